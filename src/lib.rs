@@ -23,39 +23,26 @@
 // Some of the core serves only the nodes. Linting with every feature finds what nothing uses.
 #![cfg_attr(not(feature = "gazebo"), allow(dead_code, unused_imports))]
 
-mod agent;
 mod bag;
-mod cancel;
 mod cli;
-mod drive;
-mod files;
-mod grid;
-mod hotspot;
-mod operator;
-mod pick;
-mod pipe;
+#[cfg(test)]
+mod fault_tests;
+mod games;
+mod play;
 pub mod protocol;
-mod puzzle;
-mod referee;
+mod robot;
 #[cfg(feature = "ros")]
 mod ros;
-mod scene;
-#[cfg(test)]
-mod simulation;
-mod table;
-mod text;
 mod view;
-mod wumpus;
-mod wumpus_messages;
 
-pub use agent::{Agent, Input, Output, Search, Solved};
-pub use hotspot::{Layout, LayoutError};
-pub use wumpus::{Policy, Settings, UnknownName};
+pub use games::hotspot::{Layout, LayoutError};
+pub use games::wumpus::{Policy, Settings, UnknownName};
+pub use play::agent::{Agent, Input, Output, Search, Solved};
 
 /// The entry points of this package's own executables. Not part of the stable API.
 #[doc(hidden)]
 pub mod programs {
     pub use crate::cli::main as womper;
     #[cfg(feature = "ros")]
-    pub use crate::ros::*;
+    pub use crate::ros::nodes::*;
 }

@@ -1,11 +1,10 @@
-//! rosbag2 files without ROS: reading, writing, and replay through the agent.
+//! rosbag2 files without ROS: reading and writing.
 
 mod cdr;
-mod limits;
+pub(crate) mod limits;
 mod read;
-pub(crate) mod replay;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod topic;
 mod write;
 

@@ -14,24 +14,24 @@ use tempfile::{TempDir, tempdir};
 use super::read::Contents;
 use super::write::Qos;
 use super::*;
-use crate::grid::Size;
-use crate::pick::Pick;
+use crate::games::grid::Size;
+use crate::play::pick::Pick;
 use crate::protocol::{Board, Command, Message};
-use crate::table;
-use crate::wumpus::{Policy, Settings};
+use crate::play::offline;
+use crate::games::wumpus::{Policy, Settings};
 
-pub(super) const WUMPUS: &str = "..P./WG../...P/S...";
-pub(super) const HOT_SPOT: &str = "..R./...B/..BG/....";
-pub(super) const RULES: Settings = Settings { policy: Policy::Rules, probe_shots: false };
+pub(crate) const WUMPUS: &str = "..P./WG../...P/S...";
+pub(crate) const HOT_SPOT: &str = "..R./...B/..BG/....";
+pub(crate) const RULES: Settings = Settings { policy: Policy::Rules, probe_shots: false };
 
-pub(super) fn game(rows: &str, settings: Settings, episode: u32) -> Vec<Message> {
+pub(crate) fn game(rows: &str, settings: Settings, episode: u32) -> Vec<Message> {
     let source = Some(rows.into());
     let pick =
         Pick { game: None, source, seed: 0, size: Size::STANDARD, pits: None, winnable: false };
-    table::play(pick.puzzle().unwrap().0, true, settings, (episode, 1)).messages
+    offline::play(pick.puzzle().unwrap().0, true, settings, (episode, 1)).messages
 }
 
-pub(super) fn seeded() -> ProptestConfig {
+pub(crate) fn seeded() -> ProptestConfig {
     ProptestConfig { rng_seed: RngSeed::Fixed(4), failure_persistence: None, ..Default::default() }
 }
 

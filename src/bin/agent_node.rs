@@ -1,4 +1,4 @@
-//! Runs `src/ros/agent.rs`.
+//! Runs `src/ros/nodes/agent.rs`.
 
 fn main() -> std::process::ExitCode {
     womper::programs::agent_node()

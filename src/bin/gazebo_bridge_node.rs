@@ -1,5 +1,5 @@
 //! Joins Gazebo to ROS, for those without `ros_gz_bridge`. This is the only code that links to
-//! Gazebo; the node itself is in src/ros/gazebo_bridge.rs.
+//! Gazebo; the node itself is in src/ros/nodes/gazebo_bridge.rs.
 
 use std::time::Duration;
 

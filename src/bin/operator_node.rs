@@ -1,4 +1,4 @@
-//! Runs `src/ros/operator.rs`.
+//! Runs `src/ros/nodes/operator.rs`.
 
 fn main() -> std::process::ExitCode {
     womper::programs::operator_node()

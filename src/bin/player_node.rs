@@ -1,4 +1,4 @@
-//! Runs `src/ros/player.rs`.
+//! Runs `src/ros/nodes/player.rs`.
 
 fn main() -> std::process::ExitCode {
     womper::programs::player_node()

@@ -1,4 +1,4 @@
-//! Runs `src/ros/recorder.rs`.
+//! Runs `src/ros/nodes/recorder.rs`.
 
 fn main() -> std::process::ExitCode {
     womper::programs::recorder_node()

@@ -1,4 +1,4 @@
-//! Runs `src/ros/referee.rs`.
+//! Runs `src/ros/nodes/referee.rs`.
 
 fn main() -> std::process::ExitCode {
     womper::programs::referee_node()

@@ -1,4 +1,4 @@
-//! Runs `src/ros/watch.rs`.
+//! Runs `src/ros/nodes/watch.rs`.
 
 fn main() -> std::process::ExitCode {
     womper::programs::watch_node()

@@ -8,13 +8,13 @@ use anyhow::Context;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
-use crate::cancel::{Cancel, Cancelled};
-use crate::wumpus::{Page, bind};
+use crate::games::cancel::{Cancel, Cancelled};
+use crate::games::wumpus::{Page, bind};
 
 const EXAMPLES: &str = "\
 Examples:
   womper book
-  womper book --write src/wumpus/policy/exact/book.bin
+  womper book --write src/games/wumpus/policy/exact/book.bin
 
 Exits 0 if every built-in plan is optimal, and 1 if not.";
 

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use crate::hotspot::{self, Census, Layout};
+use crate::games::hotspot::{self, Census, Layout};
 
 const EXAMPLES: &str = "\
 Examples:

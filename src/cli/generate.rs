@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use serde_json::json;
 
-use crate::hotspot;
+use crate::games::hotspot;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -3,10 +3,10 @@
 use clap::ArgAction;
 use clap::builder::BoolishValueParser;
 
-use crate::grid::Size;
-use crate::pick::Pick;
+use crate::games::grid::Size;
+use crate::play::pick::Pick;
 use crate::protocol::Game;
-use crate::wumpus::{Policy, Settings};
+use crate::games::wumpus::{Policy, Settings};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct SettingsArgs {

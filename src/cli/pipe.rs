@@ -3,8 +3,8 @@ use std::process::ExitCode;
 
 use super::BAD_INPUT;
 use super::options::SettingsArgs;
-use crate::agent::Agent;
-use crate::pick::fresh_agent_id;
+use crate::play::agent::Agent;
+use crate::play::pick::fresh_agent_id;
 
 /// Run the agent over standard input and output, one JSON message a line
 ///
@@ -25,7 +25,7 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let mut agent = Agent::new(self.settings.into(), fresh_agent_id());
         let (input, output) = (io::stdin().lock(), io::stdout().lock());
-        let all_read = crate::pipe::serve(&mut agent, self.all, input, output, io::stderr())?;
+        let all_read = crate::play::pipe::serve(&mut agent, self.all, input, output, io::stderr())?;
         Ok(if all_read { ExitCode::SUCCESS } else { BAD_INPUT.into() })
     }
 }

@@ -9,12 +9,12 @@ use std::process::ExitCode;
 use super::options::{PickArgs, SettingsArgs};
 use super::show::ShowArgs;
 use crate::bag::Writer;
-use crate::operator::{self, Offline};
-use crate::pick::{Pick, fresh_agent_id, fresh_episode};
+use crate::play::operator::{self, Offline};
+use crate::play::pick::{Pick, fresh_agent_id, fresh_episode};
 use crate::protocol::State;
-use crate::puzzle::Puzzle;
-use crate::table::{self, Transcript};
-use crate::wumpus::World;
+use crate::games::puzzle::Puzzle;
+use crate::play::offline::{self, Transcript};
+use crate::games::wumpus::World;
 
 /// Play one game offline, with the same agent as the node
 #[derive(clap::Args)]
@@ -78,7 +78,7 @@ impl Args {
             Puzzle::HotSpot(_) => None,
         };
         let identity = (fresh_episode(), fresh_agent_id());
-        Ok((table::play(puzzle, self.pick.tells_pits(), self.settings.into(), identity), world))
+        Ok((offline::play(puzzle, self.pick.tells_pits(), self.settings.into(), identity), world))
     }
 
     fn ask(&self, pick: &Pick) -> anyhow::Result<Transcript> {

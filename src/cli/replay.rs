@@ -11,9 +11,9 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use self::tally::{Tally, warn};
 use super::show::ShowArgs;
-use crate::bag::replay::{Overrides, Replay};
+use crate::play::replay::{Overrides, Replay};
 use crate::bag::{Bag, Kind, Topic};
-use crate::wumpus::Policy;
+use crate::games::wumpus::Policy;
 
 /// Feed a recording's inputs to the agent, and compare its commands with the recorded ones
 #[derive(clap::Args)]

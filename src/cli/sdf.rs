@@ -2,8 +2,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use super::options::PickArgs;
-use crate::drive::Settings;
-use crate::scene::{Scene, SdfOptions, bridge_config};
+use crate::robot::driving::Settings;
+use crate::robot::scene::{Scene, SdfOptions, bridge_config};
 
 /// Write a world or a board as an SDF file for Gazebo Harmonic
 #[derive(clap::Args)]

@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use crate::hotspot::Layout;
+use crate::games::hotspot::Layout;
 use crate::protocol::Message;
-use crate::puzzle::Puzzle;
-use crate::table;
+use crate::games::puzzle::Puzzle;
+use crate::play::offline;
 use crate::view::report::Games;
 use crate::view::terminal::{self, Look, Screen};
 use crate::view::{self, Frame};
-use crate::wumpus::{Settings, World};
+use crate::games::wumpus::{Settings, World};
 
 #[derive(clap::Args)]
 pub(super) struct ShowArgs {
@@ -114,7 +114,7 @@ fn play(frames: Vec<Frame>, pace: Option<Duration>) -> io::Result<Screen<io::Std
 }
 
 fn solution(layout: Layout) -> Vec<Message> {
-    table::play(Puzzle::HotSpot(layout), false, Settings::default(), (1, 1)).messages
+    offline::play(Puzzle::HotSpot(layout), false, Settings::default(), (1, 1)).messages
 }
 
 /// Draws the board as the agent saw it when it chose command `step`, or ended the game instead.

@@ -8,10 +8,10 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::show::ShowArgs;
-use crate::cancel::{Cancel, Cancelled};
-use crate::files;
-use crate::grid::Tile;
-use crate::hotspot::{self, Layout};
+use crate::games::cancel::{Cancel, Cancelled};
+use crate::games::files;
+use crate::games::grid::Tile;
+use crate::games::hotspot::{self, Layout};
 use crate::protocol::Jump;
 
 /// Boards solved between two writes: enough to fill the cores, few enough to show progress.

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Action, Command, Status, printable};
-use crate::grid::Heading;
+use crate::games::grid::Heading;
 
 impl Command {
     /// The action alone, such as "turn left to face west".

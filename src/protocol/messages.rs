@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Game, State};
-use crate::grid::{Place, Size};
+use crate::games::grid::{Place, Size};
 
 /// Any one message. In JSON it is an object with one key, the name of its topic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

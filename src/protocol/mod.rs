@@ -6,11 +6,12 @@
 mod display;
 mod enums;
 mod messages;
-mod printable;
+pub(crate) mod wumpus;
 
 pub use enums::{Action, Game, State};
 pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept, Plan, Status};
-pub(crate) use printable::printable;
+
+pub(crate) use crate::games::text::printable;
 
 /// The name of the one robot in a Wumpus game.
 pub(crate) const WUMPUS_ROBOT: &str = "robot";

@@ -7,8 +7,8 @@ use r2r::builtin_interfaces::msg::Time;
 use r2r::geometry_msgs::msg::{Point, Pose, Quaternion, Twist, TwistStamped, Vector3};
 use r2r::std_msgs::msg::Header;
 
-use super::host::{Node, Outlet, RELIABLE, Ready};
-use crate::drive::{Fix, Pose2, Velocity};
+use super::runtime::{Node, Outlet, RELIABLE, Ready};
+use crate::robot::driving::{Fix, Pose2, Velocity};
 
 /// Matches every publisher, and never waits for a lost message when a newer one is there.
 pub(super) const NEWEST: QosProfile = QosProfile::default().best_effort().keep_last(1);

@@ -3,8 +3,8 @@
 use anyhow::{anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::grid::Size;
-use crate::pick::Pick;
+use crate::games::grid::Size;
+use crate::play::pick::Pick;
 use crate::protocol::Game;
 
 #[derive(Serialize, Deserialize)]

@@ -8,8 +8,8 @@ use r2r::nav_msgs::msg::Path;
 use r2r::std_msgs::msg::{ColorRGBA, Header};
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
-use super::host::{LATCHED, Node, Outlet};
-use crate::grid::{Place, Tile};
+use super::runtime::{LATCHED, Node, Outlet};
+use crate::games::grid::{Place, Tile};
 use crate::protocol::{Message, printable};
 use crate::view::shapes::{self, Form, Shape, on};
 use crate::view::{Frame, LiveSpectator};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use r2r::std_msgs::msg::String as Name;
 
-use super::host::{LATCHED, Node, Outlet, Ready};
+use super::runtime::{LATCHED, Node, Outlet, Ready};
 
 const TOPIC: &str = "observer_ready";
 

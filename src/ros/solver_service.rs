@@ -6,9 +6,9 @@ use r2r::ServiceRequest;
 use r2r::womper::srv::SolveHotSpot::{Response, Service};
 
 use super::convert::jumps_into_ros;
-use super::host::{Node, Ready};
-use crate::cancel::Cancel;
-use crate::hotspot::{self, Layout};
+use super::runtime::{Node, Ready};
+use crate::games::cancel::Cancel;
+use crate::games::hotspot::{self, Layout};
 use crate::protocol::printable;
 
 const MAX_WAITING: usize = 1024;

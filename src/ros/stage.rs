@@ -6,10 +6,10 @@ use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::std_msgs::msg::String as Name;
 
 use super::base::{NEWEST, fix, topic_of};
-use super::host::{Node, Outlet, RELIABLE, Ready};
-use crate::drive::Pose2;
-use crate::referee::{Input, Referee};
-use crate::scene::{GOLD, Scene, WUMPUS};
+use super::runtime::{Node, Outlet, RELIABLE, Ready};
+use crate::robot::driving::Pose2;
+use crate::play::referee::{Input, Referee};
+use crate::robot::scene::{GOLD, Scene, WUMPUS};
 
 /// Longer than Gazebo takes to start.
 const PATIENCE: Duration = Duration::from_secs(15);

@@ -3,7 +3,7 @@
 use r2r::QosProfile;
 
 use super::convert::Wire;
-use super::host::{Inbox, LATCHED, Node, Outlet, RELIABLE};
+use super::runtime::{Inbox, LATCHED, Node, Outlet, RELIABLE};
 use crate::protocol::{Belief, Board, Command, CommandResult, Message, Percept, Plan, Status};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,7 +7,7 @@ use super::staging;
 use crate::protocol::{
     Belief, Board, Command, Game, Jump, Message, Percept, State, Status, WUMPUS_ROBOT, printable,
 };
-use crate::wumpus::World;
+use crate::games::wumpus::World;
 
 /// Several times the longest game on the largest board. Later steps are not kept.
 const MAX_STEPS: u32 = 10_000;

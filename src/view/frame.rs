@@ -1,9 +1,9 @@
 //! One moment of a game, checked and ready to draw.
 
-use crate::grid::{Place, Size, Tile};
-use crate::hotspot::Colour;
+use crate::games::grid::{Place, Size, Tile};
+use crate::games::hotspot::Colour;
 use crate::protocol::{Command, Game, Jump, State, Status};
-use crate::wumpus::{Signals, World};
+use crate::games::wumpus::{Signals, World};
 
 /// The game after `step` commands, and what the agent decided there. Its text is printable, its
 /// numbers are finite, and whatever has a place is on the board.

@@ -1,8 +1,8 @@
 //! A frame as plain shapes on a floor, for a 3D viewer. Lengths are in tiles.
 
 use super::frame::{Cave, Frame, HOT_SPOT, Mark, Piece, Scene, Square, percent, signal_names};
-use crate::grid::{Place, Tile};
-use crate::hotspot::Colour;
+use crate::games::grid::{Place, Tile};
+use crate::games::hotspot::Colour;
 
 type Rgb = [f32; 3];
 

@@ -2,12 +2,12 @@
 
 use super::episode::Episode;
 use super::frame::{Cave, Fleet, Frame, Mark, Next, Piece, Scene, Square, game_name};
-use crate::grid::{Heading, Place, Pose, Size, Tile, TileSet, wrap_angle};
-use crate::hotspot::Layout;
+use crate::games::grid::{Heading, Place, Pose, Size, Tile, TileSet, wrap_angle};
+use crate::games::hotspot::Layout;
 use crate::protocol::{Action, Belief, Command, Game, Jump, State, WUMPUS_ROBOT, printable};
-use crate::text::counted;
-use crate::wumpus::{Signals, World};
-use crate::wumpus_messages::signals;
+use crate::games::text::counted;
+use crate::games::wumpus::{Signals, World};
+use crate::protocol::wumpus::signals;
 
 pub(super) fn frame(episode: &Episode, step: u32, next: Next, world: Option<&World>) -> Frame {
     let done = episode.carried_out(step);

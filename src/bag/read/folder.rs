@@ -44,7 +44,7 @@ fn in_folder(folder: &Path, metadata: &Path) -> anyhow::Result<Bag> {
         return unlisted(folder, Vec::new());
     }
     let mut text = Vec::new();
-    File::open(metadata)?.take(limits::METADATA.0 + 1).read_to_end(&mut text)?;
+    File::open(metadata)?.take(limits::METADATA.bytes + 1).read_to_end(&mut text)?;
     limits::METADATA.check(METADATA_FILE, text.len() as u64)?;
     listed(folder, &text).or_else(|error| {
         let trouble = format!("{} is unusable: {error:#}", metadata.display());

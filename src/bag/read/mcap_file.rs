@@ -22,7 +22,7 @@ const LARGEST_READ: usize = 1 << 20;
 pub(super) fn read(stream: impl Read, scan: &mut Scan<'_>) -> anyhow::Result<Reach> {
     let options = LinearReaderOptions::default()
         .with_validate_chunk_crcs(true)
-        .with_record_length_limit(limits::RECORD.0 as usize);
+        .with_record_length_limit(limits::RECORD.bytes as usize);
     let mut reader = LinearReader::new_with_options(options);
     let mut source = Source { stream, position: 0, last_bytes: Vec::new() };
     let mut channels = Channels::default();
@@ -33,7 +33,7 @@ pub(super) fn read(stream: impl Read, scan: &mut Scan<'_>) -> anyhow::Result<Rea
                 reader.notify_read(got);
             }
             Some(Ok(LinearReadEvent::Record { opcode: UNWRITTEN, .. })) => {
-                io::copy(&mut source.by_ref().take(limits::RECORD.0), &mut io::sink())?;
+                io::copy(&mut source.by_ref().take(limits::RECORD.bytes), &mut io::sink())?;
                 return source.stopped_short();
             }
             Some(Ok(LinearReadEvent::Record { opcode, data })) => {

@@ -137,6 +137,6 @@ impl<'a> Scan<'a> {
 fn unpack(data: &[u8]) -> std::io::Result<Vec<u8>> {
     let mut unpacked = Vec::new();
     let decoder = zstd::Decoder::with_buffer(data)?.single_frame();
-    decoder.take(limits::MESSAGE.0 + 1).read_to_end(&mut unpacked)?;
+    decoder.take(limits::MESSAGE.bytes + 1).read_to_end(&mut unpacked)?;
     Ok(unpacked)
 }

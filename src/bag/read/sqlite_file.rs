@@ -126,7 +126,7 @@ impl Database<'_> {
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
         // Otherwise SQLite refuses the whole of a short file.
         self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, self.is_short)?;
-        self.connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::RECORD.0 as i32).map(drop)
+        self.connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::RECORD.bytes as i32).map(drop)
     }
 
     fn messages(&self, scan: &mut Scan<'_>) -> anyhow::Result<()> {

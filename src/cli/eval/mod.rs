@@ -18,12 +18,12 @@ use rayon::prelude::*;
 use self::results::{Results, Row};
 use super::options::parse_size;
 use super::show;
-use crate::cancel::{Cancel, Cancelled};
-use crate::files;
-use crate::grid::Size;
-use crate::text::counted;
+use crate::games::cancel::{Cancel, Cancelled};
+use crate::games::files;
+use crate::games::grid::Size;
+use crate::games::text::counted;
 use crate::view::report;
-use crate::wumpus::{Policy, Settings, Setup, Strategy, Tally, Trial, Variant, World, Worlds};
+use crate::games::wumpus::{Policy, Settings, Setup, Strategy, Tally, Trial, Variant, World, Worlds};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::timing::Timing;
-use crate::text::counted;
-use crate::wumpus::{Settings, Tally};
+use crate::games::text::counted;
+use crate::games::wumpus::{Settings, Tally};
 
 #[derive(Debug, Serialize)]
 pub(crate) struct Results {

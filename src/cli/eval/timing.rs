@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use indicatif::ProgressBar;
 use serde::Serialize;
 
-use crate::cancel::Cancel;
-use crate::wumpus::{Arena, Player, Settings, Strategy, Trial};
+use crate::games::cancel::Cancel;
+use crate::games::wumpus::{Arena, Player, Settings, Strategy, Trial};
 
 /// From a percept to the next action, its reason and the belief, in microseconds.
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -2,8 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use crate::grid::Heading;
-use crate::operator::{HELP, INPUT_ENDED, Offline, Reply};
+use crate::games::grid::Heading;
+use crate::play::operator::{HELP, INPUT_ENDED, Offline, Reply};
 use crate::protocol::{Message, printable};
 use crate::view;
 use crate::view::terminal::{self, Look, Screen};

@@ -7,11 +7,11 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use serde_json::json;
 
-use crate::bag::replay::{Difference, Verdict};
+use crate::play::replay::{Difference, Verdict};
 use crate::cli::is_closed_pipe;
 use crate::cli::show::{self, Show};
 use crate::protocol::printable;
-use crate::text::counted;
+use crate::games::text::counted;
 
 const DIFFERENT: u8 = 1;
 

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::grid::{Place, Tile};
+use crate::games::grid::{Place, Tile};
 use crate::view::frame::{Cave, Frame, HOT_SPOT, Scene, percent, signal_names};
-use crate::wumpus::World;
+use crate::games::wumpus::World;
 
 /// The games of one page.
 #[derive(Default)]

@@ -6,7 +6,7 @@ use super::Spectator;
 use crate::protocol::Message;
 use crate::view::episode::Episode;
 use crate::view::frame::Frame;
-use crate::wumpus::World;
+use crate::games::wumpus::World;
 
 /// How long a frame waits for the rest of its messages.
 const PATIENCE: Duration = Duration::from_millis(500);

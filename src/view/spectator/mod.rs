@@ -8,7 +8,7 @@ use std::collections::VecDeque;
 use super::episode::Episode;
 use super::frame::Frame;
 use crate::protocol::{Board, Message, Percept};
-use crate::wumpus::World;
+use crate::games::wumpus::World;
 
 const MAX_OPEN_EPISODES: usize = 64;
 const REMEMBERED_ENDINGS: usize = 1024;

@@ -1,7 +1,7 @@
 //! A sheet of characters to draw on, and the lines of a board.
 
 use super::look::{Ink, Look};
-use crate::grid::{Place, Size, Tile};
+use crate::games::grid::{Place, Size, Tile};
 
 /// It grows as it is drawn on. Each character must be one column wide.
 #[derive(Default)]

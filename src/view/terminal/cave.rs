@@ -4,10 +4,10 @@ use anstyle::AnsiColor;
 
 use super::canvas::{Canvas, Lattice};
 use super::look::{Ink, Look};
-use crate::grid::{Heading, Tile};
+use crate::games::grid::{Heading, Tile};
 use crate::view::frame::{Cave, Frame, Mark, Square, percent, signal_names};
 use crate::view::staging::tile_of;
-use crate::wumpus::World;
+use crate::games::wumpus::World;
 
 const ROOMY: (usize, usize) = (10, 3);
 const TIGHT: (usize, usize) = (4, 1);

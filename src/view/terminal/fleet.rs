@@ -4,8 +4,8 @@ use anstyle::AnsiColor;
 
 use super::canvas::{Canvas, Lattice};
 use super::look::{Ink, Look};
-use crate::grid::{Heading, Size, Tile};
-use crate::hotspot::Colour;
+use crate::games::grid::{Heading, Size, Tile};
+use crate::games::hotspot::Colour;
 use crate::protocol::Jump;
 use crate::view::frame::{Fleet, Frame, HOT_SPOT, Piece, Scene};
 use crate::view::staging::tile_of;

@@ -3,7 +3,7 @@
 use anstyle::{AnsiColor, Style};
 use console::Term;
 
-use crate::grid::Heading;
+use crate::games::grid::Heading;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Look {

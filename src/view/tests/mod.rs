@@ -3,11 +3,11 @@ mod report;
 mod spectator;
 mod terminal;
 
-use crate::files;
+use crate::games::files;
 use crate::protocol::Message;
-use crate::puzzle::Puzzle;
-use crate::table;
-use crate::wumpus::{Policy, Settings, World};
+use crate::games::puzzle::Puzzle;
+use crate::play::offline;
+use crate::games::wumpus::{Policy, Settings, World};
 
 /// `rules` shoots the wumpus here, and wins.
 const CAVE: &str = "..P./WG../...P/....";
@@ -16,7 +16,7 @@ const FLEET: &str = "..R./...B/..BG/....";
 /// The messages of a whole game. The moves of `rules` never change.
 fn game(source: &str, episode: u32) -> Vec<Message> {
     let settings = Settings { policy: Policy::Rules, ..Settings::default() };
-    table::play(files::puzzle(source, None).unwrap().0, false, settings, (episode, 1)).messages
+    offline::play(files::puzzle(source, None).unwrap().0, false, settings, (episode, 1)).messages
 }
 
 fn world(source: &str) -> World {

@@ -5,14 +5,14 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use super::{CAVE, FLEET, game, world};
-use crate::grid::{Place, Tile};
+use crate::games::grid::{Place, Tile};
 use crate::protocol::{Action, Message, State, Status};
 use crate::view::frame::{Cave, Frame, Mark, Next, Scene, percent};
 use crate::view::frames;
 use crate::view::report::Games;
 use crate::view::spectator::live::LiveSpectator;
 use crate::view::terminal::{Look, filmstrip, picture};
-use crate::wumpus::{Act, Arena};
+use crate::games::wumpus::{Act, Arena};
 
 fn cave(frame: &Frame) -> &Cave {
     let Scene::Cave(cave) = &frame.scene else { panic!("not a Wumpus frame") };

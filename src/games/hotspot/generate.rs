@@ -1,0 +1,46 @@
+//! Seeded puzzles.
+
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::{IndexedRandom, SliceRandom};
+
+use super::Layout;
+use super::census::Class;
+use super::layout::TILES;
+use crate::games::text::counted;
+
+/// No board is as asked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum GenerateError {
+    #[error("a board holds 1 to {TILES} robots, not {0}")]
+    Robots(u32),
+    #[error(
+        "no board with {} takes {}: the most is {most}",
+        counted(*robots as usize, "robot"),
+        counted(*jumps, "jump")
+    )]
+    Jumps { jumps: usize, robots: u32, most: usize },
+}
+
+/// A legal board with `robots` robots, the red one included, whose shortest solution has exactly
+/// `jumps` jumps. It fails only if there is no such board.
+pub(crate) fn generate(seed: u64, jumps: usize, robots: u32) -> Result<Layout, GenerateError> {
+    let mut random = ChaCha8Rng::seed_from_u64(seed);
+    let mut classes: Vec<Class> = Class::with_robots(robots).collect();
+    if classes.is_empty() {
+        return Err(GenerateError::Robots(robots));
+    }
+    classes.shuffle(&mut random);
+    let mut most = 0;
+    for class in classes {
+        let mut search = class.search();
+        while search.depth() < jumps && !search.layer().is_empty() {
+            most = most.max(search.depth());
+            search.advance();
+        }
+        if let Some(&layout) = search.layer().choose(&mut random) {
+            return Ok(layout);
+        }
+    }
+    Err(GenerateError::Jumps { jumps, robots, most })
+}

@@ -1,0 +1,139 @@
+//! A world in play: the referee's side of a game.
+
+use super::setup::{HOME, Variant};
+use super::turn::{Act, DEATH_PENALTY, SHOT_PENALTY, Signals, WIN_REWARD};
+use super::world::World;
+use crate::games::grid::Pose;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Outcome {
+    Won,
+    GaveUp,
+    Died,
+}
+
+/// Once the game has an outcome, nothing changes it.
+#[derive(Clone, Debug)]
+pub(crate) struct Arena {
+    world: World,
+    pose: Pose,
+    has_arrow: bool,
+    has_gold: bool,
+    wumpus_alive: bool,
+    /// The latest action killed the wumpus.
+    scream: bool,
+    actions: u32,
+    outcome: Option<Outcome>,
+}
+
+impl Arena {
+    pub(crate) fn new(world: World) -> Self {
+        Self {
+            pose: world.setup(false).start(),
+            world,
+            has_arrow: true,
+            has_gold: false,
+            wumpus_alive: true,
+            scream: false,
+            actions: 0,
+            outcome: None,
+        }
+    }
+
+    pub(crate) fn world(&self) -> &World {
+        &self.world
+    }
+
+    #[cfg(test)]
+    pub(crate) fn pose(&self) -> Pose {
+        self.pose
+    }
+
+    pub(crate) fn wumpus_alive(&self) -> bool {
+        self.wumpus_alive
+    }
+
+    pub(crate) fn has_gold(&self) -> bool {
+        self.has_gold
+    }
+
+    pub(crate) fn outcome(&self) -> Option<Outcome> {
+        self.outcome
+    }
+
+    pub(crate) fn actions(&self) -> u32 {
+        self.actions
+    }
+
+    pub(crate) fn score(&self) -> i32 {
+        let ending = match self.outcome {
+            Some(Outcome::Won) => WIN_REWARD,
+            Some(Outcome::Died) => -DEATH_PENALTY,
+            Some(Outcome::GaveUp) | None => 0,
+        };
+        let shot = if self.has_arrow { 0 } else { SHOT_PENALTY };
+        (ending - shot).saturating_sub_unsigned(self.actions)
+    }
+
+    /// What the robot senses now. A dead robot senses nothing else.
+    pub(crate) fn sense(&self) -> Signals {
+        if self.outcome == Some(Outcome::Died) {
+            return Signals { dead: true, ..Signals::default() };
+        }
+        let (world, here) = (&self.world, self.pose.tile);
+        let around = world.setup(false).around(here);
+        let near_wumpus = around.contains(world.wumpus());
+        let gold = !self.has_gold && here == world.gold();
+        let (stench, glitter) = match world.variant() {
+            Variant::Wumpus => {
+                (self.wumpus_alive && near_wumpus, !self.has_gold && around.contains(world.gold()))
+            }
+            Variant::Classic => (near_wumpus || here == world.wumpus(), gold),
+        };
+        let breeze = around.iter().any(|tile| world.has_pit(tile));
+        Signals { breeze, stench, glitter, gold, scream: self.scream, dead: false }
+    }
+
+    /// Plays one action. One that cannot work, such as a second shot, only costs its point.
+    pub(crate) fn act(&mut self, act: Act) -> Signals {
+        if self.outcome.is_some() {
+            return self.sense();
+        }
+        self.spend_action(act.apply(self.world.size(), self.pose));
+        match act {
+            Act::Shoot if self.has_arrow => {
+                let line = self.world.setup(false).line_of_fire(self.pose);
+                self.has_arrow = false;
+                self.scream = line.contains(self.world.wumpus());
+                self.wumpus_alive = !self.scream;
+            }
+            Act::Grab => self.has_gold |= self.pose.tile == self.world.gold(),
+            Act::Finish if self.has_gold && self.pose.tile == HOME => {
+                self.outcome = Some(Outcome::Won);
+            }
+            Act::Finish => self.outcome = Some(Outcome::GaveUp),
+            Act::Forward | Act::Left | Act::Right | Act::Shoot => {}
+        }
+        self.sense()
+    }
+
+    /// Takes the robot's true pose from a simulator, in place of a move or a turn.
+    ///
+    /// A change of pose counts as one action. A pose off the board is ignored.
+    pub(crate) fn put(&mut self, pose: Pose) -> Signals {
+        if self.outcome.is_none() && pose != self.pose && self.world.size().contains(pose.tile) {
+            self.spend_action(pose);
+        }
+        self.sense()
+    }
+
+    fn spend_action(&mut self, pose: Pose) {
+        self.actions = self.actions.saturating_add(1);
+        self.scream = false;
+        self.pose = pose;
+        let eaten = self.wumpus_alive && pose.tile == self.world.wumpus();
+        if eaten || self.world.has_pit(pose.tile) {
+            self.outcome = Some(Outcome::Died);
+        }
+    }
+}

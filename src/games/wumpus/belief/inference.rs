@@ -1,0 +1,66 @@
+//! Exact probabilities, and samples, from [`Facts`].
+
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+
+use super::clue::Facts;
+use super::trellis::{Content, Trellis, Weights};
+use crate::games::grid::{Tile, TileSet};
+use crate::games::wumpus::setup::Setup;
+
+/// For each tile, by [`Size::index`](crate::games::grid::Size::index), the chance that a thing is there.
+#[derive(Clone, Debug)]
+pub(super) struct Chances {
+    pub pit: Vec<f64>,
+    pub wumpus: Vec<f64>,
+    pub gold: Vec<f64>,
+}
+
+/// Where the dangers are in one world.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::games::wumpus) struct Hazards {
+    pub pits: TileSet,
+    pub wumpus: Tile,
+}
+
+/// `None` if no world fits the facts.
+pub(super) fn infer(setup: Setup, facts: &Facts) -> Option<Chances> {
+    let weights = Trellis::new(setup, *facts)?.weights();
+    let share = |content: Content| {
+        let of = |tile: &Weights| match tile[content as usize] {
+            0.0 => 0.0,
+            part => part / tile.iter().sum::<f64>(),
+        };
+        weights.iter().map(of).collect()
+    };
+    let uniform = |tiles: TileSet| {
+        let (mut chances, each) = (vec![0.0; weights.len()], 1.0 / tiles.len() as f64);
+        tiles.iter().for_each(|tile| chances[setup.size().index(tile)] = each);
+        chances
+    };
+    let apart = !setup.shares_tiles();
+    Some(Chances {
+        pit: share(Content::Pit),
+        wumpus: if apart { share(Content::Wumpus) } else { uniform(facts.wumpus) },
+        gold: if apart { share(Content::Gold) } else { uniform(facts.gold) },
+    })
+}
+
+/// `count` draws from the worlds that fit, with a fixed seed; none if no world does.
+pub(super) fn sample(setup: Setup, facts: &Facts, count: usize) -> Vec<Hazards> {
+    let Some(trellis) = Trellis::new(setup, *facts) else { return Vec::new() };
+    let mut rng = ChaCha8Rng::seed_from_u64(0);
+    let lairs: Vec<Tile> = facts.wumpus.iter().collect();
+    let draw = |index: usize| {
+        // Where the trellis leaves the wumpus out its tiles are equally likely, and take turns.
+        let wumpus = lairs[index % lairs.len()];
+        let mut hazards = Hazards { pits: TileSet::EMPTY, wumpus };
+        trellis.draw(&mut rng, |tile, content| match content {
+            Content::Pit => hazards.pits.insert(tile),
+            Content::Wumpus => hazards.wumpus = tile,
+            Content::Gold | Content::Nothing => {}
+        });
+        hazards
+    };
+    (0..count).map(draw).collect()
+}

@@ -1,0 +1,230 @@
+//! What the agent knows: its own state, and exact odds for everything hidden.
+
+mod clue;
+mod contradiction;
+mod inference;
+mod layers;
+mod trellis;
+
+use clue::{Clue, Facts, Finding};
+pub(crate) use contradiction::Contradiction;
+pub(super) use inference::Hazards;
+use inference::{Chances, infer, sample};
+
+use super::setup::{Setup, Variant};
+use super::turn::{Act, Signals};
+use crate::games::grid::{Pose, Tile, TileSet};
+
+/// The belief for display, indexed by [`Size::index`](crate::games::grid::Size::index).
+///
+/// What is impossible is exactly 0.0, and what is certain exactly 1.0. A dead wumpus and grabbed
+/// gold are nowhere.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Odds {
+    pub explored: Vec<bool>,
+    pub pit: Vec<f64>,
+    pub wumpus: Vec<f64>,
+    pub gold: Vec<f64>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Knowledge {
+    pub setup: Setup,
+    /// After the latest action.
+    pub pose: Pose,
+    pub explored: TileSet,
+    /// The explored tiles that stank when first entered.
+    pub smelly: TileSet,
+    pub facts: Facts,
+    /// Where the arrow was shot from.
+    pub shot: Option<Pose>,
+    /// The step that killed the wumpus.
+    killed: Option<u32>,
+    /// The step that grabbed the gold.
+    grabbed: Option<u32>,
+    step: u32,
+    latest_act: Option<Act>,
+    clues: Vec<Clue>,
+    chances: Chances,
+}
+
+impl Knowledge {
+    pub(super) fn new(setup: Setup) -> Self {
+        let facts = Facts::new(setup);
+        Self {
+            setup,
+            pose: setup.start(),
+            explored: TileSet::EMPTY,
+            smelly: TileSet::EMPTY,
+            facts,
+            shot: None,
+            killed: None,
+            grabbed: None,
+            step: 0,
+            latest_act: None,
+            clues: Vec::new(),
+            chances: infer(setup, &facts).expect("every setup has a world"),
+        }
+    }
+
+    pub(super) fn wumpus_alive(&self) -> bool {
+        self.killed.is_none()
+    }
+
+    /// Whether the wumpus is known to have died on `tile`, which therefore has no pit.
+    pub(super) fn died_on(&self, tile: Tile) -> bool {
+        !self.wumpus_alive() && !self.setup.shares_tiles() && self.facts.wumpus.contains(tile)
+    }
+
+    pub(super) fn has_gold(&self) -> bool {
+        self.grabbed.is_some()
+    }
+
+    pub(super) fn is_on_gold(&self) -> bool {
+        !self.has_gold() && self.facts.gold == self.pose.tile.into()
+    }
+
+    pub(super) fn pit(&self, tile: Tile) -> f64 {
+        self.chances.pit[self.setup.size().index(tile)]
+    }
+
+    /// The chance that the live wumpus is there.
+    pub(super) fn wumpus(&self, tile: Tile) -> f64 {
+        if self.wumpus_alive() { self.chances.wumpus[self.setup.size().index(tile)] } else { 0.0 }
+    }
+
+    /// The chance that the gold still lies there.
+    pub(super) fn gold(&self, tile: Tile) -> f64 {
+        if self.has_gold() { 0.0 } else { self.chances.gold[self.setup.size().index(tile)] }
+    }
+
+    /// The chance that entering the tile kills.
+    pub(super) fn risk(&self, tile: Tile) -> f64 {
+        let (pit, wumpus) = (self.pit(tile), self.wumpus(tile));
+        let both = if self.setup.shares_tiles() { pit * wumpus } else { 0.0 };
+        // Rounding must not make a tile that holds one or the other look survivable.
+        Some(pit + wumpus - both).filter(|&risk| risk < 1.0 - 1e-12).unwrap_or(1.0)
+    }
+
+    pub(super) fn tiles_where(&self, test: impl Fn(Tile) -> bool) -> TileSet {
+        self.setup.size().tiles().filter(|&tile| test(tile)).collect()
+    }
+
+    /// Layouts drawn from the belief. The same knowledge always gives the same ones.
+    pub(super) fn sample(&self, count: usize) -> Vec<Hazards> {
+        sample(self.setup, &self.facts, count)
+    }
+
+    pub(super) fn odds(&self) -> Odds {
+        let tiles = || self.setup.size().tiles();
+        let unless = |gone: bool, chances: &Vec<f64>| {
+            if gone { vec![0.0; chances.len()] } else { chances.clone() }
+        };
+        let mut explored = Vec::with_capacity(self.setup.size().area());
+        explored.extend(tiles().map(|tile| self.explored.contains(tile)));
+        Odds {
+            explored,
+            pit: self.chances.pit.clone(),
+            wumpus: unless(!self.wumpus_alive(), &self.chances.wumpus),
+            gold: unless(self.has_gold(), &self.chances.gold),
+        }
+    }
+
+    /// Notes the action that the next percept answers.
+    pub(super) fn act(&mut self, act: Act) {
+        self.step += 1;
+        self.latest_act = Some(act);
+        self.pose = act.apply(self.setup.size(), self.pose);
+        match act {
+            Act::Shoot => self.shot = Some(self.pose),
+            Act::Grab => self.grabbed = Some(self.step),
+            _ => {}
+        }
+    }
+
+    /// Takes in the percept after the latest action, or refuses it and changes nothing.
+    pub(super) fn observe(&mut self, signals: Signals) -> Result<(), Contradiction> {
+        if signals.dead {
+            return self.check_death();
+        }
+        let here = self.pose.tile;
+        let killed = self.killed.or(self.is_kill(signals).then_some(self.step));
+        self.check_sources(signals, killed)?;
+
+        let fresh = self.clues_in(signals, killed.is_none());
+        let facts = self.facts.with(self.setup, &fresh);
+        let changed = facts != self.facts;
+        if changed {
+            self.chances = infer(self.setup, &facts)
+                .ok_or_else(|| Contradiction::among(self.setup, &self.clues, &fresh))?;
+            self.facts = facts;
+        }
+        if changed || !self.explored.contains(here) {
+            self.clues.extend(fresh);
+        }
+        if signals.stench {
+            self.smelly.insert(here);
+        }
+        self.explored.insert(here);
+        self.killed = killed;
+        Ok(())
+    }
+
+    fn is_kill(&self, signals: Signals) -> bool {
+        // Some arenas have no scream. In the `wumpus` game the stench gives a kill away.
+        let stench_vanished = self.setup.variant() == Variant::Wumpus
+            && self.smelly.contains(self.pose.tile)
+            && !signals.stench;
+        self.latest_act == Some(Act::Shoot) && (signals.scream || stench_vanished)
+    }
+
+    fn clues_in(&self, signals: Signals, wumpus_alive: bool) -> Vec<Clue> {
+        let classic = self.setup.variant() == Variant::Classic;
+        let gold_lies = !self.has_gold();
+        // In the classic game `glitter` and `gold` mean the same, so either will do.
+        let gold = signals.gold || (classic && signals.glitter);
+        let findings = [
+            Some(Finding::Survived { wumpus_alive }),
+            (self.latest_act == Some(Act::Shoot)).then_some(Finding::Hit(!wumpus_alive)),
+            Some(Finding::Breeze(signals.breeze)),
+            (wumpus_alive || classic).then_some(Finding::Stench(signals.stench)),
+            (gold_lies && !classic).then_some(Finding::Glitter(signals.glitter)),
+            gold_lies.then_some(Finding::Gold(gold)),
+        ];
+        let clue = |finding| Clue { step: self.step, pose: self.pose, finding };
+        let mut clues = Vec::with_capacity(findings.len());
+        clues.extend(findings.into_iter().flatten().map(clue));
+        clues
+    }
+
+    /// Refuses a signal whose source is gone, or was never there.
+    fn check_sources(&self, signals: Signals, killed: Option<u32>) -> Result<(), Contradiction> {
+        let refuse = |signal: &str, cause: String| {
+            let (here, step) = (self.pose.tile, self.step);
+            Err(Contradiction(format!("{signal} at {here} in step {step} {cause}")))
+        };
+        if signals.scream && self.latest_act != Some(Act::Shoot) {
+            return refuse("a scream", "is impossible: that step was not a shot".to_owned());
+        }
+        match (killed, self.grabbed) {
+            (Some(step), _) if signals.stench && !self.setup.shares_tiles() => {
+                refuse("stench", format!("contradicts the wumpus's death in step {step}"))
+            }
+            (_, Some(step)) if signals.gold || signals.glitter => {
+                let signal = if signals.gold { "gold" } else { "glitter" };
+                refuse(signal, format!("contradicts grabbing the gold in step {step}"))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_death(&self) -> Result<(), Contradiction> {
+        let (here, step) = (self.pose.tile, self.step);
+        if self.risk(here) > 0.0 {
+            return Ok(());
+        }
+        Err(Contradiction(format!(
+            "death at {here} in step {step} is impossible: no pit or live wumpus can be there"
+        )))
+    }
+}

@@ -1,0 +1,113 @@
+//! Plays a policy over many worlds.
+
+use std::sync::Arc;
+
+use super::arena::Arena;
+use super::player::Player;
+use super::policy::Strategy;
+use super::prior::{pit_layouts, placements, worlds_with};
+use super::setup::Setup;
+use super::tally::Tally;
+use super::world::World;
+use crate::games::grid::Tile;
+
+/// The most worlds that are played one by one.
+const MOST_WORLDS: f64 = 1e8;
+/// Small enough to keep every core busy, large enough for games to share their openings.
+const BATCH: usize = 256;
+
+/// Which worlds of a setup to play.
+#[derive(Clone, Debug)]
+pub(crate) enum Worlds {
+    /// Every one, weighted by the prior. Holds the tiles of the wumpus and the gold.
+    All(Vec<(Tile, Tile)>),
+    /// Those that [`World::random`] gives for `count` seeds from `first_seed` up.
+    Sample {
+        count: usize,
+        first_seed: u64,
+    },
+    Listed(Vec<World>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[error("this game has {0:.1e} worlds, and at most {MOST_WORLDS:e} can be played in full")]
+pub(crate) struct TooManyWorlds(f64);
+
+impl Worlds {
+    pub(crate) fn all(setup: Setup) -> Result<Self, TooManyWorlds> {
+        let placements = placements(setup);
+        let count = placements.len() as f64 * pit_layouts(setup);
+        if count > MOST_WORLDS { Err(TooManyWorlds(count)) } else { Ok(Self::All(placements)) }
+    }
+}
+
+/// Worlds of one setup, in batches that can be played in any order and on any thread.
+#[derive(Clone, Debug)]
+pub(crate) struct Trial {
+    pub setup: Setup,
+    pub worlds: Worlds,
+}
+
+impl Trial {
+    pub(crate) fn games(&self) -> u64 {
+        match &self.worlds {
+            Worlds::All(placements) => placements.len() as u64 * pit_layouts(self.setup) as u64,
+            Worlds::Sample { count, .. } => *count as u64,
+            Worlds::Listed(worlds) => worlds.len() as u64,
+        }
+    }
+
+    pub(crate) fn batches(&self) -> usize {
+        match &self.worlds {
+            Worlds::All(placements) => placements.len(),
+            _ => (self.games() as usize).div_ceil(BATCH),
+        }
+    }
+
+    pub(crate) fn play(&self, strategy: &Arc<Strategy>, batch: usize) -> Tally {
+        play_together(Player::new(Arc::clone(strategy)), self.batch(batch))
+    }
+
+    /// The worlds of one batch, and their weights.
+    pub(crate) fn batch(&self, batch: usize) -> Vec<(World, u64)> {
+        let indices = batch * BATCH..(self.games() as usize).min((batch + 1) * BATCH);
+        match &self.worlds {
+            Worlds::All(placements) => {
+                let (wumpus, gold) = placements[batch];
+                worlds_with(self.setup, wumpus, gold)
+            }
+            Worlds::Sample { first_seed, .. } => {
+                let seeds = indices.map(|index| first_seed.wrapping_add(index as u64));
+                seeds.map(|seed| (World::random(self.setup, seed), 1)).collect()
+            }
+            Worlds::Listed(worlds) => {
+                worlds[indices].iter().map(|world| (world.clone(), 1)).collect()
+            }
+        }
+    }
+}
+
+/// Plays the real game in every world. Worlds share one player until their percepts differ.
+fn play_together(player: Player, worlds: Vec<(World, u64)>) -> Tally {
+    let arenas = worlds.into_iter().map(|(world, weight)| (Arena::new(world), weight));
+    let mut pending = vec![(player, arenas.collect::<Vec<_>>())];
+    let mut tally = Tally::default();
+    while let Some((mut player, mut arenas)) = pending.pop() {
+        let signals = arenas[0].0.sense();
+        let others: Vec<_> =
+            arenas.extract_if(1.., |(arena, _)| arena.sense() != signals).collect();
+        if !others.is_empty() {
+            pending.push((player.clone(), others));
+        }
+        player.observe(signals).expect("a real world gave this percept");
+        if arenas[0].0.outcome().is_some() {
+            tally =
+                arenas.iter().fold(tally, |sum, (arena, weight)| sum + Tally::of(arena, *weight));
+        } else {
+            let act = player.decide().act;
+            arenas.iter_mut().for_each(|(arena, _)| _ = arena.act(act));
+            pending.push((player, arenas));
+        }
+    }
+    tally
+}

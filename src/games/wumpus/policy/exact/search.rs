@@ -1,0 +1,199 @@
+//! Finds the best goal for every belief and pose that best play can reach.
+//!
+//! Each position carries a ceiling on its value. The search follows the move with the highest
+//! ceiling and lowers it, until that move leads only to settled positions: its value is then exact,
+//! and no other move can beat it. Most positions are never visited. All values are whole numbers,
+//! summed over the worlds of a belief, so there is no rounding to hide a better move.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::distances::Distances;
+use super::free_walk::FreeWalk;
+use super::model::{Belief, Branch, Model, Worth};
+use crate::games::cancel::{Cancel, Cancelled};
+use crate::games::grid::Pose;
+use crate::games::wumpus::policy::Goal;
+
+/// A move is lowered this fraction of an action past its rival, so the two do not keep swapping.
+const OVERSHOOT: i64 = 8;
+
+struct Position {
+    belief: Belief,
+    pose: Pose,
+    weight: i64,
+    ceiling: i64,
+    /// The best goal, once the ceiling is known to be the value.
+    settled: Option<Goal>,
+}
+
+/// A goal from one belief. It is the same from every pose, apart from the walk there.
+#[derive(Clone)]
+struct Move {
+    goal: Goal,
+    /// What it pays at once; until it is opened, a ceiling on all that it leads to.
+    payoff: i64,
+    /// Into [`Search::links`], once opened.
+    links: Option<Range<u32>>,
+}
+
+/// The payoff of a move that the settings forbid or that gives up a win.
+const RULED_OUT: i64 = i64::MIN / 2;
+
+pub(super) struct Search<'a> {
+    model: &'a Model,
+    cancel: &'a Cancel,
+    free_walk: FreeWalk<'a>,
+    distances: Distances<'a>,
+    positions: Vec<Position>,
+    position_at: FxHashMap<(Belief, Pose), u32>,
+    moves: Vec<Move>,
+    moves_from: FxHashMap<Belief, Range<u32>>,
+    /// The positions that moves lead to, and how many times each counts.
+    links: Vec<(u32, u8)>,
+}
+
+impl<'a> Search<'a> {
+    pub(super) fn new(model: &'a Model, cancel: &'a Cancel) -> Self {
+        Self {
+            model,
+            cancel,
+            free_walk: FreeWalk::new(model),
+            distances: Distances::new(model),
+            positions: Vec::new(),
+            position_at: FxHashMap::default(),
+            moves: Vec::new(),
+            moves_from: FxHashMap::default(),
+            links: Vec::new(),
+        }
+    }
+
+    /// The most wins and the best value over all worlds.
+    pub(super) fn optimum(&mut self) -> Result<Worth, Cancelled> {
+        let starts = self.model.starts();
+        let mut worth = Worth { wins: self.free_walk.total(&starts).wins, value: 0 };
+        for branch in starts {
+            worth.value += self.solve(branch, self.model.setup.start())?.1;
+        }
+        Ok(worth)
+    }
+
+    /// The best goal, and its value summed over the worlds of the branch's belief.
+    pub(super) fn solve(&mut self, branch: Branch, pose: Pose) -> Result<(Goal, i64), Cancelled> {
+        let at = self.position(branch, pose) as usize;
+        loop {
+            match self.positions[at] {
+                Position { settled: Some(goal), ceiling, .. } => return Ok((goal, ceiling)),
+                Position { ceiling, weight, .. } => self.lower(at, ceiling - weight)?,
+            }
+        }
+    }
+
+    /// Works on a position until it is settled or its ceiling is at most `target`.
+    fn lower(&mut self, at: usize, target: i64) -> Result<(), Cancelled> {
+        self.cancel.check()?;
+        let Position { belief, pose, weight, .. } = self.positions[at];
+        let walks = self.distances.walks(belief.seen, pose);
+        let moves = self.moves(belief, weight);
+        loop {
+            // Among equals, one that is settled ends the work.
+            let (mut best, mut rank, mut rival) = (0, (RULED_OUT, false), RULED_OUT);
+            for index in moves.clone() {
+                let walk = walks.cost(self.model, self.moves[index].goal);
+                let (ceiling, settled) = self.appraise(&self.moves[index]);
+                let mut other = (ceiling - walk * weight, settled);
+                if other > rank {
+                    best = index;
+                    std::mem::swap(&mut other, &mut rank);
+                }
+                rival = rival.max(other.0);
+            }
+            let ((ceiling, settled), position) = (rank, &mut self.positions[at]);
+            position.ceiling = position.ceiling.min(ceiling);
+            position.settled = settled.then_some(self.moves[best].goal);
+            if settled || ceiling <= target {
+                return Ok(());
+            }
+            match self.moves[best].links.clone() {
+                None => self.open(best, belief, weight),
+                Some(links) => {
+                    self.lower_all(links, ceiling - target.max(rival - weight / OVERSHOOT - 1))?;
+                }
+            }
+        }
+    }
+
+    /// Shares a fall of `drop` among the unsettled positions, by their weight.
+    fn lower_all(&mut self, links: Range<u32>, mut drop: i64) -> Result<(), Cancelled> {
+        for first in links.clone() {
+            let rest = self.linked(first..links.end).filter(|link| link.0.settled.is_none());
+            let open_weight: i64 = rest.map(|(position, copies)| copies * position.weight).sum();
+            let (at, copies) = self.links[first as usize];
+            let Position { ceiling, weight, settled, .. } = self.positions[at as usize];
+            if settled.is_none() && drop > 0 {
+                let share = i128::from(drop) * i128::from(weight) / i128::from(open_weight);
+                self.lower(at as usize, ceiling - (share as i64).max(1))?;
+                drop -= i64::from(copies) * (ceiling - self.positions[at as usize].ceiling);
+            }
+        }
+        Ok(())
+    }
+
+    fn linked(&self, links: Range<u32>) -> impl Iterator<Item = (&Position, i64)> {
+        let links = &self.links[links.start as usize..links.end as usize];
+        links.iter().map(|&(at, copies)| (&self.positions[at as usize], copies.into()))
+    }
+
+    /// The ceiling of a move without its walk, and whether that is its exact value.
+    fn appraise(&self, Move { payoff, links, .. }: &Move) -> (i64, bool) {
+        let Some(links) = links.clone() else { return (*payoff, false) };
+        self.linked(links).fold((*payoff, true), |(sum, settled), (position, copies)| {
+            (sum + copies * position.ceiling, settled && position.settled.is_some())
+        })
+    }
+
+    fn position(&mut self, Branch { belief, weight, .. }: Branch, pose: Pose) -> u32 {
+        *self.position_at.entry((belief, pose)).or_insert_with(|| {
+            let free = self.free_walk.best(belief, weight);
+            let ceiling = self.distances.ceiling(belief, weight, free, pose);
+            self.positions.push(Position { belief, pose, weight, ceiling, settled: None });
+            self.positions.len() as u32 - 1
+        })
+    }
+
+    fn moves(&mut self, belief: Belief, weight: i64) -> Range<usize> {
+        let moves = self.moves_from.entry(belief).or_insert_with(|| {
+            let free = self.free_walk.best(belief, weight);
+            let start = self.moves.len() as u32;
+            self.moves.extend(self.model.goals(belief).into_iter().map(|goal| {
+                let ceiling = |pose| self.distances.ceiling(belief, weight, free, pose);
+                let payoff = goal.pose().map_or(free.prize, ceiling);
+                Move { goal, payoff, links: None }
+            }));
+            start..self.moves.len() as u32
+        });
+        moves.start as usize..moves.end as usize
+    }
+
+    /// Replaces a move's estimate by what it pays and the positions that it leads to.
+    fn open(&mut self, index: usize, belief: Belief, weight: i64) {
+        let goal = self.moves[index].goal;
+        let branches = self.model.branches(belief, goal);
+        let payoff = self.model.payoff(belief, weight, goal, &branches).filter(|_| {
+            let ends_in_a_win = goal == Goal::Leave && belief.has_gold();
+            ends_in_a_win
+                || self.free_walk.total(&branches).wins == self.free_walk.best(belief, weight).wins
+        });
+        let Some(payoff) = payoff else { return self.moves[index].payoff = RULED_OUT };
+        let payoff = payoff - belief.grabs(&branches);
+        let start = self.links.len() as u32;
+        if let Some(pose) = goal.pose() {
+            for branch in branches {
+                let at = self.position(branch, pose);
+                self.links.push((at, branch.copies as u8));
+            }
+        }
+        self.moves[index] = Move { goal, payoff, links: Some(start..self.links.len() as u32) };
+    }
+}

@@ -1,0 +1,59 @@
+//! Counts the worlds of a belief in whole numbers, by inclusion and exclusion over its breezes.
+
+use std::array;
+
+use super::model::{Belief, MOST_TILES, Mask, Model, indices};
+use crate::games::wumpus::setup::{HOME, Setup, TILES_PER_PIT};
+
+/// By `n`, the weight of all the ways to lay out the pits when `n` tiles may have one.
+pub(super) fn pit_layouts(setup: Setup) -> [i64; MOST_TILES] {
+    let room = u32::from(setup.room_for_pits());
+    let layouts = |n: u32| match setup.pits() {
+        _ if n > room => 0,
+        Some(pits) => (0..pits.into()).fold(1, |ways, i| ways * (i64::from(n) - i) / (i + 1)),
+        // A pit weighs 1 and an empty tile the rest of `TILES_PER_PIT`.
+        None => i64::from(TILES_PER_PIT).pow(n) * i64::from(TILES_PER_PIT - 1).pow(room - n),
+    };
+    array::from_fn(|n| layouts(n as u32))
+}
+
+impl Model {
+    /// The total weight of the worlds that fit.
+    pub(super) fn weight(&self, belief: Belief) -> i64 {
+        let cleared = belief.seen | self.bit(HOME) | self.neighbours(belief.seen & !belief.breezy);
+        self.weight_within(belief, self.everywhere() & !cleared, belief.breezy)
+    }
+
+    /// The weight of the worlds with every pit in `pits` and a pit beside each of `breezes`: those
+    /// that explain the other breezes, less those of them that leave the first unexplained.
+    fn weight_within(&self, belief: Belief, pits: Mask, breezes: Mask) -> i64 {
+        let Some(first) = indices(breezes).next() else {
+            return self.unconstrained_weight(belief, pits);
+        };
+        let (causes, others) = (self.around[first] & pits, breezes & (breezes - 1));
+        if causes == 0 {
+            return 0;
+        }
+        self.weight_within(belief, pits, others)
+            - self.weight_within(belief, pits & !causes, others)
+    }
+
+    fn unconstrained_weight(&self, Belief { wumpus, gold, .. }: Belief, pits: Mask) -> i64 {
+        let count = |tiles: Mask| i64::from(tiles.count_ones());
+        let room = pits.count_ones() as usize;
+        if self.setup.shares_tiles() {
+            return count(wumpus).max(1) * count(gold).max(1) * self.pit_layouts[room];
+        }
+        // The wumpus and the gold each take a tile from the pits, if they lie among them.
+        let sides =
+            |tiles: Mask| (count(tiles & pits), count(tiles & !pits) + i64::from(tiles == 0));
+        let ((wumpus_in, wumpus_out), (gold_in, gold_out)) = (sides(wumpus), sides(gold));
+        let placements = [
+            wumpus_out * gold_out - count(wumpus & gold & !pits),
+            wumpus_in * gold_out + wumpus_out * gold_in,
+            wumpus_in * gold_in - count(wumpus & gold & pits),
+        ];
+        let layouts = self.pit_layouts[..=room].iter().rev();
+        placements.iter().zip(layouts).map(|(placements, layouts)| placements * layouts).sum()
+    }
+}

@@ -1,0 +1,139 @@
+//! What the agent is told before a game, and the rules that follow from it.
+
+use std::fmt;
+use std::iter::successors;
+use std::str::FromStr;
+
+use clap::ValueEnum;
+
+use super::settings::{UnknownName, parse_name};
+use crate::games::grid::{Heading, Pose, Size, Tile, TileSet};
+use crate::games::text::counted;
+
+/// Where every game starts and ends.
+pub(super) const HOME: Tile = Tile::new(0, 0);
+
+/// When the number of pits is not told, one free tile in this many is a pit.
+pub(super) const TILES_PER_PIT: u32 = 5;
+
+const SHORTEST_SIDE: u8 = 2;
+const LONGEST_SIDE: u8 = TileSet::SIDE as u8;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
+pub(crate) enum Variant {
+    /// Gold glitters on its neighbours, the arrow reaches one tile, and nothing shares a tile.
+    #[default]
+    Wumpus,
+    /// The game of Russell and Norvig's textbook.
+    Classic,
+}
+
+impl fmt::Display for Variant {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Wumpus => "wumpus",
+            Self::Classic => "classic",
+        })
+    }
+}
+
+impl FromStr for Variant {
+    type Err = UnknownName;
+
+    fn from_str(name: &str) -> Result<Self, UnknownName> {
+        parse_name("game", name)
+    }
+}
+
+/// A game that at least one world fits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Setup {
+    variant: Variant,
+    size: Size,
+    pits: Option<u16>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum SetupError {
+    #[error(
+        "the board is {0}, but it must be from {SHORTEST_SIDE}x{SHORTEST_SIDE} to \
+         {LONGEST_SIDE}x{LONGEST_SIDE}"
+    )]
+    Size(Size),
+    #[error("{pits} pits do not fit: a {size} board of the {variant} game holds at most {limit}")]
+    TooManyPits { variant: Variant, size: Size, pits: u16, limit: u16 },
+}
+
+impl Setup {
+    pub(crate) fn new(variant: Variant, size: Size, pits: Option<u16>) -> Result<Self, SetupError> {
+        let sides = SHORTEST_SIDE..=LONGEST_SIDE;
+        if !sides.contains(&size.width) || !sides.contains(&size.height) {
+            return Err(SetupError::Size(size));
+        }
+        let setup = Self { variant, size, pits };
+        let limit = setup.room_for_pits();
+        match pits {
+            Some(pits) if pits > limit => {
+                Err(SetupError::TooManyPits { variant, size, pits, limit })
+            }
+            _ => Ok(setup),
+        }
+    }
+
+    pub(crate) fn variant(self) -> Variant {
+        self.variant
+    }
+
+    pub(crate) fn size(self) -> Size {
+        self.size
+    }
+
+    /// The number of pits, if it is told.
+    pub(crate) fn pits(self) -> Option<u16> {
+        self.pits
+    }
+
+    pub(crate) fn start(self) -> Pose {
+        let heading = match self.variant {
+            Variant::Wumpus => Heading::North,
+            Variant::Classic => Heading::East,
+        };
+        Pose { tile: HOME, heading }
+    }
+
+    /// The same game with another number of pits, which the caller knows to fit.
+    pub(super) fn with_pits(self, pits: Option<u16>) -> Self {
+        Self { pits, ..self }
+    }
+
+    /// How many tiles are left for pits once the wumpus and the gold are placed.
+    pub(super) fn room_for_pits(self) -> u16 {
+        self.size.area() as u16 - if self.shares_tiles() { 1 } else { 3 }
+    }
+
+    /// Whether a pit, the wumpus and the gold may lie on one tile.
+    pub(super) fn shares_tiles(self) -> bool {
+        self.variant == Variant::Classic
+    }
+
+    /// The tiles that an arrow shot from `pose` passes through.
+    pub(super) fn line_of_fire(self, pose: Pose) -> TileSet {
+        let reach = match self.variant {
+            Variant::Wumpus => 1,
+            Variant::Classic => usize::MAX,
+        };
+        let line = successors(Some(pose.tile), |&tile| self.size.step(tile, pose.heading));
+        line.skip(1).take(reach).collect()
+    }
+
+    pub(super) fn around(self, tile: Tile) -> TileSet {
+        TileSet::from(tile).neighbours(self.size)
+    }
+}
+
+impl fmt::Display for Setup {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let pits = self.pits.map_or("pits not told".to_owned(), |pits| counted(pits.into(), "pit"));
+        write!(f, "{} {}, {pits}", self.variant, self.size)
+    }
+}

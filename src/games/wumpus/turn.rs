@@ -1,0 +1,51 @@
+//! What passes between the robot and the game in one turn, and what it is worth.
+
+use crate::games::grid::{Pose, Size};
+
+pub(super) const WIN_REWARD: i32 = 1000;
+pub(super) const DEATH_PENALTY: i32 = 1000;
+/// On top of the one point that every action costs.
+pub(super) const SHOT_PENALTY: i32 = 10;
+
+/// What the robot senses on the start tile and after every action.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Signals {
+    pub breeze: bool,
+    pub stench: bool,
+    pub glitter: bool,
+    pub gold: bool,
+    pub scream: bool,
+    pub dead: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Act {
+    Forward,
+    Left,
+    Right,
+    Shoot,
+    Grab,
+    Finish,
+}
+
+impl Act {
+    /// Where the robot is afterwards. A wall stops it.
+    pub(crate) fn apply(self, size: Size, pose: Pose) -> Pose {
+        let Pose { tile, heading } = pose;
+        match self {
+            Self::Forward => Pose { tile: size.step(tile, heading).unwrap_or(tile), heading },
+            Self::Left => Pose { tile, heading: heading.left() },
+            Self::Right => Pose { tile, heading: heading.right() },
+            Self::Shoot | Self::Grab | Self::Finish => pose,
+        }
+    }
+
+    /// The move or turn between two successive poses of a route.
+    pub(super) fn between(from: Pose, to: Pose) -> Self {
+        match to.heading {
+            heading if heading == from.heading => Self::Forward,
+            heading if heading == from.heading.left() => Self::Left,
+            _ => Self::Right,
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Washington State's format: `size 4`, `wumpus 1 3`, `gold 2 3`, `pit 3 1`, counting from 1.
+
+use super::draft::{self, Draft, Pair, integer};
+use crate::games::grid::Size;
+use crate::games::text::{Count, Line, Parsed, Position, TextError, Word};
+use crate::games::wumpus::Variant;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Keyword {
+    Size,
+    Wumpus,
+    Gold,
+    Pit,
+}
+
+impl Keyword {
+    fn of(word: Word<'_>) -> Option<Self> {
+        [Self::Size, Self::Wumpus, Self::Gold, Self::Pit]
+            .into_iter()
+            .find(|keyword| keyword.name().eq_ignore_ascii_case(word.text))
+    }
+
+    fn name(self) -> &'static str {
+        ["size", "wumpus", "gold", "pit"][self as usize]
+    }
+}
+
+fn is_number(word: &Word<'_>) -> bool {
+    word.integer().is_some()
+}
+
+pub(super) fn is_sign(line: Line<'_>) -> bool {
+    let words: Vec<Word> = line.words().collect();
+    words
+        .windows(3)
+        .any(|three| Keyword::of(three[0]).is_some() && three[1..].iter().all(is_number))
+}
+
+/// "Wumpus world 3" is a title. `pti 3 1` and `pit x 1` are not: skipping them would lose a pit.
+fn has_data(line: Line<'_>) -> bool {
+    let words: Vec<Word> = line.words().collect();
+    let starts_with_digit = |word: &Word| word.text.starts_with(|c: char| c.is_ascii_digit());
+    match &words[..] {
+        [first, ..] if Keyword::of(*first) == Some(Keyword::Pit) => true,
+        [first, second, ..] if Keyword::of(*first).is_some() && starts_with_digit(second) => true,
+        [.., x, y] if words.len() <= 3 && is_number(x) && is_number(y) => true,
+        _ => is_sign(line),
+    }
+}
+
+pub(super) fn read(lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
+    let mut worlds: Vec<Vec<Statement>> = Vec::new();
+    for &line in lines.iter().filter(|&&line| has_data(line)) {
+        for statement in statements(line)? {
+            let is_size = |statement: &Statement| statement.keyword == Keyword::Size;
+            match worlds.last_mut() {
+                Some(world) if !(is_size(&statement) && world.iter().any(is_size)) => {
+                    world.push(statement);
+                }
+                _ => worlds.push(vec![statement]),
+            }
+        }
+    }
+    let mut before_first = lines.iter().take_while(|&&line| !has_data(line));
+    let has_labels = lines.iter().filter_map(|&line| Count::on(line)).count() > 1;
+    if let Some(count) = before_first.find_map(|&line| Count::on(line)).filter(|_| !has_labels) {
+        count.check(worlds.len(), "world")?;
+    }
+    let mut warnings = Vec::new();
+    let drafts = worlds.iter().map(|world| draft(world, &mut warnings));
+    Ok(Parsed { items: drafts.collect::<Result<_, _>>()?, warnings })
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Statement {
+    keyword: Keyword,
+    pair: Pair,
+}
+
+fn statements(line: Line<'_>) -> Result<Vec<Statement>, TextError> {
+    let words: Vec<Word> = line.words().collect();
+    let statement = |words: &[Word]| {
+        let (first, at) = (words[0], words[0].at);
+        let keyword = Keyword::of(first).ok_or_else(|| {
+            at.error(format!("{} is not size, wumpus, gold or pit", first.quoted()))
+        })?;
+        let numbers = words[1..].iter().map(|&word| integer(word, keyword.name()));
+        let (x, y) = match (keyword, &numbers.collect::<Result<Vec<_>, _>>()?[..]) {
+            (Keyword::Size, &[side]) => (side, side),
+            (_, &[x, y]) => (x, y),
+            (_, numbers) => {
+                let wanted = if keyword == Keyword::Size { "1 or 2" } else { "2" };
+                let (name, found) = (keyword.name(), numbers.len());
+                return Err(at.error(format!("{name} takes {wanted} numbers, not {found}")));
+            }
+        };
+        Ok(Statement { keyword, pair: Pair { at, x, y } })
+    };
+    words.chunk_by(|_, &next| Keyword::of(next).is_none()).map(statement).collect()
+}
+
+fn draft(statements: &[Statement], warnings: &mut Vec<String>) -> Result<Draft, TextError> {
+    let start: Position = statements[0].pair.at;
+    let all = |keyword| statements.iter().filter(move |s| s.keyword == keyword).map(|s| s.pair);
+    let size = match all(Keyword::Size).next() {
+        Some(Pair { at, x, y }) => draft::size(at, x, y)?,
+        None => {
+            warnings.push(format!("{start}: the world has no size line; took {}", Size::STANDARD));
+            Size::STANDARD
+        }
+    };
+    let only = |keyword: Keyword| {
+        let name = keyword.name();
+        match all(keyword).take(2).collect::<Vec<_>>()[..] {
+            [] => Err(start.error(format!("the world that starts here has no {name} line"))),
+            [pair] => pair.place(&format!("the {name}"), size, 1),
+            [_, second, ..] => Err(second.at.error(format!("a second {name}; a world has one"))),
+        }
+    };
+    Ok(Draft {
+        usual_variant: Variant::Classic,
+        size,
+        wumpus: only(Keyword::Wumpus)?,
+        gold: only(Keyword::Gold)?,
+        pits: all(Keyword::Pit).map(|pit| pit.place("a pit", size, 1)).collect::<Result<_, _>>()?,
+    })
+}

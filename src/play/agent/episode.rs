@@ -1,0 +1,239 @@
+//! One game: which answer is due, and the one command that is outstanding.
+
+use std::collections::VecDeque;
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::Output;
+use super::problem::Problem;
+use super::search::Solution;
+use super::wumpus_game::{Next, WumpusGame};
+use crate::games::hotspot::Itinerary;
+use crate::protocol::{Command, CommandResult, Message, Percept, Plan, State, printable};
+
+const REPEAT_PERIOD: Duration = Duration::from_millis(100);
+/// How many answers may wait for a search to end.
+const MAX_WAITING: usize = 1024;
+
+/// What comes back from the robot's side.
+pub(super) enum Answer {
+    Percept(Percept),
+    Result(CommandResult),
+}
+
+impl Answer {
+    pub(super) fn episode(&self) -> u32 {
+        match self {
+            Self::Percept(percept) => percept.episode,
+            Self::Result(result) => result.episode,
+        }
+    }
+}
+
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Percept(percept) => write!(f, "percept {}", percept.step)?,
+            Self::Result(result) => {
+                write!(
+                    f,
+                    "the result of step {} from \"{}\"",
+                    result.step,
+                    printable(&result.robot)
+                )?;
+            }
+        }
+        write!(f, " (episode {})", self.episode())
+    }
+}
+
+enum Phase {
+    /// Answers wait, so that a slow search changes when commands come but not which.
+    Searching {
+        problem: Problem,
+        waiting: Vec<Answer>,
+    },
+    Wumpus(Box<WumpusGame>),
+    HotSpot(Arc<Itinerary>),
+    Over(State, String),
+}
+
+pub(super) struct Episode {
+    number: u32,
+    phase: Phase,
+    step: u32,
+    outstanding: Option<Command>,
+    repeat_due: Duration,
+    outputs: Vec<Output>,
+}
+
+impl Episode {
+    pub(super) fn new(number: u32, problem: Problem) -> Self {
+        Self::in_phase(number, Phase::Searching { problem, waiting: Vec::new() })
+    }
+
+    pub(super) fn faulted(number: u32, reason: String) -> Self {
+        Self::in_phase(number, Phase::Over(State::Fault, reason))
+    }
+
+    fn in_phase(number: u32, phase: Phase) -> Self {
+        let repeat_due = Duration::ZERO;
+        Self { number, phase, step: 0, outstanding: None, repeat_due, outputs: Vec::new() }
+    }
+
+    pub(super) fn number(&self) -> u32 {
+        self.number
+    }
+
+    pub(super) fn step(&self) -> u32 {
+        self.step
+    }
+
+    pub(super) fn is_over(&self) -> bool {
+        matches!(self.phase, Phase::Over(..))
+    }
+
+    pub(super) fn is_waiting_for(&self, solved: Problem) -> bool {
+        matches!(self.phase, Phase::Searching { problem, .. } if problem == solved)
+    }
+
+    pub(super) fn repeat_due(&self) -> Option<Duration> {
+        self.outstanding.as_ref().map(|_| self.repeat_due)
+    }
+
+    pub(super) fn standing(&self) -> (State, String) {
+        match &self.phase {
+            Phase::Over(state, reason) => (*state, reason.clone()),
+            Phase::Searching { .. } => (State::Playing, "planning".into()),
+            _ => (State::Playing, self.expectation()),
+        }
+    }
+
+    pub(super) fn expectation(&self) -> String {
+        let Self { number, step, .. } = self;
+        match (&self.phase, &self.outstanding) {
+            (Phase::Over(..), _) => format!("episode {number} is over; expecting a new board"),
+            (Phase::HotSpot(_), Some(Command { robot, .. })) => {
+                format!("expecting the result of step {step} from {robot}")
+            }
+            _ => format!("expecting the percept of step {step}"),
+        }
+    }
+
+    pub(super) fn begin(&mut self, solution: &Solution) {
+        let Phase::Searching { waiting, .. } = &mut self.phase else { return };
+        let waiting = std::mem::take(waiting);
+        match solution {
+            Solution::Wumpus(strategy) => {
+                self.phase = Phase::Wumpus(WumpusGame::new(strategy.clone()).into());
+            }
+            Solution::HotSpot(itinerary) => {
+                self.publish(Message::Plan(Plan {
+                    episode: self.number,
+                    jumps: itinerary.jumps.clone(),
+                }));
+                self.phase = Phase::HotSpot(itinerary.clone());
+                self.follow(itinerary);
+            }
+            Solution::Unsolvable => {
+                self.publish(Message::Plan(Plan { episode: self.number, jumps: Vec::new() }));
+                self.end(State::Unsolvable, "no jumps bring red to the top left corner".into());
+            }
+        }
+        waiting.into_iter().for_each(|answer| self.take(answer));
+    }
+
+    pub(super) fn take(&mut self, answer: Answer) {
+        match (&mut self.phase, answer) {
+            (Phase::Searching { waiting, .. }, answer) => {
+                if waiting.len() < MAX_WAITING {
+                    waiting.push(answer);
+                }
+            }
+            (Phase::Wumpus(game), Answer::Percept(percept)) if percept.step == self.step => {
+                let next = game.advance(&percept);
+                let belief = game.belief(self.number);
+                match next {
+                    Next::Command(command) => self.issue(command),
+                    Next::End(state, reason) => self.end(state, reason),
+                }
+                if let Some(belief) = belief.filter(|belief| belief.step == percept.step) {
+                    self.publish(Message::Belief(belief));
+                }
+            }
+            (_, Answer::Result(result)) => self.take_result(result),
+            (_, percept) => self.ignore(&percept),
+        }
+    }
+
+    pub(super) fn end(&mut self, state: State, reason: String) {
+        self.phase = Phase::Over(state, reason);
+        self.outstanding = None;
+    }
+
+    pub(super) fn send_outputs(&mut self, now: Duration, ticked: bool, out: &mut VecDeque<Output>) {
+        let is_command = |output: &Output| matches!(output, Output::Message(Message::Command(_)));
+        if self.outputs.iter().any(is_command) {
+            self.repeat_due = now + REPEAT_PERIOD;
+        } else if ticked
+            && now >= self.repeat_due
+            && let Some(command) = &self.outstanding
+        {
+            self.outputs.push(Output::Message(Message::Command(command.clone())));
+            // Keeps the beat when a tick is a little late, without a burst when it is very late.
+            self.repeat_due = (self.repeat_due + REPEAT_PERIOD).max(now + REPEAT_PERIOD / 2);
+        }
+        out.extend(self.outputs.drain(..));
+    }
+
+    fn ignore(&mut self, answer: &Answer) {
+        self.outputs.push(Output::Note(format!("ignored {answer}: {}", self.expectation())));
+    }
+
+    fn take_result(&mut self, result: CommandResult) {
+        let answered = self.outstanding.as_mut().filter(|command| {
+            command.step == result.step
+                && (result.robot.is_empty() || result.robot == command.robot)
+        });
+        let Some(command) = answered else {
+            // In Wumpus a percept often overtakes its result, which is not worth a word.
+            let overtaken = matches!(self.phase, Phase::Wumpus(_))
+                && Some(result.step) == self.step.checked_sub(1);
+            if !(overtaken && result.ok) {
+                self.ignore(&Answer::Result(result));
+            }
+            return;
+        };
+        if result.running {
+            command.started = true;
+        } else if let Some(fault) = result.fault(self.number) {
+            self.end(fault.state, fault.reason);
+        } else if let Phase::HotSpot(itinerary) = &self.phase {
+            self.follow(&itinerary.clone());
+        }
+    }
+
+    fn follow(&mut self, itinerary: &Itinerary) {
+        if let Some(command) = itinerary.commands.get(self.step as usize) {
+            return self.issue(command.clone());
+        }
+        let reason = match itinerary.jumps.len() {
+            0 => "red is already home".into(),
+            1 => "red is home after 1 jump".into(),
+            jumps => format!("red is home after {jumps} jumps"),
+        };
+        self.end(State::Won, reason);
+    }
+
+    fn issue(&mut self, command: Command) {
+        self.step += 1;
+        let command = Command { episode: self.number, step: self.step, ..command };
+        self.publish(Message::Command(command.clone()));
+        self.outstanding = Some(command);
+    }
+
+    fn publish(&mut self, message: Message) {
+        self.outputs.push(Output::Message(message));
+    }
+}

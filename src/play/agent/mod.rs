@@ -1,0 +1,306 @@
+//! The agent's side of an episode: boards, percepts and results in; commands and status out.
+
+mod episode;
+mod history;
+mod problem;
+mod rivals;
+mod search;
+#[cfg(test)]
+mod tests;
+mod wumpus_game;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use self::episode::{Answer, Episode};
+use self::history::{History, Verdict};
+use self::problem::Problem;
+use self::rivals::Rivals;
+use self::search::Library;
+pub use self::search::{Search, Solved};
+use crate::protocol::{Board, Message, Percept, State, Status, printable};
+use crate::games::wumpus::Settings;
+
+const STATUS_PERIOD: Duration = Duration::from_secs(1);
+/// How many percepts may wait for their boards.
+const MAX_EARLY_PERCEPTS: usize = 64;
+
+/// Something that happens to an [`Agent`].
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Input {
+    /// A board, a percept, a result, or the status of any agent. Other messages are ignored.
+    Message(Message),
+    /// Time has passed. Only this input makes the agent repeat itself.
+    Tick,
+    /// A [`Search`] has ended.
+    Solved(Solved),
+    /// Drop the current game, and take the next episode-0 board as new.
+    Reset,
+    /// Input came that could not be read, for this reason. The game ends in a fault.
+    Unreadable(String),
+}
+
+/// Something that an [`Agent`] asks of its host.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Output {
+    /// Publish this.
+    Message(Message),
+    /// Run this, on any thread, and hand back [`Input::Solved`].
+    Search(Search),
+    /// Log this: an input was stale or a repeat.
+    Note(String),
+    /// Log this where a person will see it.
+    Warning(String),
+}
+
+/// Plays Wumpus and Hot Spot. It has no clock, thread or socket, so the node, the pipe, the
+/// offline game and a replay all run this same code, and the same inputs give the same commands.
+///
+/// A host repeats three things: give an [`Input`] to [`handle_input`](Self::handle_input); act on
+/// each [`Output`] from [`poll_output`](Self::poll_output) until there is none; and wait for the
+/// next input, or until [`next_tick`](Self::next_tick). No input makes the agent panic. A host on
+/// a link that loses nothing can call [`respond`](Self::respond) instead.
+///
+/// ```
+/// use womper::protocol::{Action, Board, Message, Percept};
+/// use womper::{Agent, Settings};
+///
+/// let mut agent = Agent::new(Settings::default(), 1);
+/// agent.respond(Message::Board(Board { episode: 7, ..Board::default() }));
+/// let replies = agent.respond(Message::Percept(Percept { episode: 7, ..Percept::default() }));
+///
+/// let Message::Command(command) = &replies[0] else { panic!("the command comes first") };
+/// assert_eq!((command.step, command.action), (1, Action::Move));
+/// ```
+pub struct Agent {
+    settings: Settings,
+    id: u64,
+    now: Duration,
+    episode: Option<Episode>,
+    history: History,
+    library: Library,
+    rivals: Rivals,
+    early_percepts: VecDeque<Percept>,
+    outbox: VecDeque<Output>,
+    published: Option<Status>,
+    status_due: Duration,
+}
+
+impl Agent {
+    /// `id` should be new at each start. It also seeds the numbers given to episode-0 boards.
+    pub fn new(settings: Settings, id: u64) -> Self {
+        Self {
+            settings,
+            id,
+            now: Duration::ZERO,
+            episode: None,
+            history: History::new(id),
+            library: Library::new(settings),
+            rivals: Rivals::default(),
+            early_percepts: VecDeque::new(),
+            outbox: VecDeque::new(),
+            published: None,
+            status_due: Duration::ZERO,
+        }
+    }
+
+    /// Takes one input. `now` is the time since any fixed moment, and never goes back.
+    pub fn handle_input(&mut self, now: Duration, input: Input) {
+        self.now = now;
+        let ticked = matches!(input, Input::Tick);
+        match input {
+            Input::Message(Message::Board(board)) => self.take_board(&board),
+            Input::Message(Message::Percept(percept)) => self.take(Answer::Percept(percept)),
+            Input::Message(Message::Result(result)) => self.take(Answer::Result(result)),
+            Input::Message(Message::Status(status)) => self.take_status(&status),
+            Input::Message(_) | Input::Tick => {}
+            Input::Solved(solved) => self.take_solution(solved),
+            Input::Reset => self.reset(),
+            Input::Unreadable(reason) => self.fault(reason),
+        }
+        if let Some(episode) = &mut self.episode {
+            episode.send_outputs(now, ticked, &mut self.outbox);
+        }
+        self.send_status(ticked);
+    }
+
+    /// The next thing for the host to do, if any.
+    pub fn poll_output(&mut self) -> Option<Output> {
+        self.outbox.pop_front()
+    }
+
+    /// When the agent next wants [`Input::Tick`].
+    pub fn next_tick(&self) -> Duration {
+        let repeat_due = self.episode.as_ref().and_then(Episode::repeat_due);
+        repeat_due.map_or(self.status_due, |due| due.min(self.status_due))
+    }
+
+    /// Takes one message, runs any search on this thread, and returns the messages to publish.
+    pub fn respond(&mut self, message: Message) -> Vec<Message> {
+        let outputs = self.settle(Input::Message(message)).into_iter();
+        outputs
+            .filter_map(|output| match output {
+                Output::Message(message) => Some(message),
+                _ => None,
+            })
+            .collect()
+    }
+
+    /// Like [`Self::respond`], for any input, and keeping the notes and warnings.
+    pub(crate) fn settle(&mut self, input: Input) -> Vec<Output> {
+        self.handle_input(self.now, input);
+        let mut outputs = Vec::new();
+        while let Some(output) = self.poll_output() {
+            match output {
+                Output::Search(search) => self.handle_input(self.now, Input::Solved(search.run())),
+                other => outputs.push(other),
+            }
+        }
+        outputs
+    }
+
+    /// How the game stands now.
+    pub fn status(&self) -> Status {
+        let mut status = Status {
+            reason: "waiting for a board".into(),
+            policy: self.settings.policy.to_string(),
+            probe_shots: self.settings.probe_shots,
+            agent_id: self.id,
+            ..Status::default()
+        };
+        if let Some(episode) = &self.episode {
+            status.episode = episode.number();
+            status.step = episode.step();
+            (status.state, status.reason) = episode.standing();
+        }
+        if let Some(rival) = self.rival() {
+            status.reason = format!("{}; {rival}", status.reason);
+        }
+        status
+    }
+
+    /// A complaint, for as long as another agent is heard on these topics.
+    pub(crate) fn rival(&self) -> Option<String> {
+        self.rivals.complaint(self.now)
+    }
+
+    fn take_board(&mut self, board: &Board) {
+        let number = match self.history.judge(board) {
+            Verdict::New(number) => number,
+            Verdict::Repeat => return,
+            Verdict::Conflict => {
+                return self.outbox.push_back(Output::Warning(format!(
+                    "refused a different board for episode {}: each game needs a new number",
+                    board.episode
+                )));
+            }
+        };
+        match Problem::read(board, self.settings) {
+            Ok(problem) => self.start(number, problem),
+            Err(error) => {
+                self.library.cancel();
+                self.episode = Some(Episode::faulted(number, format!("bad board: {error}")));
+            }
+        }
+    }
+
+    fn start(&mut self, number: u32, problem: Problem) {
+        self.outbox.extend(problem.warning().map(Output::Warning));
+        let mut episode = Episode::new(number, problem);
+        self.early_percepts.retain(|percept| {
+            let is_for_this_game = percept.episode == number || percept.episode == 0;
+            if is_for_this_game {
+                episode.take(Answer::Percept(*percept));
+            }
+            !is_for_this_game
+        });
+        match self.library.look_up(problem) {
+            Some(solution) => episode.begin(&solution),
+            None => self.outbox.extend(self.library.search_for(problem).map(Output::Search)),
+        }
+        self.episode = Some(episode);
+    }
+
+    fn take_solution(&mut self, solved: Solved) {
+        if let Some((problem, solution)) = self.library.keep(solved)
+            && let Some(episode) = self.episode.as_mut().filter(|e| e.is_waiting_for(problem))
+        {
+            episode.begin(&solution);
+        }
+    }
+
+    fn take(&mut self, answer: Answer) {
+        let number = answer.episode();
+        if let Some(episode) = &mut self.episode
+            && (number == 0 || number == episode.number())
+        {
+            return episode.take(answer);
+        }
+        match answer {
+            Answer::Percept(percept) if percept.step == 0 && !self.history.has_seen(number) => {
+                self.early_percepts.retain(|kept| kept.episode != number);
+                if self.early_percepts.len() == MAX_EARLY_PERCEPTS {
+                    self.early_percepts.pop_front();
+                }
+                self.early_percepts.push_back(percept);
+            }
+            _ => {
+                let expected = self.episode.as_ref().map(Episode::expectation);
+                let expected = expected.unwrap_or_else(|| "expecting a board".into());
+                self.outbox.push_back(Output::Note(format!("ignored {answer}: {expected}")));
+            }
+        }
+    }
+
+    fn take_status(&mut self, other: &Status) {
+        if other.agent_id == self.id {
+            return;
+        }
+        if self.rivals.hear(self.now, other.agent_id) {
+            self.outbox.extend(self.rival().map(Output::Warning));
+        }
+        // Agents with the same settings give the same commands. With others, a percept may be
+        // the answer to a command that was not ours.
+        let ours = self.status();
+        let same_game =
+            [other, &ours].map(|s| s.state) == [State::Playing; 2] && other.episode == ours.episode;
+        if same_game && (&other.policy, other.probe_shots) != (&ours.policy, ours.probe_shots) {
+            self.fault("another agent is playing this game with other settings".into());
+        }
+    }
+
+    fn fault(&mut self, reason: String) {
+        self.library.cancel();
+        match &mut self.episode {
+            Some(episode) if !episode.is_over() => episode.end(State::Fault, reason),
+            _ => self.episode = Some(Episode::faulted(0, reason)),
+        }
+    }
+
+    fn reset(&mut self) {
+        self.library.cancel();
+        self.history.forget_unnumbered();
+        self.early_percepts.clear();
+        self.episode = None;
+    }
+
+    /// Status goes out when the game's standing changes, and every second.
+    fn send_status(&mut self, ticked: bool) {
+        let mut status = self.status();
+        status.reason = printable(&status.reason);
+        let changed = match &self.published {
+            Some(old) => {
+                (old.episode, old.state) != (status.episode, status.state)
+                    || status.state == State::Fault && old.reason != status.reason
+            }
+            None => status.state != State::Idle,
+        };
+        if changed || ticked && self.now >= self.status_due {
+            self.status_due = self.now + STATUS_PERIOD;
+            self.published = Some(status.clone());
+            self.outbox.push_back(Output::Message(Message::Status(status)));
+        }
+    }
+}

@@ -1,0 +1,47 @@
+//! Checks a board message and turns it into something to solve.
+
+use anyhow::{bail, ensure};
+
+use crate::games::grid::Size;
+use crate::games::hotspot::Layout;
+use crate::protocol::{Board, Game};
+use crate::games::wumpus::{Settings, Setup, Strategy, Variant};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Problem {
+    Wumpus(Setup),
+    HotSpot(Layout),
+}
+
+impl Problem {
+    pub(super) fn read(board: &Board, settings: Settings) -> anyhow::Result<Self> {
+        let size = board.size();
+        let variant = match board.game {
+            Game::Wumpus => Variant::Wumpus,
+            Game::Classic => Variant::Classic,
+            Game::HotSpot => {
+                ensure!(size == Size::STANDARD, "width and height are {size}, but Hot Spot is 4x4");
+                return Ok(Self::HotSpot(Layout::from_rows(&board.rows)?));
+            }
+            Game::Unknown(code) => {
+                bail!("game is {code}; expected 0 (WUMPUS), 1 (CLASSIC) or 2 (HOT_SPOT)")
+            }
+        };
+        ensure!(
+            board.rows.is_empty(),
+            "rows is for Hot Spot (game 2) only, and this board's game is {}",
+            board.game
+        );
+        ensure!(board.pits >= -1, "pits is {}; expected a count, or -1 for not told", board.pits);
+        let setup = Setup::new(variant, size, u16::try_from(board.pits).ok())?;
+        Strategy::supports(setup, settings)?;
+        Ok(Self::Wumpus(setup))
+    }
+
+    pub(super) fn warning(self) -> Option<String> {
+        match self {
+            Self::Wumpus(_) => None,
+            Self::HotSpot(layout) => layout.warning(),
+        }
+    }
+}

@@ -1,0 +1,50 @@
+//! Seats an agent and a referee at one table, with a perfect link between them.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::play::agent::Agent;
+use crate::protocol::{Message, Status};
+use crate::games::puzzle::Puzzle;
+use crate::play::referee::{Input, Options, Referee};
+use crate::games::wumpus::Settings;
+
+/// A whole game.
+pub(crate) struct Transcript {
+    /// Everything that either side said, once and in order.
+    pub messages: Vec<Message>,
+    pub ending: Status,
+    /// Wumpus only.
+    pub score: Option<i32>,
+}
+
+pub(crate) fn play(
+    puzzle: Puzzle,
+    tell_pits: bool,
+    settings: Settings,
+    (episode, agent_id): (u32, u64),
+) -> Transcript {
+    play_with(Agent::new(settings, agent_id), puzzle, tell_pits, episode)
+}
+
+pub(crate) fn play_with(
+    mut agent: Agent,
+    puzzle: Puzzle,
+    tell_pits: bool,
+    episode: u32,
+) -> Transcript {
+    let mut referee = Referee::new(episode, puzzle, Options { tell_pits, acknowledge: true });
+    let mut messages = Vec::new();
+    let mut for_agent = VecDeque::new();
+    referee.handle_input(Duration::ZERO, Input::Tick);
+    loop {
+        for_agent.extend(std::iter::from_fn(|| referee.poll_output()));
+        let Some(message) = for_agent.pop_front() else { break };
+        messages.push(message.clone());
+        for reply in agent.respond(message) {
+            referee.handle_input(Duration::ZERO, Input::Message(reply.clone()));
+            messages.push(reply);
+        }
+    }
+    Transcript { messages, ending: agent.status(), score: referee.score() }
+}

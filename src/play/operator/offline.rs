@@ -1,0 +1,92 @@
+//! An operator and an agent at one table. With no robot listening, an answer can be taken back.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::{Operator, Question, Reply};
+use crate::play::agent::Agent;
+use crate::games::cancel::Cancel;
+use crate::protocol::Message;
+use crate::play::offline::Transcript;
+use crate::games::wumpus::{Settings, Setup, Strategy};
+
+pub(crate) struct Offline {
+    agent: Agent,
+    strategy: Arc<Strategy>,
+    operator: Operator,
+    episode: u32,
+    answers: Vec<String>,
+    messages: Vec<Message>,
+}
+
+impl Offline {
+    pub(crate) fn new(
+        setup: Setup,
+        settings: Settings,
+        (episode, agent_id): (u32, u64),
+    ) -> anyhow::Result<Self> {
+        Strategy::supports(setup, settings)?;
+        let strategy = Arc::new(Strategy::prepare(setup, settings, &Cancel::default())?);
+        let mut game = Self {
+            agent: Agent::new(settings, agent_id),
+            operator: Operator::new(episode, strategy.clone(), true),
+            strategy,
+            episode,
+            answers: Vec::new(),
+            messages: Vec::new(),
+        };
+        game.exchange();
+        Ok(game)
+    }
+
+    /// `None` once the game is over.
+    pub(crate) fn question(&self) -> Option<Question> {
+        self.operator.question()
+    }
+
+    /// On [`Reply::Undo`] the latest answer has been taken back, and the messages start afresh.
+    pub(crate) fn answer(&mut self, line: &str) -> Reply {
+        let reply = self.operator.answer(line);
+        match reply {
+            Reply::Taken => {
+                self.answers.push(line.to_owned());
+                self.exchange();
+            }
+            Reply::Undo if self.answers.pop().is_some() => self.replay(),
+            Reply::Undo => return Reply::Again("There is no answer to take back.".into()),
+            Reply::Again(_) | Reply::Quit => {}
+        }
+        reply
+    }
+
+    /// The game so far, without what was taken back.
+    pub(crate) fn messages(&self) -> &[Message] {
+        &self.messages
+    }
+
+    pub(crate) fn into_transcript(self) -> Transcript {
+        Transcript { messages: self.messages, ending: self.agent.status(), score: None }
+    }
+
+    /// The agent cannot forget, but given the same answers it plays a new episode the same way.
+    fn replay(&mut self) {
+        self.episode += 1;
+        self.operator = Operator::new(self.episode, self.strategy.clone(), true);
+        self.messages.clear();
+        self.exchange();
+        for line in std::mem::take(&mut self.answers) {
+            self.answer(&line);
+        }
+    }
+
+    fn exchange(&mut self) {
+        self.operator.tick(Duration::ZERO);
+        while let Some(message) = self.operator.poll_output() {
+            self.messages.push(message.clone());
+            for reply in self.agent.respond(message) {
+                self.operator.hear(&reply);
+                self.messages.push(reply);
+            }
+        }
+    }
+}

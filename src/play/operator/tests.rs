@@ -1,0 +1,190 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::answer::Answer;
+use super::{Offline, Operator, Question, Reply};
+use crate::play::agent::Agent;
+use crate::games::cancel::Cancel;
+use crate::games::grid::{Size, Tile};
+use crate::protocol::{Action, Command, CommandResult, Message, Percept, State};
+use crate::games::puzzle::Puzzle;
+use crate::play::offline;
+use crate::games::wumpus::{Policy, Settings, Setup, Signals, Strategy, Variant, World};
+
+const RULES: Settings = Settings { policy: Policy::Rules, probe_shots: true };
+const START: Question = Question::Tile(Tile::new(0, 0));
+
+fn standard() -> Setup {
+    Setup::new(Variant::Wumpus, Size::STANDARD, None).unwrap()
+}
+
+fn after(lines: &[&str]) -> Offline {
+    let mut game = Offline::new(standard(), RULES, (1, 1)).unwrap();
+    lines.iter().for_each(|line| assert_eq!(game.answer(line), Reply::Taken, "{line}"));
+    game
+}
+
+fn percepts(messages: &[Message]) -> Vec<Percept> {
+    let percept = |message: &Message| match message {
+        Message::Percept(percept) => Some(Percept { episode: 0, ..*percept }),
+        _ => None,
+    };
+    messages.iter().filter_map(percept).collect()
+}
+
+fn outputs(operator: &mut Operator) -> Vec<Message> {
+    std::iter::from_fn(|| operator.poll_output()).collect()
+}
+
+/// An operator with a robot, and the first command, which it has heard.
+fn with_a_robot() -> (Operator, Command) {
+    let strategy = Strategy::prepare(standard(), RULES, &Cancel::default()).unwrap();
+    let (mut operator, mut agent) =
+        (Operator::new(1, Arc::new(strategy), false), Agent::new(RULES, 1));
+    operator.tick(Duration::ZERO);
+    operator.answer("n");
+    let replies: Vec<_> =
+        outputs(&mut operator).into_iter().flat_map(|m| agent.respond(m)).collect();
+    replies.iter().for_each(|message| operator.hear(message));
+    let command = replies.into_iter().find_map(|message| match message {
+        Message::Command(command) => Some(command),
+        _ => None,
+    });
+    (operator, command.unwrap())
+}
+
+fn result(running: bool, ok: bool) -> Message {
+    Message::Result(CommandResult { step: 1, running, ok, ..CommandResult::default() })
+}
+
+#[test]
+fn letters_words_and_codes_say_the_same() {
+    let expected = Signals { breeze: true, stench: true, gold: true, ..Signals::default() };
+    for line in
+        ["bso", " O,S,B\r\n", "breeze, stench and gold", "11", "1+2+8", "3 gold", "\u{feff}11"]
+    {
+        assert_eq!(START.read(line), Ok(Answer::Sensed(expected)), "{line}");
+    }
+    for line in ["0", "n", "Nothing", "-"] {
+        assert_eq!(START.read(line), Ok(Answer::Sensed(Signals::default())), "{line}");
+    }
+    let glitter = Signals { glitter: true, ..Signals::default() };
+    for line in ["4", "g", "glitter"] {
+        assert_eq!(START.read(line), Ok(Answer::Sensed(glitter)), "{line}");
+    }
+}
+
+#[test]
+fn what_is_unclear_is_not_guessed() {
+    for line in
+        ["", " , ", "16", "99999999999999999999", "-1", "bn", "no breeze", "god", "y", "\x1b[A"]
+    {
+        let advice = START.read(line).expect_err(line);
+        assert!(!advice.contains(char::is_control));
+    }
+    assert!(Question::Shot.read("0").is_err());
+}
+
+#[test]
+fn a_truthful_person_plays_the_referees_game_and_is_asked_only_what_is_new() {
+    let (mut kills, mut deaths) = (0, 0);
+    let games = [
+        (Variant::Wumpus, Policy::Rules),
+        (Variant::Wumpus, Policy::Safe),
+        (Variant::Classic, Policy::Bold),
+    ];
+    for (seed, (variant, policy)) in (0..90).zip(games.into_iter().cycle()) {
+        let setup = Setup::new(variant, Size::new(3, 3), None).unwrap();
+        let settings = Settings { policy, probe_shots: true };
+        let truth =
+            offline::play(Puzzle::Wumpus(World::random(setup, seed)), false, settings, (1, 1));
+        let expected = percepts(&truth.messages);
+
+        let mut game = Offline::new(setup, settings, (1, 1)).unwrap();
+        let mut asked = Vec::new();
+        while let Some(question) = game.question() {
+            let percept = expected[percepts(game.messages()).len()];
+            let Percept { breeze, stench, glitter, gold, .. } = percept;
+            let code =
+                [gold, glitter, stench, breeze].iter().fold(0, |sum, &on| 2 * sum + u8::from(on));
+            let line = match question {
+                Question::Shot => (if percept.scream { "y" } else { "n" }).into(),
+                _ if percept.dead => "d".into(),
+                _ => code.to_string(),
+            };
+            assert!(!asked.contains(&question), "seed {seed}: {question:?} was asked before");
+            asked.push(question);
+            assert_eq!(game.answer(&line), Reply::Taken, "seed {seed}");
+            (kills, deaths) = (kills + u32::from(percept.scream), deaths + u32::from(percept.dead));
+        }
+        assert_eq!(percepts(game.messages()), expected, "seed {seed}");
+        assert_eq!(game.into_transcript().ending, truth.ending);
+    }
+    assert!(kills > 0 && deaths > 0);
+}
+
+#[test]
+fn a_contradiction_is_explained_and_nothing_is_sent() {
+    let mut game = after(&["g"]);
+    let (sent, question) = (game.messages().len(), game.question());
+    for (line, cause) in [("g", "contradicts glitter at (0,0) in step 0"), ("d", "is impossible")] {
+        let Reply::Again(why) = game.answer(line) else { panic!("{line} was taken") };
+        assert!(why.contains(cause), "{why}");
+    }
+    assert_eq!((game.messages().len(), game.question()), (sent, question));
+    assert_eq!(game.answer("8"), Reply::Taken);
+    assert_eq!(game.into_transcript().ending.state, State::Won);
+}
+
+#[test]
+fn undo_leaves_the_game_as_if_the_answer_was_never_given() {
+    let mut game = after(&["n", "b", "s"]);
+    assert_eq!([game.answer("undo"), game.answer("u")], [Reply::Undo, Reply::Undo]);
+    game.answer("s");
+    let direct = after(&["n", "s"]);
+    assert_eq!(percepts(game.messages()), percepts(direct.messages()));
+    assert_eq!(game.question(), direct.question());
+    assert!(matches!(after(&[]).answer("undo"), Reply::Again(_)));
+}
+
+#[test]
+fn with_a_robot_the_question_waits_for_its_success() {
+    let (mut operator, _) = with_a_robot();
+    operator.hear(&result(true, true));
+    assert_eq!(operator.question(), None);
+    operator.hear(&result(false, true));
+    assert_eq!(operator.question(), Some(Question::Tile(Tile::new(0, 1))));
+    assert_eq!(operator.ending(), None);
+}
+
+#[test]
+fn a_robot_that_fails_ends_the_game() {
+    let (mut operator, _) = with_a_robot();
+    operator.hear(&result(false, false));
+    operator.hear(&result(false, true));
+    assert_eq!((operator.question(), operator.ending().unwrap().state), (None, State::Fault));
+}
+
+#[test]
+fn repeats_are_answered_from_memory_and_a_changed_command_is_refused() {
+    let (mut operator, command) = with_a_robot();
+    operator.hear(&result(false, true));
+    operator.answer("b");
+    let first = outputs(&mut operator);
+    operator.hear(&Message::Command(command.clone()));
+    assert_eq!((first.len(), outputs(&mut operator), operator.question()), (1, first, None));
+
+    for step in [1, 2] {
+        operator.hear(&Message::Command(Command { step, action: Action::Grab, ..command.clone() }));
+        assert!(matches!(&outputs(&mut operator)[..], [Message::Result(refusal)] if !refusal.ok));
+    }
+}
+
+#[test]
+fn the_board_and_the_first_percept_are_repeated_every_second() {
+    let (mut operator, _) = with_a_robot();
+    operator.tick(Duration::from_millis(999));
+    assert_eq!(outputs(&mut operator), []);
+    operator.tick(Duration::from_secs(1));
+    assert!(matches!(outputs(&mut operator)[..], [Message::Board(_), Message::Percept(_)]));
+}

@@ -1,0 +1,76 @@
+//! Which world or board to play, as chosen by flags or by node parameters.
+
+use anyhow::{bail, ensure};
+
+use crate::games::files;
+use crate::games::grid::Size;
+use crate::games::hotspot;
+use crate::protocol::Game;
+use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::{Setup, Variant, World};
+
+/// A seeded Hot Spot board is small enough to watch.
+const SEEDED_JUMPS: usize = 4;
+const SEEDED_ROBOTS: u32 = 5;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Pick {
+    /// `None` leaves it to the source, and otherwise means `wumpus`.
+    pub game: Option<Game>,
+    /// A file, or the rows themselves. Without it, the rest describes a seeded puzzle.
+    pub source: Option<String>,
+    pub seed: u64,
+    pub size: Size,
+    pub pits: Option<u16>,
+    pub winnable: bool,
+}
+
+impl Pick {
+    /// The puzzle, and any warnings about its file.
+    pub(crate) fn puzzle(&self) -> anyhow::Result<(Puzzle, Vec<String>)> {
+        let variant = match self.game {
+            Some(Game::Wumpus) => Some(Variant::Wumpus),
+            Some(Game::Classic) => Some(Variant::Classic),
+            Some(Game::Unknown(code)) => bail!("there is no game {code}"),
+            Some(Game::HotSpot) | None => None,
+        };
+        let (puzzle, warnings) = match (&self.source, self.game) {
+            (Some(source), None) => files::puzzle(source, None)?,
+            (Some(source), Some(Game::HotSpot)) => {
+                files::layout(source).map(|(layout, notes)| (Puzzle::HotSpot(layout), notes))?
+            }
+            (Some(source), Some(_)) => files::world(source, variant)
+                .map(|(world, notes)| (Puzzle::Wumpus(world), notes))?,
+            (None, Some(Game::HotSpot)) => {
+                let layout = hotspot::generate(self.seed, SEEDED_JUMPS, SEEDED_ROBOTS)?;
+                (Puzzle::HotSpot(layout), Vec::new())
+            }
+            (None, _) => {
+                (Puzzle::Wumpus(self.seeded_world(variant.unwrap_or(Variant::Wumpus))?), Vec::new())
+            }
+        };
+        if let (Puzzle::Wumpus(world), Some(told)) = (&puzzle, self.pits) {
+            let found = world.pits().count();
+            ensure!(found == usize::from(told), "pits is {told}, but the world has {found}");
+        }
+        Ok((puzzle, warnings))
+    }
+
+    fn seeded_world(&self, variant: Variant) -> anyhow::Result<World> {
+        let setup = Setup::new(variant, self.size, self.pits)?;
+        if self.winnable {
+            return Ok(World::random_winnable(setup, self.seed)?);
+        }
+        Ok(World::random(setup, self.seed))
+    }
+}
+
+/// An episode number that no recent run is likely to have used.
+pub(crate) fn fresh_episode() -> u32 {
+    rand::random_range(1..=i32::MAX as u32)
+}
+
+/// An agent's identity, small enough to survive a JSON reader that has only doubles.
+pub(crate) fn fresh_agent_id() -> u64 {
+    rand::random_range(1..1 << f64::MANTISSA_DIGITS)
+}

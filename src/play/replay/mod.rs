@@ -1,0 +1,147 @@
+//! Feeds a recording's inputs to the agent, and compares its commands with the recorded ones.
+//!
+//! A recorder hears each topic in order, but the topics in no fixed order, and not the agent's
+//! `reset` service at all. So messages are first sorted into games ([`table`], [`game`]). Each
+//! game is then played again step by step ([`rerun`]) and compared ([`compare`]).
+
+mod compare;
+mod game;
+mod rerun;
+mod table;
+#[cfg(test)]
+mod tests;
+mod verdict;
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use anyhow::Context;
+
+use self::compare::{BagEnd, Comparison};
+use self::game::{Game, Moment};
+use self::rerun::Rerun;
+use self::table::Table;
+pub(crate) use self::verdict::{Difference, Verdict};
+use crate::bag::limits;
+use crate::play::agent::Agent;
+use crate::protocol::{self, Message};
+use crate::games::wumpus::{Policy, Settings};
+
+/// How far out of order two topics may be, where only their order can tell what belongs together.
+const SKEW: Duration = Duration::from_millis(500);
+
+/// Settings to play with in place of the recorded ones.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Overrides {
+    pub policy: Option<Policy>,
+    pub probe_shots: Option<bool>,
+}
+
+/// Give it a bag's messages in order. It judges a game once that can get no more, and forgets it.
+#[derive(Default)]
+pub(crate) struct Replay {
+    overrides: Overrides,
+    tables: BTreeMap<String, Table>,
+    /// Kept from game to game, for what they have solved.
+    agents: HashMap<Settings, Agent>,
+    messages: u64,
+    held_bytes: u64,
+}
+
+impl Replay {
+    pub fn new(overrides: Overrides) -> Self {
+        Self { overrides, ..Self::default() }
+    }
+
+    /// Returns the verdicts on any games that this message pushes out.
+    pub fn take(
+        &mut self,
+        namespace: &str,
+        time: Duration,
+        message: Message,
+    ) -> anyhow::Result<Vec<Verdict>> {
+        self.messages += 1;
+        let table = self.tables.entry(namespace.into()).or_default();
+        self.held_bytes -= table.held_bytes();
+        table.take(Moment { place: self.messages, time }, message);
+        let surplus = table.surplus();
+        self.held_bytes += table.held_bytes();
+
+        let mut verdicts = Vec::new();
+        if let Some(game) = surplus {
+            verdicts.extend(self.judge(namespace, &game, None)?);
+        }
+        while self.held_bytes > limits::OPEN_GAMES.bytes {
+            let fullest = self.tables.iter_mut().max_by_key(|(_, table)| table.spare_games());
+            let Some((namespace, Some(game))) = fullest.map(|(n, t)| (n.clone(), t.oldest()))
+            else {
+                break;
+            };
+            self.held_bytes -= game.held_bytes;
+            verdicts.extend(self.judge(&namespace, &game, None)?);
+        }
+        limits::OPEN_GAMES.check("what the unfinished games hold", self.held_bytes)?;
+        Ok(verdicts)
+    }
+
+    /// Judges the games that are left, in the order of their starts. `end` is the bag's last time.
+    pub fn finish(
+        mut self,
+        end: Duration,
+        is_cut_off: bool,
+    ) -> impl Iterator<Item = anyhow::Result<Verdict>> {
+        let mut games = Vec::new();
+        for (namespace, table) in &mut self.tables {
+            games.extend(table.close().map(|game| (namespace.clone(), game)));
+        }
+        games.sort_by_key(|(_, game)| game.opened.place);
+        let end = Some(BagEnd { time: end, is_cut_off });
+        games.into_iter().filter_map(move |(name, game)| self.judge(&name, &game, end).transpose())
+    }
+
+    /// `None` for stray messages that were never a game.
+    fn judge(
+        &mut self,
+        namespace: &str,
+        game: &Game,
+        end: Option<BagEnd>,
+    ) -> anyhow::Result<Option<Verdict>> {
+        if !game.has_started() {
+            return Ok(None);
+        }
+        let table = &self.tables[namespace];
+        let recorded = match &game.settings[..] {
+            [] => table.settings.as_slice(),
+            own => own,
+        };
+        let is_wumpus =
+            game.board.as_ref().is_some_and(|d| d.board.game != protocol::Game::HotSpot);
+        let all_settings = self.overrides.apply(if is_wumpus { recorded } else { &[] })?;
+        let reruns: Vec<_> = (all_settings.into_iter())
+            .map(|settings| {
+                let agent = self.agents.entry(settings).or_insert_with(|| Agent::new(settings, 0));
+                Rerun::play(game, settings, agent)
+            })
+            .collect();
+        let mut verdict = Comparison { game, table, end }.verdict(namespace, reruns);
+        verdict.settings = verdict.settings.filter(|_| is_wumpus);
+        verdict.settings_are_assumed =
+            is_wumpus && recorded.is_empty() && self.overrides.policy.is_none();
+        Ok(Some(verdict))
+    }
+}
+
+impl Overrides {
+    /// One set for each agent that played: one that was restarted may have had other settings.
+    fn apply(self, recorded: &[(String, bool)]) -> anyhow::Result<Vec<Settings>> {
+        let usual = Settings::default();
+        let assumed = [(usual.policy.to_string(), usual.probe_shots)];
+        let recorded = if recorded.is_empty() { &assumed } else { recorded };
+        let apply = |(name, probe_shots): &(String, bool)| {
+            let policy = self.policy.map_or_else(|| name.parse(), Ok);
+            let policy = policy.context("give --policy in place of the one in the bag's status")?;
+            Ok(Settings { policy, probe_shots: self.probe_shots.unwrap_or(*probe_shots) })
+        };
+        recorded.iter().map(apply).collect()
+    }
+}

@@ -1,0 +1,69 @@
+//! Plays one recorded game again, with no look at its commands but to see how far it went.
+
+use super::game::{Game, Moment};
+use crate::play::agent::{Agent, Input};
+use crate::protocol::{Board, Command, Message, Status, printable};
+use crate::games::wumpus::Settings;
+
+pub(super) struct Rerun {
+    pub settings: Settings,
+    /// What the agent took and said, under the recorded episode number.
+    pub messages: Vec<Message>,
+    /// From step 1, each with the moment of the input that caused it.
+    pub commands: Vec<(Command, Moment)>,
+    /// How the game stood when it ended or the inputs ran out.
+    pub status: Status,
+}
+
+impl Rerun {
+    /// Every input goes in with episode 0, so that no number of an earlier game is in the way.
+    pub fn play(game: &Game, settings: Settings, agent: &mut Agent) -> Self {
+        agent.settle(Input::Reset);
+        let mut rerun =
+            Self { settings, messages: Vec::new(), commands: Vec::new(), status: agent.status() };
+        let Some(dealt) = &game.board else { return rerun };
+        let mut since = dealt.at;
+        let board = Message::Board(Board { episode: 0, ..dealt.board.clone() });
+        rerun.feed(agent, game.number, board, since);
+
+        while !rerun.status.state.is_final() {
+            let step = rerun.status.step;
+            let taken = game.answers_to(step, since).into_iter().find(|(answer, at)| {
+                rerun.feed(agent, game.number, answer.message.clone(), *at);
+                rerun.status.step != step || rerun.status.state.is_final()
+            });
+            let Some((_, at)) = taken else { break };
+            since = at;
+        }
+        rerun
+    }
+
+    fn feed(&mut self, agent: &mut Agent, number: u32, input: Message, at: Moment) {
+        let replies = agent.respond(input.clone());
+        for mut message in std::iter::once(input).chain(replies) {
+            *episode_of(&mut message) = number;
+            if let Message::Command(command) = &message {
+                self.commands.push((command.clone(), at));
+            }
+            self.messages.push(message);
+        }
+        let status = agent.status();
+        self.status = Status { episode: number, reason: printable(&status.reason), ..status };
+    }
+
+    pub fn command(&self, step: u32) -> Option<&Command> {
+        self.commands.get((step as usize).checked_sub(1)?).map(|(command, _)| command)
+    }
+}
+
+pub(super) fn episode_of(message: &mut Message) -> &mut u32 {
+    match message {
+        Message::Board(board) => &mut board.episode,
+        Message::Percept(percept) => &mut percept.episode,
+        Message::Result(result) => &mut result.episode,
+        Message::Command(command) => &mut command.episode,
+        Message::Status(status) => &mut status.episode,
+        Message::Plan(plan) => &mut plan.episode,
+        Message::Belief(belief) => &mut belief.episode,
+    }
+}

@@ -1,0 +1,98 @@
+use crate::games::grid::{Place, wrap_angle};
+
+/// A pose on the floor, in metres and radians. It is also the frame that has its origin there.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Pose2 {
+    pub x: f64,
+    pub y: f64,
+    pub yaw: f64,
+}
+
+/// Metres a second ahead, and radians a second to the left.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Velocity {
+    pub linear: f64,
+    pub angular: f64,
+}
+
+impl Velocity {
+    pub(crate) const ZERO: Self = Self { linear: 0.0, angular: 0.0 };
+}
+
+impl Pose2 {
+    pub(crate) const fn new(x: f64, y: f64, yaw: f64) -> Self {
+        Self { x, y, yaw }
+    }
+
+    pub(crate) fn from_place(place: Place, tile_size: f64) -> Self {
+        Self::new(place.x * tile_size, place.y * tile_size, place.yaw)
+    }
+
+    pub(crate) fn to_place(self, tile_size: f64) -> Place {
+        Place { x: self.x / tile_size, y: self.y / tile_size, yaw: self.yaw }
+    }
+
+    /// The yaw is NaN if the quaternion `[x, y, z, w]` is far from being a rotation.
+    pub(crate) fn from_quaternion(x: f64, y: f64, [qx, qy, qz, qw]: [f64; 4]) -> Self {
+        let norm_squared = qx * qx + qy * qy + qz * qz + qw * qw;
+        let yaw = (2.0 * (qw * qz + qx * qy)).atan2(qw * qw + qx * qx - qy * qy - qz * qz);
+        Self::new(x, y, if (0.5..2.0).contains(&norm_squared) { yaw } else { f64::NAN })
+    }
+
+    /// `local`, which is given in this pose's frame, in the frame that this pose is given in.
+    pub(crate) fn compose(self, local: Self) -> Self {
+        let (sin, cos) = self.yaw.sin_cos();
+        Self {
+            x: self.x + cos * local.x - sin * local.y,
+            y: self.y + sin * local.x + cos * local.y,
+            yaw: wrap_angle(self.yaw + local.yaw),
+        }
+    }
+
+    pub(crate) fn inverse(self) -> Self {
+        Self::new(0.0, 0.0, -self.yaw).compose(Self::new(-self.x, -self.y, 0.0))
+    }
+
+    /// This pose as `viewer` sees it: x ahead, y to the left.
+    pub(crate) fn seen_from(self, viewer: Self) -> Self {
+        viewer.inverse().compose(self)
+    }
+
+    pub(crate) fn distance_to(self, other: Self) -> f64 {
+        (other.x - self.x).hypot(other.y - self.y)
+    }
+
+    /// The shorter turn from this heading to `other`'s, left positive.
+    pub(crate) fn turn_to(self, other: Self) -> f64 {
+        wrap_angle(other.yaw - self.yaw)
+    }
+
+    /// Where a short spell at `velocity` leads.
+    pub(crate) fn after(self, velocity: Velocity, seconds: f64) -> Self {
+        let (chord, turn) = (velocity.linear * seconds, velocity.angular * seconds);
+        let (sin, cos) = (turn / 2.0).sin_cos();
+        self.compose(Self::new(chord * cos, chord * sin, turn))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::f64::consts::FRAC_PI_2;
+
+    use super::*;
+
+    #[test]
+    fn a_pose_is_seen_ahead_and_to_the_left() {
+        let seen = Pose2::new(0.0, 3.0, 0.0).seen_from(Pose2::new(1.0, 1.0, FRAC_PI_2));
+        assert!(seen.distance_to(Pose2::new(2.0, 1.0, 0.0)) < 1e-12);
+        assert!((seen.yaw + FRAC_PI_2).abs() < 1e-12);
+    }
+
+    #[test]
+    fn only_a_rotation_has_a_yaw() {
+        let half = 0.5_f64.sqrt();
+        let north = Pose2::from_quaternion(0.0, 0.0, [0.0, 0.0, half, half]);
+        assert!((north.yaw - FRAC_PI_2).abs() < 1e-12);
+        assert!(Pose2::from_quaternion(0.0, 0.0, [0.0; 4]).yaw.is_nan());
+    }
+}

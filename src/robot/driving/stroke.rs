@@ -1,0 +1,169 @@
+//! One motion from rest to rest: a turn on the spot, or a drive along a line.
+
+use std::time::Duration;
+
+use super::failure::Failure;
+use super::locator::Estimate;
+use super::settings::Axis;
+use super::{Pose2, Settings, Velocity};
+use crate::games::grid::wrap_angle;
+
+/// The share of the acceleration limit that braking plans with. The rest makes up for surprises.
+const BRAKING: f64 = 0.8;
+/// Added to every time allowance, for a base to wake and to settle, in seconds.
+const ALLOWANCE_SLACK: f64 = 2.0;
+/// The robot is at rest once it has all but stood still for this long.
+const REST: Duration = Duration::from_millis(55);
+/// The distance over which a robot rejoins its line, at least and at most, in tiles.
+const LOOKAHEAD: (f64, f64) = (0.24, 0.5);
+/// A turn that has gone this far backwards is not noise, in radians.
+const WRONG_WAY: f64 = 0.8;
+
+/// What the robot is doing at one tick of the control loop.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Situation {
+    /// The time since the previous tick, which counts against the time allowance.
+    pub elapsed: Duration,
+    pub measured: Estimate,
+    /// `measured`, moved on by the velocities that it does not show yet.
+    pub predicted: Pose2,
+    /// The velocity last sent.
+    pub velocity: Velocity,
+}
+
+/// How a piece of work stands after a tick.
+#[derive(Debug, PartialEq)]
+pub(super) enum Progress {
+    Going(Velocity),
+    Done,
+}
+
+#[derive(Debug)]
+enum Path {
+    /// `left` is what remained at the heading `yaw`. Counting it down, rather than comparing
+    /// headings, keeps the direction of a half turn and knows no seam at ±π.
+    Turn { left: f64, yaw: f64 },
+    /// Along the line that runs through `end` in the direction of its yaw.
+    Drive { end: Pose2 },
+}
+
+#[derive(Debug)]
+enum Phase {
+    Moving,
+    Braking,
+    /// Zero is being sent, and this is the reading that later ones are compared with.
+    Settling(Estimate),
+}
+
+#[derive(Debug)]
+pub(super) struct Stroke {
+    path: Path,
+    /// Signed: negative is to the right, or backwards.
+    span: f64,
+    /// The delay, in seconds, that the approach leaves room for.
+    reaction: f64,
+    phase: Phase,
+    spent: Duration,
+}
+
+impl Stroke {
+    pub(super) fn turn(from: Pose2, angle: f64, reaction: f64) -> Self {
+        Self::new(Path::Turn { left: angle, yaw: from.yaw }, angle, reaction)
+    }
+
+    pub(super) fn drive(from: Pose2, end: Pose2, reaction: f64) -> Self {
+        Self::new(Path::Drive { end }, -from.seen_from(end).x, reaction)
+    }
+
+    fn new(path: Path, span: f64, reaction: f64) -> Self {
+        Self { path, span, reaction, phase: Phase::Moving, spent: Duration::ZERO }
+    }
+
+    /// Done means at rest, which may be off the target.
+    pub(super) fn step(
+        &mut self,
+        at: &Situation,
+        settings: &Settings,
+    ) -> Result<Progress, Failure> {
+        let left = self.track(at, settings)?;
+        let (axis, unit) = match self.path {
+            Path::Turn { .. } => (settings.angular(), "rad"),
+            Path::Drive { .. } => (settings.linear(), "m"),
+        };
+        self.spent += at.elapsed;
+        let least = axis.least_seconds(self.span);
+        let allowance = settings.time_allowance_factor * least + ALLOWANCE_SLACK;
+        if self.spent.as_secs_f64() > allowance {
+            return Err(Failure::Stalled { left: left.abs(), unit, allowance });
+        }
+        match self.phase {
+            Phase::Moving if left > axis.tolerance / 5.0 => {
+                let speed = self.span.signum() * approach_speed(left, self.reaction, axis);
+                return Ok(Progress::Going(self.steer(speed, left, at, settings)));
+            }
+            Phase::Moving | Phase::Braking if at.velocity != Velocity::ZERO => {
+                self.phase = Phase::Braking;
+            }
+            Phase::Moving | Phase::Braking => self.phase = Phase::Settling(at.measured),
+            Phase::Settling(earlier) if at.measured.at >= earlier.at + REST => {
+                if is_still(earlier.pose, at.measured.pose, settings) {
+                    return Ok(Progress::Done);
+                }
+                self.phase = Phase::Settling(at.measured);
+            }
+            Phase::Settling(_) => {}
+        }
+        Ok(Progress::Going(Velocity::ZERO))
+    }
+
+    /// What is left to cover, which is negative past the end.
+    fn track(&mut self, at: &Situation, settings: &Settings) -> Result<f64, Failure> {
+        let direction = self.span.signum();
+        match &mut self.path {
+            Path::Turn { left, yaw } => {
+                *left -= wrap_angle(at.measured.pose.yaw - *yaw);
+                *yaw = at.measured.pose.yaw;
+                if direction * *left > self.span.abs() + WRONG_WAY {
+                    return Err(Failure::WrongWay);
+                }
+                Ok(direction * (*left - at.measured.pose.turn_to(at.predicted)))
+            }
+            Path::Drive { end } => {
+                let offset = at.measured.pose.seen_from(*end);
+                let behind_start = -direction * offset.x - self.span.abs();
+                let astray = offset.y.abs().max(behind_start);
+                if astray > settings.place_tolerance() {
+                    return Err(Failure::OffCourse(astray));
+                }
+                Ok(-direction * at.predicted.seen_from(*end).x)
+            }
+        }
+    }
+
+    fn steer(&self, speed: f64, left: f64, at: &Situation, settings: &Settings) -> Velocity {
+        let Path::Drive { end } = self.path else {
+            return Velocity { linear: 0.0, angular: speed };
+        };
+        // Follow the cubic that meets the line, level with it, a short way ahead.
+        let offset = at.predicted.seen_from(end);
+        let pace = at.velocity.linear;
+        let ahead = left.clamp(LOOKAHEAD.0 * settings.tile_size, LOOKAHEAD.1 * settings.tile_size);
+        let ahead = ahead.max(8.0 * pace.abs() * self.reaction);
+        let to_line = 6.0 * offset.y / (ahead * ahead) * pace;
+        let to_heading = 4.0 * offset.yaw / ahead * pace.abs();
+        Velocity { linear: speed, angular: -to_line - to_heading }
+    }
+}
+
+/// The speed from which the robot can go on for `reaction` seconds, brake, and stop after `left`.
+/// With no reaction time it is √(2·a·left).
+fn approach_speed(left: f64, reaction: f64, axis: Axis) -> f64 {
+    let braking = BRAKING * axis.acceleration;
+    let lead = braking * reaction;
+    ((2.0 * braking * left + lead * lead).sqrt() - lead).max(axis.crawl).min(axis.speed)
+}
+
+fn is_still(earlier: Pose2, later: Pose2, settings: &Settings) -> bool {
+    earlier.distance_to(later) < settings.position_tolerance / 3.0
+        && earlier.turn_to(later).abs() < settings.heading_tolerance / 3.0
+}

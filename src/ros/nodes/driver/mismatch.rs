@@ -1,0 +1,31 @@
+//! A base that listens for the other type of `cmd_vel` never moves, and DDS says nothing.
+//!
+//! The graph's list of types would show it, but r2r 0.9.7 reads out of bounds when a topic has two.
+//! What shows it as well is a base that is up while nothing but watchdogs listen to this driver.
+
+use crate::ros::base::VelocityOutlet;
+use crate::ros::nodes::watchdog::REMEMBERED_STOP;
+
+/// What to tell the user, if no base listens to `cmd_vel`.
+pub(super) fn find(node: &r2r::Node, cmd_vel: &VelocityOutlet) -> Option<String> {
+    let (listeners, ours, theirs, setting) = match cmd_vel {
+        VelocityOutlet::Plain(outlet) => {
+            (outlet.publisher.get_inter_process_subscription_count(), "Twist", "TwistStamped", true)
+        }
+        VelocityOutlet::Stamped { outlet, .. } => (
+            outlet.publisher.get_inter_process_subscription_count(),
+            "TwistStamped",
+            "Twist",
+            false,
+        ),
+    };
+    let namespace = node.namespace().ok()?;
+    let stops = format!("{}/{REMEMBERED_STOP}", namespace.trim_end_matches('/'));
+    let watchdogs = node.get_publishers_info_by_topic(&stops, false).ok()?.len();
+    (listeners.ok()? <= watchdogs).then(|| {
+        format!(
+            "no base listens to cmd_vel as {ours}; if it wants {theirs}, set stamped_cmd_vel to \
+             {setting}, and otherwise check the topic's name"
+        )
+    })
+}

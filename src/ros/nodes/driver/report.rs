@@ -1,0 +1,91 @@
+//! What the driver tells people: log lines and `/diagnostics`.
+
+use std::time::{Duration, Instant};
+
+use super::mismatch;
+use crate::robot::driving::{Driver, Hold};
+use crate::protocol::CommandResult;
+use crate::ros::base::VelocityOutlet;
+use crate::ros::runtime::{Diagnostics, Health, Level, Node};
+
+const GRAPH_CHECK_PERIOD: Duration = Duration::from_millis(500);
+/// Discovery may show the base's `odom` a moment before its `cmd_vel`.
+const CHECKS_TO_BE_SURE: u32 = 3;
+
+pub(super) struct Reporter {
+    diagnostics: Diagnostics,
+    mismatch: Option<String>,
+    graph_checked: Instant,
+    /// The checks in a row that found a mismatch.
+    suspicions: u32,
+    logged_hold: Option<Hold>,
+    /// The latest failure, until a later command is under way.
+    failure: Option<CommandResult>,
+}
+
+impl Reporter {
+    pub fn new(node: &mut Node, robot: &str) -> anyhow::Result<Self> {
+        Ok(Self {
+            diagnostics: Diagnostics::new(node, robot)?,
+            mismatch: None,
+            graph_checked: Instant::now(),
+            suspicions: 0,
+            logged_hold: None,
+            failure: None,
+        })
+    }
+
+    /// Logs a failure once, and adds the likely cause to its reason if the graph shows one.
+    pub fn note(&mut self, node: &mut Node, result: &mut CommandResult) {
+        if result.running {
+            self.failure = None;
+        } else if !result.ok {
+            if let Some(mismatch) = &self.mismatch {
+                result.reason = format!("{} ({mismatch})", result.reason);
+            }
+            if self.failure.replace(result.clone()).as_ref() != Some(result) {
+                node.log.error(format_args!("step {} failed: {}", result.step, result.reason));
+            }
+        }
+    }
+
+    pub fn update(&mut self, node: &mut Node, driver: &Driver, cmd_vel: &VelocityOutlet) {
+        let hold = driver.hold();
+        let hold = hold.filter(|hold| driver.command().is_some() || *hold == Hold::EmergencyStop);
+        match (std::mem::replace(&mut self.logged_hold, hold), hold) {
+            (before, Some(hold)) if before != Some(hold) => {
+                node.log.warn(format_args!("holding: {hold}"))
+            }
+            (Some(_), None) => node.log.info("no longer holding"),
+            _ => {}
+        }
+        if self.graph_checked.elapsed() >= GRAPH_CHECK_PERIOD {
+            self.graph_checked = Instant::now();
+            let expects_base = driver.hears_odometry() || driver.command().is_some();
+            let found = mismatch::find(&node.raw, cmd_vel).filter(|_| expects_base);
+            self.suspicions = if found.is_some() { self.suspicions.saturating_add(1) } else { 0 };
+            let found = found.filter(|_| self.suspicions >= CHECKS_TO_BE_SURE);
+            if let Some(news) = found.as_ref().filter(|_| found != self.mismatch) {
+                node.log.error(news);
+            }
+            self.mismatch = found;
+        }
+        let error = self.mismatch.as_ref().or(self.failure.as_ref().map(|result| &result.reason));
+        self.diagnostics.update(node, || health(driver, error));
+    }
+}
+
+fn health(driver: &Driver, error: Option<&String>) -> Health {
+    let (level, message) = match (error, driver.hold(), driver.command()) {
+        (Some(error), ..) => (Level::Error, error.clone()),
+        (_, Some(hold), _) => (Level::Warn, format!("holding: {hold}")),
+        (.., Some(command)) => (Level::Ok, format!("step {}: {}", command.step, command.action)),
+        (.., None) => (Level::Ok, "idle".into()),
+    };
+    let place = driver.place().map(|at| format!("({:.3}, {:.3}), yaw {:.3}", at.x, at.y, at.yaw));
+    let values = vec![
+        ("place", place.unwrap_or("not anchored".into())),
+        ("hold", driver.hold().map_or("none".into(), |hold| hold.to_string())),
+    ];
+    Health { level, message, values }
+}

@@ -1,0 +1,163 @@
+//! `loopback_node`: a [`LoopbackBase`] for each robot. With `use_sim_time` it also makes `/clock`.
+
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::nav_msgs::msg::Odometry;
+use r2r::rosgraph_msgs::msg::Clock;
+use serde::{Deserialize, Serialize};
+
+use crate::ros::base::{self, VelocityInbox, one_or_more, topic_of};
+use crate::ros::runtime::{Next, Node, Outlet, Program, RELIABLE};
+use crate::robot::driving::{Flaws, LoopbackBase, Pose2, SettingsError, Velocity};
+use crate::games::grid::Heading;
+
+const STEP: Duration = Duration::from_millis(20);
+/// A robot at rest reports only every so many steps, which lets a fleet run much faster.
+const IDLE_STEPS: u32 = 5;
+/// How many steps a moving robot may run ahead of its driver, at more than real time.
+const LEAD_STEPS: u32 = 2;
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Parameters {
+    robots: Vec<String>,
+    /// x, y and yaw for each robot.
+    start_poses: Vec<f64>,
+    #[serde(flatten)]
+    flaws: Flaws,
+    seed: u64,
+    real_time_factor: f64,
+    stamped_cmd_vel: bool,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        Self {
+            robots: Vec::new(),
+            start_poses: vec![0.0, 0.0, Heading::North.yaw()],
+            flaws: Flaws::default(),
+            seed: 0,
+            real_time_factor: 1.0,
+            stamped_cmd_vel: false,
+        }
+    }
+}
+
+struct Robot {
+    base: LoopbackBase,
+    cmd_vel: VelocityInbox,
+    odom: Outlet<Odometry>,
+    true_pose: Outlet<PoseStamped>,
+    steps_since_velocity: u32,
+    steps_since_report: u32,
+}
+
+pub(super) struct LoopbackNode {
+    robots: Vec<Robot>,
+    /// `None` on the wall clock.
+    clock: Option<Outlet<Clock>>,
+    simulated_time: Duration,
+    /// The wall time that a step takes at full pace.
+    pace: Duration,
+    stepped_at: Instant,
+}
+
+impl Program for LoopbackNode {
+    const NAME: &str = "loopback_node";
+    const ABOUT: &str = "Bases with no physics: odometry from cmd_vel, with seeded flaws.";
+    type Parameters = Parameters;
+
+    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
+        let Parameters { start_poses, flaws, seed, real_time_factor, stamped_cmd_vel, .. } =
+            parameters;
+        SettingsError::check("real_time_factor", real_time_factor, 0.1..=100.0)?;
+        let simulated = node.clock.is_simulated();
+        ensure!(simulated || real_time_factor == 1.0, "real_time_factor needs use_sim_time");
+        let names = one_or_more(parameters.robots);
+        let (found, needed) = (start_poses.len(), 3 * names.len());
+        ensure!(
+            found == needed,
+            "start_poses has {found} numbers, not {needed}: x, y and yaw a robot"
+        );
+
+        let mut robots = Vec::new();
+        for (index, (name, &[x, y, yaw])) in (0..).zip(names.iter().zip(start_poses.as_chunks().0))
+        {
+            robots.push(Robot {
+                base: LoopbackBase::new(Pose2::new(x, y, yaw), flaws, seed.wrapping_add(index))?,
+                cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
+                odom: node.advertise(&topic_of(name, "odom"), RELIABLE)?,
+                true_pose: node.advertise(&topic_of(name, "true_pose"), RELIABLE)?,
+                steps_since_velocity: 0,
+                steps_since_report: 0,
+            });
+        }
+        Ok(Self {
+            robots,
+            clock: simulated.then(|| node.advertise("/clock", RELIABLE)).transpose()?,
+            simulated_time: Duration::ZERO,
+            pace: STEP.div_f64(real_time_factor),
+            stepped_at: Instant::now(),
+        })
+    }
+
+    fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        self.robots.iter_mut().for_each(Robot::listen);
+        // On a busy machine a fast simulation would outrun its drivers, so it slows to real time.
+        let is_ahead = self.robots.iter().any(Robot::awaits_driver);
+        let pace = if is_ahead { self.pace.max(STEP) } else { self.pace };
+        let waited = self.stepped_at.elapsed();
+        if waited < pace {
+            return Ok(Next::Wait(pace - waited));
+        }
+        self.stepped_at = Instant::now();
+        self.simulated_time += STEP;
+        let (step, stamp) = match self.clock {
+            Some(_) => (STEP, self.simulated_time),
+            None => (waited, node.clock.ros()),
+        };
+        self.robots.iter_mut().for_each(|robot| robot.advance(node, step, stamp));
+        if let Some(clock) = &self.clock {
+            node.publish(clock, &Clock { clock: r2r::Clock::to_builtin_time(&stamp) });
+        }
+        Ok(Next::Wait(self.pace.saturating_sub(self.stepped_at.elapsed())))
+    }
+}
+
+impl Robot {
+    fn listen(&mut self) {
+        while let Some(velocity) = self.cmd_vel.take() {
+            self.base.command(velocity);
+            self.steps_since_velocity = 0;
+        }
+    }
+
+    /// Its driver has yet to start, or is behind.
+    fn awaits_driver(&self) -> bool {
+        let listeners = self.odom.publisher.get_inter_process_subscription_count();
+        listeners.unwrap_or_default() == 0
+            || self.base.is_driven() && self.steps_since_velocity >= LEAD_STEPS
+    }
+
+    fn advance(&mut self, node: &mut Node, step: Duration, stamp: Duration) {
+        let reading = self.base.advance(step, stamp);
+        self.steps_since_velocity = self.steps_since_velocity.saturating_add(1);
+        self.steps_since_report += 1;
+        let is_idle = reading.velocity == Velocity::ZERO && self.steps_since_velocity > IDLE_STEPS;
+        if is_idle && self.steps_since_report < IDLE_STEPS {
+            return;
+        }
+        self.steps_since_report = 0;
+        let mut odom = Odometry {
+            header: base::header(stamp, "odom"),
+            child_frame_id: "base_link".into(),
+            ..Odometry::default()
+        };
+        odom.pose.pose = base::ros_pose(reading.fix.pose);
+        odom.twist.twist = base::twist(reading.velocity);
+        let pose = base::ros_pose(self.base.true_pose());
+        node.publish(&self.true_pose, &PoseStamped { header: base::header(stamp, "womper"), pose });
+        node.publish(&self.odom, &odom);
+    }
+}

@@ -1,0 +1,209 @@
+//! `operator_node`: the [`Operator`] on ROS topics, with a person at this terminal.
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use serde::{Deserialize, Serialize};
+
+use crate::ros::runtime::{Next, Node, Program, Task};
+use crate::ros::topics::{Topic, Topics};
+use crate::games::cancel::{Cancel, Cancelled};
+use crate::games::grid::Size;
+use crate::play::operator::{self, HELP, INPUT_ENDED, Operator, Reply};
+use crate::play::pick::fresh_episode;
+use crate::protocol::{Message, State, Status, printable};
+use crate::view::LiveSpectator;
+use crate::view::terminal::{self, Look, Projector, Screen};
+use crate::games::wumpus::{Settings, Setup, Strategy};
+
+/// How long a robot may leave its first command unanswered before the likely cause is named.
+const PATIENCE: Duration = Duration::from_secs(5);
+const NO_UNDO: &str = "The robot has acted on your earlier answers, so they stand. If one was wrong, \
+                       type quit, put the robot back on the start tile, and start again.";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Parameters {
+    game: String,
+    width: u8,
+    height: u8,
+    pits: i16,
+    acknowledge: bool,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        let Size { width, height } = Size::STANDARD;
+        Self { game: "wumpus".into(), width, height, pits: -1, acknowledge: false }
+    }
+}
+
+enum Phase {
+    /// Answers are checked by playing along, which takes the settings in the agent's status.
+    AwaitingAgent,
+    Preparing(Task<Result<Strategy, Cancelled>>),
+    Playing(Box<Operator>),
+    /// The last words are being written.
+    Leaving(ExitCode),
+}
+
+pub(super) struct OperatorNode {
+    setup: Setup,
+    acknowledge: bool,
+    phase: Phase,
+    topics: Topics,
+    spectator: LiveSpectator,
+    projector: Projector,
+    typed: Receiver<String>,
+    has_asked: bool,
+    /// When to say that no robot answers. `None` before the first command.
+    robot_due: Option<Duration>,
+}
+
+impl Program for OperatorNode {
+    const NAME: &str = "operator_node";
+    const ABOUT: &str = "Starts a Wumpus game, and asks you what the robot senses.";
+    type Parameters = Parameters;
+
+    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
+        let Parameters { game, width, height, pits, acknowledge } = parameters;
+        ensure!(pits >= -1, "bad parameter pits: {pits} is not a count, or -1 for not told");
+        let game = game.parse().context("bad parameter game")?;
+        let setup = operator::setup(game, Size::new(width, height), u16::try_from(pits).ok())?;
+        if !io::stdin().is_terminal() {
+            node.log.warn("standard input is no terminal; to type, start this with `ros2 run`");
+        }
+        let screen = Screen::scrolling(io::stdout(), Look::of_stdout());
+        let projector = Projector::start(screen, Duration::ZERO);
+        projector.write("Waiting for agent_node.\n");
+        let hear = [Topic::Belief, Topic::Command, Topic::Result, Topic::Status];
+        Ok(Self {
+            setup,
+            acknowledge,
+            phase: Phase::AwaitingAgent,
+            topics: Topics::new(node, &hear, &[Topic::Board, Topic::Percept, Topic::Result])?,
+            spectator: LiveSpectator::new(None),
+            projector,
+            typed: read_lines(),
+            has_asked: false,
+            robot_due: None,
+        })
+    }
+
+    fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        let now = node.clock.uptime();
+        while let Some(message) = self.topics.take() {
+            self.hear(node, message)?;
+        }
+        if let Phase::Preparing(task) = &mut self.phase
+            && let Some(strategy) = task.finished()
+        {
+            let operator = Operator::new(fresh_episode(), Arc::new(strategy?), self.acknowledge);
+            self.phase = Phase::Playing(operator.into());
+            self.projector.write(format!("{HELP}\n\n"));
+        }
+        while let Some(frame) = self.spectator.next(now) {
+            self.projector.show(frame);
+        }
+        // A question comes after the commands that lead to it.
+        if let Some(code) = (!self.spectator.is_behind()).then(|| self.converse()).flatten() {
+            self.phase = Phase::Leaving(code);
+            self.projector.close();
+        }
+        if let Phase::Playing(operator) = &mut self.phase {
+            operator.tick(now);
+            while let Some(message) = operator.poll_output() {
+                self.topics.publish(node, message.clone());
+                self.spectator.hear(message);
+            }
+        }
+        if self.robot_due.is_some_and(|due| now > due) {
+            self.robot_due = Some(Duration::MAX);
+            node.log.warn("no robot answers; to move one by hand, set acknowledge to true");
+        }
+        Ok(match self.phase {
+            _ if !self.projector.has_stopped() => Next::Wait(Duration::MAX),
+            Phase::Leaving(code) => Next::Exit(code),
+            _ => Next::Exit(ExitCode::FAILURE),
+        })
+    }
+}
+
+impl OperatorNode {
+    fn hear(&mut self, node: &mut Node, message: Message) -> anyhow::Result<()> {
+        match (&mut self.phase, message) {
+            (Phase::AwaitingAgent, Message::Status(status)) => self.prepare(node, &status)?,
+            (Phase::Playing(operator), message) if operator.is_concerned(&message) => {
+                match &message {
+                    Message::Command(_) if !self.acknowledge => {
+                        self.robot_due.get_or_insert(node.clock.uptime() + PATIENCE);
+                    }
+                    Message::Result(_) => self.robot_due = Some(Duration::MAX),
+                    _ => {}
+                }
+                operator.hear(&message);
+                self.spectator.hear(message);
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn prepare(&mut self, node: &Node, status: &Status) -> anyhow::Result<()> {
+        let policy = status.policy.parse().context("the agent's status cannot be followed")?;
+        let (setup, settings) = (self.setup, Settings { policy, probe_shots: status.probe_shots });
+        Strategy::supports(setup, settings)?;
+        let task = node.spawn(move || Strategy::prepare(setup, settings, &Cancel::default()));
+        self.phase = Phase::Preparing(task);
+        Ok(())
+    }
+
+    /// Asks, or takes one answer. Returns the exit code once there is nothing more to ask.
+    fn converse(&mut self) -> Option<ExitCode> {
+        let Phase::Playing(operator) = &mut self.phase else { return None };
+        if let Some(ending) = operator.ending() {
+            return Some(u8::from(ending.state != State::Won).into());
+        }
+        let question = operator.question()?;
+        let is_typed = io::stdin().is_terminal();
+        if !std::mem::replace(&mut self.has_asked, true) {
+            // What was typed while the robot drove is no answer to a question not yet seen.
+            while is_typed && self.typed.try_recv().is_ok() {}
+            self.projector.write(question.prompt());
+        }
+        let line = match self.typed.try_recv() {
+            Ok(line) => line,
+            Err(TryRecvError::Empty) => return None,
+            Err(TryRecvError::Disconnected) => {
+                self.projector.write(format!("\n{INPUT_ENDED}\n"));
+                return Some(ExitCode::FAILURE);
+            }
+        };
+        self.has_asked = false;
+        if !is_typed {
+            self.projector.write(printable(line.trim()) + "\n");
+        }
+        match operator.answer(&line) {
+            Reply::Taken => {}
+            Reply::Again(advice) => self.projector.write(advice + "\n"),
+            Reply::Undo => self.projector.write(format!("{NO_UNDO}\n")),
+            Reply::Quit => return Some(ExitCode::FAILURE),
+        }
+        None
+    }
+}
+
+/// Reading blocks, so it has a thread of its own. The channel closes at the end of the input.
+fn read_lines() -> Receiver<String> {
+    const MAX_WAITING: usize = 64;
+    let (sender, lines) = mpsc::sync_channel(MAX_WAITING);
+    std::thread::spawn(move || {
+        while let Ok(Some(line)) = terminal::read_line(&mut io::stdin().lock())
+            && sender.send(line).is_ok()
+        {}
+    });
+    lines
+}

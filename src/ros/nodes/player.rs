@@ -1,0 +1,239 @@
+//! `player_node`: publishes a bag's inputs into a live graph, at their recorded pace.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::mpsc::{self, Receiver, TryRecvError};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail, ensure};
+use indicatif::ProgressBar;
+use r2r::rosgraph_msgs::msg::Clock;
+use r2r::{PublisherUntyped, womper};
+use serde::{Deserialize, Serialize};
+
+use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program, RELIABLE};
+use crate::bag::{Bag, Contents, Kind, Topic};
+
+const CLOCK: &str = "/clock";
+const CLOCK_PERIOD: Duration = Duration::from_millis(25);
+/// Time for DDS to introduce everyone before the first message, and to deliver the last.
+const SETTLING: Duration = Duration::from_secs(1);
+const ROBOT_CHECK_PERIOD: Duration = Duration::from_millis(100);
+/// How many messages are read ahead.
+const READ_AHEAD: usize = 32;
+/// The reading thread cannot wake the node, so it looks this often while it waits for that.
+const READ_POLL: Duration = Duration::from_millis(1);
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Parameters {
+    bag: PathBuf,
+    /// Whose game to play, if the bag has several.
+    bag_namespace: String,
+    /// Relative names go from the bag's namespace to this node's.
+    topics: Vec<String>,
+    rate: f64,
+    clock: bool,
+    wait_for_agent: bool,
+    allow_robots: bool,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        Self {
+            bag: PathBuf::new(),
+            bag_namespace: String::new(),
+            topics: [Kind::Board, Kind::Percept, Kind::Result]
+                .map(|kind| kind.name().into())
+                .into(),
+            rate: 1.0,
+            clock: true,
+            wait_for_agent: true,
+            allow_robots: false,
+        }
+    }
+}
+
+/// A recorded message that has yet to be published.
+struct Cue {
+    topic: Topic,
+    time: Duration,
+    data: Vec<u8>,
+}
+
+pub(super) struct PlayerNode {
+    parameters: Parameters,
+    publishers: BTreeMap<Topic, PublisherUntyped>,
+    cues: Receiver<anyhow::Result<Cue>>,
+    next_cue: Option<Cue>,
+    statuses: Inbox<womper::msg::Status>,
+    /// For a bag with no `/clock` of its own.
+    clock: Option<Outlet<Clock>>,
+    /// When the next message may go out at the earliest, and the time in the bag then.
+    anchor: Option<(Instant, Option<Duration>)>,
+    finished: Option<Instant>,
+    clock_due: Instant,
+    robot_check_due: Instant,
+}
+
+impl Program for PlayerNode {
+    const NAME: &str = "player_node";
+    const ABOUT: &str = "Plays a bag's boards, percepts and results to a live agent, with /clock.";
+    type Parameters = Parameters;
+
+    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
+        let Parameters { bag, rate, .. } = &parameters;
+        ensure!(!bag.as_os_str().is_empty(), "set the parameter bag to a recording");
+        ensure!((0.001..=1000.0).contains(rate), "bad parameter rate: {rate} is not 0.001 to 1000");
+        let bag = Bag::open(bag)?;
+        // Reading it through once finds any damage before a message goes out.
+        let contents = bag.read(&ProgressBar::hidden(), |_| false, |_| Ok(()))?;
+        bag.warnings.iter().chain(&contents.cut_off).for_each(|warning| node.log.warn(warning));
+
+        let mut publishers = BTreeMap::new();
+        for (topic, live_name) in parameters.choose_topics(&contents)? {
+            let is_latched = topic.kind().is_some_and(Kind::is_latched);
+            let qos = if is_latched { LATCHED } else { RELIABLE.keep_last(100) };
+            let publisher = node.raw.create_publisher_untyped(live_name, &topic.type_name, qos);
+            let publisher = publisher.with_context(|| format!("cannot play {}", topic.name))?;
+            publishers.insert(topic.clone(), publisher);
+        }
+        let needs_clock = parameters.clock && !publishers.keys().any(|topic| topic.name == CLOCK);
+        if parameters.wait_for_agent {
+            node.log.info("waiting for an agent's status");
+        }
+        Ok(Self {
+            cues: read_ahead(node, bag, publishers.keys().cloned().collect()),
+            next_cue: None,
+            publishers,
+            statuses: node.listen(Kind::Status.name())?,
+            clock: needs_clock.then(|| node.advertise(CLOCK, RELIABLE)).transpose()?,
+            parameters,
+            anchor: None,
+            finished: None,
+            clock_due: Instant::now(),
+            robot_check_due: Instant::now(),
+        })
+    }
+
+    fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        let now = Instant::now();
+        let heard_the_agent = std::iter::from_fn(|| self.statuses.take()).count() > 0;
+        if self.anchor.is_none() && (heard_the_agent || !self.parameters.wait_for_agent) {
+            self.anchor = Some((now + SETTLING, None));
+        }
+        if !self.parameters.allow_robots && now >= self.robot_check_due {
+            self.robot_check_due = now + ROBOT_CHECK_PERIOD;
+            refuse_robots(node)?;
+        }
+        if self.finished.is_some_and(|finished| now > finished + SETTLING) {
+            node.log.info("played the whole bag");
+            return Ok(Next::Exit(ExitCode::SUCCESS));
+        }
+        let wait = self.play_what_is_due(node, now)?;
+        Ok(Next::Wait(wait.min(CLOCK_PERIOD)))
+    }
+}
+
+impl PlayerNode {
+    /// Publishes one message at most, and returns how long it is until the next.
+    fn play_what_is_due(&mut self, node: &mut Node, now: Instant) -> anyhow::Result<Duration> {
+        let Some((began, first_time)) = self.anchor.as_mut().filter(|(began, _)| now >= *began)
+        else {
+            return Ok(Duration::MAX);
+        };
+        let cue = match self.next_cue.take().map_or_else(|| self.cues.try_recv(), |cue| Ok(Ok(cue)))
+        {
+            Ok(cue) => cue?,
+            Err(TryRecvError::Empty) => return Ok(READ_POLL),
+            Err(TryRecvError::Disconnected) => {
+                self.finished.get_or_insert(now);
+                return Ok(Duration::MAX);
+            }
+        };
+        let bag_time =
+            *first_time.get_or_insert(cue.time) + (now - *began).mul_f64(self.parameters.rate);
+        if let Some(outlet) = self.clock.as_ref().filter(|_| now >= self.clock_due) {
+            self.clock_due = now + CLOCK_PERIOD;
+            node.publish(outlet, &Clock { clock: r2r::Clock::to_builtin_time(&bag_time) });
+        }
+        if cue.time > bag_time {
+            let wait = (cue.time - bag_time).div_f64(self.parameters.rate);
+            self.next_cue = Some(cue);
+            return Ok(wait);
+        }
+        let published = self.publishers[&cue.topic].publish_raw(&cue.data);
+        published.with_context(|| format!("cannot play {}", cue.topic.name))?;
+        Ok(Duration::ZERO)
+    }
+}
+
+impl Parameters {
+    /// The bag's topics to play, each with its name in the live graph.
+    fn choose_topics<'a>(&'a self, bag: &'a Contents) -> anyhow::Result<Vec<(&'a Topic, &'a str)>> {
+        let only = Some(self.bag_namespace.as_str()).filter(|namespace| !namespace.is_empty());
+        let namespace = match bag.game_namespaces(only)?[..] {
+            [namespace] => namespace,
+            ref several => bail!("set the parameter bag_namespace to one of {several:?}"),
+        };
+        let mut chosen = Vec::new();
+        for name in self.topics.iter().map(String::as_str).chain(self.clock.then_some(CLOCK)) {
+            ensure!(!name.contains('\0'), "bad parameter topics: a name has a NUL in it");
+            let recorded =
+                if name.starts_with('/') { name.into() } else { format!("{namespace}/{name}") };
+            let found =
+                bag.topics.iter().find(|(topic, count)| topic.name == recorded && *count > 0);
+            let is_usual =
+                name == CLOCK || Self::default().topics.iter().any(|usual| usual == name);
+            ensure!(found.is_some() || is_usual, "bad parameter topics: the bag has no {recorded}");
+            let Some((topic, _)) = found else { continue };
+            let moves_robots = Kind::of_type(&topic.type_name) == Some(Kind::Command)
+                || topic.type_name.starts_with("geometry_msgs/msg/Twist")
+                || topic.name.ends_with("emergency_stop");
+            ensure!(
+                self.allow_robots || !moves_robots,
+                "{name} could move a robot: to play it, set the parameter allow_robots to true"
+            );
+            chosen.push((topic, name));
+        }
+        Ok(chosen)
+    }
+}
+
+/// Reads on another thread, and stops when the node does.
+fn read_ahead(node: &Node, bag: Bag, topics: Vec<Topic>) -> Receiver<anyhow::Result<Cue>> {
+    let (sender, cues) = mpsc::sync_channel(READ_AHEAD);
+    node.spawn(move || {
+        let read = bag.read(
+            &ProgressBar::hidden(),
+            |topic| topics.contains(topic),
+            |record| {
+                record.topic.kind().map(|kind| record.decode(kind)).transpose()?;
+                let cue = Cue {
+                    topic: record.topic.clone(),
+                    time: record.time,
+                    data: record.data.into(),
+                };
+                sender.send(Ok(cue)).ok().context("the node has stopped")
+            },
+        );
+        read.err().map(|error| sender.send(Err(error)).is_ok())
+    });
+    cues
+}
+
+/// Played percepts make a live agent give commands, and a live robot would follow them blind.
+/// Whatever carries out commands also answers them, and is found by that.
+fn refuse_robots(node: &Node) -> anyhow::Result<()> {
+    let (name, namespace) = (node.raw.name()?, node.raw.namespace()?);
+    for kind in [Kind::Result, Kind::Percept] {
+        let topic = format!("{}/{}", namespace.trim_end_matches('/'), kind.name());
+        let publishers = node.raw.get_publishers_info_by_topic(&topic, false)?;
+        ensure!(
+            publishers.iter().all(|p| (&p.node_name, &p.node_namespace) == (&name, &namespace)),
+            "another node publishes {topic}, so a robot may be listening: play in a namespace of \
+             its own, or set the parameter allow_robots to true"
+        );
+    }
+    Ok(())
+}

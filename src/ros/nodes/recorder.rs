@@ -1,0 +1,202 @@
+//! `recorder_node`: writes its namespace's game, and the robots in it, to a rosbag2 folder.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::ensure;
+use r2r::WrappedTypesupport;
+use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
+use serde::{Deserialize, Serialize};
+
+use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::observers::Observer;
+use crate::bag::{Channel, Kind, Qos, Topic, Writer};
+
+/// A kill loses no more than this. It is also how soon a new robot's topics are noticed.
+const FLUSH_PERIOD: Duration = Duration::from_millis(400);
+/// At the end, messages that are still on their way get this long to come.
+const LAST_CALL: Duration = Duration::from_millis(200);
+/// Recorded wherever they appear below the namespace, so once for each robot of a fleet.
+const ROBOT_TOPICS: [&str; 3] = ["odom", "cmd_vel", "corrected_pose"];
+
+/// Gives the next message of one topic, as CDR.
+type Tap = Box<dyn FnMut() -> Option<r2r::Result<Vec<u8>>>>;
+
+macro_rules! recordable {
+    ($($package:ident::$name:ident),+ $(,)?) => {
+        /// `None` for a type whose definition the bag could not hold.
+        fn tap(node: &mut Node, topic: &str, type_name: &str) -> anyhow::Result<Option<Tap>> {
+            $(if type_name == concat!(stringify!($package), "/msg/", stringify!($name)) {
+                let mut inbox = node.listen::<r2r::$package::msg::$name>(topic)?;
+                return Ok(Some(Box::new(move || Some(inbox.take()?.to_serialized_bytes()))));
+            })+
+            Ok(None)
+        }
+    };
+}
+
+recordable! {
+    womper::Board, womper::Percept, womper::CommandResult, womper::Command, womper::Status,
+    womper::Plan, womper::Belief, std_msgs::Bool, rosgraph_msgs::Clock, nav_msgs::Odometry,
+    geometry_msgs::Twist, geometry_msgs::TwistStamped, geometry_msgs::PoseStamped,
+    geometry_msgs::PoseWithCovarianceStamped,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Parameters {
+    /// The folder to make.
+    bag: PathBuf,
+    /// Further topics, such as odometry outside the namespace.
+    topics: Vec<String>,
+}
+
+struct Track {
+    topic: Topic,
+    tap: Tap,
+    /// Made with the first message, when the publisher's QoS is known.
+    channel: Option<Channel>,
+}
+
+pub(super) struct RecorderNode {
+    parameters: Parameters,
+    /// `None` once it has failed or finished.
+    writer: Option<Writer>,
+    tracks: Vec<Track>,
+    /// The topics that are recorded, or cannot be.
+    settled: BTreeSet<String>,
+    observer: Observer,
+    /// With a final slash.
+    namespace: String,
+    /// Times are the wall clock's at the start plus a steady clock's since, so they never go back.
+    began: (Duration, Instant),
+    flush_due: Instant,
+}
+
+impl Program for RecorderNode {
+    const NAME: &str = "recorder_node";
+    const ABOUT: &str = "Records a game and its robots as a rosbag2 folder.";
+    type Parameters = Parameters;
+
+    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
+        ensure!(!parameters.bag.as_os_str().is_empty(), "set the parameter bag to a new folder");
+        let namespace = format!("{}/", node.raw.namespace()?.trim_end_matches('/'));
+        let game = Kind::ALL.iter().map(|kind| (kind.name(), kind.type_name()));
+        let others =
+            [("emergency_stop", "std_msgs/msg/Bool"), ("/clock", "rosgraph_msgs/msg/Clock")];
+        let mut tracks = Vec::new();
+        for (name, type_name) in game.chain(others) {
+            // A topic that is remapped is still recorded under its usual name.
+            let topic = Topic { name: absolute(&namespace, name), type_name: type_name.into() };
+            tracks.extend(tap(node, name, type_name)?.map(|tap| Track {
+                topic,
+                tap,
+                channel: None,
+            }));
+        }
+        let writer = Writer::create(&parameters.bag)?;
+        node.log.info(format_args!("recording to {}", parameters.bag.display()));
+        Ok(Self {
+            parameters,
+            writer: Some(writer),
+            settled: tracks.iter().map(|track| track.topic.name.clone()).collect(),
+            tracks,
+            observer: Observer::new(node)?,
+            namespace,
+            began: (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), Instant::now()),
+            flush_due: Instant::now(),
+        })
+    }
+
+    fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        let Some(mut writer) = self.writer.take() else { return Ok(Next::Wait(Duration::MAX)) };
+        self.write_news(node, &mut writer)?;
+        if Instant::now() >= self.flush_due {
+            self.flush_due = Instant::now() + FLUSH_PERIOD;
+            writer.flush()?;
+            self.find_topics(node)?;
+        }
+        self.writer = Some(writer);
+        Ok(Next::Wait(self.flush_due.saturating_duration_since(Instant::now())))
+    }
+
+    fn stop(&mut self, node: &mut Node, _cause: &str) {
+        let Some(writer) = self.writer.take() else { return };
+        match self.finish(node, writer) {
+            Ok(()) => node.log.info(format_args!("wrote {}", self.parameters.bag.display())),
+            Err(error) => node.log.error(format_args!("{error:#}")),
+        }
+    }
+}
+
+impl RecorderNode {
+    fn write_news(&mut self, node: &mut Node, writer: &mut Writer) -> anyhow::Result<()> {
+        for track in &mut self.tracks {
+            while let Some(data) = (track.tap)() {
+                let channel = match track.channel {
+                    Some(channel) => channel,
+                    None => writer.add_topic(track.topic.clone(), &offers(node, &track.topic))?,
+                };
+                track.channel = Some(channel);
+                writer.write(channel, self.began.0 + self.began.1.elapsed(), &data?)?;
+                if track.topic.kind() == Some(Kind::Status) {
+                    self.observer.heard_the_agent(node)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Subscribes to the topics whose type only their publisher can tell.
+    fn find_topics(&mut self, node: &mut Node) -> anyhow::Result<()> {
+        for name in node.raw.get_topic_names_and_types()?.into_keys() {
+            if self.settled.contains(&name) || !self.wants(&name) {
+                continue;
+            }
+            let publishers = node.raw.get_publishers_info_by_topic(&name, false)?;
+            let Some(publisher) = publishers.into_iter().next() else { continue };
+            self.settled.insert(name.clone());
+            let topic = Topic { name, type_name: publisher.topic_type };
+            match tap(node, &topic.name, &topic.type_name)? {
+                Some(tap) => self.tracks.push(Track { topic, tap, channel: None }),
+                None => node.log.warn(format_args!(
+                    "cannot record {}, of type {}: use ros2 bag record for it",
+                    topic.name, topic.type_name
+                )),
+            }
+        }
+        Ok(())
+    }
+
+    fn wants(&self, name: &str) -> bool {
+        let last_part = name.rsplit('/').next().unwrap_or_default();
+        name.starts_with(&self.namespace) && ROBOT_TOPICS.contains(&last_part)
+            || self.parameters.topics.iter().any(|given| absolute(&self.namespace, given) == name)
+    }
+
+    fn finish(&mut self, node: &mut Node, mut writer: Writer) -> anyhow::Result<()> {
+        let began = Instant::now();
+        while let Some(left) = LAST_CALL.checked_sub(began.elapsed()) {
+            node.raw.spin_once(left);
+            self.write_news(node, &mut writer)?;
+        }
+        writer.finish()
+    }
+}
+
+fn absolute(namespace: &str, name: &str) -> String {
+    if name.starts_with('/') { name.into() } else { format!("{namespace}{name}") }
+}
+
+/// The QoS of each of a topic's publishers, or the usual one if none can be found by that name.
+fn offers(node: &Node, topic: &Topic) -> Vec<Qos> {
+    let publishers = node.raw.get_publishers_info_by_topic(&topic.name, false).unwrap_or_default();
+    if publishers.is_empty() {
+        return vec![topic.kind().map_or(Qos { reliable: true, latched: false }, Qos::of)];
+    }
+    let offer = |qos: r2r::QosProfile| Qos {
+        reliable: qos.reliability != ReliabilityPolicy::BestEffort,
+        latched: qos.durability == DurabilityPolicy::TransientLocal,
+    };
+    publishers.into_iter().map(|publisher| offer(publisher.qos_profile)).collect()
+}

@@ -1,0 +1,164 @@
+//! Checks the given parameters against a node's struct, and serves them read-only.
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::{anyhow, bail};
+use r2r::indexmap::IndexMap;
+use r2r::{Parameter, ParameterValue, RosParams};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+use tokio::runtime::Runtime;
+
+use super::Program;
+use super::arguments::Given;
+
+const USE_SIM_TIME: &str = "use_sim_time";
+
+fn defaults<P: Default + Serialize>() -> Map<String, Value> {
+    let Ok(Value::Object(mut values)) = serde_json::to_value(P::default()) else {
+        unreachable!("parameters are a plain struct");
+    };
+    values.insert(USE_SIM_TIME.into(), false.into());
+    values
+}
+
+/// What one node knows of another, to tell a misspelt parameter from one meant for that node.
+pub(in crate::ros) struct NodeInfo {
+    parameters: Map<String, Value>,
+}
+
+impl NodeInfo {
+    pub fn of<P: Program>() -> Self {
+        Self { parameters: defaults::<P::Parameters>() }
+    }
+}
+
+pub(super) fn usage<P: Default + Serialize>(program: &str) -> String {
+    let lines = defaults::<P>().into_iter().map(|(name, value)| format!("\n  {name}: {value}"));
+    format!(
+        "Usage: {program} [--ros-args -p NAME:=VALUE --params-file FILE -r FROM:=TO]\n\n\
+         Parameters and their defaults:{}",
+        lines.collect::<String>()
+    )
+}
+
+/// Returns the parameters, and `use_sim_time`.
+pub(super) fn declare<P: Default + Serialize + DeserializeOwned>(
+    node: &mut r2r::Node,
+    runtime: &Runtime,
+    given: Vec<Given>,
+    all_nodes: &[NodeInfo],
+) -> anyhow::Result<(P, bool)> {
+    let mut values = defaults::<P>();
+    for parameter in given {
+        apply(&mut values, parameter, all_nodes)?;
+    }
+    let (services, _changes) =
+        node.make_derived_parameter_handler(Arc::new(Mutex::new(ReadOnly(values.clone()))))?;
+    runtime.spawn(services);
+    let use_sim_time = values.remove(USE_SIM_TIME) == Some(true.into());
+    let parameters = serde_path_to_error::deserialize(Value::Object(values))
+        .map_err(|error| anyhow!("bad parameter {}: {}", error.path(), error.inner()))?;
+    Ok((parameters, use_sim_time))
+}
+
+fn apply(values: &mut Map<String, Value>, given: Given, all_nodes: &[NodeInfo]) -> anyhow::Result<()> {
+    let Given { name, value, file, is_shared } = given;
+    let place = file.map(|file| format!(" in {file}")).unwrap_or_default();
+    let Some(current) = values.get_mut(&name) else {
+        if is_shared && all_nodes.iter().any(|node| node.parameters.contains_key(&name)) {
+            return Ok(());
+        }
+        let known = values.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+        bail!("unknown parameter {name}{place}; this node has: {known}");
+    };
+    // An XML launch file cannot leave a parameter out, so an empty one counts as not given.
+    if value != "" {
+        *current = convert(&value, current)
+            .map_err(|kind| anyhow!("bad parameter {name}{place}: {value} is not {kind}"))?;
+    }
+    Ok(())
+}
+
+/// `value` as the type of `like`, or the name of that type.
+fn convert(value: &Value, like: &Value) -> Result<Value, &'static str> {
+    let text = match value {
+        Value::String(text) => Some(text.clone()),
+        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
+        _ => None,
+    };
+    match like {
+        Value::Bool(_) => match text.unwrap_or_default().to_lowercase().as_str() {
+            "true" | "yes" | "on" => Ok(true.into()),
+            "false" | "no" | "off" => Ok(false.into()),
+            _ => Err("true or false"),
+        },
+        Value::Number(number) if number.is_f64() => {
+            let number = text.and_then(|text| text.parse::<f64>().ok());
+            number.filter(|number| number.is_finite()).map(Value::from).ok_or("a finite number")
+        }
+        Value::Number(_) => {
+            text.and_then(|text| text.parse::<i64>().ok()).map(Value::from).ok_or("a whole number")
+        }
+        Value::String(_) => text.map(Value::from).ok_or("text"),
+        _ if value.is_array() => Ok(value.clone()),
+        _ => Err("a list"),
+    }
+}
+
+/// A setting that changed in mid-game would make a recording of that game impossible to replay.
+struct ReadOnly(Map<String, Value>);
+
+impl RosParams for ReadOnly {
+    fn register_parameters(
+        &mut self,
+        _prefix: &str,
+        _parameter: Option<Parameter>,
+        declared: &mut IndexMap<String, Parameter>,
+    ) -> r2r::Result<()> {
+        let values = self.0.iter();
+        *declared =
+            values.map(|(name, value)| (name.clone(), Parameter::new(to_ros(value)))).collect();
+        Ok(())
+    }
+
+    fn get_parameter(&mut self, name: &str) -> r2r::Result<ParameterValue> {
+        self.0.get(name).map(to_ros).ok_or(r2r::Error::InvalidParameterName { name: name.into() })
+    }
+
+    fn set_parameter(&mut self, name: &str, value: &ParameterValue) -> r2r::Result<()> {
+        self.check_parameter(name, value)
+    }
+
+    fn check_parameter(&self, name: &str, value: &ParameterValue) -> r2r::Result<()> {
+        let name = name.to_owned();
+        match self.0.get(&name) {
+            None => Err(r2r::Error::InvalidParameterName { name }),
+            Some(current) if to_ros(current) == *value => Ok(()),
+            Some(_) => {
+                let msg = "it is read only at start; restart the node to change it".into();
+                Err(r2r::Error::ParameterValueConv { name, msg })
+            }
+        }
+    }
+}
+
+fn to_ros(value: &Value) -> ParameterValue {
+    let text = |text: &str| text.replace('\0', "");
+    match value {
+        Value::Bool(flag) => ParameterValue::Bool(*flag),
+        Value::Number(number) => match number.as_i64() {
+            Some(whole) => ParameterValue::Integer(whole),
+            None => ParameterValue::Double(number.as_f64().unwrap_or_default()),
+        },
+        Value::String(string) => ParameterValue::String(text(string)),
+        Value::Array(items) if items.iter().all(Value::is_string) => {
+            ParameterValue::StringArray(items.iter().filter_map(Value::as_str).map(text).collect())
+        }
+        Value::Array(items) => {
+            ParameterValue::DoubleArray(items.iter().filter_map(Value::as_f64).collect())
+        }
+        Value::Null | Value::Object(_) => ParameterValue::NotSet,
+    }
+}
