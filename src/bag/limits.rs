@@ -21,7 +21,9 @@ pub(super) const TOPICS: usize = 10_000;
 
 /// A number of bytes.
 #[derive(Clone, Copy)]
-pub(crate) struct Limit { pub bytes: u64 }
+pub(crate) struct Limit {
+    pub bytes: u64,
+}
 
 impl Limit {
     pub fn check(self, what: &str, bytes: u64) -> anyhow::Result<()> {

@@ -15,10 +15,10 @@ use super::read::Contents;
 use super::write::Qos;
 use super::*;
 use crate::games::grid::Size;
-use crate::play::pick::Pick;
-use crate::protocol::{Board, Command, Message};
-use crate::play::offline;
 use crate::games::wumpus::{Policy, Settings};
+use crate::play::pick::Pick;
+use crate::play::{offline, replay};
+use crate::protocol::{Board, Command, Message};
 
 pub(crate) const WUMPUS: &str = "..P./WG../...P/S...";
 pub(crate) const HOT_SPOT: &str = "..R./...B/..BG/....";

@@ -4,9 +4,9 @@ use clap::ArgAction;
 use clap::builder::BoolishValueParser;
 
 use crate::games::grid::Size;
+use crate::games::wumpus::{Policy, Settings};
 use crate::play::pick::Pick;
 use crate::protocol::Game;
-use crate::games::wumpus::{Policy, Settings};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct SettingsArgs {

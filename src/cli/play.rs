@@ -9,12 +9,12 @@ use std::process::ExitCode;
 use super::options::{PickArgs, SettingsArgs};
 use super::show::ShowArgs;
 use crate::bag::Writer;
-use crate::play::operator::{self, Offline};
+use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::World;
+use crate::play::offline::{self, Transcript};
+use crate::play::operator::{self, OfflineGame};
 use crate::play::pick::{Pick, fresh_agent_id, fresh_episode};
 use crate::protocol::State;
-use crate::games::puzzle::Puzzle;
-use crate::play::offline::{self, Transcript};
-use crate::games::wumpus::World;
 
 /// Play one game offline, with the same agent as the node
 #[derive(clap::Args)]
@@ -84,7 +84,7 @@ impl Args {
     fn ask(&self, pick: &Pick) -> anyhow::Result<Transcript> {
         let setup = operator::setup(pick.game.unwrap_or_default(), pick.size, pick.pits)?;
         let identity = (fresh_episode(), fresh_agent_id());
-        let mut game = Offline::new(setup, self.settings.into(), identity)?;
+        let mut game = OfflineGame::new(setup, self.settings.into(), identity)?;
         ask::converse(&mut game)?;
         Ok(game.into_transcript())
     }

@@ -1,6 +1,6 @@
 //! `womper replay`: a recording against today's agent.
 
-mod tally;
+mod summary;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -9,11 +9,11 @@ use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use self::tally::{Tally, warn};
+use self::summary::{ReplaySummary, warn};
 use super::show::ShowArgs;
-use crate::play::replay::{Overrides, Replay};
 use crate::bag::{Bag, Kind, Topic};
 use crate::games::wumpus::Policy;
+use crate::play::replay::{Overrides, Replay};
 
 /// Feed a recording's inputs to the agent, and compare its commands with the recorded ones
 #[derive(clap::Args)]
@@ -60,7 +60,7 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let bag = Bag::open(&self.bag)?;
         bag.warnings.iter().for_each(|warning| warn(warning));
-        let mut tally = Tally::new(self.show.open(!self.json && !self.quiet), self.json);
+        let mut summary = ReplaySummary::new(self.show.open(!self.json && !self.quiet), self.json);
         let probe_shots = if self.no_probe_shots { Some(false) } else { self.probe_shots };
         let mut replay = Replay::new(Overrides { policy: self.policy, probe_shots });
 
@@ -71,7 +71,7 @@ impl Args {
             |record| {
                 let Some((namespace, kind)) = self.role_of(record.topic) else { return Ok(()) };
                 for verdict in replay.take(&namespace, record.time, record.decode(kind)?)? {
-                    progress.suspend(|| tally.add(&verdict));
+                    progress.suspend(|| summary.add(&verdict));
                 }
                 Ok(())
             },
@@ -85,9 +85,9 @@ impl Args {
         contents.game_namespaces(self.namespace.as_deref())?;
 
         for verdict in replay.finish(contents.end, contents.cut_off.is_some()) {
-            tally.add(&verdict?);
+            summary.add(&verdict?);
         }
-        tally.finish(contents.cut_off.is_some())
+        summary.finish(contents.cut_off.is_some())
     }
 
     /// The topic's namespace and kind, if the replay needs it.

@@ -8,13 +8,13 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use crate::games::hotspot::Layout;
-use crate::protocol::Message;
 use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::{Settings, World};
 use crate::play::offline;
+use crate::protocol::Message;
 use crate::view::report::Games;
 use crate::view::terminal::{self, Look, Screen};
 use crate::view::{self, Frame};
-use crate::games::wumpus::{Settings, World};
 
 #[derive(clap::Args)]
 pub(super) struct ShowArgs {

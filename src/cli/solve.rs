@@ -45,7 +45,7 @@ pub(super) struct Args {
 }
 
 /// A board and its shortest solution, if it has one.
-struct Answer {
+struct BoardResult {
     layout: Layout,
     jumps: Option<Vec<Jump>>,
 }
@@ -78,15 +78,15 @@ impl Args {
     }
 }
 
-fn answers(boards: &[Layout]) -> Result<Vec<Answer>, Cancelled> {
+fn answers(boards: &[Layout]) -> Result<Vec<BoardResult>, Cancelled> {
     match boards {
         // Starting threads would take longer than most boards do.
-        [board] => Ok(vec![Answer::new(*board)?]),
-        _ => boards.par_iter().map(|&board| Answer::new(board)).collect(),
+        [board] => Ok(vec![BoardResult::new(*board)?]),
+        _ => boards.par_iter().map(|&board| BoardResult::new(board)).collect(),
     }
 }
 
-impl Answer {
+impl BoardResult {
     fn new(layout: Layout) -> Result<Self, Cancelled> {
         let hops = hotspot::solve(layout, &Cancel::default())?;
         Ok(Self { layout, jumps: hops.map(|hops| hotspot::itinerary(layout, &hops).jumps) })

@@ -9,14 +9,14 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use self::network::Weather;
+use self::network::NetworkFaults;
 use self::run::{Run, Searches};
 use crate::games::grid::Size;
+use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::{Policy, Settings};
+use crate::play::offline;
 use crate::play::pick::Pick;
 use crate::protocol::{Command, Game, Message, State};
-use crate::games::puzzle::Puzzle;
-use crate::play::offline;
-use crate::games::wumpus::{Policy, Settings};
 
 const GAMES_BY_DEFAULT: u64 = 3000;
 const EPISODE: u32 = 7;
@@ -46,9 +46,9 @@ fn play_and_check(seed: u64, searches: &Searches) -> u64 {
         .filter_map(|message| if let Message::Command(c) = message { Some(c) } else { None })
         .collect();
 
-    let weather = Weather::random(&mut random);
-    let mut run = Run::new(puzzle, settings, weather, random, searches);
-    let ending = run.finish().unwrap_or_else(|| panic!("seed {seed} never ended in {weather:?}"));
+    let faults = NetworkFaults::random(&mut random);
+    let mut run = Run::new(puzzle, settings, faults, random, searches);
+    let ending = run.finish().unwrap_or_else(|| panic!("seed {seed} never ended in {faults:?}"));
 
     assert_eq!(ending.state, flawless.ending.state, "seed {seed}: {}", ending.reason);
     assert!(settings.policy != Policy::Safe || ending.state != State::Died, "seed {seed}");

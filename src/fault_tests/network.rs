@@ -18,7 +18,7 @@ pub(super) enum Receiver {
 
 /// How bad one game's network is.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Weather {
+pub(super) struct NetworkFaults {
     loss: f64,
     repeats: f64,
     /// Seconds. Each copy takes its own time, so messages overtake each other.
@@ -27,7 +27,7 @@ pub(super) struct Weather {
     partition: Option<(f64, f64)>,
 }
 
-impl Weather {
+impl NetworkFaults {
     pub(super) fn random(random: &mut ChaCha8Rng) -> Self {
         let partition = (random.random_range(0.0..20.0), random.random_range(0.5..10.0));
         Self {
@@ -44,14 +44,14 @@ impl Weather {
 }
 
 pub(super) struct Network {
-    weather: Weather,
+    faults: NetworkFaults,
     in_flight: BTreeMap<(Duration, u64), (Receiver, Message)>,
     sent: u64,
 }
 
 impl Network {
-    pub(super) fn new(weather: Weather) -> Self {
-        Self { weather, in_flight: BTreeMap::new(), sent: 0 }
+    pub(super) fn new(faults: NetworkFaults) -> Self {
+        Self { faults, in_flight: BTreeMap::new(), sent: 0 }
     }
 
     pub(super) fn send(
@@ -61,13 +61,13 @@ impl Network {
         message: &Message,
         random: &mut ChaCha8Rng,
     ) {
-        if self.weather.partition().contains(&now.as_secs_f64()) {
+        if self.faults.partition().contains(&now.as_secs_f64()) {
             return;
         }
-        for _ in 0..1 + u8::from(random.random_bool(self.weather.repeats)) {
-            if !random.random_bool(self.weather.loss) {
+        for _ in 0..1 + u8::from(random.random_bool(self.faults.repeats)) {
+            if !random.random_bool(self.faults.loss) {
                 let delay =
-                    Duration::from_secs_f64(random.random_range(0.0..self.weather.longest_delay));
+                    Duration::from_secs_f64(random.random_range(0.0..self.faults.longest_delay));
                 self.sent += 1;
                 self.in_flight.insert((now + delay, self.sent), (to, message.clone()));
             }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::robot::driving::{Driver, Flaws, Input, LoopbackBase, Output, Pose2, Settings};
-use crate::games::grid::Place;
+use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, CommandResult};
+use crate::robot::driving::{Driver, Flaws, Input, LoopbackBase, Output, PoseInMetres, Settings};
 
 const HOOKS: [Action; 3] = [Action::Shoot, Action::Grab, Action::Finish];
 /// In tiles: more than a stop may be off by, and far less than any move.
@@ -20,7 +20,7 @@ pub(super) struct Robot {
 }
 
 impl Robot {
-    pub(super) fn new(name: String, start: Place) -> Self {
+    pub(super) fn new(name: String, start: PoseInTiles) -> Self {
         let settings = Settings { robot: name.clone(), ..Settings::default() };
         let tile_size = settings.tile_size;
         let mut driver = Driver::new(settings).unwrap();
@@ -28,12 +28,13 @@ impl Robot {
             driver.handle(Duration::ZERO, Input::Hook { action, ready: true });
         }
         let base =
-            LoopbackBase::new(Pose2::from_place(start, tile_size), Flaws::default(), 0).unwrap();
+            LoopbackBase::new(PoseInMetres::from_tiles(start, tile_size), Flaws::default(), 0)
+                .unwrap();
         Self { name, driver, base, tile_size, tiles_driven: 0.0, hook_calls: Vec::new() }
     }
 
-    pub(super) fn place(&self) -> Place {
-        self.base.true_pose().to_place(self.tile_size)
+    pub(super) fn place(&self) -> PoseInTiles {
+        self.base.true_pose().in_tiles(self.tile_size)
     }
 
     pub(super) fn hear(&mut self, now: Duration, command: Command) {

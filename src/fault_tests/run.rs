@@ -8,13 +8,13 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::EPISODE;
-use super::network::{Network, Receiver, Weather};
+use super::network::{Network, NetworkFaults, Receiver};
 use super::robot::Robot;
-use crate::play::agent::{Agent, Input, Output, Search, Solved};
-use crate::protocol::{Command, Message, Status, WUMPUS_ROBOT};
 use crate::games::puzzle::Puzzle;
-use crate::play::referee::{self, Options, Referee};
 use crate::games::wumpus::Settings;
+use crate::play::agent::{Agent, Input, Output, Search, Solved};
+use crate::play::referee::{self, Options, Referee};
+use crate::protocol::{Command, Message, Status, WUMPUS_ROBOT};
 
 const STEP: Duration = Duration::from_millis(20);
 const TIME_LIMIT: Duration = Duration::from_secs(3600);
@@ -73,7 +73,7 @@ impl<'a> Run<'a> {
     pub(super) fn new(
         puzzle: Puzzle,
         settings: Settings,
-        weather: Weather,
+        faults: NetworkFaults,
         mut random: ChaCha8Rng,
         searches: &'a Searches,
     ) -> Self {
@@ -99,7 +99,7 @@ impl<'a> Run<'a> {
             kills_left: random.random_range(0..6),
             referee_start,
             robots_start,
-            network: Network::new(weather),
+            network: Network::new(faults),
             random,
             now: Duration::ZERO,
         }
@@ -147,7 +147,7 @@ impl<'a> Run<'a> {
                 ((Receiver::Referee, message), _) if now >= self.referee_start => {
                     for robot in &self.robots {
                         let (robot, place) = (robot.name.clone(), robot.place());
-                        self.referee.handle_input(now, referee::Input::TruePlace { robot, place });
+                        self.referee.handle_input(now, referee::Input::TruePose { robot, place });
                     }
                     self.referee.handle_input(now, referee::Input::Message(message));
                 }

@@ -5,8 +5,8 @@ use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
 use crate::games::hotspot::{self, Layout};
-use crate::games::text::printable;
 use crate::games::puzzle::Puzzle;
+use crate::games::text::printable;
 use crate::games::text::{self, Alphabet, MAX_TEXT_BYTES, Parsed, TextError, counted};
 use crate::games::wumpus::{self, Variant, World};
 

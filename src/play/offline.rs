@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::play::agent::Agent;
-use crate::protocol::{Message, Status};
 use crate::games::puzzle::Puzzle;
-use crate::play::referee::{Input, Options, Referee};
 use crate::games::wumpus::Settings;
+use crate::play::agent::Agent;
+use crate::play::referee::{Input, Options, Referee};
+use crate::protocol::{Message, Status};
 
 /// A whole game.
 pub(crate) struct Transcript {

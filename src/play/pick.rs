@@ -5,9 +5,9 @@ use anyhow::{bail, ensure};
 use crate::games::files;
 use crate::games::grid::Size;
 use crate::games::hotspot;
-use crate::protocol::Game;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Setup, Variant, World};
+use crate::protocol::Game;
 
 /// A seeded Hot Spot board is small enough to watch.
 const SEEDED_JUMPS: usize = 4;

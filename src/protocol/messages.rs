@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Game, State};
-use crate::games::grid::{Place, Size};
+use crate::games::grid::{PoseInTiles, Size};
 
 /// Any one message. In JSON it is an object with one key, the name of its topic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -119,8 +119,8 @@ impl Command {
     }
 
     /// Where the command leaves the robot.
-    pub(crate) fn place(&self) -> Place {
-        Place { x: self.x, y: self.y, yaw: self.yaw }
+    pub(crate) fn pose_after(&self) -> PoseInTiles {
+        PoseInTiles { x: self.x, y: self.y, yaw: self.yaw }
     }
 }
 

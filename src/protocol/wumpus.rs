@@ -1,8 +1,8 @@
 //! Between the Wumpus game's own types and the messages that carry them.
 
 use crate::games::grid::Size;
-use crate::protocol::{Board, Game, Percept};
 use crate::games::wumpus::{Setup, Signals, Variant};
+use crate::protocol::{Board, Game, Percept};
 
 /// All that the agent is told of a game.
 pub(crate) fn board(episode: u32, setup: Setup) -> Board {

@@ -9,7 +9,7 @@ use r2r::std_msgs::msg::{ColorRGBA, Header};
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
 
 use super::runtime::{LATCHED, Node, Outlet};
-use crate::games::grid::{Place, Tile};
+use crate::games::grid::{PoseInTiles, Tile};
 use crate::protocol::{Message, printable};
 use crate::view::shapes::{self, Form, Shape, on};
 use crate::view::{Frame, LiveSpectator};
@@ -111,7 +111,7 @@ impl Markers {
         Path { header: self.header.clone(), poses: poses.collect() }
     }
 
-    fn pose(&self, Place { x, y, yaw }: Place, height: f64) -> Pose {
+    fn pose(&self, PoseInTiles { x, y, yaw }: PoseInTiles, height: f64) -> Pose {
         let [x, y, z] = [x, y, height].map(|tiles| tiles * self.tile_size);
         let (sine, cosine) = (yaw / 2.0).sin_cos();
         Pose {

@@ -10,13 +10,13 @@ use super::runtime::{LATCHED, Node, Outlet, Ready};
 const TOPIC: &str = "observer_ready";
 
 /// The referee's side.
-pub(super) struct Audience {
+pub(super) struct ExpectedObservers {
     names: Ready<Name>,
     present: BTreeSet<String>,
     expected: usize,
 }
 
-impl Audience {
+impl ExpectedObservers {
     pub fn new(node: &mut Node, expected: usize) -> anyhow::Result<Self> {
         let names = node.subscribe(TOPIC, LATCHED.keep_last(16))?;
         Ok(Self { names, present: BTreeSet::new(), expected })

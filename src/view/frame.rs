@@ -1,9 +1,9 @@
 //! One moment of a game, checked and ready to draw.
 
-use crate::games::grid::{Place, Size, Tile};
+use crate::games::grid::{PoseInTiles, Size, Tile};
 use crate::games::hotspot::Colour;
-use crate::protocol::{Command, Game, Jump, State, Status};
 use crate::games::wumpus::{Signals, World};
+use crate::protocol::{Command, Game, Jump, State, Status};
 
 /// The game after `step` commands, and what the agent decided there. Its text is printable, its
 /// numbers are finite, and whatever has a place is on the board.
@@ -17,8 +17,8 @@ pub(crate) struct Frame {
     pub robots: Vec<Piece>,
     /// Where the robot that moves next means to go, from where it stands.
     pub route: Vec<Tile>,
-    pub scene: Scene,
-    pub next: Next,
+    pub scene: GameView,
+    pub next: Decision,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -26,17 +26,17 @@ pub(crate) struct Piece {
     pub name: String,
     /// The Wumpus robot has none.
     pub colour: Option<Colour>,
-    pub place: Place,
+    pub place: PoseInTiles,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Scene {
+pub(crate) enum GameView {
     Cave(Cave),
     Fleet(Fleet),
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Next {
+pub(crate) enum Decision {
     Command(Command),
     End(Status),
 }
@@ -84,7 +84,7 @@ pub(crate) enum Mark {
     Unknown,
     Explored,
     Safe,
-    /// Next to an explored tile, and it may kill.
+    /// Decision to an explored tile, and it may kill.
     Risky,
     /// It may kill, but no explored tile is next to it.
     Distant,
@@ -96,33 +96,33 @@ pub(crate) const HOT_SPOT: Tile = Tile::new(0, 3);
 
 impl Frame {
     pub(crate) fn is_last(&self) -> bool {
-        matches!(self.next, Next::End(_))
+        matches!(self.next, Decision::End(_))
     }
 
     /// What happens next, such as "step 3: move north to (0,2)", or how the game ended.
     pub(crate) fn headline(&self) -> String {
         match (&self.next, &self.scene) {
-            (Next::Command(command), Scene::Cave(_)) => {
+            (Decision::Command(command), GameView::Cave(_)) => {
                 format!("step {}: {}", command.step, command.summary())
             }
-            (Next::Command(command), Scene::Fleet(_)) => {
+            (Decision::Command(command), GameView::Fleet(_)) => {
                 format!("step {}: {}, {}", command.step, command.robot, command.summary())
             }
-            (Next::End(status), _) => status.state.to_string().replace('_', " "),
+            (Decision::End(status), _) => status.state.to_string().replace('_', " "),
         }
     }
 
     pub(crate) fn reason(&self) -> &str {
         match &self.next {
-            Next::Command(command) => &command.reason,
-            Next::End(status) => &status.reason,
+            Decision::Command(command) => &command.reason,
+            Decision::End(status) => &status.reason,
         }
     }
 
     pub(crate) fn ending(&self) -> Option<State> {
         match &self.next {
-            Next::Command(_) => None,
-            Next::End(status) => Some(status.state),
+            Decision::Command(_) => None,
+            Decision::End(status) => Some(status.state),
         }
     }
 
@@ -131,10 +131,10 @@ impl Frame {
         let odds = |square: &Square| (square.mark, square.pit, square.wumpus, square.gold);
         match (&self.scene, &earlier.scene) {
             _ if self.episode != earlier.episode || self.is_last() => true,
-            (Scene::Cave(now), Scene::Cave(then)) => {
+            (GameView::Cave(now), GameView::Cave(then)) => {
                 !now.squares.iter().map(odds).eq(then.squares.iter().map(odds))
             }
-            (Scene::Fleet(now), Scene::Fleet(then)) => now.done != then.done,
+            (GameView::Fleet(now), GameView::Fleet(then)) => now.done != then.done,
             _ => true,
         }
     }

@@ -1,13 +1,13 @@
 //! What people see. A spectator turns a game's messages into [`Frame`]s, and every picture is
 //! drawn from those: the terminal's, the HTML report's and RViz's.
 
-mod episode;
+mod build_frame;
 mod frame;
+mod heard_game;
 pub(crate) mod report;
 #[cfg(feature = "ros")]
 pub(crate) mod shapes;
 mod spectator;
-mod staging;
 pub(crate) mod terminal;
 #[cfg(test)]
 mod tests;

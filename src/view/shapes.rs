@@ -1,7 +1,7 @@
 //! A frame as plain shapes on a floor, for a 3D viewer. Lengths are in tiles.
 
-use super::frame::{Cave, Frame, HOT_SPOT, Mark, Piece, Scene, Square, percent, signal_names};
-use crate::games::grid::{Place, Tile};
+use super::frame::{Cave, Frame, GameView, HOT_SPOT, Mark, Piece, Square, percent, signal_names};
+use crate::games::grid::{PoseInTiles, Tile};
 use crate::games::hotspot::Colour;
 
 type Rgb = [f32; 3];
@@ -19,7 +19,7 @@ pub(crate) struct Shape {
     /// Shapes of one layer can be hidden together.
     pub layer: &'static str,
     pub form: Form,
-    pub place: Place,
+    pub place: PoseInTiles,
     /// Of its centre above the floor.
     pub height: f64,
     /// Ahead, across and up. Text has only a height, and a line only the first, its width.
@@ -37,28 +37,28 @@ pub(crate) enum Form {
 
 pub(crate) fn shapes(frame: &Frame) -> Vec<Shape> {
     let mut shapes = match &frame.scene {
-        Scene::Cave(cave) => cave_floor(frame, cave),
-        Scene::Fleet(_) => {
+        GameView::Cave(cave) => cave_floor(frame, cave),
+        GameView::Fleet(_) => {
             let colour = |tile| if tile == HOT_SPOT { GOAL } else { FLOOR };
             let mut floor: Vec<_> = frame.size.tiles().map(|t| slab(t, colour(t))).collect();
             floor.push(text("tiles", "goal".into(), on(HOT_SPOT, 0.0), 0.03, BLACK));
             floor
         }
     };
-    let has_gold = matches!(&frame.scene, Scene::Cave(cave) if cave.has_gold);
+    let has_gold = matches!(&frame.scene, GameView::Cave(cave) if cave.has_gold);
     shapes.extend(frame.robots.iter().flat_map(|piece| robot(piece, has_gold)));
     if frame.route.len() > 1 {
-        let (form, place) = (Form::Line(frame.route.clone()), Place::default());
+        let (form, place) = (Form::Line(frame.route.clone()), PoseInTiles::default());
         let extent = [0.04, 0.0, 0.0];
         shapes.push(Shape { layer: "route", form, place, height: 0.01, extent, colour: ROUTE });
     }
-    let below = Place { x: (f64::from(frame.size.width) - 1.0) / 2.0, y: -0.8, yaw: 0.0 };
+    let below = PoseInTiles { x: (f64::from(frame.size.width) - 1.0) / 2.0, y: -0.8, yaw: 0.0 };
     shapes.push(text("caption", frame.headline(), below, 0.03, SAFE));
     shapes
 }
 
-pub(crate) fn on(tile: Tile, yaw: f64) -> Place {
-    Place { x: tile.x.into(), y: tile.y.into(), yaw }
+pub(crate) fn on(tile: Tile, yaw: f64) -> PoseInTiles {
+    PoseInTiles { x: tile.x.into(), y: tile.y.into(), yaw }
 }
 
 fn cave_floor(frame: &Frame, cave: &Cave) -> Vec<Shape> {
@@ -95,7 +95,7 @@ fn slab(tile: Tile, colour: Rgb) -> Shape {
     Shape { layer: "tiles", form: Form::Slab, place, height: -0.015, extent, colour }
 }
 
-fn text(layer: &'static str, text: String, place: Place, height: f64, colour: Rgb) -> Shape {
+fn text(layer: &'static str, text: String, place: PoseInTiles, height: f64, colour: Rgb) -> Shape {
     Shape { layer, form: Form::Text(text), place, height, extent: [0.0, 0.0, 0.15], colour }
 }
 

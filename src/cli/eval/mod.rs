@@ -22,8 +22,10 @@ use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::files;
 use crate::games::grid::Size;
 use crate::games::text::counted;
+use crate::games::wumpus::{
+    Policy, Settings, Setup, Strategy, Tally, Trial, Variant, World, Worlds,
+};
 use crate::view::report;
-use crate::games::wumpus::{Policy, Settings, Setup, Strategy, Tally, Trial, Variant, World, Worlds};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -24,16 +24,16 @@ pub(crate) struct Row {
     pub probe_shots: bool,
     pub wins: u64,
     pub deaths: u64,
-    pub win_rate: Estimate,
-    pub death_rate: Estimate,
-    pub actions: Estimate,
-    pub score: Estimate,
+    pub win_rate: MeanWithError,
+    pub death_rate: MeanWithError,
+    pub actions: MeanWithError,
+    pub score: MeanWithError,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<Timing>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct Estimate {
+pub(crate) struct MeanWithError {
     pub mean: f64,
     /// `None` when every world was played, or only one.
     pub standard_error: Option<f64>,
@@ -46,7 +46,7 @@ impl Row {
         is_sample: bool,
         timing: Option<Timing>,
     ) -> Self {
-        let estimate = |sums| Estimate {
+        let estimate = |sums| MeanWithError {
             mean: tally.mean(sums),
             standard_error: tally.standard_error(sums).filter(|_| is_sample),
         };
@@ -83,7 +83,7 @@ impl Row {
     }
 }
 
-impl Estimate {
+impl MeanWithError {
     fn text(self, scale: f64) -> String {
         match self.standard_error {
             Some(error) => format!("{:.2} ± {:.2}", self.mean * scale, error * scale),

@@ -3,13 +3,13 @@
 use std::io::{self, IsTerminal, Write};
 
 use crate::games::grid::Heading;
-use crate::play::operator::{HELP, INPUT_ENDED, Offline, Reply};
+use crate::play::operator::{HELP, INPUT_ENDED, OfflineGame, Reply};
 use crate::protocol::{Message, printable};
 use crate::view;
 use crate::view::terminal::{self, Look, Screen};
 
 /// Returns when the game ends, the person quits or the input runs out.
-pub(super) fn converse(game: &mut Offline) -> io::Result<()> {
+pub(super) fn converse(game: &mut OfflineGame) -> io::Result<()> {
     let (input, out) = (&mut io::stdin().lock(), &mut io::stdout());
     let look = Look::of_stdout();
     let mut screen = Screen::scrolling(io::stdout(), look);

@@ -1,4 +1,4 @@
-use super::{Heading, Pose, Size, Tile, TileSet};
+use super::{Heading, Size, Tile, TilePose, TileSet};
 
 /// The shortest routes from one pose, where a step forward and a quarter turn each cost 1.
 ///
@@ -8,11 +8,11 @@ use super::{Heading, Pose, Size, Tile, TileSet};
 pub(crate) struct Routes {
     size: Size,
     /// For each pose that was reached, its cost and the pose before it.
-    reached: Vec<Option<(u16, Pose)>>,
+    reached: Vec<Option<(u16, TilePose)>>,
 }
 
 impl Routes {
-    pub(crate) fn new(size: Size, start: Pose, open: TileSet) -> Self {
+    pub(crate) fn new(size: Size, start: TilePose, open: TileSet) -> Self {
         let mut reached = vec![None; size.area() * Heading::ALL.len()];
         reached[slot(size, start)] = Some((0, start));
         let mut queue = Vec::with_capacity(reached.len());
@@ -21,9 +21,9 @@ impl Routes {
         while let Some(&(cost, from)) = queue.get(done) {
             done += 1;
             let ahead = size.step(from.tile, from.heading).unwrap_or(from.tile);
-            let turned = |heading| Pose { heading, ..from };
+            let turned = |heading| TilePose { heading, ..from };
             let (left, right) = (turned(from.heading.left()), turned(from.heading.right()));
-            for to in [Pose { tile: ahead, ..from }, left, right] {
+            for to in [TilePose { tile: ahead, ..from }, left, right] {
                 if let unreached @ None = &mut reached[slot(size, to)] {
                     *unreached = Some((cost + 1, from));
                     if open.contains(to.tile) {
@@ -35,18 +35,18 @@ impl Routes {
         Self { size, reached }
     }
 
-    pub(crate) fn cost(&self, to: Pose) -> Option<u16> {
+    pub(crate) fn cost(&self, to: TilePose) -> Option<u16> {
         self.reached[slot(self.size, to)].map(|(cost, _)| cost)
     }
 
     /// The cheapest way to arrive on `tile`, and its cost.
-    pub(crate) fn arrival(&self, tile: Tile) -> Option<(u16, Pose)> {
-        let poses = Heading::ALL.into_iter().map(|heading| Pose { tile, heading });
+    pub(crate) fn arrival(&self, tile: Tile) -> Option<(u16, TilePose)> {
+        let poses = Heading::ALL.into_iter().map(|heading| TilePose { tile, heading });
         poses.filter_map(|pose| Some((self.cost(pose)?, pose))).min_by_key(|&(cost, _)| cost)
     }
 
     /// The pose after each action on the way to `to`; none if `to` is the start or out of reach.
-    pub(crate) fn path(&self, mut to: Pose) -> Vec<Pose> {
+    pub(crate) fn path(&self, mut to: TilePose) -> Vec<TilePose> {
         let mut path = Vec::with_capacity(self.cost(to).unwrap_or(0).into());
         while let Some((1.., before)) = self.reached[slot(self.size, to)] {
             path.push(to);
@@ -57,7 +57,7 @@ impl Routes {
     }
 }
 
-fn slot(size: Size, pose: Pose) -> usize {
+fn slot(size: Size, pose: TilePose) -> usize {
     size.index(pose.tile) * Heading::ALL.len() + pose.heading as usize
 }
 
@@ -65,7 +65,7 @@ fn slot(size: Size, pose: Pose) -> usize {
 mod tests {
     use super::*;
 
-    const START: Pose = Pose { tile: Tile::new(0, 0), heading: Heading::North };
+    const START: TilePose = TilePose { tile: Tile::new(0, 0), heading: Heading::North };
 
     #[test]
     fn turns_count_so_a_route_takes_one_corner() {
@@ -80,7 +80,7 @@ mod tests {
     fn only_the_last_step_leaves_the_open_tiles() {
         let routes = Routes::new(Size::STANDARD, START, START.tile.into());
         assert_eq!(routes.arrival(Tile::new(1, 0)).map(|(cost, _)| cost), Some(2));
-        assert_eq!(routes.cost(Pose { tile: Tile::new(1, 0), heading: Heading::North }), None);
+        assert_eq!(routes.cost(TilePose { tile: Tile::new(1, 0), heading: Heading::North }), None);
         assert_eq!(routes.arrival(Tile::new(0, 2)), None);
     }
 }

@@ -22,7 +22,7 @@ impl fmt::Display for Tile {
 
 /// A robot on the centre of a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Pose {
+pub(crate) struct TilePose {
     pub tile: Tile,
     pub heading: Heading,
 }

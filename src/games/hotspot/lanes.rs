@@ -20,21 +20,24 @@ pub(crate) struct Itinerary {
 /// The commands that drive `hops`, which must be legal jumps from `layout`.
 pub(crate) fn itinerary(layout: Layout, hops: &[Hop]) -> Itinerary {
     let robots = layout.robots();
-    let casts = cast(&robots, hops);
-    let mut drivers: Vec<Driver> = (robots.iter().enumerate())
+    let all_participants = participants(&robots, hops);
+    let mut writers: Vec<CommandWriter> = (robots.iter().enumerate())
         .map(|(index, robot)| {
-            let own = hops.iter().zip(&casts).filter(|(_, cast)| cast.jumper == index);
-            Driver::new(robot, own.map(|(&hop, _)| hop))
+            let own = hops
+                .iter()
+                .zip(&all_participants)
+                .filter(|(_, participants)| participants.jumper == index);
+            CommandWriter::new(robot, own.map(|(&hop, _)| hop))
         })
         .collect();
 
     let mut itinerary = Itinerary::default();
-    for (number, (&hop, cast)) in (1..).zip(hops.iter().zip(&casts)) {
-        let robot = robots[cast.jumper].name.clone();
-        let over: Vec<&str> = cast.over.iter().map(|&index| &*robots[index].name).collect();
+    for (number, (&hop, participants)) in (1..).zip(hops.iter().zip(&all_participants)) {
+        let robot = robots[participants.jumper].name.clone();
+        let over: Vec<&str> = participants.over.iter().map(|&index| &*robots[index].name).collect();
         let (total, over) = (hops.len(), over.join(" and "));
         let purpose = format!("jump {number} of {total}: {robot} over {over} to {}", hop.to);
-        drivers[cast.jumper].drive(hop, &purpose, &mut itinerary.commands);
+        writers[participants.jumper].drive(hop, &purpose, &mut itinerary.commands);
         itinerary.jumps.push(Jump {
             robot,
             from_x: hop.from.x,
@@ -48,22 +51,22 @@ pub(crate) fn itinerary(layout: Layout, hops: &[Hop]) -> Itinerary {
 }
 
 /// Who takes part in a jump, as indices into the robots.
-struct Cast {
+struct Participants {
     jumper: usize,
     over: Vec<usize>,
 }
 
-fn cast(robots: &[Robot], hops: &[Hop]) -> Vec<Cast> {
+fn participants(robots: &[Robot], hops: &[Hop]) -> Vec<Participants> {
     let mut tiles: Vec<Tile> = robots.iter().map(|robot| robot.tile).collect();
-    let cast_one = |&hop: &Hop| {
+    let of_one = |&hop: &Hop| {
         let line = std::iter::successors(Some(hop.from), |&t| Size::STANDARD.step(t, course(hop)));
         let robot_on = |tile| tiles.iter().position(|&t| t == tile).expect("the jump is legal");
         let mut over: Vec<usize> = line.take(hop.length().into()).map(robot_on).collect();
         let jumper = over.remove(0);
         tiles[jumper] = hop.to;
-        Cast { jumper, over }
+        Participants { jumper, over }
     };
-    hops.iter().map(cast_one).collect()
+    hops.iter().map(of_one).collect()
 }
 
 fn course(Hop { from, to }: Hop) -> Heading {
@@ -109,7 +112,7 @@ fn choose_sides(hops: impl Iterator<Item = Hop>) -> Vec<Heading> {
 }
 
 /// Writes one robot's commands, and keeps track of where they leave it.
-struct Driver<'a> {
+struct CommandWriter<'a> {
     name: &'a str,
     x: f64,
     y: f64,
@@ -118,7 +121,7 @@ struct Driver<'a> {
     sides: std::vec::IntoIter<Heading>,
 }
 
-impl<'a> Driver<'a> {
+impl<'a> CommandWriter<'a> {
     fn new(robot: &'a Robot, hops: impl Iterator<Item = Hop>) -> Self {
         Self {
             name: &robot.name,

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::games::grid::{Heading, Pose, Tile};
+use crate::games::grid::{Heading, Tile, TilePose};
 
 /// A set of tiles: one bit each in reading order, so bit 0 is the top left corner.
 pub(super) type Tiles = u16;
@@ -62,8 +62,8 @@ pub(crate) struct Robot {
 pub(super) const START_HEADING: Heading = Heading::North;
 
 impl Robot {
-    pub(crate) fn start(&self) -> Pose {
-        Pose { tile: self.tile, heading: START_HEADING }
+    pub(crate) fn start(&self) -> TilePose {
+        TilePose { tile: self.tile, heading: START_HEADING }
     }
 }
 

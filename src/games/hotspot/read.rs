@@ -3,7 +3,9 @@
 use std::str::FromStr;
 
 use super::layout::{Layout, SIDE, TILES, Tiles};
-use crate::games::text::{self, Alphabet, Cell, Gap, Parsed, Position, Row, Sheet, TextError, counted};
+use crate::games::text::{
+    self, Alphabet, Cell, Gap, GridText, Parsed, Position, Row, TextError, counted,
+};
 
 pub(crate) const ALPHABET: Alphabet =
     Alphabet { letters: "RGB", shared_cells: false, legend: "R (red), G (green), B (blue) or ." };
@@ -70,7 +72,7 @@ pub(crate) fn read_layouts(text: &str) -> Result<Parsed<Layout>, TextError> {
 }
 
 fn read(text: &str) -> Result<Parsed<(Position, Layout)>, TextError> {
-    let sheet = Sheet::read(&text::lines(text)?, ALPHABET)?;
+    let sheet = GridText::read(&text::lines(text)?, ALPHABET)?;
     // `,,,` is four empty tiles or a spreadsheet's blank line. Each board has one red robot and
     // four rows, so at most one of the two readings can work.
     let items = boards(&sheet).or_else(|error| {
@@ -84,7 +86,7 @@ fn read(text: &str) -> Result<Parsed<(Position, Layout)>, TextError> {
     Ok(Parsed { items, warnings: sheet.warnings() })
 }
 
-fn boards(sheet: &Sheet) -> Result<Vec<(Position, Layout)>, TextError> {
+fn boards(sheet: &GridText) -> Result<Vec<(Position, Layout)>, TextError> {
     let no_left_margin = sheet.rows.iter().any(|(_, row)| !row.0[0].is_blank());
     let mut boards = Vec::new();
     let mut cells: Vec<Cell> = Vec::with_capacity(TILES);
@@ -120,7 +122,7 @@ fn is_next_board(cells: &[Cell], rest: &[(Gap, Row)]) -> bool {
         && rest[..SIDE].iter().any(|(_, row)| has_red(&row.0))
 }
 
-fn cut_short(sheet: &Sheet, cells: &[Cell]) -> TextError {
+fn cut_short(sheet: &GridText, cells: &[Cell]) -> TextError {
     let rows = counted(cells.len() / SIDE, "row");
     let mut problem = format!("the board that starts here has {rows}, not {SIDE}");
     if sheet.rows.iter().any(|(_, row)| row.is_blank()) {

@@ -16,7 +16,7 @@ pub(crate) fn solve(layout: Layout, cancel: &Cancel) -> Result<Option<Vec<Hop>>,
     let mut depths = Depths::new(&[layout]);
     let mut open = Open::default();
     open.add(&[layout], 0, bound);
-    while let Some((Estimate { total, depth }, batch)) = open.0.pop_first() {
+    while let Some((Priority { total, depth }, batch)) = open.0.pop_first() {
         cancel.check()?;
         let Batch { mut boards, before_green_jump } = batch;
         // A shorter way to some of them may have turned up since they were added.
@@ -40,7 +40,7 @@ pub(crate) fn solve(layout: Layout, cancel: &Cancel) -> Result<Option<Vec<Hop>>,
 /// The order of the search. Among equal totals the solved boards come last, so that by then every
 /// shortest solution is known.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Estimate {
+struct Priority {
     /// The depth, plus the lower bound on the jumps still to make.
     total: Depth,
     depth: Depth,
@@ -56,11 +56,11 @@ struct Batch {
 
 /// The work still to do.
 #[derive(Default)]
-struct Open(BTreeMap<Estimate, Batch>);
+struct Open(BTreeMap<Priority, Batch>);
 
 impl Open {
     fn batch(&mut self, total: Depth, depth: Depth) -> &mut Batch {
-        self.0.entry(Estimate { total, depth }).or_default()
+        self.0.entry(Priority { total, depth }).or_default()
     }
 
     /// Boards that the bound shows to be unsolvable are dropped.

@@ -1,23 +1,23 @@
 //! Text as people save it. Every board and world is read through here, whatever its source.
 //!
 //! Bytes become text ([`decode`]), text becomes [`lines`] without comments, and lines become a
-//! [`Sheet`] of rows of cells. What the rows mean is left to each game.
+//! [`GridText`] of rows of cells. What the rows mean is left to each game.
 
 mod encoding;
 mod error;
+mod grid_text;
 mod line;
 mod printable;
 mod row;
-mod sheet;
 #[cfg(test)]
 pub(crate) mod styles;
 
 pub(crate) use encoding::decode;
 pub(crate) use error::{Position, TextError, counted};
+pub(crate) use grid_text::{Gap, GridText};
 pub(crate) use line::{Count, Line, MAX_TEXT_BYTES, Word, lines};
 pub(crate) use printable::printable;
 pub(crate) use row::{Alphabet, Cell, Row};
-pub(crate) use sheet::{Gap, Sheet};
 
 /// What a text holds, and what its author should hear about.
 #[derive(Clone, Debug, PartialEq)]

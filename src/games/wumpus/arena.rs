@@ -3,7 +3,7 @@
 use super::setup::{HOME, Variant};
 use super::turn::{Act, DEATH_PENALTY, SHOT_PENALTY, Signals, WIN_REWARD};
 use super::world::World;
-use crate::games::grid::Pose;
+use crate::games::grid::TilePose;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Outcome {
@@ -16,7 +16,7 @@ pub(crate) enum Outcome {
 #[derive(Clone, Debug)]
 pub(crate) struct Arena {
     world: World,
-    pose: Pose,
+    pose: TilePose,
     has_arrow: bool,
     has_gold: bool,
     wumpus_alive: bool,
@@ -45,7 +45,7 @@ impl Arena {
     }
 
     #[cfg(test)]
-    pub(crate) fn pose(&self) -> Pose {
+    pub(crate) fn pose(&self) -> TilePose {
         self.pose
     }
 
@@ -120,14 +120,14 @@ impl Arena {
     /// Takes the robot's true pose from a simulator, in place of a move or a turn.
     ///
     /// A change of pose counts as one action. A pose off the board is ignored.
-    pub(crate) fn put(&mut self, pose: Pose) -> Signals {
+    pub(crate) fn put(&mut self, pose: TilePose) -> Signals {
         if self.outcome.is_none() && pose != self.pose && self.world.size().contains(pose.tile) {
             self.spend_action(pose);
         }
         self.sense()
     }
 
-    fn spend_action(&mut self, pose: Pose) {
+    fn spend_action(&mut self, pose: TilePose) {
         self.actions = self.actions.saturating_add(1);
         self.scream = false;
         self.pose = pose;

@@ -8,7 +8,7 @@ use super::policy::{Goal, Strategy};
 use super::reason::Purpose;
 use super::setup::HOME;
 use super::turn::{Act, Signals};
-use crate::games::grid::{Pose, Routes, Tile};
+use crate::games::grid::{Routes, Tile, TilePose};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Decision {
@@ -51,7 +51,7 @@ impl Player {
     }
 
     /// Where the robot is after the action last decided.
-    pub(crate) fn pose(&self) -> Pose {
+    pub(crate) fn pose(&self) -> TilePose {
         self.knowledge.pose
     }
 

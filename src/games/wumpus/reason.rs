@@ -5,7 +5,7 @@ use super::policy::Goal;
 use super::settings::Policy;
 use super::setup::HOME;
 use super::wording::listed;
-use crate::games::grid::{Pose, Tile, TileSet};
+use crate::games::grid::{Tile, TilePose, TileSet};
 use crate::games::text::counted;
 
 /// The most tiles that one reason lists.
@@ -65,7 +65,7 @@ impl Purpose {
         }
     }
 
-    fn shoot(knowledge: &Knowledge, pose: Pose) -> Self {
+    fn shoot(knowledge: &Knowledge, pose: TilePose) -> Self {
         let (lairs, line) = (lairs(knowledge), knowledge.setup.line_of_fire(pose));
         let place = place(lairs);
         let (shot, odds) = if (lairs - line).is_empty() {
@@ -74,7 +74,7 @@ impl Purpose {
             let chance = line.iter().map(|tile| knowledge.wumpus(tile)).sum();
             ("probe shot", format!("; {} chance of a hit", percent(chance)))
         };
-        let Pose { tile, heading } = pose;
+        let TilePose { tile, heading } = pose;
         Self {
             on_the_way: format!("lining up a {shot} {heading} from {tile}: the wumpus is {place}"),
             at_the_end: format!("{shot}: the wumpus is {place}{odds}"),

@@ -7,7 +7,7 @@ use std::str::FromStr;
 use clap::ValueEnum;
 
 use super::settings::{UnknownName, parse_name};
-use crate::games::grid::{Heading, Pose, Size, Tile, TileSet};
+use crate::games::grid::{Heading, Size, Tile, TilePose, TileSet};
 use crate::games::text::counted;
 
 /// Where every game starts and ends.
@@ -93,12 +93,12 @@ impl Setup {
         self.pits
     }
 
-    pub(crate) fn start(self) -> Pose {
+    pub(crate) fn start(self) -> TilePose {
         let heading = match self.variant {
             Variant::Wumpus => Heading::North,
             Variant::Classic => Heading::East,
         };
-        Pose { tile: HOME, heading }
+        TilePose { tile: HOME, heading }
     }
 
     /// The same game with another number of pits, which the caller knows to fit.
@@ -117,7 +117,7 @@ impl Setup {
     }
 
     /// The tiles that an arrow shot from `pose` passes through.
-    pub(super) fn line_of_fire(self, pose: Pose) -> TileSet {
+    pub(super) fn line_of_fire(self, pose: TilePose) -> TileSet {
         let reach = match self.variant {
             Variant::Wumpus => 1,
             Variant::Classic => usize::MAX,

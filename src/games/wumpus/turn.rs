@@ -1,6 +1,6 @@
 //! What passes between the robot and the game in one turn, and what it is worth.
 
-use crate::games::grid::{Pose, Size};
+use crate::games::grid::{Size, TilePose};
 
 pub(super) const WIN_REWARD: i32 = 1000;
 pub(super) const DEATH_PENALTY: i32 = 1000;
@@ -30,18 +30,18 @@ pub(crate) enum Act {
 
 impl Act {
     /// Where the robot is afterwards. A wall stops it.
-    pub(crate) fn apply(self, size: Size, pose: Pose) -> Pose {
-        let Pose { tile, heading } = pose;
+    pub(crate) fn apply(self, size: Size, pose: TilePose) -> TilePose {
+        let TilePose { tile, heading } = pose;
         match self {
-            Self::Forward => Pose { tile: size.step(tile, heading).unwrap_or(tile), heading },
-            Self::Left => Pose { tile, heading: heading.left() },
-            Self::Right => Pose { tile, heading: heading.right() },
+            Self::Forward => TilePose { tile: size.step(tile, heading).unwrap_or(tile), heading },
+            Self::Left => TilePose { tile, heading: heading.left() },
+            Self::Right => TilePose { tile, heading: heading.right() },
             Self::Shoot | Self::Grab | Self::Finish => pose,
         }
     }
 
     /// The move or turn between two successive poses of a route.
-    pub(super) fn between(from: Pose, to: Pose) -> Self {
+    pub(super) fn between(from: TilePose, to: TilePose) -> Self {
         match to.heading {
             heading if heading == from.heading => Self::Forward,
             heading if heading == from.heading.left() => Self::Left,

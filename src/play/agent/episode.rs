@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::Output;
 use super::problem::Problem;
 use super::search::Solution;
-use super::wumpus_game::{Next, WumpusGame};
+use super::wumpus_game::{Continuation, WumpusGame};
 use crate::games::hotspot::Itinerary;
 use crate::protocol::{Command, CommandResult, Message, Percept, Plan, State, printable};
 
@@ -17,12 +17,12 @@ const REPEAT_PERIOD: Duration = Duration::from_millis(100);
 const MAX_WAITING: usize = 1024;
 
 /// What comes back from the robot's side.
-pub(super) enum Answer {
+pub(super) enum Feedback {
     Percept(Percept),
     Result(CommandResult),
 }
 
-impl Answer {
+impl Feedback {
     pub(super) fn episode(&self) -> u32 {
         match self {
             Self::Percept(percept) => percept.episode,
@@ -31,7 +31,7 @@ impl Answer {
     }
 }
 
-impl fmt::Display for Answer {
+impl fmt::Display for Feedback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Percept(percept) => write!(f, "percept {}", percept.step)?,
@@ -52,7 +52,7 @@ enum Phase {
     /// Answers wait, so that a slow search changes when commands come but not which.
     Searching {
         problem: Problem,
-        waiting: Vec<Answer>,
+        waiting: Vec<Feedback>,
     },
     Wumpus(Box<WumpusGame>),
     HotSpot(Arc<Itinerary>),
@@ -144,25 +144,25 @@ impl Episode {
         waiting.into_iter().for_each(|answer| self.take(answer));
     }
 
-    pub(super) fn take(&mut self, answer: Answer) {
+    pub(super) fn take(&mut self, answer: Feedback) {
         match (&mut self.phase, answer) {
             (Phase::Searching { waiting, .. }, answer) => {
                 if waiting.len() < MAX_WAITING {
                     waiting.push(answer);
                 }
             }
-            (Phase::Wumpus(game), Answer::Percept(percept)) if percept.step == self.step => {
+            (Phase::Wumpus(game), Feedback::Percept(percept)) if percept.step == self.step => {
                 let next = game.advance(&percept);
                 let belief = game.belief(self.number);
                 match next {
-                    Next::Command(command) => self.issue(command),
-                    Next::End(state, reason) => self.end(state, reason),
+                    Continuation::Command(command) => self.issue(command),
+                    Continuation::End(state, reason) => self.end(state, reason),
                 }
                 if let Some(belief) = belief.filter(|belief| belief.step == percept.step) {
                     self.publish(Message::Belief(belief));
                 }
             }
-            (_, Answer::Result(result)) => self.take_result(result),
+            (_, Feedback::Result(result)) => self.take_result(result),
             (_, percept) => self.ignore(&percept),
         }
     }
@@ -187,7 +187,7 @@ impl Episode {
         out.extend(self.outputs.drain(..));
     }
 
-    fn ignore(&mut self, answer: &Answer) {
+    fn ignore(&mut self, answer: &Feedback) {
         self.outputs.push(Output::Note(format!("ignored {answer}: {}", self.expectation())));
     }
 
@@ -201,7 +201,7 @@ impl Episode {
             let overtaken = matches!(self.phase, Phase::Wumpus(_))
                 && Some(result.step) == self.step.checked_sub(1);
             if !(overtaken && result.ok) {
-                self.ignore(&Answer::Result(result));
+                self.ignore(&Feedback::Result(result));
             }
             return;
         };

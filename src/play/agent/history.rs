@@ -7,7 +7,7 @@ use crate::protocol::Board;
 
 const REMEMBERED_EPISODES: usize = 1024;
 
-pub(super) enum Verdict {
+pub(super) enum BoardNews {
     /// Start a game with this number.
     New(u32),
     Repeat,
@@ -36,11 +36,11 @@ impl History {
         self.unnumbered = None;
     }
 
-    pub(super) fn judge(&mut self, board: &Board) -> Verdict {
+    pub(super) fn judge(&mut self, board: &Board) -> BoardNews {
         let print = fingerprint(board);
         if board.episode == 0 {
             if self.unnumbered.replace(print) == Some(print) {
-                return Verdict::Repeat;
+                return BoardNews::Repeat;
             }
             let number = self.pick_number();
             return self.remember(number, print);
@@ -49,18 +49,18 @@ impl History {
         if let Some(entry) = position.and_then(|position| self.seen.remove(position)) {
             // A board that is still being repeated must never age out and start again.
             self.seen.push_back(entry);
-            return if entry.1 == print { Verdict::Repeat } else { Verdict::Conflict };
+            return if entry.1 == print { BoardNews::Repeat } else { BoardNews::Conflict };
         }
         self.unnumbered = None;
         self.remember(board.episode, print)
     }
 
-    fn remember(&mut self, number: u32, print: u64) -> Verdict {
+    fn remember(&mut self, number: u32, print: u64) -> BoardNews {
         if self.seen.len() == REMEMBERED_EPISODES {
             self.seen.pop_front();
         }
         self.seen.push_back((number, print));
-        Verdict::New(number)
+        BoardNews::New(number)
     }
 
     fn pick_number(&mut self) -> u32 {

@@ -2,8 +2,8 @@
 
 mod episode;
 mod history;
+mod other_agents;
 mod problem;
-mod rivals;
 mod search;
 #[cfg(test)]
 mod tests;
@@ -12,14 +12,14 @@ mod wumpus_game;
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use self::episode::{Answer, Episode};
-use self::history::{History, Verdict};
+use self::episode::{Episode, Feedback};
+use self::history::{BoardNews, History};
+use self::other_agents::OtherAgents;
 use self::problem::Problem;
-use self::rivals::Rivals;
-use self::search::Library;
+use self::search::SolutionCache;
 pub use self::search::{Search, Solved};
-use crate::protocol::{Board, Message, Percept, State, Status, printable};
 use crate::games::wumpus::Settings;
+use crate::protocol::{Board, Message, Percept, State, Status, printable};
 
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
 /// How many percepts may wait for their boards.
@@ -80,8 +80,8 @@ pub struct Agent {
     now: Duration,
     episode: Option<Episode>,
     history: History,
-    library: Library,
-    rivals: Rivals,
+    solutions: SolutionCache,
+    other_agents: OtherAgents,
     early_percepts: VecDeque<Percept>,
     outbox: VecDeque<Output>,
     published: Option<Status>,
@@ -97,8 +97,8 @@ impl Agent {
             now: Duration::ZERO,
             episode: None,
             history: History::new(id),
-            library: Library::new(settings),
-            rivals: Rivals::default(),
+            solutions: SolutionCache::new(settings),
+            other_agents: OtherAgents::default(),
             early_percepts: VecDeque::new(),
             outbox: VecDeque::new(),
             published: None,
@@ -112,8 +112,8 @@ impl Agent {
         let ticked = matches!(input, Input::Tick);
         match input {
             Input::Message(Message::Board(board)) => self.take_board(&board),
-            Input::Message(Message::Percept(percept)) => self.take(Answer::Percept(percept)),
-            Input::Message(Message::Result(result)) => self.take(Answer::Result(result)),
+            Input::Message(Message::Percept(percept)) => self.take(Feedback::Percept(percept)),
+            Input::Message(Message::Result(result)) => self.take(Feedback::Result(result)),
             Input::Message(Message::Status(status)) => self.take_status(&status),
             Input::Message(_) | Input::Tick => {}
             Input::Solved(solved) => self.take_solution(solved),
@@ -175,22 +175,22 @@ impl Agent {
             status.step = episode.step();
             (status.state, status.reason) = episode.standing();
         }
-        if let Some(rival) = self.rival() {
-            status.reason = format!("{}; {rival}", status.reason);
+        if let Some(other_agent) = self.other_agent() {
+            status.reason = format!("{}; {other_agent}", status.reason);
         }
         status
     }
 
     /// A complaint, for as long as another agent is heard on these topics.
-    pub(crate) fn rival(&self) -> Option<String> {
-        self.rivals.complaint(self.now)
+    pub(crate) fn other_agent(&self) -> Option<String> {
+        self.other_agents.complaint(self.now)
     }
 
     fn take_board(&mut self, board: &Board) {
         let number = match self.history.judge(board) {
-            Verdict::New(number) => number,
-            Verdict::Repeat => return,
-            Verdict::Conflict => {
+            BoardNews::New(number) => number,
+            BoardNews::Repeat => return,
+            BoardNews::Conflict => {
                 return self.outbox.push_back(Output::Warning(format!(
                     "refused a different board for episode {}: each game needs a new number",
                     board.episode
@@ -200,7 +200,7 @@ impl Agent {
         match Problem::read(board, self.settings) {
             Ok(problem) => self.start(number, problem),
             Err(error) => {
-                self.library.cancel();
+                self.solutions.cancel();
                 self.episode = Some(Episode::faulted(number, format!("bad board: {error}")));
             }
         }
@@ -212,26 +212,26 @@ impl Agent {
         self.early_percepts.retain(|percept| {
             let is_for_this_game = percept.episode == number || percept.episode == 0;
             if is_for_this_game {
-                episode.take(Answer::Percept(*percept));
+                episode.take(Feedback::Percept(*percept));
             }
             !is_for_this_game
         });
-        match self.library.look_up(problem) {
+        match self.solutions.look_up(problem) {
             Some(solution) => episode.begin(&solution),
-            None => self.outbox.extend(self.library.search_for(problem).map(Output::Search)),
+            None => self.outbox.extend(self.solutions.search_for(problem).map(Output::Search)),
         }
         self.episode = Some(episode);
     }
 
     fn take_solution(&mut self, solved: Solved) {
-        if let Some((problem, solution)) = self.library.keep(solved)
+        if let Some((problem, solution)) = self.solutions.keep(solved)
             && let Some(episode) = self.episode.as_mut().filter(|e| e.is_waiting_for(problem))
         {
             episode.begin(&solution);
         }
     }
 
-    fn take(&mut self, answer: Answer) {
+    fn take(&mut self, answer: Feedback) {
         let number = answer.episode();
         if let Some(episode) = &mut self.episode
             && (number == 0 || number == episode.number())
@@ -239,7 +239,7 @@ impl Agent {
             return episode.take(answer);
         }
         match answer {
-            Answer::Percept(percept) if percept.step == 0 && !self.history.has_seen(number) => {
+            Feedback::Percept(percept) if percept.step == 0 && !self.history.has_seen(number) => {
                 self.early_percepts.retain(|kept| kept.episode != number);
                 if self.early_percepts.len() == MAX_EARLY_PERCEPTS {
                     self.early_percepts.pop_front();
@@ -258,8 +258,8 @@ impl Agent {
         if other.agent_id == self.id {
             return;
         }
-        if self.rivals.hear(self.now, other.agent_id) {
-            self.outbox.extend(self.rival().map(Output::Warning));
+        if self.other_agents.hear(self.now, other.agent_id) {
+            self.outbox.extend(self.other_agent().map(Output::Warning));
         }
         // Agents with the same settings give the same commands. With others, a percept may be
         // the answer to a command that was not ours.
@@ -272,7 +272,7 @@ impl Agent {
     }
 
     fn fault(&mut self, reason: String) {
-        self.library.cancel();
+        self.solutions.cancel();
         match &mut self.episode {
             Some(episode) if !episode.is_over() => episode.end(State::Fault, reason),
             _ => self.episode = Some(Episode::faulted(0, reason)),
@@ -280,7 +280,7 @@ impl Agent {
     }
 
     fn reset(&mut self) {
-        self.library.cancel();
+        self.solutions.cancel();
         self.history.forget_unnumbered();
         self.early_percepts.clear();
         self.episode = None;

@@ -4,8 +4,8 @@ use anyhow::{bail, ensure};
 
 use crate::games::grid::Size;
 use crate::games::hotspot::Layout;
-use crate::protocol::{Board, Game};
 use crate::games::wumpus::{Settings, Setup, Strategy, Variant};
+use crate::protocol::{Board, Game};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Problem {

@@ -55,14 +55,14 @@ impl Search {
     }
 }
 
-pub(super) struct Library {
+pub(super) struct SolutionCache {
     settings: Settings,
     /// The longest unused first.
     solutions: VecDeque<(Problem, Solution)>,
     searching: Option<(Problem, Cancel)>,
 }
 
-impl Library {
+impl SolutionCache {
     pub(super) fn new(settings: Settings) -> Self {
         Self { settings, solutions: VecDeque::new(), searching: None }
     }
@@ -110,7 +110,7 @@ impl Library {
     }
 }
 
-impl Drop for Library {
+impl Drop for SolutionCache {
     fn drop(&mut self) {
         self.cancel();
     }

@@ -3,12 +3,12 @@
 use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-use crate::games::grid::{Place, Size};
-use crate::protocol::{Action, Belief, Command, Percept, State, WUMPUS_ROBOT};
+use crate::games::grid::{PoseInTiles, Size};
 use crate::games::wumpus::{Act, Decision, Odds, Player, Strategy};
 use crate::protocol;
+use crate::protocol::{Action, Belief, Command, Percept, State, WUMPUS_ROBOT};
 
-pub(super) enum Next {
+pub(super) enum Continuation {
     Command(Command),
     End(State, String),
 }
@@ -28,31 +28,34 @@ impl WumpusGame {
         Self { player: Player::new(strategy), size, observed: None, finished: None }
     }
 
-    pub(super) fn advance(&mut self, percept: &Percept) -> Next {
+    pub(super) fn advance(&mut self, percept: &Percept) -> Continuation {
         let Percept { step, dead, .. } = *percept;
         // A robot that reports its death is believed, even on a tile known to be safe.
         if dead && step > 0 {
-            return Next::End(
+            return Continuation::End(
                 State::Died,
                 format!("the robot died on {}", self.player.pose().tile),
             );
         }
         match self.finished.take() {
             Some(_) if self.player.has_gold() => {
-                return Next::End(State::Won, format!("home with the gold after {step} actions"));
+                return Continuation::End(
+                    State::Won,
+                    format!("home with the gold after {step} actions"),
+                );
             }
-            Some(why) => return Next::End(State::GaveUp, why),
+            Some(why) => return Continuation::End(State::GaveUp, why),
             None => {}
         }
         if let Err(contradiction) = self.player.observe(protocol::wumpus::signals(percept)) {
-            return Next::End(State::Fault, format!("impossible percept: {contradiction}"));
+            return Continuation::End(State::Fault, format!("impossible percept: {contradiction}"));
         }
         self.observed = Some(step);
         let decision = self.player.decide();
         if decision.act == Act::Finish {
             self.finished = Some(decision.reason.clone());
         }
-        Next::Command(self.command(decision, step + 1))
+        Continuation::Command(self.command(decision, step + 1))
     }
 
     pub(super) fn belief(&self, episode: u32) -> Option<Belief> {
@@ -72,7 +75,7 @@ impl WumpusGame {
             Act::Grab => (Action::Grab, 0.0, 0.0),
             Act::Finish => (Action::Finish, 0.0, 0.0),
         };
-        let Place { x, y, yaw } = self.player.pose().into();
+        let PoseInTiles { x, y, yaw } = self.player.pose().into();
         let robot = WUMPUS_ROBOT.into();
         Command { robot, action, distance, angle, x, y, yaw, leg, reason, ..Command::default() }
     }

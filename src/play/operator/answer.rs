@@ -1,8 +1,8 @@
 //! What a person is asked, and what they may type.
 
 use crate::games::grid::Tile;
-use crate::protocol::printable;
 use crate::games::wumpus::Signals;
+use crate::protocol::printable;
 
 /// How to answer, for the start of a game and for `?`.
 pub(crate) const HELP: &str = "\
@@ -33,7 +33,7 @@ pub(crate) enum Question {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Answer {
+pub(super) enum TypedAnswer {
     Sensed(Signals),
     Hit(bool),
     Help,
@@ -50,18 +50,18 @@ impl Question {
     }
 
     /// The error says what to type instead.
-    pub(super) fn read(self, line: &str) -> Result<Answer, String> {
+    pub(super) fn read(self, line: &str) -> Result<TypedAnswer, String> {
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_lowercase();
         match (line.as_str(), self) {
-            ("?" | "h" | "help", _) => Ok(Answer::Help),
-            ("u" | "undo", _) => Ok(Answer::Undo),
-            ("q" | "quit" | "exit", _) => Ok(Answer::Quit),
-            ("y" | "yes" | "scream", Self::Shot) => Ok(Answer::Hit(true)),
-            ("n" | "no", Self::Shot) => Ok(Answer::Hit(false)),
+            ("?" | "h" | "help", _) => Ok(TypedAnswer::Help),
+            ("u" | "undo", _) => Ok(TypedAnswer::Undo),
+            ("q" | "quit" | "exit", _) => Ok(TypedAnswer::Quit),
+            ("y" | "yes" | "scream", Self::Shot) => Ok(TypedAnswer::Hit(true)),
+            ("n" | "no", Self::Shot) => Ok(TypedAnswer::Hit(false)),
             // 0 could mean "nothing happened" or "the stench is gone", which are opposites.
             (_, Self::Shot) => Err("Type y or n.".into()),
-            (word, _) if NOTHING.contains(&word) => Ok(Answer::Sensed(Signals::default())),
-            (line, _) => signals(line).map(Answer::Sensed),
+            (word, _) if NOTHING.contains(&word) => Ok(TypedAnswer::Sensed(Signals::default())),
+            (line, _) => signals(line).map(TypedAnswer::Sensed),
         }
     }
 }

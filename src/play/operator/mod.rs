@@ -2,7 +2,7 @@
 //! [`Operator`] takes the referee's seat, and asks for what a referee would know.
 
 mod answer;
-mod offline;
+mod offline_game;
 mod senses;
 #[cfg(test)]
 mod tests;
@@ -11,14 +11,14 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use self::answer::Answer;
+use self::answer::TypedAnswer;
 pub(crate) use self::answer::{HELP, INPUT_ENDED, Question};
-pub(crate) use self::offline::Offline;
+pub(crate) use self::offline_game::OfflineGame;
 use self::senses::Senses;
 use crate::games::grid::Size;
-use crate::protocol::{Board, Command, CommandResult, Game, Message, Percept, Status};
 use crate::games::wumpus::{Setup, Signals, Strategy, Variant};
 use crate::protocol;
+use crate::protocol::{Board, Command, CommandResult, Game, Message, Percept, Status};
 
 const REPEAT_PERIOD: Duration = Duration::from_secs(1);
 
@@ -116,11 +116,11 @@ impl Operator {
             return Reply::Again("Nothing was asked.".into());
         };
         let signals = match question.read(line) {
-            Ok(Answer::Sensed(signals)) => signals,
-            Ok(Answer::Hit(hit)) => self.senses.after_shot(hit),
-            Ok(Answer::Undo) => return Reply::Undo,
-            Ok(Answer::Quit) => return Reply::Quit,
-            Ok(Answer::Help) => return Reply::Again(HELP.into()),
+            Ok(TypedAnswer::Sensed(signals)) => signals,
+            Ok(TypedAnswer::Hit(hit)) => self.senses.after_shot(hit),
+            Ok(TypedAnswer::Undo) => return Reply::Undo,
+            Ok(TypedAnswer::Quit) => return Reply::Quit,
+            Ok(TypedAnswer::Help) => return Reply::Again(HELP.into()),
             Err(advice) => return Reply::Again(advice),
         };
         match self.senses.observe(signals) {

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::answer::Question;
-use crate::games::grid::{Place, Tile};
-use crate::protocol::{Action, Command};
+use crate::games::grid::{PoseInTiles, Tile};
 use crate::games::wumpus::{Act, Contradiction, Player, Signals, Strategy, Variant};
+use crate::protocol::{Action, Command};
 
 /// Plays along with the agent, so that a percept is checked before the agent would fault on it.
 pub(super) struct Senses {
@@ -37,7 +37,7 @@ impl Senses {
         if act == Act::Grab {
             self.tiles.values_mut().for_each(|tile| (tile.glitter, tile.gold) = (false, false));
         }
-        (action, Place::from(self.player.pose())) == (command.action, command.place())
+        (action, PoseInTiles::from(self.player.pose())) == (command.action, command.pose_after())
     }
 
     /// The signals after the latest command, or what must be asked to know them.

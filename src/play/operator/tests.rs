@@ -1,15 +1,15 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::answer::Answer;
-use super::{Offline, Operator, Question, Reply};
-use crate::play::agent::Agent;
+use super::answer::TypedAnswer;
+use super::{OfflineGame, Operator, Question, Reply};
 use crate::games::cancel::Cancel;
 use crate::games::grid::{Size, Tile};
-use crate::protocol::{Action, Command, CommandResult, Message, Percept, State};
 use crate::games::puzzle::Puzzle;
-use crate::play::offline;
 use crate::games::wumpus::{Policy, Settings, Setup, Signals, Strategy, Variant, World};
+use crate::play::agent::Agent;
+use crate::play::offline;
+use crate::protocol::{Action, Command, CommandResult, Message, Percept, State};
 
 const RULES: Settings = Settings { policy: Policy::Rules, probe_shots: true };
 const START: Question = Question::Tile(Tile::new(0, 0));
@@ -18,8 +18,8 @@ fn standard() -> Setup {
     Setup::new(Variant::Wumpus, Size::STANDARD, None).unwrap()
 }
 
-fn after(lines: &[&str]) -> Offline {
-    let mut game = Offline::new(standard(), RULES, (1, 1)).unwrap();
+fn after(lines: &[&str]) -> OfflineGame {
+    let mut game = OfflineGame::new(standard(), RULES, (1, 1)).unwrap();
     lines.iter().for_each(|line| assert_eq!(game.answer(line), Reply::Taken, "{line}"));
     game
 }
@@ -63,14 +63,14 @@ fn letters_words_and_codes_say_the_same() {
     for line in
         ["bso", " O,S,B\r\n", "breeze, stench and gold", "11", "1+2+8", "3 gold", "\u{feff}11"]
     {
-        assert_eq!(START.read(line), Ok(Answer::Sensed(expected)), "{line}");
+        assert_eq!(START.read(line), Ok(TypedAnswer::Sensed(expected)), "{line}");
     }
     for line in ["0", "n", "Nothing", "-"] {
-        assert_eq!(START.read(line), Ok(Answer::Sensed(Signals::default())), "{line}");
+        assert_eq!(START.read(line), Ok(TypedAnswer::Sensed(Signals::default())), "{line}");
     }
     let glitter = Signals { glitter: true, ..Signals::default() };
     for line in ["4", "g", "glitter"] {
-        assert_eq!(START.read(line), Ok(Answer::Sensed(glitter)), "{line}");
+        assert_eq!(START.read(line), Ok(TypedAnswer::Sensed(glitter)), "{line}");
     }
 }
 
@@ -100,7 +100,7 @@ fn a_truthful_person_plays_the_referees_game_and_is_asked_only_what_is_new() {
             offline::play(Puzzle::Wumpus(World::random(setup, seed)), false, settings, (1, 1));
         let expected = percepts(&truth.messages);
 
-        let mut game = Offline::new(setup, settings, (1, 1)).unwrap();
+        let mut game = OfflineGame::new(setup, settings, (1, 1)).unwrap();
         let mut asked = Vec::new();
         while let Some(question) = game.question() {
             let percept = expected[percepts(game.messages()).len()];

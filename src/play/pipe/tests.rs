@@ -2,8 +2,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::protocol::State;
 use crate::games::wumpus::{Policy, Settings};
+use crate::protocol::State;
 
 const BOARD: &str = r#"{"board":{"episode":1,"game":"wumpus","pits":2}}"#;
 const PERCEPT: &str = r#"{"percept":{"episode":1,"step":0,"glitter":true}}"#;

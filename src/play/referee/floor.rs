@@ -2,19 +2,19 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::games::grid::{Heading, Place, Pose, Size, Tile, wrap_angle};
+use crate::games::grid::{Heading, PoseInTiles, Size, Tile, TilePose, wrap_angle};
 use crate::games::hotspot::{Colour, Layout, Robot};
-use crate::protocol::{Action, Board, Command, Game, Percept, WUMPUS_ROBOT};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Act, Arena};
 use crate::protocol;
+use crate::protocol::{Action, Board, Command, Game, Percept, WUMPUS_ROBOT};
 
 const TOLERANCE: f64 = 1e-6;
 const RED_HOME: Tile = Tile::new(0, 3);
 
 pub(super) enum Floor {
     Wumpus(Arena),
-    HotSpot { start: Layout, robots: Vec<(Robot, Place)> },
+    HotSpot { start: Layout, robots: Vec<(Robot, PoseInTiles)> },
 }
 
 impl Floor {
@@ -63,7 +63,7 @@ impl Floor {
     }
 
     /// Sets a Hot Spot robot down. A Wumpus robot moves only by [`Self::carry_out`].
-    pub(super) fn put(&mut self, name: &str, to: Place) {
+    pub(super) fn put(&mut self, name: &str, to: PoseInTiles) {
         if let Self::HotSpot { robots, .. } = self
             && let Some((_, place)) = robots.iter_mut().find(|(robot, _)| robot.name == name)
         {
@@ -71,16 +71,16 @@ impl Floor {
         }
     }
 
-    /// A `true_place` from a simulator overrides where the command says that the robot went.
+    /// A `true_pose` from a simulator overrides where the command says that the robot went.
     pub(super) fn carry_out(
         &mut self,
         command: &Command,
-        true_place: Option<Place>,
+        true_pose: Option<PoseInTiles>,
     ) -> Result<(), String> {
         let unknown_robot = || format!("no robot is named {}", command.robot);
         match self {
             Self::Wumpus(_) if command.robot != WUMPUS_ROBOT => Err(unknown_robot()),
-            Self::Wumpus(arena) => act_in(arena, wumpus_act(command)?, true_place),
+            Self::Wumpus(arena) => act_in(arena, wumpus_act(command)?, true_pose),
             Self::HotSpot { robots, .. } => {
                 let named = robots.iter_mut().find(|(robot, _)| robot.name == command.robot);
                 let (_, place) = named.ok_or_else(unknown_robot)?;
@@ -107,16 +107,16 @@ fn wumpus_act(command: &Command) -> Result<Act, String> {
     }
 }
 
-fn act_in(arena: &mut Arena, act: Act, true_place: Option<Place>) -> Result<(), String> {
+fn act_in(arena: &mut Arena, act: Act, true_pose: Option<PoseInTiles>) -> Result<(), String> {
     if arena.outcome().is_some() {
         return Err("the game is over".into());
     }
-    let Some(place) = true_place else {
+    let Some(place) = true_pose else {
         arena.act(act);
         return Ok(());
     };
     let tile = tile_at(place, arena.world().size()).ok_or("the robot has left the board")?;
-    let pose = Pose { tile, heading: Heading::nearest(place.yaw) };
+    let pose = TilePose { tile, heading: Heading::nearest(place.yaw) };
     if matches!(act, Act::Forward | Act::Left | Act::Right) {
         arena.put(pose);
     } else if !arena.put(pose).dead {
@@ -125,16 +125,21 @@ fn act_in(arena: &mut Arena, act: Act, true_place: Option<Place>) -> Result<(), 
     Ok(())
 }
 
-fn after_motion(Place { x, y, yaw }: Place, command: &Command) -> Result<Place, String> {
+fn after_motion(
+    PoseInTiles { x, y, yaw }: PoseInTiles,
+    command: &Command,
+) -> Result<PoseInTiles, String> {
     let Command { distance, angle, .. } = *command;
     match command.action {
-        Action::Move => Ok(Place { x: x + distance * yaw.cos(), y: y + distance * yaw.sin(), yaw }),
-        Action::Turn => Ok(Place { x, y, yaw: wrap_angle(yaw + angle) }),
+        Action::Move => {
+            Ok(PoseInTiles { x: x + distance * yaw.cos(), y: y + distance * yaw.sin(), yaw })
+        }
+        Action::Turn => Ok(PoseInTiles { x, y, yaw: wrap_angle(yaw + angle) }),
         other => Err(format!("Hot Spot has only moves and turns, not {other}")),
     }
 }
 
-fn tile_at(place: Place, size: Size) -> Option<Tile> {
+fn tile_at(place: PoseInTiles, size: Size) -> Option<Tile> {
     let index = |along: f64, count: u8| {
         let nearest = along.round();
         (0.0..f64::from(count)).contains(&nearest).then_some(nearest as u8)

@@ -8,10 +8,10 @@ use std::collections::{BTreeMap, VecDeque};
 use std::time::Duration;
 
 use self::floor::Floor;
-use crate::games::grid::Place;
-use crate::protocol::{Board, Command, CommandResult, Message, Percept, State, Status};
+use crate::games::grid::PoseInTiles;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Arena;
+use crate::protocol::{Board, Command, CommandResult, Message, Percept, State, Status};
 
 const REPEAT_PERIOD: Duration = Duration::from_secs(1);
 
@@ -28,9 +28,9 @@ pub(crate) enum Input {
     /// A command, a result or the agent's status.
     Message(Message),
     /// Where a simulator says that a robot really is. From then on this decides what it senses.
-    TruePlace {
+    TruePose {
         robot: String,
-        place: Place,
+        place: PoseInTiles,
     },
     Tick,
 }
@@ -47,7 +47,7 @@ pub(crate) struct Referee {
     board: Board,
     first_percept: Option<Percept>,
     floor: Floor,
-    true_places: BTreeMap<String, Place>,
+    true_poses: BTreeMap<String, PoseInTiles>,
     settled: Vec<Settled>,
     /// The next step's command and its result, which may come in either order.
     next_command: Option<Command>,
@@ -66,7 +66,7 @@ impl Referee {
             board: floor.board(episode, options.tell_pits),
             first_percept: floor.percept(episode, 0),
             floor,
-            true_places: BTreeMap::new(),
+            true_poses: BTreeMap::new(),
             settled: Vec::new(),
             next_command: None,
             next_is_done: false,
@@ -84,9 +84,9 @@ impl Referee {
             Input::Message(Message::Command(command)) => self.take_command(command),
             Input::Message(Message::Result(result)) => self.take_result(&result),
             Input::Message(Message::Status(status)) => self.take_status(now, status),
-            Input::TruePlace { robot, place } => {
+            Input::TruePose { robot, place } => {
                 self.floor.put(&robot, place);
-                self.true_places.insert(robot, place);
+                self.true_poses.insert(robot, place);
             }
             Input::Tick if now >= self.repeat_due => self.announce(now),
             Input::Message(_) | Input::Tick => {}
@@ -151,8 +151,8 @@ impl Referee {
 
     fn watch(&mut self, command: Command) {
         if self.next_command.as_ref().is_none_or(|latest| latest.step <= command.step) {
-            if !self.true_places.contains_key(&command.robot) {
-                self.floor.put(&command.robot, command.place());
+            if !self.true_poses.contains_key(&command.robot) {
+                self.floor.put(&command.robot, command.pose_after());
             }
             self.next_command = Some(command);
         }
@@ -195,8 +195,8 @@ impl Referee {
         let is_done = self.next_is_done || self.options.acknowledge;
         let Some(command) = self.next_command.take_if(|_| is_done) else { return };
         self.next_is_done = false;
-        let true_place = self.true_places.get(&command.robot).copied();
-        let outcome = self.floor.carry_out(&command, true_place);
+        let true_pose = self.true_poses.get(&command.robot).copied();
+        let outcome = self.floor.carry_out(&command, true_pose);
         let outcome = outcome.map(|()| self.floor.percept(command.episode, command.step));
         self.settled.push(Settled { command, outcome });
         self.answer(self.settled.len() - 1);

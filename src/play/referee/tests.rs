@@ -99,8 +99,8 @@ fn a_command_that_breaks_the_rules_or_rewrites_a_step_gets_a_failed_result() {
 #[test]
 fn a_robot_that_strays_into_a_pit_dies_whatever_the_command_said() {
     let mut referee = referee(false);
-    let place = Place { x: 0.9, y: 0.1, yaw: 0.0 };
-    replies(&mut referee, 0, Input::TruePlace { robot: "robot".into(), place });
+    let place = PoseInTiles { x: 0.9, y: 0.1, yaw: 0.0 };
+    replies(&mut referee, 0, Input::TruePose { robot: "robot".into(), place });
 
     say(&mut referee, Message::Command(forward(1)));
     let answers = say(&mut referee, done(1));

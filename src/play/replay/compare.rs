@@ -4,9 +4,9 @@
 use std::time::Duration;
 
 use super::SKEW;
-use super::game::{Game, Moment};
+use super::episode_sorter::EpisodeSorter;
+use super::game::{Moment, RecordedGame};
 use super::rerun::Rerun;
-use super::table::Table;
 use super::verdict::{Difference, Side, Verdict};
 use crate::protocol::{Message, Status};
 
@@ -20,8 +20,8 @@ pub(super) struct BagEnd {
 }
 
 pub(super) struct Comparison<'a> {
-    pub game: &'a Game,
-    pub table: &'a Table,
+    pub game: &'a RecordedGame,
+    pub sorter: &'a EpisodeSorter,
     /// `None` if the bag goes on with later games.
     pub end: Option<BagEnd>,
 }
@@ -148,14 +148,14 @@ impl Comparison<'_> {
 
     /// Why the bag need not have command `step`, if the game stopped between `cause` and it.
     fn stopped_before(&self, step: u32, cause: Moment) -> Option<String> {
-        let Game { commands, answers, endings, .. } = self.game;
+        let RecordedGame { commands, answers, endings, .. } = self.game;
         if commands.range(step..).next().is_some() {
             return None;
         }
         let is_answered =
             answers.get(&step).into_iter().flatten().any(|a| a.last.place > cause.place);
         let went_on = is_answered || self.game.last_step() >= step || !endings.is_empty();
-        let bag_has_status = self.table.settings.is_some();
+        let bag_has_status = self.sorter.settings.is_some();
         let last_chance =
             if bag_has_status { self.game.agent_last_heard } else { self.game.last_heard };
         if !went_on && commands.is_empty() && bag_has_status && !self.game.has_status() {
@@ -169,7 +169,7 @@ impl Comparison<'_> {
     /// Whether command `step` was `answered` before the recorder had found the agent.
     fn started_after(&self, step: u32, answered: Moment) -> bool {
         let agent_was_heard =
-            self.table.agent_first_heard.is_some_and(|at| at.place < answered.place);
+            self.sorter.agent_first_heard.is_some_and(|at| at.place < answered.place);
         self.game.is_first
             && self.game.commands.range(..step).next().is_none()
             && (!agent_was_heard || self.opening_is_a_repeat())
@@ -177,9 +177,10 @@ impl Comparison<'_> {
 
     /// Why the bag need not have the input after `step` that led to a command `at` that moment.
     fn missed_input(&self, step: u32, at: Moment) -> Option<String> {
-        let Game { board, commands, answers, endings, is_first, .. } = self.game;
+        let RecordedGame { board, commands, answers, endings, is_first, .. } = self.game;
         if board.is_none() {
-            let came_before_any = self.table.first_board.is_none_or(|first| first.place > at.place);
+            let came_before_any =
+                self.sorter.first_board.is_none_or(|first| first.place > at.place);
             return (*is_first || came_before_any).then(|| "the recording missed its board".into());
         }
         let has_early_answers = answers.keys().any(|answered| (1..=step).contains(answered));
@@ -198,7 +199,7 @@ impl Comparison<'_> {
 
     /// Whether the game was past its first step when the bag first had its board and percept 0.
     fn opening_is_a_repeat(&self) -> bool {
-        let Game { board, commands, answers, .. } = self.game;
+        let RecordedGame { board, commands, answers, .. } = self.game;
         let percept = answers.get(&0).and_then(|percepts| percepts.first());
         let opening =
             board.iter().map(|dealt| dealt.at.place).chain(percept.map(|p| p.first.place));

@@ -20,7 +20,7 @@ pub(super) struct Moment {
 
 /// How a game is known to have had its board.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Source {
+pub(super) enum BoardSource {
     /// The board has the game's number.
     Numbered,
     /// It came with episode 0, and the agent picked the number.
@@ -33,19 +33,19 @@ pub(super) enum Source {
 pub(super) struct Dealt {
     pub board: Board,
     pub at: Moment,
-    pub source: Source,
+    pub source: BoardSource,
 }
 
 /// A percept or a result, with its episode set to 0.
 #[derive(Clone)]
-pub(super) struct Answer {
+pub(super) struct RecordedInput {
     pub step: u32,
     pub message: Message,
     pub first: Moment,
     pub last: Moment,
 }
 
-impl Answer {
+impl RecordedInput {
     /// For one that came during another game, and may yet have been meant for this one.
     pub fn into_last_resort(mut self) -> Self {
         (self.first.place, self.last.place) = (0, 0);
@@ -58,7 +58,7 @@ impl Answer {
 }
 
 #[derive(Default)]
-pub(super) struct Game {
+pub(super) struct RecordedGame {
     /// 0 until the agent is seen to pick one.
     pub number: u32,
     pub opened: Moment,
@@ -69,7 +69,7 @@ pub(super) struct Game {
     /// Messages with its number belong to a later game.
     pub is_retired: bool,
     pub board: Option<Dealt>,
-    pub answers: BTreeMap<u32, Vec<Answer>>,
+    pub answers: BTreeMap<u32, Vec<RecordedInput>>,
     /// Each step's different orders: one, unless agents disagreed.
     pub commands: BTreeMap<u32, Vec<(Command, Moment)>>,
     /// The policy and `probe_shots` of each agent that played.
@@ -82,7 +82,7 @@ pub(super) struct Game {
     pub held_bytes: u64,
 }
 
-impl Game {
+impl RecordedGame {
     pub fn has_started(&self) -> bool {
         self.board.is_some() || !self.commands.is_empty()
     }
@@ -101,7 +101,7 @@ impl Game {
         self.board = Some(dealt);
     }
 
-    pub fn add_answer(&mut self, answer: Answer) {
+    pub fn add_answer(&mut self, answer: RecordedInput) {
         self.last_heard = self.last_heard.max(answer.last.time);
         let known = self.answers.entry(answer.step).or_default();
         if let Some(same) = known.iter_mut().find(|known| known.message == answer.message) {
@@ -150,7 +150,7 @@ impl Game {
     ///
     /// `since` is when the agent took its last input. It ignored what came before that, unless the
     /// bag shows it moving on regardless: then the recorder heard them in another order.
-    pub fn answers_to(&self, step: u32, since: Moment) -> Vec<(&Answer, Moment)> {
+    pub fn answers_to(&self, step: u32, since: Moment) -> Vec<(&RecordedInput, Moment)> {
         let (mut timely, mut early) = (Vec::new(), Vec::new());
         for answer in self.answers.get(&step).into_iter().flatten() {
             // The agent keeps a first percept that comes before its board.

@@ -1,13 +1,13 @@
 //! Feeds a recording's inputs to the agent, and compares its commands with the recorded ones.
 //!
 //! A recorder hears each topic in order, but the topics in no fixed order, and not the agent's
-//! `reset` service at all. So messages are first sorted into games ([`table`], [`game`]). Each
+//! `reset` service at all. So messages are first sorted into games ([`episode_sorter`], [`game`]). Each
 //! game is then played again step by step ([`rerun`]) and compared ([`compare`]).
 
 mod compare;
+mod episode_sorter;
 mod game;
 mod rerun;
-mod table;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -18,14 +18,14 @@ use std::time::Duration;
 use anyhow::Context;
 
 use self::compare::{BagEnd, Comparison};
-use self::game::{Game, Moment};
+use self::episode_sorter::EpisodeSorter;
+use self::game::{Moment, RecordedGame};
 use self::rerun::Rerun;
-use self::table::Table;
 pub(crate) use self::verdict::{Difference, Verdict};
 use crate::bag::limits;
+use crate::games::wumpus::{Policy, Settings};
 use crate::play::agent::Agent;
 use crate::protocol::{self, Message};
-use crate::games::wumpus::{Policy, Settings};
 
 /// How far out of order two topics may be, where only their order can tell what belongs together.
 const SKEW: Duration = Duration::from_millis(500);
@@ -41,7 +41,7 @@ pub(crate) struct Overrides {
 #[derive(Default)]
 pub(crate) struct Replay {
     overrides: Overrides,
-    tables: BTreeMap<String, Table>,
+    sorters: BTreeMap<String, EpisodeSorter>,
     /// Kept from game to game, for what they have solved.
     agents: HashMap<Settings, Agent>,
     messages: u64,
@@ -61,18 +61,18 @@ impl Replay {
         message: Message,
     ) -> anyhow::Result<Vec<Verdict>> {
         self.messages += 1;
-        let table = self.tables.entry(namespace.into()).or_default();
-        self.held_bytes -= table.held_bytes();
-        table.take(Moment { place: self.messages, time }, message);
-        let surplus = table.surplus();
-        self.held_bytes += table.held_bytes();
+        let sorter = self.sorters.entry(namespace.into()).or_default();
+        self.held_bytes -= sorter.held_bytes();
+        sorter.take(Moment { place: self.messages, time }, message);
+        let surplus = sorter.surplus();
+        self.held_bytes += sorter.held_bytes();
 
         let mut verdicts = Vec::new();
         if let Some(game) = surplus {
             verdicts.extend(self.judge(namespace, &game, None)?);
         }
         while self.held_bytes > limits::OPEN_GAMES.bytes {
-            let fullest = self.tables.iter_mut().max_by_key(|(_, table)| table.spare_games());
+            let fullest = self.sorters.iter_mut().max_by_key(|(_, sorter)| sorter.spare_games());
             let Some((namespace, Some(game))) = fullest.map(|(n, t)| (n.clone(), t.oldest()))
             else {
                 break;
@@ -91,8 +91,8 @@ impl Replay {
         is_cut_off: bool,
     ) -> impl Iterator<Item = anyhow::Result<Verdict>> {
         let mut games = Vec::new();
-        for (namespace, table) in &mut self.tables {
-            games.extend(table.close().map(|game| (namespace.clone(), game)));
+        for (namespace, sorter) in &mut self.sorters {
+            games.extend(sorter.close().map(|game| (namespace.clone(), game)));
         }
         games.sort_by_key(|(_, game)| game.opened.place);
         let end = Some(BagEnd { time: end, is_cut_off });
@@ -103,15 +103,15 @@ impl Replay {
     fn judge(
         &mut self,
         namespace: &str,
-        game: &Game,
+        game: &RecordedGame,
         end: Option<BagEnd>,
     ) -> anyhow::Result<Option<Verdict>> {
         if !game.has_started() {
             return Ok(None);
         }
-        let table = &self.tables[namespace];
+        let sorter = &self.sorters[namespace];
         let recorded = match &game.settings[..] {
-            [] => table.settings.as_slice(),
+            [] => sorter.settings.as_slice(),
             own => own,
         };
         let is_wumpus =
@@ -123,7 +123,7 @@ impl Replay {
                 Rerun::play(game, settings, agent)
             })
             .collect();
-        let mut verdict = Comparison { game, table, end }.verdict(namespace, reruns);
+        let mut verdict = Comparison { game, sorter, end }.verdict(namespace, reruns);
         verdict.settings = verdict.settings.filter(|_| is_wumpus);
         verdict.settings_are_assumed =
             is_wumpus && recorded.is_empty() && self.overrides.policy.is_none();

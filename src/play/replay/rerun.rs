@@ -1,9 +1,9 @@
 //! Plays one recorded game again, with no look at its commands but to see how far it went.
 
-use super::game::{Game, Moment};
+use super::game::{Moment, RecordedGame};
+use crate::games::wumpus::Settings;
 use crate::play::agent::{Agent, Input};
 use crate::protocol::{Board, Command, Message, Status, printable};
-use crate::games::wumpus::Settings;
 
 pub(super) struct Rerun {
     pub settings: Settings,
@@ -17,7 +17,7 @@ pub(super) struct Rerun {
 
 impl Rerun {
     /// Every input goes in with episode 0, so that no number of an earlier game is in the way.
-    pub fn play(game: &Game, settings: Settings, agent: &mut Agent) -> Self {
+    pub fn play(game: &RecordedGame, settings: Settings, agent: &mut Agent) -> Self {
         agent.settle(Input::Reset);
         let mut rerun =
             Self { settings, messages: Vec::new(), commands: Vec::new(), status: agent.status() };

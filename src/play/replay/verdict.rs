@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::protocol::{Belief, Command, Message, State, Status, printable};
 use crate::games::wumpus::Settings;
+use crate::protocol::{Belief, Command, Message, State, Status, printable};
 
 #[derive(Debug)]
 pub(crate) struct Verdict {

@@ -1,17 +1,17 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use super::agenda::{Agenda, Heard, running};
+use super::command_queue::{Admission, CommandQueue, running};
 use super::failure::Failure;
 use super::hook::Hook;
 use super::job::{Job, Request};
-use super::ledger::Episode;
 use super::locator::Locator;
 use super::manoeuvre::Manoeuvre;
-use super::stroke::Situation;
-use super::throttle::Throttle;
+use super::result_cache::EpisodeAge;
+use super::segment::Situation;
+use super::velocity_limiter::VelocityLimiter;
 use super::{Fix, Hold, HookCall, Input, Output, Settings, SettingsError, Velocity};
-use crate::games::grid::Place;
+use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command};
 
 /// How long the agent or the odometry may be silent before the robot holds.
@@ -28,11 +28,11 @@ const CLOCK_JITTER: Duration = Duration::from_millis(20);
 #[derive(Debug, Default)]
 pub(crate) struct Driver {
     settings: Settings,
-    agenda: Agenda,
-    /// The work on the agenda's current order, once that has begun.
+    queue: CommandQueue,
+    /// The work on the queue's current order, once that has begun.
     job: Option<Job>,
     locator: Locator,
-    throttle: Throttle,
+    limiter: VelocityLimiter,
     hooks: HashMap<Action, Hook>,
     emergency_stop: Option<bool>,
     remembered_stop: bool,
@@ -73,7 +73,7 @@ impl Driver {
             Input::Shutdown(cause) => self.fail(&Failure::Shutdown(cause)),
         }
         // A hold does not wait for the next tick, which a stalled clock would never bring.
-        if self.hold().is_some() && self.throttle.velocity() != Velocity::ZERO {
+        if self.hold().is_some() && self.limiter.velocity() != Velocity::ZERO {
             self.stop();
         }
     }
@@ -88,12 +88,12 @@ impl Driver {
 
     /// The command that is being carried out, or held.
     pub(crate) fn command(&self) -> Option<&Command> {
-        self.agenda.current().map(|order| &order.command)
+        self.queue.current().map(|order| &order.command)
     }
 
     /// Where the robot is on the board, once it is anchored.
-    pub(crate) fn place(&self) -> Option<Place> {
-        Some(self.locator.estimate()?.pose.to_place(self.settings.tile_size))
+    pub(crate) fn pose(&self) -> Option<PoseInTiles> {
+        Some(self.locator.estimate()?.pose.in_tiles(self.settings.tile_size))
     }
 
     pub(crate) fn hears_odometry(&self) -> bool {
@@ -120,33 +120,33 @@ impl Driver {
         } else if self.now - now > CLOCK_JITTER {
             let jump = Failure::ClockJumped((self.now - now).as_secs_f64());
             (self.now, self.last_tick, self.zero_until) = (now, now, now);
-            self.throttle = Throttle::default();
+            self.limiter = VelocityLimiter::default();
             self.locator.forget_odometry();
             self.interrupt(&jump);
         }
     }
 
     fn hear(&mut self, command: Command) {
-        let episode = self.agenda.ledger.enter(command.episode);
-        if episode == Episode::New {
+        let episode = self.queue.results.enter(command.episode);
+        if episode == EpisodeAge::New {
             self.interrupt(&Failure::NewEpisode(command.episode));
         }
         if command.robot != self.settings.robot {
             return;
         }
-        if let Episode::Replaced(current) = episode {
+        if let EpisodeAge::Replaced(current) = episode {
             return self.refuse(command, &Failure::NewEpisode(current));
         }
-        match self.agenda.hear(&command, self.settings.tile_size) {
-            Heard::Wanted => {
+        match self.queue.hear(&command, self.settings.tile_size) {
+            Admission::Wanted => {
                 self.last_heartbeat = self.now;
                 if self.job.is_some() && self.hold().is_none() {
                     self.report_running();
                 }
             }
-            Heard::Answered(result) => self.outputs.push_back(Output::Result(result)),
-            Heard::Stale => {}
-            Heard::Refused(failure) => {
+            Admission::Answered(result) => self.outputs.push_back(Output::Result(result)),
+            Admission::Stale => {}
+            Admission::Refused(failure) => {
                 self.fail(&failure);
                 self.refuse(command, &failure);
             }
@@ -155,8 +155,8 @@ impl Driver {
 
     /// Answers with a failure, unless the step has its answer already.
     fn refuse(&mut self, command: Command, failure: &Failure) {
-        let known = self.agenda.recall(&command);
-        let result = known.unwrap_or_else(|| self.agenda.settle(command, Err(failure)));
+        let known = self.queue.recall(&command);
+        let result = known.unwrap_or_else(|| self.queue.settle(command, Err(failure)));
         self.outputs.push_back(Output::Result(result));
     }
 
@@ -198,7 +198,7 @@ impl Driver {
     }
 
     fn work(&mut self, hold: Option<Hold>, elapsed: Duration) -> Result<(), Failure> {
-        let Some(order) = self.agenda.current() else { return Ok(()) };
+        let Some(order) = self.queue.current() else { return Ok(()) };
         let unanchored = !self.locator.is_anchored();
         if unanchored && !order.may_anchor() {
             return Err(Failure::NoAnchor);
@@ -219,14 +219,14 @@ impl Driver {
                 none.insert(Job::new(manoeuvre, unanchored))
             }
         };
-        let predicted = self.throttle.predict(self.now, measured, &self.settings);
-        let velocity = self.throttle.velocity();
+        let predicted = self.limiter.predict(self.now, measured, &self.settings);
+        let velocity = self.limiter.velocity();
         let situation = Situation { elapsed, measured, predicted, velocity };
         let hook = self.hooks.get(&order.command.action).copied().unwrap_or_default();
         match job.step(order, hook, &situation, &self.settings)? {
             Request::Drive(wanted) => {
-                self.throttle.ease(self.now, wanted, &self.settings);
-                self.outputs.push_back(Output::Velocity(self.throttle.velocity()));
+                self.limiter.ease(self.now, wanted, &self.settings);
+                self.outputs.push_back(Output::Velocity(self.limiter.velocity()));
             }
             Request::CallHook => self.outputs.push_back(Output::CallHook((&order.command).into())),
             Request::Succeed => self.succeed(),
@@ -242,7 +242,7 @@ impl Driver {
     fn succeed(&mut self) {
         self.stop();
         self.job = None;
-        self.outputs.extend(self.agenda.finish(Ok(())).map(Output::Result));
+        self.outputs.extend(self.queue.finish(Ok(())).map(Output::Result));
     }
 
     /// Fails what is unfinished, and leaves an idle robot alone.
@@ -256,13 +256,13 @@ impl Driver {
     fn fail(&mut self, failure: &Failure) {
         self.stop();
         self.job = None;
-        while let Some(result) = self.agenda.finish(Err(failure)) {
+        while let Some(result) = self.queue.finish(Err(failure)) {
             self.outputs.push_back(Output::Result(result));
         }
     }
 
     fn stop(&mut self) {
-        self.throttle.cut(self.now);
+        self.limiter.cut(self.now);
         self.zero_until = self.now + ZERO_TAIL;
         self.outputs.push_back(Output::Velocity(Velocity::ZERO));
     }

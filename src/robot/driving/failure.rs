@@ -1,4 +1,4 @@
-use crate::games::grid::Place;
+use crate::games::grid::PoseInTiles;
 use crate::protocol::Action;
 
 /// Why a command was not carried out. The text is the result's `reason`.
@@ -23,7 +23,7 @@ pub(super) enum Failure {
         in_tiles(found),
         in_tiles(expected)
     )]
-    Elsewhere { expected: Place, found: Place },
+    Elsewhere { expected: PoseInTiles, found: PoseInTiles },
     #[error("the robot is {0:.2} m off its course")]
     OffCourse(f64),
     #[error("the robot turns the wrong way")]
@@ -54,7 +54,7 @@ pub(super) enum Failure {
     Shutdown(String),
 }
 
-fn in_tiles(place: &Place) -> String {
+fn in_tiles(place: &PoseInTiles) -> String {
     // Adding 0 turns -0 into 0.
     let [x, y] = [place.x, place.y].map(|tiles| (tiles * 100.0).round() / 100.0 + 0.0);
     format!("({x}, {y})")

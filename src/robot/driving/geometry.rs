@@ -1,8 +1,8 @@
-use crate::games::grid::{Place, wrap_angle};
+use crate::games::grid::{PoseInTiles, wrap_angle};
 
 /// A pose on the floor, in metres and radians. It is also the frame that has its origin there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Pose2 {
+pub(crate) struct PoseInMetres {
     pub x: f64,
     pub y: f64,
     pub yaw: f64,
@@ -19,17 +19,17 @@ impl Velocity {
     pub(crate) const ZERO: Self = Self { linear: 0.0, angular: 0.0 };
 }
 
-impl Pose2 {
+impl PoseInMetres {
     pub(crate) const fn new(x: f64, y: f64, yaw: f64) -> Self {
         Self { x, y, yaw }
     }
 
-    pub(crate) fn from_place(place: Place, tile_size: f64) -> Self {
+    pub(crate) fn from_tiles(place: PoseInTiles, tile_size: f64) -> Self {
         Self::new(place.x * tile_size, place.y * tile_size, place.yaw)
     }
 
-    pub(crate) fn to_place(self, tile_size: f64) -> Place {
-        Place { x: self.x / tile_size, y: self.y / tile_size, yaw: self.yaw }
+    pub(crate) fn in_tiles(self, tile_size: f64) -> PoseInTiles {
+        PoseInTiles { x: self.x / tile_size, y: self.y / tile_size, yaw: self.yaw }
     }
 
     /// The yaw is NaN if the quaternion `[x, y, z, w]` is far from being a rotation.
@@ -83,16 +83,17 @@ mod tests {
 
     #[test]
     fn a_pose_is_seen_ahead_and_to_the_left() {
-        let seen = Pose2::new(0.0, 3.0, 0.0).seen_from(Pose2::new(1.0, 1.0, FRAC_PI_2));
-        assert!(seen.distance_to(Pose2::new(2.0, 1.0, 0.0)) < 1e-12);
+        let seen =
+            PoseInMetres::new(0.0, 3.0, 0.0).seen_from(PoseInMetres::new(1.0, 1.0, FRAC_PI_2));
+        assert!(seen.distance_to(PoseInMetres::new(2.0, 1.0, 0.0)) < 1e-12);
         assert!((seen.yaw + FRAC_PI_2).abs() < 1e-12);
     }
 
     #[test]
     fn only_a_rotation_has_a_yaw() {
         let half = 0.5_f64.sqrt();
-        let north = Pose2::from_quaternion(0.0, 0.0, [0.0, 0.0, half, half]);
+        let north = PoseInMetres::from_quaternion(0.0, 0.0, [0.0, 0.0, half, half]);
         assert!((north.yaw - FRAC_PI_2).abs() < 1e-12);
-        assert!(Pose2::from_quaternion(0.0, 0.0, [0.0; 4]).yaw.is_nan());
+        assert!(PoseInMetres::from_quaternion(0.0, 0.0, [0.0; 4]).yaw.is_nan());
     }
 }

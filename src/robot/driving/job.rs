@@ -6,13 +6,15 @@ use super::failure::Failure;
 use super::hook::Hook;
 use super::manoeuvre::Manoeuvre;
 use super::order::Order;
-use super::stroke::{Progress, Situation};
+use super::segment::{Progress, Situation};
 use super::{Settings, Velocity};
 
-/// How long a job that made the anchor waits to hear `started` before it moves, and before it
-/// calls a hook. Until the agent sets that, a restarted driver would anchor again and do the job a
-/// second time. The wait ends because a person who types commands never sets it.
-const CONFIRMATION: (Duration, Duration) = (Duration::from_millis(200), Duration::from_secs(1));
+/// How long a job that made the anchor waits to hear `started` before it moves. Until the agent
+/// sets that, a restarted driver would anchor again and do the job a second time. The wait ends
+/// because a person who types commands never sets it.
+const WAIT_BEFORE_MOVING: Duration = Duration::from_millis(200);
+/// The same wait before a hook is called. It is longer, since a shot cannot be taken back.
+const WAIT_BEFORE_HOOK: Duration = Duration::from_secs(1);
 
 /// What a job asks of the driver after a tick.
 #[derive(Debug, PartialEq)]
@@ -25,9 +27,9 @@ pub(super) enum Request {
 #[derive(Debug)]
 enum Phase {
     Moving(Manoeuvre),
-    /// In place, since this much work was done.
+    /// The robot is on its target. Holds [`Job::worked`] at the moment when it arrived.
     Arrived(Duration),
-    /// The hook was called when this much work was done.
+    /// The hook has been called. Holds [`Job::worked`] at the moment of the call.
     Called(Duration),
 }
 
@@ -62,7 +64,7 @@ impl Job {
         let overdue = |since: Duration| (worked - since).as_secs_f64() > settings.hook_timeout;
         let action = order.command.action;
         match &mut self.phase {
-            Phase::Moving(_) if unconfirmed && worked < CONFIRMATION.0 => Ok(WAIT),
+            Phase::Moving(_) if unconfirmed && worked < WAIT_BEFORE_MOVING => Ok(WAIT),
             Phase::Moving(manoeuvre) => match manoeuvre.step(order, at, settings)? {
                 Progress::Going(velocity) => Ok(Request::Drive(velocity)),
                 Progress::Done if hook == Hook::Unused => Ok(Request::Succeed),
@@ -71,7 +73,7 @@ impl Job {
                     Ok(WAIT)
                 }
             },
-            Phase::Arrived(_) if unconfirmed && worked < CONFIRMATION.1 => Ok(WAIT),
+            Phase::Arrived(_) if unconfirmed && worked < WAIT_BEFORE_HOOK => Ok(WAIT),
             Phase::Arrived(_) if hook == Hook::Ready => {
                 self.phase = Phase::Called(worked);
                 Ok(Request::CallHook)

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::failure::Failure;
-use super::{Pose2, Settings};
+use super::{PoseInMetres, Settings};
 
 /// How long odometry is kept, to pair with a corrected pose that comes late.
 const HISTORY: Duration = Duration::from_secs(3);
@@ -15,15 +15,16 @@ const LONGEST_DELAY: Duration = Duration::from_millis(400);
 const RESTART: Duration = Duration::from_secs(1);
 /// Room for any map frame on Earth, in metres.
 const FURTHEST: f64 = 1e7;
-/// What noise or a bump may add between two readings, in metres and radians.
-const LARGEST_SKIP: (f64, f64) = (0.25, 0.8);
+/// What noise or a bump may add between two readings.
+const LARGEST_SKIP_METRES: f64 = 0.25;
+const LARGEST_SKIP_RADIANS: f64 = 0.8;
 
 /// A measured pose, in its source's own frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Fix {
     /// On its source's clock; zero if the source sets none.
     pub stamp: Duration,
-    pub pose: Pose2,
+    pub pose: PoseInMetres,
 }
 
 impl Fix {
@@ -34,8 +35,8 @@ impl Fix {
 
 /// The robot's pose on the board, and when it was so.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Estimate {
-    pub pose: Pose2,
+pub(super) struct TimedPose {
+    pub pose: PoseInMetres,
     pub at: Duration,
 }
 
@@ -51,9 +52,9 @@ pub(super) struct Locator {
     /// The previous reading was a jump, and was left out.
     in_doubt: bool,
     /// The odometry's frame in the corrected pose's, once there is one.
-    correction: Option<Pose2>,
+    correction: Option<PoseInMetres>,
     /// The corrected pose's frame, or else the odometry's, on the board.
-    anchor: Option<Pose2>,
+    anchor: Option<PoseInMetres>,
 }
 
 impl Locator {
@@ -107,15 +108,15 @@ impl Locator {
     }
 
     /// `None` without odometry or an anchor.
-    pub(super) fn estimate(&self) -> Option<Estimate> {
+    pub(super) fn estimate(&self) -> Option<TimedPose> {
         let Sample { fix, heard } = *self.odometry.back()?;
         let same_clock = heard.checked_sub(fix.stamp).is_some_and(|age| age <= LONGEST_DELAY);
         let at = if same_clock { fix.stamp } else { heard };
-        Some(Estimate { pose: self.anchor?.compose(self.corrected()?), at })
+        Some(TimedPose { pose: self.anchor?.compose(self.corrected()?), at })
     }
 
     /// Declares that the robot now stands at `on_board`.
-    pub(super) fn anchor_at(&mut self, on_board: Pose2) {
+    pub(super) fn anchor_at(&mut self, on_board: PoseInMetres) {
         self.anchor = self.corrected().map(|pose| on_board.compose(pose.inverse()));
     }
 
@@ -132,7 +133,7 @@ impl Locator {
         self.odometry.clear();
     }
 
-    fn corrected(&self) -> Option<Pose2> {
+    fn corrected(&self) -> Option<PoseInMetres> {
         Some(self.correction.unwrap_or_default().compose(self.odometry.back()?.fix.pose))
     }
 }
@@ -142,8 +143,8 @@ fn check_continuity(last: Sample, next: Sample, settings: &Settings) -> Result<(
     let seconds = stamped.max(next.heard.saturating_sub(last.heard)).as_secs_f64();
     let metres = last.fix.pose.distance_to(next.fix.pose);
     let radians = last.fix.pose.turn_to(next.fix.pose).abs();
-    if metres > LARGEST_SKIP.0 + 2.0 * settings.max_linear_speed * seconds
-        || radians > LARGEST_SKIP.1 + 2.0 * settings.max_angular_speed * seconds
+    if metres > LARGEST_SKIP_METRES + 2.0 * settings.max_linear_speed * seconds
+        || radians > LARGEST_SKIP_RADIANS + 2.0 * settings.max_angular_speed * seconds
     {
         return Err(Failure::OdometryJumped { metres, radians });
     }

@@ -7,7 +7,7 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::{Fix, Pose2, SettingsError, Velocity};
+use super::{Fix, PoseInMetres, SettingsError, Velocity};
 
 /// How a loopback base falls short of a perfect one. The default is perfect.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,13 +40,13 @@ pub(crate) struct LoopbackBase {
     pending: VecDeque<(Duration, Velocity)>,
     wanted: Velocity,
     velocity: Velocity,
-    odometry: Pose2,
-    truth: Pose2,
+    odometry: PoseInMetres,
+    truth: PoseInMetres,
 }
 
 impl LoopbackBase {
     /// A base at `start` on the board, whose odometry counts from there.
-    pub(crate) fn new(start: Pose2, flaws: Flaws, seed: u64) -> Result<Self, SettingsError> {
+    pub(crate) fn new(start: PoseInMetres, flaws: Flaws, seed: u64) -> Result<Self, SettingsError> {
         SettingsError::check("slip", flaws.slip, 0.0..=1.0)?;
         SettingsError::check("noise", flaws.noise, 0.0..=1.0)?;
         SettingsError::check("delay", flaws.delay, 0.0..=10.0)?;
@@ -59,7 +59,7 @@ impl LoopbackBase {
             pending: VecDeque::new(),
             wanted: Velocity::ZERO,
             velocity: Velocity::ZERO,
-            odometry: Pose2::default(),
+            odometry: PoseInMetres::default(),
             truth: start,
         })
     }
@@ -95,12 +95,12 @@ impl LoopbackBase {
         self.truth = self.truth.after(on_floor, seconds);
 
         let mut error = || noise * self.random.random_range(-1.0..=1.0);
-        let pose = self.odometry.compose(Pose2::new(error(), error(), error()));
+        let pose = self.odometry.compose(PoseInMetres::new(error(), error(), error()));
         Reading { fix: Fix { stamp, pose }, velocity }
     }
 
     /// Where the base really is on the board.
-    pub(crate) fn true_pose(&self) -> Pose2 {
+    pub(crate) fn true_pose(&self) -> PoseInMetres {
         self.truth
     }
 

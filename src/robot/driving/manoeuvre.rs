@@ -1,43 +1,48 @@
-//! The strokes that carry out one order: face its way, do it, then mend what is still off.
+//! The segments that carry out one order: face its way, do it, then mend what is still off.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use super::failure::Failure;
 use super::order::Order;
-use super::stroke::{Progress, Situation, Stroke};
-use super::{Pose2, Settings};
+use super::segment::{Progress, Segment, Situation};
+use super::{PoseInMetres, Settings};
 use crate::games::grid::wrap_angle;
 use crate::protocol::Action;
 
-/// A robot that needs more strokes than this to reach one pose is hunting.
-const MOST_STROKES: u32 = 10;
+/// A robot that needs more segments than this to reach one pose is hunting.
+const MOST_SEGMENTS: u32 = 10;
 /// The reaction time of a first attempt and of the most careful one, in seconds.
-const REACTION: (f64, f64) = (0.05, 0.5);
+const FIRST_REACTION: f64 = 0.05;
+const LONGEST_REACTION: f64 = 0.5;
 
 #[derive(Debug, PartialEq)]
-enum Stage {
+enum Goal {
     /// Turning to the heading that the order starts from.
     Facing,
-    /// The order's own stroke has been made, and the robot should be on its target.
+    /// The order's own segment has been made, and the robot should be on its target.
     Arriving,
 }
 
 #[derive(Debug)]
 pub(super) struct Manoeuvre {
-    stage: Stage,
-    stroke: Option<Stroke>,
-    /// Those made in this stage.
-    strokes: u32,
+    goal: Goal,
+    segment: Option<Segment>,
+    /// Those made in this goal.
+    segments: u32,
 }
 
 impl Manoeuvre {
     /// Fails, before any motion, if the robot is not where the order starts.
-    pub(super) fn new(order: &Order, pose: Pose2, settings: &Settings) -> Result<Self, Failure> {
-        if pose.distance_to(order.from) > settings.place_tolerance() {
-            let [expected, found] = [order.from, pose].map(|p| p.to_place(settings.tile_size));
+    pub(super) fn new(
+        order: &Order,
+        pose: PoseInMetres,
+        settings: &Settings,
+    ) -> Result<Self, Failure> {
+        if pose.distance_to(order.from) > settings.pose_tolerance() {
+            let [expected, found] = [order.from, pose].map(|p| p.in_tiles(settings.tile_size));
             return Err(Failure::Elsewhere { expected, found });
         }
-        Ok(Self { stage: Stage::Facing, stroke: None, strokes: 0 })
+        Ok(Self { goal: Goal::Facing, segment: None, segments: 0 })
     }
 
     /// Done means measured at rest on the target.
@@ -48,79 +53,79 @@ impl Manoeuvre {
         settings: &Settings,
     ) -> Result<Progress, Failure> {
         loop {
-            if let Some(stroke) = &mut self.stroke
-                && let going @ Progress::Going(_) = stroke.step(at, settings)?
+            if let Some(segment) = &mut self.segment
+                && let going @ Progress::Going(_) = segment.step(at, settings)?
             {
                 return Ok(going);
             }
-            self.stroke = self.next_stroke(order, at.measured.pose, settings)?;
-            if self.stroke.is_none() {
+            self.segment = self.next_segment(order, at.measured.pose, settings)?;
+            if self.segment.is_none() {
                 return Ok(Progress::Done);
             }
-            self.strokes += 1;
+            self.segments += 1;
         }
     }
 
-    fn next_stroke(
+    fn next_segment(
         &mut self,
         order: &Order,
-        pose: Pose2,
+        pose: PoseInMetres,
         settings: &Settings,
-    ) -> Result<Option<Stroke>, Failure> {
+    ) -> Result<Option<Segment>, Failure> {
         // A miss is most often an overshoot, so each further attempt allows for more delay.
-        let first_reaction = REACTION.0.max(1.5 / settings.control_rate);
-        let reaction = (first_reaction * f64::from(1 << self.strokes)).min(REACTION.1);
+        let first_reaction = FIRST_REACTION.max(1.5 / settings.control_rate);
+        let reaction = (first_reaction * f64::from(1 << self.segments)).min(LONGEST_REACTION);
         let action = order.command.action;
-        let stroke = if self.stage == Stage::Facing {
+        let segment = if self.goal == Goal::Facing {
             // A move or a turn absorbs a small error on its way.
             let slack = if matches!(action, Action::Move | Action::Turn) { 3.0 } else { 1.0 };
             let error = pose.turn_to(order.from);
             if error.abs() <= slack * settings.heading_tolerance {
-                (self.stage, self.strokes) = (Stage::Arriving, 0);
+                (self.goal, self.segments) = (Goal::Arriving, 0);
                 return Ok(match action {
-                    Action::Move => Some(Stroke::drive(pose, order.to, first_reaction)),
+                    Action::Move => Some(Segment::drive(pose, order.to, first_reaction)),
                     Action::Turn => {
-                        Some(Stroke::turn(pose, error + order.command.angle, first_reaction))
+                        Some(Segment::turn(pose, error + order.command.angle, first_reaction))
                     }
                     _ => None,
                 });
             }
-            Some(Stroke::turn(pose, error, reaction))
+            Some(Segment::turn(pose, error, reaction))
         } else {
             mend(order, pose, reaction, settings)?
         };
-        if stroke.is_some() && self.strokes >= MOST_STROKES {
+        if segment.is_some() && self.segments >= MOST_SEGMENTS {
             let (metres, radians) = (pose.distance_to(order.to), pose.turn_to(order.to).abs());
             return Err(Failure::Unsettled { metres, radians });
         }
-        Ok(stroke)
+        Ok(segment)
     }
 }
 
-/// The stroke that takes a robot near its target onto it, or `None` if it has arrived.
+/// The segment that takes a robot near its target onto it, or `None` if it has arrived.
 fn mend(
     order: &Order,
-    pose: Pose2,
+    pose: PoseInMetres,
     reaction: f64,
     settings: &Settings,
-) -> Result<Option<Stroke>, Failure> {
+) -> Result<Option<Segment>, Failure> {
     let miss = pose.distance_to(order.to);
     let is_move = order.command.action == Action::Move;
-    if miss > if is_move { settings.tile_size / 2.0 } else { settings.place_tolerance() } {
+    if miss > if is_move { settings.tile_size / 2.0 } else { settings.pose_tolerance() } {
         return Err(Failure::OffCourse(miss));
     }
     // What a turn drifts is left to the next move, which aims at an absolute place.
     if is_move && miss > settings.position_tolerance {
         let target = order.to.seen_from(pose);
         if target.y.abs() < settings.position_tolerance * 0.7 {
-            let end = pose.compose(Pose2::new(target.x, 0.0, 0.0));
-            return Ok(Some(Stroke::drive(pose, end, reaction)));
+            let end = pose.compose(PoseInMetres::new(target.x, 0.0, 0.0));
+            return Ok(Some(Segment::drive(pose, end, reaction)));
         }
         // Wheels cannot go sideways: point the nose at the target, or the tail if that is nearer.
         let bearing = target.y.atan2(target.x);
         let angle = if bearing.abs() > FRAC_PI_2 { wrap_angle(bearing + PI) } else { bearing };
-        return Ok(Some(Stroke::turn(pose, angle, reaction)));
+        return Ok(Some(Segment::turn(pose, angle, reaction)));
     }
     let error = pose.turn_to(order.to);
-    Ok((error.abs() > settings.heading_tolerance).then(|| Stroke::turn(pose, error, reaction)))
+    Ok((error.abs() > settings.heading_tolerance).then(|| Segment::turn(pose, error, reaction)))
 }

@@ -3,30 +3,30 @@
 //! Every state machine here takes the time as an argument: a [`Duration`](std::time::Duration)
 //! on the ROS clock, be that the wall's, a simulator's or a test's.
 
-mod agenda;
+mod command_queue;
 mod driver;
 mod failure;
 mod geometry;
 mod hook;
 mod io;
 mod job;
-mod ledger;
 mod locator;
 mod loopback;
 mod manoeuvre;
 mod order;
+mod result_cache;
+mod segment;
 mod settings;
-mod stroke;
 #[cfg(test)]
 mod tests;
-mod throttle;
+mod velocity_limiter;
 mod watchdog;
 
 pub(crate) use driver::Driver;
-pub(crate) use geometry::{Pose2, Velocity};
+pub(crate) use geometry::{PoseInMetres, Velocity};
 pub(crate) use hook::HookCall;
 pub(crate) use io::{Hold, Input, Output};
 pub(crate) use locator::Fix;
 pub(crate) use loopback::{Flaws, LoopbackBase};
 pub(crate) use settings::{Settings, SettingsError, check_tile_size};
-pub(crate) use watchdog::{Bark, Watchdog};
+pub(crate) use watchdog::{StopRequest, Watchdog};

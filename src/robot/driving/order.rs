@@ -1,4 +1,4 @@
-use super::Pose2;
+use super::PoseInMetres;
 use super::failure::Failure;
 use crate::protocol::{Action, Command};
 
@@ -12,8 +12,8 @@ const LONGEST_TURN: f64 = 6.3;
 pub(super) struct Order {
     pub command: Command,
     /// The pose that the command implies before it.
-    pub from: Pose2,
-    pub to: Pose2,
+    pub from: PoseInMetres,
+    pub to: PoseInMetres,
 }
 
 impl Order {
@@ -30,12 +30,12 @@ impl Order {
             }
         }
         let undo = match command.action {
-            Action::Move => Pose2::new(-command.distance * tile_size, 0.0, 0.0),
-            Action::Turn => Pose2::new(0.0, 0.0, -command.angle),
-            Action::Shoot | Action::Grab | Action::Finish => Pose2::default(),
+            Action::Move => PoseInMetres::new(-command.distance * tile_size, 0.0, 0.0),
+            Action::Turn => PoseInMetres::new(0.0, 0.0, -command.angle),
+            Action::Shoot | Action::Grab | Action::Finish => PoseInMetres::default(),
             Action::Unknown(code) => return Err(Failure::UnknownAction(code)),
         };
-        let to = Pose2::from_place(command.place(), tile_size);
+        let to = PoseInMetres::from_tiles(command.pose_after(), tile_size);
         Ok(Self { command: command.clone(), from: to.compose(undo), to })
     }
 

@@ -97,7 +97,7 @@ impl Settings {
         check("max_linear_acceleration", self.max_linear_acceleration, 0.01..=50.0)?;
         check("max_angular_speed", self.max_angular_speed, 0.05..=20.0)?;
         check("max_angular_acceleration", self.max_angular_acceleration, 0.05..=200.0)?;
-        check("position_tolerance", self.position_tolerance, 0.001..=self.place_tolerance())?;
+        check("position_tolerance", self.position_tolerance, 0.001..=self.pose_tolerance())?;
         check("heading_tolerance", self.heading_tolerance, 0.002..=0.5)?;
         check("control_rate", self.control_rate, 10.0..=500.0)?;
         check("base_latency", self.base_latency, 0.0..=0.5)?;
@@ -111,7 +111,7 @@ impl Settings {
 
     /// How far from a place, or from its line, a robot still counts as there. Places are half a
     /// tile apart, so it cannot count as at two.
-    pub(super) fn place_tolerance(&self) -> f64 {
+    pub(super) fn pose_tolerance(&self) -> f64 {
         self.tile_size / 5.0
     }
 

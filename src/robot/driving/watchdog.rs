@@ -24,7 +24,7 @@ enum State {
 
 /// A request to send zero velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Bark {
+pub(crate) enum StopRequest {
     First,
     Again,
 }
@@ -49,16 +49,18 @@ impl Watchdog {
     }
 
     /// A clock that has jumped back, or has `stalled`, cannot measure silence, and counts as it.
-    pub(crate) fn poll(&mut self, now: Duration, stalled: bool) -> Option<Bark> {
+    pub(crate) fn poll(&mut self, now: Duration, stalled: bool) -> Option<StopRequest> {
         let passed = |since: Duration, span: Duration| stalled || now.abs_diff(since) >= span;
-        let (bark, sent) = match self.state {
-            State::Moving { heard } if passed(heard, self.timeout) => (Bark::First, 1),
-            State::Stopping { sent, last } if passed(last, REPEAT) => (Bark::Again, sent + 1),
+        let (request, sent) = match self.state {
+            State::Moving { heard } if passed(heard, self.timeout) => (StopRequest::First, 1),
+            State::Stopping { sent, last } if passed(last, REPEAT) => {
+                (StopRequest::Again, sent + 1)
+            }
             _ => return None,
         };
         self.state =
             if sent < REPEATS { State::Stopping { sent, last: now } } else { State::Resting };
-        Some(bark)
+        Some(request)
     }
 }
 
@@ -76,14 +78,14 @@ mod tests {
     fn silence_after_motion_brings_a_burst_of_zeros_that_its_own_echo_does_not_end() {
         let mut watchdog = Watchdog::new(ms(300));
         watchdog.hear(ms(0), AHEAD);
-        let mut barks = Vec::new();
+        let mut requests = Vec::new();
         for now in (0..5000).step_by(10) {
             if watchdog.poll(ms(now), false).is_some() {
                 watchdog.hear(ms(now), Velocity::ZERO);
-                barks.push(now);
+                requests.push(now);
             }
         }
-        assert_eq!((barks[0], barks.len()), (300, 20));
+        assert_eq!((requests[0], requests.len()), (300, 20));
     }
 
     #[test]
@@ -99,7 +101,7 @@ mod tests {
         for (now, stalled) in [(5000, true), (0, false)] {
             let mut watchdog = Watchdog::new(ms(300));
             watchdog.hear(ms(5000), AHEAD);
-            assert_eq!(watchdog.poll(ms(now), stalled), Some(Bark::First));
+            assert_eq!(watchdog.poll(ms(now), stalled), Some(StopRequest::First));
         }
     }
 }

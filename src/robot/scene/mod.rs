@@ -12,11 +12,11 @@ pub(crate) use props::{GOLD, WUMPUS};
 pub(crate) use sdf::SdfOptions;
 
 use self::shape::Rgb;
-use crate::robot::driving::{Pose2, SettingsError, check_tile_size};
-use crate::games::grid::Pose;
+use crate::games::grid::TilePose;
 use crate::games::hotspot::Colour;
-use crate::protocol::WUMPUS_ROBOT;
 use crate::games::puzzle::Puzzle;
+use crate::protocol::WUMPUS_ROBOT;
+use crate::robot::driving::{PoseInMetres, SettingsError, check_tile_size};
 
 /// Of the simulated robot, in metres: templates/robot.sdf fits in this circle.
 pub(crate) const ROBOT_RADIUS: f64 = 0.08;
@@ -24,30 +24,30 @@ pub(crate) const ROBOT_RADIUS: f64 = 0.08;
 pub(crate) struct Scene {
     puzzle: Puzzle,
     tile_size: f64,
-    robots: Vec<Starter>,
+    robots: Vec<PlacedRobot>,
 }
 
 /// A robot where the game puts it.
-pub(crate) struct Starter {
+pub(crate) struct PlacedRobot {
     pub name: String,
-    pub pose: Pose2,
+    pub pose: PoseInMetres,
     colour: Rgb,
 }
 
 impl Scene {
     /// Refuses tiles that are too small for the game's robots.
     pub(crate) fn new(puzzle: Puzzle, tile_size: f64) -> Result<Self, SettingsError> {
-        let starter = |name: &str, pose: Pose, colour| {
+        let placed = |name: &str, pose: TilePose, colour| {
             check_tile_size(name, tile_size, ROBOT_RADIUS)?;
-            Ok(Starter {
+            Ok(PlacedRobot {
                 name: name.into(),
-                pose: Pose2::from_place(pose.into(), tile_size),
+                pose: PoseInMetres::from_tiles(pose.into(), tile_size),
                 colour,
             })
         };
         let robots = match &puzzle {
             Puzzle::Wumpus(world) => {
-                vec![starter(WUMPUS_ROBOT, world.setup(false).start(), Rgb::BLUE)?]
+                vec![placed(WUMPUS_ROBOT, world.setup(false).start(), Rgb::BLUE)?]
             }
             Puzzle::HotSpot(layout) => (layout.robots().iter())
                 .map(|robot| {
@@ -56,14 +56,14 @@ impl Scene {
                         Colour::Green => Rgb::GREEN,
                         Colour::Blue => Rgb::BLUE,
                     };
-                    starter(&robot.name, robot.start(), colour)
+                    placed(&robot.name, robot.start(), colour)
                 })
                 .collect::<Result<_, SettingsError>>()?,
         };
         Ok(Self { puzzle, tile_size, robots })
     }
 
-    pub(crate) fn robots(&self) -> &[Starter] {
+    pub(crate) fn robots(&self) -> &[PlacedRobot] {
         &self.robots
     }
 

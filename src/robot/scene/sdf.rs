@@ -1,8 +1,8 @@
 use super::bridge::{GazeboTopics, REMOVE_TOPIC};
 use super::props::{self, GOLD, WUMPUS};
-use super::{Scene, Starter};
-use crate::robot::driving::SettingsError;
+use super::{PlacedRobot, Scene};
 use crate::games::puzzle::Puzzle;
+use crate::robot::driving::SettingsError;
 
 /// How steeply the window and the camera look down on the board, in radians.
 const PITCH: f64 = 0.85;
@@ -50,7 +50,7 @@ impl Scene {
     }
 }
 
-fn robot(Starter { name, pose, colour }: &Starter) -> String {
+fn robot(PlacedRobot { name, pose, colour }: &PlacedRobot) -> String {
     let topics = GazeboTopics::of(name);
     let wheel =
         |(side, y): (&str, f64)| format!(include_str!("templates/wheel.sdf"), side = side, y = y);

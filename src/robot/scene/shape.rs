@@ -28,14 +28,14 @@ pub(super) enum Solid {
 
 /// A solid, the place of its centre in tiles, and its colour.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape(pub Solid, pub [f64; 3], pub Rgb);
+pub(super) struct Visual(pub Solid, pub [f64; 3], pub Rgb);
 
 /// A model that stands still, with one `<visual>` for each shape.
-pub(super) fn static_model(name: &str, at: [f64; 2], shapes: &[Shape], tile_size: f64) -> String {
+pub(super) fn static_model(name: &str, at: [f64; 2], shapes: &[Visual], tile_size: f64) -> String {
     let metres = |tiles: &[f64]| {
         tiles.iter().map(|t| format!("{:.4}", t * tile_size)).collect::<Vec<_>>().join(" ")
     };
-    let visual = |(index, &Shape(solid, centre, colour)): (usize, &Shape)| {
+    let visual = |(index, &Visual(solid, centre, colour)): (usize, &Visual)| {
         let geometry = match solid {
             Solid::Block(size) => format!("<box><size>{}</size></box>", metres(&size)),
             Solid::Ball(radius) => {

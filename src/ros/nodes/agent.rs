@@ -8,14 +8,14 @@ use r2r::ServiceRequest;
 use r2r::std_srvs::srv::Trigger;
 use serde::{Deserialize, Serialize};
 
-use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Ready, Task};
-use crate::ros::markers::Markers;
-use crate::ros::solver_service::SolverService;
-use crate::ros::topics::{Topic, Topics};
+use crate::games::wumpus::Settings;
 use crate::play::agent::{Agent, Input, Output, Solved};
 use crate::play::pick::fresh_agent_id;
 use crate::protocol::{Message, State};
-use crate::games::wumpus::Settings;
+use crate::ros::markers::Markers;
+use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Ready, Task};
+use crate::ros::solver_service::SolverService;
+use crate::ros::topics::{Topic, Topics};
 
 /// A finished search cannot wake the node, so it looks this often while one runs.
 const SEARCH_POLL: Duration = Duration::from_millis(2);
@@ -144,7 +144,7 @@ fn log_news(node: &mut Node, message: &Message) {
 fn health(agent: &Agent) -> Health {
     let status = agent.status();
     let level = match status.state {
-        _ if agent.rival().is_some() => Level::Error,
+        _ if agent.other_agent().is_some() => Level::Error,
         State::Fault => Level::Error,
         State::Died => Level::Warn,
         _ => Level::Ok,

@@ -11,10 +11,10 @@ use r2r::rosgraph_msgs::msg::Clock;
 use r2r::std_msgs::msg::String as Name;
 use serde::{Deserialize, Serialize};
 
-use crate::ros::base::{self, VelocityInbox, topic_of};
-use crate::ros::runtime::{Next, Node, Program, RELIABLE, Ready};
 use crate::protocol::WUMPUS_ROBOT;
 use crate::robot::scene::{GazeboTopics, REMOVE_TOPIC};
+use crate::ros::base_topics::{self, VelocityInbox, topic_of};
+use crate::ros::runtime::{Next, Node, Program, RELIABLE, Ready};
 
 /// Gazebo sends the time at every physics step, and each message wakes every node.
 const CLOCK_PERIOD_MILLIS: u64 = 20;
@@ -89,7 +89,7 @@ impl<T: GazeboTransport> Program for GazeboBridgeNode<T> {
         let mut all_sent = true;
         for (inbox, send) in &mut self.velocities {
             while let Some(velocity) = inbox.take() {
-                all_sent &= send(base::twist(velocity));
+                all_sent &= send(base_topics::twist(velocity));
             }
         }
         while let Some(name) = self.removals.take() {

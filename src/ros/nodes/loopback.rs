@@ -8,10 +8,10 @@ use r2r::nav_msgs::msg::Odometry;
 use r2r::rosgraph_msgs::msg::Clock;
 use serde::{Deserialize, Serialize};
 
-use crate::ros::base::{self, VelocityInbox, one_or_more, topic_of};
-use crate::ros::runtime::{Next, Node, Outlet, Program, RELIABLE};
-use crate::robot::driving::{Flaws, LoopbackBase, Pose2, SettingsError, Velocity};
 use crate::games::grid::Heading;
+use crate::robot::driving::{Flaws, LoopbackBase, PoseInMetres, SettingsError, Velocity};
+use crate::ros::base_topics::{self, VelocityInbox, one_or_more, topic_of};
+use crate::ros::runtime::{Next, Node, Outlet, Program, RELIABLE};
 
 const STEP: Duration = Duration::from_millis(20);
 /// A robot at rest reports only every so many steps, which lets a fleet run much faster.
@@ -85,7 +85,11 @@ impl Program for LoopbackNode {
         for (index, (name, &[x, y, yaw])) in (0..).zip(names.iter().zip(start_poses.as_chunks().0))
         {
             robots.push(Robot {
-                base: LoopbackBase::new(Pose2::new(x, y, yaw), flaws, seed.wrapping_add(index))?,
+                base: LoopbackBase::new(
+                    PoseInMetres::new(x, y, yaw),
+                    flaws,
+                    seed.wrapping_add(index),
+                )?,
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
                 odom: node.advertise(&topic_of(name, "odom"), RELIABLE)?,
                 true_pose: node.advertise(&topic_of(name, "true_pose"), RELIABLE)?,
@@ -150,14 +154,17 @@ impl Robot {
         }
         self.steps_since_report = 0;
         let mut odom = Odometry {
-            header: base::header(stamp, "odom"),
+            header: base_topics::header(stamp, "odom"),
             child_frame_id: "base_link".into(),
             ..Odometry::default()
         };
-        odom.pose.pose = base::ros_pose(reading.fix.pose);
-        odom.twist.twist = base::twist(reading.velocity);
-        let pose = base::ros_pose(self.base.true_pose());
-        node.publish(&self.true_pose, &PoseStamped { header: base::header(stamp, "womper"), pose });
+        odom.pose.pose = base_topics::ros_pose(reading.fix.pose);
+        odom.twist.twist = base_topics::twist(reading.velocity);
+        let pose = base_topics::ros_pose(self.base.true_pose());
+        node.publish(
+            &self.true_pose,
+            &PoseStamped { header: base_topics::header(stamp, "womper"), pose },
+        );
         node.publish(&self.odom, &odom);
     }
 }

@@ -9,16 +9,16 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::ros::runtime::{Next, Node, Program, Task};
-use crate::ros::topics::{Topic, Topics};
 use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::grid::Size;
+use crate::games::wumpus::{Settings, Setup, Strategy};
 use crate::play::operator::{self, HELP, INPUT_ENDED, Operator, Reply};
 use crate::play::pick::fresh_episode;
 use crate::protocol::{Message, State, Status, printable};
+use crate::ros::runtime::{Next, Node, Program, Task};
+use crate::ros::topics::{Topic, Topics};
 use crate::view::LiveSpectator;
-use crate::view::terminal::{self, Look, Projector, Screen};
-use crate::games::wumpus::{Settings, Setup, Strategy};
+use crate::view::terminal::{self, Look, RenderThread, Screen};
 
 /// How long a robot may leave its first command unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -56,7 +56,7 @@ pub(super) struct OperatorNode {
     phase: Phase,
     topics: Topics,
     spectator: LiveSpectator,
-    projector: Projector,
+    renderer: RenderThread,
     typed: Receiver<String>,
     has_asked: bool,
     /// When to say that no robot answers. `None` before the first command.
@@ -77,8 +77,8 @@ impl Program for OperatorNode {
             node.log.warn("standard input is no terminal; to type, start this with `ros2 run`");
         }
         let screen = Screen::scrolling(io::stdout(), Look::of_stdout());
-        let projector = Projector::start(screen, Duration::ZERO);
-        projector.write("Waiting for agent_node.\n");
+        let renderer = RenderThread::start(screen, Duration::ZERO);
+        renderer.write("Waiting for agent_node.\n");
         let hear = [Topic::Belief, Topic::Command, Topic::Result, Topic::Status];
         Ok(Self {
             setup,
@@ -86,7 +86,7 @@ impl Program for OperatorNode {
             phase: Phase::AwaitingAgent,
             topics: Topics::new(node, &hear, &[Topic::Board, Topic::Percept, Topic::Result])?,
             spectator: LiveSpectator::new(None),
-            projector,
+            renderer,
             typed: read_lines(),
             has_asked: false,
             robot_due: None,
@@ -103,15 +103,15 @@ impl Program for OperatorNode {
         {
             let operator = Operator::new(fresh_episode(), Arc::new(strategy?), self.acknowledge);
             self.phase = Phase::Playing(operator.into());
-            self.projector.write(format!("{HELP}\n\n"));
+            self.renderer.write(format!("{HELP}\n\n"));
         }
         while let Some(frame) = self.spectator.next(now) {
-            self.projector.show(frame);
+            self.renderer.show(frame);
         }
         // A question comes after the commands that lead to it.
         if let Some(code) = (!self.spectator.is_behind()).then(|| self.converse()).flatten() {
             self.phase = Phase::Leaving(code);
-            self.projector.close();
+            self.renderer.close();
         }
         if let Phase::Playing(operator) = &mut self.phase {
             operator.tick(now);
@@ -125,7 +125,7 @@ impl Program for OperatorNode {
             node.log.warn("no robot answers; to move one by hand, set acknowledge to true");
         }
         Ok(match self.phase {
-            _ if !self.projector.has_stopped() => Next::Wait(Duration::MAX),
+            _ if !self.renderer.has_stopped() => Next::Wait(Duration::MAX),
             Phase::Leaving(code) => Next::Exit(code),
             _ => Next::Exit(ExitCode::FAILURE),
         })
@@ -172,24 +172,24 @@ impl OperatorNode {
         if !std::mem::replace(&mut self.has_asked, true) {
             // What was typed while the robot drove is no answer to a question not yet seen.
             while is_typed && self.typed.try_recv().is_ok() {}
-            self.projector.write(question.prompt());
+            self.renderer.write(question.prompt());
         }
         let line = match self.typed.try_recv() {
             Ok(line) => line,
             Err(TryRecvError::Empty) => return None,
             Err(TryRecvError::Disconnected) => {
-                self.projector.write(format!("\n{INPUT_ENDED}\n"));
+                self.renderer.write(format!("\n{INPUT_ENDED}\n"));
                 return Some(ExitCode::FAILURE);
             }
         };
         self.has_asked = false;
         if !is_typed {
-            self.projector.write(printable(line.trim()) + "\n");
+            self.renderer.write(printable(line.trim()) + "\n");
         }
         match operator.answer(&line) {
             Reply::Taken => {}
-            Reply::Again(advice) => self.projector.write(advice + "\n"),
-            Reply::Undo => self.projector.write(format!("{NO_UNDO}\n")),
+            Reply::Again(advice) => self.renderer.write(advice + "\n"),
+            Reply::Undo => self.renderer.write(format!("{NO_UNDO}\n")),
             Reply::Quit => return Some(ExitCode::FAILURE),
         }
         None

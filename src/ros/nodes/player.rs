@@ -12,8 +12,8 @@ use r2r::rosgraph_msgs::msg::Clock;
 use r2r::{PublisherUntyped, womper};
 use serde::{Deserialize, Serialize};
 
-use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program, RELIABLE};
 use crate::bag::{Bag, Contents, Kind, Topic};
+use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program, RELIABLE};
 
 const CLOCK: &str = "/clock";
 const CLOCK_PERIOD: Duration = Duration::from_millis(25);
@@ -55,7 +55,7 @@ impl Default for Parameters {
 }
 
 /// A recorded message that has yet to be published.
-struct Cue {
+struct PendingMessage {
     topic: Topic,
     time: Duration,
     data: Vec<u8>,
@@ -64,8 +64,8 @@ struct Cue {
 pub(super) struct PlayerNode {
     parameters: Parameters,
     publishers: BTreeMap<Topic, PublisherUntyped>,
-    cues: Receiver<anyhow::Result<Cue>>,
-    next_cue: Option<Cue>,
+    read_ahead: Receiver<anyhow::Result<PendingMessage>>,
+    next_message: Option<PendingMessage>,
     statuses: Inbox<womper::msg::Status>,
     /// For a bag with no `/clock` of its own.
     clock: Option<Outlet<Clock>>,
@@ -103,8 +103,8 @@ impl Program for PlayerNode {
             node.log.info("waiting for an agent's status");
         }
         Ok(Self {
-            cues: read_ahead(node, bag, publishers.keys().cloned().collect()),
-            next_cue: None,
+            read_ahead: read_ahead(node, bag, publishers.keys().cloned().collect()),
+            next_message: None,
             publishers,
             statuses: node.listen(Kind::Status.name())?,
             clock: needs_clock.then(|| node.advertise(CLOCK, RELIABLE)).transpose()?,
@@ -142,9 +142,12 @@ impl PlayerNode {
         else {
             return Ok(Duration::MAX);
         };
-        let cue = match self.next_cue.take().map_or_else(|| self.cues.try_recv(), |cue| Ok(Ok(cue)))
+        let pending = match self
+            .next_message
+            .take()
+            .map_or_else(|| self.read_ahead.try_recv(), |pending| Ok(Ok(pending)))
         {
-            Ok(cue) => cue?,
+            Ok(pending) => pending?,
             Err(TryRecvError::Empty) => return Ok(READ_POLL),
             Err(TryRecvError::Disconnected) => {
                 self.finished.get_or_insert(now);
@@ -152,18 +155,18 @@ impl PlayerNode {
             }
         };
         let bag_time =
-            *first_time.get_or_insert(cue.time) + (now - *began).mul_f64(self.parameters.rate);
+            *first_time.get_or_insert(pending.time) + (now - *began).mul_f64(self.parameters.rate);
         if let Some(outlet) = self.clock.as_ref().filter(|_| now >= self.clock_due) {
             self.clock_due = now + CLOCK_PERIOD;
             node.publish(outlet, &Clock { clock: r2r::Clock::to_builtin_time(&bag_time) });
         }
-        if cue.time > bag_time {
-            let wait = (cue.time - bag_time).div_f64(self.parameters.rate);
-            self.next_cue = Some(cue);
+        if pending.time > bag_time {
+            let wait = (pending.time - bag_time).div_f64(self.parameters.rate);
+            self.next_message = Some(pending);
             return Ok(wait);
         }
-        let published = self.publishers[&cue.topic].publish_raw(&cue.data);
-        published.with_context(|| format!("cannot play {}", cue.topic.name))?;
+        let published = self.publishers[&pending.topic].publish_raw(&pending.data);
+        published.with_context(|| format!("cannot play {}", pending.topic.name))?;
         Ok(Duration::ZERO)
     }
 }
@@ -201,25 +204,29 @@ impl Parameters {
 }
 
 /// Reads on another thread, and stops when the node does.
-fn read_ahead(node: &Node, bag: Bag, topics: Vec<Topic>) -> Receiver<anyhow::Result<Cue>> {
-    let (sender, cues) = mpsc::sync_channel(READ_AHEAD);
+fn read_ahead(
+    node: &Node,
+    bag: Bag,
+    topics: Vec<Topic>,
+) -> Receiver<anyhow::Result<PendingMessage>> {
+    let (sender, read_ahead) = mpsc::sync_channel(READ_AHEAD);
     node.spawn(move || {
         let read = bag.read(
             &ProgressBar::hidden(),
             |topic| topics.contains(topic),
             |record| {
                 record.topic.kind().map(|kind| record.decode(kind)).transpose()?;
-                let cue = Cue {
+                let pending = PendingMessage {
                     topic: record.topic.clone(),
                     time: record.time,
                     data: record.data.into(),
                 };
-                sender.send(Ok(cue)).ok().context("the node has stopped")
+                sender.send(Ok(pending)).ok().context("the node has stopped")
             },
         );
         read.err().map(|error| sender.send(Err(error)).is_ok())
     });
-    cues
+    read_ahead
 }
 
 /// Played percepts make a live agent give commands, and a live robot would follow them blind.

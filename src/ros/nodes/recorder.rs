@@ -9,9 +9,9 @@ use r2r::WrappedTypesupport;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use serde::{Deserialize, Serialize};
 
-use crate::ros::runtime::{Next, Node, Program};
-use crate::ros::observers::Observer;
 use crate::bag::{Channel, Kind, Qos, Topic, Writer};
+use crate::ros::observers::Observer;
+use crate::ros::runtime::{Next, Node, Program};
 
 /// A kill loses no more than this. It is also how soon a new robot's topics are noticed.
 const FLUSH_PERIOD: Duration = Duration::from_millis(400);

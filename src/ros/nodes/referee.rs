@@ -6,16 +6,16 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 
-use crate::ros::game_parameters::GameParameters;
-use crate::ros::runtime::{Next, Node, Program};
-use crate::ros::observers::Audience;
-use crate::ros::stage::Stage;
-use crate::ros::topics::{Topic, Topics};
-use crate::robot::driving::Settings;
 use crate::play::pick::{Pick, fresh_episode};
-use crate::protocol::State;
 use crate::play::referee::{Input, Options, Referee};
+use crate::protocol::State;
+use crate::robot::driving::Settings;
 use crate::robot::scene::Scene;
+use crate::ros::game_parameters::GameParameters;
+use crate::ros::ground_truth::GroundTruth;
+use crate::ros::observers::ExpectedObservers;
+use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::topics::{Topic, Topics};
 
 /// How long the first command may go unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -52,9 +52,9 @@ pub(super) struct RefereeNode {
     parameters: Parameters,
     pick: Pick,
     topics: Topics,
-    audience: Audience,
+    observers: ExpectedObservers,
     /// With the parameter `true_pose`.
-    stage: Option<Stage>,
+    ground_truth: Option<GroundTruth>,
     /// `None` once every game is played.
     referee: Option<Referee>,
     played: u32,
@@ -73,20 +73,20 @@ impl Program for RefereeNode {
         let hear = [Topic::Command, Topic::Result, Topic::Status];
         let say = [Topic::Board, Topic::Percept, Topic::Result];
         let pick = parameters.game.pick()?;
-        let stage = parameters.true_pose.then(|| {
+        let ground_truth = parameters.true_pose.then(|| {
             ensure!(
                 !parameters.acknowledge,
                 "true_pose needs a robot, so acknowledge must be false"
             );
             let is_one_scene = parameters.games == 1 || pick.source.is_some();
             ensure!(is_one_scene, "with true_pose, games must be 1: each seed needs its own scene");
-            Stage::new(node, &Scene::new(pick.puzzle()?.0, parameters.tile_size)?)
+            GroundTruth::new(node, &Scene::new(pick.puzzle()?.0, parameters.tile_size)?)
         });
         let mut this = Self {
-            stage: stage.transpose()?,
+            ground_truth: ground_truth.transpose()?,
             pick,
             topics: Topics::new(node, &hear, &say)?,
-            audience: Audience::new(node, parameters.observers)?,
+            observers: ExpectedObservers::new(node, parameters.observers)?,
             parameters,
             referee: None,
             played: 0,
@@ -100,14 +100,15 @@ impl Program for RefereeNode {
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         let now = node.clock.uptime();
-        let has_audience = self.audience.is_complete();
-        let has_robots = self.stage.as_mut().is_none_or(|stage| stage.is_set(node));
-        let Some(referee) = self.referee.as_mut().filter(|_| has_audience && has_robots) else {
+        let has_observers = self.observers.is_complete();
+        let has_robots =
+            self.ground_truth.as_mut().is_none_or(|ground_truth| ground_truth.has_every_pose(node));
+        let Some(referee) = self.referee.as_mut().filter(|_| has_observers && has_robots) else {
             while self.topics.take().is_some() {}
             return Ok(Next::Wait(Duration::MAX));
         };
         while let Some(message) = self.topics.take() {
-            for place in self.stage.iter().flat_map(Stage::true_places) {
+            for place in self.ground_truth.iter().flat_map(GroundTruth::true_poses) {
                 referee.handle_input(now, place);
             }
             referee.handle_input(now, Input::Message(message));
@@ -116,8 +117,8 @@ impl Program for RefereeNode {
         while let Some(message) = referee.poll_output() {
             self.topics.publish(node, message);
         }
-        if let Some(stage) = &mut self.stage {
-            stage.clear_away(node, referee);
+        if let Some(ground_truth) = &mut self.ground_truth {
+            ground_truth.remove_models(node, referee);
         }
         let wait = referee.next_tick().saturating_sub(now);
         if referee.ending().is_some() {

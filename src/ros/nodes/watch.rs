@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::ros::runtime::{Next, Node, Program};
-use crate::ros::observers::Observer;
-use crate::ros::topics::{Topic, Topics};
 use crate::games::files;
 use crate::protocol::Message;
+use crate::ros::observers::Observer;
+use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::topics::{Topic, Topics};
 use crate::view::LiveSpectator;
-use crate::view::terminal::{Look, Projector, Screen, USUAL_PACE};
+use crate::view::terminal::{Look, RenderThread, Screen, USUAL_PACE};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -35,7 +35,7 @@ pub(super) struct WatchNode {
     topics: Topics,
     observer: Observer,
     spectator: LiveSpectator,
-    projector: Projector,
+    renderer: RenderThread,
     games_left: Option<u32>,
 }
 
@@ -62,7 +62,7 @@ impl Program for WatchNode {
             topics: Topics::new(node, &hear, &[])?,
             observer: Observer::new(node)?,
             spectator: LiveSpectator::new(world),
-            projector: Projector::start(screen(io::stdout(), Look::of_stdout()), pace),
+            renderer: RenderThread::start(screen(io::stdout(), Look::of_stdout()), pace),
             games_left: (exit_after > 0).then_some(exit_after),
         })
     }
@@ -76,12 +76,12 @@ impl Program for WatchNode {
         }
         while let Some(frame) = self.spectator.next(node.clock.uptime()) {
             self.games_left = self.games_left.map(|n| n.saturating_sub(frame.is_last().into()));
-            self.projector.show(frame);
+            self.renderer.show(frame);
             if self.games_left == Some(0) {
-                self.projector.close();
+                self.renderer.close();
             }
         }
-        if self.projector.has_stopped() {
+        if self.renderer.has_stopped() {
             return Ok(Next::Exit(ExitCode::SUCCESS));
         }
         Ok(Next::Wait(Duration::MAX))

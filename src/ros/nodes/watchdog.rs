@@ -5,9 +5,9 @@ use std::time::Duration;
 use r2r::std_msgs::msg::Bool;
 use serde::{Deserialize, Serialize};
 
-use crate::ros::base::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
+use crate::robot::driving::{SettingsError, StopRequest, Velocity, Watchdog};
+use crate::ros::base_topics::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
 use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program};
-use crate::robot::driving::{Bark, SettingsError, Velocity, Watchdog};
 
 /// The last `emergency_stop`, latched anew. A latch dies with its publisher, so without this a
 /// restarted driver would miss a stop that was sent once.
@@ -32,7 +32,7 @@ impl Default for Parameters {
     }
 }
 
-struct Ward {
+struct GuardedRobot {
     topic: String,
     watchdog: Watchdog,
     heard: VelocityInbox,
@@ -41,7 +41,7 @@ struct Ward {
 }
 
 pub(super) struct WatchdogNode {
-    wards: Vec<Ward>,
+    robots_guarded: Vec<GuardedRobot>,
     emergency_stop: Inbox<Bool>,
 }
 
@@ -53,9 +53,9 @@ impl Program for WatchdogNode {
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
         let Parameters { robots, cmd_vel_timeout, stamped_cmd_vel, base_frame } = parameters;
         SettingsError::check("cmd_vel_timeout", cmd_vel_timeout, 0.02..=10.0)?;
-        let ward = |robot: String| {
+        let guarded = |robot: String| {
             let topic = topic_of(&robot, "cmd_vel");
-            anyhow::Ok(Ward {
+            anyhow::Ok(GuardedRobot {
                 watchdog: Watchdog::new(Duration::from_secs_f64(cmd_vel_timeout)),
                 heard: VelocityInbox::new(node, &topic, stamped_cmd_vel)?,
                 cmd_vel: VelocityOutlet::new(node, &topic, stamped_cmd_vel, &base_frame)?,
@@ -63,35 +63,38 @@ impl Program for WatchdogNode {
                 topic,
             })
         };
-        let wards = one_or_more(robots).into_iter().map(ward).collect::<Result<_, _>>()?;
-        Ok(Self { wards, emergency_stop: node.listen("emergency_stop")? })
+        let robots_guarded =
+            one_or_more(robots).into_iter().map(guarded).collect::<Result<_, _>>()?;
+        Ok(Self { robots_guarded, emergency_stop: node.listen("emergency_stop")? })
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         while let Some(stop) = self.emergency_stop.take() {
-            self.wards.iter().for_each(|ward| node.publish(&ward.remembered_stop, &stop));
+            self.robots_guarded
+                .iter()
+                .for_each(|guarded| node.publish(&guarded.remembered_stop, &stop));
         }
         let (now, stalled) = (node.clock.ros(), node.clock.is_stalled());
-        self.wards.iter_mut().for_each(|ward| ward.guard(node, now, stalled));
+        self.robots_guarded.iter_mut().for_each(|guarded| guarded.guard(node, now, stalled));
         Ok(Next::Wait(Duration::MAX))
     }
 
     /// Whatever ends this node may have killed a driver just before.
     fn stop(&mut self, node: &mut Node, _cause: &str) {
-        for ward in self.wards.iter().filter(|ward| ward.watchdog.is_on_guard()) {
-            ward.cmd_vel.send(node, Velocity::ZERO);
+        for guarded in self.robots_guarded.iter().filter(|guarded| guarded.watchdog.is_on_guard()) {
+            guarded.cmd_vel.send(node, Velocity::ZERO);
         }
     }
 }
 
-impl Ward {
+impl GuardedRobot {
     fn guard(&mut self, node: &mut Node, now: Duration, stalled: bool) {
         while let Some(velocity) = self.heard.take() {
             self.watchdog.hear(now, velocity);
         }
-        let Some(bark) = self.watchdog.poll(now, stalled) else { return };
+        let Some(request) = self.watchdog.poll(now, stalled) else { return };
         self.cmd_vel.send(node, Velocity::ZERO);
-        if bark == Bark::First {
+        if request == StopRequest::First {
             node.log
                 .warn(format_args!("{} fell silent in mid-motion: stopping the base", self.topic));
         }

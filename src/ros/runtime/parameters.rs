@@ -63,7 +63,11 @@ pub(super) fn declare<P: Default + Serialize + DeserializeOwned>(
     Ok((parameters, use_sim_time))
 }
 
-fn apply(values: &mut Map<String, Value>, given: Given, all_nodes: &[NodeInfo]) -> anyhow::Result<()> {
+fn apply(
+    values: &mut Map<String, Value>,
+    given: Given,
+    all_nodes: &[NodeInfo],
+) -> anyhow::Result<()> {
     let Given { name, value, file, is_shared } = given;
     let place = file.map(|file| format!(" in {file}")).unwrap_or_default();
     let Some(current) = values.get_mut(&name) else {

@@ -2,9 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::games::grid::{Place, Tile};
-use crate::view::frame::{Cave, Frame, HOT_SPOT, Scene, percent, signal_names};
+use crate::games::grid::{PoseInTiles, Tile};
 use crate::games::wumpus::World;
+use crate::view::frame::{Cave, Frame, GameView, HOT_SPOT, percent, signal_names};
 
 /// The games of one page.
 #[derive(Default)]
@@ -33,7 +33,7 @@ fn game(frames: &[Frame]) -> Value {
     let mut steps = Vec::new();
     for frame in frames {
         let mut step = step(frame);
-        if let Scene::Cave(cave) = &frame.scene {
+        if let GameView::Cave(cave) = &frame.scene {
             let belief = belief(cave);
             if beliefs.last() != Some(&belief) {
                 beliefs.push(belief);
@@ -47,8 +47,8 @@ fn game(frames: &[Frame]) -> Value {
     }
     let last = &frames[frames.len() - 1];
     let world = match &last.scene {
-        Scene::Cave(cave) => cave.world.as_ref().map(world),
-        Scene::Fleet(_) => None,
+        GameView::Cave(cave) => cave.world.as_ref().map(world),
+        GameView::Fleet(_) => None,
     };
     let goal = point(HOT_SPOT);
     json!({"title": last.title, "steps": steps, "beliefs": beliefs, "world": world, "goal": goal})
@@ -57,7 +57,7 @@ fn game(frames: &[Frame]) -> Value {
 fn step(frame: &Frame) -> Value {
     let robots = frame.robots.iter().map(|robot| {
         let colour = robot.colour.map(|colour| colour.to_string());
-        let Place { x, y, yaw } = robot.place;
+        let PoseInTiles { x, y, yaw } = robot.place;
         json!([x, y, yaw.to_degrees().round(), colour, robot.label()])
     });
     json!({

@@ -3,10 +3,10 @@
 use std::time::Duration;
 
 use super::Spectator;
-use crate::protocol::Message;
-use crate::view::episode::Episode;
-use crate::view::frame::Frame;
 use crate::games::wumpus::World;
+use crate::protocol::Message;
+use crate::view::frame::Frame;
+use crate::view::heard_game::HeardGame;
 
 /// How long a frame waits for the rest of its messages.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -39,7 +39,7 @@ impl LiveSpectator {
     /// The newest frame, if it is new, skipping all before it.
     pub(crate) fn latest(&mut self) -> Option<Frame> {
         let open = &self.spectator.open;
-        let index = open.iter().rposition(Episode::is_under_way)?;
+        let index = open.iter().rposition(HeardGame::is_under_way)?;
         let step = open[index].unshown_steps().last()?;
         self.spectator.show(index, step)
     }

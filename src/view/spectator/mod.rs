@@ -5,10 +5,10 @@ pub(crate) mod live;
 
 use std::collections::VecDeque;
 
-use super::episode::Episode;
 use super::frame::Frame;
-use crate::protocol::{Board, Message, Percept};
+use super::heard_game::HeardGame;
 use crate::games::wumpus::World;
+use crate::protocol::{Board, Message, Percept};
 
 const MAX_OPEN_EPISODES: usize = 64;
 const REMEMBERED_ENDINGS: usize = 1024;
@@ -19,7 +19,7 @@ const REMEMBERED_ENDINGS: usize = 1024;
 struct Spectator {
     world: Option<World>,
     /// Those under way are in the order in which they began.
-    open: VecDeque<Episode>,
+    open: VecDeque<HeardGame>,
     closed: VecDeque<u32>,
     /// The latest episode-0 board, which waits for the number that the agent gives it.
     unnumbered: Option<Board>,
@@ -69,7 +69,7 @@ impl Spectator {
 
     /// The next frame, once everything in it has been heard.
     fn poll(&mut self) -> Option<Frame> {
-        let index = self.open.iter().position(Episode::is_under_way)?;
+        let index = self.open.iter().position(HeardGame::is_under_way)?;
         let step = self.open[index].complete_step()?;
         self.show(index, step)
     }
@@ -126,7 +126,7 @@ impl Spectator {
         if self.open.len() == MAX_OPEN_EPISODES {
             self.open.remove(self.open.iter().position(|e| !e.is_under_way()).unwrap_or(0));
         }
-        self.open.push_back(Episode::new(number));
+        self.open.push_back(HeardGame::new(number));
         self.open.len() - 1
     }
 

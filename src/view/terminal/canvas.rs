@@ -1,7 +1,7 @@
 //! A sheet of characters to draw on, and the lines of a board.
 
 use super::look::{Ink, Look};
-use crate::games::grid::{Place, Size, Tile};
+use crate::games::grid::{PoseInTiles, Size, Tile};
 
 /// It grows as it is drawn on. Each character must be one column wide.
 #[derive(Default)]
@@ -42,8 +42,14 @@ pub(super) struct Lattice {
     pub size: Size,
     /// The column of the numbers up its left side.
     pub left: usize,
-    /// From one tile to the next, in columns and rows. With one row there is no room for lines.
-    pub pitch: (usize, usize),
+    pub pitch: Pitch,
+}
+
+/// From one tile to the next. With one row there is no room for lines.
+#[derive(Clone, Copy)]
+pub(super) struct Pitch {
+    pub columns: usize,
+    pub rows: usize,
 }
 
 impl Lattice {
@@ -52,28 +58,28 @@ impl Lattice {
 
     /// The first column past the board.
     pub(super) fn right(self) -> usize {
-        self.left + Self::MARGIN + usize::from(self.size.width) * self.pitch.0 + 1
+        self.left + Self::MARGIN + usize::from(self.size.width) * self.pitch.columns + 1
     }
 
     /// With the numbers below it.
     pub(super) fn height(self) -> usize {
-        usize::from(self.size.height) * self.pitch.1 + usize::from(self.is_ruled()) + 1
+        usize::from(self.size.height) * self.pitch.rows + usize::from(self.is_ruled()) + 1
     }
 
     pub(super) fn is_ruled(self) -> bool {
-        self.pitch.1 > 1
+        self.pitch.rows > 1
     }
 
     /// The middle of the first line of a tile. Half a tile away is on the line between two.
-    pub(super) fn at(self, Place { x, y, .. }: Place) -> (usize, usize) {
+    pub(super) fn at(self, PoseInTiles { x, y, .. }: PoseInTiles) -> (usize, usize) {
         let from_top = f64::from(self.size.height) - 1.0 - y;
-        let column = ((x + 0.5) * self.pitch.0 as f64) as usize;
-        let row = (from_top * self.pitch.1 as f64) as usize;
+        let column = ((x + 0.5) * self.pitch.columns as f64) as usize;
+        let row = (from_top * self.pitch.rows as f64) as usize;
         (self.left + Self::MARGIN + column, row + usize::from(self.is_ruled()))
     }
 
     pub(super) fn on(self, tile: Tile) -> (usize, usize) {
-        self.at(Place { x: tile.x.into(), y: tile.y.into(), yaw: 0.0 })
+        self.at(PoseInTiles { x: tile.x.into(), y: tile.y.into(), yaw: 0.0 })
     }
 
     pub(super) fn draw(self, canvas: &mut Canvas, look: Look) {
@@ -92,7 +98,7 @@ impl Lattice {
     fn rule(self, canvas: &mut Canvas, look: Look) {
         let last = self.height() - 2;
         for row in 0..=last {
-            let [left, fill, joint, right] = match (row % self.pitch.1 == 0, look.is_rich) {
+            let [left, fill, joint, right] = match (row % self.pitch.rows == 0, look.is_rich) {
                 (true, true) if row == 0 => ["┌", "─", "┬", "┐"],
                 (true, true) if row == last => ["└", "─", "┴", "┘"],
                 (true, true) => ["├", "─", "┼", "┤"],
@@ -100,7 +106,8 @@ impl Lattice {
                 (true, false) => ["+", "-", "+", "+"],
                 (false, false) => ["|", " ", "|", "|"],
             };
-            let tiles = vec![fill.repeat(self.pitch.0 - 1); self.size.width.into()].join(joint);
+            let tiles =
+                vec![fill.repeat(self.pitch.columns - 1); self.size.width.into()].join(joint);
             let start = (self.left + Self::MARGIN, row);
             canvas.put(start, &format!("{left}{tiles}{right}"), Ink::Faint);
         }

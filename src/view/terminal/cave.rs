@@ -2,16 +2,16 @@
 
 use anstyle::AnsiColor;
 
-use super::canvas::{Canvas, Lattice};
+use super::canvas::{Canvas, Lattice, Pitch};
 use super::look::{Ink, Look};
 use crate::games::grid::{Heading, Tile};
-use crate::view::frame::{Cave, Frame, Mark, Square, percent, signal_names};
-use crate::view::staging::tile_of;
 use crate::games::wumpus::World;
+use crate::view::build_frame::tile_of;
+use crate::view::frame::{Cave, Frame, Mark, Square, percent, signal_names};
 
-const ROOMY: (usize, usize) = (10, 3);
-const TIGHT: (usize, usize) = (4, 1);
-const TRUTH: (usize, usize) = (3, 1);
+const ROOMY: Pitch = Pitch { columns: 10, rows: 3 };
+const TIGHT: Pitch = Pitch { columns: 4, rows: 1 };
+const TRUTH: Pitch = Pitch { columns: 3, rows: 1 };
 const GAP: usize = 3;
 
 type Words = Vec<(String, Ink)>;
@@ -35,7 +35,7 @@ pub(super) fn draw(frame: &Frame, cave: &Cave, look: Look, rows: usize) -> (Canv
             canvas.centre((column, row), &robot.unwrap_or_else(|| vec![briefly(square, look)]));
         }
         if is_on_route {
-            let inside_edge = column + usize::from(lattice.is_ruled()) - lattice.pitch.0 / 2;
+            let inside_edge = column + usize::from(lattice.is_ruled()) - lattice.pitch.columns / 2;
             canvas.put((inside_edge, row), "*", Ink::Accent);
         }
     }
@@ -132,7 +132,9 @@ fn draw_truth(
         ];
         let (column, row) = lattice.on(tile);
         canvas.put((column, row), look.dot(), Ink::Faint);
-        for (column, (symbol, ink)) in (column..).zip(things.into_iter().flatten().take(TRUTH.0)) {
+        for (column, (symbol, ink)) in
+            (column..).zip(things.into_iter().flatten().take(lattice.pitch.columns))
+        {
             canvas.put((column, row), &symbol.to_string(), ink);
         }
     }

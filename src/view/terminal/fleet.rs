@@ -2,15 +2,16 @@
 
 use anstyle::AnsiColor;
 
-use super::canvas::{Canvas, Lattice};
+use super::canvas::{Canvas, Lattice, Pitch};
 use super::look::{Ink, Look};
 use crate::games::grid::{Heading, Size, Tile};
 use crate::games::hotspot::Colour;
 use crate::protocol::Jump;
-use crate::view::frame::{Fleet, Frame, HOT_SPOT, Piece, Scene};
-use crate::view::staging::tile_of;
+use crate::view::build_frame::tile_of;
+use crate::view::frame::{Fleet, Frame, GameView, HOT_SPOT, Piece};
 
-const LATTICE: Lattice = Lattice { size: Size::STANDARD, left: 0, pitch: (8, 2) };
+const LATTICE: Lattice =
+    Lattice { size: Size::STANDARD, left: 0, pitch: Pitch { columns: 8, rows: 2 } };
 /// The columns of one entry in the list of jumps.
 const LIST_WIDTH: usize = 32;
 /// The columns of one small board in a filmstrip.
@@ -70,7 +71,7 @@ pub(crate) fn filmstrip(frames: &[Frame], look: Look) -> Vec<String> {
     let mut canvas = Canvas::default();
     let across = (look.columns / STILL_WIDTH).clamp(1, 5);
     for (index, frame) in stills.into_iter().enumerate() {
-        let Scene::Fleet(fleet) = &frame.scene else { continue };
+        let GameView::Fleet(fleet) = &frame.scene else { continue };
         let (left, top) = (index % across * STILL_WIDTH + 2, index / across * 6 + 1);
         let at = |tile: Tile| (left + usize::from(tile.x) * 3, top + 4 - usize::from(tile.y));
         let caption = if frame.is_last() { "end".into() } else { format!("{}.", fleet.done + 1) };

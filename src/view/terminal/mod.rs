@@ -8,7 +8,7 @@ mod keyboard;
 mod look;
 mod picture;
 #[cfg(feature = "ros")]
-mod projector;
+mod render_thread;
 mod screen;
 
 pub(crate) use fleet::filmstrip;
@@ -16,5 +16,5 @@ pub(crate) use keyboard::read_line;
 pub(crate) use look::Look;
 pub(crate) use picture::picture;
 #[cfg(feature = "ros")]
-pub(crate) use projector::Projector;
+pub(crate) use render_thread::RenderThread;
 pub(crate) use screen::{Screen, USUAL_PACE, pause_for};

@@ -3,7 +3,7 @@
 use super::look::{Ink, Look};
 use super::{cave, fleet};
 use crate::protocol::State;
-use crate::view::frame::{Frame, Scene};
+use crate::view::frame::{Frame, GameView};
 
 /// The rows that the title, the legend and the words around a board need, and one for the cursor.
 const ROWS_OF_TEXT: usize = 9;
@@ -20,14 +20,16 @@ pub(crate) fn picture(frame: &Frame, look: Look) -> Vec<String> {
 /// The board, and what the robot senses and carries.
 pub(super) fn board(frame: &Frame, look: Look, with_legend: bool) -> Vec<String> {
     let (canvas, legend) = match &frame.scene {
-        Scene::Cave(cave) => cave::draw(frame, cave, look, look.rows.saturating_sub(ROWS_OF_TEXT)),
-        Scene::Fleet(fleet) => fleet::draw(frame, fleet, look),
+        GameView::Cave(cave) => {
+            cave::draw(frame, cave, look, look.rows.saturating_sub(ROWS_OF_TEXT))
+        }
+        GameView::Fleet(fleet) => fleet::draw(frame, fleet, look),
     };
     let mut lines = canvas.lines(look);
     if with_legend {
         lines.extend(wrapped(&legend, Ink::Faint, look));
     }
-    if let Scene::Cave(cave) = &frame.scene {
+    if let GameView::Cave(cave) = &frame.scene {
         lines.extend(wrapped(&cave.situation(), Ink::Accent, look));
     }
     lines

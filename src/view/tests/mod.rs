@@ -4,10 +4,10 @@ mod spectator;
 mod terminal;
 
 use crate::games::files;
-use crate::protocol::Message;
 use crate::games::puzzle::Puzzle;
-use crate::play::offline;
 use crate::games::wumpus::{Policy, Settings, World};
+use crate::play::offline;
+use crate::protocol::Message;
 
 /// `rules` shoots the wumpus here, and wins.
 const CAVE: &str = "..P./WG../...P/....";

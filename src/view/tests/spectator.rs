@@ -5,17 +5,17 @@ use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use super::{CAVE, FLEET, game, world};
-use crate::games::grid::{Place, Tile};
+use crate::games::grid::{PoseInTiles, Tile};
+use crate::games::wumpus::{Act, Arena};
 use crate::protocol::{Action, Message, State, Status};
-use crate::view::frame::{Cave, Frame, Mark, Next, Scene, percent};
+use crate::view::frame::{Cave, Decision, Frame, GameView, Mark, percent};
 use crate::view::frames;
 use crate::view::report::Games;
 use crate::view::spectator::live::LiveSpectator;
 use crate::view::terminal::{Look, filmstrip, picture};
-use crate::games::wumpus::{Act, Arena};
 
 fn cave(frame: &Frame) -> &Cave {
-    let Scene::Cave(cave) = &frame.scene else { panic!("not a Wumpus frame") };
+    let GameView::Cave(cave) = &frame.scene else { panic!("not a Wumpus frame") };
     cave
 }
 
@@ -25,11 +25,11 @@ fn each_frame_agrees_with_the_arena() {
     let frames = frames(&game(CAVE, 1), None);
     for frame in &frames {
         let cave = cave(frame);
-        assert_eq!(frame.robots[0].place, Place::from(arena.pose()));
+        assert_eq!(frame.robots[0].place, PoseInTiles::from(arena.pose()));
         assert_eq!(cave.sensed, Some(arena.sense()));
         assert_eq!((cave.has_gold, cave.wumpus_alive), (arena.has_gold(), arena.wumpus_alive()));
         assert_eq!(cave.squares[frame.size.index(arena.pose().tile)].mark, Mark::Explored);
-        let Next::Command(command) = &frame.next else { break };
+        let Decision::Command(command) = &frame.next else { break };
         arena.act(match command.action {
             Action::Move => Act::Forward,
             Action::Turn if command.angle > 0.0 => Act::Left,
@@ -164,7 +164,7 @@ fn absurd_messages_never_panic_or_leave_the_board() {
         }
         let frames = frames(&messages, Some(&truth));
         for frame in &frames {
-            for Place { x, y, .. } in frame.robots.iter().map(|robot| robot.place) {
+            for PoseInTiles { x, y, .. } in frame.robots.iter().map(|robot| robot.place) {
                 assert!(x >= 0.0 && y >= 0.0 && frame.size.contains(Tile::new(x as u8, y as u8)));
             }
             assert!(!picture(frame, Look::PLAIN).concat().contains(char::is_control));

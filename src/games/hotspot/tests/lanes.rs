@@ -6,14 +6,14 @@ use std::f64::consts::{FRAC_PI_2, PI};
 use proptest::prelude::*;
 
 use super::{any_board, cases, layout, seeded, solution};
-use crate::games::grid::{Place, wrap_angle};
+use crate::games::grid::{PoseInTiles, wrap_angle};
 use crate::games::hotspot::{Hop, Itinerary, Layout, itinerary};
 use crate::protocol::{Action, Jump};
 
 const EPSILON: f64 = 1e-9;
 
 /// The distance from `point` to the straight path between two places.
-fn clearance(point: Place, from: Place, to: Place) -> f64 {
+fn clearance(point: PoseInTiles, from: PoseInTiles, to: PoseInTiles) -> f64 {
     let (dx, dy) = (to.x - from.x, to.y - from.y);
     let along = ((point.x - from.x) * dx + (point.y - from.y) * dy) / (dx * dx + dy * dy);
     let along = along.clamp(0.0, 1.0);
@@ -22,15 +22,15 @@ fn clearance(point: Place, from: Place, to: Place) -> f64 {
 
 fn assert_drivable(start: Layout, hops: &[Hop]) -> Itinerary {
     let plan = itinerary(start, hops);
-    let mut robots: BTreeMap<String, (Place, u32)> = BTreeMap::new();
+    let mut robots: BTreeMap<String, (PoseInTiles, u32)> = BTreeMap::new();
     for robot in start.robots() {
-        let place = Place { x: robot.tile.x.into(), y: robot.tile.y.into(), yaw: FRAC_PI_2 };
+        let place = PoseInTiles { x: robot.tile.x.into(), y: robot.tile.y.into(), yaw: FRAC_PI_2 };
         robots.insert(robot.name, (place, 0));
     }
     let mut jumps = plan.jumps.iter().zip(hops).peekable();
     for (step, command) in (1..).zip(&plan.commands) {
         let (before, legs) = robots.remove(&command.robot).unwrap();
-        let after = Place {
+        let after = PoseInTiles {
             x: before.x + command.distance * before.yaw.cos(),
             y: before.y + command.distance * before.yaw.sin(),
             yaw: before.yaw + command.angle,

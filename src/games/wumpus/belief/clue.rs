@@ -2,14 +2,14 @@
 
 use std::fmt;
 
-use crate::games::grid::{Pose, Tile, TileSet};
+use crate::games::grid::{Tile, TilePose, TileSet};
 use crate::games::wumpus::setup::{HOME, Setup};
 
 /// All that the clues so far demand of a world. The wumpus and the gold are where they began.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(in crate::games::wumpus) struct Facts {
     /// No pit lies outside these tiles.
-    pub pits: TileSet,
+    pub possible_pits: TileSet,
     /// Each of these has a pit next to it.
     pub breezy: TileSet,
     pub wumpus: TileSet,
@@ -19,7 +19,7 @@ pub(in crate::games::wumpus) struct Facts {
 impl Facts {
     pub(super) fn new(setup: Setup) -> Self {
         let anywhere = TileSet::all(setup.size()) - HOME;
-        Self { pits: anywhere, breezy: TileSet::EMPTY, wumpus: anywhere, gold: anywhere }
+        Self { possible_pits: anywhere, breezy: TileSet::EMPTY, wumpus: anywhere, gold: anywhere }
     }
 
     pub(super) fn with<'a>(
@@ -34,13 +34,13 @@ impl Facts {
             let (here, around) = (pose.tile, setup.around(pose.tile));
             match finding {
                 Finding::Survived { wumpus_alive } => {
-                    self.pits -= here;
+                    self.possible_pits -= here;
                     if wumpus_alive {
                         self.wumpus -= here;
                     }
                 }
                 Finding::Breeze(true) => self.breezy |= here,
-                Finding::Breeze(false) => self.pits -= around,
+                Finding::Breeze(false) => self.possible_pits -= around,
                 Finding::Stench(sensed) => narrow(&mut self.wumpus, sensed, around | here),
                 Finding::Glitter(sensed) => narrow(&mut self.gold, sensed, around),
                 Finding::Gold(sensed) => narrow(&mut self.gold, sensed, here.into()),
@@ -55,7 +55,7 @@ impl Facts {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Clue {
     pub step: u32,
-    pub pose: Pose,
+    pub pose: TilePose,
     pub finding: Finding,
 }
 
@@ -92,7 +92,7 @@ impl Clue {
 
 impl fmt::Display for Clue {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { step, pose: Pose { tile, heading }, finding } = *self;
+        let Self { step, pose: TilePose { tile, heading }, finding } = *self;
         let (signal, sensed) = match finding {
             Finding::Survived { .. } => return write!(f, "being alive at {tile} in step {step}"),
             Finding::Hit(hit) => {

@@ -15,8 +15,8 @@ pub(super) struct Layer {
 /// The tiles that could explain a breeze, one linked group after another and row by row within it.
 pub(super) fn layers_beside_breezes(setup: Setup, facts: &Facts) -> Option<Vec<Layer>> {
     let size = setup.size();
-    let causes = |breeze: Tile| setup.around(breeze) & facts.pits;
-    if !(facts.breezy - facts.pits.neighbours(size)).is_empty() {
+    let causes = |breeze: Tile| setup.around(breeze) & facts.possible_pits;
+    if !(facts.breezy - facts.possible_pits.neighbours(size)).is_empty() {
         return None;
     }
     // A breeze beside a certain pit says nothing more, and would only link groups.
@@ -29,7 +29,7 @@ pub(super) fn layers_beside_breezes(setup: Setup, facts: &Facts) -> Option<Vec<L
         let (mut group, mut grown) = (TileSet::EMPTY, causes(seed));
         while grown != group {
             group = grown;
-            grown |= (group.neighbours(size) & breezes).neighbours(size) & facts.pits;
+            grown |= (group.neighbours(size) & breezes).neighbours(size) & facts.possible_pits;
         }
         for tile in group.iter() {
             let mut layer = Layer { tile, opens: 0, explains: 0, closes: 0 };

@@ -13,7 +13,7 @@ use inference::{Chances, infer, sample};
 
 use super::setup::{Setup, Variant};
 use super::turn::{Act, Signals};
-use crate::games::grid::{Pose, Tile, TileSet};
+use crate::games::grid::{Tile, TilePose, TileSet};
 
 /// The belief for display, indexed by [`Size::index`](crate::games::grid::Size::index).
 ///
@@ -31,13 +31,13 @@ pub(crate) struct Odds {
 pub(super) struct Knowledge {
     pub setup: Setup,
     /// After the latest action.
-    pub pose: Pose,
+    pub pose: TilePose,
     pub explored: TileSet,
     /// The explored tiles that stank when first entered.
     pub smelly: TileSet,
     pub facts: Facts,
     /// Where the arrow was shot from.
-    pub shot: Option<Pose>,
+    pub shot: Option<TilePose>,
     /// The step that killed the wumpus.
     killed: Option<u32>,
     /// The step that grabbed the gold.

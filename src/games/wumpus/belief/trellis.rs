@@ -77,12 +77,12 @@ impl Trellis {
         }
         let mut layers = layers_beside_breezes(setup, &facts)?;
         let linked: TileSet = layers.iter().map(|layer| layer.tile).collect();
-        let mut pool = facts.pits - linked;
+        let mut pool = facts.possible_pits - linked;
         for tiles in [facts.wumpus, facts.gold] {
             let (inside, outside) = (pool & tiles, pool - tiles);
             pool = if inside.len() > outside.len() { inside } else { outside };
         }
-        let loose = (facts.pits | facts.wumpus | facts.gold) - linked - pool;
+        let loose = (facts.possible_pits | facts.wumpus | facts.gold) - linked - pool;
         layers.extend(loose.iter().map(|tile| Layer { tile, opens: 0, explains: 0, closes: 0 }));
 
         let (wumpus_placed, gold_placed) = (facts.wumpus.is_empty(), facts.gold.is_empty());
@@ -122,7 +122,7 @@ impl Trellis {
         node.unexplained |= layer.opens;
         match content {
             Content::Nothing => {}
-            Content::Pit if self.facts.pits.contains(layer.tile) => {
+            Content::Pit if self.facts.possible_pits.contains(layer.tile) => {
                 node.unexplained &= !layer.explains;
                 node.pits += u16::from(self.setup.pits().is_some());
             }

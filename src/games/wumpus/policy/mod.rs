@@ -5,35 +5,35 @@ mod exact;
 mod lookahead;
 mod rules;
 
-use exact::Plan;
+use exact::ExactPlan;
 pub(crate) use exact::{Page, bind};
 
 use super::belief::Knowledge;
 use super::settings::{Policy, Settings};
 use super::setup::{Setup, Variant};
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::grid::{Pose, Routes, Tile};
+use crate::games::grid::{Routes, Tile, TilePose};
 
 /// What to do at the end of a shortest walk over explored tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Goal {
     /// Step onto an unexplored tile, arriving in this pose.
-    Enter(Pose),
-    Shoot(Pose),
+    Enter(TilePose),
+    Shoot(TilePose),
     /// Finish on the start tile.
     Leave,
 }
 
 impl Goal {
     /// Shoots from the pose that is one step short of `arrival`.
-    fn shoot_into(Pose { tile, heading }: Pose) -> Self {
+    fn shoot_into(TilePose { tile, heading }: TilePose) -> Self {
         let (dx, dy) = heading.opposite().delta();
         let tile = Tile::new(tile.x.saturating_add_signed(dx), tile.y.saturating_add_signed(dy));
-        Self::Shoot(Pose { tile, heading })
+        Self::Shoot(TilePose { tile, heading })
     }
 
     /// The pose from which the game goes on.
-    fn pose(self) -> Option<Pose> {
+    fn pose(self) -> Option<TilePose> {
         match self {
             Self::Enter(pose) | Self::Shoot(pose) => Some(pose),
             Self::Leave => None,
@@ -46,7 +46,7 @@ impl Goal {
 pub(crate) struct Strategy {
     setup: Setup,
     settings: Settings,
-    plan: Option<Plan>,
+    plan: Option<ExactPlan>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -70,7 +70,7 @@ impl Strategy {
         cancel.check()?;
         let plan = match settings.policy {
             Policy::Rules => None,
-            _ => Plan::best(setup, settings, cancel)?,
+            _ => ExactPlan::best(setup, settings, cancel)?,
         };
         Ok(Self { setup, settings, plan })
     }

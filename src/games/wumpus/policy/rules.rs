@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Goal;
-use crate::games::grid::{Heading, Pose, Routes, Tile, TileSet};
+use crate::games::grid::{Heading, Routes, Tile, TilePose, TileSet};
 use crate::games::wumpus::belief::Knowledge;
 
 const PREFERENCE: [Heading; 4] = [Heading::North, Heading::East, Heading::South, Heading::West];
@@ -19,12 +19,12 @@ pub(super) fn choose(knowledge: &Knowledge, routes: &Routes) -> Goal {
         return Goal::shoot_into(arrival);
     }
     let marked = if knowledge.wumpus_alive() {
-        facts.pits | facts.wumpus
+        facts.possible_pits | facts.wumpus
     } else {
-        facts.pits - facts.wumpus
+        facts.possible_pits - facts.wumpus
     };
     let safe = TileSet::all(size) - marked - knowledge.explored;
-    let step = |heading| Some(Pose { tile: size.step(knowledge.pose.tile, heading)?, heading });
+    let step = |heading| Some(TilePose { tile: size.step(knowledge.pose.tile, heading)?, heading });
     let neighbour = PREFERENCE.into_iter().filter_map(step).find(|pose| safe.contains(pose.tile));
     let nearest = || {
         let arrivals = safe.iter().filter_map(|tile| routes.arrival(tile));

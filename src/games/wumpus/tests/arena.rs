@@ -1,7 +1,7 @@
 //! The rules, as the referee plays them.
 
 use super::{act, signals, world};
-use crate::games::grid::{Heading, Pose, Size, Tile};
+use crate::games::grid::{Heading, Size, Tile, TilePose};
 use crate::games::wumpus::Variant::{Classic, Wumpus};
 use crate::games::wumpus::{Arena, Outcome, Policy, Setup, Variant, World};
 
@@ -38,7 +38,7 @@ fn the_classic_arrow_flies_on_and_the_carcass_stinks() {
 #[test]
 fn a_true_pose_from_a_simulator_can_kill() {
     let mut arena = Arena::new(world(Wumpus, "W..G/..../..../..P."));
-    let at = |x| Pose { tile: Tile::new(x, 0), heading: Heading::East };
+    let at = |x| TilePose { tile: Tile::new(x, 0), heading: Heading::East };
     assert_eq!(arena.put(at(1)), signals("b"));
     assert_eq!((arena.put(at(99)), arena.actions()), (signals("b"), 1));
     assert_eq!(arena.put(at(2)), signals("d"));

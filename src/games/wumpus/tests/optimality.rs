@@ -4,7 +4,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::{VARIANTS, every_world, play_every_world, setup, strategy};
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::grid::Pose;
+use crate::games::grid::TilePose;
 use crate::games::wumpus::{Act, Arena, Outcome, Page, Policy, Settings, Strategy, Variant};
 
 /// Wins where they come first, then points; both summed by weight.
@@ -15,7 +15,7 @@ type Worlds = Vec<(usize, Arena, i64)>;
 /// Tries every sequence of single actions, in the real arena, on explicit lists of worlds.
 struct Plain {
     settings: Settings,
-    solved: HashMap<(Vec<usize>, Pose, [bool; 3]), Value>,
+    solved: HashMap<(Vec<usize>, TilePose, [bool; 3]), Value>,
 }
 
 impl Plain {

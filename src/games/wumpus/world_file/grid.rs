@@ -2,7 +2,7 @@
 
 use super::draft::{self, Draft, Thing};
 use crate::games::grid::Tile;
-use crate::games::text::{Alphabet, Cell, Gap, Line, Parsed, Row, Sheet, TextError, counted};
+use crate::games::text::{Alphabet, Cell, Gap, GridText, Line, Parsed, Row, TextError, counted};
 use crate::games::wumpus::Variant;
 
 pub(crate) const ALPHABET: Alphabet = Alphabet {
@@ -22,7 +22,7 @@ pub(super) fn is_sign(line: Line<'_>) -> bool {
 }
 
 pub(super) fn read(lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
-    let sheet = Sheet::read(lines, ALPHABET)?.without_stray_separators();
+    let sheet = GridText::read(lines, ALPHABET)?.without_stray_separators();
     let mut warnings = sheet.warnings();
     let items = match sheet.cells().find(|cell| cell.is_blank()) {
         None => worlds(&sheet)?,
@@ -41,7 +41,7 @@ pub(super) fn read(lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
 /// Nothing between two separators is an empty tile, but around a grid it may be a spreadsheet's
 /// margin. A margin is likelier where the empty tiles are dots, and a square world likelier than an
 /// oblong one. Where that leaves a doubt, this also says which reading it took.
-fn worlds_with_blanks(sheet: &Sheet) -> Result<(Vec<Draft>, Option<String>), TextError> {
+fn worlds_with_blanks(sheet: &GridText) -> Result<(Vec<Draft>, Option<String>), TextError> {
     let has_dots = sheet.cells().any(|cell| cell.has('.'));
     match (worlds(sheet), has_dots.then(|| worlds(&sheet.without_margins()))) {
         (Ok(whole), Some(Ok(trimmed))) if is_square(&trimmed) || !is_square(&whole) => {
@@ -66,7 +66,7 @@ fn is_square(drafts: &[Draft]) -> bool {
     drafts.iter().all(|draft| draft.size.width == draft.size.height)
 }
 
-fn worlds(sheet: &Sheet) -> Result<Vec<Draft>, TextError> {
+fn worlds(sheet: &GridText) -> Result<Vec<Draft>, TextError> {
     if sheet.rows.is_empty() {
         return Err(sheet.nothing_found("world"));
     }
@@ -102,7 +102,7 @@ fn split(rows: Rows<'_>) -> Vec<Rows<'_>> {
     }
 }
 
-fn world(sheet: &Sheet, rows: Rows<'_>) -> Result<Draft, TextError> {
+fn world(sheet: &GridText, rows: Rows<'_>) -> Result<Draft, TextError> {
     if let Some(error) = rows[1..].iter().find_map(|&(gap, _)| sheet.title_in(gap)) {
         return Err(error);
     }

@@ -138,9 +138,9 @@ fn another_agent_is_reported_until_it_falls_silent() {
 #[test]
 fn another_agent_with_other_settings_stops_the_game() {
     let mut rig = Rig::playing(1);
-    let rival = Status { agent_id: 5, policy: "bold".into(), ..rig.agent.status() };
+    let other_agent = Status { agent_id: 5, policy: "bold".into(), ..rig.agent.status() };
 
-    rig.input(Input::Message(Message::Status(rival)));
+    rig.input(Input::Message(Message::Status(other_agent)));
 
     rig.expect_status(State::Fault, "other settings");
     rig.expect_silence();

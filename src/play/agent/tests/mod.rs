@@ -5,8 +5,8 @@ mod searches;
 mod steps;
 
 use super::*;
-use crate::protocol::{Command, CommandResult, Game};
 use crate::games::wumpus::Policy;
+use crate::protocol::{Command, CommandResult, Game};
 
 const RULES: Settings = Settings { policy: Policy::Rules, probe_shots: false };
 const ONE_JUMP: &str = ".GR./..../..../....";

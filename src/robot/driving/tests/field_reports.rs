@@ -6,8 +6,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::rig::{LEFT, Rig};
-use crate::robot::driving::*;
 use crate::protocol::Action::{Move, Turn};
+use crate::robot::driving::*;
 
 /// cyberbotics/webots_ros2#468
 #[test]
@@ -104,7 +104,7 @@ fn a_second_identical_move_succeeds_only_by_moving() {
 #[test]
 fn odometry_may_start_anywhere_and_on_any_clock() {
     let mut rig = Rig::new();
-    let origin = Pose2::new(-412.5, 77.0, 2.9);
+    let origin = PoseInMetres::new(-412.5, 77.0, 2.9);
     rig.odometry = Box::new(move |Fix { stamp, pose }| {
         Some(Fix { stamp: stamp - Duration::from_secs(900), pose: origin.compose(pose) })
     });
@@ -124,7 +124,7 @@ fn stopping_errors_do_not_add_up() {
 fn a_corrected_pose_that_is_late_and_in_its_own_frame_cancels_drift() {
     let worst_error = |corrected: bool| {
         let mut rig = Rig::with(Settings::default(), Flaws { slip: 0.06, ..Flaws::default() }, 5);
-        let map = Pose2::new(12.0, -3.0, 1.0);
+        let map = PoseInMetres::new(12.0, -3.0, 1.0);
         let mut on_its_way = VecDeque::new();
         let mut worst = 0.0_f64;
         for (action, amount) in [(Move, 2.0), (Turn, -LEFT)].repeat(12) {

@@ -1,8 +1,8 @@
 //! Shots, grabs and the finish.
 
 use super::rig::{LEFT, Rig};
-use crate::robot::driving::*;
 use crate::protocol::Action::{Finish, Grab, Shoot, Turn};
+use crate::robot::driving::*;
 
 fn armed(ready: bool) -> Rig {
     let mut rig = Rig::new();

@@ -1,8 +1,8 @@
 //! How well the robot moves.
 
 use super::rig::{LEFT, Rig};
-use crate::robot::driving::*;
 use crate::protocol::Action::{Move, Turn};
+use crate::robot::driving::*;
 
 const OWN_LIMITS: Flaws = Flaws {
     slip: 0.0,
@@ -56,7 +56,7 @@ fn noise_delay_and_sluggish_bases_cost_time_but_not_accuracy() {
     for (flaws, seed) in all.into_iter().flat_map(|flaws| (0..5).map(move |seed| (flaws, seed))) {
         let mut rig = rig(flaws, seed);
         // The first reading makes the anchor, so its noise would turn the whole board.
-        rig.odometry = Box::new(|fix| Some(Fix { pose: Pose2::default(), ..fix }));
+        rig.odometry = Box::new(|fix| Some(Fix { pose: PoseInMetres::default(), ..fix }));
         rig.run(0.1);
         rig.perform(Turn, 0.0);
         rig.odometry = Box::new(Some);
@@ -132,10 +132,10 @@ fn a_half_turn_goes_the_way_that_it_was_told() {
 fn a_sideways_miss_at_the_end_of_a_move_is_mended() {
     let mut rig = Rig::mid_move();
     rig.run(1.7);
-    let aside = Pose2::new(0.0, 0.04, 0.0);
+    let aside = PoseInMetres::new(0.0, 0.04, 0.0);
     rig.odometry = Box::new(move |fix| Some(Fix { pose: aside.compose(fix.pose), ..fix }));
     rig.expect_success();
-    let place = rig.driver.place().unwrap();
+    let place = rig.driver.pose().unwrap();
     assert!(place.x.hypot(place.y - 1.0) < 0.02, "{place:?}");
     assert!((rig.base.true_pose().x - 0.04).abs() < 0.01);
 }

@@ -6,13 +6,13 @@ use std::time::Duration;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use crate::robot::driving::*;
-use crate::games::grid::Place;
+use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, CommandResult};
+use crate::robot::driving::*;
 
 pub const STEP: Duration = Duration::from_millis(10);
 pub const LEFT: f64 = FRAC_PI_2;
-pub const START: Pose2 = Pose2::new(0.0, 0.0, FRAC_PI_2);
+pub const START: PoseInMetres = PoseInMetres::new(0.0, 0.0, FRAC_PI_2);
 
 /// Changes or drops each odometry message on its way.
 pub type Tampering = Box<dyn FnMut(Fix) -> Option<Fix>>;
@@ -92,8 +92,9 @@ impl Rig {
     pub fn next(&mut self, action: Action, amount: f64) -> Command {
         let distance = if action == Action::Move { amount } else { 0.0 };
         let angle = if action == Action::Turn { amount } else { 0.0 };
-        let before = Pose2::from_place(self.last.place(), 1.0);
-        let Place { x, y, yaw } = before.compose(Pose2::new(distance, 0.0, angle)).to_place(1.0);
+        let before = PoseInMetres::from_tiles(self.last.pose_after(), 1.0);
+        let PoseInTiles { x, y, yaw } =
+            before.compose(PoseInMetres::new(distance, 0.0, angle)).in_tiles(1.0);
         let (step, leg) = (self.last.step + 1, self.last.leg + 1);
         self.last = Command { step, leg, action, distance, angle, x, y, yaw, ..self.last.clone() };
         self.last.clone()
@@ -138,7 +139,7 @@ impl Rig {
     }
 
     pub fn error(&self) -> (f64, f64) {
-        let target = Pose2::from_place(self.last.place(), self.settings.tile_size);
+        let target = PoseInMetres::from_tiles(self.last.pose_after(), self.settings.tile_size);
         let pose = self.base.true_pose();
         (pose.distance_to(target), pose.turn_to(target).abs().to_degrees())
     }
@@ -233,8 +234,8 @@ impl Rig {
     pub fn wander(&mut self, commands: u32, mut check: impl FnMut(&Self, f64)) {
         for _ in 0..commands {
             let tiles = [0.5, 1.0, 2.0, 3.0][self.random.random_range(0..4)];
-            let ahead =
-                Pose2::from_place(self.last.place(), 1.0).compose(Pose2::new(tiles, 0.0, 0.0));
+            let ahead = PoseInMetres::from_tiles(self.last.pose_after(), 1.0)
+                .compose(PoseInMetres::new(tiles, 0.0, 0.0));
             let fits = [ahead.x, ahead.y].iter().all(|v| (-0.1..3.1).contains(v));
             let angle = [LEFT, -LEFT, 2.0 * LEFT][self.random.random_range(0..3)];
             let seconds = if fits && self.random.random_bool(0.8) {

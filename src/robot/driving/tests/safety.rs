@@ -1,9 +1,9 @@
 //! What holds the robot, and what fails its command.
 
 use super::rig::{LEFT, Rig, Tampering};
-use crate::robot::driving::*;
 use crate::protocol::Action::{self, Move, Turn};
 use crate::protocol::Command;
+use crate::robot::driving::*;
 
 /// Zero within 0.5 s, then no result and no motion for far longer than the time allowance.
 #[track_caller]
@@ -61,9 +61,9 @@ fn odometry_that_stops_freezes_or_is_nonsense_holds() {
     let faults: [(Tampering, _); 5] = [
         (Box::new(|_| None), Hold::NoOdometry),
         (Box::new(move |fix| Some(Fix { stamp, ..fix })), Hold::NoOdometry),
-        (nonsense(Pose2::new(f64::NAN, 0.0, 0.0)), Hold::BadOdometry),
-        (nonsense(Pose2::new(0.0, 0.0, f64::INFINITY)), Hold::BadOdometry),
-        (nonsense(Pose2::new(0.0, 1e12, 0.0)), Hold::BadOdometry),
+        (nonsense(PoseInMetres::new(f64::NAN, 0.0, 0.0)), Hold::BadOdometry),
+        (nonsense(PoseInMetres::new(0.0, 0.0, f64::INFINITY)), Hold::BadOdometry),
+        (nonsense(PoseInMetres::new(0.0, 1e12, 0.0)), Hold::BadOdometry),
     ];
     for (fault, hold) in faults {
         let mut rig = Rig::mid_move();
@@ -83,7 +83,7 @@ fn odometry_without_stamps_is_taken_as_it_comes() {
 
 #[test]
 fn one_wild_reading_is_left_out_but_a_lasting_jump_fails() {
-    let wild = |fix: Fix| Fix { pose: Pose2::new(40.0, 0.0, 0.0).compose(fix.pose), ..fix };
+    let wild = |fix: Fix| Fix { pose: PoseInMetres::new(40.0, 0.0, 0.0).compose(fix.pose), ..fix };
     let mut rig = Rig::mid_move();
     rig.odometry = Box::new(move |fix| Some(wild(fix)));
     rig.run(0.03);
@@ -100,7 +100,10 @@ fn one_wild_reading_is_left_out_but_a_lasting_jump_fails() {
 #[test]
 fn a_corrected_pose_that_is_nonsense_is_left_out() {
     let mut rig = Rig::mid_move();
-    rig.input(Input::CorrectedPose(Fix { stamp: rig.now, pose: Pose2::new(f64::NAN, 0.0, 0.0) }));
+    rig.input(Input::CorrectedPose(Fix {
+        stamp: rig.now,
+        pose: PoseInMetres::new(f64::NAN, 0.0, 0.0),
+    }));
     expect_resumption(&mut rig);
 }
 
@@ -155,7 +158,7 @@ fn absurd_commands_are_refused_by_field_and_do_not_anchor() {
         rig.repeat(command);
         rig.run(1.0);
         rig.expect_failure(words);
-        assert!(!rig.has_moved() && rig.driver.place().is_none());
+        assert!(!rig.has_moved() && rig.driver.pose().is_none());
         rig.new_episode(2);
         rig.perform(Move, 1.0);
     }

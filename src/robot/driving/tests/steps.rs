@@ -1,9 +1,9 @@
 //! Repeats, episodes, restarts and the anchor.
 
 use super::rig::{LEFT, Rig, START};
-use crate::robot::driving::*;
 use crate::protocol::Action::{Finish, Move, Turn};
 use crate::protocol::Command;
+use crate::robot::driving::*;
 
 #[test]
 fn running_is_answered_until_the_result() {

@@ -4,7 +4,7 @@ use anyhow::bail;
 use r2r::geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped};
 
 use crate::robot::driving::Fix;
-use crate::ros::base::{NEWEST, fix};
+use crate::ros::base_topics::{NEWEST, fix};
 use crate::ros::runtime::{Node, Ready};
 
 const TOPIC: &str = "corrected_pose";

@@ -7,8 +7,8 @@ use futures::{FutureExt, StreamExt};
 use r2r::QosProfile;
 use r2r::std_srvs::srv::Trigger;
 
-use crate::robot::driving::{HookCall, Input};
 use crate::protocol::Action;
+use crate::robot::driving::{HookCall, Input};
 use crate::ros::runtime::Node;
 
 pub(super) struct Hooks {

@@ -3,7 +3,7 @@
 //! The graph's list of types would show it, but r2r 0.9.7 reads out of bounds when a topic has two.
 //! What shows it as well is a base that is up while nothing but watchdogs listen to this driver.
 
-use crate::ros::base::VelocityOutlet;
+use crate::ros::base_topics::VelocityOutlet;
 use crate::ros::nodes::watchdog::REMEMBERED_STOP;
 
 /// What to tell the user, if no base listens to `cmd_vel`.

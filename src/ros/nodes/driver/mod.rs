@@ -16,12 +16,12 @@ use serde::{Deserialize, Serialize};
 use self::corrected_pose::CorrectedPose;
 use self::hooks::Hooks;
 use self::report::Reporter;
-use crate::ros::base::{self, NEWEST, VelocityOutlet};
+use super::watchdog::REMEMBERED_STOP;
+use crate::protocol::{Action, Message};
+use crate::robot::driving::{Driver, Input, Output, Settings};
+use crate::ros::base_topics::{self, NEWEST, VelocityOutlet};
 use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Program, Ready};
 use crate::ros::topics::{Topic, Topics};
-use super::watchdog::REMEMBERED_STOP;
-use crate::robot::driving::{Driver, Input, Output, Settings};
-use crate::protocol::{Action, Message};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -123,7 +123,8 @@ impl Program for DriverNode {
 impl DriverNode {
     /// The stops are taken first, and commands last.
     fn take_input(&mut self) -> Option<Input> {
-        let odometry = |odom: Odometry| Input::Odometry(base::fix(&odom.header, &odom.pose.pose));
+        let odometry =
+            |odom: Odometry| Input::Odometry(base_topics::fix(&odom.header, &odom.pose.pose));
         None.or_else(|| self.emergency_stop.take().map(|stop| Input::EmergencyStop(stop.data)))
             .or_else(|| self.remembered_stop.take().map(|stop| Input::RememberedStop(stop.data)))
             .or_else(|| self.odometry.take().map(odometry))

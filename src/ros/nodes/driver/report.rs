@@ -3,9 +3,9 @@
 use std::time::{Duration, Instant};
 
 use super::mismatch;
-use crate::robot::driving::{Driver, Hold};
 use crate::protocol::CommandResult;
-use crate::ros::base::VelocityOutlet;
+use crate::robot::driving::{Driver, Hold};
+use crate::ros::base_topics::VelocityOutlet;
 use crate::ros::runtime::{Diagnostics, Health, Level, Node};
 
 const GRAPH_CHECK_PERIOD: Duration = Duration::from_millis(500);
@@ -82,7 +82,7 @@ fn health(driver: &Driver, error: Option<&String>) -> Health {
         (.., Some(command)) => (Level::Ok, format!("step {}: {}", command.step, command.action)),
         (.., None) => (Level::Ok, "idle".into()),
     };
-    let place = driver.place().map(|at| format!("({:.3}, {:.3}), yaw {:.3}", at.x, at.y, at.yaw));
+    let place = driver.pose().map(|at| format!("({:.3}, {:.3}), yaw {:.3}", at.x, at.y, at.yaw));
     let values = vec![
         ("place", place.unwrap_or("not anchored".into())),
         ("hold", driver.hold().map_or("none".into(), |hold| hold.to_string())),

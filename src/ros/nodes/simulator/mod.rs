@@ -3,7 +3,7 @@
 //! A Hot Spot fleet depends on the board, and an XML launch file has no loops.
 
 mod child;
-mod lineup;
+mod process_plan;
 
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
@@ -13,11 +13,11 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use self::child::Child;
-use self::lineup::Lineup;
-use crate::ros::game_parameters::GameParameters;
-use crate::ros::runtime::{Next, Node, Program};
+use self::process_plan::ProcessPlan;
 use crate::robot::driving::Settings;
 use crate::robot::scene::Scene;
+use crate::ros::game_parameters::GameParameters;
+use crate::ros::runtime::{Next, Node, Program};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -83,13 +83,14 @@ impl Program for SimulatorNode {
         let (puzzle, _) = parameters.game.pick()?.puzzle()?;
         let scene = Scene::new(puzzle, parameters.tile_size)?;
         let files = tempfile::Builder::new().prefix("womper-").tempdir()?;
-        let lineup = Lineup::new(&parameters, &scene, &node.raw.namespace()?, files.path())?;
+        let process_plan =
+            ProcessPlan::new(&parameters, &scene, &node.raw.namespace()?, files.path())?;
         node.log.info(format_args!("starting drivers for {}", scene.robot_names().join(", ")));
         let start_all = |all: Vec<_>| all.into_iter().map(Child::start).collect::<Result<_, _>>();
         Ok(Self {
-            supports: start_all(lineup.supports)?,
-            drivers: start_all(lineup.drivers)?,
-            _window: lineup.window.map(Child::start).transpose()?,
+            supports: start_all(process_plan.supports)?,
+            drivers: start_all(process_plan.drivers)?,
+            _window: process_plan.window.map(Child::start).transpose()?,
             _files: files,
         })
     }

@@ -2,7 +2,7 @@
 //!
 //! The book is one page after another, in the order of [`Page::all`]: a little-endian `u32` length,
 //! then that many bytes of deflate. Each inflated byte is one choice, in the order that
-//! [`Plan::follow`] asks, as its rank among the goals from nearest to farthest.
+//! [`ExactPlan::follow`] asks, as its rank among the goals from nearest to farthest.
 
 use std::fmt;
 use std::iter::{once, successors};
@@ -11,12 +11,12 @@ use clap::ValueEnum;
 use miniz_oxide::deflate::{CompressionLevel, compress_to_vec};
 use miniz_oxide::inflate::decompress_to_vec;
 
-use super::Plan;
+use super::ExactPlan;
 use super::distances::Distances;
-use super::model::{Belief, Model};
-use super::search::Search;
+use super::model::{BeliefMasks, Model};
+use super::search::ExactSearch;
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::grid::{Pose, Size};
+use crate::games::grid::{Size, TilePose};
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::{Policy, Settings};
 use crate::games::wumpus::setup::{Setup, Variant};
@@ -46,13 +46,13 @@ impl Page {
     }
 
     /// The built-in plan, if the book has this page.
-    pub(super) fn read(self) -> Option<Plan> {
+    pub(super) fn read(self) -> Option<ExactPlan> {
         let pages = successors(split_page(BOOK), |(_, rest)| split_page(rest));
         let (_, (packed, _)) = Self::all().zip(pages).find(|(page, _)| *page == self)?;
         let mut ranks = decompress_to_vec(packed).ok()?.into_iter();
         let model = Model::new(self.setup, self.settings);
         let mut distances = Distances::new(&model);
-        let plan = Plan::follow(&model, |branch, pose| {
+        let plan = ExactPlan::follow(&model, |branch, pose| {
             let goals = nearest_first(&model, &mut distances, branch.belief, pose);
             ranks.next().and_then(|rank| goals.get(usize::from(rank)).copied()).ok_or(())
         });
@@ -62,9 +62,10 @@ impl Page {
     /// Solves the game from its rules, and gives the page's bytes.
     pub(crate) fn write(self, cancel: &Cancel) -> Result<Vec<u8>, Cancelled> {
         let model = Model::new(self.setup, self.settings);
-        let (mut search, mut distances) = (Search::new(&model, cancel), Distances::new(&model));
+        let (mut search, mut distances) =
+            (ExactSearch::new(&model, cancel), Distances::new(&model));
         let mut ranks = Vec::new();
-        Plan::follow(&model, |branch, pose| {
+        ExactPlan::follow(&model, |branch, pose| {
             let (best, _) = search.solve(branch, pose)?;
             let goals = nearest_first(&model, &mut distances, branch.belief, pose);
             ranks.push(goals.iter().take_while(|&&goal| goal != best).count() as u8);
@@ -75,7 +76,7 @@ impl Page {
 
     /// Solves the game from its rules, and says whether the built-in plan is worth exactly as much.
     pub(crate) fn is_optimal(self, cancel: &Cancel) -> Result<bool, Cancelled> {
-        let optimum = Search::new(&Model::new(self.setup, self.settings), cancel).optimum()?;
+        let optimum = ExactSearch::new(&Model::new(self.setup, self.settings), cancel).optimum()?;
         Ok(self.read().and_then(|plan| plan.worth()) == Some(optimum))
     }
 }
@@ -94,8 +95,8 @@ fn split_page(book: &[u8]) -> Option<(&[u8], &[u8])> {
 fn nearest_first(
     model: &Model,
     distances: &mut Distances,
-    belief: Belief,
-    pose: Pose,
+    belief: BeliefMasks,
+    pose: TilePose,
 ) -> Vec<Goal> {
     let walks = distances.walks(belief.seen, pose);
     let mut goals = model.goals(belief);

@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::free_walk::Prospect;
-use super::model::{Belief, MOST_TILES, Mask, Model};
-use crate::games::grid::{Heading, Pose, Routes, TileSet};
+use super::model::{BeliefMasks, MOST_TILES, Mask, Model};
+use crate::games::grid::{Heading, Routes, TilePose, TileSet};
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::Policy;
 use crate::games::wumpus::setup::HOME;
@@ -37,7 +37,7 @@ struct Endings {
 
 pub(super) struct Distances<'a> {
     model: &'a Model,
-    walks: FxHashMap<(Mask, Pose), Walks>,
+    walks: FxHashMap<(Mask, TilePose), Walks>,
     endings: Vec<Endings>,
 }
 
@@ -51,8 +51,10 @@ impl<'a> Distances<'a> {
             let via =
                 |pose| Some(i64::from(from.cost(pose)?) + 1 + leave(&open[slot(model, pose)]));
             let cheapest = |tile| {
-                let cost =
-                    Heading::ALL.iter().filter_map(|&heading| via(Pose { tile, heading })).min();
+                let cost = Heading::ALL
+                    .iter()
+                    .filter_map(|&heading| via(TilePose { tile, heading }))
+                    .min();
                 Some((cost?, model.bit(tile)))
             };
             let mut fetch: Vec<_> = size.tiles().filter_map(cheapest).collect();
@@ -62,7 +64,7 @@ impl<'a> Distances<'a> {
         Self { model, walks: FxHashMap::default(), endings: open.iter().map(endings).collect() }
     }
 
-    pub(super) fn walks(&mut self, seen: Mask, from: Pose) -> Walks {
+    pub(super) fn walks(&mut self, seen: Mask, from: TilePose) -> Walks {
         let model = self.model;
         *self.walks.entry((seen, from)).or_insert_with(|| {
             let routes = Routes::new(model.setup.size(), from, model.tiles(seen).collect());
@@ -76,7 +78,13 @@ impl<'a> Distances<'a> {
 
     /// A value that no play from `pose` can beat: the free walk's prize, less the fewest actions
     /// that could earn it. To settle for a smaller prize loses far more than the actions it saves.
-    pub(super) fn ceiling(&self, belief: Belief, weight: i64, free: Prospect, pose: Pose) -> i64 {
+    pub(super) fn ceiling(
+        &self,
+        belief: BeliefMasks,
+        weight: i64,
+        free: Prospect,
+        pose: TilePose,
+    ) -> i64 {
         let (model, Endings { leave, fetch }) = (self.model, &self.endings[slot(self.model, pose)]);
         if belief.has_gold() {
             return free.prize - leave * weight;
@@ -109,10 +117,14 @@ impl<'a> Distances<'a> {
 }
 
 /// In the order of [`slot`].
-fn poses(model: &Model) -> impl Iterator<Item = Pose> {
-    model.setup.size().tiles().flat_map(|tile| Heading::ALL.map(|heading| Pose { tile, heading }))
+fn poses(model: &Model) -> impl Iterator<Item = TilePose> {
+    model
+        .setup
+        .size()
+        .tiles()
+        .flat_map(|tile| Heading::ALL.map(|heading| TilePose { tile, heading }))
 }
 
-fn slot(model: &Model, pose: Pose) -> usize {
+fn slot(model: &Model, pose: TilePose) -> usize {
     model.setup.size().index(pose.tile) * Heading::ALL.len() + pose.heading as usize
 }

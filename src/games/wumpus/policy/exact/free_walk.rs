@@ -3,8 +3,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::model::{Belief, Branch, Model};
-use crate::games::grid::{Heading, Pose};
+use super::model::{BeliefMasks, Branch, Model};
+use crate::games::grid::{Heading, TilePose};
 use crate::games::wumpus::policy::Goal;
 
 /// Totals over the worlds of a belief. The order is the policy's preference.
@@ -18,7 +18,7 @@ pub(super) struct Prospect {
 
 pub(super) struct FreeWalk<'a> {
     model: &'a Model,
-    solved: FxHashMap<Belief, Prospect>,
+    solved: FxHashMap<BeliefMasks, Prospect>,
 }
 
 impl<'a> FreeWalk<'a> {
@@ -27,7 +27,7 @@ impl<'a> FreeWalk<'a> {
     }
 
     /// The best that can be had from `belief`, whose worlds have `weight`.
-    pub(super) fn best(&mut self, belief: Belief, weight: i64) -> Prospect {
+    pub(super) fn best(&mut self, belief: BeliefMasks, weight: i64) -> Prospect {
         if belief.has_gold() {
             let wins = self.model.stakes.first * weight;
             return Prospect { wins, prize: self.model.stakes.win * weight };
@@ -58,10 +58,10 @@ impl<'a> FreeWalk<'a> {
     }
 
     /// The goals worth trying, with only one pose for each effect.
-    fn distinct_goals(&self, belief: Belief) -> Vec<Goal> {
+    fn distinct_goals(&self, belief: BeliefMasks) -> Vec<Goal> {
         let model = self.model;
         if let Some(tile) = model.tiles(model.plainly_safe(belief)).next() {
-            return vec![Goal::Enter(Pose { tile, heading: Heading::East })];
+            return vec![Goal::Enter(TilePose { tile, heading: Heading::East })];
         }
         let effect = |goal: &Goal| match *goal {
             Goal::Enter(pose) => (model.bit(pose.tile), 0),

@@ -11,11 +11,11 @@ pub(crate) use book::{Page, bind};
 use rustc_hash::FxHashMap;
 
 use self::distances::Distances;
-use self::model::{Belief, Branch, Model, Worth};
-use self::search::Search;
+use self::model::{BeliefMasks, Branch, Model, Worth};
+use self::search::ExactSearch;
 use super::Goal;
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::grid::Pose;
+use crate::games::grid::TilePose;
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::settings::Settings;
 use crate::games::wumpus::setup::Setup;
@@ -25,12 +25,12 @@ const SOLVED_ON_THE_SPOT: usize = 14;
 
 /// The goal for every position that following the plan can lead to.
 #[derive(Debug)]
-pub(super) struct Plan {
+pub(super) struct ExactPlan {
     model: Model,
-    goals: FxHashMap<(Belief, Pose), Goal>,
+    goals: FxHashMap<(BeliefMasks, TilePose), Goal>,
 }
 
-impl Plan {
+impl ExactPlan {
     /// `None` for a board that is too large to solve.
     pub(super) fn best(
         setup: Setup,
@@ -41,7 +41,7 @@ impl Plan {
             return Ok(Page { setup, settings }.read());
         }
         let model = Model::new(setup, settings);
-        let mut search = Search::new(&model, cancel);
+        let mut search = ExactSearch::new(&model, cancel);
         Self::follow(&model, |branch, pose| Ok(search.solve(branch, pose)?.0)).map(Some)
     }
 
@@ -52,7 +52,7 @@ impl Plan {
     /// Asks `choose` once about each position that its choices lead to, always in the same order.
     fn follow<E>(
         model: &Model,
-        mut choose: impl FnMut(Branch, Pose) -> Result<Goal, E>,
+        mut choose: impl FnMut(Branch, TilePose) -> Result<Goal, E>,
     ) -> Result<Self, E> {
         let mut goals = FxHashMap::default();
         let start = model.setup.start();

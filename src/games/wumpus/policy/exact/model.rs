@@ -3,7 +3,7 @@
 use std::array;
 
 use super::weights::pit_layouts;
-use crate::games::grid::{Heading, Pose, Tile, TileSet};
+use crate::games::grid::{Heading, Tile, TilePose, TileSet};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::{Policy, Settings};
@@ -16,7 +16,7 @@ pub(super) const MOST_TILES: usize = Mask::BITS as usize;
 
 /// All that matters of the percepts so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Belief {
+pub(super) struct BeliefMasks {
     pub seen: Mask,
     pub breezy: Mask,
     /// Where the wumpus may be. Empty once it is dead and says nothing more about pits.
@@ -33,7 +33,7 @@ enum Arrow {
     Hit,
 }
 
-impl Belief {
+impl BeliefMasks {
     pub(super) fn has_gold(self) -> bool {
         self.gold == 0
     }
@@ -48,7 +48,7 @@ impl Belief {
 /// A belief that a move may lead to.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Branch {
-    pub belief: Belief,
+    pub belief: BeliefMasks,
     /// The weight of the worlds that fit the belief.
     pub weight: i64,
     /// How many times it counts: a kill forgets on which of several tiles the wumpus was.
@@ -105,12 +105,17 @@ impl Model {
     /// The beliefs after the first percept.
     pub(super) fn starts(&self) -> Vec<Branch> {
         let anywhere = self.everywhere() & !self.bit(HOME);
-        let prior =
-            Belief { seen: 0, breezy: 0, wumpus: anywhere, gold: anywhere, arrow: Arrow::Ready };
+        let prior = BeliefMasks {
+            seen: 0,
+            breezy: 0,
+            wumpus: anywhere,
+            gold: anywhere,
+            arrow: Arrow::Ready,
+        };
         self.branches(prior, Goal::Enter(self.setup.start()))
     }
 
-    pub(super) fn belief_of(&self, knowledge: &Knowledge) -> Belief {
+    pub(super) fn belief_of(&self, knowledge: &Knowledge) -> BeliefMasks {
         let Knowledge { setup, explored, ref facts, .. } = *knowledge;
         let (arrow, wumpus) = match knowledge.shot {
             None => (Arrow::Ready, facts.wumpus),
@@ -118,7 +123,7 @@ impl Model {
             Some(_) if setup.shares_tiles() => (Arrow::Hit, TileSet::EMPTY),
             Some(_) => (Arrow::Hit, facts.wumpus - explored),
         };
-        Belief {
+        BeliefMasks {
             seen: mask(setup, explored),
             breezy: mask(setup, facts.breezy),
             wumpus: mask(setup, wumpus),
@@ -135,26 +140,26 @@ impl Model {
         indices(mask).map(|at| self.tiles[at])
     }
 
-    pub(super) fn frontier(&self, belief: Belief) -> Mask {
+    pub(super) fn frontier(&self, belief: BeliefMasks) -> Mask {
         self.neighbours(belief.seen) & !belief.seen
     }
 
     /// The tiles that are safe for the simplest reason. Others may be safe too.
-    pub(super) fn plainly_safe(&self, belief: Belief) -> Mask {
+    pub(super) fn plainly_safe(&self, belief: BeliefMasks) -> Mask {
         let wumpus = if belief.arrow == Arrow::Hit { 0 } else { belief.wumpus };
         self.neighbours(belief.seen & !belief.breezy) & !belief.seen & !wumpus
     }
 
     /// Every way to enter a new tile, then every shot that might hit, then leaving.
-    pub(super) fn goals(&self, belief: Belief) -> Vec<Goal> {
+    pub(super) fn goals(&self, belief: BeliefMasks) -> Vec<Goal> {
         let (size, mut entries, mut shots) = (self.setup.size(), Vec::new(), Vec::new());
         for tile in self.tiles(belief.seen) {
             for heading in Heading::ALL {
                 let Some(ahead) = size.step(tile, heading) else { continue };
                 if belief.seen & self.bit(ahead) == 0 {
-                    entries.push(Goal::Enter(Pose { tile: ahead, heading }));
+                    entries.push(Goal::Enter(TilePose { tile: ahead, heading }));
                 }
-                let pose = Pose { tile, heading };
+                let pose = TilePose { tile, heading };
                 if belief.arrow == Arrow::Ready && self.targets(belief, pose) != 0 {
                     shots.push(Goal::Shoot(pose));
                 }
@@ -166,12 +171,12 @@ impl Model {
     }
 
     /// The wumpus's possible tiles in the line of fire.
-    pub(super) fn targets(&self, belief: Belief, pose: Pose) -> Mask {
+    pub(super) fn targets(&self, belief: BeliefMasks, pose: TilePose) -> Mask {
         belief.wumpus & mask(self.setup, self.setup.line_of_fire(pose))
     }
 
     /// The beliefs that the robot can live to have after `goal`.
-    pub(super) fn branches(&self, belief: Belief, goal: Goal) -> Vec<Branch> {
+    pub(super) fn branches(&self, belief: BeliefMasks, goal: Goal) -> Vec<Branch> {
         let mut branches = Vec::new();
         let mut add = |belief, copies| match self.weight(belief) {
             0 => {}
@@ -182,12 +187,19 @@ impl Model {
             Goal::Shoot(pose) => {
                 let (hit, arrow) = (self.targets(belief, pose), Arrow::Hit);
                 if self.setup.shares_tiles() {
-                    add(Belief { wumpus: 0, arrow, ..belief }, hit.count_ones().into());
+                    add(BeliefMasks { wumpus: 0, arrow, ..belief }, hit.count_ones().into());
                 } else {
-                    add(Belief { wumpus: hit, arrow, ..belief }, 1);
+                    add(BeliefMasks { wumpus: hit, arrow, ..belief }, 1);
                 }
                 if belief.wumpus != hit {
-                    add(Belief { wumpus: belief.wumpus & !hit, arrow: Arrow::Missed, ..belief }, 1);
+                    add(
+                        BeliefMasks {
+                            wumpus: belief.wumpus & !hit,
+                            arrow: Arrow::Missed,
+                            ..belief
+                        },
+                        1,
+                    );
                 }
             }
             Goal::Leave => {}
@@ -199,7 +211,7 @@ impl Model {
     /// settings forbid it.
     pub(super) fn payoff(
         &self,
-        belief: Belief,
+        belief: BeliefMasks,
         weight: i64,
         goal: Goal,
         branches: &[Branch],
@@ -221,7 +233,7 @@ impl Model {
     }
 
     /// Visits the belief for each mix of signals on `tile`. Gold that is found there is grabbed.
-    fn enter(&self, belief: Belief, tile: Tile, mut visit: impl FnMut(Belief)) {
+    fn enter(&self, belief: BeliefMasks, tile: Tile, mut visit: impl FnMut(BeliefMasks)) {
         let (here, around) = (self.bit(tile), self.around[self.setup.size().index(tile)]);
         let some = |tiles: Mask| (tiles != 0).then_some(tiles);
         let split = |tiles: Mask, near: Mask| [some(tiles & near), some(tiles & !near & !here)];
@@ -235,7 +247,7 @@ impl Model {
         for gold in [in_hand.then_some(0), near, far].into_iter().flatten() {
             for wumpus in wumpus.into_iter().flatten() {
                 for breezy in [belief.breezy, belief.breezy | here] {
-                    visit(Belief { seen: belief.seen | here, breezy, wumpus, gold, ..belief });
+                    visit(BeliefMasks { seen: belief.seen | here, breezy, wumpus, gold, ..belief });
                 }
             }
         }

@@ -11,17 +11,17 @@ use rustc_hash::FxHashMap;
 
 use super::distances::Distances;
 use super::free_walk::FreeWalk;
-use super::model::{Belief, Branch, Model, Worth};
+use super::model::{BeliefMasks, Branch, Model, Worth};
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::grid::Pose;
+use crate::games::grid::TilePose;
 use crate::games::wumpus::policy::Goal;
 
-/// A move is lowered this fraction of an action past its rival, so the two do not keep swapping.
+/// A move is lowered this fraction of an action past its other_agent, so the two do not keep swapping.
 const OVERSHOOT: i64 = 8;
 
-struct Position {
-    belief: Belief,
-    pose: Pose,
+struct SearchState {
+    belief: BeliefMasks,
+    pose: TilePose,
     weight: i64,
     ceiling: i64,
     /// The best goal, once the ceiling is known to be the value.
@@ -34,27 +34,27 @@ struct Move {
     goal: Goal,
     /// What it pays at once; until it is opened, a ceiling on all that it leads to.
     payoff: i64,
-    /// Into [`Search::links`], once opened.
+    /// Into [`ExactSearch::links`], once opened.
     links: Option<Range<u32>>,
 }
 
 /// The payoff of a move that the settings forbid or that gives up a win.
 const RULED_OUT: i64 = i64::MIN / 2;
 
-pub(super) struct Search<'a> {
+pub(super) struct ExactSearch<'a> {
     model: &'a Model,
     cancel: &'a Cancel,
     free_walk: FreeWalk<'a>,
     distances: Distances<'a>,
-    positions: Vec<Position>,
-    position_at: FxHashMap<(Belief, Pose), u32>,
+    positions: Vec<SearchState>,
+    position_at: FxHashMap<(BeliefMasks, TilePose), u32>,
     moves: Vec<Move>,
-    moves_from: FxHashMap<Belief, Range<u32>>,
+    moves_from: FxHashMap<BeliefMasks, Range<u32>>,
     /// The positions that moves lead to, and how many times each counts.
     links: Vec<(u32, u8)>,
 }
 
-impl<'a> Search<'a> {
+impl<'a> ExactSearch<'a> {
     pub(super) fn new(model: &'a Model, cancel: &'a Cancel) -> Self {
         Self {
             model,
@@ -80,12 +80,16 @@ impl<'a> Search<'a> {
     }
 
     /// The best goal, and its value summed over the worlds of the branch's belief.
-    pub(super) fn solve(&mut self, branch: Branch, pose: Pose) -> Result<(Goal, i64), Cancelled> {
+    pub(super) fn solve(
+        &mut self,
+        branch: Branch,
+        pose: TilePose,
+    ) -> Result<(Goal, i64), Cancelled> {
         let at = self.position(branch, pose) as usize;
         loop {
             match self.positions[at] {
-                Position { settled: Some(goal), ceiling, .. } => return Ok((goal, ceiling)),
-                Position { ceiling, weight, .. } => self.lower(at, ceiling - weight)?,
+                SearchState { settled: Some(goal), ceiling, .. } => return Ok((goal, ceiling)),
+                SearchState { ceiling, weight, .. } => self.lower(at, ceiling - weight)?,
             }
         }
     }
@@ -93,12 +97,12 @@ impl<'a> Search<'a> {
     /// Works on a position until it is settled or its ceiling is at most `target`.
     fn lower(&mut self, at: usize, target: i64) -> Result<(), Cancelled> {
         self.cancel.check()?;
-        let Position { belief, pose, weight, .. } = self.positions[at];
+        let SearchState { belief, pose, weight, .. } = self.positions[at];
         let walks = self.distances.walks(belief.seen, pose);
         let moves = self.moves(belief, weight);
         loop {
             // Among equals, one that is settled ends the work.
-            let (mut best, mut rank, mut rival) = (0, (RULED_OUT, false), RULED_OUT);
+            let (mut best, mut rank, mut other_agent) = (0, (RULED_OUT, false), RULED_OUT);
             for index in moves.clone() {
                 let walk = walks.cost(self.model, self.moves[index].goal);
                 let (ceiling, settled) = self.appraise(&self.moves[index]);
@@ -107,7 +111,7 @@ impl<'a> Search<'a> {
                     best = index;
                     std::mem::swap(&mut other, &mut rank);
                 }
-                rival = rival.max(other.0);
+                other_agent = other_agent.max(other.0);
             }
             let ((ceiling, settled), position) = (rank, &mut self.positions[at]);
             position.ceiling = position.ceiling.min(ceiling);
@@ -118,7 +122,10 @@ impl<'a> Search<'a> {
             match self.moves[best].links.clone() {
                 None => self.open(best, belief, weight),
                 Some(links) => {
-                    self.lower_all(links, ceiling - target.max(rival - weight / OVERSHOOT - 1))?;
+                    self.lower_all(
+                        links,
+                        ceiling - target.max(other_agent - weight / OVERSHOOT - 1),
+                    )?;
                 }
             }
         }
@@ -130,7 +137,7 @@ impl<'a> Search<'a> {
             let rest = self.linked(first..links.end).filter(|link| link.0.settled.is_none());
             let open_weight: i64 = rest.map(|(position, copies)| copies * position.weight).sum();
             let (at, copies) = self.links[first as usize];
-            let Position { ceiling, weight, settled, .. } = self.positions[at as usize];
+            let SearchState { ceiling, weight, settled, .. } = self.positions[at as usize];
             if settled.is_none() && drop > 0 {
                 let share = i128::from(drop) * i128::from(weight) / i128::from(open_weight);
                 self.lower(at as usize, ceiling - (share as i64).max(1))?;
@@ -140,7 +147,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    fn linked(&self, links: Range<u32>) -> impl Iterator<Item = (&Position, i64)> {
+    fn linked(&self, links: Range<u32>) -> impl Iterator<Item = (&SearchState, i64)> {
         let links = &self.links[links.start as usize..links.end as usize];
         links.iter().map(|&(at, copies)| (&self.positions[at as usize], copies.into()))
     }
@@ -153,16 +160,16 @@ impl<'a> Search<'a> {
         })
     }
 
-    fn position(&mut self, Branch { belief, weight, .. }: Branch, pose: Pose) -> u32 {
+    fn position(&mut self, Branch { belief, weight, .. }: Branch, pose: TilePose) -> u32 {
         *self.position_at.entry((belief, pose)).or_insert_with(|| {
             let free = self.free_walk.best(belief, weight);
             let ceiling = self.distances.ceiling(belief, weight, free, pose);
-            self.positions.push(Position { belief, pose, weight, ceiling, settled: None });
+            self.positions.push(SearchState { belief, pose, weight, ceiling, settled: None });
             self.positions.len() as u32 - 1
         })
     }
 
-    fn moves(&mut self, belief: Belief, weight: i64) -> Range<usize> {
+    fn moves(&mut self, belief: BeliefMasks, weight: i64) -> Range<usize> {
         let moves = self.moves_from.entry(belief).or_insert_with(|| {
             let free = self.free_walk.best(belief, weight);
             let start = self.moves.len() as u32;
@@ -177,7 +184,7 @@ impl<'a> Search<'a> {
     }
 
     /// Replaces a move's estimate by what it pays and the positions that it leads to.
-    fn open(&mut self, index: usize, belief: Belief, weight: i64) {
+    fn open(&mut self, index: usize, belief: BeliefMasks, weight: i64) {
         let goal = self.moves[index].goal;
         let branches = self.model.branches(belief, goal);
         let payoff = self.model.payoff(belief, weight, goal, &branches).filter(|_| {

@@ -2,7 +2,7 @@
 
 use std::array;
 
-use super::model::{Belief, MOST_TILES, Mask, Model, indices};
+use super::model::{BeliefMasks, MOST_TILES, Mask, Model, indices};
 use crate::games::wumpus::setup::{HOME, Setup, TILES_PER_PIT};
 
 /// By `n`, the weight of all the ways to lay out the pits when `n` tiles may have one.
@@ -19,14 +19,14 @@ pub(super) fn pit_layouts(setup: Setup) -> [i64; MOST_TILES] {
 
 impl Model {
     /// The total weight of the worlds that fit.
-    pub(super) fn weight(&self, belief: Belief) -> i64 {
+    pub(super) fn weight(&self, belief: BeliefMasks) -> i64 {
         let cleared = belief.seen | self.bit(HOME) | self.neighbours(belief.seen & !belief.breezy);
         self.weight_within(belief, self.everywhere() & !cleared, belief.breezy)
     }
 
     /// The weight of the worlds with every pit in `pits` and a pit beside each of `breezes`: those
     /// that explain the other breezes, less those of them that leave the first unexplained.
-    fn weight_within(&self, belief: Belief, pits: Mask, breezes: Mask) -> i64 {
+    fn weight_within(&self, belief: BeliefMasks, pits: Mask, breezes: Mask) -> i64 {
         let Some(first) = indices(breezes).next() else {
             return self.unconstrained_weight(belief, pits);
         };
@@ -38,7 +38,11 @@ impl Model {
             - self.weight_within(belief, pits & !causes, others)
     }
 
-    fn unconstrained_weight(&self, Belief { wumpus, gold, .. }: Belief, pits: Mask) -> i64 {
+    fn unconstrained_weight(
+        &self,
+        BeliefMasks { wumpus, gold, .. }: BeliefMasks,
+        pits: Mask,
+    ) -> i64 {
         let count = |tiles: Mask| i64::from(tiles.count_ones());
         let room = pits.count_ones() as usize;
         if self.setup.shares_tiles() {

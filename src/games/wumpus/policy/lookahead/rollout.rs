@@ -62,7 +62,7 @@ impl Rollout {
             smelly: setup.around(hazards.wumpus),
             gold: facts.gold - taken,
             reached: knowledge.explored,
-            maybe_pit: facts.pits,
+            maybe_pit: facts.possible_pits,
             maybe_wumpus: if alive { facts.wumpus } else { TileSet::EMPTY },
             maybe_gold: facts.gold,
             armed: knowledge.shot.is_none(),

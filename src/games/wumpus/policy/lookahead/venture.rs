@@ -1,7 +1,7 @@
 //! What to do when no safe tile is left: shoot, gamble or give up.
 
 use super::rollout::{Forecast, Rollout};
-use crate::games::grid::{Heading, Pose, Routes, TileSet};
+use crate::games::grid::{Heading, Routes, TilePose, TileSet};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::{Policy, Settings};
@@ -61,7 +61,7 @@ fn forecast(knowledge: &Knowledge, starts: &[Rollout], goal: Goal) -> Forecast {
     let survivors: Vec<_> = starts.iter().filter_map(|start| start.after(goal)).collect();
     let share = (1.0 - risk) / survivors.len().max(1) as f64;
     let mean = |part: fn(&Forecast) -> f64| share * survivors.iter().map(part).sum::<f64>();
-    let way_home = |pose: Pose| f64::from(pose.tile.x + pose.tile.y);
+    let way_home = |pose: TilePose| f64::from(pose.tile.x + pose.tile.y);
     let detour = goal.pose().map_or(0.0, way_home) - way_home(knowledge.pose);
     Forecast {
         wins: mean(|forecast| forecast.wins),
@@ -77,9 +77,9 @@ fn shots(knowledge: &Knowledge, settings: Settings, routes: &Routes) -> Vec<(u16
     if knowledge.shot.is_some() || !lairs.meets(frontier) {
         return Vec::new();
     }
-    let mut shots: Vec<(TileSet, u16, Pose)> = Vec::new();
+    let mut shots: Vec<(TileSet, u16, TilePose)> = Vec::new();
     for tile in knowledge.explored.iter() {
-        for pose in Heading::ALL.map(|heading| Pose { tile, heading }) {
+        for pose in Heading::ALL.map(|heading| TilePose { tile, heading }) {
             let targets = lairs & knowledge.setup.line_of_fire(pose);
             let allowed = !targets.is_empty() && (settings.probe_shots || targets == lairs);
             let Some(walk) = routes.cost(pose).filter(|_| allowed) else { continue };
@@ -104,7 +104,7 @@ fn gambles(knowledge: &Knowledge, policy: Policy, routes: &Routes) -> Vec<(u16, 
     let frontier = knowledge.explored.neighbours(knowledge.setup.size()) - knowledge.explored;
     let tiles = frontier.iter().filter(|&tile| knowledge.risk(tile) < too_risky);
     let mut ways: Vec<_> = tiles.filter_map(|tile| routes.arrival(tile)).collect();
-    let doubt = |pose: Pose| knowledge.risk(pose.tile) - knowledge.gold(pose.tile);
+    let doubt = |pose: TilePose| knowledge.risk(pose.tile) - knowledge.gold(pose.tile);
     ways.sort_by(|a, b| doubt(a.1).total_cmp(&doubt(b.1)).then(a.0.cmp(&b.0)));
     ways.into_iter().take(GAMBLES).map(|(walk, pose)| (walk, Goal::Enter(pose))).collect()
 }

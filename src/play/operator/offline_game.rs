@@ -4,13 +4,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::{Operator, Question, Reply};
-use crate::play::agent::Agent;
 use crate::games::cancel::Cancel;
-use crate::protocol::Message;
-use crate::play::offline::Transcript;
 use crate::games::wumpus::{Settings, Setup, Strategy};
+use crate::play::agent::Agent;
+use crate::play::offline::Transcript;
+use crate::protocol::Message;
 
-pub(crate) struct Offline {
+pub(crate) struct OfflineGame {
     agent: Agent,
     strategy: Arc<Strategy>,
     operator: Operator,
@@ -19,7 +19,7 @@ pub(crate) struct Offline {
     messages: Vec<Message>,
 }
 
-impl Offline {
+impl OfflineGame {
     pub(crate) fn new(
         setup: Setup,
         settings: Settings,

@@ -10,7 +10,7 @@ const EPISODES_KEPT: usize = 64;
 
 /// Where a command's episode stands among those heard.
 #[derive(Debug, PartialEq)]
-pub(super) enum Episode {
+pub(super) enum EpisodeAge {
     Current,
     New,
     /// Since replaced by this one.
@@ -18,7 +18,7 @@ pub(super) enum Episode {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Ledger {
+pub(super) struct ResultCache {
     /// The current one is last.
     episodes: VecDeque<u32>,
     finished: VecDeque<(Command, CommandResult)>,
@@ -26,14 +26,14 @@ pub(super) struct Ledger {
     latest_step: Option<u32>,
 }
 
-impl Ledger {
+impl ResultCache {
     /// Makes an episode that was not heard recently the current one.
-    pub(super) fn enter(&mut self, episode: u32) -> Episode {
+    pub(super) fn enter(&mut self, episode: u32) -> EpisodeAge {
         match self.episodes.back() {
-            Some(&current) if current == episode => return Episode::Current,
+            Some(&current) if current == episode => return EpisodeAge::Current,
             // People who type commands use 0 again and again.
             Some(&current) if episode != 0 && self.episodes.contains(&episode) => {
-                return Episode::Replaced(current);
+                return EpisodeAge::Replaced(current);
             }
             _ => {}
         }
@@ -43,7 +43,7 @@ impl Ledger {
         self.episodes.push_back(episode);
         self.finished.retain(|(command, _)| command.episode != episode);
         self.latest_step = None;
-        Episode::New
+        EpisodeAge::New
     }
 
     /// Takes on a step of the current episode, unless a later one came first.

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::failure::Failure;
-use super::locator::Estimate;
+use super::locator::TimedPose;
 use super::settings::Axis;
-use super::{Pose2, Settings, Velocity};
+use super::{PoseInMetres, Settings, Velocity};
 use crate::games::grid::wrap_angle;
 
 /// The share of the acceleration limit that braking plans with. The rest makes up for surprises.
@@ -15,7 +15,8 @@ const ALLOWANCE_SLACK: f64 = 2.0;
 /// The robot is at rest once it has all but stood still for this long.
 const REST: Duration = Duration::from_millis(55);
 /// The distance over which a robot rejoins its line, at least and at most, in tiles.
-const LOOKAHEAD: (f64, f64) = (0.24, 0.5);
+const SHORTEST_LOOKAHEAD: f64 = 0.24;
+const LONGEST_LOOKAHEAD: f64 = 0.5;
 /// A turn that has gone this far backwards is not noise, in radians.
 const WRONG_WAY: f64 = 0.8;
 
@@ -24,9 +25,9 @@ const WRONG_WAY: f64 = 0.8;
 pub(super) struct Situation {
     /// The time since the previous tick, which counts against the time allowance.
     pub elapsed: Duration,
-    pub measured: Estimate,
+    pub measured: TimedPose,
     /// `measured`, moved on by the velocities that it does not show yet.
-    pub predicted: Pose2,
+    pub predicted: PoseInMetres,
     /// The velocity last sent.
     pub velocity: Velocity,
 }
@@ -44,7 +45,7 @@ enum Path {
     /// headings, keeps the direction of a half turn and knows no seam at ±π.
     Turn { left: f64, yaw: f64 },
     /// Along the line that runs through `end` in the direction of its yaw.
-    Drive { end: Pose2 },
+    Drive { end: PoseInMetres },
 }
 
 #[derive(Debug)]
@@ -52,11 +53,11 @@ enum Phase {
     Moving,
     Braking,
     /// Zero is being sent, and this is the reading that later ones are compared with.
-    Settling(Estimate),
+    Settling(TimedPose),
 }
 
 #[derive(Debug)]
-pub(super) struct Stroke {
+pub(super) struct Segment {
     path: Path,
     /// Signed: negative is to the right, or backwards.
     span: f64,
@@ -66,12 +67,12 @@ pub(super) struct Stroke {
     spent: Duration,
 }
 
-impl Stroke {
-    pub(super) fn turn(from: Pose2, angle: f64, reaction: f64) -> Self {
+impl Segment {
+    pub(super) fn turn(from: PoseInMetres, angle: f64, reaction: f64) -> Self {
         Self::new(Path::Turn { left: angle, yaw: from.yaw }, angle, reaction)
     }
 
-    pub(super) fn drive(from: Pose2, end: Pose2, reaction: f64) -> Self {
+    pub(super) fn drive(from: PoseInMetres, end: PoseInMetres, reaction: f64) -> Self {
         Self::new(Path::Drive { end }, -from.seen_from(end).x, reaction)
     }
 
@@ -132,7 +133,7 @@ impl Stroke {
                 let offset = at.measured.pose.seen_from(*end);
                 let behind_start = -direction * offset.x - self.span.abs();
                 let astray = offset.y.abs().max(behind_start);
-                if astray > settings.place_tolerance() {
+                if astray > settings.pose_tolerance() {
                     return Err(Failure::OffCourse(astray));
                 }
                 Ok(-direction * at.predicted.seen_from(*end).x)
@@ -147,7 +148,8 @@ impl Stroke {
         // Follow the cubic that meets the line, level with it, a short way ahead.
         let offset = at.predicted.seen_from(end);
         let pace = at.velocity.linear;
-        let ahead = left.clamp(LOOKAHEAD.0 * settings.tile_size, LOOKAHEAD.1 * settings.tile_size);
+        let ahead = (left / settings.tile_size).clamp(SHORTEST_LOOKAHEAD, LONGEST_LOOKAHEAD)
+            * settings.tile_size;
         let ahead = ahead.max(8.0 * pace.abs() * self.reaction);
         let to_line = 6.0 * offset.y / (ahead * ahead) * pace;
         let to_heading = 4.0 * offset.yaw / ahead * pace.abs();
@@ -163,7 +165,7 @@ fn approach_speed(left: f64, reaction: f64, axis: Axis) -> f64 {
     ((2.0 * braking * left + lead * lead).sqrt() - lead).max(axis.crawl).min(axis.speed)
 }
 
-fn is_still(earlier: Pose2, later: Pose2, settings: &Settings) -> bool {
+fn is_still(earlier: PoseInMetres, later: PoseInMetres, settings: &Settings) -> bool {
     earlier.distance_to(later) < settings.position_tolerance / 3.0
         && earlier.turn_to(later).abs() < settings.heading_tolerance / 3.0
 }

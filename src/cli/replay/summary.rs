@@ -7,15 +7,15 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use serde_json::json;
 
-use crate::play::replay::{Difference, Verdict};
 use crate::cli::is_closed_pipe;
 use crate::cli::show::{self, Show};
-use crate::protocol::printable;
 use crate::games::text::counted;
+use crate::play::replay::{Difference, Verdict};
+use crate::protocol::printable;
 
 const DIFFERENT: u8 = 1;
 
-pub(super) struct Tally {
+pub(super) struct ReplaySummary {
     show: Show,
     json: bool,
     same: usize,
@@ -27,7 +27,7 @@ pub(super) struct Tally {
     output: io::Result<()>,
 }
 
-impl Tally {
+impl ReplaySummary {
     pub fn new(show: Show, json: bool) -> Self {
         let warned_of_settings = BTreeSet::new();
         let (same, different, not_compared, same_commands) = (0, 0, 0, 0);

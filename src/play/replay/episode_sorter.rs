@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::SKEW;
-use super::game::{Answer, Dealt, Game, Moment, Source};
+use super::game::{BoardSource, Dealt, Moment, RecordedGame, RecordedInput};
 use crate::protocol::{Board, Command, CommandResult, Message, Percept, State, Status, printable};
 
 /// Games stay open this long, for the messages that a slower topic has yet to deliver.
@@ -16,15 +16,15 @@ const LOOSE_ANSWERS: usize = 64;
 const KNOWN_AGENTS: usize = 8;
 
 #[derive(Default)]
-pub(super) struct Table {
+pub(super) struct EpisodeSorter {
     /// In the order of their starts. The last is the current game, which episode 0 stands for.
-    started: VecDeque<Game>,
-    expected: VecDeque<Game>,
+    started: VecDeque<RecordedGame>,
+    expected: VecDeque<RecordedGame>,
     closed: VecDeque<u32>,
     /// The current game's board, if that came with episode 0.
     typed: Option<Board>,
     /// The latest answers with episode 0, which may be meant for a game that is about to show.
-    loose: VecDeque<Answer>,
+    loose: VecDeque<RecordedInput>,
     has_commands: bool,
     agent_ids: VecDeque<u64>,
     /// The policy and `probe_shots` in the latest status.
@@ -33,9 +33,9 @@ pub(super) struct Table {
     pub first_board: Option<Moment>,
 }
 
-impl Table {
+impl EpisodeSorter {
     pub fn take(&mut self, at: Moment, message: Message) {
-        let answer = |step, message| Answer { step, message, first: at, last: at };
+        let answer = |step, message| RecordedInput { step, message, first: at, last: at };
         match message {
             Message::Board(board) => {
                 self.first_board.get_or_insert(at);
@@ -72,12 +72,12 @@ impl Table {
     }
 
     /// Closes a game if too many are open.
-    pub fn surplus(&mut self) -> Option<Game> {
+    pub fn surplus(&mut self) -> Option<RecordedGame> {
         if self.started.len() > OPEN_GAMES { self.oldest() } else { None }
     }
 
     /// Closes a game, though never the current one.
-    pub fn oldest(&mut self) -> Option<Game> {
+    pub fn oldest(&mut self) -> Option<RecordedGame> {
         if self.started.len() < 2 {
             return self.expected.pop_front();
         }
@@ -89,7 +89,7 @@ impl Table {
         Some(game)
     }
 
-    pub fn close(&mut self) -> impl Iterator<Item = Game> {
+    pub fn close(&mut self) -> impl Iterator<Item = RecordedGame> {
         self.started.drain(..)
     }
 
@@ -105,12 +105,12 @@ impl Table {
         game.last_heard = at.time;
         // The agent's first word may have overtaken this board, and been given a typed one.
         let is_news = game.board.as_ref().is_none_or(|dealt| match dealt.source {
-            Source::Numbered => false,
-            Source::Typed => at.time < game.opened.time + SKEW,
-            Source::Again => true,
+            BoardSource::Numbered => false,
+            BoardSource::Typed => at.time < game.opened.time + SKEW,
+            BoardSource::Again => true,
         });
         if is_news {
-            game.deal(Dealt { board, at, source: Source::Numbered });
+            game.deal(Dealt { board, at, source: BoardSource::Numbered });
             self.typed = None;
         }
     }
@@ -120,23 +120,23 @@ impl Table {
             return;
         }
         self.typed = Some(board.clone());
-        let is_overtaken = |game: &&mut Game| match &game.board {
+        let is_overtaken = |game: &&mut RecordedGame| match &game.board {
             None => game.endings.is_empty() || at.time < game.opened.time + SKEW,
             Some(dealt) => {
-                dealt.source == Source::Again
+                dealt.source == BoardSource::Again
                     && at.time < game.opened.time + SKEW
                     && game.endings.is_empty()
                     && game.last_step() <= 2
             }
         };
-        let dealt = Dealt { board, at, source: Source::Typed };
+        let dealt = Dealt { board, at, source: BoardSource::Typed };
         match self.started.back_mut().filter(is_overtaken) {
             Some(game) => game.deal(dealt),
             None => self.push(self.blank(0, at)).deal(dealt),
         }
     }
 
-    fn take_answer(&mut self, number: u32, answer: Answer) {
+    fn take_answer(&mut self, number: u32, answer: RecordedInput) {
         if number != 0 {
             if let Some(game) = self.find_or_expect(number, answer.first) {
                 game.add_answer(answer);
@@ -198,7 +198,7 @@ impl Table {
     }
 
     /// The game that the agent plays as `number`. If that is news, it may be a typed board's.
-    fn hear_agent_play(&mut self, number: u32, at: Moment) -> &mut Game {
+    fn hear_agent_play(&mut self, number: u32, at: Moment) -> &mut RecordedGame {
         if let Some(index) = self.position(number) {
             return &mut self.started[index];
         }
@@ -217,7 +217,7 @@ impl Table {
         let percepts = retired.and_then(|game| game.answers.get(&0).cloned());
         let game = self.start(number, at);
         if let Some(board) = board {
-            game.deal(Dealt { board, at, source: Source::Again });
+            game.deal(Dealt { board, at, source: BoardSource::Again });
         }
         percepts
             .into_iter()
@@ -227,15 +227,15 @@ impl Table {
     }
 
     /// The game with this number, which becomes the current one if it had not started.
-    fn start(&mut self, number: u32, at: Moment) -> &mut Game {
+    fn start(&mut self, number: u32, at: Moment) -> &mut RecordedGame {
         if let Some(index) = self.position(number) {
             return &mut self.started[index];
         }
         let game = self.withdraw(number).unwrap_or_else(|| self.blank(number, at));
-        self.push(Game { opened: at, is_first: !self.has_commands, ..game })
+        self.push(RecordedGame { opened: at, is_first: !self.has_commands, ..game })
     }
 
-    fn push(&mut self, mut game: Game) -> &mut Game {
+    fn push(&mut self, mut game: RecordedGame) -> &mut RecordedGame {
         for answer in self.loose.drain(..) {
             game.add_answer(if self.started.is_empty() {
                 answer
@@ -246,7 +246,7 @@ impl Table {
         self.started.push_back_mut(game)
     }
 
-    fn find_or_expect(&mut self, number: u32, at: Moment) -> Option<&mut Game> {
+    fn find_or_expect(&mut self, number: u32, at: Moment) -> Option<&mut RecordedGame> {
         if let Some(index) = self.position(number) {
             return self.started.get_mut(index);
         }
@@ -264,13 +264,13 @@ impl Table {
         self.started.iter().rposition(|game| game.number == number && !game.is_retired)
     }
 
-    fn withdraw(&mut self, number: u32) -> Option<Game> {
+    fn withdraw(&mut self, number: u32) -> Option<RecordedGame> {
         let index = self.expected.iter().position(|game| game.number == number)?;
         self.expected.remove(index)
     }
 
-    fn blank(&self, number: u32, opened: Moment) -> Game {
-        Game { number, opened, is_first: !self.has_commands, ..Game::default() }
+    fn blank(&self, number: u32, opened: Moment) -> RecordedGame {
+        RecordedGame { number, opened, is_first: !self.has_commands, ..RecordedGame::default() }
     }
 }
 

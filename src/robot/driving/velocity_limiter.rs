@@ -3,19 +3,19 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::locator::Estimate;
+use super::locator::TimedPose;
 use super::settings::Axis;
-use super::{Pose2, Settings, Velocity};
+use super::{PoseInMetres, Settings, Velocity};
 
 /// Longer than any odometry's age plus any `base_latency`.
 const MEMORY: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
-pub(super) struct Throttle {
+pub(super) struct VelocityLimiter {
     sent: VecDeque<(Duration, Velocity)>,
 }
 
-impl Throttle {
+impl VelocityLimiter {
     pub(super) fn velocity(&self) -> Velocity {
         self.sent.back().map_or(Velocity::ZERO, |&(_, velocity)| velocity)
     }
@@ -43,7 +43,12 @@ impl Throttle {
 
     /// Where the robot will be once it has obeyed all that was sent. Odometry shows the past, and
     /// steering by it alone overshoots.
-    pub(super) fn predict(&self, now: Duration, estimate: Estimate, settings: &Settings) -> Pose2 {
+    pub(super) fn predict(
+        &self,
+        now: Duration,
+        estimate: TimedPose,
+        settings: &Settings,
+    ) -> PoseInMetres {
         let unseen = estimate.at.saturating_sub(Duration::from_secs_f64(settings.base_latency));
         let ends = self.sent.iter().skip(1).map(|&(at, _)| at).chain([now]);
         let spells = self.sent.iter().zip(ends).filter(|&(_, end)| end > unseen);

@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 
 use super::failure::Failure;
-use super::ledger::Ledger;
 use super::order::Order;
+use super::result_cache::ResultCache;
 use crate::protocol::{Command, CommandResult, printable};
 
 /// Wumpus advances on percepts, so an eager sensor can put the agent some steps ahead.
@@ -12,7 +12,7 @@ const MOST_WAITING: usize = 256;
 
 /// What a command for this robot turned out to be.
 #[derive(Debug)]
-pub(super) enum Heard {
+pub(super) enum Admission {
     /// New, or a repeat of one that is unfinished.
     Wanted,
     /// Settled already, with this answer.
@@ -24,45 +24,45 @@ pub(super) enum Heard {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Agenda {
-    pub ledger: Ledger,
+pub(super) struct CommandQueue {
+    pub results: ResultCache,
     /// Unfinished, oldest first.
     orders: VecDeque<Order>,
 }
 
-impl Agenda {
+impl CommandQueue {
     pub(super) fn current(&self) -> Option<&Order> {
         self.orders.front()
     }
 
     /// Sorts a command of the current episode.
-    pub(super) fn hear(&mut self, command: &Command, tile_size: f64) -> Heard {
+    pub(super) fn hear(&mut self, command: &Command, tile_size: f64) -> Admission {
         if let Some(order) = self.orders.iter_mut().find(|o| o.command.step == command.step) {
             if !order.command.same_order(command) {
-                return Heard::Refused(Failure::Changed(command.step));
+                return Admission::Refused(Failure::Changed(command.step));
             }
             order.command.started |= command.started;
-            return Heard::Wanted;
+            return Admission::Wanted;
         }
         if let Some(result) = self.recall(command) {
-            return Heard::Answered(result);
+            return Admission::Answered(result);
         }
         match Order::new(command, tile_size) {
-            Err(failure) => Heard::Refused(failure),
+            Err(failure) => Admission::Refused(failure),
             Ok(_) if self.orders.len() == MOST_WAITING => {
-                Heard::Refused(Failure::Backlog(MOST_WAITING))
+                Admission::Refused(Failure::Backlog(MOST_WAITING))
             }
-            Ok(_) if !self.ledger.admit(command.step) => Heard::Stale,
+            Ok(_) if !self.results.admit(command.step) => Admission::Stale,
             Ok(order) => {
                 self.orders.push_back(order);
-                Heard::Wanted
+                Admission::Wanted
             }
         }
     }
 
     /// The answer to a step that is finished.
     pub(super) fn recall(&self, command: &Command) -> Option<CommandResult> {
-        let (first, result) = self.ledger.recall(command)?;
+        let (first, result) = self.results.recall(command)?;
         Some(if first.same_order(command) || !result.ok {
             result.clone()
         } else {
@@ -82,7 +82,7 @@ impl Agenda {
         outcome: Result<(), &Failure>,
     ) -> CommandResult {
         let result = result_of(&command, outcome);
-        self.ledger.record(command, result.clone());
+        self.results.record(command, result.clone());
         result
     }
 }

@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::std_msgs::msg::String as Name;
 
-use super::base::{NEWEST, fix, topic_of};
+use super::base_topics::{NEWEST, fix, topic_of};
 use super::runtime::{Node, Outlet, RELIABLE, Ready};
-use crate::robot::driving::Pose2;
 use crate::play::referee::{Input, Referee};
+use crate::robot::driving::PoseInMetres;
 use crate::robot::scene::{GOLD, Scene, WUMPUS};
 
 /// Longer than Gazebo takes to start.
@@ -17,10 +17,10 @@ const PATIENCE: Duration = Duration::from_secs(15);
 struct Tracked {
     robot: String,
     poses: Ready<PoseStamped>,
-    latest: Option<Pose2>,
+    latest: Option<PoseInMetres>,
 }
 
-pub(super) struct Stage {
+pub(super) struct GroundTruth {
     tile_size: f64,
     robots: Vec<Tracked>,
     remove: Outlet<Name>,
@@ -28,7 +28,7 @@ pub(super) struct Stage {
     warn_at: Option<Instant>,
 }
 
-impl Stage {
+impl GroundTruth {
     pub fn new(node: &mut Node, scene: &Scene) -> anyhow::Result<Self> {
         let mut robots = Vec::new();
         for robot in scene.robot_names() {
@@ -46,7 +46,7 @@ impl Stage {
     }
 
     /// Takes in the newest poses, and returns whether every robot has had one.
-    pub fn is_set(&mut self, node: &mut Node) -> bool {
+    pub fn has_every_pose(&mut self, node: &mut Node) -> bool {
         for tracked in &mut self.robots {
             while let Some(pose) = tracked.poses.take() {
                 tracked.latest = Some(fix(&pose.header, &pose.pose).pose);
@@ -62,15 +62,15 @@ impl Stage {
         unseen.is_none()
     }
 
-    pub fn true_places(&self) -> impl Iterator<Item = Input> {
+    pub fn true_poses(&self) -> impl Iterator<Item = Input> {
         self.robots.iter().filter_map(|Tracked { robot, latest, .. }| {
-            let place = latest.as_ref()?.to_place(self.tile_size);
-            Some(Input::TruePlace { robot: robot.clone(), place })
+            let place = latest.as_ref()?.in_tiles(self.tile_size);
+            Some(Input::TruePose { robot: robot.clone(), place })
         })
     }
 
     /// Takes a killed wumpus and grabbed gold out of the scene, once each.
-    pub fn clear_away(&mut self, node: &mut Node, referee: &Referee) {
+    pub fn remove_models(&mut self, node: &mut Node, referee: &Referee) {
         let Some(arena) = referee.arena() else { return };
         for (model, is_gone) in [(WUMPUS, !arena.wumpus_alive()), (GOLD, arena.has_gold())] {
             if is_gone && !self.removed.contains(&model) {

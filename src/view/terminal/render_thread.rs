@@ -17,12 +17,12 @@ enum Slide {
     Text(String),
 }
 
-pub(crate) struct Projector {
+pub(crate) struct RenderThread {
     slides: Option<SyncSender<Slide>>,
     thread: JoinHandle<io::Result<()>>,
 }
 
-impl Projector {
+impl RenderThread {
     /// A frame that will be drawn over stays for `pace`, or less when many are waiting.
     pub(crate) fn start(screen: Screen<Stdout>, pace: Duration) -> Self {
         let (slides, waiting) = mpsc::sync_channel(MAX_WAITING);

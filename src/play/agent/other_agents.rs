@@ -6,11 +6,11 @@ use std::time::Duration;
 const FORGET_AFTER: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
-pub(super) struct Rivals {
+pub(super) struct OtherAgents {
     last_heard: Option<(u64, Duration)>,
 }
 
-impl Rivals {
+impl OtherAgents {
     /// Returns whether this is news.
     pub(super) fn hear(&mut self, now: Duration, agent_id: u64) -> bool {
         let is_news = self.complaint(now).is_none();

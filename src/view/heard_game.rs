@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::frame::{Frame, Next};
-use super::staging;
+use super::build_frame;
+use super::frame::{Decision, Frame};
+use crate::games::wumpus::World;
 use crate::protocol::{
     Belief, Board, Command, Game, Jump, Message, Percept, State, Status, WUMPUS_ROBOT, printable,
 };
-use crate::games::wumpus::World;
 
 /// Several times the longest game on the largest board. Later steps are not kept.
 const MAX_STEPS: u32 = 10_000;
@@ -15,7 +15,7 @@ const MAX_STEPS: u32 = 10_000;
 const MAX_JUMPS: usize = 256;
 
 #[derive(Default)]
-pub(super) struct Episode {
+pub(super) struct HeardGame {
     number: u32,
     pub board: Option<Board>,
     pub jumps: Option<Vec<Jump>>,
@@ -27,7 +27,7 @@ pub(super) struct Episode {
     cursor: u32,
 }
 
-impl Episode {
+impl HeardGame {
     pub(super) fn new(number: u32) -> Self {
         Self { number, ..Self::default() }
     }
@@ -50,7 +50,9 @@ impl Episode {
             Message::Percept(percept) if percept.step <= MAX_STEPS => {
                 self.percepts.entry(percept.step).or_insert(percept);
             }
-            Message::Belief(belief) if belief.step <= MAX_STEPS && staging::is_sound(&belief) => {
+            Message::Belief(belief)
+                if belief.step <= MAX_STEPS && build_frame::is_sound(&belief) =>
+            {
                 self.beliefs.entry(belief.step).or_insert(belief);
             }
             Message::Plan(mut plan) => {
@@ -118,16 +120,16 @@ impl Episode {
     pub(super) fn show(&mut self, step: u32, world: Option<&World>) -> Option<Frame> {
         let next = match self.ending().filter(|status| status.step.min(MAX_STEPS) <= step) {
             Some(status) => {
-                Next::End(Status { reason: printable(&status.reason), ..status.clone() })
+                Decision::End(Status { reason: printable(&status.reason), ..status.clone() })
             }
             None => {
                 let command = self.commands.get(&(step + 1))?;
                 let (robot, reason) = (printable(&command.robot), printable(&command.reason));
-                Next::Command(Command { robot, reason, ..*command })
+                Decision::Command(Command { robot, reason, ..*command })
             }
         };
         self.cursor = step + 1;
-        let frame = staging::frame(self, step, next, world);
+        let frame = build_frame::frame(self, step, next, world);
         while self.beliefs.range(..=step).nth(1).is_some() {
             self.beliefs.pop_first();
         }

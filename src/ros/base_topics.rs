@@ -8,7 +8,7 @@ use r2r::geometry_msgs::msg::{Point, Pose, Quaternion, Twist, TwistStamped, Vect
 use r2r::std_msgs::msg::Header;
 
 use super::runtime::{Node, Outlet, RELIABLE, Ready};
-use crate::robot::driving::{Fix, Pose2, Velocity};
+use crate::robot::driving::{Fix, PoseInMetres, Velocity};
 
 /// Matches every publisher, and never waits for a lost message when a newer one is there.
 pub(super) const NEWEST: QosProfile = QosProfile::default().best_effort().keep_last(1);
@@ -87,10 +87,13 @@ pub(super) fn fix(header: &Header, pose: &Pose) -> Fix {
     let Time { sec, nanosec } = header.stamp;
     let stamp = Duration::new(u64::try_from(sec).unwrap_or_default(), nanosec);
     let Quaternion { x, y, z, w } = pose.orientation;
-    Fix { stamp, pose: Pose2::from_quaternion(pose.position.x, pose.position.y, [x, y, z, w]) }
+    Fix {
+        stamp,
+        pose: PoseInMetres::from_quaternion(pose.position.x, pose.position.y, [x, y, z, w]),
+    }
 }
 
-pub(super) fn ros_pose(Pose2 { x, y, yaw }: Pose2) -> Pose {
+pub(super) fn ros_pose(PoseInMetres { x, y, yaw }: PoseInMetres) -> Pose {
     let (z, w) = (yaw / 2.0).sin_cos();
     Pose { position: Point { x, y, z: 0.0 }, orientation: Quaternion { x: 0.0, y: 0.0, z, w } }
 }

@@ -12,13 +12,13 @@ use crate::robot::scene::{ROBOT_RADIUS, Scene, SdfOptions, bridge_config};
 /// What every robot shares with the agent. Its other topics are in a namespace of its own.
 const SHARED_TOPICS: [&str; 3] = ["command", "result", "emergency_stop"];
 
-pub(super) struct Lineup {
+pub(super) struct ProcessPlan {
     pub drivers: Vec<Launch>,
     pub supports: Vec<Launch>,
     pub window: Option<Launch>,
 }
 
-impl Lineup {
+impl ProcessPlan {
     /// Writes what Gazebo needs into `folder`.
     pub fn new(
         parameters: &Parameters,

@@ -16,7 +16,7 @@ pub(crate) enum Gap {
     BlankLine,
     BlankLines,
     Comment,
-    /// A line of other text: the index of the last such line in [`Sheet::titles`].
+    /// A line of other text: the index of the last such line in [`GridText::titles`].
     Title(usize),
 }
 
@@ -31,13 +31,13 @@ struct Title {
 
 /// The rows of a text, in order.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Sheet {
+pub(crate) struct GridText {
     pub rows: Vec<(Gap, Row)>,
     pub count: Option<Count>,
     titles: Vec<Title>,
 }
 
-impl Sheet {
+impl GridText {
     /// Fails on a line that is nearly a row: skipping it as a title would change the board.
     pub(crate) fn read(lines: &[Line<'_>], alphabet: Alphabet) -> Result<Self, TextError> {
         let scans: Vec<Scan> = lines.iter().map(|&line| Scan::new(line, alphabet)).collect();

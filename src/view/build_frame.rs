@@ -1,15 +1,20 @@
 //! Works out one frame from what has been heard of a game, trusting none of it.
 
-use super::episode::Episode;
-use super::frame::{Cave, Fleet, Frame, Mark, Next, Piece, Scene, Square, game_name};
-use crate::games::grid::{Heading, Place, Pose, Size, Tile, TileSet, wrap_angle};
+use super::frame::{Cave, Decision, Fleet, Frame, GameView, Mark, Piece, Square, game_name};
+use super::heard_game::HeardGame;
+use crate::games::grid::{Heading, PoseInTiles, Size, Tile, TilePose, TileSet, wrap_angle};
 use crate::games::hotspot::Layout;
-use crate::protocol::{Action, Belief, Command, Game, Jump, State, WUMPUS_ROBOT, printable};
 use crate::games::text::counted;
 use crate::games::wumpus::{Signals, World};
 use crate::protocol::wumpus::signals;
+use crate::protocol::{Action, Belief, Command, Game, Jump, State, WUMPUS_ROBOT, printable};
 
-pub(super) fn frame(episode: &Episode, step: u32, next: Next, world: Option<&World>) -> Frame {
+pub(super) fn frame(
+    episode: &HeardGame,
+    step: u32,
+    next: Decision,
+    world: Option<&World>,
+) -> Frame {
     let done = episode.carried_out(step);
     match episode.game() {
         Game::HotSpot => fleet_frame(episode, step, done, next),
@@ -34,26 +39,32 @@ fn is_drawable(size: Size) -> bool {
     [size.width, size.height].iter().all(|&side| (1..=TileSet::SIDE).contains(&side.into()))
 }
 
-fn cave_frame(episode: &Episode, step: u32, done: u32, next: Next, world: Option<&World>) -> Frame {
+fn cave_frame(
+    episode: &HeardGame,
+    step: u32,
+    done: u32,
+    next: Decision,
+    world: Option<&World>,
+) -> Frame {
     let game = episode.game();
     let belief = episode.beliefs.range(..=step).next_back().map(|(_, belief)| belief);
     let size = (belief.map(|belief| Size::new(belief.width, belief.height)))
         .or(episode.board.as_ref().map(|board| board.size()).filter(|&size| is_drawable(size)))
         .unwrap_or(Size::STANDARD);
     let start = if game == Game::Classic { Heading::East } else { Heading::North };
-    let start = Place::from(Pose { tile: Tile::new(0, 0), heading: start });
-    let place_after = |step: u32| match step {
+    let start = PoseInTiles::from(TilePose { tile: Tile::new(0, 0), heading: start });
+    let pose_after = |step: u32| match step {
         0 => Some(start),
-        _ => (episode.commands.get(&step).map(Command::place))
-            .or_else(|| episode.commands.get(&(step + 1)).map(place_before))
+        _ => (episode.commands.get(&step).map(Command::pose_after))
+            .or_else(|| episode.commands.get(&(step + 1)).map(pose_before))
             .filter(|&place| is_on(size, place)),
     };
-    let place = (0..=done).rev().find_map(place_after).unwrap_or(start);
+    let place = (0..=done).rev().find_map(pose_after).unwrap_or(start);
 
     let is_gone = |chances: &Vec<f64>| chances.iter().all(|&chance| chance == 0.0);
     let wumpus_alive = !belief.is_some_and(|belief| is_gone(&belief.wumpus));
     // A belief already counts on the command that goes out with it.
-    let is_grabbing = matches!(&next, Next::Command(command) if command.action == Action::Grab);
+    let is_grabbing = matches!(&next, Decision::Command(command) if command.action == Action::Grab);
     let has_gold = belief.is_some_and(|belief| is_gone(&belief.gold)) && !is_grabbing;
     let has_shot = episode.commands.range(..=done).any(|(_, c)| c.action == Action::Shoot);
     let mut squares = match belief {
@@ -64,7 +75,7 @@ fn cave_frame(episode: &Episode, step: u32, done: u32, next: Next, world: Option
         squares[size.index(tile_of(place))].gold = 1.0;
     }
     for (&step, percept) in episode.percepts.range(..=step) {
-        if let Some(place) = place_after(step) {
+        if let Some(place) = pose_after(step) {
             let Signals { breeze, stench, glitter, .. } = signals(percept);
             let stench = stench && (wumpus_alive || game == Game::Classic);
             squares[size.index(tile_of(place))].signals =
@@ -73,13 +84,14 @@ fn cave_frame(episode: &Episode, step: u32, done: u32, next: Next, world: Option
     }
 
     let mut route = Vec::new();
-    if let Some(belief) = belief.filter(|b| b.step == step && matches!(next, Next::Command(_))) {
+    if let Some(belief) = belief.filter(|b| b.step == step && matches!(next, Decision::Command(_)))
+    {
         route.push(tile_of(place));
         route.extend(belief.route.iter().filter_map(|&index| size.tiles().nth(index.into())));
         route.dedup();
     }
     // The last percept comes on another topic than the status, and maybe after it.
-    let died = matches!(&next, Next::End(status) if status.state == State::Died);
+    let died = matches!(&next, Decision::End(status) if status.state == State::Died);
     let death = died.then(|| Signals { dead: true, ..Signals::default() });
     let cave = Cave {
         squares,
@@ -96,12 +108,12 @@ fn cave_frame(episode: &Episode, step: u32, done: u32, next: Next, world: Option
         size,
         robots: vec![Piece { name: WUMPUS_ROBOT.into(), colour: None, place }],
         route,
-        scene: Scene::Cave(cave),
+        scene: GameView::Cave(cave),
         next,
     }
 }
 
-fn cave_title(episode: &Episode, size: Size) -> String {
+fn cave_title(episode: &HeardGame, size: Size) -> String {
     let mut title = format!("{} {size}", game_name(episode.game()));
     if let Some(Ok(pits)) = episode.board.as_ref().map(|board| usize::try_from(board.pits)) {
         title += &format!(", {}", counted(pits, "pit"));
@@ -132,7 +144,7 @@ fn squares(belief: &Belief, size: Size, game: Game) -> Vec<Square> {
     size.tiles().map(square).collect()
 }
 
-fn fleet_frame(episode: &Episode, step: u32, done: u32, next: Next) -> Frame {
+fn fleet_frame(episode: &HeardGame, step: u32, done: u32, next: Decision) -> Frame {
     let size = Size::STANDARD;
     let layout = episode.board.as_ref().and_then(|board| Layout::from_rows(&board.rows).ok());
     let ends = |jump: &Jump| [Tile::new(jump.from_x, jump.from_y), Tile::new(jump.to_x, jump.to_y)];
@@ -142,7 +154,7 @@ fn fleet_frame(episode: &Episode, step: u32, done: u32, next: Next) -> Frame {
         .collect();
     let jumped = jumps.iter().take_while(|jump| jump.last_step <= done).count();
 
-    let facing_north = |tile| Place::from(Pose { tile, heading: Heading::North });
+    let facing_north = |tile| PoseInTiles::from(TilePose { tile, heading: Heading::North });
     let robots = layout.iter().flat_map(Layout::robots).map(|robot| {
         let is_own = |command: &&Command| command.robot == robot.name;
         let landing = jumps[..jumped].iter().rfind(|jump| jump.robot == robot.name);
@@ -150,12 +162,12 @@ fn fleet_frame(episode: &Episode, step: u32, done: u32, next: Next) -> Frame {
         let since = landing.map_or(0, |jump| jump.last_step);
         let latest = episode.commands.range(since..=done).map(|(_, c)| c).rfind(is_own);
         let coming = episode.commands.get(&(done + 1)).filter(is_own);
-        let place = (coming.map(place_before).or(latest.map(Command::place)))
+        let place = (coming.map(pose_before).or(latest.map(Command::pose_after)))
             .filter(|&place| is_on(size, place))
             .unwrap_or(facing_north(landing.map_or(robot.tile, |jump| ends(jump)[1])));
         Piece { name: robot.name, colour: Some(robot.colour), place }
     });
-    let under_way = jumps.get(jumped).filter(|_| matches!(next, Next::Command(_)));
+    let under_way = jumps.get(jumped).filter(|_| matches!(next, Decision::Command(_)));
     let name = game_name(Game::HotSpot);
     Frame {
         episode: episode.number(),
@@ -164,28 +176,28 @@ fn fleet_frame(episode: &Episode, step: u32, done: u32, next: Next) -> Frame {
         size,
         robots: robots.collect(),
         route: under_way.map(ends).into_iter().flatten().collect(),
-        scene: Scene::Fleet(Fleet { jumps, done: jumped }),
+        scene: GameView::Fleet(Fleet { jumps, done: jumped }),
         next,
     }
 }
 
 /// A command implies where the robot stood before it.
-fn place_before(command: &Command) -> Place {
-    let Place { x, y, yaw } = command.place();
+fn pose_before(command: &Command) -> PoseInTiles {
+    let PoseInTiles { x, y, yaw } = command.pose_after();
     let (dx, dy) = Heading::nearest(yaw).delta();
     let back = |along: f64, delta: i8| along - f64::from(delta) * command.distance;
     match command.action {
-        Action::Move => Place { x: back(x, dx), y: back(y, dy), yaw },
-        Action::Turn => Place { x, y, yaw: wrap_angle(yaw - command.angle) },
-        _ => Place { x, y, yaw },
+        Action::Move => PoseInTiles { x: back(x, dx), y: back(y, dy), yaw },
+        Action::Turn => PoseInTiles { x, y, yaw: wrap_angle(yaw - command.angle) },
+        _ => PoseInTiles { x, y, yaw },
     }
 }
 
-fn is_on(size: Size, Place { x, y, yaw }: Place) -> bool {
+fn is_on(size: Size, PoseInTiles { x, y, yaw }: PoseInTiles) -> bool {
     let within = |along: f64, count: u8| (0.0..=f64::from(count) - 1.0).contains(&along);
     within(x, size.width) && within(y, size.height) && yaw.abs() <= std::f64::consts::TAU
 }
 
-pub(super) fn tile_of(place: Place) -> Tile {
+pub(super) fn tile_of(place: PoseInTiles) -> Tile {
     Tile::new(place.x.round() as u8, place.y.round() as u8)
 }

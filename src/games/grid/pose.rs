@@ -1,17 +1,17 @@
 use std::f64::consts::{PI, TAU};
 
-use super::Pose;
+use super::TilePose;
 
 /// A pose that need not be on a tile's centre: tiles and radians.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Place {
+pub(crate) struct PoseInTiles {
     pub x: f64,
     pub y: f64,
     pub yaw: f64,
 }
 
-impl From<Pose> for Place {
-    fn from(Pose { tile, heading }: Pose) -> Self {
+impl From<TilePose> for PoseInTiles {
+    fn from(TilePose { tile, heading }: TilePose) -> Self {
         Self { x: tile.x.into(), y: tile.y.into(), yaw: heading.yaw() }
     }
 }
