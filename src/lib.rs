@@ -19,9 +19,19 @@
 //! assert_eq!(first.robot, plan.jumps[0].robot);
 //! # Ok::<(), womper::LayoutError>(())
 //! ```
-
-// Some of the core serves only the nodes. Linting with every feature finds what nothing uses.
-#![cfg_attr(not(feature = "gazebo"), allow(dead_code, unused_imports))]
+//!
+//! # State machines
+//!
+//! Whatever decides, be it the agent, the referee or a driver, has no clock, thread or socket. Its
+//! host repeats three things:
+//!
+//! 1. Give it one input and the time, with `handle_input(now, input)`.
+//! 2. Call `poll_output()` until that gives `None`, and act on each output.
+//! 3. Wait for the next input, or give `Input::Tick`. Ticks may come at any rate, and `next_tick()`
+//!    says when the next one is wanted.
+//!
+//! `now` is the time since any fixed moment. The same inputs at the same times give the same
+//! outputs, and no input makes a state machine panic.
 
 mod bag;
 mod cli;

@@ -7,8 +7,7 @@ use byteorder::{BigEndian, LittleEndian};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::topic::Kind;
-use crate::protocol::Message;
+use crate::protocol::{Message, Topic};
 
 const LITTLE_ENDIAN_CDR: [u8; 4] = [0, 1, 0, 0];
 
@@ -20,30 +19,23 @@ struct Header {
     frame_id: String,
 }
 
-pub(super) fn encode(message: &Message, stamp: Duration) -> anyhow::Result<Vec<u8>> {
-    match message {
-        Message::Board(body) => encode_body(body, stamp),
-        Message::Percept(body) => encode_body(body, stamp),
-        Message::Result(body) => encode_body(body, stamp),
-        Message::Command(body) => encode_body(body, stamp),
-        Message::Status(body) => encode_body(body, stamp),
-        Message::Plan(body) => encode_body(body, stamp),
-        Message::Belief(body) => encode_body(body, stamp),
-    }
-}
+macro_rules! codecs {
+    ($($topic:ident($message:ident) on $name:ident, latched: $latched:literal;)+) => {
+        pub(super) fn encode(message: &Message, stamp: Duration) -> anyhow::Result<Vec<u8>> {
+            match message {
+                $(Message::$topic(body) => encode_body(body, stamp),)+
+            }
+        }
 
-pub(super) fn decode(kind: Kind, data: &[u8]) -> anyhow::Result<Message> {
-    match kind {
-        Kind::Board => decode_body(data).map(Message::Board),
-        Kind::Percept => decode_body(data).map(Message::Percept),
-        Kind::Result => decode_body(data).map(Message::Result),
-        Kind::Command => decode_body(data).map(Message::Command),
-        Kind::Status => decode_body(data).map(Message::Status),
-        Kind::Plan => decode_body(data).map(Message::Plan),
-        Kind::Belief => decode_body(data).map(Message::Belief),
-    }
-    .with_context(|| format!("it is not a {}", kind.type_name()))
+        pub(super) fn decode(kind: Topic, data: &[u8]) -> anyhow::Result<Message> {
+            match kind {
+                $(Topic::$topic => decode_body(data).map(Message::$topic),)+
+            }
+            .with_context(|| format!("it is not a {}", kind.type_name()))
+        }
+    };
 }
+crate::protocol::topic_table!(codecs);
 
 fn encode_body(body: &impl Serialize, stamp: Duration) -> anyhow::Result<Vec<u8>> {
     let sec = stamp.as_secs().try_into().unwrap_or(i32::MAX);

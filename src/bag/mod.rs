@@ -11,7 +11,7 @@ mod write;
 pub(crate) use self::read::Bag;
 #[cfg(feature = "ros")]
 pub(crate) use self::read::Contents;
-pub(crate) use self::topic::{Kind, Topic};
+pub(crate) use self::topic::BagTopic;
 pub(crate) use self::write::Writer;
 #[cfg(feature = "ros")]
 pub(crate) use self::write::{Channel, Qos};

@@ -18,7 +18,7 @@ use crate::games::grid::Size;
 use crate::games::wumpus::{Policy, Settings};
 use crate::play::pick::Pick;
 use crate::play::{offline, replay};
-use crate::protocol::{Board, Command, Message};
+use crate::protocol::{Board, Command, Message, Topic};
 
 pub(crate) const WUMPUS: &str = "..P./WG../...P/S...";
 pub(crate) const HOT_SPOT: &str = "..R./...B/..BG/....";
@@ -74,12 +74,12 @@ fn database(statements: &str, fill: impl FnOnce(&rusqlite::Connection)) -> Vec<u
     fs::read(path).unwrap()
 }
 
-fn sqlite_of(rows: impl IntoIterator<Item = (Kind, Vec<u8>)>) -> Vec<u8> {
+fn sqlite_of(rows: impl IntoIterator<Item = (Topic, Vec<u8>)>) -> Vec<u8> {
     database(
         "CREATE TABLE messages(id INTEGER PRIMARY KEY, topic_id, timestamp, data)",
         |database| {
             for (kind, data) in rows {
-                let topic = (kind as u8, kind.topic_in("").name, kind.type_name());
+                let topic = (kind as u8, BagTopic::of(kind, "").name, kind.type_name());
                 database.execute("REPLACE INTO topics VALUES (?, ?, ?, 'cdr')", topic).unwrap();
                 database
                     .execute("INSERT INTO messages VALUES (NULL, ?, 0, ?)", (kind as u8, data))
@@ -90,7 +90,7 @@ fn sqlite_of(rows: impl IntoIterator<Item = (Kind, Vec<u8>)>) -> Vec<u8> {
 }
 
 fn as_sqlite(messages: &[Message]) -> Vec<u8> {
-    sqlite_of(messages.iter().map(|m| (Kind::of(m), cdr::encode(m, Duration::ZERO).unwrap())))
+    sqlite_of(messages.iter().map(|m| (Topic::of(m), cdr::encode(m, Duration::ZERO).unwrap())))
 }
 
 fn packed(bytes: &[u8]) -> Vec<u8> {
@@ -139,7 +139,8 @@ fn a_writer_that_is_killed_leaves_what_it_flushed() {
     let board = Message::Board(Board::default());
     let data = cdr::encode(&board, Duration::ZERO).unwrap();
     let mut writer = Writer::create(&path).unwrap();
-    let channel = writer.add_topic(Kind::Board.topic_in(""), &[Qos::of(Kind::Board)]).unwrap();
+    let channel =
+        writer.add_topic(BagTopic::of(Topic::Board, ""), &[Qos::of(Topic::Board)]).unwrap();
     writer.write(channel, Duration::ZERO, &data).unwrap();
     writer.flush().unwrap();
     writer.write(channel, Duration::ZERO, &data).unwrap();
@@ -196,8 +197,8 @@ fn what_is_past_a_limit_is_refused_by_name() {
     refuses(&[mcap::MAGIC, &[5], &(1_u64 << 40).to_le_bytes()].concat(), "256 MiB");
 
     let large = vec![0; 2 << 20];
-    refuses(&sqlite_of([(Kind::Board, packed(&large))]), "1 MiB");
-    refuses(&sqlite_of([(Kind::Board, large)]), "1 MiB");
+    refuses(&sqlite_of([(Topic::Board, packed(&large))]), "1 MiB");
+    refuses(&sqlite_of([(Topic::Board, large)]), "1 MiB");
 
     let mut endless = sqlite_of([]);
     endless[28..32].fill(0x7f);
@@ -230,7 +231,7 @@ fn big_endian_cdr_is_read() {
     let fields = [0, 0, 1, 2, 1, 5, 6, 0, 0, 3, 0, 0, 0, 0, 0, 0];
     let board = Board { episode: 258, game: 1.into(), width: 5, height: 6, pits: 3, rows: vec![] };
     let data = [&[0; 4][..], &header, &fields].concat();
-    assert_eq!(cdr::decode(Kind::Board, &data).unwrap(), Message::Board(board));
+    assert_eq!(cdr::decode(Topic::Board, &data).unwrap(), Message::Board(board));
 }
 
 fn mutate(bytes: &mut Vec<u8>, random: &mut ChaCha8Rng) {
@@ -293,8 +294,8 @@ proptest! {
         let board = Board { rows, ..Board::default() };
         for message in [Message::Command(command), Message::Board(board)] {
             let data = cdr::encode(&message, Duration::MAX).unwrap();
-            prop_assert!(cdr::decode(Kind::of(&message), &data[..data.len() - 1]).is_err());
-            prop_assert_eq!(cdr::decode(Kind::of(&message), &data).unwrap(), message);
+            prop_assert!(cdr::decode(Topic::of(&message), &data[..data.len() - 1]).is_err());
+            prop_assert_eq!(cdr::decode(Topic::of(&message), &data).unwrap(), message);
         }
     }
 }

@@ -1,30 +1,63 @@
 //! Flags that several subcommands share.
 
-use clap::ArgAction;
-use clap::builder::BoolishValueParser;
+use clap::ValueEnum;
+use clap::builder::{BoolishValueParser, PossibleValue};
 
 use crate::games::grid::Size;
 use crate::games::wumpus::{Policy, Settings};
 use crate::play::pick::Pick;
 use crate::protocol::Game;
 
+impl ValueEnum for Policy {
+    fn value_variants<'a>() -> &'a [Self] {
+        &Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        let (name, help) = match self {
+            Self::Rules => ("rules", "A few fixed rules that never risk death"),
+            Self::Safe => ("safe", "The most wins with no risk of death, in the fewest actions"),
+            Self::Bold => ("bold", "The most wins, whatever the risk"),
+            Self::Score => ("score", "The highest expected score"),
+        };
+        Some(PossibleValue::new(name).help(help))
+    }
+}
+
+/// How the agent plays, apart from its policy.
 #[derive(Clone, Copy, clap::Args)]
-pub(super) struct SettingsArgs {
-    /// How the agent plays Wumpus
-    #[arg(long, value_enum, default_value_t)]
-    policy: Policy,
-    /// Whether it may shoot before a hit is certain
-    #[arg(long, value_name = "BOOL", default_value_t = true, action = ArgAction::Set)]
-    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    probe_shots: bool,
+pub(super) struct PlayingArgs {
+    /// Whether the agent may shoot before a hit is certain [default: true, or as a bag says]
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true)]
+    probe_shots: Option<bool>,
     /// The same as --probe-shots false
     #[arg(long, conflicts_with = "probe_shots")]
     no_probe_shots: bool,
 }
 
+impl PlayingArgs {
+    pub(super) fn probe_shots(self) -> Option<bool> {
+        if self.no_probe_shots { Some(false) } else { self.probe_shots }
+    }
+
+    pub(super) fn with_policy(self, policy: Policy) -> Settings {
+        Settings { policy, probe_shots: self.probe_shots().unwrap_or(true) }
+    }
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct SettingsArgs {
+    /// How the agent plays Wumpus
+    #[arg(long, value_enum, default_value_t)]
+    policy: Policy,
+    #[command(flatten)]
+    playing: PlayingArgs,
+}
+
 impl From<SettingsArgs> for Settings {
     fn from(args: SettingsArgs) -> Self {
-        Self { policy: args.policy, probe_shots: args.probe_shots && !args.no_probe_shots }
+        args.playing.with_policy(args.policy)
     }
 }
 

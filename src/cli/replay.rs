@@ -6,14 +6,15 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use clap::builder::BoolishValueParser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use self::summary::{ReplaySummary, warn};
+use super::options::PlayingArgs;
 use super::show::ShowArgs;
-use crate::bag::{Bag, Kind, Topic};
+use crate::bag::{Bag, BagTopic};
 use crate::games::wumpus::Policy;
 use crate::play::replay::{Overrides, Replay};
+use crate::protocol::Topic;
 
 /// Feed a recording's inputs to the agent, and compare its commands with the recorded ones
 #[derive(clap::Args)]
@@ -33,13 +34,8 @@ pub(super) struct Args {
     /// Ask what this policy would have done [default: the one in the bag's status, or safe]
     #[arg(long, value_enum)]
     policy: Option<Policy>,
-    /// Whether it may shoot before a hit is certain [default: as in the bag's status, or true]
-    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new())]
-    #[arg(hide_possible_values = true)]
-    probe_shots: Option<bool>,
-    /// The same as --probe-shots false
-    #[arg(long, conflicts_with = "probe_shots")]
-    no_probe_shots: bool,
+    #[command(flatten)]
+    playing: PlayingArgs,
     /// Replay only the games in this namespace [default: all]
     #[arg(long)]
     namespace: Option<String>,
@@ -61,7 +57,7 @@ impl Args {
         let bag = Bag::open(&self.bag)?;
         bag.warnings.iter().for_each(|warning| warn(warning));
         let mut summary = ReplaySummary::new(self.show.open(!self.json && !self.quiet), self.json);
-        let probe_shots = if self.no_probe_shots { Some(false) } else { self.probe_shots };
+        let probe_shots = self.playing.probe_shots();
         let mut replay = Replay::new(Overrides { policy: self.policy, probe_shots });
 
         let progress = progress_bar()?;
@@ -91,16 +87,16 @@ impl Args {
     }
 
     /// The topic's namespace and kind, if the replay needs it.
-    fn role_of(&self, topic: &Topic) -> Option<(String, Kind)> {
+    fn role_of(&self, topic: &BagTopic) -> Option<(String, Topic)> {
         let topic = self.renamed(topic);
-        let kind = topic.kind().filter(|kind| !matches!(kind, Kind::Plan | Kind::Belief))?;
+        let kind = topic.kind().filter(|kind| !matches!(kind, Topic::Plan | Topic::Belief))?;
         let is_chosen = self.namespace.as_ref().is_none_or(|namespace| topic.is_in(namespace));
         is_chosen.then(|| (topic.namespace().into(), kind))
     }
 
-    fn renamed(&self, topic: &Topic) -> Topic {
+    fn renamed(&self, topic: &BagTopic) -> BagTopic {
         let remap = self.remap.iter().find(|(from, _)| *from == topic.name);
-        Topic { name: remap.map_or(&topic.name, |(_, to)| to).clone(), ..topic.clone() }
+        BagTopic { name: remap.map_or(&topic.name, |(_, to)| to).clone(), ..topic.clone() }
     }
 }
 

@@ -13,6 +13,7 @@ use crate::games::files;
 use crate::games::grid::Tile;
 use crate::games::hotspot::{self, Layout};
 use crate::protocol::Jump;
+use crate::protocol::lanes;
 
 /// Boards solved between two writes: enough to fill the cores, few enough to show progress.
 const BATCH: usize = 256;
@@ -89,7 +90,7 @@ fn answers(boards: &[Layout]) -> Result<Vec<BoardResult>, Cancelled> {
 impl BoardResult {
     fn new(layout: Layout) -> Result<Self, Cancelled> {
         let hops = hotspot::solve(layout, &Cancel::default())?;
-        Ok(Self { layout, jumps: hops.map(|hops| hotspot::itinerary(layout, &hops).jumps) })
+        Ok(Self { layout, jumps: hops.map(|hops| lanes::lane_plan(layout, &hops).jumps) })
     }
 
     /// The contest's answer.

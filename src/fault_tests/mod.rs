@@ -40,8 +40,8 @@ fn scenario(seed: u64, random: &mut ChaCha8Rng) -> (Puzzle, Settings) {
 fn play_and_check(seed: u64, searches: &Searches) -> u64 {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (puzzle, settings) = scenario(seed, &mut random);
-    let agent = searches.agent_that_has_solved(&puzzle, settings);
-    let flawless = offline::play_with(agent, puzzle.clone(), true, EPISODE);
+    let mut agent = searches.agent_that_has_solved(&puzzle, settings);
+    let flawless = offline::play_with(&mut agent, puzzle.clone(), true, EPISODE);
     let expected: Vec<&Command> = (flawless.messages.iter())
         .filter_map(|message| if let Message::Command(c) = message { Some(c) } else { None })
         .collect();

@@ -25,7 +25,7 @@ impl Robot {
         let tile_size = settings.tile_size;
         let mut driver = Driver::new(settings).unwrap();
         for action in HOOKS {
-            driver.handle(Duration::ZERO, Input::Hook { action, ready: true });
+            driver.handle_input(Duration::ZERO, Input::Hook { action, ready: true });
         }
         let base =
             LoopbackBase::new(PoseInMetres::from_tiles(start, tile_size), Flaws::default(), 0)
@@ -38,15 +38,15 @@ impl Robot {
     }
 
     pub(super) fn hear(&mut self, now: Duration, command: Command) {
-        self.driver.handle(now, Input::Command(command));
+        self.driver.handle_input(now, Input::Command(command));
     }
 
     pub(super) fn advance(&mut self, now: Duration, step: Duration) -> Vec<CommandResult> {
         let before = self.base.true_pose();
         let reading = self.base.advance(step, now);
         self.tiles_driven += before.distance_to(self.base.true_pose()) / self.tile_size;
-        self.driver.handle(now, Input::Odometry(reading.fix));
-        self.driver.handle(now, Input::Tick);
+        self.driver.handle_input(now, Input::Odometry(reading.fix));
+        self.driver.handle_input(now, Input::Tick);
         let mut results = Vec::new();
         while let Some(output) = self.driver.poll_output() {
             match output {
@@ -54,7 +54,7 @@ impl Robot {
                 Output::Result(result) => results.push(result),
                 Output::CallHook(call) => {
                     self.hook_calls.push(call.action);
-                    self.driver.handle(now, Input::HookAnswered(call, Ok(())));
+                    self.driver.handle_input(now, Input::HookAnswered(call, Ok(())));
                 }
             }
         }

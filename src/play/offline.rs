@@ -1,8 +1,9 @@
-//! Seats an agent and a referee at one table, with a perfect link between them.
+//! A whole game between a contestant and a referee, with a perfect link between them.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::Contestant;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Settings;
 use crate::play::agent::Agent;
@@ -24,11 +25,11 @@ pub(crate) fn play(
     settings: Settings,
     (episode, agent_id): (u32, u64),
 ) -> Transcript {
-    play_with(Agent::new(settings, agent_id), puzzle, tell_pits, episode)
+    play_with(&mut Agent::new(settings, agent_id), puzzle, tell_pits, episode)
 }
 
 pub(crate) fn play_with(
-    mut agent: Agent,
+    agent: &mut dyn Contestant,
     puzzle: Puzzle,
     tell_pits: bool,
     episode: u32,

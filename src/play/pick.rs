@@ -1,6 +1,6 @@
 //! Which world or board to play, as chosen by flags or by node parameters.
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 
 use crate::games::files;
 use crate::games::grid::Size;
@@ -28,12 +28,7 @@ pub(crate) struct Pick {
 impl Pick {
     /// The puzzle, and any warnings about its file.
     pub(crate) fn puzzle(&self) -> anyhow::Result<(Puzzle, Vec<String>)> {
-        let variant = match self.game {
-            Some(Game::Wumpus) => Some(Variant::Wumpus),
-            Some(Game::Classic) => Some(Variant::Classic),
-            Some(Game::Unknown(code)) => bail!("there is no game {code}"),
-            Some(Game::HotSpot) | None => None,
-        };
+        let variant = self.game.and_then(Game::variant);
         let (puzzle, warnings) = match (&self.source, self.game) {
             (Some(source), None) => files::puzzle(source, None)?,
             (Some(source), Some(Game::HotSpot)) => {

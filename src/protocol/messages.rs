@@ -1,7 +1,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, Game, State};
-use crate::games::grid::{PoseInTiles, Size};
+use crate::games::grid::{PoseInTiles, Size, wrap_angle};
 
 /// Any one message. In JSON it is an object with one key, the name of its topic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -121,6 +121,25 @@ impl Command {
     /// Where the command leaves the robot.
     pub(crate) fn pose_after(&self) -> PoseInTiles {
         PoseInTiles { x: self.x, y: self.y, yaw: self.yaw }
+    }
+
+    /// Where the robot must stand for the command to leave it there.
+    pub(crate) fn pose_before(&self) -> PoseInTiles {
+        let PoseInTiles { x, y, yaw } = self.pose_after();
+        // Rounded, so that a move along a row or a column starts exactly on it.
+        let back = |share: f64| (share * 1e12).round() / 1e12 * self.distance;
+        match self.action {
+            Action::Move => PoseInTiles { x: x - back(yaw.cos()), y: y - back(yaw.sin()), yaw },
+            Action::Turn => PoseInTiles { x, y, yaw: wrap_angle(yaw - self.angle) },
+            _ => PoseInTiles { x, y, yaw },
+        }
+    }
+
+    /// The result that says how carrying out this command went.
+    pub(crate) fn result(&self, outcome: Result<(), String>) -> CommandResult {
+        let (episode, step, robot) = (self.episode, self.step, self.robot.clone());
+        let (ok, reason) = (outcome.is_ok(), outcome.err().unwrap_or_default());
+        CommandResult { episode, step, robot, running: false, ok, reason }
     }
 }
 

@@ -5,11 +5,16 @@
 
 mod display;
 mod enums;
+mod episodes;
+pub(crate) mod lanes;
 mod messages;
+mod topics;
 pub(crate) mod wumpus;
 
 pub use enums::{Action, Game, State};
+pub(crate) use episodes::{REMEMBERED_EPISODES, RecentEpisodes, UNNUMBERED, is_for};
 pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept, Plan, Status};
+pub(crate) use topics::{Topic, topic_table};
 
 pub(crate) use crate::games::text::printable;
 

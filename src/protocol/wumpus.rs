@@ -6,10 +6,7 @@ use crate::protocol::{Board, Game, Percept};
 
 /// All that the agent is told of a game.
 pub(crate) fn board(episode: u32, setup: Setup) -> Board {
-    let game = match setup.variant() {
-        Variant::Wumpus => Game::Wumpus,
-        Variant::Classic => Game::Classic,
-    };
+    let game = game(setup.variant());
     let Size { width, height } = setup.size();
     let pits = setup.pits().map_or(-1, |count| count as i16);
     Board { episode, game, width, height, pits, rows: Vec::new() }
@@ -23,4 +20,18 @@ pub(crate) fn percept(episode: u32, step: u32, signals: Signals) -> Percept {
 pub(crate) fn signals(percept: &Percept) -> Signals {
     let Percept { breeze, stench, glitter, gold, scream, dead, .. } = *percept;
     Signals { breeze, stench, glitter, gold, scream, dead }
+}
+
+impl Game {
+    /// The rules of a Wumpus game, or `None` for any other game.
+    pub(crate) fn variant(self) -> Option<Variant> {
+        Variant::ALL.into_iter().find(|&variant| game(variant) == self)
+    }
+}
+
+fn game(variant: Variant) -> Game {
+    match variant {
+        Variant::Wumpus => Game::Wumpus,
+        Variant::Classic => Game::Classic,
+    }
 }

@@ -1,4 +1,8 @@
 //! Robots on a floor, in metres: driving them, and the scenes that simulate them.
 
+// Only the nodes drive.
+#[cfg_attr(not(feature = "ros"), allow(dead_code, unused_imports))]
 pub(crate) mod driving;
+// Only the nodes start a simulator.
+#[cfg_attr(not(feature = "gazebo"), allow(dead_code, unused_imports))]
 pub(crate) mod scene;

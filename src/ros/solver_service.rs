@@ -9,6 +9,7 @@ use super::convert::jumps_into_ros;
 use super::runtime::{Node, Ready};
 use crate::games::cancel::Cancel;
 use crate::games::hotspot::{self, Layout};
+use crate::protocol::lanes;
 use crate::protocol::printable;
 
 const MAX_WAITING: usize = 1024;
@@ -47,7 +48,7 @@ impl SolverService {
 fn solve(rows: &[String]) -> anyhow::Result<Response> {
     let layout = Layout::from_rows(rows)?;
     let hops = hotspot::solve(layout, &Cancel::default())?;
-    let jumps = hops.map(|hops| hotspot::itinerary(layout, &hops).jumps);
+    let jumps = hops.map(|hops| lanes::lane_plan(layout, &hops).jumps);
     Ok(Response {
         ok: true,
         reason: layout.warning().unwrap_or_default(),

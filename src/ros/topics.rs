@@ -1,21 +1,10 @@
-//! The game's topics: each one's name and QoS, stated once.
+//! The game's topics: a node's publishers and subscriptions.
 
 use r2r::QosProfile;
 
 use super::convert::Wire;
 use super::runtime::{Inbox, LATCHED, Node, Outlet, RELIABLE};
-use crate::protocol::{Belief, Board, Command, CommandResult, Message, Percept, Plan, Status};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Topic {
-    Board,
-    Percept,
-    Result,
-    Command,
-    Status,
-    Plan,
-    Belief,
-}
+use crate::protocol::{self, Message, Topic};
 
 type Heard = Box<dyn FnMut() -> Option<Message>>;
 
@@ -28,7 +17,7 @@ pub(super) struct Topics {
 impl Topics {
     /// Of messages that came in one spin, those of the earlier topics in `hear` are taken first.
     pub fn new(node: &mut Node, hear: &[Topic], say: &[Topic]) -> anyhow::Result<Self> {
-        let heard = hear.iter().map(|topic| topic.listen(node)).collect::<anyhow::Result<_>>()?;
+        let heard = hear.iter().map(|topic| listen(node, *topic)).collect::<anyhow::Result<_>>()?;
         let mut outlets = Outlets::default();
         say.iter().try_for_each(|topic| outlets.open(node, *topic))?;
         Ok(Self { heard, outlets })
@@ -45,16 +34,16 @@ impl Topics {
 }
 
 macro_rules! topics {
-    ($($topic:ident($message:ty) on $name:ident with $qos:expr;)+) => {
+    ($($topic:ident($message:ident) on $name:ident, latched: $latched:literal;)+) => {
         #[derive(Default)]
         struct Outlets {
-            $($name: Option<Outlet<<$message as Wire>::Ros>>,)+
+            $($name: Option<Outlet<<protocol::$message as Wire>::Ros>>,)+
         }
 
         impl Outlets {
             fn open(&mut self, node: &mut Node, topic: Topic) -> anyhow::Result<()> {
                 match topic {
-                    $(Topic::$topic => self.$name = Some(node.advertise(stringify!($name), $qos)?),)+
+                    $(Topic::$topic => self.$name = Some(node.advertise(stringify!($name), qos(topic))?),)+
                 }
                 Ok(())
             }
@@ -68,28 +57,19 @@ macro_rules! topics {
             }
         }
 
-        impl Topic {
-            fn listen(self, node: &mut Node) -> anyhow::Result<Heard> {
-                Ok(match self {
-                    $(Self::$topic => {
-                        let mut inbox: Inbox<_> = node.listen(stringify!($name))?;
-                        Box::new(move || inbox.take().map(<$message>::from_ros).map(Message::$topic))
-                    })+
-                })
-            }
+        fn listen(node: &mut Node, topic: Topic) -> anyhow::Result<Heard> {
+            Ok(match topic {
+                $(Topic::$topic => {
+                    let mut inbox: Inbox<_> = node.listen(topic.name())?;
+                    Box::new(move || inbox.take().map(Wire::from_ros).map(Message::$topic))
+                })+
+            })
         }
     };
 }
 
-/// Never latched: a node that starts later must not act on a game that nobody is playing.
-const LIVE: QosProfile = RELIABLE.keep_last(100);
+protocol::topic_table!(topics);
 
-topics! {
-    Board(Board) on board with LIVE;
-    Percept(Percept) on percept with LIVE;
-    Result(CommandResult) on result with LIVE;
-    Command(Command) on command with LIVE;
-    Status(Status) on status with LATCHED;
-    Plan(Plan) on plan with LATCHED;
-    Belief(Belief) on belief with LATCHED;
+fn qos(topic: Topic) -> QosProfile {
+    if topic.is_latched() { LATCHED } else { RELIABLE.keep_last(100) }
 }

@@ -1,11 +1,11 @@
 //! Works out one frame from what has been heard of a game, trusting none of it.
 
 use super::frame::{Cave, Decision, Fleet, Frame, GameView, Mark, Piece, Square, game_name};
-use super::heard_game::HeardGame;
-use crate::games::grid::{Heading, PoseInTiles, Size, Tile, TilePose, TileSet, wrap_angle};
+use super::heard_game::{HeardGame, is_drawable};
+use crate::games::grid::{Heading, PoseInTiles, Size, Tile, TilePose};
 use crate::games::hotspot::Layout;
 use crate::games::text::counted;
-use crate::games::wumpus::{Signals, World};
+use crate::games::wumpus::{Signals, Variant, World};
 use crate::protocol::wumpus::signals;
 use crate::protocol::{Action, Belief, Command, Game, Jump, State, WUMPUS_ROBOT, printable};
 
@@ -22,23 +22,6 @@ pub(super) fn frame(
     }
 }
 
-/// Whether a belief has one probability of each kind for each tile of a board that we can draw.
-pub(super) fn is_sound(belief: &Belief) -> bool {
-    let size = Size::new(belief.width, belief.height);
-    let are_chances = |chances: &&Vec<f64>| {
-        // Sums of floats may land just past 1.
-        chances.len() == size.area() && chances.iter().all(|p| (0.0..1.001).contains(p))
-    };
-    is_drawable(size)
-        && belief.explored.len() == size.area()
-        && belief.route.len() <= 2 * size.area()
-        && [&belief.pit, &belief.wumpus, &belief.gold].iter().all(are_chances)
-}
-
-fn is_drawable(size: Size) -> bool {
-    [size.width, size.height].iter().all(|&side| (1..=TileSet::SIDE).contains(&side.into()))
-}
-
 fn cave_frame(
     episode: &HeardGame,
     step: u32,
@@ -51,12 +34,12 @@ fn cave_frame(
     let size = (belief.map(|belief| Size::new(belief.width, belief.height)))
         .or(episode.board.as_ref().map(|board| board.size()).filter(|&size| is_drawable(size)))
         .unwrap_or(Size::STANDARD);
-    let start = if game == Game::Classic { Heading::East } else { Heading::North };
-    let start = PoseInTiles::from(TilePose { tile: Tile::new(0, 0), heading: start });
+    let variant = game.variant().unwrap_or_default();
+    let start = PoseInTiles::from(variant.start());
     let pose_after = |step: u32| match step {
         0 => Some(start),
         _ => (episode.commands.get(&step).map(Command::pose_after))
-            .or_else(|| episode.commands.get(&(step + 1)).map(pose_before))
+            .or_else(|| episode.commands.get(&(step + 1)).map(Command::pose_before))
             .filter(|&place| is_on(size, place)),
     };
     let place = (0..=done).rev().find_map(pose_after).unwrap_or(start);
@@ -68,7 +51,7 @@ fn cave_frame(
     let has_gold = belief.is_some_and(|belief| is_gone(&belief.gold)) && !is_grabbing;
     let has_shot = episode.commands.range(..=done).any(|(_, c)| c.action == Action::Shoot);
     let mut squares = match belief {
-        Some(belief) => squares(belief, size, game),
+        Some(belief) => squares(belief, size, variant),
         None => vec![Square::default(); size.area()],
     };
     if is_grabbing {
@@ -125,13 +108,12 @@ fn cave_title(episode: &HeardGame, size: Size) -> String {
     title
 }
 
-fn squares(belief: &Belief, size: Size, game: Game) -> Vec<Square> {
+fn squares(belief: &Belief, size: Size, variant: Variant) -> Vec<Square> {
     let is_explored = |tile| belief.explored[size.index(tile)];
     let square = |tile| {
         let [pit, wumpus, gold] =
             [&belief.pit, &belief.wumpus, &belief.gold].map(|p| p[size.index(tile)].min(1.0));
-        let both = if game == Game::Classic { pit * wumpus } else { 0.0 };
-        let risk = if pit + wumpus - both > 1.0 - 1e-9 { 1.0 } else { pit + wumpus - both };
+        let risk = variant.risk(pit, wumpus);
         let mark = match risk {
             _ if is_explored(tile) => Mark::Explored,
             0.0 => Mark::Safe,
@@ -162,7 +144,7 @@ fn fleet_frame(episode: &HeardGame, step: u32, done: u32, next: Decision) -> Fra
         let since = landing.map_or(0, |jump| jump.last_step);
         let latest = episode.commands.range(since..=done).map(|(_, c)| c).rfind(is_own);
         let coming = episode.commands.get(&(done + 1)).filter(is_own);
-        let place = (coming.map(pose_before).or(latest.map(Command::pose_after)))
+        let place = (coming.map(Command::pose_before).or(latest.map(Command::pose_after)))
             .filter(|&place| is_on(size, place))
             .unwrap_or(facing_north(landing.map_or(robot.tile, |jump| ends(jump)[1])));
         Piece { name: robot.name, colour: Some(robot.colour), place }
@@ -178,18 +160,6 @@ fn fleet_frame(episode: &HeardGame, step: u32, done: u32, next: Decision) -> Fra
         route: under_way.map(ends).into_iter().flatten().collect(),
         scene: GameView::Fleet(Fleet { jumps, done: jumped }),
         next,
-    }
-}
-
-/// A command implies where the robot stood before it.
-fn pose_before(command: &Command) -> PoseInTiles {
-    let PoseInTiles { x, y, yaw } = command.pose_after();
-    let (dx, dy) = Heading::nearest(yaw).delta();
-    let back = |along: f64, delta: i8| along - f64::from(delta) * command.distance;
-    match command.action {
-        Action::Move => PoseInTiles { x: back(x, dx), y: back(y, dy), yaw },
-        Action::Turn => PoseInTiles { x, y, yaw: wrap_angle(yaw - command.angle) },
-        _ => PoseInTiles { x, y, yaw },
     }
 }
 

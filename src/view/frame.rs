@@ -91,9 +91,6 @@ pub(crate) enum Mark {
     Deadly,
 }
 
-/// Where the red robot must go.
-pub(crate) const HOT_SPOT: Tile = Tile::new(0, 3);
-
 impl Frame {
     pub(crate) fn is_last(&self) -> bool {
         matches!(self.next, Decision::End(_))

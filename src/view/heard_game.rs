@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::build_frame;
-use super::frame::{Decision, Frame};
-use crate::games::wumpus::World;
+use super::frame::Decision;
+use crate::games::grid::{Size, TileSet};
 use crate::protocol::{
     Belief, Board, Command, Game, Jump, Message, Percept, State, Status, WUMPUS_ROBOT, printable,
 };
@@ -50,9 +49,7 @@ impl HeardGame {
             Message::Percept(percept) if percept.step <= MAX_STEPS => {
                 self.percepts.entry(percept.step).or_insert(percept);
             }
-            Message::Belief(belief)
-                if belief.step <= MAX_STEPS && build_frame::is_sound(&belief) =>
-            {
+            Message::Belief(belief) if belief.step <= MAX_STEPS && is_sound(&belief) => {
                 self.beliefs.entry(belief.step).or_insert(belief);
             }
             Message::Plan(mut plan) => {
@@ -116,8 +113,8 @@ impl HeardGame {
         (is_complete && self.status.is_some()).then_some(step)
     }
 
-    /// `step` is one of [`Self::unshown_steps`].
-    pub(super) fn show(&mut self, step: u32, world: Option<&World>) -> Option<Frame> {
+    /// Marks one of [`Self::unshown_steps`] as shown, and gives what the agent decided there.
+    pub(super) fn advance_to(&mut self, step: u32) -> Option<Decision> {
         let next = match self.ending().filter(|status| status.step.min(MAX_STEPS) <= step) {
             Some(status) => {
                 Decision::End(Status { reason: printable(&status.reason), ..status.clone() })
@@ -129,11 +126,10 @@ impl HeardGame {
             }
         };
         self.cursor = step + 1;
-        let frame = build_frame::frame(self, step, next, world);
         while self.beliefs.range(..=step).nth(1).is_some() {
             self.beliefs.pop_first();
         }
-        Some(frame)
+        Some(next)
     }
 
     /// How many commands were carried out by `step`. One that failed has no percept.
@@ -145,4 +141,21 @@ impl HeardGame {
     fn ending(&self) -> Option<&Status> {
         self.status.as_ref().filter(|status| status.state.is_final())
     }
+}
+
+/// Whether a belief has one probability of each kind for each tile of a board that we can draw.
+fn is_sound(belief: &Belief) -> bool {
+    let size = Size::new(belief.width, belief.height);
+    let are_chances = |chances: &&Vec<f64>| {
+        // Sums of floats may land just past 1.
+        chances.len() == size.area() && chances.iter().all(|p| (0.0..1.001).contains(p))
+    };
+    is_drawable(size)
+        && belief.explored.len() == size.area()
+        && belief.route.len() <= 2 * size.area()
+        && [&belief.pit, &belief.wumpus, &belief.gold].iter().all(are_chances)
+}
+
+pub(super) fn is_drawable(size: Size) -> bool {
+    [size.width, size.height].iter().all(|&side| (1..=TileSet::SIDE).contains(&side.into()))
 }

@@ -1,8 +1,9 @@
 //! A frame as plain shapes on a floor, for a 3D viewer. Lengths are in tiles.
 
-use super::frame::{Cave, Frame, GameView, HOT_SPOT, Mark, Piece, Square, percent, signal_names};
+use super::frame::{Cave, Frame, GameView, Mark, Piece, Square, percent, signal_names};
 use crate::games::grid::{PoseInTiles, Tile};
 use crate::games::hotspot::Colour;
+use crate::games::hotspot::RED_HOME;
 
 type Rgb = [f32; 3];
 
@@ -39,9 +40,9 @@ pub(crate) fn shapes(frame: &Frame) -> Vec<Shape> {
     let mut shapes = match &frame.scene {
         GameView::Cave(cave) => cave_floor(frame, cave),
         GameView::Fleet(_) => {
-            let colour = |tile| if tile == HOT_SPOT { GOAL } else { FLOOR };
+            let colour = |tile| if tile == RED_HOME { GOAL } else { FLOOR };
             let mut floor: Vec<_> = frame.size.tiles().map(|t| slab(t, colour(t))).collect();
-            floor.push(text("tiles", "goal".into(), on(HOT_SPOT, 0.0), 0.03, BLACK));
+            floor.push(text("tiles", "goal".into(), on(RED_HOME, 0.0), 0.03, BLACK));
             floor
         }
     };

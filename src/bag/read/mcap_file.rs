@@ -12,7 +12,7 @@ use mcap::sans_io::linear_reader::{LinearReadEvent, LinearReader, LinearReaderOp
 use super::Reach;
 use super::scan::{Scan, Slot};
 use crate::bag::limits;
-use crate::bag::topic::Topic;
+use crate::bag::topic::BagTopic;
 
 /// No record has this opcode. It is what a file holds where the power failed before a write.
 const UNWRITTEN: u8 = 0;
@@ -110,7 +110,8 @@ impl Channels {
             }
             Record::Channel(channel) => {
                 let type_name = self.type_names.get(&channel.schema_id).cloned();
-                let topic = Topic { name: channel.topic, type_name: type_name.unwrap_or_default() };
+                let topic =
+                    BagTopic { name: channel.topic, type_name: type_name.unwrap_or_default() };
                 self.slots.insert(channel.id, scan.declare(topic, &channel.message_encoding)?);
             }
             Record::Message { header, data } => {

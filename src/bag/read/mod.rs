@@ -14,7 +14,7 @@ use indicatif::ProgressBar;
 
 use self::scan::Scan;
 pub(crate) use self::scan::{Contents, Record};
-use super::topic::Topic;
+use super::topic::BagTopic;
 
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
@@ -48,7 +48,7 @@ impl Bag {
     pub fn read(
         &self,
         progress: &ProgressBar,
-        wants: impl Fn(&Topic) -> bool,
+        wants: impl Fn(&BagTopic) -> bool,
         mut visit: impl FnMut(Record<'_>) -> anyhow::Result<()>,
     ) -> anyhow::Result<Contents> {
         let sizes = self.files.iter().filter_map(|file| file.metadata().ok());

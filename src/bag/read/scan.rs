@@ -7,13 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use super::ZSTD_MAGIC;
-use crate::bag::topic::{Kind, Topic};
+use crate::bag::topic::BagTopic;
 use crate::bag::{cdr, limits};
-use crate::protocol::Message;
+use crate::protocol::{Message, Topic};
 
 /// One recorded message.
 pub(crate) struct Record<'a> {
-    pub topic: &'a Topic,
+    pub topic: &'a BagTopic,
     /// When the recorder got it.
     pub time: Duration,
     /// As CDR.
@@ -21,7 +21,7 @@ pub(crate) struct Record<'a> {
 }
 
 impl Record<'_> {
-    pub fn decode(&self, kind: Kind) -> anyhow::Result<Message> {
+    pub fn decode(&self, kind: Topic) -> anyhow::Result<Message> {
         cdr::decode(kind, self.data)
     }
 }
@@ -30,7 +30,7 @@ impl Record<'_> {
 #[derive(Debug)]
 pub(crate) struct Contents {
     /// With their numbers of messages, by name.
-    pub topics: Vec<(Topic, u64)>,
+    pub topics: Vec<(BagTopic, u64)>,
     /// The time of the last message.
     pub end: Duration,
     /// Where the bag stops short, if it does.
@@ -41,13 +41,13 @@ impl Contents {
     /// The namespaces that have a `board` topic, or else an error that lists what there is.
     pub fn game_namespaces(&self, only: Option<&str>) -> anyhow::Result<Vec<&str>> {
         let topics = self.topics.iter().map(|(topic, _)| topic);
-        let boards = topics.filter(|topic| topic.kind() == Some(Kind::Board));
+        let boards = topics.filter(|topic| topic.kind() == Some(Topic::Board));
         let boards = boards.filter(|topic| only.is_none_or(|namespace| topic.is_in(namespace)));
-        let namespaces: Vec<_> = boards.map(Topic::namespace).collect();
+        let namespaces: Vec<_> = boards.map(BagTopic::namespace).collect();
         ensure!(
             !namespaces.is_empty(),
             "the bag holds no game: it has no `board` topic of type {}{}. It has {}",
-            Kind::Board.type_name(),
+            Topic::Board.type_name(),
             only.map(|namespace| format!(" in {namespace}")).unwrap_or_default(),
             self.listing()
         );
@@ -55,7 +55,7 @@ impl Contents {
     }
 
     fn listing(&self) -> String {
-        let topics = self.topics.iter().map(|(Topic { name, type_name }, count)| {
+        let topics = self.topics.iter().map(|(BagTopic { name, type_name }, count)| {
             format!("{name} ({type_name}, {count} message{})", if *count == 1 { "" } else { "s" })
         });
         let topics: Vec<_> = topics.collect();
@@ -71,23 +71,23 @@ pub(super) struct Slot {
 }
 
 pub(super) struct Scan<'a> {
-    wants: &'a dyn Fn(&Topic) -> bool,
+    wants: &'a dyn Fn(&BagTopic) -> bool,
     visit: &'a mut dyn FnMut(Record<'_>) -> anyhow::Result<()>,
-    slots: BTreeMap<Topic, Slot>,
-    topics: Vec<(Topic, u64)>,
+    slots: BTreeMap<BagTopic, Slot>,
+    topics: Vec<(BagTopic, u64)>,
     end: Duration,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(
-        wants: &'a dyn Fn(&Topic) -> bool,
+        wants: &'a dyn Fn(&BagTopic) -> bool,
         visit: &'a mut dyn FnMut(Record<'_>) -> anyhow::Result<()>,
     ) -> Self {
         Self { wants, visit, slots: BTreeMap::new(), topics: Vec::new(), end: Duration::ZERO }
     }
 
     /// Each file of a split bag declares its topics again.
-    pub fn declare(&mut self, topic: Topic, encoding: &str) -> anyhow::Result<Slot> {
+    pub fn declare(&mut self, topic: BagTopic, encoding: &str) -> anyhow::Result<Slot> {
         limits::NAME.check("a topic's name", topic.name.len() as u64)?;
         limits::NAME.check("a type's name", topic.type_name.len() as u64)?;
         if let Some(slot) = self.slots.get(&topic) {

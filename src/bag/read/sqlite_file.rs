@@ -15,7 +15,7 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use super::Reach;
 use super::scan::{Scan, Slot};
 use crate::bag::limits;
-use crate::bag::topic::Topic;
+use crate::bag::topic::BagTopic;
 
 const COPY: &str = "bag.db3";
 
@@ -155,7 +155,7 @@ impl Database<'_> {
         let mut rows = query.query([])?;
         let mut slots = HashMap::new();
         while let Some(row) = rows.next()? {
-            let topic = Topic { name: row.get(1)?, type_name: row.get(2)? };
+            let topic = BagTopic { name: row.get(1)?, type_name: row.get(2)? };
             slots.insert(row.get(0)?, scan.declare(topic, &row.get::<_, String>(3)?)?);
         }
         Ok(slots)

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::bag::topic::{Kind, Topic};
+use crate::bag::topic::BagTopic;
+use crate::protocol::Topic;
 
 /// What a publisher offered, as far as a player needs to know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -13,7 +14,7 @@ pub(crate) struct Qos {
 
 impl Qos {
     /// What this package's own publishers offer.
-    pub fn of(kind: Kind) -> Self {
+    pub fn of(kind: Topic) -> Self {
         Self { reliable: true, latched: kind.is_latched() }
     }
 }
@@ -45,7 +46,7 @@ pub(super) struct Metadata {
 }
 
 struct TopicEntry {
-    topic: Topic,
+    topic: BagTopic,
     profiles: String,
     messages: u64,
 }
@@ -56,7 +57,7 @@ impl Metadata {
     }
 
     /// Returns the topic's index.
-    pub fn add_topic(&mut self, topic: Topic, profiles: String) -> usize {
+    pub fn add_topic(&mut self, topic: BagTopic, profiles: String) -> usize {
         self.topics.push(TopicEntry { topic, profiles, messages: 0 });
         self.topics.len() - 1
     }

@@ -14,9 +14,9 @@ use mcap::records::MessageHeader;
 
 use self::metadata::Metadata;
 pub(crate) use self::metadata::Qos;
-use super::topic::{Kind, Topic};
+use super::topic::BagTopic;
 use super::{METADATA_FILE, cdr};
-use crate::protocol::Message;
+use crate::protocol::{Message, Topic};
 
 /// An offline game takes no time, so it is spread out to be watched and played back.
 const STEP_TIME: Duration = Duration::from_millis(100);
@@ -66,7 +66,7 @@ impl Writer {
     }
 
     /// `offered` has the QoS of each of the topic's publishers.
-    pub fn add_topic(&mut self, topic: Topic, offered: &[Qos]) -> anyhow::Result<Channel> {
+    pub fn add_topic(&mut self, topic: BagTopic, offered: &[Qos]) -> anyhow::Result<Channel> {
         self.guard(|this| {
             let definition = definitions::full_text(&topic.type_name)?;
             let schema =
@@ -96,12 +96,12 @@ impl Writer {
     /// Writes an offline game as the nodes would have published it, and finishes.
     pub fn write_game(mut self, messages: &[Message]) -> anyhow::Result<()> {
         let mut channels = BTreeMap::new();
-        for kind in messages.iter().map(Kind::of).collect::<BTreeSet<_>>() {
-            channels.insert(kind, self.add_topic(kind.topic_in(""), &[Qos::of(kind)])?);
+        for kind in messages.iter().map(Topic::of).collect::<BTreeSet<_>>() {
+            channels.insert(kind, self.add_topic(BagTopic::of(kind, ""), &[Qos::of(kind)])?);
         }
         let mut time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         for message in messages {
-            self.write(channels[&Kind::of(message)], time, &cdr::encode(message, time)?)?;
+            self.write(channels[&Topic::of(message)], time, &cdr::encode(message, time)?)?;
             time += if matches!(message, Message::Command(_)) { STEP_TIME } else { MESSAGE_TIME };
         }
         self.finish()

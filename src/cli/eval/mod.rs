@@ -9,14 +9,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
-use clap::builder::BoolishValueParser;
-use clap::{ArgAction, ArgGroup, value_parser};
+use clap::{ArgGroup, value_parser};
 use indicatif::{ProgressBar, ProgressStyle};
 use itertools::Itertools;
 use rayon::prelude::*;
 
 use self::results::{Results, Row};
-use super::options::parse_size;
+use super::options::{PlayingArgs, parse_size};
 use super::show;
 use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::files;
@@ -45,15 +44,10 @@ pub(super) struct Args {
     /// The policies to compare, joined by commas
     #[arg(long, value_enum, value_delimiter = ',', default_value = "safe")]
     policy: Vec<Policy>,
-    /// Whether they may shoot before a hit is certain
-    #[arg(long, value_name = "BOOL", default_value_t = true, action = ArgAction::Set)]
-    #[arg(value_parser = BoolishValueParser::new(), hide_possible_values = true)]
-    probe_shots: bool,
-    /// The same as --probe-shots false
-    #[arg(long, conflicts_with = "probe_shots")]
-    no_probe_shots: bool,
-    /// The rules [default: those of each file's format, or wumpus]
-    #[arg(long, value_enum)]
+    #[command(flatten)]
+    playing: PlayingArgs,
+    /// wumpus or classic [default: that of each file's format, or wumpus]
+    #[arg(long)]
     game: Option<Variant>,
     /// The board; with --sample, several may be joined by commas
     #[arg(long, value_name = "WxH", default_value = "4x4", conflicts_with = "files")]
@@ -85,9 +79,8 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let trials = if self.files.is_empty() { self.generated()? } else { self.listed()? };
-        let probe_shots = self.probe_shots && !self.no_probe_shots;
         let contenders: Vec<_> =
-            self.policy.iter().unique().map(|&policy| Settings { policy, probe_shots }).collect();
+            self.policy.iter().unique().map(|&policy| self.playing.with_policy(policy)).collect();
         for (trial, &settings) in trials.iter().cartesian_product(&contenders) {
             Strategy::supports(trial.setup, settings)?;
         }

@@ -10,7 +10,7 @@ use serde_json::json;
 use crate::cli::is_closed_pipe;
 use crate::cli::show::{self, Show};
 use crate::games::text::counted;
-use crate::play::replay::{Difference, Verdict};
+use crate::play::replay::{Difference, ReplayVerdict};
 use crate::protocol::printable;
 
 const DIFFERENT: u8 = 1;
@@ -43,7 +43,7 @@ impl ReplaySummary {
         }
     }
 
-    pub fn add(&mut self, verdict: &Verdict) {
+    pub fn add(&mut self, verdict: &ReplayVerdict) {
         *match verdict.difference {
             Some(_) => &mut self.different,
             None if verdict.compared_anything() => &mut self.same,
@@ -99,7 +99,7 @@ impl ReplaySummary {
     }
 }
 
-fn write_text(out: &mut impl Write, verdict: &Verdict) -> io::Result<()> {
+fn write_text(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
     let settings = verdict.settings.map(|settings| {
         let probes = if settings.probe_shots { "" } else { ", no probe shots" };
         format!(" ({}{probes})", settings.policy)
@@ -124,7 +124,7 @@ fn write_text(out: &mut impl Write, verdict: &Verdict) -> io::Result<()> {
     show::belief_before(out, &verdict.messages, *step)
 }
 
-fn write_json(out: &mut impl Write, verdict: &Verdict) -> io::Result<()> {
+fn write_json(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
     let game = json!({
         "namespace": printable(&verdict.namespace),
         "episode": verdict.episode,
@@ -139,7 +139,7 @@ fn write_json(out: &mut impl Write, verdict: &Verdict) -> io::Result<()> {
     writeln!(out, "{}", json!({ "game": game }))
 }
 
-fn name(verdict: &Verdict) -> String {
+fn name(verdict: &ReplayVerdict) -> String {
     match verdict.namespace.as_str() {
         "" => format!("episode {}", verdict.episode),
         namespace => format!("episode {} in {}", verdict.episode, printable(namespace)),

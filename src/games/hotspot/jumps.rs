@@ -19,7 +19,7 @@ impl Hop {
     }
 
     /// In tiles: 2 or 3.
-    pub(super) fn length(self) -> u8 {
+    pub(crate) fn length(self) -> u8 {
         self.from.x.abs_diff(self.to.x) + self.from.y.abs_diff(self.to.y)
     }
 }

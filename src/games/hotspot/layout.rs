@@ -11,6 +11,8 @@ pub(super) const SIDE: usize = 4;
 pub(super) const TILES: usize = SIDE * SIDE;
 /// Where the red robot must go.
 pub(super) const HOME: Tiles = 1;
+/// The tile of [`HOME`], where the red robot must go.
+pub(crate) const RED_HOME: Tile = Tile::new(0, 3);
 pub(super) const WEST_EDGE: Tiles = 0x1111;
 pub(super) const EAST_EDGE: Tiles = 0x8888;
 
@@ -59,7 +61,7 @@ pub(crate) struct Robot {
     pub tile: Tile,
 }
 
-pub(super) const START_HEADING: Heading = Heading::North;
+pub(crate) const START_HEADING: Heading = Heading::North;
 
 impl Robot {
     pub(crate) fn start(&self) -> TilePose {

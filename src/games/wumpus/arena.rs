@@ -49,10 +49,12 @@ impl Arena {
         self.pose
     }
 
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn wumpus_alive(&self) -> bool {
         self.wumpus_alive
     }
 
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn has_gold(&self) -> bool {
         self.has_gold
     }

@@ -26,7 +26,7 @@ pub(crate) use evaluation::{Trial, Worlds};
 pub(crate) use player::{Decision, Player};
 pub(crate) use policy::{Page, Strategy, bind};
 pub use settings::{Policy, Settings, UnknownName};
-pub(crate) use setup::{Setup, Variant};
+pub(crate) use setup::{HOME, Setup, Variant};
 pub(crate) use tally::Tally;
 pub(crate) use turn::{Act, Signals};
 pub(crate) use world::{World, WorldError};

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::str::FromStr;
 
-use clap::ValueEnum;
+use itertools::Itertools;
 
 /// What the agent plays Wumpus for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Policy {
     /// A few fixed rules that never risk death. Its moves stay the same in every release.
@@ -35,6 +35,10 @@ impl Default for Settings {
     }
 }
 
+impl Policy {
+    pub(crate) const ALL: [Self; 4] = [Self::Rules, Self::Safe, Self::Bold, Self::Score];
+}
+
 impl fmt::Display for Policy {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.pad(match self {
@@ -50,7 +54,7 @@ impl FromStr for Policy {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        parse_name("policy", name)
+        parse_name("policy", name, &Self::ALL)
     }
 }
 
@@ -63,12 +67,14 @@ pub struct UnknownName {
     choices: String,
 }
 
-pub(super) fn parse_name<T>(kind: &'static str, name: &str) -> Result<T, UnknownName>
+pub(super) fn parse_name<T>(kind: &'static str, name: &str, all: &[T]) -> Result<T, UnknownName>
 where
-    T: ValueEnum + fmt::Display,
+    T: Copy + fmt::Display,
 {
-    T::from_str(name, true).map_err(|_| {
-        let choices: Vec<_> = T::value_variants().iter().map(T::to_string).collect();
-        UnknownName { kind, name: name.to_owned(), choices: choices.join(", ") }
+    let found = all.iter().find(|choice| choice.to_string().eq_ignore_ascii_case(name));
+    found.copied().ok_or_else(|| UnknownName {
+        kind,
+        name: name.into(),
+        choices: all.iter().join(", "),
     })
 }

@@ -4,14 +4,12 @@ use std::fmt;
 use std::iter::successors;
 use std::str::FromStr;
 
-use clap::ValueEnum;
-
 use super::settings::{UnknownName, parse_name};
 use crate::games::grid::{Heading, Size, Tile, TilePose, TileSet};
 use crate::games::text::counted;
 
 /// Where every game starts and ends.
-pub(super) const HOME: Tile = Tile::new(0, 0);
+pub(crate) const HOME: Tile = Tile::new(0, 0);
 
 /// When the number of pits is not told, one free tile in this many is a pit.
 pub(super) const TILES_PER_PIT: u32 = 5;
@@ -19,13 +17,33 @@ pub(super) const TILES_PER_PIT: u32 = 5;
 const SHORTEST_SIDE: u8 = 2;
 const LONGEST_SIDE: u8 = TileSet::SIDE as u8;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Variant {
     /// Gold glitters on its neighbours, the arrow reaches one tile, and nothing shares a tile.
     #[default]
     Wumpus,
     /// The game of Russell and Norvig's textbook.
     Classic,
+}
+
+impl Variant {
+    /// The book of plans is stored in this order.
+    pub(crate) const ALL: [Self; 2] = [Self::Wumpus, Self::Classic];
+
+    pub(crate) fn start(self) -> TilePose {
+        let heading = match self {
+            Self::Wumpus => Heading::North,
+            Self::Classic => Heading::East,
+        };
+        TilePose { tile: HOME, heading }
+    }
+
+    /// The chance that entering a tile kills, from its chances of a pit and of the live wumpus.
+    pub(crate) fn risk(self, pit: f64, wumpus: f64) -> f64 {
+        let both = if self == Self::Classic { pit * wumpus } else { 0.0 };
+        // Rounding must not make a tile that holds one or the other look survivable.
+        Some(pit + wumpus - both).filter(|&risk| risk < 1.0 - 1e-12).unwrap_or(1.0)
+    }
 }
 
 impl fmt::Display for Variant {
@@ -41,7 +59,7 @@ impl FromStr for Variant {
     type Err = UnknownName;
 
     fn from_str(name: &str) -> Result<Self, UnknownName> {
-        parse_name("game", name)
+        parse_name("game", name, &Self::ALL)
     }
 }
 
@@ -94,11 +112,7 @@ impl Setup {
     }
 
     pub(crate) fn start(self) -> TilePose {
-        let heading = match self.variant {
-            Variant::Wumpus => Heading::North,
-            Variant::Classic => Heading::East,
-        };
-        TilePose { tile: HOME, heading }
+        self.variant.start()
     }
 
     /// The same game with another number of pits, which the caller knows to fit.

@@ -9,7 +9,7 @@ use super::Output;
 use super::problem::Problem;
 use super::search::Solution;
 use super::wumpus_game::{Continuation, WumpusGame};
-use crate::games::hotspot::Itinerary;
+use crate::protocol::lanes::LanePlan;
 use crate::protocol::{Command, CommandResult, Message, Percept, Plan, State, printable};
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
@@ -55,7 +55,7 @@ enum Phase {
         waiting: Vec<Feedback>,
     },
     Wumpus(Box<WumpusGame>),
-    HotSpot(Arc<Itinerary>),
+    HotSpot(Arc<LanePlan>),
     Over(State, String),
 }
 
@@ -128,13 +128,13 @@ impl Episode {
             Solution::Wumpus(strategy) => {
                 self.phase = Phase::Wumpus(WumpusGame::new(strategy.clone()).into());
             }
-            Solution::HotSpot(itinerary) => {
+            Solution::HotSpot(lane_plan) => {
                 self.publish(Message::Plan(Plan {
                     episode: self.number,
-                    jumps: itinerary.jumps.clone(),
+                    jumps: lane_plan.jumps.clone(),
                 }));
-                self.phase = Phase::HotSpot(itinerary.clone());
-                self.follow(itinerary);
+                self.phase = Phase::HotSpot(lane_plan.clone());
+                self.follow(lane_plan);
             }
             Solution::Unsolvable => {
                 self.publish(Message::Plan(Plan { episode: self.number, jumps: Vec::new() }));
@@ -209,16 +209,16 @@ impl Episode {
             command.started = true;
         } else if let Some(fault) = result.fault(self.number) {
             self.end(fault.state, fault.reason);
-        } else if let Phase::HotSpot(itinerary) = &self.phase {
-            self.follow(&itinerary.clone());
+        } else if let Phase::HotSpot(lane_plan) = &self.phase {
+            self.follow(&lane_plan.clone());
         }
     }
 
-    fn follow(&mut self, itinerary: &Itinerary) {
-        if let Some(command) = itinerary.commands.get(self.step as usize) {
+    fn follow(&mut self, lane_plan: &LanePlan) {
+        if let Some(command) = lane_plan.commands.get(self.step as usize) {
             return self.issue(command.clone());
         }
-        let reason = match itinerary.jumps.len() {
+        let reason = match lane_plan.jumps.len() {
             0 => "red is already home".into(),
             1 => "red is home after 1 jump".into(),
             jumps => format!("red is home after {jumps} jumps"),

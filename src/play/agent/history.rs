@@ -1,11 +1,8 @@
 //! Tells a new board from a repeat, by the episode numbers seen recently.
 
 use std::collections::VecDeque;
-use std::hash::{DefaultHasher, Hash, Hasher};
 
-use crate::protocol::Board;
-
-const REMEMBERED_EPISODES: usize = 1024;
+use crate::protocol::{Board, REMEMBERED_EPISODES, UNNUMBERED};
 
 pub(super) enum BoardNews {
     /// Start a game with this number.
@@ -37,8 +34,8 @@ impl History {
     }
 
     pub(super) fn judge(&mut self, board: &Board) -> BoardNews {
-        let print = fingerprint(board);
-        if board.episode == 0 {
+        let print = board.fingerprint();
+        if board.episode == UNNUMBERED {
             if self.unnumbered.replace(print) == Some(print) {
                 return BoardNews::Repeat;
             }
@@ -66,15 +63,9 @@ impl History {
     fn pick_number(&mut self) -> u32 {
         loop {
             self.last_picked = self.last_picked.wrapping_add(1);
-            if self.last_picked != 0 && !self.has_seen(self.last_picked) {
+            if self.last_picked != UNNUMBERED && !self.has_seen(self.last_picked) {
                 return self.last_picked;
             }
         }
     }
-}
-
-fn fingerprint(board: &Board) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    (board.game, board.size(), board.pits, &board.rows).hash(&mut hasher);
-    hasher.finish()
 }

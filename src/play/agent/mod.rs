@@ -19,7 +19,7 @@ use self::problem::Problem;
 use self::search::SolutionCache;
 pub use self::search::{Search, Solved};
 use crate::games::wumpus::Settings;
-use crate::protocol::{Board, Message, Percept, State, Status, printable};
+use crate::protocol::{Board, Message, Percept, State, Status, is_for, printable};
 
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
 /// How many percepts may wait for their boards.
@@ -58,10 +58,8 @@ pub enum Output {
 /// Plays Wumpus and Hot Spot. It has no clock, thread or socket, so the node, the pipe, the
 /// offline game and a replay all run this same code, and the same inputs give the same commands.
 ///
-/// A host repeats three things: give an [`Input`] to [`handle_input`](Self::handle_input); act on
-/// each [`Output`] from [`poll_output`](Self::poll_output) until there is none; and wait for the
-/// next input, or until [`next_tick`](Self::next_tick). No input makes the agent panic. A host on
-/// a link that loses nothing can call [`respond`](Self::respond) instead.
+/// It is a [state machine](crate#state-machines), driven by [`handle_input`](Self::handle_input). On
+/// a link that loses nothing, a host can call [`respond`](Self::respond) instead.
 ///
 /// ```
 /// use womper::protocol::{Action, Board, Message, Percept};
@@ -117,7 +115,7 @@ impl Agent {
             Input::Message(Message::Status(status)) => self.take_status(&status),
             Input::Message(_) | Input::Tick => {}
             Input::Solved(solved) => self.take_solution(solved),
-            Input::Reset => self.reset(),
+            Input::Reset => self.drop_game(),
             Input::Unreadable(reason) => self.fault(reason),
         }
         if let Some(episode) = &mut self.episode {
@@ -210,7 +208,7 @@ impl Agent {
         self.outbox.extend(problem.warning().map(Output::Warning));
         let mut episode = Episode::new(number, problem);
         self.early_percepts.retain(|percept| {
-            let is_for_this_game = percept.episode == number || percept.episode == 0;
+            let is_for_this_game = is_for(percept.episode, number);
             if is_for_this_game {
                 episode.take(Feedback::Percept(*percept));
             }
@@ -234,7 +232,7 @@ impl Agent {
     fn take(&mut self, answer: Feedback) {
         let number = answer.episode();
         if let Some(episode) = &mut self.episode
-            && (number == 0 || number == episode.number())
+            && is_for(number, episode.number())
         {
             return episode.take(answer);
         }
@@ -279,7 +277,7 @@ impl Agent {
         }
     }
 
-    fn reset(&mut self) {
+    fn drop_game(&mut self) {
         self.solutions.cancel();
         self.history.forget_unnumbered();
         self.early_percepts.clear();

@@ -4,7 +4,7 @@ use anyhow::{bail, ensure};
 
 use crate::games::grid::Size;
 use crate::games::hotspot::Layout;
-use crate::games::wumpus::{Settings, Setup, Strategy, Variant};
+use crate::games::wumpus::{Settings, Setup, Strategy};
 use crate::protocol::{Board, Game};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,16 +16,12 @@ pub(super) enum Problem {
 impl Problem {
     pub(super) fn read(board: &Board, settings: Settings) -> anyhow::Result<Self> {
         let size = board.size();
-        let variant = match board.game {
-            Game::Wumpus => Variant::Wumpus,
-            Game::Classic => Variant::Classic,
-            Game::HotSpot => {
-                ensure!(size == Size::STANDARD, "width and height are {size}, but Hot Spot is 4x4");
-                return Ok(Self::HotSpot(Layout::from_rows(&board.rows)?));
-            }
-            Game::Unknown(code) => {
-                bail!("game is {code}; expected 0 (WUMPUS), 1 (CLASSIC) or 2 (HOT_SPOT)")
-            }
+        if board.game == Game::HotSpot {
+            ensure!(size == Size::STANDARD, "width and height are {size}, but Hot Spot is 4x4");
+            return Ok(Self::HotSpot(Layout::from_rows(&board.rows)?));
+        }
+        let Some(variant) = board.game.variant() else {
+            bail!("game is {}; expected 0 (WUMPUS), 1 (CLASSIC) or 2 (HOT_SPOT)", board.game)
         };
         ensure!(
             board.rows.is_empty(),

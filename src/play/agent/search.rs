@@ -6,15 +6,16 @@ use std::sync::Arc;
 
 use super::problem::Problem;
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::hotspot::{self, Itinerary};
+use crate::games::hotspot;
 use crate::games::wumpus::{Settings, Strategy};
+use crate::protocol::lanes::{self, LanePlan};
 
 const KEPT_SOLUTIONS: usize = 64;
 
 #[derive(Clone)]
 pub(super) enum Solution {
     Wumpus(Arc<Strategy>),
-    HotSpot(Arc<Itinerary>),
+    HotSpot(Arc<LanePlan>),
     Unsolvable,
 }
 
@@ -47,7 +48,7 @@ impl Search {
                 .map(|strategy| Solution::Wumpus(strategy.into())),
             Problem::HotSpot(layout) => hotspot::solve(layout, &self.cancel).map(|hops| {
                 hops.map_or(Solution::Unsolvable, |hops| {
-                    Solution::HotSpot(hotspot::itinerary(layout, &hops).into())
+                    Solution::HotSpot(lanes::lane_plan(layout, &hops).into())
                 })
             }),
         };

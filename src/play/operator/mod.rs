@@ -7,20 +7,20 @@ mod senses;
 #[cfg(test)]
 mod tests;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
+
+use anyhow::Context;
 
 use self::answer::TypedAnswer;
 pub(crate) use self::answer::{HELP, INPUT_ENDED, Question};
 pub(crate) use self::offline_game::OfflineGame;
 use self::senses::Senses;
+use super::dealer::Dealer;
 use crate::games::grid::Size;
-use crate::games::wumpus::{Setup, Signals, Strategy, Variant};
+use crate::games::wumpus::{Setup, Signals, Strategy};
 use crate::protocol;
-use crate::protocol::{Board, Command, CommandResult, Game, Message, Percept, Status};
-
-const REPEAT_PERIOD: Duration = Duration::from_secs(1);
+use crate::protocol::{Command, Game, Message, Status, is_for};
 
 /// What became of a typed line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,82 +32,68 @@ pub(crate) enum Reply {
     Quit,
 }
 
-/// Runs one game. Its host gives it messages, ticks and typed lines, publishes what
-/// [`poll_output`](Self::poll_output) gives, and asks the [`question`](Self::question).
+#[derive(Debug)]
+pub(crate) enum Input {
+    /// A command, a result or the agent's status.
+    Message(Message),
+    Tick,
+}
+
+/// Runs one game. It is a [state machine](crate#state-machines) whose host also asks a person the
+/// [`question`](Self::question), and gives it the [`answer`](Self::answer).
 pub(crate) struct Operator {
-    board: Board,
+    dealer: Dealer,
     /// Whether commands count as carried out at once, as when a person moves the robot by hand.
     acknowledge: bool,
     senses: Senses,
-    /// Command `n` is at `n - 1`, and its percept at `n`.
-    commands: Vec<Command>,
-    percepts: Vec<Percept>,
-    /// The latest step that the robot has carried out. Its result may overtake its command.
-    carried_out: u32,
+    /// The command that has no percept yet.
+    next_command: Option<Command>,
+    /// The robot has carried out the next step. Its result may overtake its command.
+    next_is_done: bool,
     question: Option<Question>,
     ending: Option<Status>,
     /// No command is answered after one that was refused, or after a death.
     has_stopped: bool,
-    repeat_due: Duration,
-    outbox: VecDeque<Message>,
 }
 
 impl Operator {
     /// `strategy` must be the one that the agent plays.
     pub(crate) fn new(episode: u32, strategy: Arc<Strategy>, acknowledge: bool) -> Self {
         let senses = Senses::new(strategy.clone());
+        let board = protocol::wumpus::board(episode, strategy.setup());
         Self {
-            board: protocol::wumpus::board(episode, strategy.setup()),
+            dealer: Dealer::new("the operator", board, false),
             acknowledge,
             question: senses.recall().err(),
             senses,
-            commands: Vec::new(),
-            percepts: Vec::new(),
-            carried_out: 0,
+            next_command: None,
+            next_is_done: false,
             ending: None,
             has_stopped: false,
-            repeat_due: Duration::ZERO,
-            outbox: VecDeque::new(),
         }
     }
 
     /// Whether this is the agent's or the robot's word about this game.
     pub(crate) fn is_concerned(&self, message: &Message) -> bool {
-        let ours = self.board.episode;
+        let ours = self.dealer.board.episode;
         match message {
             Message::Command(command) => command.episode == ours,
-            Message::Result(result) => [0, ours].contains(&result.episode),
+            Message::Result(result) => is_for(result.episode, ours),
             Message::Status(status) => status.episode == ours,
             Message::Belief(belief) => belief.episode == ours,
             _ => false,
         }
     }
 
-    pub(crate) fn hear(&mut self, message: &Message) {
-        match message {
-            _ if self.ending.is_some() || !self.is_concerned(message) => {}
-            Message::Command(command) => self.take_command(command),
-            Message::Result(result) if result.step as usize == self.percepts.len() => {
-                if let Some(fault) = result.fault(self.board.episode) {
-                    (self.ending, self.question) = (Some(fault), None);
-                } else if !result.running {
-                    self.carried_out = result.step;
-                    self.advance();
-                }
+    pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
+        match input {
+            Input::Message(message) if self.ending.is_none() && self.is_concerned(&message) => {
+                self.take_message(message);
             }
-            Message::Status(status) if status.state.is_final() => {
-                (self.ending, self.question) = (Some(status.clone()), None);
+            Input::Tick if now >= self.dealer.repeat_due => {
+                self.dealer.announce(now, self.ending.is_some());
             }
-            _ => {}
-        }
-    }
-
-    /// Repeats the board and the first percept when that is due.
-    pub(crate) fn tick(&mut self, now: Duration) {
-        if now >= self.repeat_due && self.ending.is_none() {
-            self.repeat_due = now + REPEAT_PERIOD;
-            self.outbox.push_back(Message::Board(self.board.clone()));
-            self.outbox.extend(self.percepts.first().copied().map(Message::Percept));
+            Input::Message(_) | Input::Tick => {}
         }
     }
 
@@ -133,7 +119,7 @@ impl Operator {
     }
 
     pub(crate) fn poll_output(&mut self) -> Option<Message> {
-        self.outbox.pop_front()
+        self.dealer.outbox.pop_front()
     }
 
     pub(crate) fn question(&self) -> Option<Question> {
@@ -146,71 +132,72 @@ impl Operator {
         self.ending.as_ref()
     }
 
-    fn take_command(&mut self, command: &Command) {
-        let Some(index) = (command.step as usize).checked_sub(1) else { return };
-        match self.commands.get(index) {
-            Some(known) if known.same_order(command) => self.repeat(index),
-            Some(_) => self.refuse(command, "this step was already played, as a different command"),
-            None if index + 1 != self.percepts.len() => {}
-            None if self.has_stopped || !self.senses.follow(command) => {
-                self.has_stopped = true;
-                self.refuse(command, "the agent's settings have changed since the game began");
+    fn take_message(&mut self, message: Message) {
+        match message {
+            Message::Command(command) => self.take_command(command),
+            Message::Result(result) if result.step == self.dealer.next_step() => {
+                if let Some(fault) = result.fault(self.dealer.board.episode) {
+                    (self.ending, self.question) = (Some(fault), None);
+                } else if !result.running {
+                    self.next_is_done = true;
+                    self.advance();
+                }
             }
-            None => {
-                self.commands.push(command.clone());
+            Message::Status(status) if status.state.is_final() => {
+                (self.ending, self.question) = (Some(status), None);
+            }
+            _ => {}
+        }
+    }
+
+    fn take_command(&mut self, command: Command) {
+        if !self.dealer.admit(&command) || self.dealer.first_percept.is_none() {
+            return;
+        }
+        match &self.next_command {
+            Some(first) if first.same_order(&command) => {}
+            None if !self.has_stopped && self.senses.follow(&command) => {
+                self.next_command = Some(command);
                 self.advance();
+            }
+            _ => {
+                self.has_stopped = true;
+                self.dealer
+                    .refuse(&command, "the agent's settings have changed since the game began");
             }
         }
     }
 
     /// Answers or asks about the latest command, once the robot has carried it out.
     fn advance(&mut self) {
-        let step = self.commands.len();
-        let is_done = self.acknowledge || self.carried_out as usize == step;
-        if !is_done || self.percepts.len() != step || self.question.is_some() {
-            return;
-        }
+        let is_due = (self.acknowledge || self.next_is_done) && self.question.is_none();
+        let Some(command) = self.next_command.as_ref().filter(|_| is_due) else { return };
         match self.senses.recall() {
             Ok(signals) => match self.senses.observe(signals) {
                 Ok(()) => self.send_percept(signals),
-                Err(contradiction) => {
-                    self.refuse(&self.commands[step - 1].clone(), &contradiction.to_string());
-                }
+                Err(contradiction) => self.dealer.refuse(command, &contradiction.to_string()),
             },
             Err(question) => self.question = Some(question),
         }
     }
 
     fn send_percept(&mut self, signals: Signals) {
-        let (episode, step) = (self.board.episode, self.percepts.len() as u32);
-        let percept = protocol::wumpus::percept(episode, step, signals);
-        self.percepts.push(percept);
-        self.outbox.push_back(Message::Percept(percept));
-        self.question = None;
+        let step = self.next_command.as_ref().map_or(0, |command| command.step);
+        let percept = protocol::wumpus::percept(self.dealer.board.episode, step, signals);
+        if let Some(command) = self.next_command.take() {
+            self.dealer.play(command, Ok(Some(percept)));
+        } else {
+            self.dealer.first_percept = Some(percept);
+            self.dealer.outbox.push_back(Message::Percept(percept));
+        }
+        (self.question, self.next_is_done) = (None, false);
         self.has_stopped |= signals.dead;
-    }
-
-    fn repeat(&mut self, index: usize) {
-        self.outbox.extend(self.percepts.get(index + 1).copied().map(Message::Percept));
-    }
-
-    fn refuse(&mut self, command: &Command, why: &str) {
-        self.outbox.push_back(Message::Result(CommandResult {
-            episode: command.episode,
-            step: command.step,
-            robot: command.robot.clone(),
-            reason: format!("the operator refused it: {why}"),
-            ..CommandResult::default()
-        }));
     }
 }
 
 /// The game that a person can referee, from flags or parameters.
 pub(crate) fn setup(game: Game, size: Size, pits: Option<u16>) -> anyhow::Result<Setup> {
-    let variant = match game {
-        Game::Wumpus => Variant::Wumpus,
-        Game::Classic => Variant::Classic,
-        _ => anyhow::bail!("only the games wumpus and classic have anything to sense"),
-    };
+    let variant =
+        game.variant().context("only the games wumpus and classic have anything to sense")?;
     Ok(Setup::new(variant, size, pits)?)
 }

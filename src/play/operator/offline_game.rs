@@ -1,9 +1,9 @@
-//! An operator and an agent at one table. With no robot listening, an answer can be taken back.
+//! An operator and an agent in one process. With no robot listening, an answer can be taken back.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Operator, Question, Reply};
+use super::{Input, Operator, Question, Reply};
 use crate::games::cancel::Cancel;
 use crate::games::wumpus::{Settings, Setup, Strategy};
 use crate::play::agent::Agent;
@@ -80,11 +80,11 @@ impl OfflineGame {
     }
 
     fn exchange(&mut self) {
-        self.operator.tick(Duration::ZERO);
+        self.operator.handle_input(Duration::ZERO, Input::Tick);
         while let Some(message) = self.operator.poll_output() {
             self.messages.push(message.clone());
             for reply in self.agent.respond(message) {
-                self.operator.hear(&reply);
+                self.operator.handle_input(Duration::ZERO, Input::Message(reply.clone()));
                 self.messages.push(reply);
             }
         }

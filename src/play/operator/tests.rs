@@ -2,7 +2,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::answer::TypedAnswer;
-use super::{OfflineGame, Operator, Question, Reply};
+use super::{Input, OfflineGame, Operator, Question, Reply};
 use crate::games::cancel::Cancel;
 use crate::games::grid::{Size, Tile};
 use crate::games::puzzle::Puzzle;
@@ -41,11 +41,11 @@ fn with_a_robot() -> (Operator, Command) {
     let strategy = Strategy::prepare(standard(), RULES, &Cancel::default()).unwrap();
     let (mut operator, mut agent) =
         (Operator::new(1, Arc::new(strategy), false), Agent::new(RULES, 1));
-    operator.tick(Duration::ZERO);
+    operator.handle_input(Duration::ZERO, Input::Tick);
     operator.answer("n");
     let replies: Vec<_> =
         outputs(&mut operator).into_iter().flat_map(|m| agent.respond(m)).collect();
-    replies.iter().for_each(|message| operator.hear(message));
+    replies.iter().for_each(|message| hear(&mut operator, message.clone()));
     let command = replies.into_iter().find_map(|message| match message {
         Message::Command(command) => Some(command),
         _ => None,
@@ -150,9 +150,9 @@ fn undo_leaves_the_game_as_if_the_answer_was_never_given() {
 #[test]
 fn with_a_robot_the_question_waits_for_its_success() {
     let (mut operator, _) = with_a_robot();
-    operator.hear(&result(true, true));
+    hear(&mut operator, result(true, true));
     assert_eq!(operator.question(), None);
-    operator.hear(&result(false, true));
+    hear(&mut operator, result(false, true));
     assert_eq!(operator.question(), Some(Question::Tile(Tile::new(0, 1))));
     assert_eq!(operator.ending(), None);
 }
@@ -160,22 +160,25 @@ fn with_a_robot_the_question_waits_for_its_success() {
 #[test]
 fn a_robot_that_fails_ends_the_game() {
     let (mut operator, _) = with_a_robot();
-    operator.hear(&result(false, false));
-    operator.hear(&result(false, true));
+    hear(&mut operator, result(false, false));
+    hear(&mut operator, result(false, true));
     assert_eq!((operator.question(), operator.ending().unwrap().state), (None, State::Fault));
 }
 
 #[test]
 fn repeats_are_answered_from_memory_and_a_changed_command_is_refused() {
     let (mut operator, command) = with_a_robot();
-    operator.hear(&result(false, true));
+    hear(&mut operator, result(false, true));
     operator.answer("b");
     let first = outputs(&mut operator);
-    operator.hear(&Message::Command(command.clone()));
+    hear(&mut operator, Message::Command(command.clone()));
     assert_eq!((first.len(), outputs(&mut operator), operator.question()), (1, first, None));
 
     for step in [1, 2] {
-        operator.hear(&Message::Command(Command { step, action: Action::Grab, ..command.clone() }));
+        hear(
+            &mut operator,
+            Message::Command(Command { step, action: Action::Grab, ..command.clone() }),
+        );
         assert!(matches!(&outputs(&mut operator)[..], [Message::Result(refusal)] if !refusal.ok));
     }
 }
@@ -183,8 +186,12 @@ fn repeats_are_answered_from_memory_and_a_changed_command_is_refused() {
 #[test]
 fn the_board_and_the_first_percept_are_repeated_every_second() {
     let (mut operator, _) = with_a_robot();
-    operator.tick(Duration::from_millis(999));
+    operator.handle_input(Duration::from_millis(999), Input::Tick);
     assert_eq!(outputs(&mut operator), []);
-    operator.tick(Duration::from_secs(1));
+    operator.handle_input(Duration::from_secs(1), Input::Tick);
     assert!(matches!(outputs(&mut operator)[..], [Message::Board(_), Message::Percept(_)]));
+}
+
+fn hear(operator: &mut Operator, message: Message) {
+    operator.handle_input(Duration::ZERO, Input::Message(message));
 }

@@ -3,14 +3,13 @@
 use std::f64::consts::FRAC_PI_2;
 
 use crate::games::grid::{Heading, PoseInTiles, Size, Tile, TilePose, wrap_angle};
-use crate::games::hotspot::{Colour, Layout, Robot};
+use crate::games::hotspot::{Colour, Layout, RED_HOME, Robot};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Act, Arena};
 use crate::protocol;
 use crate::protocol::{Action, Board, Command, Game, Percept, WUMPUS_ROBOT};
 
 const TOLERANCE: f64 = 1e-6;
-const RED_HOME: Tile = Tile::new(0, 3);
 
 pub(super) enum Floor {
     Wumpus(Arena),

@@ -2,6 +2,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::*;
 use crate::protocol::Action;
+use crate::protocol::{Board, Percept};
 
 /// A pit is east of the start, and the gold two tiles north.
 const WORLD: &str = "...W/G.../..../.P..";

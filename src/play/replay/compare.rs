@@ -7,7 +7,7 @@ use super::SKEW;
 use super::episode_sorter::EpisodeSorter;
 use super::game::{Moment, RecordedGame};
 use super::rerun::Rerun;
-use super::verdict::{Difference, Side, Verdict};
+use super::verdict::{Difference, ReplayVerdict, Side};
 use crate::protocol::{Message, Status};
 
 /// An agent that has not answered an input after this long is not going to.
@@ -28,10 +28,10 @@ pub(super) struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// `reruns` has one for each agent that played, and at least one.
-    pub fn verdict(&self, namespace: &str, mut reruns: Vec<Rerun>) -> Verdict {
+    pub fn verdict(&self, namespace: &str, mut reruns: Vec<Rerun>) -> ReplayVerdict {
         reruns.sort_by_key(|rerun| self.agreeing_steps(rerun));
         let rerun = reruns.pop().expect("there are always settings to play with");
-        let mut verdict = Verdict {
+        let mut verdict = ReplayVerdict {
             namespace: namespace.into(),
             episode: self.game.number,
             settings: Some(rerun.settings),
@@ -67,7 +67,12 @@ impl Comparison<'_> {
     }
 
     /// Counts what is the same and notes the gaps, up to the first difference.
-    fn walk(&self, rerun: &Rerun, others: &[Rerun], verdict: &mut Verdict) -> Option<Difference> {
+    fn walk(
+        &self,
+        rerun: &Rerun,
+        others: &[Rerun],
+        verdict: &mut ReplayVerdict,
+    ) -> Option<Difference> {
         let mut missed_at_the_start = 0;
         for (now, cause) in &rerun.commands {
             let step = now.step;
@@ -103,7 +108,11 @@ impl Comparison<'_> {
         self.after_the_last_command(rerun, verdict)
     }
 
-    fn after_the_last_command(&self, rerun: &Rerun, verdict: &mut Verdict) -> Option<Difference> {
+    fn after_the_last_command(
+        &self,
+        rerun: &Rerun,
+        verdict: &mut ReplayVerdict,
+    ) -> Option<Difference> {
         let Rerun { status, .. } = rerun;
         let mut recorded = self.game.commands.values().flatten();
         let extra = recorded.find(|(command, _)| rerun.command(command.step).is_none());
@@ -122,7 +131,7 @@ impl Comparison<'_> {
         Some(Difference { step: extra.step, recorded: Side::Command(extra.clone()), now })
     }
 
-    fn compare_endings(&self, rerun: &Rerun, verdict: &mut Verdict) -> Option<Difference> {
+    fn compare_endings(&self, rerun: &Rerun, verdict: &mut ReplayVerdict) -> Option<Difference> {
         let now = &rerun.status;
         if !now.state.is_final() {
             let is_cut_off = self.end.is_some_and(|end| end.is_cut_off);

@@ -4,14 +4,15 @@ use std::collections::VecDeque;
 
 use super::SKEW;
 use super::game::{BoardSource, Dealt, Moment, RecordedGame, RecordedInput};
-use crate::protocol::{Board, Command, CommandResult, Message, Percept, State, Status, printable};
+use crate::protocol::{
+    Board, Command, CommandResult, Message, Percept, RecentEpisodes, State, Status, UNNUMBERED,
+    printable,
+};
 
 /// Games stay open this long, for the messages that a slower topic has yet to deliver.
 const OPEN_GAMES: usize = 32;
 /// Numbers that have had answers or a status, but neither a board nor a command.
 const EXPECTED_GAMES: usize = 64;
-/// As many as the agent remembers.
-const CLOSED_NUMBERS: usize = 1024;
 const LOOSE_ANSWERS: usize = 64;
 const KNOWN_AGENTS: usize = 8;
 
@@ -20,7 +21,7 @@ pub(super) struct EpisodeSorter {
     /// In the order of their starts. The last is the current game, which episode 0 stands for.
     started: VecDeque<RecordedGame>,
     expected: VecDeque<RecordedGame>,
-    closed: VecDeque<u32>,
+    closed: RecentEpisodes,
     /// The current game's board, if that came with episode 0.
     typed: Option<Board>,
     /// The latest answers with episode 0, which may be meant for a game that is about to show.
@@ -39,7 +40,7 @@ impl EpisodeSorter {
         match message {
             Message::Board(board) => {
                 self.first_board.get_or_insert(at);
-                if board.episode == 0 {
+                if board.episode == UNNUMBERED {
                     self.take_typed_board(at, board);
                 } else {
                     self.take_numbered_board(at, board);
@@ -83,8 +84,7 @@ impl EpisodeSorter {
         }
         let game = self.started.pop_front()?;
         if !game.is_retired {
-            self.closed.truncate(CLOSED_NUMBERS - 1);
-            self.closed.push_front(game.number);
+            self.closed.insert(game.number);
         }
         Some(game)
     }
@@ -94,11 +94,11 @@ impl EpisodeSorter {
     }
 
     fn take_numbered_board(&mut self, at: Moment, board: Board) {
-        if self.closed.contains(&board.episode) {
+        if self.closed.contains(board.episode) {
             return;
         }
         if let Some(game) = self.position(board.episode).map(|index| &mut self.started[index]) {
-            let is_another = game.board.as_ref().is_some_and(|d| !is_same_board(&d.board, &board));
+            let is_another = game.board.as_ref().is_some_and(|d| !d.board.is_same_game(&board));
             game.is_retired = is_another && game.outlived_its_agent;
         }
         let game = self.start(board.episode, at);
@@ -116,7 +116,7 @@ impl EpisodeSorter {
     }
 
     fn take_typed_board(&mut self, at: Moment, board: Board) {
-        if self.typed.as_ref().is_some_and(|typed| is_same_board(typed, &board)) {
+        if self.typed.as_ref().is_some_and(|typed| typed.is_same_game(&board)) {
             return;
         }
         self.typed = Some(board.clone());
@@ -137,7 +137,7 @@ impl EpisodeSorter {
     }
 
     fn take_answer(&mut self, number: u32, answer: RecordedInput) {
-        if number != 0 {
+        if number != UNNUMBERED {
             if let Some(game) = self.find_or_expect(number, answer.first) {
                 game.add_answer(answer);
             }
@@ -174,7 +174,7 @@ impl EpisodeSorter {
         }
         // A later status may be the latched one of a game that ended before the recording began.
         let is_a_start = status.step == 0 || status.step == 1 && status.state == State::Playing;
-        if is_a_start && !self.closed.contains(&status.episode) {
+        if is_a_start && !self.closed.contains(status.episode) {
             self.hear_agent_play(status.episode, at).add_status(at, status);
         } else if let Some(game) = self.find_or_expect(status.episode, at) {
             game.add_status(at, status);
@@ -187,7 +187,7 @@ impl EpisodeSorter {
             return;
         }
         if !self.agent_ids.is_empty() {
-            self.closed.clear();
+            self.closed = RecentEpisodes::default();
             for game in &mut self.started {
                 game.outlived_its_agent = game.has_status();
                 game.is_retired |= !game.endings.is_empty();
@@ -250,7 +250,7 @@ impl EpisodeSorter {
         if let Some(index) = self.position(number) {
             return self.started.get_mut(index);
         }
-        if self.closed.contains(&number) {
+        if self.closed.contains(number) {
             return None;
         }
         let game = self.withdraw(number).unwrap_or_else(|| self.blank(number, at));
@@ -272,8 +272,4 @@ impl EpisodeSorter {
     fn blank(&self, number: u32, opened: Moment) -> RecordedGame {
         RecordedGame { number, opened, is_first: !self.has_commands, ..RecordedGame::default() }
     }
-}
-
-fn is_same_board(a: &Board, b: &Board) -> bool {
-    (a.game, a.size(), a.pits, &a.rows) == (b.game, b.size(), b.pits, &b.rows)
 }

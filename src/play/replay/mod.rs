@@ -21,7 +21,7 @@ use self::compare::{BagEnd, Comparison};
 use self::episode_sorter::EpisodeSorter;
 use self::game::{Moment, RecordedGame};
 use self::rerun::Rerun;
-pub(crate) use self::verdict::{Difference, Verdict};
+pub(crate) use self::verdict::{Difference, ReplayVerdict};
 use crate::bag::limits;
 use crate::games::wumpus::{Policy, Settings};
 use crate::play::agent::Agent;
@@ -59,7 +59,7 @@ impl Replay {
         namespace: &str,
         time: Duration,
         message: Message,
-    ) -> anyhow::Result<Vec<Verdict>> {
+    ) -> anyhow::Result<Vec<ReplayVerdict>> {
         self.messages += 1;
         let sorter = self.sorters.entry(namespace.into()).or_default();
         self.held_bytes -= sorter.held_bytes();
@@ -89,7 +89,7 @@ impl Replay {
         mut self,
         end: Duration,
         is_cut_off: bool,
-    ) -> impl Iterator<Item = anyhow::Result<Verdict>> {
+    ) -> impl Iterator<Item = anyhow::Result<ReplayVerdict>> {
         let mut games = Vec::new();
         for (namespace, sorter) in &mut self.sorters {
             games.extend(sorter.close().map(|game| (namespace.clone(), game)));
@@ -105,7 +105,7 @@ impl Replay {
         namespace: &str,
         game: &RecordedGame,
         end: Option<BagEnd>,
-    ) -> anyhow::Result<Option<Verdict>> {
+    ) -> anyhow::Result<Option<ReplayVerdict>> {
         if !game.has_started() {
             return Ok(None);
         }

@@ -2,7 +2,7 @@
 
 use super::game::{Moment, RecordedGame};
 use crate::games::wumpus::Settings;
-use crate::play::agent::{Agent, Input};
+use crate::play::Contestant;
 use crate::protocol::{Board, Command, Message, Status, printable};
 
 pub(super) struct Rerun {
@@ -17,8 +17,8 @@ pub(super) struct Rerun {
 
 impl Rerun {
     /// Every input goes in with episode 0, so that no number of an earlier game is in the way.
-    pub fn play(game: &RecordedGame, settings: Settings, agent: &mut Agent) -> Self {
-        agent.settle(Input::Reset);
+    pub fn play(game: &RecordedGame, settings: Settings, agent: &mut dyn Contestant) -> Self {
+        agent.reset();
         let mut rerun =
             Self { settings, messages: Vec::new(), commands: Vec::new(), status: agent.status() };
         let Some(dealt) = &game.board else { return rerun };
@@ -38,10 +38,10 @@ impl Rerun {
         rerun
     }
 
-    fn feed(&mut self, agent: &mut Agent, number: u32, input: Message, at: Moment) {
+    fn feed(&mut self, agent: &mut dyn Contestant, number: u32, input: Message, at: Moment) {
         let replies = agent.respond(input.clone());
         for mut message in std::iter::once(input).chain(replies) {
-            *episode_of(&mut message) = number;
+            *message.episode_mut() = number;
             if let Message::Command(command) = &message {
                 self.commands.push((command.clone(), at));
             }
@@ -53,17 +53,5 @@ impl Rerun {
 
     pub fn command(&self, step: u32) -> Option<&Command> {
         self.commands.get((step as usize).checked_sub(1)?).map(|(command, _)| command)
-    }
-}
-
-pub(super) fn episode_of(message: &mut Message) -> &mut u32 {
-    match message {
-        Message::Board(board) => &mut board.episode,
-        Message::Percept(percept) => &mut percept.episode,
-        Message::Result(result) => &mut result.episode,
-        Message::Command(command) => &mut command.episode,
-        Message::Status(status) => &mut status.episode,
-        Message::Plan(plan) => &mut plan.episode,
-        Message::Belief(belief) => &mut belief.episode,
     }
 }

@@ -4,17 +4,15 @@ use std::sync::LazyLock;
 
 use proptest::prelude::*;
 
-use super::rerun::episode_of;
 use super::verdict::Side;
 use super::*;
-use crate::bag::Kind;
 use crate::bag::tests::{HOT_SPOT, RULES, WUMPUS, game, seeded};
-use crate::protocol::{CommandResult, Percept, State, Status};
+use crate::protocol::{CommandResult, Percept, State, Status, Topic};
 
 const OTHER_WORLD: &str = "...W/..../G.../....";
 const TICK: Duration = Duration::from_millis(10);
 
-fn run(messages: &[Message], overrides: Overrides, is_cut_off: bool) -> Vec<Verdict> {
+fn run(messages: &[Message], overrides: Overrides, is_cut_off: bool) -> Vec<ReplayVerdict> {
     let mut replay = Replay::new(overrides);
     let (mut time, mut verdicts) = (Duration::ZERO, Vec::new());
     for message in messages {
@@ -25,20 +23,20 @@ fn run(messages: &[Message], overrides: Overrides, is_cut_off: bool) -> Vec<Verd
     verdicts
 }
 
-fn replay(messages: &[Message]) -> Vec<Verdict> {
+fn replay(messages: &[Message]) -> Vec<ReplayVerdict> {
     run(messages, Overrides::default(), false)
 }
 
 fn commands_in(messages: &[Message]) -> u32 {
-    messages.iter().filter(|message| Kind::of(message) == Kind::Command).count() as u32
+    messages.iter().filter(|message| Topic::of(message) == Topic::Command).count() as u32
 }
 
-fn same_commands(verdicts: &[Verdict]) -> u32 {
+fn same_commands(verdicts: &[ReplayVerdict]) -> u32 {
     verdicts.iter().map(|verdict| verdict.same_commands).sum()
 }
 
 #[track_caller]
-fn assert_same(verdicts: &[Verdict], games: &[&[Message]]) {
+fn assert_same(verdicts: &[ReplayVerdict], games: &[&[Message]]) {
     let found = verdicts.iter().map(|v| (v.same_commands, v.difference.is_some(), v.gaps.len()));
     let expected = games.iter().map(|game| (commands_in(game), false, 0));
     assert_eq!(found.collect::<Vec<_>>(), expected.collect::<Vec<_>>(), "{verdicts:?}");
@@ -58,19 +56,19 @@ fn step_of(message: &Message) -> Option<u32> {
     }
 }
 
-fn position(messages: &[Message], kind: Kind, step: u32) -> usize {
-    messages.iter().position(|m| Kind::of(m) == kind && step_of(m) == Some(step)).unwrap()
+fn position(messages: &[Message], kind: Topic, step: u32) -> usize {
+    messages.iter().position(|m| Topic::of(m) == kind && step_of(m) == Some(step)).unwrap()
 }
 
-fn without(messages: &[Message], kind: Kind) -> Vec<Message> {
-    messages.iter().filter(|message| Kind::of(message) != kind).cloned().collect()
+fn without(messages: &[Message], kind: Topic) -> Vec<Message> {
+    messages.iter().filter(|message| Topic::of(message) != kind).cloned().collect()
 }
 
 /// As if a person had typed the inputs, and the agent had picked the number.
 fn typed(mut messages: Vec<Message>) -> Vec<Message> {
     for message in &mut messages {
-        if matches!(Kind::of(message), Kind::Board | Kind::Percept | Kind::Result) {
-            *episode_of(message) = 0;
+        if matches!(Topic::of(message), Topic::Board | Topic::Percept | Topic::Result) {
+            *message.episode_mut() = 0;
         }
     }
     messages
@@ -100,7 +98,7 @@ fn every_changed_or_missing_command_is_a_difference_at_its_step() {
     for whole in [game(WUMPUS, RULES, 7), game(HOT_SPOT, RULES, 7)] {
         for step in 1..=commands_in(&whole) {
             let mut changed = whole.clone();
-            let at = position(&whole, Kind::Command, step);
+            let at = position(&whole, Topic::Command, step);
             let Message::Command(command) = &mut changed[at] else { unreachable!() };
             command.x += 1.0;
             let found = difference(&changed);
@@ -119,7 +117,7 @@ fn a_command_with_no_cause_is_a_difference() {
     let last = commands_in(&whole);
     for step in 0..last {
         let mut messages = whole.clone();
-        messages.remove(position(&whole, Kind::Percept, step));
+        messages.remove(position(&whole, Topic::Percept, step));
         assert_eq!(difference(&messages).step, step + 1);
     }
     for (episode, step) in [(7, last + 1), (7, 0), (8, 1)] {
@@ -154,8 +152,8 @@ fn a_recording_may_stop_anywhere() {
 #[test]
 fn only_a_cut_explains_a_last_command_that_is_answered_but_missing() {
     let whole = game(WUMPUS, RULES, 7);
-    let mut messages = whole[..=position(&whole, Kind::Percept, 5)].to_vec();
-    messages.remove(position(&whole, Kind::Command, 5));
+    let mut messages = whole[..=position(&whole, Topic::Percept, 5)].to_vec();
+    messages.remove(position(&whole, Topic::Command, 5));
     assert_eq!(difference(&messages).step, 5);
     assert!(run(&messages, Overrides::default(), true)[0].difference.is_none());
 }
@@ -163,8 +161,8 @@ fn only_a_cut_explains_a_last_command_that_is_answered_but_missing() {
 #[test]
 fn an_agent_that_had_time_and_gave_no_command_differs() {
     let whole = game(WUMPUS, RULES, 7);
-    let mut messages = whole[..=position(&whole, Kind::Percept, 3)].to_vec();
-    messages.extend(vec![whole[position(&whole, Kind::Command, 3)].clone(); 600]);
+    let mut messages = whole[..=position(&whole, Topic::Percept, 3)].to_vec();
+    messages.extend(vec![whole[position(&whole, Topic::Command, 3)].clone(); 600]);
     assert_eq!(difference(&messages).step, 4);
 }
 
@@ -179,19 +177,19 @@ fn a_board_that_no_agent_heard_is_not_compared() {
 #[test]
 fn a_late_recorder_may_first_hear_the_opening_as_a_repeat() {
     for whole in [game(WUMPUS, RULES, 7), typed(game(WUMPUS, RULES, 7))] {
-        let opening = [whole[0].clone(), whole[position(&whole, Kind::Percept, 0)].clone()];
-        let repeat_at = position(&whole, Kind::Command, 6);
+        let opening = [whole[0].clone(), whole[position(&whole, Topic::Percept, 0)].clone()];
+        let repeat_at = position(&whole, Topic::Command, 6);
         let joined = |at: usize| {
             let status = ending(&whole, 1, State::Playing);
             replay(&[&[status], &whole[at..repeat_at], &opening, &whole[repeat_at..]].concat())
         };
-        assert_same(&joined(position(&whole, Kind::Command, 1)), &[&whole]);
+        assert_same(&joined(position(&whole, Topic::Command, 1)), &[&whole]);
 
-        let verdict = &joined(position(&whole, Kind::Percept, 1))[0];
+        let verdict = &joined(position(&whole, Topic::Percept, 1))[0];
         assert_eq!((verdict.same_commands, verdict.gaps.len()), (commands_in(&whole) - 1, 1));
         assert!(verdict.difference.is_none());
 
-        assert!(!joined(position(&whole, Kind::Command, 3))[0].compared_anything());
+        assert!(!joined(position(&whole, Topic::Command, 3))[0].compared_anything());
     }
 }
 
@@ -206,11 +204,11 @@ fn a_game_whose_board_came_before_the_recording_is_not_compared() {
 #[test]
 fn a_restarted_agent_plays_again_from_step_one() {
     let whole = game(WUMPUS, RULES, 7);
-    let before = &whole[..position(&whole, Kind::Percept, 5)];
+    let before = &whole[..position(&whole, Topic::Percept, 5)];
     assert_same(&replay(&[before, &whole].concat()), &[&whole]);
 
     let mut again = whole.clone();
-    let Message::Command(command) = &mut again[position(&whole, Kind::Command, 2)] else {
+    let Message::Command(command) = &mut again[position(&whole, Topic::Command, 2)] else {
         panic!()
     };
     command.leg = 9;
@@ -222,12 +220,12 @@ fn an_agent_restarted_with_another_policy_is_replayed_with_both() {
     let (rules, safe) = (game(WUMPUS, RULES, 7), game(WUMPUS, Settings::default(), 7));
     let safe_instead = Overrides { policy: Some(Policy::Safe), probe_shots: Some(true) };
     let parting = run(&rules, safe_instead, false).remove(0).difference.unwrap().step;
-    let first = &rules[..=position(&rules, Kind::Command, parting)];
-    let second = &safe[..=position(&safe, Kind::Command, parting)];
+    let first = &rules[..=position(&rules, Topic::Command, parting)];
+    let second = &safe[..=position(&safe, Topic::Command, parting)];
     let refused = [failure(parting), ending(&safe, parting, State::Fault)];
 
     assert_same(&replay(&[first, second, &refused].concat()), &[first]);
-    assert_eq!(difference(&[first, &without(second, Kind::Status)].concat()).step, parting);
+    assert_eq!(difference(&[first, &without(second, Topic::Status)].concat()).step, parting);
 }
 
 #[test]
@@ -255,7 +253,7 @@ fn a_new_agent_may_be_given_an_old_number() {
 #[test]
 fn steps_that_only_the_status_has_are_a_difference() {
     let whole = game(WUMPUS, RULES, 7);
-    let at = position(&whole, Kind::Percept, 5);
+    let at = position(&whole, Topic::Percept, 5);
     assert_eq!(difference(&[&whole[..at], &whole[whole.len() - 1..]].concat()).step, 6);
 }
 
@@ -270,7 +268,7 @@ fn typed_boards_get_the_numbers_that_the_agent_picked() {
     let verdicts = replay(&games.concat());
     assert_same(&verdicts, &expected);
     assert_eq!(verdicts.iter().map(|v| v.episode).collect::<Vec<_>>(), [50, 51, 52, 53, 54]);
-    assert_same(&run(&without(&games.concat(), Kind::Status), rules, false), &expected);
+    assert_same(&run(&without(&games.concat(), Topic::Status), rules, false), &expected);
 }
 
 #[test]
@@ -282,16 +280,16 @@ fn stale_early_and_foreign_inputs_are_ignored_as_the_agent_ignored_them() {
     let conflicting_board = game(HOT_SPOT, RULES, 7).remove(0);
     let noise =
         [deadly(7, 1), deadly(7, 6), deadly(99, 3), failure(1), failure(6), conflicting_board];
-    let at = position(&whole, Kind::Command, 3) + 1;
+    let at = position(&whole, Topic::Command, 3) + 1;
     assert_same(&replay(&[&whole[..at], &noise, &whole[at..]].concat()), &[&whole]);
 }
 
 #[test]
 fn a_fault_is_replayed_and_going_on_after_one_differs() {
     let whole = game(WUMPUS, RULES, 7);
-    let at = position(&whole, Kind::Command, 3) + 1;
+    let at = position(&whole, Topic::Command, 3) + 1;
     let (percept, fault) =
-        (whole[position(&whole, Kind::Percept, 3)].clone(), ending(&whole, 3, State::Fault));
+        (whole[position(&whole, Topic::Percept, 3)].clone(), ending(&whole, 3, State::Fault));
     for race in [[failure(3), percept.clone()], [percept, failure(3)]] {
         let verdicts = replay(&[&whole[..at], &race, std::slice::from_ref(&fault)].concat());
         assert_same(&verdicts, &[&whole[..at]]);
@@ -304,13 +302,13 @@ fn a_fault_is_replayed_and_going_on_after_one_differs() {
 fn a_game_with_no_commands_is_compared_by_its_ending() {
     let unsolvable = game("..../..../..../...R", RULES, 7);
     assert!(replay(&unsolvable)[0].same_ending);
-    assert!(!replay(&without(&unsolvable, Kind::Status))[0].compared_anything());
+    assert!(!replay(&without(&unsolvable, Topic::Status))[0].compared_anything());
     assert_eq!(difference(&[unsolvable[0].clone(), ending(&unsolvable, 0, State::Won)]).step, 1);
 }
 
 #[test]
 fn with_no_status_the_settings_are_assumed_or_given() {
-    let messages = without(&game(WUMPUS, RULES, 7), Kind::Status);
+    let messages = without(&game(WUMPUS, RULES, 7), Topic::Status);
     let verdict = &replay(&messages)[0];
     assert!(verdict.settings_are_assumed && verdict.difference.is_some());
     assert_eq!(verdict.belief().unwrap().step + 1, verdict.difference.as_ref().unwrap().step);
@@ -326,7 +324,7 @@ fn a_long_recording_is_judged_as_it_goes_in_bounded_memory() {
     let (mut judged, mut held) = (0, Vec::new());
     for episode in 1..=500 {
         for message in &mut messages {
-            *episode_of(message) = episode;
+            *message.episode_mut() = episode;
             let verdicts = replay.take("", Duration::ZERO, message.clone()).unwrap();
             judged += verdicts.iter().filter(|verdict| verdict.same_ending).count();
         }
@@ -360,7 +358,7 @@ proptest! {
     ) {
         let all = SERIES.concat();
         let copies = repeats.iter().map(|(index, delay)| (index.index(all.len()), *delay));
-        let lag = |index: usize| lags[Kind::of(&all[index]) as usize];
+        let lag = |index: usize| lags[Topic::of(&all[index]) as usize];
         let mut timed: Vec<_> = ((0..all.len()).map(|index| (index, 0)).chain(copies))
             .map(|(index, delay)| (index + delay + lag(index), all[index].clone()))
             .collect();
@@ -390,7 +388,7 @@ proptest! {
         let all = SERIES.concat();
         let jumble = picks.iter().map(|(index, episode)| {
             let mut message = index.get(&all).clone();
-            *episode_of(&mut message) = *episode;
+            *message.episode_mut() = *episode;
             message
         });
         let messages: Vec<_> = jumble.collect();

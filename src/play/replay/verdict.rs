@@ -8,7 +8,7 @@ use crate::games::wumpus::Settings;
 use crate::protocol::{Belief, Command, Message, State, Status, printable};
 
 #[derive(Debug)]
-pub(crate) struct Verdict {
+pub(crate) struct ReplayVerdict {
     pub namespace: String,
     pub episode: u32,
     /// What Wumpus was played with.
@@ -29,7 +29,7 @@ pub(crate) struct Verdict {
     pub state: State,
 }
 
-impl Verdict {
+impl ReplayVerdict {
     pub fn compared_anything(&self) -> bool {
         self.same_commands > 0 || self.same_ending || self.difference.is_some()
     }

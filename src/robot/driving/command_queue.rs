@@ -88,12 +88,9 @@ impl CommandQueue {
 }
 
 fn result_of(command: &Command, outcome: Result<(), &Failure>) -> CommandResult {
-    let reason = outcome.err().map(|failure| printable(&failure.to_string())).unwrap_or_default();
-    CommandResult { running: false, ok: outcome.is_ok(), reason, ..running(command) }
+    command.result(outcome.map_err(|failure| printable(&failure.to_string())))
 }
 
 pub(super) fn running(command: &Command) -> CommandResult {
-    let Command { episode, step, .. } = *command;
-    let robot = command.robot.clone();
-    CommandResult { episode, step, robot, running: true, ok: false, reason: String::new() }
+    CommandResult { running: true, ok: false, ..command.result(Ok(())) }
 }

@@ -21,10 +21,9 @@ const ZERO_TAIL: Duration = Duration::from_millis(500);
 /// A clock that is being disciplined may slip back this far without having jumped.
 const CLOCK_JITTER: Duration = Duration::from_millis(20);
 
-/// Carries out one robot's commands.
+/// Carries out one robot's commands. It is a [state machine](crate#state-machines):
 ///
-/// Give every input to [`handle`](Self::handle) with the time, then call
-/// [`poll_output`](Self::poll_output) until it returns `None`.
+#[doc = concat!("```text\n", include_str!("example.rs"), "```")]
 #[derive(Debug, Default)]
 pub(crate) struct Driver {
     settings: Settings,
@@ -51,7 +50,7 @@ impl Driver {
         Ok(Self { settings, ..Self::default() })
     }
 
-    pub(crate) fn handle(&mut self, now: Duration, input: Input) {
+    pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         self.set_time(now);
         match input {
             Input::Tick => self.tick(),

@@ -1,10 +1,9 @@
 //! From commands in tiles to velocities in metres, with no clock, thread or socket.
-//!
-//! Every state machine here takes the time as an argument: a [`Duration`](std::time::Duration)
-//! on the ROS clock, be that the wall's, a simulator's or a test's.
 
 mod command_queue;
 mod driver;
+#[cfg(test)]
+mod example;
 mod failure;
 mod geometry;
 mod hook;
@@ -29,4 +28,4 @@ pub(crate) use io::{Hold, Input, Output};
 pub(crate) use locator::Fix;
 pub(crate) use loopback::{Flaws, LoopbackBase};
 pub(crate) use settings::{Settings, SettingsError, check_tile_size};
-pub(crate) use watchdog::{StopRequest, Watchdog};
+pub(crate) use watchdog::{StopRequest, Watchdog, WatchdogInput};

@@ -29,14 +29,12 @@ impl Order {
                 return Err(Failure::Absurd { field, found, limit });
             }
         }
-        let undo = match command.action {
-            Action::Move => PoseInMetres::new(-command.distance * tile_size, 0.0, 0.0),
-            Action::Turn => PoseInMetres::new(0.0, 0.0, -command.angle),
-            Action::Shoot | Action::Grab | Action::Finish => PoseInMetres::default(),
-            Action::Unknown(code) => return Err(Failure::UnknownAction(code)),
-        };
-        let to = PoseInMetres::from_tiles(command.pose_after(), tile_size);
-        Ok(Self { command: command.clone(), from: to.compose(undo), to })
+        if let Action::Unknown(code) = command.action {
+            return Err(Failure::UnknownAction(code));
+        }
+        let [from, to] = [command.pose_before(), command.pose_after()]
+            .map(|pose| PoseInMetres::from_tiles(pose, tile_size));
+        Ok(Self { command: command.clone(), from, to })
     }
 
     /// Whether the robot is still where the game put it, so that `from` is its pose.

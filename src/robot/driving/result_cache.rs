@@ -2,11 +2,10 @@
 
 use std::collections::VecDeque;
 
-use crate::protocol::{Command, CommandResult};
+use crate::protocol::{Command, CommandResult, RecentEpisodes, UNNUMBERED};
 
 /// Several times the commands that one robot gets in the longest game.
 const RESULTS_KEPT: usize = 8192;
-const EPISODES_KEPT: usize = 64;
 
 /// Where a command's episode stands among those heard.
 #[derive(Debug, PartialEq)]
@@ -19,8 +18,8 @@ pub(super) enum EpisodeAge {
 
 #[derive(Debug, Default)]
 pub(super) struct ResultCache {
-    /// The current one is last.
-    episodes: VecDeque<u32>,
+    current: Option<u32>,
+    heard: RecentEpisodes,
     finished: VecDeque<(Command, CommandResult)>,
     /// The highest step taken on in the current episode.
     latest_step: Option<u32>,
@@ -29,18 +28,16 @@ pub(super) struct ResultCache {
 impl ResultCache {
     /// Makes an episode that was not heard recently the current one.
     pub(super) fn enter(&mut self, episode: u32) -> EpisodeAge {
-        match self.episodes.back() {
-            Some(&current) if current == episode => return EpisodeAge::Current,
-            // People who type commands use 0 again and again.
-            Some(&current) if episode != 0 && self.episodes.contains(&episode) => {
+        match self.current {
+            Some(current) if current == episode => return EpisodeAge::Current,
+            // People who type commands leave them unnumbered again and again.
+            Some(current) if episode != UNNUMBERED && self.heard.contains(episode) => {
                 return EpisodeAge::Replaced(current);
             }
             _ => {}
         }
-        if self.episodes.len() == EPISODES_KEPT {
-            self.episodes.pop_front();
-        }
-        self.episodes.push_back(episode);
+        self.current = Some(episode);
+        self.heard.insert(episode);
         self.finished.retain(|(command, _)| command.episode != episode);
         self.latest_step = None;
         EpisodeAge::New

@@ -13,6 +13,16 @@ const REPEATS: u32 = 20;
 pub(crate) struct Watchdog {
     timeout: Duration,
     state: State,
+    request: Option<StopRequest>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum WatchdogInput {
+    /// Sent to the base by anyone, this watchdog too.
+    Velocity(Velocity),
+    Tick,
+    /// In place of a tick: the clock cannot measure silence, so this counts as silence.
+    ClockStalled,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -31,16 +41,23 @@ pub(crate) enum StopRequest {
 
 impl Watchdog {
     pub(crate) fn new(timeout: Duration) -> Self {
-        Self { timeout, state: State::Resting }
+        Self { timeout, state: State::Resting, request: None }
     }
 
-    /// Takes in a velocity sent to the base by anyone, this watchdog too.
-    pub(crate) fn hear(&mut self, now: Duration, velocity: Velocity) {
-        if velocity != Velocity::ZERO {
-            self.state = State::Moving { heard: now };
-        } else if let State::Moving { .. } = self.state {
-            self.state = State::Resting;
+    pub(crate) fn handle_input(&mut self, now: Duration, input: WatchdogInput) {
+        match (input, self.state) {
+            (WatchdogInput::Velocity(Velocity::ZERO), State::Moving { .. }) => {
+                self.state = State::Resting
+            }
+            (WatchdogInput::Velocity(Velocity::ZERO), _) => {}
+            (WatchdogInput::Velocity(_), _) => self.state = State::Moving { heard: now },
+            (WatchdogInput::Tick, _) => self.tick(now, false),
+            (WatchdogInput::ClockStalled, _) => self.tick(now, true),
         }
+    }
+
+    pub(crate) fn poll_output(&mut self) -> Option<StopRequest> {
+        self.request.take()
     }
 
     /// Whether the base may be moving.
@@ -48,19 +65,19 @@ impl Watchdog {
         !matches!(self.state, State::Resting)
     }
 
-    /// A clock that has jumped back, or has `stalled`, cannot measure silence, and counts as it.
-    pub(crate) fn poll(&mut self, now: Duration, stalled: bool) -> Option<StopRequest> {
+    /// A clock that has jumped back counts as silence too.
+    fn tick(&mut self, now: Duration, stalled: bool) {
         let passed = |since: Duration, span: Duration| stalled || now.abs_diff(since) >= span;
         let (request, sent) = match self.state {
             State::Moving { heard } if passed(heard, self.timeout) => (StopRequest::First, 1),
             State::Stopping { sent, last } if passed(last, REPEAT) => {
                 (StopRequest::Again, sent + 1)
             }
-            _ => return None,
+            _ => return,
         };
         self.state =
             if sent < REPEATS { State::Stopping { sent, last: now } } else { State::Resting };
-        Some(request)
+        self.request = Some(request);
     }
 }
 
@@ -77,11 +94,12 @@ mod tests {
     #[test]
     fn silence_after_motion_brings_a_burst_of_zeros_that_its_own_echo_does_not_end() {
         let mut watchdog = Watchdog::new(ms(300));
-        watchdog.hear(ms(0), AHEAD);
+        watchdog.handle_input(ms(0), WatchdogInput::Velocity(AHEAD));
         let mut requests = Vec::new();
         for now in (0..5000).step_by(10) {
-            if watchdog.poll(ms(now), false).is_some() {
-                watchdog.hear(ms(now), Velocity::ZERO);
+            watchdog.handle_input(ms(now), WatchdogInput::Tick);
+            if watchdog.poll_output().is_some() {
+                watchdog.handle_input(ms(now), WatchdogInput::Velocity(Velocity::ZERO));
                 requests.push(now);
             }
         }
@@ -91,17 +109,19 @@ mod tests {
     #[test]
     fn a_base_that_was_stopped_is_left_alone() {
         let mut watchdog = Watchdog::new(ms(300));
-        watchdog.hear(ms(0), AHEAD);
-        watchdog.hear(ms(20), Velocity::ZERO);
-        assert_eq!(watchdog.poll(ms(9000), false), None);
+        watchdog.handle_input(ms(0), WatchdogInput::Velocity(AHEAD));
+        watchdog.handle_input(ms(20), WatchdogInput::Velocity(Velocity::ZERO));
+        watchdog.handle_input(ms(9000), WatchdogInput::Tick);
+        assert_eq!(watchdog.poll_output(), None);
     }
 
     #[test]
     fn a_clock_that_stalls_or_jumps_back_does_not_blind_it() {
-        for (now, stalled) in [(5000, true), (0, false)] {
+        for (now, input) in [(5000, WatchdogInput::ClockStalled), (0, WatchdogInput::Tick)] {
             let mut watchdog = Watchdog::new(ms(300));
-            watchdog.hear(ms(5000), AHEAD);
-            assert_eq!(watchdog.poll(ms(now), stalled), Some(StopRequest::First));
+            watchdog.handle_input(ms(5000), WatchdogInput::Velocity(AHEAD));
+            watchdog.handle_input(ms(now), input);
+            assert_eq!(watchdog.poll_output(), Some(StopRequest::First));
         }
     }
 }

@@ -3,14 +3,13 @@
 use super::shape::Solid::{Ball, Block, Disc};
 use super::shape::{Rgb, Visual, static_model};
 use crate::games::grid::{Size, Tile};
+use crate::games::hotspot::RED_HOME;
 use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::HOME;
 
 /// The names of the models that can leave the scene.
 pub(crate) const WUMPUS: &str = "wumpus";
 pub(crate) const GOLD: &str = "gold";
-
-const WUMPUS_HOME: Tile = Tile::new(0, 0);
-const HOT_SPOT: Tile = Tile::new(0, 3);
 
 const FUR: Rgb = Rgb(0.42, 0.12, 0.55);
 const BULLION: Rgb = Rgb(1.0, 0.7, 0.03);
@@ -48,11 +47,11 @@ pub(super) fn models(puzzle: &Puzzle, tile_size: f64) -> String {
         static_model(name, [tile.x.into(), tile.y.into()], shapes, tile_size)
     };
     let tiles = |goal| model("tiles", Tile::new(0, 0), &tile_shapes(size_of(puzzle), goal));
-    let Puzzle::Wumpus(world) = puzzle else { return tiles(HOT_SPOT) };
+    let Puzzle::Wumpus(world) = puzzle else { return tiles(RED_HOME) };
     let pits = world.pits().map(|pit| model(&format!("pit_{}_{}", pit.x, pit.y), pit, &PIT_SHAPES));
     let wumpus = model(WUMPUS, world.wumpus(), &WUMPUS_SHAPES);
     let gold = model(GOLD, world.gold(), &GOLD_SHAPES);
-    [tiles(WUMPUS_HOME), wumpus, gold].into_iter().chain(pits).collect()
+    [tiles(HOME), wumpus, gold].into_iter().chain(pits).collect()
 }
 
 fn tile_shapes(size: Size, goal: Tile) -> Vec<Visual> {

@@ -11,11 +11,11 @@ use serde::{Deserialize, Serialize};
 use crate::games::wumpus::Settings;
 use crate::play::agent::{Agent, Input, Output, Solved};
 use crate::play::pick::fresh_agent_id;
-use crate::protocol::{Message, State};
+use crate::protocol::{Message, State, Topic};
 use crate::ros::markers::Markers;
 use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Ready, Task};
 use crate::ros::solver_service::SolverService;
-use crate::ros::topics::{Topic, Topics};
+use crate::ros::topics::Topics;
 
 /// A finished search cannot wake the node, so it looks this often while one runs.
 const SEARCH_POLL: Duration = Duration::from_millis(2);

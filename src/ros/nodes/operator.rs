@@ -12,11 +12,11 @@ use serde::{Deserialize, Serialize};
 use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::grid::Size;
 use crate::games::wumpus::{Settings, Setup, Strategy};
-use crate::play::operator::{self, HELP, INPUT_ENDED, Operator, Reply};
+use crate::play::operator::{self, HELP, INPUT_ENDED, Input, Operator, Reply};
 use crate::play::pick::fresh_episode;
-use crate::protocol::{Message, State, Status, printable};
+use crate::protocol::{Message, State, Status, Topic, printable};
 use crate::ros::runtime::{Next, Node, Program, Task};
-use crate::ros::topics::{Topic, Topics};
+use crate::ros::topics::Topics;
 use crate::view::LiveSpectator;
 use crate::view::terminal::{self, Look, RenderThread, Screen};
 
@@ -114,7 +114,7 @@ impl Program for OperatorNode {
             self.renderer.close();
         }
         if let Phase::Playing(operator) = &mut self.phase {
-            operator.tick(now);
+            operator.handle_input(now, Input::Tick);
             while let Some(message) = operator.poll_output() {
                 self.topics.publish(node, message.clone());
                 self.spectator.hear(message);
@@ -144,7 +144,7 @@ impl OperatorNode {
                     Message::Result(_) => self.robot_due = Some(Duration::MAX),
                     _ => {}
                 }
-                operator.hear(&message);
+                operator.handle_input(node.clock.uptime(), Input::Message(message.clone()));
                 self.spectator.hear(message);
             }
             _ => {}

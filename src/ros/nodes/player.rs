@@ -12,7 +12,8 @@ use r2r::rosgraph_msgs::msg::Clock;
 use r2r::{PublisherUntyped, womper};
 use serde::{Deserialize, Serialize};
 
-use crate::bag::{Bag, Contents, Kind, Topic};
+use crate::bag::{Bag, BagTopic, Contents};
+use crate::protocol::Topic;
 use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program, RELIABLE};
 
 const CLOCK: &str = "/clock";
@@ -43,7 +44,7 @@ impl Default for Parameters {
         Self {
             bag: PathBuf::new(),
             bag_namespace: String::new(),
-            topics: [Kind::Board, Kind::Percept, Kind::Result]
+            topics: [Topic::Board, Topic::Percept, Topic::Result]
                 .map(|kind| kind.name().into())
                 .into(),
             rate: 1.0,
@@ -56,14 +57,14 @@ impl Default for Parameters {
 
 /// A recorded message that has yet to be published.
 struct PendingMessage {
-    topic: Topic,
+    topic: BagTopic,
     time: Duration,
     data: Vec<u8>,
 }
 
 pub(super) struct PlayerNode {
     parameters: Parameters,
-    publishers: BTreeMap<Topic, PublisherUntyped>,
+    publishers: BTreeMap<BagTopic, PublisherUntyped>,
     read_ahead: Receiver<anyhow::Result<PendingMessage>>,
     next_message: Option<PendingMessage>,
     statuses: Inbox<womper::msg::Status>,
@@ -92,7 +93,7 @@ impl Program for PlayerNode {
 
         let mut publishers = BTreeMap::new();
         for (topic, live_name) in parameters.choose_topics(&contents)? {
-            let is_latched = topic.kind().is_some_and(Kind::is_latched);
+            let is_latched = topic.kind().is_some_and(Topic::is_latched);
             let qos = if is_latched { LATCHED } else { RELIABLE.keep_last(100) };
             let publisher = node.raw.create_publisher_untyped(live_name, &topic.type_name, qos);
             let publisher = publisher.with_context(|| format!("cannot play {}", topic.name))?;
@@ -106,7 +107,7 @@ impl Program for PlayerNode {
             read_ahead: read_ahead(node, bag, publishers.keys().cloned().collect()),
             next_message: None,
             publishers,
-            statuses: node.listen(Kind::Status.name())?,
+            statuses: node.listen(Topic::Status.name())?,
             clock: needs_clock.then(|| node.advertise(CLOCK, RELIABLE)).transpose()?,
             parameters,
             anchor: None,
@@ -173,7 +174,10 @@ impl PlayerNode {
 
 impl Parameters {
     /// The bag's topics to play, each with its name in the live graph.
-    fn choose_topics<'a>(&'a self, bag: &'a Contents) -> anyhow::Result<Vec<(&'a Topic, &'a str)>> {
+    fn choose_topics<'a>(
+        &'a self,
+        bag: &'a Contents,
+    ) -> anyhow::Result<Vec<(&'a BagTopic, &'a str)>> {
         let only = Some(self.bag_namespace.as_str()).filter(|namespace| !namespace.is_empty());
         let namespace = match bag.game_namespaces(only)?[..] {
             [namespace] => namespace,
@@ -190,7 +194,7 @@ impl Parameters {
                 name == CLOCK || Self::default().topics.iter().any(|usual| usual == name);
             ensure!(found.is_some() || is_usual, "bad parameter topics: the bag has no {recorded}");
             let Some((topic, _)) = found else { continue };
-            let moves_robots = Kind::of_type(&topic.type_name) == Some(Kind::Command)
+            let moves_robots = Topic::of_type(&topic.type_name) == Some(Topic::Command)
                 || topic.type_name.starts_with("geometry_msgs/msg/Twist")
                 || topic.name.ends_with("emergency_stop");
             ensure!(
@@ -207,7 +211,7 @@ impl Parameters {
 fn read_ahead(
     node: &Node,
     bag: Bag,
-    topics: Vec<Topic>,
+    topics: Vec<BagTopic>,
 ) -> Receiver<anyhow::Result<PendingMessage>> {
     let (sender, read_ahead) = mpsc::sync_channel(READ_AHEAD);
     node.spawn(move || {
@@ -233,7 +237,7 @@ fn read_ahead(
 /// Whatever carries out commands also answers them, and is found by that.
 fn refuse_robots(node: &Node) -> anyhow::Result<()> {
     let (name, namespace) = (node.raw.name()?, node.raw.namespace()?);
-    for kind in [Kind::Result, Kind::Percept] {
+    for kind in [Topic::Result, Topic::Percept] {
         let topic = format!("{}/{}", namespace.trim_end_matches('/'), kind.name());
         let publishers = node.raw.get_publishers_info_by_topic(&topic, false)?;
         ensure!(

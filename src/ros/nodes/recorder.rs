@@ -9,7 +9,8 @@ use r2r::WrappedTypesupport;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use serde::{Deserialize, Serialize};
 
-use crate::bag::{Channel, Kind, Qos, Topic, Writer};
+use crate::bag::{BagTopic, Channel, Qos, Writer};
+use crate::protocol::Topic;
 use crate::ros::observers::Observer;
 use crate::ros::runtime::{Next, Node, Program};
 
@@ -52,7 +53,7 @@ pub(super) struct Parameters {
 }
 
 struct Track {
-    topic: Topic,
+    topic: BagTopic,
     tap: Tap,
     /// Made with the first message, when the publisher's QoS is known.
     channel: Option<Channel>,
@@ -81,13 +82,13 @@ impl Program for RecorderNode {
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
         ensure!(!parameters.bag.as_os_str().is_empty(), "set the parameter bag to a new folder");
         let namespace = format!("{}/", node.raw.namespace()?.trim_end_matches('/'));
-        let game = Kind::ALL.iter().map(|kind| (kind.name(), kind.type_name()));
+        let game = Topic::ALL.iter().map(|kind| (kind.name(), kind.type_name()));
         let others =
             [("emergency_stop", "std_msgs/msg/Bool"), ("/clock", "rosgraph_msgs/msg/Clock")];
         let mut tracks = Vec::new();
         for (name, type_name) in game.chain(others) {
             // A topic that is remapped is still recorded under its usual name.
-            let topic = Topic { name: absolute(&namespace, name), type_name: type_name.into() };
+            let topic = BagTopic { name: absolute(&namespace, name), type_name: type_name.into() };
             tracks.extend(tap(node, name, type_name)?.map(|tap| Track {
                 topic,
                 tap,
@@ -139,7 +140,7 @@ impl RecorderNode {
                 };
                 track.channel = Some(channel);
                 writer.write(channel, self.began.0 + self.began.1.elapsed(), &data?)?;
-                if track.topic.kind() == Some(Kind::Status) {
+                if track.topic.kind() == Some(Topic::Status) {
                     self.observer.heard_the_agent(node)?;
                 }
             }
@@ -156,7 +157,7 @@ impl RecorderNode {
             let publishers = node.raw.get_publishers_info_by_topic(&name, false)?;
             let Some(publisher) = publishers.into_iter().next() else { continue };
             self.settled.insert(name.clone());
-            let topic = Topic { name, type_name: publisher.topic_type };
+            let topic = BagTopic { name, type_name: publisher.topic_type };
             match tap(node, &topic.name, &topic.type_name)? {
                 Some(tap) => self.tracks.push(Track { topic, tap, channel: None }),
                 None => node.log.warn(format_args!(
@@ -189,7 +190,7 @@ fn absolute(namespace: &str, name: &str) -> String {
 }
 
 /// The QoS of each of a topic's publishers, or the usual one if none can be found by that name.
-fn offers(node: &Node, topic: &Topic) -> Vec<Qos> {
+fn offers(node: &Node, topic: &BagTopic) -> Vec<Qos> {
     let publishers = node.raw.get_publishers_info_by_topic(&topic.name, false).unwrap_or_default();
     if publishers.is_empty() {
         return vec![topic.kind().map_or(Qos { reliable: true, latched: false }, Qos::of)];

@@ -8,14 +8,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::play::pick::{Pick, fresh_episode};
 use crate::play::referee::{Input, Options, Referee};
-use crate::protocol::State;
+use crate::protocol::{State, Topic};
 use crate::robot::driving::Settings;
 use crate::robot::scene::Scene;
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::ground_truth::GroundTruth;
 use crate::ros::observers::ExpectedObservers;
 use crate::ros::runtime::{Next, Node, Program};
-use crate::ros::topics::{Topic, Topics};
+use crate::ros::topics::Topics;
 
 /// How long the first command may go unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);

@@ -8,10 +8,10 @@ use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
 use crate::games::files;
-use crate::protocol::Message;
+use crate::protocol::{Message, Topic};
 use crate::ros::observers::Observer;
 use crate::ros::runtime::{Next, Node, Program};
-use crate::ros::topics::{Topic, Topics};
+use crate::ros::topics::Topics;
 use crate::view::LiveSpectator;
 use crate::view::terminal::{Look, RenderThread, Screen, USUAL_PACE};
 

@@ -5,7 +5,7 @@ use std::time::Duration;
 use r2r::std_msgs::msg::Bool;
 use serde::{Deserialize, Serialize};
 
-use crate::robot::driving::{SettingsError, StopRequest, Velocity, Watchdog};
+use crate::robot::driving::{SettingsError, StopRequest, Velocity, Watchdog, WatchdogInput};
 use crate::ros::base_topics::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
 use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program};
 
@@ -90,9 +90,13 @@ impl Program for WatchdogNode {
 impl GuardedRobot {
     fn guard(&mut self, node: &mut Node, now: Duration, stalled: bool) {
         while let Some(velocity) = self.heard.take() {
-            self.watchdog.hear(now, velocity);
+            self.watchdog.handle_input(now, WatchdogInput::Velocity(velocity));
         }
-        let Some(request) = self.watchdog.poll(now, stalled) else { return };
+        self.watchdog.handle_input(
+            now,
+            if stalled { WatchdogInput::ClockStalled } else { WatchdogInput::Tick },
+        );
+        let Some(request) = self.watchdog.poll_output() else { return };
         self.cmd_vel.send(node, Velocity::ZERO);
         if request == StopRequest::First {
             node.log

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 
 use crate::games::grid::{PoseInTiles, Tile};
+use crate::games::hotspot::RED_HOME;
 use crate::games::wumpus::World;
-use crate::view::frame::{Cave, Frame, GameView, HOT_SPOT, percent, signal_names};
+use crate::view::frame::{Cave, Frame, GameView, percent, signal_names};
 
 /// The games of one page.
 #[derive(Default)]
@@ -50,7 +51,7 @@ fn game(frames: &[Frame]) -> Value {
         GameView::Cave(cave) => cave.world.as_ref().map(world),
         GameView::Fleet(_) => None,
     };
-    let goal = point(HOT_SPOT);
+    let goal = point(RED_HOME);
     json!({"title": last.title, "steps": steps, "beliefs": beliefs, "world": world, "goal": goal})
 }
 

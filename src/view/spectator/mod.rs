@@ -5,13 +5,13 @@ pub(crate) mod live;
 
 use std::collections::VecDeque;
 
+use super::build_frame;
 use super::frame::Frame;
 use super::heard_game::HeardGame;
 use crate::games::wumpus::World;
-use crate::protocol::{Board, Message, Percept};
+use crate::protocol::{Board, Message, Percept, RecentEpisodes, UNNUMBERED};
 
 const MAX_OPEN_EPISODES: usize = 64;
-const REMEMBERED_ENDINGS: usize = 1024;
 
 /// Gives each step of each game once and in order. It has no clock: a host that has waited long
 /// enough for a missing message calls [`flush`](Self::flush).
@@ -20,7 +20,7 @@ struct Spectator {
     world: Option<World>,
     /// Those under way are in the order in which they began.
     open: VecDeque<HeardGame>,
-    closed: VecDeque<u32>,
+    closed: RecentEpisodes,
     /// The latest episode-0 board, which waits for the number that the agent gives it.
     unnumbered: Option<Board>,
     unnumbered_is_claimed: bool,
@@ -48,20 +48,15 @@ impl Spectator {
         Self { world, ..Self::default() }
     }
 
-    fn hear(&mut self, message: Message) {
-        let number = match &message {
-            Message::Board(board) => board.episode,
-            Message::Percept(percept) => percept.episode,
-            Message::Command(command) => command.episode,
-            Message::Status(status) => status.episode,
-            Message::Plan(plan) => plan.episode,
-            Message::Belief(belief) => belief.episode,
-            Message::Result(_) => return,
-        };
+    fn hear(&mut self, mut message: Message) {
+        let number = *message.episode_mut();
         match message {
-            Message::Board(board) if number == 0 => self.hear_unnumbered_board(board),
-            Message::Percept(percept) if number == 0 => self.hear_unnumbered_percept(percept),
-            _ if number == 0 => {}
+            Message::Result(_) => return,
+            Message::Board(board) if number == UNNUMBERED => self.hear_unnumbered_board(board),
+            Message::Percept(percept) if number == UNNUMBERED => {
+                self.hear_unnumbered_percept(percept)
+            }
+            _ if number == UNNUMBERED => {}
             message => self.hear_numbered(number, message),
         }
         self.hand_over_unnumbered();
@@ -91,7 +86,8 @@ impl Spectator {
         if episode.lacks_board() {
             self.unnumbered.iter().for_each(|board| episode.hear(Message::Board(board.clone())));
         }
-        let frame = episode.show(step, self.world.as_ref())?;
+        let decision = episode.advance_to(step)?;
+        let frame = build_frame::frame(episode, step, decision, self.world.as_ref());
         // Any game before this one was abandoned.
         for earlier in (0..index + usize::from(frame.is_last())).rev() {
             if self.open[earlier].is_under_way() {
@@ -102,16 +98,15 @@ impl Spectator {
     }
 
     fn close(&mut self, index: usize) {
-        self.closed.truncate(REMEMBERED_ENDINGS);
         if let Some(episode) = self.open.remove(index) {
-            self.closed.push_front(episode.number());
+            self.closed.insert(episode.number());
         }
     }
 
     fn hear_numbered(&mut self, number: u32, message: Message) {
         let index = match self.open.iter().rposition(|episode| episode.number() == number) {
             Some(index) => index,
-            None if self.closed.contains(&number) => return,
+            None if self.closed.contains(number) => return,
             None => self.add(number),
         };
         let was_under_way = self.open[index].is_under_way();
@@ -131,7 +126,7 @@ impl Spectator {
     }
 
     fn hear_unnumbered_board(&mut self, board: Board) {
-        if self.unnumbered.as_ref() != Some(&board) {
+        if self.unnumbered.as_ref().is_none_or(|known| !known.is_same_game(&board)) {
             (self.unnumbered, self.unnumbered_is_claimed) = (Some(board), false);
         }
     }

@@ -6,9 +6,10 @@ use super::canvas::{Canvas, Lattice, Pitch};
 use super::look::{Ink, Look};
 use crate::games::grid::{Heading, Size, Tile};
 use crate::games::hotspot::Colour;
+use crate::games::hotspot::RED_HOME;
 use crate::protocol::Jump;
 use crate::view::build_frame::tile_of;
-use crate::view::frame::{Fleet, Frame, GameView, HOT_SPOT, Piece};
+use crate::view::frame::{Fleet, Frame, GameView, Piece};
 
 const LATTICE: Lattice =
     Lattice { size: Size::STANDARD, left: 0, pitch: Pitch { columns: 8, rows: 2 } };
@@ -21,8 +22,8 @@ const STILL_WIDTH: usize = 16;
 pub(super) fn draw(frame: &Frame, fleet: &Fleet, look: Look) -> (Canvas, String) {
     let mut canvas = Canvas::default();
     LATTICE.draw(&mut canvas, look);
-    if !frame.robots.iter().any(|robot| LATTICE.at(robot.place) == LATTICE.on(HOT_SPOT)) {
-        canvas.centre(LATTICE.on(HOT_SPOT), &[("goal".into(), Ink::Faint)]);
+    if !frame.robots.iter().any(|robot| LATTICE.at(robot.place) == LATTICE.on(RED_HOME)) {
+        canvas.centre(LATTICE.on(RED_HOME), &[("goal".into(), Ink::Faint)]);
     }
     if let Some(&landing) = frame.route.last() {
         canvas.centre(LATTICE.on(landing), &[("  *  ".into(), Ink::Accent)]);

@@ -7,7 +7,8 @@ use proptest::prelude::*;
 
 use super::{any_board, cases, layout, seeded, solution};
 use crate::games::grid::{PoseInTiles, wrap_angle};
-use crate::games::hotspot::{Hop, Itinerary, Layout, itinerary};
+use crate::games::hotspot::{Hop, Layout};
+use crate::protocol::lanes::{LanePlan, lane_plan};
 use crate::protocol::{Action, Jump};
 
 const EPSILON: f64 = 1e-9;
@@ -20,8 +21,8 @@ fn clearance(point: PoseInTiles, from: PoseInTiles, to: PoseInTiles) -> f64 {
     (from.x + along * dx - point.x).hypot(from.y + along * dy - point.y)
 }
 
-fn assert_drivable(start: Layout, hops: &[Hop]) -> Itinerary {
-    let plan = itinerary(start, hops);
+fn assert_drivable(start: Layout, hops: &[Hop]) -> LanePlan {
+    let plan = lane_plan(start, hops);
     let mut robots: BTreeMap<String, (PoseInTiles, u32)> = BTreeMap::new();
     for robot in start.robots() {
         let place = PoseInTiles { x: robot.tile.x.into(), y: robot.tile.y.into(), yaw: FRAC_PI_2 };
@@ -108,7 +109,7 @@ fn every_jump_on_a_board_with_one_free_tile_is_driven_clear() {
 #[test]
 fn each_command_says_why() {
     let start = layout(".GGR/..../..../....");
-    let plan = itinerary(start, &solution(start).unwrap());
+    let plan = lane_plan(start, &solution(start).unwrap());
     let purpose = "jump 1 of 1: red over green_2 and green_1 to (0,3); ";
     let reasons = plan.commands.iter().map(|c| c.reason.strip_prefix(purpose).unwrap());
     assert_eq!(

@@ -100,10 +100,7 @@ impl Knowledge {
 
     /// The chance that entering the tile kills.
     pub(super) fn risk(&self, tile: Tile) -> f64 {
-        let (pit, wumpus) = (self.pit(tile), self.wumpus(tile));
-        let both = if self.setup.shares_tiles() { pit * wumpus } else { 0.0 };
-        // Rounding must not make a tile that holds one or the other look survivable.
-        Some(pit + wumpus - both).filter(|&risk| risk < 1.0 - 1e-12).unwrap_or(1.0)
+        self.setup.variant().risk(self.pit(tile), self.wumpus(tile))
     }
 
     pub(super) fn tiles_where(&self, test: impl Fn(Tile) -> bool) -> TileSet {

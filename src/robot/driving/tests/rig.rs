@@ -189,7 +189,8 @@ impl Rig {
             self.deliver(Input::Command(command));
         }
         self.input(Input::Tick);
-        if self.watchdog.as_mut().is_some_and(|dog| dog.poll(self.now, false).is_some()) {
+        self.watchdog.iter_mut().for_each(|dog| dog.handle_input(self.now, WatchdogInput::Tick));
+        if self.watchdog.as_mut().and_then(Watchdog::poll_output).is_some() {
             self.publish(Velocity::ZERO);
         }
     }
@@ -198,7 +199,7 @@ impl Rig {
         if !self.driver_alive {
             return;
         }
-        self.driver.handle(self.now, input);
+        self.driver.handle_input(self.now, input);
         while let Some(output) = self.driver.poll_output() {
             match output {
                 Output::Velocity(velocity) => self.publish(velocity),
@@ -223,7 +224,7 @@ impl Rig {
     fn publish(&mut self, velocity: Velocity) {
         self.velocities.push((self.now, velocity));
         if let Some(watchdog) = &mut self.watchdog {
-            watchdog.hear(self.now, velocity);
+            watchdog.handle_input(self.now, WatchdogInput::Velocity(velocity));
         }
         if !self.random.random_bool(self.loss) {
             self.base.command((self.motors)(velocity));

@@ -17,11 +17,11 @@ use self::corrected_pose::CorrectedPose;
 use self::hooks::Hooks;
 use self::report::Reporter;
 use super::watchdog::REMEMBERED_STOP;
-use crate::protocol::{Action, Message};
+use crate::protocol::{Action, Message, Topic};
 use crate::robot::driving::{Driver, Input, Output, Settings};
 use crate::ros::base_topics::{self, NEWEST, VelocityOutlet};
 use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Program, Ready};
-use crate::ros::topics::{Topic, Topics};
+use crate::ros::topics::Topics;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -137,7 +137,7 @@ impl DriverNode {
     }
 
     fn feed(&mut self, node: &mut Node, input: Input) {
-        self.driver.handle(node.clock.ros(), input);
+        self.driver.handle_input(node.clock.ros(), input);
         while let Some(output) = self.driver.poll_output() {
             match output {
                 Output::Velocity(velocity) => {

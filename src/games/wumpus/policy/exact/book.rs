@@ -7,7 +7,6 @@
 use std::fmt;
 use std::iter::{once, successors};
 
-use clap::ValueEnum;
 use miniz_oxide::deflate::{CompressionLevel, compress_to_vec};
 use miniz_oxide::inflate::decompress_to_vec;
 
@@ -33,7 +32,7 @@ pub(crate) struct Page {
 
 impl Page {
     pub(crate) fn all() -> impl Iterator<Item = Self> {
-        let setups = Variant::value_variants().iter().flat_map(|&variant| {
+        let setups = Variant::ALL.into_iter().flat_map(|variant| {
             let pits = once(None).chain((0..).map(Some));
             pits.map_while(move |pits| Setup::new(variant, Size::STANDARD, pits).ok())
         });

@@ -3,7 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::free_walk::Prospect;
-use super::model::{BeliefMasks, MOST_TILES, Mask, Model};
+use super::mask::{MOST_TILES, Mask};
+use super::model::{BeliefMasks, Model};
 use crate::games::grid::{Heading, Routes, TilePose, TileSet};
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::Policy;

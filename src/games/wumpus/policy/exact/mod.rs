@@ -3,6 +3,7 @@
 mod book;
 mod distances;
 mod free_walk;
+mod mask;
 mod model;
 mod search;
 mod weights;

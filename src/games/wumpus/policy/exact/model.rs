@@ -2,17 +2,14 @@
 
 use std::array;
 
-use super::weights::pit_layouts;
+use super::mask::{MOST_TILES, Mask, indices};
+use super::weights::Weights;
 use crate::games::grid::{Heading, Tile, TilePose, TileSet};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::{Policy, Settings};
 use crate::games::wumpus::setup::{HOME, Setup};
 use crate::games::wumpus::turn::{DEATH_PENALTY, SHOT_PENALTY, WIN_REWARD};
-
-/// A set of tiles, by [`Size::index`](crate::games::grid::Size::index).
-pub(super) type Mask = u16;
-pub(super) const MOST_TILES: usize = Mask::BITS as usize;
 
 /// All that matters of the percepts so far.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -80,9 +77,8 @@ pub(super) struct Model {
     pub settings: Settings,
     pub stakes: Stakes,
     tiles: Vec<Tile>,
-    pub around: [Mask; MOST_TILES],
-    /// By `n`, the weight of all the ways to lay out pits when `n` tiles may have one.
-    pub pit_layouts: [i64; MOST_TILES],
+    around: [Mask; MOST_TILES],
+    weights: Weights,
 }
 
 impl Model {
@@ -98,8 +94,14 @@ impl Model {
         };
         let tiles: Vec<Tile> = setup.size().tiles().collect();
         let around = |at| tiles.get(at).map_or(0, |&tile| mask(setup, setup.around(tile)));
-        let (around, pit_layouts) = (array::from_fn(around), pit_layouts(setup));
-        Self { setup, settings, stakes, tiles, around, pit_layouts }
+        let around = array::from_fn(around);
+        Self { setup, settings, stakes, tiles, around, weights: Weights::new(setup, around) }
+    }
+
+    /// The total weight of the worlds that fit.
+    fn weight(&self, belief: BeliefMasks) -> i64 {
+        let cleared = belief.seen | self.bit(HOME) | self.neighbours(belief.seen & !belief.breezy);
+        self.weights.of(belief.wumpus, belief.gold, self.everywhere() & !cleared, belief.breezy)
     }
 
     /// The beliefs after the first percept.
@@ -264,12 +266,4 @@ impl Model {
 
 fn mask(setup: Setup, tiles: TileSet) -> Mask {
     tiles.iter().fold(0, |mask, tile| mask | 1 << setup.size().index(tile))
-}
-
-pub(super) fn indices(mut mask: Mask) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let at = (mask != 0).then(|| mask.trailing_zeros() as usize)?;
-        mask &= mask - 1;
-        Some(at)
-    })
 }

@@ -2,11 +2,18 @@
 
 use std::array;
 
-use super::model::{BeliefMasks, MOST_TILES, Mask, Model, indices};
-use crate::games::wumpus::setup::{HOME, Setup, TILES_PER_PIT};
+use super::mask::{MOST_TILES, Mask, indices};
+use crate::games::wumpus::setup::{Setup, TILES_PER_PIT};
 
-/// By `n`, the weight of all the ways to lay out the pits when `n` tiles may have one.
-pub(super) fn pit_layouts(setup: Setup) -> [i64; MOST_TILES] {
+#[derive(Clone, Debug)]
+pub(super) struct Weights {
+    setup: Setup,
+    around: [Mask; MOST_TILES],
+    /// By `n`, the weight of all the ways to lay out the pits when `n` tiles may have one.
+    pit_layouts: [i64; MOST_TILES],
+}
+
+fn pit_layouts(setup: Setup) -> [i64; MOST_TILES] {
     let room = u32::from(setup.room_for_pits());
     let layouts = |n: u32| match setup.pits() {
         _ if n > room => 0,
@@ -17,32 +24,25 @@ pub(super) fn pit_layouts(setup: Setup) -> [i64; MOST_TILES] {
     array::from_fn(|n| layouts(n as u32))
 }
 
-impl Model {
-    /// The total weight of the worlds that fit.
-    pub(super) fn weight(&self, belief: BeliefMasks) -> i64 {
-        let cleared = belief.seen | self.bit(HOME) | self.neighbours(belief.seen & !belief.breezy);
-        self.weight_within(belief, self.everywhere() & !cleared, belief.breezy)
+impl Weights {
+    pub(super) fn new(setup: Setup, around: [Mask; MOST_TILES]) -> Self {
+        Self { setup, around, pit_layouts: pit_layouts(setup) }
     }
 
     /// The weight of the worlds with every pit in `pits` and a pit beside each of `breezes`: those
     /// that explain the other breezes, less those of them that leave the first unexplained.
-    fn weight_within(&self, belief: BeliefMasks, pits: Mask, breezes: Mask) -> i64 {
+    pub(super) fn of(&self, wumpus: Mask, gold: Mask, pits: Mask, breezes: Mask) -> i64 {
         let Some(first) = indices(breezes).next() else {
-            return self.unconstrained_weight(belief, pits);
+            return self.unconstrained_weight(wumpus, gold, pits);
         };
         let (causes, others) = (self.around[first] & pits, breezes & (breezes - 1));
         if causes == 0 {
             return 0;
         }
-        self.weight_within(belief, pits, others)
-            - self.weight_within(belief, pits & !causes, others)
+        self.of(wumpus, gold, pits, others) - self.of(wumpus, gold, pits & !causes, others)
     }
 
-    fn unconstrained_weight(
-        &self,
-        BeliefMasks { wumpus, gold, .. }: BeliefMasks,
-        pits: Mask,
-    ) -> i64 {
+    fn unconstrained_weight(&self, wumpus: Mask, gold: Mask, pits: Mask) -> i64 {
         let count = |tiles: Mask| i64::from(tiles.count_ones());
         let room = pits.count_ones() as usize;
         if self.setup.shares_tiles() {

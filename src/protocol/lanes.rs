@@ -1,24 +1,23 @@
 //! Jumps as wheeled robots drive them: half a tile sideways into the lane between two rows or
 //! columns, along it, and half a tile back. A lane passes every robot at half a tile, on any board.
 
-use super::layout::{Robot, START_HEADING};
-use super::{Hop, Layout};
+use super::{Action, Command, Jump};
 use crate::games::grid::{Heading, Size, Tile};
-use crate::protocol::{Action, Command, Jump};
+use crate::games::hotspot::{Hop, Layout, Robot, START_HEADING};
 
 /// From a tile's centre to the lane beside it, in tiles.
 const TO_LANE: f64 = 0.5;
 
 /// A solution as the robots carry it out, one robot at a time.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Itinerary {
+pub(crate) struct LanePlan {
     pub jumps: Vec<Jump>,
     /// Complete but for `episode` and `started`.
     pub commands: Vec<Command>,
 }
 
 /// The commands that drive `hops`, which must be legal jumps from `layout`.
-pub(crate) fn itinerary(layout: Layout, hops: &[Hop]) -> Itinerary {
+pub(crate) fn lane_plan(layout: Layout, hops: &[Hop]) -> LanePlan {
     let robots = layout.robots();
     let all_participants = participants(&robots, hops);
     let mut writers: Vec<CommandWriter> = (robots.iter().enumerate())
@@ -31,23 +30,23 @@ pub(crate) fn itinerary(layout: Layout, hops: &[Hop]) -> Itinerary {
         })
         .collect();
 
-    let mut itinerary = Itinerary::default();
+    let mut lane_plan = LanePlan::default();
     for (number, (&hop, participants)) in (1..).zip(hops.iter().zip(&all_participants)) {
         let robot = robots[participants.jumper].name.clone();
         let over: Vec<&str> = participants.over.iter().map(|&index| &*robots[index].name).collect();
         let (total, over) = (hops.len(), over.join(" and "));
         let purpose = format!("jump {number} of {total}: {robot} over {over} to {}", hop.to);
-        writers[participants.jumper].drive(hop, &purpose, &mut itinerary.commands);
-        itinerary.jumps.push(Jump {
+        writers[participants.jumper].drive(hop, &purpose, &mut lane_plan.commands);
+        lane_plan.jumps.push(Jump {
             robot,
             from_x: hop.from.x,
             from_y: hop.from.y,
             to_x: hop.to.x,
             to_y: hop.to.y,
-            last_step: itinerary.commands.len() as u32,
+            last_step: lane_plan.commands.len() as u32,
         });
     }
-    itinerary
+    lane_plan
 }
 
 /// Who takes part in a jump, as indices into the robots.

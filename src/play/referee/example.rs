@@ -1,0 +1,22 @@
+use std::time::Duration;
+
+use super::{Input, Options, Referee};
+use crate::games::files;
+use crate::{Agent, Settings};
+
+#[test]
+fn a_referee_deals_a_world_and_judges_the_game() {
+    let (world, _warnings) = files::puzzle("...W/..../G.../....", None).unwrap();
+    let mut referee = Referee::new(7, world, Options { tell_pits: false, acknowledge: true });
+    let mut agent = Agent::new(Settings::default(), 1);
+
+    // The first tick deals the board. After that, each command is answered with a percept.
+    referee.handle_input(Duration::ZERO, Input::Tick);
+    while let Some(message) = referee.poll_output() {
+        for reply in agent.respond(message) {
+            referee.handle_input(Duration::ZERO, Input::Message(reply));
+        }
+    }
+
+    assert!(referee.is_won());
+}

@@ -1,0 +1,59 @@
+//! The rules for episode numbers, for everyone who sorts messages into games.
+
+use std::collections::VecDeque;
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::{Board, Message};
+
+/// For typing by hand. A board with it gets its number from the agent, and a percept or a result
+/// with it is for the current game.
+pub(crate) const UNNUMBERED: u32 = 0;
+/// A number is new unless it is among this many latest.
+pub(crate) const REMEMBERED_EPISODES: usize = 1024;
+
+/// Whether a percept or a result that says `episode` is for the game `current`.
+pub(crate) fn is_for(episode: u32, current: u32) -> bool {
+    episode == UNNUMBERED || episode == current
+}
+
+/// The latest episode numbers of some kind, such as those that have ended.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct RecentEpisodes(VecDeque<u32>);
+
+impl RecentEpisodes {
+    pub fn insert(&mut self, episode: u32) {
+        self.0.truncate(REMEMBERED_EPISODES - 1);
+        self.0.push_front(episode);
+    }
+
+    pub fn contains(&self, episode: u32) -> bool {
+        self.0.contains(&episode)
+    }
+}
+
+impl Board {
+    /// Equal for boards that ask for the same game, whatever their episodes.
+    pub(crate) fn fingerprint(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        (self.game, self.size(), self.pits, &self.rows).hash(&mut hasher);
+        hasher.finish()
+    }
+
+    pub(crate) fn is_same_game(&self, other: &Self) -> bool {
+        self.fingerprint() == other.fingerprint()
+    }
+}
+
+impl Message {
+    pub(crate) fn episode_mut(&mut self) -> &mut u32 {
+        match self {
+            Self::Board(board) => &mut board.episode,
+            Self::Percept(percept) => &mut percept.episode,
+            Self::Result(result) => &mut result.episode,
+            Self::Command(command) => &mut command.episode,
+            Self::Status(status) => &mut status.episode,
+            Self::Plan(plan) => &mut plan.episode,
+            Self::Belief(belief) => &mut belief.episode,
+        }
+    }
+}

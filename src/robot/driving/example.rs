@@ -1,0 +1,26 @@
+use std::time::Duration;
+
+use super::{Driver, Flaws, Input, LoopbackBase, Output, PoseInMetres, Settings};
+use crate::protocol::Command;
+
+#[test]
+fn a_driver_moves_a_base_one_tile_east() {
+    let mut driver = Driver::new(Settings::default()).unwrap();
+    let mut base = LoopbackBase::new(PoseInMetres::default(), Flaws::default(), 0).unwrap();
+    let command = Command { robot: "robot".into(), distance: 1.0, x: 1.0, ..Command::default() };
+
+    let period = Duration::from_millis(20);
+    for now in (1..400).map(|tick| tick * period) {
+        // A command is repeated until it has its result, or the robot holds.
+        driver.handle_input(now, Input::Command(command.clone()));
+        driver.handle_input(now, Input::Odometry(base.advance(period, now).fix));
+        driver.handle_input(now, Input::Tick);
+        while let Some(output) = driver.poll_output() {
+            if let Output::Velocity(velocity) = output {
+                base.command(velocity);
+            }
+        }
+    }
+
+    assert!((base.true_pose().x - 0.5).abs() < 0.01);
+}
