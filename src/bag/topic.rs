@@ -27,6 +27,7 @@ impl BagTopic {
     /// Which of the game's topics this is. Both the name and the type must fit.
     pub fn kind(&self) -> Option<Topic> {
         let last_part = self.name.rsplit('/').next()?;
-        Topic::of_type(&self.type_name).filter(|kind| kind.name() == last_part)
+        let fits = |kind: &Topic| kind.name() == last_part && kind.type_name() == self.type_name;
+        Topic::ALL.iter().copied().find(fits)
     }
 }

@@ -89,7 +89,7 @@ impl Args {
     /// The topic's namespace and kind, if the replay needs it.
     fn role_of(&self, topic: &BagTopic) -> Option<(String, Topic)> {
         let topic = self.renamed(topic);
-        let kind = topic.kind().filter(|kind| !matches!(kind, Topic::Plan | Topic::Belief))?;
+        let kind = topic.kind().filter(|kind| Replay::TOPICS.contains(kind))?;
         let is_chosen = self.namespace.as_ref().is_none_or(|namespace| topic.is_in(namespace));
         is_chosen.then(|| (topic.namespace().into(), kind))
     }

@@ -119,6 +119,23 @@ wire_enum! {
     }
 }
 
+wire_enum! {
+    /// Whether the game moves on.
+    ActivityState {
+        /// No game is under way.
+        #[default]
+        Idle = 0 "idle",
+        /// It moves on.
+        Running = 1 "running",
+        /// A person has paused it.
+        Paused = 2 "paused",
+        /// A robot waits, and goes on by itself.
+        Held = 3 "held",
+        /// A robot does not answer its command.
+        NoAnswer = 4 "no_answer",
+    }
+}
+
 impl std::str::FromStr for Game {
     type Err = de::value::Error;
 

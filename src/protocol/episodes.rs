@@ -45,8 +45,9 @@ impl Board {
 }
 
 impl Message {
-    pub(crate) fn episode_mut(&mut self) -> &mut u32 {
-        match self {
+    /// `None` for a message that belongs to no one game.
+    pub(crate) fn episode_mut(&mut self) -> Option<&mut u32> {
+        Some(match self {
             Self::Board(board) => &mut board.episode,
             Self::Percept(percept) => &mut percept.episode,
             Self::Result(result) => &mut result.episode,
@@ -54,6 +55,10 @@ impl Message {
             Self::Status(status) => &mut status.episode,
             Self::Plan(plan) => &mut plan.episode,
             Self::Belief(belief) => &mut belief.episode,
-        }
+            Self::Verdict(verdict) => &mut verdict.episode,
+            Self::GameSetup(setup) => &mut setup.episode,
+            Self::Itinerary(itinerary) => &mut itinerary.episode,
+            _ => return None,
+        })
     }
 }

@@ -1,6 +1,9 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Game, State};
+use super::{
+    Action, Activity, AgentSettings, Control, Game, GameSetup, Itinerary, RobotState, State,
+    Verdict,
+};
 use crate::games::grid::{PoseInTiles, Size, wrap_angle};
 
 /// Any one message. In JSON it is an object with one key, the name of its topic.
@@ -22,6 +25,22 @@ pub enum Message {
     Plan(Plan),
     /// From the agent, on `belief`.
     Belief(Belief),
+    #[doc(hidden)]
+    Control(Control),
+    #[doc(hidden)]
+    Activity(Activity),
+    #[doc(hidden)]
+    RobotState(RobotState),
+    #[doc(hidden)]
+    Verdict(Verdict),
+    #[doc(hidden)]
+    AgentSettings(AgentSettings),
+    #[doc(hidden)]
+    GameSetup(GameSetup),
+    #[doc(hidden)]
+    Itinerary(Itinerary),
+    #[doc(hidden)]
+    SetupCommand(Command),
 }
 
 /// Starts a game.

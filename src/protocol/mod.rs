@@ -8,12 +8,19 @@ mod enums;
 mod episodes;
 pub(crate) mod lanes;
 mod messages;
+mod supervision;
 mod topics;
 pub(crate) mod wumpus;
 
+#[doc(hidden)]
+pub use enums::ActivityState;
 pub use enums::{Action, Game, State};
 pub(crate) use episodes::{REMEMBERED_EPISODES, RecentEpisodes, UNNUMBERED, is_for};
 pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept, Plan, Status};
+#[doc(hidden)]
+pub use supervision::{
+    Activity, AgentSettings, Control, GameSetup, Itinerary, Leg, RobotState, Verdict,
+};
 pub(crate) use topics::{Topic, topic_table};
 
 pub(crate) use crate::games::text::printable;

@@ -15,6 +15,14 @@ macro_rules! topic_table {
             Status(Status) on status, latched: true;
             Plan(Plan) on plan, latched: true;
             Belief(Belief) on belief, latched: true;
+            Control(Control) on control, latched: true;
+            Activity(Activity) on activity, latched: true;
+            RobotState(RobotState) on robot_state, latched: false;
+            Verdict(Verdict) on verdict, latched: true;
+            AgentSettings(AgentSettings) on agent_settings, latched: true;
+            GameSetup(GameSetup) on game_setup, latched: true;
+            Itinerary(Itinerary) on itinerary, latched: true;
+            SetupCommand(Command) on setup_command, latched: false;
         }
     };
 }

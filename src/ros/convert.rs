@@ -3,7 +3,7 @@
 use r2r::std_msgs::msg::Header;
 use r2r::womper::msg;
 
-use crate::protocol::{self, Action, Game, State, printable};
+use crate::protocol::{self, Action, ActivityState, Game, State, printable};
 
 /// A protocol message with a twin in `womper/msg`.
 pub(super) trait Wire: Sized {
@@ -34,7 +34,7 @@ macro_rules! fields_by_into {
 }
 
 fields_by_into!(bool as bool, u8 as u8, i16 as i16, u16 as u16, u32 as u32, u64 as u64, f64 as f64);
-fields_by_into!(Action as u8, Game as u8, State as u8);
+fields_by_into!(i32 as i32, Action as u8, ActivityState as u8, Game as u8, State as u8);
 
 impl Field<String> for String {
     fn read(value: String) -> Self {
@@ -57,16 +57,24 @@ impl<Ros, T: Field<Ros>> Field<Vec<Ros>> for Vec<T> {
     }
 }
 
-impl Field<msg::Jump> for protocol::Jump {
-    fn read(jump: msg::Jump) -> Self {
-        let msg::Jump { robot, from_x, from_y, to_x, to_y, last_step } = jump;
-        Self { robot, from_x, from_y, to_x, to_y, last_step }
-    }
+/// Messages that only occur inside others, and have no header.
+macro_rules! inner_twins {
+    ($($name:ident { $($field:ident),+ })+) => {$(
+        impl Field<msg::$name> for protocol::$name {
+            fn read(inner: msg::$name) -> Self {
+                Self { $($field: Field::read(inner.$field)),+ }
+            }
 
-    fn write(self) -> msg::Jump {
-        let Self { robot, from_x, from_y, to_x, to_y, last_step } = self;
-        msg::Jump { robot: robot.write(), from_x, from_y, to_x, to_y, last_step }
-    }
+            fn write(self) -> msg::$name {
+                msg::$name { $($field: self.$field.write()),+ }
+            }
+        }
+    )+};
+}
+
+inner_twins! {
+    Jump { robot, from_x, from_y, to_x, to_y, last_step }
+    Leg { step, robot, action, distance, angle, x, y, yaw }
 }
 
 pub(super) fn jumps_into_ros(jumps: Vec<protocol::Jump>) -> Vec<msg::Jump> {
@@ -98,4 +106,13 @@ twins! {
     Status { episode, step, state, reason, policy, probe_shots, agent_id }
     Plan { episode, jumps }
     Belief { episode, step, width, height, explored, pit, wumpus, gold, route }
+    Control { revision, paused, episode, last_step, ended_episodes }
+    Activity { episode, step, state, robot, reason }
+    RobotState {
+        robot, role, episode, step, has_odometry, located, measured, x, y, yaw, stopped, hold, failure
+    }
+    Verdict { episode, step, state, reason, score }
+    AgentSettings { agent_id, silent_with_gold, sensor_error, pit_chance }
+    GameSetup { episode, policy, roles, robots }
+    Itinerary { episode, legs }
 }

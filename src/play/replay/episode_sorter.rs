@@ -59,7 +59,7 @@ impl EpisodeSorter {
             }
             Message::Command(command) => self.take_command(at, command),
             Message::Status(status) => self.take_status(at, status),
-            Message::Plan(_) | Message::Belief(_) => {}
+            _ => {}
         }
     }
 

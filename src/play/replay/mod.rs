@@ -25,7 +25,7 @@ pub(crate) use self::verdict::{Difference, ReplayVerdict};
 use crate::bag::limits;
 use crate::games::wumpus::{Policy, Settings};
 use crate::play::agent::Agent;
-use crate::protocol::{self, Message};
+use crate::protocol::{self, Message, Topic};
 
 /// How far out of order two topics may be, where only their order can tell what belongs together.
 const SKEW: Duration = Duration::from_millis(500);
@@ -49,6 +49,10 @@ pub(crate) struct Replay {
 }
 
 impl Replay {
+    /// What it needs of a bag.
+    pub const TOPICS: &[Topic] =
+        &[Topic::Board, Topic::Percept, Topic::Result, Topic::Command, Topic::Status];
+
     pub fn new(overrides: Overrides) -> Self {
         Self { overrides, ..Self::default() }
     }

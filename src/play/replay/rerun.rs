@@ -41,7 +41,9 @@ impl Rerun {
     fn feed(&mut self, agent: &mut dyn Contestant, number: u32, input: Message, at: Moment) {
         let replies = agent.respond(input.clone());
         for mut message in std::iter::once(input).chain(replies) {
-            *message.episode_mut() = number;
+            if let Some(episode) = message.episode_mut() {
+                *episode = number;
+            }
             if let Message::Command(command) = &message {
                 self.commands.push((command.clone(), at));
             }

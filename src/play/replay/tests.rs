@@ -68,7 +68,7 @@ fn without(messages: &[Message], kind: Topic) -> Vec<Message> {
 fn typed(mut messages: Vec<Message>) -> Vec<Message> {
     for message in &mut messages {
         if matches!(Topic::of(message), Topic::Board | Topic::Percept | Topic::Result) {
-            *message.episode_mut() = 0;
+            *message.episode_mut().unwrap() = 0;
         }
     }
     messages
@@ -324,7 +324,7 @@ fn a_long_recording_is_judged_as_it_goes_in_bounded_memory() {
     let (mut judged, mut held) = (0, Vec::new());
     for episode in 1..=500 {
         for message in &mut messages {
-            *message.episode_mut() = episode;
+            *message.episode_mut().unwrap() = episode;
             let verdicts = replay.take("", Duration::ZERO, message.clone()).unwrap();
             judged += verdicts.iter().filter(|verdict| verdict.same_ending).count();
         }
@@ -388,7 +388,7 @@ proptest! {
         let all = SERIES.concat();
         let jumble = picks.iter().map(|(index, episode)| {
             let mut message = index.get(&all).clone();
-            *message.episode_mut() = *episode;
+            *message.episode_mut().unwrap() = *episode;
             message
         });
         let messages: Vec<_> = jumble.collect();

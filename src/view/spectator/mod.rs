@@ -49,7 +49,7 @@ impl Spectator {
     }
 
     fn hear(&mut self, mut message: Message) {
-        let number = *message.episode_mut();
+        let Some(&mut number) = message.episode_mut() else { return };
         match message {
             Message::Result(_) => return,
             Message::Board(board) if number == UNNUMBERED => self.hear_unnumbered_board(board),

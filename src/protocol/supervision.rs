@@ -1,0 +1,86 @@
+//! The messages around a game: pausing it, judging it, and how its robots stand. Their fields are
+//! described in `msg/`. They are not part of the stable Rust API.
+
+#![allow(missing_docs)]
+
+use serde::{Deserialize, Serialize};
+
+use super::{Action, ActivityState, State};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Control {
+    pub revision: u64,
+    pub paused: bool,
+    pub episode: u32,
+    pub last_step: u32,
+    pub ended_episodes: Vec<u32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Activity {
+    pub episode: u32,
+    pub step: u32,
+    pub state: ActivityState,
+    pub robot: String,
+    pub reason: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct RobotState {
+    pub robot: String,
+    pub role: String,
+    pub episode: u32,
+    pub step: u32,
+    pub has_odometry: bool,
+    pub located: bool,
+    pub measured: bool,
+    pub x: f64,
+    pub y: f64,
+    pub yaw: f64,
+    pub stopped: bool,
+    pub hold: String,
+    pub failure: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Verdict {
+    pub episode: u32,
+    pub step: u32,
+    pub state: State,
+    pub reason: String,
+    pub score: i32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AgentSettings {
+    pub agent_id: u64,
+    pub silent_with_gold: bool,
+    pub sensor_error: f64,
+    pub pit_chance: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct GameSetup {
+    pub episode: u32,
+    pub policy: String,
+    pub roles: Vec<String>,
+    pub robots: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Itinerary {
+    pub episode: u32,
+    pub legs: Vec<Leg>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Leg {
+    pub step: u32,
+    pub robot: String,
+    pub action: Action,
+    pub distance: f64,
+    pub angle: f64,
+    pub x: f64,
+    pub y: f64,
+    pub yaw: f64,
+}
