@@ -6,3 +6,5 @@ pub(crate) mod driving;
 // Only the nodes start a simulator.
 #[cfg_attr(not(feature = "gazebo"), allow(dead_code, unused_imports))]
 pub(crate) mod scene;
+#[allow(dead_code, unused_imports)]
+pub(crate) mod vision;

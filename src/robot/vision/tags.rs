@@ -1,0 +1,107 @@
+//! What each tag's number stands for.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use crate::games::grid::{Size, Tile};
+use crate::games::hotspot::Colour;
+use crate::games::wumpus::World;
+use crate::protocol::WUMPUS_ROBOT;
+
+/// The side of a robot's tag's black square, in metres.
+pub(crate) const DEFAULT_TAG_SIZE: f64 = 0.12;
+
+/// South-west, south-east, north-east and north-west.
+pub(crate) const FLOOR_TAGS: [Tag; 4] = [Tag(0), Tag(1), Tag(2), Tag(3)];
+const RED: u16 = 10;
+const GREEN: RangeInclusive<u16> = 11..=25;
+const BLUE: RangeInclusive<u16> = 30..=37;
+const WUMPUS: u16 = 40;
+const GOLD: u16 = 41;
+const FIRST_PIT: u16 = 50;
+
+/// The number of an AprilTag of the family 36h11.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Tag(pub u16);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    Floor,
+    /// The red robot is also the one that plays Wumpus.
+    Robot(Colour),
+    Wumpus,
+    Gold,
+    Pit,
+}
+
+impl Tag {
+    /// `None` for a number that womper does not use.
+    pub(crate) fn meaning(self) -> Option<Meaning> {
+        Some(match self.0 {
+            0..=3 => Meaning::Floor,
+            RED => Meaning::Robot(Colour::Red),
+            number if GREEN.contains(&number) => Meaning::Robot(Colour::Green),
+            number if BLUE.contains(&number) => Meaning::Robot(Colour::Blue),
+            WUMPUS => Meaning::Wumpus,
+            GOLD => Meaning::Gold,
+            FIRST_PIT.. => Meaning::Pit,
+            _ => return None,
+        })
+    }
+
+    pub(crate) fn is_robot(self) -> bool {
+        matches!(self.meaning(), Some(Meaning::Robot(_)))
+    }
+
+    /// The tag that goes with a default name: `red` or the Wumpus robot's, `green_1`, `blue_1`, …
+    /// The only robot may go without a name.
+    pub(crate) fn of_robot(name: &str) -> Option<Self> {
+        if name.is_empty() || name == WUMPUS_ROBOT {
+            return Some(Self(RED));
+        }
+        (RED..=*BLUE.end()).map(Self).find(|tag| tag.robot_name().as_deref() == Some(name))
+    }
+
+    /// The default name of the robot that carries this tag.
+    pub(crate) fn robot_name(self) -> Option<String> {
+        let Meaning::Robot(colour) = self.meaning()? else { return None };
+        Some(match colour {
+            Colour::Red => colour.to_string(),
+            Colour::Green => format!("{colour}_{}", self.0 - GREEN.start() + 1),
+            Colour::Blue => format!("{colour}_{}", self.0 - BLUE.start() + 1),
+        })
+    }
+
+    /// What to print under the tag.
+    pub(crate) fn label(self) -> String {
+        match self.meaning() {
+            Some(Meaning::Floor) => {
+                let corners = ["south-west", "south-east", "north-east", "north-west"];
+                format!("floor, {}", corners[usize::from(self.0)])
+            }
+            Some(Meaning::Robot(_)) => self.robot_name().unwrap_or_default(),
+            Some(Meaning::Wumpus) => "wumpus".into(),
+            Some(Meaning::Gold) => "gold".into(),
+            Some(Meaning::Pit) => "pit".into(),
+            None => "not used".into(),
+        }
+    }
+}
+
+impl fmt::Display for Tag {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "tag {} ({})", self.0, self.label())
+    }
+}
+
+/// Where the [`FLOOR_TAGS`] lie, in tiles. They are a tile beyond the board, where no robot hides them.
+pub(crate) fn floor_tag_tiles(size: Size) -> [[f64; 2]; 4] {
+    let (east, north) = (f64::from(size.width), f64::from(size.height));
+    [[-1.0, -1.0], [east, -1.0], [east, north], [-1.0, north]]
+}
+
+/// The cards that lay out `world`.
+pub(crate) fn cards(world: &World) -> Vec<(Tag, Tile)> {
+    let pits = (FIRST_PIT..).map(Tag).zip(world.pits());
+    [(Tag(WUMPUS), world.wumpus()), (Tag(GOLD), world.gold())].into_iter().chain(pits).collect()
+}
