@@ -5,6 +5,7 @@ mod driver;
 #[cfg(test)]
 mod example;
 mod failure;
+mod flaws;
 mod geometry;
 mod hook;
 mod io;
@@ -22,10 +23,11 @@ mod velocity_limiter;
 mod watchdog;
 
 pub(crate) use driver::Driver;
+pub(crate) use flaws::Flaws;
 pub(crate) use geometry::{PoseInMetres, Velocity};
 pub(crate) use hook::HookCall;
 pub(crate) use io::{Hold, Input, Output};
 pub(crate) use locator::Fix;
-pub(crate) use loopback::{Flaws, LoopbackBase};
+pub(crate) use loopback::LoopbackBase;
 pub(crate) use settings::{Settings, SettingsError, check_tile_size};
 pub(crate) use watchdog::{StopRequest, Watchdog, WatchdogInput};

@@ -4,13 +4,8 @@ use super::rig::{LEFT, Rig};
 use crate::protocol::Action::{Move, Turn};
 use crate::robot::driving::*;
 
-const OWN_LIMITS: Flaws = Flaws {
-    slip: 0.0,
-    noise: 0.0,
-    delay: 0.02,
-    linear_acceleration: 1.0,
-    angular_acceleration: 4.0,
-};
+const OWN_LIMITS: Flaws =
+    Flaws { delay: 0.02, linear_acceleration: 1.0, angular_acceleration: 4.0, ..Flaws::NONE };
 
 fn rig(flaws: Flaws, seed: u64) -> Rig {
     Rig::with(Settings::default(), flaws, seed)
