@@ -62,6 +62,7 @@ macro_rules! topics {
 topic_table!(topics);
 
 impl Topic {
+    #[cfg(feature = "ros")]
     pub fn of_type(type_name: &str) -> Option<Self> {
         Self::ALL.iter().copied().find(|topic| topic.type_name() == type_name)
     }

@@ -194,6 +194,6 @@ fn spoil(message: &mut Message, rng: &mut ChaCha8Rng) {
         (Message::Status(status), _) => (status.step, status.state) = (step, side.into()),
         (Message::Plan(plan), 0) => plan.jumps[0].to_x = side,
         (Message::Plan(plan), _) => plan.jumps[0].last_step = step,
-        (Message::Result(_), _) => {}
+        _ => {}
     }
 }
