@@ -26,6 +26,8 @@ pub(super) enum Failure {
     Elsewhere { expected: PoseInTiles, found: PoseInTiles },
     #[error("the robot is {0:.2} m off its course")]
     OffCourse(f64),
+    #[error("the robot was moved {0:.2} m from its course, which is too far to carry on")]
+    Moved(f64),
     #[error("the robot turns the wrong way")]
     WrongWay,
     #[error(

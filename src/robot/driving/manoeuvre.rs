@@ -45,6 +45,21 @@ impl Manoeuvre {
         Ok(Self { goal: Goal::Facing, segment: None, segments: 0 })
     }
 
+    /// Takes up an order that was begun, from wherever along its way the robot now stands.
+    #[allow(dead_code)]
+    pub(super) fn resume(
+        order: &Order,
+        pose: PoseInMetres,
+        settings: &Settings,
+    ) -> Result<Self, Failure> {
+        let astray = order.distance_from_way(pose);
+        if astray > settings.pose_tolerance() {
+            return Err(Failure::Moved(astray));
+        }
+        let goal = if order.command.action == Action::Turn { Goal::Arriving } else { Goal::Facing };
+        Ok(Self { goal, segment: None, segments: 0 })
+    }
+
     /// Done means measured at rest on the target.
     pub(super) fn step(
         &mut self,

@@ -29,5 +29,7 @@ pub(crate) use hook::HookCall;
 pub(crate) use io::{Hold, Input, Output};
 pub(crate) use locator::Fix;
 pub(crate) use loopback::LoopbackBase;
+#[allow(unused_imports)]
+pub(crate) use settings::Localization;
 pub(crate) use settings::{Settings, SettingsError, check_tile_size};
 pub(crate) use watchdog::{StopRequest, Watchdog, WatchdogInput};

@@ -37,6 +37,12 @@ impl Order {
         Ok(Self { command: command.clone(), from, to })
     }
 
+    /// How far `pose` is from the straight way between `from` and `to`.
+    pub(super) fn distance_from_way(&self, pose: PoseInMetres) -> f64 {
+        let (seen, end) = (pose.seen_from(self.from), self.to.seen_from(self.from).x);
+        (seen.x - seen.x.max(end.min(0.0)).min(end.max(0.0))).hypot(seen.y)
+    }
+
     /// Whether the robot is still where the game put it, so that `from` is its pose.
     pub(super) fn may_anchor(&self) -> bool {
         self.command.leg <= 1 && !self.command.started

@@ -8,6 +8,28 @@ use crate::protocol::WUMPUS_ROBOT;
 /// Room for the errors of two robots that pass each other, in metres.
 const CLEARANCE: f64 = 0.04;
 
+/// What tells the driver where its robot is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Localization {
+    /// The wheels, tied to the board by an anchor.
+    #[default]
+    Odometry,
+    /// The same, with the heading from an IMU.
+    Imu,
+    /// Poses on the board from `camera_node`.
+    Camera,
+    /// Poses from anything else, such as motion capture or AMCL.
+    Pose,
+}
+
+impl Localization {
+    /// Whether poses on the board take the anchor's place.
+    pub(crate) fn uses_board_poses(self) -> bool {
+        matches!(self, Self::Camera | Self::Pose)
+    }
+}
+
 /// How one robot is driven, in metres, radians and seconds. docs/driving.md explains each field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Settings {
@@ -24,6 +46,12 @@ pub(crate) struct Settings {
     pub base_latency: f64,
     pub time_allowance_factor: f64,
     pub hook_timeout: f64,
+    pub localization: Localization,
+    pub linear_scale: f64,
+    pub angular_scale: f64,
+    pub board_origin: [f64; 3],
+    pub pose_timeout: f64,
+    pub smooth: bool,
 }
 
 impl Default for Settings {
@@ -42,6 +70,12 @@ impl Default for Settings {
             base_latency: 0.03,
             time_allowance_factor: 2.0,
             hook_timeout: 10.0,
+            localization: Localization::Odometry,
+            linear_scale: 1.0,
+            angular_scale: 1.0,
+            board_origin: [0.0; 3],
+            pose_timeout: 1.0,
+            smooth: false,
         }
     }
 }
@@ -102,6 +136,10 @@ impl Settings {
         check("control_rate", self.control_rate, 10.0..=500.0)?;
         check("base_latency", self.base_latency, 0.0..=0.5)?;
         check("time_allowance_factor", self.time_allowance_factor, 1.0..=100.0)?;
+        check("linear_scale", self.linear_scale, 0.5..=2.0)?;
+        check("angular_scale", self.angular_scale, 0.5..=2.0)?;
+        self.board_origin.iter().try_for_each(|&v| check("board_origin", v, -1e7..=1e7))?;
+        check("pose_timeout", self.pose_timeout, 0.0..=60.0)?;
         check("hook_timeout", self.hook_timeout, 0.1..=3600.0)
     }
 
