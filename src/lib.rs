@@ -46,7 +46,7 @@ mod ros;
 mod view;
 
 pub use games::hotspot::{Layout, LayoutError};
-pub use games::wumpus::{Policy, Settings, UnknownName};
+pub use games::wumpus::{Conditions, ConditionsError, Policy, Settings, UnknownName};
 pub use play::agent::{Agent, Input, Output, Search, Solved};
 
 /// The entry points of this package's own executables. Not part of the stable API.

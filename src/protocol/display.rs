@@ -17,6 +17,7 @@ impl Command {
             Action::Shoot => format!("shoot {heading}"),
             Action::Grab => "grab the gold".into(),
             Action::Finish => "finish".into(),
+            Action::Sense => "sense again".into(),
             Action::Unknown(code) => format!("action {code}"),
         }
     }

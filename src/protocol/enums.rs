@@ -95,6 +95,8 @@ wire_enum! {
         Grab = 3 "grab",
         /// End the game.
         Finish = 4 "finish",
+        /// Stay put, and report the signals again. Sent only with `sensor_error`.
+        Sense = 5 "sense",
     }
 }
 

@@ -25,8 +25,8 @@ pub(super) fn measure(
     let mut times = Vec::new();
     for trial in trials {
         let strategy = Arc::new(Strategy::prepare(trial.setup, settings, &Cancel::default())?);
-        for (world, _) in (0..trial.batches()).flat_map(|at| trial.batch(at)) {
-            time_game(&strategy, Arena::new(world), &mut times)?;
+        for (arena, _) in (0..trial.batches()).flat_map(|at| trial.batch(at)) {
+            time_game(&strategy, arena, &mut times)?;
             progress.inc(1);
         }
     }

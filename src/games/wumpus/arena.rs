@@ -1,5 +1,6 @@
 //! A world in play: the referee's side of a game.
 
+use super::sensors::Sensors;
 use super::setup::{HOME, Variant};
 use super::turn::{Act, DEATH_PENALTY, SHOT_PENALTY, Signals, WIN_REWARD};
 use super::world::World;
@@ -16,6 +17,7 @@ pub(crate) enum Outcome {
 #[derive(Clone, Debug)]
 pub(crate) struct Arena {
     world: World,
+    sensors: Sensors,
     pose: TilePose,
     has_arrow: bool,
     has_gold: bool,
@@ -31,6 +33,7 @@ impl Arena {
         Self {
             pose: world.setup(false).start(),
             world,
+            sensors: Sensors::default(),
             has_arrow: true,
             has_gold: false,
             wumpus_alive: true,
@@ -38,6 +41,10 @@ impl Arena {
             actions: 0,
             outcome: None,
         }
+    }
+
+    pub(crate) fn with_sensors(self, sensors: Sensors) -> Self {
+        Self { sensors, ..self }
     }
 
     pub(crate) fn world(&self) -> &World {
@@ -82,6 +89,13 @@ impl Arena {
         if self.outcome == Some(Outcome::Died) {
             return Signals { dead: true, ..Signals::default() };
         }
+        if self.has_gold && self.sensors.conditions.silent_with_gold() {
+            return Signals::default();
+        }
+        self.sensors.read(self.true_signals(), &self.world, self.actions)
+    }
+
+    fn true_signals(&self) -> Signals {
         let (world, here) = (&self.world, self.pose.tile);
         let around = world.setup(false).around(here);
         let near_wumpus = around.contains(world.wumpus());
@@ -114,7 +128,7 @@ impl Arena {
                 self.outcome = Some(Outcome::Won);
             }
             Act::Finish => self.outcome = Some(Outcome::GaveUp),
-            Act::Forward | Act::Left | Act::Right | Act::Shoot => {}
+            Act::Forward | Act::Left | Act::Right | Act::Shoot | Act::Sense => {}
         }
         self.sense()
     }

@@ -6,6 +6,7 @@ use super::arena::Arena;
 use super::player::Player;
 use super::policy::Strategy;
 use super::prior::{pit_layouts, placements, worlds_with};
+use super::sensors::Sensors;
 use super::setup::Setup;
 use super::tally::Tally;
 use super::world::World;
@@ -68,29 +69,31 @@ impl Trial {
         play_together(Player::new(Arc::clone(strategy)), self.batch(batch))
     }
 
-    /// The worlds of one batch, and their weights.
-    pub(crate) fn batch(&self, batch: usize) -> Vec<(World, u64)> {
+    /// The games of one batch, ready to play, and their weights.
+    pub(crate) fn batch(&self, batch: usize) -> Vec<(Arena, u64)> {
         let indices = batch * BATCH..(self.games() as usize).min((batch + 1) * BATCH);
+        let conditions = self.setup.conditions();
+        let arena = |world, seed| Arena::new(world).with_sensors(Sensors { conditions, seed });
         match &self.worlds {
             Worlds::All(placements) => {
                 let (wumpus, gold) = placements[batch];
-                worlds_with(self.setup, wumpus, gold)
+                let worlds = worlds_with(self.setup, wumpus, gold).into_iter().zip(0..);
+                worlds.map(|((world, weight), seed)| (arena(world, seed), weight)).collect()
             }
             Worlds::Sample { first_seed, .. } => {
                 let seeds = indices.map(|index| first_seed.wrapping_add(index as u64));
-                seeds.map(|seed| (World::random(self.setup, seed), 1)).collect()
+                seeds.map(|seed| (arena(World::random(self.setup, seed), seed), 1)).collect()
             }
             Worlds::Listed(worlds) => {
-                worlds[indices].iter().map(|world| (world.clone(), 1)).collect()
+                indices.map(|index| (arena(worlds[index].clone(), index as u64), 1)).collect()
             }
         }
     }
 }
 
 /// Plays the real game in every world. Worlds share one player until their percepts differ.
-fn play_together(player: Player, worlds: Vec<(World, u64)>) -> Tally {
-    let arenas = worlds.into_iter().map(|(world, weight)| (Arena::new(world), weight));
-    let mut pending = vec![(player, arenas.collect::<Vec<_>>())];
+fn play_together(player: Player, arenas: Vec<(Arena, u64)>) -> Tally {
+    let mut pending = vec![(player, arenas)];
     let mut tally = Tally::default();
     while let Some((mut player, mut arenas)) = pending.pop() {
         let signals = arenas[0].0.sense();

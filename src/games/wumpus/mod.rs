@@ -5,11 +5,13 @@
 
 mod arena;
 mod belief;
+mod conditions;
 mod evaluation;
 mod player;
 mod policy;
 mod prior;
 mod reason;
+mod sensors;
 mod settings;
 mod setup;
 mod tally;
@@ -22,6 +24,7 @@ mod world_file;
 
 pub(crate) use arena::{Arena, Outcome};
 pub(crate) use belief::{Contradiction, Odds};
+pub use conditions::{Conditions, ConditionsError};
 pub(crate) use evaluation::{Trial, Worlds};
 pub(crate) use player::{Decision, Player};
 pub(crate) use policy::{Page, Strategy, bind};

@@ -1,14 +1,19 @@
 //! The worlds that a setup allows, drawn at random or listed in full.
 
+use std::iter::repeat_n;
+
 use itertools::Itertools;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::setup::{HOME, Setup, TILES_PER_PIT};
+use super::setup::{HOME, Setup};
 use super::world::World;
 use crate::games::grid::{Tile, TileSet};
 
 const DRAWS: usize = 200_000;
+const STATED_ODDS_AGAINST_A_PIT: u64 = 4;
+/// What all pit layouts weigh together under any other chance. The exact solver's sums must fit.
+const TOTAL_WEIGHT: f64 = 3e10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("none of {DRAWS} random worlds can be won without risk: use fewer pits or a larger board")]
@@ -37,7 +42,7 @@ fn draw(setup: Setup, rng: &mut ChaCha8Rng) -> World {
     let (wumpus, gold) = (pick(setup.shares_tiles()), pick(setup.shares_tiles()));
     let pits = match setup.pits() {
         Some(count) => (0..count).map(|_| pick(false)).collect(),
-        None => free.into_iter().filter(|_| rng.random_ratio(1, TILES_PER_PIT)).collect(),
+        None => free.into_iter().filter(|_| setup.pit_chance().happens(rng)).collect(),
     };
     World::laid_out(setup, wumpus, gold, pits)
 }
@@ -59,6 +64,22 @@ pub(super) fn pit_layouts(setup: Setup) -> f64 {
     }
 }
 
+/// How likely one layout of `pits` pits is against the others, as a whole number.
+pub(super) fn layout_weight(setup: Setup, pits: u16) -> u64 {
+    let empty_tiles = setup.room_for_pits() - pits;
+    match setup.pits() {
+        Some(told) => (pits == told).into(),
+        None if setup.has_stated_prior() => STATED_ODDS_AGAINST_A_PIT.pow(empty_tiles.into()),
+        None => {
+            // Plain products round alike on every machine, and `powi` may not.
+            let chance = setup.pit_chance().value();
+            let tiles =
+                repeat_n(chance, pits.into()).chain(repeat_n(1.0 - chance, empty_tiles.into()));
+            ((TOTAL_WEIGHT * tiles.product::<f64>()).round() as u64).max(1)
+        }
+    }
+}
+
 /// Every world with the wumpus and the gold on these tiles, and its weight in the prior.
 pub(super) fn worlds_with(setup: Setup, wumpus: Tile, gold: Tile) -> Vec<(World, u64)> {
     let taken = |tile| tile == HOME || !setup.shares_tiles() && (tile == wumpus || tile == gold);
@@ -67,8 +88,7 @@ pub(super) fn worlds_with(setup: Setup, wumpus: Tile, gold: Tile) -> Vec<(World,
     let counts = setup.pits().map_or(0..=room, |pits| pits..=pits);
     let mut worlds = Vec::new();
     for count in counts {
-        let empty_tiles = if setup.pits().is_none() { room - count } else { 0 };
-        let weight = u64::from(TILES_PER_PIT - 1).pow(empty_tiles.into());
+        let weight = layout_weight(setup, count);
         let layouts = free.iter().copied().combinations(count.into()).map(TileSet::from_iter);
         worlds.extend(layouts.map(|pits| (World::laid_out(setup, wumpus, gold, pits), weight)));
     }

@@ -4,15 +4,13 @@ use std::fmt;
 use std::iter::successors;
 use std::str::FromStr;
 
+use super::conditions::{Chance, Conditions};
 use super::settings::{UnknownName, parse_name};
 use crate::games::grid::{Heading, Size, Tile, TilePose, TileSet};
 use crate::games::text::counted;
 
 /// Where every game starts and ends.
 pub(crate) const HOME: Tile = Tile::new(0, 0);
-
-/// When the number of pits is not told, one free tile in this many is a pit.
-pub(super) const TILES_PER_PIT: u32 = 5;
 
 const SHORTEST_SIDE: u8 = 2;
 const LONGEST_SIDE: u8 = TileSet::SIDE as u8;
@@ -69,6 +67,7 @@ pub(crate) struct Setup {
     variant: Variant,
     size: Size,
     pits: Option<u16>,
+    conditions: Conditions,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -88,7 +87,7 @@ impl Setup {
         if !sides.contains(&size.width) || !sides.contains(&size.height) {
             return Err(SetupError::Size(size));
         }
-        let setup = Self { variant, size, pits };
+        let setup = Self { variant, size, pits, conditions: Conditions::default() };
         let limit = setup.room_for_pits();
         match pits {
             Some(pits) if pits > limit => {
@@ -96,6 +95,25 @@ impl Setup {
             }
             _ => Ok(setup),
         }
+    }
+
+    /// The same game in an arena with these conditions.
+    pub(crate) fn under(self, conditions: Conditions) -> Self {
+        Self { conditions, ..self }
+    }
+
+    pub(crate) fn conditions(self) -> Conditions {
+        self.conditions
+    }
+
+    /// The chance of a pit on a free tile, when their number is not told.
+    pub(super) fn pit_chance(self) -> Chance {
+        self.conditions.pit_chance
+    }
+
+    /// Whether the worlds are as likely as the stated rules make them.
+    pub(super) fn has_stated_prior(self) -> bool {
+        self.pits.is_some() || self.pit_chance() == Chance::STATED_PITS
     }
 
     pub(crate) fn variant(self) -> Variant {

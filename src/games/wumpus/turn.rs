@@ -26,6 +26,8 @@ pub(crate) enum Act {
     Shoot,
     Grab,
     Finish,
+    /// Stays put, for one more reading of the signals.
+    Sense,
 }
 
 impl Act {
@@ -36,7 +38,7 @@ impl Act {
             Self::Forward => TilePose { tile: size.step(tile, heading).unwrap_or(tile), heading },
             Self::Left => TilePose { tile, heading: heading.left() },
             Self::Right => TilePose { tile, heading: heading.right() },
-            Self::Shoot | Self::Grab | Self::Finish => pose,
+            Self::Shoot | Self::Grab | Self::Finish | Self::Sense => pose,
         }
     }
 

@@ -74,6 +74,7 @@ impl WumpusGame {
             Act::Shoot => (Action::Shoot, 0.0, 0.0),
             Act::Grab => (Action::Grab, 0.0, 0.0),
             Act::Finish => (Action::Finish, 0.0, 0.0),
+            Act::Sense => (Action::Sense, 0.0, 0.0),
         };
         let PoseInTiles { x, y, yaw } = self.player.pose().into();
         let robot = WUMPUS_ROBOT.into();

@@ -33,6 +33,7 @@ impl Senses {
             Act::Shoot => Action::Shoot,
             Act::Grab => Action::Grab,
             Act::Finish => Action::Finish,
+            Act::Sense => Action::Sense,
         };
         if act == Act::Grab {
             self.tiles.values_mut().for_each(|tile| (tile.glitter, tile.gold) = (false, false));

@@ -102,6 +102,7 @@ fn wumpus_act(command: &Command) -> Result<Act, String> {
         Action::Shoot => Ok(Act::Shoot),
         Action::Grab => Ok(Act::Grab),
         Action::Finish => Ok(Act::Finish),
+        Action::Sense => Ok(Act::Sense),
         Action::Unknown(code) => Err(format!("there is no action {code}")),
     }
 }

@@ -15,7 +15,7 @@ use rustc_hash::FxHashMap;
 use super::clue::Facts;
 use super::layers::{Layer, layers_beside_breezes};
 use crate::games::grid::{Tile, TileSet};
-use crate::games::wumpus::setup::{Setup, TILES_PER_PIT};
+use crate::games::wumpus::setup::Setup;
 
 /// What a tile holds; indexes [`Weights`].
 #[derive(Clone, Copy, PartialEq)]
@@ -28,9 +28,6 @@ pub(super) enum Content {
 
 /// The total weight of the worlds in which a tile has each [`Content`].
 pub(super) type Weights = [f64; 4];
-
-/// The weight of a pit against an empty tile, when the number of pits is not told.
-const PIT_ODDS: f64 = 1.0 / (TILES_PER_PIT - 1) as f64;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Node {
@@ -53,6 +50,8 @@ struct Edge {
 pub(super) struct Trellis {
     setup: Setup,
     facts: Facts,
+    /// The weight of a pit against an empty tile.
+    pit_weight: f64,
     /// The tiles that have no layer, because they are all alike.
     pool: TileSet,
     /// Every node, with the weight of the paths that lead to it.
@@ -89,7 +88,9 @@ impl Trellis {
         let mut nodes = Vec::with_capacity(4 * layers.len() + 1);
         nodes.push((Node { unexplained: 0, pits: 0, wumpus_placed, gold_placed }, 1.0));
         let edges = Vec::with_capacity(8 * layers.len());
-        let mut trellis = Self { setup, facts, pool, nodes, latest: 0, edges, onward: Vec::new() };
+        let pit_weight = if setup.pits().is_none() { setup.pit_chance().odds() } else { 1.0 };
+        let mut trellis =
+            Self { setup, facts, pit_weight, pool, nodes, latest: 0, edges, onward: Vec::new() };
         let mut places = FxHashMap::default();
         for layer in &layers {
             places.clear();
@@ -110,8 +111,7 @@ impl Trellis {
                     self.nodes.push((node, 0.0));
                     self.nodes.len() - 1
                 });
-                let by_chance = content == Content::Pit && self.setup.pits().is_none();
-                let weight = if by_chance { PIT_ODDS } else { 1.0 };
+                let weight = if content == Content::Pit { self.pit_weight } else { 1.0 };
                 self.nodes[to].1 += self.nodes[from].1 * weight;
                 self.edges.push(Edge { from, to, tile: layer.tile, content, weight });
             }
@@ -148,14 +148,15 @@ impl Trellis {
         ] {
             if !placed {
                 // Left alone, the tile would have been empty or a pit.
-                let displaced = if self.setup.pits().is_none() { 1.0 + PIT_ODDS } else { 1.0 };
+                let displaced =
+                    if self.setup.pits().is_none() { 1.0 + self.pit_weight } else { 1.0 };
                 ways *= free as f64 / displaced;
                 free = free.checked_sub(1).filter(|_| self.pool.meets(candidates))?;
                 tiles[content as usize] = 1.0;
             }
         }
         let pits = match self.setup.pits() {
-            None => free as f64 / f64::from(TILES_PER_PIT),
+            None => self.setup.pit_chance().of(free as f64),
             Some(told) => {
                 let pits = usize::from(told - node.pits);
                 let empty = free.checked_sub(pits)?;
@@ -221,7 +222,7 @@ impl Trellis {
             put(free.swap_remove(rng.random_range(0..free.len() as u32) as usize), content);
         }
         if self.setup.pits().is_none() {
-            let pits = free.into_iter().filter(|_| rng.random_ratio(1, TILES_PER_PIT));
+            let pits = free.into_iter().filter(|_| self.setup.pit_chance().happens(rng));
             pits.for_each(|tile| put(tile, Content::Pit));
         }
     }

@@ -60,13 +60,14 @@ fn play(
     arena
 }
 
-const ACTS: [(char, Act); 6] = [
+const ACTS: [(char, Act); 7] = [
     ('F', Act::Forward),
     ('L', Act::Left),
     ('R', Act::Right),
     ('S', Act::Shoot),
     ('G', Act::Grab),
     ('E', Act::Finish),
+    ('?', Act::Sense),
 ];
 
 fn act(letter: char) -> Act {

@@ -16,8 +16,9 @@ use self::model::{BeliefMasks, Branch, Model, Worth};
 use self::search::ExactSearch;
 use super::Goal;
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::grid::TilePose;
+use crate::games::grid::{Size, TilePose};
 use crate::games::wumpus::belief::Knowledge;
+use crate::games::wumpus::conditions::Conditions;
 use crate::games::wumpus::settings::Settings;
 use crate::games::wumpus::setup::Setup;
 
@@ -38,8 +39,10 @@ impl ExactPlan {
         settings: Settings,
         cancel: &Cancel,
     ) -> Result<Option<Self>, Cancelled> {
-        if setup.size().area() > SOLVED_ON_THE_SPOT {
-            return Ok(Page { setup, settings }.read());
+        // The book has only the stated chance of a pit, so 4x4 with another must be solved too.
+        let is_missing_page = setup.size() == Size::STANDARD && !setup.has_stated_prior();
+        if setup.size().area() > SOLVED_ON_THE_SPOT && !is_missing_page {
+            return Ok(Page { setup: setup.under(Conditions::default()), settings }.read());
         }
         let model = Model::new(setup, settings);
         let mut search = ExactSearch::new(&model, cancel);

@@ -3,7 +3,8 @@
 use std::array;
 
 use super::mask::{MOST_TILES, Mask, indices};
-use crate::games::wumpus::setup::{Setup, TILES_PER_PIT};
+use crate::games::wumpus::prior::layout_weight;
+use crate::games::wumpus::setup::Setup;
 
 #[derive(Clone, Debug)]
 pub(super) struct Weights {
@@ -14,14 +15,13 @@ pub(super) struct Weights {
 }
 
 fn pit_layouts(setup: Setup) -> [i64; MOST_TILES] {
-    let room = u32::from(setup.room_for_pits());
-    let layouts = |n: u32| match setup.pits() {
-        _ if n > room => 0,
-        Some(pits) => (0..pits.into()).fold(1, |ways, i| ways * (i64::from(n) - i) / (i + 1)),
-        // A pit weighs 1 and an empty tile the rest of `TILES_PER_PIT`.
-        None => i64::from(TILES_PER_PIT).pow(n) * i64::from(TILES_PER_PIT - 1).pow(room - n),
+    let room = setup.room_for_pits();
+    let choose = |n: i64, k: i64| (0..k).fold(1, |ways, i| ways * (n - i) / (i + 1));
+    let layouts = |n: u16| {
+        let with = |pits: u16| choose(n.into(), pits.into()) * layout_weight(setup, pits) as i64;
+        if n > room { 0 } else { (0..=n).map(with).sum() }
     };
-    array::from_fn(|n| layouts(n as u32))
+    array::from_fn(|n| layouts(n as u16))
 }
 
 impl Weights {

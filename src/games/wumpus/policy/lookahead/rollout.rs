@@ -7,7 +7,7 @@ use crate::games::grid::{Tile, TileSet};
 use crate::games::wumpus::belief::{Hazards, Knowledge};
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::{Policy, Settings};
-use crate::games::wumpus::setup::{Setup, TILES_PER_PIT};
+use crate::games::wumpus::setup::Setup;
 use crate::games::wumpus::turn::SHOT_PENALTY;
 
 // These were tuned on generated worlds. Results change little with any of them.
@@ -178,7 +178,7 @@ impl Rollout {
             return unsuspected.or_else(|| open.iter().max_by_key(prospects));
         }
         let risk = match self.setup.pits() {
-            None => 1.0 / f64::from(TILES_PER_PIT),
+            None => self.setup.pit_chance().value(),
             Some(pits) => {
                 let found = certain.len() + usize::from(!suspect.is_empty());
                 usize::from(pits).saturating_sub(found) as f64
