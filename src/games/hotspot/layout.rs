@@ -117,7 +117,7 @@ impl Layout {
         Self(self.0 & !u64::from(Tiles::MAX) | u64::from(occupied))
     }
 
-    fn colour(self, bit: usize) -> Option<Colour> {
+    pub(super) fn colour(self, bit: usize) -> Option<Colour> {
         [(self.red(), Colour::Red), (self.wary(), Colour::Blue), (self.occupied(), Colour::Green)]
             .into_iter()
             .find_map(|(tiles, colour)| (tiles >> bit & 1 == 1).then_some(colour))

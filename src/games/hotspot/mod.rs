@@ -2,6 +2,7 @@
 
 mod bound;
 mod census;
+mod check;
 mod depths;
 mod generate;
 mod jumps;
