@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::arena::Arena;
+use super::history::{GameResult, History};
 use super::player::Player;
 use super::policy::Strategy;
 use super::prior::{pit_layouts, placements, worlds_with};
@@ -66,7 +67,12 @@ impl Trial {
     }
 
     pub(crate) fn play(&self, strategy: &Arc<Strategy>, batch: usize) -> Tally {
-        play_together(Player::new(Arc::clone(strategy)), self.batch(batch))
+        let batch = self.batch(batch);
+        let mut tally = Tally::default();
+        for Playout { result, worlds, .. } in Playout::all(strategy, &batch) {
+            tally = worlds.iter().fold(tally, |sum, &at| sum + Tally::of(result, batch[at].1));
+        }
+        tally
     }
 
     /// The games of one batch, ready to play, and their weights.
@@ -91,26 +97,41 @@ impl Trial {
     }
 }
 
-/// Plays the real game in every world. Worlds share one player until their percepts differ.
-fn play_together(player: Player, arenas: Vec<(Arena, u64)>) -> Tally {
-    let mut pending = vec![(player, arenas)];
-    let mut tally = Tally::default();
-    while let Some((mut player, mut arenas)) = pending.pop() {
-        let signals = arenas[0].0.sense();
-        let others: Vec<_> =
-            arenas.extract_if(1.., |(arena, _)| arena.sense() != signals).collect();
-        if !others.is_empty() {
-            pending.push((player.clone(), others));
+/// One course of a game, and the worlds in which the game takes it.
+#[derive(Clone, Debug)]
+pub(crate) struct Playout {
+    pub history: History,
+    pub result: GameResult,
+    /// Indices into the batch.
+    pub worlds: Vec<usize>,
+}
+
+impl Playout {
+    /// Plays the real game in every world. Worlds share one player until their percepts differ.
+    pub(crate) fn all(strategy: &Arc<Strategy>, batch: &[(Arena, u64)]) -> Vec<Self> {
+        let arenas = batch.iter().map(|(arena, _)| arena.clone()).enumerate();
+        let player = Player::new(Arc::clone(strategy));
+        let mut pending = vec![(player, History::default(), arenas.collect::<Vec<_>>())];
+        let mut playouts = Vec::new();
+        while let Some((mut player, mut history, mut arenas)) = pending.pop() {
+            let signals = arenas[0].1.sense();
+            let others: Vec<_> =
+                arenas.extract_if(1.., |(_, arena)| arena.sense() != signals).collect();
+            if !others.is_empty() {
+                pending.push((player.clone(), history.clone(), others));
+            }
+            player.observe(signals).expect("a real world gave this percept");
+            history.percepts.push(signals);
+            if arenas[0].1.outcome().is_some() {
+                let worlds = arenas.iter().map(|(index, _)| *index).collect();
+                playouts.push(Self { history, result: GameResult::of(&arenas[0].1), worlds });
+            } else {
+                let act = player.decide().act;
+                history.acts.push(act);
+                arenas.iter_mut().for_each(|(_, arena)| _ = arena.act(act));
+                pending.push((player, history, arenas));
+            }
         }
-        player.observe(signals).expect("a real world gave this percept");
-        if arenas[0].0.outcome().is_some() {
-            tally =
-                arenas.iter().fold(tally, |sum, (arena, weight)| sum + Tally::of(arena, *weight));
-        } else {
-            let act = player.decide().act;
-            arenas.iter_mut().for_each(|(arena, _)| _ = arena.act(act));
-            pending.push((player, arenas));
-        }
+        playouts
     }
-    tally
 }

@@ -103,7 +103,7 @@ fn percent(chance: f64) -> String {
     }
 }
 
-fn dangers(knowledge: &Knowledge, tile: Tile) -> String {
+pub(super) fn dangers(knowledge: &Knowledge, tile: Tile) -> String {
     let dangers = [(knowledge.pit(tile), "a pit"), (knowledge.wumpus(tile), "the wumpus")];
     let real = dangers.into_iter().filter(|&(chance, _)| chance > 0.0);
     listed(real.map(|(chance, danger)| format!("{} risk of {danger}", percent(chance))), "and")

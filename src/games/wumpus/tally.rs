@@ -2,7 +2,8 @@
 
 use std::ops::Add;
 
-use super::arena::{Arena, Outcome};
+use super::arena::Outcome;
+use super::history::GameResult;
 
 /// Weighted sums over finished games. They are whole numbers, so their order cannot matter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -25,20 +26,19 @@ pub(crate) struct Sums {
 }
 
 impl Tally {
-    pub(super) fn of(arena: &Arena, weight: u64) -> Self {
-        let weight = i128::from(weight);
-        let sums = |value: i128| Sums { values: weight * value, squares: weight * value * value };
+    pub(crate) fn of(result: GameResult, weight: u64) -> Self {
+        let sums = |value: i128| Sums::of(value, weight);
         let (won, died) =
-            (arena.outcome() == Some(Outcome::Won), arena.outcome() == Some(Outcome::Died));
+            (result.outcome == Some(Outcome::Won), result.outcome == Some(Outcome::Died));
         Self {
             games: 1,
             won: won.into(),
             died: died.into(),
-            weight,
+            weight: weight.into(),
             wins: sums(won.into()),
             deaths: sums(died.into()),
-            actions: sums(arena.actions().into()),
-            score: sums(arena.score().into()),
+            actions: sums(result.actions.into()),
+            score: sums(result.score.into()),
         }
     }
 
@@ -50,6 +50,13 @@ impl Tally {
     pub(crate) fn standard_error(&self, sums: Sums) -> Option<f64> {
         let variance = sums.squares as f64 / self.weight as f64 - self.mean(sums).powi(2);
         (self.games > 1).then(|| (variance.max(0.0) / (self.games - 1) as f64).sqrt())
+    }
+}
+
+impl Sums {
+    pub(crate) fn of(value: i128, weight: u64) -> Self {
+        let values = i128::from(weight) * value;
+        Self { values, squares: values * value }
     }
 }
 

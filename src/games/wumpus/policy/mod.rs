@@ -6,6 +6,7 @@ mod lookahead;
 mod rules;
 
 use exact::ExactPlan;
+pub(super) use exact::{BestPlan, Values};
 pub(crate) use exact::{Page, bind};
 
 use super::belief::Knowledge;

@@ -2,6 +2,7 @@ mod arena;
 mod belief;
 mod contradictions;
 mod figures;
+mod grading;
 mod large_boards;
 mod optimality;
 mod reasons;

@@ -36,14 +36,14 @@ struct Endings {
     fetch: Vec<(i64, Mask)>,
 }
 
-pub(super) struct Distances<'a> {
-    model: &'a Model,
+pub(super) struct Distances {
+    model: Model,
     walks: FxHashMap<(Mask, TilePose), Walks>,
     endings: Vec<Endings>,
 }
 
-impl<'a> Distances<'a> {
-    pub(super) fn new(model: &'a Model) -> Self {
+impl Distances {
+    pub(super) fn new(model: &Model) -> Self {
         let size = model.setup.size();
         let open: Vec<_> =
             poses(model).map(|from| Routes::new(size, from, TileSet::all(size))).collect();
@@ -62,11 +62,12 @@ impl<'a> Distances<'a> {
             fetch.sort_unstable();
             Endings { leave: leave(from), fetch }
         };
-        Self { model, walks: FxHashMap::default(), endings: open.iter().map(endings).collect() }
+        let endings = open.iter().map(endings).collect();
+        Self { model: model.clone(), walks: FxHashMap::default(), endings }
     }
 
     pub(super) fn walks(&mut self, seen: Mask, from: TilePose) -> Walks {
-        let model = self.model;
+        let model = &self.model;
         *self.walks.entry((seen, from)).or_insert_with(|| {
             let routes = Routes::new(model.setup.size(), from, model.tiles(seen).collect());
             let mut to_pose = [0; POSES];
@@ -86,7 +87,8 @@ impl<'a> Distances<'a> {
         free: Prospect,
         pose: TilePose,
     ) -> i64 {
-        let (model, Endings { leave, fetch }) = (self.model, &self.endings[slot(self.model, pose)]);
+        let model = &self.model;
+        let Endings { leave, fetch } = &self.endings[slot(model, pose)];
         if belief.has_gold() {
             return free.prize - leave * weight;
         }

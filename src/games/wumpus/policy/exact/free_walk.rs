@@ -16,14 +16,14 @@ pub(super) struct Prospect {
     pub prize: i64,
 }
 
-pub(super) struct FreeWalk<'a> {
-    model: &'a Model,
+pub(super) struct FreeWalk {
+    model: Model,
     solved: FxHashMap<BeliefMasks, Prospect>,
 }
 
-impl<'a> FreeWalk<'a> {
-    pub(super) fn new(model: &'a Model) -> Self {
-        Self { model, solved: FxHashMap::default() }
+impl FreeWalk {
+    pub(super) fn new(model: &Model) -> Self {
+        Self { model: model.clone(), solved: FxHashMap::default() }
     }
 
     /// The best that can be had from `belief`, whose worlds have `weight`.
@@ -59,7 +59,7 @@ impl<'a> FreeWalk<'a> {
 
     /// The goals worth trying, with only one pose for each effect.
     fn distinct_goals(&self, belief: BeliefMasks) -> Vec<Goal> {
-        let model = self.model;
+        let model = &self.model;
         if let Some(tile) = model.tiles(model.plainly_safe(belief)).next() {
             return vec![Goal::Enter(TilePose { tile, heading: Heading::East })];
         }

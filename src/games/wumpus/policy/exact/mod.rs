@@ -6,10 +6,12 @@ mod free_walk;
 mod mask;
 mod model;
 mod search;
+mod values;
 mod weights;
 
 pub(crate) use book::{Page, bind};
 use rustc_hash::FxHashMap;
+pub(in crate::games::wumpus) use values::{BestPlan, Values};
 
 use self::distances::Distances;
 use self::model::{BeliefMasks, Branch, Model, Worth};

@@ -99,7 +99,7 @@ impl Model {
     }
 
     /// The total weight of the worlds that fit.
-    fn weight(&self, belief: BeliefMasks) -> i64 {
+    pub(super) fn weight(&self, belief: BeliefMasks) -> i64 {
         let cleared = belief.seen | self.bit(HOME) | self.neighbours(belief.seen & !belief.breezy);
         self.weights.of(belief.wumpus, belief.gold, self.everywhere() & !cleared, belief.breezy)
     }

@@ -16,7 +16,7 @@ use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::grid::TilePose;
 use crate::games::wumpus::policy::Goal;
 
-/// A move is lowered this fraction of an action past its other_agent, so the two do not keep swapping.
+/// A move is lowered this fraction of an action past its runner_up, so the two do not keep swapping.
 const OVERSHOOT: i64 = 8;
 
 struct SearchState {
@@ -41,11 +41,11 @@ struct Move {
 /// The payoff of a move that the settings forbid or that gives up a win.
 const RULED_OUT: i64 = i64::MIN / 2;
 
-pub(super) struct ExactSearch<'a> {
-    model: &'a Model,
-    cancel: &'a Cancel,
-    free_walk: FreeWalk<'a>,
-    distances: Distances<'a>,
+pub(super) struct ExactSearch {
+    model: Model,
+    cancel: Cancel,
+    free_walk: FreeWalk,
+    distances: Distances,
     positions: Vec<SearchState>,
     position_at: FxHashMap<(BeliefMasks, TilePose), u32>,
     moves: Vec<Move>,
@@ -54,11 +54,11 @@ pub(super) struct ExactSearch<'a> {
     links: Vec<(u32, u8)>,
 }
 
-impl<'a> ExactSearch<'a> {
-    pub(super) fn new(model: &'a Model, cancel: &'a Cancel) -> Self {
+impl ExactSearch {
+    pub(super) fn new(model: &Model, cancel: &Cancel) -> Self {
         Self {
-            model,
-            cancel,
+            model: model.clone(),
+            cancel: cancel.clone(),
             free_walk: FreeWalk::new(model),
             distances: Distances::new(model),
             positions: Vec::new(),
@@ -94,6 +94,20 @@ impl<'a> ExactSearch<'a> {
         }
     }
 
+    /// The value of a position, if it is settled.
+    pub(super) fn settled_value(&self, belief: BeliefMasks, pose: TilePose) -> Option<i64> {
+        let position = &self.positions[*self.position_at.get(&(belief, pose))? as usize];
+        position.settled.map(|_| position.ceiling)
+    }
+
+    /// Takes the best goal and the value of a new position on trust.
+    pub(super) fn settle(&mut self, branch: Branch, pose: TilePose, goal: Goal, value: i64) {
+        let Branch { belief, weight, .. } = branch;
+        self.position_at.insert((belief, pose), self.positions.len() as u32);
+        let settled = Some(goal);
+        self.positions.push(SearchState { belief, pose, weight, ceiling: value, settled });
+    }
+
     /// Works on a position until it is settled or its ceiling is at most `target`.
     fn lower(&mut self, at: usize, target: i64) -> Result<(), Cancelled> {
         self.cancel.check()?;
@@ -102,16 +116,16 @@ impl<'a> ExactSearch<'a> {
         let moves = self.moves(belief, weight);
         loop {
             // Among equals, one that is settled ends the work.
-            let (mut best, mut rank, mut other_agent) = (0, (RULED_OUT, false), RULED_OUT);
+            let (mut best, mut rank, mut runner_up) = (0, (RULED_OUT, false), RULED_OUT);
             for index in moves.clone() {
-                let walk = walks.cost(self.model, self.moves[index].goal);
+                let walk = walks.cost(&self.model, self.moves[index].goal);
                 let (ceiling, settled) = self.appraise(&self.moves[index]);
                 let mut other = (ceiling - walk * weight, settled);
                 if other > rank {
                     best = index;
                     std::mem::swap(&mut other, &mut rank);
                 }
-                other_agent = other_agent.max(other.0);
+                runner_up = runner_up.max(other.0);
             }
             let ((ceiling, settled), position) = (rank, &mut self.positions[at]);
             position.ceiling = position.ceiling.min(ceiling);
@@ -124,7 +138,7 @@ impl<'a> ExactSearch<'a> {
                 Some(links) => {
                     self.lower_all(
                         links,
-                        ceiling - target.max(other_agent - weight / OVERSHOOT - 1),
+                        ceiling - target.max(runner_up - weight / OVERSHOOT - 1),
                     )?;
                 }
             }

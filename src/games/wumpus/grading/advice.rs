@@ -1,0 +1,42 @@
+//! The best action, and why.
+
+use crate::games::grid::Routes;
+use crate::games::wumpus::belief::Knowledge;
+use crate::games::wumpus::policy::{BestPlan, Goal};
+use crate::games::wumpus::reason::Purpose;
+use crate::games::wumpus::settings::Policy;
+use crate::games::wumpus::setup::HOME;
+use crate::games::wumpus::turn::Act;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Advice {
+    pub act: Act,
+    pub reason: String,
+    /// The points that perfect play is expected to add from here. Without it, the advice is only
+    /// the look-ahead's.
+    pub outlook: Option<f64>,
+}
+
+impl Advice {
+    pub(super) fn new(knowledge: &Knowledge, plan: BestPlan, outlook: Option<f64>) -> Self {
+        let here = knowledge.pose;
+        let routes = Routes::new(knowledge.setup.size(), here, knowledge.explored);
+        let (end, last_act) = match plan {
+            BestPlan::Goal(Goal::Enter(end)) => (end, Act::Forward),
+            BestPlan::Goal(Goal::Shoot(end)) => (end, Act::Shoot),
+            BestPlan::Goal(Goal::Leave) => {
+                (routes.arrival(HOME).map_or(here, |way| way.1), Act::Finish)
+            }
+            BestPlan::Fetch(end) => (end, Act::Grab),
+        };
+        let path = routes.path(end);
+        let act = path.first().map_or(last_act, |&next| Act::between(here, next));
+        let is_last = path.len() == usize::from(last_act == Act::Forward);
+        let reason = match plan {
+            BestPlan::Goal(goal) => Purpose::new(knowledge, Policy::Score, goal).reason(is_last),
+            BestPlan::Fetch(end) if is_last => Purpose::grab(end.tile).reason(true),
+            BestPlan::Fetch(end) => format!("going back for the gold at {}", end.tile),
+        };
+        Self { act, reason, outlook }
+    }
+}

@@ -1,0 +1,156 @@
+//! Grades a game against perfect play, from what the agent could know.
+//!
+//! Where the game is solved, an action costs the best expected score before it, less the best
+//! after it. A game's regret is the sum of its costs. Elsewhere only plain mistakes are flagged.
+
+mod advice;
+mod mistake;
+mod witness;
+
+use std::sync::{Mutex, MutexGuard};
+
+pub(crate) use advice::Advice;
+pub(crate) use mistake::{Blunder, Mistake, MistakeKind};
+pub(crate) use witness::Witness;
+
+use super::belief::{Contradiction, Knowledge};
+use super::history::History;
+use super::policy::{BestPlan, Goal, Strategy, Values};
+use super::settings::{Policy, Settings};
+use super::setup::Setup;
+use super::turn::Act;
+use crate::games::cancel::Cancel;
+use crate::games::grid::Routes;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Grade {
+    /// `None` where the game is not solved.
+    pub regret: Option<f64>,
+    /// In the order of their steps.
+    pub mistakes: Vec<Mistake>,
+}
+
+/// Grades games of one setup, from any thread. What it solves for one game serves the next.
+pub(crate) struct Grader {
+    setup: Setup,
+    standard: Standard,
+}
+
+/// What a game is held against.
+enum Standard {
+    Exact(Box<Mutex<Values>>),
+    LookAhead(Box<Strategy>),
+}
+
+impl Grader {
+    pub(crate) fn new(setup: Setup) -> Self {
+        let standard = match Values::new(setup) {
+            Some(values) => Standard::Exact(Mutex::new(values).into()),
+            None => {
+                let settings = Settings { policy: Policy::Score, probe_shots: true };
+                let strategy = Strategy::prepare(setup, settings, &Cancel::default());
+                Standard::LookAhead(strategy.expect("nothing cancels this search").into())
+            }
+        };
+        Self { setup, standard }
+    }
+
+    /// The best expected score, where the game is solved.
+    pub(crate) fn optimum(&self) -> Option<f64> {
+        self.values().map(|mut values| values.optimum())
+    }
+
+    /// Fails on percepts that no world gives.
+    pub(crate) fn grade(&self, history: &History) -> Result<Grade, Contradiction> {
+        let (mut witness, mut mistakes) = (Witness::new(self.setup), Vec::new());
+        let choices = history.acts.iter().copied().map(Some);
+        let choices = choices.chain(history.forfeited.then_some(None));
+        for (step, (&signals, act)) in (1..).zip(history.percepts.iter().zip(choices)) {
+            witness.observe(signals)?;
+            mistakes.extend(self.judge(&witness.knowledge, step, act));
+            act.inspect(|&act| witness.act(act));
+        }
+        let total = || mistakes.iter().filter_map(|m| m.cost).fold(0.0, |sum, cost| sum + cost);
+        Ok(Grade { regret: matches!(self.standard, Standard::Exact(_)).then(total), mistakes })
+    }
+
+    /// Puts one of the mistakes in `history` into words.
+    pub(crate) fn explain(&self, history: &History, mistake: Mistake) -> Blunder {
+        let mut witness = Witness::new(self.setup);
+        for (at, &signals) in history.percepts[..mistake.step as usize].iter().enumerate() {
+            if at > 0 {
+                witness.act(history.acts[at - 1]);
+            }
+            witness.observe(signals).expect("grading took this percept");
+        }
+        Blunder::new(&witness.knowledge, mistake, self.advise(&witness))
+    }
+
+    /// The best action after the latest percept that `witness` took.
+    pub(crate) fn advise(&self, witness: &Witness) -> Advice {
+        let (plan, outlook) = self.best(&witness.knowledge);
+        Advice::new(&witness.knowledge, plan, outlook)
+    }
+
+    #[cfg(test)]
+    pub(super) fn cost(&self, witness: &Witness, act: Act) -> Option<f64> {
+        self.values().map(|mut values| values.cost(&witness.knowledge, Some(act)))
+    }
+
+    fn judge(&self, knowledge: &Knowledge, step: u32, act: Option<Act>) -> Option<Mistake> {
+        let kind = MistakeKind::of(knowledge, act);
+        match self.values().map(|mut values| values.cost(knowledge, act)) {
+            Some(cost) => (cost != 0.0).then_some(Mistake { step, act, kind, cost: Some(cost) }),
+            None => self.is_plainly_wrong(knowledge, act, kind).then_some(Mistake {
+                step,
+                act,
+                kind,
+                cost: None,
+            }),
+        }
+    }
+
+    /// The look-ahead may itself be wrong about a gamble, so only a riskless choice counts against
+    /// the agent's.
+    fn is_plainly_wrong(&self, knowledge: &Knowledge, act: Option<Act>, kind: MistakeKind) -> bool {
+        let has_safe_plan = || match self.best(knowledge).0 {
+            BestPlan::Goal(Goal::Enter(pose)) => knowledge.risk(pose.tile) == 0.0,
+            BestPlan::Goal(Goal::Leave) => knowledge.has_gold(),
+            BestPlan::Goal(Goal::Shoot(_)) => false,
+            BestPlan::Fetch(_) => true,
+        };
+        let tile = act.map(|act| act.apply(self.setup.size(), knowledge.pose).tile);
+        match kind {
+            MistakeKind::Forfeit => true,
+            MistakeKind::Risk if tile.is_some_and(|tile| knowledge.risk(tile) == 1.0) => true,
+            MistakeKind::Risk | MistakeKind::GaveUp => has_safe_plan(),
+            _ => false,
+        }
+    }
+
+    fn best(&self, knowledge: &Knowledge) -> (BestPlan, Option<f64>) {
+        let strategy = match &self.standard {
+            Standard::Exact(values) => {
+                let (plan, outlook) = lock(values).best(knowledge);
+                return (plan, Some(outlook));
+            }
+            Standard::LookAhead(strategy) => strategy,
+        };
+        let routes = Routes::new(self.setup.size(), knowledge.pose, knowledge.explored);
+        match witness::gold_left(knowledge).and_then(|tile| routes.arrival(tile)) {
+            Some((_, pose)) => (BestPlan::Fetch(pose), None),
+            None => (BestPlan::Goal(strategy.choose(knowledge, &routes)), None),
+        }
+    }
+
+    fn values(&self) -> Option<MutexGuard<'_, Values>> {
+        match &self.standard {
+            Standard::Exact(values) => Some(lock(values)),
+            Standard::LookAhead(_) => None,
+        }
+    }
+}
+
+fn lock(values: &Mutex<Values>) -> MutexGuard<'_, Values> {
+    values.lock().expect("no search panics")
+}

@@ -1,0 +1,47 @@
+//! What can be known in somebody else's game.
+
+use crate::games::grid::Tile;
+use crate::games::wumpus::belief::{Contradiction, Knowledge, Odds};
+use crate::games::wumpus::setup::Setup;
+use crate::games::wumpus::turn::{Act, Signals};
+
+/// Follows a game in which any action may come, also one that achieves nothing. Call
+/// [`observe`](Self::observe) and [`act`](Self::act) in turn.
+#[derive(Clone, Debug)]
+pub(crate) struct Witness {
+    pub(super) knowledge: Knowledge,
+}
+
+impl Witness {
+    pub(crate) fn new(setup: Setup) -> Self {
+        Self { knowledge: Knowledge::new(setup) }
+    }
+
+    pub(crate) fn observe(&mut self, signals: Signals) -> Result<(), Contradiction> {
+        self.knowledge.observe(signals)
+    }
+
+    pub(crate) fn act(&mut self, act: Act) {
+        let is_futile = match act {
+            Act::Shoot => self.knowledge.shot.is_some(),
+            Act::Grab => !self.knowledge.is_on_gold(),
+            _ => false,
+        };
+        self.knowledge.act(if is_futile { Act::Sense } else { act });
+    }
+
+    #[cfg(test)]
+    pub(crate) fn pose(&self) -> crate::games::grid::TilePose {
+        self.knowledge.pose
+    }
+
+    pub(crate) fn belief(&self) -> Odds {
+        self.knowledge.odds()
+    }
+}
+
+/// Where the gold was found and not grabbed.
+pub(super) fn gold_left(knowledge: &Knowledge) -> Option<Tile> {
+    let found = knowledge.facts.gold.only().filter(|&tile| knowledge.explored.contains(tile));
+    found.filter(|_| !knowledge.has_gold())
+}

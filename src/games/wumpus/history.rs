@@ -1,0 +1,31 @@
+//! A game as it went.
+
+use super::arena::{Arena, Outcome};
+use super::turn::{Act, DEATH_PENALTY, Signals};
+
+/// What the agent sensed and did. It holds nothing of the hidden world.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct History {
+    /// `percepts[n]` came before `acts[n]`.
+    pub percepts: Vec<Signals>,
+    pub acts: Vec<Act>,
+    /// The agent forfeited after the last percept.
+    pub forfeited: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct GameResult {
+    /// `None` for a forfeit.
+    pub outcome: Option<Outcome>,
+    pub actions: u32,
+    pub score: i32,
+}
+
+impl GameResult {
+    /// A game that has no outcome was forfeited. That costs as much as a death, or an agent would
+    /// gain by crashing in place of walking home.
+    pub(crate) fn of(arena: &Arena) -> Self {
+        let penalty = if arena.outcome().is_none() { DEATH_PENALTY } else { 0 };
+        Self { outcome: arena.outcome(), actions: arena.actions(), score: arena.score() - penalty }
+    }
+}
