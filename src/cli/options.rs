@@ -14,13 +14,7 @@ impl ValueEnum for Policy {
     }
 
     fn to_possible_value(&self) -> Option<PossibleValue> {
-        let (name, help) = match self {
-            Self::Rules => ("rules", "A few fixed rules that never risk death"),
-            Self::Safe => ("safe", "The most wins with no risk of death, in the fewest actions"),
-            Self::Bold => ("bold", "The most wins, whatever the risk"),
-            Self::Score => ("score", "The highest expected score"),
-        };
-        Some(PossibleValue::new(name).help(help))
+        Some(PossibleValue::new(self.name()).help(self.about()))
     }
 }
 

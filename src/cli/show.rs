@@ -12,7 +12,7 @@ use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Settings, World};
 use crate::play::offline;
 use crate::protocol::Message;
-use crate::view::report::Games;
+use crate::view::report::{Games, Remark};
 use crate::view::terminal::{self, Look, Screen};
 use crate::view::{self, Frame};
 
@@ -30,7 +30,7 @@ impl ShowArgs {
     /// With `draws` false, as under `--json`, games go to the report alone.
     pub(super) fn open(&self, draws: bool) -> Show {
         let report = self.report.clone().map(|path| (path, Games::default()));
-        Show { draws, pace: self.pace, report, left_out: 0, failure: None }
+        Show { draws, pace: self.pace, report, failure: None }
     }
 
     /// Writes the report of these Hot Spot boards, if one was asked for.
@@ -38,8 +38,10 @@ impl ShowArgs {
         if self.report.is_none() {
             return Ok(());
         }
-        let mut show =
-            Show { left_out: layouts.len().saturating_sub(Games::LIMIT), ..self.open(false) };
+        let mut show = self.open(false);
+        if let Some((_, games)) = &mut show.report {
+            games.left_out = layouts.len().saturating_sub(Games::LIMIT);
+        }
         layouts.iter().take(Games::LIMIT).for_each(|&layout| show.game(&solution(layout), None));
         show.finish()
     }
@@ -68,7 +70,6 @@ pub(super) struct Show {
     draws: bool,
     pace: Option<Duration>,
     report: Option<(PathBuf, Games)>,
-    left_out: usize,
     /// A reader that has gone, as with `| head`, must not cost the report.
     failure: Option<io::Error>,
 }
@@ -76,12 +77,22 @@ pub(super) struct Show {
 impl Show {
     /// Draws the game in `messages` on standard output, and adds it to the report.
     pub(super) fn game(&mut self, messages: &[Message], world: Option<&World>) {
+        self.game_with_remark(messages, world, None);
+    }
+
+    /// In the report, `remark` follows the last step.
+    pub(super) fn game_with_remark(
+        &mut self,
+        messages: &[Message],
+        world: Option<&World>,
+        remark: Option<Remark>,
+    ) {
         if !self.draws && self.report.is_none() {
             return;
         }
         let frames = view::frames(messages, world);
         if let Some((_, games)) = &mut self.report {
-            self.left_out += games.add(&frames);
+            games.add(&frames, remark);
         }
         if self.draws && self.failure.is_none() {
             self.failure = play(frames, self.pace).and_then(|mut screen| screen.finish()).err();
@@ -93,7 +104,7 @@ impl Show {
         if let Some((path, games)) = &self.report {
             write_report(path, &games.html())?;
         }
-        if self.left_out > 0 {
+        if self.report.is_some_and(|(_, games)| games.left_out > 0) {
             let limit = Games::LIMIT;
             writeln!(io::stderr(), "womper: warning: the report has only the first {limit} games")?;
         }

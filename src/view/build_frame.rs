@@ -26,7 +26,7 @@ fn cave_frame(
     episode: &HeardGame,
     step: u32,
     done: u32,
-    next: Decision,
+    mut next: Decision,
     world: Option<&World>,
 ) -> Frame {
     let game = episode.game();
@@ -82,8 +82,15 @@ fn cave_frame(
         has_arrow: wumpus_alive && !has_shot,
         has_gold,
         wumpus_alive,
+        policy: episode.status.as_ref().and_then(|status| status.policy.parse().ok()),
         world: world.filter(|world| world.size() == size).cloned(),
     };
+    if let Decision::End(status) = &mut next
+        && died
+    {
+        let cause = cause_of_death(&cave, size, tile_of(place));
+        status.reason += &format!("{}{cause}", if status.reason.is_empty() { "" } else { ": " });
+    }
     Frame {
         episode: episode.number(),
         step,
@@ -93,6 +100,21 @@ fn cave_frame(
         route,
         scene: GameView::Cave(cave),
         next,
+    }
+}
+
+/// The robot cannot sense what killed it, so without the true world only the belief can tell.
+fn cause_of_death(cave: &Cave, size: Size, tile: Tile) -> &'static str {
+    let Square { pit, wumpus, .. } = cave.squares[size.index(tile)];
+    let suspects = match &cave.world {
+        Some(world) => (world.has_pit(tile), cave.wumpus_alive && world.wumpus() == tile),
+        None => (pit > 0.0, wumpus > 0.0),
+    };
+    match suspects {
+        (true, false) => "it fell into a pit",
+        (false, true) => "the wumpus ate it",
+        (true, true) if cave.world.is_some() => "it fell into a pit with the wumpus in it",
+        _ => "it met a pit or the wumpus, and its senses cannot tell which",
     }
 }
 

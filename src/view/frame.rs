@@ -2,7 +2,7 @@
 
 use crate::games::grid::{PoseInTiles, Size, Tile};
 use crate::games::hotspot::Colour;
-use crate::games::wumpus::{Signals, World};
+use crate::games::wumpus::{Policy, Signals, World};
 use crate::protocol::{Command, Game, Jump, State, Status};
 
 /// The game after `step` commands, and what the agent decided there. Its text is printable, its
@@ -51,6 +51,8 @@ pub(crate) struct Cave {
     pub has_arrow: bool,
     pub has_gold: bool,
     pub wumpus_alive: bool,
+    /// An outside agent has none of ours.
+    pub policy: Option<Policy>,
     /// The truth, where the viewer has it. The agent never does.
     pub world: Option<World>,
 }
@@ -84,7 +86,7 @@ pub(crate) enum Mark {
     Unknown,
     Explored,
     Safe,
-    /// Decision to an explored tile, and it may kill.
+    /// Next to an explored tile, and it may kill.
     Risky,
     /// It may kill, but no explored tile is next to it.
     Distant,

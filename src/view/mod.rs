@@ -4,6 +4,7 @@
 mod build_frame;
 mod frame;
 mod heard_game;
+mod html;
 pub(crate) mod report;
 #[cfg(feature = "ros")]
 pub(crate) mod shapes;

@@ -12,6 +12,7 @@ use crate::cli::show::{self, Show};
 use crate::games::text::counted;
 use crate::play::replay::{Difference, ReplayVerdict};
 use crate::protocol::printable;
+use crate::view::report::Remark;
 
 const DIFFERENT: u8 = 1;
 
@@ -59,7 +60,8 @@ impl ReplaySummary {
             ));
         }
         if verdict.compared_anything() {
-            self.show.game(&verdict.messages, None);
+            let remark = verdict.difference.as_ref().map(remark);
+            self.show.game_with_remark(&verdict.messages, None, remark);
         }
         verdict.gaps.iter().for_each(|gap| warn(&format!("{}: {gap}", name(verdict))));
         if self.output.is_ok() {
@@ -122,6 +124,16 @@ fn write_text(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
         writeln!(out, "The agent's belief there:")?;
     }
     show::belief_before(out, &verdict.messages, *step)
+}
+
+fn remark(difference @ Difference { step, recorded, now }: &Difference) -> Remark {
+    let mut text = format!("Recorded: {recorded}\nNow: {now}");
+    let fields = difference.fields();
+    // Where many differ, the two lines above already say how.
+    if (1..=2).contains(&fields.len()) {
+        text += &format!("\nFields: {}", fields.join("; "));
+    }
+    Remark { headline: format!("differs from the recording at step {step}"), text }
 }
 
 fn write_json(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {

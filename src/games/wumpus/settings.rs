@@ -37,16 +37,30 @@ impl Default for Settings {
 
 impl Policy {
     pub(crate) const ALL: [Self; 4] = [Self::Rules, Self::Safe, Self::Bold, Self::Score];
-}
 
-impl fmt::Display for Policy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
             Self::Rules => "rules",
             Self::Safe => "safe",
             Self::Bold => "bold",
             Self::Score => "score",
-        })
+        }
+    }
+
+    /// What it plays for, for `--help` and the web pages.
+    pub(crate) fn about(self) -> &'static str {
+        match self {
+            Self::Rules => "A few fixed rules that never risk death",
+            Self::Safe => "The most wins with no risk of death, in the fewest actions",
+            Self::Bold => "The most wins, whatever the risk",
+            Self::Score => "The highest expected score",
+        }
+    }
+}
+
+impl fmt::Display for Policy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
     }
 }
 

@@ -52,6 +52,11 @@ const notes = [
 document.title = "Policies compared";
 byId("main").append(
   html("h1", {}, document.title),
-  html("p", { class: "card" }, `${data.about} (${notes.filter(Boolean).join("; ")})`),
+  html(
+    "div",
+    { class: "card" },
+    html("p", {}, `${data.about} (${notes.filter(Boolean).join("; ")})`),
+    policyNotes(data.policies.map((row) => row.policy)),
+  ),
   html("div", { class: "pair" }, CHARTS.map(chart)),
 );

@@ -2,88 +2,96 @@
 
 use serde_json::{Value, json};
 
-use crate::games::grid::{PoseInTiles, Tile};
-use crate::games::hotspot::RED_HOME;
-use crate::games::wumpus::World;
-use crate::view::frame::{Cave, Frame, GameView, percent, signal_names};
+use crate::games::text::counted;
+use crate::view::frame::{Frame, GameView};
+use crate::view::html::{Page, drawing};
 
 /// The games of one page.
 #[derive(Default)]
-pub(crate) struct Games(Vec<Value>);
+pub(crate) struct Games {
+    games: Vec<Value>,
+    /// How many games there was no room for.
+    pub left_out: usize,
+}
+
+/// Why a game's steps stop where they do. It is shown after the last of them.
+pub(crate) struct Remark {
+    pub headline: String,
+    /// One or more lines.
+    pub text: String,
+}
 
 impl Games {
     /// More would make a page that is slow to open.
     pub(crate) const LIMIT: usize = 200;
 
-    /// Adds each game in `frames`, and returns how many there was no room for.
-    pub(crate) fn add(&mut self, frames: &[Frame]) -> usize {
-        let mut games = frames.chunk_by(|a, b| a.episode == b.episode);
-        let room = Self::LIMIT - self.0.len();
-        self.0.extend(games.by_ref().take(room).map(game));
-        games.count()
+    /// Adds one game. With neither a frame nor a remark there is nothing to add.
+    pub(crate) fn add(&mut self, frames: &[Frame], remark: Option<Remark>) {
+        let unfinished = frames.last().filter(|last| !last.is_last()).map(|last| Remark {
+            headline: "not finished".into(),
+            text: format!("The game stops here, with no answer to step {}.", last.step + 1),
+        });
+        let remark = remark.or(unfinished);
+        if frames.is_empty() && remark.is_none() {
+            return;
+        }
+        if self.games.len() < Self::LIMIT {
+            self.games.push(game(frames, remark));
+        } else {
+            self.left_out += 1;
+        }
     }
 
     pub(crate) fn html(&self) -> String {
-        super::page(include_str!("games.html"), include_str!("games.js"), &json!(self.0))
+        let left_out = match self.left_out {
+            0 => String::new(),
+            count => format!(
+                "<p class=\"warning\" id=\"left-out\">This page has only the first {} games. \
+                 It leaves out {}.</p>\n",
+                Self::LIMIT,
+                counted(count, "more game"),
+            ),
+        };
+        let body = &(left_out + include_str!("games.html"));
+        let (style, script) = (include_str!("games.css"), include_str!("games.js"));
+        Page { body, style, script, ..Page::default() }.html(&json!(self.games))
     }
 }
 
-/// `frames` is not empty. Most steps teach nothing, so they share their belief with the one before.
-fn game(frames: &[Frame]) -> Value {
+/// Most steps teach nothing, so they share their squares with the one before, by an index.
+fn game(frames: &[Frame], remark: Option<Remark>) -> Value {
     let mut beliefs = Vec::new();
     let mut steps = Vec::new();
-    for frame in frames {
-        let mut step = step(frame);
-        if let GameView::Cave(cave) = &frame.scene {
-            let belief = belief(cave);
-            if beliefs.last() != Some(&belief) {
-                beliefs.push(belief);
+    for (index, frame) in frames.iter().enumerate() {
+        let mut step = drawing::step(frame);
+        if let Some(squares) = step.get_mut("squares") {
+            if beliefs.last() != Some(&*squares) {
+                beliefs.push(squares.take());
             }
-            step["belief"] = json!(beliefs.len() - 1);
-            step["situation"] = json!(cave.situation());
-            step["hasGold"] = json!(cave.has_gold);
-            step["wumpusAlive"] = json!(cave.wumpus_alive);
+            *squares = json!(beliefs.len() - 1);
+        }
+        if index == 0 || frame.is_news_after(&frames[index - 1]) {
+            step["isNews"] = json!(true);
         }
         steps.push(step);
     }
-    let last = &frames[frames.len() - 1];
-    let world = match &last.scene {
-        GameView::Cave(cave) => cave.world.as_ref().map(world),
+    if let Some(Remark { headline, text }) = remark {
+        let mut step = steps.last().cloned().unwrap_or(json!({}));
+        (step["headline"], step["reason"]) = (json!(headline), json!(text));
+        (step["isRemark"], step["isNews"]) = (json!(true), json!(true));
+        steps.push(step);
+    }
+    let last = frames.last();
+    let cave = last.and_then(|last| match &last.scene {
+        GameView::Cave(cave) => Some(cave),
         GameView::Fleet(_) => None,
-    };
-    let goal = point(RED_HOME);
-    json!({"title": last.title, "steps": steps, "beliefs": beliefs, "world": world, "goal": goal})
-}
-
-fn step(frame: &Frame) -> Value {
-    let robots = frame.robots.iter().map(|robot| {
-        let colour = robot.colour.map(|colour| colour.to_string());
-        let PoseInTiles { x, y, yaw } = robot.place;
-        json!([x, y, yaw.to_degrees().round(), colour, robot.label()])
     });
     json!({
-        "headline": frame.headline(),
-        "reason": frame.reason(),
-        "ending": frame.ending(),
-        "size": [frame.size.width, frame.size.height],
-        "robots": robots.collect::<Value>(),
-        "route": frame.route.iter().copied().map(point).collect::<Value>(),
+        "title": last.map_or("A game with no steps", |last| &last.title),
+        "steps": steps,
+        "beliefs": beliefs,
+        "jumps": last.map(drawing::jumps),
+        "policy": cave.and_then(|cave| cave.policy).map(|policy| policy.to_string()),
+        "world": cave.and_then(|cave| cave.world.as_ref()).map(drawing::world),
     })
-}
-
-fn belief(cave: &Cave) -> Value {
-    let squares = cave.squares.iter().map(|square| {
-        let chances = [square.risk, square.pit, square.wumpus, square.gold].map(percent);
-        json!([square.mark, chances, signal_names(square.signals)])
-    });
-    squares.collect()
-}
-
-fn world(world: &World) -> Value {
-    let pits: Value = world.pits().map(point).collect();
-    json!({"pits": pits, "wumpus": point(world.wumpus()), "gold": point(world.gold())})
-}
-
-fn point(tile: Tile) -> Value {
-    json!([tile.x, tile.y])
 }

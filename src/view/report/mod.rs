@@ -1,29 +1,16 @@
-//! Reports: one HTML page with its style, script and data inside, which loads nothing.
-//!
-//! Whatever varies travels as JSON, and the scripts put it on the page as text nodes only.
+//! Reports: web pages that load nothing, so that they can be mailed or handed in as they are.
 
 mod games;
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
-pub(crate) use games::Games;
+use super::html::Page;
+pub(crate) use games::{Games, Remark};
 
 /// Bar charts of policies. `results` is what `womper eval --json` prints.
 pub(crate) fn charts(results: &impl Serialize) -> String {
-    page("<main id=\"main\"></main>\n", include_str!("charts.js"), &json!(results))
-}
-
-/// The page, with `script` to build it from `data`.
-fn page(body: &str, script: &str, data: &Value) -> String {
-    // With no "<" left in it, no text can end the script element or open a comment.
-    let data = data.to_string().replace('<', "\\u003c");
-    format!(
-        include_str!("page.html"),
-        style = include_str!("page.css"),
-        common = include_str!("page.js"),
-        body = body,
-        script = script,
-        data = data,
-    )
+    let (style, script) = (include_str!("charts.css"), include_str!("charts.js"));
+    Page { body: "<main id=\"main\"></main>\n", style, script, ..Page::default() }
+        .html(&json!(results))
 }

@@ -1,4 +1,3 @@
-mod browser;
 mod report;
 mod spectator;
 mod terminal;

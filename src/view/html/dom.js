@@ -15,3 +15,11 @@ const html = (tag, attributes, ...children) =>
 
 const svg = (tag, attributes, ...children) =>
   fill(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+const range = (length) => [...Array(length).keys()];
+
+// What each of these policies plays for. Other names, such as an outside agent's, are left out.
+const policyNotes = (names) =>
+  [...new Set(names)]
+    .filter((name) => Object.hasOwn(POLICIES, name))
+    .map((name) => html("p", { class: "note" }, "Policy ", html("b", {}, name), `: ${POLICIES[name]}.`));
