@@ -170,7 +170,7 @@ fn absurd_messages_never_panic_or_leave_the_board() {
             assert!(!picture(frame, Look::PLAIN).concat().contains(char::is_control));
         }
         filmstrip(&frames, Look::PLAIN);
-        Games::default().add(&frames);
+        Games::default().add(&frames, None);
     }
 }
 
