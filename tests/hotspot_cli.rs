@@ -123,6 +123,7 @@ fn the_census_agrees_with_the_independent_count() {
     for (field, expected) in [
         ("boards", 20_977_664),
         ("solvable", 16_501_630),
+        ("unsolvable", 4_476_034),
         ("already_home", 1_550_592),
         ("classes", 100),
         ("largest_class", 1_496_880),
@@ -130,6 +131,7 @@ fn the_census_agrees_with_the_independent_count() {
     ] {
         assert_eq!(census[field], expected, "{field}");
     }
+    assert_eq!(census["by_jumps"][0], census["already_home"]);
     let hardest = census["hardest"].as_array().unwrap();
     assert!(hardest.len() == 2 && hardest.contains(&json!([".BG.", "G..R", "....", "GGGB"])));
 }

@@ -3,7 +3,6 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::SystemTime;
@@ -165,14 +164,10 @@ fn what_is_no_bag_is_refused_by_name() {
     }
 }
 
-/// Set `WOMPER_SAMPLE_BAGS` to a folder of the test bags of the rosbag2 project.
 #[test]
+#[ignore = "needs WOMPER_SAMPLE_BAGS, a folder of the test bags of the rosbag2 project"]
 fn bags_that_rosbag2_wrote_are_read_whole_and_hold_no_game() {
-    let Some(folder) = std::env::var_os("WOMPER_SAMPLE_BAGS") else {
-        // Unlike `eprintln!`, this is shown for a test that passes.
-        let note = "SKIPPED: the sample bags, since WOMPER_SAMPLE_BAGS is not set";
-        return writeln!(std::io::stderr(), "{note}").unwrap();
-    };
+    let folder = std::env::var_os("WOMPER_SAMPLE_BAGS").expect("WOMPER_SAMPLE_BAGS is not set");
     let messages = [
         ("talker_mcap", 20),
         ("talker_sqlite3", 20),

@@ -19,23 +19,30 @@ fn a_seed_gives_the_same_world_for_ever() {
     );
 }
 
+/// A line of the file is a board's side, a seed, and the moves in that world with two pits.
 #[test]
 fn rules_makes_the_same_moves_for_ever() {
-    let moves = |side, seed| {
+    let games = include_str!("../../../../tests/data/release/rules_moves.txt");
+    let mut changed = Vec::new();
+    for line in games.lines() {
+        let [side, seed, before] = line.split(' ').collect::<Vec<_>>()[..] else {
+            panic!("not a side, a seed and moves: {line}");
+        };
+        let side = side.parse().unwrap();
         let setup = setup(Variant::Wumpus, side, side, Some(2));
-        let mut letters = String::new();
-        play(
-            &strategy(setup, Policy::Rules, true),
-            World::random(setup, seed),
-            |_, _, decision| {
-                letters
-                    .extend(ACTS.iter().filter(|pair| pair.1 == decision.act).map(|pair| pair.0));
-            },
-        );
-        letters
-    };
-    let letters = (0..600).flat_map(|seed| moves(4 + seed as u8 % 3, seed).into_bytes());
-    let checksum =
-        letters.fold(0u32, |sum, letter| sum.wrapping_mul(31).wrapping_add(letter.into()));
-    assert_eq!(checksum, 1_732_594_422);
+        let world = World::random(setup, seed.parse().unwrap());
+        let mut now = String::new();
+        play(&strategy(setup, Policy::Rules, true), world, |_, _, decision| {
+            now.extend(ACTS.iter().filter(|pair| pair.1 == decision.act).map(|pair| pair.0));
+        });
+        if now != before {
+            let step = 1 + now.chars().zip(before.chars()).take_while(|(a, b)| a == b).count();
+            changed.push(format!(
+                "from step {step} of `womper play --policy rules --pits 2 --size {side} --seed \
+                 {seed}`:\n  before {before}\n  now    {now}"
+            ));
+        }
+    }
+    assert_eq!(games.lines().count(), 600);
+    assert!(changed.is_empty(), "{} games changed, the first {}", changed.len(), changed[0]);
 }

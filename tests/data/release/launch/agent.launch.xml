@@ -1,0 +1,33 @@
+<?xml version="1.0"?>
+<!-- The agent alone. The other launch files include this one, and share its arguments. -->
+<launch>
+  <arg name="namespace" default="" description="The namespace of every node and topic"/>
+  <arg name="params_file" default="$(find-pkg-share womper)/config/default.yaml"
+       description="A parameter file for every node"/>
+  <arg name="use_sim_time" default="" description="true to run on /clock (empty: as in params_file)"/>
+  <arg name="policy" default="" description="rules, safe, bold or score (empty: as in params_file)"/>
+  <arg name="probe_shots" default=""
+       description="false to shoot only when a hit is certain (empty: as in params_file)"/>
+  <arg name="use_rviz" default="false" description="true to show the game in RViz"/>
+  <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
+  <arg name="record" default="" description="A new folder to record the run in, as a rosbag2 bag"/>
+
+  <!-- Humble has no $(equals). -->
+  <let name="recording" value="$(eval &quot;len(r'''$(var record) ''') > 1&quot;)"/>
+  <node pkg="womper" exec="recorder_node" name="recorder_node" namespace="$(var namespace)"
+        output="screen" on_exit="shutdown" if="$(var recording)">
+    <param from="$(var params_file)"/>
+    <param name="bag" value="$(var record)" type="str"/>
+  </node>
+
+  <node pkg="womper" exec="agent_node" name="agent_node" namespace="$(var namespace)" output="screen">
+    <param from="$(var params_file)"/>
+    <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
+    <param name="policy" value="$(var policy)" type="str"/>
+    <param name="probe_shots" value="$(var probe_shots)" type="str"/>
+    <param name="tile_size" value="$(var tile_size)" type="str"/>
+  </node>
+
+  <node if="$(var use_rviz)" pkg="rviz2" exec="rviz2" name="rviz" namespace="$(var namespace)"
+        args="-d $(find-pkg-share womper)/config/womper.rviz"/>
+</launch>
