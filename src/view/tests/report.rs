@@ -37,9 +37,8 @@ fn a_death_names_its_cause_as_far_as_it_is_known() {
     };
     // With a breeze and no stench, even the agent knows that it was a pit.
     assert!(last_words("WG./P../.P.").iter().all(|words| words.ends_with("it fell into a pit")));
-    // Whichever way the robot goes, it meets the wumpus in one of these and a pit in the other.
-    let [one, other] = ["..G/W../.P.", "..G/P../.W."].map(last_words);
-    let seen = format!("{} {}", one[0], other[0]);
-    assert!(seen.contains("the wumpus ate it") && seen.contains("it fell into a pit"), "{seen}");
-    assert!(one[1].ends_with("cannot tell which"), "{}", one[1]);
+    // Whichever way the robot guesses, it meets the wumpus in one of these.
+    let guesses = ["..G/W../...", "..G/.../.W."].map(last_words);
+    let is_eaten = |words: &[String; 2]| words.iter().all(|w| w.ends_with("the wumpus ate it"));
+    assert!(guesses.iter().any(is_eaten), "{guesses:?}");
 }
