@@ -4,6 +4,7 @@ pub(crate) mod agent;
 mod dealer;
 pub(crate) mod offline;
 pub(crate) mod operator;
+pub(crate) mod outside;
 pub(crate) mod pick;
 pub(crate) mod pipe;
 // Only the node has robots to judge.

@@ -1,5 +1,6 @@
 //! Hot Spot: robots jump over each other until the red one is in the top left corner.
 
+mod attempt;
 mod bound;
 mod census;
 mod check;
@@ -10,6 +11,7 @@ mod layout;
 mod read;
 mod search;
 
+pub(crate) use attempt::Attempt;
 pub(crate) use census::{Census, census};
 pub(crate) use generate::generate;
 pub(crate) use jumps::Hop;

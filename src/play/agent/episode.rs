@@ -2,15 +2,18 @@
 
 use std::collections::VecDeque;
 use std::fmt;
+use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::Output;
+use super::outside_game::{Next, OutsideGame, Reply};
 use super::problem::Problem;
 use super::search::Solution;
 use super::wumpus_game::{Continuation, WumpusGame};
+use crate::play::outside::Outsider;
 use crate::protocol::lanes::LanePlan;
-use crate::protocol::{Command, CommandResult, Message, Percept, Plan, State, printable};
+use crate::protocol::{Board, Command, CommandResult, Message, Percept, Plan, State, printable};
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
 /// How many answers may wait for a search to end.
@@ -56,6 +59,7 @@ enum Phase {
     },
     Wumpus(Box<WumpusGame>),
     HotSpot(Arc<LanePlan>),
+    Outside(Box<OutsideGame>),
     Over(State, String),
 }
 
@@ -106,6 +110,7 @@ impl Episode {
         match &self.phase {
             Phase::Over(state, reason) => (*state, reason.clone()),
             Phase::Searching { .. } => (State::Playing, "planning".into()),
+            Phase::Outside(game) if game.is_thinking() => (State::Playing, "thinking".into()),
             _ => (State::Playing, self.expectation()),
         }
     }
@@ -123,7 +128,7 @@ impl Episode {
 
     pub(super) fn begin(&mut self, solution: &Solution) {
         let Phase::Searching { waiting, .. } = &mut self.phase else { return };
-        let waiting = std::mem::take(waiting);
+        let waiting = take(waiting);
         match solution {
             Solution::Wumpus(strategy) => {
                 self.phase = Phase::Wumpus(WumpusGame::new(strategy.clone()).into());
@@ -144,6 +149,25 @@ impl Episode {
         waiting.into_iter().for_each(|answer| self.take(answer));
     }
 
+    /// In place of [`Self::begin`].
+    pub(super) fn begin_outside(&mut self, outsider: Outsider, board: &Board) {
+        let Phase::Searching { problem, waiting } = &mut self.phase else { return };
+        let (board, waiting) = (Board { episode: self.number, ..board.clone() }, take(waiting));
+        let (game, next) = OutsideGame::new(outsider, board, *problem);
+        self.phase = Phase::Outside(game.into());
+        self.go_on(next);
+        waiting.into_iter().for_each(|answer| self.take(answer));
+    }
+
+    pub(super) fn take_reply(&mut self, reply: Reply) {
+        if let Phase::Outside(game) = &mut self.phase
+            && reply.episode == self.number
+        {
+            let next = game.take_reply(reply);
+            self.go_on(next);
+        }
+    }
+
     pub(super) fn take(&mut self, answer: Feedback) {
         match (&mut self.phase, answer) {
             (Phase::Searching { waiting, .. }, answer) => {
@@ -161,6 +185,10 @@ impl Episode {
                 if let Some(belief) = belief.filter(|belief| belief.step == percept.step) {
                     self.publish(Message::Belief(belief));
                 }
+            }
+            (Phase::Outside(game), Feedback::Percept(percept)) if percept.step == self.step => {
+                let next = game.take_percept(percept);
+                self.go_on(next);
             }
             (_, Feedback::Result(result)) => self.take_result(result),
             (_, percept) => self.ignore(&percept),
@@ -198,7 +226,7 @@ impl Episode {
         });
         let Some(command) = answered else {
             // In Wumpus a percept often overtakes its result, which is not worth a word.
-            let overtaken = matches!(self.phase, Phase::Wumpus(_))
+            let overtaken = matches!(self.phase, Phase::Wumpus(_) | Phase::Outside(_))
                 && Some(result.step) == self.step.checked_sub(1);
             if !(overtaken && result.ok) {
                 self.ignore(&Feedback::Result(result));
@@ -211,6 +239,22 @@ impl Episode {
             self.end(fault.state, fault.reason);
         } else if let Phase::HotSpot(lane_plan) = &self.phase {
             self.follow(&lane_plan.clone());
+        }
+    }
+
+    fn go_on(&mut self, next: Option<Next>) {
+        match next {
+            Some(Next::Ask(search)) => self.outputs.push(Output::Search(search)),
+            Some(Next::Command(command, belief)) => {
+                self.issue(command);
+                self.outputs.extend(belief.map(Output::Message));
+            }
+            Some(Next::Follow(problem, solution)) => {
+                self.phase = Phase::Searching { problem, waiting: Vec::new() };
+                self.begin(&solution);
+            }
+            Some(Next::End(state, reason)) => self.end(state, reason),
+            None => {}
         }
     }
 

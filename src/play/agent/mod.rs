@@ -3,6 +3,7 @@
 mod episode;
 mod history;
 mod other_agents;
+mod outside_game;
 mod problem;
 mod search;
 #[cfg(test)]
@@ -16,9 +17,10 @@ use self::episode::{Episode, Feedback};
 use self::history::{BoardNews, History};
 use self::other_agents::OtherAgents;
 use self::problem::Problem;
-use self::search::SolutionCache;
+use self::search::{Finding, SolutionCache};
 pub use self::search::{Search, Solved};
 use crate::games::wumpus::Settings;
+use crate::play::outside::Outsider;
 use crate::protocol::{Board, Message, Percept, State, Status, is_for, printable};
 
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
@@ -74,6 +76,8 @@ pub enum Output {
 /// ```
 pub struct Agent {
     settings: Settings,
+    /// Who chooses in place of the policy.
+    outsider: Option<Outsider>,
     id: u64,
     now: Duration,
     episode: Option<Episode>,
@@ -91,6 +95,7 @@ impl Agent {
     pub fn new(settings: Settings, id: u64) -> Self {
         Self {
             settings,
+            outsider: None,
             id,
             now: Duration::ZERO,
             episode: None,
@@ -102,6 +107,11 @@ impl Agent {
             published: None,
             status_due: Duration::ZERO,
         }
+    }
+
+    /// Plays what `outsider` chooses.
+    pub(crate) fn for_outsider(self, outsider: Outsider) -> Self {
+        Self { outsider: Some(outsider), ..self }
     }
 
     /// Takes one input. `now` is the time since any fixed moment, and never goes back.
@@ -168,6 +178,9 @@ impl Agent {
             agent_id: self.id,
             ..Status::default()
         };
+        if let Some(outsider) = &self.outsider {
+            status.policy = outsider.name.into();
+        }
         if let Some(episode) = &self.episode {
             status.episode = episode.number();
             status.step = episode.step();
@@ -196,7 +209,7 @@ impl Agent {
             }
         };
         match Problem::read(board, self.settings) {
-            Ok(problem) => self.start(number, problem),
+            Ok(problem) => self.start(number, board, problem),
             Err(error) => {
                 self.solutions.cancel();
                 self.episode = Some(Episode::faulted(number, format!("bad board: {error}")));
@@ -204,7 +217,7 @@ impl Agent {
         }
     }
 
-    fn start(&mut self, number: u32, problem: Problem) {
+    fn start(&mut self, number: u32, board: &Board, problem: Problem) {
         self.outbox.extend(problem.warning().map(Output::Warning));
         let mut episode = Episode::new(number, problem);
         self.early_percepts.retain(|percept| {
@@ -214,18 +227,26 @@ impl Agent {
             }
             !is_for_this_game
         });
-        match self.solutions.look_up(problem) {
-            Some(solution) => episode.begin(&solution),
-            None => self.outbox.extend(self.solutions.search_for(problem).map(Output::Search)),
+        if let Some(outsider) = &self.outsider {
+            episode.begin_outside(outsider.clone(), board);
+        } else if let Some(solution) = self.solutions.look_up(problem) {
+            episode.begin(&solution);
+        } else {
+            self.outbox.extend(self.solutions.search_for(problem).map(Output::Search));
         }
         self.episode = Some(episode);
     }
 
     fn take_solution(&mut self, solved: Solved) {
-        if let Some((problem, solution)) = self.solutions.keep(solved)
-            && let Some(episode) = self.episode.as_mut().filter(|e| e.is_waiting_for(problem))
-        {
-            episode.begin(&solution);
+        match (solved.0, &mut self.episode) {
+            (Finding::Solution(problem, Ok(solution)), episode) => {
+                if let Some(episode) = episode.as_mut().filter(|e| e.is_waiting_for(problem)) {
+                    episode.begin(&solution);
+                }
+                self.solutions.keep(problem, solution);
+            }
+            (Finding::Reply(reply), Some(episode)) => episode.take_reply(reply),
+            _ => {}
         }
     }
 

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
+use super::outside_game::{Question, Reply};
 use super::problem::Problem;
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::hotspot;
+use crate::games::hotspot::{self, Hop, Layout};
 use crate::games::wumpus::{Settings, Strategy};
 use crate::protocol::lanes::{self, LanePlan};
 
@@ -19,40 +20,57 @@ pub(super) enum Solution {
     Unsolvable,
 }
 
+impl Solution {
+    pub(super) fn of_hops(layout: Layout, hops: Option<Vec<Hop>>) -> Self {
+        hops.map_or(Self::Unsolvable, |hops| Self::HotSpot(lanes::lane_plan(layout, &hops).into()))
+    }
+}
+
 /// Work that may take a while. It ends early once the agent no longer wants it.
 #[derive(Debug)]
-pub struct Search {
-    problem: Problem,
-    settings: Settings,
-    cancel: Cancel,
+pub struct Search(Work);
+
+#[derive(Debug)]
+enum Work {
+    Solve { problem: Problem, settings: Settings, cancel: Cancel },
+    Ask(Box<Question>),
 }
 
 /// What a [`Search`] found.
 #[derive(Clone)]
-pub struct Solved {
-    problem: Problem,
-    solution: Result<Solution, Cancelled>,
+pub struct Solved(pub(super) Finding);
+
+#[derive(Clone)]
+pub(super) enum Finding {
+    Solution(Problem, Result<Solution, Cancelled>),
+    Reply(Reply),
 }
 
 impl fmt::Debug for Solved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Solved").field("problem", &self.problem).finish_non_exhaustive()
+        f.debug_struct("Solved").finish_non_exhaustive()
     }
 }
 
 impl Search {
     /// Does the work on this thread.
     pub fn run(self) -> Solved {
-        let solution = match self.problem {
-            Problem::Wumpus(setup) => Strategy::prepare(setup, self.settings, &self.cancel)
-                .map(|strategy| Solution::Wumpus(strategy.into())),
-            Problem::HotSpot(layout) => hotspot::solve(layout, &self.cancel).map(|hops| {
-                hops.map_or(Solution::Unsolvable, |hops| {
-                    Solution::HotSpot(lanes::lane_plan(layout, &hops).into())
-                })
-            }),
+        let (problem, settings, cancel) = match self.0 {
+            Work::Solve { problem, settings, cancel } => (problem, settings, cancel),
+            Work::Ask(question) => return Solved(Finding::Reply(question.ask())),
         };
-        Solved { problem: self.problem, solution }
+        let solution = match problem {
+            Problem::Wumpus(setup) => Strategy::prepare(setup, settings, &cancel)
+                .map(|strategy| Solution::Wumpus(strategy.into())),
+            Problem::HotSpot(layout) => {
+                hotspot::solve(layout, &cancel).map(|hops| Solution::of_hops(layout, hops))
+            }
+        };
+        Solved(Finding::Solution(problem, solution))
+    }
+
+    pub(super) fn asking(question: Question) -> Self {
+        Self(Work::Ask(question.into()))
     }
 }
 
@@ -85,19 +103,17 @@ impl SolutionCache {
         self.cancel();
         let cancel = Cancel::default();
         self.searching = Some((problem, cancel.clone()));
-        Some(Search { problem, settings: self.settings, cancel })
+        Some(Search(Work::Solve { problem, settings: self.settings, cancel }))
     }
 
-    pub(super) fn keep(&mut self, solved: Solved) -> Option<(Problem, Solution)> {
-        let entry = (solved.problem, solved.solution.ok()?);
-        if self.is_searching_for(solved.problem) {
+    pub(super) fn keep(&mut self, problem: Problem, solution: Solution) {
+        if self.is_searching_for(problem) {
             self.cancel();
         }
         if self.solutions.len() == KEPT_SOLUTIONS {
             self.solutions.pop_front();
         }
-        self.solutions.push_back(entry.clone());
-        Some(entry)
+        self.solutions.push_back((problem, solution));
     }
 
     pub(super) fn cancel(&mut self) {

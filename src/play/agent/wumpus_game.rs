@@ -1,12 +1,11 @@
 //! Speaks the protocol for a Wumpus player: percepts to signals, and acts to commands.
 
-use std::f64::consts::FRAC_PI_2;
 use std::sync::Arc;
 
-use crate::games::grid::{PoseInTiles, Size};
-use crate::games::wumpus::{Act, Decision, Odds, Player, Strategy};
+use crate::games::grid::Size;
+use crate::games::wumpus::{Act, Decision, Player, Strategy};
 use crate::protocol;
-use crate::protocol::{Action, Belief, Command, Percept, State, WUMPUS_ROBOT};
+use crate::protocol::{Belief, Command, Percept, State};
 
 pub(super) enum Continuation {
     Command(Command),
@@ -51,33 +50,17 @@ impl WumpusGame {
             return Continuation::End(State::Fault, format!("impossible percept: {contradiction}"));
         }
         self.observed = Some(step);
-        let decision = self.player.decide();
-        if decision.act == Act::Finish {
-            self.finished = Some(decision.reason.clone());
+        let Decision { act, reason } = self.player.decide();
+        if act == Act::Finish {
+            self.finished = Some(reason.clone());
         }
-        Continuation::Command(self.command(decision, step + 1))
+        Continuation::Command(protocol::wumpus::command(act, self.player.pose(), step + 1, reason))
     }
 
     pub(super) fn belief(&self, episode: u32) -> Option<Belief> {
         let step = self.observed?;
-        let Odds { explored, pit, wumpus, gold } = self.player.belief();
-        let route = self.player.route().into_iter().map(|t| self.size.index(t) as u16).collect();
-        let Size { width, height } = self.size;
-        Some(Belief { episode, step, width, height, explored, pit, wumpus, gold, route })
-    }
-
-    fn command(&self, Decision { act, reason }: Decision, leg: u32) -> Command {
-        let (action, distance, angle) = match act {
-            Act::Forward => (Action::Move, 1.0, 0.0),
-            Act::Left => (Action::Turn, 0.0, FRAC_PI_2),
-            Act::Right => (Action::Turn, 0.0, -FRAC_PI_2),
-            Act::Shoot => (Action::Shoot, 0.0, 0.0),
-            Act::Grab => (Action::Grab, 0.0, 0.0),
-            Act::Finish => (Action::Finish, 0.0, 0.0),
-            Act::Sense => (Action::Sense, 0.0, 0.0),
-        };
-        let PoseInTiles { x, y, yaw } = self.player.pose().into();
-        let robot = WUMPUS_ROBOT.into();
-        Command { robot, action, distance, angle, x, y, yaw, leg, reason, ..Command::default() }
+        let belief =
+            protocol::wumpus::belief(self.size, self.player.belief(), &self.player.route());
+        Some(Belief { episode, step, ..belief })
     }
 }
