@@ -28,13 +28,14 @@ def graph(ros, tmp_path):
 
 @pytest.fixture
 def launch(graph):
-    """Starts one of the package's launch files with the real `ros2 launch`."""
+    """Starts the real `ros2 launch` on a file's name in the package, or on its full path."""
     if not shutil.which("ros2"):
         pytest.skip("no ros2 command on the path: launch files need a full ROS 2 install")
 
     def start(file, **arguments):
         arguments.setdefault("namespace", graph.namespace)
         words = [f"{name}:={value}" for name, value in arguments.items()]
-        return graph.run("ros2", "launch", "womper", file, *words)
+        package = [] if os.path.isabs(file) else ["womper"]
+        return graph.run("ros2", "launch", *package, file, *words)
 
     return start
