@@ -60,7 +60,9 @@ macro_rules! topics {
         fn listen(node: &mut Node, topic: Topic) -> anyhow::Result<Heard> {
             Ok(match topic {
                 $(Topic::$topic => {
-                    let mut inbox: Inbox<_> = node.listen(topic.name())?;
+                    let name = topic.name();
+                    let mut inbox: Inbox<_> =
+                        if $latched { node.listen(name)? } else { node.listen_unlatched(name)? };
                     Box::new(move || inbox.take().map(Wire::from_ros).map(Message::$topic))
                 })+
             })

@@ -30,7 +30,7 @@ macro_rules! nodes {
         )+
 
         fn all_nodes() -> Vec<NodeInfo> {
-            vec![$(NodeInfo::of::<$program>()),+]
+            vec![$(NodeInfo::of::<$program>(),)+ NodeInfo::named("gazebo_bridge_node")]
         }
     };
 }

@@ -238,7 +238,7 @@ fn read_ahead(
 fn refuse_robots(node: &Node) -> anyhow::Result<()> {
     let (name, namespace) = (node.raw.name()?, node.raw.namespace()?);
     for kind in [Topic::Result, Topic::Percept] {
-        let topic = format!("{}/{}", namespace.trim_end_matches('/'), kind.name());
+        let topic = node.resolve(kind.name());
         let publishers = node.raw.get_publishers_info_by_topic(&topic, false)?;
         ensure!(
             publishers.iter().all(|p| (&p.node_name, &p.node_namespace) == (&name, &namespace)),

@@ -10,7 +10,7 @@ use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use serde::{Deserialize, Serialize};
 
 use crate::bag::{BagTopic, Channel, Qos, Writer};
-use crate::protocol::Topic;
+use crate::protocol::{Topic, WUMPUS_ROBOT};
 use crate::ros::observers::Observer;
 use crate::ros::runtime::{Next, Node, Program};
 
@@ -18,8 +18,12 @@ use crate::ros::runtime::{Next, Node, Program};
 const FLUSH_PERIOD: Duration = Duration::from_millis(400);
 /// At the end, messages that are still on their way get this long to come.
 const LAST_CALL: Duration = Duration::from_millis(200);
-/// Recorded wherever they appear below the namespace, so once for each robot of a fleet.
-const ROBOT_TOPICS: [&str; 3] = ["odom", "cmd_vel", "corrected_pose"];
+/// After that, what is left of a burst gets this long to be written.
+const LONGEST_DRAIN: Duration = Duration::from_secs(4);
+/// How many messages of one topic may wait to be written.
+const BACKLOG: usize = 20_000;
+/// Recorded once for each robot.
+const ROBOT_TOPICS: [&str; 4] = ["odom", "cmd_vel", "corrected_pose", "board_pose"];
 
 /// Gives the next message of one topic, as CDR.
 type Tap = Box<dyn FnMut() -> Option<r2r::Result<Vec<u8>>>>;
@@ -29,7 +33,7 @@ macro_rules! recordable {
         /// `None` for a type whose definition the bag could not hold.
         fn tap(node: &mut Node, topic: &str, type_name: &str) -> anyhow::Result<Option<Tap>> {
             $(if type_name == concat!(stringify!($package), "/msg/", stringify!($name)) {
-                let mut inbox = node.listen::<r2r::$package::msg::$name>(topic)?;
+                let mut inbox = node.listen_with_depth::<r2r::$package::msg::$name>(topic, BACKLOG)?;
                 return Ok(Some(Box::new(move || Some(inbox.take()?.to_serialized_bytes()))));
             })+
             Ok(None)
@@ -59,6 +63,14 @@ struct Track {
     tap: Tap,
     /// Made with the first message, when the publisher's QoS is known.
     channel: Option<Channel>,
+    /// How many messages have come since a spin last brought none.
+    run_length: usize,
+}
+
+impl Track {
+    fn new(topic: BagTopic, tap: Tap) -> Self {
+        Self { topic, tap, channel: None, run_length: 0 }
+    }
 }
 
 pub(super) struct RecorderNode {
@@ -91,11 +103,7 @@ impl Program for RecorderNode {
         for (name, type_name) in game.chain(others) {
             // A topic that is remapped is still recorded under its usual name.
             let topic = BagTopic { name: absolute(&namespace, name), type_name: type_name.into() };
-            tracks.extend(tap(node, name, type_name)?.map(|tap| Track {
-                topic,
-                tap,
-                channel: None,
-            }));
+            tracks.extend(tap(node, name, type_name)?.map(|tap| Track::new(topic, tap)));
         }
         let writer = Writer::create(&parameters.bag)?;
         node.log.info(format_args!("recording to {}", parameters.bag.display()));
@@ -123,19 +131,39 @@ impl Program for RecorderNode {
         Ok(Next::Wait(self.flush_due.saturating_duration_since(Instant::now())))
     }
 
-    fn stop(&mut self, node: &mut Node, _cause: &str) {
-        let Some(writer) = self.writer.take() else { return };
-        match self.finish(node, writer) {
-            Ok(()) => node.log.info(format_args!("wrote {}", self.parameters.bag.display())),
-            Err(error) => node.log.error(format_args!("{error:#}")),
+    fn finish(mut self, node: &mut Node) -> anyhow::Result<()> {
+        let Some(mut writer) = self.writer.take() else { return Ok(()) };
+        let began = Instant::now();
+        loop {
+            node.raw.spin_once(LAST_CALL.saturating_sub(began.elapsed()));
+            if !self.write_news(node, &mut writer)? && began.elapsed() >= LAST_CALL {
+                break;
+            }
+            if began.elapsed() >= LAST_CALL + LONGEST_DRAIN {
+                node.log.warn("messages are still coming: the bag ends without them");
+                break;
+            }
         }
+        writer.finish()?;
+        node.log.info(format_args!("wrote {}", self.parameters.bag.display()));
+        Ok(())
     }
 }
 
 impl RecorderNode {
-    fn write_news(&mut self, node: &mut Node, writer: &mut Writer) -> anyhow::Result<()> {
+    /// Returns whether there were any.
+    fn write_news(&mut self, node: &mut Node, writer: &mut Writer) -> anyhow::Result<bool> {
         for track in &mut self.tracks {
+            let before = track.run_length;
             while let Some(data) = (track.tap)() {
+                track.run_length += 1;
+                // DDS drops the oldest of a full queue unseen. A run this long is the only sign.
+                if track.run_length == BACKLOG {
+                    node.log.warn(format_args!(
+                        "{} comes faster than it can be written: the bag may lack some of it",
+                        track.topic.name
+                    ));
+                }
                 let channel = match track.channel {
                     Some(channel) => channel,
                     None => writer.add_topic(track.topic.clone(), &offers(node, &track.topic))?,
@@ -146,14 +174,17 @@ impl RecorderNode {
                     self.observer.heard_the_agent(node)?;
                 }
             }
+            if track.run_length == before {
+                track.run_length = 0;
+            }
         }
-        Ok(())
+        Ok(self.tracks.iter().any(|track| track.run_length > 0))
     }
 
     /// Subscribes to the topics whose type only their publisher can tell.
     fn find_topics(&mut self, node: &mut Node) -> anyhow::Result<()> {
-        for name in node.raw.get_topic_names_and_types()?.into_keys() {
-            if self.settled.contains(&name) || !self.wants(&name) {
+        for name in self.wanted_topics(node)? {
+            if self.settled.contains(&name) {
                 continue;
             }
             let publishers = node.raw.get_publishers_info_by_topic(&name, false)?;
@@ -161,7 +192,7 @@ impl RecorderNode {
             self.settled.insert(name.clone());
             let topic = BagTopic { name, type_name: publisher.topic_type };
             match tap(node, &topic.name, &topic.type_name)? {
-                Some(tap) => self.tracks.push(Track { topic, tap, channel: None }),
+                Some(tap) => self.tracks.push(Track::new(topic, tap)),
                 None => node.log.warn(format_args!(
                     "cannot record {}, of type {}: use ros2 bag record for it",
                     topic.name, topic.type_name
@@ -171,19 +202,19 @@ impl RecorderNode {
         Ok(())
     }
 
-    fn wants(&self, name: &str) -> bool {
-        let last_part = name.rsplit('/').next().unwrap_or_default();
-        name.starts_with(&self.namespace) && ROBOT_TOPICS.contains(&last_part)
-            || self.parameters.topics.iter().any(|given| absolute(&self.namespace, given) == name)
-    }
-
-    fn finish(&mut self, node: &mut Node, mut writer: Writer) -> anyhow::Result<()> {
-        let began = Instant::now();
-        while let Some(left) = LAST_CALL.checked_sub(began.elapsed()) {
-            node.raw.spin_once(left);
-            self.write_news(node, &mut writer)?;
-        }
-        writer.finish()
+    /// r2r's list of all topics reads out of bounds when one has two types. So this looks where a
+    /// robot can be: under its name in the game, and beside whatever answers commands.
+    fn wanted_topics(&self, node: &Node) -> anyhow::Result<BTreeSet<String>> {
+        let drivers = node.raw.get_publishers_info_by_topic(&node.resolve("result"), false)?;
+        let beside_drivers = drivers.into_iter().map(|driver| driver.node_namespace);
+        let fleet = (1..16).flat_map(|n| [format!("green_{n}"), format!("blue_{n}")]);
+        let names = ["", "red", WUMPUS_ROBOT].map(String::from).into_iter().chain(fleet);
+        let places = names.map(|name| absolute(&self.namespace, &name)).chain(beside_drivers);
+        let of_robots = places.flat_map(|place| {
+            ROBOT_TOPICS.map(|topic| format!("{}/{topic}", place.trim_end_matches('/')))
+        });
+        let given = self.parameters.topics.iter().map(|name| absolute(&self.namespace, name));
+        Ok(of_robots.chain(given).collect())
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::robot::driving::{SettingsError, StopRequest, Velocity, Watchdog, WatchdogInput};
 use crate::ros::base_topics::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
-use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program};
+use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program, Role};
 
 /// The last `emergency_stop`, latched anew. A latch dies with its publisher, so without this a
 /// restarted driver would miss a stop that was sent once.
@@ -48,6 +48,7 @@ pub(super) struct WatchdogNode {
 impl Program for WatchdogNode {
     const NAME: &str = "watchdog_node";
     const ABOUT: &str = "Stops a base whose driver has fallen silent in mid-motion.";
+    const ROLE: Role = Role::GuardsABase;
     type Parameters = Parameters;
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {

@@ -1,19 +1,21 @@
 //! Takes what a spin has delivered, without waiting.
 
 use std::collections::VecDeque;
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use futures::channel::oneshot;
 use futures::stream::LocalBoxStream;
 use futures::{FutureExt, Stream, StreamExt};
+use r2r::qos::DurabilityPolicy;
 use r2r::{QosProfile, WrappedTypesupport};
 
-const DEPTH: usize = 100;
 /// No one subscription matches every publisher and gets the best of each. The first of these
 /// hears them all, the second recovers lost messages, and the third gets latched ones.
 const LANES: [QosProfile; 3] = [
-    QosProfile::default().keep_last(DEPTH).best_effort(),
-    QosProfile::default().keep_last(DEPTH),
-    QosProfile::default().keep_last(DEPTH).transient_local(),
+    QosProfile::default().best_effort(),
+    QosProfile::default(),
+    QosProfile::default().transient_local(),
 ];
 /// How long the copies of one message may be apart.
 const COPY_WINDOW: Duration = Duration::from_secs(2);
@@ -31,29 +33,68 @@ impl<T> Ready<T> {
     }
 }
 
-struct Delivered<T> {
-    message: T,
-    at: Instant,
-    came_by: [bool; LANES.len()],
-}
-
 /// One topic, from any publisher. A message that comes by several lanes is given once, so that
 /// a late copy cannot undo a newer message.
 pub(in crate::ros) struct Inbox<T> {
-    lanes: Vec<Ready<T>>,
-    delivered: VecDeque<Delivered<T>>,
+    lanes: [Ready<T>; LANES.len()],
+    /// For each lane, the messages that came by another and have yet to come by this one.
+    awaited: [VecDeque<(Instant, Rc<T>)>; LANES.len()],
+}
+
+type Subscribe = Box<dyn FnOnce(&mut r2r::Node) -> r2r::Result<()>>;
+
+/// The subscription for latched messages, before it is opened. Every publisher that does not latch
+/// warns of it as "incompatible QoS", and one that does keeps its message for a late subscriber.
+pub(super) struct LatchedLane(Subscribe);
+
+impl LatchedLane {
+    pub fn is_needed(node: &r2r::Node, full_topic: &str) -> bool {
+        let publishers = node.get_publishers_info_by_topic(full_topic, false).unwrap_or_default();
+        publishers.iter().any(|one| one.qos_profile.durability == DurabilityPolicy::TransientLocal)
+    }
+
+    pub fn open(self, node: &mut r2r::Node) -> r2r::Result<()> {
+        self.0(node)
+    }
 }
 
 impl<T: WrappedTypesupport + PartialEq + 'static> Inbox<T> {
-    pub(super) fn new(node: &mut r2r::Node, topic: &str) -> r2r::Result<Self> {
-        let lanes = LANES.into_iter().map(|qos| node.subscribe(topic, qos).map(Ready::new));
-        Ok(Self { lanes: lanes.collect::<r2r::Result<_>>()?, delivered: VecDeque::new() })
+    /// DDS holds `depth` messages of each lane for a node that is busy.
+    pub(super) fn subscribe(
+        node: &mut r2r::Node,
+        topic: &str,
+        depth: usize,
+    ) -> r2r::Result<(Self, LatchedLane)> {
+        let [any, reliable, latched] = LANES.map(|qos| qos.keep_last(depth));
+        let (opened, late_stream) = oneshot::channel::<LocalBoxStream<'static, T>>();
+        let lanes = [
+            Ready::new(node.subscribe(topic, any)?),
+            Ready::new(node.subscribe(topic, reliable)?),
+            Ready::new(late_stream.into_stream().flat_map(futures::stream::iter).flatten()),
+        ];
+        let topic = topic.to_owned();
+        let lane = LatchedLane(Box::new(move |node| {
+            // This fails only if the inbox is gone.
+            let _ = opened.send(node.subscribe(&topic, latched)?.boxed_local());
+            Ok(())
+        }));
+        Ok((Self::new(lanes), lane))
+    }
+}
+
+impl<T: Clone + PartialEq> Inbox<T> {
+    fn new(lanes: [Ready<T>; LANES.len()]) -> Self {
+        Self { lanes, awaited: Default::default() }
     }
 
     pub fn take(&mut self) -> Option<T> {
+        self.take_at(Instant::now())
+    }
+
+    fn take_at(&mut self, now: Instant) -> Option<T> {
         for lane in 0..LANES.len() {
             while let Some(message) = self.lanes[lane].take() {
-                if !self.is_copy(&message, lane) {
+                if !self.is_copy(&message, lane, now) {
                     return Some(message);
                 }
             }
@@ -61,20 +102,67 @@ impl<T: WrappedTypesupport + PartialEq + 'static> Inbox<T> {
         None
     }
 
-    fn is_copy(&mut self, message: &T, lane: usize) -> bool {
-        let now = Instant::now();
-        while self.delivered.len() > DEPTH
-            || self.delivered.front().is_some_and(|oldest| now - oldest.at > COPY_WINDOW)
-        {
-            self.delivered.pop_front();
+    fn is_copy(&mut self, message: &T, lane: usize, now: Instant) -> bool {
+        for awaited in &mut self.awaited {
+            while awaited.pop_front_if(|(since, _)| now - *since > COPY_WINDOW).is_some() {}
         }
-        let mut delivered = self.delivered.iter_mut();
-        if let Some(first) = delivered.find(|d| !d.came_by[lane] && d.message == *message) {
-            first.came_by[lane] = true;
+        if let Some(index) = self.awaited[lane].iter().position(|(_, first)| **first == *message) {
+            self.awaited[lane].remove(index);
             return true;
         }
-        let came_by = std::array::from_fn(|index| index == lane);
-        self.delivered.push_back(Delivered { message: message.clone(), at: now, came_by });
+        let first = Rc::new(message.clone());
+        for other in (0..LANES.len()).filter(|&other| other != lane) {
+            self.awaited[other].push_back((now, Rc::clone(&first)));
+        }
         false
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures::channel::mpsc;
+
+    use super::*;
+
+    /// What an inbox gives for these arrivals: each a time in milliseconds, a lane and a message.
+    fn given(arrivals: impl IntoIterator<Item = (u64, usize, u32)>) -> Vec<u32> {
+        let (mut senders, start) = (Vec::new(), Instant::now());
+        let mut inbox = Inbox::new(std::array::from_fn(|_| {
+            let (sender, receiver) = mpsc::unbounded();
+            senders.push(sender);
+            Ready::new(receiver)
+        }));
+        let arrive = |(millis, lane, message): (u64, usize, u32)| {
+            senders[lane].unbounded_send(message).unwrap();
+            inbox.take_at(start + Duration::from_millis(millis))
+        };
+        arrivals.into_iter().filter_map(arrive).collect()
+    }
+
+    #[test]
+    fn a_late_copy_does_not_undo_a_newer_message() {
+        assert_eq!(given([(0, 0, 1), (1, 0, 2), (2, 1, 1), (3, 1, 2), (900, 2, 1)]), [1, 2]);
+    }
+
+    #[test]
+    fn a_message_that_is_sent_twice_is_given_twice() {
+        assert_eq!(given([(0, 0, 7), (1, 0, 7), (2, 1, 7), (3, 1, 7)]), [7, 7]);
+        assert_eq!(given([(0, 0, 7), (1, 1, 7), (2, 1, 7), (3, 0, 7)]), [7, 7]);
+    }
+
+    #[test]
+    fn a_message_that_one_lane_lost_comes_by_another() {
+        assert_eq!(given([(0, 1, 1), (1, 0, 2), (2, 1, 2)]), [1, 2]);
+    }
+
+    #[test]
+    fn a_copy_that_never_came_does_not_swallow_a_later_message() {
+        assert_eq!(given([(0, 0, 7), (2001, 1, 7)]), [7, 7]);
+    }
+
+    #[test]
+    fn a_lane_may_lag_by_any_number_of_messages() {
+        let burst = |lane| (0..5000).map(move |message| (0, lane, message));
+        assert_eq!(given(burst(0).chain(burst(1))), Vec::from_iter(0..5000));
     }
 }

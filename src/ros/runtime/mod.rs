@@ -6,30 +6,39 @@ mod clock;
 mod diagnostics;
 mod inbox;
 mod log;
+mod missed_blocks;
+mod names;
 mod node;
+mod parameter_file;
 mod parameters;
+mod signals;
 
+use std::io::{self, Write};
 use std::panic::{self, AssertUnwindSafe};
 use std::process::ExitCode;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::anyhow;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use tokio::runtime::Runtime;
-use tokio::signal::unix::{SignalKind, signal};
 
 use self::arguments::Arguments;
 pub(super) use self::diagnostics::{Diagnostics, Health, Level};
 pub(super) use self::inbox::{Inbox, Ready};
 pub(super) use self::node::{LATCHED, Node, Outlet, RELIABLE, Task};
+use self::parameters::Declared;
 pub(super) use self::parameters::NodeInfo;
+pub(super) use self::signals::Role;
+use self::signals::Signals;
 use crate::protocol::printable;
 
 /// `spin_once` cannot be woken, so this is also how long a signal may go unnoticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
 /// Publishers die with their node, so the last messages get this long to leave.
 const LINGER: Duration = Duration::from_millis(100);
+/// One signal often reaches a driver and its watchdog together. The watchdog stays this much
+/// longer, to stop the base if the driver does not.
+const OUTLAST: Duration = Duration::from_millis(500);
 const BAD_INPUT: u8 = 2;
 const PANICKED: u8 = 101;
 
@@ -38,6 +47,7 @@ pub(super) trait Program: Sized {
     const NAME: &str;
     /// One line for `--help`.
     const ABOUT: &str;
+    const ROLE: Role = Role::Other;
     /// A flat struct. Its defaults give each parameter its type.
     type Parameters: Default + Serialize + DeserializeOwned;
 
@@ -48,6 +58,11 @@ pub(super) trait Program: Sized {
 
     /// The last chance to publish, whatever ends the node short of SIGKILL.
     fn stop(&mut self, _node: &mut Node, _cause: &str) {}
+
+    /// Runs after `stop`, for last work whose failure must show in the exit code.
+    fn finish(self, _node: &mut Node) -> anyhow::Result<()> {
+        Ok(())
+    }
 }
 
 pub(super) enum Next {
@@ -59,7 +74,8 @@ pub(super) enum Next {
 /// The `main` of a node. One parameter file may serve `all_nodes`.
 pub(super) fn run<P: Program>(all_nodes: &[NodeInfo]) -> ExitCode {
     try_run::<P>(all_nodes).unwrap_or_else(|error| {
-        eprintln!("{}: {}", P::NAME, printable(&format!("{error:#}")));
+        // Unlike `eprintln!`, this does not panic when the terminal is closed.
+        let _ = writeln!(io::stderr(), "{}: {}", P::NAME, printable(&format!("{error:#}")));
         BAD_INPUT.into()
     })
 }
@@ -67,28 +83,34 @@ pub(super) fn run<P: Program>(all_nodes: &[NodeInfo]) -> ExitCode {
 fn try_run<P: Program>(all_nodes: &[NodeInfo]) -> anyhow::Result<ExitCode> {
     let arguments = Arguments::of_this_process()?;
     if arguments.wants_help {
-        println!("{}\n\n{}", P::ABOUT, parameters::usage::<P::Parameters>(P::NAME));
+        writeln!(io::stdout(), "{}\n\n{}", P::ABOUT, parameters::usage::<P::Parameters>(P::NAME))?;
         return Ok(ExitCode::SUCCESS);
     }
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
-    let signal = watch_signals(&runtime)?;
+    let signals = Signals::catch(&runtime, P::ROLE)?;
+    // Read first, since rcl's own error for a missing file is hard to make out.
+    let blocks = arguments.blocks()?;
     let mut raw = r2r::Node::create(create_context()?, P::NAME, "")?;
-    let given = arguments.parameters_for(&raw.fully_qualified_name()?)?;
-    let (parameters, use_sim_time) = parameters::declare(&mut raw, &runtime, given, all_nodes)?;
-    let mut node = Node::new(raw, runtime.handle().clone(), use_sim_time)?;
+    let Declared { parameters, use_sim_time, warnings } =
+        parameters::declare::<P>(&mut raw, &runtime, &blocks, all_nodes)?;
+    let mut node = Node::new(raw, runtime.handle().clone(), use_sim_time, arguments)?;
+    warnings.iter().for_each(|warning| node.log.warn(warning));
     let program = P::start(&mut node, parameters)?;
-    let code = spin(program, &mut node, signal);
+    let code = spin(program, &mut node, signals);
     std::thread::sleep(LINGER);
     // Does not wait for a search that is still running.
     runtime.shutdown_background();
     Ok(code)
 }
 
-fn spin<P: Program>(mut program: P, node: &mut Node, mut signal: Task<&'static str>) -> ExitCode {
+fn spin<P: Program>(mut program: P, node: &mut Node, mut signals: Signals) -> ExitCode {
     let ended = panic::catch_unwind(AssertUnwindSafe(|| {
+        let stay = if P::ROLE == Role::GuardsABase { OUTLAST } else { Duration::ZERO };
+        let mut caught = None;
         loop {
-            if let Some(name) = signal.finished() {
+            caught = caught.or_else(|| Some((signals.take()?, Instant::now())));
+            if let Some((name, _)) = caught.filter(|(_, when)| when.elapsed() >= stay) {
                 return Ok((ExitCode::SUCCESS, format!("the node got {name}")));
             }
             match program.step(node)? {
@@ -106,19 +128,13 @@ fn spin<P: Program>(mut program: P, node: &mut Node, mut signal: Task<&'static s
         Err(_) => (PANICKED.into(), "the node panicked".into()),
     };
     program.stop(node, &cause);
-    code
-}
-
-fn watch_signals(runtime: &Runtime) -> anyhow::Result<Task<&'static str>> {
-    let _inside = runtime.enter();
-    let mut interrupt = signal(SignalKind::interrupt())?;
-    let mut terminate = signal(SignalKind::terminate())?;
-    Ok(Task::from(runtime.spawn(async move {
-        tokio::select! {
-            _ = interrupt.recv() => "SIGINT",
-            _ = terminate.recv() => "SIGTERM",
+    match program.finish(node) {
+        Ok(()) => code,
+        Err(error) => {
+            node.log.error(format_args!("{error:#}"));
+            BAD_INPUT.into()
         }
-    })))
+    }
 }
 
 /// r2r panics on bad `--ros-args`, with rcl's explanation as the message.

@@ -1,6 +1,6 @@
 //! An r2r node with its clock, its log and a place for slow work.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use futures::FutureExt;
@@ -9,18 +9,28 @@ use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupp
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
+use super::arguments::Arguments;
 use super::clock::Clock;
-use super::inbox::{Inbox, Ready};
+use super::inbox::{Inbox, LatchedLane, Ready};
 use super::log::Log;
+use super::names::Names;
 
 pub(in crate::ros) const RELIABLE: QosProfile = QosProfile::default();
 pub(in crate::ros) const LATCHED: QosProfile = RELIABLE.transient_local().keep_last(1);
+/// How many messages of a topic wait for a node that is busy.
+const USUAL_DEPTH: usize = 100;
+/// How often the graph is searched for publishers that latch.
+const LATCH_SEARCH_PERIOD: Duration = Duration::from_millis(200);
 
 pub(in crate::ros) struct Node {
     pub raw: r2r::Node,
     pub runtime: Handle,
     pub clock: Clock,
     pub log: Log,
+    names: Names,
+    /// Each with its topic's full name.
+    unopened_lanes: Vec<(String, LatchedLane)>,
+    latch_search_due: Instant,
 }
 
 impl Node {
@@ -28,16 +38,48 @@ impl Node {
         mut raw: r2r::Node,
         runtime: Handle,
         simulated: bool,
+        arguments: Arguments,
     ) -> anyhow::Result<Self> {
         let clock = Clock::new(raw.get_ros_clock(), simulated);
-        let log = Log::new(&mut raw)?;
-        Ok(Self { raw, runtime, clock, log })
+        let log = Log::new(&mut raw, &arguments.log)?;
+        let remaps = arguments.remaps;
+        let names = Names { node: raw.name()?, namespace: raw.namespace()?, remaps };
+        Ok(Self {
+            raw,
+            runtime,
+            clock,
+            log,
+            names,
+            unopened_lanes: Vec::new(),
+            latch_search_due: Instant::now(),
+        })
+    }
+
+    /// The full name of `topic`, after this node's namespace and remaps.
+    pub fn resolve(&self, topic: &str) -> String {
+        self.names.resolve(topic)
     }
 
     pub(super) fn spin(&mut self, wait: Duration) {
+        self.open_needed_lanes();
         self.raw.spin_once(wait);
         if self.clock.update() {
             self.log.warn("use_sim_time is set, but nothing comes on /clock");
+        }
+    }
+
+    fn open_needed_lanes(&mut self) {
+        if Instant::now() < self.latch_search_due {
+            return;
+        }
+        self.latch_search_due = Instant::now() + LATCH_SEARCH_PERIOD;
+        let needed = self
+            .unopened_lanes
+            .extract_if(.., |(topic, _)| LatchedLane::is_needed(&self.raw, topic));
+        for (topic, lane) in needed.collect::<Vec<_>>() {
+            if let Err(error) = lane.open(&mut self.raw) {
+                self.log.warn(format_args!("cannot hear what is latched on {topic}: {error}"));
+            }
         }
     }
 
@@ -46,7 +88,30 @@ impl Node {
     where
         T: WrappedTypesupport + PartialEq + 'static,
     {
-        Inbox::new(&mut self.raw, topic).with_context(|| format!("cannot subscribe to {topic}"))
+        Inbox::subscribe(&mut self.raw, topic, USUAL_DEPTH)
+            .and_then(|(inbox, latched)| latched.open(&mut self.raw).map(|()| inbox))
+            .with_context(|| format!("cannot subscribe to {topic}"))
+    }
+
+    /// As [`listen`](Self::listen), for a topic that is seldom latched. Its publishers get no
+    /// "incompatible QoS" warning for not latching, and a latched message may come 0.2 s later.
+    pub fn listen_unlatched<T>(&mut self, topic: &str) -> anyhow::Result<Inbox<T>>
+    where
+        T: WrappedTypesupport + PartialEq + 'static,
+    {
+        self.listen_with_depth(topic, USUAL_DEPTH)
+    }
+
+    /// As [`listen_unlatched`](Self::listen_unlatched), with room for a burst of `depth` messages.
+    pub fn listen_with_depth<T>(&mut self, topic: &str, depth: usize) -> anyhow::Result<Inbox<T>>
+    where
+        T: WrappedTypesupport + PartialEq + 'static,
+    {
+        let subscribed = Inbox::subscribe(&mut self.raw, topic, depth);
+        let (inbox, latched) =
+            subscribed.with_context(|| format!("cannot subscribe to {topic}"))?;
+        self.unopened_lanes.push((self.resolve(topic), latched));
+        Ok(inbox)
     }
 
     /// Hears `topic` from the publishers that match `qos`.

@@ -1,19 +1,20 @@
 //! Checks the given parameters against a node's struct, and serves them read-only.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{anyhow, bail};
 use r2r::indexmap::IndexMap;
 use r2r::{Parameter, ParameterValue, RosParams};
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 use tokio::runtime::Runtime;
 
 use super::Program;
-use super::arguments::Given;
+use super::missed_blocks::Reader;
+use super::parameter_file::Block;
 
-const USE_SIM_TIME: &str = "use_sim_time";
+pub(super) const USE_SIM_TIME: &str = "use_sim_time";
 
 fn defaults<P: Default + Serialize>() -> Map<String, Value> {
     let Ok(Value::Object(mut values)) = serde_json::to_value(P::default()) else {
@@ -25,12 +26,22 @@ fn defaults<P: Default + Serialize>() -> Map<String, Value> {
 
 /// What one node knows of another, to tell a misspelt parameter from one meant for that node.
 pub(in crate::ros) struct NodeInfo {
-    parameters: Map<String, Value>,
+    pub(super) name: &'static str,
+    pub(super) parameters: Map<String, Value>,
 }
 
 impl NodeInfo {
     pub fn of<P: Program>() -> Self {
-        Self { parameters: defaults::<P::Parameters>() }
+        Self { name: P::NAME, parameters: defaults::<P::Parameters>() }
+    }
+
+    /// For a node whose parameters other nodes have too.
+    pub fn named(name: &'static str) -> Self {
+        Self { name, parameters: Map::new() }
+    }
+
+    pub(super) fn has(&self, parameter: &str) -> bool {
+        self.parameters.contains_key(parameter)
     }
 }
 
@@ -43,50 +54,75 @@ pub(super) fn usage<P: Default + Serialize>(program: &str) -> String {
     )
 }
 
-/// Returns the parameters, and `use_sim_time`.
-pub(super) fn declare<P: Default + Serialize + DeserializeOwned>(
+pub(super) struct Declared<Parameters> {
+    pub parameters: Parameters,
+    pub use_sim_time: bool,
+    pub warnings: Vec<String>,
+}
+
+pub(super) fn declare<P: Program>(
     node: &mut r2r::Node,
     runtime: &Runtime,
-    given: Vec<Given>,
+    blocks: &[Block],
     all_nodes: &[NodeInfo],
-) -> anyhow::Result<(P, bool)> {
-    let mut values = defaults::<P>();
-    for parameter in given {
-        apply(&mut values, parameter, all_nodes)?;
-    }
+) -> anyhow::Result<Declared<P::Parameters>> {
+    let full_name = &node.fully_qualified_name()?;
+    let own: Vec<_> = blocks.iter().filter(|block| block.addresses(full_name)).collect();
+    let mut values = defaults::<P::Parameters>();
+    own.iter().try_for_each(|block| apply(&mut values, block, all_nodes))?;
+    let reader = Reader { program: P::NAME, full_name, role: P::ROLE, values: &values, all_nodes };
+    let mut warnings = reader.check(blocks)?;
+    warnings.extend(repeats(&own, &values));
+
     let (services, _changes) =
         node.make_derived_parameter_handler(Arc::new(Mutex::new(ReadOnly(values.clone()))))?;
     runtime.spawn(services);
     let use_sim_time = values.remove(USE_SIM_TIME) == Some(true.into());
     let parameters = serde_path_to_error::deserialize(Value::Object(values))
         .map_err(|error| anyhow!("bad parameter {}: {}", error.path(), error.inner()))?;
-    Ok((parameters, use_sim_time))
+    Ok(Declared { parameters, use_sim_time, warnings })
 }
 
 fn apply(
     values: &mut Map<String, Value>,
-    given: Given,
+    block: &Block,
     all_nodes: &[NodeInfo],
 ) -> anyhow::Result<()> {
-    let Given { name, value, file, is_shared } = given;
-    let place = file.map(|file| format!(" in {file}")).unwrap_or_default();
-    let Some(current) = values.get_mut(&name) else {
-        if is_shared && all_nodes.iter().any(|node| node.parameters.contains_key(&name)) {
-            return Ok(());
+    let place = block.file.as_ref().map(|file| format!(" in {file}")).unwrap_or_default();
+    for (name, value) in &block.parameters {
+        let Some(current) = values.get_mut(name) else {
+            if block.is_shared() && all_nodes.iter().any(|node| node.has(name)) {
+                continue;
+            }
+            let known = values.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
+            bail!("unknown parameter {name}{place}; this node has: {known}");
+        };
+        // An XML launch file cannot leave a parameter out, so an empty one counts as not given.
+        if value != "" {
+            *current = convert(value, current)
+                .map_err(|kind| anyhow!("bad parameter {name}{place}: {value} is not {kind}"))?;
         }
-        let known = values.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
-        bail!("unknown parameter {name}{place}; this node has: {known}");
-    };
-    // An XML launch file cannot leave a parameter out, so an empty one counts as not given.
-    if value != "" {
-        *current = convert(&value, current)
-            .map_err(|kind| anyhow!("bad parameter {name}{place}: {value} is not {kind}"))?;
     }
     Ok(())
 }
 
+/// A warning for each of `values` that a file sets in two ways under the same key.
+fn repeats(blocks: &[&Block], values: &Map<String, Value>) -> Vec<String> {
+    let (mut seen, mut warnings) = (HashMap::new(), Vec::new());
+    for Block { pattern, parameters, file } in blocks {
+        let Some(file) = file else { continue };
+        for (name, value) in parameters.iter().filter(|(name, _)| values.contains_key(name)) {
+            if let Some(old) = seen.insert((file, pattern, name), value).filter(|&old| old != value)
+            {
+                warnings.push(format!("{file} sets {name} twice: {value} replaces {old}"));
+            }
+        }
+    }
+    warnings
+}
+
 /// `value` as the type of `like`, or the name of that type.
-fn convert(value: &Value, like: &Value) -> Result<Value, &'static str> {
+pub(super) fn convert(value: &Value, like: &Value) -> Result<Value, &'static str> {
     let text = match value {
         Value::String(text) => Some(text.clone()),
         Value::Bool(_) | Value::Number(_) => Some(value.to_string()),

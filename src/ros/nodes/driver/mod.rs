@@ -20,7 +20,7 @@ use super::watchdog::REMEMBERED_STOP;
 use crate::protocol::{Action, Message, Topic};
 use crate::robot::driving::{Driver, Input, Output, Settings};
 use crate::ros::base_topics::{self, NEWEST, VelocityOutlet};
-use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Program, Ready};
+use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Program, Ready, Role};
 use crate::ros::topics::Topics;
 
 #[derive(Serialize, Deserialize)]
@@ -69,6 +69,7 @@ pub(super) struct DriverNode {
 impl Program for DriverNode {
     const NAME: &str = "driver_node";
     const ABOUT: &str = "Carries out one robot's commands: odometry in, velocities out.";
+    const ROLE: Role = Role::DrivesABase;
     type Parameters = Parameters;
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {

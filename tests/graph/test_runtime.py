@@ -1,0 +1,91 @@
+"""What every node has: parameter files, /rosout, and subscriptions that hear any publisher."""
+
+import pytest
+from harness import LATCHED, RELIABLE, wait_for
+from rcl_interfaces.msg import Log
+from rcl_interfaces.srv import GetParameters
+from rclpy.event_handler import PublisherEventCallbacks
+from womper.msg import Board, Status
+
+BOARD = Board(episode=7, game=Board.HOT_SPOT, rows=[".GR.", "....", "....", "...."])
+
+
+def start_with_file(graph, text):
+    (graph.folder / "robot.yaml").write_text(text)
+    return graph.start("driver_node", "--params-file", graph.folder / "robot.yaml")
+
+
+@pytest.mark.parametrize("key", ["womper_driver", "/driver_node"])
+def test_a_file_that_misses_the_driver_is_refused(graph, key):
+    driver = start_with_file(graph, f"{key}:\n  ros__parameters:\n    tile_size: 0.8\n")
+
+    assert driver.wait() == 2
+    assert f'robot.yaml sets tile_size to 0.8 under "{key}"' in driver.output
+
+
+def test_both_blocks_of_a_repeated_key_count(graph):
+    driver = start_with_file(
+        graph,
+        "/**:\n  ros__parameters: {tile_size: 0.8, max_linear_speed: 0.3}\n"
+        "/**:\n  ros__parameters: {max_linear_speed: 0.1}\n"
+        "amcl:\n  ros__parameters: {base_frame: foot, alpha1: 0.2, alpha2: 0.2}\n",
+    )
+
+    names = ["tile_size", "max_linear_speed"]
+    values = graph.call(GetParameters, "driver_node/get_parameters", names=names).values
+
+    assert [value.double_value for value in values] == [0.8, 0.1]
+    assert "sets max_linear_speed twice: 0.1 replaces 0.3" in driver.output
+
+
+def test_the_log_level_applies_to_rosout(graph):
+    entries = graph.listen(Log, "/rosout", LATCHED)
+    # The repeat is a warning, and "recording to" is information.
+    (graph.folder / "f.yaml").write_text("/**:\n  ros__parameters: {bag: a, bag: b}\n")
+    bag = graph.folder / "bag"
+    options = ["--params-file", graph.folder / "f.yaml", "--log-level", "warn"]
+    quiet = graph.start("recorder_node", *options, bag=bag)
+    name = f"{graph.namespace[1:]}.recorder_node"
+    entries.first(name=name, level=30)
+    wait_for(bag.exists, "the bag")
+
+    assert quiet.stop() == 0
+    assert {entry.level for entry in entries.having(name=name)} == {30}
+
+
+def test_rosout_can_be_switched_off(graph):
+    statuses = graph.listen(Status, "status", LATCHED)
+    graph.start("agent_node", "--disable-rosout-logs")
+    statuses.first()
+
+    def topics():
+        if graph.has_node("agent_node"):
+            found = graph.node.get_publisher_names_and_types_by_node("agent_node", graph.namespace)
+            return [name for name, _ in found]
+        return []
+
+    wait_for(lambda: f"{graph.namespace}/status" in topics(), "the agent's topics")
+    assert "/rosout" not in topics()
+
+
+def test_a_plain_publisher_gets_no_warning_of_incompatible_qos(graph):
+    warnings = []
+    callbacks = PublisherEventCallbacks(incompatible_qos=warnings.append)
+    boards = graph.node.create_publisher(Board, "board", RELIABLE, event_callbacks=callbacks)
+    statuses = graph.listen(Status, "status", LATCHED)
+    graph.start("agent_node")
+
+    statuses.first(lambda: boards.publish(BOARD), episode=7)
+
+    assert graph.node.count_subscribers("board") == boards.get_subscription_count()
+    assert warnings == []
+
+
+@pytest.mark.parametrize("remaps", [[], ["-r", "board:=puzzle"]])
+def test_a_board_that_was_latched_before_the_agent_started_is_heard(graph, remaps):
+    graph.publisher(Board, "puzzle" if remaps else "board", LATCHED).publish(BOARD)
+    statuses = graph.listen(Status, "status", LATCHED)
+
+    graph.start("agent_node", *remaps)
+
+    assert statuses.first(episode=7).state == Status.PLAYING
