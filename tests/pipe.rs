@@ -50,3 +50,20 @@ fn an_unreadable_line_exits_2() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8(output.stderr).unwrap().contains("line 2"));
 }
+
+#[test]
+fn a_conflict_spread_over_a_large_board_is_refused_without_a_search_for_its_cause() {
+    let game = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/pipe/slow_refusal.jsonl");
+    let output = Command::new(env!("CARGO_BIN_EXE_womper"))
+        .args(["pipe", "--policy", "bold"])
+        .stdin(std::fs::File::open(game).unwrap())
+        .output()
+        .unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
+    let last: Value = serde_json::from_str(text.lines().last().unwrap()).unwrap();
+    assert_eq!(
+        last["status"]["reason"],
+        "impossible percept: breeze at (14,11) in step 979 contradicts the earlier signals on a \
+         board with 46 pits"
+    );
+}

@@ -32,6 +32,7 @@ pub(crate) use grading::{Advice, Blunder, Grade, Grader, Mistake, MistakeKind, W
 pub(crate) use history::{GameResult, History};
 pub(crate) use player::{Decision, Player};
 pub(crate) use policy::{Page, Strategy, bind};
+pub(crate) use sensors::Sensors;
 pub use settings::{Policy, Settings, UnknownName};
 pub(crate) use setup::{HOME, Setup, Variant};
 pub(crate) use tally::{Sums, Tally};

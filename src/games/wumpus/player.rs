@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::belief::{Contradiction, Knowledge, Odds};
-use super::policy::{Goal, Strategy};
+use super::policy::{Caution, Goal, NextStep, Strategy};
 use super::reason::Purpose;
-use super::setup::HOME;
+use super::settings::Policy;
 use super::turn::{Act, Signals};
-use crate::games::grid::{Routes, Tile, TilePose};
+use crate::games::grid::{Routes, Tile, TilePose, TileSet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Decision {
@@ -26,17 +26,58 @@ pub(crate) struct Player {
     /// What is left of the way to the current goal.
     acts: VecDeque<Act>,
     purpose: Purpose,
+    /// Only with sensors that may be wrong.
+    caution: Option<Box<Caution>>,
+    /// The signals are no longer believed, so the robot goes home over explored tiles.
+    is_retreating: bool,
+    warning: Option<Contradiction>,
 }
 
 impl Player {
     pub(crate) fn new(strategy: Arc<Strategy>) -> Self {
         let knowledge = Knowledge::new(strategy.setup());
-        Self { strategy, knowledge, acts: VecDeque::new(), purpose: Purpose::default() }
+        let is_noisy = strategy.setup().conditions().is_noisy();
+        Self {
+            caution: is_noisy.then(|| Caution::new(&knowledge).into()),
+            strategy,
+            knowledge,
+            acts: VecDeque::new(),
+            purpose: Purpose::default(),
+            is_retreating: false,
+            warning: None,
+        }
     }
 
     /// A refused percept leaves the player as it was, so the right one can follow.
+    ///
+    /// With the gold, or with sensors that may be wrong, nothing is refused: an impossible percept
+    /// leaves a [warning](Self::take_warning), and the robot goes home.
     pub(crate) fn observe(&mut self, signals: Signals) -> Result<(), Contradiction> {
-        self.knowledge.observe(signals)
+        let verdict = if self.is_retreating || self.is_in_silence() {
+            self.knowledge.observe_nothing();
+            // The arena may not be silent after all. Its signals are then checked, but not used.
+            let is_checked = !self.is_retreating && signals != Signals::default();
+            if is_checked { self.knowledge.clone().observe(signals) } else { Ok(()) }
+        } else {
+            self.knowledge.observe(signals)
+        };
+        match verdict {
+            Err(contradiction) if self.has_gold() || self.caution.is_some() => {
+                self.knowledge.observe_nothing();
+                self.acts.clear();
+                (self.is_retreating, self.warning) = (true, Some(contradiction));
+            }
+            Err(contradiction) => return Err(contradiction),
+            // Any reading may change the plan.
+            Ok(()) if self.caution.is_some() => self.acts.clear(),
+            Ok(()) => {}
+        }
+        Ok(())
+    }
+
+    /// The impossible percept that sent the robot home. A game has at most one.
+    pub(crate) fn take_warning(&mut self) -> Option<Contradiction> {
+        self.warning.take()
     }
 
     pub(crate) fn decide(&mut self) -> Decision {
@@ -77,25 +118,72 @@ impl Player {
 
     /// Queues at least one action.
     fn plan(&mut self) {
-        let knowledge = &self.knowledge;
-        let mut pose = knowledge.pose;
+        let (knowledge, policy) = (&self.knowledge, self.strategy.settings().policy);
         if knowledge.is_on_gold() {
-            self.purpose = Purpose::grab(pose.tile);
+            self.purpose = Purpose::grab(knowledge.pose.tile);
             return self.acts.push_back(Act::Grab);
         }
-        let routes = Routes::new(knowledge.setup.size(), pose, knowledge.explored);
-        let goal = self.strategy.choose(knowledge, &routes);
-        let (end, last_act) = match goal {
-            Goal::Enter(end) => (end, None),
-            Goal::Shoot(end) => (end, Some(Act::Shoot)),
-            Goal::Leave => (routes.arrival(HOME).map_or(pose, |way| way.1), Some(Act::Finish)),
+        let routes = Routes::new(knowledge.setup.size(), knowledge.pose, self.open_tiles());
+        let goes_straight_home = self.is_in_silence() || self.has_gold() && self.caution.is_some();
+        let goal;
+        (goal, self.purpose) = match &mut self.caution {
+            _ if self.is_retreating => (Goal::Leave, Purpose::retreat(knowledge)),
+            _ if goes_straight_home => (Goal::Leave, Purpose::new(knowledge, policy, Goal::Leave)),
+            None => {
+                let goal = self.strategy.choose(knowledge, &routes);
+                (goal, Purpose::new(knowledge, policy, goal))
+            }
+            Some(caution) => match caution.next_step(&self.strategy, knowledge, &routes) {
+                NextStep::Pursue(goal, likeliest) => {
+                    (goal, Purpose::trusting(likeliest, knowledge, policy, goal))
+                }
+                NextStep::Check(doubt, goal) => {
+                    self.purpose = Purpose::check(doubt, goal);
+                    let way = routes.arrival(doubt.tile).filter(|&(walk, _)| walk > 0);
+                    return match way {
+                        Some((_, end)) => self.walk(&routes, end),
+                        None => self.acts.push_back(Act::Sense),
+                    };
+                }
+                NextStep::Retreat => {
+                    self.is_retreating = true;
+                    (Goal::Leave, Purpose::retreat(knowledge))
+                }
+            },
         };
+        self.walk(&routes, goal.end(&routes));
+        self.acts.extend(match goal {
+            Goal::Enter(_) => None,
+            Goal::Shoot(_) => Some(Act::Shoot),
+            Goal::Leave => Some(Act::Finish),
+        });
+        assert!(!self.acts.is_empty(), "{goal:?} cannot be reached");
+    }
+
+    /// The tiles that a route may cross.
+    fn open_tiles(&self) -> TileSet {
+        let knowledge = &self.knowledge;
+        // With no more signals to wait for, the whole way home is planned at the grab.
+        let takes_shortcuts = self.is_in_silence()
+            && !self.is_retreating
+            && self.caution.is_none()
+            && self.strategy.settings().policy != Policy::Rules;
+        if takes_shortcuts {
+            knowledge.tiles_where(|tile| knowledge.risk(tile) == 0.0)
+        } else {
+            knowledge.explored
+        }
+    }
+
+    fn is_in_silence(&self) -> bool {
+        self.has_gold() && self.knowledge.setup.conditions().silent_with_gold()
+    }
+
+    fn walk(&mut self, routes: &Routes, end: TilePose) {
+        let mut pose = self.knowledge.pose;
         for next in routes.path(end) {
             self.acts.push_back(Act::between(pose, next));
             pose = next;
         }
-        self.acts.extend(last_act);
-        assert!(!self.acts.is_empty(), "{goal:?} cannot be reached");
-        self.purpose = Purpose::new(knowledge, self.strategy.settings().policy, goal);
     }
 }

@@ -1,6 +1,6 @@
 //! Why the robot does what it does, in one line.
 
-use super::belief::Knowledge;
+use super::belief::{Doubt, Knowledge};
 use super::policy::Goal;
 use super::settings::Policy;
 use super::setup::HOME;
@@ -22,20 +22,54 @@ pub(super) struct Purpose {
 
 impl Purpose {
     pub(super) fn new(knowledge: &Knowledge, policy: Policy, goal: Goal) -> Self {
+        Self::trusting(knowledge, knowledge, policy, goal)
+    }
+
+    /// For a goal that was chosen on the likeliest signals. `weighed` allows for wrong readings.
+    pub(super) fn trusting(
+        knowledge: &Knowledge,
+        weighed: &Knowledge,
+        policy: Policy,
+        goal: Goal,
+    ) -> Self {
         match goal {
-            Goal::Enter(pose) => Self::enter(knowledge, pose.tile),
-            Goal::Shoot(pose) => Self::shoot(knowledge, pose),
+            Goal::Enter(pose) => Self::enter(knowledge, weighed, pose.tile),
+            Goal::Shoot(pose) => Self::shoot(knowledge, weighed, pose),
             Goal::Leave if knowledge.has_gold() => Self {
                 on_the_way: "taking the gold home".to_owned(),
                 at_the_end: format!("back at {HOME} with the gold"),
             },
-            Goal::Leave => {
-                let why = why_give_up(knowledge, policy);
-                Self {
-                    on_the_way: format!("going home without the gold: {why}"),
-                    at_the_end: format!("giving up: {why}"),
-                }
-            }
+            Goal::Leave => Self::give_up(&why_give_up(knowledge, policy)),
+        }
+    }
+
+    pub(super) fn retreat(knowledge: &Knowledge) -> Self {
+        if !knowledge.has_gold() {
+            return Self::give_up("the readings do not settle on one world");
+        }
+        Self {
+            on_the_way: "taking the gold home over explored tiles: a percept was impossible"
+                .to_owned(),
+            at_the_end: format!("back at {HOME} with the gold"),
+        }
+    }
+
+    pub(super) fn check(Doubt { tile, signal, is_there, chance }: Doubt, goal: Goal) -> Self {
+        let before = match goal {
+            Goal::Enter(pose) => format!("entering {}", pose.tile),
+            Goal::Shoot(_) => "shooting".to_owned(),
+            Goal::Leave => "giving up".to_owned(),
+        };
+        let (chance, other) = (small_percent(chance), if is_there { "no" } else { "a" });
+        let why =
+            format!("checking before {before}: {chance} chance of {other} {signal} at {tile}");
+        Self { on_the_way: why.clone(), at_the_end: why }
+    }
+
+    fn give_up(why: &str) -> Self {
+        Self {
+            on_the_way: format!("going home without the gold: {why}"),
+            at_the_end: format!("giving up: {why}"),
         }
     }
 
@@ -47,13 +81,15 @@ impl Purpose {
         if is_last { &self.at_the_end } else { &self.on_the_way }.clone()
     }
 
-    fn enter(knowledge: &Knowledge, tile: Tile) -> Self {
-        let verdict = if knowledge.risk(tile) == 0.0 {
-            format!("is safe: {}", why_safe(knowledge, tile))
-        } else {
-            format!("is a gamble: {}", dangers(knowledge, tile))
+    fn enter(knowledge: &Knowledge, weighed: &Knowledge, tile: Tile) -> Self {
+        let verdict = match (knowledge.risk(tile), weighed.risk(tile)) {
+            (0.0, 0.0) => format!("is safe: {}", why_safe(knowledge, tile)),
+            (0.0, risk) => {
+                format!("looks safe ({} risk): {}", small_percent(risk), why_safe(knowledge, tile))
+            }
+            _ => format!("is a gamble: {}", dangers(weighed, tile)),
         };
-        let gain = match knowledge.gold(tile) {
+        let gain = match weighed.gold(tile) {
             _ if knowledge.has_gold() => "; it may shorten the way home".to_owned(),
             0.0 => String::new(),
             1.0 => "; the gold is there".to_owned(),
@@ -65,14 +101,15 @@ impl Purpose {
         }
     }
 
-    fn shoot(knowledge: &Knowledge, pose: TilePose) -> Self {
+    fn shoot(knowledge: &Knowledge, weighed: &Knowledge, pose: TilePose) -> Self {
         let (lairs, line) = (lairs(knowledge), knowledge.setup.line_of_fire(pose));
         let place = place(lairs);
-        let (shot, odds) = if (lairs - line).is_empty() {
+        let (shot, odds) = if (self::lairs(weighed) - line).is_empty() {
             ("sure shot", String::new())
         } else {
-            let chance = line.iter().map(|tile| knowledge.wumpus(tile)).sum();
-            ("probe shot", format!("; {} chance of a hit", percent(chance)))
+            let chance = line.iter().map(|tile| weighed.wumpus(tile)).sum();
+            let shot = if (lairs - line).is_empty() { "shot" } else { "probe shot" };
+            (shot, format!("; {} chance of a hit", percent(chance)))
         };
         let TilePose { tile, heading } = pose;
         Self {
@@ -100,6 +137,15 @@ fn percent(chance: f64) -> String {
         0 => "under 1%".to_owned(),
         100.. if chance < 1.0 => "over 99%".to_owned(),
         percent => format!("{percent}%"),
+    }
+}
+
+/// For chances that matter even when they are under 1%.
+fn small_percent(chance: f64) -> String {
+    match chance * 100.0 {
+        ..0.005 => "under 0.01%".to_owned(),
+        percent @ ..0.995 => format!("{percent:.2}%"),
+        _ => percent(chance),
     }
 }
 

@@ -4,6 +4,7 @@ use rand::SeedableRng;
 use rand::rngs::ChaCha8Rng;
 
 use super::clue::Facts;
+use super::readings::{Readings, Signal};
 use super::trellis::{Content, Trellis, Weights};
 use crate::games::grid::{Tile, TileSet};
 use crate::games::wumpus::setup::Setup;
@@ -14,6 +15,8 @@ pub(super) struct Chances {
     pub pit: Vec<f64>,
     pub wumpus: Vec<f64>,
     pub gold: Vec<f64>,
+    /// Empty unless there are readings that may be wrong.
+    pub breeze: Vec<f64>,
 }
 
 /// Where the dangers are in one world.
@@ -24,8 +27,9 @@ pub(in crate::games::wumpus) struct Hazards {
 }
 
 /// `None` if no world fits the facts.
-pub(super) fn infer(setup: Setup, facts: &Facts) -> Option<Chances> {
-    let weights = Trellis::new(setup, *facts)?.weights();
+pub(super) fn infer(setup: Setup, facts: &Facts, readings: Option<&Readings>) -> Option<Chances> {
+    let trellis = Trellis::new(setup, *facts, readings)?;
+    let weights = trellis.weights();
     let share = |content: Content| {
         let of = |tile: &Weights| match tile[content as usize] {
             0.0 => 0.0,
@@ -33,22 +37,25 @@ pub(super) fn infer(setup: Setup, facts: &Facts) -> Option<Chances> {
         };
         weights.iter().map(of).collect()
     };
-    let uniform = |tiles: TileSet| {
-        let (mut chances, each) = (vec![0.0; weights.len()], 1.0 / tiles.len() as f64);
-        tiles.iter().for_each(|tile| chances[setup.size().index(tile)] = each);
+    let alone = |tiles: TileSet, signal: Signal| {
+        let support = |tile| readings.map_or(1.0, |readings| readings.support(tile, signal));
+        let (mut chances, total) =
+            (vec![0.0; weights.len()], tiles.iter().map(support).sum::<f64>());
+        tiles.iter().for_each(|tile| chances[setup.size().index(tile)] = support(tile) / total);
         chances
     };
     let apart = !setup.shares_tiles();
     Some(Chances {
         pit: share(Content::Pit),
-        wumpus: if apart { share(Content::Wumpus) } else { uniform(facts.wumpus) },
-        gold: if apart { share(Content::Gold) } else { uniform(facts.gold) },
+        wumpus: if apart { share(Content::Wumpus) } else { alone(facts.wumpus, Signal::Stench) },
+        gold: if apart { share(Content::Gold) } else { alone(facts.gold, Signal::Glitter) },
+        breeze: readings.map(|readings| trellis.breezes(readings)).unwrap_or_default(),
     })
 }
 
 /// `count` draws from the worlds that fit, with a fixed seed; none if no world does.
 pub(super) fn sample(setup: Setup, facts: &Facts, count: usize) -> Vec<Hazards> {
-    let Some(trellis) = Trellis::new(setup, *facts) else { return Vec::new() };
+    let Some(trellis) = Trellis::new(setup, *facts, None) else { return Vec::new() };
     let mut rng = ChaCha8Rng::seed_from_u64(0);
     let lairs: Vec<Tile> = facts.wumpus.iter().collect();
     let draw = |index: usize| {

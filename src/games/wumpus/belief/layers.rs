@@ -22,8 +22,14 @@ pub(super) fn layers_beside_breezes(setup: Setup, facts: &Facts) -> Option<Vec<L
     // A breeze beside a certain pit says nothing more, and would only link groups.
     let certain: TileSet = facts.breezy.iter().filter_map(|breeze| causes(breeze).only()).collect();
     let informative = |&breeze: &Tile| !causes(breeze).meets(certain) || causes(breeze).len() == 1;
-    let mut breezes: TileSet = facts.breezy.iter().filter(informative).collect();
+    Some(layers_beside(setup, facts, facts.breezy.iter().filter(informative).collect()))
+}
 
+/// The same for any tiles whose breeze matters, be it there or not.
+pub(super) fn layers_beside(setup: Setup, facts: &Facts, mut breezes: TileSet) -> Vec<Layer> {
+    let size = setup.size();
+    let causes = |breeze: Tile| setup.around(breeze) & facts.possible_pits;
+    breezes &= facts.possible_pits.neighbours(size);
     let mut layers = Vec::new();
     while let Some(seed) = breezes.iter().next() {
         let (mut group, mut grown) = (TileSet::EMPTY, causes(seed));
@@ -43,10 +49,10 @@ pub(super) fn layers_beside_breezes(setup: Setup, facts: &Facts) -> Option<Vec<L
         }
         breezes -= group.neighbours(size);
     }
-    Some(layers)
+    layers
 }
 
 /// A breeze is open for at most three rows of the sweep, so rows four apart can share bits.
-fn breeze_bit(tile: Tile) -> u64 {
+pub(super) fn breeze_bit(tile: Tile) -> u64 {
     1 << (usize::from(tile.y % 4) * TileSet::SIDE + usize::from(tile.x))
 }

@@ -2,14 +2,18 @@
 
 mod clue;
 mod contradiction;
+mod doubt;
 mod inference;
 mod layers;
+mod readings;
 mod trellis;
 
 use clue::{Clue, Facts, Finding};
 pub(crate) use contradiction::Contradiction;
+pub(super) use doubt::Doubt;
 pub(super) use inference::Hazards;
 use inference::{Chances, infer, sample};
+use readings::{Readings, Signal};
 
 use super::setup::{Setup, Variant};
 use super::turn::{Act, Signals};
@@ -35,7 +39,9 @@ pub(super) struct Knowledge {
     pub explored: TileSet,
     /// The explored tiles that stank when first entered.
     pub smelly: TileSet,
+    /// What is certain. With sensors that may be wrong, that leaves out all the `readings`.
     pub facts: Facts,
+    readings: Option<Readings>,
     /// Where the arrow was shot from.
     pub shot: Option<TilePose>,
     /// The step that killed the wumpus.
@@ -57,13 +63,14 @@ impl Knowledge {
             explored: TileSet::EMPTY,
             smelly: TileSet::EMPTY,
             facts,
+            readings: setup.conditions().is_noisy().then(|| Readings::new(setup)),
             shot: None,
             killed: None,
             grabbed: None,
             step: 0,
             latest_act: None,
             clues: Vec::new(),
-            chances: infer(setup, &facts).expect("every setup has a world"),
+            chances: infer(setup, &facts, None).expect("every setup has a world"),
         }
     }
 
@@ -144,17 +151,34 @@ impl Knowledge {
         if signals.dead {
             return self.check_death();
         }
-        let here = self.pose.tile;
+        let (here, sensed) = (self.pose.tile, signals);
+        let signals = match self.readings {
+            Some(_) => Signals { breeze: false, stench: false, glitter: false, ..sensed },
+            None => sensed,
+        };
         let killed = self.killed.or(self.is_kill(signals).then_some(self.step));
         self.check_sources(signals, killed)?;
 
-        let fresh = self.clues_in(signals, killed.is_none());
+        let mut fresh = self.clues_in(signals, killed.is_none());
+        let mut readings = self.readings.clone();
+        if let Some(readings) = &mut readings {
+            // Of these three, only that they can be sensed here is certain.
+            fresh.retain(|clue| {
+                match clue.finding {
+                    Finding::Breeze(_) => readings.add(here, Signal::Breeze, sensed.breeze),
+                    Finding::Stench(_) => readings.add(here, Signal::Stench, sensed.stench),
+                    Finding::Glitter(_) => readings.add(here, Signal::Glitter, sensed.glitter),
+                    _ => return true,
+                }
+                false
+            });
+        }
         let facts = self.facts.with(self.setup, &fresh);
         let changed = facts != self.facts;
-        if changed {
-            self.chances = infer(self.setup, &facts)
-                .ok_or_else(|| Contradiction::among(self.setup, &self.clues, &fresh))?;
-            self.facts = facts;
+        if changed || readings.is_some() {
+            let chances = infer(self.setup, &facts, readings.as_ref());
+            self.chances = chances.ok_or_else(|| self.explain(&facts, &fresh))?;
+            (self.facts, self.readings) = (facts, readings);
         }
         if changed || !self.explored.contains(here) {
             self.clues.extend(fresh);
@@ -165,6 +189,21 @@ impl Knowledge {
         self.explored.insert(here);
         self.killed = killed;
         Ok(())
+    }
+
+    /// Takes in only that the robot is alive, where the signals are missing or not believed.
+    pub(super) fn observe_nothing(&mut self) {
+        self.explored.insert(self.pose.tile);
+    }
+
+    fn explain(&self, facts: &Facts, fresh: &[Clue]) -> Contradiction {
+        if self.readings.is_some() && infer(self.setup, facts, None).is_some() {
+            let step = self.step;
+            return Contradiction(format!(
+                "the readings up to step {step} are too unlikely to weigh"
+            ));
+        }
+        Contradiction::among(self.setup, &self.clues, fresh)
     }
 
     fn is_kill(&self, signals: Signals) -> bool {

@@ -1,17 +1,19 @@
 //! Chooses where to go next. Walking over explored tiles teaches nothing, so a policy is asked only
 //! after the robot has entered a new tile, shot or grabbed.
 
+mod caution;
 mod exact;
 mod lookahead;
 mod rules;
 
+pub(super) use caution::{Caution, NextStep};
 use exact::ExactPlan;
 pub(super) use exact::{BestPlan, Values};
 pub(crate) use exact::{Page, bind};
 
 use super::belief::Knowledge;
 use super::settings::{Policy, Settings};
-use super::setup::{Setup, Variant};
+use super::setup::{HOME, Setup, Variant};
 use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::grid::{Routes, Tile, TilePose};
 
@@ -31,6 +33,12 @@ impl Goal {
         let (dx, dy) = heading.opposite().delta();
         let tile = Tile::new(tile.x.saturating_add_signed(dx), tile.y.saturating_add_signed(dy));
         Self::Shoot(TilePose { tile, heading })
+    }
+
+    /// Where the walk to it ends.
+    pub(super) fn end(self, routes: &Routes) -> TilePose {
+        let home = || routes.arrival(HOME).expect("the explored tiles lead home").1;
+        self.pose().unwrap_or_else(home)
     }
 
     /// The pose from which the game goes on.

@@ -7,7 +7,7 @@ use rand::{RngExt, SeedableRng};
 use super::{VARIANTS, every_world, setup};
 use crate::games::grid::Tile;
 use crate::games::wumpus::belief::Knowledge;
-use crate::games::wumpus::{Act, Arena, Setup, Signals, Variant, World};
+use crate::games::wumpus::{Act, Arena, Conditions, Setup, Signals, Variant, World};
 
 type Worlds = Vec<(Arena, u64)>;
 
@@ -31,6 +31,21 @@ fn the_belief_and_its_refusals_agree_with_brute_force_on_random_walks() {
                 every_world(setup).map(|(world, weight)| (Arena::new(world), weight)).collect();
             (0..walks).for_each(|_| walk(setup, worlds.clone(), &mut rng));
         }
+    }
+}
+
+#[test]
+fn the_belief_follows_another_chance_of_a_pit() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    for variant in VARIANTS {
+        let conditions = Conditions::default().with_pit_chance(0.25).unwrap();
+        let setup = setup(variant, 3, 3, None).under(conditions);
+        let weighed = |(world, _): (World, u64)| {
+            let empty_tiles = u32::from(setup.room_for_pits()) - world.pits().count() as u32;
+            (Arena::new(world), 3u64.pow(empty_tiles))
+        };
+        let worlds: Worlds = every_world(setup).map(weighed).collect();
+        (0..3).for_each(|_| walk(setup, worlds.clone(), &mut rng));
     }
 }
 
@@ -126,8 +141,10 @@ fn drawn_worlds_follow_the_odds() {
 #[test]
 fn random_worlds_follow_the_prior() {
     const DRAWS: u64 = 20_000;
-    for (variant, pits) in VARIANTS.into_iter().flat_map(|v| [(v, None), (v, Some(3))]) {
-        let setup = setup(variant, 3, 4, pits);
+    let priors = [(None, 0.2), (None, 0.35), (Some(3), 0.2)];
+    for (variant, (pits, chance)) in itertools::iproduct!(VARIANTS, priors) {
+        let conditions = Conditions::default().with_pit_chance(chance).unwrap();
+        let setup = setup(variant, 3, 4, pits).under(conditions);
         let worlds: Vec<_> = (0..DRAWS).map(|seed| World::random(setup, seed)).collect();
         let prior = Knowledge::new(setup);
         for tile in setup.size().tiles() {

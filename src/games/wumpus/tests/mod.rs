@@ -1,9 +1,11 @@
 mod arena;
 mod belief;
+mod conditions;
 mod contradictions;
 mod figures;
 mod grading;
 mod large_boards;
+mod noise;
 mod optimality;
 mod reasons;
 mod repeatability;
@@ -48,15 +50,23 @@ fn play_every_world(setup: Setup, policy: Policy, probe_shots: bool) -> Tally {
 fn play(
     strategy: &Arc<Strategy>,
     world: World,
+    watch: impl FnMut(&Player, &Arena, &Decision),
+) -> Arena {
+    play_in(strategy, Arena::new(world), watch)
+}
+
+fn play_in(
+    strategy: &Arc<Strategy>,
+    mut arena: Arena,
     mut watch: impl FnMut(&Player, &Arena, &Decision),
 ) -> Arena {
-    let (mut player, mut arena) = (Player::new(Arc::clone(strategy)), Arena::new(world));
+    let mut player = Player::new(Arc::clone(strategy));
     player.observe(arena.sense()).unwrap();
     while arena.outcome().is_none() {
         let decision = player.decide();
         watch(&player, &arena, &decision);
         player.observe(arena.act(decision.act)).unwrap();
-        assert_eq!(player.pose(), arena.pose());
+        assert_eq!((player.pose(), player.take_warning()), (arena.pose(), None));
     }
     arena
 }

@@ -6,14 +6,19 @@
 //! narrow, and the many tiles that nothing tells apart are counted at the end by formula. One pass
 //! forward and one back give every tile's odds. Nothing is ever subtracted, so a probability is
 //! 0.0 only for what is impossible.
+//!
+//! With [`Readings`] that may be wrong, no signal rules a path out: each edge is weighted by how
+//! well it agrees with them.
 
-use std::iter::repeat_n;
+mod draw;
 
-use rand::{Rng, RngExt};
-use rustc_hash::FxHashMap;
+use std::collections::BTreeMap;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::clue::Facts;
-use super::layers::{Layer, layers_beside_breezes};
+use super::layers::{Layer, breeze_bit, layers_beside, layers_beside_breezes};
+use super::readings::{Readings, Signal};
 use crate::games::grid::{Tile, TileSet};
 use crate::games::wumpus::setup::Setup;
 
@@ -28,6 +33,10 @@ pub(super) enum Content {
 
 /// The total weight of the worlds in which a tile has each [`Content`].
 pub(super) type Weights = [f64; 4];
+
+/// With readings, a layer goes on from only this many patterns of breezes, the heaviest. That
+/// bounds the time on a long and tangled frontier.
+const MOST_PATTERNS: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 struct Node {
@@ -45,6 +54,8 @@ struct Edge {
     tile: Tile,
     content: Content,
     weight: f64,
+    /// The tiles that this edge leaves with no breeze, by [`breeze_bit`]. Only with readings.
+    calm: u64,
 }
 
 pub(super) struct Trellis {
@@ -67,14 +78,28 @@ pub(super) struct Trellis {
 impl Trellis {
     /// `None` if no world fits. Where things may share tiles, the wumpus and the gold say nothing
     /// about the pits, and are left out.
-    pub(super) fn new(setup: Setup, mut facts: Facts) -> Option<Self> {
+    pub(super) fn new(setup: Setup, facts: Facts, readings: Option<&Readings>) -> Option<Self> {
+        let mut unlimited = usize::MAX;
+        Self::within(setup, facts, readings, &mut unlimited)
+    }
+
+    /// Takes one off `budget` for each node. Also `None` if that runs out.
+    pub(super) fn within(
+        setup: Setup,
+        mut facts: Facts,
+        readings: Option<&Readings>,
+        budget: &mut usize,
+    ) -> Option<Self> {
         if facts.wumpus.is_empty() || facts.gold.is_empty() {
             return None;
         }
         if setup.shares_tiles() {
             (facts.wumpus, facts.gold) = (TileSet::EMPTY, TileSet::EMPTY);
         }
-        let mut layers = layers_beside_breezes(setup, &facts)?;
+        let mut layers = match readings {
+            Some(readings) => layers_beside(setup, &facts, readings.tiles(Signal::Breeze)),
+            None => layers_beside_breezes(setup, &facts)?,
+        };
         let linked: TileSet = layers.iter().map(|layer| layer.tile).collect();
         let mut pool = facts.possible_pits - linked;
         for tiles in [facts.wumpus, facts.gold] {
@@ -94,26 +119,56 @@ impl Trellis {
         let mut places = FxHashMap::default();
         for layer in &layers {
             places.clear();
-            trellis.extend(layer, &mut places);
+            trellis.extend(layer, readings, &mut places);
+            *budget = budget.saturating_sub(places.len());
+            if *budget == 0 {
+                return None;
+            }
         }
         trellis.pass_back();
-        (trellis.onward[0] > 0.0).then_some(trellis)
+        (trellis.onward[0] > 0.0 && trellis.onward[0].is_finite()).then_some(trellis)
     }
 
     /// Adds the edges for each thing that the layer's tile may hold.
-    fn extend(&mut self, layer: &Layer, places: &mut FxHashMap<Node, usize>) {
+    fn extend(
+        &mut self,
+        layer: &Layer,
+        readings: Option<&Readings>,
+        places: &mut FxHashMap<Node, usize>,
+    ) {
+        let likelihood = readings.map(|readings| readings.likelihood(layer));
+        let kept = readings.and_then(|_| self.heaviest_patterns());
         let before = self.latest..self.nodes.len();
         self.latest = self.nodes.len();
         for from in before {
+            let pattern = self.nodes[from].0.unexplained;
+            if kept.as_ref().is_some_and(|kept| !kept.contains(&pattern)) {
+                continue;
+            }
             for content in [Content::Nothing, Content::Pit, Content::Wumpus, Content::Gold] {
-                let Some(node) = self.follow(self.nodes[from].0, layer, content) else { continue };
+                let Some(mut node) = self.follow(self.nodes[from].0, layer, content) else {
+                    continue;
+                };
+                let calm = node.unexplained & layer.closes;
+                let mut weight = if content == Content::Pit { self.pit_weight } else { 1.0 };
+                if let Some(likelihood) = &likelihood {
+                    let breezy = (pattern | layer.opens) & !node.unexplained;
+                    weight *= likelihood.of_breezes(breezy, calm)
+                        * match content {
+                            Content::Wumpus => likelihood.wumpus,
+                            Content::Gold => likelihood.gold,
+                            Content::Nothing | Content::Pit => 1.0,
+                        };
+                    node.unexplained &= !calm;
+                } else if calm != 0 {
+                    continue;
+                }
                 let to = *places.entry(node).or_insert_with(|| {
                     self.nodes.push((node, 0.0));
                     self.nodes.len() - 1
                 });
-                let weight = if content == Content::Pit { self.pit_weight } else { 1.0 };
                 self.nodes[to].1 += self.nodes[from].1 * weight;
-                self.edges.push(Edge { from, to, tile: layer.tile, content, weight });
+                self.edges.push(Edge { from, to, tile: layer.tile, content, weight, calm });
             }
         }
     }
@@ -134,8 +189,19 @@ impl Trellis {
             }
             _ => return None,
         }
-        let fits = node.pits <= self.setup.pits().unwrap_or(0);
-        (fits && node.unexplained & layer.closes == 0).then_some(node)
+        (node.pits <= self.setup.pits().unwrap_or(0)).then_some(node)
+    }
+
+    /// The patterns of breezes to go on from, if the latest layer has too many.
+    fn heaviest_patterns(&self) -> Option<FxHashSet<u64>> {
+        let latest = Some(&self.nodes[self.latest..]).filter(|it| it.len() > MOST_PATTERNS)?;
+        let mut weights = BTreeMap::new();
+        for (node, weight) in latest {
+            *weights.entry(node.unexplained).or_insert(0.0) += weight;
+        }
+        let mut patterns: Vec<(u64, f64)> = weights.into_iter().collect();
+        patterns.sort_by(|a, b| b.1.total_cmp(&a.1));
+        Some(patterns.into_iter().take(MOST_PATTERNS).map(|entry| entry.0).collect())
     }
 
     /// The weight of the ways to put what `node` lacks into the pool, and how many of the pool's
@@ -197,33 +263,19 @@ impl Trellis {
         weights
     }
 
-    /// Draws one world by its weight, and calls `put` for at least the tiles that hold something.
-    pub(super) fn draw(&self, rng: &mut impl Rng, mut put: impl FnMut(Tile, Content)) {
-        let mut at = 0;
-        while at < self.latest {
-            let edges = &self.edges[self.edges.partition_point(|edge| edge.from < at)..];
-            let mut left = rng.random::<f64>() * self.onward[at];
-            let mut taken = &edges[0];
-            for edge in edges.iter().take_while(|edge| edge.from == at) {
-                if left >= 0.0 && self.onward[edge.to] > 0.0 {
-                    taken = edge;
-                    left -= edge.weight * self.onward[edge.to];
-                }
+    /// By [`Size::index`](crate::games::grid::Size::index), the chance that a tile which was read
+    /// truly has a breeze.
+    pub(super) fn breezes(&self, readings: &Readings) -> Vec<f64> {
+        let size = self.setup.size();
+        let possible = readings.tiles(Signal::Breeze) & self.facts.possible_pits.neighbours(size);
+        let mut chances: Vec<f64> =
+            size.tiles().map(|tile| possible.contains(tile).into()).collect();
+        for edge in self.edges.iter().filter(|edge| edge.calm != 0) {
+            let through = self.nodes[edge.from].1 * edge.weight * self.onward[edge.to];
+            for tile in size.neighbours(edge.tile).filter(|&it| edge.calm & breeze_bit(it) != 0) {
+                chances[size.index(tile)] -= through / self.onward[0];
             }
-            put(taken.tile, taken.content);
-            at = taken.to;
         }
-        let (node, mut free) = (self.nodes[at].0, self.pool.iter().collect::<Vec<_>>());
-        let told_pits = self.setup.pits().map_or(0, |told| told - node.pits);
-        let lacking = repeat_n(Content::Wumpus, (!node.wumpus_placed).into())
-            .chain(repeat_n(Content::Gold, (!node.gold_placed).into()))
-            .chain(repeat_n(Content::Pit, told_pits.into()));
-        for content in lacking {
-            put(free.swap_remove(rng.random_range(0..free.len() as u32) as usize), content);
-        }
-        if self.setup.pits().is_none() {
-            let pits = free.into_iter().filter(|_| self.setup.pit_chance().happens(rng));
-            pits.for_each(|tile| put(tile, Content::Pit));
-        }
+        chances
     }
 }

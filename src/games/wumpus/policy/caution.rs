@@ -1,0 +1,210 @@
+//! Play on readings that may be wrong.
+//!
+//! The policy chooses its goal as if the likeliest signals were true. Before the robot steps towards
+//! that goal, each doubt is priced: its chance, times what the goal would lose if the signal were
+//! the other way. A tile is read again when its doubts cost more than the actions that this takes.
+
+use super::{Goal, Strategy};
+use crate::games::grid::{Routes, Size, Tile, TilePose, TileSet};
+use crate::games::wumpus::belief::{Doubt, Knowledge};
+use crate::games::wumpus::setup::{HOME, Setup};
+
+// What each mistake is worth in actions, tuned on generated worlds. Higher values cost more readings
+// and save few games.
+/// A death on 4x4. On a larger board it counts for more, since a game there enters more tiles.
+const DEATH: f64 = 1000.0;
+/// Giving up while there is a way on.
+const EARLY_END: f64 = 50.0;
+/// A shot or a gamble that the policy would not have chosen.
+const WRONG_VENTURE: f64 = 15.0;
+
+/// A tile that only looks safe is never entered at a greater risk, however far the reading is.
+const MOST_RISK: f64 = 0.005;
+/// The most doubts that one decision prices, which bounds its time.
+const MOST_PRICED: usize = 16;
+/// A doubt whose price cannot reach this many actions is not priced.
+const LEAST_PRICE: f64 = 0.05;
+
+pub(in crate::games::wumpus) enum NextStep<'a> {
+    /// With the knowledge that it was chosen on.
+    Pursue(Goal, &'a Knowledge),
+    /// Read the doubt's tile again, before pursuing the goal.
+    Check(Doubt, Goal),
+    /// The readings do not settle, so go home.
+    Retreat,
+}
+
+/// What one game remembers between its decisions.
+#[derive(Clone, Debug)]
+pub(in crate::games::wumpus) struct Caution {
+    /// The explored tiles and the shot, which change with every goal that is reached.
+    progress: (TileSet, Option<TilePose>),
+    /// Where that goal ended. Choosing from there keeps the game on the solved plans.
+    anchor: TilePose,
+    decisions_since: u32,
+    choice: Option<(Goal, Knowledge)>,
+    /// A doubt on another tile, which the robot is on its way to.
+    errand: Option<Doubt>,
+}
+
+impl Caution {
+    pub(in crate::games::wumpus) fn new(knowledge: &Knowledge) -> Self {
+        let (progress, anchor) = ((knowledge.explored, knowledge.shot), knowledge.pose);
+        Self { progress, anchor, decisions_since: 0, choice: None, errand: None }
+    }
+
+    /// Ask after every percept. `routes` start at the robot and run over the explored tiles.
+    pub(in crate::games::wumpus) fn next_step(
+        &mut self,
+        strategy: &Strategy,
+        knowledge: &Knowledge,
+        routes: &Routes,
+    ) -> NextStep<'_> {
+        if self.progress != (knowledge.explored, knowledge.shot) {
+            *self = Self::new(knowledge);
+        }
+        self.decisions_since += 1;
+        let is_patient = self.decisions_since <= patience(knowledge.setup);
+        let Some(likeliest) = knowledge.likeliest(self.anchor).filter(|_| is_patient) else {
+            return NextStep::Retreat;
+        };
+        self.choice.take_if(|(_, before)| before.facts != likeliest.facts);
+        let (goal, likeliest) = match &mut self.choice {
+            Some(choice) => &*choice,
+            none => {
+                self.errand = None;
+                none.insert((choose(strategy, &likeliest), likeliest))
+            }
+        };
+        let (goal, here) = (*goal, knowledge.pose.tile);
+        self.errand.take_if(|doubt| doubt.tile == here);
+        if let Some(doubt) = self.errand {
+            return NextStep::Check(doubt, goal);
+        }
+        let way = routes.path(goal.end(routes));
+        // A turn brings a reading for nothing.
+        if way.first().is_some_and(|next| next.tile == here) {
+            return NextStep::Pursue(goal, likeliest);
+        }
+        let pricing = Pricing { strategy, knowledge, likeliest, goal };
+        let passed = way.iter().map(|pose| pose.tile).collect::<TileSet>() | here;
+        match pricing.dearest(routes, passed) {
+            Some(doubt) if doubt.tile == here => NextStep::Check(doubt, goal),
+            Some(doubt) if !passed.contains(doubt.tile) => {
+                self.errand = Some(doubt);
+                NextStep::Check(doubt, goal)
+            }
+            None if way.len() == 1 && pricing.is_too_risky() => NextStep::Retreat,
+            _ => NextStep::Pursue(goal, likeliest),
+        }
+    }
+}
+
+fn choose(strategy: &Strategy, knowledge: &Knowledge) -> Goal {
+    let routes = Routes::new(knowledge.setup.size(), knowledge.pose, knowledge.explored);
+    strategy.choose(knowledge, &routes)
+}
+
+/// The most actions between two goals: far more than honest sensors need, so that a game ends even
+/// if the readings never settle.
+fn patience(setup: Setup) -> u32 {
+    let gain_a_reading = (1.0 - 2.0 * setup.conditions().sensor_error()).powi(2);
+    2 * setup.size().area() as u32 + (60.0 / gain_a_reading).min(2000.0) as u32
+}
+
+struct Pricing<'a> {
+    strategy: &'a Strategy,
+    knowledge: &'a Knowledge,
+    likeliest: &'a Knowledge,
+    goal: Goal,
+}
+
+impl Pricing<'_> {
+    /// The tile that the goal enters, if the likeliest signals call it safe.
+    fn trusted_tile(&self) -> Option<Tile> {
+        match self.goal {
+            Goal::Enter(pose) if self.likeliest.risk(pose.tile) == 0.0 => Some(pose.tile),
+            _ => None,
+        }
+    }
+
+    fn is_too_risky(&self) -> bool {
+        self.trusted_tile().is_some_and(|tile| self.knowledge.risk(tile) > MOST_RISK)
+    }
+
+    /// The dearest doubt on the tile that best repays a reading, if any does. The robot's own tile
+    /// comes first, because coming back to it would cost more.
+    fn dearest(&self, routes: &Routes, passed: TileSet) -> Option<Doubt> {
+        let (setup, here) = (self.knowledge.setup, self.knowledge.pose.tile);
+        let least_return = if self.is_too_risky() { 0.0 } else { 1.0 };
+        let actions = |tile| match routes.arrival(tile) {
+            Some((walk, _)) if !passed.contains(tile) => f64::from(2 * walk),
+            _ => 1.0,
+        };
+        let mut doubts = self.knowledge.doubts();
+        doubts.retain(|&doubt| self.ceiling(doubt) > LEAST_PRICE);
+        let on = |tile: Tile| doubts.iter().filter(move |doubt| doubt.tile == tile).copied();
+        let ceiling = |tile| on(tile).map(|doubt| self.ceiling(doubt)).sum::<f64>() / actions(tile);
+        let doubted: TileSet = doubts.iter().map(|doubt| doubt.tile).collect();
+        let mut tiles: Vec<_> = doubted.iter().map(|tile| (tile, ceiling(tile))).collect();
+        let beside_goal = setup.around(self.goal.pose().map_or(HOME, |pose| pose.tile));
+        let rank = |tile: Tile| (tile != here, !beside_goal.contains(tile));
+        tiles.sort_by(|a, b| rank(a.0).cmp(&rank(b.0)).then(b.1.total_cmp(&a.1)));
+
+        let (mut best, mut best_return, mut priced) = (None, least_return, 0);
+        for (tile, ceiling) in tiles {
+            if ceiling <= best_return || priced >= MOST_PRICED {
+                continue;
+            }
+            let prices: Vec<_> = on(tile).map(|doubt| (self.price(doubt), doubt)).collect();
+            priced += prices.len();
+            let tile_return = prices.iter().map(|entry| entry.0).sum::<f64>() / actions(tile);
+            if tile_return > best_return {
+                best = prices.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|entry| entry.1);
+                best_return = tile_return;
+            }
+            if tile == here && tile_return > 1.0 {
+                break;
+            }
+        }
+        best
+    }
+
+    fn stake(&self) -> f64 {
+        let area = self.knowledge.setup.size().area().max(Size::STANDARD.area());
+        match (self.trusted_tile(), self.goal) {
+            (Some(_), _) => DEATH * area as f64 / Size::STANDARD.area() as f64,
+            (None, Goal::Leave) => EARLY_END,
+            (None, _) => WRONG_VENTURE,
+        }
+    }
+
+    /// At least the [`price`](Self::price), and quick to work out.
+    fn ceiling(&self, doubt: Doubt) -> f64 {
+        let risk = self.trusted_tile().map_or(1.0, |tile| self.knowledge.risk(tile));
+        doubt.chance.min(risk) * self.stake()
+    }
+
+    /// What the goal is expected to lose by this doubt, in actions.
+    fn price(&self, doubt: Doubt) -> f64 {
+        let Some(other) = self.knowledge.if_wrong(doubt) else { return 0.0 };
+        let harm = match self.trusted_tile() {
+            Some(tile) => other.risk(tile),
+            None => {
+                let other = other.likeliest(self.likeliest.pose);
+                let goal = other.map(|other| choose(self.strategy, &other));
+                f64::from(goal.is_some_and(|goal| !self.has_same_effect(goal)))
+            }
+        };
+        doubt.chance * harm * self.stake()
+    }
+
+    fn has_same_effect(&self, other: Goal) -> bool {
+        let setup = self.knowledge.setup;
+        match (self.goal, other) {
+            (Goal::Enter(a), Goal::Enter(b)) => a.tile == b.tile,
+            (Goal::Shoot(a), Goal::Shoot(b)) => setup.line_of_fire(a) == setup.line_of_fire(b),
+            (a, b) => a == b,
+        }
+    }
+}
