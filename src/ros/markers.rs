@@ -12,19 +12,25 @@ use super::runtime::{LATCHED, Node, Outlet};
 use crate::games::grid::{PoseInTiles, Tile};
 use crate::protocol::{Message, printable};
 use crate::view::shapes::{self, Form, Shape, on};
-use crate::view::{Frame, LiveSpectator};
+use crate::view::{Frame, LiveSpectator, Present};
 
 /// No eye follows more, and a game with no robot has thousands of steps a second.
 const PERIOD: Duration = Duration::from_millis(100);
 
 pub(super) struct Markers {
     spectator: LiveSpectator,
+    present: Present,
+    /// The latest step, with its robots where their commands put them.
+    frame: Option<Frame>,
+    /// What was last published, with its notice.
+    drawn: Option<(Frame, Option<String>)>,
     /// It has no time, which a viewer takes as "now": a latched message must not grow stale.
     header: Header,
     tile_size: f64,
     markers: Outlet<MarkerArray>,
     path: Outlet<Path>,
-    due: Instant,
+    started: Instant,
+    due: Duration,
 }
 
 impl Markers {
@@ -32,16 +38,21 @@ impl Markers {
         ensure!(tile_size > 0.0, "bad parameter tile_size: {tile_size} is not above 0");
         Ok(Self {
             spectator: LiveSpectator::new(None),
+            present: Present::default(),
+            frame: None,
+            drawn: None,
             header: Header { frame_id: printable(frame_id), ..Header::default() },
             tile_size,
             markers: node.advertise("markers", LATCHED)?,
             path: node.advertise("path", LATCHED)?,
-            due: Instant::now(),
+            started: Instant::now(),
+            due: Duration::ZERO,
         })
     }
 
     /// Only keeps the message, so it may be called where time is short.
     pub fn hear(&mut self, message: Message) {
+        self.present.hear(self.started.elapsed(), &message);
         self.spectator.hear(message);
     }
 
@@ -54,20 +65,29 @@ impl Markers {
 
     /// Publishes the latest state, if it is new and the last went out long enough ago.
     pub fn update(&mut self, node: &mut Node) {
-        if Instant::now() >= self.due
-            && let Some(frame) = self.spectator.latest()
-        {
-            node.publish(&self.markers, &self.marker_array(&frame));
-            node.publish(&self.path, &self.route(&frame));
-            self.due = Instant::now() + PERIOD;
+        let now = self.started.elapsed();
+        if now < self.due {
+            return;
         }
+        if let Some(frame) = self.spectator.latest() {
+            node.publish(&self.path, &self.route(&frame));
+            self.frame = Some(frame);
+        }
+        let Some(frame) = &self.frame else { return };
+        let picture = (self.present.measured(now, frame), self.present.notice());
+        if self.drawn.as_ref() != Some(&picture) {
+            node.publish(&self.markers, &self.marker_array(&picture.0, picture.1.as_deref()));
+            self.drawn = Some(picture);
+        }
+        self.due = self.started.elapsed() + PERIOD;
     }
 
     /// Each array stands alone: it starts by clearing what the one before drew.
-    fn marker_array(&self, frame: &Frame) -> MarkerArray {
+    fn marker_array(&self, frame: &Frame, notice: Option<&str>) -> MarkerArray {
         let header = self.header.clone();
         let clear = Marker { header, action: Marker::DELETEALL as i32, ..Marker::default() };
-        let drawn = (1..).zip(shapes::shapes(frame)).map(|(id, shape)| self.marker(id, shape));
+        let drawn =
+            (1..).zip(shapes::shapes(frame, notice)).map(|(id, shape)| self.marker(id, shape));
         MarkerArray { markers: std::iter::once(clear).chain(drawn).collect() }
     }
 

@@ -1,10 +1,14 @@
 //! What people see. A spectator turns a game's messages into [`Frame`]s, and every picture is
-//! drawn from those: the terminal's, the HTML report's and RViz's.
+//! drawn from those: the terminal's, the web pages' and RViz's.
 
 mod build_frame;
 mod frame;
 mod heard_game;
 mod html;
+#[cfg(feature = "ros")]
+pub(crate) mod live_page;
+#[cfg(feature = "ros")]
+mod present;
 pub(crate) mod report;
 #[cfg(feature = "ros")]
 pub(crate) mod shapes;
@@ -14,6 +18,8 @@ pub(crate) mod terminal;
 mod tests;
 
 pub(crate) use frame::Frame;
+#[cfg(feature = "ros")]
+pub(crate) use present::Present;
 pub(crate) use spectator::frames;
 #[cfg(feature = "ros")]
 pub(crate) use spectator::live::LiveSpectator;

@@ -14,6 +14,7 @@ const SAFE: Rgb = [1.0, 1.0, 1.0];
 const RISK: [Rgb; 2] = [[0.98, 0.86, 0.8], [0.45, 0.0, 0.05]];
 const GOAL: Rgb = [0.99, 0.85, 0.75];
 const ROUTE: Rgb = [0.04, 0.36, 0.68];
+const NOTICE: Rgb = [1.0, 0.75, 0.1];
 const BLACK: Rgb = [0.05, 0.05, 0.05];
 
 pub(crate) struct Shape {
@@ -23,7 +24,8 @@ pub(crate) struct Shape {
     pub place: PoseInTiles,
     /// Of its centre above the floor.
     pub height: f64,
-    /// Ahead, across and up. Text has only a height, and a line only the first, its width.
+    /// Ahead, across and up. Text has the width of a space and a letter's height, and a line
+    /// has only the first, its width.
     pub extent: [f64; 3],
     pub colour: Rgb,
 }
@@ -36,7 +38,8 @@ pub(crate) enum Form {
     Line(Vec<Tile>),
 }
 
-pub(crate) fn shapes(frame: &Frame) -> Vec<Shape> {
+/// `notice` says why the game does not move on.
+pub(crate) fn shapes(frame: &Frame, notice: Option<&str>) -> Vec<Shape> {
     let mut shapes = match &frame.scene {
         GameView::Cave(cave) => cave_floor(frame, cave),
         GameView::Fleet(_) => {
@@ -55,6 +58,8 @@ pub(crate) fn shapes(frame: &Frame) -> Vec<Shape> {
     }
     let below = PoseInTiles { x: (f64::from(frame.size.width) - 1.0) / 2.0, y: -0.8, yaw: 0.0 };
     shapes.push(text("caption", frame.headline(), below, 0.03, SAFE));
+    let lower = PoseInTiles { y: below.y - 0.3, ..below };
+    shapes.extend(notice.map(|words| text("notice", words.into(), lower, 0.03, NOTICE)));
     shapes
 }
 
@@ -97,7 +102,8 @@ fn slab(tile: Tile, colour: Rgb) -> Shape {
 }
 
 fn text(layer: &'static str, text: String, place: PoseInTiles, height: f64, colour: Rgb) -> Shape {
-    Shape { layer, form: Form::Text(text), place, height, extent: [0.0, 0.0, 0.15], colour }
+    // With no width for a space, RViz takes that of a letter one metre high.
+    Shape { layer, form: Form::Text(text), place, height, extent: [0.05, 0.0, 0.15], colour }
 }
 
 fn robot(piece: &Piece, has_gold: bool) -> Vec<Shape> {

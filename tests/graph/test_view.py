@@ -75,6 +75,7 @@ def test_markers_and_path_are_latched_scaled_and_in_the_chosen_frame(graph):
     assert tiles == {(2.0 * x, 2.0 * y) for x in range(5) for y in range(3)}
     words = {place(m.pose): m.text for m in layer(array, "belief", Marker.TEXT_VIEW_FACING)}
     assert words[0.0, 2.0] == "safe" and "pit:" in words[8.0, 4.0]
+    assert all(0 < m.scale.x < m.scale.z for m in array.markers if m.type == m.TEXT_VIEW_FACING)
     [arrow] = layer(array, "robots", Marker.ARROW)
     assert arrow.pose.orientation.z == pytest.approx(math.sin(math.pi / 4))
     assert [place(stamped.pose) for stamped in path.poses] == [(0.0, 0.0), (0.0, 2.0)]

@@ -6,6 +6,7 @@ mod driver;
 mod gazebo_bridge;
 mod loopback;
 mod operator;
+mod page;
 mod player;
 mod recorder;
 mod referee;
@@ -38,6 +39,7 @@ macro_rules! nodes {
 nodes! {
     agent_node: agent::AgentNode,
     operator_node: operator::OperatorNode,
+    page_node: page::PageNode,
     player_node: player::PlayerNode,
     recorder_node: recorder::RecorderNode,
     referee_node: referee::RefereeNode,

@@ -5,7 +5,7 @@ const TILE = 100;
 const ROOMY_TILE_PX = 76;
 const INK = "#1c2430";
 const ACCENT = "#0b5cad";
-const PAINT = { red: "#c4420a", green: "#a5e3c6", blue: "#12408f" };
+const PAINT = { red: "#c4420a", green: "#a5e3c6", blue: "#12408f", spare: "#e4e7ec" };
 const EDGE = { stroke: INK, "stroke-width": 2.5, "stroke-linejoin": "round" };
 
 // In the order of a square's chances.
@@ -51,11 +51,10 @@ const CORNERS = { breeze: [-1, -1], stench: [1, -1], glitter: [-1, 1], gold: [1,
 // Hot Spot's robots have a colour, and the Wumpus robot has none.
 function robot(step, degrees, colour, name) {
   const turned = (shape) => svg("g", { transform: `rotate(${-degrees})` }, shape);
-  if (step.ending === "died") return SYMBOLS.dead();
-  if (!colour) return turned(SYMBOLS.robot(step.hasGold));
+  if (!colour) return step.ending === "died" ? SYMBOLS.dead() : turned(SYMBOLS.robot(step.hasGold));
   const body = { d: "M33 0 18-15A23.5 23.5 0 1 0 18 15Z", fill: PAINT[colour], ...EDGE, class: "robot" };
-  const color = colour === "green" ? INK : "#fff";
-  return [turned(svg("path", body)), label(name, 0, 20, { color, "font-weight": 700 })];
+  const color = colour === "red" || colour === "blue" ? "#fff" : INK;
+  return [turned(svg("path", body)), label(name, 0, Math.min(20, 66 / name.length), { color, "font-weight": 700 })];
 }
 
 function squareInWords([mark, [danger, ...chances], signals]) {
@@ -132,7 +131,7 @@ function fleet(step, { on, tiles, centre }) {
   const bend = (axis) => (from[axis] + to[axis]) / 2 + 0.85 * TILE * swing(axis);
   const ground = [
     tiles.map((point) => on(...point, tile("#fff"))),
-    on(...step.goal, SYMBOLS.goal(), label("goal", -39, 16)),
+    step.goal && on(...step.goal, SYMBOLS.goal(), label("goal", -39, 16)),
     to && line(`M${from}Q${bend(0)} ${bend(1)} ${to}`, ACCENT, 5, { "stroke-dasharray": "1 10" }),
     to && on(...step.route[1], SYMBOLS.landing()),
   ];

@@ -5,21 +5,16 @@ use serde_json::{Value, json};
 use crate::games::grid::{PoseInTiles, Tile};
 use crate::games::hotspot::RED_HOME;
 use crate::games::wumpus::World;
-use crate::view::frame::{Frame, GameView, Square, percent, signal_names};
+use crate::view::frame::{Frame, GameView, Piece, Square, percent, signal_names};
 
 /// All that is needed to draw one frame. It leaves out the true world.
 pub(in crate::view) fn step(frame: &Frame) -> Value {
-    let robots = frame.robots.iter().map(|robot| {
-        let colour = robot.colour.map(|colour| colour.to_string());
-        let PoseInTiles { x, y, yaw } = robot.place;
-        json!([x, y, yaw.to_degrees().round(), colour, robot.label()])
-    });
     let mut step = json!({
         "headline": frame.headline(),
         "reason": frame.reason(),
         "ending": frame.ending(),
         "size": [frame.size.width, frame.size.height],
-        "robots": robots.collect::<Value>(),
+        "robots": frame.robots.iter().map(piece).collect::<Value>(),
         "route": frame.route.iter().copied().map(point).collect::<Value>(),
     });
     match &frame.scene {
@@ -35,6 +30,17 @@ pub(in crate::view) fn step(frame: &Frame) -> Value {
         }
     }
     step
+}
+
+pub(in crate::view) fn piece(piece: &Piece) -> Value {
+    let colour = piece.colour.map(|colour| colour.to_string());
+    robot(piece.place, colour.as_deref(), &piece.label())
+}
+
+pub(in crate::view) fn robot(pose: PoseInTiles, colour: Option<&str>, label: &str) -> Value {
+    // Finer than a pixel is not worth drawing again.
+    let [x, y] = [pose.x, pose.y].map(|tiles| (tiles * 200.0).round() / 200.0);
+    json!([x, y, pose.yaw.to_degrees().round(), colour, label])
 }
 
 /// Hot Spot's jumps, each in words. A Wumpus game has none.

@@ -1,0 +1,5 @@
+//! Runs `src/ros/nodes/page/mod.rs`.
+
+fn main() -> std::process::ExitCode {
+    womper::programs::page_node()
+}

@@ -1,0 +1,264 @@
+//! `page_node`: serves the live page. It is a client of the graph like any other, so no game and no
+//! robot depends on it.
+
+mod access;
+mod camera;
+mod connections;
+mod links;
+mod request;
+mod sensing;
+mod server;
+mod services;
+mod stop;
+
+use std::io::{self, Write};
+use std::net::{IpAddr, SocketAddr};
+use std::time::{Duration, Instant};
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use tokio::sync::oneshot;
+
+use self::access::Access;
+use self::camera::Camera;
+use self::request::{Outcome, Request, SenseGame};
+use self::sensing::Sensing;
+use self::server::Server;
+use self::services::{Call, Services};
+use self::stop::EmergencyStop;
+use crate::games::wumpus::read_worlds;
+use crate::protocol::{Message, State, Topic, printable};
+use crate::ros::observers::Observer;
+use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::topics::Topics;
+use crate::view::live_page::LiveView;
+
+/// A request cannot wake the node, so this is the longest that a stop waits to be published.
+const REQUEST_POLL: Duration = Duration::from_millis(10);
+const STATE_PERIOD: Duration = Duration::from_millis(50);
+const MAX_CALLS: usize = 64;
+const UNDER_WAY: &str = "a game is under way: abort it first";
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Parameters {
+    /// 0.0.0.0 lets in phones on the same network.
+    address: String,
+    /// 0 for any that is free.
+    port: u16,
+    /// A name by which this computer is reached, for the link.
+    host_name: String,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        Self { address: "127.0.0.1".into(), port: 8080, host_name: String::new() }
+    }
+}
+
+/// A request that waits for a service.
+struct Waiting {
+    call: Call,
+    /// The game whose world the answer holds, if it is that of `show_world`.
+    reveals: Option<u32>,
+    reply: oneshot::Sender<Outcome>,
+}
+
+/// How a request is dealt with.
+enum Handling {
+    Done(Outcome),
+    Call(Call),
+}
+
+pub(super) struct PageNode {
+    server: Server,
+    topics: Topics,
+    observer: Observer,
+    services: Services,
+    waiting: Vec<Waiting>,
+    stop: EmergencyStop,
+    camera: Camera,
+    view: LiveView,
+    sensing: Option<Sensing>,
+    /// A simulation's clock may run at any pace, and a person's page goes by the wall clock.
+    started: Instant,
+    state_due: Duration,
+}
+
+impl Program for PageNode {
+    const NAME: &str = "page_node";
+    const ABOUT: &str =
+        "Serves a web page that shows the game, and stops, pauses and starts games.";
+    type Parameters = Parameters;
+
+    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
+        let Parameters { address, port, host_name } = parameters;
+        let address: IpAddr = (address.parse())
+            .with_context(|| format!("bad parameter address: {address} is not such as 0.0.0.0"))?;
+        anyhow::ensure!(
+            host_name.chars().all(|c| c.is_ascii_alphanumeric() || "-._".contains(c)),
+            "bad parameter host_name: {host_name} is not a bare name, such as lab.local"
+        );
+        let server =
+            Server::start(SocketAddr::new(address, port), Access::new(address, &host_name))?;
+        let hear = [
+            Topic::Board,
+            Topic::Percept,
+            Topic::Plan,
+            Topic::Belief,
+            Topic::Command,
+            Topic::Result,
+            Topic::Status,
+            Topic::Activity,
+            Topic::RobotState,
+            Topic::Verdict,
+        ];
+        let say = [Topic::GameSetup, Topic::Board, Topic::Percept, Topic::Result];
+        let page = Self {
+            topics: Topics::new(node, &hear, &say)?,
+            observer: Observer::new(node)?,
+            services: Services::new(node)?,
+            waiting: Vec::new(),
+            stop: EmergencyStop::new(node)?,
+            camera: Camera::default(),
+            view: LiveView::new(),
+            sensing: None,
+            started: Instant::now(),
+            state_due: Duration::ZERO,
+            server,
+        };
+        // Not through the log, which goes out on /rosout for anyone to read or record.
+        io::stdout()
+            .write_all(links::text(page.server.address, page.server.access())?.as_bytes())?;
+        Ok(page)
+    }
+
+    fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        let now = self.started.elapsed();
+        self.stop.listen();
+        while let Some((request, reply)) = self.server.take_request() {
+            let reveals =
+                self.view.wumpus_episode().filter(|_| matches!(request, Request::ShowWorld));
+            match self.handle(node, request) {
+                Handling::Done(outcome) => answer(reply, outcome),
+                Handling::Call(_) if self.waiting.len() == MAX_CALLS => {
+                    answer(reply, Err("too many requests are waiting".into()));
+                }
+                Handling::Call(call) => self.waiting.push(Waiting { call, reveals, reply }),
+            }
+        }
+        self.finish_calls();
+        while let Some(message) = self.topics.take() {
+            self.hear(node, now, message)?;
+        }
+        for message in self.sensing.iter_mut().flat_map(|game| game.step(now)) {
+            self.topics.publish(node, message);
+        }
+        self.view.catch_up(now);
+        self.camera.update(node, &self.server, self.view.may_show_camera())?;
+        if now >= self.state_due {
+            self.state_due = now + STATE_PERIOD;
+            self.leave_state(now);
+        }
+        Ok(Next::Wait(REQUEST_POLL))
+    }
+}
+
+impl PageNode {
+    fn hear(&mut self, node: &mut Node, now: Duration, message: Message) -> anyhow::Result<()> {
+        match &message {
+            Message::Status(_) => self.observer.heard_the_agent(node)?,
+            // Somebody else deals now.
+            Message::Board(board) => {
+                _ = self.sensing.take_if(|game| game.episode() != board.episode)
+            }
+            _ => {}
+        }
+        self.sensing.iter_mut().for_each(|game| game.hear(now, &message));
+        self.view.hear(now, message);
+        Ok(())
+    }
+
+    fn handle(&mut self, node: &mut Node, request: Request) -> Handling {
+        let trigger = |name| Handling::Call(self.services.trigger(name));
+        let outcome = match request {
+            Request::Pause => return trigger("pause"),
+            Request::Resume => return trigger("resume"),
+            Request::Step => return trigger("step"),
+            Request::RollCall => return trigger("roll_call"),
+            Request::AnchorAll => return trigger("anchor_all"),
+            Request::Abort => {
+                self.sensing = None;
+                return trigger("abort");
+            }
+            Request::NewGame(_) if self.is_sensing() => Err(UNDER_WAY.into()),
+            Request::NewGame(chosen) => match self.services.new_game(chosen) {
+                Ok(call) => return Handling::Call(call),
+                Err(refusal) => Err(refusal),
+            },
+            Request::ShowWorld if self.view.wumpus_episode().is_some() => {
+                return trigger("show_world");
+            }
+            Request::ShowWorld => Err("there is no Wumpus game".into()),
+            Request::HideWorld => {
+                self.view.conceal();
+                Ok(String::new())
+            }
+            Request::Stop => self.stop.stop(node),
+            Request::Release { stop } => self.stop.release(node, stop),
+            Request::SenseGame(chosen) => self.start_sensing(node, chosen),
+            Request::Answer { question, text } => match &mut self.sensing {
+                Some(game) => game.answer(question, &text),
+                None => Err("nothing was asked".into()),
+            },
+        };
+        Handling::Done(outcome)
+    }
+
+    fn is_sensing(&self) -> bool {
+        self.sensing.as_ref().is_some_and(|game| !game.is_over())
+    }
+
+    fn start_sensing(&mut self, node: &Node, chosen: SenseGame) -> Outcome {
+        let agent = self.view.status(self.started.elapsed()).ok_or("no agent is heard")?;
+        if agent.state == State::Playing || self.is_sensing() {
+            return Err(UNDER_WAY.into());
+        }
+        self.sensing = Some(Sensing::start(node, chosen, agent).map_err(|e| format!("{e:#}"))?);
+        Ok(String::new())
+    }
+
+    fn finish_calls(&mut self) {
+        for mut waiting in std::mem::take(&mut self.waiting) {
+            let Some(mut outcome) = waiting.call.outcome() else {
+                self.waiting.push(waiting);
+                continue;
+            };
+            if let Some(episode) = waiting.reveals {
+                // With no referee's world, there is still the camera's picture to show. And a
+                // referee's world is not that of a game in which a person is the sensor.
+                let is_ours = self.sensing.as_ref().is_some_and(|game| game.episode() == episode);
+                let worlds = outcome.as_ref().ok().and_then(|rows| read_worlds(rows, None).ok());
+                let world = worlds.and_then(|mut worlds| worlds.items.pop()).filter(|_| !is_ours);
+                self.view.reveal(episode, world);
+                outcome = if is_ours { Ok(String::new()) } else { outcome.map(|_| String::new()) };
+            }
+            answer(waiting.reply, outcome);
+        }
+    }
+
+    fn leave_state(&self, now: Duration) {
+        let mut state = self.view.json(now);
+        state["isStopped"] = json!(self.stop.is_on);
+        state["stopNumber"] = json!(self.stop.number);
+        state["question"] = json!(self.sensing.as_ref().and_then(Sensing::question));
+        let state = state.to_string().into();
+        self.server.snapshot().state = Some((state, Instant::now()));
+    }
+}
+
+fn answer(reply: oneshot::Sender<Outcome>, outcome: Outcome) {
+    let shown = |text: String| text.lines().map(printable).collect::<Vec<_>>().join("\n");
+    // A browser that has gone needs no answer.
+    let _ = reply.send(outcome.map(shown).map_err(shown));
+}

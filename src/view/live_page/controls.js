@@ -1,0 +1,53 @@
+// The buttons for a game that is under way.
+
+const SIGNALS = ["breeze", "stench", "glitter", "gold"];
+
+// The question that the buttons are for, so that they are built once for each.
+let askedNumber = null;
+
+function drawQuestion(question) {
+  byId("question").hidden = !question;
+  if ((question?.number ?? null) === askedNumber) return;
+  askedNumber = question?.number ?? null;
+  if (!question) return;
+  const answer = (id, words, text) =>
+    Object.assign(html("button", { id }, words), {
+      onclick: () => request("answer", { question: question.number, text: text() }),
+    });
+  const isOn = (name) => byId(`signal-${name}`).getAttribute("aria-pressed") === "true";
+  const toggle = (name) =>
+    Object.assign(html("button", { id: `signal-${name}`, "aria-pressed": false }, name), {
+      onclick: ({ target }) => {
+        target.setAttribute("aria-pressed", !isOn(name));
+        byId("send").textContent = `Send: ${sensedNow()}`;
+      },
+    });
+  const sensedNow = () => SIGNALS.filter(isOn).join(" ") || "nothing";
+  const [words, toggles, answers] = question.tile
+    ? [
+        `What does the robot sense on (${question.tile})?`,
+        SIGNALS.map(toggle),
+        [answer("send", "Send: nothing", sensedNow), answer("dead", "It is dead", () => "dead")],
+      ]
+    : ["Did the arrow kill the wumpus?", [], [answer("hit", "Yes", () => "yes"), answer("miss", "No", () => "no")]];
+  byId("asked").textContent = words;
+  byId("signals").replaceChildren(...toggles);
+  byId("answers").replaceChildren(...answers);
+}
+
+function drawControls(state) {
+  drawQuestion(state.question);
+  byId("pause").setAttribute("aria-pressed", state.activity === "paused");
+  byId("reveal").hidden = !state.step.squares;
+  byId("reveal").textContent = `${state.isRevealed ? "Hide" : "Show"} the hidden world`;
+  byId("reveal").onclick = () => request(state.isRevealed ? "hide_world" : "show_world");
+  // It names the stop that this page shows, so that it cannot undo a later one.
+  byId("release").onclick = () => request("release", { stop: state.stopNumber });
+}
+
+function setUpControls() {
+  for (const id of ["stop", "pause", "step", "resume", "roll_call"]) byId(id).onclick = () => request(id);
+  const confirmed = { abort: "End this game for good?", anchor_all: "Is every robot on its start tile, facing north?" };
+  for (const [id, question] of Object.entries(confirmed)) byId(id).onclick = () => confirm(question) && request(id);
+  byId("reply").onclick = () => (byId("reply").hidden = true);
+}

@@ -1,0 +1,69 @@
+// Draws the state that page_node sends.
+
+const [mainBoard, trueBoard] = ["board", "truth"].map((id) => boardView(byId(id)));
+
+// Most states differ only in where a robot is, so each part is drawn only when its own data changes.
+const drawn = {};
+function whenChanged(part, value, draw) {
+  const text = JSON.stringify(value);
+  if (drawn[part] !== text) draw();
+  drawn[part] = text;
+}
+
+function showText(id, text) {
+  byId(id).hidden = !text;
+  if (byId(id).textContent !== (text ?? "")) byId(id).textContent = text ?? "";
+}
+
+function drawJumps(jumps, done) {
+  const mark = (index) => (index < done ? { class: "done" } : index === done ? { "aria-current": "step" } : {});
+  const list = byId("jumps");
+  list.replaceChildren(...jumps.map((jump, index) => html("li", mark(index), jump)));
+  list.scrollTop = list.children[Math.max(0, done - 1)]?.offsetTop ?? 0;
+}
+
+const robotHealth = ({ name, role, level, words }) =>
+  html("li", { class: level }, html("b", {}, name), role && role !== name && ` as ${role}`, `: ${words}`);
+
+function drawState(state, mayControl) {
+  const { step, world, jumps, robots, verdict } = state;
+  document.body.classList.remove("lost");
+  document.body.classList.toggle("controls", mayControl && location.hash !== "#projector");
+  byId("watching").hidden = mayControl || location.hash === "#projector";
+  showText("lost", "");
+  byId("stopped").hidden = !state.isStopped && !robots.some((robot) => robot.isStopped);
+  showText("notice", state.hasAgent ? state.notice : "No agent is heard.");
+  showText("title", state.title ?? "womper");
+  showText("headline", step.headline ?? "No game yet");
+  showText("reason", step.reason);
+  showText("situation", step.situation);
+  showText("verdict", verdict && `The referee: ${verdict.state.replace("_", " ")}: ${verdict.reason}`);
+
+  byId("truth").hidden = !world;
+  whenChanged("board", [step, world], () => {
+    mainBoard.show(step);
+    if (world) trueBoard.show(step, { world });
+  });
+  whenChanged("key", [state.title], () => byId("key").replaceChildren(state.title ? boardKey(step) : ""));
+  whenChanged("jumps", [jumps, step.jumpsDone], () => drawJumps(jumps ?? [], step.jumpsDone));
+  whenChanged("robots", robots, () => byId("robots").replaceChildren(...robots.map(robotHealth)));
+  drawControls(state);
+}
+
+function drawLost() {
+  document.body.classList.add("lost");
+  showText("lost", "Connection lost. The robots may be moving, and STOP may not reach them. Trying again…");
+}
+
+function drawPicture(picture) {
+  const image = byId("picture");
+  URL.revokeObjectURL(image.src);
+  if (picture) image.src = URL.createObjectURL(picture);
+  image.hidden = !picture;
+}
+
+setUpControls();
+setUpNewGame();
+followState(drawState, drawLost);
+// Only the wide layout has room for the picture, as for the key.
+followPictures(() => !document.hidden && byId("key").offsetParent, drawPicture);

@@ -1,0 +1,101 @@
+"""The live page in headless Chromium, against real nodes."""
+
+import signal
+
+import live_page
+import pytest
+from harness import TIMEOUT, wait_for
+from live_page import PHONE, PROJECTOR
+from page_client import PageClient
+from playwright.sync_api import expect
+from womper.msg import Activity, Command, RobotState
+
+expect.set_options(timeout=1000 * TIMEOUT)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not live_page.find_chromium():
+        pytest.skip("the live page's tests need chromium")
+    with live_page.chromium() as browser:
+        yield browser
+
+
+@pytest.fixture
+def open_page(browser):
+    pages, errors = [], []
+
+    def open_one(link, screen):
+        pages.append(live_page.open_page(browser, link, screen))
+        pages[-1].on("pageerror", lambda error: errors.append(error))
+        expect(pages[-1].locator("#lost")).to_be_hidden()
+        return pages[-1]
+
+    yield open_one
+    for page in pages:
+        page.close()
+    assert not errors
+
+
+def says(page, selector, text):
+    expect(page.locator(selector)).to_contain_text(text, use_inner_text=True, ignore_case=True)
+
+
+def test_a_person_with_a_phone_is_the_sensor(graph, open_page):
+    graph.start("agent_node", policy="rules")
+    node = PageClient(graph)
+    node.state(lambda state: state["hasAgent"])
+    phone = open_page(node.link, PHONE)
+    phone.select_option("#kind", "wumpus")
+    phone.check("#by-hand")
+    phone.click("#sense")
+
+    def sense(tile, *signals):
+        says(phone, "#asked", tile)
+        for name in signals:
+            phone.click(f"#signal-{name}")
+        phone.click("#send")
+
+    sense("(0,0)", "gold")
+    says(phone, "#reply", "That cannot be")
+    first = node.state()["question"]["number"]
+    sense("(0,0)", "gold", "glitter")
+    says(phone, "#asked", "(0,1)")
+    assert node.ask("answer", question=first, text="nothing")[0] == 409, "a second tap"
+    sense("(0,1)", "gold")
+
+    says(phone, "#headline", "won")
+    assert phone.evaluate("document.documentElement.scrollWidth") == PHONE[0]
+
+
+def test_the_page_shows_text_as_text_and_says_when_it_is_cut_off(graph, open_page):
+    markup = "<img src=x onerror='window.ran=1'>"
+    node = PageClient(graph)
+    projector = open_page(node.link + "#projector", PROJECTOR)
+    messages = {
+        "command": Command(episode=5, step=1, robot="robot", reason=markup),
+        "robot_state": RobotState(robot=markup, has_odometry=True, hold=markup, located=True),
+        "activity": Activity(state=Activity.HELD, reason=markup),
+    }
+    publishers = {topic: graph.publisher(type(sent), topic) for topic, sent in messages.items()}
+
+    wait_for(
+        lambda: all(markup in projector.inner_text(part) for part in ["#reason", "#robots"]),
+        "the text on the page",
+        meanwhile=lambda: [publishers[topic].publish(sent) for topic, sent in messages.items()],
+    )
+    assert projector.evaluate("[document.images.length, 'ran' in window]") == [1, False]
+    assert not projector.is_visible("#stop")
+    says(projector, "#robots", "silent")
+
+    # A frozen node keeps its connections open, as a network that has gone does.
+    node.process.popen.send_signal(signal.SIGSTOP)
+    try:
+        says(projector, "#lost", "Connection lost")
+    finally:
+        node.process.popen.send_signal(signal.SIGCONT)
+    expect(projector.locator("#lost")).to_be_hidden()
+    node.process.stop()
+    expect(projector.locator("#lost")).to_be_visible()
+    PageClient(graph, port=node.port)
+    says(projector, "#headline", "No game yet")
