@@ -6,6 +6,7 @@ use anyhow::ensure;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav_msgs::msg::Odometry;
 use r2r::rosgraph_msgs::msg::Clock;
+use r2r::sensor_msgs::msg::Imu;
 use serde::{Deserialize, Serialize};
 
 use crate::games::grid::Heading;
@@ -48,6 +49,7 @@ struct Robot {
     base: LoopbackBase,
     cmd_vel: VelocityInbox,
     odom: Outlet<Odometry>,
+    imu: Outlet<Imu>,
     true_pose: Outlet<PoseStamped>,
     steps_since_velocity: u32,
     steps_since_report: u32,
@@ -92,6 +94,7 @@ impl Program for LoopbackNode {
                 )?,
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
                 odom: node.advertise(&topic_of(name, "odom"), RELIABLE)?,
+                imu: node.advertise(&topic_of(name, "imu"), RELIABLE)?,
                 true_pose: node.advertise(&topic_of(name, "true_pose"), RELIABLE)?,
                 steps_since_velocity: 0,
                 steps_since_report: 0,
@@ -165,6 +168,13 @@ impl Robot {
             &self.true_pose,
             &PoseStamped { header: base_topics::header(stamp, "womper"), pose },
         );
+        let mut imu = Imu { header: base_topics::header(stamp, "base_link"), ..Imu::default() };
+        imu.orientation =
+            base_topics::ros_pose(PoseInMetres::new(0.0, 0.0, reading.gyro_yaw)).orientation;
+        imu.angular_velocity.z = reading.gyro_rate;
+        // By the message's rules, this says that there is no accelerometer.
+        imu.linear_acceleration_covariance[0] = -1.0;
+        node.publish(&self.imu, &imu);
         node.publish(&self.odom, &odom);
     }
 }
