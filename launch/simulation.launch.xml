@@ -7,6 +7,28 @@
   <arg name="real_time_factor" default="" description="The most simulated seconds in a real one"/>
   <arg name="headless" default="true" description="false opens Gazebo's window"/>
   <arg name="bridge" default="" description="womper, or ros_gz_bridge if you have that package"/>
+  <arg name="robot_model" default="" description="ideal, turtlebot3, or an SDF file of a model with a DiffDrive"/>
+  <arg name="localization" default="" description="odometry, imu or camera"/>
+  <arg name="robot_radius" default="" description="Metres; the model's own if empty"/>
+  <arg name="tag_height" default="" description="Metres above the floor; the model's own if empty"/>
+  <arg name="start_poses" default="" description="[x, y, yaw, ...] for each robot, in metres and radians"/>
+  <arg name="placement_error" default="" description="Puts each robot down this many metres from its start"/>
+  <arg name="placement_yaw_error" default="" description="Turns each robot this many radians from its start"/>
+
+  <!-- The loopback base's flaws. docs/gazebo.md explains each. -->
+  <arg name="wheel_scale_error" default=""/>
+  <arg name="veer" default=""/>
+  <arg name="turn_slip" default=""/>
+  <arg name="turn_shift" default=""/>
+  <arg name="gyro_bias" default=""/>
+  <arg name="gyro_noise" default=""/>
+  <arg name="linear_dead_band" default=""/>
+  <arg name="angular_dead_band" default=""/>
+  <arg name="slip" default=""/>
+  <arg name="noise" default=""/>
+  <arg name="delay" default=""/>
+  <arg name="linear_acceleration" default=""/>
+  <arg name="angular_acceleration" default=""/>
 
   <include file="$(dirname)/game.launch.xml">
     <arg name="acknowledge" value="false"/>
@@ -23,6 +45,26 @@
     <param name="real_time_factor" value="$(var real_time_factor)" type="str"/>
     <param name="headless" value="$(var headless)" type="str"/>
     <param name="bridge" value="$(var bridge)" type="str"/>
+    <param name="robot_model" value="$(var robot_model)" type="str"/>
+    <param name="localization" value="$(var localization)" type="str"/>
+    <param name="robot_radius" value="$(var robot_radius)" type="str"/>
+    <param name="tag_height" value="$(var tag_height)" type="str"/>
+    <param name="start_poses" value="$(var start_poses)" type="str"/>
+    <param name="placement_error" value="$(var placement_error)" type="str"/>
+    <param name="placement_yaw_error" value="$(var placement_yaw_error)" type="str"/>
+    <param name="wheel_scale_error" value="$(var wheel_scale_error)" type="str"/>
+    <param name="veer" value="$(var veer)" type="str"/>
+    <param name="turn_slip" value="$(var turn_slip)" type="str"/>
+    <param name="turn_shift" value="$(var turn_shift)" type="str"/>
+    <param name="gyro_bias" value="$(var gyro_bias)" type="str"/>
+    <param name="gyro_noise" value="$(var gyro_noise)" type="str"/>
+    <param name="linear_dead_band" value="$(var linear_dead_band)" type="str"/>
+    <param name="angular_dead_band" value="$(var angular_dead_band)" type="str"/>
+    <param name="slip" value="$(var slip)" type="str"/>
+    <param name="noise" value="$(var noise)" type="str"/>
+    <param name="delay" value="$(var delay)" type="str"/>
+    <param name="linear_acceleration" value="$(var linear_acceleration)" type="str"/>
+    <param name="angular_acceleration" value="$(var angular_acceleration)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
     <param name="game" value="$(var game)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>

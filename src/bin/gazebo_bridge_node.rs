@@ -1,15 +1,19 @@
 //! Joins Gazebo to ROS, for those without `ros_gz_bridge`. This is the only code that links to
-//! Gazebo; the node itself is in src/ros/nodes/gazebo_bridge.rs.
+//! Gazebo; the node itself is in src/ros/nodes/gazebo_bridge/.
 
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use gz::msgs as gz_msgs;
 use gz_msgs_common::GzMessage;
-use r2r::geometry_msgs::msg::{Point, Pose, PoseStamped, Quaternion, Twist};
+use r2r::geometry_msgs::msg::{Point, Pose, PoseStamped, Quaternion, Twist, Vector3};
 use r2r::nav_msgs::msg::Odometry;
+use r2r::sensor_msgs::msg::{Image, Imu};
 use r2r::std_msgs::msg::{Header, String as Name};
 use womper::programs::{FromGazebo, GazeboTransport, ToGazebo};
+
+/// How long Gazebo may take to answer a request. Velocities wait meanwhile.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 fn main() -> std::process::ExitCode {
     womper::programs::gazebo_bridge_node::<Harmonic>()
@@ -68,6 +72,20 @@ impl GazeboTransport for Harmonic {
             ..Default::default()
         })
     }
+
+    fn hear_imu(&mut self, topic: &str, take: FromGazebo<Imu>) -> Result<()> {
+        self.hear(topic, imu, take)
+    }
+
+    fn hear_images(&mut self, topic: &str, take: FromGazebo<Image>) -> Result<()> {
+        self.hear(topic, image, take)
+    }
+
+    fn set_paused(&mut self, service: &str, pause: bool) -> bool {
+        let request = gz_msgs::world_control::WorldControl { pause, ..Default::default() };
+        let answer = self.0.request::<_, gz_msgs::boolean::Boolean>(service, &request, PATIENCE);
+        answer.is_some_and(|(_, is_done)| is_done)
+    }
 }
 
 fn duration(time: &gz_msgs::time::Time) -> Duration {
@@ -95,6 +113,41 @@ fn odometry(from: gz_msgs::odometry::Odometry) -> Odometry {
     odom.twist.twist.linear.x = from.twist.linear.x;
     odom.twist.twist.angular.z = from.twist.angular.z;
     odom
+}
+
+fn imu(from: gz_msgs::imu::IMU) -> Imu {
+    let vector = |v: &gz_msgs::vector3d::Vector3d| Vector3 { x: v.x, y: v.y, z: v.z };
+    let q = &from.orientation;
+    let mut imu = Imu {
+        header: header(&from.header, "base_link"),
+        orientation: Quaternion { x: q.x, y: q.y, z: q.z, w: q.w },
+        angular_velocity: vector(&from.angular_velocity),
+        linear_acceleration: vector(&from.linear_acceleration),
+        ..Imu::default()
+    };
+    if from.orientation.is_none() {
+        // By the message's rules, this says that there is no orientation.
+        imu.orientation_covariance[0] = -1.0;
+    }
+    imu
+}
+
+fn image(from: gz_msgs::image::Image) -> Image {
+    use gz_msgs::image::PixelFormatType::{L_INT8, RGB_INT8};
+    let encoding = match from.pixel_format_type.enum_value_or_default() {
+        RGB_INT8 => "rgb8".into(),
+        L_INT8 => "mono8".into(),
+        other => format!("{other:?}"),
+    };
+    Image {
+        header: header(&from.header, "camera"),
+        height: from.height,
+        width: from.width,
+        encoding,
+        is_bigendian: 0,
+        step: from.step,
+        data: from.data,
+    }
 }
 
 fn true_pose(from: gz_msgs::pose::Pose) -> PoseStamped {

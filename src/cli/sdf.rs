@@ -1,15 +1,17 @@
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::options::PickArgs;
 use crate::robot::driving::Settings;
-use crate::robot::scene::{Scene, SdfOptions, bridge_config};
+use crate::robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
 
 /// Write a world or a board as an SDF file for Gazebo Harmonic
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   womper sdf worlds/arena.txt > arena.sdf && gz sim -r arena.sdf
   womper sdf --seed 7 --size 6x6 --tile-size 0.8
+  womper sdf worlds/arena.txt --robot-model turtlebot3 --tags tags > arena.sdf
   womper sdf worlds/fleet.txt --bridge > bridge.yaml")]
 pub(super) struct Args {
     #[command(flatten)]
@@ -20,7 +22,13 @@ pub(super) struct Args {
     /// The most simulated seconds in a real one
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0)]
     real_time_factor: f64,
-    /// Add a camera over the board, on the Gazebo topic /camera
+    /// The robot: ideal, turtlebot3, or an SDF file of a model with a DiffDrive
+    #[arg(long, value_name = "MODEL", default_value = RobotModel::DEFAULT)]
+    robot_model: String,
+    /// Add tags, cards and an overhead camera, and write the tags' pictures to this folder
+    #[arg(long, value_name = "FOLDER")]
+    tags: Option<PathBuf>,
+    /// Add a camera with the window's view, on the Gazebo topic /camera
     #[arg(long)]
     camera: bool,
     /// Write the scene's ros_gz_bridge configuration instead
@@ -33,7 +41,12 @@ impl Args {
         let (puzzle, warnings) = self.pick.pick().puzzle()?;
         warnings.iter().for_each(|warning| eprintln!("womper: warning: {warning}"));
         let scene = Scene::new(puzzle, self.tile_size)?;
-        let options = SdfOptions { real_time_factor: self.real_time_factor, camera: self.camera };
+        let options = SdfOptions {
+            model: &RobotModel::load(&self.robot_model)?,
+            real_time_factor: self.real_time_factor,
+            camera: self.camera,
+            tag_folder: self.tags.as_deref(),
+        };
         let text = if self.bridge { bridge_config(&scene) } else { scene.sdf(options)? };
         io::stdout().write_all(text.as_bytes())?;
         Ok(ExitCode::SUCCESS)

@@ -83,9 +83,13 @@ pub(super) fn twist(Velocity { linear, angular }: Velocity) -> Twist {
     }
 }
 
-pub(super) fn fix(header: &Header, pose: &Pose) -> Fix {
+pub(super) fn stamp_of(header: &Header) -> Duration {
     let Time { sec, nanosec } = header.stamp;
-    let stamp = Duration::new(u64::try_from(sec).unwrap_or_default(), nanosec);
+    Duration::new(u64::try_from(sec).unwrap_or_default(), nanosec)
+}
+
+pub(super) fn fix(header: &Header, pose: &Pose) -> Fix {
+    let stamp = stamp_of(header);
     let Quaternion { x, y, z, w } = pose.orientation;
     Fix {
         stamp,

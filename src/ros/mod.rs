@@ -7,6 +7,7 @@ mod ground_truth;
 mod markers;
 pub mod nodes;
 mod observers;
+mod pacing;
 mod runtime;
 mod solver_service;
 mod topics;

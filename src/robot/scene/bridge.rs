@@ -4,18 +4,28 @@ use super::Scene;
 
 /// A model's name sent here takes it out of the scene.
 pub(crate) const REMOVE_TOPIC: &str = "/remove";
+/// The overhead camera's pictures.
+pub(crate) const IMAGE_TOPIC: &str = "/overhead/image";
+/// Pauses and resumes the world.
+pub(crate) const CONTROL_SERVICE: &str = "/world/womper/control";
 
 /// One robot's topics, by their names in Gazebo.
 pub(crate) struct GazeboTopics {
     pub cmd_vel: String,
     pub odometry: String,
+    pub imu: String,
     pub true_pose: String,
 }
 
 impl GazeboTopics {
     pub(crate) fn of(robot: &str) -> Self {
         let topic = |name| format!("/model/{robot}/{name}");
-        Self { cmd_vel: topic("cmd_vel"), odometry: topic("odometry"), true_pose: topic("pose") }
+        Self {
+            cmd_vel: topic("cmd_vel"),
+            odometry: topic("odometry"),
+            imu: topic("imu"),
+            true_pose: topic("pose"),
+        }
     }
 }
 
@@ -42,13 +52,15 @@ pub(crate) fn bridge_config(scene: &Scene) -> String {
     let mut routes = vec![
         route("/clock", "/clock", "rosgraph_msgs/msg/Clock", "gz.msgs.Clock", TO_ROS),
         route("remove", REMOVE_TOPIC, "std_msgs/msg/String", "gz.msgs.StringMsg", TO_GAZEBO),
+        route("image", IMAGE_TOPIC, "sensor_msgs/msg/Image", "gz.msgs.Image", TO_ROS),
     ];
     for robot in scene.robots() {
-        let GazeboTopics { cmd_vel, odometry, true_pose } = GazeboTopics::of(&robot.name);
+        let GazeboTopics { cmd_vel, odometry, imu, true_pose } = GazeboTopics::of(&robot.name);
         let own = |topic| format!("{}/{topic}", robot.name);
         routes.extend([
             route(&own("cmd_vel"), &cmd_vel, "geometry_msgs/msg/Twist", "gz.msgs.Twist", TO_GAZEBO),
             route(&own("odom"), &odometry, "nav_msgs/msg/Odometry", "gz.msgs.Odometry", TO_ROS),
+            route(&own("imu"), &imu, "sensor_msgs/msg/Imu", "gz.msgs.IMU", TO_ROS),
             route(
                 &own("true_pose"),
                 &true_pose,

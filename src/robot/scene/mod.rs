@@ -3,23 +3,26 @@
 //! The scene's origin is the centre of tile (0, 0), so a true pose is a place times the tile size.
 
 mod bridge;
+mod model_file;
+mod overhead;
+mod pacer;
 mod props;
+mod robot_model;
 mod sdf;
 mod shape;
 
-pub(crate) use bridge::{GazeboTopics, REMOVE_TOPIC, bridge_config};
+pub(crate) use bridge::{CONTROL_SERVICE, GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC, bridge_config};
+pub(crate) use pacer::Pacer;
 pub(crate) use props::{GOLD, WUMPUS};
+pub(crate) use robot_model::{ROBOT_RADIUS, RobotModel};
 pub(crate) use sdf::SdfOptions;
 
-use self::shape::Rgb;
-use crate::games::grid::TilePose;
+use crate::games::grid::{Size, TilePose};
 use crate::games::hotspot::Colour;
 use crate::games::puzzle::Puzzle;
 use crate::protocol::WUMPUS_ROBOT;
-use crate::robot::driving::{PoseInMetres, SettingsError, check_tile_size};
-
-/// Of the simulated robot, in metres: templates/robot.sdf fits in this circle.
-pub(crate) const ROBOT_RADIUS: f64 = 0.08;
+use crate::robot::driving::{Flaws, PoseInMetres, SettingsError, check_tile_size};
+use crate::robot::vision::Tag;
 
 pub(crate) struct Scene {
     puzzle: Puzzle,
@@ -27,40 +30,63 @@ pub(crate) struct Scene {
     robots: Vec<PlacedRobot>,
 }
 
-/// A robot where the game puts it.
+/// A robot where it is put down.
+#[derive(Clone)]
 pub(crate) struct PlacedRobot {
     pub name: String,
+    pub colour: Colour,
+    pub tag: Tag,
     pub pose: PoseInMetres,
-    colour: Rgb,
 }
 
 impl Scene {
-    /// Refuses tiles that are too small for the game's robots.
+    /// The game's own robots, each on its start. Refuses tiles that are too small for any robot.
     pub(crate) fn new(puzzle: Puzzle, tile_size: f64) -> Result<Self, SettingsError> {
-        let placed = |name: &str, pose: TilePose, colour| {
-            check_tile_size(name, tile_size, ROBOT_RADIUS)?;
-            Ok(PlacedRobot {
-                name: name.into(),
-                pose: PoseInMetres::from_tiles(pose.into(), tile_size),
-                colour,
-            })
+        let placed = |name: &str, start: TilePose, colour| PlacedRobot {
+            name: name.into(),
+            colour,
+            tag: Tag::of_robot(name).expect("every robot of a game has a tag"),
+            pose: PoseInMetres::from_tiles(start.into(), tile_size),
         };
         let robots = match &puzzle {
             Puzzle::Wumpus(world) => {
-                vec![placed(WUMPUS_ROBOT, world.setup(false).start(), Rgb::BLUE)?]
+                vec![placed(WUMPUS_ROBOT, world.setup(false).start(), Colour::Blue)]
             }
             Puzzle::HotSpot(layout) => (layout.robots().iter())
-                .map(|robot| {
-                    let colour = match robot.colour {
-                        Colour::Red => Rgb::RED,
-                        Colour::Green => Rgb::GREEN,
-                        Colour::Blue => Rgb::BLUE,
-                    };
-                    placed(&robot.name, robot.start(), colour)
-                })
-                .collect::<Result<_, SettingsError>>()?,
+                .map(|robot| placed(&robot.name, robot.start(), robot.colour))
+                .collect(),
         };
-        Ok(Self { puzzle, tile_size, robots })
+        Self::with_robots(puzzle, tile_size, robots)
+    }
+
+    /// The floor of `puzzle`, with any robots anywhere on it.
+    pub(crate) fn with_robots(
+        puzzle: Puzzle,
+        tile_size: f64,
+        robots: Vec<PlacedRobot>,
+    ) -> Result<Self, SettingsError> {
+        let scene = Self { puzzle, tile_size, robots };
+        scene.check_room_for(ROBOT_RADIUS)?;
+        Ok(scene)
+    }
+
+    /// Refuses tiles that are too small for robots of this radius.
+    pub(crate) fn check_room_for(&self, radius: f64) -> Result<(), SettingsError> {
+        self.robots
+            .iter()
+            .try_for_each(|robot| check_tile_size(&robot.name, self.tile_size, radius))
+    }
+
+    /// Puts the robots at these poses instead, in their order.
+    pub(crate) fn place(&mut self, poses: &[PoseInMetres]) {
+        self.robots.iter_mut().zip(poses).for_each(|(robot, &pose)| robot.pose = pose);
+    }
+
+    /// Moves each robot by the placement error of `flaws`, as the loopback base does for `seed`.
+    pub(crate) fn misplace(&mut self, flaws: &Flaws, seed: u64) {
+        for (index, robot) in (0..).zip(&mut self.robots) {
+            robot.pose = flaws.misplace(robot.pose, seed.wrapping_add(index));
+        }
     }
 
     pub(crate) fn robots(&self) -> &[PlacedRobot] {
@@ -69,6 +95,10 @@ impl Scene {
 
     pub(crate) fn robot_names(&self) -> Vec<String> {
         self.robots.iter().map(|robot| robot.name.clone()).collect()
+    }
+
+    pub(crate) fn size(&self) -> Size {
+        props::size_of(&self.puzzle)
     }
 
     pub(crate) fn tile_size(&self) -> f64 {

@@ -1,11 +1,13 @@
 //! What the tiles, the pits, the wumpus and the gold look like. The referee gives them their effect.
 
+use super::overhead::TagPictures;
 use super::shape::Solid::{Ball, Block, Disc};
-use super::shape::{Rgb, Visual, static_model};
+use super::shape::{Rgb, Visual, model_of, visuals};
 use crate::games::grid::{Size, Tile};
 use crate::games::hotspot::RED_HOME;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::HOME;
+use crate::robot::vision::{Meaning, cards};
 
 /// The names of the models that can leave the scene.
 pub(crate) const WUMPUS: &str = "wumpus";
@@ -41,17 +43,34 @@ pub(super) fn size_of(puzzle: &Puzzle) -> Size {
     }
 }
 
-/// Every model but the robots.
-pub(super) fn models(puzzle: &Puzzle, tile_size: f64) -> String {
-    let model = |name: &str, tile: Tile, shapes: &[Visual]| {
-        static_model(name, [tile.x.into(), tile.y.into()], shapes, tile_size)
+/// Every model but the robots. With `tags` all lie flat under their cards, so as to hide no robot.
+pub(super) fn models(
+    puzzle: &Puzzle,
+    tile_size: f64,
+    tags: Option<&TagPictures>,
+) -> anyhow::Result<String> {
+    let model = |name: &str, tile: Tile, shapes: &[Visual], card: &str| {
+        let at = [tile.x.into(), tile.y.into()];
+        model_of(name, at, &(visuals(shapes, tile_size) + card), tile_size)
     };
-    let tiles = |goal| model("tiles", Tile::new(0, 0), &tile_shapes(size_of(puzzle), goal));
-    let Puzzle::Wumpus(world) = puzzle else { return tiles(RED_HOME) };
-    let pits = world.pits().map(|pit| model(&format!("pit_{}_{}", pit.x, pit.y), pit, &PIT_SHAPES));
-    let wumpus = model(WUMPUS, world.wumpus(), &WUMPUS_SHAPES);
-    let gold = model(GOLD, world.gold(), &GOLD_SHAPES);
-    [tiles(HOME), wumpus, gold].into_iter().chain(pits).collect()
+    let tiles = |goal| model("tiles", Tile::new(0, 0), &tile_shapes(size_of(puzzle), goal), "");
+    let Puzzle::Wumpus(world) = puzzle else { return Ok(tiles(RED_HOME)) };
+    let mut models = tiles(HOME);
+    for (tag, tile) in cards(world) {
+        let (name, shapes, colour): (String, &[Visual], _) = match tag.meaning() {
+            Some(Meaning::Wumpus) => (WUMPUS.into(), &WUMPUS_SHAPES, FUR),
+            Some(Meaning::Gold) => (GOLD.into(), &GOLD_SHAPES, BULLION),
+            _ => (format!("pit_{}_{}", tile.x, tile.y), &PIT_SHAPES, Rgb::BLACK),
+        };
+        models += &match tags {
+            None => model(&name, tile, shapes, ""),
+            Some(tags) => {
+                let mat = Visual(Disc { radius: 0.38, height: 0.004 }, [0.0, 0.0, 0.002], colour);
+                model(&name, tile, &[mat], &tags.on_tile(tag, tile_size)?)
+            }
+        };
+    }
+    Ok(models)
 }
 
 fn tile_shapes(size: Size, goal: Tile) -> Vec<Visual> {

@@ -1,38 +1,64 @@
-use super::bridge::{GazeboTopics, REMOVE_TOPIC};
+use std::path::Path;
+
+use super::bridge::REMOVE_TOPIC;
+use super::overhead::{self, TagPictures};
 use super::props::{self, GOLD, WUMPUS};
-use super::{PlacedRobot, Scene};
+use super::shape::Rgb;
+use super::{RobotModel, Scene};
 use crate::games::puzzle::Puzzle;
 use crate::robot::driving::SettingsError;
 
 /// How steeply the window and the camera look down on the board, in radians.
 const PITCH: f64 = 0.85;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SdfOptions {
+#[derive(Clone, Copy)]
+pub(crate) struct SdfOptions<'a> {
+    pub model: &'a RobotModel,
     /// The most simulated seconds in a real one.
     pub real_time_factor: f64,
-    /// Adds a camera over the board, which publishes on `/camera`. Rendering it is slow.
+    /// Adds a camera with the window's view, which publishes on `/camera`. Rendering it is slow.
     pub camera: bool,
+    /// Adds tags, cards and the overhead camera. The tags' pictures are written to this folder.
+    pub tag_folder: Option<&'a Path>,
 }
 
 impl Scene {
-    /// A world for Gazebo Harmonic, which needs no other file.
-    pub(crate) fn sdf(&self, options: SdfOptions) -> Result<String, SettingsError> {
-        SettingsError::check("real_time_factor", options.real_time_factor, 0.01..=100.0)?;
-        let mut contents = props::models(&self.puzzle, self.tile_size);
-        contents.extend(self.robots.iter().map(robot));
+    /// A world for Gazebo Harmonic.
+    pub(crate) fn sdf(&self, options: SdfOptions) -> anyhow::Result<String> {
+        let SdfOptions { model, real_time_factor, camera, tag_folder } = options;
+        SettingsError::check("real_time_factor", real_time_factor, 0.01..=100.0)?;
+        self.check_room_for(model.radius)?;
+        let tags = tag_folder.map(TagPictures::new).transpose()?;
+
+        let mut contents = props::models(&self.puzzle, self.tile_size, tags.as_ref())?;
+        for robot in &self.robots {
+            let height = model.tag_height - model.file.rest_height;
+            let tag = tags.as_ref().map(|tags| tags.on_robot(robot.tag, height)).transpose()?;
+            let (colour, tag) = (Rgb::from(robot.colour), tag.unwrap_or_default());
+            contents += &model.file.copy(&robot.name, robot.pose, colour, &tag);
+        }
         if let Puzzle::Wumpus(_) = self.puzzle {
             contents.extend([WUMPUS, GOLD].map(|model| {
                 format!(include_str!("templates/remover.sdf"), topic = REMOVE_TOPIC, model = model)
             }));
         }
+        if camera || tags.is_some() {
+            contents += include_str!("templates/rendering.sdf");
+        }
         let viewpoint = self.viewpoint();
-        if options.camera {
+        if camera {
             contents += &format!(include_str!("templates/camera.sdf"), viewpoint = viewpoint);
+        }
+        if let Some(tags) = &tags {
+            contents += &tags.around(self.size(), self.tile_size)?;
+            contents += &overhead::camera(self.size(), self.tile_size);
         }
         Ok(format!(
             include_str!("templates/world.sdf"),
-            real_time_factor = options.real_time_factor,
+            step = model.physics_step,
+            real_time_factor = real_time_factor,
+            // Shadows make each of the overhead camera's pictures half as slow again.
+            shadows = tags.is_none(),
             viewpoint = viewpoint,
             contents = contents.trim_end()
         ))
@@ -40,7 +66,7 @@ impl Scene {
 
     /// An SDF pose to the south of the board, from which all of it shows.
     fn viewpoint(&self) -> String {
-        let size = props::size_of(&self.puzzle);
+        let size = self.size();
         let [width, height] =
             [size.width, size.height].map(|side| f64::from(side) * self.tile_size);
         let range = 1.6 * width.max(height);
@@ -48,21 +74,4 @@ impl Scene {
         let y = 0.45 * height - self.tile_size / 2.0 - range * PITCH.cos();
         format!("{x:.3} {y:.3} {:.3} 0 {PITCH} 1.5708", range * PITCH.sin())
     }
-}
-
-fn robot(PlacedRobot { name, pose, colour }: &PlacedRobot) -> String {
-    let topics = GazeboTopics::of(name);
-    let wheel =
-        |(side, y): (&str, f64)| format!(include_str!("templates/wheel.sdf"), side = side, y = y);
-    format!(
-        include_str!("templates/robot.sdf"),
-        name = name,
-        x = pose.x,
-        y = pose.y,
-        yaw = pose.yaw,
-        material = colour.material(),
-        wheels = [("left", 0.05), ("right", -0.05)].map(wheel).concat().trim_end(),
-        cmd_vel = topics.cmd_vel,
-        odometry = topics.odometry,
-    )
 }

@@ -1,12 +1,11 @@
 //! Things that are only seen: robots drive through them.
 
+use crate::games::hotspot::Colour;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Rgb(pub f32, pub f32, pub f32);
 
 impl Rgb {
-    pub(super) const RED: Self = Self(0.85, 0.08, 0.05);
-    pub(super) const GREEN: Self = Self(0.25, 0.75, 0.3);
-    pub(super) const BLUE: Self = Self(0.05, 0.25, 0.85);
     pub(super) const BLACK: Self = Self(0.01, 0.01, 0.01);
     pub(super) const WHITE: Self = Self(0.95, 0.95, 0.95);
 
@@ -15,6 +14,16 @@ impl Rgb {
         format!(
             "<material><ambient>{r} {g} {b} 1</ambient><diffuse>{r} {g} {b} 1</diffuse></material>"
         )
+    }
+}
+
+impl From<Colour> for Rgb {
+    fn from(colour: Colour) -> Self {
+        match colour {
+            Colour::Red => Self(0.85, 0.08, 0.05),
+            Colour::Green => Self(0.25, 0.75, 0.3),
+            Colour::Blue => Self(0.05, 0.25, 0.85),
+        }
     }
 }
 
@@ -30,11 +39,15 @@ pub(super) enum Solid {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Visual(pub Solid, pub [f64; 3], pub Rgb);
 
-/// A model that stands still, with one `<visual>` for each shape.
-pub(super) fn static_model(name: &str, at: [f64; 2], shapes: &[Visual], tile_size: f64) -> String {
-    let metres = |tiles: &[f64]| {
-        tiles.iter().map(|t| format!("{:.4}", t * tile_size)).collect::<Vec<_>>().join(" ")
-    };
+/// A model that stands still. `at` is in tiles.
+pub(super) fn model_of(name: &str, at: [f64; 2], visuals: &str, tile_size: f64) -> String {
+    let (at, visuals) = (in_metres(&at, tile_size), visuals.trim_end());
+    format!(include_str!("templates/prop.sdf"), name = name, at = at, visuals = visuals)
+}
+
+/// One `<visual>` for each shape.
+pub(super) fn visuals(shapes: &[Visual], tile_size: f64) -> String {
+    let metres = |tiles: &[f64]| in_metres(tiles, tile_size);
     let visual = |(index, &Visual(solid, centre, colour)): (usize, &Visual)| {
         let geometry = match solid {
             Solid::Block(size) => format!("<box><size>{}</size></box>", metres(&size)),
@@ -55,7 +68,9 @@ pub(super) fn static_model(name: &str, at: [f64; 2], shapes: &[Visual], tile_siz
             material = colour.material()
         )
     };
-    let visuals: String = shapes.iter().enumerate().map(visual).collect();
-    let (at, visuals) = (metres(&at), visuals.trim_end());
-    format!(include_str!("templates/prop.sdf"), name = name, at = at, visuals = visuals)
+    shapes.iter().enumerate().map(visual).collect()
+}
+
+fn in_metres(tiles: &[f64], tile_size: f64) -> String {
+    tiles.iter().map(|t| format!("{:.4}", t * tile_size)).collect::<Vec<_>>().join(" ")
 }

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::games::grid::Heading;
 use crate::robot::driving::{Flaws, LoopbackBase, PoseInMetres, SettingsError, Velocity};
 use crate::ros::base_topics::{self, VelocityInbox, one_or_more, topic_of};
+use crate::ros::pacing::Pacing;
 use crate::ros::runtime::{Next, Node, Outlet, Program, RELIABLE};
 
 const STEP: Duration = Duration::from_millis(20);
@@ -30,6 +31,8 @@ pub(super) struct Parameters {
     seed: u64,
     real_time_factor: f64,
     stamped_cmd_vel: bool,
+    /// Slows simulated time while `floor_view` lags.
+    wait_for_camera: bool,
 }
 
 impl Default for Parameters {
@@ -41,6 +44,7 @@ impl Default for Parameters {
             seed: 0,
             real_time_factor: 1.0,
             stamped_cmd_vel: false,
+            wait_for_camera: false,
         }
     }
 }
@@ -63,6 +67,7 @@ pub(super) struct LoopbackNode {
     /// The wall time that a step takes at full pace.
     pace: Duration,
     stepped_at: Instant,
+    pacing: Pacing,
 }
 
 impl Program for LoopbackNode {
@@ -101,6 +106,7 @@ impl Program for LoopbackNode {
             });
         }
         Ok(Self {
+            pacing: Pacing::new(node, robots.len(), parameters.wait_for_camera)?,
             robots,
             clock: simulated.then(|| node.advertise("/clock", RELIABLE)).transpose()?,
             simulated_time: Duration::ZERO,
@@ -110,10 +116,21 @@ impl Program for LoopbackNode {
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
-        self.robots.iter_mut().for_each(Robot::listen);
-        // On a busy machine a fast simulation would outrun its drivers, so it slows to real time.
-        let is_ahead = self.robots.iter().any(Robot::awaits_driver);
-        let pace = if is_ahead { self.pace.max(STEP) } else { self.pace };
+        for (index, robot) in self.robots.iter_mut().enumerate() {
+            while let Some(velocity) = robot.cmd_vel.take() {
+                robot.base.command(velocity);
+                robot.steps_since_velocity = 0;
+                self.pacing.note_velocity(self.simulated_time, index, velocity);
+            }
+        }
+        let mut pace = self.pace;
+        if self.robots.iter().any(Robot::awaits_driver) {
+            pace = pace.max(STEP);
+        }
+        let wait = self.pacing.wait(self.simulated_time);
+        if self.clock.is_some() {
+            pace = pace.max(wait);
+        }
         let waited = self.stepped_at.elapsed();
         if waited < pace {
             return Ok(Next::Wait(pace - waited));
@@ -133,14 +150,7 @@ impl Program for LoopbackNode {
 }
 
 impl Robot {
-    fn listen(&mut self) {
-        while let Some(velocity) = self.cmd_vel.take() {
-            self.base.command(velocity);
-            self.steps_since_velocity = 0;
-        }
-    }
-
-    /// Its driver has yet to start, or is behind.
+    /// Its driver has yet to start, or has fallen silent. Neither is a time to run fast.
     fn awaits_driver(&self) -> bool {
         let listeners = self.odom.publisher.get_inter_process_subscription_count();
         listeners.unwrap_or_default() == 0

@@ -2,8 +2,11 @@
 //!
 //! A Hot Spot fleet depends on the board, and an XML launch file has no loops.
 
+mod assignments;
 mod child;
+mod gazebo;
 mod process_plan;
+mod robots;
 
 use std::os::unix::process::ExitStatusExt;
 use std::time::Duration;
@@ -14,10 +17,14 @@ use tempfile::TempDir;
 
 use self::child::Child;
 use self::process_plan::ProcessPlan;
+use self::robots::RobotParameters;
 use crate::robot::driving::Settings;
 use crate::robot::scene::Scene;
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::runtime::{Next, Node, Program};
+
+/// How often one driver is started again. One that is killed more often has a cause that will stay.
+const MOST_RESTARTS: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -37,6 +44,8 @@ enum Bridge {
 pub(super) struct Parameters {
     #[serde(flatten)]
     game: GameParameters,
+    #[serde(flatten)]
+    robots: RobotParameters,
     base: Base,
     tile_size: f64,
     real_time_factor: f64,
@@ -52,6 +61,7 @@ impl Default for Parameters {
     fn default() -> Self {
         Self {
             game: GameParameters::default(),
+            robots: RobotParameters::default(),
             base: Base::Loopback,
             tile_size: Settings::default().tile_size,
             real_time_factor: 1.0,
@@ -66,7 +76,8 @@ impl Default for Parameters {
 /// The fields are dropped in this order, so the robots are stopped while they can still hear it.
 pub(super) struct SimulatorNode {
     drivers: Vec<Child>,
-    /// The watchdog, then whatever simulates the base.
+    restarts: Vec<u32>,
+    /// The watchdog, the camera, then whatever simulates the base.
     supports: Vec<Child>,
     /// Closing it ends nothing else.
     _window: Option<Child>,
@@ -83,13 +94,15 @@ impl Program for SimulatorNode {
         let (puzzle, _) = parameters.game.pick()?.puzzle()?;
         let scene = Scene::new(puzzle, parameters.tile_size)?;
         let files = tempfile::Builder::new().prefix("womper-").tempdir()?;
+        let names = scene.robot_names();
         let process_plan =
-            ProcessPlan::new(&parameters, &scene, &node.raw.namespace()?, files.path())?;
-        node.log.info(format_args!("starting drivers for {}", scene.robot_names().join(", ")));
+            ProcessPlan::new(&parameters, scene, &node.raw.namespace()?, files.path())?;
+        node.log.info(format_args!("starting drivers for {}", names.join(", ")));
         let start_all = |all: Vec<_>| all.into_iter().map(Child::start).collect::<Result<_, _>>();
         Ok(Self {
             supports: start_all(process_plan.supports)?,
             drivers: start_all(process_plan.drivers)?,
+            restarts: vec![0; names.len()],
             _window: process_plan.window.map(Child::start).transpose()?,
             _files: files,
         })
@@ -101,12 +114,16 @@ impl Program for SimulatorNode {
                 bail!("{} has ended ({status})", support.launch.name);
             }
         }
-        for driver in &mut self.drivers {
+        for (driver, restarts) in self.drivers.iter_mut().zip(&mut self.restarts) {
             let Some(status) = driver.ended()? else { continue };
             let name = &driver.launch.name;
             if status.signal().is_none() {
                 bail!("{name} has ended ({status})");
             }
+            if *restarts == MOST_RESTARTS {
+                bail!("{name} was killed ({status}) after {MOST_RESTARTS} restarts: giving up");
+            }
+            *restarts += 1;
             // The watchdog stops the robot, and the new driver fails the command that was cut off.
             node.log.error(format_args!("{name} was killed ({status}); starting it again"));
             *driver = Child::start(driver.launch.clone())?;

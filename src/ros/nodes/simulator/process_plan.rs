@@ -1,16 +1,20 @@
 //! The command lines of a simulation.
 
+use std::env;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
 
 use anyhow::ensure;
+use itertools::Itertools;
 
+use super::assignments::{Assignments, changes};
 use super::child::Launch;
-use super::{Base, Bridge, Parameters};
-use crate::robot::scene::{ROBOT_RADIUS, Scene, SdfOptions, bridge_config};
+use super::{Base, Bridge, Parameters, gazebo};
+use crate::robot::driving::Localization;
+use crate::robot::scene::{RobotModel, Scene, SdfOptions};
 
 /// What every robot shares with the agent. Its other topics are in a namespace of its own.
 const SHARED_TOPICS: [&str; 3] = ["command", "result", "emergency_stop"];
+const BRIDGE: &str = "gazebo_bridge_node";
 
 pub(super) struct ProcessPlan {
     pub drivers: Vec<Launch>,
@@ -22,24 +26,45 @@ impl ProcessPlan {
     /// Writes what Gazebo needs into `folder`.
     pub fn new(
         parameters: &Parameters,
-        scene: &Scene,
+        mut scene: Scene,
         namespace: &str,
         folder: &Path,
     ) -> anyhow::Result<Self> {
-        let nodes = Nodes { parameters, scene, namespace, own_path: env::current_exe()? };
-        let mut supports = vec![nodes.launch("watchdog_node", "", &[nodes.robots()])];
-        match parameters.base {
-            Base::Loopback => supports.push(nodes.loopback()),
+        let Parameters { base, robots, game, .. } = parameters;
+        let model = &robots.model(*base)?;
+        scene.check_room_for(model.radius)?;
+        robots.apply_start_poses(&mut scene)?;
+        // The loopback base misplaces its robots itself.
+        if *base == Base::Gazebo {
+            scene.misplace(&robots.flaws, game.pick()?.seed);
+        }
+        let scene = &scene;
+        let nodes = Nodes { parameters, scene, model, namespace, own_path: env::current_exe()? };
+        let mut supports = vec![nodes.watchdog()];
+        if nodes.has_camera() {
+            supports.push(nodes.camera());
+        }
+        match base {
+            Base::Loopback => {
+                supports.extend(nodes.has_camera().then(|| nodes.drawn_camera()));
+                supports.push(nodes.loopback()?);
+            }
             Base::Gazebo => {
                 ensure!(parameters.simulate_time, "Gazebo needs use_sim_time");
-                supports.extend([nodes.bridge(folder)?, gazebo_server(parameters, scene, folder)?]);
+                let options = SdfOptions {
+                    model,
+                    real_time_factor: parameters.real_time_factor,
+                    camera: false,
+                    tag_folder: nodes.has_camera().then_some(folder),
+                };
+                supports.extend([nodes.bridge(folder)?, gazebo::server(scene, options, folder)?]);
             }
         }
-        let has_window = parameters.base == Base::Gazebo && !parameters.headless;
+        let has_window = *base == Base::Gazebo && !parameters.headless;
         Ok(Self {
             drivers: scene.robots().iter().map(|robot| nodes.driver(&robot.name)).collect(),
             supports,
-            window: has_window.then(|| gazebo("Gazebo's window", &["-g"])),
+            window: has_window.then(|| gazebo::window(model)).transpose()?,
         })
     }
 }
@@ -47,83 +72,110 @@ impl ProcessPlan {
 struct Nodes<'a> {
     parameters: &'a Parameters,
     scene: &'a Scene,
+    model: &'a RobotModel,
     namespace: &'a str,
     /// The other nodes are installed beside this one.
     own_path: PathBuf,
 }
 
 impl Nodes<'_> {
+    fn has_camera(&self) -> bool {
+        self.parameters.robots.localization == Localization::Camera
+    }
+
     fn driver(&self, robot: &str) -> Launch {
-        let settings = [
+        let mut settings = Assignments::from([
             format!("robot:={robot}"),
-            format!("tile_size:={:?}", self.parameters.tile_size),
-            format!("robot_radius:={ROBOT_RADIUS}"),
-        ];
-        let mut launch = self.launch("driver_node", robot, &settings);
+            self.tile_size(),
+            format!("robot_radius:={}", self.model.radius),
+        ]);
+        let (localization, smooth) =
+            (self.parameters.robots.localization, self.parameters.robots.smooth);
+        if localization != Localization::default() {
+            settings.fixed.push(format!("localization:={}", serde_json::json!(localization)));
+        }
+        settings.fixed.extend(smooth.then(|| "smooth:=true".into()));
+        let mut launch = self.launch("driver_node", robot, settings);
         for topic in SHARED_TOPICS {
             launch.words.extend(["-r".into(), format!("{topic}:={}", self.within(topic))]);
         }
         Launch { name: format!("the driver of {robot}"), ..launch }
     }
 
-    fn loopback(&self) -> Launch {
+    fn watchdog(&self) -> Launch {
+        self.launch("watchdog_node", "", [self.robots()].into())
+    }
+
+    fn camera(&self) -> Launch {
+        self.launch("camera_node", "", self.what_the_camera_sees())
+    }
+
+    fn drawn_camera(&self) -> Launch {
+        let mut settings = self.what_the_camera_sees();
+        settings.fixed.extend(changes(&self.parameters.game));
+        self.launch("drawn_camera_node", "", settings)
+    }
+
+    fn what_the_camera_sees(&self) -> Assignments {
+        let size = self.scene.size();
+        Assignments::from([
+            self.robots(),
+            format!("tags:=[{}]", self.scene.robots().iter().map(|robot| robot.tag.0).join(",")),
+            self.tile_size(),
+            format!("tag_height:={}", self.model.tag_height),
+            format!("width:={}", size.width),
+            format!("height:={}", size.height),
+        ])
+    }
+
+    fn loopback(&self) -> anyhow::Result<Launch> {
+        let Parameters { robots, simulate_time, real_time_factor, game, .. } = self.parameters;
+        let mut settings = Assignments::from([
+            self.robots(),
+            self.wait_for_camera(),
+            format!("real_time_factor:={}", if *simulate_time { *real_time_factor } else { 1.0 }),
+        ]);
+        settings.defaults.push(format!("seed:={}", game.pick()?.seed));
+        settings.defaults.extend(changes(&self.model.flaws.unwrap_or_default()));
+        settings.fixed.extend(changes(&robots.flaws));
         let poses = self.scene.robots().iter().map(|robot| robot.pose);
         let numbers: Vec<f64> = poses.flat_map(|pose| [pose.x, pose.y, pose.yaw]).collect();
-        let factor =
-            if self.parameters.simulate_time { self.parameters.real_time_factor } else { 1.0 };
-        let settings = [
-            self.robots(),
-            format!("start_poses:={numbers:?}"),
-            format!("real_time_factor:={factor}"),
-        ];
-        self.launch("loopback_node", "", &settings)
+        let is_given = !robots.start_poses.is_empty();
+        let list = if is_given { &mut settings.fixed } else { &mut settings.defaults };
+        list.push(format!("start_poses:={numbers:?}"));
+        Ok(self.launch("loopback_node", "", settings))
     }
 
     fn bridge(&self, folder: &Path) -> anyhow::Result<Launch> {
-        const OURS: &str = "gazebo_bridge_node";
-        if let Bridge::Womper = self.parameters.bridge {
-            ensure!(
-                self.own_path.with_file_name(OURS).exists(),
-                "{OURS} was not built: use `scripts/run gazebo`, build with `--cmake-args \
-                 -DWOMPER_GAZEBO=ON`, or set bridge to ros_gz_bridge"
-            );
-            // It makes /clock, and need not listen to it.
-            return Ok(self.launch(OURS, "", &[self.robots(), "use_sim_time:=false".into()]));
+        if let Bridge::RosGzBridge = self.parameters.bridge {
+            return gazebo::ros_gz_bridge(self.scene, self.namespace, folder);
         }
-        let config = folder.join("bridge.yaml");
-        fs::write(&config, bridge_config(self.scene))?;
-        let program = installed_program("ros_gz_bridge", "parameter_bridge")?;
-        let words = [
-            &*program.to_string_lossy(),
-            "--ros-args",
-            "-r",
-            &format!("__ns:={}", self.namespace),
-            "-p",
-            &format!("config_file:={}", config.display()),
-        ];
-        Ok(Launch {
-            name: "ros_gz_bridge".into(),
-            words: words.map(Into::into).into(),
-            ends_gently: true,
-        })
+        ensure!(
+            self.own_path.with_file_name(BRIDGE).exists(),
+            "{BRIDGE} was not built: use `scripts/run gazebo`, build with `--cmake-args \
+             -DWOMPER_GAZEBO=ON`, or set bridge to ros_gz_bridge"
+        );
+        // It makes /clock, and must not wait for it.
+        let settings = [self.robots(), self.wait_for_camera(), "use_sim_time:=false".into()];
+        Ok(self.launch(BRIDGE, "", settings.into()))
     }
 
     /// One of this package's nodes, in the namespace of `robot` if one is given.
-    fn launch(&self, program: &str, robot: &str, settings: &[String]) -> Launch {
+    fn launch(&self, program: &str, robot: &str, settings: Assignments) -> Launch {
         let Parameters { params_file, simulate_time, base, .. } = self.parameters;
         let path = self.own_path.with_file_name(program).to_string_lossy().into();
         let namespace = if robot.is_empty() { self.namespace.into() } else { self.within(robot) };
         let mut words = vec![path, "--ros-args".into(), "-r".into(), format!("__ns:={namespace}")];
+        let flagged = |setting: String| ["-p".into(), setting];
+        words.extend(settings.defaults.into_iter().flat_map(flagged));
         if !params_file.is_empty() {
             words.extend(["--params-file".into(), params_file.clone()]);
         }
-        let mut common = vec![format!("use_sim_time:={simulate_time}")];
-        if *base == Base::Gazebo && program != "gazebo_bridge_node" {
-            common.push("stamped_cmd_vel:=false".into());
+        words.extend(flagged(format!("use_sim_time:={simulate_time}")));
+        if *base == Base::Gazebo && ["driver_node", "watchdog_node"].contains(&program) {
+            words.extend(flagged("stamped_cmd_vel:=false".into()));
         }
-        words.extend(
-            common.iter().chain(settings).flat_map(|setting| ["-p".into(), setting.clone()]),
-        );
+        words.extend(settings.fixed.into_iter().flat_map(flagged));
         Launch { name: program.into(), words, ends_gently: true }
     }
 
@@ -131,36 +183,15 @@ impl Nodes<'_> {
         format!("robots:=[{}]", self.scene.robot_names().join(","))
     }
 
+    fn tile_size(&self) -> String {
+        format!("tile_size:={:?}", self.parameters.tile_size)
+    }
+
+    fn wait_for_camera(&self) -> String {
+        format!("wait_for_camera:={}", self.has_camera())
+    }
+
     fn within(&self, name: &str) -> String {
         format!("{}/{name}", self.namespace.trim_end_matches('/'))
     }
-}
-
-fn gazebo_server(parameters: &Parameters, scene: &Scene, folder: &Path) -> anyhow::Result<Launch> {
-    let path = env::var_os("PATH").unwrap_or_default();
-    ensure!(
-        env::split_paths(&path).any(|folder| folder.join("gz").is_file()),
-        "there is no gz command: install Gazebo Harmonic, as `scripts/run gazebo` does"
-    );
-    let world = folder.join("world.sdf");
-    let options = SdfOptions { real_time_factor: parameters.real_time_factor, camera: false };
-    fs::write(&world, scene.sdf(options)?)?;
-    Ok(gazebo("Gazebo", &["-s", "-r", &world.to_string_lossy()]))
-}
-
-/// The server and the window are started apart, since each is then a single process. They yield
-/// the processor to the drivers, which would otherwise fall behind simulated time.
-fn gazebo(name: &str, options: &[&str]) -> Launch {
-    let words =
-        ["nice", "-n", "5", "gz", "sim"].iter().chain(options).map(|&word| word.into()).collect();
-    Launch { name: name.into(), words, ends_gently: false }
-}
-
-/// What `ros2 run` would start. That itself would stay between us and the child.
-fn installed_program(package: &str, program: &str) -> anyhow::Result<PathBuf> {
-    let prefixes = env::var_os("AMENT_PREFIX_PATH").unwrap_or_default();
-    let mut paths = env::split_paths(&prefixes).map(|p| p.join("lib").join(package).join(program));
-    paths
-        .find(|path| path.is_file())
-        .ok_or(anyhow::anyhow!("the package {package} is not installed"))
 }

@@ -1,5 +1,7 @@
 //! `gazebo_bridge_node`: the topics of `config/ros_gz_bridge.yaml`, without that package.
 
+mod clock;
+
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -7,17 +9,19 @@ use std::time::Duration;
 use r2r::WrappedTypesupport;
 use r2r::geometry_msgs::msg::{PoseStamped, Twist};
 use r2r::nav_msgs::msg::Odometry;
-use r2r::rosgraph_msgs::msg::Clock;
+use r2r::sensor_msgs::msg::{Image, Imu};
 use r2r::std_msgs::msg::String as Name;
 use serde::{Deserialize, Serialize};
 
+use self::clock::GazeboClock;
 use crate::protocol::WUMPUS_ROBOT;
-use crate::robot::scene::{GazeboTopics, REMOVE_TOPIC};
+use crate::robot::scene::{GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC};
 use crate::ros::base_topics::{self, VelocityInbox, topic_of};
+use crate::ros::pacing::Pacing;
 use crate::ros::runtime::{Next, Node, Program, RELIABLE, Ready};
 
-/// Gazebo sends the time at every physics step, and each message wakes every node.
-const CLOCK_PERIOD_MILLIS: u64 = 20;
+/// The time and an IMU are passed on only this often, since each message wakes a node.
+const PERIOD: Duration = Duration::from_millis(20);
 
 /// Takes each message of a Gazebo topic, on one of Gazebo's threads.
 pub type FromGazebo<T> = Box<dyn Fn(T) + Send + Sync>;
@@ -39,16 +43,30 @@ pub trait GazeboTransport: Sized {
     fn send_velocities(&mut self, topic: &str) -> anyhow::Result<ToGazebo<Twist>>;
     /// Advertises the names of models.
     fn send_names(&mut self, topic: &str) -> anyhow::Result<ToGazebo<Name>>;
+    /// Subscribes to a robot's IMU. By default none is carried.
+    fn hear_imu(&mut self, _topic: &str, _take: FromGazebo<Imu>) -> anyhow::Result<()> {
+        Ok(())
+    }
+    /// Subscribes to a camera. By default no picture is carried.
+    fn hear_images(&mut self, _topic: &str, _take: FromGazebo<Image>) -> anyhow::Result<()> {
+        Ok(())
+    }
+    /// Pauses or resumes the world, and returns whether it could. By default it cannot.
+    fn set_paused(&mut self, _service: &str, _paused: bool) -> bool {
+        false
+    }
 }
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
     robots: Vec<String>,
+    /// Slows Gazebo while `floor_view` lags.
+    wait_for_camera: bool,
 }
 
 impl Default for Parameters {
     fn default() -> Self {
-        Self { robots: vec![WUMPUS_ROBOT.into()] }
+        Self { robots: vec![WUMPUS_ROBOT.into()], wait_for_camera: false }
     }
 }
 
@@ -56,16 +74,19 @@ pub(super) struct GazeboBridgeNode<T> {
     velocities: Vec<(VelocityInbox, ToGazebo<Twist>)>,
     removals: Ready<Name>,
     remove: ToGazebo<Name>,
-    /// Its subscriptions end with it.
-    _gazebo: T,
+    clock: GazeboClock,
+    pacing: Pacing,
+    gazebo: T,
 }
 
 impl<T: GazeboTransport> Program for GazeboBridgeNode<T> {
     const NAME: &str = "gazebo_bridge_node";
-    const ABOUT: &str = "Carries the clock, odometry, true poses and cmd_vel to and from Gazebo.";
+    const ABOUT: &str =
+        "Carries the clock, the sensors, true poses and cmd_vel to and from Gazebo.";
     type Parameters = Parameters;
 
-    fn start(node: &mut Node, Parameters { robots }: Parameters) -> anyhow::Result<Self> {
+    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
+        let Parameters { robots, wait_for_camera } = parameters;
         let mut gazebo = T::connect()?;
         let mut velocities = Vec::new();
         for robot in &robots {
@@ -74,21 +95,26 @@ impl<T: GazeboTransport> Program for GazeboBridgeNode<T> {
             let topics = GazeboTopics::of(robot);
             velocities.push((inbox, gazebo.send_velocities(&topics.cmd_vel)?));
             gazebo.hear_odometry(&topics.odometry, forward(node, &topic_of(robot, "odom"))?)?;
+            gazebo.hear_imu(&topics.imu, thinned(forward(node, &topic_of(robot, "imu"))?))?;
             gazebo.hear_poses(&topics.true_pose, forward(node, &topic_of(robot, "true_pose"))?)?;
         }
-        gazebo.hear_time("/clock", thinned(forward(node, "/clock")?))?;
+        gazebo.hear_images(IMAGE_TOPIC, forward(node, "image")?)?;
         Ok(Self {
             velocities,
             removals: node.subscribe("remove", RELIABLE)?,
             remove: gazebo.send_names(REMOVE_TOPIC)?,
-            _gazebo: gazebo,
+            clock: GazeboClock::new(node, &mut gazebo)?,
+            pacing: Pacing::new(node, robots.len(), wait_for_camera)?,
+            gazebo,
         })
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        let now = self.clock.now();
         let mut all_sent = true;
-        for (inbox, send) in &mut self.velocities {
+        for (robot, (inbox, send)) in self.velocities.iter_mut().enumerate() {
             while let Some(velocity) = inbox.take() {
+                self.pacing.note_velocity(now, robot, velocity);
                 all_sent &= send(base_topics::twist(velocity));
             }
         }
@@ -98,6 +124,7 @@ impl<T: GazeboTransport> Program for GazeboBridgeNode<T> {
         if !all_sent {
             node.log.warn("could not publish to Gazebo");
         }
+        self.clock.slow_down(&mut self.gazebo, now, self.pacing.wait(now));
         Ok(Next::Wait(Duration::MAX))
     }
 
@@ -106,6 +133,7 @@ impl<T: GazeboTransport> Program for GazeboBridgeNode<T> {
         for (_, send) in &mut self.velocities {
             send(Twist::default());
         }
+        self.clock.resume(&mut self.gazebo, Duration::ZERO);
     }
 }
 
@@ -121,12 +149,12 @@ fn forward<M: WrappedTypesupport + 'static>(
     }))
 }
 
-fn thinned(publish: FromGazebo<Clock>) -> FromGazebo<Duration> {
+fn thinned(publish: FromGazebo<Imu>) -> FromGazebo<Imu> {
     let last_period = AtomicU64::new(u64::MAX);
-    Box::new(move |time| {
-        let period = time.as_millis() as u64 / CLOCK_PERIOD_MILLIS;
+    Box::new(move |imu| {
+        let period = (base_topics::stamp_of(&imu.header).as_nanos() / PERIOD.as_nanos()) as u64;
         if last_period.swap(period, Ordering::Relaxed) != period {
-            publish(Clock { clock: r2r::Clock::to_builtin_time(&time) });
+            publish(imu);
         }
     })
 }

@@ -1,0 +1,101 @@
+//! The camera over the board, and the tags that it sees.
+
+use std::f64::consts::FRAC_PI_2;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::bridge::IMAGE_TOPIC;
+use super::shape::model_of;
+use crate::games::grid::Size;
+use crate::robot::vision::{
+    DEFAULT_TAG_SIZE, FLOOR_TAGS, PATTERN_CELLS, Pattern, SQUARE_CELLS, Tag, floor_tag_tiles,
+};
+
+/// Pictures a second.
+const RATE: f64 = 5.0;
+/// From straight down, in radians: a webcam on a tall stand to the south of the board.
+const TILT: f64 = 25_f64.to_radians();
+/// Across the picture, in radians.
+const FIELD_OF_VIEW: f64 = 1.1;
+/// The picture's height over its width.
+const ASPECT: f64 = 0.75;
+/// A board that needs more than the first width to show its tags gets more, up to the second.
+const WIDTHS: [f64; 2] = [1280.0, 3840.0];
+/// Pixels across the picture for each metre of the camera's height.
+const WIDTH_PER_METRE: f64 = 440.0;
+/// The black square of a tag on the floor, in metres.
+const FLOOR_TAG_SIZE: f64 = 0.16;
+const PIXELS_PER_CELL: u32 = 16;
+
+/// Writes the picture of each tag that is asked for. SDF cannot hold a picture itself.
+pub(super) struct TagPictures(PathBuf);
+
+impl TagPictures {
+    pub fn new(folder: &Path) -> anyhow::Result<Self> {
+        fs::create_dir_all(folder)
+            .with_context(|| format!("cannot create {}", folder.display()))?;
+        Ok(Self(std::path::absolute(folder)?))
+    }
+
+    /// A robot's tag, `height` metres above its model's origin.
+    pub fn on_robot(&self, tag: Tag, height: f64) -> anyhow::Result<String> {
+        self.visual(tag, DEFAULT_TAG_SIZE, height)
+    }
+
+    /// A card, which lies just over the flat shapes of its tile.
+    pub fn on_tile(&self, tag: Tag, tile_size: f64) -> anyhow::Result<String> {
+        self.visual(tag, FLOOR_TAG_SIZE.min(0.6 * tile_size), 0.008 * tile_size)
+    }
+
+    /// A model for each floor tag.
+    pub fn around(&self, size: Size, tile_size: f64) -> anyhow::Result<String> {
+        let model = |(tag, tile): (Tag, [f64; 2])| {
+            let visual = self.visual(tag, FLOOR_TAG_SIZE, 0.0)?;
+            Ok(model_of(&format!("floor_tag_{}", tag.0), tile, &visual, tile_size))
+        };
+        FLOOR_TAGS.into_iter().zip(floor_tag_tiles(size)).map(model).collect()
+    }
+
+    /// Its top edge is toward its model's x.
+    fn visual(&self, tag: Tag, square: f64, height: f64) -> anyhow::Result<String> {
+        let pattern = Pattern::of(tag).with_context(|| format!("there is no {tag}"))?;
+        let path = self.0.join(format!("tag_{}.png", tag.0));
+        fs::write(&path, pattern.png(PIXELS_PER_CELL)?)
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(format!(
+            include_str!("templates/tag.sdf"),
+            number = tag.0,
+            height = height,
+            side = square * f64::from(PATTERN_CELLS) / f64::from(SQUARE_CELLS),
+            picture = path.to_string_lossy().replace('&', "&amp;").replace('<', "&lt;"),
+        ))
+    }
+}
+
+/// The camera, as low as it can hang and still see all four floor tags.
+pub(super) fn camera(size: Size, tile_size: f64) -> String {
+    let [[west, south], _, [east, north], _] = floor_tag_tiles(size);
+    let span = |from: f64, to: f64| (to - from) * tile_size + 2.0 * FLOOR_TAG_SIZE;
+    let half_across = (FIELD_OF_VIEW / 2.0).tan();
+    let half_up = (half_across * ASPECT).atan();
+    let (near, far) = (TILT - half_up, TILT + half_up);
+    // For each metre of height: the floor from the near edge to the far, and along the near edge.
+    let depth = far.tan() - near.tan();
+    let breadth = 2.0 * half_across * half_up.cos() / near.cos();
+    let z = (span(south, north) / depth).max(span(west, east) / breadth);
+    let width = ((z * WIDTH_PER_METRE).clamp(WIDTHS[0], WIDTHS[1]) / 16.0).ceil() * 16.0;
+    format!(
+        include_str!("templates/overhead_camera.sdf"),
+        x = (west + east) / 2.0 * tile_size,
+        y = (south + north) / 2.0 * tile_size - z * (near.tan() + far.tan()) / 2.0,
+        z = z,
+        pitch = FRAC_PI_2 - TILT,
+        topic = IMAGE_TOPIC,
+        rate = RATE,
+        field_of_view = FIELD_OF_VIEW,
+        width = width,
+        height = width * ASPECT,
+    )
+}

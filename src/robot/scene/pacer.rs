@@ -1,0 +1,84 @@
+//! Tells a simulator when it has run ahead of the nodes that follow it.
+//!
+//! Drivers and the camera work in real time, and a simulation does not wait for them by itself. On
+//! a busy machine a robot would then drive blind, for reasons that no real robot has.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use crate::robot::driving::Velocity;
+
+/// The ages of a moving robot's last velocity at which its driver is late. Drivers send one every
+/// 20 ms, and one that is silent for longer than this has been stopped by its watchdog.
+const DRIVER_IS_LATE: Range<Duration> = Duration::from_millis(40)..Duration::from_millis(400);
+/// How old the newest picture that the camera's node has finished may be.
+const CAMERA_LEAD: Duration = Duration::from_millis(500);
+/// In real time. The camera's stays under the half second after which a clock counts as stopped.
+const WAIT_FOR_DRIVER: Duration = Duration::from_millis(100);
+const WAIT_FOR_CAMERA: Duration = Duration::from_millis(300);
+
+/// All times are simulated.
+pub(crate) struct Pacer {
+    /// For each robot that was last told to move, when that was.
+    driven_at: Vec<Option<Duration>>,
+    /// `None` without a camera.
+    picture_read: Option<Duration>,
+}
+
+impl Pacer {
+    pub(crate) fn new(robots: usize, has_camera: bool) -> Self {
+        Self { driven_at: vec![None; robots], picture_read: has_camera.then_some(Duration::ZERO) }
+    }
+
+    pub(crate) fn note_velocity(&mut self, now: Duration, robot: usize, velocity: Velocity) {
+        self.driven_at[robot] = (velocity != Velocity::ZERO).then_some(now);
+    }
+
+    pub(crate) fn note_picture_read(&mut self, stamp: Duration) {
+        self.picture_read = self.picture_read.map(|_| stamp);
+    }
+
+    /// The real time to wait before each further 20 ms; zero while everybody keeps up. The
+    /// simulation crawls rather than stops, since a node that is behind may need the clock.
+    pub(crate) fn wait(&self, now: Duration) -> Duration {
+        let mut ages = self.driven_at.iter().flatten().map(|&at| now.saturating_sub(at));
+        if self.picture_read.is_some_and(|stamp| now >= stamp + CAMERA_LEAD) {
+            WAIT_FOR_CAMERA
+        } else if ages.any(|age| DRIVER_IS_LATE.contains(&age)) {
+            WAIT_FOR_DRIVER
+        } else {
+            Duration::ZERO
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn at(millis: u64) -> Duration {
+        Duration::from_millis(millis)
+    }
+
+    fn waits<const N: usize>(pacer: &Pacer, times: [u64; N]) -> [bool; N] {
+        times.map(|millis| !pacer.wait(at(millis)).is_zero())
+    }
+
+    #[test]
+    fn only_the_living_driver_of_a_moving_robot_is_waited_for() {
+        let mut pacer = Pacer::new(2, false);
+        assert_eq!(waits(&pacer, [9000]), [false]);
+        pacer.note_velocity(at(9000), 1, Velocity { linear: 0.1, angular: 0.0 });
+        assert_eq!(waits(&pacer, [9020, 9040, 9380, 9400]), [false, true, true, false]);
+        pacer.note_velocity(at(9040), 1, Velocity::ZERO);
+        assert_eq!(waits(&pacer, [9100]), [false]);
+    }
+
+    #[test]
+    fn a_camera_is_waited_for_from_the_start() {
+        let mut pacer = Pacer::new(1, true);
+        assert_eq!(waits(&pacer, [480, 500]), [false, true]);
+        pacer.note_picture_read(at(400));
+        assert_eq!(waits(&pacer, [880, 900]), [false, true]);
+    }
+}

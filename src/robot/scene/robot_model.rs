@@ -1,0 +1,77 @@
+//! Which robot a simulation uses, and what the other nodes must know of it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+
+use super::model_file::ModelFile;
+use crate::games::files::read_text;
+use crate::robot::driving::Flaws;
+
+/// Of the ideal robot, in metres: models/ideal.sdf fits in this circle.
+pub(crate) const ROBOT_RADIUS: f64 = 0.08;
+/// As ROBOTIS gives it for the Burger.
+const TURTLEBOT_RADIUS: f64 = 0.105;
+/// The physics step that models are usually made for, in seconds.
+const USUAL_STEP: f64 = 0.001;
+
+pub(crate) struct RobotModel {
+    pub(super) file: ModelFile,
+    /// The longest step of Gazebo's physics that leaves its motion as it is, in seconds.
+    pub(super) physics_step: f64,
+    /// Where Gazebo should look for its meshes.
+    pub resource_folders: Vec<PathBuf>,
+    /// From the middle of its axle, in metres.
+    pub radius: f64,
+    /// How high above the floor its tag lies, in metres.
+    pub tag_height: f64,
+    /// What makes a loopback base move like it. A file has none.
+    pub flaws: Option<Flaws>,
+}
+
+impl RobotModel {
+    pub(crate) const DEFAULT: &str = "ideal";
+
+    /// `ideal`, `turtlebot3`, or the path of an SDF file.
+    pub(crate) fn load(source: &str) -> anyhow::Result<Self> {
+        Ok(match source {
+            Self::DEFAULT => Self {
+                file: ModelFile::parse(include_str!("models/ideal.sdf"))?,
+                physics_step: 0.004,
+                resource_folders: Vec::new(),
+                radius: ROBOT_RADIUS,
+                tag_height: 0.11,
+                flaws: Some(Flaws::NONE),
+            },
+            "turtlebot3" => Self {
+                file: ModelFile::parse(include_str!("models/turtlebot3.sdf"))?,
+                physics_step: USUAL_STEP,
+                resource_folders: Vec::new(),
+                radius: TURTLEBOT_RADIUS,
+                tag_height: 0.2,
+                flaws: Some(Flaws { turn_slip: 0.14, turn_shift: 0.04, ..Flaws::NONE }),
+            },
+            path => Self::read(Path::new(path))?,
+        })
+    }
+
+    fn read(path: &Path) -> anyhow::Result<Self> {
+        let text = read_text(path).context("the robot model is not ideal, turtlebot3 or a file")?;
+        let file = ModelFile::parse(&text)
+            .with_context(|| format!("cannot use the robot model {}", path.display()))?;
+        // A mesh is named from the model's own folder, or by model:// from the one above.
+        let folders = std::path::absolute(path)?;
+        Ok(Self {
+            file,
+            physics_step: USUAL_STEP,
+            resource_folders: folders.ancestors().skip(1).take(2).map(Into::into).collect(),
+            radius: TURTLEBOT_RADIUS,
+            tag_height: 0.25,
+            flaws: None,
+        })
+    }
+
+    pub(crate) fn has_imu(&self) -> bool {
+        self.file.has_imu()
+    }
+}
