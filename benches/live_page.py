@@ -44,7 +44,6 @@ def control_link(output: str) -> str | None:
 def open_page(browser: Browser, link: str, screen: tuple[int, int]) -> Page:
     page = browser.new_page(viewport={"width": screen[0], "height": screen[1]})
     page.set_default_timeout(60_000)
-    page.on("dialog", lambda dialog: dialog.accept())
     page.goto(link)
     return page
 

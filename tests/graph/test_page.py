@@ -85,7 +85,7 @@ def test_the_page_shows_text_as_text_and_says_when_it_is_cut_off(graph, open_pag
         meanwhile=lambda: [publishers[topic].publish(sent) for topic, sent in messages.items()],
     )
     assert projector.evaluate("[document.images.length, 'ran' in window]") == [1, False]
-    assert not projector.is_visible("#stop")
+    assert not projector.is_visible("#stop") and not projector.is_visible("#pause")
     says(projector, "#robots", "silent")
 
     # A frozen node keeps its connections open, as a network that has gone does.

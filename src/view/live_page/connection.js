@@ -8,6 +8,8 @@ const RETRY_MS = 500;
 const LOST_AFTER_MS = 1500;
 // The node gives up on a service sooner than this.
 const REQUEST_TIMEOUT_MS = 30000;
+// When one of these is done, the page shows it anyway.
+const SELF_EVIDENT = ["pause", "resume", "step", "abort"];
 
 // The link brings the token after its "#", which no browser sends. It is taken out of the address,
 // where an audience could read it.
@@ -63,7 +65,8 @@ async function request(what, details = {}) {
   try {
     const body = JSON.stringify({ do: what, ...details });
     const response = await call("request", REQUEST_TIMEOUT_MS, { method: "POST", body });
-    say(await response.text());
+    const text = await response.text();
+    say(response.ok && SELF_EVIDENT.includes(what) ? "" : text);
     return response.ok;
   } catch {
     say(`${what.replace("_", " ")}: no answer came, so it may not have been done.`);

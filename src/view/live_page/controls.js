@@ -1,6 +1,7 @@
 // The buttons for a game that is under way.
 
 const SIGNALS = ["breeze", "stench", "glitter", "gold"];
+const SECOND_TAP_MS = 4000;
 
 // The question that the buttons are for, so that they are built once for each.
 let askedNumber = null;
@@ -45,9 +46,28 @@ function drawControls(state) {
   byId("release").onclick = () => request("release", { stop: state.stopNumber });
 }
 
+// A dialog would ask the same, but would lie in the way of STOP.
+function needSecondTap(id, question) {
+  const button = byId(id);
+  const words = button.textContent;
+  let timer = null;
+  const disarm = () => {
+    clearTimeout(timer);
+    [timer, button.textContent] = [null, words];
+  };
+  button.onclick = () => {
+    if (timer) {
+      disarm();
+      request(id);
+    } else {
+      [timer, button.textContent] = [setTimeout(disarm, SECOND_TAP_MS), question];
+    }
+  };
+}
+
 function setUpControls() {
   for (const id of ["stop", "pause", "step", "resume", "roll_call"]) byId(id).onclick = () => request(id);
-  const confirmed = { abort: "End this game for good?", anchor_all: "Is every robot on its start tile, facing north?" };
-  for (const [id, question] of Object.entries(confirmed)) byId(id).onclick = () => confirm(question) && request(id);
+  needSecondTap("abort", "Sure?");
+  needSecondTap("anchor_all", "All on their start tiles?");
   byId("reply").onclick = () => (byId("reply").hidden = true);
 }

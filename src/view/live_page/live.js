@@ -31,7 +31,9 @@ function drawState(state, mayControl) {
   document.body.classList.toggle("controls", mayControl && location.hash !== "#projector");
   byId("watching").hidden = mayControl || location.hash === "#projector";
   showText("lost", "");
-  byId("stopped").hidden = !state.isStopped && !robots.some((robot) => robot.isStopped);
+  const unstopped = robots.filter((robot) => !robot.isStopped).map((robot) => robot.name);
+  byId("stopped").hidden = !state.isStopped && unstopped.length === robots.length;
+  showText("stop-words", `Emergency stop.${unstopped.length ? ` Not confirmed by ${unstopped.join(", ")}.` : ""}`);
   showText("notice", state.hasAgent ? state.notice : "No agent is heard.");
   showText("title", state.title ?? "womper");
   showText("headline", step.headline ?? "No game yet");
