@@ -1,51 +1,178 @@
-//! `womper generate`: a seeded Hot Spot puzzle.
+//! `womper generate`: seeded Hot Spot puzzles and Wumpus worlds.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::{bail, ensure};
+use clap::value_parser;
 use serde_json::json;
 
-use crate::games::hotspot;
+use super::options::parse_size;
+use super::{show, tell};
+use crate::games::grid::Size;
+use crate::games::hotspot::{self, Layout};
+use crate::games::wumpus::{Setup, Variant, World};
+use crate::protocol::Game;
+use crate::view::report;
+
+const USUAL_JUMPS: usize = 5;
+const USUAL_ROBOTS: u32 = 7;
+/// Draws of one puzzle before a repeat of an earlier one is accepted.
+const DRAWS: u64 = 20;
+const MOST_PUZZLES: u32 = 1000;
 
 const EXAMPLES: &str = "\
 Examples:
   womper generate --jumps 10 --robots 8 --seed 7 > puzzle.txt
-  womper generate --jumps 20 | womper solve --moves";
+  womper generate --jumps 20 | womper solve --moves
+  womper generate --count 6 --jumps 12 --sheet sheet.html --key key.html > puzzles.txt
+  womper generate --game classic --count 100 --seed 1 > worlds.txt";
 
-/// Make a Hot Spot puzzle with a chosen number of jumps and of robots.
+/// Make Hot Spot puzzles of a chosen difficulty, or a set of Wumpus worlds.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(super) struct Args {
-    /// The number of jumps in the shortest solution.
-    #[arg(long, default_value_t = 5)]
-    jumps: usize,
-    /// The number of robots, the red one included.
-    #[arg(long, default_value_t = 7)]
-    robots: u32,
-    /// The same seed gives the same puzzle. Without one, a fresh seed is picked and shown.
+    /// hot_spot, wumpus or classic
+    #[arg(long, default_value = "hot_spot")]
+    game: Game,
+    /// How many to make. Puzzles rise in difficulty, up to --jumps.
+    #[arg(long, default_value_t = 1, value_parser = value_parser!(u32).range(1..))]
+    count: u32,
+    /// The same seed gives the same result. Without one, a fresh seed is picked and shown.
     #[arg(long)]
     seed: Option<u64>,
-    /// Print the puzzle and its settings as one JSON object.
+    /// Print each with its settings as one JSON object.
     #[arg(long)]
     json: bool,
+    #[command(flatten, next_help_heading = "Hot Spot")]
+    puzzles: PuzzleArgs,
+    #[command(flatten, next_help_heading = "Wumpus")]
+    worlds: WorldArgs,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+struct PuzzleArgs {
+    /// The number of jumps in the shortest solution [default: --count, but from 5 to 20]
+    #[arg(long)]
+    jumps: Option<usize>,
+    /// The number of robots, the red one included [default: 7]
+    #[arg(long)]
+    robots: Option<u32>,
+    /// Also write a sheet to print, with the rules and no answers
+    #[arg(long, value_name = "FILE.html", value_parser = show::parse_report)]
+    sheet: Option<PathBuf>,
+    /// Also write the sheet's answers
+    #[arg(long, value_name = "FILE.html", value_parser = show::parse_report)]
+    key: Option<PathBuf>,
+}
+
+#[derive(clap::Args, Default, PartialEq)]
+struct WorldArgs {
+    /// The board [default: 4x4]
+    #[arg(long, value_name = "WxH", value_parser = parse_size)]
+    size: Option<Size>,
+    /// The number of pits [default: each tile has one with a chance of 20%]
+    #[arg(long)]
+    pits: Option<u16>,
+    /// Only worlds that can be won without risk
+    #[arg(long)]
+    winnable: bool,
 }
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
-        let Self { jumps, robots, .. } = self;
         // A 32-bit seed is short to type, and survives JSON readers that have only floats.
         let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
-        let layout = hotspot::generate(seed, jumps, robots)?;
-        if self.json {
-            let json =
-                json!({"rows": layout.rows(), "jumps": jumps, "robots": robots, "seed": seed});
-            writeln!(io::stdout(), "{json}")?;
-        } else {
-            if self.seed.is_none() {
-                writeln!(io::stderr(), "womper: seed {seed}")?;
-            }
-            writeln!(io::stdout(), "{layout}")?;
+        let mut out = BufWriter::new(io::stdout().lock());
+        match self.game.variant() {
+            Some(variant) => self.write_worlds(&mut out, variant, seed)?,
+            None => self.write_puzzles(&mut out, seed)?,
         }
+        if self.seed.is_none() && !self.json {
+            tell(format_args!("seed {seed}"));
+        }
+        out.flush()?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// World n is that of `play --seed`, and of `eval --sample`, for the seed plus n.
+    fn write_worlds(
+        &self,
+        out: &mut impl Write,
+        variant: Variant,
+        seed: u64,
+    ) -> anyhow::Result<()> {
+        ensure!(
+            self.puzzles == PuzzleArgs::default(),
+            "--jumps, --robots, --sheet and --key are for Hot Spot, not for {variant}"
+        );
+        let WorldArgs { size, pits, winnable } = self.worlds;
+        let setup = Setup::new(variant, size.unwrap_or(Size::STANDARD), pits)?;
+        for index in 0..self.count {
+            let seed = seed.wrapping_add(index.into());
+            let world = if winnable {
+                World::random_winnable(setup, seed)?
+            } else {
+                World::random(setup, seed)
+            };
+            if self.json {
+                writeln!(
+                    out,
+                    "{}",
+                    json!({"game": self.game, "rows": world.rows(), "seed": seed})
+                )?;
+            } else {
+                writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, world.file_text())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn write_puzzles(&self, out: &mut impl Write, seed: u64) -> anyhow::Result<()> {
+        let PuzzleArgs { jumps, robots, sheet, key } = &self.puzzles;
+        if self.worlds != WorldArgs::default() {
+            bail!("--size, --pits and --winnable need --game wumpus or --game classic");
+        }
+        ensure!(self.count <= MOST_PUZZLES, "--count is at most {MOST_PUZZLES} for Hot Spot");
+        ensure!(sheet.is_none() || sheet != key, "--sheet and --key need two files");
+        let (count, robots) = (self.count as usize, robots.unwrap_or(USUAL_ROBOTS));
+        let hardest = jumps.unwrap_or(count.clamp(USUAL_JUMPS, 20));
+        let mut puzzles: Vec<(Layout, usize, u64)> = Vec::new();
+        // The hardest comes first here, so that one that is out of reach is refused at once.
+        for index in (0..count).rev() {
+            let jumps = (hardest.saturating_mul(index + 1)).div_ceil(count);
+            let mut drawn = None;
+            for draw in 0..DRAWS {
+                let seed = seed.wrapping_add(index as u64 + draw * count as u64);
+                let layout = hotspot::generate(seed, jumps, robots)?;
+                drawn = Some((layout, jumps, seed));
+                if puzzles.iter().all(|puzzle| puzzle.0 != layout) {
+                    break;
+                }
+            }
+            puzzles.extend(drawn);
+        }
+        puzzles.reverse();
+
+        let layouts: Vec<_> = puzzles.iter().map(|puzzle| puzzle.0).collect();
+        for (path, is_key) in [(sheet, false), (key, true)] {
+            if let Some(path) = path {
+                show::write_report(path, &report::sheet(&layouts, seed, is_key))?;
+            }
+        }
+        for (index, (layout, jumps, seed)) in puzzles.into_iter().enumerate() {
+            if self.json {
+                let rows = layout.rows();
+                writeln!(
+                    out,
+                    "{}",
+                    json!({"rows": rows, "jumps": jumps, "robots": robots, "seed": seed})
+                )?;
+            } else {
+                writeln!(out, "{}{layout}", if index > 0 { "\n" } else { "" })?;
+            }
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,9 @@
 //! The `womper` command: one file a subcommand.
 
+mod agent_args;
 mod book;
 mod census;
+mod check;
 mod completions;
 mod eval;
 mod generate;
@@ -9,11 +11,14 @@ mod options;
 mod pipe;
 mod play;
 mod replay;
+mod review;
 mod sdf;
 mod show;
 mod solve;
+mod table;
 
-use std::io;
+use std::fmt::Display;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -24,6 +29,8 @@ const EXAMPLES: &str = "\
 Examples:
   womper play --winnable                     Watch the agent fetch the gold
   womper play --seed 7 --report game.html    Step through a game in a browser
+  womper play --keyboard                     Play it yourself, with hints
+  womper eval --sample 1000 --agent COMMAND  Grade an agent of your own
   womper play --ask                          Be the robot's senses on a taped floor
   womper solve --moves .GR./..../..../....   Solve a Hot Spot board
 
@@ -46,6 +53,7 @@ enum Command {
     Book(book::Args),
     Solve(solve::Args),
     Generate(generate::Args),
+    Check(check::Args),
     Census(census::Args),
     Completions(completions::Args),
     Sdf(sdf::Args),
@@ -61,6 +69,7 @@ impl Command {
             Self::Book(args) => args.run(),
             Self::Solve(args) => args.run(),
             Self::Generate(args) => args.run(),
+            Self::Check(args) => args.run(),
             Self::Census(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Sdf(args) => args.run(),
@@ -74,10 +83,19 @@ pub fn main() -> ExitCode {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("womper: {}", crate::protocol::printable(&format!("{error:#}")));
+            tell(format_args!("{error:#}"));
             ExitCode::from(BAD_INPUT)
         }
     }
+}
+
+/// One line on standard error. If that is full or closed, there is nowhere else to say so.
+fn tell(text: impl Display) {
+    let _ = writeln!(io::stderr(), "womper: {}", crate::protocol::printable(&text.to_string()));
+}
+
+fn warn(text: &str) {
+    tell(format_args!("warning: {text}"));
 }
 
 /// The reader has seen enough, as with `womper solve | head`.

@@ -1,35 +1,60 @@
 //! `womper play`: one game, offline.
 
 mod ask;
+mod ending;
+mod keyboard;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Arc, Mutex, PoisonError};
 
+use self::ending::Ending;
+use self::keyboard::Keyboard;
+use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::options::{PickArgs, SettingsArgs};
 use super::show::ShowArgs;
+use super::{review, tell, warn};
 use crate::bag::Writer;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::World;
+use crate::games::wumpus::Grader;
+use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::operator::{self, OfflineGame};
+use crate::play::outside::{Outsider, Program, ProgramOptions};
 use crate::play::pick::{Pick, fresh_agent_id, fresh_episode};
 use crate::protocol::State;
 
-/// Play one game offline, with the same agent as the node
+/// Play one game offline: with the node's own agent, with yours, or yourself
 #[derive(clap::Args)]
-#[command(after_help = "Examples:
+#[command(
+    override_usage = "womper play [OPTIONS] [WORLD]\n       womper play --ask [OPTIONS]",
+    after_help = "Examples:
   womper play --winnable
   womper play worlds/arena.txt --policy rules
   womper play ..../WGP./..../..P. --tell-pits
   womper play worlds/fleet.txt
   womper play --seed 7 --size 6 --policy score --report game.html
-  womper play --ask --pits 2")]
+  womper play --agent 'python3 examples/starter_agent.py'
+  womper play --keyboard
+  womper play --ask --pits 2"
+)]
 pub(super) struct Args {
     #[command(flatten)]
     pick: PickArgs,
     #[command(flatten)]
     settings: SettingsArgs,
+    #[arg(long, value_name = "COMMAND", value_parser = ProgramOptions::new, help = ABOUT_AGENT)]
+    #[arg(conflicts_with_all = ["policy", "probe_shots", "no_probe_shots", "ask"])]
+    agent: Option<ProgramOptions>,
+    #[command(flatten)]
+    agent_args: AgentArgs,
+    /// Play the game yourself, with hints on request and a grade at the end
+    #[arg(long, conflicts_with_all = ["policy", "agent", "ask", "json"])]
+    keyboard: bool,
+    /// Grade the game against perfect play, as --agent and --keyboard do
+    #[arg(long, conflicts_with = "ask")]
+    grade: bool,
     #[command(flatten)]
     show: ShowArgs,
     /// Play on a floor of your own: you type what the robot senses
@@ -38,7 +63,7 @@ pub(super) struct Args {
     /// Record the game as a rosbag2 bag in this new folder
     #[arg(long, value_name = "DIR")]
     record: Option<PathBuf>,
-    /// Write every message of the game as a line of JSON
+    /// Write every message of the game as a line of JSON, and a summary with the world and the score
     #[arg(long)]
     json: bool,
 }
@@ -47,38 +72,77 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let pick = self.pick.pick();
         self.record.as_deref().map_or(Ok(()), Writer::check_is_new)?;
-        let (game, world) = if self.ask { (self.ask(&pick)?, None) } else { self.deal(&pick)? };
+        let (game, ending) =
+            if self.ask { (self.ask(&pick)?, Ending::default()) } else { self.deal(&pick)? };
         if let Some(folder) = &self.record {
             Writer::create(folder)?.write_game(&game.messages)?;
         }
-        anyhow::ensure!(game.ending.state != State::Fault, "{}", game.ending.reason);
+        let is_ours = self.agent.is_none() && !self.keyboard;
+        anyhow::ensure!(!is_ours || game.ending.state != State::Fault, "{}", game.ending.reason);
 
-        let mut show = self.show.open(!self.json && !self.ask);
-        show.game(&game.messages, world.as_ref());
+        let mut show = self.show.open(!self.json && !self.ask && !self.keyboard);
+        let graded = ending.review.as_ref();
+        let annotated = graded.map(|graded| review::annotated(&game.messages, graded));
+        let shown = annotated.as_ref().unwrap_or(&game.messages);
+        show.game_with_remark(shown, ending.world(), graded.map(review::remark));
         show.finish()?;
-        let mut out = io::stdout().lock();
+        let out = &mut io::stdout().lock();
         if self.json {
-            for message in &game.messages {
-                writeln!(out, "{}", serde_json::to_string(message)?)?;
+            ending.write_json(out, &game)?;
+        } else {
+            if self.keyboard {
+                ending.draw(out, &game)?;
             }
-        } else if let Some(score) = game.score {
-            writeln!(out, "score: {score}")?;
+            ending.write_text(out)?;
         }
-        Ok(if game.ending.state.is_final() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+        out.flush()?;
+        let is_played_out = game.ending.state.is_final() && game.ending.state != State::Fault;
+        Ok(if is_played_out { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
-    fn deal(&self, pick: &Pick) -> anyhow::Result<(Transcript, Option<World>)> {
+    fn deal(&self, pick: &Pick) -> anyhow::Result<(Transcript, Ending)> {
         let (puzzle, warnings) = pick.puzzle()?;
-        warnings.iter().for_each(|warning| eprintln!("womper: warning: {warning}"));
+        warnings.iter().for_each(|warning| warn(warning));
         if pick.source.is_none() {
-            writeln!(io::stderr(), "womper: this is the game of --seed {}", pick.seed)?;
+            tell(format_args!("this is the game of --seed {}", pick.seed));
         }
-        let world = match &puzzle {
-            Puzzle::Wumpus(world) => Some(world.clone()),
+        let setup = match &puzzle {
+            Puzzle::Wumpus(world) => Some(world.setup(self.pick.tells_pits())),
             Puzzle::HotSpot(_) => None,
         };
-        let identity = (fresh_episode(), fresh_agent_id());
-        Ok((offline::play(puzzle, self.pick.tells_pits(), self.settings.into(), identity), world))
+        let is_graded = self.grade || self.keyboard || self.agent.is_some();
+        let grader = setup.filter(|_| is_graded).and_then(Grader::new).map(Arc::new);
+        let play = |outsider: Option<Outsider>| {
+            let agent = Agent::new(self.settings.into(), fresh_agent_id());
+            let mut agent = outsider.into_iter().fold(agent, Agent::for_outsider);
+            offline::play_with(&mut agent, puzzle.clone(), self.pick.tells_pits(), fresh_episode())
+        };
+
+        let mut ending = Ending { puzzle: Some(puzzle.clone()), ..Ending::default() };
+        let mut hops = None;
+        let game = if let Some(options) = &self.agent {
+            let options = ProgramOptions { echoes_errors: true, ..self.agent_args.apply(options) };
+            let program = Arc::new(Mutex::new(Program::new(options)));
+            let game = play(Some(Outsider::new(ProgramOptions::NAME, program.clone())));
+            let mut program = program.lock().unwrap_or_else(PoisonError::into_inner);
+            let is_forfeit = game.ending.state == State::Fault;
+            ending.forfeit = is_forfeit.then(|| program.forfeit(&game.ending.reason));
+            game
+        } else if self.keyboard {
+            let person = Arc::new(Mutex::new(Keyboard::new(setup, grader.clone())));
+            let game = play(Some(Outsider::new(keyboard::NAME, person.clone())));
+            let mut person = person.lock().unwrap_or_else(PoisonError::into_inner);
+            person.clear()?;
+            (ending.hints, hops) = (person.hints, Some(person.hops.clone()));
+            game
+        } else {
+            play(None)
+        };
+        ending.score(&game);
+        if is_graded {
+            ending.grade(&game, grader.as_deref(), hops)?;
+        }
+        Ok((game, ending))
     }
 
     fn ask(&self, pick: &Pick) -> anyhow::Result<Transcript> {

@@ -8,9 +8,10 @@ use std::process::ExitCode;
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
-use self::summary::{ReplaySummary, warn};
+use self::summary::ReplaySummary;
 use super::options::PlayingArgs;
 use super::show::ShowArgs;
+use super::warn;
 use crate::bag::{Bag, BagTopic};
 use crate::games::wumpus::Policy;
 use crate::play::replay::{Overrides, Replay};

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
+use super::{tell, warn};
 use crate::games::hotspot::Layout;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Settings, World};
@@ -106,7 +107,7 @@ impl Show {
         }
         if self.report.is_some_and(|(_, games)| games.left_out > 0) {
             let limit = Games::LIMIT;
-            writeln!(io::stderr(), "womper: warning: the report has only the first {limit} games")?;
+            warn(&format!("the report has only the first {limit} games"));
         }
         self.failure.map_or(Ok(()), |error| Err(error.into()))
     }
@@ -141,7 +142,8 @@ pub(super) fn belief_before(
 
 pub(super) fn write_report(path: &Path, html: &str) -> anyhow::Result<()> {
     fs::write(path, html).with_context(|| format!("cannot write the report {}", path.display()))?;
-    Ok(writeln!(io::stderr(), "womper: wrote {}", path.display())?)
+    tell(format_args!("wrote {}", path.display()));
+    Ok(())
 }
 
 /// Refuses before any work is done. The suffix keeps `--report board.txt` from destroying a board.

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::show::ShowArgs;
+use super::{tell, warn};
 use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::files;
 use crate::games::grid::Tile;
@@ -54,12 +55,10 @@ struct BoardResult {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         if self.file.as_os_str() == files::STANDARD_INPUT && io::stdin().is_terminal() {
-            eprintln!("Type four rows of R, G, B and ., then Ctrl-D.");
+            tell("type four rows of R, G, B and ., then Ctrl-D");
         }
         let boards = files::layouts(&self.file)?;
-        for warning in &boards.warnings {
-            writeln!(io::stderr(), "womper: warning: {warning}")?;
-        }
+        boards.warnings.iter().for_each(|warning| warn(warning));
         self.show.report_solutions(&boards.items)?;
         let mut out = BufWriter::new(io::stdout().lock());
         for batch in boards.items.chunks(BATCH) {

@@ -11,6 +11,8 @@ pub(crate) mod pipe;
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod referee;
 pub(crate) mod replay;
+pub(crate) mod review;
+pub(crate) mod tournament;
 
 use crate::protocol::{Message, Status};
 

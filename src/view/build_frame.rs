@@ -7,7 +7,9 @@ use crate::games::hotspot::Layout;
 use crate::games::text::counted;
 use crate::games::wumpus::{Signals, Variant, World};
 use crate::protocol::wumpus::signals;
-use crate::protocol::{Action, Belief, Command, Game, Jump, State, WUMPUS_ROBOT, printable};
+use crate::protocol::{
+    Action, Belief, Command, Game, Jump, Percept, State, WUMPUS_ROBOT, printable,
+};
 
 pub(super) fn frame(
     episode: &HeardGame,
@@ -54,7 +56,9 @@ fn cave_frame(
         Some(belief) => squares(belief, size, variant),
         None => vec![Square::default(); size.area()],
     };
-    if is_grabbing {
+    // An outside agent may grab where there is no gold.
+    let is_on_gold = |percept: &Percept| percept.gold || game == Game::Classic && percept.glitter;
+    if is_grabbing && episode.percepts.get(&step).is_none_or(is_on_gold) {
         squares[size.index(tile_of(place))].gold = 1.0;
     }
     for (&step, percept) in episode.percepts.range(..=step) {

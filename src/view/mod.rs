@@ -7,6 +7,7 @@ mod heard_game;
 mod html;
 #[cfg(feature = "ros")]
 pub(crate) mod live_page;
+mod position;
 #[cfg(feature = "ros")]
 mod present;
 pub(crate) mod report;
@@ -18,6 +19,7 @@ pub(crate) mod terminal;
 mod tests;
 
 pub(crate) use frame::Frame;
+pub(crate) use position::{fleet_position, position};
 #[cfg(feature = "ros")]
 pub(crate) use present::Present;
 pub(crate) use spectator::frames;

@@ -1,54 +1,65 @@
-//! `womper eval`: plays policies over many worlds and compares them.
+//! `womper eval`: plays policies and outside agents over many worlds and compares them.
 
+mod entries;
+mod games_csv;
+mod hot_spot;
 mod results;
 mod timing;
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use anyhow::{anyhow, ensure};
 use clap::{ArgGroup, value_parser};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
-use rayon::prelude::*;
+use rayon::ThreadPoolBuilder;
 
+use self::entries::Entry;
+use self::games_csv::GamesCsv;
 use self::results::{Results, Row};
+use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::options::{PlayingArgs, parse_size};
-use super::show;
-use crate::games::cancel::{Cancel, Cancelled};
+use super::{show, table, tell, warn};
 use crate::games::files;
 use crate::games::grid::Size;
+use crate::games::puzzle::Puzzle;
 use crate::games::text::counted;
-use crate::games::wumpus::{
-    Policy, Settings, Setup, Strategy, Tally, Trial, Variant, World, Worlds,
-};
+use crate::games::wumpus::{Policy, Setup, Strategy, Trial, Variant, World, Worlds};
+use crate::play::outside::ProgramOptions;
+use crate::play::tournament::{Entrant, Grading, Tournament};
+use crate::protocol::Game;
 use crate::view::report;
 
 const EXAMPLES: &str = "\
 Examples:
   womper eval --pits 2 --policy rules,safe,bold,score --report policies.html
   womper eval --game classic --size 5,6,7 --sample 10000 --policy score
-  womper eval worlds/*.txt --tell-pits --json";
+  womper eval worlds/*.txt --tell-pits --json
+  womper eval --sample 1000 --agent 'python3 ada.py' --agent './bob' --csv games.csv";
 
 /// A file of many worlds can have a warning for each.
 const WARNINGS_SHOWN: usize = 3;
 
-/// Play Wumpus policies over all worlds, a seeded sample or files, and compare them.
+/// Play policies and agents over all worlds, a seeded sample or files, and compare them.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, group = ArgGroup::new("finite").args(["files", "sample"]))]
 pub(super) struct Args {
     /// Files of one or many worlds, or "-" for standard input [default: every world]
     files: Vec<PathBuf>,
-    /// The policies to compare, joined by commas
-    #[arg(long, value_enum, value_delimiter = ',', default_value = "safe")]
+    /// The policies to compare, joined by commas [default: safe, or none with --agent]
+    #[arg(long, value_enum, value_delimiter = ',')]
     policy: Vec<Policy>,
+    #[arg(long, value_name = "COMMAND", value_parser = ProgramOptions::new, help = ABOUT_AGENT)]
+    agent: Vec<ProgramOptions>,
+    #[command(flatten)]
+    agent_args: AgentArgs,
     #[command(flatten)]
     playing: PlayingArgs,
-    /// wumpus or classic [default: that of each file's format, or wumpus]
+    /// wumpus, classic, or with --agent hot_spot [default: that of each file's format, or wumpus]
     #[arg(long)]
-    game: Option<Variant>,
+    game: Option<Game>,
     /// The board; with --sample, several may be joined by commas
     #[arg(long, value_name = "WxH", default_value = "4x4", conflicts_with = "files")]
     #[arg(value_parser = parse_size, value_delimiter = ',')]
@@ -66,52 +77,146 @@ pub(super) struct Args {
     #[arg(long, default_value_t = 0, requires = "sample", conflicts_with = "files")]
     seed: u64,
     /// Also time every decision, on one core; needs files or --sample
-    #[arg(long, requires = "finite")]
+    #[arg(long, requires = "finite", conflicts_with = "agent")]
     timing: bool,
+    /// Grade the policies against perfect play, as an --agent is
+    #[arg(long)]
+    grade: bool,
+    /// How many games to play at once, and so how many processes an --agent has [default: all cores]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+    /// Also write a row for each game, for a spreadsheet
+    #[arg(long, value_name = "FILE.csv", value_parser = table::parse_csv)]
+    csv: Option<PathBuf>,
     /// Print the results as one JSON object
     #[arg(long)]
     json: bool,
-    /// Also write a web page that charts the policies against each other
+    /// Also write a web page that ranks and charts them, with the worst blunders of each
     #[arg(long, value_name = "FILE.html", value_parser = show::parse_report)]
     report: Option<PathBuf>,
 }
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
-        let trials = if self.files.is_empty() { self.generated()? } else { self.listed()? };
-        let contenders: Vec<_> =
-            self.policy.iter().unique().map(|&policy| self.playing.with_policy(policy)).collect();
-        for (trial, &settings) in trials.iter().cartesian_product(&contenders) {
-            Strategy::supports(trial.setup, settings)?;
-        }
-
-        let worlds = trials.iter().map(Trial::games).sum();
-        let passes = contenders.len() as u64 * (1 + u64::from(self.timing));
+        let is_input = |csv: &Path| {
+            self.files.iter().any(|file| file.canonicalize().is_ok_and(|file| file == csv))
+        };
+        let csv = self.csv.as_ref().and_then(|csv| csv.canonicalize().ok());
+        ensure!(!csv.is_some_and(|csv| is_input(&csv)), "--csv would overwrite a file of worlds");
         let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta}");
-        let progress = ProgressBar::new(worlds * passes).with_style(style?);
-        let is_sample = self.sample.is_some() || !self.files.is_empty();
-        let mut rows = Vec::new();
-        for settings in contenders {
-            let tally = play(&trials, settings, &progress)?;
-            let timing = self.timing.then(|| timing::measure(&trials, settings, &progress));
-            rows.push(Row::new(settings, &tally, is_sample, timing.transpose()?));
+        let progress = ProgressBar::new(0).with_style(style?).with_finish(ProgressFinish::AndClear);
+        let threads =
+            ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0).into()).build()?;
+        threads.install(|| {
+            if self.is_hot_spot() {
+                self.compare_hot_spot(&progress)
+            } else {
+                self.compare(&progress)
+            }
+        })?;
+        Ok(ExitCode::SUCCESS)
+    }
+
+    fn compare(&self, progress: &ProgressBar) -> anyhow::Result<()> {
+        let trials = if self.files.is_empty() { self.generated()? } else { self.listed()? };
+        let entries = self.entries(&trials, progress)?;
+        let worlds = trials.iter().map(Trial::games).sum();
+        progress.set_length(worlds * entries.len() as u64 * (1 + u64::from(self.timing)));
+        let mut csv = self.csv.as_deref().map(GamesCsv::create).transpose()?;
+        let tournament = Tournament::new(&trials, self.grading(), csv.is_some());
+        let (is_sample, optimum) =
+            (self.sample.is_some() || !self.files.is_empty(), tournament.optimum());
+
+        let (mut rows, mut boards) = (Vec::new(), Vec::new());
+        for entry in entries {
+            let standing = tournament.play(&entry.entrant, &|games| progress.inc(games));
+            let mut row =
+                Row::new((entry.name.clone(), entry.probe_shots()), &standing, is_sample, optimum);
+            boards.push(entry.tell_mistakes(&mut row, &standing, &tournament));
+            if let (true, Entrant::Policy(settings)) = (self.timing, &entry.entrant) {
+                row.timing = Some(timing::measure(&trials, *settings, progress)?);
+            }
+            if let Some(csv) = &mut csv {
+                csv.add(&entry.name, &trials, &standing.games)?;
+            }
+            rows.push(row);
         }
         progress.finish_and_clear();
 
-        let weighted = !is_sample && self.pits.is_none();
-        let results = Results { about: self.describe(&trials), worlds, weighted, policies: rows };
+        let (about, weighted) = (self.describe(&trials), !is_sample && self.pits.is_none());
+        let results = Results { about, worlds, weighted, optimum, policies: rows };
         if let Some(path) = &self.report {
-            show::write_report(path, &report::charts(&results))?;
+            show::write_report(path, &report::charts(&results, &boards))?;
         }
         let out = &mut io::stdout().lock();
-        if self.json { results.write_json(out) } else { results.write_table(out) }?;
-        Ok(ExitCode::SUCCESS)
+        Ok(if self.json { results.write_json(out) } else { results.write_text(out) }?)
+    }
+
+    /// Grading can take seconds, so a plain table of policies goes without.
+    fn grading(&self) -> Grading {
+        if self.grade || !self.agent.is_empty() {
+            Grading::Always
+        } else if self.json || self.report.is_some() || self.csv.is_some() {
+            Grading::WhereSolved
+        } else {
+            Grading::Never
+        }
+    }
+
+    fn entries(&self, trials: &[Trial], progress: &ProgressBar) -> anyhow::Result<Vec<Entry>> {
+        let usual = (self.policy.is_empty() && self.agent.is_empty()).then(Policy::default);
+        let tells_pits = self.tell_pits || self.pits.is_some();
+        let flags = Vec::from_iter(tells_pits.then(|| "--tell-pits".to_owned()));
+        let mut entries = Vec::new();
+        for policy in self.policy.iter().copied().unique().chain(usual) {
+            let settings = self.playing.with_policy(policy);
+            trials.iter().try_for_each(|trial| Strategy::supports(trial.setup, settings))?;
+            entries.push(Entry::policy(settings, &flags));
+        }
+        let program = |program| Entry::program(program, self.agent_args, &flags, progress);
+        entries.extend(self.agent.iter().map(program));
+        Ok(entries)
+    }
+
+    /// A stream cannot be read twice, so its boards need `--game`.
+    fn is_hot_spot(&self) -> bool {
+        let first = self.files.first().filter(|_| self.game.is_none() && !self.agent.is_empty());
+        let first =
+            first.filter(|path| path.is_file() || !path.exists()).and_then(|it| it.to_str());
+        let first = first.filter(|&source| source != files::STANDARD_INPUT);
+        self.game == Some(Game::HotSpot)
+            || first
+                .is_some_and(|it| matches!(files::puzzle(it, None), Ok((Puzzle::HotSpot(_), _))))
+    }
+
+    fn compare_hot_spot(&self, progress: &ProgressBar) -> anyhow::Result<()> {
+        ensure!(
+            !self.agent.is_empty(),
+            "Hot Spot needs an --agent: womper solve gives our own answers"
+        );
+        ensure!(
+            self.policy.is_empty() && self.pits.is_none() && self.report.is_none(),
+            "--policy, --pits and --report are for Wumpus, not for Hot Spot"
+        );
+        let mut boards = hot_spot::sample(self.seed, self.sample.unwrap_or(0))?;
+        for path in &self.files {
+            let parsed = files::layouts(path)?;
+            tell_warnings(&parsed.warnings);
+            boards.extend(parsed.items);
+        }
+        ensure!(!boards.is_empty(), "Hot Spot needs files of boards, or --sample");
+        let programs: Vec<_> = self.agent.iter().map(|it| self.agent_args.apply(it)).collect();
+        hot_spot::compare(&boards, &programs, progress, self.csv.as_deref(), self.json)
+    }
+
+    fn variant(&self) -> Option<Variant> {
+        self.game.and_then(Game::variant)
     }
 
     fn generated(&self) -> anyhow::Result<Vec<Trial>> {
         ensure!(self.size.len() == 1 || self.sample.is_some(), "several sizes need --sample");
         let trial = |(index, &size): (usize, &Size)| {
-            let setup = Setup::new(self.game.unwrap_or_default(), size, self.pits)?;
+            let setup = Setup::new(self.variant().unwrap_or_default(), size, self.pits)?;
             let worlds = match self.sample {
                 Some(count) => {
                     let first_seed = self.seed.wrapping_add(index as u64 * u64::from(count));
@@ -128,13 +233,8 @@ impl Args {
     fn listed(&self) -> anyhow::Result<Vec<Trial>> {
         let mut groups: Vec<(Setup, Vec<World>)> = Vec::new();
         for path in &self.files {
-            let parsed = files::worlds(path, self.game)?;
-            for warning in parsed.warnings.iter().take(WARNINGS_SHOWN) {
-                eprintln!("womper: warning: {warning}");
-            }
-            if let more @ 1.. = parsed.warnings.len().saturating_sub(WARNINGS_SHOWN) {
-                eprintln!("womper: and {}", counted(more, "more warning"));
-            }
+            let parsed = files::worlds(path, self.variant())?;
+            tell_warnings(&parsed.warnings);
             for world in parsed.items {
                 let setup = world.setup(self.tell_pits);
                 match groups.iter_mut().find(|group| group.0 == setup) {
@@ -167,11 +267,9 @@ impl Args {
     }
 }
 
-fn play(trials: &[Trial], settings: Settings, progress: &ProgressBar) -> Result<Tally, Cancelled> {
-    let tallies = trials.par_iter().map(|trial| {
-        let strategy = Arc::new(Strategy::prepare(trial.setup, settings, &Cancel::default())?);
-        let batches = (0..trial.batches()).into_par_iter().map(|at| trial.play(&strategy, at));
-        Ok(batches.inspect(|tally| progress.inc(tally.games)).reduce(Tally::default, |a, b| a + b))
-    });
-    tallies.try_reduce(Tally::default, |a, b| Ok(a + b))
+fn tell_warnings(warnings: &[String]) {
+    warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| warn(warning));
+    if let more @ 1.. = warnings.len().saturating_sub(WARNINGS_SHOWN) {
+        tell(format_args!("and {}", counted(more, "more warning")));
+    }
 }

@@ -5,81 +5,155 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use super::timing::Timing;
+use crate::cli::agent_args::forfeit_text;
+use crate::cli::review::BlunderText;
+use crate::cli::table::write_table;
 use crate::games::text::counted;
-use crate::games::wumpus::{Settings, Tally};
+use crate::games::wumpus::Sums;
+use crate::play::outside::Forfeit;
+use crate::play::tournament::Standing;
+
+/// The report and the JSON have the rest.
+const BLUNDERS_SHOWN: usize = 3;
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Results {
+pub(super) struct Results {
     /// Which worlds were played, in words.
     pub about: String,
     pub worlds: u64,
     /// Whether the means weigh each world by the prior, and so differ from the counts.
     pub weighted: bool,
+    /// The mean score of perfect play, where that is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub optimum: Option<f64>,
     pub policies: Vec<Row>,
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Row {
+pub(super) struct Row {
+    /// A policy's name, or an agent's command.
     pub policy: String,
     pub probe_shots: bool,
     pub wins: u64,
     pub deaths: u64,
+    pub forfeits: u64,
     pub win_rate: MeanWithError,
     pub death_rate: MeanWithError,
     pub actions: MeanWithError,
     pub score: MeanWithError,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub regret: Option<MeanWithError>,
+    /// The optimum less the regret.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub grade: Option<MeanWithError>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<Timing>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mistakes: Option<Vec<MistakeCount>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub blunders: Vec<InGame<BlunderText>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub forfeited: Vec<InGame<Forfeit>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
-pub(crate) struct MeanWithError {
+pub(super) struct MeanWithError {
     pub mean: f64,
     /// `None` when every world was played, or only one.
     pub standard_error: Option<f64>,
 }
 
+#[derive(Debug, Serialize)]
+pub(super) struct MistakeCount {
+    pub kind: &'static str,
+    pub count: u64,
+    /// In an average game.
+    pub cost: Option<f64>,
+}
+
+/// Something that happened in one game.
+#[derive(Debug, Serialize)]
+pub(super) struct InGame<T> {
+    pub game: u64,
+    #[serde(flatten)]
+    pub event: T,
+    /// The command that plays that game again.
+    pub watch: String,
+}
+
 impl Row {
+    /// It has the figures alone.
     pub(super) fn new(
-        settings: Settings,
-        tally: &Tally,
+        (policy, probe_shots): (String, bool),
+        standing: &Standing,
         is_sample: bool,
-        timing: Option<Timing>,
+        optimum: Option<f64>,
     ) -> Self {
-        let estimate = |sums| MeanWithError {
-            mean: tally.mean(sums),
-            standard_error: tally.standard_error(sums).filter(|_| is_sample),
+        let tally = &standing.tally;
+        let figure = |mean, error: Option<f64>| MeanWithError {
+            mean,
+            standard_error: error.filter(|_| is_sample),
         };
+        let estimate = |sums: Sums| figure(tally.mean(sums), tally.standard_error(sums));
+        let (regret, error) = standing.regret();
         Self {
-            policy: settings.policy.to_string(),
-            probe_shots: settings.probe_shots,
+            policy,
+            probe_shots,
             wins: tally.won,
             deaths: tally.died,
+            forfeits: standing.forfeits,
             win_rate: estimate(tally.wins),
             death_rate: estimate(tally.deaths),
             actions: estimate(tally.actions),
             score: estimate(tally.score),
-            timing,
+            regret: optimum.map(|_| figure(regret, error)),
+            grade: optimum.map(|optimum| figure(optimum - regret, error)),
+            timing: None,
+            mistakes: None,
+            blunders: Vec::new(),
+            forfeited: Vec::new(),
         }
     }
 
     /// Each cell, under its heading.
-    fn cells(&self, weighted: bool) -> Vec<(&'static str, String)> {
+    fn cells(&self, weighted: bool, with_forfeits: bool) -> Vec<(&'static str, String)> {
         let mut cells = vec![("policy", self.policy.clone())];
         if !weighted {
             cells.extend([("wins", self.wins.to_string()), ("deaths", self.deaths.to_string())]);
         }
+        cells.extend(with_forfeits.then(|| ("forfeits", self.forfeits.to_string())));
         cells.extend([
             ("won %", self.win_rate.text(100.0)),
             ("died %", self.death_rate.text(100.0)),
             ("actions", self.actions.text(1.0)),
             ("score", self.score.text(1.0)),
         ]);
+        cells.extend(self.regret.map(|regret| ("regret", regret.text(1.0))));
+        cells.extend(self.grade.map(|grade| ("grade", grade.text(1.0))));
         if let Some(Timing { median_us, p99_us, longest_us }) = self.timing {
             let times = [("median µs", median_us), ("p99 µs", p99_us), ("longest µs", longest_us)];
             cells.extend(times.map(|(heading, time)| (heading, format!("{time:.1}"))));
         }
         cells
+    }
+
+    fn write_mistakes(&self, out: &mut impl Write) -> io::Result<()> {
+        let mistakes = self.mistakes.as_deref().unwrap_or_default();
+        if mistakes.is_empty() && self.forfeited.is_empty() {
+            return Ok(());
+        }
+        writeln!(out, "\nMistakes of {}", self.policy)?;
+        for MistakeCount { kind, count, cost } in mistakes {
+            let cost = cost.map(|cost| format!(", {cost:.2} points a game")).unwrap_or_default();
+            writeln!(out, "  {kind}: {}{cost}", counted(*count as usize, "time"))?;
+        }
+        for InGame { game, event, watch } in &self.forfeited {
+            writeln!(out, "\nGame {game}, forfeit: {}\n  watch: {watch}", forfeit_text(event))?;
+        }
+        for InGame { game, event, watch } in self.blunders.iter().take(BLUNDERS_SHOWN) {
+            writeln!(out, "\nGame {game}, {event}\n  watch: {watch}")?;
+        }
+        Ok(())
     }
 }
 
@@ -97,24 +171,23 @@ impl Results {
         writeln!(out, "{}", serde_json::to_string(self)?)
     }
 
-    pub(super) fn write_table(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         write!(out, "{} ({}", self.about, counted(self.worlds as usize, "world"))?;
         write!(out, "{})", if self.weighted { ", weighted by the prior" } else { "" })?;
         let probes = self.policies.iter().all(|row| row.probe_shots);
         writeln!(out, "{}\n", if probes { "" } else { ", no probe shots" })?;
 
-        let rows: Vec<_> = self.policies.iter().map(|row| row.cells(self.weighted)).collect();
-        let mut lines = vec![rows[0].iter().map(|cell| cell.0).collect::<Vec<_>>()];
-        lines.extend(rows.iter().map(|row| row.iter().map(|cell| &*cell.1).collect()));
-        let width =
-            |at: usize| lines.iter().map(|line| line[at].chars().count()).max().unwrap_or(0);
-        for line in &lines {
-            write!(out, "{:<1$}", line[0], width(0))?;
-            for (at, cell) in line.iter().enumerate().skip(1) {
-                write!(out, "   {cell:>0$}", width(at))?;
-            }
-            writeln!(out)?;
+        let with_forfeits = self.policies.iter().any(|row| row.forfeits > 0);
+        let cells = |row: &Row| row.cells(self.weighted, with_forfeits);
+        write_table(out, &self.policies.iter().map(cells).collect::<Vec<_>>())?;
+        if let Some(optimum) = self.optimum {
+            writeln!(
+                out,
+                "\nPerfect play averages {optimum:.2}. The grade is that, less the regret."
+            )?;
+        } else if self.policies.iter().any(|row| row.mistakes.is_some()) {
+            writeln!(out, "\n{}", crate::cli::review::NOT_EXACT)?;
         }
-        Ok(())
+        self.policies.iter().try_for_each(|row| row.write_mistakes(out))
     }
 }

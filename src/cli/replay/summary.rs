@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use serde_json::json;
 
-use crate::cli::is_closed_pipe;
 use crate::cli::show::{self, Show};
+use crate::cli::{is_closed_pipe, warn};
 use crate::games::text::counted;
 use crate::play::replay::{Difference, ReplayVerdict};
 use crate::protocol::printable;
@@ -156,9 +156,4 @@ fn name(verdict: &ReplayVerdict) -> String {
         "" => format!("episode {}", verdict.episode),
         namespace => format!("episode {} in {}", verdict.episode, printable(namespace)),
     }
-}
-
-pub(super) fn warn(text: &str) {
-    // There is nowhere else to report a failure.
-    let _ = writeln!(io::stderr(), "womper: warning: {}", printable(text));
 }

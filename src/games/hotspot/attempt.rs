@@ -4,11 +4,33 @@ use std::fmt;
 use std::iter::successors;
 
 use super::check::IllegalJump;
-use super::{Hop, Layout, Robot};
+use super::{Colour, Hop, Layout, Robot};
 use crate::games::grid::{Heading, Size, Tile};
 use crate::games::text::printable;
 
 const FORMS: &str = "a jump is written as (2,3) -> (0,3), as red (0,3), or as red left";
+
+/// Why a text stands for no jump.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum NoJump {
+    #[error("{FORMS}")]
+    Form,
+    #[error("no robot is named {0}; {FORMS}")]
+    UnknownRobot(String),
+    #[error("several robots are {0}: add a number")]
+    SeveralRobots(Colour),
+    #[error("{name} is on {true_tile}, not on {said}")]
+    Elsewhere { name: String, true_tile: Tile, said: Tile },
+    #[error("there is no empty tile {0} of {1}")]
+    NoLanding(Heading, Tile),
+}
+
+impl NoJump {
+    /// Whether the fault is in the writing, and not in the jump that was meant.
+    pub(crate) fn is_unreadable(&self) -> bool {
+        matches!(self, Self::Form | Self::UnknownRobot(_) | Self::SeveralRobots(_))
+    }
+}
 
 const DIRECTIONS: [(&str, Heading); 4] = [
     ("right", Heading::East),
@@ -50,11 +72,17 @@ impl Attempt {
         Ok(())
     }
 
+    /// Such as "red (2,3) -> (0,3)".
+    pub(crate) fn describe(&self, hop: Hop) -> String {
+        let robot = self.robots.iter().find(|robot| robot.tile == hop.from);
+        robot.map_or(hop.to_string(), |robot| format!("{} {hop}", robot.name))
+    }
+
     /// The jump that `text` means on the board as it now is, legal or not. It says who jumps, by
     /// name, by tile or by both, and then a tile or a direction.
-    pub(crate) fn read(&self, text: &str) -> Result<Hop, String> {
+    pub(crate) fn read(&self, text: &str) -> Result<Hop, NoJump> {
         let text = without_numbering(text).to_lowercase().replace("->", " ");
-        let words = text.split(|c: char| c.is_whitespace() || "(),:[]→>".contains(c));
+        let words = text.split(|c: char| c.is_whitespace() || "(),:[]→>\"".contains(c));
         let words: Vec<_> = words.filter(|word| !["", "from", "to", "-"].contains(word)).collect();
         let (named, words) = match &words[..] {
             [name, rest @ ..] if name.starts_with(char::is_alphabetic) => {
@@ -65,20 +93,21 @@ impl Attempt {
         let (from, goal) = match (named, words) {
             (_, [x, y, goal @ ..]) if !goal.is_empty() => (tile(x, y)?, goal),
             (Some(robot), goal) => (robot.tile, goal),
-            (None, _) => return Err(FORMS.into()),
+            (None, _) => return Err(NoJump::Form),
         };
         if let Some(robot) = named.filter(|robot| robot.tile != from) {
-            return Err(format!("{} is on {}, not on {from}", robot.name, robot.tile));
+            let (name, true_tile) = (robot.name.clone(), robot.tile);
+            return Err(NoJump::Elsewhere { name, true_tile, said: from });
         }
         match goal {
             [x, y] => Ok(Hop { from, to: tile(x, y)? }),
             [direction] => Ok(Hop { from, to: self.landing(from, direction)? }),
-            _ => Err(FORMS.into()),
+            _ => Err(NoJump::Form),
         }
     }
 
     /// By its name, its label such as `g2`, or a colour that only it has.
-    fn named(&self, name: &str) -> Result<&Robot, String> {
+    fn named(&self, name: &str) -> Result<&Robot, NoJump> {
         let fits = |robot: &&Robot| {
             let (colour, number) = robot.name.split_once('_').unwrap_or((&robot.name, ""));
             let rest = name.strip_prefix(colour).or_else(|| name.strip_prefix(&colour[..1]));
@@ -86,20 +115,20 @@ impl Attempt {
         };
         match self.robots.iter().filter(fits).collect::<Vec<_>>()[..] {
             [robot] => Ok(robot),
-            [] => Err(format!("no robot is named {}; {FORMS}", printable(name))),
-            [first, ..] => Err(format!("several robots are {}: add a number", first.colour)),
+            [] => Err(NoJump::UnknownRobot(printable(name))),
+            [first, ..] => Err(NoJump::SeveralRobots(first.colour)),
         }
     }
 
     /// The first empty tile that way.
-    fn landing(&self, from: Tile, direction: &str) -> Result<Tile, String> {
+    fn landing(&self, from: Tile, direction: &str) -> Result<Tile, NoJump> {
         let is_meant = |(word, heading): &(&str, Heading)| {
             direction == *word || direction == heading.to_string()
         };
-        let (_, heading) = DIRECTIONS.into_iter().find(is_meant).ok_or(FORMS)?;
+        let (_, heading) = DIRECTIONS.into_iter().find(is_meant).ok_or(NoJump::Form)?;
         let line = successors(Some(from), |&tile| Size::STANDARD.step(tile, heading));
         let landing = line.skip(1).find(|&tile| self.robots.iter().all(|robot| robot.tile != tile));
-        landing.ok_or_else(|| format!("there is no empty tile {heading} of {from}"))
+        landing.ok_or(NoJump::NoLanding(heading, from))
     }
 }
 
@@ -109,8 +138,8 @@ fn without_numbering(text: &str) -> &str {
     rest.strip_prefix(['.', ')']).unwrap_or(text)
 }
 
-fn tile(x: &str, y: &str) -> Result<Tile, String> {
-    let number = |word: &str| word.parse().map_err(|_| FORMS.to_owned());
+fn tile(x: &str, y: &str) -> Result<Tile, NoJump> {
+    let number = |word: &str| word.parse().map_err(|_| NoJump::Form);
     Ok(Tile::new(number(x)?, number(y)?))
 }
 
@@ -163,7 +192,7 @@ mod tests {
             ("2,3 -1,3", "is written as"),
             ("", "is written as"),
         ] {
-            assert!(attempt().read(text).unwrap_err().contains(cause), "{text}");
+            assert!(attempt().read(text).unwrap_err().to_string().contains(cause), "{text}");
         }
     }
 }

@@ -8,6 +8,7 @@ mod depths;
 mod generate;
 mod jumps;
 mod layout;
+mod marking;
 mod read;
 mod search;
 
@@ -17,6 +18,7 @@ pub(crate) use generate::generate;
 pub(crate) use jumps::Hop;
 pub use layout::Layout;
 pub(crate) use layout::{Colour, RED_HOME, Robot, START_HEADING};
+pub(crate) use marking::{Detour, Marking, shortest};
 pub use read::LayoutError;
 pub(crate) use read::{ALPHABET, read_layouts};
 pub(crate) use search::solve;

@@ -9,6 +9,7 @@ use super::policy::Strategy;
 use super::prior::{pit_layouts, placements, worlds_with};
 use super::sensors::Sensors;
 use super::setup::Setup;
+#[cfg(test)]
 use super::tally::Tally;
 use super::world::World;
 use crate::games::grid::Tile;
@@ -66,6 +67,16 @@ impl Trial {
         }
     }
 
+    /// How many games the batches before this one hold.
+    pub(crate) fn games_before(&self, batch: usize) -> u64 {
+        let size = match &self.worlds {
+            Worlds::All(_) => pit_layouts(self.setup) as u64,
+            _ => BATCH as u64,
+        };
+        batch as u64 * size
+    }
+
+    #[cfg(test)]
     pub(crate) fn play(&self, strategy: &Arc<Strategy>, batch: usize) -> Tally {
         let batch = self.batch(batch);
         let mut tally = Tally::default();

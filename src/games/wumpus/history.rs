@@ -24,8 +24,12 @@ pub(crate) struct GameResult {
 impl GameResult {
     /// A game that has no outcome was forfeited. That costs as much as a death, or an agent would
     /// gain by crashing in place of walking home.
+    pub(crate) fn new(outcome: Option<Outcome>, actions: u32, score_so_far: i32) -> Self {
+        let penalty = if outcome.is_none() { DEATH_PENALTY } else { 0 };
+        Self { outcome, actions, score: score_so_far - penalty }
+    }
+
     pub(crate) fn of(arena: &Arena) -> Self {
-        let penalty = if arena.outcome().is_none() { DEATH_PENALTY } else { 0 };
-        Self { outcome: arena.outcome(), actions: arena.actions(), score: arena.score() - penalty }
+        Self::new(arena.outcome(), arena.actions(), arena.score())
     }
 }

@@ -23,6 +23,7 @@ mod turn;
 mod wording;
 mod world;
 mod world_file;
+mod world_text;
 
 pub(crate) use arena::{Arena, Outcome};
 pub(crate) use belief::{Contradiction, Odds};

@@ -25,6 +25,11 @@ pub(crate) fn word(act: Act) -> &'static str {
     WORDS.iter().find(|pair| pair.1 == act).map_or("", |pair| pair.0)
 }
 
+/// The action that a word stands for, in any case.
+pub(crate) fn act_of(word: &str) -> Option<Act> {
+    WORDS.iter().find(|pair| pair.0.eq_ignore_ascii_case(word)).map(|pair| pair.1)
+}
+
 #[derive(Debug, PartialEq)]
 pub(super) enum Answer {
     /// Plain text, and what followed a `#`.
@@ -72,8 +77,7 @@ impl Answer {
         };
         match self {
             Self::Text { text, reason } => {
-                let known = WORDS.iter().find(|pair| pair.0.eq_ignore_ascii_case(&text));
-                Ok(Choice { act: known.ok_or_else(|| refusal(&text))?.1, reason })
+                Ok(Choice { act: act_of(&text).ok_or_else(|| refusal(&text))?, reason })
             }
             Self::Command(command) if ![0, step].contains(&command.step) => {
                 Err(format!("wrote a command for step {}, when {step} was due", command.step))
@@ -92,17 +96,17 @@ impl Answer {
 }
 
 /// Finds the jumps in Hot Spot commands, by following where they lead each robot.
-pub(super) struct JumpFinder {
+pub(in crate::play) struct JumpFinder {
     poses: Vec<PoseInTiles>,
 }
 
 impl JumpFinder {
-    pub(super) fn new(attempt: &Attempt) -> Self {
+    pub(in crate::play) fn new(attempt: &Attempt) -> Self {
         Self { poses: attempt.robots().iter().map(|robot| robot.start().into()).collect() }
     }
 
     /// The jump that `command` completes, if it does.
-    pub(super) fn follow(
+    pub(in crate::play) fn follow(
         &mut self,
         attempt: &Attempt,
         command: &Command,

@@ -11,7 +11,8 @@ mod tests;
 
 use std::sync::{Arc, Mutex};
 
-pub(crate) use answer::word;
+pub(super) use answer::JumpFinder;
+pub(crate) use answer::{act_of, word};
 pub(crate) use program::{Forfeit, Program, ProgramOptions};
 
 use crate::games::hotspot::{Hop, Layout};

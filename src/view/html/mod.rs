@@ -30,8 +30,12 @@ impl Page<'_> {
             policies = Value::from_iter(policies),
             body = self.body,
             script = self.script,
-            // With no "<" left in it, no text can end the script element or open a comment.
-            data = data.to_string().replace('<', "\\u003c"),
+            data = json_for_script(data),
         )
     }
+}
+
+/// With no "<" left in it, no text can end the script element or open a comment.
+pub(super) fn json_for_script(data: &Value) -> String {
+    data.to_string().replace('<', "\\u003c")
 }

@@ -49,8 +49,9 @@ const notes = [
   data.policies.some((row) => !row.probe_shots) && "no probe shots",
   data.policies.some((row) => row.score.standard_error) && "± is one standard error",
 ];
-document.title = "Policies compared";
-byId("main").append(
+const hasAgents = data.policies.some((row) => !Object.hasOwn(POLICIES, row.policy));
+document.title = hasAgents ? "Agents compared" : "Policies compared";
+fill(byId("main"), {}, [
   html("h1", {}, document.title),
   html(
     "div",
@@ -58,5 +59,7 @@ byId("main").append(
     html("p", {}, `${data.about} (${notes.filter(Boolean).join("; ")})`),
     policyNotes(data.policies.map((row) => row.policy)),
   ),
+  classTable(),
+  agentCards(),
   html("div", { class: "pair" }, CHARTS.map(chart)),
-);
+]);

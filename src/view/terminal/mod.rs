@@ -14,7 +14,7 @@ mod screen;
 pub(crate) use fleet::filmstrip;
 pub(crate) use keyboard::read_line;
 pub(crate) use look::Look;
-pub(crate) use picture::picture;
+pub(crate) use picture::{board, picture};
 #[cfg(feature = "ros")]
 pub(crate) use render_thread::RenderThread;
 pub(crate) use screen::{Screen, USUAL_PACE, pause_for};

@@ -18,7 +18,7 @@ pub(crate) fn picture(frame: &Frame, look: Look) -> Vec<String> {
 }
 
 /// The board, and what the robot senses and carries.
-pub(super) fn board(frame: &Frame, look: Look, with_legend: bool) -> Vec<String> {
+pub(crate) fn board(frame: &Frame, look: Look, with_legend: bool) -> Vec<String> {
     let (canvas, legend) = match &frame.scene {
         GameView::Cave(cave) => {
             cave::draw(frame, cave, look, look.rows.saturating_sub(ROWS_OF_TEXT))

@@ -1,6 +1,8 @@
 //! The best action, and why.
 
-use crate::games::grid::Routes;
+use itertools::Itertools;
+
+use crate::games::grid::{Routes, Tile};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::{BestPlan, Goal};
 use crate::games::wumpus::reason::Purpose;
@@ -12,13 +14,12 @@ use crate::games::wumpus::turn::Act;
 pub(crate) struct Advice {
     pub act: Act,
     pub reason: String,
-    /// The points that perfect play is expected to add from here. Without it, the advice is only
-    /// the look-ahead's.
-    pub outlook: Option<f64>,
+    /// The tiles of the walk that the action begins, from the robot's own.
+    pub route: Vec<Tile>,
 }
 
 impl Advice {
-    pub(super) fn new(knowledge: &Knowledge, plan: BestPlan, outlook: Option<f64>) -> Self {
+    pub(super) fn new(knowledge: &Knowledge, plan: BestPlan) -> Self {
         let here = knowledge.pose;
         let routes = Routes::new(knowledge.setup.size(), here, knowledge.explored);
         let (end, last_act) = match plan {
@@ -37,6 +38,7 @@ impl Advice {
             BestPlan::Fetch(end) if is_last => Purpose::grab(end.tile).reason(true),
             BestPlan::Fetch(end) => format!("going back for the gold at {}", end.tile),
         };
-        Self { act, reason, outlook }
+        let route = [here].iter().chain(&path).map(|pose| pose.tile).dedup().collect();
+        Self { act, reason, route }
     }
 }

@@ -1,5 +1,7 @@
 //! An action that was not the best, and what to say about it.
 
+use std::cmp::Ordering;
+
 use super::advice::Advice;
 use super::witness::gold_left;
 use crate::games::wumpus::belief::Knowledge;
@@ -17,6 +19,7 @@ pub(crate) struct Mistake {
     pub cost: Option<f64>,
 }
 
+/// The gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum MistakeKind {
     Forfeit,
@@ -27,6 +30,14 @@ pub(crate) enum MistakeKind {
     /// It could change nothing, such as a walk into a wall.
     Futile,
     Detour,
+}
+
+impl Mistake {
+    /// The costliest first, and where costs are not known, the graver kind.
+    pub(crate) fn by_severity(&self, other: &Self) -> Ordering {
+        let cost = |mistake: &Self| mistake.cost.unwrap_or(0.0);
+        cost(other).total_cmp(&cost(self)).then(self.kind.cmp(&other.kind))
+    }
 }
 
 impl MistakeKind {

@@ -43,7 +43,11 @@ enum Standard {
 }
 
 impl Grader {
-    pub(crate) fn new(setup: Setup) -> Self {
+    /// `None` for noisy sensors, which no standard of ours is sure enough about.
+    pub(crate) fn new(setup: Setup) -> Option<Self> {
+        if setup.conditions().is_noisy() {
+            return None;
+        }
         let standard = match Values::new(setup) {
             Some(values) => Standard::Exact(Mutex::new(values).into()),
             None => {
@@ -52,7 +56,15 @@ impl Grader {
                 Standard::LookAhead(strategy.expect("nothing cancels this search").into())
             }
         };
-        Self { setup, standard }
+        Some(Self { setup, standard })
+    }
+
+    pub(crate) fn setup(&self) -> Setup {
+        self.setup
+    }
+
+    pub(crate) fn is_exact(&self) -> bool {
+        matches!(self.standard, Standard::Exact(_))
     }
 
     /// The best expected score, where the game is solved.
@@ -71,25 +83,28 @@ impl Grader {
             act.inspect(|&act| witness.act(act));
         }
         let total = || mistakes.iter().filter_map(|m| m.cost).fold(0.0, |sum, cost| sum + cost);
-        Ok(Grade { regret: matches!(self.standard, Standard::Exact(_)).then(total), mistakes })
+        Ok(Grade { regret: self.is_exact().then(total), mistakes })
     }
 
-    /// Puts one of the mistakes in `history` into words.
-    pub(crate) fn explain(&self, history: &History, mistake: Mistake) -> Blunder {
-        let mut witness = Witness::new(self.setup);
-        for (at, &signals) in history.percepts[..mistake.step as usize].iter().enumerate() {
-            if at > 0 {
-                witness.act(history.acts[at - 1]);
+    /// Puts mistakes that [`Self::grade`] found in `history` into words. They must be in order.
+    pub(crate) fn explain(&self, history: &History, mistakes: &[Mistake]) -> Vec<Blunder> {
+        let (mut witness, mut observed) = (Witness::new(self.setup), 0);
+        let explain = |&mistake: &Mistake| {
+            for at in observed..mistake.step as usize {
+                if at > 0 {
+                    witness.act(history.acts[at - 1]);
+                }
+                witness.observe(history.percepts[at]).expect("grading took this percept");
             }
-            witness.observe(signals).expect("grading took this percept");
-        }
-        Blunder::new(&witness.knowledge, mistake, self.advise(&witness))
+            observed = mistake.step as usize;
+            Blunder::new(&witness.knowledge, mistake, self.advise(&witness))
+        };
+        mistakes.iter().map(explain).collect()
     }
 
     /// The best action after the latest percept that `witness` took.
     pub(crate) fn advise(&self, witness: &Witness) -> Advice {
-        let (plan, outlook) = self.best(&witness.knowledge);
-        Advice::new(&witness.knowledge, plan, outlook)
+        Advice::new(&witness.knowledge, self.best(&witness.knowledge))
     }
 
     #[cfg(test)]
@@ -113,7 +128,7 @@ impl Grader {
     /// The look-ahead may itself be wrong about a gamble, so only a riskless choice counts against
     /// the agent's.
     fn is_plainly_wrong(&self, knowledge: &Knowledge, act: Option<Act>, kind: MistakeKind) -> bool {
-        let has_safe_plan = || match self.best(knowledge).0 {
+        let has_safe_plan = || match self.best(knowledge) {
             BestPlan::Goal(Goal::Enter(pose)) => knowledge.risk(pose.tile) == 0.0,
             BestPlan::Goal(Goal::Leave) => knowledge.has_gold(),
             BestPlan::Goal(Goal::Shoot(_)) => false,
@@ -128,18 +143,15 @@ impl Grader {
         }
     }
 
-    fn best(&self, knowledge: &Knowledge) -> (BestPlan, Option<f64>) {
+    fn best(&self, knowledge: &Knowledge) -> BestPlan {
         let strategy = match &self.standard {
-            Standard::Exact(values) => {
-                let (plan, outlook) = lock(values).best(knowledge);
-                return (plan, Some(outlook));
-            }
+            Standard::Exact(values) => return lock(values).best(knowledge),
             Standard::LookAhead(strategy) => strategy,
         };
         let routes = Routes::new(self.setup.size(), knowledge.pose, knowledge.explored);
         match witness::gold_left(knowledge).and_then(|tile| routes.arrival(tile)) {
-            Some((_, pose)) => (BestPlan::Fetch(pose), None),
-            None => (BestPlan::Goal(strategy.choose(knowledge, &routes)), None),
+            Some((_, pose)) => BestPlan::Fetch(pose),
+            None => BestPlan::Goal(strategy.choose(knowledge, &routes)),
         }
     }
 

@@ -1,6 +1,6 @@
 //! What can be known in somebody else's game.
 
-use crate::games::grid::Tile;
+use crate::games::grid::{Tile, TilePose};
 use crate::games::wumpus::belief::{Contradiction, Knowledge, Odds};
 use crate::games::wumpus::setup::Setup;
 use crate::games::wumpus::turn::{Act, Signals};
@@ -18,6 +18,10 @@ impl Witness {
     }
 
     pub(crate) fn observe(&mut self, signals: Signals) -> Result<(), Contradiction> {
+        if self.knowledge.has_gold() && self.knowledge.setup.conditions().silent_with_gold() {
+            self.knowledge.observe_nothing();
+            return Ok(());
+        }
         self.knowledge.observe(signals)
     }
 
@@ -30,8 +34,7 @@ impl Witness {
         self.knowledge.act(if is_futile { Act::Sense } else { act });
     }
 
-    #[cfg(test)]
-    pub(crate) fn pose(&self) -> crate::games::grid::TilePose {
+    pub(crate) fn pose(&self) -> TilePose {
         self.knowledge.pose
     }
 

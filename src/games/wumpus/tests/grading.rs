@@ -69,7 +69,7 @@ fn games_of(setup: Setup, policy: Policy) -> impl Iterator<Item = (History, Game
 #[test]
 fn the_score_policy_has_no_regret_anywhere() {
     for setup in small_setups().chain([setup(Variant::Wumpus, 4, 4, Some(1))]) {
-        let grader = Grader::new(setup);
+        let grader = Grader::new(setup).unwrap();
         for (history, ..) in games_of(setup, Policy::Score) {
             assert_eq!(grader.grade(&history).unwrap().mistakes, [], "{setup}");
         }
@@ -79,7 +79,7 @@ fn the_score_policy_has_no_regret_anywhere() {
 #[test]
 fn mean_regret_is_the_optimum_less_the_mean_score_for_any_policy() {
     for setup in small_setups() {
-        let grader = Grader::new(setup);
+        let grader = Grader::new(setup).unwrap();
         for policy in [Policy::Safe, Policy::Bold] {
             assert_regret_is_the_shortfall(&grader, games_of(setup, policy));
         }
@@ -96,7 +96,7 @@ fn mean_regret_is_the_optimum_less_the_mean_score_for_any_policy() {
 #[test]
 fn the_same_holds_on_the_board_of_the_book() {
     let setup = setup(Variant::Wumpus, 4, 4, Some(1));
-    let grader = Grader::new(setup);
+    let grader = Grader::new(setup).unwrap();
     assert_eq!(format!("{:.2}", grader.optimum().unwrap()), "845.82");
     assert_regret_is_the_shortfall(&grader, games_of(setup, Policy::Rules));
 }
@@ -105,7 +105,7 @@ fn the_same_holds_on_the_board_of_the_book() {
 #[test]
 fn wherever_play_leads_no_action_gains_and_the_advised_one_costs_nothing() {
     for setup in small_setups().chain([setup(Variant::Wumpus, 4, 3, Some(2))]) {
-        let grader = Grader::new(setup);
+        let grader = Grader::new(setup).unwrap();
         for seed in 0..25 {
             let (game, _) = play_erratically(World::random(setup, seed), seed);
             let mut witness = Witness::new(setup);
@@ -126,7 +126,7 @@ fn wherever_play_leads_no_action_gains_and_the_advised_one_costs_nothing() {
 #[test]
 fn each_kind_of_mistake_is_named_and_priced() {
     let cave = world(Variant::Wumpus, "..W/G../..P");
-    let grader = Grader::new(cave.setup(true));
+    let grader = Grader::new(cave.setup(true)).unwrap();
     for (letters, kind, cost, did) in [
         ("G", MistakeKind::Futile, 1.0, "grabbed on (0,0), where no gold lay"),
         ("FGLF", MistakeKind::Futile, 1.0, "walked into the wall at (0,1)"),
@@ -137,14 +137,17 @@ fn each_kind_of_mistake_is_named_and_priced() {
         let history = history_of(cave.clone(), letters);
         let mistake = *grader.grade(&history).unwrap().mistakes.last().unwrap();
         assert_eq!((mistake.step as usize, mistake.kind), (letters.len(), kind), "{letters}");
-        assert_eq!((mistake.cost, &*grader.explain(&history, mistake).did), (Some(cost), did));
+        assert_eq!(
+            (mistake.cost, &*grader.explain(&history, &[mistake])[0].did),
+            (Some(cost), did)
+        );
     }
 }
 
 #[test]
 fn on_a_large_board_needless_risk_and_giving_up_are_flagged_without_a_cost() {
     let cave = world(Variant::Wumpus, "....G/....W/P..../...../.....");
-    let grader = Grader::new(cave.setup(false));
+    let grader = Grader::new(cave.setup(false)).unwrap();
     for (letters, kinds) in
         [("FF", &[MistakeKind::Risk][..]), ("E", &[MistakeKind::GaveUp]), ("FLLFLF", &[])]
     {

@@ -48,7 +48,8 @@ impl Values {
     /// `None` where the `score` policy is not exact.
     pub(in crate::games::wumpus) fn new(setup: Setup) -> Option<Self> {
         let settings = Settings { policy: Policy::Score, probe_shots: true };
-        if setup.conditions().is_noisy() || setup.conditions().silent_with_gold() {
+        // The search counts on signals to find a short way home.
+        if setup.conditions().silent_with_gold() {
             return None;
         }
         let plan = ExactPlan::best(setup, settings, &Cancel::default()).ok()??;
@@ -72,11 +73,8 @@ impl Values {
         total as f64 / starts.iter().map(|branch| branch.weight).sum::<i64>() as f64
     }
 
-    /// The best plan, and the points that it is expected to add to the score.
-    pub(in crate::games::wumpus) fn best(&mut self, knowledge: &Knowledge) -> (BestPlan, f64) {
-        let position = self.position(knowledge);
-        let (plan, value) = self.value(position);
-        (plan, value as f64 / position.weight as f64)
+    pub(in crate::games::wumpus) fn best(&mut self, knowledge: &Knowledge) -> BestPlan {
+        self.value(self.position(knowledge)).0
     }
 
     /// The best expected score, less the best after `act`. `None` stands for a forfeit.

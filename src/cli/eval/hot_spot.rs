@@ -1,0 +1,139 @@
+//! `womper eval --game hot_spot`: programs against the fewest jumps.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use indicatif::ProgressBar;
+use rayon::prelude::*;
+use serde::Serialize;
+use serde_json::json;
+
+use super::entries;
+use crate::cli::agent_args::forfeit_text;
+use crate::cli::table::{create_csv, text_cell, write_table};
+use crate::games::hotspot::{self, Layout};
+use crate::games::puzzle::Puzzle;
+use crate::games::text::counted;
+use crate::play::outside::{Forfeit, ProgramOptions};
+use crate::protocol::{Message, State, printable};
+
+/// A sample's boards take 1, 2, … and up to this many jumps, and then start again.
+const MOST_SAMPLED_JUMPS: u64 = 12;
+const SAMPLED_ROBOTS: u32 = 6;
+
+const HEADINGS: [&str; 7] = ["agent", "game", "board", "outcome", "jumps", "fewest", "forfeit"];
+
+pub(super) fn sample(first_seed: u64, count: u32) -> anyhow::Result<Vec<Layout>> {
+    let board = |index: u32| {
+        let seed = first_seed.wrapping_add(index.into());
+        hotspot::generate(seed, (1 + seed % MOST_SAMPLED_JUMPS) as usize, SAMPLED_ROBOTS)
+    };
+    Ok((0..count).into_par_iter().map(board).collect::<Result<_, _>>()?)
+}
+
+/// How one program did on one board.
+struct Game {
+    state: State,
+    jumps: Option<usize>,
+    fewest: Option<usize>,
+    forfeit: Option<Forfeit>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    policy: String,
+    /// With those rightly called unsolvable.
+    solved: usize,
+    in_fewest: usize,
+    extra_jumps: usize,
+    forfeits: usize,
+    first_forfeit: Option<Forfeit>,
+}
+
+pub(super) fn compare(
+    boards: &[Layout],
+    programs: &[ProgramOptions],
+    progress: &ProgressBar,
+    csv: Option<&Path>,
+    json: bool,
+) -> anyhow::Result<()> {
+    let mut csv = csv.map(|path| create_csv(path, &HEADINGS)).transpose()?;
+    let fewest = |&board: &Layout| hotspot::shortest(board).map(|hops| hops.len());
+    let fewest: Vec<_> = boards.par_iter().map(fewest).collect();
+    progress.set_length((boards.len() * programs.len()) as u64);
+    let mut rows = Vec::new();
+    for program in programs {
+        let seats = entries::seats(program, progress);
+        let play = |(&board, &fewest): (&Layout, &Option<usize>)| {
+            let (game, forfeit) = seats.play(Puzzle::HotSpot(board), false);
+            progress.inc(1);
+            let jumps = game.messages.iter().find_map(|message| match message {
+                Message::Plan(plan) if game.ending.state == State::Won => Some(plan.jumps.len()),
+                _ => None,
+            });
+            Game { state: game.ending.state, jumps, fewest, forfeit }
+        };
+        let games: Vec<_> = boards.par_iter().zip(&fewest).with_max_len(1).map(play).collect();
+        if let Some(csv) = &mut csv {
+            for (number, (board, game)) in (1..).zip(boards.iter().zip(&games)) {
+                csv.write_record(game.record(&program.command, number, *board))?;
+            }
+            csv.flush()?;
+        }
+        rows.push(Row::new(&program.command, &games));
+    }
+    progress.finish_and_clear();
+
+    let out = &mut io::stdout().lock();
+    if json {
+        let results = json!({"about": "hot_spot", "boards": boards.len(), "policies": rows});
+        return Ok(writeln!(out, "{results}")?);
+    }
+    writeln!(out, "Hot Spot ({})\n", counted(boards.len(), "board"))?;
+    write_table(out, &rows.iter().map(Row::cells).collect::<Vec<_>>())?;
+    for Row { policy, first_forfeit, .. } in &rows {
+        if let Some(forfeit) = first_forfeit {
+            writeln!(out, "\nFirst forfeit of {policy}: {}", forfeit_text(forfeit))?;
+        }
+    }
+    Ok(())
+}
+
+impl Game {
+    fn record(&self, agent: &str, number: u64, board: Layout) -> [String; 7] {
+        let count = |count: Option<usize>| count.map(|it| it.to_string()).unwrap_or_default();
+        [
+            text_cell(agent),
+            number.to_string(),
+            board.rows().join("/"),
+            if self.forfeit.is_some() { "forfeit".into() } else { self.state.to_string() },
+            count(self.jumps),
+            count(self.fewest),
+            self.forfeit.as_ref().map(|forfeit| text_cell(&forfeit.cause)).unwrap_or_default(),
+        ]
+    }
+}
+
+impl Row {
+    fn new(command: &str, games: &[Game]) -> Self {
+        let solved = || games.iter().filter(|game| game.forfeit.is_none());
+        Self {
+            policy: printable(command),
+            solved: solved().count(),
+            in_fewest: solved().filter(|game| game.jumps == game.fewest).count(),
+            extra_jumps: solved().filter_map(|game| game.jumps?.checked_sub(game.fewest?)).sum(),
+            forfeits: games.len() - solved().count(),
+            first_forfeit: games.iter().find_map(|game| game.forfeit.clone()),
+        }
+    }
+
+    fn cells(&self) -> Vec<(&'static str, String)> {
+        vec![
+            ("policy", self.policy.clone()),
+            ("solved", self.solved.to_string()),
+            ("in the fewest", self.in_fewest.to_string()),
+            ("extra jumps", self.extra_jumps.to_string()),
+            ("forfeits", self.forfeits.to_string()),
+        ]
+    }
+}

@@ -1,0 +1,83 @@
+//! One game, read back from its messages and graded.
+
+use std::collections::BTreeMap;
+
+use super::outside::JumpFinder;
+use crate::games::hotspot::{Attempt, Hop, Layout};
+use crate::games::wumpus::{Act, Blunder, Contradiction, Grader, History};
+use crate::protocol::{self, Message};
+
+/// The steps that were both commanded and answered, up to the first that is missing or illegal.
+pub(crate) fn history<'a>(messages: impl IntoIterator<Item = &'a Message>) -> History {
+    let (mut percepts, mut acts) = (BTreeMap::new(), BTreeMap::new());
+    for message in messages {
+        match message {
+            Message::Percept(percept) => {
+                percepts.entry(percept.step).or_insert(protocol::wumpus::signals(percept));
+            }
+            Message::Command(command) => {
+                acts.entry(command.step).or_insert(protocol::wumpus::act(command).ok());
+            }
+            _ => {}
+        }
+    }
+    let mut history = History::default();
+    history.percepts.extend(percepts.get(&0));
+    for step in (1..).take_while(|_| percepts.contains_key(&0)) {
+        let (Some(&Some(act)), Some(&signals)) = (acts.get(&step), percepts.get(&step)) else {
+            break;
+        };
+        history.acts.push(act);
+        history.percepts.push(signals);
+        if signals.dead || act == Act::Finish {
+            break;
+        }
+    }
+    history
+}
+
+/// The Hot Spot jumps that the commands drive, up to the first that is missing or illegal.
+pub(crate) fn hops<'a>(
+    layout: Layout,
+    messages: impl IntoIterator<Item = &'a Message>,
+) -> Vec<Hop> {
+    let mut commands = BTreeMap::new();
+    for message in messages {
+        if let Message::Command(command) = message {
+            commands.entry(command.step).or_insert(command);
+        }
+    }
+    let mut attempt = Attempt::new(layout);
+    let mut finder = JumpFinder::new(&attempt);
+    for command in (1..).map_while(|step| commands.get(&step)) {
+        let Ok(hop) = finder.follow(&attempt, command) else { break };
+        if hop.is_some_and(|hop| attempt.jump(hop).is_err()) {
+            break;
+        }
+    }
+    attempt.hops().to_vec()
+}
+
+/// A game's grade, with every mistake in words.
+#[derive(Clone, Debug)]
+pub(crate) struct Review {
+    /// The best expected score and this game's regret, where the game is solved.
+    pub exact: Option<(f64, f64)>,
+    /// In the order of their steps.
+    pub blunders: Vec<Blunder>,
+}
+
+impl Review {
+    pub(crate) fn new(grader: &Grader, history: &History) -> Result<Self, Contradiction> {
+        let grade = grader.grade(history)?;
+        let blunders = grader.explain(history, &grade.mistakes);
+        Ok(Self { exact: grader.optimum().zip(grade.regret), blunders })
+    }
+
+    /// The costliest first.
+    pub(crate) fn worst(&self) -> Vec<&Blunder> {
+        let mut blunders: Vec<_> = self.blunders.iter().collect();
+        blunders.sort_by(|a, b| a.mistake.by_severity(&b.mistake));
+        blunders
+    }
+}
