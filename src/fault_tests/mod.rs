@@ -1,25 +1,34 @@
-//! Whole games on virtual time: the real agent, referee and drivers over a network that loses,
-//! repeats, reorders and delays messages, with the agent killed and started again.
+//! Whole games on virtual time: the real agent, referee, drivers and watchdogs over a network that
+//! loses, repeats, reorders and delays messages, while nodes restart, bases fail, and a person
+//! stops, pauses and aborts. Everything is judged on the robots' true poses.
 
+mod events;
+mod judge;
 mod network;
 mod robot;
 mod run;
+mod searches;
+
+use std::collections::BTreeMap;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use self::network::NetworkFaults;
-use self::run::{Run, Searches};
+use self::run::Run;
+use self::searches::Searches;
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Policy, Settings};
 use crate::play::offline;
 use crate::play::pick::Pick;
-use crate::protocol::{Command, Game, Message, State};
+use crate::protocol::{Game, Message};
 
-const GAMES_BY_DEFAULT: u64 = 3000;
-const EPISODE: u32 = 7;
+const GAMES_BY_DEFAULT: u64 = 2000;
+const FIRST_EPISODE: u32 = 7;
+
+/// How often each kind of thing happened.
+type Counts = BTreeMap<&'static str, u64>;
 
 fn scenario(seed: u64, random: &mut ChaCha8Rng) -> (Puzzle, Settings) {
     let (game, policy, pits) = match random.random_range(0..10) {
@@ -36,43 +45,60 @@ fn scenario(seed: u64, random: &mut ChaCha8Rng) -> (Puzzle, Settings) {
     (pick.puzzle().unwrap().0, Settings { policy, probe_shots: true })
 }
 
-/// Returns how often the agent was restarted.
-fn play_and_check(seed: u64, searches: &Searches) -> u64 {
+fn play_and_check(seed: u64, searches: &Searches) -> Result<Counts, String> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (puzzle, settings) = scenario(seed, &mut random);
     let mut agent = searches.agent_that_has_solved(&puzzle, settings);
-    let flawless = offline::play_with(&mut agent, puzzle.clone(), true, EPISODE);
-    let expected: Vec<&Command> = (flawless.messages.iter())
-        .filter_map(|message| if let Message::Command(c) = message { Some(c) } else { None })
-        .collect();
+    let flawless = offline::play_with(&mut agent, puzzle.clone(), true, FIRST_EPISODE);
+    let commands = (flawless.messages.into_iter())
+        .filter_map(|message| if let Message::Command(c) = message { Some(c) } else { None });
 
-    let faults = NetworkFaults::random(&mut random);
-    let mut run = Run::new(puzzle, settings, faults, random, searches);
-    let ending = run.finish().unwrap_or_else(|| panic!("seed {seed} never ended in {faults:?}"));
+    // Half of the games meet only what they must survive.
+    let must_survive = seed.is_multiple_of(2) == (seed / 16).is_multiple_of(2);
+    let mut run = Run::new(puzzle, settings, commands.collect(), must_survive, random, searches);
+    let verdict = run.finish()?;
 
-    assert_eq!(ending.state, flawless.ending.state, "seed {seed}: {}", ending.reason);
-    assert!(settings.policy != Policy::Safe || ending.state != State::Died, "seed {seed}");
-    assert_eq!(run.referee.is_won(), ending.state == State::Won, "seed {seed}");
-    for command in &run.commands {
-        assert!(command.same_order(expected[command.step as usize - 1]), "seed {seed}: {command}");
+    if must_survive && verdict.as_ref().map(|verdict| verdict.state) != Some(flawless.ending.state)
+    {
+        return Err(format!("it ended as {verdict:?}, and not as {}", flawless.ending));
     }
-    for robot in &run.robots {
-        let own: Vec<_> = expected.iter().copied().filter(|c| c.robot == robot.name).collect();
-        robot.check_that_it_did_each_once(&own).unwrap_or_else(|why| panic!("seed {seed}: {why}"));
-    }
-    run.restarts
+    Ok(run.counts)
 }
 
-/// `WOMPER_FAULT_GAMES=100000 cargo test --release faults` plays the full number.
+/// `WOMPER_FAULT_GAMES=100000 cargo test --release faults` plays the full number, and
+/// `WOMPER_FAULT_SEED` one game alone.
 #[test]
-fn faults_never_change_a_game() {
-    let games = std::env::var("WOMPER_FAULT_GAMES");
-    let games = games.map_or(GAMES_BY_DEFAULT, |number| number.parse().unwrap());
+fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
+    let number = |name| std::env::var(name).ok().map(|number: String| number.parse().unwrap());
+    let games = number("WOMPER_FAULT_GAMES").unwrap_or(GAMES_BY_DEFAULT);
+    let seeds = number("WOMPER_FAULT_SEED").map_or(0..games, |seed| seed..seed + 1);
     let searches = Searches::default();
 
-    let restarts: u64 =
-        (0..games).into_par_iter().map(|seed| play_and_check(seed, &searches)).sum();
+    let play = |seed| play_and_check(seed, &searches).map_err(|why| format!("seed {seed}: {why}"));
+    let outcomes: Vec<_> = seeds.into_par_iter().map(play).collect();
 
-    println!("{games} games, {restarts} restarts");
-    assert!(restarts > games / 2, "only {restarts} restarts: the faults are not being injected");
+    let failures: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
+    assert!(
+        failures.is_empty(),
+        "{} failed: {:#?}",
+        failures.len(),
+        &failures[..failures.len().min(12)]
+    );
+    let mut totals = Counts::new();
+    for (name, count) in outcomes.into_iter().flatten().flatten() {
+        *totals.entry(name).or_default() += count;
+    }
+    println!("{games} games: {totals:?}");
+    for name in [
+        "agent restarts",
+        "referee restarts",
+        "driver restarts",
+        "stops",
+        "pauses",
+        "aborts",
+        "faulty bases",
+        "wins",
+    ] {
+        assert!(totals.get(name) > Some(&(games / 50)), "too few {name}: {totals:?}");
+    }
 }

@@ -19,10 +19,10 @@ pub(super) enum Receiver {
 /// How bad one game's network is.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct NetworkFaults {
-    loss: f64,
+    pub loss: f64,
     repeats: f64,
     /// Seconds. Each copy takes its own time, so messages overtake each other.
-    longest_delay: f64,
+    pub longest_delay: f64,
     /// When nothing gets through for a while, in seconds.
     partition: Option<(f64, f64)>,
 }
@@ -44,7 +44,7 @@ impl NetworkFaults {
 }
 
 pub(super) struct Network {
-    faults: NetworkFaults,
+    pub faults: NetworkFaults,
     in_flight: BTreeMap<(Duration, u64), (Receiver, Message)>,
     sent: u64,
 }

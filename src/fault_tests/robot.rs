@@ -1,83 +1,277 @@
-//! A driver on a loopback base, and a record of what the base really did.
+//! One robot's computer and base: the driver, the watchdog, and the files that they keep.
 
+use std::collections::VecDeque;
 use std::time::Duration;
 
+use rand::RngExt;
+use rand::rngs::ChaCha8Rng;
+
+use super::events::End;
+use super::network::NetworkFaults;
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command, CommandResult};
-use crate::robot::driving::{Driver, Flaws, Input, LoopbackBase, Output, PoseInMetres, Settings};
+use crate::protocol::{Action, Message};
+use crate::robot::driving::*;
 
 const HOOKS: [Action; 3] = [Action::Shoot, Action::Grab, Action::Finish];
-/// In tiles: more than a stop may be off by, and far less than any move.
-const SLACK: f64 = 0.05;
+const REPORT_PERIOD: Duration = Duration::from_millis(250);
+const START_UP: Duration = Duration::from_secs(1);
+const ODOMETRY_DELAY_STEPS: usize = 35;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum BaseFault {
+    FrozenOdometry,
+    RestartedOdometry,
+    LateOdometry,
+    /// A second publisher, whose robot stands still at its origin.
+    DuplicatedOdometry,
+    OdometryWithoutHeading,
+    BlockedWheels,
+}
+
+impl BaseFault {
+    pub const ALL: [Self; 6] = [
+        Self::FrozenOdometry,
+        Self::RestartedOdometry,
+        Self::LateOdometry,
+        Self::DuplicatedOdometry,
+        Self::OdometryWithoutHeading,
+        Self::BlockedWheels,
+    ];
+}
+
+struct DriverProcess {
+    driver: Driver,
+    stop: EmergencyStop,
+    started: Duration,
+    report_due: Duration,
+}
 
 pub(super) struct Robot {
     pub name: String,
-    driver: Driver,
+    settings: Settings,
+    flaws: Flaws,
     base: LoopbackBase,
-    tile_size: f64,
-    tiles_driven: f64,
-    hook_calls: Vec<Action>,
+    pub fault: Option<BaseFault>,
+    /// The latest readings, the newest last.
+    readings: VecDeque<Fix>,
+    driver: Option<DriverProcess>,
+    watchdog: Option<(Watchdog, EmergencyStop)>,
+    stored_note: Option<AnchorNote>,
+    stored_stop: bool,
+    /// What is on its way on `emergency_stop`, for each subscription in order.
+    stops: [VecDeque<(Duration, bool)>; 2],
+    /// When a stop last reached a node of this robot.
+    pub stop_heard: Option<Duration>,
+    pub hook_calls: Vec<HookCall>,
+    pub outbox: Vec<Message>,
 }
 
 impl Robot {
-    pub(super) fn new(name: String, start: PoseInTiles) -> Self {
+    pub(super) fn new(name: String, start: PoseInTiles, random: &mut ChaCha8Rng) -> Self {
         let settings = Settings { robot: name.clone(), ..Settings::default() };
-        let tile_size = settings.tile_size;
-        let mut driver = Driver::new(settings).unwrap();
-        for action in HOOKS {
-            driver.handle_input(Duration::ZERO, Input::Hook { action, ready: true });
+        let band = if random.random_bool(0.1) { 0.05 } else { 0.0 };
+        let flaws =
+            Flaws { linear_dead_band: band, angular_dead_band: 4.0 * band, ..Flaws::default() };
+        let start = PoseInMetres::from_tiles(start, settings.tile_size);
+        Self {
+            name,
+            settings,
+            flaws,
+            base: LoopbackBase::new(start, flaws, 0).unwrap(),
+            fault: None,
+            readings: VecDeque::new(),
+            driver: None,
+            watchdog: None,
+            stored_note: None,
+            stored_stop: false,
+            stops: Default::default(),
+            stop_heard: None,
+            hook_calls: Vec::new(),
+            outbox: Vec::new(),
         }
-        let base =
-            LoopbackBase::new(PoseInMetres::from_tiles(start, tile_size), Flaws::default(), 0)
-                .unwrap();
-        Self { name, driver, base, tile_size, tiles_driven: 0.0, hook_calls: Vec::new() }
     }
 
-    pub(super) fn place(&self) -> PoseInTiles {
-        self.base.true_pose().in_tiles(self.tile_size)
+    pub(super) fn pose(&self) -> PoseInTiles {
+        self.base.true_pose().in_tiles(self.settings.tile_size)
     }
 
-    pub(super) fn hear(&mut self, now: Duration, command: Command) {
-        self.driver.handle_input(now, Input::Command(command));
+    pub(super) fn has_driver(&self) -> bool {
+        self.driver.is_some()
     }
 
-    pub(super) fn advance(&mut self, now: Duration, step: Duration) -> Vec<CommandResult> {
-        let before = self.base.true_pose();
-        let reading = self.base.advance(step, now);
-        self.tiles_driven += before.distance_to(self.base.true_pose()) / self.tile_size;
-        self.driver.handle_input(now, Input::Odometry(reading.fix));
-        self.driver.handle_input(now, Input::Tick);
-        let mut results = Vec::new();
-        while let Some(output) = self.driver.poll_output() {
+    pub(super) fn start(&mut self, now: Duration) {
+        let restored_stop = || {
+            let mut stop = EmergencyStop::default();
+            self.stored_stop.then(|| stop.handle_input(now, StopInput::Restored));
+            stop
+        };
+        self.watchdog
+            .get_or_insert_with(|| (Watchdog::new(Duration::from_millis(300)), restored_stop()));
+        if self.driver.is_none() {
+            let driver = Driver::new(self.settings.clone()).unwrap();
+            self.driver = Some(DriverProcess {
+                driver,
+                stop: restored_stop(),
+                started: now,
+                report_due: now,
+            });
+            let hooks = HOOKS.map(|action| Input::Hook { action, ready: true });
+            for input in hooks.into_iter().chain(self.stored_note.map(Input::Restore)) {
+                self.feed(now, input);
+            }
+        }
+    }
+
+    /// With neither a driver nor a watchdog, nothing could stop a base that keeps its velocity.
+    /// So only a power cut takes both.
+    pub(super) fn end_driver(&mut self, now: Duration, end: End) {
+        if end == End::Signal {
+            self.feed(now, Input::Shutdown("a signal".into()));
+        }
+        self.driver.take_if(|_| end == End::Signal || self.watchdog.is_some());
+    }
+
+    pub(super) fn kill_watchdog(&mut self) {
+        self.watchdog.take_if(|_| self.driver.is_some());
+    }
+
+    pub(super) fn cut_power(&mut self) {
+        (self.driver, self.watchdog) = (None, None);
+        self.restart_base();
+    }
+
+    pub(super) fn break_base(&mut self, fault: BaseFault) {
+        if self.fault.is_none() {
+            self.fault = Some(fault);
+            match fault {
+                BaseFault::RestartedOdometry => self.restart_base(),
+                BaseFault::BlockedWheels => self.base.command(Velocity::ZERO),
+                _ => {}
+            }
+        }
+    }
+
+    /// A best-effort copy comes soon or never. A reliable one may be late, but is in order.
+    pub(super) fn send_stop(
+        &mut self,
+        now: Duration,
+        on: bool,
+        faults: NetworkFaults,
+        random: &mut ChaCha8Rng,
+    ) {
+        let is_lost = random.random_bool(faults.loss);
+        let repair = if is_lost { random.random_range(0.1..3.0) } else { 0.0 };
+        self.stops[0].extend((!is_lost).then_some((now, on)));
+        self.stops[1].push_back((now + Duration::from_secs_f64(repair), on));
+    }
+
+    pub(super) fn hear(&mut self, now: Duration, message: Message) {
+        if let Some(input) = Input::from_message(message) {
+            self.feed(now, input);
+        }
+    }
+
+    pub(super) fn advance(&mut self, now: Duration, step: Duration) {
+        self.take_stops(now);
+        let fix = self.base.advance(step, now).fix;
+        for fix in self.odometry(fix).into_iter().flatten() {
+            self.feed(now, Input::Odometry(fix));
+        }
+        if let Some(process) = &mut self.driver {
+            let is_starting = now < process.started + START_UP;
+            if now >= process.report_due {
+                process.report_due = now + REPORT_PERIOD;
+                self.outbox.extend(process.driver.reports());
+            }
+            self.feed(now, Input::Starting(is_starting));
+            self.feed(now, Input::Tick);
+        }
+        if let Some((watchdog, _)) = &mut self.watchdog {
+            watchdog.handle_input(now, WatchdogInput::Tick);
+            if watchdog.poll_output().is_some() {
+                self.drive(now, Velocity::ZERO);
+            }
+        }
+    }
+
+    fn restart_base(&mut self) {
+        self.base = LoopbackBase::new(self.base.true_pose(), self.flaws, 0).unwrap();
+    }
+
+    fn odometry(&mut self, fix: Fix) -> [Option<Fix>; 2] {
+        if self.fault != Some(BaseFault::FrozenOdometry) || self.readings.is_empty() {
+            self.readings.push_back(fix);
+        }
+        if self.readings.len() > ODOMETRY_DELAY_STEPS {
+            self.readings.pop_front();
+        }
+        let with_pose = |pose| Some(Fix { pose, ..fix });
+        match self.fault {
+            Some(BaseFault::FrozenOdometry) => {
+                [self.readings.back().and_then(|last| with_pose(last.pose)), None]
+            }
+            Some(BaseFault::LateOdometry) => [self.readings.front().copied(), None],
+            Some(BaseFault::DuplicatedOdometry) => {
+                let stamp = fix.stamp + Duration::from_millis(1);
+                [Some(fix), Some(Fix { stamp, pose: PoseInMetres::default() })]
+            }
+            Some(BaseFault::OdometryWithoutHeading) => {
+                [with_pose(PoseInMetres { yaw: 0.0, ..fix.pose }), None]
+            }
+            _ => [Some(fix), None],
+        }
+    }
+
+    fn take_stops(&mut self, now: Duration) {
+        for (lane, source) in [StopSource::BestEffort, StopSource::Reliable].into_iter().enumerate()
+        {
+            while let Some((_, on)) = self.stops[lane].pop_front_if(|(due, _)| *due <= now) {
+                if on && (self.driver.is_some() || self.watchdog.is_some()) {
+                    self.stop_heard = Some(now);
+                }
+                self.feed_stops(now, StopInput::Heard { on, source });
+            }
+        }
+        self.feed_stops(now, StopInput::Tick);
+    }
+
+    fn feed_stops(&mut self, now: Duration, input: StopInput) {
+        let change = |stop: &mut EmergencyStop| {
+            stop.handle_input(now, input);
+            stop.poll_output()
+        };
+        let at_watchdog = self.watchdog.as_mut().and_then(|(_, stop)| change(stop));
+        let at_driver = self.driver.as_mut().and_then(|process| change(&mut process.stop));
+        self.stored_stop = at_driver.or(at_watchdog).unwrap_or(self.stored_stop);
+        if let Some(on) = at_driver {
+            self.feed(now, Input::EmergencyStop(on));
+        }
+    }
+
+    fn feed(&mut self, now: Duration, input: Input) {
+        let Some(process) = &mut self.driver else { return };
+        process.driver.handle_input(now, input);
+        while let Some(output) =
+            self.driver.as_mut().and_then(|process| process.driver.poll_output())
+        {
             match output {
-                Output::Velocity(velocity) => self.base.command(velocity),
-                Output::Result(result) => results.push(result),
+                Output::Velocity(velocity) => self.drive(now, velocity),
+                Output::Result(result) => self.outbox.push(Message::Result(result)),
+                Output::Store(note) => self.stored_note = note,
                 Output::CallHook(call) => {
-                    self.hook_calls.push(call.action);
-                    self.driver.handle_input(now, Input::HookAnswered(call, Ok(())));
+                    self.hook_calls.push(call);
+                    self.feed(now, Input::HookAnswered(call, Ok(())));
                 }
             }
         }
-        results
     }
 
-    pub(super) fn check_that_it_did_each_once(&self, commands: &[&Command]) -> Result<(), String> {
-        let Self { name, tiles_driven, hook_calls, .. } = self;
-        let hooks: Vec<_> =
-            commands.iter().map(|c| c.action).filter(|a| HOOKS.contains(a)).collect();
-        if *hook_calls != hooks {
-            return Err(format!("{name} called {hook_calls:?}, not {hooks:?}"));
+    fn drive(&mut self, now: Duration, velocity: Velocity) {
+        if let Some((watchdog, _)) = &mut self.watchdog {
+            watchdog.handle_input(now, WatchdogInput::Velocity(velocity));
         }
-        let tiles: f64 = commands.iter().map(|command| command.distance).sum();
-        if (tiles_driven - tiles).abs() > 5.0 * SLACK {
-            return Err(format!("{name} drove {tiles_driven} tiles, not {tiles}"));
-        }
-        let place = self.place();
-        match commands.last() {
-            Some(last) if (place.x - last.x).hypot(place.y - last.y) > SLACK => {
-                Err(format!("{name} ended at {place:?} after {last}"))
-            }
-            _ => Ok(()),
+        if self.fault != Some(BaseFault::BlockedWheels) {
+            self.base.command(velocity);
         }
     }
 }

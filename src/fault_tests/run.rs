@@ -1,69 +1,51 @@
 //! One game, a control period at a time.
 
-use std::collections::HashMap;
-use std::sync::Mutex;
 use std::time::Duration;
 
+use itertools::Itertools;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
-use super::EPISODE;
+use super::events::{self, End, Event};
+use super::judge::Judge;
 use super::network::{Network, NetworkFaults, Receiver};
 use super::robot::Robot;
+use super::searches::Searches;
+use super::{Counts, FIRST_EPISODE};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Settings;
-use crate::play::agent::{Agent, Input, Output, Search, Solved};
-use crate::play::referee::{self, Options, Referee};
-use crate::protocol::{Command, Message, Status, WUMPUS_ROBOT};
+use crate::play::agent::{self, Agent, Solved};
+use crate::play::referee::Options;
+use crate::play::referee::series::{self, Series};
+use crate::play::supervised_agent::{Input, Output, SupervisedAgent};
+use crate::play::supervisor::Request;
+use crate::protocol::{Command, Message, State, Verdict};
 
 const STEP: Duration = Duration::from_millis(20);
-const TIME_LIMIT: Duration = Duration::from_secs(3600);
-const OPTIONS: Options = Options { tell_pits: true, acknowledge: false };
-
-/// Runs each search once for the whole test. A restarted agent still waits for it.
-#[derive(Default)]
-pub(super) struct Searches(Mutex<HashMap<String, Solved>>);
-
-impl Searches {
-    fn run(&self, search: Search) -> Solved {
-        let key = format!("{search:?}");
-        let known = self.0.lock().unwrap().get(&key).cloned();
-        known.unwrap_or_else(|| {
-            let solved = search.run();
-            self.0.lock().unwrap().entry(key).or_insert(solved).clone()
-        })
-    }
-
-    pub(super) fn agent_that_has_solved(&self, puzzle: &Puzzle, settings: Settings) -> Agent {
-        let mut referee = Referee::new(EPISODE + 1, puzzle.clone(), OPTIONS);
-        referee.handle_input(Duration::ZERO, referee::Input::Tick);
-        let mut agent = Agent::new(settings, 0);
-        agent.handle_input(Duration::ZERO, Input::Message(referee.poll_output().unwrap()));
-        while let Some(output) = agent.poll_output() {
-            if let Output::Search(search) = output {
-                agent.handle_input(Duration::ZERO, Input::Solved(self.run(search)));
-            }
-        }
-        agent
-    }
-}
+/// A game in which no robot moves for this long after the last event is stuck.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// How long the robots are watched once the game is over.
+const AFTERMATH: Duration = Duration::from_secs(4);
+/// How long a robot may miss the agent before it holds.
+const HEARTBEAT: Duration = Duration::from_millis(400);
+const OPTIONS: Options =
+    Options { tell_pits: true, acknowledge: false, max_steps: None, robot_diameter: 0.4 };
 
 pub(super) struct Run<'a> {
-    pub referee: Referee,
-    pub robots: Vec<Robot>,
-    /// Every command that any start of the agent sent, without its repeats.
-    pub commands: Vec<Command>,
-    pub restarts: u64,
+    pub counts: Counts,
+    puzzle: Puzzle,
     settings: Settings,
     searches: &'a Searches,
-    agent: Option<Agent>,
+    events: Vec<(Duration, Event)>,
+    agent: Option<SupervisedAgent>,
     solution: Option<(Duration, Solved)>,
-    /// When the agent is next killed, or started.
-    agent_change: Duration,
-    kills_left: u32,
-    /// Each side is deaf until it has started.
-    referee_start: Duration,
-    robots_start: Duration,
+    referee: Option<Series>,
+    episode: u32,
+    verdict: Option<Verdict>,
+    robots: Vec<Robot>,
+    judge: Judge,
+    /// The latest moment at which an event happened or a robot moved.
+    last_news: Duration,
     network: Network,
     random: ChaCha8Rng,
     now: Duration,
@@ -73,142 +55,256 @@ impl<'a> Run<'a> {
     pub(super) fn new(
         puzzle: Puzzle,
         settings: Settings,
-        faults: NetworkFaults,
+        commands: Vec<Command>,
+        must_survive: bool,
         mut random: ChaCha8Rng,
         searches: &'a Searches,
     ) -> Self {
-        let robots = match &puzzle {
-            Puzzle::Wumpus(world) => {
-                vec![Robot::new(WUMPUS_ROBOT.into(), world.setup(true).start().into())]
-            }
-            Puzzle::HotSpot(layout) => (layout.robots().into_iter())
-                .map(|r| Robot::new(r.name.clone(), r.start().into()))
-                .collect(),
-        };
-        let [agent_change, referee_start, robots_start] = [(); 3].map(|()| up_to(3.0, &mut random));
+        let robots: Vec<_> = puzzle
+            .starts()
+            .into_iter()
+            .map(|(name, start)| Robot::new(name, start.into(), &mut random))
+            .collect();
         Self {
-            referee: Referee::new(EPISODE, puzzle, OPTIONS),
-            robots,
-            commands: Vec::new(),
-            restarts: 0,
+            counts: Counts::new(),
+            puzzle,
             settings,
             searches,
+            events: events::schedule(robots.len(), must_survive, &mut random),
             agent: None,
             solution: None,
-            agent_change,
-            kills_left: random.random_range(0..6),
-            referee_start,
-            robots_start,
-            network: Network::new(faults),
+            referee: None,
+            episode: FIRST_EPISODE,
+            verdict: None,
+            judge: Judge::new(commands, &robots),
+            robots,
+            last_news: Duration::ZERO,
+            network: Network::new(NetworkFaults::random(&mut random)),
             random,
             now: Duration::ZERO,
         }
     }
 
-    /// Plays until the referee hears how the game ended.
-    pub(super) fn finish(&mut self) -> Option<Status> {
-        while self.referee.ending().is_none() && self.now < TIME_LIMIT {
+    /// Plays until nothing more happens. Returns the last game's verdict, or the broken promise.
+    pub(super) fn finish(&mut self) -> Result<Option<Verdict>, String> {
+        loop {
+            let wait = if self.verdict.is_some() { AFTERMATH } else { PATIENCE };
+            let may_restart =
+                self.events.iter().any(|(_, event)| matches!(event, Event::StartReferee));
+            let is_settled = self.events.is_empty() || self.verdict.is_some() && !may_restart;
+            if is_settled && self.now > self.last_news + wait {
+                break;
+            }
             self.now += STEP;
-            self.kill_or_start_the_agent();
-            self.deliver();
-            self.run_the_agent();
-            self.run_the_robots();
-            if self.now >= self.referee_start {
-                self.referee.handle_input(self.now, referee::Input::Tick);
+            while let Some((_, event)) = self.events.pop_if(|(at, _)| *at <= self.now) {
+                self.last_news = self.now;
+                self.cause(event)?;
             }
-            while let Some(message) = self.referee.poll_output() {
-                self.send(Receiver::Agent, &message);
-            }
+            self.deliver()?;
+            self.run_the_agent()?;
+            self.run_the_robots()?;
+            self.feed_referee(series::Input::Tick)?;
         }
-        self.referee.ending().cloned()
-    }
-
-    fn kill_or_start_the_agent(&mut self) {
-        if self.now < self.agent_change {
-            return;
-        }
-        if self.agent.is_none() {
-            self.agent = Some(Agent::new(self.settings, self.restarts));
-            self.agent_change = self.now + up_to(15.0, &mut self.random);
-        } else if self.kills_left > 0 {
-            (self.agent, self.solution) = (None, None);
-            (self.kills_left, self.restarts) = (self.kills_left - 1, self.restarts + 1);
-            self.agent_change = self.now + up_to(2.0, &mut self.random);
+        match self.robots.iter().find(|robot| !robot.hook_calls.iter().all_unique()) {
+            Some(robot) => Err(format!("a hook was called twice: {:?}", robot.hook_calls)),
+            None => Ok(self.verdict.take()),
         }
     }
 
-    fn deliver(&mut self) {
+    fn cause(&mut self, event: Event) -> Result<(), String> {
         let now = self.now;
-        while let Some(delivery) = self.network.receive(now) {
-            match (delivery, &mut self.agent) {
-                ((Receiver::Agent, message), Some(agent)) => {
-                    agent.handle_input(now, Input::Message(message));
-                }
-                ((Receiver::Referee, message), _) if now >= self.referee_start => {
-                    for robot in &self.robots {
-                        let (robot, place) = (robot.name.clone(), robot.place());
-                        self.referee.handle_input(now, referee::Input::TruePose { robot, place });
-                    }
-                    self.referee.handle_input(now, referee::Input::Message(message));
-                }
-                ((Receiver::Robot(index), Message::Command(command)), _)
-                    if now >= self.robots_start =>
-                {
-                    self.robots[index].hear(now, command);
-                }
-                _ => {}
+        let mut count = |name| *self.counts.entry(name).or_default() += 1;
+        match event {
+            Event::StartAgent if self.agent.is_none() => {
+                self.agent =
+                    Some(SupervisedAgent::new(Agent::new(self.settings, self.random.random())));
             }
+            Event::KillAgent => {
+                count("agent restarts");
+                (self.agent, self.solution) = (None, None);
+                // What only the agent knew is lost. A robot that hears it later is bound again.
+                self.judge.paused_since.fill(None);
+            }
+            Event::StartReferee if self.referee.is_none() => {
+                (self.referee, self.verdict) = (Some(Series::new(OPTIONS)), None);
+                self.episode += 1;
+                self.feed_referee(series::Input::Deal {
+                    episode: self.episode,
+                    puzzle: self.puzzle.clone(),
+                })?;
+            }
+            Event::EndReferee(end) => {
+                count("referee restarts");
+                if end == End::Signal {
+                    self.feed_referee(series::Input::Shutdown("a signal".into()))?;
+                }
+                self.referee = None;
+            }
+            Event::StartRobot(robot) => self.robots[robot].start(now),
+            Event::EndDriver(robot, end) => {
+                count("driver restarts");
+                self.robots[robot].end_driver(now, end);
+            }
+            Event::KillWatchdog(robot) => {
+                count("watchdog restarts");
+                self.robots[robot].kill_watchdog();
+            }
+            Event::CutPower(robot) => {
+                count("power cuts");
+                self.robots[robot].cut_power();
+            }
+            Event::Break(robot, fault) => {
+                count("faulty bases");
+                self.robots[robot].break_base(fault);
+            }
+            Event::EmergencyStop(on) => {
+                on.then(|| count("stops"));
+                self.judge.stop_pressed = on.then_some(now);
+                for robot in &mut self.robots {
+                    robot.send_stop(now, on, self.network.faults, &mut self.random);
+                }
+            }
+            // A person waits for the service.
+            Event::Ask(_) if self.agent.is_none() => {
+                let position =
+                    self.events.iter().rposition(|(_, event)| matches!(event, Event::StartAgent));
+                let position = position.expect("every agent that is killed is started again");
+                self.events.insert(position, (self.events[position].0, event));
+            }
+            Event::Ask(request) => {
+                match request {
+                    Request::Pause => count("pauses"),
+                    Request::Abort | Request::Reset => count("aborts"),
+                    Request::Resume | Request::Step => {}
+                }
+                self.ask(request)?;
+            }
+            Event::StartAgent | Event::StartReferee => {}
         }
+        Ok(())
     }
 
-    fn run_the_agent(&mut self) {
-        let Some(agent) = &mut self.agent else { return };
+    fn ask(&mut self, request: Request) -> Result<(), String> {
+        if matches!(request, Request::Pause | Request::Resume | Request::Step) {
+            // Even a robot that hears nothing of a pause soon misses its heartbeat.
+            let delay = Duration::from_secs_f64(self.network.faults.longest_delay) + HEARTBEAT;
+            self.judge.paused_since.fill((request == Request::Pause).then_some(self.now + delay));
+        }
+        self.feed_agent(Input::Request { request, wall_time: self.now.as_nanos() as u64 })
+    }
+
+    fn deliver(&mut self) -> Result<(), String> {
+        let now = self.now;
+        while let Some((receiver, message)) = self.network.receive(now) {
+            match receiver {
+                Receiver::Agent => self.feed_agent(Input::Agent(agent::Input::Message(message)))?,
+                Receiver::Referee => self.feed_referee(series::Input::Message(message))?,
+                Receiver::Robot(index) => {
+                    if let (Message::Control(control), true) =
+                        (&message, self.robots[index].has_driver())
+                    {
+                        for &episode in &control.ended_episodes {
+                            self.judge.ended_since[index].entry(episode).or_insert(now);
+                        }
+                    }
+                    self.robots[index].hear(now, message);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn run_the_agent(&mut self) -> Result<(), String> {
         if let Some((_, solved)) = self.solution.take_if(|(ready, _)| *ready <= self.now) {
-            agent.handle_input(self.now, Input::Solved(solved));
+            self.feed_agent(Input::Agent(agent::Input::Solved(solved)))?;
         }
-        if self.now >= agent.next_tick() {
-            agent.handle_input(self.now, Input::Tick);
+        if self.agent.as_ref().is_some_and(|agent| self.now >= agent.next_tick()) {
+            self.feed_agent(Input::Agent(agent::Input::Tick))?;
         }
-        while let Some(output) = self.agent.as_mut().and_then(Agent::poll_output) {
+        Ok(())
+    }
+
+    fn feed_agent(&mut self, input: Input) -> Result<(), String> {
+        let Some(agent) = &mut self.agent else { return Ok(()) };
+        agent.handle_input(self.now, input);
+        while let Some(output) = self.agent.as_mut().and_then(SupervisedAgent::poll_output) {
             match output {
-                Output::Search(search) => {
-                    let ready = self.now + up_to(1.0, &mut self.random);
+                Output::Agent(agent::Output::Search(search)) => {
+                    let ready = self.now + Duration::from_secs_f64(self.random.random());
                     self.solution = Some((ready, self.searches.run(search)));
                 }
-                Output::Message(Message::Command(command)) => self.send_command(command),
-                Output::Message(status @ Message::Status(_)) => {
-                    self.send(Receiver::Referee, &status);
-                    self.send(Receiver::Agent, &status);
+                Output::Agent(agent::Output::Message(message)) => {
+                    self.publish(Receiver::Agent, &message)?
                 }
                 _ => {}
             }
         }
+        Ok(())
     }
 
-    fn send_command(&mut self, command: Command) {
-        if self.commands.last().is_none_or(|last| !last.same_order(&command)) {
-            self.commands.push(command.clone());
-        }
-        let message = Message::Command(command);
-        self.send(Receiver::Referee, &message);
-        (0..self.robots.len()).for_each(|index| self.send(Receiver::Robot(index), &message));
-    }
-
-    fn run_the_robots(&mut self) {
-        for index in 0..self.robots.len() {
-            for result in self.robots[index].advance(self.now, STEP) {
-                let message = Message::Result(result);
-                self.send(Receiver::Agent, &message);
-                self.send(Receiver::Referee, &message);
+    fn feed_referee(&mut self, input: series::Input) -> Result<(), String> {
+        let Some(referee) = &mut self.referee else { return Ok(()) };
+        referee.handle_input(self.now, input);
+        while let Some(output) = self.referee.as_mut().and_then(Series::poll_output) {
+            match output {
+                series::Output::Message(message) => self.publish(Receiver::Referee, &message)?,
+                series::Output::GameOver { verdict, .. } => {
+                    *self.counts.entry("wins").or_default() +=
+                        u64::from(verdict.state == State::Won);
+                    (self.verdict, self.last_news) = (Some(verdict), self.now);
+                }
             }
         }
+        Ok(())
     }
 
-    fn send(&mut self, to: Receiver, message: &Message) {
-        self.network.send(self.now, to, message, &mut self.random);
+    fn run_the_robots(&mut self) -> Result<(), String> {
+        for index in 0..self.robots.len() {
+            let robot = &mut self.robots[index];
+            let before = robot.pose();
+            robot.advance(self.now, STEP);
+            self.judge.check_motion(self.now, index, robot)?;
+            let (name, pose) = (robot.name.clone(), robot.pose());
+            if pose != before {
+                self.last_news = self.now;
+            }
+            if pose != before || self.now.subsec_millis().is_multiple_of(200) {
+                self.feed_referee(series::Input::TruePose { robot: name, pose })?;
+            }
+            for message in std::mem::take(&mut self.robots[index].outbox) {
+                if let Message::Result(result) = &message {
+                    self.judge.check_result(index, &self.robots[index], result)?;
+                }
+                self.publish(Receiver::Robot(index), &message)?;
+            }
+        }
+        Ok(())
     }
-}
 
-fn up_to(seconds: f64, random: &mut ChaCha8Rng) -> Duration {
-    Duration::from_secs_f64(random.random_range(0.0..seconds))
+    /// Sends `message` to the other nodes that subscribe to its topic.
+    fn publish(&mut self, from: Receiver, message: &Message) -> Result<(), String> {
+        let (agent, referee, robots) = match message {
+            Message::Command(command) => {
+                self.judge.check_command(command).map(|()| (false, true, true))?
+            }
+            Message::Status(status) if status.state == State::Won => {
+                self.judge.check_win(status.episode).map(|()| (false, true, false))?
+            }
+            Message::Verdict(verdict) if verdict.state == State::Won => {
+                self.judge.check_win(verdict.episode).map(|()| (true, false, false))?
+            }
+            Message::Plan(_) | Message::Belief(_) | Message::Activity(_) => (false, false, false),
+            Message::Control(_)
+            | Message::Itinerary(_)
+            | Message::GameSetup(_)
+            | Message::SetupCommand(_) => (true, true, true),
+            _ => (true, true, false),
+        };
+        let robots = (0..self.robots.len()).filter(|_| robots).map(Receiver::Robot);
+        let others = [agent.then_some(Receiver::Agent), referee.then_some(Receiver::Referee)];
+        for to in others.into_iter().flatten().chain(robots).filter(|&to| to != from) {
+            self.network.send(self.now, to, message, &mut self.random);
+        }
+        Ok(())
+    }
 }

@@ -1,11 +1,28 @@
 //! What a referee holds.
 
+use crate::games::grid::TilePose;
 use crate::games::hotspot::Layout;
 use crate::games::wumpus::World;
+
+/// The name of the one robot in a Wumpus game.
+pub(crate) const WUMPUS_ROBOT: &str = "robot";
 
 /// A game of either kind, with all that is hidden in it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Puzzle {
     Wumpus(World),
     HotSpot(Layout),
+}
+
+impl Puzzle {
+    /// Each robot's name in the game, and where it starts.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
+    pub(crate) fn starts(&self) -> Vec<(String, TilePose)> {
+        match self {
+            Self::Wumpus(world) => vec![(WUMPUS_ROBOT.into(), world.variant().start())],
+            Self::HotSpot(layout) => {
+                layout.robots().iter().map(|robot| (robot.name.clone(), robot.start())).collect()
+            }
+        }
+    }
 }

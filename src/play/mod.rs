@@ -12,6 +12,10 @@ pub(crate) mod pipe;
 pub(crate) mod referee;
 pub(crate) mod replay;
 pub(crate) mod review;
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+pub(crate) mod supervised_agent;
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+pub(crate) mod supervisor;
 pub(crate) mod tournament;
 
 use crate::protocol::{Message, Status};

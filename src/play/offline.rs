@@ -34,7 +34,11 @@ pub(crate) fn play_with(
     tell_pits: bool,
     episode: u32,
 ) -> Transcript {
-    let mut referee = Referee::new(episode, puzzle, Options { tell_pits, acknowledge: true });
+    let mut referee = Referee::new(
+        episode,
+        puzzle,
+        Options { tell_pits, acknowledge: true, ..Options::default() },
+    );
     let mut messages = Vec::new();
     let mut for_agent = VecDeque::new();
     referee.handle_input(Duration::ZERO, Input::Tick);

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Action, Command, Status, printable};
+use super::{Action, Command, Status, Verdict, printable};
 use crate::games::grid::Heading;
 
 impl Command {
@@ -37,5 +37,12 @@ impl fmt::Display for Status {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let state = self.state.to_string().replace('_', " ");
         write!(f, "episode {}: {state}: {}", self.episode, printable(&self.reason))
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { episode, state, .. } = *self;
+        Status { episode, state, reason: self.reason.clone(), ..Status::default() }.fmt(f)
     }
 }

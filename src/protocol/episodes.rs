@@ -2,12 +2,16 @@
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::time::Duration;
 
 use super::{Board, Message};
 
 /// For typing by hand. A board with it gets its number from the agent, and a percept or a result
 /// with it is for the current game.
 pub(crate) const UNNUMBERED: u32 = 0;
+/// An unnumbered first percept that comes while no game is on waits this long, and only for an
+/// unnumbered board. Nothing else shows that it was sensed on that board.
+pub(crate) const UNNUMBERED_PERCEPT_LIFE: Duration = Duration::from_secs(5);
 /// A number is new unless it is among this many latest.
 pub(crate) const REMEMBERED_EPISODES: usize = 1024;
 

@@ -3,6 +3,7 @@
 //! Fields stand in the order of the `.msg` files, so the same types serve the JSON pipe and CDR.
 //! A released message never gains a field, since that would change its type hash.
 
+mod control;
 mod display;
 mod enums;
 mod episodes;
@@ -12,10 +13,13 @@ mod supervision;
 mod topics;
 pub(crate) mod wumpus;
 
+pub(crate) use control::SharedControl;
 #[doc(hidden)]
 pub use enums::ActivityState;
 pub use enums::{Action, Game, State};
-pub(crate) use episodes::{REMEMBERED_EPISODES, RecentEpisodes, UNNUMBERED, is_for};
+pub(crate) use episodes::{
+    REMEMBERED_EPISODES, RecentEpisodes, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for,
+};
 pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept, Plan, Status};
 #[doc(hidden)]
 pub use supervision::{
@@ -23,7 +27,5 @@ pub use supervision::{
 };
 pub(crate) use topics::{Topic, topic_table};
 
+pub(crate) use crate::games::puzzle::WUMPUS_ROBOT;
 pub(crate) use crate::games::text::printable;
-
-/// The name of the one robot in a Wumpus game.
-pub(crate) const WUMPUS_ROBOT: &str = "robot";

@@ -7,9 +7,9 @@ use r2r::std_msgs::msg::String as Name;
 
 use super::base_topics::{NEWEST, fix, topic_of};
 use super::runtime::{Node, Outlet, RELIABLE, Ready};
-use crate::play::referee::{Input, Referee};
-use crate::robot::driving::PoseInMetres;
-use crate::robot::scene::{GOLD, Scene, WUMPUS};
+use crate::games::grid::PoseInTiles;
+use crate::play::referee::Referee;
+use crate::robot::scene::{GOLD, WUMPUS};
 
 /// Longer than Gazebo takes to start.
 const PATIENCE: Duration = Duration::from_secs(15);
@@ -17,7 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(15);
 struct Tracked {
     robot: String,
     poses: Ready<PoseStamped>,
-    latest: Option<PoseInMetres>,
+    was_seen: bool,
 }
 
 pub(super) struct GroundTruth {
@@ -29,15 +29,15 @@ pub(super) struct GroundTruth {
 }
 
 impl GroundTruth {
-    pub fn new(node: &mut Node, scene: &Scene) -> anyhow::Result<Self> {
+    pub fn new(node: &mut Node, names: Vec<String>, tile_size: f64) -> anyhow::Result<Self> {
         let mut robots = Vec::new();
-        for robot in scene.robot_names() {
-            let poses = node.subscribe(&topic_of(&robot, "true_pose"), NEWEST)?;
-            robots.push(Tracked { robot, poses, latest: None });
+        for robot in names {
+            let poses = node.subscribe(&topic_of(&robot, "true_pose"), NEWEST.keep_last(10))?;
+            robots.push(Tracked { robot, poses, was_seen: false });
         }
         let remove = node.advertise("remove", RELIABLE)?;
         Ok(Self {
-            tile_size: scene.tile_size(),
+            tile_size,
             robots,
             remove,
             removed: Vec::new(),
@@ -45,14 +45,17 @@ impl GroundTruth {
         })
     }
 
-    /// Takes in the newest poses, and returns whether every robot has had one.
+    /// The next pose that has come, and whose it is.
+    pub fn take(&mut self) -> Option<(String, PoseInTiles)> {
+        self.robots.iter_mut().find_map(|tracked| {
+            let PoseStamped { header, pose } = tracked.poses.take()?;
+            tracked.was_seen = true;
+            Some((tracked.robot.clone(), fix(&header, &pose).pose.in_tiles(self.tile_size)))
+        })
+    }
+
     pub fn has_every_pose(&mut self, node: &mut Node) -> bool {
-        for tracked in &mut self.robots {
-            while let Some(pose) = tracked.poses.take() {
-                tracked.latest = Some(fix(&pose.header, &pose.pose).pose);
-            }
-        }
-        let unseen = self.robots.iter().find(|tracked| tracked.latest.is_none());
+        let unseen = self.robots.iter().find(|tracked| !tracked.was_seen);
         if let Some(Tracked { robot, .. }) = unseen
             && self.warn_at.take_if(|at| Instant::now() >= *at).is_some()
         {
@@ -60,13 +63,6 @@ impl GroundTruth {
                 .warn(format_args!("the game waits for a simulator: nothing on {robot}/true_pose"));
         }
         unseen.is_none()
-    }
-
-    pub fn true_poses(&self) -> impl Iterator<Item = Input> {
-        self.robots.iter().filter_map(|Tracked { robot, latest, .. }| {
-            let place = latest.as_ref()?.in_tiles(self.tile_size);
-            Some(Input::TruePose { robot: robot.clone(), place })
-        })
     }
 
     /// Takes a killed wumpus and grabbed gold out of the scene, once each.

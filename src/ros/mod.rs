@@ -2,6 +2,7 @@
 
 mod base_topics;
 mod convert;
+mod emergency_stop;
 mod game_parameters;
 mod ground_truth;
 mod markers;
@@ -10,4 +11,6 @@ mod observers;
 mod pacing;
 mod runtime;
 mod solver_service;
+mod state_file;
 mod topics;
+mod triggers;

@@ -43,7 +43,7 @@ macro_rules! topics {
         impl Outlets {
             fn open(&mut self, node: &mut Node, topic: Topic) -> anyhow::Result<()> {
                 match topic {
-                    $(Topic::$topic => self.$name = Some(node.advertise(stringify!($name), qos(topic))?),)+
+                    $(Topic::$topic => self.$name = Some(node.advertise(&name(node, topic), qos(topic))?),)+
                 }
                 Ok(())
             }
@@ -60,7 +60,7 @@ macro_rules! topics {
         fn listen(node: &mut Node, topic: Topic) -> anyhow::Result<Heard> {
             Ok(match topic {
                 $(Topic::$topic => {
-                    let name = topic.name();
+                    let name = &name(node, topic);
                     let mut inbox: Inbox<_> =
                         if $latched { node.listen(name)? } else { node.listen_unlatched(name)? };
                     Box::new(move || inbox.take().map(Wire::from_ros).map(Message::$topic))
@@ -74,4 +74,18 @@ protocol::topic_table!(topics);
 
 fn qos(topic: Topic) -> QosProfile {
     if topic.is_latched() { LATCHED } else { RELIABLE.keep_last(100) }
+}
+
+/// A launch file joins a robot to its game by remapping `command` and `result`. The topics after
+/// `belief` in the table follow `command` by themselves, unless they are remapped too.
+fn name(node: &Node, topic: Topic) -> String {
+    let [own, command] = [topic, Topic::Command].map(|topic| node.resolve(topic.name()));
+    let namespace = node.raw.namespace().unwrap_or_default();
+    let is_remapped = own != format!("{}/{}", namespace.trim_end_matches('/'), topic.name());
+    match command.rsplit_once('/') {
+        Some((game, _)) if topic > Topic::Belief && !is_remapped => {
+            format!("{game}/{}", topic.name())
+        }
+        _ => topic.name().into(),
+    }
 }

@@ -4,7 +4,7 @@ use super::sensors::Sensors;
 use super::setup::{HOME, Variant};
 use super::turn::{Act, DEATH_PENALTY, SHOT_PENALTY, Signals, WIN_REWARD};
 use super::world::World;
-use crate::games::grid::TilePose;
+use crate::games::grid::{Tile, TilePose};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Outcome {
@@ -51,7 +51,6 @@ impl Arena {
         &self.world
     }
 
-    #[cfg(test)]
     pub(crate) fn pose(&self) -> TilePose {
         self.pose
     }
@@ -64,6 +63,10 @@ impl Arena {
     #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn has_gold(&self) -> bool {
         self.has_gold
+    }
+
+    pub(crate) fn is_deadly(&self, tile: Tile) -> bool {
+        self.world.has_pit(tile) || self.wumpus_alive && tile == self.world.wumpus()
     }
 
     pub(crate) fn outcome(&self) -> Option<Outcome> {
@@ -147,8 +150,7 @@ impl Arena {
         self.actions = self.actions.saturating_add(1);
         self.scream = false;
         self.pose = pose;
-        let eaten = self.wumpus_alive && pose.tile == self.world.wumpus();
-        if eaten || self.world.has_pit(pose.tile) {
+        if self.is_deadly(pose.tile) {
             self.outcome = Some(Outcome::Died);
         }
     }

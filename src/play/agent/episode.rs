@@ -68,6 +68,8 @@ pub(super) struct Episode {
     phase: Phase,
     step: u32,
     outstanding: Option<Command>,
+    /// Those that were taken, by step.
+    percepts: Vec<Percept>,
     repeat_due: Duration,
     outputs: Vec<Output>,
 }
@@ -83,7 +85,15 @@ impl Episode {
 
     fn in_phase(number: u32, phase: Phase) -> Self {
         let repeat_due = Duration::ZERO;
-        Self { number, phase, step: 0, outstanding: None, repeat_due, outputs: Vec::new() }
+        Self {
+            number,
+            phase,
+            step: 0,
+            outstanding: None,
+            percepts: Vec::new(),
+            repeat_due,
+            outputs: Vec::new(),
+        }
     }
 
     pub(super) fn number(&self) -> u32 {
@@ -176,6 +186,7 @@ impl Episode {
                 }
             }
             (Phase::Wumpus(game), Feedback::Percept(percept)) if percept.step == self.step => {
+                self.percepts.push(percept);
                 let next = game.advance(&percept);
                 let belief = game.belief(self.number);
                 match next {
@@ -187,10 +198,14 @@ impl Episode {
                 }
             }
             (Phase::Outside(game), Feedback::Percept(percept)) if percept.step == self.step => {
+                self.percepts.push(percept);
                 let next = game.take_percept(percept);
                 self.go_on(next);
             }
             (_, Feedback::Result(result)) => self.take_result(result),
+            // Percepts are repeated by design, which is not worth a word.
+            (_, Feedback::Percept(percept))
+                if self.percepts.get(percept.step as usize) == Some(&percept) => {}
             (_, percept) => self.ignore(&percept),
         }
     }
@@ -225,10 +240,9 @@ impl Episode {
                 && (result.robot.is_empty() || result.robot == command.robot)
         });
         let Some(command) = answered else {
-            // In Wumpus a percept often overtakes its result, which is not worth a word.
-            let overtaken = matches!(self.phase, Phase::Wumpus(_) | Phase::Outside(_))
-                && Some(result.step) == self.step.checked_sub(1);
-            if !(overtaken && result.ok) {
+            // A robot answers every repeat, so results go on coming for a step that is past.
+            let is_past = result.step < self.step || result.step == self.step && self.is_over();
+            if !is_past {
                 self.ignore(&Feedback::Result(result));
             }
             return;

@@ -21,7 +21,9 @@ use self::search::{Finding, SolutionCache};
 pub use self::search::{Search, Solved};
 use crate::games::wumpus::Settings;
 use crate::play::outside::Outsider;
-use crate::protocol::{Board, Message, Percept, State, Status, is_for, printable};
+use crate::protocol::{
+    Board, Message, Percept, State, Status, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for, printable,
+};
 
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
 /// How many percepts may wait for their boards.
@@ -84,7 +86,7 @@ pub struct Agent {
     history: History,
     solutions: SolutionCache,
     other_agents: OtherAgents,
-    early_percepts: VecDeque<Percept>,
+    early_percepts: VecDeque<(Percept, Duration)>,
     outbox: VecDeque<Output>,
     published: Option<Status>,
     status_due: Duration,
@@ -192,6 +194,16 @@ impl Agent {
         status
     }
 
+    /// Ends the current game so, even if the agent thinks that it has won.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
+    pub(crate) fn end_game(&mut self, state: State, reason: String) {
+        self.solutions.cancel();
+        if let Some(episode) = &mut self.episode {
+            episode.end(state, reason);
+        }
+        self.send_status(false);
+    }
+
     /// A complaint, for as long as another agent is heard on these topics.
     pub(crate) fn other_agent(&self) -> Option<String> {
         self.other_agents.complaint(self.now)
@@ -220,12 +232,14 @@ impl Agent {
     fn start(&mut self, number: u32, board: &Board, problem: Problem) {
         self.outbox.extend(problem.warning().map(Output::Warning));
         let mut episode = Episode::new(number, problem);
-        self.early_percepts.retain(|percept| {
-            let is_for_this_game = is_for(percept.episode, number);
+        self.early_percepts.retain(|(percept, heard)| {
+            let is_fresh = self.now <= *heard + UNNUMBERED_PERCEPT_LIFE;
+            let is_for_this_game = percept.episode == number
+                || percept.episode == UNNUMBERED && board.episode == UNNUMBERED && is_fresh;
             if is_for_this_game {
                 episode.take(Feedback::Percept(*percept));
             }
-            !is_for_this_game
+            !is_for_this_game && percept.episode != UNNUMBERED
         });
         if let Some(outsider) = &self.outsider {
             episode.begin_outside(outsider.clone(), board);
@@ -259,12 +273,14 @@ impl Agent {
         }
         match answer {
             Feedback::Percept(percept) if percept.step == 0 && !self.history.has_seen(number) => {
-                self.early_percepts.retain(|kept| kept.episode != number);
+                self.early_percepts.retain(|(kept, _)| kept.episode != number);
                 if self.early_percepts.len() == MAX_EARLY_PERCEPTS {
                     self.early_percepts.pop_front();
                 }
-                self.early_percepts.push_back(percept);
+                self.early_percepts.push_back((percept, self.now));
             }
+            // Robots go on answering for a moment when a new game has begun.
+            Feedback::Result(_) if self.history.has_seen(number) => {}
             _ => {
                 let expected = self.episode.as_ref().map(Episode::expectation);
                 let expected = expected.unwrap_or_else(|| "expecting a board".into());

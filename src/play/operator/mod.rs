@@ -20,7 +20,7 @@ use super::dealer::Dealer;
 use crate::games::grid::Size;
 use crate::games::wumpus::{Setup, Signals, Strategy};
 use crate::protocol;
-use crate::protocol::{Command, Game, Message, Status, is_for};
+use crate::protocol::{Command, Game, Message, State, Status, is_for};
 
 /// What became of a typed line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -80,6 +80,7 @@ impl Operator {
             Message::Command(command) => command.episode == ours,
             Message::Result(result) => is_for(result.episode, ours),
             Message::Status(status) => status.episode == ours,
+            Message::Control(control) => control.ended_episodes.contains(&ours),
             Message::Belief(belief) => belief.episode == ours,
             _ => false,
         }
@@ -145,6 +146,11 @@ impl Operator {
             }
             Message::Status(status) if status.state.is_final() => {
                 (self.ending, self.question) = (Some(status), None);
+            }
+            Message::Control(_) => {
+                let (episode, reason) = (self.dealer.board.episode, "the game was aborted".into());
+                let aborted = Status { episode, state: State::Fault, reason, ..Status::default() };
+                (self.ending, self.question) = (Some(aborted), None);
             }
             _ => {}
         }

@@ -2,12 +2,13 @@ use std::time::Duration;
 
 use super::{Input, Options, Referee};
 use crate::games::files;
+use crate::protocol::State;
 use crate::{Agent, Settings};
 
 #[test]
 fn a_referee_deals_a_world_and_judges_the_game() {
     let (world, _warnings) = files::puzzle("...W/..../G.../....", None).unwrap();
-    let mut referee = Referee::new(7, world, Options { tell_pits: false, acknowledge: true });
+    let mut referee = Referee::new(7, world, Options { acknowledge: true, ..Options::default() });
     let mut agent = Agent::new(Settings::default(), 1);
 
     // The first tick deals the board. After that, each command is answered with a percept.
@@ -18,5 +19,5 @@ fn a_referee_deals_a_world_and_judges_the_game() {
         }
     }
 
-    assert!(referee.is_won());
+    assert_eq!(referee.verdict().state, State::Won);
 }

@@ -1,49 +1,46 @@
 //! What is really on the floor, and what a command does to it.
 
-use std::f64::consts::FRAC_PI_2;
-
-use crate::games::grid::{Heading, PoseInTiles, Size, Tile, TilePose, wrap_angle};
-use crate::games::hotspot::{Colour, Layout, RED_HOME, Robot};
+use super::jumps::Jumps;
+use crate::games::grid::{PoseInTiles, Size, wrap_angle};
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Act, Arena};
-use crate::protocol;
-use crate::protocol::{Action, Board, Command, Game, Percept, WUMPUS_ROBOT};
+use crate::games::wumpus::{Act, Arena, HOME, Outcome};
+use crate::protocol::{self, Board, Command, Game, Percept, State, WUMPUS_ROBOT};
 
-const TOLERANCE: f64 = 1e-6;
+/// In tiles and radians: room for a number that was typed with a few digits.
+pub(super) const TOLERANCE: f64 = 0.01;
 
+#[derive(Clone)]
 pub(super) enum Floor {
     Wumpus(Arena),
-    HotSpot { start: Layout, robots: Vec<(Robot, PoseInTiles)> },
+    HotSpot(Jumps),
 }
 
 impl Floor {
     pub(super) fn new(puzzle: Puzzle) -> Self {
         match puzzle {
             Puzzle::Wumpus(world) => Self::Wumpus(Arena::new(world)),
-            Puzzle::HotSpot(start) => {
-                let placed = start.robots().into_iter().map(|robot| {
-                    let place = robot.start().into();
-                    (robot, place)
-                });
-                Self::HotSpot { start, robots: placed.collect() }
-            }
+            Puzzle::HotSpot(layout) => Self::HotSpot(Jumps::new(layout)),
         }
     }
 
     pub(super) fn arena(&self) -> Option<&Arena> {
         match self {
             Self::Wumpus(arena) => Some(arena),
-            Self::HotSpot { .. } => None,
+            Self::HotSpot(_) => None,
         }
+    }
+
+    pub(super) fn size(&self) -> Size {
+        self.arena().map_or(Size::STANDARD, |arena| arena.world().size())
     }
 
     /// All that the agent is told.
     pub(super) fn board(&self, episode: u32, tell_pits: bool) -> Board {
         match self {
             Self::Wumpus(arena) => protocol::wumpus::board(episode, arena.world().setup(tell_pits)),
-            Self::HotSpot { start, .. } => {
-                let Size { width, height } = Size::STANDARD;
-                Board { episode, game: Game::HotSpot, width, height, pits: -1, rows: start.rows() }
+            Self::HotSpot(jumps) => {
+                let (Size { width, height }, rows) = (Size::STANDARD, jumps.layout.rows());
+                Board { episode, game: Game::HotSpot, width, height, pits: -1, rows }
             }
         }
     }
@@ -52,97 +49,64 @@ impl Floor {
         Some(protocol::wumpus::percept(episode, step, self.arena()?.sense()))
     }
 
-    pub(super) fn is_won(&self) -> bool {
+    /// Where the commands so far have left each robot.
+    pub(super) fn robots(&self) -> Vec<(String, PoseInTiles)> {
         match self {
-            Self::Wumpus(arena) => arena.outcome() == Some(crate::games::wumpus::Outcome::Won),
-            Self::HotSpot { robots, .. } => robots.iter().any(|(robot, place)| {
-                robot.colour == Colour::Red && tile_at(*place, Size::STANDARD) == Some(RED_HOME)
-            }),
+            Self::Wumpus(arena) => vec![(WUMPUS_ROBOT.into(), arena.pose().into())],
+            Self::HotSpot(jumps) => jumps.robots.clone(),
         }
     }
 
-    /// Sets a Hot Spot robot down. A Wumpus robot moves only by [`Self::carry_out`].
-    pub(super) fn put(&mut self, name: &str, to: PoseInTiles) {
-        if let Self::HotSpot { robots, .. } = self
-            && let Some((_, place)) = robots.iter_mut().find(|(robot, _)| robot.name == name)
-        {
-            *place = to;
-        }
-    }
-
-    /// A `true_pose` from a simulator overrides where the command says that the robot went.
-    pub(super) fn carry_out(
-        &mut self,
-        command: &Command,
-        true_pose: Option<PoseInTiles>,
-    ) -> Result<(), String> {
-        let unknown_robot = || format!("no robot is named {}", command.robot);
-        match self {
-            Self::Wumpus(_) if command.robot != WUMPUS_ROBOT => Err(unknown_robot()),
-            Self::Wumpus(arena) => act_in(arena, wumpus_act(command)?, true_pose),
-            Self::HotSpot { robots, .. } => {
-                let named = robots.iter_mut().find(|(robot, _)| robot.name == command.robot);
-                let (_, place) = named.ok_or_else(unknown_robot)?;
-                *place = after_motion(*place, command)?;
-                Ok(())
+    /// How the rules have ended the game, if they have.
+    pub(super) fn ending(&self) -> Option<(State, String)> {
+        let arena = match self {
+            Self::Wumpus(arena) => arena,
+            Self::HotSpot(jumps) => return jumps.win().map(|reason| (State::Won, reason)),
+        };
+        let tile = arena.pose().tile;
+        Some(match arena.outcome()? {
+            Outcome::Won => {
+                (State::Won, format!("home with the gold after {} actions", arena.actions()))
             }
+            Outcome::GaveUp => (State::GaveUp, "the robot finished without the gold".into()),
+            Outcome::Died if arena.world().has_pit(tile) => {
+                (State::Died, format!("the robot fell into the pit on {tile}"))
+            }
+            Outcome::Died => (State::Died, format!("the wumpus ate the robot on {tile}")),
+        })
+    }
+
+    /// The floor once `command` is carried out, or why that is against the rules.
+    pub(super) fn after(&self, command: &Command, has_robots: bool) -> Result<Self, String> {
+        let mut floor = self.clone();
+        let pose = match &mut floor {
+            Self::Wumpus(arena) => act_in(arena, command, has_robots)?,
+            Self::HotSpot(jumps) => jumps.carry_out(command)?,
+        };
+        // A driver goes by the stated pose. An agent for robots that have none may leave it out.
+        let stated = command.pose_after();
+        let agrees = [stated.x - pose.x, stated.y - pose.y, wrap_angle(stated.yaw - pose.yaw)]
+            .iter()
+            .all(|difference| difference.abs() < TOLERANCE);
+        if has_robots && !agrees && stated != PoseInTiles::default() {
+            return Err(format!("it ends at {pose}, but its x, y and yaw say {stated}"));
         }
+        Ok(floor)
     }
 }
 
-fn wumpus_act(command: &Command) -> Result<Act, String> {
-    let is = |value: f64, expected: f64| (value - expected).abs() < TOLERANCE;
-    match command.action {
-        Action::Move if is(command.distance, 1.0) => Ok(Act::Forward),
-        Action::Turn if is(command.angle, FRAC_PI_2) => Ok(Act::Left),
-        Action::Turn if is(command.angle, -FRAC_PI_2) => Ok(Act::Right),
-        Action::Move | Action::Turn => {
-            Err("a Wumpus move is one tile, and a turn a quarter".into())
-        }
-        Action::Shoot => Ok(Act::Shoot),
-        Action::Grab => Ok(Act::Grab),
-        Action::Finish => Ok(Act::Finish),
-        Action::Sense => Ok(Act::Sense),
-        Action::Unknown(code) => Err(format!("there is no action {code}")),
+fn act_in(arena: &mut Arena, command: &Command, has_robots: bool) -> Result<PoseInTiles, String> {
+    if command.robot != WUMPUS_ROBOT {
+        return Err(format!("no robot is named {}", command.robot));
     }
-}
-
-fn act_in(arena: &mut Arena, act: Act, true_pose: Option<PoseInTiles>) -> Result<(), String> {
-    if arena.outcome().is_some() {
-        return Err("the game is over".into());
+    let (act, before) = (protocol::wumpus::act(command)?, arena.pose());
+    if act == Act::Finish && before.tile != HOME {
+        return Err(format!("a game is finished on {HOME}, and the robot is on {}", before.tile));
     }
-    let Some(place) = true_pose else {
-        arena.act(act);
-        return Ok(());
-    };
-    let tile = tile_at(place, arena.world().size()).ok_or("the robot has left the board")?;
-    let pose = TilePose { tile, heading: Heading::nearest(place.yaw) };
-    if matches!(act, Act::Forward | Act::Left | Act::Right) {
-        arena.put(pose);
-    } else if !arena.put(pose).dead {
-        arena.act(act);
+    arena.act(act);
+    // On paper a wall stops the robot. On a floor nothing does.
+    if has_robots && act == Act::Forward && arena.pose() == before {
+        return Err("that move would leave the board".into());
     }
-    Ok(())
-}
-
-fn after_motion(
-    PoseInTiles { x, y, yaw }: PoseInTiles,
-    command: &Command,
-) -> Result<PoseInTiles, String> {
-    let Command { distance, angle, .. } = *command;
-    match command.action {
-        Action::Move => {
-            Ok(PoseInTiles { x: x + distance * yaw.cos(), y: y + distance * yaw.sin(), yaw })
-        }
-        Action::Turn => Ok(PoseInTiles { x, y, yaw: wrap_angle(yaw + angle) }),
-        other => Err(format!("Hot Spot has only moves and turns, not {other}")),
-    }
-}
-
-fn tile_at(place: PoseInTiles, size: Size) -> Option<Tile> {
-    let index = |along: f64, count: u8| {
-        let nearest = along.round();
-        (0.0..f64::from(count)).contains(&nearest).then_some(nearest as u8)
-    };
-    Some(Tile::new(index(place.x, size.width)?, index(place.y, size.height)?))
+    Ok(arena.pose().into())
 }

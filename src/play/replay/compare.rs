@@ -8,7 +8,7 @@ use super::episode_sorter::EpisodeSorter;
 use super::game::{Moment, RecordedGame};
 use super::rerun::Rerun;
 use super::verdict::{Difference, ReplayVerdict, Side};
-use crate::protocol::{Message, Status};
+use crate::protocol::{Message, State, Status};
 
 /// An agent that has not answered an input after this long is not going to.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -163,6 +163,11 @@ impl Comparison<'_> {
         }
         let is_answered =
             answers.get(&step).into_iter().flatten().any(|a| a.last.place > cause.place);
+        // A pause keeps a command back, and so does an abort.
+        let is_fault = |ending: &Status| ending.state == State::Fault;
+        if !is_answered && self.game.last_step() == step && endings.iter().all(is_fault) {
+            return Some(format!("the game was stopped before command {step} went out"));
+        }
         let went_on = is_answered || self.game.last_step() >= step || !endings.is_empty();
         let bag_has_status = self.sorter.settings.is_some();
         let last_chance =

@@ -6,7 +6,7 @@ use super::SKEW;
 use super::game::{BoardSource, Dealt, Moment, RecordedGame, RecordedInput};
 use crate::protocol::{
     Board, Command, CommandResult, Message, Percept, RecentEpisodes, State, Status, UNNUMBERED,
-    printable,
+    UNNUMBERED_PERCEPT_LIFE, printable,
 };
 
 /// Games stay open this long, for the messages that a slower topic has yet to deliver.
@@ -237,7 +237,9 @@ impl EpisodeSorter {
 
     fn push(&mut self, mut game: RecordedGame) -> &mut RecordedGame {
         for answer in self.loose.drain(..) {
-            game.add_answer(if self.started.is_empty() {
+            let is_kept = game.number == UNNUMBERED
+                && game.opened.time <= answer.last.time + UNNUMBERED_PERCEPT_LIFE;
+            game.add_answer(if self.started.is_empty() && is_kept {
                 answer
             } else {
                 answer.into_last_resort()

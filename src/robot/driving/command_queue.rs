@@ -1,11 +1,12 @@
-//! Which commands to act on: each step once, in order, and repeats answered from memory.
+//! Which commands to act on: each step once, in order, none skipped, and repeats answered from
+//! memory.
 
 use std::collections::VecDeque;
 
 use super::failure::Failure;
 use super::order::Order;
 use super::result_cache::ResultCache;
-use crate::protocol::{Command, CommandResult, printable};
+use crate::protocol::{Command, CommandResult, UNNUMBERED, WUMPUS_ROBOT, printable};
 
 /// Wumpus advances on percepts, so an eager sensor can put the agent some steps ahead.
 const MOST_WAITING: usize = 256;
@@ -26,7 +27,7 @@ pub(super) enum Admission {
 #[derive(Debug, Default)]
 pub(super) struct CommandQueue {
     pub results: ResultCache,
-    /// Unfinished, oldest first.
+    /// Unfinished, by step.
     orders: VecDeque<Order>,
 }
 
@@ -35,9 +36,24 @@ impl CommandQueue {
         self.orders.front()
     }
 
-    /// Sorts a command of the current episode.
-    pub(super) fn hear(&mut self, command: &Command, tile_size: f64) -> Admission {
-        if let Some(order) = self.orders.iter_mut().find(|o| o.command.step == command.step) {
+    /// Whether one of this robot's own commands belongs before the current one, and has not come.
+    pub(super) fn lacks_a_command(&self) -> bool {
+        let Some(Order { command, .. }) = self.current() else { return false };
+        let latest = self.results.latest();
+        match command.leg {
+            _ if command.episode == UNNUMBERED => false,
+            // With no legs to count, only the Wumpus robot knows that every step is its own.
+            0 => command.robot == WUMPUS_ROBOT && latest.is_some_and(|c| command.step - c.step > 1),
+            leg => leg - 1 > latest.map_or(0, |latest| latest.leg),
+        }
+    }
+
+    /// Sorts a command of the current episode. `is_busy` says that the current order has begun.
+    pub(super) fn hear(&mut self, command: &Command, is_busy: bool, tile_size: f64) -> Admission {
+        let position = self.orders.partition_point(|order| order.command.step < command.step);
+        if let Some(order) =
+            self.orders.get_mut(position).filter(|o| o.command.step == command.step)
+        {
             if !order.command.same_order(command) {
                 return Admission::Refused(Failure::Changed(command.step));
             }
@@ -47,14 +63,16 @@ impl CommandQueue {
         if let Some(result) = self.recall(command) {
             return Admission::Answered(result);
         }
+        let is_overtaken = is_busy && position == 0
+            || self.results.latest().is_some_and(|latest| latest.step > command.step);
         match Order::new(command, tile_size) {
             Err(failure) => Admission::Refused(failure),
             Ok(_) if self.orders.len() == MOST_WAITING => {
                 Admission::Refused(Failure::Backlog(MOST_WAITING))
             }
-            Ok(_) if !self.results.admit(command.step) => Admission::Stale,
+            Ok(_) if is_overtaken => Admission::Stale,
             Ok(order) => {
-                self.orders.push_back(order);
+                self.orders.insert(position, order);
                 Admission::Wanted
             }
         }

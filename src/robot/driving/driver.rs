@@ -8,16 +8,19 @@ use super::job::{Job, Request};
 use super::locator::Locator;
 use super::manoeuvre::Manoeuvre;
 use super::result_cache::EpisodeAge;
+use super::roles::Roles;
 use super::segment::Situation;
 use super::velocity_limiter::VelocityLimiter;
-use super::{Fix, Hold, HookCall, Input, Output, Settings, SettingsError, Velocity};
+use super::{AnchorNote, Fix, Hold, HookCall, Input, Output, Settings, SettingsError, Velocity};
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command};
+use crate::protocol::{Action, Command, Control, Message, RobotState, SharedControl, UNNUMBERED};
 
 /// How long the agent or the odometry may be silent before the robot holds.
 const SILENCE: Duration = Duration::from_millis(400);
 /// How long zero is repeated after a stop, in case one is lost. Then `cmd_vel` is left to others.
 const ZERO_TAIL: Duration = Duration::from_millis(500);
+/// How long a command that was overtaken gets to come, as it does if DDS sends it again.
+const WAIT_FOR_COMMAND: Duration = Duration::from_secs(4);
 /// A clock that is being disciplined may slip back this far without having jumped.
 const CLOCK_JITTER: Duration = Duration::from_millis(20);
 
@@ -33,8 +36,18 @@ pub(crate) struct Driver {
     locator: Locator,
     limiter: VelocityLimiter,
     hooks: HashMap<Action, Hook>,
-    emergency_stop: Option<bool>,
-    remembered_stop: bool,
+    emergency_stop: bool,
+    is_starting: bool,
+    control: SharedControl,
+    /// The job was paused, so the robot may have been driven by hand.
+    was_paused: bool,
+    roles: Roles,
+    /// Left by an earlier driver while there is no anchor, and this one's own after that.
+    note: Option<AnchorNote>,
+    latest_odometry: Option<Fix>,
+    /// How long the agent has been heard while a command before the current one was missing.
+    waited_for_command: Duration,
+    latest_failure: String,
     odometry_refused: bool,
     clock_stalled: bool,
     now: Duration,
@@ -54,12 +67,27 @@ impl Driver {
         self.set_time(now);
         match input {
             Input::Tick => self.tick(),
-            Input::Command(command) => self.hear(command),
+            Input::Command(command) => {
+                let is_ours =
+                    self.roles.role(Some(command.episode), &self.settings) == Some(&command.robot);
+                self.hear(command, is_ours);
+            }
+            Input::SetupCommand(command) => {
+                let is_ours = command.robot == self.settings.robot;
+                self.hear(command, is_ours);
+            }
             Input::Odometry(fix) => self.observe(fix),
             Input::CorrectedPose(fix) if fix.is_sane() => self.locator.correct(fix),
             Input::CorrectedPose(_) => {}
-            Input::EmergencyStop(on) => self.emergency_stop = Some(on),
-            Input::RememberedStop(on) => self.remembered_stop = on,
+            Input::EmergencyStop(on) => self.emergency_stop = on,
+            Input::Starting(is_starting) => self.is_starting = is_starting,
+            Input::Control(control) => self.take_control(&control),
+            Input::GameSetup(setup) => self.roles.hear(setup),
+            Input::Restore(note) => {
+                self.note = Some(note);
+                // The base may still be obeying the last driver.
+                self.stop();
+            }
             Input::Hook { action, ready } => {
                 self.hooks.insert(action, if ready { Hook::Ready } else { Hook::Missing });
             }
@@ -67,10 +95,22 @@ impl Driver {
             Input::ForgetAnchor => {
                 self.interrupt(&Failure::AnchorForgotten);
                 self.locator.forget_anchor();
+                self.latest_failure.clear();
+                if let Some(note) = self.note.take() {
+                    // The robot has been put back, so its game cannot go on.
+                    self.queue.results.mark_failed(note.episode);
+                }
+                self.outputs.push_back(Output::Store(None));
             }
             Input::ClockStalled => self.clock_stalled = true,
-            Input::Shutdown(cause) => self.fail(&Failure::Shutdown(cause)),
+            Input::Shutdown(cause) => {
+                self.fail(&Failure::Shutdown(cause));
+                if let Some(note) = self.note.filter(|_| self.locator.is_anchored()) {
+                    self.store(note.after_shutdown());
+                }
+            }
         }
+        self.was_paused |= self.job.is_some() && self.is_paused();
         // A hold does not wait for the next tick, which a stalled clock would never bring.
         if self.hold().is_some() && self.limiter.velocity() != Velocity::ZERO {
             self.stop();
@@ -101,15 +141,70 @@ impl Driver {
 
     /// What keeps the robot from moving, or would if it had a command.
     pub(crate) fn hold(&self) -> Option<Hold> {
-        if self.emergency_stop.unwrap_or(self.remembered_stop) {
+        if self.emergency_stop {
             Some(Hold::EmergencyStop)
+        } else if self.is_paused() {
+            Some(Hold::Paused)
         } else if self.clock_stalled {
             Some(Hold::ClockStalled)
         } else if !self.hears_odometry() {
             Some(if self.odometry_refused { Hold::BadOdometry } else { Hold::NoOdometry })
+        } else if self.is_starting {
+            Some(Hold::Starting)
+        } else if self.command().is_some() && self.now >= self.last_heartbeat + SILENCE {
+            Some(Hold::AgentSilent)
         } else {
-            let is_silent = self.now >= self.last_heartbeat + SILENCE;
-            (self.command().is_some() && is_silent).then_some(Hold::AgentSilent)
+            self.queue.lacks_a_command().then_some(Hold::CommandMissing)
+        }
+    }
+
+    /// What to tell the other nodes several times a second, even while the clock stands still.
+    pub(crate) fn reports(&self) -> impl Iterator<Item = Message> + use<> {
+        let control = self.control.message().map(Message::Control);
+        std::iter::once(Message::RobotState(self.state())).chain(control)
+    }
+
+    fn state(&self) -> RobotState {
+        let (episode, step) = self.command().map_or((0, 0), |c| (c.episode, c.step));
+        let PoseInTiles { x, y, yaw } = self.pose().unwrap_or_default();
+        let is_lost = self.pose().is_none() && self.hears_odometry() && !self.may_anchor();
+        RobotState {
+            robot: self.settings.robot.clone(),
+            role: self.roles.role(None, &self.settings).unwrap_or_default().into(),
+            episode,
+            step,
+            has_odometry: self.hears_odometry(),
+            located: self.pose().is_some(),
+            measured: false,
+            x,
+            y,
+            yaw,
+            stopped: self.emergency_stop,
+            hold: self.hold().map(|hold| hold.to_string()).unwrap_or_default(),
+            failure: if is_lost {
+                Failure::NoAnchor.to_string()
+            } else {
+                self.latest_failure.clone()
+            },
+        }
+    }
+
+    fn is_paused(&self) -> bool {
+        match self.command() {
+            Some(command) => !self.control.allows(command.episode, command.step),
+            None => self.control.is_paused(),
+        }
+    }
+
+    fn may_anchor(&self) -> bool {
+        self.note
+            .is_none_or(|note| self.latest_odometry.is_some_and(|fix| note.allows_anchoring(fix)))
+    }
+
+    fn take_control(&mut self, control: &Control) {
+        self.control.merge(control);
+        if self.command().is_some_and(|command| self.control.has_ended(command.episode)) {
+            self.fail(&Failure::GameEnded);
         }
     }
 
@@ -125,18 +220,29 @@ impl Driver {
         }
     }
 
-    fn hear(&mut self, command: Command) {
+    fn hear(&mut self, command: Command, is_ours: bool) {
+        if self.control.has_ended(command.episode) {
+            // It must not even end the game that has followed it.
+            return if is_ours {
+                self.refuse(command, &Failure::GameEnded)
+            };
+        }
         let episode = self.queue.results.enter(command.episode);
         if episode == EpisodeAge::New {
             self.interrupt(&Failure::NewEpisode(command.episode));
         }
-        if command.robot != self.settings.robot {
+        if !is_ours {
             return;
         }
         if let EpisodeAge::Replaced(current) = episode {
             return self.refuse(command, &Failure::NewEpisode(current));
         }
-        match self.queue.hear(&command, self.settings.tile_size) {
+        if self.queue.results.has_failed(command.episode) {
+            let is_lost = !self.locator.is_anchored();
+            return self
+                .refuse(command, if is_lost { &Failure::NoAnchor } else { &Failure::GameEnded });
+        }
+        match self.queue.hear(&command, self.job.is_some(), self.settings.tile_size) {
             Admission::Wanted => {
                 self.last_heartbeat = self.now;
                 if self.job.is_some() && self.hold().is_none() {
@@ -161,9 +267,14 @@ impl Driver {
 
     fn observe(&mut self, fix: Fix) {
         self.odometry_refused = !fix.is_sane();
+        self.latest_odometry = Some(fix).filter(Fix::is_sane).or(self.latest_odometry);
         if fix.is_sane()
-            && let Err(jump) =
-                self.locator.observe(self.now, fix, self.job.is_some(), &self.settings)
+            && let Err(jump) = self.locator.observe(
+                self.now,
+                fix,
+                self.job.is_some() && !self.was_paused,
+                &self.settings,
+            )
         {
             self.fail(&jump);
         }
@@ -187,7 +298,8 @@ impl Driver {
         }
         self.last_tick = self.now;
         let hold = self.hold();
-        if self.command().is_none() {
+        // A pause leaves `cmd_vel` to teleoperation.
+        if self.command().is_none() || hold == Some(Hold::Paused) {
             if self.now < self.zero_until || hold == Some(Hold::EmergencyStop) {
                 self.outputs.push_back(Output::Velocity(Velocity::ZERO));
             }
@@ -202,19 +314,43 @@ impl Driver {
         if unanchored && !order.may_anchor() {
             return Err(Failure::NoAnchor);
         }
+        match hold {
+            Some(Hold::CommandMissing) if self.waited_for_command >= WAIT_FOR_COMMAND => {
+                return Err(Failure::Skipped(order.command.step));
+            }
+            Some(Hold::CommandMissing) => self.waited_for_command += elapsed,
+            Some(_) => {}
+            None => self.waited_for_command = Duration::ZERO,
+        }
         if hold.is_some() {
             self.stop();
             return Ok(());
         }
+        let episode = order.command.episode;
+        let is_noted = self.note.is_some_and(|note| note.episode == episode);
         if unanchored {
+            if is_noted && episode != UNNUMBERED || !self.may_anchor() {
+                return Err(Failure::NoAnchor);
+            }
             self.locator.anchor_at(order.from);
+        }
+        if unanchored || !is_noted {
+            let own = self.note.filter(|_| !unanchored).map(|note| note.in_episode(episode));
+            self.note = own.or(self.latest_odometry.map(|fix| AnchorNote::new(episode, fix)));
+            self.outputs.push_back(Output::Store(self.note));
         }
         let measured = self.locator.estimate().ok_or(Failure::NoAnchor)?;
         let job = match &mut self.job {
-            Some(job) => job,
+            Some(job) => {
+                if std::mem::take(&mut self.was_paused) {
+                    job.resume(order, measured.pose, &self.settings)?;
+                }
+                job
+            }
             none => {
                 let manoeuvre = Manoeuvre::new(order, measured.pose, &self.settings)?;
                 self.outputs.push_back(Output::Result(running(&order.command)));
+                self.latest_failure.clear();
                 none.insert(Job::new(manoeuvre, unanchored))
             }
         };
@@ -240,7 +376,7 @@ impl Driver {
 
     fn succeed(&mut self) {
         self.stop();
-        self.job = None;
+        (self.job, self.was_paused) = (None, false);
         self.outputs.extend(self.queue.finish(Ok(())).map(Output::Result));
     }
 
@@ -254,10 +390,16 @@ impl Driver {
     /// Stops, then fails every unfinished order, since each counts on the one before.
     fn fail(&mut self, failure: &Failure) {
         self.stop();
-        self.job = None;
+        (self.job, self.was_paused) = (None, false);
         while let Some(result) = self.queue.finish(Err(failure)) {
+            self.latest_failure.clone_from(&result.reason);
             self.outputs.push_back(Output::Result(result));
         }
+    }
+
+    fn store(&mut self, note: AnchorNote) {
+        self.note = Some(note);
+        self.outputs.push_back(Output::Store(self.note));
     }
 
     fn stop(&mut self) {

@@ -12,9 +12,13 @@ pub(super) enum Failure {
     Changed(u32),
     #[error("{0} commands are already waiting")]
     Backlog(usize),
+    #[error("a command before step {0} was lost, and no step may be skipped")]
+    Skipped(u32),
+    #[error("this game has ended, and stays so")]
+    GameEnded,
     #[error(
         "the driver has no anchor, so it does not know where the robot is: it was restarted or \
-         told to forget; put the robot on its start tile and begin a new game"
+         told to forget; put the robot on its start tile, call `anchor`, and begin a new game"
     )]
     NoAnchor,
     #[error(

@@ -3,7 +3,7 @@
 use crate::protocol::{Action, Command};
 
 /// One call of a hook, which its answer quotes so that a late one is not taken for another's.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct HookCall {
     pub action: Action,
     episode: u32,

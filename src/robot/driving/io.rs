@@ -1,7 +1,7 @@
 //! What goes into the driver, and what comes out.
 
-use super::{Fix, HookCall, Velocity};
-use crate::protocol::{Action, Command, CommandResult};
+use super::{AnchorNote, Fix, HookCall, Velocity};
+use crate::protocol::{Action, Command, CommandResult, Control, GameSetup, Message};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Input {
@@ -13,8 +13,15 @@ pub(crate) enum Input {
     /// From AMCL or motion capture, in a frame that does not drift.
     CorrectedPose(Fix),
     EmergencyStop(bool),
-    /// The stop as the watchdog last heard it, which counts until this driver hears one itself.
-    RememberedStop(bool),
+    /// While true, a stop or a pause that was sent before this driver started may yet be heard.
+    Starting(bool),
+    Control(Control),
+    /// With `take_roles`: which robot has which name in a game's commands.
+    GameSetup(GameSetup),
+    /// A command that names the robot itself, whatever its role, to drive it to the next board.
+    SetupCommand(Command),
+    /// What the previous driver of this robot left.
+    Restore(AnchorNote),
     /// The action has a hook, whose server is or is not there.
     Hook {
         action: Action,
@@ -28,18 +35,37 @@ pub(crate) enum Input {
     Shutdown(String),
 }
 
+impl Input {
+    /// `None` for a message that is not for drivers.
+    pub(crate) fn from_message(message: Message) -> Option<Self> {
+        Some(match message {
+            Message::Command(command) => Self::Command(command),
+            Message::SetupCommand(command) => Self::SetupCommand(command),
+            Message::Control(control) => Self::Control(control),
+            Message::GameSetup(setup) => Self::GameSetup(setup),
+            _ => return None,
+        })
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Output {
     Velocity(Velocity),
     Result(CommandResult),
     /// Call the action's service, once, and answer with [`Input::HookAnswered`].
     CallHook(HookCall),
+    /// Keep this for [`Input::Restore`], before acting on any later output; `None` deletes it.
+    Store(Option<AnchorNote>),
 }
 
 /// Why the robot waits with a command unfinished. It resumes by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hold {
     EmergencyStop,
+    Paused,
+    Starting,
+    /// A later command has come, and this robot's next one has not.
+    CommandMissing,
     NoOdometry,
     /// Odometry comes, but holds NaN or a pose that cannot be.
     BadOdometry,
@@ -51,6 +77,9 @@ impl std::fmt::Display for Hold {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
             Self::EmergencyStop => "the emergency stop is on",
+            Self::Paused => "the game is paused",
+            Self::Starting => "the driver has just started, and listens for a stop",
+            Self::CommandMissing => "an earlier command has not come yet",
             Self::NoOdometry => "no new odometry on `odom` for 0.4 s",
             Self::BadOdometry => "the odometry on `odom` is refused: NaN, absurd, or no rotation",
             Self::AgentSilent => "the agent has not repeated its `command` for 0.4 s",

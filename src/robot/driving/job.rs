@@ -7,7 +7,7 @@ use super::hook::Hook;
 use super::manoeuvre::Manoeuvre;
 use super::order::Order;
 use super::segment::{Progress, Situation};
-use super::{Settings, Velocity};
+use super::{PoseInMetres, Settings, Velocity};
 
 /// How long a job that made the anchor waits to hear `started` before it moves. Until the agent
 /// sets that, a restarted driver would anchor again and do the job a second time. The wait ends
@@ -44,6 +44,19 @@ pub(super) struct Job {
 impl Job {
     pub(super) fn new(manoeuvre: Manoeuvre, made_anchor: bool) -> Self {
         Self { phase: Phase::Moving(manoeuvre), made_anchor, worked: Duration::ZERO }
+    }
+
+    /// Carries on from wherever the robot now stands, which may have been driven by hand.
+    pub(super) fn resume(
+        &mut self,
+        order: &Order,
+        pose: PoseInMetres,
+        settings: &Settings,
+    ) -> Result<(), Failure> {
+        if !self.awaits_hook() {
+            self.phase = Phase::Moving(Manoeuvre::resume(order, pose, settings)?);
+        }
+        Ok(())
     }
 
     pub(super) fn awaits_hook(&self) -> bool {

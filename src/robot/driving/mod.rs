@@ -1,7 +1,9 @@
 //! From commands in tiles to velocities in metres, with no clock, thread or socket.
 
+mod anchor_note;
 mod command_queue;
 mod driver;
+mod emergency_stop;
 #[cfg(test)]
 mod example;
 mod failure;
@@ -15,6 +17,7 @@ mod loopback;
 mod manoeuvre;
 mod order;
 mod result_cache;
+mod roles;
 mod segment;
 mod settings;
 #[cfg(test)]
@@ -22,7 +25,9 @@ mod tests;
 mod velocity_limiter;
 mod watchdog;
 
+pub(crate) use anchor_note::AnchorNote;
 pub(crate) use driver::Driver;
+pub(crate) use emergency_stop::{EmergencyStop, LatchedBy, StopInput, StopSource};
 pub(crate) use flaws::Flaws;
 pub(crate) use geometry::{PoseInMetres, Velocity};
 pub(crate) use hook::HookCall;

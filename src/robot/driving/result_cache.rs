@@ -21,8 +21,8 @@ pub(super) struct ResultCache {
     current: Option<u32>,
     heard: RecentEpisodes,
     finished: VecDeque<(Command, CommandResult)>,
-    /// The highest step taken on in the current episode.
-    latest_step: Option<u32>,
+    latest: Option<Command>,
+    failed: RecentEpisodes,
 }
 
 impl ResultCache {
@@ -39,15 +39,24 @@ impl ResultCache {
         self.current = Some(episode);
         self.heard.insert(episode);
         self.finished.retain(|(command, _)| command.episode != episode);
-        self.latest_step = None;
+        self.latest = None;
         EpisodeAge::New
     }
 
-    /// Takes on a step of the current episode, unless a later one came first.
-    pub(super) fn admit(&mut self, step: u32) -> bool {
-        let in_order = self.latest_step < Some(step);
-        self.latest_step = self.latest_step.max(Some(step));
-        in_order
+    /// The current episode's latest finished command.
+    pub(super) fn latest(&self) -> Option<&Command> {
+        self.latest.as_ref()
+    }
+
+    /// Whether a step of this episode has failed. Each later one counts on it.
+    pub(super) fn has_failed(&self, episode: u32) -> bool {
+        episode != UNNUMBERED && self.failed.contains(episode)
+    }
+
+    pub(super) fn mark_failed(&mut self, episode: u32) {
+        if !self.failed.contains(episode) {
+            self.failed.insert(episode);
+        }
     }
 
     pub(super) fn record(&mut self, mut command: Command, result: CommandResult) {
@@ -55,6 +64,14 @@ impl ResultCache {
             self.finished.pop_front();
         }
         command.reason = String::new();
+        if !result.ok {
+            self.mark_failed(command.episode);
+        }
+        if self.current == Some(command.episode)
+            && self.latest().is_none_or(|c| c.step < command.step)
+        {
+            self.latest = Some(command.clone());
+        }
         self.finished.push_back((command, result));
     }
 

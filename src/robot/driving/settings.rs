@@ -34,6 +34,7 @@ impl Localization {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Settings {
     pub robot: String,
+    pub take_roles: bool,
     pub tile_size: f64,
     pub robot_radius: f64,
     pub max_linear_speed: f64,
@@ -58,6 +59,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             robot: WUMPUS_ROBOT.into(),
+            take_roles: false,
             tile_size: 0.5,
             robot_radius: 0.1,
             max_linear_speed: 0.2,
@@ -187,5 +189,22 @@ impl Axis {
     pub(super) fn least_seconds(self, span: f64) -> f64 {
         let peak = (span.abs() * self.acceleration).sqrt().min(self.speed);
         if peak > 0.0 { span.abs() / peak + peak / self.acceleration } else { 0.0 }
+    }
+}
+
+impl std::fmt::Display for Settings {
+    /// What a person must be able to check before the robot moves.
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(
+            f,
+            "driving {}: tile_size {} m, robot_radius {} m; at most {} m/s, {} m/s², {} rad/s and {} rad/s²",
+            self.robot,
+            self.tile_size,
+            self.robot_radius,
+            self.max_linear_speed,
+            self.max_linear_acceleration,
+            self.max_angular_speed,
+            self.max_angular_acceleration
+        )
     }
 }

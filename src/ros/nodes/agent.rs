@@ -1,25 +1,33 @@
 //! `agent_node`: the [`Agent`] on ROS topics. This is the file to read first.
 
 use std::collections::VecDeque;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use anyhow::Context;
-use r2r::ServiceRequest;
-use r2r::std_srvs::srv::Trigger;
 use serde::{Deserialize, Serialize};
 
 use crate::games::wumpus::Settings;
 use crate::play::agent::{Agent, Input, Output, Solved};
 use crate::play::pick::fresh_agent_id;
-use crate::protocol::{Message, State, Topic};
+use crate::play::supervised_agent::{self, SupervisedAgent};
+use crate::play::supervisor::Request;
+use crate::protocol::{ActivityState, Message, State, Topic};
 use crate::ros::markers::Markers;
-use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Ready, Task};
+use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Task};
 use crate::ros::solver_service::SolverService;
 use crate::ros::topics::Topics;
+use crate::ros::triggers::{Call, Triggers};
 
 /// A finished search cannot wake the node, so it looks this often while one runs.
 const SEARCH_POLL: Duration = Duration::from_millis(2);
 const REMEMBERED_LOG_LINES: usize = 8;
+const SERVICES: [(&str, Request); 5] = [
+    ("pause", Request::Pause),
+    ("resume", Request::Resume),
+    ("step", Request::Step),
+    ("abort", Request::Abort),
+    ("reset", Request::Reset),
+];
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -38,14 +46,17 @@ impl Default for Parameters {
 }
 
 pub(super) struct AgentNode {
-    agent: Agent,
+    agent: SupervisedAgent,
     topics: Topics,
-    resets: Ready<ServiceRequest<Trigger::Service>>,
+    requests: Triggers<Request>,
     solver: SolverService,
     diagnostics: Diagnostics,
     markers: Markers,
     search: Option<Task<Solved>>,
     logged: VecDeque<String>,
+    /// The episode with the step or the state that was last logged, since a repeat is no news.
+    logged_command: (u32, u32),
+    logged_status: (u32, State),
 }
 
 impl Program for AgentNode {
@@ -56,19 +67,36 @@ impl Program for AgentNode {
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
         let policy = parameters.policy.parse().context("bad parameter policy")?;
         let settings = Settings { policy, probe_shots: parameters.probe_shots };
-        let hear = [Topic::Board, Topic::Percept, Topic::Result, Topic::Status];
-        let say = [Topic::Command, Topic::Plan, Topic::Belief, Topic::Status];
+        let hear = [
+            Topic::Board,
+            Topic::Percept,
+            Topic::Result,
+            Topic::Status,
+            Topic::Verdict,
+            Topic::Control,
+            Topic::RobotState,
+        ];
+        let say = [
+            Topic::Command,
+            Topic::Plan,
+            Topic::Belief,
+            Topic::Status,
+            Topic::Control,
+            Topic::Activity,
+        ];
         let probes = if settings.probe_shots { "on" } else { "off" };
         node.log.info(format_args!("policy {policy}, probe shots {probes}"));
         Ok(Self {
-            agent: Agent::new(settings, fresh_agent_id()),
-            resets: node.serve("reset")?,
+            agent: SupervisedAgent::new(Agent::new(settings, fresh_agent_id())),
+            requests: Triggers::new(node, &SERVICES)?,
             solver: SolverService::new(node)?,
             diagnostics: Diagnostics::new(node, "womper")?,
             markers: Markers::new(node, &parameters.frame_id, parameters.tile_size)?,
             topics: Topics::new(node, &hear, &say)?,
             search: None,
             logged: VecDeque::new(),
+            logged_command: (0, 0),
+            logged_status: (0, State::Playing),
         })
     }
 
@@ -81,12 +109,11 @@ impl Program for AgentNode {
             self.search = None;
             self.feed(node, Input::Solved(solved));
         }
-        while let Some(request) = self.resets.take() {
-            self.feed(node, Input::Reset);
-            let done = Trigger::Response { success: true, message: "waiting for a board".into() };
-            if let Err(error) = request.respond(done) {
-                node.log.warn(format_args!("could not answer a reset: {error}"));
-            }
+        while let Some((request, call)) = self.requests.take() {
+            let wall_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
+            let input = supervised_agent::Input::Request { request, wall_time };
+            self.agent.handle_input(node.clock.uptime(), input);
+            self.pass_on(node, Some(call));
         }
         if node.clock.uptime() >= self.agent.next_tick() {
             self.feed(node, Input::Tick);
@@ -102,15 +129,25 @@ impl Program for AgentNode {
 
 impl AgentNode {
     fn feed(&mut self, node: &mut Node, input: Input) {
-        let repeats_only = matches!(input, Input::Tick);
-        self.agent.handle_input(node.clock.uptime(), input);
+        self.agent.handle_input(node.clock.uptime(), supervised_agent::Input::Agent(input));
+        self.pass_on(node, None);
+    }
+
+    fn pass_on(&mut self, node: &mut Node, mut call: Option<Call>) {
         while let Some(output) = self.agent.poll_output() {
+            let output = match output {
+                supervised_agent::Output::Agent(output) => output,
+                supervised_agent::Output::Reply(reply) => {
+                    call.take().into_iter().for_each(|call| call.answer(node, reply.clone()));
+                    continue;
+                }
+            };
             match output {
-                Output::Message(message) if repeats_only => self.topics.publish(node, message),
                 Output::Message(message) => {
                     self.topics.publish(node, message.clone());
-                    log_news(node, &message);
-                    self.markers.hear(message);
+                    if self.log(node, &message) {
+                        self.markers.hear(message);
+                    }
                 }
                 // The agent has cancelled any earlier search, whose answer nobody needs.
                 Output::Search(search) => self.search = Some(node.spawn(|| search.run())),
@@ -119,6 +156,39 @@ impl AgentNode {
                 Output::Note(_) | Output::Warning(_) => {}
             }
         }
+    }
+
+    /// Logs a message that is no repeat, and returns whether it was none.
+    fn log(&mut self, node: &mut Node, message: &Message) -> bool {
+        match message {
+            Message::Command(command) => {
+                let (episode, step) = self.logged_command;
+                if command.episode == episode && command.step <= step {
+                    return false;
+                }
+                self.logged_command = (command.episode, command.step);
+                node.log.info(command);
+            }
+            Message::Status(status) if self.logged_status == (status.episode, status.state) => {
+                return false;
+            }
+            Message::Status(status) => {
+                self.logged_status = (status.episode, status.state);
+                if status.state == State::Fault {
+                    node.log.error(status)
+                } else {
+                    node.log.info(status)
+                }
+            }
+            Message::Activity(activity) => match activity.state {
+                ActivityState::Paused => node.log.info(&activity.reason),
+                // A robot logs its own hold.
+                ActivityState::NoAnswer => node.log.warn(&activity.reason),
+                _ => {}
+            },
+            _ => {}
+        }
+        true
     }
 
     /// Inputs are repeated by design, and one line about each is enough.
@@ -132,28 +202,23 @@ impl AgentNode {
     }
 }
 
-fn log_news(node: &mut Node, message: &Message) {
-    match message {
-        Message::Command(command) => node.log.info(command),
-        Message::Status(status) if status.state == State::Fault => node.log.error(status),
-        Message::Status(status) => node.log.info(status),
-        _ => {}
-    }
-}
-
-fn health(agent: &Agent) -> Health {
-    let status = agent.status();
-    let level = match status.state {
-        _ if agent.other_agent().is_some() => Level::Error,
-        State::Fault => Level::Error,
-        State::Died => Level::Warn,
-        _ => Level::Ok,
+fn health(SupervisedAgent { agent, supervisor, .. }: &SupervisedAgent) -> Health {
+    let (status, activity) = (agent.status(), supervisor.activity());
+    let (level, message) = match (status.state, activity.state) {
+        _ if agent.other_agent().is_some() => (Level::Error, status.reason),
+        (State::Fault, _) => (Level::Error, status.reason),
+        (_, ActivityState::Paused | ActivityState::Held | ActivityState::NoAnswer) => {
+            (Level::Warn, activity.reason)
+        }
+        (State::Died, _) => (Level::Warn, status.reason),
+        _ => (Level::Ok, status.reason),
     };
     let values = vec![
         ("state", status.state.to_string()),
+        ("activity", activity.state.to_string()),
         ("episode", status.episode.to_string()),
         ("step", status.step.to_string()),
         ("policy", status.policy),
     ];
-    Health { level, message: status.reason, values }
+    Health { level, message, values }
 }

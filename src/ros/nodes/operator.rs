@@ -79,7 +79,7 @@ impl Program for OperatorNode {
         let screen = Screen::scrolling(io::stdout(), Look::of_stdout());
         let renderer = RenderThread::start(screen, Duration::ZERO);
         renderer.write("Waiting for agent_node.\n");
-        let hear = [Topic::Belief, Topic::Command, Topic::Result, Topic::Status];
+        let hear = [Topic::Belief, Topic::Command, Topic::Result, Topic::Status, Topic::Control];
         Ok(Self {
             setup,
             acknowledge,

@@ -1,5 +1,6 @@
 //! `watchdog_node`: a [`Watchdog`] for each robot, in a process that outlives their drivers.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use r2r::std_msgs::msg::Bool;
@@ -7,11 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::robot::driving::{SettingsError, StopRequest, Velocity, Watchdog, WatchdogInput};
 use crate::ros::base_topics::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
-use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program, Role};
-
-/// The last `emergency_stop`, latched anew. A latch dies with its publisher, so without this a
-/// restarted driver would miss a stop that was sent once.
-pub(super) const REMEMBERED_STOP: &str = "remembered_stop";
+use crate::ros::emergency_stop::{REMEMBERED_STOP, StopListener};
+use crate::ros::runtime::{LATCHED, Next, Node, Outlet, Program, Role};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -19,6 +17,7 @@ pub(super) struct Parameters {
     cmd_vel_timeout: f64,
     stamped_cmd_vel: bool,
     base_frame: String,
+    state_dir: PathBuf,
 }
 
 impl Default for Parameters {
@@ -28,6 +27,7 @@ impl Default for Parameters {
             cmd_vel_timeout: 0.3,
             stamped_cmd_vel: false,
             base_frame: "base_link".into(),
+            state_dir: PathBuf::new(),
         }
     }
 }
@@ -42,7 +42,7 @@ struct GuardedRobot {
 
 pub(super) struct WatchdogNode {
     robots_guarded: Vec<GuardedRobot>,
-    emergency_stop: Inbox<Bool>,
+    emergency_stop: StopListener,
 }
 
 impl Program for WatchdogNode {
@@ -52,7 +52,8 @@ impl Program for WatchdogNode {
     type Parameters = Parameters;
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
-        let Parameters { robots, cmd_vel_timeout, stamped_cmd_vel, base_frame } = parameters;
+        let Parameters { robots, cmd_vel_timeout, stamped_cmd_vel, base_frame, state_dir } =
+            parameters;
         SettingsError::check("cmd_vel_timeout", cmd_vel_timeout, 0.02..=10.0)?;
         let guarded = |robot: String| {
             let topic = topic_of(&robot, "cmd_vel");
@@ -66,11 +67,11 @@ impl Program for WatchdogNode {
         };
         let robots_guarded =
             one_or_more(robots).into_iter().map(guarded).collect::<Result<_, _>>()?;
-        Ok(Self { robots_guarded, emergency_stop: node.listen("emergency_stop")? })
+        Ok(Self { robots_guarded, emergency_stop: StopListener::new(node, &state_dir, false)? })
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
-        while let Some(stop) = self.emergency_stop.take() {
+        if let Some(stop) = self.emergency_stop.update(node).map(|data| Bool { data }) {
             self.robots_guarded
                 .iter()
                 .for_each(|guarded| node.publish(&guarded.remembered_stop, &stop));

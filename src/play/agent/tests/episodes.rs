@@ -83,6 +83,20 @@ fn an_unnumbered_percept_from_one_game_never_starts_the_next() {
 }
 
 #[test]
+fn an_unnumbered_percept_heard_while_idle_starts_only_an_unnumbered_board_that_follows_soon() {
+    for (episode, milliseconds, starts) in [(7, 0, false), (0, 6000, false), (0, 1000, true)] {
+        let mut rig = Rig::new();
+        rig.percept(0, 0);
+        rig.wait(milliseconds);
+
+        rig.board(wumpus(episode));
+        rig.sense(Percept { episode, breeze: true, ..Percept::default() });
+
+        assert_eq!(rig.commands[0].action != crate::protocol::Action::Finish, starts);
+    }
+}
+
+#[test]
 fn a_bad_board_is_a_fault_that_names_the_cause_and_the_next_board_starts_afresh() {
     for (board, words) in [
         (Board { game: Game::Unknown(9), ..wumpus(2) }, "game is 9"),

@@ -11,18 +11,33 @@ fn the_command_is_repeated_ten_times_a_second_and_the_status_once() {
 }
 
 #[test]
-fn stale_repeated_and_early_percepts_are_ignored_with_the_expected_step() {
+fn stale_and_early_percepts_are_ignored_with_the_expected_step() {
     let mut rig = Rig::playing(1);
     rig.board(wumpus(2));
     rig.percept(2, 0);
 
-    for (episode, step) in [(2, 0), (2, 2), (1, 1), (1, 0), (3, 1)] {
+    for (episode, step) in [(2, 2), (1, 1), (1, 0), (3, 1)] {
         rig.percept(episode, step);
         assert!(rig.log.pop().unwrap().ends_with("expecting the percept of step 1"));
     }
     rig.percept(2, 1);
 
     assert_eq!(rig.steps(), [1, 1, 2]);
+}
+
+#[test]
+fn the_repeats_of_a_normal_game_are_not_logged() {
+    let mut rig = Rig::playing(1);
+    rig.percept(1, 1);
+
+    rig.percept(1, 0);
+    rig.percept(1, 1);
+    rig.result(done(1, 1));
+    rig.result(CommandResult { running: true, ..done(1, 1) });
+    assert_eq!(rig.log, [""; 0]);
+
+    rig.sense(Percept { episode: 1, breeze: true, ..Percept::default() });
+    assert!(rig.log[0].starts_with("ignored percept 0"));
 }
 
 #[test]

@@ -54,6 +54,7 @@ fn a_hook_that_is_missing_silent_or_refuses_fails_the_command() {
     let mut rig = armed(true);
     rig.send(Shoot, 0.0);
     rig.expect_failure("did not answer");
+    rig.new_episode(2);
     rig.send(Shoot, 0.0);
     rig.run(1.0);
     rig.input(Input::HookAnswered(rig.hook_calls[0], Ok(())));

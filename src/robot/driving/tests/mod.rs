@@ -3,6 +3,8 @@
 mod field_reports;
 mod hooks;
 mod motion;
+mod pauses;
+mod restarts;
 mod rig;
 mod safety;
 mod steps;

@@ -36,6 +36,8 @@ pub struct Rig {
     pub velocities: Vec<(Duration, Velocity)>,
     pub results: Vec<CommandResult>,
     pub hook_calls: Vec<HookCall>,
+    /// What the driver has stored. A test that wants a restart to find it restores it.
+    pub note: Option<AnchorNote>,
     random: ChaCha8Rng,
     steps: u32,
 }
@@ -61,6 +63,7 @@ impl Rig {
             velocities: Vec::new(),
             results: Vec::new(),
             hook_calls: Vec::new(),
+            note: None,
             random: ChaCha8Rng::seed_from_u64(seed),
             steps: 0,
         };
@@ -203,6 +206,7 @@ impl Rig {
         while let Some(output) = self.driver.poll_output() {
             match output {
                 Output::Velocity(velocity) => self.publish(velocity),
+                Output::Store(note) => self.note = note,
                 Output::CallHook(call) => self.hook_calls.push(call),
                 Output::Result(_) if self.random.random_bool(self.loss) => {}
                 Output::Result(result) => {

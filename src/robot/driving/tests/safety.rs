@@ -33,19 +33,6 @@ fn an_emergency_stop_holds_at_once_and_its_release_resumes() {
 }
 
 #[test]
-fn a_stop_that_the_watchdog_remembers_holds_until_the_driver_hears_a_release() {
-    let mut rig = Rig::new();
-    rig.input(Input::RememberedStop(true));
-    rig.send(Move, 1.0);
-    expect_hold(&mut rig, Hold::EmergencyStop);
-    rig.input(Input::EmergencyStop(false));
-    expect_resumption(&mut rig);
-    rig.input(Input::EmergencyStop(true));
-    rig.input(Input::RememberedStop(false));
-    assert_eq!(rig.driver.hold(), Some(Hold::EmergencyStop));
-}
-
-#[test]
 fn a_silent_agent_holds() {
     let mut rig = Rig::mid_move();
     let command = rig.outstanding.take();

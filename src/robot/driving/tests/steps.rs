@@ -1,8 +1,8 @@
 //! Repeats, episodes, restarts and the anchor.
 
 use super::rig::{LEFT, Rig, START};
-use crate::protocol::Action::{Finish, Move, Turn};
-use crate::protocol::Command;
+use crate::protocol::Action::{Finish, Move, Shoot, Turn};
+use crate::protocol::{Command, GameSetup};
 use crate::robot::driving::*;
 
 #[test]
@@ -41,15 +41,64 @@ fn a_step_is_finished_before_the_next_when_percepts_run_ahead() {
 }
 
 #[test]
-fn a_step_that_comes_after_a_later_one_is_not_acted_on() {
+fn a_step_that_was_overtaken_is_waited_for_and_done_first() {
     let mut rig = Rig::new();
     rig.perform(Move, 1.0);
-    let overtaken = rig.next(Turn, LEFT);
-    rig.perform(Turn, -LEFT);
+    let overtaken = rig.next(Turn, -LEFT);
     rig.velocities.clear();
-    rig.repeat(overtaken);
-    rig.run(3.0);
+    rig.send(Move, 1.0);
+    rig.run(2.0);
     assert!(!rig.has_moved());
+
+    rig.input(Input::Command(overtaken));
+    rig.expect_success();
+    rig.expect_on_target();
+}
+
+#[test]
+fn a_lost_shot_is_never_skipped_whether_or_not_legs_are_counted() {
+    for legs in [1, 0] {
+        let mut rig = Rig::new();
+        let [turn, _lost, onto_the_wumpus] = [(Turn, -LEFT), (Shoot, 0.0), (Move, 1.0)]
+            .map(|(action, amount)| rig.next(action, amount))
+            .map(|command| Command { leg: command.leg * legs, ..command });
+        rig.repeat(turn);
+        rig.run(0.5);
+        rig.repeat(onto_the_wumpus);
+        rig.expect_failure("no step may be skipped");
+        assert!(rig.base.true_pose().distance_to(START) < 0.01);
+    }
+}
+
+#[test]
+fn no_step_follows_one_that_failed() {
+    let mut rig = Rig::new();
+    rig.perform(Turn, -LEFT);
+    rig.input(Input::Hook { action: Shoot, ready: false });
+    rig.send(Shoot, 0.0);
+    rig.expect_failure("not available");
+    rig.velocities.clear();
+
+    rig.send(Move, 1.0);
+    rig.expect_failure("has ended");
+    assert!(!rig.has_moved());
+}
+
+#[test]
+fn a_robot_in_a_fleet_takes_only_the_commands_of_its_role() {
+    let settings = Settings { robot: "green_1".into(), take_roles: true, ..Settings::default() };
+    let mut rig = Rig::with(settings, Flaws::default(), 0);
+    let command = rig.next(Move, 1.0);
+    rig.repeat(Command { robot: "green_1".into(), ..command.clone() });
+    rig.run(1.0);
+    let [roles, robots] =
+        [["green_1", "green_2"], ["green_2", "green_1"]].map(|n| n.map(String::from).into());
+    rig.input(Input::GameSetup(GameSetup { episode: 1, roles, robots, ..GameSetup::default() }));
+    rig.run(1.0);
+    assert!(!rig.has_moved());
+
+    rig.repeat(Command { robot: "green_2".into(), ..command });
+    rig.expect_success();
 }
 
 #[test]

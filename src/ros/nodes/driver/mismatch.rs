@@ -4,7 +4,7 @@
 //! What shows it as well is a base that is up while nothing but watchdogs listen to this driver.
 
 use crate::ros::base_topics::VelocityOutlet;
-use crate::ros::nodes::watchdog::REMEMBERED_STOP;
+use crate::ros::emergency_stop::REMEMBERED_STOP;
 
 /// What to tell the user, if no base listens to `cmd_vel`.
 pub(super) fn find(node: &r2r::Node, cmd_vel: &VelocityOutlet) -> Option<String> {

@@ -4,24 +4,29 @@ mod corrected_pose;
 mod hooks;
 mod mismatch;
 mod report;
+mod stored_anchor;
 
-use std::time::Duration;
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
 
-use r2r::ServiceRequest;
 use r2r::nav_msgs::msg::Odometry;
-use r2r::std_msgs::msg::Bool;
-use r2r::std_srvs::srv::Trigger;
 use serde::{Deserialize, Serialize};
 
 use self::corrected_pose::CorrectedPose;
 use self::hooks::Hooks;
 use self::report::Reporter;
-use super::watchdog::REMEMBERED_STOP;
+use self::stored_anchor::StoredAnchor;
 use crate::protocol::{Action, Message, Topic};
 use crate::robot::driving::{Driver, Input, Output, Settings};
 use crate::ros::base_topics::{self, NEWEST, VelocityOutlet};
-use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Program, Ready, Role};
+use crate::ros::emergency_stop::StopListener;
+use crate::ros::runtime::{Next, Node, Program, Ready, Role};
 use crate::ros::topics::Topics;
+use crate::ros::triggers::Triggers;
+
+/// How long DDS gets to bring a stop or a pause that was sent before this node started.
+const START_UP: Duration = Duration::from_secs(1);
+const REPORT_PERIOD: Duration = Duration::from_millis(250);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -33,6 +38,7 @@ pub(super) struct Parameters {
     shoot_service: String,
     grab_service: String,
     finish_service: String,
+    state_dir: PathBuf,
     /// Panics once the robot is at full speed, to show that it then stops.
     panic_drill: bool,
 }
@@ -47,6 +53,7 @@ impl Default for Parameters {
             shoot_service: String::new(),
             grab_service: String::new(),
             finish_service: String::new(),
+            state_dir: PathBuf::new(),
             panic_drill: false,
         }
     }
@@ -58,9 +65,12 @@ pub(super) struct DriverNode {
     cmd_vel: VelocityOutlet,
     odometry: Ready<Odometry>,
     corrected_pose: CorrectedPose,
-    emergency_stop: Inbox<Bool>,
-    remembered_stop: Ready<Bool>,
-    anchor_calls: Ready<ServiceRequest<Trigger::Service>>,
+    emergency_stop: StopListener,
+    anchor_calls: Triggers<()>,
+    stored_anchor: StoredAnchor,
+    /// `None` once the node has listened for long enough.
+    started: Option<Instant>,
+    report_due: Duration,
     hooks: Hooks,
     reporter: Reporter,
     panic_at_speed: Option<f64>,
@@ -79,35 +89,54 @@ impl Program for DriverNode {
             (Action::Grab, &parameters.grab_service),
             (Action::Finish, &parameters.finish_service),
         ];
-        Ok(Self {
-            driver: Driver::new(settings.clone())?,
+        let driver = Driver::new(settings.clone())?;
+        node.log.info(settings);
+        let (stored_anchor, note) = StoredAnchor::open(node, &parameters.state_dir);
+        let hear = [Topic::Control, Topic::GameSetup, Topic::SetupCommand, Topic::Command];
+        let mut this = Self {
+            driver,
+            stored_anchor,
+            started: Some(Instant::now()),
+            report_due: Duration::ZERO,
             // The stops come first, so that none is still being discovered when a command is heard.
-            emergency_stop: node.listen("emergency_stop")?,
-            remembered_stop: node.subscribe(REMEMBERED_STOP, LATCHED)?,
+            emergency_stop: StopListener::new(node, &parameters.state_dir, true)?,
             cmd_vel: VelocityOutlet::new(node, "cmd_vel", *stamped, base_frame)?,
             odometry: node.subscribe("odom", NEWEST)?,
             corrected_pose: CorrectedPose::new(node, &parameters.corrected_pose_type)?,
-            anchor_calls: node.serve("anchor")?,
+            anchor_calls: Triggers::new(node, &[("anchor", ())])?,
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
             panic_at_speed: parameters.panic_drill.then_some(settings.max_linear_speed),
-            topics: Topics::new(node, &[Topic::Command], &[Topic::Result])?,
-        })
+            topics: Topics::new(node, &hear, &[Topic::Result, Topic::RobotState, Topic::Control])?,
+        };
+        this.feed(node, Input::Starting(true));
+        if let Some(note) = note {
+            this.feed(node, Input::Restore(note));
+        }
+        Ok(this)
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        if let Some(on) = self.emergency_stop.update(node) {
+            self.feed(node, Input::EmergencyStop(on));
+        }
         while let Some(input) = self.take_input() {
             self.feed(node, input);
         }
-        while let Some(call) = self.anchor_calls.take() {
+        if self.started.take_if(|started| started.elapsed() >= START_UP).is_some() {
+            self.feed(node, Input::Starting(false));
+        }
+        while let Some(((), call)) = self.anchor_calls.take() {
             self.feed(node, Input::ForgetAnchor);
-            let message = "the next game's first command anchors the board anew".into();
-            if let Err(error) = call.respond(Trigger::Response { success: true, message }) {
-                node.log.warn(format_args!("could not answer a call of anchor: {error}"));
-            }
+            call.answer(node, Ok("the next game's first command anchors the board anew".into()));
         }
         self.feed(node, if node.clock.is_stalled() { Input::ClockStalled } else { Input::Tick });
         self.reporter.update(node, &self.driver, &self.cmd_vel);
+        if node.clock.uptime() >= self.report_due {
+            self.report_due = node.clock.uptime() + REPORT_PERIOD;
+            self.driver.reports().for_each(|report| self.topics.publish(node, report));
+            self.stored_anchor.keep_fresh();
+        }
 
         // Each message on /clock wakes the node by itself.
         let until_tick = self.driver.next_tick().saturating_sub(node.clock.ros());
@@ -122,19 +151,14 @@ impl Program for DriverNode {
 }
 
 impl DriverNode {
-    /// The stops are taken first, and commands last.
+    /// Commands are taken last.
     fn take_input(&mut self) -> Option<Input> {
         let odometry =
             |odom: Odometry| Input::Odometry(base_topics::fix(&odom.header, &odom.pose.pose));
-        None.or_else(|| self.emergency_stop.take().map(|stop| Input::EmergencyStop(stop.data)))
-            .or_else(|| self.remembered_stop.take().map(|stop| Input::RememberedStop(stop.data)))
-            .or_else(|| self.odometry.take().map(odometry))
+        None.or_else(|| self.odometry.take().map(odometry))
             .or_else(|| self.corrected_pose.take().map(Input::CorrectedPose))
             .or_else(|| self.hooks.take())
-            .or_else(|| match self.topics.take()? {
-                Message::Command(command) => Some(Input::Command(command)),
-                _ => None,
-            })
+            .or_else(|| Input::from_message(self.topics.take()?))
     }
 
     fn feed(&mut self, node: &mut Node, input: Input) {
@@ -148,6 +172,7 @@ impl DriverNode {
                         "this is the panic drill"
                     );
                 }
+                Output::Store(note) => self.stored_anchor.write(node, note),
                 Output::CallHook(call) => self.hooks.call(call),
                 Output::Result(mut result) => {
                     self.reporter.note(node, &mut result);

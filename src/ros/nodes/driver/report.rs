@@ -52,6 +52,8 @@ impl Reporter {
     pub fn update(&mut self, node: &mut Node, driver: &Driver, cmd_vel: &VelocityOutlet) {
         let hold = driver.hold();
         let hold = hold.filter(|hold| driver.command().is_some() || *hold == Hold::EmergencyStop);
+        // Every start has one for a moment, and a pause is no surprise.
+        let hold = hold.filter(|hold| !matches!(hold, Hold::Starting | Hold::Paused));
         match (std::mem::replace(&mut self.logged_hold, hold), hold) {
             (before, Some(hold)) if before != Some(hold) => {
                 node.log.warn(format_args!("holding: {hold}"))

@@ -1,0 +1,131 @@
+//! The promises, checked against what the robots really do.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::robot::Robot;
+use crate::games::grid::{PoseInTiles, wrap_angle};
+use crate::protocol::{Command, CommandResult};
+
+/// In tiles: the driver's own limit for being at a place, and its errors.
+const SLACK: f64 = 0.25;
+/// In radians. Odometry that fails is noticed within this.
+const HEADING_SLACK: f64 = std::f64::consts::FRAC_PI_4;
+/// The watchdog's time-out, with room to spare.
+const TIME_TO_STOP: Duration = Duration::from_millis(500);
+
+/// What one robot has done in one game.
+#[derive(Default)]
+struct Record {
+    /// Its own commands, counted.
+    begun: u32,
+    finished: u32,
+}
+
+pub(super) struct Judge {
+    /// The game as it is played with no fault.
+    commands: Vec<Command>,
+    records: BTreeMap<(usize, u32), Record>,
+    poses: Vec<PoseInTiles>,
+    /// For each robot: since when it must stand still for a pause, and for which games it must.
+    pub paused_since: Vec<Option<Duration>>,
+    pub ended_since: Vec<BTreeMap<u32, Duration>>,
+    /// The game that each robot last began a command of.
+    episodes: Vec<u32>,
+    /// When a person pressed the emergency stop, if it is not released yet.
+    pub stop_pressed: Option<Duration>,
+}
+
+impl Judge {
+    pub fn new(commands: Vec<Command>, robots: &[Robot]) -> Self {
+        Self {
+            commands,
+            records: BTreeMap::new(),
+            poses: robots.iter().map(Robot::pose).collect(),
+            paused_since: vec![None; robots.len()],
+            ended_since: vec![BTreeMap::new(); robots.len()],
+            episodes: vec![0; robots.len()],
+            stop_pressed: None,
+        }
+    }
+
+    pub fn check_command(&self, command: &Command) -> Result<(), String> {
+        let expected = self.commands.get(command.step as usize - 1);
+        let is_same = |expected: &Command| {
+            Command { episode: command.episode, ..expected.clone() }.same_order(command)
+        };
+        if expected.is_some_and(is_same) {
+            Ok(())
+        } else {
+            Err(format!("the agent sent {command}"))
+        }
+    }
+
+    /// No motion under a stop, in a pause, or in a game that has ended.
+    pub fn check_motion(
+        &mut self,
+        now: Duration,
+        index: usize,
+        robot: &Robot,
+    ) -> Result<(), String> {
+        if std::mem::replace(&mut self.poses[index], robot.pose()) == robot.pose() {
+            return Ok(());
+        }
+        let stopped =
+            robot.stop_heard.filter(|&heard| self.stop_pressed.is_some_and(|at| heard >= at));
+        let ended = self.ended_since[index].get(&self.episodes[index]).copied();
+        for (since, why) in
+            [(stopped, "a stop"), (self.paused_since[index], "a pause"), (ended, "its game's end")]
+        {
+            if since.is_some_and(|since| now > since + TIME_TO_STOP) {
+                return Err(format!("{} moves at {now:?}, after {why} at {since:?}", robot.name));
+            }
+        }
+        Ok(())
+    }
+
+    /// Each command is begun in its place and in its turn, and succeeds only on its target.
+    pub fn check_result(
+        &mut self,
+        index: usize,
+        robot: &Robot,
+        result: &CommandResult,
+    ) -> Result<(), String> {
+        let command = &self.commands[result.step as usize - 1];
+        let record = self.records.entry((index, result.episode)).or_default();
+        let (name, pose) = (&robot.name, robot.pose());
+        if result.running && command.leg != record.begun {
+            if command.leg != record.finished + 1 {
+                return Err(format!(
+                    "{name} begins {command} after {} of its own",
+                    record.finished
+                ));
+            }
+            if pose.distance_to(command.pose_before()) > SLACK {
+                return Err(format!("{name} begins {command} from {pose}"));
+            }
+            (record.begun, self.episodes[index]) = (command.leg, result.episode);
+        } else if result.running && command.leg == record.finished {
+            return Err(format!("{name} begins {command} again"));
+        } else if result.ok && command.leg > record.finished {
+            let target = command.pose_after();
+            if pose.distance_to(target) > SLACK
+                || wrap_angle(pose.yaw - target.yaw).abs() > HEADING_SLACK
+            {
+                return Err(format!("{name} reports {command} as done at {pose:?}"));
+            }
+            record.finished = command.leg;
+        }
+        Ok(())
+    }
+
+    /// A win needs every command carried out.
+    pub fn check_win(&self, episode: u32) -> Result<(), String> {
+        let of_game = self.records.iter().filter(|((_, of), _)| *of == episode);
+        let finished: u32 = of_game.map(|(_, record)| record.finished).sum();
+        if finished as usize == self.commands.len() {
+            return Ok(());
+        }
+        Err(format!("a win is announced after {finished} of {} commands", self.commands.len()))
+    }
+}

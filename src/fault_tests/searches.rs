@@ -1,0 +1,39 @@
+//! The agent's slow work, shared among the games.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+use std::time::Duration;
+
+use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::Settings;
+use crate::play::agent::{Agent, Input, Output, Search, Solved};
+use crate::play::referee::{self, Options, Referee};
+
+/// Runs each search once for the whole test. A restarted agent still waits for it.
+#[derive(Default)]
+pub(super) struct Searches(Mutex<HashMap<String, Solved>>);
+
+impl Searches {
+    pub(super) fn run(&self, search: Search) -> Solved {
+        let key = format!("{search:?}");
+        let known = self.0.lock().unwrap().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let solved = search.run();
+            self.0.lock().unwrap().entry(key).or_insert(solved).clone()
+        })
+    }
+
+    pub(super) fn agent_that_has_solved(&self, puzzle: &Puzzle, settings: Settings) -> Agent {
+        let mut referee =
+            Referee::new(1, puzzle.clone(), Options { tell_pits: true, ..Options::default() });
+        referee.handle_input(Duration::ZERO, referee::Input::Tick);
+        let mut agent = Agent::new(settings, 0);
+        agent.handle_input(Duration::ZERO, Input::Message(referee.poll_output().unwrap()));
+        while let Some(output) = agent.poll_output() {
+            if let Output::Search(search) = output {
+                agent.handle_input(Duration::ZERO, Input::Solved(self.run(search)));
+            }
+        }
+        agent
+    }
+}

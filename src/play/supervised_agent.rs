@@ -1,0 +1,101 @@
+//! The agent behind its supervisor: all of `agent_node` that is not ROS.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::agent::{self, Agent};
+use super::supervisor::{self, Request, Supervisor};
+
+const SUPERVISOR_PERIOD: Duration = Duration::from_millis(100);
+
+#[derive(Debug)]
+pub(crate) enum Input {
+    Agent(agent::Input),
+    /// As [`supervisor::Input::Request`].
+    Request {
+        request: Request,
+        wall_time: u64,
+    },
+}
+
+#[derive(Debug)]
+pub(crate) enum Output {
+    Agent(agent::Output),
+    Reply(Result<String, String>),
+}
+
+/// A [state machine](crate#state-machines).
+pub(crate) struct SupervisedAgent {
+    pub agent: Agent,
+    pub supervisor: Supervisor,
+    supervisor_due: Duration,
+    outbox: VecDeque<Output>,
+}
+
+impl SupervisedAgent {
+    pub(crate) fn new(agent: Agent) -> Self {
+        Self {
+            agent,
+            supervisor: Supervisor::default(),
+            supervisor_due: Duration::ZERO,
+            outbox: VecDeque::new(),
+        }
+    }
+
+    pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
+        match input {
+            Input::Agent(input) => {
+                match &input {
+                    agent::Input::Message(message) => {
+                        self.supervise(now, supervisor::Input::FromGraph(message.clone()));
+                    }
+                    agent::Input::Tick => {
+                        self.supervisor_due = now + SUPERVISOR_PERIOD;
+                        self.supervise(now, supervisor::Input::Tick);
+                    }
+                    _ => {}
+                }
+                self.agent.handle_input(now, input);
+            }
+            Input::Request { request, wall_time } => {
+                self.supervise(now, supervisor::Input::Request { request, wall_time });
+                if request == Request::Reset {
+                    self.agent.handle_input(now, agent::Input::Reset);
+                }
+            }
+        }
+        self.pass_on(now);
+    }
+
+    pub(crate) fn poll_output(&mut self) -> Option<Output> {
+        self.outbox.pop_front()
+    }
+
+    pub(crate) fn next_tick(&self) -> Duration {
+        self.agent.next_tick().min(self.supervisor_due)
+    }
+
+    fn pass_on(&mut self, now: Duration) {
+        while let Some(output) = self.agent.poll_output() {
+            match output {
+                agent::Output::Message(message) => {
+                    self.supervise(now, supervisor::Input::FromAgent(message));
+                }
+                other => self.outbox.push_back(Output::Agent(other)),
+            }
+        }
+    }
+
+    fn supervise(&mut self, now: Duration, input: supervisor::Input) {
+        self.supervisor.handle_input(now, input);
+        while let Some(output) = self.supervisor.poll_output() {
+            match output {
+                supervisor::Output::Publish(message) => {
+                    self.outbox.push_back(Output::Agent(agent::Output::Message(message)));
+                }
+                supervisor::Output::EndGame(state, reason) => self.agent.end_game(state, reason),
+                supervisor::Output::Reply(reply) => self.outbox.push_back(Output::Reply(reply)),
+            }
+        }
+    }
+}

@@ -1,0 +1,293 @@
+//! Stands between whoever plays and the graph. It pauses, steps and aborts the game, keeps the
+//! referee up to date, and says why a game does not move on.
+
+mod progress;
+#[cfg(test)]
+mod tests;
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use self::progress::Progress;
+use crate::protocol::{
+    Activity, ActivityState, Command, Message, SharedControl, State, Status, Verdict, is_for,
+};
+
+const CONTROL_PERIOD: Duration = Duration::from_millis(250);
+/// When another node ends the game, its reason comes on another topic, and gets this long to come.
+const WAIT_FOR_REASON: Duration = Duration::from_millis(300);
+
+/// What a person asks for, through the service of the same name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Request {
+    Pause,
+    Resume,
+    Step,
+    Abort,
+    Reset,
+}
+
+#[derive(Debug)]
+pub(crate) enum Input {
+    /// The agent wants to publish this.
+    FromAgent(Message),
+    /// A result, a robot's state, the referee's verdict or another node's `control`.
+    FromGraph(Message),
+    /// `wall_time` is in nanoseconds since 1970. Each gets one [`Output::Reply`].
+    Request {
+        request: Request,
+        wall_time: u64,
+    },
+    Tick,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) enum Output {
+    Publish(Message),
+    /// Make the agent's game end so.
+    EndGame(State, String),
+    Reply(Result<String, String>),
+}
+
+/// A [state machine](crate#state-machines). It needs a tick at least ten times a second.
+#[derive(Default)]
+pub(crate) struct Supervisor {
+    control: SharedControl,
+    control_due: Duration,
+    /// The agent's latest status, and how its game goes.
+    status: Status,
+    progress: Progress,
+    /// The referee's latest word, and when it came. It may be ahead of the agent's game.
+    verdict: Option<(Verdict, Duration)>,
+    /// The agent's win, which is not published until the referee agrees.
+    unconfirmed_win: Option<Status>,
+    ended_elsewhere: Option<Duration>,
+    activity: Option<Activity>,
+    now: Duration,
+    outbox: VecDeque<Output>,
+}
+
+impl Supervisor {
+    pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
+        self.now = now;
+        match input {
+            Input::FromAgent(Message::Command(command)) => self.take_command(command),
+            Input::FromAgent(Message::Status(status)) => self.take_status(status),
+            Input::FromAgent(message) => self.publish(message),
+            Input::FromGraph(message) => self.hear(message),
+            Input::Request { request, wall_time } => {
+                let reply = self.serve(request, wall_time);
+                self.send_control();
+                self.outbox.push_back(Output::Reply(reply));
+            }
+            Input::Tick => self.tick(),
+        }
+    }
+
+    pub(crate) fn poll_output(&mut self) -> Option<Output> {
+        self.outbox.pop_front()
+    }
+
+    pub(crate) fn activity(&self) -> Activity {
+        let Status { episode, state, .. } = self.status;
+        let command = self.progress.commands.last().filter(|_| state == State::Playing);
+        let robot = command.map(|command| command.robot.clone()).unwrap_or_default();
+        let step = command.map_or(0, |command| command.step);
+        let (state, reason) = match command {
+            _ if self.control.is_paused() && !self.is_stepping() => {
+                (ActivityState::Paused, "paused: call `resume` or `step` to go on".into())
+            }
+            None if state == State::Playing => (ActivityState::Running, String::new()),
+            None => (ActivityState::Idle, String::new()),
+            Some(_) if self.is_referee_silent() => {
+                (ActivityState::Held, "the referee has fallen silent".into())
+            }
+            Some(command) => self.progress.activity(self.now, command),
+        };
+        Activity { episode, step, state, robot, reason }
+    }
+
+    fn enter(&mut self, episode: u32) {
+        if episode != self.progress.episode {
+            self.progress = Progress::new(episode);
+            (self.unconfirmed_win, self.ended_elsewhere) = (None, None);
+        }
+    }
+
+    fn take_command(&mut self, mut command: Command) {
+        self.enter(command.episode);
+        // A restarted agent does not know that the step was begun, but a restarted driver must.
+        command.started |= self.own_verdict().is_some_and(|verdict| command.step <= verdict.step);
+        self.progress.record(self.now, &command);
+        // Percepts may have put the agent ahead of the robot, which still needs its heartbeat.
+        let is_heartbeat = command.step <= self.progress.released && self.is_stepping();
+        if (self.control.allows(command.episode, command.step) || is_heartbeat)
+            && !self.control.has_ended(command.episode)
+            && !self.is_referee_silent()
+        {
+            self.progress.released = self.progress.released.max(command.step);
+            self.publish(Message::Command(command));
+        } else {
+            self.progress.answered_at = self.now;
+        }
+    }
+
+    fn take_status(&mut self, status: Status) {
+        self.enter(status.episode);
+        self.status = status.clone();
+        self.unconfirmed_win = None;
+        if status.state == State::Won && status.step > 0 && self.awaits_verdict() {
+            self.unconfirmed_win = Some(status);
+        } else {
+            self.publish(Message::Status(status));
+        }
+    }
+
+    fn hear(&mut self, message: Message) {
+        match message {
+            Message::Control(control) => self.control.merge(&control),
+            Message::Result(result) if is_for(result.episode, self.progress.episode) => {
+                self.progress.take_result(self.now, &result);
+            }
+            Message::RobotState(state) => self.progress.take_robot_state(self.now, state),
+            Message::Verdict(verdict) => self.take_verdict(verdict),
+            _ => {}
+        }
+    }
+
+    fn take_verdict(&mut self, mut verdict: Verdict) {
+        if let Some((known, _)) =
+            self.verdict.take_if(|(known, _)| known.episode == verdict.episode)
+            && (known.state.is_final() || known.step > verdict.step)
+        {
+            // This copy was overtaken on its way.
+            verdict = known;
+        } else if verdict.episode != self.progress.episode && self.is_being_judged() {
+            // A restarted referee's board will start its own game.
+            return;
+        }
+        self.verdict = Some((verdict, self.now));
+        self.follow_verdict();
+        if let Some(verdict) = self.own_verdict().filter(|verdict| verdict.state == State::Playing)
+        {
+            let is_over = self.status.state == State::Won;
+            let missed = self.progress.missed_by_referee(verdict.step, is_over);
+            self.outbox.extend(missed.map(|command| Output::Publish(Message::Command(command))));
+        }
+    }
+
+    fn follow_verdict(&mut self) {
+        let is_open = self.status.state == State::Playing || self.unconfirmed_win.is_some();
+        let lost = |verdict: &&Verdict| matches!(verdict.state, State::Fault | State::Died);
+        if let Some(Verdict { state, reason, .. }) =
+            self.own_verdict().filter(lost).filter(|_| is_open).cloned()
+        {
+            self.end_game(state, reason);
+        } else if !self.awaits_verdict()
+            && let Some(win) = self.unconfirmed_win.take()
+        {
+            self.publish(Message::Status(win));
+        }
+    }
+
+    fn tick(&mut self) {
+        self.follow_verdict();
+        if self.status.state == State::Playing && self.control.has_ended(self.status.episode) {
+            let since = *self.ended_elsewhere.get_or_insert(self.now);
+            if self.now >= since + WAIT_FOR_REASON {
+                self.end_game(State::Fault, "this game was ended earlier, and stays so".into());
+            }
+        }
+        if self.now >= self.control_due {
+            self.send_control();
+        }
+        // A game with no robot has thousands of steps a second, and a step alone is no news.
+        let activity = self.activity();
+        let gist = |activity: &Activity| (activity.state, activity.reason.clone());
+        if self.activity.as_ref().map(gist) != Some(gist(&activity)) {
+            self.activity = Some(activity.clone());
+            self.publish(Message::Activity(activity));
+        }
+    }
+
+    fn serve(&mut self, request: Request, wall_time: u64) -> Result<String, String> {
+        let is_playing = self.status.state == State::Playing;
+        match request {
+            Request::Pause => {
+                self.control.set_paused(wall_time, true);
+                Ok("paused".into())
+            }
+            Request::Resume => {
+                self.control.set_paused(wall_time, false);
+                Ok("resumed".into())
+            }
+            Request::Step if is_playing => {
+                let begun = self.own_verdict().map_or(0, |verdict| verdict.step);
+                let step = self.progress.unfinished_step().max(begun);
+                self.control.pause_after(wall_time, self.status.episode, step);
+                Ok(format!("pausing after step {step}"))
+            }
+            Request::Step => Err("no game is under way".into()),
+            Request::Abort => self.abort("a person aborted the game"),
+            Request::Reset => {
+                let _ = self.abort("the agent was reset in mid-game");
+                Ok("waiting for a board".into())
+            }
+        }
+    }
+
+    fn abort(&mut self, reason: &str) -> Result<String, String> {
+        // The referee may be at a game that the agent has not begun, or thinks that it has won.
+        let open = self.verdict.iter().filter(|(verdict, _)| !verdict.state.is_final());
+        let mut episodes: Vec<u32> = open.map(|(verdict, _)| verdict.episode).collect();
+        episodes.extend(self.progress.episode_under_way(self.now));
+        if self.status.state == State::Playing || self.unconfirmed_win.is_some() {
+            episodes.push(self.status.episode);
+            self.end_game(State::Fault, reason.into());
+        }
+        episodes.iter().for_each(|&episode| self.control.end(episode));
+        if episodes.is_empty() { Err("no game is under way".into()) } else { Ok("aborted".into()) }
+    }
+
+    fn end_game(&mut self, state: State, reason: String) {
+        (self.status.state, self.unconfirmed_win) = (state, None);
+        self.outbox.push_back(Output::EndGame(state, reason));
+    }
+
+    fn own_verdict(&self) -> Option<&Verdict> {
+        let (verdict, _) = self.verdict.as_ref()?;
+        (verdict.episode == self.progress.episode).then_some(verdict)
+    }
+
+    fn is_being_judged(&self) -> bool {
+        self.own_verdict().is_some_and(|verdict| !verdict.state.is_final())
+    }
+
+    /// Robots must not play on with nobody to see them touch.
+    fn is_referee_silent(&self) -> bool {
+        let is_old = |(_, heard): &(Verdict, Duration)| self.now >= *heard + progress::SILENCE;
+        self.is_being_judged() && self.verdict.as_ref().is_some_and(is_old)
+    }
+
+    fn awaits_verdict(&self) -> bool {
+        self.is_being_judged() && !self.is_referee_silent()
+    }
+
+    /// Whether a step that was asked for during the pause is still unfinished.
+    fn is_stepping(&self) -> bool {
+        self.status.state == State::Playing
+            && self.control.is_paused()
+            && self.control.allows(self.progress.episode, self.progress.unfinished_step())
+    }
+
+    fn send_control(&mut self) {
+        self.control_due = self.now + CONTROL_PERIOD;
+        if let Some(control) = self.control.message() {
+            self.publish(Message::Control(control));
+        }
+    }
+
+    fn publish(&mut self, message: Message) {
+        self.outbox.push_back(Output::Publish(message));
+    }
+}

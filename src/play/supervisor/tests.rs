@@ -1,0 +1,177 @@
+use super::*;
+use crate::protocol::{Control, RobotState};
+
+/// A supervisor whose agent plays episode 7.
+struct Rig {
+    supervisor: Supervisor,
+    now: Duration,
+}
+
+impl Rig {
+    fn new() -> Self {
+        let mut rig = Self { supervisor: Supervisor::default(), now: Duration::ZERO };
+        rig.input(Input::FromAgent(Message::Status(status(State::Playing))));
+        rig
+    }
+
+    fn input(&mut self, input: Input) -> Vec<Output> {
+        self.supervisor.handle_input(self.now, input);
+        std::iter::from_fn(|| self.supervisor.poll_output()).collect()
+    }
+
+    /// Whether the command goes out.
+    fn send(&mut self, step: u32) -> bool {
+        !self.input(Input::FromAgent(Message::Command(command(step)))).is_empty()
+    }
+
+    fn hear(&mut self, message: Message) -> Vec<Output> {
+        self.input(Input::FromGraph(message))
+    }
+
+    fn finish(&mut self, step: u32) {
+        self.hear(Message::Result(command(step).result(Ok(()))));
+    }
+
+    fn ask(&mut self, request: Request) -> Vec<Output> {
+        self.input(Input::Request { request, wall_time: 0 })
+    }
+
+    fn wait(&mut self, seconds: u64) -> Vec<Output> {
+        self.now += Duration::from_secs(seconds);
+        self.input(Input::Tick)
+    }
+
+    fn state(&self) -> ActivityState {
+        self.supervisor.activity().state
+    }
+}
+
+fn command(step: u32) -> Command {
+    Command { episode: 7, step, robot: "red".into(), ..Command::default() }
+}
+
+fn status(state: State) -> Status {
+    Status { episode: 7, step: 1, state, ..Status::default() }
+}
+
+fn verdict(step: u32, state: State) -> Message {
+    Message::Verdict(Verdict { episode: 7, step, state, reason: "why".into(), score: 0 })
+}
+
+fn working_on(step: u32, hold: &str) -> Message {
+    let (robot, hold) = ("red".into(), hold.into());
+    Message::RobotState(RobotState { robot, episode: 7, step, hold, ..RobotState::default() })
+}
+
+#[test]
+fn a_pause_keeps_commands_back_and_a_step_lets_one_through() {
+    let mut rig = Rig::new();
+    rig.ask(Request::Pause);
+    assert!(!rig.send(1) && rig.state() == ActivityState::Paused);
+
+    rig.ask(Request::Step);
+    assert!(rig.send(1) && rig.state() == ActivityState::Running);
+    rig.finish(1);
+    assert!(!rig.send(2) && rig.state() == ActivityState::Paused);
+
+    rig.ask(Request::Resume);
+    assert!(rig.send(2));
+}
+
+#[test]
+fn a_step_is_the_robots_own_when_percepts_have_run_ahead() {
+    let mut rig = Rig::new();
+    assert!((1..=3).all(|step| rig.send(step)));
+    rig.hear(working_on(1, ""));
+
+    let outputs = rig.ask(Request::Step);
+
+    assert!(outputs.contains(&Output::Reply(Ok("pausing after step 1".into()))));
+    assert!(rig.send(3), "the robot needs a heartbeat");
+    rig.finish(1);
+    assert!(!rig.send(3));
+}
+
+#[test]
+fn a_restarted_agent_learns_of_a_pause_an_abort_and_a_begun_step() {
+    let mut rig = Rig::new();
+    rig.hear(verdict(1, State::Playing));
+    let started = Message::Command(Command { started: true, ..command(1) });
+    assert_eq!(
+        rig.input(Input::FromAgent(Message::Command(command(1)))),
+        [Output::Publish(started)]
+    );
+
+    rig.hear(Message::Control(Control { revision: 5, paused: true, ..Control::default() }));
+    assert!(!rig.send(1));
+
+    rig.hear(Message::Control(Control {
+        revision: 6,
+        ended_episodes: vec![7],
+        ..Control::default()
+    }));
+    assert!(!rig.send(1));
+    rig.wait(0);
+    assert!(matches!(rig.wait(1)[0], Output::EndGame(State::Fault, _)));
+}
+
+#[test]
+fn an_abort_and_a_reset_end_the_game_for_everyone() {
+    for request in [Request::Abort, Request::Reset] {
+        let mut rig = Rig::new();
+
+        let outputs = rig.ask(request);
+
+        let [Output::EndGame(State::Fault, _), Output::Publish(Message::Control(control)), _] =
+            &outputs[..]
+        else {
+            panic!("{outputs:?}")
+        };
+        assert_eq!(control.ended_episodes, [7]);
+        assert!(matches!(rig.ask(Request::Abort).pop(), Some(Output::Reply(Err(_)))));
+    }
+}
+
+#[test]
+fn a_win_is_published_only_once_the_referee_agrees() {
+    let win = || Message::Status(status(State::Won));
+    for (state, expected) in [
+        (State::Won, Output::Publish(win())),
+        (State::Fault, Output::EndGame(State::Fault, "why".into())),
+    ] {
+        let mut rig = Rig::new();
+        rig.hear(verdict(1, State::Playing));
+
+        assert_eq!(rig.input(Input::FromAgent(win())), []);
+        assert_eq!(rig.hear(verdict(1, state)), [expected]);
+    }
+}
+
+#[test]
+fn a_hold_a_silent_robot_and_a_silent_referee_are_told() {
+    let mut rig = Rig::new();
+    rig.send(1);
+    rig.hear(working_on(1, "the emergency stop is on"));
+    assert_eq!(rig.supervisor.activity().reason, "red is holding: the emergency stop is on");
+
+    rig.wait(3);
+    assert_eq!(rig.supervisor.activity().reason, "red does not answer step 1");
+
+    rig.hear(verdict(1, State::Playing));
+    rig.wait(3);
+    assert!(!rig.send(1) && rig.state() == ActivityState::Held);
+}
+
+#[test]
+fn steps_that_the_referee_missed_are_sent_again() {
+    let mut rig = Rig::new();
+    for step in 1..=4 {
+        rig.finish(step - 1);
+        rig.send(step);
+    }
+
+    let again =
+        |step| Output::Publish(Message::Command(Command { started: true, ..command(step) }));
+    assert_eq!(rig.hear(verdict(2, State::Playing)), [again(2), again(3)]);
+    assert_eq!(rig.hear(verdict(3, State::Playing)), []);
+}

@@ -1,0 +1,49 @@
+//! What a driver leaves behind for the next one: that the robot has been driven.
+//!
+//! A new driver takes its first command's starting pose on trust. After a restart in mid-game that
+//! would be wrong, and if every node has restarted, only this note can tell.
+
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Fix, PoseInMetres};
+
+/// Odometry this close to a pose, in metres and in radians, counts as there.
+const SAME_POSE: f64 = 0.03;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AnchorNote {
+    /// The latest game in which the robot was driven.
+    pub episode: u32,
+    /// The odometry's x, y and yaw when the board was anchored, and its stamp.
+    odometry: [f64; 3],
+    stamp: Duration,
+    /// A person ended the driver. Otherwise it was killed, or the power failed.
+    was_shut_down: bool,
+}
+
+impl AnchorNote {
+    pub(super) fn new(episode: u32, Fix { stamp, pose }: Fix) -> Self {
+        Self { episode, odometry: [pose.x, pose.y, pose.yaw], stamp, was_shut_down: false }
+    }
+
+    pub(super) fn in_episode(self, episode: u32) -> Self {
+        Self { episode, ..self }
+    }
+
+    pub(super) fn after_shutdown(self) -> Self {
+        Self { was_shut_down: true, ..self }
+    }
+
+    /// Whether a new driver may believe that the robot stands on its start: a person has started
+    /// the base anew as well, or the wheels are back where the board was anchored.
+    pub(super) fn allows_anchoring(&self, odometry: Fix) -> bool {
+        let [x, y, yaw] = self.odometry;
+        let is_at = |pose: PoseInMetres| {
+            odometry.pose.distance_to(pose).max(odometry.pose.turn_to(pose).abs()) < SAME_POSE
+        };
+        let is_new_base = is_at(PoseInMetres::default()) || odometry.stamp < self.stamp;
+        self.was_shut_down && (is_new_base || is_at(PoseInMetres::new(x, y, yaw)))
+    }
+}

@@ -1,0 +1,208 @@
+//! Whether the emergency stop is on. A stop wins every doubt.
+//!
+//! `std_msgs/Bool` has no stamp, and comes by three subscriptions that can each be late. So a
+//! `true` counts at once however it comes, and a `false` only when no `true` can be newer.
+
+use std::time::Duration;
+
+/// A release counts after this long, in which any `true` cancels it.
+const RELEASE_DELAY: Duration = Duration::from_millis(300);
+
+/// The way by which a message came.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum StopSource {
+    /// Live and in order, from any publisher, but a lost message stays lost.
+    BestEffort,
+    /// Live, but a lost message is sent again, and holds up those behind it.
+    Reliable,
+    /// From publishers that keep their messages, so it may be of any age.
+    Latched(LatchedBy),
+    /// The watchdog's own view, on `remembered_stop`.
+    Watchdog,
+}
+
+/// What the graph tells about the publishers that a latched message may be from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum LatchedBy {
+    /// One has appeared since the stop began, so its `false` is newer than the stop.
+    NewPublisher,
+    /// There is just one, so the latched messages are in order.
+    OnlyPublisher,
+    Unknown,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum StopInput {
+    Heard {
+        on: bool,
+        source: StopSource,
+    },
+    /// The stop was on when this node last ran.
+    Restored,
+    Tick,
+}
+
+/// A [state machine](crate#state-machines) whose output is each change of [`Self::is_on`].
+#[derive(Debug, Default)]
+pub(crate) struct EmergencyStop {
+    /// By a live message. No old message clears it.
+    live: bool,
+    latched: bool,
+    remembered: bool,
+    /// How many stops the best-effort subscription has had and the reliable one has yet to bring.
+    stops_outstanding: i32,
+    release_due: Option<Duration>,
+    /// A subscription that was ahead has released the stop, and this one may not have caught up.
+    release_is_live: bool,
+    reported: bool,
+}
+
+impl EmergencyStop {
+    pub(crate) fn handle_input(&mut self, now: Duration, input: StopInput) {
+        match input {
+            StopInput::Heard { on: true, source } => self.hear_stop(source),
+            StopInput::Heard { on: false, source } => {
+                if self.hear_release(source) {
+                    self.release_is_live = true;
+                    self.release_due.get_or_insert(now + RELEASE_DELAY);
+                }
+            }
+            StopInput::Restored => self.live = true,
+            StopInput::Tick => {
+                if self.release_due.take_if(|due| now >= *due).is_some() {
+                    (self.live, self.latched, self.remembered) = (false, false, false);
+                    self.release_is_live = false;
+                }
+            }
+        }
+    }
+
+    pub(crate) fn poll_output(&mut self) -> Option<bool> {
+        let is_on = self.is_on();
+        (std::mem::replace(&mut self.reported, is_on) != is_on).then_some(is_on)
+    }
+
+    pub(crate) fn is_on(&self) -> bool {
+        self.live || self.latched || self.remembered
+    }
+
+    fn hear_stop(&mut self, source: StopSource) {
+        match source {
+            StopSource::BestEffort => {
+                (self.live, self.release_is_live) = (true, false);
+                self.stops_outstanding = self.stops_outstanding.saturating_add(1);
+            }
+            StopSource::Reliable => {
+                self.live = true;
+                self.stops_outstanding = (self.stops_outstanding - 1).max(-1);
+            }
+            StopSource::Latched(_) => self.latched = true,
+            // It only echoes a stop that this node has heard itself, and seen released.
+            StopSource::Watchdog if self.live && self.release_due.is_some() => return,
+            StopSource::Watchdog => self.remembered = true,
+        }
+        self.release_due = None;
+    }
+
+    /// Returns whether the `false` is newer than every stop.
+    fn hear_release(&mut self, source: StopSource) -> bool {
+        match source {
+            StopSource::BestEffort => {
+                self.stops_outstanding = 0;
+                true
+            }
+            StopSource::Reliable => self.stops_outstanding <= 0,
+            StopSource::Latched(LatchedBy::NewPublisher) => {
+                self.stops_outstanding <= 0 || self.release_is_live
+            }
+            StopSource::Latched(by) => {
+                self.latched &= by != LatchedBy::OnlyPublisher;
+                self.release_is_live
+            }
+            StopSource::Watchdog => {
+                self.remembered = false;
+                false
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::LatchedBy::*;
+    use super::StopSource::*;
+    use super::*;
+
+    const LANES: [StopSource; 3] = [BestEffort, Reliable, Latched(Unknown)];
+
+    /// Whether the stop is on after each message, with `pause` milliseconds after each.
+    fn history(messages: &[(bool, StopSource)], pause: u64) -> Vec<bool> {
+        let (mut stop, mut now) = (EmergencyStop::default(), Duration::ZERO);
+        let mut hear = |index, &(on, source): &(bool, StopSource)| {
+            stop.handle_input(now, StopInput::Heard { on, source });
+            now += Duration::from_millis(if index + 1 == messages.len() { 1000 } else { pause });
+            stop.handle_input(now, StopInput::Tick);
+            stop.is_on()
+        };
+        messages.iter().enumerate().map(|(index, message)| hear(index, message)).collect()
+    }
+
+    fn ends_on(messages: &[(bool, StopSource)]) -> bool {
+        history(messages, 1000).pop().unwrap()
+    }
+
+    /// Every order in which the subscriptions can bring `first` and then its opposite.
+    fn interleavings(first: bool) -> impl Iterator<Item = Vec<(bool, StopSource)>> {
+        let orders = [0, 0, 1, 1, 2, 2].into_iter().permutations(6).unique();
+        orders.map(move |order| {
+            let is_first = |at: usize| !order[..at].contains(&order[at]);
+            (0..6).map(|at| (first == is_first(at), LANES[order[at]])).collect()
+        })
+    }
+
+    #[test]
+    fn a_stop_after_a_release_holds_from_its_first_copy_whatever_is_lost_or_late() {
+        for mut messages in interleavings(false) {
+            // A best-effort message comes at once or never, so its release is before every stop.
+            messages.retain(|&message| message != (false, BestEffort));
+            let first_stop = messages.iter().position(|&(on, _)| on).unwrap();
+            let pause = if messages[first_stop].1 == BestEffort { 1000 } else { 10 };
+            assert!(history(&messages, pause)[first_stop..].iter().all(|&on| on), "{messages:?}");
+        }
+    }
+
+    #[test]
+    fn a_release_right_after_a_stop_works_in_every_order() {
+        for messages in interleavings(true) {
+            assert_eq!(history(&messages, 10).last(), Some(&false), "{messages:?}");
+        }
+    }
+
+    #[test]
+    fn any_live_publisher_releases_any_stop() {
+        for stop in [BestEffort, Reliable, Latched(Unknown), Watchdog] {
+            assert!(!ends_on(&[(true, stop), (false, BestEffort)]));
+        }
+        assert!(!ends_on(&[(true, Reliable), (true, BestEffort), (false, Reliable)]));
+        assert!(!ends_on(&[(true, Watchdog), (false, Latched(NewPublisher))]));
+    }
+
+    #[test]
+    fn an_old_release_undoes_no_stop() {
+        for by in [Unknown, OnlyPublisher] {
+            assert!(ends_on(&[(true, Watchdog), (false, Latched(by))]));
+            assert!(ends_on(&[(false, Latched(by)), (true, Watchdog)]));
+        }
+        assert!(ends_on(&[(true, Latched(Unknown)), (false, Latched(Unknown))]));
+        assert!(ends_on(&[(true, BestEffort), (false, Watchdog)]));
+    }
+
+    #[test]
+    fn a_source_takes_back_its_own_stop() {
+        for source in [Watchdog, Latched(OnlyPublisher)] {
+            assert!(!ends_on(&[(true, source), (false, source)]));
+        }
+    }
+}

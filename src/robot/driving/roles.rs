@@ -1,0 +1,33 @@
+//! Under which name the robot takes commands. In a fleet that changes from board to board.
+
+use super::Settings;
+use crate::protocol::GameSetup;
+
+/// Copies from earlier games may still be on their way.
+const SETUPS_KEPT: usize = 4;
+
+#[derive(Debug, Default)]
+pub(super) struct Roles(Vec<GameSetup>);
+
+impl Roles {
+    pub(super) fn hear(&mut self, setup: GameSetup) {
+        if self.0.iter().all(|known| known.episode != setup.episode) {
+            self.0.truncate(SETUPS_KEPT - 1);
+            self.0.insert(0, setup);
+        }
+    }
+
+    /// `None` if the robot has no part in this game, or has not been told.
+    pub(super) fn role<'a>(
+        &'a self,
+        episode: Option<u32>,
+        settings: &'a Settings,
+    ) -> Option<&'a str> {
+        if !settings.take_roles {
+            return Some(&settings.robot);
+        }
+        let setup = self.0.iter().find(|setup| episode.is_none_or(|e| e == setup.episode))?;
+        let index = setup.robots.iter().position(|robot| *robot == settings.robot)?;
+        setup.roles.get(index).map(String::as_str)
+    }
+}

@@ -1,0 +1,41 @@
+//! The file in which a driver leaves its [`AnchorNote`] for the next one.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use crate::robot::driving::AnchorNote;
+use crate::ros::runtime::Node;
+use crate::ros::state_file::StateFile;
+
+/// After this long with no driver, a game is no restart but a new start, which needs no extra step.
+const LIFE: Duration = Duration::from_secs(3600);
+const TOUCH_PERIOD: Duration = Duration::from_secs(60);
+
+pub(super) struct StoredAnchor {
+    file: StateFile,
+    touched: Instant,
+}
+
+impl StoredAnchor {
+    /// Also returns what the previous driver left.
+    pub fn open(node: &mut Node, state_dir: &Path) -> (Self, Option<AnchorNote>) {
+        let this =
+            Self { file: StateFile::new(node, state_dir, "anchor"), touched: Instant::now() };
+        if this.file.age().is_some_and(|age| age > LIFE) {
+            this.write(node, None);
+        }
+        let note = this.file.read();
+        (this, note)
+    }
+
+    pub fn write(&self, node: &mut Node, note: Option<AnchorNote>) {
+        self.file.write(node, note);
+    }
+
+    pub fn keep_fresh(&mut self) {
+        if self.touched.elapsed() >= TOUCH_PERIOD {
+            self.touched = Instant::now();
+            self.file.touch();
+        }
+    }
+}
