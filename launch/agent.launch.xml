@@ -1,10 +1,12 @@
 <?xml version="1.0"?>
-<!-- The agent alone. The other launch files include this one, and share its arguments. -->
+<!-- The agent alone. The other launch files include this one, and share its arguments.
+     Each node gets params_file by ros_args, since <param from> would skip a missing file. -->
 <launch>
   <arg name="namespace" default="" description="The namespace of every node and topic"/>
   <arg name="params_file" default="$(find-pkg-share womper)/config/default.yaml"
        description="A parameter file for every node"/>
   <arg name="use_sim_time" default="" description="true to run on /clock (empty: as in params_file)"/>
+  <arg name="agent" default="true" description="false if the agent runs elsewhere, or is your own"/>
   <arg name="policy" default="" description="rules, safe, bold or score (empty: as in params_file)"/>
   <arg name="probe_shots" default=""
        description="false to shoot only when a hit is certain (empty: as in params_file)"/>
@@ -15,13 +17,16 @@
   <!-- Humble has no $(equals). -->
   <let name="recording" value="$(eval &quot;len(r'''$(var record) ''') > 1&quot;)"/>
   <node pkg="womper" exec="recorder_node" name="recorder_node" namespace="$(var namespace)"
-        output="screen" on_exit="shutdown" if="$(var recording)">
-    <param from="$(var params_file)"/>
+        output="screen" on_exit="shutdown" if="$(var recording)"
+        ros_args="--params-file $(var params_file)">
     <param name="bag" value="$(var record)" type="str"/>
+    <remap from="odom" to="$(var base_odom odom)"/>
+    <remap from="cmd_vel" to="$(var base_cmd_vel cmd_vel)"/>
+    <remap from="corrected_pose" to="$(var base_corrected_pose corrected_pose)"/>
   </node>
 
-  <node pkg="womper" exec="agent_node" name="agent_node" namespace="$(var namespace)" output="screen">
-    <param from="$(var params_file)"/>
+  <node pkg="womper" exec="agent_node" name="agent_node" namespace="$(var namespace)"
+        output="screen" if="$(var agent)" ros_args="--params-file $(var params_file)">
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="policy" value="$(var policy)" type="str"/>
     <param name="probe_shots" value="$(var probe_shots)" type="str"/>

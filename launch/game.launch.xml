@@ -16,15 +16,15 @@
   <arg name="games" default="" description="How many games to play; 0 for no end"/>
   <arg name="exit_when_done" default="" description="true to end the launch after the last game"/>
 
-  <include file="$(dirname)/agent.launch.xml"/>
+  <include file="$(find-pkg-share womper)/launch/agent.launch.xml"/>
 
   <!-- A game with no robot is over in milliseconds, so it waits for the recorder. -->
   <let name="observers" value="" unless="$(var recording)"/>
   <let name="observers" value="1" if="$(var recording)"/>
 
   <node pkg="womper" exec="referee_node" name="referee_node" namespace="$(var namespace)"
-        output="screen" on_exit="shutdown">
-    <param from="$(var params_file)"/>
+        output="screen" on_exit="shutdown"
+        ros_args="--params-file $(var params_file)">
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="game" value="$(var game)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>

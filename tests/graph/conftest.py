@@ -32,7 +32,7 @@ def launch(graph):
     if not shutil.which("ros2"):
         pytest.skip("no ros2 command on the path: launch files need a full ROS 2 install")
 
-    def start(file, **arguments):
+    def start(file, /, **arguments):
         arguments.setdefault("namespace", graph.namespace)
         words = [f"{name}:={value}" for name, value in arguments.items()]
         package = [] if os.path.isabs(file) else ["womper"]

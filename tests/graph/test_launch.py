@@ -1,7 +1,9 @@
 """The launch files, with the real `ros2 launch`."""
 
 import pytest
-from harness import LATCHED, ROOT, WORLDS
+from bags import replay
+from fake_robot import FakeRobot
+from harness import LATCHED, ROOT, WORLDS, wait_for
 from womper.msg import Status
 
 ARENA_FILE = ROOT / "config" / "original_arena.yaml"
@@ -47,3 +49,61 @@ def test_a_board_typed_with_ros2_topic_pub_is_played(graph, launch):
     graph.run("ros2", "topic", "pub", "-1", f"{graph.namespace}/board", "womper/msg/Board", board)
 
     assert statuses.first(state=Status.PLAYING).episode != 0
+
+
+@pytest.mark.parametrize("file", ["robot.launch.xml", "wumpus.launch.xml"])
+def test_a_missing_parameter_file_ends_every_node(launch, file):
+    process = launch(file, params_file="/no/such robot.yaml")
+
+    process.wait()
+    assert "agent_node: /no/such robot.yaml: no such file" in process.output
+    assert process.output.count("process has died") == process.output.count("process started")
+
+
+def test_the_arguments_of_included_files_are_listed(graph, launch):
+    process = graph.run("ros2", "launch", "womper", "hot_spot.launch.xml", "--show-args")
+
+    assert process.wait() == 0
+    assert "'board':" in process.output and "'params_file':" in process.output
+
+
+@pytest.mark.parametrize("file", ["hot_spot.launch.xml", "loopback.launch.xml"])
+def test_an_agent_from_elsewhere_plays_a_recorded_game(graph, launch, tmp_path, file):
+    quick = {"real_time_factor": 10, "exit_when_done": "true", "record": tmp_path / "run"}
+    process = launch(file, agent="false", board=".GR./..../..../....", **quick)
+    graph.start("agent_node", use_sim_time=file.startswith("loopback"))
+
+    assert process.wait() == 0
+    assert "games won: 1 of 1" in process.output and "agent_node-" not in process.output
+    assert [game["state"] for game in replay(tmp_path / "run")] == ["won"]
+
+
+def test_a_base_with_absolute_names_is_driven_and_recorded(graph, launch, tmp_path):
+    robot = FakeRobot(graph, topics="tb4/wheels/")
+    names = {"odom": "wheels/odom", "cmd_vel": f"{graph.namespace}/tb4/wheels/cmd_vel"}
+    process = launch(
+        "robot.launch.xml",
+        robot_namespace=f"{graph.namespace}/tb4/",
+        agent="false",
+        use_sim_time="true",
+        record=tmp_path / "run",
+        **names,
+    )
+    robot.set_off()
+
+    metadata = tmp_path / "run" / "metadata.yaml"
+    wait_for(lambda: metadata.exists() and metadata.read_text().count("tb4/wheels/") == 2)
+    assert "agent_node-" not in process.output
+
+
+@pytest.mark.parametrize(
+    ("arguments", "code"),
+    [
+        ({"world": WORLDS / "arena.txt"}, 0),
+        ({"file": "hot_spot.launch.xml", "board": "R.../..../..../...X"}, 1),
+        ({"world": "..../..../PG../.W..", "policy": "rules"}, 1),
+        ({"policy": "brave"}, 1),
+    ],
+)
+def test_the_check_fails_unless_the_game_is_won(launch, arguments, code):
+    assert launch("check.launch.py", **arguments).wait() == code
