@@ -7,7 +7,7 @@ use std::path::Path;
 use crate::games::hotspot::{self, Layout};
 use crate::games::puzzle::Puzzle;
 use crate::games::text::printable;
-use crate::games::text::{self, Alphabet, MAX_TEXT_BYTES, Parsed, TextError, counted};
+use crate::games::text::{self, Alphabet, MAX_TEXT_BYTES, Parsed, TextError, Word, counted};
 use crate::games::wumpus::{self, Variant, World};
 
 /// The path that stands for standard input.
@@ -93,7 +93,13 @@ fn leans_to_hot_spot(text: &str) -> bool {
         let rows = words.filter(|word| word.chars().filter(|&c| !alphabet.knows(c)).count() <= 1);
         rows.flat_map(str::chars).filter(|&c| c.is_alphabetic() && alphabet.knows(c)).count()
     };
+    // A world's breezes are written as B, like blue robots.
+    let is_wumpus_row = |word: Word| {
+        let word = word.text.to_uppercase();
+        word.contains('W') && word.chars().all(|c| !c.is_alphabetic() || "WGPASB".contains(c))
+    };
     letters(hotspot::ALPHABET) > letters(wumpus::ALPHABET)
+        && !lines.iter().flat_map(|line| line.words()).any(is_wumpus_row)
 }
 
 fn first<T>(
@@ -137,12 +143,14 @@ fn looks_typed(source: &str) -> bool {
 
     let words: Vec<&str> = source.split([' ', '\t', ',', ';', '/']).collect();
     let numbers = words.iter().filter(|word| word.parse::<i64>().is_ok()).count();
-    let is_tile = |c: &char| hotspot::ALPHABET.knows(*c) || wumpus::ALPHABET.knows(*c);
+    let is_tile =
+        |c: &char| hotspot::ALPHABET.knows(*c) || wumpus::ALPHABET.knows(*c) || "-#".contains(*c);
     let symbols = || words.iter().flat_map(|word| word.chars());
     let (tiles, all) = (symbols().filter(is_tile).count(), symbols().count());
     let is_relative_path = source.starts_with("../") || source.starts_with("./");
 
     source.contains('\n')
+        || source.contains(")./")
         || (source.contains(' ') && numbers >= 3 && 2 * numbers >= words.len())
         || (tiles >= SHORTEST_BOARD && all - tiles <= MOST_SLIPS && !is_relative_path)
 }
@@ -206,6 +214,9 @@ mod tests {
         assert!(error("..../WGX./..../..P.").contains("column 8: 'X' is not a tile; write W"));
         assert!(error(".GR./.X../..../....").contains("column 7: 'X' is not a tile; write R"));
         assert!(error("4 4/0 9/1 2/0").contains("the wumpus at 0 9 is outside"));
+        assert!(error("3/B.B.W/G.B.W/A.B.B").contains("a second wumpus"));
+        assert!(error("#####/#.#W#/#G..#/#...#/#####").contains("a wall (#) is inside"));
+        assert!(error("wumpus(1,3)./wumpus(2,2)./gold(2,3).").contains("a second wumpus"));
         assert!(error("size 4/wumpus 1 3").contains("has no gold"));
     }
 

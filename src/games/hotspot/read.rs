@@ -63,11 +63,10 @@ fn read_one(text: &str) -> Result<Layout, TextError> {
 /// Every board in `text`, with a warning for each start that breaks the blue rule.
 pub(crate) fn read_layouts(text: &str) -> Result<Parsed<Layout>, TextError> {
     let mut boards = read(text)?;
-    for (at, layout) in &boards.items {
-        boards
-            .warnings
-            .extend(layout.warning().map(|warning| format!("line {}: {warning}", at.line)));
-    }
+    let warning = |(at, layout): &(Position, Layout)| {
+        Some(format!("line {}: {}", at.line, layout.warning()?))
+    };
+    boards.warnings.extend(text::capped(boards.items.iter().filter_map(warning)));
     Ok(boards.map(|(_, layout)| layout))
 }
 

@@ -1,9 +1,10 @@
 //! A whole text as rows of cells, told from the titles around them.
 
+use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
-use super::row::{Scan, unknown_symbol};
-use super::{Alphabet, Cell, Count, Line, Row, TextError};
+use super::row::{Scan, Symbol, unknown_symbol};
+use super::{Alphabet, Cell, Count, Line, Row, TextError, capped};
 
 /// The cells of a 4x4 board, which may all stand on one line.
 const ONE_LINE_BOARD: usize = 16;
@@ -24,32 +25,35 @@ pub(crate) enum Gap {
 #[derive(Clone, Debug)]
 struct Title {
     /// Why not.
-    error: TextError,
+    stranger: Symbol,
     /// It has as many cells as a row, so it may be one with the wrong symbols.
     doubtful: bool,
 }
 
 /// The rows of a text, in order.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct GridText {
     pub rows: Vec<(Gap, Row)>,
     pub count: Option<Count>,
     titles: Vec<Title>,
+    alphabet: Alphabet,
 }
 
 impl GridText {
     /// Fails on a line that is nearly a row: skipping it as a title would change the board.
     pub(crate) fn read(lines: &[Line<'_>], alphabet: Alphabet) -> Result<Self, TextError> {
-        let scans: Vec<Scan> = lines.iter().map(|&line| Scan::new(line, alphabet)).collect();
-        let good_rows = scans.iter().filter(|scan| scan.stranger.is_none()).flat_map(|s| &s.rows);
-        let widths: BTreeSet<usize> = good_rows.map(|row| row.0.len()).collect();
+        // A text with titles is scanned twice, since a scan takes far more memory than its line.
+        let scans = || lines.iter().map(|&line| Scan::new(line, alphabet));
+        let widths = LazyCell::new(|| {
+            let good_rows = scans().filter(|scan| scan.stranger.is_none()).flat_map(|s| s.rows);
+            good_rows.map(|row| row.0.len()).collect::<BTreeSet<usize>>()
+        });
 
-        let mut sheet = Self::default();
+        let mut sheet = Self { rows: Vec::new(), count: None, titles: Vec::new(), alphabet };
         let mut numbers = Vec::new();
         let mut gap = Gap::NextLine;
-        for (&line, scan) in lines.iter().zip(scans) {
+        for (&line, scan) in lines.iter().zip(scans()) {
             if let Some(stranger) = scan.stranger {
-                let error = unknown_symbol(stranger, alphabet);
                 let width = scan.rows.first().filter(|row| row.written().len() > 1);
                 let width = width.map_or(0, |row| row.0.len());
                 let fits = widths.contains(&width);
@@ -57,14 +61,14 @@ impl GridText {
                 if scan.mostly_known
                     && (fits || width == ONE_LINE_BOARD || (scan.has_dot && !is_sentence))
                 {
-                    return Err(error);
+                    return Err(unknown_symbol(stranger, alphabet));
                 }
                 if let Some(count) = Count::on(line) {
                     let is_first = numbers.is_empty();
                     numbers.push((is_first && sheet.rows.iter().all(|(_, r)| r.is_blank()), count));
                 }
                 gap = Gap::Title(sheet.titles.len());
-                sheet.titles.push(Title { error, doubtful: fits });
+                sheet.titles.push(Title { stranger, doubtful: fits });
             } else if scan.rows.is_empty() {
                 gap = gap.max(match gap {
                     _ if line.has_comment => Gap::Comment,
@@ -89,18 +93,23 @@ impl GridText {
     /// Why the line of text in `gap`, if there is one, is not a row.
     pub(crate) fn title_in(&self, gap: Gap) -> Option<TextError> {
         let Gap::Title(index) = gap else { return None };
-        Some(self.titles[index].error.clone())
+        Some(self.why_not_a_row(&self.titles[index]))
     }
 
     /// The likeliest cause when a board has too few rows: a row that was taken for a title.
     pub(crate) fn doubtful_title(&self) -> Option<TextError> {
-        self.titles.iter().rfind(|title| title.doubtful).map(|title| title.error.clone())
+        self.titles.iter().rfind(|title| title.doubtful).map(|title| self.why_not_a_row(title))
+    }
+
+    fn why_not_a_row(&self, title: &Title) -> TextError {
+        unknown_symbol(title.stranger, self.alphabet)
     }
 
     /// The error for a text with no row in it.
     pub(crate) fn nothing_found(&self, noun: &str) -> TextError {
         match self.titles.get(usize::from(self.count.is_some() && self.titles.len() > 1)) {
-            Some(Title { error, .. }) => {
+            Some(title) => {
+                let error = self.why_not_a_row(title);
                 TextError { at: error.at, problem: format!("found no {noun}: {}", error.problem) }
             }
             None => TextError::whole(format!("found no {noun}: the input is empty")),
@@ -109,8 +118,8 @@ impl GridText {
 
     pub(crate) fn warnings(&self) -> Vec<String> {
         let doubtful = self.titles.iter().filter(|title| title.doubtful);
-        let lines = doubtful.filter_map(|title| title.error.at).map(|at| at.line);
-        lines.map(|line| format!("line {line} was read as a title, not as a row")).collect()
+        let lines = doubtful.map(|title| title.stranger.0.line);
+        capped(lines.map(|line| format!("line {line} was read as a title, not as a row")))
     }
 
     pub(crate) fn cells(&self) -> impl Iterator<Item = Cell> {

@@ -1,5 +1,7 @@
 //! Lines, and the words on them.
 
+use std::ops::Range;
+
 use super::{Position, TextError, counted};
 use crate::games::text::printable;
 
@@ -9,10 +11,12 @@ pub(crate) const MAX_TEXT_BYTES: usize = 8 << 20;
 const MAX_LINE_CHARS: usize = 8192;
 const MAX_LINES: usize = 2_000_000;
 
-/// One line, without its line end and its `#` comment.
+/// One line, or a part of one, without its line end.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Line<'a> {
     pub number: u32,
+    /// Of the first character.
+    pub column: u32,
     pub text: &'a str,
     pub has_comment: bool,
 }
@@ -24,8 +28,12 @@ pub(crate) struct Word<'a> {
     pub text: &'a str,
 }
 
-/// Every line of `text`, blank ones too, whichever line ends it uses.
+/// Every line of `text` without its `#` comment, blank ones too, whichever line ends it uses.
 pub(crate) fn lines(text: &str) -> Result<Vec<Line<'_>>, TextError> {
+    Ok(lines_with_comments(text)?.into_iter().map(Line::without_comment).collect())
+}
+
+pub(crate) fn lines_with_comments(text: &str) -> Result<Vec<Line<'_>>, TextError> {
     if text.len() > MAX_TEXT_BYTES {
         let limit = MAX_TEXT_BYTES >> 20;
         return Err(TextError::whole(format!("the text is over the limit of {limit} MiB")));
@@ -45,30 +53,55 @@ pub(crate) fn lines(text: &str) -> Result<Vec<Line<'_>>, TextError> {
                 at.error(format!("the line is over the limit of {MAX_LINE_CHARS} characters"))
             );
         }
-        let whole = whole.trim_start_matches('\u{feff}');
-        let text = whole.split_once('#').map_or(whole, |(text, _comment)| text);
-        // Excel's way to name the separator, which the rows show anyway.
-        let text = if text.starts_with("sep=") { "" } else { text };
-        lines.push(Line { number, text, has_comment: text.len() < whole.len() });
+        let text = whole.trim_start_matches('\u{feff}');
+        lines.push(Line { number, column: 1, text, has_comment: false });
     }
     Ok(lines)
 }
 
 /// Quotes, brackets and invisible characters, which mean nothing in any format.
-pub(super) fn is_noise(c: char) -> bool {
+pub(crate) fn is_noise(c: char) -> bool {
     const END_OF_FILE: char = '\u{1a}';
     matches!(c, '"' | '\'' | '‘' | '’' | '“' | '”' | '[' | ']' | '(' | ')')
         || matches!(c, '\u{feff}' | '\u{200b}'..='\u{200f}' | '\u{2060}' | END_OF_FILE)
 }
 
 impl<'a> Line<'a> {
-    pub(super) fn chars(self) -> impl Iterator<Item = (Position, char)> + 'a {
-        (1..).map(move |column| Position { line: self.number, column }).zip(self.text.chars())
+    pub(crate) fn without_comment(self) -> Self {
+        let text = self.text.split_once('#').map_or(self.text, |(text, _comment)| text);
+        // Excel's way to name the separator, which the rows show anyway.
+        let text = if text.starts_with("sep=") { "" } else { text };
+        Self { text, has_comment: text.len() < self.text.len(), ..self }
+    }
+
+    pub(crate) fn start(self) -> Position {
+        Position { line: self.number, column: self.column }
+    }
+
+    pub(crate) fn part(self, bytes: Range<usize>) -> Self {
+        let column = self.column + self.text[..bytes.start].chars().count() as u32;
+        Self { column, text: &self.text[bytes], ..self }
+    }
+
+    /// The lines that were typed as one, with `/` for each line end.
+    pub(crate) fn split_at_slashes(self) -> impl Iterator<Item = Self> {
+        let mut next = self.column;
+        self.text.split('/').map(move |text| {
+            let column = next;
+            next += text.chars().count() as u32 + 1;
+            Self { column, text, ..self }
+        })
+    }
+
+    pub(crate) fn chars(self) -> impl Iterator<Item = (Position, char)> + 'a {
+        (self.column..)
+            .map(move |column| Position { line: self.number, column })
+            .zip(self.text.chars())
     }
 
     pub(crate) fn words(self) -> impl Iterator<Item = Word<'a>> {
         let separates = |c: char| c.is_whitespace() || is_noise(c) || ",;:=|/".contains(c);
-        let mut column = 1;
+        let mut column = self.column;
         self.text.split(separates).filter_map(move |text| {
             let at = Position { line: self.number, column };
             column += text.chars().count() as u32 + 1;
@@ -106,6 +139,10 @@ impl Count {
         // `0000` is a row in the wrong symbols.
         let value = word.integer().filter(|_| !word.text.starts_with("00"))?;
         words.next().is_none().then_some(Self { at: word.at, value })
+    }
+
+    pub(crate) fn is(self, value: u8) -> bool {
+        self.value == i64::from(value)
     }
 
     /// A wrong count is an error, since it is how a cut-off file shows.

@@ -15,7 +15,7 @@ pub(crate) mod styles;
 pub(crate) use encoding::decode;
 pub(crate) use error::{Position, TextError, counted};
 pub(crate) use grid_text::{Gap, GridText};
-pub(crate) use line::{Count, Line, MAX_TEXT_BYTES, Word, lines};
+pub(crate) use line::{Count, Line, MAX_TEXT_BYTES, Word, is_noise, lines, lines_with_comments};
 pub(crate) use printable::printable;
 pub(crate) use row::{Alphabet, Cell, Row};
 
@@ -25,6 +25,17 @@ pub(crate) struct Parsed<T> {
     /// In the order of the text; never empty.
     pub items: Vec<T>,
     pub warnings: Vec<String>,
+}
+
+/// The first few of `warnings`, and how many more there are. A file can give a million of a kind.
+pub(crate) fn capped(warnings: impl IntoIterator<Item = String>) -> Vec<String> {
+    const MOST_OF_A_KIND: usize = 20;
+
+    let mut warnings = warnings.into_iter();
+    let mut shown: Vec<String> = warnings.by_ref().take(MOST_OF_A_KIND).collect();
+    let more = warnings.count();
+    shown.extend((more > 0).then(|| format!("and {} like these", counted(more, "more warning"))));
+    shown
 }
 
 impl<T> Parsed<T> {

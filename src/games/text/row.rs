@@ -50,6 +50,10 @@ impl Cell {
         self.symbols & Self::bit(symbol) != 0
     }
 
+    pub(crate) fn has_letter(self) -> bool {
+        self.symbols & !Self::DOT != 0
+    }
+
     /// Nothing stands between the separators: an empty tile, or a spreadsheet's padding.
     pub(crate) fn is_blank(self) -> bool {
         self.symbols == 0
@@ -73,7 +77,7 @@ impl Row {
     }
 }
 
-type Symbol = (Position, char);
+pub(super) type Symbol = (Position, char);
 
 /// In order of precedence: beside commas, a tab is only white space.
 const SEPARATORS: [char; 4] = [',', ';', '|', '\t'];

@@ -19,6 +19,8 @@ pub(super) struct Draft {
     pub wumpus: Thing,
     pub gold: Thing,
     pub pits: Vec<Thing>,
+    /// About this world alone.
+    pub warning: Option<String>,
 }
 
 impl Draft {
@@ -35,6 +37,10 @@ impl Draft {
             culprit.at.error(error.to_string())
         })
     }
+}
+
+pub(super) fn is_square(drafts: &[Draft]) -> bool {
+    drafts.iter().all(|draft| draft.size.width == draft.size.height)
 }
 
 /// The size that a file states at `at`, if a game can be played on it.

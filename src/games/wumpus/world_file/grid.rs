@@ -1,6 +1,7 @@
 //! Our format, a picture of the board with the top row first. With commas it is the `.lay` format.
 
-use super::draft::{self, Draft, Thing};
+use super::draft::{self, Draft, Thing, is_square};
+use super::signals::WrittenSignals;
 use crate::games::grid::Tile;
 use crate::games::text::{Alphabet, Cell, Gap, GridText, Line, Parsed, Row, TextError, counted};
 use crate::games::wumpus::Variant;
@@ -10,6 +11,18 @@ pub(crate) const ALPHABET: Alphabet = Alphabet {
     shared_cells: true,
     legend: "W (wumpus), G (gold), P (pit), A or S (start) or .",
 };
+
+/// `B` is a breeze, and `S` a stench unless it can only be the start.
+pub(super) const WITH_SIGNALS: Alphabet = Alphabet { letters: "WGPASB", ..ALPHABET };
+
+/// What an `S` stands for.
+#[derive(Clone, Copy, PartialEq)]
+enum LetterS {
+    Start,
+    Stench,
+    /// A stench in a world that has an `A`, a `B` or a second `S`.
+    Either,
+}
 
 /// A single row of this many cells is a 4x4 world on one line.
 const ONE_LINE_WORLD: usize = 16;
@@ -22,12 +35,36 @@ pub(super) fn is_sign(line: Line<'_>) -> bool {
 }
 
 pub(super) fn read(lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
-    let sheet = GridText::read(lines, ALPHABET)?.without_stray_separators();
+    read_sheet(GridText::read(lines, ALPHABET)?, LetterS::Start)
+}
+
+/// Also takes the signals written in, and a first line with the side of a square world.
+pub(super) fn read_with_signals(
+    lines: &[Line<'_>],
+    s_is_never_the_start: bool,
+) -> Result<Parsed<Draft>, TextError> {
+    let mut sheet = GridText::read(lines, WITH_SIGNALS)?;
+    let count = sheet.count.take();
+    let read =
+        read_sheet(sheet, if s_is_never_the_start { LetterS::Stench } else { LetterS::Either })?;
+    match (count, &read.items[..]) {
+        (Some(side), [one]) if side.is(one.size.width) && side.is(one.size.height) => {}
+        (Some(count), all) => count.check(all.len(), "world").map_err(|mut error| {
+            error.problem += &format!(" of size {}", all[0].size);
+            error
+        })?,
+        (None, _) => {}
+    }
+    Ok(read)
+}
+
+fn read_sheet(sheet: GridText, s: LetterS) -> Result<Parsed<Draft>, TextError> {
+    let sheet = sheet.without_stray_separators();
     let mut warnings = sheet.warnings();
     let items = match sheet.cells().find(|cell| cell.is_blank()) {
-        None => worlds(&sheet)?,
+        None => worlds(&sheet, s)?,
         Some(Cell { at, .. }) => {
-            let (drafts, guess) = worlds_with_blanks(&sheet)?;
+            let (drafts, guess) = worlds_with_blanks(&sheet, s)?;
             warnings.extend(guess.map(|guess| format!("{at}: blank cells were read as {guess}")));
             drafts
         }
@@ -41,9 +78,12 @@ pub(super) fn read(lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
 /// Nothing between two separators is an empty tile, but around a grid it may be a spreadsheet's
 /// margin. A margin is likelier where the empty tiles are dots, and a square world likelier than an
 /// oblong one. Where that leaves a doubt, this also says which reading it took.
-fn worlds_with_blanks(sheet: &GridText) -> Result<(Vec<Draft>, Option<String>), TextError> {
+fn worlds_with_blanks(
+    sheet: &GridText,
+    s: LetterS,
+) -> Result<(Vec<Draft>, Option<String>), TextError> {
     let has_dots = sheet.cells().any(|cell| cell.has('.'));
-    match (worlds(sheet), has_dots.then(|| worlds(&sheet.without_margins()))) {
+    match (worlds(sheet, s), has_dots.then(|| worlds(&sheet.without_margins(), s))) {
         (Ok(whole), Some(Ok(trimmed))) if is_square(&trimmed) || !is_square(&whole) => {
             let in_doubt =
                 is_square(&whole) == is_square(&trimmed) && whole[0].size != trimmed[0].size;
@@ -62,15 +102,11 @@ fn worlds_with_blanks(sheet: &GridText) -> Result<(Vec<Draft>, Option<String>), 
     }
 }
 
-fn is_square(drafts: &[Draft]) -> bool {
-    drafts.iter().all(|draft| draft.size.width == draft.size.height)
-}
-
-fn worlds(sheet: &GridText) -> Result<Vec<Draft>, TextError> {
+fn worlds(sheet: &GridText, s: LetterS) -> Result<Vec<Draft>, TextError> {
     if sheet.rows.is_empty() {
         return Err(sheet.nothing_found("world"));
     }
-    split(&sheet.rows).into_iter().map(|rows| world(sheet, rows)).collect()
+    split(&sheet.rows).into_iter().map(|rows| world(sheet, rows, s)).collect()
 }
 
 fn count(rows: Rows<'_>, letter: char) -> usize {
@@ -102,7 +138,7 @@ fn split(rows: Rows<'_>) -> Vec<Rows<'_>> {
     }
 }
 
-fn world(sheet: &GridText, rows: Rows<'_>) -> Result<Draft, TextError> {
+fn world(sheet: &GridText, rows: Rows<'_>, s: LetterS) -> Result<Draft, TextError> {
     if let Some(error) = rows[1..].iter().find_map(|&(gap, _)| sheet.title_in(gap)) {
         return Err(error);
     }
@@ -118,14 +154,19 @@ fn world(sheet: &GridText, rows: Rows<'_>) -> Result<Draft, TextError> {
     }
     let size = draft::size(start, width as i64, rows.len() as i64)?;
 
-    let all = |letter: char| {
-        let cells = (0..size.height).rev().zip(&rows).flat_map(|(y, row)| {
-            (0..size.width).zip(*row).map(move |(x, cell)| (Tile::new(x, y), cell))
-        });
-        let holding = cells.filter(move |(_, cell)| cell.has(letter));
-        holding.map(|(tile, cell)| Thing { at: cell.at, tile })
+    let cells = || {
+        (0..size.height).rev().zip(&rows).flat_map(|(y, row)| {
+            let placed =
+                move |(x, cell): (u8, &Cell)| (Thing { at: cell.at, tile: Tile::new(x, y) }, *cell);
+            (0..size.width).zip(*row).map(placed)
+        })
     };
-    if let Some(start) = all('A').chain(all('S')).find(|start| start.tile != Tile::new(0, 0)) {
+    let all =
+        |letter: char| cells().filter(move |(_, cell)| cell.has(letter)).map(|(thing, _)| thing);
+    let has_signals = all('A').chain(all('B')).chain(all('S').skip(1)).next().is_some();
+    let s_is_start = s == LetterS::Start || s == LetterS::Either && !has_signals;
+    let mut starts = all('A').chain(all('S').filter(|_| s_is_start));
+    if let Some(start) = starts.find(|start| start.tile != Tile::new(0, 0)) {
         return Err(start.at.error("the start (A or S) must be the bottom left tile"));
     }
     let only = |letter: char, name: &str| match all(letter).take(2).collect::<Vec<_>>()[..] {
@@ -140,5 +181,13 @@ fn world(sheet: &GridText, rows: Rows<'_>) -> Result<Draft, TextError> {
     let shared = wumpus.tile == gold.tile
         || pits.iter().any(|pit| [wumpus.tile, gold.tile].contains(&pit.tile));
     let usual_variant = if shared { Variant::Classic } else { Variant::Wumpus };
-    Ok(Draft { usual_variant, size, wumpus, gold, pits })
+    let draft = Draft { usual_variant, size, wumpus, gold, pits, warning: None };
+    // An S on the start tile may well be the start.
+    let stenches = all('S').filter(|stench| stench.tile != Tile::new(0, 0));
+    let signals = WrittenSignals {
+        breezes: all('B').collect(),
+        stenches: stenches.collect(),
+        empty: cells().filter(|(_, cell)| !cell.has_letter()).map(|(thing, _)| thing).collect(),
+    };
+    Ok(Draft { warning: signals.disagreement(&draft), ..draft })
 }

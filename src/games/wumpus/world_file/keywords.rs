@@ -1,9 +1,17 @@
 //! Washington State's format: `size 4`, `wumpus 1 3`, `gold 2 3`, `pit 3 1`, counting from 1.
 
 use super::draft::{self, Draft, Pair, integer};
+use super::signals::WrittenSignals;
 use crate::games::grid::Size;
-use crate::games::text::{Count, Line, Parsed, Position, TextError, Word};
+use crate::games::text::{Count, Line, Parsed, Position, TextError, Word, capped};
 use crate::games::wumpus::Variant;
+
+/// A line such as `New 5` is a title in one, and the size in the other.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Vocabulary {
+    Washington,
+    Courses,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Keyword {
@@ -11,17 +19,36 @@ enum Keyword {
     Wumpus,
     Gold,
     Pit,
+    Start,
+    Breeze,
+    Stench,
+}
+
+/// Each keyword's name, then the other words for it. Washington has the first four names.
+const WORDS: [(Keyword, &[&str]); 7] = [
+    (Keyword::Size, &["size", "new", "world", "grid_size", "dimensions"]),
+    (Keyword::Wumpus, &["wumpus", "w"]),
+    (Keyword::Gold, &["gold", "g"]),
+    (Keyword::Pit, &["pit", "p"]),
+    (Keyword::Start, &["start", "agent", "a"]),
+    (Keyword::Breeze, &["breeze", "b"]),
+    (Keyword::Stench, &["stench", "s"]),
+];
+
+impl Vocabulary {
+    fn keyword(self, word: Word<'_>) -> Option<Keyword> {
+        let (keywords, words) =
+            if self == Self::Washington { (4, 1) } else { (WORDS.len(), usize::MAX) };
+        let has_word = |names: &[&str]| {
+            names.iter().take(words).any(|name| name.eq_ignore_ascii_case(word.text))
+        };
+        WORDS[..keywords].iter().find(|(_, names)| has_word(names)).map(|&(keyword, _)| keyword)
+    }
 }
 
 impl Keyword {
-    fn of(word: Word<'_>) -> Option<Self> {
-        [Self::Size, Self::Wumpus, Self::Gold, Self::Pit]
-            .into_iter()
-            .find(|keyword| keyword.name().eq_ignore_ascii_case(word.text))
-    }
-
     fn name(self) -> &'static str {
-        ["size", "wumpus", "gold", "pit"][self as usize]
+        WORDS[self as usize].1[0]
     }
 }
 
@@ -29,29 +56,40 @@ fn is_number(word: &Word<'_>) -> bool {
     word.integer().is_some()
 }
 
-pub(super) fn is_sign(line: Line<'_>) -> bool {
+pub(super) fn is_sign(line: Line<'_>, vocabulary: Vocabulary) -> bool {
     let words: Vec<Word> = line.words().collect();
     words
         .windows(3)
-        .any(|three| Keyword::of(three[0]).is_some() && three[1..].iter().all(is_number))
+        .any(|three| vocabulary.keyword(three[0]).is_some() && three[1..].iter().all(is_number))
 }
 
 /// "Wumpus world 3" is a title. `pti 3 1` and `pit x 1` are not: skipping them would lose a pit.
-fn has_data(line: Line<'_>) -> bool {
+fn has_data(line: Line<'_>, vocabulary: Vocabulary) -> bool {
     let words: Vec<Word> = line.words().collect();
     let starts_with_digit = |word: &Word| word.text.starts_with(|c: char| c.is_ascii_digit());
+    let is_run_together = |word: &Word| {
+        let split = word.text.split_at_checked(1);
+        split.is_some_and(|(letter, rest)| "WGP".contains(letter) && rest.parse::<u32>().is_ok())
+    };
     match &words[..] {
-        [first, ..] if Keyword::of(*first) == Some(Keyword::Pit) => true,
-        [first, second, ..] if Keyword::of(*first).is_some() && starts_with_digit(second) => true,
+        // "World 3" is a title, and `world(4,4)` a size.
+        [first, _] if first.text.eq_ignore_ascii_case("world") => false,
+        [first, ..] if vocabulary == Vocabulary::Courses && is_run_together(first) => true,
+        [first, ..] if vocabulary.keyword(*first) == Some(Keyword::Pit) => true,
+        [first, second, ..]
+            if vocabulary.keyword(*first).is_some() && starts_with_digit(second) =>
+        {
+            true
+        }
         [.., x, y] if words.len() <= 3 && is_number(x) && is_number(y) => true,
-        _ => is_sign(line),
+        _ => is_sign(line, vocabulary),
     }
 }
 
-pub(super) fn read(lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
+pub(super) fn read(lines: &[Line<'_>], vocabulary: Vocabulary) -> Result<Parsed<Draft>, TextError> {
     let mut worlds: Vec<Vec<Statement>> = Vec::new();
-    for &line in lines.iter().filter(|&&line| has_data(line)) {
-        for statement in statements(line)? {
+    for &line in lines.iter().filter(|&&line| has_data(line, vocabulary)) {
+        for statement in statements(line, vocabulary)? {
             let is_size = |statement: &Statement| statement.keyword == Keyword::Size;
             match worlds.last_mut() {
                 Some(world) if !(is_size(&statement) && world.iter().any(is_size)) => {
@@ -61,14 +99,14 @@ pub(super) fn read(lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
             }
         }
     }
-    let mut before_first = lines.iter().take_while(|&&line| !has_data(line));
+    let mut before_first = lines.iter().take_while(|&&line| !has_data(line, vocabulary));
     let has_labels = lines.iter().filter_map(|&line| Count::on(line)).count() > 1;
     if let Some(count) = before_first.find_map(|&line| Count::on(line)).filter(|_| !has_labels) {
         count.check(worlds.len(), "world")?;
     }
     let mut warnings = Vec::new();
     let drafts = worlds.iter().map(|world| draft(world, &mut warnings));
-    Ok(Parsed { items: drafts.collect::<Result<_, _>>()?, warnings })
+    Ok(Parsed { items: drafts.collect::<Result<_, _>>()?, warnings: capped(warnings) })
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -77,11 +115,11 @@ struct Statement {
     pair: Pair,
 }
 
-fn statements(line: Line<'_>) -> Result<Vec<Statement>, TextError> {
+fn statements(line: Line<'_>, vocabulary: Vocabulary) -> Result<Vec<Statement>, TextError> {
     let words: Vec<Word> = line.words().collect();
     let statement = |words: &[Word]| {
         let (first, at) = (words[0], words[0].at);
-        let keyword = Keyword::of(first).ok_or_else(|| {
+        let keyword = vocabulary.keyword(first).ok_or_else(|| {
             at.error(format!("{} is not size, wumpus, gold or pit", first.quoted()))
         })?;
         let numbers = words[1..].iter().map(|&word| integer(word, keyword.name()));
@@ -96,7 +134,7 @@ fn statements(line: Line<'_>) -> Result<Vec<Statement>, TextError> {
         };
         Ok(Statement { keyword, pair: Pair { at, x, y } })
     };
-    words.chunk_by(|_, &next| Keyword::of(next).is_none()).map(statement).collect()
+    words.chunk_by(|_, &next| vocabulary.keyword(next).is_none()).map(statement).collect()
 }
 
 fn draft(statements: &[Statement], warnings: &mut Vec<String>) -> Result<Draft, TextError> {
@@ -117,11 +155,22 @@ fn draft(statements: &[Statement], warnings: &mut Vec<String>) -> Result<Draft, 
             [_, second, ..] => Err(second.at.error(format!("a second {name}; a world has one"))),
         }
     };
-    Ok(Draft {
+    if let Some(Pair { at, .. }) = all(Keyword::Start).find(|start| (start.x, start.y) != (1, 1)) {
+        return Err(at.error("the start must be the bottom left tile, 1 1"));
+    }
+    let placed = |keyword: Keyword| {
+        let what = format!("a {}", keyword.name());
+        all(keyword).map(|pair| pair.place(&what, size, 1)).collect::<Result<Vec<_>, _>>()
+    };
+    let draft = Draft {
         usual_variant: Variant::Classic,
         size,
         wumpus: only(Keyword::Wumpus)?,
         gold: only(Keyword::Gold)?,
-        pits: all(Keyword::Pit).map(|pit| pit.place("a pit", size, 1)).collect::<Result<_, _>>()?,
-    })
+        pits: placed(Keyword::Pit)?,
+        warning: None,
+    };
+    let (breezes, stenches) = (placed(Keyword::Breeze)?, placed(Keyword::Stench)?);
+    let signals = WrittenSignals { breezes, stenches, empty: Vec::new() };
+    Ok(Draft { warning: signals.disagreement(&draft), ..draft })
 }

@@ -88,6 +88,7 @@ impl<'a, 'b, L: Iterator<Item = Line<'a>>> Fields<'a, 'b, L> {
             wumpus: wumpus.place("the wumpus", size, 0)?,
             gold: gold.place("the gold", size, 0)?,
             pits: Vec::new(),
+            warning: None,
         };
         let (at, [pits]) = self.field("the number of pits")?;
         if pits < 0 {
