@@ -1,6 +1,7 @@
 """`recorder_node` and `player_node`, in live graphs."""
 
 import os
+import resource
 import signal
 import subprocess
 import time
@@ -9,11 +10,13 @@ import pytest
 import yaml
 from bags import FIXTURES, decode_with_every_reader, on, read_rows, replay
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
-from harness import BEST_EFFORT, LATCHED, RELIABLE, WORLDS, AgentClient, wait_for
+from harness import BEST_EFFORT, LATCHED, RELIABLE, TIMEOUT, WORLDS, AgentClient, wait_for
 from mcap.exceptions import EndOfFile
 from mcap.records import Message
 from mcap.stream_reader import StreamReader
 from nav_msgs.msg import Odometry
+from rclpy.duration import Duration
+from rclpy.qos import QoSProfile
 from rclpy.serialization import deserialize_message
 from rosgraph_msgs.msg import Clock
 from std_msgs.msg import Bool
@@ -162,6 +165,37 @@ def test_the_recorder_stops_on_a_full_disk_and_says_so(graph, tmp_path):
         assert recorder.wait() == 2
     finally:
         subprocess.run(["umount", "--lazy", disk], check=True)
+
+
+def test_the_recorder_fails_if_there_is_no_room_for_the_bags_index(graph, tmp_path):
+    bag = tmp_path / "run"
+    odometry = graph.publisher(Odometry, "odom", LATCHED)
+    for _ in range(20):
+        odometry.publish(Odometry())
+    recorder = graph.start("recorder_node", bag=bag)
+    metadata = bag / "metadata.yaml"
+    wait_for(lambda: metadata.exists() and "message_count: 20" in metadata.read_text(), "a flush")
+
+    room = (bag / "run_0.mcap").stat().st_size
+    resource.prlimit(recorder.popen.pid, resource.RLIMIT_FSIZE, (room, room))
+
+    assert recorder.stop() == 2 and "File too large" in recorder.output
+
+
+def test_a_burst_is_recorded_whole(graph, tmp_path):
+    bag = tmp_path / "run"
+    recorder = graph.start("recorder_node", bag=bag)
+    percepts = graph.publisher(Percept, "percept", QoSProfile(depth=10_000))
+    wait_for(lambda: percepts.get_subscription_count() == 2, "the recorder")
+    wait_for(lambda: recorded_topics(bag), "a flush", meanwhile=lambda: percepts.publish(Percept()))
+
+    for step in range(1, 10_001):
+        percepts.publish(Percept(step=step))
+    assert percepts.wait_for_all_acked(Duration(seconds=TIMEOUT))
+
+    assert recorder.stop() == 0
+    steps = [row.message.step for row in on(read_rows(bag), "percept") if row.message.step]
+    assert sorted(steps) == list(range(1, 10_001))
 
 
 @pytest.mark.parametrize("bag", BAGS, ids=lambda bag: bag.name)

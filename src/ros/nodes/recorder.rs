@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::bag::{BagTopic, Channel, Qos, Writer};
 use crate::protocol::{Topic, WUMPUS_ROBOT};
 use crate::ros::observers::Observer;
-use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::runtime::{Inbox, Next, Node, Program};
 
 /// A kill loses no more than this. It is also how soon a new robot's topics are noticed.
 const FLUSH_PERIOD: Duration = Duration::from_millis(400);
@@ -25,16 +25,30 @@ const BACKLOG: usize = 20_000;
 /// Recorded once for each robot.
 const ROBOT_TOPICS: [&str; 4] = ["odom", "cmd_vel", "corrected_pose", "board_pose"];
 
-/// Gives the next message of one topic, as CDR.
-type Tap = Box<dyn FnMut() -> Option<r2r::Result<Vec<u8>>>>;
+/// An [`Inbox`] of any type.
+trait Tap {
+    /// The next message, as CDR.
+    fn take(&mut self) -> Option<r2r::Result<Vec<u8>>>;
+    fn unbroken_run(&self) -> usize;
+}
+
+impl<T: WrappedTypesupport + PartialEq + 'static> Tap for Inbox<T> {
+    fn take(&mut self) -> Option<r2r::Result<Vec<u8>>> {
+        Inbox::take(self).map(|message| message.to_serialized_bytes())
+    }
+
+    fn unbroken_run(&self) -> usize {
+        Inbox::unbroken_run(self)
+    }
+}
 
 macro_rules! recordable {
     ($($package:ident::$name:ident),+ $(,)?) => {
         /// `None` for a type whose definition the bag could not hold.
-        fn tap(node: &mut Node, topic: &str, type_name: &str) -> anyhow::Result<Option<Tap>> {
+        fn tap(node: &mut Node, topic: &str, type_name: &str) -> anyhow::Result<Option<Box<dyn Tap>>> {
             $(if type_name == concat!(stringify!($package), "/msg/", stringify!($name)) {
-                let mut inbox = node.listen_with_depth::<r2r::$package::msg::$name>(topic, BACKLOG)?;
-                return Ok(Some(Box::new(move || Some(inbox.take()?.to_serialized_bytes()))));
+                let inbox = node.listen_with_depth::<r2r::$package::msg::$name>(topic, BACKLOG)?;
+                return Ok(Some(Box::new(inbox)));
             })+
             Ok(None)
         }
@@ -60,16 +74,15 @@ pub(super) struct Parameters {
 
 struct Track {
     topic: BagTopic,
-    tap: Tap,
+    tap: Box<dyn Tap>,
     /// Made with the first message, when the publisher's QoS is known.
     channel: Option<Channel>,
-    /// How many messages have come since a spin last brought none.
-    run_length: usize,
+    may_have_overflowed: bool,
 }
 
 impl Track {
-    fn new(topic: BagTopic, tap: Tap) -> Self {
-        Self { topic, tap, channel: None, run_length: 0 }
+    fn new(topic: BagTopic, tap: Box<dyn Tap>) -> Self {
+        Self { topic, tap, channel: None, may_have_overflowed: false }
     }
 }
 
@@ -126,6 +139,9 @@ impl Program for RecorderNode {
             self.flush_due = Instant::now() + FLUSH_PERIOD;
             writer.flush()?;
             self.find_topics(node)?;
+            if has_agent_without_status(node)? {
+                self.observer.heard_the_agent(node)?;
+            }
         }
         self.writer = Some(writer);
         Ok(Next::Wait(self.flush_due.saturating_duration_since(Instant::now())))
@@ -151,19 +167,10 @@ impl Program for RecorderNode {
 }
 
 impl RecorderNode {
-    /// Returns whether there were any.
+    /// Returns whether more may be waiting.
     fn write_news(&mut self, node: &mut Node, writer: &mut Writer) -> anyhow::Result<bool> {
         for track in &mut self.tracks {
-            let before = track.run_length;
-            while let Some(data) = (track.tap)() {
-                track.run_length += 1;
-                // DDS drops the oldest of a full queue unseen. A run this long is the only sign.
-                if track.run_length == BACKLOG {
-                    node.log.warn(format_args!(
-                        "{} comes faster than it can be written: the bag may lack some of it",
-                        track.topic.name
-                    ));
-                }
+            while let Some(data) = track.tap.take() {
                 let channel = match track.channel {
                     Some(channel) => channel,
                     None => writer.add_topic(track.topic.clone(), &offers(node, &track.topic))?,
@@ -174,11 +181,16 @@ impl RecorderNode {
                     self.observer.heard_the_agent(node)?;
                 }
             }
-            if track.run_length == before {
-                track.run_length = 0;
+            // DDS drops the oldest of a full queue unseen. A run this long is the only sign.
+            if !track.may_have_overflowed && track.tap.unbroken_run() >= BACKLOG {
+                track.may_have_overflowed = true;
+                node.log.warn(format_args!(
+                    "{} comes faster than it can be written: the bag may lack some of it",
+                    track.topic.name
+                ));
             }
         }
-        Ok(self.tracks.iter().any(|track| track.run_length > 0))
+        Ok(self.tracks.iter().any(|track| track.tap.unbroken_run() > 0))
     }
 
     /// Subscribes to the topics whose type only their publisher can tell.
@@ -214,8 +226,15 @@ impl RecorderNode {
             ROBOT_TOPICS.map(|topic| format!("{}/{topic}", place.trim_end_matches('/')))
         });
         let given = self.parameters.topics.iter().map(|name| absolute(&self.namespace, name));
-        Ok(of_robots.chain(given).collect())
+        Ok(of_robots.chain(given).map(|name| node.resolve(&name)).collect())
     }
+}
+
+/// Somebody's own agent may publish commands and nothing else.
+fn has_agent_without_status(node: &Node) -> anyhow::Result<bool> {
+    let publishers =
+        |topic: Topic| node.raw.get_publishers_info_by_topic(&node.resolve(topic.name()), false);
+    Ok(!publishers(Topic::Command)?.is_empty() && publishers(Topic::Status)?.is_empty())
 }
 
 fn absolute(namespace: &str, name: &str) -> String {

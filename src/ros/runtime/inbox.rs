@@ -17,7 +17,7 @@ const LANES: [QosProfile; 3] = [
     QosProfile::default(),
     QosProfile::default().transient_local(),
 ];
-/// How long the copies of one message may be apart.
+/// How long the copies of one message may be apart, unless a lane is working off a backlog.
 const COPY_WINDOW: Duration = Duration::from_secs(2);
 
 /// The items that a stream holds now. More may come after the next spin.
@@ -39,6 +39,10 @@ pub(in crate::ros) struct Inbox<T> {
     lanes: [Ready<T>; LANES.len()],
     /// For each lane, the messages that came by another and have yet to come by this one.
     awaited: [VecDeque<(Instant, Rc<T>)>; LANES.len()],
+    /// For each lane, how many messages it has brought since a spin brought none.
+    runs: [usize; LANES.len()],
+    /// `runs` when the inbox was last found empty.
+    runs_before: [usize; LANES.len()],
 }
 
 type Subscribe = Box<dyn FnOnce(&mut r2r::Node) -> r2r::Result<()>>;
@@ -84,7 +88,13 @@ impl<T: WrappedTypesupport + PartialEq + 'static> Inbox<T> {
 
 impl<T: Clone + PartialEq> Inbox<T> {
     fn new(lanes: [Ready<T>; LANES.len()]) -> Self {
-        Self { lanes, awaited: Default::default() }
+        Self { lanes, awaited: Default::default(), runs: [0; _], runs_before: [0; _] }
+    }
+
+    /// How many messages have come with no pause. A spin takes one from each of DDS's queues, so
+    /// this is 0 once they are empty, and passes their depth if one has overflowed.
+    pub fn unbroken_run(&self) -> usize {
+        self.runs.into_iter().max().unwrap_or(0)
     }
 
     pub fn take(&mut self) -> Option<T> {
@@ -94,16 +104,22 @@ impl<T: Clone + PartialEq> Inbox<T> {
     fn take_at(&mut self, now: Instant) -> Option<T> {
         for lane in 0..LANES.len() {
             while let Some(message) = self.lanes[lane].take() {
-                if !self.is_copy(&message, lane, now) {
+                let is_copy = self.is_copy(&message, lane, now);
+                self.runs[lane] += 1;
+                if !is_copy {
                     return Some(message);
                 }
             }
+        }
+        for (run, before) in self.runs.iter_mut().zip(&mut self.runs_before) {
+            *run = if run == before { 0 } else { *run };
+            *before = *run;
         }
         None
     }
 
     fn is_copy(&mut self, message: &T, lane: usize, now: Instant) -> bool {
-        for awaited in &mut self.awaited {
+        for (awaited, _) in self.awaited.iter_mut().zip(self.runs).filter(|(_, run)| *run == 0) {
             while awaited.pop_front_if(|(since, _)| now - *since > COPY_WINDOW).is_some() {}
         }
         if let Some(index) = self.awaited[lane].iter().position(|(_, first)| **first == *message) {
@@ -134,9 +150,10 @@ mod tests {
         }));
         let arrive = |(millis, lane, message): (u64, usize, u32)| {
             senders[lane].unbounded_send(message).unwrap();
-            inbox.take_at(start + Duration::from_millis(millis))
+            let now = start + Duration::from_millis(millis);
+            Vec::from_iter(std::iter::from_fn(|| inbox.take_at(now)))
         };
-        arrivals.into_iter().filter_map(arrive).collect()
+        arrivals.into_iter().flat_map(arrive).collect()
     }
 
     #[test]
@@ -161,8 +178,9 @@ mod tests {
     }
 
     #[test]
-    fn a_lane_may_lag_by_any_number_of_messages() {
-        let burst = |lane| (0..5000).map(move |message| (0, lane, message));
-        assert_eq!(given(burst(0).chain(burst(1))), Vec::from_iter(0..5000));
+    fn a_lane_may_lag_for_as_long_as_it_works_off_a_burst() {
+        let quick = (0..5000).map(|message| (0, 0, message));
+        let slow = (0..5000).map(|message| (message.into(), 1, message));
+        assert_eq!(given(quick.chain(slow)), Vec::from_iter(0..5000));
     }
 }
