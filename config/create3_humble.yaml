@@ -1,4 +1,4 @@
-# Create 3 or TurtleBot 4 on ROS 2 Humble, where the base takes Twist.
+# An older name for create3.yaml.
 # Not tried on a physical robot.
 /**:
   ros__parameters:

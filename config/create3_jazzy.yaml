@@ -1,4 +1,4 @@
-# Create 3 or TurtleBot 4 on ROS 2 Jazzy, where the base takes TwistStamped.
+# An older name for turtlebot4_jazzy.yaml. A bare Create 3 takes Twist: use create3.yaml for it.
 # Not tried on a physical robot.
 /**:
   ros__parameters:
