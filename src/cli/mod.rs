@@ -6,6 +6,7 @@ mod census;
 mod check;
 mod completions;
 mod eval;
+mod floors;
 mod generate;
 mod options;
 mod pipe;
@@ -13,6 +14,7 @@ mod play;
 mod replay;
 mod review;
 mod sdf;
+mod see;
 mod show;
 mod solve;
 mod table;
@@ -57,6 +59,8 @@ enum Command {
     Census(census::Args),
     Completions(completions::Args),
     Sdf(sdf::Args),
+    See(see::Args),
+    Floors(floors::Args),
 }
 
 impl Command {
@@ -73,6 +77,8 @@ impl Command {
             Self::Census(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Sdf(args) => args.run(),
+            Self::See(args) => args.run(),
+            Self::Floors(args) => args.run(),
         }
     }
 }

@@ -10,6 +10,8 @@ use crate::protocol::WUMPUS_ROBOT;
 
 /// The side of a robot's tag's black square, in metres.
 pub(crate) const DEFAULT_TAG_SIZE: f64 = 0.12;
+/// For floor tags and cards any size works, and this is the largest that fits on A4 paper.
+pub(crate) const FLOOR_TAG_SIZE: f64 = 0.16;
 
 /// South-west, south-east, north-east and north-west.
 pub(crate) const FLOOR_TAGS: [Tag; 4] = [Tag(0), Tag(1), Tag(2), Tag(3)];
@@ -35,6 +37,10 @@ pub(crate) enum Meaning {
 }
 
 impl Tag {
+    pub(crate) const RED: Self = Self(RED);
+    pub(crate) const WUMPUS: Self = Self(WUMPUS);
+    pub(crate) const GOLD: Self = Self(GOLD);
+
     /// `None` for a number that womper does not use.
     pub(crate) fn meaning(self) -> Option<Meaning> {
         Some(match self.0 {
@@ -57,7 +63,7 @@ impl Tag {
     /// The only robot may go without a name.
     pub(crate) fn of_robot(name: &str) -> Option<Self> {
         if name.is_empty() || name == WUMPUS_ROBOT {
-            return Some(Self(RED));
+            return Some(Self::RED);
         }
         (RED..=*BLUE.end()).map(Self).find(|tag| tag.robot_name().as_deref() == Some(name))
     }
@@ -103,5 +109,5 @@ pub(crate) fn floor_tag_tiles(size: Size) -> [[f64; 2]; 4] {
 /// The cards that lay out `world`.
 pub(crate) fn cards(world: &World) -> Vec<(Tag, Tile)> {
     let pits = (FIRST_PIT..).map(Tag).zip(world.pits());
-    [(Tag(WUMPUS), world.wumpus()), (Tag(GOLD), world.gold())].into_iter().chain(pits).collect()
+    [(Tag::WUMPUS, world.wumpus()), (Tag::GOLD, world.gold())].into_iter().chain(pits).collect()
 }

@@ -1,0 +1,64 @@
+//! A camera over the floor: between pixels and places.
+
+use nalgebra::{Matrix3, Rotation3, Vector3};
+
+use super::lens::{Lens, Pixel, Ray};
+
+/// Metres east and north of the centre of tile (0, 0).
+pub(crate) type Place = [f64; 2];
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Camera {
+    pub lens: Lens,
+    /// Its columns are the picture's right, down and ahead, on the board's axes.
+    rotation: Matrix3<f64>,
+    position: Vector3<f64>,
+}
+
+impl Camera {
+    /// A camera whose axis meets the floor at `target`, `distance` away. `vertical` is the ray
+    /// that points straight down. With no `turn`, east is to the right in the picture.
+    pub(crate) fn aimed(
+        lens: Lens,
+        target: Place,
+        distance: f64,
+        vertical: Ray,
+        turn: f64,
+    ) -> Self {
+        let (vertical, ahead) = (Vector3::new(vertical[0], vertical[1], 1.0), Vector3::z());
+        // `atan2` keeps a tiny tilt exact, which the `acos` in `rotation_between` does not.
+        let axis = vertical.cross(&ahead);
+        let angle = axis.norm().atan2(1.0);
+        let tilt = Rotation3::new(axis * (angle / axis.norm().max(f64::MIN_POSITIVE)));
+        let face_down = Matrix3::from_diagonal(&Vector3::new(1.0, -1.0, -1.0));
+        let rotation = Rotation3::new(ahead * turn).matrix() * face_down * tilt.matrix();
+        let position = Vector3::new(target[0], target[1], 0.0) - rotation * ahead * distance;
+        Self { lens, rotation, position }
+    }
+
+    /// The place straight under the camera.
+    pub(crate) fn foot(&self) -> Place {
+        [self.position.x, self.position.y]
+    }
+
+    /// Where `ray` meets the level plane `height` above the floor.
+    pub(crate) fn follow(&self, [x, y]: Ray, height: f64) -> Option<Place> {
+        // Written out, since drawing a picture does this for every pixel.
+        let [right, down, ahead] = &self.rotation.data.0;
+        let [[from_x, from_y, from_z]] = self.position.data.0;
+        let along = |axis: usize| right[axis] * x + down[axis] * y + ahead[axis];
+        let reach = (height - from_z) / along(2);
+        (from_z > height && along(2) < 0.0)
+            .then(|| [from_x + reach * along(0), from_y + reach * along(1)])
+    }
+
+    pub(crate) fn place(&self, pixel: Pixel, height: f64) -> Option<Place> {
+        self.follow(self.lens.ray(pixel)?, height)
+    }
+
+    /// `None` behind the camera.
+    pub(crate) fn pixel(&self, [x, y]: Place, height: f64) -> Option<Pixel> {
+        let seen = self.rotation.tr_mul(&(Vector3::new(x, y, height) - self.position));
+        (seen.z > 1e-6).then(|| self.lens.pixel([seen.x / seen.z, seen.y / seen.z]))
+    }
+}

@@ -1,0 +1,111 @@
+//! One picture by itself, of a board whose size may not be known.
+
+use std::f64::consts::TAU;
+
+use image::GrayImage;
+use itertools::Itertools;
+
+use super::calibration::{Calibration, floor_tags};
+use super::camera_model::CameraModel;
+use super::detection::{Detection, Detector};
+use super::dimensions::Dimensions;
+use super::homography::Homography;
+use super::problem::Problem;
+use super::tracker::View;
+use super::{Meaning, Tag};
+use crate::games::grid::{Size, TileSet};
+use crate::games::hotspot::Colour;
+
+/// How far a board's shape may be from the first estimate of it, which ignores the lens.
+const SHAPE_TOLERANCE: f64 = 0.15;
+/// How far from a tile's centre people put things, in tiles, and how often they miss the tile.
+const PLACING_ERROR: f64 = 0.12;
+const MISPLACED: f64 = 0.05;
+/// In the units of [`Calibration::cost`]: what speaks for 4x4 when the robots are Hot Spot's.
+const HOT_SPOT_BONUS: f64 = 15.0;
+
+/// What the picture shows, and the size of the board if that was given or could be told.
+pub(crate) fn look_at_photo(
+    detector: &mut Detector,
+    picture: &GrayImage,
+    dimensions: Dimensions,
+    board: Option<Size>,
+) -> (View, Option<Size>) {
+    let mut detections = detector.find_all(picture);
+    detections.retain(|detection| detection.tag.meaning().is_some());
+    let model = |board| CameraModel {
+        picture_size: picture.dimensions(),
+        board,
+        dimensions,
+        lens: None,
+        trusts_tag_size: true,
+    };
+    let fitted = match (detections.iter().map(|found| found.tag).duplicates().next(), board) {
+        (Some(tag), _) => Err(Problem::Twice(tag)),
+        (None, Some(board)) => Calibration::new(model(board), &detections).map(|fit| (fit, board)),
+        (None, None) => likeliest_board(&detections, model),
+    };
+    let problem = fitted.as_ref().err().cloned();
+    let (calibration, board) = fitted.ok().unzip();
+    let warnings = calibration.iter().flat_map(Calibration::warnings).collect();
+    (View { detections, calibration, problem, warnings }, board)
+}
+
+/// The floor tags give the board's shape. Its size shows in how large the robots' tags look, and in
+/// which grid puts things on the centres of tiles.
+fn likeliest_board(
+    tags: &[Detection],
+    model: impl Fn(Size) -> CameraModel,
+) -> Result<(Calibration, Size), Problem> {
+    let shape = shape(&floor_tags(tags)?).ok_or(Problem::NotABoard)?;
+    let is_hot_spot = tags.iter().all(|found| found.tag < Tag::WUMPUS)
+        && tags.iter().any(|found| {
+            matches!(found.tag.meaning(), Some(Meaning::Robot(Colour::Green | Colour::Blue)))
+        });
+    let sides = || 2..=TileSet::SIDE as u8;
+    let boards = sides().cartesian_product(sides()).map(|(w, h)| Size::new(w, h)).filter(|board| {
+        let own_shape = f64::from(board.width + 1) / f64::from(board.height + 1);
+        (own_shape / shape).ln().abs() < SHAPE_TOLERANCE
+    });
+    let scored = boards.filter_map(|board| {
+        let model = model(board);
+        let calibration = Calibration::new(model, tags).ok()?;
+        let bonus = if is_hot_spot && board == Size::STANDARD { HOT_SPOT_BONUS } else { 0.0 };
+        // A grid twice as fine has things on its centres too, so a tie goes to the smaller board.
+        let prior = 2.0 * (board.area() as f64).ln() - bonus;
+        let cost = calibration.cost + placing_cost(&calibration, &model, tags) + prior;
+        Some((cost, calibration, board))
+    });
+    let (_, calibration, board) =
+        scored.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(Problem::NotABoard)?;
+    Ok((calibration, board))
+}
+
+/// The distance from tag 0 to tag 1 over that from tag 0 to tag 3. Squeezing the floor into a
+/// square squeezes each floor tag by as much, however it is turned.
+fn shape(floor: &[Detection; 4]) -> Option<f64> {
+    let square = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
+    let squeeze = Homography::between(floor.map(|tag| tag.centre()), square)?;
+    let log_shapes = floor.map(|tag| {
+        let [a, b, c, d] = tag.corners.map(|corner| squeeze.apply(corner));
+        let extent = |axis: usize| (a[axis] - c[axis]).hypot(b[axis] - d[axis]);
+        (extent(1) / extent(0)).ln()
+    });
+    Some((log_shapes.iter().sum::<f64>() / 4.0).exp())
+}
+
+/// Twice the negative log likelihood of the robots' and the cards' places.
+fn placing_cost(calibration: &Calibration, model: &CameraModel, tags: &[Detection]) -> f64 {
+    let things = tags.iter().filter(|found| found.tag.meaning() != Some(Meaning::Floor));
+    let costs = things.filter_map(|found| calibration.locate(found)).map(|sighting| {
+        let place = sighting.pose.in_tiles(model.dimensions.tile_size);
+        let is_within = |at: f64, tiles: u8| (-0.5..f64::from(tiles) - 0.5).contains(&at);
+        if !is_within(place.x, model.board.width) || !is_within(place.y, model.board.height) {
+            return 0.0;
+        }
+        let miss = (place.x - place.x.round()).hypot(place.y - place.y.round()) / PLACING_ERROR;
+        let density = (-miss * miss / 2.0).exp() / (TAU * PLACING_ERROR * PLACING_ERROR);
+        -2.0 * (MISPLACED + (1.0 - MISPLACED) * density).ln()
+    });
+    costs.sum()
+}

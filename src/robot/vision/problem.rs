@@ -1,0 +1,58 @@
+//! Why a picture gives no poses, and what is odd about one that does.
+
+use itertools::Itertools;
+
+use super::Tag;
+use crate::games::grid::Size;
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Problem {
+    #[error(
+        "no tag is in the picture; tags must be sharp, about 20 pixels across or more, and not \
+         mirrored"
+    )]
+    NoTags,
+    #[error("a floor tag is missing: the picture does not show {}", list(.0))]
+    FloorTagsMissing(Vec<Tag>),
+    #[error("the camera has moved, and a floor tag is missing: it cannot see {}", list(.0))]
+    MovedAndCovered(Vec<Tag>),
+    #[error("{0} is in the picture twice")]
+    Twice(Tag),
+    #[error(
+        "the floor tags are out of order: 0, 1, 2 and 3 must go anticlockwise around the board, \
+         from its south-west corner"
+    )]
+    FloorTagsOutOfOrder,
+    #[error(
+        "the floor tags do not mark out a {0} board: check its size, and that each tag lies flat \
+         on the tile diagonally outside a corner"
+    )]
+    NotThisBoard(Size),
+    #[error(
+        "the floor tags do not mark out a board of square tiles: check that each lies flat on the \
+         tile diagonally outside a corner"
+    )]
+    NotABoard,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum Warning {
+    #[error(
+        "the robots' tags look {} than {given} m: check the tag size, the tag height and the \
+         tile size",
+        if measured > given { "larger" } else { "smaller" }
+    )]
+    TagSize { measured: f64, given: f64 },
+    #[error("camera_info does not fit the picture, so the lens is worked out from the tags")]
+    LensDoesNotFit,
+    #[error("the camera has moved, and its new place is now known")]
+    CameraMoved,
+    #[error("{0} has been moved, so the place where it lay is used")]
+    FloorTagMoved(Tag),
+    #[error("{0} is covered, so the place where it lay is used")]
+    FloorTagCovered(Tag),
+}
+
+fn list(tags: &[Tag]) -> String {
+    tags.iter().join(" or ")
+}

@@ -1,0 +1,153 @@
+//! From where the tags are to a Hot Spot board or a Wumpus world.
+
+use itertools::Itertools;
+
+use super::{Meaning, Sighting, Tag};
+use crate::games::grid::{Size, Tile};
+use crate::games::hotspot::{Colour, Layout, LayoutError};
+use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::{Variant, World, WorldError};
+use crate::protocol::Game;
+
+/// How far from a tile's centre a robot may stand, east or north, in tiles.
+const ROBOT_SLACK: f64 = 0.3;
+/// More, since cards may lie side by side on one tile.
+const CARD_SLACK: f64 = 0.38;
+
+/// A game as it is laid out on the floor.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FloorReading {
+    pub puzzle: Puzzle,
+    /// The robots on the board, in reading order, which is that of [`Layout::robots`].
+    pub robots: Vec<(Tag, Tile)>,
+}
+
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum FloorError {
+    #[error("{0} is on the floor twice")]
+    Twice(Tag),
+    #[error("{} is between tiles: {tag} is at ({x:.1},{y:.1}), counted in tiles", kind(*.tag))]
+    BetweenTiles { tag: Tag, x: f64, y: f64 },
+    #[error("{0} and {1} are both on {2}")]
+    Crowded(Tag, Tag, Tile),
+    #[error("the board is empty: no robot and no card is on it")]
+    Empty,
+    #[error("{0} is missing from the board")]
+    Missing(Tag),
+    #[error("the floor tags mark out {0} tiles, but Hot Spot needs 4x4, and Wumpus needs cards")]
+    NotFourByFour(Size),
+    #[error("Wumpus is played by one robot, but {0} and {1} are both on the board")]
+    SeveralRobots(Tag, Tag),
+    #[error(transparent)]
+    Layout(#[from] LayoutError),
+    #[error(transparent)]
+    World(#[from] WorldError),
+}
+
+fn kind(tag: Tag) -> &'static str {
+    if tag.is_robot() { "a robot" } else { "a card" }
+}
+
+/// Reads `game` from the floor. With `None`, any card on the board makes it Wumpus, and cards that
+/// share a tile make that the classic game. Whatever is off the board is no part of the game.
+pub(crate) fn read_floor(
+    size: Size,
+    tile_size: f64,
+    sightings: &[Sighting],
+    game: Option<Game>,
+) -> Result<FloorReading, FloorError> {
+    if let Some(tag) = sightings.iter().map(|sighting| sighting.tag).duplicates().next() {
+        return Err(FloorError::Twice(tag));
+    }
+    let (mut robots, mut cards) = (Vec::new(), Vec::new());
+    for sighting in sightings {
+        let (list, slack) = match sighting.tag.meaning() {
+            Some(Meaning::Robot(_)) => (&mut robots, ROBOT_SLACK),
+            Some(Meaning::Floor) | None => continue,
+            Some(_) if game == Some(Game::HotSpot) => continue,
+            Some(_) => (&mut cards, CARD_SLACK),
+        };
+        list.extend(tile_of(sighting, size, tile_size, slack)?.map(|tile| (sighting.tag, tile)));
+    }
+    robots.sort_by_key(|&(tag, tile)| (u8::MAX - tile.y, tile.x, tag));
+    if let Some((a, b)) = robots.iter().tuple_windows().find(|(a, b)| a.1 == b.1) {
+        return Err(FloorError::Crowded(a.0, b.0, a.1));
+    }
+    if robots.is_empty() && cards.is_empty() {
+        return Err(FloorError::Empty);
+    }
+    let puzzle = if game.map_or(cards.is_empty(), |game| game == Game::HotSpot) {
+        Puzzle::HotSpot(layout(size, &robots)?)
+    } else if let [(first, _), (second, _), ..] = robots[..] {
+        return Err(FloorError::SeveralRobots(first, second));
+    } else {
+        Puzzle::Wumpus(world(size, &cards, game)?)
+    };
+    Ok(FloorReading { puzzle, robots })
+}
+
+/// `None` if it is clear of the board.
+fn tile_of(
+    &Sighting { tag, pose }: &Sighting,
+    size: Size,
+    tile_size: f64,
+    slack: f64,
+) -> Result<Option<Tile>, FloorError> {
+    let (x, y) = (pose.x / tile_size, pose.y / tile_size);
+    let is_beyond = |at: f64, tiles: u8| at <= slack - 1.0 || at >= f64::from(tiles) - slack;
+    if is_beyond(x, size.width) || is_beyond(y, size.height) {
+        Ok(None)
+    } else if (x - x.round()).abs() <= slack && (y - y.round()).abs() <= slack {
+        Ok(Some(Tile::new(x.round() as u8, y.round() as u8)))
+    } else {
+        Err(FloorError::BetweenTiles { tag, x, y })
+    }
+}
+
+fn layout(size: Size, robots: &[(Tag, Tile)]) -> Result<Layout, FloorError> {
+    if size != Size::STANDARD {
+        return Err(FloorError::NotFourByFour(size));
+    }
+    if robots.iter().all(|(tag, _)| tag.meaning() != Some(Meaning::Robot(Colour::Red))) {
+        return Err(FloorError::Missing(Tag::RED));
+    }
+    let letter = |tile| match robots.iter().find(|robot| robot.1 == tile)?.0.meaning()? {
+        Meaning::Robot(colour) => Some(colour.letter().to_string()),
+        _ => None,
+    };
+    Ok(Layout::from_rows(&rows(size, |tile| letter(tile).unwrap_or_default()))?)
+}
+
+fn world(size: Size, cards: &[(Tag, Tile)], game: Option<Game>) -> Result<World, FloorError> {
+    let only = |tag: Tag| {
+        cards.iter().find(|card| card.0 == tag).map(|card| card.1).ok_or(FloorError::Missing(tag))
+    };
+    let pits = cards.iter().filter(|card| card.0.meaning() == Some(Meaning::Pit));
+    let pits: Vec<Tile> = pits.map(|card| card.1).collect();
+    let (wumpus, gold) = (only(Tag::WUMPUS)?, only(Tag::GOLD)?);
+    let is_shared = wumpus == gold || pits.contains(&wumpus) || pits.contains(&gold);
+    let is_classic = game.map_or(is_shared, |game| game == Game::Classic);
+    let variant = if is_classic { Variant::Classic } else { Variant::Wumpus };
+    Ok(World::new(variant, size, wumpus, gold, pits)?)
+}
+
+impl FloorReading {
+    /// The rows of a file that holds this game, top row first.
+    pub(crate) fn rows(&self) -> Vec<String> {
+        match &self.puzzle {
+            Puzzle::HotSpot(layout) => layout.rows(),
+            Puzzle::Wumpus(world) => rows(world.size(), |tile| {
+                let things = [tile == world.wumpus(), tile == world.gold(), world.has_pit(tile)];
+                "WGP".chars().zip(things).filter(|thing| thing.1).map(|thing| thing.0).collect()
+            }),
+        }
+    }
+}
+
+/// Commas part the tiles if one of them has several letters.
+fn rows(size: Size, letters: impl Fn(Tile) -> String) -> Vec<String> {
+    let or_dot = |letters: String| if letters.is_empty() { ".".into() } else { letters };
+    let cells: Vec<String> = size.tiles().map(letters).map(or_dot).collect();
+    let separator = if cells.iter().any(|cell| cell.len() > 1) { "," } else { "" };
+    cells.chunks(size.width.into()).rev().map(|row| row.join(separator)).collect()
+}

@@ -1,0 +1,180 @@
+//! What `camera_node` decides: from a stream of pictures to poses on the board.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use image::GrayImage;
+use itertools::Itertools;
+use nalgebra::Matrix3;
+
+use super::calibration::{Calibration, Sighting, floor_tags};
+use super::camera_model::CameraModel;
+use super::detection::{Detection, Detector};
+use super::dimensions::Dimensions;
+use super::floor_memory::{FloorMemory, FloorTags};
+use super::follower::{Follower, Found};
+use super::lens::LensInfo;
+use super::problem::{Problem, Warning};
+use super::{Meaning, Tag};
+use crate::games::grid::Size;
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TrackerSettings {
+    pub board: Size,
+    pub dimensions: Dimensions,
+    /// Whether to follow tags from picture to picture, or to search each picture whole.
+    pub follow: bool,
+}
+
+pub(crate) enum Input<'a> {
+    Picture(&'a GrayImage),
+    /// What `camera_info` now says, if anything.
+    Lens(Option<LensInfo>),
+}
+
+/// What one picture shows.
+#[derive(Clone, Debug)]
+pub(crate) struct View {
+    /// Every tag of womper's in the picture.
+    pub detections: Vec<Detection>,
+    /// `None` while the camera's place is not known.
+    pub calibration: Option<Calibration>,
+    /// With a calibration, this is a tag that is there twice, and the other poses are good.
+    pub problem: Option<Problem>,
+    pub warnings: Vec<Warning>,
+}
+
+impl View {
+    /// The robots and cards that are there once, each with the covariance of its x, y and yaw.
+    pub(crate) fn measurements(&self) -> impl Iterator<Item = (Sighting, Matrix3<f64>)> {
+        let is_single = |tag: Tag| self.detections.iter().filter(|d| d.tag == tag).count() == 1;
+        self.detections.iter().filter(move |d| !is_floor(d) && is_single(d.tag)).filter_map(
+            |detection| {
+                let calibration = self.calibration.as_ref()?;
+                calibration.locate(detection).zip(calibration.covariance(detection))
+            },
+        )
+    }
+}
+
+/// Answers each picture with one [`View`]. It needs no ticks.
+pub(crate) struct Tracker {
+    settings: TrackerSettings,
+    follower: Follower,
+    lens: Option<LensInfo>,
+    picture_size: (u32, u32),
+    floor: FloorMemory,
+    /// The last one that was good.
+    calibration: Option<Calibration>,
+    is_lost: bool,
+    views: VecDeque<View>,
+}
+
+impl Tracker {
+    pub(crate) fn new(settings: TrackerSettings, detector: Detector) -> Self {
+        Self {
+            settings,
+            follower: Follower::new(detector),
+            lens: None,
+            picture_size: (0, 0),
+            floor: FloorMemory::default(),
+            calibration: None,
+            is_lost: true,
+            views: VecDeque::new(),
+        }
+    }
+
+    pub(crate) fn handle_input(&mut self, now: Duration, input: Input<'_>) {
+        match input {
+            // The next search fits the camera afresh, with this lens.
+            Input::Lens(lens) => {
+                self.is_lost |= lens != self.lens;
+                self.lens = lens;
+            }
+            Input::Picture(picture) => {
+                let view = self.look(now, picture);
+                self.views.push_back(view);
+            }
+        }
+    }
+
+    pub(crate) fn poll_output(&mut self) -> Option<View> {
+        self.views.pop_front()
+    }
+
+    fn look(&mut self, now: Duration, picture: &GrayImage) -> View {
+        if picture.dimensions() != self.picture_size {
+            self.picture_size = picture.dimensions();
+            (self.floor, self.calibration, self.is_lost) = (FloorMemory::default(), None, true);
+        }
+        let Found { tags: mut detections, searched } = match self.settings.follow {
+            true => self.follower.follow(now, picture, self.is_lost),
+            false => self.follower.search(picture),
+        };
+        detections.retain(|detection| detection.tag.meaning().is_some());
+        let twice: Vec<Tag> = detections.iter().map(|found| found.tag).duplicates().collect();
+        let singles = detections.iter().filter(|found| !twice.contains(&found.tag));
+        let (floor, others): (Vec<_>, Vec<_>) = singles.copied().partition(is_floor);
+        let twice = twice.first().map(|&tag| Problem::Twice(tag));
+
+        let fitted = self.calibrate(&floor, &others, searched);
+        self.is_lost = fitted.is_err();
+        match fitted {
+            Ok((calibration, floor)) => {
+                self.floor.accept(&floor);
+                self.calibration = Some(calibration.clone());
+                let mut warnings = floor.warnings;
+                warnings.extend(calibration.warnings());
+                if self.lens.is_some_and(|lens| lens.scaled_to(self.picture_size).is_none()) {
+                    warnings.push(Warning::LensDoesNotFit);
+                }
+                View { detections, calibration: Some(calibration), problem: twice, warnings }
+            }
+            Err(problem) => {
+                let problem = if detections.is_empty() { Problem::NoTags } else { problem };
+                let problem = twice.or(Some(problem));
+                View { detections, calibration: None, problem, warnings: Vec::new() }
+            }
+        }
+    }
+
+    /// Fits the camera to each picture, so that a shaking stand does no harm.
+    fn calibrate(
+        &self,
+        visible: &[Detection],
+        others: &[Detection],
+        searched: bool,
+    ) -> Result<(Calibration, FloorTags), Problem> {
+        let model = CameraModel {
+            picture_size: self.picture_size,
+            board: self.settings.board,
+            dimensions: self.settings.dimensions,
+            lens: self.lens.and_then(|lens| lens.scaled_to(self.picture_size)),
+            trusts_tag_size: true,
+        };
+        let fit = |floor: FloorTags| {
+            let tags = [&floor.tags, others].concat();
+            let calibration = match &self.calibration {
+                Some(last) if !searched || floor.tags.len() < 4 => last.updated(&tags),
+                _ => Calibration::new(model, &tags),
+            };
+            Ok((calibration?, floor))
+        };
+        let (calibration, floor) = fit(self.floor.complete(visible)?)?;
+        // Somebody may have moved a floor tag to put it right.
+        let is_moved = |warning: &Warning| matches!(warning, Warning::FloorTagMoved(_));
+        if searched
+            && floor.warnings.iter().any(is_moved)
+            && floor_tags(visible).is_ok()
+            && let Ok(moved) = fit(FloorTags::fresh(visible))
+            && moved.0.cost < calibration.cost
+        {
+            return Ok(moved);
+        }
+        Ok((calibration, floor))
+    }
+}
+
+fn is_floor(detection: &Detection) -> bool {
+    detection.tag.meaning() == Some(Meaning::Floor)
+}

@@ -1,0 +1,49 @@
+//! Reads a drawn floor as `womper see` would, and compares the result with what was drawn.
+
+use image::GrayImage;
+
+use super::{Detector, Dimensions, RandomFloor, Sighting, View, look_at_photo, read_floor};
+
+/// How far a robot's pose is from the truth.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PoseError {
+    pub metres: f64,
+    pub radians: f64,
+    /// The same in standard deviations of the pose's covariance: the Mahalanobis distance.
+    pub deviations: f64,
+}
+
+impl RandomFloor {
+    /// Each robot's error, or how the floor was misread. The board's size is not told.
+    pub(crate) fn read(
+        &self,
+        detector: &mut Detector,
+        picture: &GrayImage,
+        told: Dimensions,
+    ) -> Result<Vec<PoseError>, String> {
+        let (view, board) = look_at_photo(detector, picture, told, None);
+        let Some(board) = board else { return Err(format!("refused: {:?}", view.problem)) };
+        let sightings: Vec<Sighting> = view.measurements().map(|(sighting, _)| sighting).collect();
+        let reading = read_floor(board, told.tile_size, &sightings, None)
+            .map_err(|error| format!("refused as a {board} board: {error}"))?;
+        if reading.puzzle != self.puzzle {
+            return Err(format!("misread as {}", reading.rows().join("/")));
+        }
+        self.pose_errors(&view)
+    }
+
+    pub(crate) fn pose_errors(&self, view: &View) -> Result<Vec<PoseError>, String> {
+        let measurements: Vec<_> = view.measurements().collect();
+        let errors = self.tags.iter().filter(|drawn| drawn.tag.is_robot()).map(|drawn| {
+            let found = measurements.iter().find(|(sighting, _)| sighting.tag == drawn.tag);
+            let (Sighting { pose, .. }, covariance) =
+                found.ok_or(format!("missed {}", drawn.tag))?;
+            let turn = drawn.pose.turn_to(*pose);
+            let error = nalgebra::Vector3::new(pose.x - drawn.pose.x, pose.y - drawn.pose.y, turn);
+            let weights = covariance.try_inverse().ok_or("a covariance has no inverse")?;
+            let deviations = error.dot(&(weights * error)).sqrt();
+            Ok(PoseError { metres: pose.distance_to(drawn.pose), radians: turn.abs(), deviations })
+        });
+        errors.collect()
+    }
+}
