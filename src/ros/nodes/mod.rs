@@ -1,6 +1,7 @@
 //! One module for each node, and the list of them all.
 
 mod agent;
+mod camera;
 mod driver;
 #[cfg(feature = "gazebo")]
 mod gazebo_bridge;
@@ -48,6 +49,8 @@ nodes! {
     loopback_node: loopback::LoopbackNode,
     simulator_node: simulator::SimulatorNode,
     watch_node: watch::WatchNode,
+    camera_node: camera::CameraNode,
+    drawn_camera_node: camera::DrawnCameraNode,
 }
 
 /// Runs `gazebo_bridge_node`, whose one parameter the watchdog has too.

@@ -1,0 +1,194 @@
+//! `drawn_camera_node`: a [`Painter`]'s pictures of simulated robots, in place of a camera's.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use image::GrayImage;
+use r2r::geometry_msgs::msg::PoseStamped;
+use r2r::sensor_msgs::msg::Image;
+use serde::{Deserialize, Serialize};
+
+use super::tag_parameters::TagParameters;
+use crate::games::grid::Size;
+use crate::games::puzzle::Puzzle;
+use crate::robot::driving::{Fix, PoseInMetres, SettingsError};
+use crate::robot::vision::{FLOOR_TAG_SIZE, Faults, Mount, Painter, PlacedTag, cards};
+use crate::ros::base_topics::{self, NEWEST, topic_of};
+use crate::ros::game_parameters::GameParameters;
+use crate::ros::runtime::{Next, Node, Outlet, Program, RELIABLE, Ready, Task};
+
+/// For when `tag_height` is not given: a tag on top of a TurtleBot 3.
+const USUAL_TAG_HEIGHT: f64 = 0.2;
+/// The picture is made just large enough for a robot's tag to take this many pixels anywhere.
+const TAG_PIXELS: f64 = 22.0;
+const WIDEST: f64 = 4096.0;
+/// How long poses are kept, and how long a robot that has gone silent holds up the pictures.
+const HISTORY: Duration = Duration::from_secs(1);
+const WHILE_BUSY: Duration = Duration::from_millis(2);
+
+#[derive(Serialize, Deserialize)]
+pub(in crate::ros::nodes) struct Parameters {
+    #[serde(flatten)]
+    game: GameParameters,
+    #[serde(flatten)]
+    tags: TagParameters,
+    /// Pictures a second.
+    camera_rate: f64,
+    /// Radians from straight down.
+    camera_tilt: f64,
+    camera_distortion: f64,
+    camera_blur: f64,
+    camera_noise: f64,
+}
+
+impl Default for Parameters {
+    fn default() -> Self {
+        let (mount, faults) = (Mount::default(), Faults::default());
+        Self {
+            game: GameParameters::default(),
+            tags: TagParameters::default(),
+            camera_rate: 5.0,
+            camera_tilt: mount.tilt,
+            camera_distortion: mount.distortion,
+            camera_blur: faults.blur,
+            camera_noise: faults.noise,
+        }
+    }
+}
+
+struct Robot {
+    tag: PlacedTag,
+    true_pose: Ready<PoseStamped>,
+    /// The oldest first.
+    history: VecDeque<Fix>,
+}
+
+pub(in crate::ros::nodes) struct DrawnCameraNode {
+    /// The floor tags and the cards.
+    floor: Vec<PlacedTag>,
+    robots: Vec<Robot>,
+    /// The painter goes away with each task, and comes back with its picture.
+    painter: Option<Painter>,
+    task: Task<(Painter, Option<GrayImage>)>,
+    period: Duration,
+    taken_at: Duration,
+    image: Outlet<Image>,
+}
+
+impl Program for DrawnCameraNode {
+    const NAME: &str = "drawn_camera_node";
+    const ABOUT: &str = "Draws what a camera over the board would see of the simulated robots.";
+    type Parameters = Parameters;
+
+    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
+        let Parameters { camera_tilt: tilt, camera_distortion: distortion, .. } = parameters;
+        let Parameters { camera_rate: rate, camera_blur: blur, camera_noise: noise, .. } =
+            parameters;
+        SettingsError::check("camera_rate", rate, 0.1..=50.0)?;
+        SettingsError::check("camera_tilt", tilt, 0.0..=1.0)?;
+        SettingsError::check("camera_distortion", distortion, -0.3..=0.3)?;
+        SettingsError::check("camera_blur", blur, 0.0..=10.0)?;
+        SettingsError::check("camera_noise", noise, 0.0..=50.0)?;
+        let (dimensions, pick) = (parameters.tags.dimensions()?, parameters.game.pick()?);
+        let (board, cards) = match pick.puzzle()?.0 {
+            Puzzle::Wumpus(world) => (world.size(), cards(&world)),
+            Puzzle::HotSpot(_) => (Size::STANDARD, Vec::new()),
+        };
+        let tile_size = dimensions.tile_size;
+        let size = FLOOR_TAG_SIZE.min(tile_size / 2.0).max(dimensions.tag_size);
+        let mut floor = PlacedTag::floor_tags(board, tile_size, size).to_vec();
+        floor.extend(PlacedTag::cards(&cards, tile_size, size));
+
+        let mut robots = Vec::new();
+        for (name, tag) in parameters.tags.robots()? {
+            let height = dimensions.tag_height.unwrap_or(USUAL_TAG_HEIGHT);
+            let tag =
+                PlacedTag { tag, pose: PoseInMetres::default(), size: dimensions.tag_size, height };
+            let true_pose = node.subscribe(&topic_of(&name, "true_pose"), NEWEST.keep_last(2))?;
+            robots.push(Robot { tag, true_pose, history: VecDeque::new() });
+        }
+
+        let mut mount = Mount { tilt, distortion, ..Mount::default() };
+        let tag_pixels = mount.least_pixels_per_metre(board, tile_size) * dimensions.tag_size;
+        let width =
+            (f64::from(mount.picture_size.0) * TAG_PIXELS / tag_pixels).clamp(320.0, WIDEST);
+        mount.picture_size = (width as u32 / 4 * 4, width as u32 / 4 * 3);
+        let faults = Faults { blur, noise, seed: pick.seed, ..Faults::default() };
+        Ok(Self {
+            floor,
+            robots,
+            painter: None,
+            task: node.spawn(move || (Painter::new(&mount, board, tile_size, faults), None)),
+            period: Duration::from_secs_f64(1.0 / rate),
+            taken_at: Duration::ZERO,
+            image: node.advertise("image", RELIABLE.keep_last(1))?,
+        })
+    }
+
+    fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        self.robots.iter_mut().for_each(Robot::listen);
+        if let Some((painter, picture)) = self.task.finished() {
+            self.painter = Some(painter);
+            if let Some(picture) = picture {
+                node.publish(&self.image, &ros_image(picture, self.taken_at));
+            }
+        }
+        if let Some(now) = self.known_until()
+            && now.abs_diff(self.taken_at) >= self.period
+            && let Some(mut painter) = self.painter.take()
+        {
+            let robots = self.robots.iter().filter_map(|robot| robot.at(now));
+            let tags: Vec<PlacedTag> = self.floor.iter().copied().chain(robots).collect();
+            self.taken_at = now;
+            self.task = node.spawn(move || {
+                let picture = painter.picture(&tags);
+                (painter, Some(picture))
+            });
+        }
+        Ok(Next::Wait(if self.painter.is_some() { Duration::MAX } else { WHILE_BUSY }))
+    }
+}
+
+impl DrawnCameraNode {
+    /// The latest time for which every robot's pose is known.
+    fn known_until(&self) -> Option<Duration> {
+        let latest = || self.robots.iter().filter_map(|robot| Some(robot.history.back()?.stamp));
+        let newest = latest().max()?;
+        latest().filter(|&stamp| newest - stamp < HISTORY).min()
+    }
+}
+
+impl Robot {
+    fn listen(&mut self) {
+        while let Some(message) = self.true_pose.take() {
+            let new = base_topics::fix(&message.header, &message.pose);
+            if [new.pose.x, new.pose.y, new.pose.yaw].iter().all(|value| value.is_finite()) {
+                self.history.retain(|old| old.stamp < new.stamp && new.stamp - old.stamp < HISTORY);
+                self.history.push_back(new);
+            }
+        }
+    }
+
+    fn at(&self, time: Duration) -> Option<PlacedTag> {
+        let earlier =
+            self.history.iter().rfind(|fix| fix.stamp <= time).or(self.history.front())?;
+        let pose = match self.history.iter().find(|fix| fix.stamp > time.max(earlier.stamp)) {
+            None => earlier.pose,
+            Some(later) => {
+                let share = time
+                    .saturating_sub(earlier.stamp)
+                    .div_duration_f64(later.stamp - earlier.stamp);
+                let PoseInMetres { x, y, yaw } = later.pose.seen_from(earlier.pose);
+                earlier.pose.compose(PoseInMetres::new(x * share, y * share, yaw * share))
+            }
+        };
+        Some(PlacedTag { pose, ..self.tag })
+    }
+}
+
+fn ros_image(picture: GrayImage, stamp: Duration) -> Image {
+    let (width, height) = picture.dimensions();
+    let header = base_topics::header(stamp, "camera");
+    let (encoding, data) = ("mono8".into(), picture.into_raw());
+    Image { header, height, width, encoding, is_bigendian: 0, step: width, data }
+}
