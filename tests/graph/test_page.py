@@ -4,10 +4,11 @@ import signal
 
 import live_page
 import pytest
-from harness import TIMEOUT, wait_for
+from harness import LATCHED, TIMEOUT, WORLDS, wait_for
 from live_page import PHONE, PROJECTOR
 from page_client import PageClient
 from playwright.sync_api import expect
+from visualization_msgs.msg import MarkerArray
 from womper.msg import Activity, Command, RobotState
 
 expect.set_options(timeout=1000 * TIMEOUT)
@@ -39,6 +40,48 @@ def open_page(browser):
 
 def says(page, selector, text):
     expect(page.locator(selector)).to_contain_text(text, use_inner_text=True, ignore_case=True)
+
+
+def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
+    world = WORLDS / "arena.txt"
+    states = graph.listen(RobotState, "robot_state")
+    markers = graph.listen(MarkerArray, "markers", LATCHED)
+    graph.start("agent_node")
+    node = PageClient(graph)
+    phone, projector = open_page(node.link, PHONE), open_page(node.link + "#projector", PROJECTOR)
+    node.state(lambda state: state["hasAgent"])
+    graph.start("simulator_node", world=world, real_time_factor=2.0)
+    says(projector, "#robots", "robot: ")
+
+    phone.click("#stop")
+    states.first(stopped=True)
+    says(projector, "#robots", "robot: stopped")
+    graph.start("referee_node", world=world, observers=1)
+    says(projector, "#headline", "step 1: move north")
+    says(projector, "#notice", "holding")
+    assert not projector.is_visible("#truth")
+
+    phone.click("#pause")
+    says(projector, "#notice", "paused")
+    phone.click("#release")
+    expect(projector.locator("#stopped")).to_be_hidden()
+    assert states[-1].y == pytest.approx(0, abs=0.01)
+    phone.click("#step")
+
+    def robot_y(array):
+        return next(marker.pose.position.y for marker in array.markers if marker.ns == "robots")
+
+    # Both pictures follow the robot between its tiles.
+    wait_for(lambda: states[-1].y > 0.95, "the robot to finish its step")
+    node.state(lambda state: abs(state["step"]["robots"][0][1] - 1) < 0.05)
+    assert any(0.05 < robot_y(array) < 0.45 for array in list(markers))
+    wait_for(lambda: any("paused" in m.text for m in markers[-1].markers), "the markers' notice")
+
+    phone.click("#resume")
+    expect(projector.locator("#notice")).to_be_hidden()
+    phone.click("#pause")
+    phone.dblclick("#abort")
+    says(projector, "#verdict", "aborted")
 
 
 def test_a_person_with_a_phone_is_the_sensor(graph, open_page):

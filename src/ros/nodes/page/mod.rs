@@ -112,6 +112,7 @@ impl Program for PageNode {
             Topic::Activity,
             Topic::RobotState,
             Topic::Verdict,
+            Topic::Control,
         ];
         let say = [Topic::GameSetup, Topic::Board, Topic::Percept, Topic::Result];
         let page = Self {
