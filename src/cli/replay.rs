@@ -1,20 +1,25 @@
 //! `womper replay`: a recording against today's agent.
 
+mod grades;
 mod summary;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
+use self::grades::Grades;
 use self::summary::ReplaySummary;
+use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::options::PlayingArgs;
 use super::show::ShowArgs;
 use super::warn;
 use crate::bag::{Bag, BagTopic};
 use crate::games::wumpus::Policy;
-use crate::play::replay::{Overrides, Replay};
+use crate::play::outside::{Outsider, Program, ProgramOptions};
+use crate::play::replay::{Overrides, Replay, ReplayVerdict, Replayer};
 use crate::protocol::Topic;
 
 /// Feed a recording's inputs to the agent, and compare its commands with the recorded ones
@@ -26,6 +31,8 @@ read or has nothing to compare.
 Examples:
   womper play --winnable --record run && womper replay run
   womper replay run --policy rules
+  womper replay run --agent 'python3 agent.py'
+  womper replay run --grade
   womper replay run/run_0.mcap --report run.html
   womper replay lab_bag --namespace /arena_2 --quiet"
 )]
@@ -37,6 +44,14 @@ pub(super) struct Args {
     policy: Option<Policy>,
     #[command(flatten)]
     playing: PlayingArgs,
+    #[arg(long, value_name = "COMMAND", value_parser = ProgramOptions::new, help = ABOUT_AGENT)]
+    #[arg(conflicts_with_all = ["policy", "probe_shots", "no_probe_shots"])]
+    agent: Option<ProgramOptions>,
+    #[command(flatten)]
+    agent_args: AgentArgs,
+    /// Grade the recorded games against perfect play, whoever played them, and compare nothing
+    #[arg(long, conflicts_with_all = ["policy", "agent"])]
+    grade: bool,
     /// Replay only the games in this namespace [default: all]
     #[arg(long)]
     namespace: Option<String>,
@@ -55,11 +70,33 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+        let show = self.show.open(!self.json && !self.quiet);
+        if self.grade {
+            let mut grades = Grades::new(show, self.json);
+            self.replay(Replayer::Nobody, |game| grades.add(game))?;
+            return grades.finish();
+        }
+        let replayer = self.agent.as_ref().map_or(Replayer::OurAgent, |options| {
+            let options = ProgramOptions { echoes_errors: true, ..self.agent_args.apply(options) };
+            let program = Arc::new(Mutex::new(Program::new(options)));
+            Replayer::Outsider(Outsider::new(ProgramOptions::NAME, program))
+        });
+        let mut summary = ReplaySummary::new(show, self.json);
+        let is_cut_off = self.replay(replayer, |verdict| summary.add(verdict))?;
+        summary.finish(is_cut_off)
+    }
+
+    /// Hands each game to `take`. Returns whether the bag is cut off.
+    fn replay(
+        &self,
+        replayer: Replayer,
+        mut take: impl FnMut(&ReplayVerdict),
+    ) -> anyhow::Result<bool> {
         let bag = Bag::open(&self.bag)?;
         bag.warnings.iter().for_each(|warning| warn(warning));
-        let mut summary = ReplaySummary::new(self.show.open(!self.json && !self.quiet), self.json);
         let probe_shots = self.playing.probe_shots();
-        let mut replay = Replay::new(Overrides { policy: self.policy, probe_shots });
+        let mut replay =
+            Replay::new(Overrides { policy: self.policy, probe_shots }).played_by(replayer);
 
         let progress = progress_bar()?;
         let contents = bag.read(
@@ -68,7 +105,7 @@ impl Args {
             |record| {
                 let Some((namespace, kind)) = self.role_of(record.topic) else { return Ok(()) };
                 for verdict in replay.take(&namespace, record.time, record.decode(kind)?)? {
-                    progress.suspend(|| summary.add(&verdict));
+                    progress.suspend(|| take(&verdict));
                 }
                 Ok(())
             },
@@ -82,9 +119,9 @@ impl Args {
         contents.game_namespaces(self.namespace.as_deref())?;
 
         for verdict in replay.finish(contents.end, contents.cut_off.is_some()) {
-            summary.add(&verdict?);
+            take(&verdict?);
         }
-        summary.finish(contents.cut_off.is_some())
+        Ok(contents.cut_off.is_some())
     }
 
     /// The topic's namespace and kind, if the replay needs it.

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::outside::JumpFinder;
 use crate::games::hotspot::{Attempt, Hop, Layout};
-use crate::games::wumpus::{Act, Blunder, Contradiction, Grader, History};
-use crate::protocol::{self, Message};
+use crate::games::wumpus::{Act, Blunder, Contradiction, Grader, History, Setup, Witness};
+use crate::protocol::{self, Belief, Message};
 
 /// The steps that were both commanded and answered, up to the first that is missing or illegal.
 pub(crate) fn history<'a>(messages: impl IntoIterator<Item = &'a Message>) -> History {
@@ -34,6 +34,19 @@ pub(crate) fn history<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Hi
         }
     }
     history
+}
+
+/// What could be known at each step, for those who watch a game that published no beliefs.
+pub(crate) fn beliefs(setup: Setup, episode: u32, history: &History) -> Vec<Message> {
+    let mut witness = Witness::new(setup);
+    let belief = |(step, (&signals, &act))| {
+        witness.observe(signals).ok()?;
+        witness.act(act);
+        let belief =
+            protocol::wumpus::belief(setup.size(), witness.belief(), &[witness.pose().tile]);
+        Some(Message::Belief(Belief { episode, step, ..belief }))
+    };
+    (0..).zip(history.percepts.iter().zip(&history.acts)).map_while(belief).collect()
 }
 
 /// The Hot Spot jumps that the commands drive, up to the first that is missing or illegal.

@@ -151,7 +151,7 @@ fn write_json(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
     writeln!(out, "{}", json!({ "game": game }))
 }
 
-fn name(verdict: &ReplayVerdict) -> String {
+pub(super) fn name(verdict: &ReplayVerdict) -> String {
     match verdict.namespace.as_str() {
         "" => format!("episode {}", verdict.episode),
         namespace => format!("episode {} in {}", verdict.episode, printable(namespace)),

@@ -1,7 +1,11 @@
 //! The agent over lines of JSON, for robots and simulators without ROS.
 
+mod exchange;
+mod lenient;
+
 use std::io::{self, BufRead, Read, Write};
 
+use self::exchange::{Exchange, Heard, Replies};
 use crate::play::agent::{Agent, Input, Output};
 use crate::protocol::{Message, printable};
 
@@ -17,22 +21,26 @@ pub(crate) fn serve(
     mut log: impl Write,
 ) -> io::Result<bool> {
     let mut all_read = true;
-    let mut line = Vec::new();
+    let (mut line, mut exchange) = (Vec::new(), Exchange::default());
     for number in 1u64.. {
         line.clear();
         if input.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? == 0 {
             break;
         }
-        let heard = match parse(&line) {
+        let Replies { outputs, refusal } = match parse(&line) {
             Ok(None) => continue,
-            Ok(Some(message)) => Input::Message(message),
+            Ok(Some(heard)) => exchange.hear(agent, heard),
             Err(problem) => {
                 all_read = false;
-                Input::Unreadable(format!("line {number}{problem}"))
+                let outputs = agent.settle(Input::Unreadable(format!("line {number}{problem}")));
+                Replies { outputs, refusal: None }
             }
         };
-        for reply in agent.settle(heard) {
+        for reply in outputs {
             pass_on(reply, everything, &mut output, &mut log)?;
+        }
+        if let Some(status) = refusal {
+            write_line(&mut output, &Message::Status(status))?;
         }
         if !line.ends_with(b"\n") && line.len() > MAX_LINE_BYTES {
             input.skip_until(b'\n')?;
@@ -42,7 +50,7 @@ pub(crate) fn serve(
 }
 
 /// The error continues the words "line N".
-fn parse(line: &[u8]) -> Result<Option<Message>, String> {
+fn parse(line: &[u8]) -> Result<Option<Heard>, String> {
     if line.len() > MAX_LINE_BYTES {
         return Err(format!(" is longer than the limit of {MAX_LINE_BYTES} bytes"));
     }
@@ -50,6 +58,18 @@ fn parse(line: &[u8]) -> Result<Option<Message>, String> {
     if line.is_empty() {
         return Ok(None);
     }
+    let has_step = line.windows(6).any(|word| word == b"\"step\"");
+    let (message, bump) = match parse_released(line) {
+        Ok(message) => (message, false),
+        Err(problem) => {
+            let (rewritten, bump) = lenient::rewrite(line).ok_or(problem)?;
+            (parse_released(&rewritten)?, bump)
+        }
+    };
+    Ok(Some(Heard { message, bump, has_step }))
+}
+
+fn parse_released(line: &[u8]) -> Result<Message, String> {
     let describe = |field: String, error: &serde_json::Error| {
         let text = error.to_string();
         let cause = text.rsplit_once(" at line ").map_or(text.as_str(), |(cause, _)| cause);
@@ -62,7 +82,7 @@ fn parse(line: &[u8]) -> Result<Option<Message>, String> {
     })?;
     json.end().map_err(|error| describe(String::new(), &error))?;
     match message {
-        Message::Board(_) | Message::Percept(_) | Message::Result(_) => Ok(Some(message)),
+        Message::Board(_) | Message::Percept(_) | Message::Result(_) => Ok(message),
         _ => Err(": the agent takes only board, percept and result".into()),
     }
 }
@@ -87,14 +107,18 @@ fn pass_on(
                 _ => false,
             };
             if needs_action || everything {
-                writeln!(output, "{}", serde_json::to_string(&message)?)?;
-                output.flush()?;
+                write_line(output, &message)?;
             }
         }
         Output::Note(text) | Output::Warning(text) => complain(&text),
         Output::Search(_) => unreachable!("settle runs every search"),
     }
     Ok(())
+}
+
+fn write_line(output: &mut impl Write, message: &Message) -> io::Result<()> {
+    writeln!(output, "{}", serde_json::to_string(message)?)?;
+    output.flush()
 }
 
 #[cfg(test)]

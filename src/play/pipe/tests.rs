@@ -47,6 +47,44 @@ fn an_unreadable_line_is_a_fault_that_says_where_and_the_next_board_is_played() 
     }
 }
 
+#[test]
+fn booleans_may_be_numbers_and_a_percept_may_tell_of_a_bump() {
+    let lenient = r#"{"percept":{"episode":1,"step":0,"glitter":1,"breeze":0,"bump":0}}"#;
+    assert_eq!(run(format!("{BOARD}\n{lenient}")), run(format!("{BOARD}\n{PERCEPT}")));
+    assert!(!run(r#"{"percept":{"breeze":2}}"#).2);
+
+    let bump = r#"{"percept":{"step":1,"bump":true}}"#;
+    let (messages, _, all_read) = run(format!("{BOARD}\n{PERCEPT}\n{bump}"));
+    let [Message::Command(_), Message::Status(status)] = &messages[..] else { panic!() };
+    assert!(all_read && status.state == State::Fault && status.reason.contains("a bump in step 1"));
+}
+
+#[test]
+fn a_line_for_the_wrong_step_is_answered_and_the_game_goes_on() {
+    let fleet = r#"{"board":{"game":"hot_spot","rows":[".GR.","....","....","...."]}}"#;
+    let cave = format!("{BOARD}\n{PERCEPT}");
+    let (percept, result) =
+        (r#"{"percept":{"step":1,"gold":true}}"#, r#"{"result":{"step":1,"ok":1}}"#);
+    for (opening, wrong, right) in [
+        (&*cave, r#"{"percept":{"step":2}}"#, percept),
+        (&cave, r#"{"percept":{"step":0}}"#, percept),
+        (&cave, r#"{"percept":{"glitter":true}}"#, percept),
+        (&cave, r#"{"percept":{"episode":9,"step":1}}"#, percept),
+        (fleet, r#"{"result":{"ok":true}}"#, result),
+    ] {
+        let (messages, ..) = run(format!("{opening}\n{wrong}\n{right}"));
+
+        let [Message::Command(_), Message::Status(status), Message::Command(_)] = &messages[..]
+        else {
+            panic!("{wrong}: {messages:?}");
+        };
+        assert!(
+            status.state == State::Playing && status.reason.contains("of step 1"),
+            "{status:?}"
+        );
+    }
+}
+
 /// Well-formed messages with any values, in numbers small enough to meet each other.
 fn plausible_line() -> impl Strategy<Value = Vec<u8>> {
     let signals =

@@ -4,6 +4,7 @@
 //! `reset` service at all. So messages are first sorted into games ([`episode_sorter`], [`game`]). Each
 //! game is then played again step by step ([`rerun`]) and compared ([`compare`]).
 
+mod as_recorded;
 mod compare;
 mod episode_sorter;
 mod game;
@@ -25,6 +26,7 @@ pub(crate) use self::verdict::{Difference, ReplayVerdict};
 use crate::bag::limits;
 use crate::games::wumpus::{Policy, Settings};
 use crate::play::agent::Agent;
+use crate::play::outside::Outsider;
 use crate::protocol::{self, Message, Topic};
 
 /// How far out of order two topics may be, where only their order can tell what belongs together.
@@ -37,10 +39,21 @@ pub(crate) struct Overrides {
     pub probe_shots: Option<bool>,
 }
 
+/// Who plays each game again.
+#[derive(Clone, Default)]
+pub(crate) enum Replayer {
+    #[default]
+    OurAgent,
+    Outsider(Outsider),
+    /// Each game is handed over as it was recorded.
+    Nobody,
+}
+
 /// Give it a bag's messages in order. It judges a game once that can get no more, and forgets it.
 #[derive(Default)]
 pub(crate) struct Replay {
     overrides: Overrides,
+    replayer: Replayer,
     sorters: BTreeMap<String, EpisodeSorter>,
     /// Kept from game to game, for what they have solved.
     agents: HashMap<Settings, Agent>,
@@ -55,6 +68,10 @@ impl Replay {
 
     pub fn new(overrides: Overrides) -> Self {
         Self { overrides, ..Self::default() }
+    }
+
+    pub fn played_by(self, replayer: Replayer) -> Self {
+        Self { replayer, ..self }
     }
 
     /// Returns the verdicts on any games that this message pushes out.
@@ -73,7 +90,7 @@ impl Replay {
 
         let mut verdicts = Vec::new();
         if let Some(game) = surplus {
-            verdicts.extend(self.judge(namespace, &game, None)?);
+            verdicts.extend(self.judge(namespace, game, None)?);
         }
         while self.held_bytes > limits::OPEN_GAMES.bytes {
             let fullest = self.sorters.iter_mut().max_by_key(|(_, sorter)| sorter.spare_games());
@@ -82,7 +99,7 @@ impl Replay {
                 break;
             };
             self.held_bytes -= game.held_bytes;
-            verdicts.extend(self.judge(&namespace, &game, None)?);
+            verdicts.extend(self.judge(&namespace, game, None)?);
         }
         limits::OPEN_GAMES.check("what the unfinished games hold", self.held_bytes)?;
         Ok(verdicts)
@@ -100,20 +117,35 @@ impl Replay {
         }
         games.sort_by_key(|(_, game)| game.opened.place);
         let end = Some(BagEnd { time: end, is_cut_off });
-        games.into_iter().filter_map(move |(name, game)| self.judge(&name, &game, end).transpose())
+        games.into_iter().filter_map(move |(name, game)| self.judge(&name, game, end).transpose())
     }
 
     /// `None` for stray messages that were never a game.
     fn judge(
         &mut self,
         namespace: &str,
-        game: &RecordedGame,
+        mut game: RecordedGame,
         end: Option<BagEnd>,
     ) -> anyhow::Result<Option<ReplayVerdict>> {
         if !game.has_started() {
             return Ok(None);
         }
         let sorter = &self.sorters[namespace];
+        match &self.replayer {
+            Replayer::OurAgent => {}
+            Replayer::Nobody => {
+                as_recorded::standardise(&mut game);
+                return Ok(Some(as_recorded::verdict(namespace, &game)));
+            }
+            Replayer::Outsider(outsider) => {
+                let has_robots = !as_recorded::standardise(&mut game);
+                let outsider = Outsider { has_robots, ..outsider.clone() };
+                let reruns = vec![Rerun::play_outside(&game, outsider)];
+                let verdict = Comparison { game: &game, sorter, end }.verdict(namespace, reruns);
+                return Ok(Some(ReplayVerdict { settings: None, ..verdict }));
+            }
+        }
+        let game = &game;
         let recorded = match &game.settings[..] {
             [] => sorter.settings.as_slice(),
             own => own,
@@ -143,7 +175,10 @@ impl Overrides {
         let recorded = if recorded.is_empty() { &assumed } else { recorded };
         let apply = |(name, probe_shots): &(String, bool)| {
             let policy = self.policy.map_or_else(|| name.parse(), Ok);
-            let policy = policy.context("give --policy in place of the one in the bag's status")?;
+            let policy = policy.context(
+                "give --policy in place of the one in the bag's status, --agent to play the \
+                 program that made the bag, or --grade",
+            )?;
             Ok(Settings { policy, probe_shots: self.probe_shots.unwrap_or(*probe_shots) })
         };
         recorded.iter().map(apply).collect()

@@ -2,7 +2,8 @@
 
 use super::game::{Moment, RecordedGame};
 use crate::games::wumpus::Settings;
-use crate::play::Contestant;
+use crate::play::agent::{Agent, Input};
+use crate::play::outside::Outsider;
 use crate::protocol::{Board, Command, Message, Status, printable};
 
 pub(super) struct Rerun {
@@ -17,8 +18,27 @@ pub(super) struct Rerun {
 
 impl Rerun {
     /// Every input goes in with episode 0, so that no number of an earlier game is in the way.
-    pub fn play(game: &RecordedGame, settings: Settings, agent: &mut dyn Contestant) -> Self {
-        agent.reset();
+    pub fn play(game: &RecordedGame, settings: Settings, agent: &mut Agent) -> Self {
+        Self::play_while(game, settings, agent, |_| true)
+    }
+
+    /// Stops at the first difference, so that a program never gets percepts that make no sense.
+    pub fn play_outside(game: &RecordedGame, outsider: Outsider) -> Self {
+        let settings = Settings::default();
+        let agent = &mut Agent::new(settings, 0).for_outsider(outsider);
+        Self::play_while(game, settings, agent, |now| {
+            let recorded = game.commands.get(&now.step);
+            recorded.is_none_or(|recorded| recorded.iter().any(|(old, _)| old.same_order(now)))
+        })
+    }
+
+    fn play_while(
+        game: &RecordedGame,
+        settings: Settings,
+        agent: &mut Agent,
+        goes_on_after: impl Fn(&Command) -> bool,
+    ) -> Self {
+        agent.settle(Input::Reset);
         let mut rerun =
             Self { settings, messages: Vec::new(), commands: Vec::new(), status: agent.status() };
         let Some(dealt) = &game.board else { return rerun };
@@ -26,7 +46,9 @@ impl Rerun {
         let board = Message::Board(Board { episode: 0, ..dealt.board.clone() });
         rerun.feed(agent, game.number, board, since);
 
-        while !rerun.status.state.is_final() {
+        while !rerun.status.state.is_final()
+            && rerun.commands.last().is_none_or(|(last, _)| goes_on_after(last))
+        {
             let step = rerun.status.step;
             let taken = game.answers_to(step, since).into_iter().find(|(answer, at)| {
                 rerun.feed(agent, game.number, answer.message.clone(), *at);
@@ -38,7 +60,7 @@ impl Rerun {
         rerun
     }
 
-    fn feed(&mut self, agent: &mut dyn Contestant, number: u32, input: Message, at: Moment) {
+    fn feed(&mut self, agent: &mut Agent, number: u32, input: Message, at: Moment) {
         let replies = agent.respond(input.clone());
         for mut message in std::iter::once(input).chain(replies) {
             if let Some(episode) = message.episode_mut() {
