@@ -2,45 +2,42 @@
 
 import argparse
 import itertools
-import subprocess
+import math
 import sys
-import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import rclpy
 from rclpy.signals import SignalHandlerOptions
-from track import Stop, Track, play_offline, robots_of
+from simulation import HEADING, Game, Outcome, Setup, play, worst
+from track import play_offline, robots_of
 
-FLEET = Path(__file__).resolve().parents[1] / "worlds" / "fleet.txt"
-# Generous: the longest move takes 8 simulated seconds, and Gazebo starts in a few real ones.
-SIMULATED_SECONDS_A_COMMAND = 20
-REAL_SECONDS_OF_SILENCE = 120
+WORLDS = Path(__file__).resolve().parents[1] / "worlds"
+# What docs/real-robot.md recommends for a fleet of TurtleBots.
+FLEET_TILE_SIZE = 0.6
+CARELESS = {"placement_error": "0.1", "placement_yaw_error": str(math.radians(20))}
 
-
-@dataclass(frozen=True)
-class Game:
-    name: str
-    parameters: dict[str, str]
-    flags: list[str]
-    policy: str = "safe"
+# What was measured, with its target in brackets, and whether that was met.
+Check = tuple[str, bool]
 
 
-@dataclass(frozen=True)
-class Outcome:
-    as_offline: bool
-    stops: list[Stop]
-    least_gap: float
+def arena() -> Game:
+    path = str(WORLDS / "arena.txt")
+    return Game("arena.txt", {"world": path}, [path])
+
+
+def fleet() -> Game:
+    path = WORLDS / "fleet.txt"
+    robots = tuple(robots_of(path.read_text()))
+    return Game("fleet.txt", {"board": str(path)}, [str(path)], robots=robots)
 
 
 def seeded_games() -> Iterator[Game]:
     """Leaves out games that end near the start. Every other seed is played boldly, and may kill."""
     for seed in itertools.count():
         policy = "bold" if seed % 2 else "safe"
-        game = Game(
-            f"wumpus, seed {seed}, {policy}", {"seed": str(seed)}, [f"--seed={seed}"], policy
-        )
+        game = Game(f"seed {seed}, {policy}", {"seed": str(seed)}, [f"--seed={seed}"], policy)
         if len(play_offline(*game.flags, f"--policy={policy}")[0]) >= 5:
             yield game
 
@@ -53,108 +50,125 @@ def long_game() -> Game:
         if sum(step[1] in ("move", "turn") for step in steps) > 100:
             break
     parameters = {"seed": str(seed), "width": "8", "height": "8", "pits": "3"}
-    return Game(f"wumpus 8x8, seed {seed}, rules", parameters, flags, "rules")
+    return Game(f"8x8, seed {seed}, rules", parameters, flags, "rules")
 
 
-def start(program: str, **parameters: str) -> subprocess.Popen[bytes]:
-    words = [word for item in parameters.items() for word in ("-p", ":=".join(item))]
-    command = ["setpriv", "--pdeathsig", "TERM", program, "--ros-args", "--log-level", "error"]
-    return subprocess.Popen([*command, *words])
+def turtlebot(setup: Setup, localization: str) -> Setup:
+    """With the camera it is also put down carelessly."""
+    settings = {"localization": localization, **(CARELESS if localization == "camera" else {})}
+    return replace(setup, robot_model="turtlebot3", settings=settings)
 
 
-def play(game: Game, robots: list[str], base: str, speed: float) -> Outcome:
-    expected = play_offline(*game.flags, f"--policy={game.policy}")
-    node = rclpy.create_node("benchmark", start_parameter_services=False)
-    track = Track(node, robots)
-    executor = rclpy.executors.SingleThreadedExecutor()
-    executor.add_node(node)
-    time_limit = 60 + SIMULATED_SECONDS_A_COMMAND * len(expected[0])
-
-    def spin_until(condition: Callable[[], object]) -> None:
-        seen, advanced = track.now, time.monotonic()
-        while not condition():
-            executor.spin_once(0.1)
-            if track.now != seen:
-                seen, advanced = track.now, time.monotonic()
-            if track.now > time_limit or time.monotonic() - advanced > REAL_SECONDS_OF_SILENCE:
-                sys.exit(f"{game.name}: timed out at {track.now:.0f} simulated seconds")
-
-    nodes = [start("agent_node", use_sim_time="true", policy=game.policy)]
-    try:
-        settings = {"base": base, "real_time_factor": str(speed)}
-        nodes.append(start("simulator_node", **settings, **game.parameters))
-        spin_until(lambda: track.status and all(track.poses.values()))
-        spin_until(lambda: node.count_publishers("result") == len(robots))
-        nodes.append(
-            start("referee_node", use_sim_time="true", true_pose="true", **game.parameters)
-        )
-        spin_until(track.ending)
-    finally:
-        for process in nodes:
-            process.terminate()
-        for process in nodes:
-            process.wait()
-        node.destroy_node()
-
-    outcome = Outcome((track.steps(), track.ending()) == expected, track.stops(), track.least_gap())
-    metres, degrees, ratio = worst(outcome.stops)
-    print(
-        f"{game.name:<30}{track.ending():<9}{'same' if outcome.as_offline else 'DIFFERENT':<11}"
-        f"{len(track.commands):>8}{1000 * metres:>8.1f}{degrees:>9.2f}{ratio:>7.2f}",
-        flush=True,
-    )
-    return outcome
+def check_as_offline(outcomes: list[Outcome], count: int) -> Check:
+    same = sum(outcome.as_offline for outcome in outcomes)
+    return f"games as offline: {same} ({count})", same == count
 
 
-def worst(stops: list[Stop]) -> tuple[float, float, float]:
-    return (
-        max((stop.metres for stop in stops), default=0),
-        max((stop.degrees for stop in stops), default=0),
-        max((stop.time_ratio for stop in stops), default=0),
-    )
+def check_stops(outcomes: list[Outcome], metres: float, degrees: float | None) -> Check:
+    stops = [stop for outcome in outcomes for stop in outcome.stops]
+    stop = worst(stops)
+    text = f"worst of {len(stops)} stops: {1000 * stop.metres:.1f} mm ({1000 * metres:.0f}), "
+    text += f"{stop.degrees:.2f} degrees" + (f" ({degrees})" if degrees else "")
+    return text, bool(stops) and stop.metres <= metres and stop.degrees <= (degrees or 180)
+
+
+def check_solved(outcome: Outcome) -> Check:
+    text = f"{outcome.ending}; least gap between robots: {1000 * outcome.least_gap:.1f} mm (over 0)"
+    return text, outcome.is_won and outcome.as_offline and outcome.least_gap > 0
+
+
+def ideal(setup: Setup, games: int | None) -> list[Check]:
+    """The ideal robot on odometry: seeded games, a long one, and a fleet."""
+    chosen = [*itertools.islice(seeded_games(), games or 10), long_game(), fleet()]
+    outcomes = [play([game], setup)[0] for game in chosen]
+    late = outcomes[-2].stops[100:]
+    late_text, late_met = check_stops([replace(outcomes[-2], stops=late)], 0.02, 2)
+    ratio = worst([stop for outcome in outcomes for stop in outcome.stops]).time_ratio
+    return [
+        check_as_offline(outcomes, len(chosen)),
+        check_solved(outcomes[-1]),
+        check_stops(outcomes, 0.02, 2),
+        (f"after 100 commands, {late_text}", late_met),
+        (f"worst time over the least possible: {ratio:.2f} (1.3)", ratio <= 1.3),
+    ]
+
+
+def odometry(setup: Setup, _games: int | None) -> list[Check]:
+    """The TurtleBot on its wheels alone must lose arena.txt, and be told so."""
+    (outcome,) = play([arena()], turtlebot(setup, "odometry"))
+    return [(f"{outcome.ending} (not won)", not outcome.is_won and outcome.ending != "won")]
+
+
+def imu(setup: Setup, _games: int | None) -> list[Check]:
+    """The TurtleBot with its IMU plays arena.txt."""
+    (outcome,) = play([arena()], turtlebot(setup, "imu"))
+    return [(f"{outcome.ending} (won)", outcome.is_won), check_stops([outcome], 0.15, None)]
+
+
+def camera(setup: Setup, games: int | None) -> list[Check]:
+    """The TurtleBot under the camera plays seeded games, each from a careless start."""
+    chosen = list(itertools.islice(seeded_games(), games or 5))
+    outcomes = [play([game], turtlebot(setup, "camera"))[0] for game in chosen]
+    return [check_as_offline(outcomes, len(chosen)), check_stops(outcomes, 0.02, 2)]
+
+
+def in_a_row(setup: Setup, games: int | None) -> list[Check]:
+    """The TurtleBot under the camera plays arena.txt again and again, and nobody touches it."""
+    chosen = [arena()] * (games or 4)
+    outcomes = play(chosen, turtlebot(setup, "camera"))
+    return [check_as_offline(outcomes, len(chosen)), check_stops(outcomes, 0.02, 2)]
+
+
+def camera_fleet(setup: Setup, _games: int | None) -> list[Check]:
+    """Eight TurtleBots under the camera solve fleet.txt."""
+    (outcome,) = play([fleet()], replace(turtlebot(setup, "camera"), tile_size=FLEET_TILE_SIZE))
+    return [check_solved(outcome), *([] if setup.smooth else [check_stops([outcome], 0.02, 2)])]
+
+
+def smooth(setup: Setup, _games: int | None) -> list[Check]:
+    """Ideal robots solve fleet.txt step by step, and then in curves."""
+    (stepped,) = play([fleet()], setup)
+    (curved,) = play([replace(fleet(), name="fleet.txt, smooth")], replace(setup, smooth=True))
+    share = curved.seconds / stepped.seconds
+    text = f"{curved.seconds:.1f} s against {stepped.seconds:.1f} s: {share:.2f} of the time (0.5)"
+    return [check_solved(stepped), check_solved(curved), (text, share <= 0.5)]
+
+
+def smooth_camera_fleet(setup: Setup, games: int | None) -> list[Check]:
+    """Eight TurtleBots under the camera solve fleet.txt in curves."""
+    return camera_fleet(replace(setup, smooth=True), games)
+
+
+BENCHMARKS: dict[str, Callable[[Setup, int | None], list[Check]]] = {
+    run.__name__.replace("_", "-"): run
+    for run in (ideal, odometry, imu, camera, in_a_row, camera_fleet, smooth, smooth_camera_fleet)
+}
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=10, help="seeded Wumpus games (10)")
+    parser = argparse.ArgumentParser(
+        description=__doc__,
+        epilog="\n".join(f"{name:<21}{run.__doc__}" for name, run in BENCHMARKS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("names", nargs="*", metavar="NAME", help="those listed below (all)")
+    parser.add_argument("--games", type=int, help="how many Wumpus games (10, 5 or 4)")
     parser.add_argument("--real-time-factor", type=float, default=2, help="the most allowed (2)")
     parser.add_argument("--base", choices=["gazebo", "loopback"], default="gazebo")
     options = parser.parse_args()
-    how = (options.base, options.real_time_factor)
+    if unknown := set(options.names) - set(BENCHMARKS):
+        parser.error(f"there is no {', '.join(unknown)}; choose from {', '.join(BENCHMARKS)}")
 
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
-    print(
-        f"{'':<30}{'ending':<9}{'vs offline':<11}{'commands':>8}{'mm':>8}{'degrees':>9}{'time':>7}"
-    )
-    games = itertools.islice(seeded_games(), options.games)
-    seeded = [play(game, ["robot"], *how) for game in games]
-    long = play(long_game(), ["robot"], *how)
-    fleet_game = Game("hot spot, fleet.txt", {"board": str(FLEET)}, [str(FLEET)])
-    fleet = play(fleet_game, robots_of(FLEET.read_text()), *how)
-
-    stops = [stop for outcome in (*seeded, long, fleet) for stop in outcome.stops]
-    metres, degrees, ratio = worst(stops)
-    late_metres, late_degrees, _ = worst(long.stops[100:])
-    same = sum(outcome.as_offline for outcome in seeded)
-    checks = [
-        (f"seeded games as offline: {same} of {len(seeded)}", same == len(seeded)),
-        ("the long game and the fleet as offline", long.as_offline and fleet.as_offline),
-        (
-            f"least gap between robots: {1000 * fleet.least_gap:.1f} mm (over 0)",
-            fleet.least_gap > 0,
-        ),
-        (f"worst of {len(stops)} stops: {1000 * metres:.1f} mm (20)", metres <= 0.02),
-        (f"worst heading: {degrees:.2f} degrees (2)", degrees <= 2),
-        (
-            f"after 100 commands: {1000 * late_metres:.1f} mm, {late_degrees:.2f} degrees",
-            len(long.stops) > 100 and late_metres <= 0.02 and late_degrees <= 2,
-        ),
-        (f"worst time over the least possible: {ratio:.2f} (1.3)", ratio <= 1.3),
-    ]
-    print()
-    for text, met in checks:
-        print("met   " if met else "MISSED", text)
-    return 0 if all(met for _, met in checks) else 1
+    all_met = True
+    for name in options.names or BENCHMARKS:
+        print(f"{name}: {BENCHMARKS[name].__doc__}\n{HEADING}", flush=True)
+        setup = Setup(options.base, options.real_time_factor)
+        for text, met in BENCHMARKS[name](setup, options.games):
+            print("met   " if met else "MISSED", text)
+            all_met &= met
+        print(flush=True)
+    return 0 if all_met else 1
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
-"""Watches a simulated game, and measures it against the simulator's true poses."""
+"""Watches simulated games, and measures them against the simulator's true poses."""
 
+import bisect
 import itertools
 import json
 import math
@@ -12,8 +13,8 @@ from geometry_msgs.msg import PoseStamped
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from womper.msg import Command, CommandResult, Status
 
-TILE_SIZE = 0.5
-ROBOT_RADIUS = 0.08
+# A circle around all of each model's body. The TurtleBot's rear corners pass its nominal 0.105 m.
+BODY_RADIUS = {"ideal": 0.08, "turtlebot3": 0.124}
 # The driver's default limits: speed and acceleration.
 LINEAR = (0.2, 0.5)
 ANGULAR = (1.2, 3.0)
@@ -60,67 +61,117 @@ def play_offline(*arguments: str) -> tuple[list[Step], str]:
     return [(c["robot"], c["action"], c["x"], c["y"], c["yaw"]) for c in commands], ending
 
 
-class Track:
-    """Subscribes on `node`, which the caller spins. All times are simulated."""
+class Episode:
+    """What was said in one game."""
 
-    def __init__(self, node: Any, robots: list[str]) -> None:
+    def __init__(self) -> None:
         self.commands: dict[int, Any] = {}
         self.results: dict[int, Any] = {}
         self.status: Any = None
-        self.poses: dict[str, list[Sample]] = {robot: [] for robot in robots}
-        self.now = 0.0
-        latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-        node.create_subscription(Command, "command", self._hear_command, 1000)
-        node.create_subscription(CommandResult, "result", self._hear_result, 1000)
-        node.create_subscription(Status, "status", partial(setattr, self, "status"), latched)
-        for robot in robots:
-            hear = partial(self._hear_pose, robot)
-            node.create_subscription(PoseStamped, f"{robot}/true_pose", hear, 1000)
-
-    def _hear_command(self, command: Any) -> None:
-        self.commands.setdefault(command.step, command)
-
-    def _hear_result(self, result: Any) -> None:
-        if not result.running:
-            self.results.setdefault(result.step, result)
-
-    def _hear_pose(self, robot: str, message: Any) -> None:
-        at, turn = message.pose.position, message.pose.orientation
-        self.now = seconds(message.header.stamp)
-        self.poses[robot].append(Sample(self.now, at.x, at.y, 2 * math.atan2(turn.z, turn.w)))
 
     def ending(self) -> str | None:
         """The final state, once every result of the game has been heard too."""
         status = self.status
         if status is None or status.state <= Status.PLAYING:
             return None
-        complete = status.state == Status.FAULT or len(self.results) == status.step
-        return STATES[status.state] if complete else None
+        is_cut_short = status.state in (Status.FAULT, Status.DIED)
+        return STATES[status.state] if is_cut_short or len(self.results) == status.step else None
 
     def steps(self) -> list[Step]:
         commands = [command for _, command in sorted(self.commands.items())]
         return [(c.robot, ACTIONS[c.action], c.x, c.y, c.yaw) for c in commands]
 
-    def stops(self) -> list[Stop]:
-        """One for each move and turn, timed from the agent's command to the driver's result."""
+    def duration(self) -> float:
+        """From the first command to the last result."""
+        ended = max((seconds(result.header.stamp) for result in self.results.values()), default=0)
+        return max(0, ended - seconds(self.commands[1].header.stamp)) if self.commands else 0
+
+
+class Track:
+    """Subscribes on `node`, which the caller spins. All times are simulated."""
+
+    def __init__(self, node: Any, robots: list[str], tile_size: float = 0.5) -> None:
+        self.tile_size = tile_size
+        self.episodes: dict[int, Episode] = {}
+        self.status: Any = None
+        self.poses: dict[str, list[Sample]] = {robot: [] for robot in robots}
+        self.now = 0.0
+        latched = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+        node.create_subscription(Command, "command", self._hear_command, 1000)
+        node.create_subscription(CommandResult, "result", self._hear_result, 1000)
+        node.create_subscription(Status, "status", self._hear_status, latched)
+        for robot in robots:
+            hear = partial(self._hear_pose, robot)
+            node.create_subscription(PoseStamped, f"{robot}/true_pose", hear, 1000)
+
+    def _episode_of(self, message: Any) -> Episode:
+        return self.episodes.setdefault(message.episode, Episode())
+
+    def _hear_command(self, command: Any) -> None:
+        self._episode_of(command).commands.setdefault(command.step, command)
+
+    def _hear_result(self, result: Any) -> None:
+        if not result.running:
+            self._episode_of(result).results.setdefault(result.step, result)
+
+    def _hear_status(self, status: Any) -> None:
+        self._episode_of(status).status = self.status = status
+
+    def _hear_pose(self, robot: str, message: Any) -> None:
+        at, turn = message.pose.position, message.pose.orientation
+        self.now = seconds(message.header.stamp)
+        self.poses[robot].append(Sample(self.now, at.x, at.y, 2 * math.atan2(turn.z, turn.w)))
+
+    def games(self) -> list[Episode]:
+        """Those in which the agent has given a command, the oldest first."""
+        return [episode for episode in list(self.episodes.values()) if episode.commands]
+
+    def _latest(self) -> Episode:
+        return (self.games() or [Episode()])[-1]
+
+    @property
+    def commands(self) -> dict[int, Any]:
+        return self._latest().commands
+
+    @property
+    def results(self) -> dict[int, Any]:
+        return self._latest().results
+
+    def ending(self) -> str | None:
+        return self._latest().ending()
+
+    def steps(self) -> list[Step]:
+        return self._latest().steps()
+
+    def pose_at(self, robot: str, time: float) -> Sample:
+        """The true pose whose stamp is nearest."""
+        samples = self.poses[robot]
+        after = bisect.bisect(samples, time, key=lambda sample: sample.time)
+        return min(samples[max(0, after - 1) : after + 1], key=lambda s: abs(s.time - time))
+
+    def stops(self, game: Episode | None = None) -> list[Stop]:
+        """One for each move and turn that the driver reported as done, timed from its command."""
+        game = game or self._latest()
         stops = []
-        for step, result in sorted(self.results.items()):
-            command = self.commands[step]
-            if command.action == Command.MOVE:
-                least = least_seconds(command.distance * TILE_SIZE, *LINEAR)
-            elif command.action == Command.TURN:
-                least = least_seconds(command.angle, *ANGULAR)
-            else:
+        for step, result in sorted(game.results.items()):
+            command = game.commands[step]
+            if not result.ok or command.action not in (Command.MOVE, Command.TURN):
                 continue
+            if command.action == Command.MOVE:
+                least = least_seconds(command.distance * self.tile_size, *LINEAR)
+            else:
+                least = least_seconds(command.angle, *ANGULAR)
             ended = seconds(result.header.stamp)
-            pose = min(self.poses[command.robot], key=lambda sample: abs(sample.time - ended))
-            metres = math.hypot(pose.x - command.x * TILE_SIZE, pose.y - command.y * TILE_SIZE)
+            pose = self.pose_at(command.robot, ended)
+            metres = math.dist(
+                (pose.x, pose.y), (command.x * self.tile_size, command.y * self.tile_size)
+            )
             degrees = abs(math.degrees(math.remainder(pose.yaw - command.yaw, math.tau)))
             stops.append(Stop(metres, degrees, (ended - seconds(command.header.stamp)) / least))
         return stops
 
-    def least_gap(self) -> float:
-        """The closest that two robots' bodies came, in metres; at or below 0 they touched."""
+    def least_gap(self, model: str = "ideal") -> float:
+        """The closest that two robots' circles came, in metres; above 0 they never touched."""
         timeline = [(s, robot) for robot, samples in self.poses.items() for s in list(samples)]
         latest: dict[str, Sample] = {}
         least = math.inf
@@ -129,7 +180,7 @@ class Track:
             latest.update((robot, sample) for sample, robot in moment)
             for a, b in itertools.combinations(latest.values(), 2):
                 least = min(least, math.hypot(a.x - b.x, a.y - b.y))
-        return least - 2 * ROBOT_RADIUS
+        return least - 2 * BODY_RADIUS[model]
 
 
 def robots_of(board: str) -> list[str]:

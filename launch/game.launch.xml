@@ -13,6 +13,8 @@
   <arg name="winnable" default="" description="true for a random world that can be won without risk"/>
   <arg name="acknowledge" default="true" description="false when a robot carries out the commands"/>
   <arg name="true_pose" default="" description="true to judge by a simulator's ROBOT/true_pose topics"/>
+  <arg name="robot_model" default="" description="With true_pose: the simulated robot, whose radius says when two touch"/>
+  <arg name="robot_radius" default="" description="With true_pose: that radius in metres, if not the model's own"/>
   <arg name="games" default="" description="How many games to play; 0 for no end"/>
   <arg name="exit_when_done" default="" description="true to end the launch after the last game"/>
 
@@ -38,6 +40,8 @@
     <param name="acknowledge" value="$(var acknowledge)" type="str"/>
     <param name="true_pose" value="$(var true_pose)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
+    <param name="robot_model" value="$(var robot_model)" type="str"/>
+    <param name="robot_radius" value="$(var robot_radius)" type="str"/>
     <param name="games" value="$(var games)" type="str"/>
     <param name="exit_when_done" value="$(var exit_when_done)" type="str"/>
     <param name="observers" value="$(var observers)" type="str"/>

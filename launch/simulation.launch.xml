@@ -30,15 +30,15 @@
   <arg name="linear_acceleration" default=""/>
   <arg name="angular_acceleration" default=""/>
 
-  <include file="$(dirname)/game.launch.xml">
+  <include file="$(find-pkg-share womper)/launch/game.launch.xml">
     <arg name="acknowledge" value="false"/>
     <arg name="true_pose" value="true"/>
   </include>
 
   <!-- It starts the base, the watchdog, and a driver for each robot that the game has. -->
   <node pkg="womper" exec="simulator_node" name="simulator_node" namespace="$(var namespace)"
-        output="screen" on_exit="shutdown">
-    <param from="$(var params_file)"/>
+        output="screen" on_exit="shutdown"
+        ros_args="--params-file $(var params_file)">
     <param name="params_file" value="$(var params_file)" type="str"/>
     <param name="base" value="$(var base)" type="str"/>
     <param name="simulate_time" value="$(var use_sim_time)" type="str"/>

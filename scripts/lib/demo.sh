@@ -1,10 +1,19 @@
 #!/usr/bin/env bash
 # demo.sh BASE [NAME:=VALUE...]: plays one game of each kind between separate nodes, and draws them.
-# Each setting goes to simulator_node.
+# Each setting goes to simulator_node, and to any other node that must agree with it.
 set -euo pipefail
 worlds=$(dirname "${BASH_SOURCE[0]}")/../../worlds
 settings=(-p "base:=$1")
-for setting in "${@:2}"; do settings+=(-p "$setting"); done
+judging=(-p use_sim_time:=true -p true_pose:=true -p observers:=1 -p exit_when_done:=true)
+# A camera needs no careful placing, so the demo shows that. A later setting overrules this.
+[[ " $* " != *" localization:=camera "* ]] ||
+  settings+=(-p placement_error:=0.1 -p placement_yaw_error:=0.35)
+for setting in "${@:2}"; do
+  settings+=(-p "$setting")
+  case $setting in
+    robot_model:=* | robot_radius:=*) judging+=(-p "$setting") ;;
+  esac
+done
 
 # The kernel ends each node if this shell is killed.
 start() { setpriv --pdeathsig TERM -- "$1" --ros-args --log-level warn "${@:2}" & }
@@ -26,8 +35,7 @@ play() {
   local simulator=$!
   start watch_node -p exit_after:=1 -p pace:=0.1 "${@:2}"
   local watcher=$!
-  start referee_node -p "$1" -p use_sim_time:=true -p true_pose:=true -p observers:=1 \
-    -p exit_when_done:=true
+  start referee_node -p "$1" "${judging[@]}"
   local referee=$!
 
   while is_running "$referee"; do

@@ -59,3 +59,13 @@ use_gazebo() {
   prepend PATH "$gazebo/front"
   export PKG_CONFIG=$gazebo/bin/pkgconf
 }
+
+# Gazebo draws a camera's pictures through EGL. With no GPU driver, Mesa does that in software.
+use_rendering() {
+  local vendors=/usr/share/glvnd/egl_vendor.d
+  compgen -G "$vendors/*nvidia*.json" >/dev/null && return
+  compgen -G "$vendors/*mesa*.json" >/dev/null &&
+    { compgen -G '/usr/lib*/dri/swrast_dri.so' || compgen -G '/usr/lib/*/dri/swrast_dri.so'; } >/dev/null &&
+    return
+  install_packages libegl1 libegl-mesa0 libgl1-mesa-dri
+}

@@ -14,15 +14,19 @@ mod shape;
 pub(crate) use bridge::{CONTROL_SERVICE, GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC, bridge_config};
 pub(crate) use pacer::Pacer;
 pub(crate) use props::{GOLD, WUMPUS};
-pub(crate) use robot_model::{ROBOT_RADIUS, RobotModel};
+pub(crate) use robot_model::RobotModel;
 pub(crate) use sdf::SdfOptions;
 
+use self::robot_model::ROBOT_RADIUS;
 use crate::games::grid::{Size, TilePose};
 use crate::games::hotspot::Colour;
 use crate::games::puzzle::Puzzle;
 use crate::protocol::WUMPUS_ROBOT;
 use crate::robot::driving::{Flaws, PoseInMetres, SettingsError, check_tile_size};
 use crate::robot::vision::Tag;
+
+/// A board may have more blue robots than there are tags for them. Only a camera minds.
+const NO_TAG: Tag = Tag(u16::MAX);
 
 pub(crate) struct Scene {
     puzzle: Puzzle,
@@ -45,7 +49,7 @@ impl Scene {
         let placed = |name: &str, start: TilePose, colour| PlacedRobot {
             name: name.into(),
             colour,
-            tag: Tag::of_robot(name).expect("every robot of a game has a tag"),
+            tag: Tag::of_robot(name).unwrap_or(NO_TAG),
             pose: PoseInMetres::from_tiles(start.into(), tile_size),
         };
         let robots = match &puzzle {
@@ -75,6 +79,14 @@ impl Scene {
         self.robots
             .iter()
             .try_for_each(|robot| check_tile_size(&robot.name, self.tile_size, radius))
+    }
+
+    /// Refuses a robot that a camera could not follow.
+    pub(crate) fn check_tags(&self) -> anyhow::Result<()> {
+        match self.robots.iter().find(|robot| robot.tag == NO_TAG) {
+            Some(robot) => anyhow::bail!("there is no tag for {}: take a robot away", robot.name),
+            None => Ok(()),
+        }
     }
 
     /// Puts the robots at these poses instead, in their order.

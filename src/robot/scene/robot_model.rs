@@ -6,10 +6,10 @@ use anyhow::Context;
 
 use super::model_file::ModelFile;
 use crate::games::files::read_text;
-use crate::robot::driving::Flaws;
+use crate::robot::driving::{Flaws, SettingsError};
 
 /// Of the ideal robot, in metres: models/ideal.sdf fits in this circle.
-pub(crate) const ROBOT_RADIUS: f64 = 0.08;
+pub(super) const ROBOT_RADIUS: f64 = 0.08;
 /// As ROBOTIS gives it for the Burger.
 const TURTLEBOT_RADIUS: f64 = 0.105;
 /// The physics step that models are usually made for, in seconds.
@@ -27,6 +27,8 @@ pub(crate) struct RobotModel {
     pub tag_height: f64,
     /// What makes a loopback base move like it. A file has none.
     pub flaws: Option<Flaws>,
+    /// The parameter file that the real robot is driven with, if womper ships one.
+    pub driver_parameters: Option<&'static str>,
 }
 
 impl RobotModel {
@@ -42,6 +44,7 @@ impl RobotModel {
                 radius: ROBOT_RADIUS,
                 tag_height: 0.11,
                 flaws: Some(Flaws::NONE),
+                driver_parameters: None,
             },
             "turtlebot3" => Self {
                 file: ModelFile::parse(include_str!("models/turtlebot3.sdf"))?,
@@ -50,6 +53,7 @@ impl RobotModel {
                 radius: TURTLEBOT_RADIUS,
                 tag_height: 0.2,
                 flaws: Some(Flaws { turn_slip: 0.14, turn_shift: 0.04, ..Flaws::NONE }),
+                driver_parameters: Some(include_str!("../../../config/turtlebot3_humble.yaml")),
             },
             path => Self::read(Path::new(path))?,
         })
@@ -68,7 +72,14 @@ impl RobotModel {
             radius: TURTLEBOT_RADIUS,
             tag_height: 0.25,
             flaws: None,
+            driver_parameters: None,
         })
+    }
+
+    /// Takes the parameter `robot_radius`, whose 0 leaves the model's own.
+    pub(crate) fn sized(self, radius: f64) -> Result<Self, SettingsError> {
+        SettingsError::check("robot_radius", radius, 0.0..=2.0)?;
+        Ok(if radius > 0.0 { Self { radius, ..self } } else { self })
     }
 
     pub(crate) fn has_imu(&self) -> bool {

@@ -28,6 +28,7 @@ impl Scene {
         let SdfOptions { model, real_time_factor, camera, tag_folder } = options;
         SettingsError::check("real_time_factor", real_time_factor, 0.01..=100.0)?;
         self.check_room_for(model.radius)?;
+        tag_folder.map_or(Ok(()), |_| self.check_tags())?;
         let tags = tag_folder.map(TagPictures::new).transpose()?;
 
         let mut contents = props::models(&self.puzzle, self.tile_size, tags.as_ref())?;

@@ -13,7 +13,7 @@ use crate::play::referee::series::{Input, Output, Series};
 use crate::play::referee::{Options, Referee};
 use crate::protocol::{State, Topic, Verdict};
 use crate::robot::driving::{Settings, SettingsError};
-use crate::robot::scene::ROBOT_RADIUS;
+use crate::robot::scene::RobotModel;
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::ground_truth::GroundTruth;
 use crate::ros::observers::ExpectedObservers;
@@ -31,8 +31,9 @@ pub(super) struct Parameters {
     acknowledge: bool,
     true_pose: bool,
     tile_size: f64,
-    /// With `true_pose`: robots that are closer than twice this touch.
+    /// With `true_pose`: robots that are closer than twice this touch. 0 is `robot_model`'s own.
     robot_radius: f64,
+    robot_model: String,
     /// 0 for several times what a sensible game takes.
     max_steps: u32,
     games: u32,
@@ -48,7 +49,8 @@ impl Default for Parameters {
             acknowledge: false,
             true_pose: false,
             tile_size: Settings::default().tile_size,
-            robot_radius: ROBOT_RADIUS,
+            robot_radius: 0.0,
+            robot_model: RobotModel::DEFAULT.into(),
             max_steps: 0,
             games: 1,
             exit_when_done: false,
@@ -85,6 +87,7 @@ impl Program for RefereeNode {
         let say = [Topic::Board, Topic::Percept, Topic::Result, Topic::Verdict, Topic::Control];
         let pick = parameters.game.pick()?;
         let Parameters { tile_size, robot_radius, acknowledge, max_steps, .. } = parameters;
+        let robot_radius = RobotModel::load(&parameters.robot_model)?.sized(robot_radius)?.radius;
         let ground_truth = parameters.true_pose.then(|| {
             ensure!(!acknowledge, "true_pose needs a robot, so acknowledge must be false");
             let is_one_scene = parameters.games == 1 || pick.source.is_some();

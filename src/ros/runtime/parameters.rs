@@ -143,7 +143,11 @@ pub(super) fn convert(value: &Value, like: &Value) -> Result<Value, &'static str
         }
         Value::String(_) => text.map(Value::from).ok_or("text"),
         _ if value.is_array() => Ok(value.clone()),
-        _ => Err("a list"),
+        // An XML launch file gives every value as text.
+        _ => text
+            .and_then(|text| serde_norway::from_str(&text).ok())
+            .filter(Value::is_array)
+            .ok_or("a list"),
     }
 }
 

@@ -4,15 +4,16 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 pub(super) struct Assignments {
-    /// The user's parameter file overrules these.
+    /// The user's parameter file overrules these, and this file.
     pub defaults: Vec<String>,
+    pub default_file: Option<String>,
     /// These overrule the file, since several nodes must agree on them.
     pub fixed: Vec<String>,
 }
 
 impl<const N: usize> From<[String; N]> for Assignments {
     fn from(fixed: [String; N]) -> Self {
-        Self { defaults: Vec::new(), fixed: fixed.into() }
+        Self { defaults: Vec::new(), default_file: None, fixed: fixed.into() }
     }
 }
 

@@ -1,10 +1,11 @@
 //! The command lines of a simulation.
 
-use std::env;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 use anyhow::ensure;
 use itertools::Itertools;
+use serde_json::json;
 
 use super::assignments::{Assignments, changes};
 use super::child::Launch;
@@ -39,9 +40,11 @@ impl ProcessPlan {
             scene.misplace(&robots.flaws, game.pick()?.seed);
         }
         let scene = &scene;
-        let nodes = Nodes { parameters, scene, model, namespace, own_path: env::current_exe()? };
+        let nodes =
+            Nodes { parameters, scene, model, namespace, folder, own_path: env::current_exe()? };
         let mut supports = vec![nodes.watchdog()];
         if nodes.has_camera() {
+            scene.check_tags()?;
             supports.push(nodes.camera());
         }
         match base {
@@ -57,12 +60,17 @@ impl ProcessPlan {
                     camera: false,
                     tag_folder: nodes.has_camera().then_some(folder),
                 };
-                supports.extend([nodes.bridge(folder)?, gazebo::server(scene, options, folder)?]);
+                supports.extend([nodes.bridge()?, gazebo::server(scene, options, folder)?]);
             }
         }
+        let model_file = folder.join("robot.yaml");
+        let model_file = (model.driver_parameters)
+            .map(|text| fs::write(&model_file, text).map(|()| model_file.as_path()))
+            .transpose()?;
+        let drivers = scene.robots().iter().map(|robot| nodes.driver(&robot.name, model_file));
         let has_window = *base == Base::Gazebo && !parameters.headless;
         Ok(Self {
-            drivers: scene.robots().iter().map(|robot| nodes.driver(&robot.name)).collect(),
+            drivers: drivers.collect(),
             supports,
             window: has_window.then(|| gazebo::window(model)).transpose()?,
         })
@@ -74,6 +82,8 @@ struct Nodes<'a> {
     scene: &'a Scene,
     model: &'a RobotModel,
     namespace: &'a str,
+    /// It lasts only as long as this simulation.
+    folder: &'a Path,
     /// The other nodes are installed beside this one.
     own_path: PathBuf,
 }
@@ -83,7 +93,7 @@ impl Nodes<'_> {
         self.parameters.robots.localization == Localization::Camera
     }
 
-    fn driver(&self, robot: &str) -> Launch {
+    fn driver(&self, robot: &str, model_file: Option<&Path>) -> Launch {
         let mut settings = Assignments::from([
             format!("robot:={robot}"),
             self.tile_size(),
@@ -92,8 +102,9 @@ impl Nodes<'_> {
         let (localization, smooth) =
             (self.parameters.robots.localization, self.parameters.robots.smooth);
         if localization != Localization::default() {
-            settings.fixed.push(format!("localization:={}", serde_json::json!(localization)));
+            settings.fixed.push(format!("localization:={}", json!(localization)));
         }
+        settings.default_file = model_file.map(|path| path.to_string_lossy().into());
         settings.fixed.extend(smooth.then(|| "smooth:=true".into()));
         let mut launch = self.launch("driver_node", robot, settings);
         for topic in SHARED_TOPICS {
@@ -146,9 +157,9 @@ impl Nodes<'_> {
         Ok(self.launch("loopback_node", "", settings))
     }
 
-    fn bridge(&self, folder: &Path) -> anyhow::Result<Launch> {
+    fn bridge(&self) -> anyhow::Result<Launch> {
         if let Bridge::RosGzBridge = self.parameters.bridge {
-            return gazebo::ros_gz_bridge(self.scene, self.namespace, folder);
+            return gazebo::ros_gz_bridge(self.scene, self.namespace, self.folder);
         }
         ensure!(
             self.own_path.with_file_name(BRIDGE).exists(),
@@ -168,12 +179,17 @@ impl Nodes<'_> {
         let mut words = vec![path, "--ros-args".into(), "-r".into(), format!("__ns:={namespace}")];
         let flagged = |setting: String| ["-p".into(), setting];
         words.extend(settings.defaults.into_iter().flat_map(flagged));
-        if !params_file.is_empty() {
-            words.extend(["--params-file".into(), params_file.clone()]);
+        let user_file = Some(params_file.clone()).filter(|path| !path.is_empty());
+        for file in [settings.default_file, user_file].into_iter().flatten() {
+            words.extend(["--params-file".into(), file]);
         }
         words.extend(flagged(format!("use_sim_time:={simulate_time}")));
-        if *base == Base::Gazebo && ["driver_node", "watchdog_node"].contains(&program) {
-            words.extend(flagged("stamped_cmd_vel:=false".into()));
+        if ["driver_node", "watchdog_node"].contains(&program) {
+            // New robots must not inherit the anchor or the stop of an earlier simulation.
+            words.extend(flagged(format!("state_dir:={}", json!(self.folder.to_string_lossy()))));
+            if *base == Base::Gazebo {
+                words.extend(flagged("stamped_cmd_vel:=false".into()));
+            }
         }
         words.extend(settings.fixed.into_iter().flat_map(flagged));
         Launch { name: program.into(), words, ends_gently: true }

@@ -40,12 +40,8 @@ impl RobotParameters {
     /// Refuses a model or a flaw that `base` cannot simulate.
     pub fn model(&self, base: Base) -> anyhow::Result<RobotModel> {
         self.flaws.check()?;
-        SettingsError::check("robot_radius", self.robot_radius, 0.0..=2.0)?;
         SettingsError::check("tag_height", self.tag_height, 0.0..=1.0)?;
-        let mut model = RobotModel::load(&self.robot_model)?;
-        if self.robot_radius > 0.0 {
-            model.radius = self.robot_radius;
-        }
+        let mut model = RobotModel::load(&self.robot_model)?.sized(self.robot_radius)?;
         if self.tag_height > 0.0 {
             model.tag_height = self.tag_height;
         }
