@@ -3,6 +3,8 @@
 // Only the nodes drive.
 #[cfg_attr(not(feature = "ros"), allow(dead_code, unused_imports))]
 pub(crate) mod driving;
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+pub(crate) mod localization;
 // Only the nodes start a simulator.
 #[cfg_attr(not(feature = "gazebo"), allow(dead_code, unused_imports))]
 pub(crate) mod scene;

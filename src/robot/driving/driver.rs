@@ -5,8 +5,8 @@ use super::command_queue::{Admission, CommandQueue, running};
 use super::failure::Failure;
 use super::hook::Hook;
 use super::job::{Job, Request};
-use super::locator::Locator;
 use super::manoeuvre::Manoeuvre;
+use super::response::{ResponseMonitor, explain};
 use super::result_cache::EpisodeAge;
 use super::roles::Roles;
 use super::segment::Situation;
@@ -14,6 +14,7 @@ use super::velocity_limiter::VelocityLimiter;
 use super::{AnchorNote, Fix, Hold, HookCall, Input, Output, Settings, SettingsError, Velocity};
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, Control, Message, RobotState, SharedControl, UNNUMBERED};
+use crate::robot::localization::{Drive, Locator};
 
 /// How long the agent or the odometry may be silent before the robot holds.
 const SILENCE: Duration = Duration::from_millis(400);
@@ -35,6 +36,7 @@ pub(crate) struct Driver {
     job: Option<Job>,
     locator: Locator,
     limiter: VelocityLimiter,
+    response: ResponseMonitor,
     hooks: HashMap<Action, Hook>,
     emergency_stop: bool,
     is_starting: bool,
@@ -44,6 +46,8 @@ pub(crate) struct Driver {
     roles: Roles,
     /// Left by an earlier driver while there is no anchor, and this one's own after that.
     note: Option<AnchorNote>,
+    /// The game in which an earlier driver drove this robot.
+    inherited_episode: Option<u32>,
     latest_odometry: Option<Fix>,
     /// How long the agent has been heard while a command before the current one was missing.
     waited_for_command: Duration,
@@ -77,14 +81,17 @@ impl Driver {
                 self.hear(command, is_ours);
             }
             Input::Odometry(fix) => self.observe(fix),
-            Input::CorrectedPose(fix) if fix.is_sane() => self.locator.correct(fix),
-            Input::CorrectedPose(_) => {}
+            Input::CorrectedPose(pose) => self.locator.correct(self.now, pose, &self.settings),
+            Input::BoardPose(pose) => {
+                self.locator.observe_board_pose(self.now, pose, &self.settings)
+            }
+            Input::Imu(imu) => self.locator.observe_imu(self.now, imu, &self.settings),
             Input::EmergencyStop(on) => self.emergency_stop = on,
             Input::Starting(is_starting) => self.is_starting = is_starting,
             Input::Control(control) => self.take_control(&control),
             Input::GameSetup(setup) => self.roles.hear(setup),
             Input::Restore(note) => {
-                self.note = Some(note);
+                (self.note, self.inherited_episode) = (Some(note), Some(note.episode));
                 // The base may still be obeying the last driver.
                 self.stop();
             }
@@ -105,7 +112,7 @@ impl Driver {
             Input::ClockStalled => self.clock_stalled = true,
             Input::Shutdown(cause) => {
                 self.fail(&Failure::Shutdown(cause));
-                if let Some(note) = self.note.filter(|_| self.locator.is_anchored()) {
+                if let Some(note) = self.note.filter(|_| !self.needs_anchor()) {
                     self.store(note.after_shutdown());
                 }
             }
@@ -151,10 +158,14 @@ impl Driver {
             Some(if self.odometry_refused { Hold::BadOdometry } else { Hold::NoOdometry })
         } else if self.is_starting {
             Some(Hold::Starting)
+        } else if let Some(doubt) = self.locator.doubt(self.now, &self.settings) {
+            Some(Hold::Unlocated(doubt))
+        } else if self.response.is_waiting() {
+            Some(Hold::Unanswered)
         } else if self.command().is_some() && self.now >= self.last_heartbeat + SILENCE {
             Some(Hold::AgentSilent)
         } else {
-            self.queue.lacks_a_command().then_some(Hold::CommandMissing)
+            (self.queue.lacks_a_command() && !self.may_carry_on()).then_some(Hold::CommandMissing)
         }
     }
 
@@ -167,7 +178,8 @@ impl Driver {
     fn state(&self) -> RobotState {
         let (episode, step) = self.command().map_or((0, 0), |c| (c.episode, c.step));
         let PoseInTiles { x, y, yaw } = self.pose().unwrap_or_default();
-        let is_lost = self.pose().is_none() && self.hears_odometry() && !self.may_anchor();
+        let is_lost = self.needs_anchor() && self.hears_odometry() && !self.may_anchor();
+        let is_sure = self.locator.doubt(self.now, &self.settings).is_none();
         RobotState {
             robot: self.settings.robot.clone(),
             role: self.roles.role(None, &self.settings).unwrap_or_default().into(),
@@ -175,7 +187,7 @@ impl Driver {
             step,
             has_odometry: self.hears_odometry(),
             located: self.pose().is_some(),
-            measured: false,
+            measured: is_sure && self.hears_odometry() && self.locator.board_estimate().is_some(),
             x,
             y,
             yaw,
@@ -183,6 +195,8 @@ impl Driver {
             hold: self.hold().map(|hold| hold.to_string()).unwrap_or_default(),
             failure: if is_lost {
                 Failure::NoAnchor.to_string()
+            } else if let Some(fault) = self.locator.fault() {
+                Failure::AnchorLost(fault).to_string()
             } else {
                 self.latest_failure.clone()
             },
@@ -194,6 +208,18 @@ impl Driver {
             Some(command) => !self.control.allows(command.episode, command.step),
             None => self.control.is_paused(),
         }
+    }
+
+    fn needs_anchor(&self) -> bool {
+        self.locator.needs_anchor(&self.settings)
+    }
+
+    /// Whether a new driver may take up a game in its middle. Its pose must be measured, and the
+    /// earlier steps done: a Hot Spot agent waits for each, but percepts may have run ahead.
+    fn may_carry_on(&self) -> bool {
+        self.settings.localization.uses_board_poses()
+            && self.queue.results.latest().is_none()
+            && self.queue.current().is_some_and(|it| it.command.started || it.has_neighbours())
     }
 
     fn may_anchor(&self) -> bool {
@@ -215,7 +241,8 @@ impl Driver {
             let jump = Failure::ClockJumped((self.now - now).as_secs_f64());
             (self.now, self.last_tick, self.zero_until) = (now, now, now);
             self.limiter = VelocityLimiter::default();
-            self.locator.forget_odometry();
+            self.response.rest();
+            self.locator.forget_readings();
             self.interrupt(&jump);
         }
     }
@@ -238,7 +265,7 @@ impl Driver {
             return self.refuse(command, &Failure::NewEpisode(current));
         }
         if self.queue.results.has_failed(command.episode) {
-            let is_lost = !self.locator.is_anchored();
+            let is_lost = self.needs_anchor();
             return self
                 .refuse(command, if is_lost { &Failure::NoAnchor } else { &Failure::GameEnded });
         }
@@ -267,16 +294,25 @@ impl Driver {
 
     fn observe(&mut self, fix: Fix) {
         self.odometry_refused = !fix.is_sane();
-        self.latest_odometry = Some(fix).filter(Fix::is_sane).or(self.latest_odometry);
-        if fix.is_sane()
-            && let Err(jump) = self.locator.observe(
-                self.now,
-                fix,
-                self.job.is_some() && !self.was_paused,
-                &self.settings,
-            )
-        {
-            self.fail(&jump);
+        if self.odometry_refused {
+            return;
+        }
+        self.latest_odometry = Some(fix);
+        let drive = if self.job.is_none() || self.was_paused {
+            Drive::Released
+        } else if self.limiter.velocity() == Velocity::ZERO {
+            Drive::Stopped
+        } else {
+            Drive::Moving
+        };
+        let continuity = self.locator.observe(self.now, fix, drive, &self.settings);
+        if drive == Drive::Released {
+            return self.response.rest();
+        }
+        let outcome = (continuity.map_err(Failure::Odometry))
+            .and_then(|()| self.response.check(&self.locator, &self.limiter, &self.settings));
+        if let Err(failure) = outcome {
+            self.fail(&failure);
         }
     }
 
@@ -310,7 +346,10 @@ impl Driver {
 
     fn work(&mut self, hold: Option<Hold>, elapsed: Duration) -> Result<(), Failure> {
         let Some(order) = self.queue.current() else { return Ok(()) };
-        let unanchored = !self.locator.is_anchored();
+        if let Some(fault) = self.locator.fault() {
+            return Err(Failure::AnchorLost(fault));
+        }
+        let unanchored = self.needs_anchor();
         if unanchored && !order.may_anchor() {
             return Err(Failure::NoAnchor);
         }
@@ -340,6 +379,7 @@ impl Driver {
             self.outputs.push_back(Output::Store(self.note));
         }
         let measured = self.locator.estimate().ok_or(Failure::NoAnchor)?;
+        let hook = self.hooks.get(&order.command.action).copied().unwrap_or_default();
         let job = match &mut self.job {
             Some(job) => {
                 if std::mem::take(&mut self.was_paused) {
@@ -348,16 +388,26 @@ impl Driver {
                 job
             }
             none => {
+                // With no anchor to miss, nothing else keeps a new driver from doing a thing twice.
+                let is_measured = self.settings.localization.uses_board_poses();
+                let guards_hook = is_measured && hook != Hook::Unused;
+                if guards_hook && order.command.started {
+                    return Err(Failure::HookMayHaveRun(order.command.action));
+                }
+                let is_inherited = episode != UNNUMBERED && self.inherited_episode == Some(episode);
+                if is_measured && is_inherited && order.may_anchor() {
+                    return Err(Failure::Replayed);
+                }
                 let manoeuvre = Manoeuvre::new(order, measured.pose, &self.settings)?;
                 self.outputs.push_back(Output::Result(running(&order.command)));
                 self.latest_failure.clear();
-                none.insert(Job::new(manoeuvre, unanchored))
+                none.insert(Job::new(manoeuvre, unanchored || guards_hook))
             }
         };
-        let predicted = self.limiter.predict(self.now, measured, &self.settings);
+        let (dead_band, board) = (self.response.dead_band(), self.locator.board_estimate());
+        let predicted = self.limiter.predict(self.now, measured, dead_band, &self.settings);
         let velocity = self.limiter.velocity();
-        let situation = Situation { elapsed, measured, predicted, velocity };
-        let hook = self.hooks.get(&order.command.action).copied().unwrap_or_default();
+        let situation = Situation { elapsed, measured, predicted, velocity, dead_band, board };
         match job.step(order, hook, &situation, &self.settings)? {
             Request::Drive(wanted) => {
                 self.limiter.ease(self.now, wanted, &self.settings);
@@ -377,6 +427,7 @@ impl Driver {
     fn succeed(&mut self) {
         self.stop();
         (self.job, self.was_paused) = (None, false);
+        self.response.rest();
         self.outputs.extend(self.queue.finish(Ok(())).map(Output::Result));
     }
 
@@ -390,8 +441,9 @@ impl Driver {
     /// Stops, then fails every unfinished order, since each counts on the one before.
     fn fail(&mut self, failure: &Failure) {
         self.stop();
-        (self.job, self.was_paused) = (None, false);
-        while let Some(result) = self.queue.finish(Err(failure)) {
+        (self.job, self.was_paused, self.response) = Default::default();
+        let failure = explain(failure.clone(), self.locator.odometry_skew());
+        while let Some(result) = self.queue.finish(Err(&failure)) {
             self.latest_failure.clone_from(&result.reason);
             self.outputs.push_back(Output::Result(result));
         }

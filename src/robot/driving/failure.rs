@@ -1,5 +1,6 @@
 use crate::games::grid::PoseInTiles;
 use crate::protocol::Action;
+use crate::robot::localization::OdometryFault;
 
 /// Why a command was not carried out. The text is the result's `reason`.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -28,8 +29,14 @@ pub(super) enum Failure {
         in_tiles(expected)
     )]
     Elsewhere { expected: PoseInTiles, found: PoseInTiles },
-    #[error("the robot is {0:.2} m off its course")]
-    OffCourse(f64),
+    #[error(
+        "the robot is seen at {}, too far from {} where this command starts; put it there",
+        in_tiles(found),
+        in_tiles(expected)
+    )]
+    SeenElsewhere { expected: PoseInTiles, found: PoseInTiles },
+    #[error("the robot is {astray:.2} m off its course, where there is room for {limit:.2} m")]
+    OffCourse { astray: f64, limit: f64 },
     #[error("the robot was moved {0:.2} m from its course, which is too far to carry on")]
     Moved(f64),
     #[error("the robot turns the wrong way")]
@@ -42,8 +49,39 @@ pub(super) enum Failure {
         "the robot does not settle on its target: it is {metres:.3} m and {radians:.3} rad off"
     )]
     Unsettled { metres: f64, radians: f64 },
-    #[error("the odometry jumped by {metres:.2} m and {radians:.2} rad")]
-    OdometryJumped { metres: f64, radians: f64 },
+    #[error(
+        "stalled: the odometry shows nothing of {0:.2} m that was commanded; the wheels are blocked \
+         or off, or the odometry is frozen or has no position"
+    )]
+    NoDriveSeen(f64),
+    #[error(
+        "stalled: the odometry shows nothing of a turn of {0:.2} rad that was commanded; the wheels \
+         are blocked or off, or the odometry is frozen or has no orientation"
+    )]
+    NoTurnSeen(f64),
+    #[error(
+        "the IMU shows nothing of a turn of {0:.2} rad that the wheels made; they spin freely, or \
+         the IMU is frozen or its z axis does not point up"
+    )]
+    NoTurnFelt(f64),
+    #[error("the base follows its commands far later than `base_latency` says")]
+    SlowToRespond,
+    #[error("the odometry comes {0:.1} s late by its stamps, too late to drive by ({1})")]
+    OdometryLate(f64, Box<Failure>),
+    #[error(
+        "the base's clock is {:.1} s {} this computer's, so it may drop stamped velocities; \
+         synchronise the clocks ({cause})",
+        skew.abs(),
+        if *skew < 0.0 { "ahead of" } else { "behind" }
+    )]
+    ClocksApart { skew: f64, cause: Box<Failure> },
+    #[error(transparent)]
+    Odometry(OdometryFault),
+    #[error(
+        "the driver no longer knows where the robot is, since {0}; put the robot on its start \
+         tile, call the `anchor` service and begin a new game"
+    )]
+    AnchorLost(OdometryFault),
     #[error("the clock jumped back by {0:.2} s")]
     ClockJumped(f64),
     #[error("a new episode, {0}, has begun")]
@@ -54,6 +92,10 @@ pub(super) enum Failure {
     HookMissing(Action),
     #[error("the {0} service did not answer in time, and is not called again")]
     HookSilent(Action),
+    #[error("an earlier driver began this {0}, and may have called its service already")]
+    HookMayHaveRun(Action),
+    #[error("this game was begun under an earlier driver, and is not played again from its start")]
+    Replayed,
     #[error("the {0} service failed: {1}")]
     HookRefused(Action, String),
     #[error("the driver is shutting down: {0}")]

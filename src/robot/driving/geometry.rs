@@ -49,6 +49,11 @@ impl PoseInMetres {
         }
     }
 
+    /// This pose, moved `distance` along its own heading.
+    pub(crate) fn ahead(self, distance: f64) -> Self {
+        self.compose(Self::new(distance, 0.0, 0.0))
+    }
+
     pub(crate) fn inverse(self) -> Self {
         Self::new(0.0, 0.0, -self.yaw).compose(Self::new(-self.x, -self.y, 0.0))
     }

@@ -2,6 +2,7 @@
 
 use super::{AnchorNote, Fix, HookCall, Velocity};
 use crate::protocol::{Action, Command, CommandResult, Control, GameSetup, Message};
+use crate::robot::localization::{AbsoluteFix, Doubt, ImuReading};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Input {
@@ -11,7 +12,10 @@ pub(crate) enum Input {
     Command(Command),
     Odometry(Fix),
     /// From AMCL or motion capture, in a frame that does not drift.
-    CorrectedPose(Fix),
+    CorrectedPose(AbsoluteFix),
+    /// In the frame that `board_origin` is given in.
+    BoardPose(AbsoluteFix),
+    Imu(ImuReading),
     EmergencyStop(bool),
     /// While true, a stop or a pause that was sent before this driver started may yet be heard.
     Starting(bool),
@@ -69,6 +73,9 @@ pub(crate) enum Hold {
     NoOdometry,
     /// Odometry comes, but holds NaN or a pose that cannot be.
     BadOdometry,
+    Unlocated(Doubt),
+    /// The sensors show nothing of what was commanded, and get a moment to catch up.
+    Unanswered,
     AgentSilent,
     ClockStalled,
 }
@@ -82,6 +89,8 @@ impl std::fmt::Display for Hold {
             Self::CommandMissing => "an earlier command has not come yet",
             Self::NoOdometry => "no new odometry on `odom` for 0.4 s",
             Self::BadOdometry => "the odometry on `odom` is refused: NaN, absurd, or no rotation",
+            Self::Unlocated(doubt) => return doubt.fmt(f),
+            Self::Unanswered => "the odometry does not show the motion that was commanded",
             Self::AgentSilent => "the agent has not repeated its `command` for 0.4 s",
             Self::ClockStalled => "`use_sim_time` is set, but /clock is not advancing",
         })

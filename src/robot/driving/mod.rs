@@ -12,10 +12,10 @@ mod geometry;
 mod hook;
 mod io;
 mod job;
-mod locator;
 mod loopback;
 mod manoeuvre;
 mod order;
+mod response;
 mod result_cache;
 mod roles;
 mod segment;
@@ -32,9 +32,8 @@ pub(crate) use flaws::Flaws;
 pub(crate) use geometry::{PoseInMetres, Velocity};
 pub(crate) use hook::HookCall;
 pub(crate) use io::{Hold, Input, Output};
-pub(crate) use locator::Fix;
 pub(crate) use loopback::LoopbackBase;
-#[allow(unused_imports)]
-pub(crate) use settings::Localization;
-pub(crate) use settings::{Settings, SettingsError, check_tile_size};
+pub(crate) use settings::{Localization, Settings, SettingsError, check_tile_size};
 pub(crate) use watchdog::{StopRequest, Watchdog, WatchdogInput};
+
+pub(crate) use super::localization::Fix;

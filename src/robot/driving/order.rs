@@ -1,6 +1,8 @@
-use super::PoseInMetres;
 use super::failure::Failure;
-use crate::protocol::{Action, Command};
+use super::segment::Corridor;
+use super::{PoseInMetres, Settings};
+use crate::games::grid::PoseInTiles;
+use crate::protocol::{Action, Command, WUMPUS_ROBOT};
 
 /// No board is larger, in tiles.
 const LONGEST_MOVE: f64 = 16.0;
@@ -37,6 +39,27 @@ impl Order {
         Ok(Self { command: command.clone(), from, to })
     }
 
+    /// Whether other robots share the board.
+    pub(super) fn has_neighbours(&self) -> bool {
+        self.command.robot != WUMPUS_ROBOT
+    }
+
+    /// Whether it ends between two tiles, on either of which a robot may stand.
+    pub(super) fn ends_in_lane(&self) -> bool {
+        self.has_neighbours() && is_between_tiles(self.command.pose_after())
+    }
+
+    /// The room that its move has. Neighbours stand beside a lane, and ahead of a robot that
+    /// drives into one.
+    pub(super) fn corridor(&self, settings: &Settings) -> Corridor {
+        let (open, tight) = (Corridor::open(settings), settings.lane_tolerance());
+        match (is_between_tiles(self.command.pose_before()), self.ends_in_lane()) {
+            (true, true) => Corridor { aside: tight, ..open },
+            (false, true) => Corridor { past_end: tight, ..open },
+            (_, false) => open,
+        }
+    }
+
     /// How far `pose` is from the straight way between `from` and `to`.
     pub(super) fn distance_from_way(&self, pose: PoseInMetres) -> f64 {
         let (seen, end) = (pose.seen_from(self.from), self.to.seen_from(self.from).x);
@@ -47,4 +70,8 @@ impl Order {
     pub(super) fn may_anchor(&self) -> bool {
         self.command.leg <= 1 && !self.command.started
     }
+}
+
+fn is_between_tiles(PoseInTiles { x, y, .. }: PoseInTiles) -> bool {
+    (x - x.round()).abs().max((y - y.round()).abs()) > 0.25
 }

@@ -3,17 +3,18 @@
 use std::time::Duration;
 
 use super::failure::Failure;
-use super::locator::TimedPose;
+use super::response::DEAD_BAND_MARGIN;
 use super::settings::Axis;
 use super::{PoseInMetres, Settings, Velocity};
 use crate::games::grid::wrap_angle;
+use crate::robot::localization::{BoardEstimate, TimedPose};
 
 /// The share of the acceleration limit that braking plans with. The rest makes up for surprises.
 const BRAKING: f64 = 0.8;
 /// Added to every time allowance, for a base to wake and to settle, in seconds.
 const ALLOWANCE_SLACK: f64 = 2.0;
 /// The robot is at rest once it has all but stood still for this long.
-const REST: Duration = Duration::from_millis(55);
+pub(super) const REST: Duration = Duration::from_millis(55);
 /// The distance over which a robot rejoins its line, at least and at most, in tiles.
 const SHORTEST_LOOKAHEAD: f64 = 0.24;
 const LONGEST_LOOKAHEAD: f64 = 0.5;
@@ -30,6 +31,31 @@ pub(super) struct Situation {
     pub predicted: PoseInMetres,
     /// The velocity last sent.
     pub velocity: Velocity,
+    /// The highest speeds that are known not to move the robot.
+    pub dead_band: Velocity,
+    /// `None` unless poses on the board measure where the robot is.
+    pub board: Option<BoardEstimate>,
+}
+
+impl Situation {
+    /// How far behind its axle the robot turns, in metres, as far as is known.
+    pub(super) fn pivot(&self) -> f64 {
+        self.board.map_or(0.0, |board| board.pivot)
+    }
+}
+
+/// How far a drive may stray, in metres.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Corridor {
+    pub aside: f64,
+    pub past_end: f64,
+}
+
+impl Corridor {
+    /// With no other robot near.
+    pub(super) fn open(settings: &Settings) -> Self {
+        Self { aside: settings.pose_tolerance(), past_end: settings.tile_size / 2.0 }
+    }
 }
 
 /// How a piece of work stands after a tick.
@@ -45,7 +71,7 @@ enum Path {
     /// headings, keeps the direction of a half turn and knows no seam at ±π.
     Turn { left: f64, yaw: f64 },
     /// Along the line that runs through `end` in the direction of its yaw.
-    Drive { end: PoseInMetres },
+    Drive { end: PoseInMetres, corridor: Corridor },
 }
 
 #[derive(Debug)]
@@ -72,8 +98,13 @@ impl Segment {
         Self::new(Path::Turn { left: angle, yaw: from.yaw }, angle, reaction)
     }
 
-    pub(super) fn drive(from: PoseInMetres, end: PoseInMetres, reaction: f64) -> Self {
-        Self::new(Path::Drive { end }, -from.seen_from(end).x, reaction)
+    pub(super) fn drive(
+        from: PoseInMetres,
+        end: PoseInMetres,
+        corridor: Corridor,
+        reaction: f64,
+    ) -> Self {
+        Self::new(Path::Drive { end, corridor }, -from.seen_from(end).x, reaction)
     }
 
     fn new(path: Path, span: f64, reaction: f64) -> Self {
@@ -87,10 +118,16 @@ impl Segment {
         settings: &Settings,
     ) -> Result<Progress, Failure> {
         let left = self.track(at, settings)?;
-        let (axis, unit) = match self.path {
-            Path::Turn { .. } => (settings.angular(), "rad"),
-            Path::Drive { .. } => (settings.linear(), "m"),
+        let (mut axis, unit, speed, dead_band) = match self.path {
+            Path::Turn { .. } => {
+                (settings.angular(), "rad", at.velocity.angular, at.dead_band.angular)
+            }
+            Path::Drive { .. } => (settings.linear(), "m", at.velocity.linear, at.dead_band.linear),
         };
+        axis.crawl = axis.crawl.max(DEAD_BAND_MARGIN * dead_band);
+        // A robot that cannot creep has to stop while it still has some way to go.
+        let crawl = speed.abs().min(axis.crawl);
+        let run_out = (crawl * crawl - dead_band * dead_band) / (2.0 * axis.acceleration);
         self.spent += at.elapsed;
         let least = axis.least_seconds(self.span);
         let allowance = settings.time_allowance_factor * least + ALLOWANCE_SLACK;
@@ -98,7 +135,7 @@ impl Segment {
             return Err(Failure::Stalled { left: left.abs(), unit, allowance });
         }
         match self.phase {
-            Phase::Moving if left > axis.tolerance / 5.0 => {
+            Phase::Moving if left > run_out.max(axis.tolerance / 5.0) => {
                 let speed = self.span.signum() * approach_speed(left, self.reaction, axis);
                 return Ok(Progress::Going(self.steer(speed, left, at, settings)));
             }
@@ -129,12 +166,17 @@ impl Segment {
                 }
                 Ok(direction * (*left - at.measured.pose.turn_to(at.predicted)))
             }
-            Path::Drive { end } => {
+            Path::Drive { end, corridor } => {
                 let offset = at.measured.pose.seen_from(*end);
                 let behind_start = -direction * offset.x - self.span.abs();
-                let astray = offset.y.abs().max(behind_start);
-                if astray > settings.pose_tolerance() {
-                    return Err(Failure::OffCourse(astray));
+                for (astray, limit) in [
+                    (offset.y.abs(), corridor.aside),
+                    (direction * offset.x, corridor.past_end),
+                    (behind_start, settings.pose_tolerance()),
+                ] {
+                    if astray > limit {
+                        return Err(Failure::OffCourse { astray, limit });
+                    }
                 }
                 Ok(-direction * at.predicted.seen_from(*end).x)
             }
@@ -142,11 +184,12 @@ impl Segment {
     }
 
     fn steer(&self, speed: f64, left: f64, at: &Situation, settings: &Settings) -> Velocity {
-        let Path::Drive { end } = self.path else {
+        let Path::Drive { end, .. } = self.path else {
             return Velocity { linear: 0.0, angular: speed };
         };
         // Follow the cubic that meets the line, level with it, a short way ahead.
-        let offset = at.predicted.seen_from(end);
+        // It is the point that the robot turns about which rolls without swinging sideways.
+        let offset = at.predicted.ahead(-at.pivot()).seen_from(end);
         let pace = at.velocity.linear;
         let ahead = (left / settings.tile_size).clamp(SHORTEST_LOOKAHEAD, LONGEST_LOOKAHEAD)
             * settings.tile_size;

@@ -151,8 +151,21 @@ impl Settings {
 
     /// How far from a place, or from its line, a robot still counts as there. Places are half a
     /// tile apart, so it cannot count as at two.
-    pub(super) fn pose_tolerance(&self) -> f64 {
+    pub(crate) fn pose_tolerance(&self) -> f64 {
         self.tile_size / 5.0
+    }
+
+    /// How far from a lane's middle a robot may be before it could touch one that stands beside
+    /// the lane, a little off its own place.
+    pub(super) fn lane_tolerance(&self) -> f64 {
+        let spare = (self.tile_size / 2.0 - 2.0 * self.robot_radius).max(0.0);
+        let least = spare.min(2.0 * self.position_tolerance);
+        (spare - self.position_tolerance).max(least).min(self.pose_tolerance())
+    }
+
+    /// Whether poses on the board keep coming while the robot stands still. AMCL's do not.
+    pub(crate) fn expects_steady_poses(&self) -> bool {
+        self.pose_timeout > 0.0
     }
 
     pub(super) fn linear(&self) -> Axis {

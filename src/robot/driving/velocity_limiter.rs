@@ -3,9 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::locator::TimedPose;
 use super::settings::Axis;
 use super::{PoseInMetres, Settings, Velocity};
+use crate::robot::localization::TimedPose;
 
 /// Longer than any odometry's age plus any `base_latency`.
 const MEMORY: Duration = Duration::from_secs(2);
@@ -42,18 +42,35 @@ impl VelocityLimiter {
     }
 
     /// Where the robot will be once it has obeyed all that was sent. Odometry shows the past, and
-    /// steering by it alone overshoots.
+    /// steering by it alone overshoots. Speeds within `dead_band` are known to do nothing.
     pub(super) fn predict(
         &self,
         now: Duration,
         estimate: TimedPose,
+        dead_band: Velocity,
         settings: &Settings,
     ) -> PoseInMetres {
         let unseen = estimate.at.saturating_sub(Duration::from_secs_f64(settings.base_latency));
-        let ends = self.sent.iter().skip(1).map(|&(at, _)| at).chain([now]);
-        let spells = self.sent.iter().zip(ends).filter(|&(_, end)| end > unseen);
-        spells.fold(estimate.pose, |pose, (&(start, velocity), end)| {
-            pose.after(velocity, end.saturating_sub(start.max(unseen)).as_secs_f64())
+        let moves = |(velocity, _): &(Velocity, f64)| {
+            velocity.linear.abs() > dead_band.linear || velocity.angular.abs() > dead_band.angular
+        };
+        let spells = self.spells(unseen, now).filter(moves);
+        spells.fold(estimate.pose, |pose, (velocity, seconds)| pose.after(velocity, seconds))
+    }
+
+    /// The metres and radians that were commanded between two recent moments.
+    pub(super) fn commanded(&self, from: Duration, to: Duration) -> (f64, f64) {
+        self.spells(from, to).fold((0.0, 0.0), |(metres, radians), (velocity, seconds)| {
+            (metres + velocity.linear * seconds, radians + velocity.angular * seconds)
+        })
+    }
+
+    /// The velocities that held between two moments, each with its seconds.
+    fn spells(&self, from: Duration, to: Duration) -> impl Iterator<Item = (Velocity, f64)> {
+        let first = self.sent.partition_point(|&(at, _)| at <= from).saturating_sub(1);
+        let ends = self.sent.range(first..).skip(1).map(|&(at, _)| at).chain([to]);
+        self.sent.range(first..).zip(ends).map(move |(&(start, velocity), end)| {
+            (velocity, end.min(to).saturating_sub(start.max(from)).as_secs_f64())
         })
     }
 

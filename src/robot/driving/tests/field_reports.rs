@@ -134,7 +134,7 @@ fn a_corrected_pose_that_is_late_and_in_its_own_frame_cancels_drift() {
                 on_its_way.push_back(Fix { stamp: rig.now, pose });
                 rig.run(0.09);
                 if corrected && on_its_way.len() > 1 {
-                    rig.input(Input::CorrectedPose(on_its_way.pop_front().unwrap()));
+                    rig.input(Input::CorrectedPose(on_its_way.pop_front().unwrap().into()));
                 }
             }
             rig.expect_success();

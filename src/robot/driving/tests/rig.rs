@@ -6,6 +6,7 @@ use std::time::Duration;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
+use super::sensors::Sensors;
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, CommandResult};
 use crate::robot::driving::*;
@@ -27,6 +28,7 @@ pub struct Rig {
     /// The agent's latest command, from which the next follows.
     pub last: Command,
     pub odometry: Tampering,
+    pub sensors: Sensors,
     /// Changes each velocity on its way.
     pub motors: fn(Velocity) -> Velocity,
     /// The share of all messages that is lost.
@@ -56,6 +58,7 @@ impl Rig {
             outstanding: None,
             last: Command::default(),
             odometry: Box::new(Some),
+            sensors: Sensors::new(seed),
             motors: |velocity| velocity,
             loss: 0.0,
             driver_alive: true,
@@ -181,6 +184,9 @@ impl Rig {
         self.now += STEP;
         self.steps += 1;
         let reading = self.base.advance(STEP, self.now);
+        for input in self.sensors.read(&reading, self.base.true_pose()) {
+            self.deliver(input);
+        }
         if self.steps.is_multiple_of(3)
             && let Some(fix) = (self.odometry)(reading.fix)
         {

@@ -87,17 +87,15 @@ fn one_wild_reading_is_left_out_but_a_lasting_jump_fails() {
 #[test]
 fn a_corrected_pose_that_is_nonsense_is_left_out() {
     let mut rig = Rig::mid_move();
-    rig.input(Input::CorrectedPose(Fix {
-        stamp: rig.now,
-        pose: PoseInMetres::new(f64::NAN, 0.0, 0.0),
-    }));
+    let pose = PoseInMetres::new(f64::NAN, 0.0, 0.0);
+    rig.input(Input::CorrectedPose(Fix { stamp: rig.now, pose }.into()));
     expect_resumption(&mut rig);
 }
 
 #[test]
-fn a_stall_fails_when_the_time_allowance_ends() {
+fn a_base_that_only_creeps_fails_when_the_time_allowance_ends() {
     let mut rig = Rig::mid_move();
-    rig.motors = |_| Velocity::ZERO;
+    rig.motors = |v| Velocity { linear: 0.2 * v.linear, ..v };
     rig.run(6.5);
     assert_ne!(rig.velocity(), Velocity::ZERO);
     rig.run(0.5);

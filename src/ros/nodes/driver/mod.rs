@@ -1,26 +1,25 @@
 //! `driver_node`: the [`Driver`] on ROS topics.
 
-mod corrected_pose;
 mod hooks;
 mod mismatch;
 mod report;
+mod sensors;
 mod stored_anchor;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use r2r::nav_msgs::msg::Odometry;
 use serde::{Deserialize, Serialize};
 
-use self::corrected_pose::CorrectedPose;
 use self::hooks::Hooks;
 use self::report::Reporter;
+use self::sensors::Sensors;
 use self::stored_anchor::StoredAnchor;
 use crate::protocol::{Action, Message, Topic};
 use crate::robot::driving::{Driver, Input, Output, Settings};
-use crate::ros::base_topics::{self, NEWEST, VelocityOutlet};
+use crate::ros::base_topics::VelocityOutlet;
 use crate::ros::emergency_stop::StopListener;
-use crate::ros::runtime::{Next, Node, Program, Ready, Role};
+use crate::ros::runtime::{Next, Node, Program, Role};
 use crate::ros::topics::Topics;
 use crate::ros::triggers::Triggers;
 
@@ -49,7 +48,7 @@ impl Default for Parameters {
             settings: Settings::default(),
             stamped_cmd_vel: false,
             base_frame: "base_link".into(),
-            corrected_pose_type: corrected_pose::WITH_COVARIANCE.into(),
+            corrected_pose_type: sensors::WITH_COVARIANCE.into(),
             shoot_service: String::new(),
             grab_service: String::new(),
             finish_service: String::new(),
@@ -63,8 +62,7 @@ pub(super) struct DriverNode {
     driver: Driver,
     topics: Topics,
     cmd_vel: VelocityOutlet,
-    odometry: Ready<Odometry>,
-    corrected_pose: CorrectedPose,
+    sensors: Sensors,
     emergency_stop: StopListener,
     anchor_calls: Triggers<()>,
     stored_anchor: StoredAnchor,
@@ -101,8 +99,7 @@ impl Program for DriverNode {
             // The stops come first, so that none is still being discovered when a command is heard.
             emergency_stop: StopListener::new(node, &parameters.state_dir, true)?,
             cmd_vel: VelocityOutlet::new(node, "cmd_vel", *stamped, base_frame)?,
-            odometry: node.subscribe("odom", NEWEST)?,
-            corrected_pose: CorrectedPose::new(node, &parameters.corrected_pose_type)?,
+            sensors: Sensors::new(node, settings, &parameters.corrected_pose_type)?,
             anchor_calls: Triggers::new(node, &[("anchor", ())])?,
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
@@ -120,6 +117,7 @@ impl Program for DriverNode {
         if let Some(on) = self.emergency_stop.update(node) {
             self.feed(node, Input::EmergencyStop(on));
         }
+        self.sensors.find_base(node, &self.cmd_vel);
         while let Some(input) = self.take_input() {
             self.feed(node, input);
         }
@@ -153,10 +151,7 @@ impl Program for DriverNode {
 impl DriverNode {
     /// Commands are taken last.
     fn take_input(&mut self) -> Option<Input> {
-        let odometry =
-            |odom: Odometry| Input::Odometry(base_topics::fix(&odom.header, &odom.pose.pose));
-        None.or_else(|| self.odometry.take().map(odometry))
-            .or_else(|| self.corrected_pose.take().map(Input::CorrectedPose))
+        None.or_else(|| self.sensors.take())
             .or_else(|| self.hooks.take())
             .or_else(|| Input::from_message(self.topics.take()?))
     }

@@ -1,0 +1,176 @@
+//! Compares what the sensors show with what was commanded.
+
+use std::time::Duration;
+
+use super::failure::Failure;
+use super::settings::Axis;
+use super::velocity_limiter::VelocityLimiter;
+use super::{PoseInMetres, Settings, Velocity};
+use crate::robot::localization::{Locator, TimedPose};
+
+/// The most that may be commanded with nothing to show for it, in tiles and in radians. With the
+/// way that the robot needs to stop, that is under a fifth of a tile and 45°.
+const MOST_UNSEEN: (f64, f64) = (0.13, 0.5);
+/// The share of that which counts as something to show.
+const PROGRESS: f64 = 0.12;
+/// A hiccup of the network looks like a fault, so the robot first stands this long, a few times.
+const WAIT: Duration = Duration::from_secs(1);
+const MOST_WAITS: u32 = 3;
+/// How long a slow command may go unanswered before it is raised, and each raised one, in seconds.
+const FIRST_PATIENCE: f64 = 0.45;
+const LATER_PATIENCE: f64 = 0.15;
+/// How far above a speed that did nothing the next one is.
+pub(super) const DEAD_BAND_MARGIN: f64 = 1.4;
+/// Stamps that are further behind than this many seconds are on another clock, not late.
+const LONGEST_LATENESS: f64 = 5.0;
+
+/// Stops a robot whose sensors do not follow its commands, and learns its motors' dead band.
+#[derive(Debug, Default)]
+pub(super) struct ResponseMonitor {
+    /// The previous odometry, and the dead reckoning of that moment.
+    last: Option<(TimedPose, PoseInMetres)>,
+    driving: Balance,
+    turning: Balance,
+    /// Of turns as the IMU shows them, if there is one.
+    heading: Balance,
+    waiting_since: Option<Duration>,
+    waits: u32,
+    linear: DeadBand,
+    angular: DeadBand,
+}
+
+impl ResponseMonitor {
+    /// The highest speeds that are known not to move the robot.
+    pub(super) fn dead_band(&self) -> Velocity {
+        Velocity { linear: self.linear.speed, angular: self.angular.speed }
+    }
+
+    /// Call it after each reading of odometry.
+    pub(super) fn check(
+        &mut self,
+        locator: &Locator,
+        limiter: &VelocityLimiter,
+        settings: &Settings,
+    ) -> Result<(), Failure> {
+        let Some((odometry, reckoned)) = locator.odometry().zip(locator.reckoned()) else {
+            return Ok(());
+        };
+        let Some((before, reckoned_before)) = self.last.replace((odometry, reckoned.pose)) else {
+            return Ok(());
+        };
+        let latency = Duration::from_secs_f64(settings.base_latency);
+        let [from, to] = [before.at, odometry.at].map(|at| at.saturating_sub(latency));
+        let (metres, radians) = limiter.commanded(from, to);
+        let seen = odometry.pose.seen_from(before.pose);
+
+        let seconds = to.saturating_sub(from).as_secs_f64();
+        let on_the_spot = if metres == 0.0 { radians } else { 0.0 };
+        self.linear.learn(metres, seen.x, seconds, settings.linear(), settings);
+        self.angular.learn(on_the_spot, seen.yaw, seconds, settings.angular(), settings);
+
+        // Gentle steering may do no more than hold a base straight that pulls to one side.
+        if radians.abs() * settings.tile_size < metres.abs() && !self.is_waiting() {
+            (self.turning, self.heading) = Default::default();
+        }
+        let most_metres = (MOST_UNSEEN.0 * settings.tile_size).max(0.02);
+        let driving = self.driving.add(metres, seen.x, most_metres);
+        let turning = self.turning.add(radians, seen.yaw, MOST_UNSEEN.1);
+        let heading =
+            self.heading.add(radians, reckoned_before.turn_to(reckoned.pose), MOST_UNSEEN.1);
+        let shortfall = match (driving, turning, heading) {
+            (Some(commanded), ..) => Failure::NoDriveSeen(commanded),
+            (_, Some(commanded), _) => Failure::NoTurnSeen(commanded),
+            // Wheels that have only just stopped short are the likelier cause.
+            (.., Some(commanded)) if self.turning.commanded.abs() > MOST_UNSEEN.1 / 2.0 => {
+                Failure::NoTurnSeen(commanded)
+            }
+            (.., Some(commanded)) => Failure::NoTurnFelt(commanded),
+            _ => {
+                self.waiting_since = None;
+                return Ok(());
+            }
+        };
+        if self.waiting_since.is_none() {
+            self.waits += 1;
+        }
+        let since = *self.waiting_since.get_or_insert(odometry.at);
+        if odometry.at > since + WAIT || locator.odometry_skew().is_some() {
+            Err(shortfall)
+        } else if self.waits > MOST_WAITS {
+            Err(Failure::SlowToRespond)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Whether the robot must stand still, to see if its sensors catch up with its commands.
+    pub(super) fn is_waiting(&self) -> bool {
+        self.waiting_since.is_some()
+    }
+
+    /// For when the driver does not drive. What it has learnt of the dead band stays.
+    pub(super) fn rest(&mut self) {
+        *self = Self { linear: self.linear, angular: self.angular, ..Self::default() };
+    }
+}
+
+/// Blames the odometry's stamps for a robot that does not follow, if they are `skew` seconds behind.
+pub(super) fn explain(failure: Failure, skew: Option<f64>) -> Failure {
+    use Failure::{NoDriveSeen, NoTurnSeen, Stalled, Unsettled};
+    match (&failure, skew) {
+        (NoDriveSeen(_) | NoTurnSeen(_) | Stalled { .. } | Unsettled { .. }, Some(skew)) => {
+            if (0.0..LONGEST_LATENESS).contains(&skew) {
+                Failure::OdometryLate(skew, failure.into())
+            } else {
+                Failure::ClocksApart { skew, cause: failure.into() }
+            }
+        }
+        _ => failure,
+    }
+}
+
+/// What was commanded and seen on one axis since the robot last clearly moved.
+#[derive(Debug, Default)]
+struct Balance {
+    commanded: f64,
+    seen: f64,
+}
+
+impl Balance {
+    /// Returns what was commanded in vain, once that is more than `most`.
+    fn add(&mut self, commanded: f64, seen: f64, most: f64) -> Option<f64> {
+        *self = Self { commanded: self.commanded + commanded, seen: self.seen + seen };
+        if self.seen.abs() > PROGRESS * most {
+            *self = Self::default();
+        }
+        Some(self.commanded.abs()).filter(|&commanded| commanded > most)
+    }
+}
+
+/// Finds the speed on one axis below which the motors only hum.
+#[derive(Clone, Copy, Debug, Default)]
+struct DeadBand {
+    speed: f64,
+    /// The motion, and the seconds under command, since the robot last moved at all.
+    seen: f64,
+    waited: f64,
+}
+
+impl DeadBand {
+    fn learn(&mut self, commanded: f64, seen: f64, seconds: f64, axis: Axis, settings: &Settings) {
+        self.seen += seen;
+        if self.seen.abs() > axis.tolerance / 4.0 {
+            (self.seen, self.waited) = (0.0, 0.0);
+        } else if commanded != 0.0 {
+            self.waited += seconds;
+            let speed = commanded.abs() / seconds;
+            let has_room = speed * DEAD_BAND_MARGIN <= axis.speed;
+            if self.waited > FIRST_PATIENCE + settings.base_latency
+                && speed > self.speed
+                && has_room
+            {
+                (self.speed, self.waited) = (speed, FIRST_PATIENCE - LATER_PATIENCE);
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! The stream of odometry: puts it in order, and finds readings that no motion could explain.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::reading::Fix;
+use crate::robot::driving::{PoseInMetres, Settings};
+
+/// A stamp this far behind the last one means that the base restarted, not that it came late.
+const RESTART: Duration = Duration::from_secs(1);
+/// What noise or a bump may add to a turn between two readings, in radians.
+const LARGEST_SKIP: f64 = 0.5;
+/// Without odometry the driver holds, so its robot stands still within this many seconds.
+const LONGEST_BLIND_DRIVE: f64 = 0.6;
+/// How fast somebody else may drive an idle robot, in metres and in radians a second.
+const TELEOPERATION: (f64, f64) = (1.0, 4.0);
+/// A step that is more than noise, in metres and in radians.
+const CLEAR_STEP: (f64, f64) = (0.02, 0.08);
+/// No robot reverses this often in a second, but two publishers that take turns seem to.
+const REVERSALS_OF_TWO_SOURCES: usize = 4;
+
+/// Why the odometry can no longer be believed.
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub(crate) enum OdometryFault {
+    #[error("the odometry jumped by {metres:.2} m and {radians:.2} rad")]
+    Jumped { metres: f64, radians: f64 },
+    #[error("the odometry began again from zero, as when the base restarts")]
+    Restarted,
+    #[error("the odometry flips between two poses: more than one node publishes on `odom`")]
+    TwoSources,
+}
+
+/// What became of a reading.
+#[derive(Debug, PartialEq)]
+pub(super) enum Continuity {
+    /// Old, a copy, or a single wild one.
+    LeftOut,
+    /// The robot made this step since the last reading, in its frame of that moment.
+    Step(PoseInMetres),
+    /// Odometry counts on from this reading, but where the robot went before it is unknown.
+    Broken(OdometryFault),
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct HeardFix {
+    pub fix: Fix,
+    pub heard: Duration,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct OdometryStream {
+    last: Option<HeardFix>,
+    /// The previous reading, if that was a jump and was left out.
+    doubted: Option<(PoseInMetres, OdometryFault)>,
+    reversals: Reversals,
+}
+
+impl OdometryStream {
+    pub(super) fn last(&self) -> Option<HeardFix> {
+        self.last
+    }
+
+    /// `driven` says that the driver is the one that moves the robot, and so knows how fast.
+    pub(super) fn observe(
+        &mut self,
+        next: HeardFix,
+        driven: bool,
+        settings: &Settings,
+    ) -> Continuity {
+        let Some(last) = self.last else {
+            self.last = Some(next);
+            return Continuity::Step(PoseInMetres::default());
+        };
+        let behind = last.fix.stamp.checked_sub(next.fix.stamp);
+        if !next.fix.stamp.is_zero() && behind.is_some_and(|behind| behind < RESTART) {
+            return Continuity::LeftOut;
+        }
+        let fault = if self.reversals.count(next) >= REVERSALS_OF_TWO_SOURCES {
+            Some(OdometryFault::TwoSources)
+        } else {
+            let pose = next.fix.pose;
+            let gap = |other: PoseInMetres| pose.distance_to(other) + pose.turn_to(other).abs();
+            match (self.doubted.take(), find_jump(last, next, driven, settings)) {
+                (Some((doubted, fault)), _) if gap(doubted) < gap(last.fix.pose) => Some(fault),
+                (None, Some(fault)) => {
+                    self.doubted = Some((pose, fault));
+                    return Continuity::LeftOut;
+                }
+                (_, jump) => jump,
+            }
+        };
+        self.last = Some(next);
+        fault.map_or(Continuity::Step(next.fix.pose.seen_from(last.fix.pose)), Continuity::Broken)
+    }
+}
+
+fn find_jump(
+    last: HeardFix,
+    next: HeardFix,
+    driven: bool,
+    settings: &Settings,
+) -> Option<OdometryFault> {
+    let stamped = next.fix.stamp.saturating_sub(last.fix.stamp);
+    let gap = stamped.max(next.heard.saturating_sub(last.heard)).as_secs_f64();
+    let (speed, rate) = (1.5 * settings.max_linear_speed, 1.5 * settings.max_angular_speed);
+    let (reach, sweep) = if driven {
+        (speed * gap.min(LONGEST_BLIND_DRIVE), rate * gap.min(LONGEST_BLIND_DRIVE))
+    } else {
+        (speed.max(TELEOPERATION.0) * gap, rate.max(TELEOPERATION.1) * gap)
+    };
+    let metres = last.fix.pose.distance_to(next.fix.pose);
+    let radians = last.fix.pose.turn_to(next.fix.pose).abs();
+    let exceeds = |distance: f64, angle: f64| metres > distance || radians > angle;
+
+    // A restart near the place where the base was switched on is only a small jump, but no robot
+    // comes back to exactly zero.
+    let PoseInMetres { x, y, yaw } = next.fix.pose;
+    let is_zero = x.abs().max(y.abs()).max(yaw.abs()) < 1e-4;
+    let after_silence = gap > LONGEST_BLIND_DRIVE && exceeds(CLEAR_STEP.0, CLEAR_STEP.1);
+    if is_zero && (after_silence || exceeds(CLEAR_STEP.0 + reach, CLEAR_STEP.1 + sweep)) {
+        return Some(OdometryFault::Restarted);
+    }
+    exceeds(settings.pose_tolerance() + reach, LARGEST_SKIP + sweep)
+        .then_some(OdometryFault::Jumped { metres, radians })
+}
+
+/// The moments of the last second at which the readings clearly went back the way they came.
+#[derive(Debug, Default)]
+struct Reversals {
+    previous: Option<PoseInMetres>,
+    /// The latest clear step, in units of [`CLEAR_STEP`].
+    step: [f64; 3],
+    moments: VecDeque<Duration>,
+}
+
+impl Reversals {
+    fn count(&mut self, HeardFix { fix, heard }: HeardFix) -> usize {
+        let (from, to) = (self.previous.replace(fix.pose).unwrap_or(fix.pose), fix.pose);
+        let (metres, radians) = CLEAR_STEP;
+        let step = [(to.x - from.x) / metres, (to.y - from.y) / metres, from.turn_to(to) / radians];
+        let along = |other: [f64; 3]| step.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
+        if along(step) > 1.0 {
+            if along(self.step) < 0.0 {
+                self.moments.push_back(heard);
+            }
+            self.step = step;
+        }
+        self.moments.retain(|&moment| moment + Duration::from_secs(1) > heard);
+        self.moments.len()
+    }
+}

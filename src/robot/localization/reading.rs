@@ -1,0 +1,75 @@
+//! What the sensors say, and when they said it.
+
+use std::time::Duration;
+
+use crate::robot::driving::PoseInMetres;
+
+/// Room for any map frame on Earth, in metres.
+const FURTHEST: f64 = 1e7;
+/// A stamp of odometry or an IMU that is older than this is taken to be on another clock.
+const LONGEST_DELAY: Duration = Duration::from_millis(400);
+
+/// A measured pose, in its source's own frame.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Fix {
+    /// On its source's clock; zero if the source sets none.
+    pub stamp: Duration,
+    pub pose: PoseInMetres,
+}
+
+impl Fix {
+    pub(crate) fn is_sane(&self) -> bool {
+        self.pose.x.abs() < FURTHEST && self.pose.y.abs() < FURTHEST && self.pose.yaw.is_finite()
+    }
+}
+
+/// A pose that does not drift, as from a camera or AMCL, and how sure its source is of it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct AbsoluteFix {
+    pub fix: Fix,
+    /// Of x, y and yaw; all zero if the source gives none.
+    pub covariance: [[f64; 3]; 3],
+}
+
+impl From<Fix> for AbsoluteFix {
+    fn from(fix: Fix) -> Self {
+        Self { fix, covariance: Default::default() }
+    }
+}
+
+impl AbsoluteFix {
+    pub(super) fn is_sane(&self) -> bool {
+        self.fix.is_sane()
+            && self.covariance.as_flattened().iter().all(|value| value.abs() < 1e12)
+            && (0..3).all(|axis| self.covariance[axis][axis] >= 0.0)
+    }
+}
+
+/// What an IMU says of the heading. It may give either part, or both.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct ImuReading {
+    pub stamp: Duration,
+    /// In radians, from any fixed direction.
+    pub yaw: Option<f64>,
+    /// In radians a second, to the left.
+    pub rate: Option<f64>,
+}
+
+/// A pose, and when by the driver's clock it was so.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct TimedPose {
+    pub pose: PoseInMetres,
+    pub at: Duration,
+}
+
+/// When a reading that was heard `now` was taken: at its stamp, unless that is on another clock.
+pub(super) fn taken_at(now: Duration, stamp: Duration) -> Duration {
+    if now.checked_sub(stamp).is_some_and(|age| age <= LONGEST_DELAY) { stamp } else { now }
+}
+
+/// How many seconds `stamp` is behind `now`, if that is more than a healthy link explains.
+/// Negative is ahead.
+pub(super) fn skew(now: Duration, stamp: Duration) -> Option<f64> {
+    let is_skewed = !stamp.is_zero() && now.abs_diff(stamp) > LONGEST_DELAY;
+    is_skewed.then(|| now.as_secs_f64() - stamp.as_secs_f64())
+}
