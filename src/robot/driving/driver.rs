@@ -10,6 +10,7 @@ use super::response::{ResponseMonitor, explain};
 use super::result_cache::EpisodeAge;
 use super::roles::Roles;
 use super::segment::Situation;
+use super::traction::Traction;
 use super::velocity_limiter::VelocityLimiter;
 use super::{AnchorNote, Fix, Hold, HookCall, Input, Output, Settings, SettingsError, Velocity};
 use crate::games::grid::PoseInTiles;
@@ -37,6 +38,7 @@ pub(crate) struct Driver {
     locator: Locator,
     limiter: VelocityLimiter,
     response: ResponseMonitor,
+    traction: Traction,
     hooks: HashMap<Action, Hook>,
     emergency_stop: bool,
     is_starting: bool,
@@ -140,6 +142,11 @@ impl Driver {
     /// Where the robot is on the board, once it is anchored.
     pub(crate) fn pose(&self) -> Option<PoseInTiles> {
         Some(self.locator.estimate()?.pose.in_tiles(self.settings.tile_size))
+    }
+
+    /// `max_angular_acceleration`, or less once the IMU has shown that the wheels skid.
+    pub(crate) fn angular_acceleration(&self) -> f64 {
+        self.settings.max_angular_acceleration
     }
 
     pub(crate) fn hears_odometry(&self) -> bool {
@@ -306,6 +313,14 @@ impl Driver {
             Drive::Moving
         };
         let continuity = self.locator.observe(self.now, fix, drive, &self.settings);
+        match self.locator.odometry().zip(self.locator.reckoned()) {
+            Some((odometry, reckoned)) if drive == Drive::Moving => {
+                let limit = self.traction.observe(odometry, reckoned.pose, &self.settings);
+                self.settings.max_angular_acceleration =
+                    limit.unwrap_or(self.angular_acceleration());
+            }
+            _ => self.traction = Traction::default(),
+        }
         if drive == Drive::Released {
             return self.response.rest();
         }

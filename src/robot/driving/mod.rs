@@ -22,6 +22,7 @@ mod segment;
 mod settings;
 #[cfg(test)]
 mod tests;
+mod traction;
 mod velocity_limiter;
 mod watchdog;
 

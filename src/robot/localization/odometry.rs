@@ -116,7 +116,7 @@ fn find_jump(
     // comes back to exactly zero.
     let PoseInMetres { x, y, yaw } = next.fix.pose;
     let is_zero = x.abs().max(y.abs()).max(yaw.abs()) < 1e-4;
-    let after_silence = gap > LONGEST_BLIND_DRIVE && exceeds(CLEAR_STEP.0, CLEAR_STEP.1);
+    let after_silence = gap > LONGEST_BLIND_DRIVE && exceeds(0.002, 0.01);
     if is_zero && (after_silence || exceeds(CLEAR_STEP.0 + reach, CLEAR_STEP.1 + sweep)) {
         return Some(OdometryFault::Restarted);
     }

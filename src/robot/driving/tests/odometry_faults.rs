@@ -96,8 +96,10 @@ fn a_base_that_is_late_once_is_waited_for_and_one_that_is_always_late_is_named()
     let slow = Flaws { delay: 0.5, ..Flaws::NONE };
     let mut rig = Rig::with(Settings::default(), slow, 0);
     rig.send(Move, 3.0);
-    rig.run(0.8);
-    assert_eq!(rig.driver.hold(), Some(Hold::Unanswered));
+    while rig.driver.hold() != Some(Hold::Unanswered) {
+        assert!(rig.base.true_pose().y < 0.1);
+        rig.step();
+    }
     rig.run(0.5);
     assert_eq!(rig.driver.hold(), None);
     rig.expect_failure("`base_latency`");

@@ -19,6 +19,7 @@ pub(super) struct Reporter {
     /// The checks in a row that found a mismatch.
     suspicions: u32,
     logged_hold: Option<Hold>,
+    angular_acceleration: Option<f64>,
     /// The latest failure, until a later command is under way.
     failure: Option<CommandResult>,
 }
@@ -31,6 +32,7 @@ impl Reporter {
             graph_checked: Instant::now(),
             suspicions: 0,
             logged_hold: None,
+            angular_acceleration: None,
             failure: None,
         })
     }
@@ -60,6 +62,12 @@ impl Reporter {
             }
             (Some(_), None) => node.log.info("no longer holding"),
             _ => {}
+        }
+        let limit = driver.angular_acceleration();
+        if self.angular_acceleration.replace(limit).is_some_and(|before| limit < before) {
+            node.log.warn(format_args!(
+                "the wheels skid in turns, so max_angular_acceleration is now {limit:.2} rad/s²"
+            ));
         }
         if self.graph_checked.elapsed() >= GRAPH_CHECK_PERIOD {
             self.graph_checked = Instant::now();
