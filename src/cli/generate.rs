@@ -11,9 +11,10 @@ use serde_json::json;
 use super::options::parse_size;
 use super::{show, tell};
 use crate::games::grid::Size;
-use crate::games::hotspot::{self, Layout};
+use crate::games::hotspot::{self, Colour, Layout};
 use crate::games::wumpus::{Setup, Variant, World};
 use crate::protocol::Game;
+use crate::robot::fleet::Fleet;
 use crate::view::report;
 
 const USUAL_JUMPS: usize = 5;
@@ -26,6 +27,7 @@ const EXAMPLES: &str = "\
 Examples:
   womper generate --jumps 10 --robots 8 --seed 7 > puzzle.txt
   womper generate --jumps 20 | womper solve --moves
+  womper generate --fleet config/fleet.yaml --jumps 4
   womper generate --count 6 --jumps 12 --sheet sheet.html --key key.html > puzzles.txt
   womper generate --game classic --count 100 --seed 1 > worlds.txt";
 
@@ -59,6 +61,15 @@ struct PuzzleArgs {
     /// The number of robots, the red one included [default: 7]
     #[arg(long)]
     robots: Option<u32>,
+    /// Exactly this many green robots [default: any, or 0 with --blues]
+    #[arg(long, conflicts_with = "robots")]
+    greens: Option<u32>,
+    /// Exactly this many blue robots [default: any, or 0 with --greens]
+    #[arg(long, conflicts_with = "robots")]
+    blues: Option<u32>,
+    /// Exactly the robots of this fleet file
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["robots", "greens", "blues"])]
+    fleet: Option<PathBuf>,
     /// Also write a sheet to print, with the rules and no answers
     #[arg(long, value_name = "FILE.html", value_parser = show::parse_report)]
     sheet: Option<PathBuf>,
@@ -105,7 +116,7 @@ impl Args {
     ) -> anyhow::Result<()> {
         ensure!(
             self.puzzles == PuzzleArgs::default(),
-            "--jumps, --robots, --sheet and --key are for Hot Spot, not for {variant}"
+            "--jumps, the robots, --sheet and --key are for Hot Spot, not for {variant}"
         );
         let WorldArgs { size, pits, winnable } = self.worlds;
         let setup = Setup::new(variant, size.unwrap_or(Size::STANDARD), pits)?;
@@ -130,7 +141,14 @@ impl Args {
     }
 
     fn write_puzzles(&self, out: &mut impl Write, seed: u64) -> anyhow::Result<()> {
-        let PuzzleArgs { jumps, robots, sheet, key } = &self.puzzles;
+        let PuzzleArgs { jumps, robots, greens, blues, fleet, sheet, key } = &self.puzzles;
+        let colours = match fleet.as_deref().map(Fleet::read).transpose()? {
+            Some(fleet) => Some([Colour::Green, Colour::Blue].map(|colour| fleet.count(colour))),
+            None => greens.or(*blues).map(|_| [greens, blues].map(|count| count.unwrap_or(0))),
+        };
+        let robots = colours
+            .map(|[greens, blues]| greens.saturating_add(blues).saturating_add(1))
+            .or(*robots);
         if self.worlds != WorldArgs::default() {
             bail!("--size, --pits and --winnable need --game wumpus or --game classic");
         }
@@ -145,7 +163,12 @@ impl Args {
             let mut drawn = None;
             for draw in 0..DRAWS {
                 let seed = seed.wrapping_add(index as u64 + draw * count as u64);
-                let layout = hotspot::generate(seed, jumps, robots)?;
+                let layout = match colours {
+                    Some([greens, blues]) => {
+                        hotspot::generate_with_colours(seed, jumps, greens, blues)?
+                    }
+                    None => hotspot::generate(seed, jumps, robots)?,
+                };
                 drawn = Some((layout, jumps, seed));
                 if puzzles.iter().all(|puzzle| puzzle.0 != layout) {
                     break;

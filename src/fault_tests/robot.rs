@@ -135,13 +135,17 @@ impl Robot {
         self.watchdog.take_if(|_| self.driver.is_some());
     }
 
+    /// A base that restarts after a person has ended its driver is a new start, which is taken on
+    /// trust: docs/reliability.md names this limit. So a base restarts only under its driver.
     pub(super) fn cut_power(&mut self) {
-        (self.driver, self.watchdog) = (None, None);
-        self.restart_base();
+        if self.driver.is_some() {
+            (self.driver, self.watchdog) = (None, None);
+            self.restart_base();
+        }
     }
 
     pub(super) fn break_base(&mut self, fault: BaseFault) {
-        if self.fault.is_none() {
+        if self.fault.is_none() && self.driver.is_some() {
             self.fault = Some(fault);
             match fault {
                 BaseFault::RestartedOdometry => self.restart_base(),

@@ -16,7 +16,8 @@ use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Settings;
 use crate::play::agent::{self, Agent, Solved};
 use crate::play::referee::Options;
-use crate::play::referee::series::{self, Series};
+use crate::play::referee::series::{self, Deal, Series};
+use crate::play::setup::RollCall;
 use crate::play::supervised_agent::{Input, Output, SupervisedAgent};
 use crate::play::supervisor::Request;
 use crate::protocol::{Command, Message, State, Verdict};
@@ -28,8 +29,9 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const AFTERMATH: Duration = Duration::from_secs(4);
 /// How long a robot may miss the agent before it holds.
 const HEARTBEAT: Duration = Duration::from_millis(400);
-const OPTIONS: Options =
-    Options { tell_pits: true, acknowledge: false, max_steps: None, robot_diameter: 0.4 };
+const OPTIONS: Options = Options { tell_pits: true, acknowledge: false, max_steps: None };
+/// In tiles, of the driver's default robot.
+const ROBOT_DIAMETER: f64 = 0.4;
 
 pub(super) struct Run<'a> {
     pub counts: Counts,
@@ -126,12 +128,13 @@ impl<'a> Run<'a> {
                 self.judge.paused_since.fill(None);
             }
             Event::StartReferee if self.referee.is_none() => {
-                (self.referee, self.verdict) = (Some(Series::new(OPTIONS)), None);
+                (self.referee, self.verdict) =
+                    (Some(Series::new(OPTIONS, RollCall::default(), ROBOT_DIAMETER)), None);
                 self.episode += 1;
-                self.feed_referee(series::Input::Deal {
-                    episode: self.episode,
-                    puzzle: self.puzzle.clone(),
-                })?;
+                self.feed_referee(series::Input::Deal(Deal::new(
+                    self.episode,
+                    self.puzzle.clone(),
+                )))?;
             }
             Event::EndReferee(end) => {
                 count("referee restarts");

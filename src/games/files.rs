@@ -76,13 +76,28 @@ pub(crate) fn puzzle(
     source: &str,
     variant: Option<Variant>,
 ) -> Result<(Puzzle, Vec<String>), FileError> {
-    first(source, "game", |text| match wumpus::read_worlds(text, variant) {
+    first(source, "game", |text| read_puzzles(text, variant))
+}
+
+/// The world or the board that `text` itself holds. `game` is `Some(None)` for Hot Spot.
+#[cfg(feature = "ros")]
+pub(crate) fn typed_puzzle(text: &str, game: Option<Option<Variant>>) -> Result<Puzzle, TextError> {
+    let mut parsed = match game {
+        Some(None) => hotspot::read_layouts(text)?.map(Puzzle::HotSpot),
+        Some(variant) => wumpus::read_worlds(text, variant)?.map(Puzzle::Wumpus),
+        None => read_puzzles(text, None)?,
+    };
+    Ok(parsed.items.swap_remove(0))
+}
+
+fn read_puzzles(text: &str, variant: Option<Variant>) -> Result<Parsed<Puzzle>, TextError> {
+    match wumpus::read_worlds(text, variant) {
         Ok(worlds) => Ok(worlds.map(Puzzle::Wumpus)),
         Err(error) => match hotspot::read_layouts(text) {
             Ok(boards) => Ok(boards.map(Puzzle::HotSpot)),
             Err(other) => Err(if leans_to_hot_spot(text) { other } else { error }),
         },
-    })
+    }
 }
 
 /// Which game a faulty text was meant for, by the letters in its rows.

@@ -13,6 +13,8 @@ pub(crate) mod referee;
 pub(crate) mod replay;
 pub(crate) mod review;
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
+pub(crate) mod setup;
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod supervised_agent;
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod supervisor;

@@ -6,6 +6,8 @@ pub(crate) mod driving;
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod localization;
 // Only the nodes start a simulator.
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+pub(crate) mod fleet;
 #[cfg_attr(not(feature = "gazebo"), allow(dead_code, unused_imports))]
 pub(crate) mod scene;
 #[allow(dead_code, unused_imports)]

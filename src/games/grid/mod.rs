@@ -3,11 +3,13 @@
 mod heading;
 mod pose;
 mod routes;
+mod spot;
 mod tile;
 mod tile_set;
 
 pub(crate) use heading::Heading;
 pub(crate) use pose::{PoseInTiles, wrap_angle};
 pub(crate) use routes::Routes;
+pub(crate) use spot::Spot;
 pub(crate) use tile::{Size, Tile, TilePose};
 pub(crate) use tile_set::TileSet;

@@ -9,12 +9,12 @@ use super::layout::{HOME, Layout, TILES, Tiles, are_apart, subsets};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Class {
     greens: u32,
-    blues: u32,
+    pub blues: u32,
 }
 
 impl Class {
     /// Red and blue robots keep apart, so they fill at most half of the board.
-    const MOST_BLUES: u32 = TILES as u32 / 2 - 1;
+    pub(super) const MOST_BLUES: u32 = TILES as u32 / 2 - 1;
 
     /// The classes with this many robots, the red one included.
     pub(super) fn with_robots(robots: u32) -> impl Iterator<Item = Self> {

@@ -14,6 +14,8 @@ use crate::games::text::counted;
 pub(crate) enum GenerateError {
     #[error("a board holds 1 to {TILES} robots, not {0}")]
     Robots(u32),
+    #[error("a board holds at most {most} blue robots, not {0}", most = Class::MOST_BLUES)]
+    Blues(u32),
     #[error(
         "no board with {} takes {}: the most is {most}",
         counted(*robots as usize, "robot"),
@@ -25,8 +27,35 @@ pub(crate) enum GenerateError {
 /// A legal board with `robots` robots, the red one included, whose shortest solution has exactly
 /// `jumps` jumps. It fails only if there is no such board.
 pub(crate) fn generate(seed: u64, jumps: usize, robots: u32) -> Result<Layout, GenerateError> {
+    draw(seed, jumps, robots, Class::with_robots(robots).collect())
+}
+
+/// As [`generate`], with just so many green and blue robots beside the red one.
+pub(crate) fn generate_with_colours(
+    seed: u64,
+    jumps: usize,
+    greens: u32,
+    blues: u32,
+) -> Result<Layout, GenerateError> {
+    let robots = greens.saturating_add(blues).saturating_add(1);
+    if blues > Class::MOST_BLUES {
+        return Err(GenerateError::Blues(blues));
+    }
+    draw(
+        seed,
+        jumps,
+        robots,
+        Class::with_robots(robots).filter(|class| class.blues == blues).collect(),
+    )
+}
+
+fn draw(
+    seed: u64,
+    jumps: usize,
+    robots: u32,
+    mut classes: Vec<Class>,
+) -> Result<Layout, GenerateError> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
-    let mut classes: Vec<Class> = Class::with_robots(robots).collect();
     if classes.is_empty() {
         return Err(GenerateError::Robots(robots));
     }

@@ -14,7 +14,7 @@ mod search;
 
 pub(crate) use attempt::Attempt;
 pub(crate) use census::{Census, census};
-pub(crate) use generate::generate;
+pub(crate) use generate::{generate, generate_with_colours};
 pub(crate) use jumps::Hop;
 pub use layout::Layout;
 pub(crate) use layout::{Colour, RED_HOME, Robot, START_HEADING};

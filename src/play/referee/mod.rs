@@ -5,6 +5,7 @@
 mod example;
 mod floor;
 mod jumps;
+mod preparation;
 pub(crate) mod series;
 #[cfg(test)]
 mod tests;
@@ -41,8 +42,6 @@ pub(crate) struct Options {
     pub acknowledge: bool,
     /// `None` for [`usual_max_steps`].
     pub max_steps: Option<u32>,
-    /// In tiles. Robots whose true poses are closer than this touch.
-    pub robot_diameter: f64,
 }
 
 /// Several times what a sensible game on this board takes.
@@ -253,9 +252,6 @@ impl Referee {
 
     fn take_true_pose(&mut self, now: Duration, robot: String, pose: PoseInTiles) {
         self.true_poses.take(robot.clone(), pose, &self.floor);
-        if let Some(contact) = self.true_poses.contact(&robot, self.options.robot_diameter) {
-            return self.fault(contact);
-        }
         if let Floor::Wumpus(arena) = &mut self.floor
             && robot == WUMPUS_ROBOT
             && let Some(tile) = pose.tile(arena.world().size())

@@ -1,30 +1,50 @@
-//! One game after another: all of `referee_node` that is not ROS.
+//! One game after another, each with its set-up: all of `referee_node` that is not ROS.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::preparation::{Preparation, Readiness};
+use super::true_poses::Contacts;
 use super::{Input as GameInput, Options, Referee};
 use crate::games::grid::PoseInTiles;
 use crate::games::puzzle::Puzzle;
-use crate::protocol::{Message, SharedControl, State, Verdict};
+use crate::play::setup::RollCall;
+use crate::protocol::{GameSetup, Message, SharedControl, State, Verdict};
 
 const VERDICT_PERIOD: Duration = Duration::from_millis(400);
 /// How long the agent gets to hear how a game ended, before the next one replaces it.
 const WAIT_FOR_AGENT: Duration = Duration::from_secs(2);
 
+/// A game to set up and play.
+#[derive(Clone, Debug)]
+pub(crate) struct Deal {
+    pub episode: u32,
+    pub puzzle: Puzzle,
+    /// Empty for the agent's own.
+    pub policy: String,
+    /// Whether robots that are off their tiles are driven there. Otherwise the game waits.
+    pub may_drive: bool,
+    /// The robots are only set up, for a game that a person then deals under this episode.
+    pub is_handed_over: bool,
+}
+
+impl Deal {
+    pub(crate) fn new(episode: u32, puzzle: Puzzle) -> Self {
+        Self { episode, puzzle, policy: String::new(), may_drive: false, is_handed_over: false }
+    }
+}
+
 #[derive(Debug)]
 pub(crate) enum Input {
-    /// A command, a result, the agent's status or another node's `control`.
+    /// A command, a result, a robot's state, the agent's status or another node's `control`.
     Message(Message),
+    /// `robot` is its own name, not its role.
     TruePose {
         robot: String,
         pose: PoseInTiles,
     },
-    /// Starts a game, and ends any that is under way.
-    Deal {
-        episode: u32,
-        puzzle: Puzzle,
-    },
+    /// Ends any game that is under way.
+    Deal(Deal),
     /// The process is ending, for this reason.
     Shutdown(String),
     Tick,
@@ -40,50 +60,52 @@ pub(crate) enum Output {
     },
 }
 
-/// A [state machine](crate#state-machines). It needs a tick at least ten times a second.
-#[derive(Default)]
-pub(crate) struct Series {
-    options: Options,
-    /// The latest game, which still answers repeats once it is over.
-    referee: Option<Referee>,
-    control: SharedControl,
-    published: Option<Verdict>,
-    repeat_due: Duration,
+struct Game {
+    /// It still answers repeats once the game is over.
+    referee: Referee,
+    /// `None` once the board is dealt.
+    preparation: Option<Preparation>,
+    setup: Option<GameSetup>,
     /// When to report the game as over, if it is and that has not been done.
     report_due: Option<Duration>,
     agent_has_ended: bool,
+}
+
+/// A [state machine](crate#state-machines). It needs a tick at least ten times a second.
+#[derive(Default)]
+pub(crate) struct Series {
+    pub roll: RollCall,
+    options: Options,
+    game: Option<Game>,
+    contacts: Contacts,
+    control: SharedControl,
+    published: Option<Verdict>,
+    repeat_due: Duration,
     outbox: VecDeque<Output>,
 }
 
 impl Series {
-    pub(crate) fn new(options: Options) -> Self {
-        Self { options, ..Self::default() }
+    /// `robot_diameter` is in tiles: robots whose true poses are closer than that touch.
+    pub(crate) fn new(options: Options, roll: RollCall, robot_diameter: f64) -> Self {
+        Self { options, roll, contacts: Contacts::new(robot_diameter), ..Self::default() }
     }
 
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         match input {
-            Input::Message(Message::Control(control)) => {
-                self.control.merge(&control);
-                if self.referee.as_ref().is_some_and(|r| self.control.has_ended(r.episode())) {
-                    self.feed(now, GameInput::Abort("the game was aborted".into()));
-                }
+            Input::Message(message) => self.hear(now, message),
+            Input::TruePose { robot, pose } => self.take_true_pose(now, robot, pose),
+            Input::Deal(deal) => {
+                self.abort(now, "a new game has replaced it".into());
+                self.roll.expect_robots_of(&deal.puzzle);
+                self.game = Some(Game {
+                    referee: Referee::new(deal.episode, deal.puzzle.clone(), self.options),
+                    preparation: Some(Preparation::new(now, deal, !self.options.acknowledge)),
+                    setup: None,
+                    report_due: None,
+                    agent_has_ended: false,
+                });
             }
-            Input::Message(message) => {
-                if let (Message::Status(status), Some(referee)) = (&message, &self.referee) {
-                    self.agent_has_ended |=
-                        status.episode == referee.episode() && status.state.is_final();
-                }
-                self.feed(now, GameInput::Message(message));
-            }
-            Input::TruePose { robot, pose } => self.feed(now, GameInput::TruePose { robot, pose }),
-            Input::Deal { episode, puzzle } => {
-                self.feed(now, GameInput::Abort("a new game has replaced it".into()));
-                self.referee = Some(Referee::new(episode, puzzle, self.options));
-                (self.report_due, self.agent_has_ended) = (None, false);
-            }
-            Input::Shutdown(cause) => {
-                self.feed(now, GameInput::Abort(format!("the referee has ended: {cause}")));
-            }
+            Input::Shutdown(cause) => self.abort(now, format!("the referee has ended: {cause}")),
             Input::Tick => self.tick(now),
         }
     }
@@ -93,27 +115,122 @@ impl Series {
     }
 
     pub(crate) fn referee(&self) -> Option<&Referee> {
-        self.referee.as_ref()
+        self.game.as_ref().map(|game| &game.referee)
+    }
+
+    /// Whether robots are playing a game, or driving to one.
+    pub(crate) fn has_robots_at_work(&self) -> bool {
+        let game =
+            self.game.as_ref().filter(|game| !game.referee.is_over() && !game.agent_has_ended);
+        !self.options.acknowledge
+            && game.is_some_and(|game| game.preparation.as_ref().is_none_or(Preparation::has_begun))
+    }
+
+    fn hear(&mut self, now: Duration, message: Message) {
+        match (message, &mut self.game) {
+            (Message::RobotState(state), _) => self.roll.hear(now, state),
+            (Message::Control(control), game) => {
+                self.control.merge(&control);
+                if game.as_ref().is_some_and(|game| self.control.has_ended(game.referee.episode()))
+                {
+                    self.abort(now, "the game was aborted".into());
+                }
+            }
+            (message, Some(game)) => {
+                if let Message::Status(status) = &message {
+                    game.agent_has_ended |=
+                        status.episode == game.referee.episode() && status.state.is_final();
+                }
+                match (&mut game.preparation, message) {
+                    (Some(preparation), Message::Result(result)) => preparation.hear(&result),
+                    (Some(_), _) => {}
+                    (None, message) => self.feed(now, GameInput::Message(message)),
+                }
+            }
+            (_, None) => {}
+        }
+    }
+
+    fn take_true_pose(&mut self, now: Duration, robot: String, pose: PoseInTiles) {
+        if let Some(contact) = self.contacts.take(&robot, pose) {
+            return self.abort(now, contact);
+        }
+        let Some(game) = self.game.as_ref().filter(|game| game.preparation.is_none()) else {
+            return;
+        };
+        let role = match game.setup.as_ref().filter(|setup| !setup.roles.is_empty()) {
+            Some(setup) => {
+                setup.robots.iter().position(|own| *own == robot).map(|at| setup.roles[at].clone())
+            }
+            None => Some(robot),
+        };
+        if let Some(robot) = role {
+            self.feed(now, GameInput::TruePose { robot, pose });
+        }
     }
 
     fn tick(&mut self, now: Duration) {
-        let Some(verdict) = self.referee.as_ref().map(Referee::verdict) else { return };
-        let is_news = |old: &Verdict| {
-            old.episode != verdict.episode || !self.options.acknowledge && old.step != verdict.step
+        let waiting_for = self.prepare(now);
+        let Some(game) = &mut self.game else { return };
+        let mut verdict = game.referee.verdict();
+        if let Some(reason) = &waiting_for {
+            (verdict.state, verdict.reason) = (State::Idle, reason.clone());
+        }
+        let is_due =
+            |due: &mut Duration| game.agent_has_ended || game.preparation.is_some() || now >= *due;
+        let is_reported = game.report_due.take_if(is_due).is_some();
+        // With no robot there are thousands of steps a second, and nobody needs each.
+        let step = |verdict: &Verdict| if self.options.acknowledge { 0 } else { verdict.step };
+        let gist = |verdict: &Verdict| {
+            (verdict.episode, verdict.state, verdict.reason.clone(), step(verdict))
         };
-        if now >= self.repeat_due || self.published.as_ref().is_none_or(is_news) {
+        if now >= self.repeat_due || self.published.as_ref().map(gist) != Some(gist(&verdict)) {
             self.publish(now, verdict.clone());
         }
-        self.feed(now, GameInput::Tick);
-        if self.report_due.take_if(|due| self.agent_has_ended || now >= *due).is_some() {
-            let went_wrong = matches!(verdict.state, State::Fault | State::Died);
-            let needs_person = went_wrong && !self.options.acknowledge;
+        if waiting_for.is_none() {
+            self.feed(now, GameInput::Tick);
+        }
+        if is_reported {
+            let needs_person =
+                matches!(verdict.state, State::Fault | State::Died) && !self.options.acknowledge;
             self.outbox.push_back(Output::GameOver { verdict, needs_person });
         }
     }
 
+    /// Takes the set-up a step further, and says what the game still waits for.
+    fn prepare(&mut self, now: Duration) -> Option<String> {
+        let game = self.game.as_mut().filter(|game| !game.referee.is_over())?;
+        match game.preparation.as_mut()?.advance(now, &self.roll, &self.control) {
+            Readiness::Waiting(reason, command) => {
+                self.outbox
+                    .extend(command.map(|command| Output::Message(Message::SetupCommand(command))));
+                Some(reason)
+            }
+            Readiness::Announcing(setup, reason) => {
+                game.setup = Some(setup);
+                Some(reason)
+            }
+            Readiness::Ready => {
+                self.roll.note_start_of(&game.preparation.take()?.deal.puzzle);
+                None
+            }
+            Readiness::Failed(reason) => {
+                self.abort(now, reason);
+                None
+            }
+        }
+    }
+
+    fn abort(&mut self, now: Duration, reason: String) {
+        let preparation = self.game.as_ref().and_then(|game| game.preparation.as_ref());
+        if let Some(episode) = preparation.and_then(Preparation::driving_episode) {
+            self.control.end(episode);
+        }
+        self.feed(now, GameInput::Abort(reason));
+    }
+
     fn feed(&mut self, now: Duration, input: GameInput) {
-        let Some(referee) = &mut self.referee else { return };
+        let Some(Game { referee, report_due, .. }) = &mut self.game else { return };
         let was_over = referee.is_over();
         referee.handle_input(now, input);
         self.outbox.extend(std::iter::from_fn(|| referee.poll_output()).map(Output::Message));
@@ -123,15 +240,17 @@ impl Series {
                 // This stops a robot that is still moving.
                 self.control.end(verdict.episode);
             }
-            self.report_due = Some(now + WAIT_FOR_AGENT);
+            *report_due = Some(now + WAIT_FOR_AGENT);
             self.publish(now, verdict);
         }
     }
 
     fn publish(&mut self, now: Duration, verdict: Verdict) {
         (self.published, self.repeat_due) = (Some(verdict.clone()), now + VERDICT_PERIOD);
-        let control = self.control.message().map(Message::Control);
-        self.outbox
-            .extend([Message::Verdict(verdict)].into_iter().chain(control).map(Output::Message));
+        let game = self.game.as_ref().filter(|_| !verdict.state.is_final());
+        let setup = game.and_then(|game| game.setup.clone()).map(Message::GameSetup);
+        let messages =
+            [setup, Some(Message::Verdict(verdict)), self.control.message().map(Message::Control)];
+        self.outbox.extend(messages.into_iter().flatten().map(Output::Message));
     }
 }

@@ -215,8 +215,7 @@ fn fleet() -> (Referee, Vec<Command>) {
     let layout = ".GR./..../..../....".parse().unwrap();
     let hops = hotspot::solve(layout, &Cancel::default()).unwrap().unwrap();
     let commands = crate::protocol::lanes::lane_plan(layout, &hops).commands;
-    let options = Options { robot_diameter: 0.32, ..Options::default() };
-    let mut referee = Referee::new(9, Puzzle::HotSpot(layout), options);
+    let mut referee = Referee::new(9, Puzzle::HotSpot(layout), Options::default());
     sight(&mut referee, "red", 2.0, 3.0);
     sight(&mut referee, "green_1", 1.0, 3.0);
     (referee, commands.into_iter().map(|command| Command { episode: 9, ..command }).collect())
@@ -224,11 +223,21 @@ fn fleet() -> (Referee, Vec<Command>) {
 
 #[test]
 fn robots_that_touch_for_a_moment_lose() {
-    let (mut referee, _) = fleet();
-    sight(&mut referee, "red", 1.0, 2.67);
-    expect_verdict(&referee, State::Playing, "");
-    sight(&mut referee, "red", 1.0, 2.69);
-    expect_verdict(&referee, State::Fault, "red touched green_1");
+    let mut series = series::Series::new(Options::default(), Default::default(), 0.32);
+    let puzzle = Puzzle::HotSpot(".GR./..../..../....".parse().unwrap());
+    series.handle_input(Duration::ZERO, series::Input::Deal(series::Deal::new(9, puzzle)));
+    series.handle_input(Duration::ZERO, series::Input::Tick);
+
+    for (robot, y, state) in [
+        ("green_1", 3.0, State::Playing),
+        ("red", 2.67, State::Playing),
+        ("red", 2.69, State::Fault),
+    ] {
+        let pose = PoseInTiles { x: 1.0, y, yaw: 0.0 };
+        series.handle_input(Duration::ZERO, series::Input::TruePose { robot: robot.into(), pose });
+        expect_verdict(series.referee().unwrap(), state, "");
+    }
+    expect_verdict(series.referee().unwrap(), State::Fault, "red touched green_1");
 }
 
 #[test]

@@ -25,14 +25,6 @@ impl TruePoses {
         (sighted.pose, sighted.has_arrived) = (pose, sighted.has_arrived || is_there);
     }
 
-    /// Says so if `robot` touches another. `diameter` is in tiles.
-    pub fn contact(&self, robot: &str, diameter: f64) -> Option<String> {
-        let pose = self.0.get(robot)?.pose;
-        let mut others = self.0.iter().filter(|(name, _)| *name != robot);
-        let (other, _) = others.find(|(_, other)| pose.distance_to(other.pose) < diameter)?;
-        Some(format!("{robot} touched {other} at {pose}"))
-    }
-
     /// Says so if a robot is on none of the tiles that the step from `before` to `after` explains.
     pub fn stray(&self, mover: &str, before: &Floor, after: &Floor) -> Option<String> {
         // A jump that is driven as one curve runs ahead of its steps, by up to its whole length.
@@ -57,6 +49,28 @@ impl TruePoses {
                     .then(|| format!("{name} really faces {faces}, not {should}"))
             },
         )
+    }
+}
+
+/// Watches every robot on the floor, whether it plays or is parked.
+#[derive(Default)]
+pub(super) struct Contacts {
+    /// In tiles.
+    diameter: f64,
+    poses: BTreeMap<String, PoseInTiles>,
+}
+
+impl Contacts {
+    pub fn new(diameter: f64) -> Self {
+        Self { diameter, poses: BTreeMap::new() }
+    }
+
+    /// Says so if `robot` now touches another.
+    pub fn take(&mut self, robot: &str, pose: PoseInTiles) -> Option<String> {
+        self.poses.insert(robot.into(), pose);
+        let mut others = self.poses.iter().filter(|(name, _)| *name != robot);
+        let (other, _) = others.find(|(_, other)| pose.distance_to(**other) < self.diameter)?;
+        Some(format!("{robot} touched {other} at {pose}"))
     }
 }
 

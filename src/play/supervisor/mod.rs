@@ -260,7 +260,7 @@ impl Supervisor {
     }
 
     fn is_being_judged(&self) -> bool {
-        self.own_verdict().is_some_and(|verdict| !verdict.state.is_final())
+        self.own_verdict().is_some_and(|verdict| verdict.state == State::Playing)
     }
 
     /// Robots must not play on with nobody to see them touch.

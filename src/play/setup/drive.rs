@@ -1,0 +1,60 @@
+//! Gives a set-up's commands to the drivers, one at a time, as the agent does in a game.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use crate::protocol::{Command, CommandResult};
+
+const REPEAT_PERIOD: Duration = Duration::from_millis(100);
+
+pub(crate) struct SetupDrive {
+    /// A number of its own, since a driver must not take these for steps of the game.
+    pub episode: u32,
+    commands: VecDeque<Command>,
+    repeat_due: Duration,
+    failure: Option<String>,
+}
+
+pub(crate) enum SetupProgress<'a> {
+    Driving(&'a Command),
+    Failed(&'a str),
+    Done,
+}
+
+impl SetupDrive {
+    pub(crate) fn new(episode: u32, commands: Vec<Command>) -> Self {
+        let commands = commands.into_iter().map(|command| Command { episode, ..command }).collect();
+        Self { episode, commands, repeat_due: Duration::ZERO, failure: None }
+    }
+
+    pub(crate) fn hear(&mut self, result: &CommandResult) {
+        let is_answered = |command: &&mut Command| {
+            (command.episode, command.step) == (result.episode, result.step)
+        };
+        let Some(command) = self.commands.front_mut().filter(is_answered) else { return };
+        if result.running {
+            command.started = true;
+        } else if result.ok {
+            self.commands.pop_front();
+            self.repeat_due = Duration::ZERO;
+        } else {
+            self.failure =
+                Some(format!("{} could not drive to the board: {}", command.robot, result.reason));
+        }
+    }
+
+    pub(crate) fn progress(&self) -> SetupProgress<'_> {
+        match (&self.failure, self.commands.front()) {
+            (Some(failure), _) => SetupProgress::Failed(failure),
+            (None, Some(command)) => SetupProgress::Driving(command),
+            (None, None) => SetupProgress::Done,
+        }
+    }
+
+    /// The outstanding command, if it is time to send it again.
+    pub(crate) fn due_command(&mut self, now: Duration) -> Option<Command> {
+        let command = self.commands.front().filter(|_| now >= self.repeat_due)?;
+        self.repeat_due = now + REPEAT_PERIOD;
+        Some(command.clone())
+    }
+}

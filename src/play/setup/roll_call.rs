@@ -1,0 +1,184 @@
+//! Which robots there are, how they stand, and what is wrong with any of them.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use crate::games::grid::{PoseInTiles, Spot, TilePose};
+use crate::games::hotspot::{Colour, START_HEADING};
+use crate::games::puzzle::Puzzle;
+use crate::protocol::RobotState;
+
+/// A driver reports four times a second.
+const SILENCE: Duration = Duration::from_secs(3);
+/// In tiles. A driver takes a robot this close to a centre as standing on it.
+const ON_CENTRE: f64 = 0.18;
+/// With measured poses, a driver brings its robot onto a centre from this far.
+const NEAR_CENTRE: f64 = 0.35;
+/// A measured robot that is further off than this narrows the lanes beside it.
+const WELL_PLACED: f64 = 0.03;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Member {
+    pub name: String,
+    pub colour: Colour,
+    /// Where it stands, facing north, when it is anchored.
+    pub home: Spot,
+}
+
+/// One robot at rest.
+#[derive(Clone, Debug)]
+pub(super) struct Standing {
+    pub name: String,
+    /// Exactly on a centre if it is near one.
+    pub pose: PoseInTiles,
+    /// Its driver must first anchor it, or bring it onto its centre.
+    pub needs_placing: bool,
+}
+
+impl Standing {
+    pub fn spot(&self) -> Option<Spot> {
+        Some(Spot::nearest(self.pose)).filter(|&spot| self.is_on(spot))
+    }
+
+    pub fn is_on(&self, spot: Spot) -> bool {
+        self.pose.distance_to(spot.facing(0.0)) < 1e-6
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct RollCall {
+    /// Empty without a fleet file. Then each robot is named for its role, and need not report.
+    pub(super) fleet: Vec<Member>,
+    /// Without a fleet file: the robots of the first game.
+    pub(super) names: Vec<String>,
+    /// Without a fleet file: where the latest game started.
+    latest_starts: Vec<(String, TilePose)>,
+    states: BTreeMap<String, (RobotState, Duration)>,
+}
+
+impl RollCall {
+    pub(crate) fn new(fleet: Vec<Member>) -> Self {
+        Self {
+            names: fleet.iter().map(|member| member.name.clone()).collect(),
+            fleet,
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn has_fleet(&self) -> bool {
+        !self.fleet.is_empty()
+    }
+
+    /// Without a fleet file, the first game tells which robots there are.
+    pub(crate) fn expect_robots_of(&mut self, puzzle: &Puzzle) {
+        if self.names.is_empty() {
+            self.names = puzzle.starts().into_iter().map(|(name, _)| name).collect();
+        }
+    }
+
+    pub(crate) fn note_start_of(&mut self, puzzle: &Puzzle) {
+        self.latest_starts = puzzle.starts();
+    }
+
+    /// Robots with firmware of their own neither report nor take set-up commands.
+    pub(crate) fn has_drivers(&self) -> bool {
+        self.has_fleet() || !self.states.is_empty()
+    }
+
+    pub(crate) fn hear(&mut self, now: Duration, state: RobotState) {
+        if self.names.contains(&state.robot) {
+            self.states.insert(state.robot.clone(), (state, now));
+        }
+    }
+
+    pub(crate) fn has_heard_all(&self) -> bool {
+        self.states.len() == self.names.len()
+    }
+
+    /// Whether every robot that reports has been at rest since `since`, so that its pose holds.
+    pub(crate) fn are_at_rest(&self, since: Duration) -> bool {
+        self.states.values().all(|(state, heard)| state.step == 0 && *heard >= since)
+    }
+
+    /// A line for each robot that cannot play.
+    pub(crate) fn problems(&self, now: Duration) -> Vec<String> {
+        // Robots that a camera sees all have drivers, and one that is not placed may block a lane.
+        let must_report = self.has_fleet() || self.states.values().any(|(state, _)| state.measured);
+        let problem = |name: &String| match self.states.get(name) {
+            None => must_report.then(|| format!("{name} is missing: no driver reports for it")),
+            Some((_, heard)) if now > *heard + SILENCE => {
+                Some(format!("{name} is missing: its driver has fallen silent"))
+            }
+            Some((state, _)) if !state.has_odometry => {
+                Some(format!("{name} is silent: no odometry comes from its base"))
+            }
+            Some((state, _)) if !state.located && !state.failure.is_empty() => {
+                Some(format!("{name} is lost: {}", state.failure))
+            }
+            Some((state, _)) if state.stopped || state.hold.is_empty() => None,
+            Some((state, _)) => Some(format!("{name} is not ready: {}", state.hold)),
+        };
+        self.names.iter().filter_map(problem).collect()
+    }
+
+    /// The problems, and each robot that stands between tiles, from where a new game drives it off.
+    pub(crate) fn report(&self, now: Duration) -> Result<String, String> {
+        let located = self.states.values().filter(|(state, _)| state.located);
+        let off = located.map(|(state, _)| reported(state)).filter(|robot| robot.spot().is_none());
+        let mut lines = self.problems(now);
+        lines.extend(off.map(|robot| format!("{} is off its tile, at {}", robot.name, robot.pose)));
+        match lines.is_empty() {
+            true => Ok(format!("ready: {}", self.states.keys().join(", "))),
+            false => Err(lines.join("; ")),
+        }
+    }
+
+    /// Without a fleet file, a robot that has never moved has no anchor. If its tile differs in
+    /// `puzzle`, nothing tells whether a person has moved it, unless they have anchored them all.
+    pub(super) fn unplaceable(&self, puzzle: &Puzzle) -> Option<String> {
+        let is_located =
+            |name: &String| self.states.get(name).is_some_and(|(state, _)| state.located);
+        let may_be_mixed = !self.has_fleet()
+            && !self.latest_starts.is_empty()
+            && self.names.iter().any(is_located);
+        let mut moved = puzzle
+            .starts()
+            .into_iter()
+            .filter(|start| may_be_mixed && !self.latest_starts.contains(start));
+        moved.find(|(name, _)| !is_located(name)).map(|(name, _)| name)
+    }
+
+    /// In the order of `names`. A robot with no anchor has not moved since it was put down.
+    pub(super) fn standing(&self, puzzle: &Puzzle) -> Vec<Standing> {
+        let starts = puzzle.starts();
+        let stand = |(index, name): (usize, &String)| match self.states.get(name) {
+            Some((state, _)) if state.located => reported(state),
+            _ => {
+                let home =
+                    self.fleet.get(index).map(|member| member.home.facing(START_HEADING.yaw()));
+                let start =
+                    starts.iter().find(|(role, _)| role == name).map(|(_, start)| (*start).into());
+                Standing {
+                    name: name.clone(),
+                    pose: home.or(start).unwrap_or_default(),
+                    needs_placing: home.is_some(),
+                }
+            }
+        };
+        self.names.iter().enumerate().map(stand).collect()
+    }
+}
+
+fn reported(state: &RobotState) -> Standing {
+    let pose = PoseInTiles { x: state.x, y: state.y, yaw: state.yaw };
+    let centre = Spot::nearest(pose).facing(pose.yaw);
+    let off = pose.distance_to(centre);
+    let is_on_centre = off < if state.measured { NEAR_CENTRE } else { ON_CENTRE };
+    Standing {
+        name: state.robot.clone(),
+        pose: if is_on_centre { centre } else { pose },
+        needs_placing: state.measured && is_on_centre && off > WELL_PLACED,
+    }
+}

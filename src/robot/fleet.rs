@@ -1,0 +1,186 @@
+//! A fleet file: the robots of one floor, which keep their names whatever board they play.
+
+use std::path::Path;
+
+use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::vision::Tag;
+use crate::games::files;
+use crate::games::grid::{Size, Spot};
+use crate::games::hotspot::Colour;
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct Fleet {
+    pub robots: Vec<FleetRobot>,
+}
+
+#[derive(Debug, PartialEq)]
+pub(crate) struct FleetRobot {
+    pub name: String,
+    pub colour: Colour,
+    /// Where its base's topics are, under the game's namespace or from the root.
+    pub namespace: String,
+    pub tag: Tag,
+    /// Where it is put down, facing north, when no camera can tell.
+    pub home: Spot,
+    /// Its driver's parameters: the file's shared ones, then its own.
+    pub settings: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(default)]
+    settings: Map<String, Value>,
+    robots: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    name: String,
+    #[serde(alias = "color")]
+    colour: String,
+    namespace: Option<String>,
+    tag: Option<u16>,
+    home: Option<[i8; 2]>,
+    #[serde(default)]
+    settings: Map<String, Value>,
+}
+
+impl Fleet {
+    pub(crate) fn read(path: &Path) -> anyhow::Result<Self> {
+        Self::parse(&files::read_text(path)?).with_context(|| path.display().to_string())
+    }
+
+    pub(crate) fn count(&self, colour: Colour) -> u32 {
+        self.robots.iter().filter(|robot| robot.colour == colour).count() as u32
+    }
+
+    fn parse(text: &str) -> anyhow::Result<Self> {
+        let File { settings, robots: entries } = serde_norway::from_str(text)?;
+        let is_taken =
+            |spot: &Spot| entries.iter().any(|entry| entry.home == Some([spot.x, spot.y]));
+        let mut free_homes = Spot::around(Size::STANDARD).filter(|spot| !is_taken(spot));
+        let mut fleet = Self { robots: Vec::new() };
+        for entry in &entries {
+            let robot = fleet.robot_of(entry, &settings, &mut free_homes);
+            fleet.robots.push(robot.with_context(|| format!("the robot {:?}", entry.name))?);
+        }
+        ensure!(
+            fleet.count(Colour::Red) == 1,
+            "a fleet has one red robot, and this has {}",
+            fleet.count(Colour::Red)
+        );
+        for [one, other] in fleet.robots.iter().array_combinations() {
+            let shared = [
+                ("name", one.name == other.name),
+                ("namespace", one.namespace == other.namespace),
+                ("tag", one.tag == other.tag),
+                ("home", one.home == other.home),
+            ];
+            if let Some((what, _)) = shared.iter().find(|(_, is_same)| *is_same) {
+                bail!("{} and {} have the same {what}", one.name, other.name);
+            }
+        }
+        Ok(fleet)
+    }
+
+    fn robot_of(
+        &self,
+        entry: &Entry,
+        shared: &Map<String, Value>,
+        free_homes: &mut impl Iterator<Item = Spot>,
+    ) -> anyhow::Result<FleetRobot> {
+        ensure!(
+            is_ros_name(&entry.name),
+            "a name has letters, digits and _, and starts with a letter"
+        );
+        let namespace = entry.namespace.as_ref().unwrap_or(&entry.name).trim_end_matches('/');
+        let mut parts = namespace.strip_prefix('/').unwrap_or(namespace).split('/');
+        ensure!(parts.all(is_ros_name), "{namespace:?} is not a ROS namespace");
+
+        let mut colours = [Colour::Red, Colour::Green, Colour::Blue].into_iter();
+        let colour = colours.find(|colour| colour.to_string().eq_ignore_ascii_case(&entry.colour));
+        let colour =
+            colour.with_context(|| format!("{:?} is not red, green or blue", entry.colour))?;
+        let usual_name = match colour {
+            Colour::Red => colour.to_string(),
+            _ => format!("{colour}_{}", self.count(colour) + 1),
+        };
+        let tag = entry.tag.map(Tag).or(Tag::of_robot(&usual_name));
+        let tag = tag.with_context(|| format!("there are no more tags for {colour} robots"))?;
+        ensure!(
+            tag.meaning() == Some(super::vision::Meaning::Robot(colour)),
+            "tag {} is not for a {colour} robot: red has 10, green 11 to 25, and blue 30 to 37",
+            tag.0
+        );
+
+        let home = entry.home.map(|[x, y]| Spot { x, y }).or_else(|| free_homes.next());
+        let home = home.context("no place beside the board is left for it: give it a home")?;
+        ensure!(
+            home.is_on(Size::STANDARD) || Spot::around(Size::STANDARD).contains(&home),
+            "its home {home} is neither on the 4x4 board nor along one of its sides"
+        );
+        let settings = shared.clone().into_iter().chain(entry.settings.clone()).collect();
+        Ok(FleetRobot {
+            name: entry.name.clone(),
+            colour,
+            namespace: namespace.into(),
+            tag,
+            home,
+            settings,
+        })
+    }
+}
+
+fn is_ros_name(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_alphabetic())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_is_left_out_follows_from_the_name_and_the_colour() {
+        let fleet = Fleet::parse(
+            "settings: {max_linear_speed: 0.1, smooth: true}
+robots:
+  - {name: ada, colour: red, home: [0, -1]}
+  - {name: bo, color: Green, namespace: /tb3_1, settings: {max_linear_speed: 0.2}}
+  - {name: cy, colour: green}",
+        );
+
+        let [ada, bo, cy] = &fleet.unwrap().robots[..] else { panic!("three robots") };
+        assert_eq!([ada.tag, bo.tag, cy.tag], [10, 11, 12].map(Tag));
+        assert_eq!([&ada.namespace, &bo.namespace], ["ada", "/tb3_1"]);
+        assert_eq!([bo.home, cy.home], [1, 2].map(|x| Spot { x, y: -1 }));
+        assert_eq!(
+            Value::from(bo.settings.clone()),
+            serde_json::json!({"max_linear_speed": 0.2, "smooth": true})
+        );
+    }
+
+    #[test]
+    fn a_mistake_is_named() {
+        for (second, words) in [
+            ("{name: a, colour: green}", "a and a have the same name"),
+            ("{name: b, colour: red}", "one red robot"),
+            ("{name: b, colour: teal}", "not red, green or blue"),
+            ("{name: b, colour: blue, tag: 11}", "tag 11 is not for a blue robot"),
+            ("{name: b, colour: blue, namespace: a}", "same namespace"),
+            ("{name: b, colour: blue, home: [-1, -1]}", "its home (-1,-1)"),
+            ("{name: 'b c', colour: blue}", "starts with a letter"),
+            ("{name: b, colour: blue, speed: 2}", "unknown field `speed`"),
+        ] {
+            let error =
+                Fleet::parse(&format!("robots: [{{name: a, colour: red}}, {second}]")).unwrap_err();
+            assert!(format!("{error:#}").contains(words), "{error:#}");
+        }
+    }
+}

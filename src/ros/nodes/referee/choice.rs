@@ -1,0 +1,105 @@
+//! Which game comes next: the one of the parameters, or the one that `new_game` asks for.
+
+use anyhow::{Context, bail, ensure};
+use r2r::womper::srv::NewGame::Request;
+
+use super::floor_views::FloorViews;
+use crate::games::files;
+use crate::games::hotspot::{self, Colour};
+use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::Policy;
+use crate::play::pick::{Pick, fresh_episode};
+use crate::play::referee::series::Deal;
+use crate::protocol::Game;
+use crate::robot::fleet::Fleet;
+
+/// In place of a world: set the robots up, and leave the game to a person.
+const PERSON_IS_SENSOR: &str = "?";
+/// A random board's fewest jumps, by difficulty. The first is for none given.
+const JUMPS: [usize; 4] = [4, 2, 4, 7];
+
+pub(super) struct Chooser {
+    pub pick: Pick,
+    /// How many green and blue robots a fleet has.
+    colours: Option<(u32, u32)>,
+    /// Games of the parameters that have been dealt. Each has the next seed.
+    picked: u64,
+}
+
+impl Chooser {
+    pub fn new(pick: Pick, fleet: Option<&Fleet>) -> Self {
+        let colours = fleet.map(|fleet| (fleet.count(Colour::Green), fleet.count(Colour::Blue)));
+        Self { pick, colours, picked: 0 }
+    }
+
+    /// The next game of the parameters, and any warnings about its file.
+    pub fn next(&mut self) -> anyhow::Result<(Puzzle, Vec<String>)> {
+        let pick = Pick { seed: self.pick.seed.wrapping_add(self.picked), ..self.pick.clone() };
+        self.picked += 1;
+        if pick.source.is_some() { pick.puzzle() } else { Ok((self.random(pick, 0)?, Vec::new())) }
+    }
+
+    pub fn asked(&mut self, request: &Request, camera: &FloorViews) -> anyhow::Result<Deal> {
+        let Request { world, board, seed, difficulty, from_camera, policy, .. } = request;
+        let game: Option<Game> = match request.game.as_str() {
+            "" => (!board.is_empty()).then_some(Game::HotSpot),
+            name => Some(name.parse().context("bad game")?),
+        };
+        let sources = [!world.is_empty(), !board.is_empty(), *seed >= 0, *from_camera];
+        ensure!(
+            sources.iter().filter(|&&given| given).count() <= 1,
+            "give just one of world, board, seed and from_camera"
+        );
+        ensure!(
+            usize::from(*difficulty) < JUMPS.len(),
+            "difficulty is {difficulty}, but must be from 0 to 3"
+        );
+        let policy = match policy.as_str() {
+            "" => String::new(),
+            name => name.parse::<Policy>()?.to_string(),
+        };
+        let is_handed_over = world == PERSON_IS_SENSOR;
+        ensure!(!is_handed_over || game != Some(Game::HotSpot), "Hot Spot has nothing to sense");
+        let rows = format!("{world}{board}");
+        let puzzle = match sources {
+            // A caller must not be able to make this node read a file.
+            [true, ..] | [_, true, ..] if !is_handed_over => {
+                files::typed_puzzle(&rows, game.map(Game::variant))?
+            }
+            [.., true] => camera.read(game)?,
+            [false, false, false, false] if game.is_none() && *difficulty == 0 => self.next()?.0,
+            _ => {
+                let seed = u64::try_from(*seed).unwrap_or_else(|_| rand::random());
+                self.random(Pick { game, source: None, seed, ..self.pick.clone() }, *difficulty)?
+            }
+        };
+        Ok(Deal { policy, may_drive: true, is_handed_over, ..Deal::new(fresh_episode(), puzzle) })
+    }
+
+    /// A Wumpus world of some difficulty has that many pits, and can be won without risk.
+    fn random(&self, pick: Pick, difficulty: u8) -> anyhow::Result<Puzzle> {
+        if pick.game != Some(Game::HotSpot) {
+            let graded = (difficulty > 0).then(|| Pick {
+                pits: Some(difficulty.into()),
+                winnable: true,
+                ..pick.clone()
+            });
+            return Ok(graded.unwrap_or(pick).puzzle()?.0);
+        }
+        let (greens, blues) = match self.colours {
+            Some(colours) => colours,
+            None if difficulty == 0 => return Ok(pick.puzzle()?.0),
+            None => (3, 1),
+        };
+        // A small fleet has no long puzzle.
+        let mut lengths = (1..=JUMPS[usize::from(difficulty)]).rev();
+        match lengths
+            .find_map(|jumps| hotspot::generate_with_colours(pick.seed, jumps, greens, blues).ok())
+        {
+            Some(layout) => Ok(Puzzle::HotSpot(layout)),
+            None => {
+                bail!("no board with {greens} green and {blues} blue robots has a jump to make")
+            }
+        }
+    }
+}
