@@ -14,6 +14,8 @@ def ros(tmp_path_factory):
     if os.environ.get("ROS_AUTOMATIC_DISCOVERY_RANGE") != "LOCALHOST":
         pytest.exit("run these with scripts/test, which keeps their commands away from robots", 2)
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_log"))
+    # Drivers keep their state there.
+    os.environ["ROS_HOME"] = str(tmp_path_factory.mktemp("ros_home"))
     rclpy.init()
     yield
     rclpy.try_shutdown()

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from womper.msg import Board, Command, CommandResult, Percept, Status
@@ -34,6 +35,16 @@ def wait_for(condition, what="a condition", timeout=TIMEOUT, meanwhile=None):
             meanwhile()
         time.sleep(0.002)
     return value
+
+
+def wait_for_diagnosis(graph, level, words):
+    arrays = graph.listen(DiagnosticArray, "/diagnostics")
+
+    def found():
+        ours = [s for a in list(arrays) for s in a.status if s.name.startswith(graph.namespace)]
+        return any(s.level == level and words in s.message for s in ours)
+
+    wait_for(found, f"{words!r} on /diagnostics")
 
 
 def is_running(pid):

@@ -4,10 +4,10 @@ import math
 import signal
 
 import pytest
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from fake_robot import NORTH, FakeRobot, move
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
-from harness import BEST_EFFORT, LATCHED, ROOT, wait_for
+from harness import BEST_EFFORT, LATCHED, ROOT, wait_for, wait_for_diagnosis
 from rclpy.time import Time
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
@@ -21,16 +21,6 @@ def robot(graph):
 
 def start_driver(graph, **parameters):
     return graph.start("driver_node", use_sim_time=True, **parameters)
-
-
-def wait_for_diagnosis(graph, level, words):
-    arrays = graph.listen(DiagnosticArray, "/diagnostics")
-
-    def found():
-        ours = [s for a in list(arrays) for s in a.status if s.name.startswith(graph.namespace)]
-        return any(s.level == level and words in s.message for s in ours)
-
-    wait_for(found, f"{words!r} on /diagnostics")
 
 
 def test_a_move_is_driven_once_and_the_anchor_lasts_until_it_is_forgotten(graph, robot):

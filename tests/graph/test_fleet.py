@@ -1,0 +1,88 @@
+"""The referee with a fleet: the roll call, the drive to each board, and the roles."""
+
+import subprocess
+
+from bags import replay
+from harness import LATCHED, ROOT, wait_for
+from std_srvs.srv import Trigger
+from womper.msg import GameSetup, Status, Verdict
+from womper.srv import NewGame
+
+FLEET = """
+robots:
+  - {name: ada, colour: red, home: [2, 2]}
+  - {name: green_2, colour: green, home: [1, 3]}
+  - {name: green_1, colour: green, home: [3, 0]}
+"""
+NORTH = 1.5707963
+SIMULATED = {"use_sim_time": True}
+
+
+def start_driver(graph, robot):
+    remaps = [f"__ns:={graph.namespace}/{robot}"]
+    remaps += [f"{topic}:={graph.namespace}/{topic}" for topic in ["command", "result"]]
+    words = [word for remap in remaps for word in ["-r", remap]]
+    return graph.start("driver_node", *words, robot=robot, take_roles=True, **SIMULATED)
+
+
+def play(graph, verdicts, **request):
+    answer = graph.call(NewGame, "new_game", **request)
+    assert answer.ok, answer.reason
+
+    def ending():
+        return [v for v in verdicts.having(episode=answer.episode) if v.state > Status.PLAYING]
+
+    verdict = wait_for(ending, "the end of the game", 300)[0]
+    assert verdict.state == Status.WON, verdict.reason
+    return answer.episode
+
+
+def test_a_fleet_is_called_by_name_and_plays_both_games_with_no_robot_placed_by_hand(graph, tmp_path):
+    fleet, bag = tmp_path / "fleet.yaml", tmp_path / "run"
+    fleet.write_text(FLEET)
+    verdicts = graph.listen(Verdict, "verdict", LATCHED)
+    setups = graph.listen(GameSetup, "game_setup", LATCHED)
+    poses = f"[1.0,1.0,{NORTH},0.5,1.5,{NORTH},1.5,0.0,{NORTH}]"
+    robots = "[ada,green_2,green_1]"
+    graph.start("loopback_node", robots=robots, start_poses=poses, real_time_factor=10, **SIMULATED)
+    recorder = graph.start("recorder_node", bag=bag)
+    graph.start("agent_node", **SIMULATED)
+    graph.start("referee_node", fleet=fleet, true_pose=True, **SIMULATED)
+    for robot in ["ada", "green_2"]:
+        start_driver(graph, robot)
+
+    absent = "green_1 is missing: no driver reports for it"
+    wait_for(lambda: graph.call(Trigger, "roll_call").message == absent, "the roll call")
+    assert graph.call(NewGame, "new_game", board=".GR./..../..../....").reason == absent
+    start_driver(graph, "green_1")
+    wait_for(lambda: graph.call(Trigger, "roll_call").success, "every robot")
+    wait_for(lambda: graph.call(Trigger, "anchor_all").success, "every anchor")
+    assert "add 1 blue robot" in graph.call(NewGame, "new_game", board=".GR./..../..../B...").reason
+
+    first = play(graph, verdicts, board=".GR./..../..../...G")
+    second = play(graph, verdicts, world="...W/..../G.../....", policy="rules")
+
+    setup = setups.first(episode=first)
+    assert dict(zip(setup.roles, setup.robots, strict=True))["green_1"] == "green_2"
+    recorder.stop()
+    assert [(g["episode"], g["state"]) for g in replay(bag)] == [(first, "won"), (second, "won")]
+
+
+def test_a_second_hot_spot_game_follows_the_first(graph):
+    board = {"board": ".GR./..../..../...."}
+    graph.start("agent_node", **SIMULATED)
+    graph.start("simulator_node", real_time_factor=10, **board)
+
+    settings = {"true_pose": True, "games": 2, "exit_when_done": True}
+    referee = graph.start("referee_node", **board, **settings, **SIMULATED)
+
+    assert referee.wait(300) == 0
+    assert "games won: 2 of 2" in referee.output
+
+
+def test_generate_takes_the_fleets_own_colours():
+    command = ["womper", "generate", "--fleet", ROOT / "config" / "fleet.yaml", "--jumps", "3"]
+
+    board = subprocess.check_output(command, text=True)
+
+    assert [board.count(colour) for colour in "RGB"] == [1, 3, 1]
