@@ -19,31 +19,49 @@ pub(crate) struct AnchorNote {
     /// The odometry's x, y and yaw when the board was anchored, and its stamp.
     odometry: [f64; 3],
     stamp: Duration,
-    /// A person ended the driver. Otherwise it was killed, or the power failed.
-    was_shut_down: bool,
+    end: DriverEnd,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum DriverEnd {
+    /// It still runs, or it was killed, or the power failed.
+    Unknown,
+    /// A person ended it during a command, or after a failure.
+    Interrupted,
+    /// A person ended it with nothing left to do.
+    AtRest,
 }
 
 impl AnchorNote {
     pub(super) fn new(episode: u32, Fix { stamp, pose }: Fix) -> Self {
-        Self { episode, odometry: [pose.x, pose.y, pose.yaw], stamp, was_shut_down: false }
+        Self { episode, odometry: [pose.x, pose.y, pose.yaw], stamp, end: DriverEnd::Unknown }
     }
 
     pub(super) fn in_episode(self, episode: u32) -> Self {
         Self { episode, ..self }
     }
 
-    pub(super) fn after_shutdown(self) -> Self {
-        Self { was_shut_down: true, ..self }
+    pub(super) fn after(self, end: DriverEnd) -> Self {
+        Self { end, ..self }
     }
 
-    /// Whether a new driver may believe that the robot stands on its start: a person has started
-    /// the base anew as well, or the wheels are back where the board was anchored.
+    /// Whether a new driver may believe that the robot stands on its start: a person has started a
+    /// simulation or the base anew as well, or the wheels are back where the board was anchored.
     pub(super) fn allows_anchoring(&self, odometry: Fix) -> bool {
         let [x, y, yaw] = self.odometry;
         let is_at = |pose: PoseInMetres| {
             odometry.pose.distance_to(pose).max(odometry.pose.turn_to(pose).abs()) < SAME_POSE
         };
-        let is_new_base = is_at(PoseInMetres::default()) || odometry.stamp < self.stamp;
-        self.was_shut_down && (is_new_base || is_at(PoseInMetres::new(x, y, yaw)))
+        let is_new_simulation = odometry.stamp < self.stamp;
+        match self.end {
+            DriverEnd::Unknown => false,
+            DriverEnd::Interrupted => is_new_simulation,
+            DriverEnd::AtRest => {
+                is_new_simulation
+                    || is_at(PoseInMetres::default())
+                    || is_at(PoseInMetres::new(x, y, yaw))
+            }
+        }
     }
 }

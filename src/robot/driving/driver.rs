@@ -1,6 +1,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
+use super::anchor_note::DriverEnd;
 use super::command_queue::{Admission, CommandQueue, running};
 use super::failure::Failure;
 use super::hook::Hook;
@@ -113,9 +114,13 @@ impl Driver {
             }
             Input::ClockStalled => self.clock_stalled = true,
             Input::Shutdown(cause) => {
+                let is_at_rest = self.command().is_none()
+                    && self.latest_failure.is_empty()
+                    && self.locator.fault().is_none();
+                let end = if is_at_rest { DriverEnd::AtRest } else { DriverEnd::Interrupted };
                 self.fail(&Failure::Shutdown(cause));
                 if let Some(note) = self.note.filter(|_| !self.needs_anchor()) {
-                    self.store(note.after_shutdown());
+                    self.store(note.after(end));
                 }
             }
         }
@@ -204,8 +209,11 @@ impl Driver {
                 Failure::NoAnchor.to_string()
             } else if let Some(fault) = self.locator.fault() {
                 Failure::AnchorLost(fault).to_string()
-            } else {
+            } else if self.pose().is_some() {
                 self.latest_failure.clone()
+            } else {
+                // It has not moved, so whatever failed does not keep it from the next game.
+                String::new()
             },
         }
     }

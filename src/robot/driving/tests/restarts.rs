@@ -7,6 +7,7 @@ use crate::robot::driving::*;
 #[derive(Clone, Copy)]
 enum End {
     Killed,
+    ShutDownInMidMove,
     ShutDown,
 }
 
@@ -14,7 +15,11 @@ enum End {
 fn moves_after_restart(end: End, restarts_base: bool, episode: u32) -> bool {
     let mut rig = Rig::new();
     rig.perform(Move, 1.0);
-    if let End::ShutDown = end {
+    if let End::ShutDownInMidMove = end {
+        rig.send(Move, 1.0);
+        rig.run(1.0);
+    }
+    if !matches!(end, End::Killed) {
         rig.input(Input::Shutdown("SIGINT".into()));
     }
     if restarts_base {
@@ -35,6 +40,7 @@ fn only_a_new_game_on_a_base_that_a_person_started_anew_is_taken_on_trust() {
         (End::Killed, false, 1, false),
         (End::Killed, false, 2, false),
         (End::Killed, true, 2, false),
+        (End::ShutDownInMidMove, true, 2, false),
         (End::ShutDown, false, 2, false),
         (End::ShutDown, true, 1, false),
         (End::ShutDown, true, 2, true),
