@@ -1,15 +1,22 @@
 #!/usr/bin/env bash
 # demo.sh BASE [NAME:=VALUE...]: plays one game of each kind between separate nodes, and draws them.
 # Each setting goes to simulator_node, and to any other node that must agree with it.
+# With $open_day set, it starts a fleet and the live page instead, and waits.
 set -euo pipefail
 worlds=$(dirname "${BASH_SOURCE[0]}")/../../worlds
 settings=(-p "base:=$1")
-judging=(-p use_sim_time:=true -p true_pose:=true -p observers:=1 -p exit_when_done:=true)
+judging=(-p use_sim_time:=true -p true_pose:=true)
+fleet=fleet:=$worlds/../config/fleet.yaml
+page=()
 # A camera needs no careful placing, so the demo shows that. A later setting overrules this.
 [[ " $* " != *" localization:=camera "* ]] ||
   settings+=(-p placement_error:=0.1 -p placement_yaw_error:=0.35)
 for setting in "${@:2}"; do
-  settings+=(-p "$setting")
+  case $setting in
+    address:=* | port:=* | host_name:=*) page+=(-p "$setting") ;;
+    fleet:=*) fleet=$setting ;;
+    *) settings+=(-p "$setting") ;;
+  esac
   case $setting in
     robot_model:=* | robot_radius:=*) judging+=(-p "$setting") ;;
   esac
@@ -35,7 +42,7 @@ play() {
   local simulator=$!
   start watch_node -p exit_after:=1 -p pace:=0.1 "${@:2}"
   local watcher=$!
-  start referee_node -p "$1" "${judging[@]}"
+  start referee_node -p "$1" -p observers:=1 -p exit_when_done:=true "${judging[@]}"
   local referee=$!
 
   while is_running "$referee"; do
@@ -50,7 +57,18 @@ play() {
   end_nodes
 }
 
+# Until Ctrl-C, or until a node fails.
+rehearse() {
+  start agent_node -p use_sim_time:=true
+  start simulator_node -p "$fleet" -p smooth:=true "${settings[@]}"
+  start referee_node -p "$fleet" "${judging[@]}"
+  start page_node -p "$fleet" "${page[@]}"
+  wait -n
+  exit
+}
+
 trap end_nodes EXIT
+[[ -z ${open_day:-} ]] || rehearse
 play "world:=$worlds/arena.txt" -p "world:=$worlds/arena.txt"
 play "board:=$worlds/warm_up.txt"
 echo "Both games were won."

@@ -35,6 +35,14 @@ impl Default for GameParameters {
 }
 
 impl GameParameters {
+    /// Unless a world or a board is given, chooses a game that has no pits, cards or other scenery.
+    pub fn or_bare_floor(&mut self) {
+        if self.world.is_empty() && self.board.is_empty() {
+            (self.game, self.board) = (String::new(), "R.../..../..../....".into());
+            (self.pits, self.winnable) = (-1, false);
+        }
+    }
+
     pub fn pick(&self) -> anyhow::Result<Pick> {
         let Self { world, board, pits, .. } = self;
         ensure!(

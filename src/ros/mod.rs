@@ -1,6 +1,7 @@
 //! The r2r adapters. Each node only carries messages and time to a sans-IO state machine.
 
 mod base_topics;
+mod children;
 mod convert;
 mod emergency_stop;
 mod game_parameters;

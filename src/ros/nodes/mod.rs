@@ -3,6 +3,7 @@
 mod agent;
 mod camera;
 mod driver;
+mod fleet;
 #[cfg(feature = "gazebo")]
 mod gazebo_bridge;
 mod loopback;
@@ -40,6 +41,7 @@ macro_rules! nodes {
 nodes! {
     agent_node: agent::AgentNode,
     operator_node: operator::OperatorNode,
+    fleet_node: fleet::FleetNode,
     page_node: page::PageNode,
     player_node: player::PlayerNode,
     recorder_node: recorder::RecorderNode,

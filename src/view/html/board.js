@@ -147,7 +147,11 @@ function drawBoard(step, name, tilePixels, draw) {
   const axis = (x, y, n) => on(x, y, label(n, 0, margin * 0.62, { class: "axis" }));
   const outside = -0.5 - margin / TILE / 2;
   const tiles = range(height).flatMap((y) => range(width).map((x) => [x, y]));
-  const viewBox = [-margin, -3, width * TILE + margin + 3, height * TILE + margin + 3].join(" ");
+  // There is a tile's room on each side where a robot is parked beside the board.
+  const room = (least, isBeyond) => (step.robots.some(isBeyond) ? TILE : least);
+  const [left, right] = [room(margin, ([x]) => x < -0.6), room(3, ([x]) => x > width - 0.4)];
+  const [top, bottom] = [room(3, ([, y]) => y > height - 0.4), room(margin, ([, y]) => y < -0.6)];
+  const viewBox = [-left, -top, width * TILE + left + right, height * TILE + top + bottom].join(" ");
   const [under, over = []] = draw({ on, tiles, centre, isRoomy: tilePixels >= ROOMY_TILE_PX });
   return svg(
     "svg",

@@ -34,7 +34,8 @@ function drawState(state, mayControl) {
   const unstopped = robots.filter((robot) => !robot.isStopped).map((robot) => robot.name);
   byId("stopped").hidden = !state.isStopped && unstopped.length === robots.length;
   showText("stop-words", `Emergency stop.${unstopped.length ? ` Not confirmed by ${unstopped.join(", ")}.` : ""}`);
-  showText("notice", state.hasAgent ? state.notice : "No agent is heard.");
+  const notice = state.activity === "paused" ? "Paused" : state.notice;
+  showText("notice", state.hasAgent ? notice : "No agent is heard.");
   showText("title", state.title ?? "womper");
   showText("headline", step.headline ?? "No game yet");
   showText("reason", step.reason);

@@ -1,5 +1,6 @@
 //! The live page: its one file of HTML, and the JSON that it draws. `page_node` serves both.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -8,8 +9,9 @@ use super::frame::{Frame, GameView};
 use super::html::{Page, drawing};
 use super::{LiveSpectator, Present};
 use crate::games::grid::Size;
+use crate::games::hotspot::Colour;
 use crate::games::wumpus::World;
-use crate::protocol::{Game, Message, RobotState, Status, UNNUMBERED, Verdict, printable};
+use crate::protocol::{Game, Message, RobotState, State, Status, UNNUMBERED, Verdict, printable};
 
 /// The agent repeats its status every second.
 const AGENT_SILENT_AFTER: Duration = Duration::from_secs(4);
@@ -29,6 +31,8 @@ pub(crate) fn html() -> String {
 pub(crate) struct LiveView {
     spectator: LiveSpectator,
     present: Present,
+    /// Of a fleet's robots, by name.
+    colours: BTreeMap<String, Colour>,
     frame: Option<Frame>,
     /// The game of the latest board, which comes before its first step.
     dealt: Option<Game>,
@@ -40,11 +44,12 @@ pub(crate) struct LiveView {
 }
 
 impl LiveView {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(colours: BTreeMap<String, Colour>) -> Self {
         let (spectator, present) = (LiveSpectator::new(None), Present::default());
         Self {
             spectator,
             present,
+            colours,
             frame: None,
             dealt: None,
             verdict: None,
@@ -106,20 +111,42 @@ impl LiveView {
     }
 
     pub(crate) fn json(&self, now: Duration) -> Value {
-        let frame = self.frame.as_ref().map(|frame| self.present.measured(now, frame));
+        // While the robots drive to their places for the next game, the last one is not shown.
+        let is_shown = |episode| self.frame.as_ref().is_some_and(|frame| frame.episode == episode);
+        let set_up =
+            self.verdict.as_ref().filter(|v| v.state == State::Idle && !is_shown(v.episode));
+        let frame = self.frame.as_ref().filter(|_| set_up.is_none());
+        let frame = frame.map(|frame| self.present.measured(now, frame));
         let size = [Size::STANDARD.width, Size::STANDARD.height];
         let mut step = frame.as_ref().map_or(json!({"size": size, "route": []}), drawing::step);
+        if let Some(verdict) = set_up {
+            (step["headline"], step["reason"]) =
+                (json!("setting up"), json!(printable(&verdict.reason)));
+        }
         // Robots with no part in the game stand on the floor all the same.
         let pieces = frame.iter().flat_map(|frame| &frame.robots);
         let spare = (self.present.poses(now))
             .filter(|(state, _)| pieces.clone().all(|piece| piece.name != state.role))
-            .map(|(state, pose)| drawing::robot(pose, Some("spare"), &printable(&state.robot)));
+            .map(|(state, pose)| {
+                let colour =
+                    self.colours.get(&state.robot).map_or("spare".into(), Colour::to_string);
+                drawing::robot(pose, Some(&colour), &printable(&state.robot))
+            });
         step["robots"] = pieces.clone().map(drawing::piece).chain(spare).collect();
 
         let verdict = self.verdict.as_ref().filter(|verdict| verdict.state.is_final());
         let verdict = verdict
             .filter(|v| frame.as_ref().is_none_or(|f| f.is_last() || f.episode == v.episode));
-        let world = self.revealed.as_ref().and_then(|(_, world)| world.as_ref());
+        let world = self
+            .revealed
+            .as_ref()
+            .and_then(|(_, world)| world.as_ref())
+            .filter(|_| frame.is_some());
+        let is_missing =
+            |name: &&String| self.present.robots(now).all(|(state, _)| state.robot != **name);
+        let missing = (self.colours.keys().filter(is_missing)).map(
+            |name| json!({"name": name, "level": "bad", "words": "missing: no driver reports"}),
+        );
         json!({
             "episode": frame.as_ref().map(|frame| frame.episode),
             "title": frame.as_ref().map(|frame| &frame.title),
@@ -129,7 +156,7 @@ impl LiveView {
             "activity": self.present.activity(),
             "notice": self.present.notice(),
             "verdict": verdict.map(|v| json!({"state": v.state, "reason": printable(&v.reason)})),
-            "robots": self.present.robots(now).map(health).collect::<Value>(),
+            "robots": self.present.robots(now).map(health).chain(missing).collect::<Value>(),
             "isRevealed": self.revealed.is_some(),
             "world": world.map(drawing::world),
         })

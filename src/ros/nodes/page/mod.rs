@@ -13,6 +13,7 @@ mod stop;
 
 use std::io::{self, Write};
 use std::net::{IpAddr, SocketAddr};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -29,6 +30,7 @@ use self::services::{Call, Services};
 use self::stop::EmergencyStop;
 use crate::games::wumpus::read_worlds;
 use crate::protocol::{Message, State, Topic, printable};
+use crate::robot::fleet::Fleet;
 use crate::ros::observers::Observer;
 use crate::ros::runtime::{Next, Node, Program};
 use crate::ros::topics::Topics;
@@ -48,26 +50,34 @@ pub(super) struct Parameters {
     port: u16,
     /// A name by which this computer is reached, for the link.
     host_name: String,
+    /// A fleet file, if the referee has one.
+    fleet: PathBuf,
 }
 
 impl Default for Parameters {
     fn default() -> Self {
-        Self { address: "127.0.0.1".into(), port: 8080, host_name: String::new() }
+        Self {
+            address: "127.0.0.1".into(),
+            port: 8080,
+            host_name: String::new(),
+            fleet: PathBuf::new(),
+        }
     }
-}
-
-/// A request that waits for a service.
-struct Waiting {
-    call: Call,
-    /// The game whose world the answer holds, if it is that of `show_world`.
-    reveals: Option<u32>,
-    reply: oneshot::Sender<Outcome>,
 }
 
 /// How a request is dealt with.
 enum Handling {
     Done(Outcome),
-    Call(Call),
+    Call(Call, Afterwards),
+}
+
+/// What becomes of a service's answer.
+enum Afterwards {
+    Reply,
+    /// It is the world of this episode.
+    Reveal(u32),
+    /// It is the episode of this game.
+    Sense(Box<Sensing>),
 }
 
 pub(super) struct PageNode {
@@ -75,11 +85,12 @@ pub(super) struct PageNode {
     topics: Topics,
     observer: Observer,
     services: Services,
-    waiting: Vec<Waiting>,
+    waiting: Vec<(Call, Afterwards, oneshot::Sender<Outcome>)>,
     stop: EmergencyStop,
     camera: Camera,
     view: LiveView,
     sensing: Option<Sensing>,
+    has_fleet: bool,
     /// A simulation's clock may run at any pace, and a person's page goes by the wall clock.
     started: Instant,
     state_due: Duration,
@@ -92,7 +103,9 @@ impl Program for PageNode {
     type Parameters = Parameters;
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
-        let Parameters { address, port, host_name } = parameters;
+        let Parameters { address, port, host_name, fleet } = parameters;
+        let fleet = (!fleet.as_os_str().is_empty()).then(|| Fleet::read(&fleet)).transpose()?;
+        let robots = fleet.iter().flat_map(|fleet| &fleet.robots);
         let address: IpAddr = (address.parse())
             .with_context(|| format!("bad parameter address: {address} is not such as 0.0.0.0"))?;
         anyhow::ensure!(
@@ -113,6 +126,7 @@ impl Program for PageNode {
             Topic::RobotState,
             Topic::Verdict,
             Topic::Control,
+            Topic::GameSetup,
         ];
         let say = [Topic::GameSetup, Topic::Board, Topic::Percept, Topic::Result];
         let page = Self {
@@ -122,7 +136,8 @@ impl Program for PageNode {
             waiting: Vec::new(),
             stop: EmergencyStop::new(node)?,
             camera: Camera::default(),
-            view: LiveView::new(),
+            view: LiveView::new(robots.map(|robot| (robot.name.clone(), robot.colour)).collect()),
+            has_fleet: fleet.is_some(),
             sensing: None,
             started: Instant::now(),
             state_due: Duration::ZERO,
@@ -138,14 +153,12 @@ impl Program for PageNode {
         let now = self.started.elapsed();
         self.stop.listen();
         while let Some((request, reply)) = self.server.take_request() {
-            let reveals =
-                self.view.wumpus_episode().filter(|_| matches!(request, Request::ShowWorld));
             match self.handle(node, request) {
                 Handling::Done(outcome) => answer(reply, outcome),
-                Handling::Call(_) if self.waiting.len() == MAX_CALLS => {
+                Handling::Call(..) if self.waiting.len() == MAX_CALLS => {
                     answer(reply, Err("too many requests are waiting".into()));
                 }
-                Handling::Call(call) => self.waiting.push(Waiting { call, reveals, reply }),
+                Handling::Call(call, afterwards) => self.waiting.push((call, afterwards, reply)),
             }
         }
         self.finish_calls();
@@ -169,6 +182,11 @@ impl PageNode {
     fn hear(&mut self, node: &mut Node, now: Duration, message: Message) -> anyhow::Result<()> {
         match &message {
             Message::Status(_) => self.observer.heard_the_agent(node)?,
+            // The robots could not be set up.
+            Message::Verdict(verdict) if verdict.state.is_final() => {
+                self.sensing
+                    .take_if(|game| game.episode() == verdict.episode && game.needs_set_up());
+            }
             // Somebody else deals now.
             Message::Board(board) => {
                 _ = self.sensing.take_if(|game| game.episode() != board.episode)
@@ -181,7 +199,7 @@ impl PageNode {
     }
 
     fn handle(&mut self, node: &mut Node, request: Request) -> Handling {
-        let trigger = |name| Handling::Call(self.services.trigger(name));
+        let trigger = |name| Handling::Call(self.services.trigger(name), Afterwards::Reply);
         let outcome = match request {
             Request::Pause => return trigger("pause"),
             Request::Resume => return trigger("resume"),
@@ -194,20 +212,35 @@ impl PageNode {
             }
             Request::NewGame(_) if self.is_sensing() => Err(UNDER_WAY.into()),
             Request::NewGame(chosen) => match self.services.new_game(chosen) {
-                Ok(call) => return Handling::Call(call),
+                Ok(call) => return Handling::Call(call, Afterwards::Reply),
                 Err(refusal) => Err(refusal),
             },
-            Request::ShowWorld if self.view.wumpus_episode().is_some() => {
-                return trigger("show_world");
-            }
-            Request::ShowWorld => Err("there is no Wumpus game".into()),
+            Request::ShowWorld => match self.view.wumpus_episode() {
+                // Nobody knows this world, but the camera may see its cards.
+                Some(episode)
+                    if self.sensing.as_ref().is_some_and(|game| game.episode() == episode) =>
+                {
+                    self.view.reveal(episode, None);
+                    Ok(String::new())
+                }
+                Some(episode) => {
+                    return Handling::Call(
+                        self.services.trigger("show_world"),
+                        Afterwards::Reveal(episode),
+                    );
+                }
+                None => Err("there is no Wumpus game".into()),
+            },
             Request::HideWorld => {
                 self.view.conceal();
                 Ok(String::new())
             }
             Request::Stop => self.stop.stop(node),
             Request::Release { stop } => self.stop.release(node, stop),
-            Request::SenseGame(chosen) => self.start_sensing(node, chosen),
+            Request::SenseGame(chosen) => match self.start_sensing(node, chosen) {
+                Ok(handling) => return handling,
+                Err(refusal) => Err(refusal),
+            },
             Request::Answer { question, text } => match &mut self.sensing {
                 Some(game) => game.answer(question, &text),
                 None => Err("nothing was asked".into()),
@@ -220,31 +253,44 @@ impl PageNode {
         self.sensing.as_ref().is_some_and(|game| !game.is_over())
     }
 
-    fn start_sensing(&mut self, node: &Node, chosen: SenseGame) -> Outcome {
+    fn start_sensing(&mut self, node: &Node, chosen: SenseGame) -> Result<Handling, String> {
         let agent = self.view.status(self.started.elapsed()).ok_or("no agent is heard")?;
         if agent.state == State::Playing || self.is_sensing() {
             return Err(UNDER_WAY.into());
         }
-        self.sensing = Some(Sensing::start(node, chosen, agent).map_err(|e| format!("{e:#}"))?);
-        Ok(String::new())
+        let kind = chosen.game.clone();
+        let game =
+            Sensing::start(node, chosen, agent, self.has_fleet).map_err(|e| format!("{e:#}"))?;
+        if game.needs_set_up() {
+            let call = self.services.set_up_for_a_person(kind, game.setup.policy.clone());
+            return Ok(Handling::Call(call, Afterwards::Sense(game.into())));
+        }
+        self.sensing = Some(game);
+        Ok(Handling::Done(Ok(String::new())))
     }
 
     fn finish_calls(&mut self) {
-        for mut waiting in std::mem::take(&mut self.waiting) {
-            let Some(mut outcome) = waiting.call.outcome() else {
-                self.waiting.push(waiting);
+        for (mut call, afterwards, reply) in std::mem::take(&mut self.waiting) {
+            let Some(outcome) = call.outcome() else {
+                self.waiting.push((call, afterwards, reply));
                 continue;
             };
-            if let Some(episode) = waiting.reveals {
-                // With no referee's world, there is still the camera's picture to show. And a
-                // referee's world is not that of a game in which a person is the sensor.
-                let is_ours = self.sensing.as_ref().is_some_and(|game| game.episode() == episode);
-                let worlds = outcome.as_ref().ok().and_then(|rows| read_worlds(rows, None).ok());
-                let world = worlds.and_then(|mut worlds| worlds.items.pop()).filter(|_| !is_ours);
-                self.view.reveal(episode, world);
-                outcome = if is_ours { Ok(String::new()) } else { outcome.map(|_| String::new()) };
-            }
-            answer(waiting.reply, outcome);
+            let outcome = match afterwards {
+                Afterwards::Reply => outcome,
+                Afterwards::Reveal(episode) => {
+                    // With no referee's world, there is still the camera's picture to show.
+                    let worlds =
+                        outcome.as_ref().ok().and_then(|rows| read_worlds(rows, None).ok());
+                    self.view.reveal(episode, worlds.and_then(|mut worlds| worlds.items.pop()));
+                    outcome.map(|_| String::new())
+                }
+                Afterwards::Sense(mut game) => outcome.map(|episode| {
+                    game.setup.episode = episode.parse().unwrap_or_default();
+                    self.sensing = Some(*game);
+                    String::new()
+                }),
+            };
+            answer(reply, outcome);
         }
     }
 

@@ -16,10 +16,19 @@ use crate::ros::runtime::{Node, Task};
 
 pub(super) struct Sensing {
     phase: Phase,
-    setup: GameSetup,
+    pub setup: GameSetup,
+    robots: Robots,
     by_hand: bool,
     /// Changes with each answer, so that a second tap does not answer the next question too.
     question_number: u32,
+}
+
+/// In a fleet, the referee first drives the robots to their places, and gives the game its number.
+#[derive(PartialEq)]
+enum Robots {
+    NoFleet,
+    BeingSetUp,
+    Ready,
 }
 
 enum Phase {
@@ -29,16 +38,24 @@ enum Phase {
 }
 
 impl Sensing {
-    pub fn start(node: &Node, chosen: SenseGame, agent: &Status) -> anyhow::Result<Self> {
+    pub fn start(
+        node: &Node,
+        chosen: SenseGame,
+        agent: &Status,
+        has_fleet: bool,
+    ) -> anyhow::Result<Self> {
         let SenseGame { game, policy, size: [width, height], by_hand } = chosen;
         let setup = operator::setup(game.parse()?, Size::new(width, height), None)?;
         let policy = if policy.is_empty() { agent.policy.clone() } else { policy };
         let settings = Settings { policy: policy.parse()?, probe_shots: agent.probe_shots };
+        let is_set_up = has_fleet && !by_hand;
+        anyhow::ensure!(!is_set_up || setup.size() == Size::STANDARD, "a fleet's board is 4x4");
         Strategy::supports(setup, settings)?;
         let task = node.spawn(move || Strategy::prepare(setup, settings, &Cancel::default()));
         Ok(Self {
             phase: Phase::Preparing(task),
             setup: GameSetup { episode: fresh_episode(), policy, ..GameSetup::default() },
+            robots: if is_set_up { Robots::BeingSetUp } else { Robots::NoFleet },
             by_hand,
             question_number: rand::random(),
         })
@@ -48,11 +65,20 @@ impl Sensing {
         self.setup.episode
     }
 
+    pub fn needs_set_up(&self) -> bool {
+        self.robots == Robots::BeingSetUp
+    }
+
     pub fn is_over(&self) -> bool {
         matches!(&self.phase, Phase::Playing(operator) if operator.ending().is_some())
     }
 
     pub fn hear(&mut self, now: Duration, message: &Message) {
+        if matches!(message, Message::GameSetup(setup) if setup.episode == self.episode())
+            && self.needs_set_up()
+        {
+            self.robots = Robots::Ready;
+        }
         if let Phase::Playing(operator) = &mut self.phase {
             operator.handle_input(now, Input::Message(message.clone()));
         }
@@ -61,6 +87,7 @@ impl Sensing {
     /// The messages to publish now.
     pub fn step(&mut self, now: Duration) -> Vec<Message> {
         if let Phase::Preparing(task) = &mut self.phase
+            && self.robots != Robots::BeingSetUp
             && let Some(Ok(strategy)) = task.finished()
         {
             let operator = Operator::new(self.episode(), Arc::new(strategy), self.by_hand);
@@ -70,7 +97,7 @@ impl Sensing {
         operator.handle_input(now, Input::Tick);
         let mut messages = Vec::new();
         while let Some(message) = operator.poll_output() {
-            if matches!(message, Message::Board(_)) {
+            if matches!(message, Message::Board(_)) && self.robots == Robots::NoFleet {
                 messages.push(Message::GameSetup(self.setup.clone()));
             }
             messages.push(message);

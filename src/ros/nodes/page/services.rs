@@ -73,6 +73,15 @@ impl Services {
             .new_game
             .call(request, |answer| if answer.ok { Ok(answer.reason) } else { Err(answer.reason) }))
     }
+
+    /// Has the referee set its fleet up for a game that it does not deal. The answer is its episode.
+    pub fn set_up_for_a_person(&self, game: String, policy: String) -> Call {
+        let request =
+            NewGame::Request { game, policy, world: "?".into(), seed: -1, ..Default::default() };
+        self.new_game.call(request, |answer| {
+            if answer.ok { Ok(answer.episode.to_string()) } else { Err(answer.reason) }
+        })
+    }
 }
 
 struct Service<S: WrappedServiceTypeSupport> {

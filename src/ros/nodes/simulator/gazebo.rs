@@ -5,8 +5,8 @@ use std::{env, fs};
 
 use anyhow::{Context, ensure};
 
-use super::child::Launch;
 use crate::robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
+use crate::ros::children::Launch;
 
 const RESOURCE_PATH: &str = "GZ_SIM_RESOURCE_PATH";
 

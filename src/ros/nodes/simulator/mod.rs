@@ -1,30 +1,24 @@
 //! `simulator_node`: starts a simulated base, a watchdog, and a driver for each robot of a game.
-//!
-//! A Hot Spot fleet depends on the board, and an XML launch file has no loops.
 
-mod assignments;
-mod child;
+mod fleet;
 mod gazebo;
 mod process_plan;
 mod robots;
 
-use std::os::unix::process::ExitStatusExt;
+use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::bail;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
-use self::child::Child;
 use self::process_plan::ProcessPlan;
 use self::robots::RobotParameters;
 use crate::robot::driving::Settings;
+use crate::robot::fleet::Fleet;
 use crate::robot::scene::Scene;
+use crate::ros::children::{Child, Children};
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::runtime::{Next, Node, Program};
-
-/// How often one driver is started again. One that is killed more often has a cause that will stay.
-const MOST_RESTARTS: u32 = 3;
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -46,6 +40,8 @@ pub(super) struct Parameters {
     game: GameParameters,
     #[serde(flatten)]
     robots: RobotParameters,
+    /// With a fleet file, its robots are simulated in place of the game's.
+    fleet: PathBuf,
     base: Base,
     tile_size: f64,
     real_time_factor: f64,
@@ -62,6 +58,7 @@ impl Default for Parameters {
         Self {
             game: GameParameters::default(),
             robots: RobotParameters::default(),
+            fleet: PathBuf::new(),
             base: Base::Loopback,
             tile_size: Settings::default().tile_size,
             real_time_factor: 1.0,
@@ -73,12 +70,9 @@ impl Default for Parameters {
     }
 }
 
-/// The fields are dropped in this order, so the robots are stopped while they can still hear it.
 pub(super) struct SimulatorNode {
-    drivers: Vec<Child>,
-    restarts: Vec<u32>,
-    /// The watchdog, the camera, then whatever simulates the base.
-    supports: Vec<Child>,
+    /// The supports are the watchdog, the camera, then whatever simulates the base.
+    children: Children,
     /// Closing it ends nothing else.
     _window: Option<Child>,
     _files: TempDir,
@@ -89,49 +83,41 @@ impl Program for SimulatorNode {
     const ABOUT: &str = "Starts the loopback base or Gazebo, a watchdog, and each robot's driver.";
     type Parameters = Parameters;
 
-    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
-        // The referee reads the same file, and gives the warnings about it.
+    fn start(node: &mut Node, mut parameters: Parameters) -> anyhow::Result<Self> {
+        // The referee reads the same files, and gives the warnings about them.
+        let has_fleet = !parameters.fleet.as_os_str().is_empty();
+        let fleet = has_fleet.then(|| Fleet::read(&parameters.fleet)).transpose()?;
+        if has_fleet {
+            parameters.game.or_bare_floor();
+        }
         let (puzzle, _) = parameters.game.pick()?.puzzle()?;
-        let scene = Scene::new(puzzle, parameters.tile_size)?;
+        let scene = match &fleet {
+            Some(fleet) => fleet::scene(fleet, puzzle, parameters.tile_size)?,
+            None => Scene::new(puzzle, parameters.tile_size)?,
+        };
         let files = tempfile::Builder::new().prefix("womper-").tempdir()?;
         let names = scene.robot_names();
-        let process_plan =
-            ProcessPlan::new(&parameters, scene, &node.raw.namespace()?, files.path())?;
+        let process_plan = ProcessPlan::new(
+            &parameters,
+            scene,
+            fleet.as_ref(),
+            node.raw.namespace()?,
+            files.path(),
+        )?;
         node.log.info(format_args!("starting drivers for {}", names.join(", ")));
-        let start_all = |all: Vec<_>| all.into_iter().map(Child::start).collect::<Result<_, _>>();
         Ok(Self {
-            supports: start_all(process_plan.supports)?,
-            drivers: start_all(process_plan.drivers)?,
-            restarts: vec![0; names.len()],
+            children: Children::start(process_plan.drivers, process_plan.supports)?,
             _window: process_plan.window.map(Child::start).transpose()?,
             _files: files,
         })
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
-        for support in &mut self.supports {
-            if let Some(status) = support.ended()? {
-                bail!("{} has ended ({status})", support.launch.name);
-            }
-        }
-        for (driver, restarts) in self.drivers.iter_mut().zip(&mut self.restarts) {
-            let Some(status) = driver.ended()? else { continue };
-            let name = &driver.launch.name;
-            if status.signal().is_none() {
-                bail!("{name} has ended ({status})");
-            }
-            if *restarts == MOST_RESTARTS {
-                bail!("{name} was killed ({status}) after {MOST_RESTARTS} restarts: giving up");
-            }
-            *restarts += 1;
-            // The watchdog stops the robot, and the new driver fails the command that was cut off.
-            node.log.error(format_args!("{name} was killed ({status}); starting it again"));
-            *driver = Child::start(driver.launch.clone())?;
-        }
+        self.children.check(node)?;
         Ok(Next::Wait(Duration::MAX))
     }
 
     fn stop(&mut self, _node: &mut Node, _cause: &str) {
-        self.drivers.iter_mut().for_each(Child::ask_to_end);
+        self.children.stop_drivers();
     }
 }

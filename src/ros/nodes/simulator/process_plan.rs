@@ -1,20 +1,18 @@
 //! The command lines of a simulation.
 
-use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::fs;
+use std::path::Path;
 
 use anyhow::ensure;
 use itertools::Itertools;
 use serde_json::json;
 
-use super::assignments::{Assignments, changes};
-use super::child::Launch;
-use super::{Base, Bridge, Parameters, gazebo};
+use super::{Base, Bridge, Parameters, fleet, gazebo};
 use crate::robot::driving::Localization;
+use crate::robot::fleet::Fleet;
 use crate::robot::scene::{RobotModel, Scene, SdfOptions};
+use crate::ros::children::{Assignments, Launch, Siblings, changes};
 
-/// What every robot shares with the agent. Its other topics are in a namespace of its own.
-const SHARED_TOPICS: [&str; 3] = ["command", "result", "emergency_stop"];
 const BRIDGE: &str = "gazebo_bridge_node";
 
 pub(super) struct ProcessPlan {
@@ -28,7 +26,8 @@ impl ProcessPlan {
     pub fn new(
         parameters: &Parameters,
         mut scene: Scene,
-        namespace: &str,
+        fleet: Option<&Fleet>,
+        namespace: String,
         folder: &Path,
     ) -> anyhow::Result<Self> {
         let Parameters { base, robots, game, .. } = parameters;
@@ -40,8 +39,8 @@ impl ProcessPlan {
             scene.misplace(&robots.flaws, game.pick()?.seed);
         }
         let scene = &scene;
-        let nodes =
-            Nodes { parameters, scene, model, namespace, folder, own_path: env::current_exe()? };
+        let siblings = Siblings::new(namespace, &parameters.params_file)?;
+        let nodes = Nodes { parameters, scene, fleet, model, siblings, folder };
         let mut supports = vec![nodes.watchdog()];
         if nodes.has_camera() {
             scene.check_tags()?;
@@ -81,11 +80,10 @@ struct Nodes<'a> {
     parameters: &'a Parameters,
     scene: &'a Scene,
     model: &'a RobotModel,
-    namespace: &'a str,
+    fleet: Option<&'a Fleet>,
+    siblings: Siblings,
     /// It lasts only as long as this simulation.
     folder: &'a Path,
-    /// The other nodes are installed beside this one.
-    own_path: PathBuf,
 }
 
 impl Nodes<'_> {
@@ -94,11 +92,8 @@ impl Nodes<'_> {
     }
 
     fn driver(&self, robot: &str, model_file: Option<&Path>) -> Launch {
-        let mut settings = Assignments::from([
-            format!("robot:={robot}"),
-            self.tile_size(),
-            format!("robot_radius:={}", self.model.radius),
-        ]);
+        let mut settings =
+            Assignments::from([self.tile_size(), format!("robot_radius:={}", self.model.radius)]);
         let (localization, smooth) =
             (self.parameters.robots.localization, self.parameters.robots.smooth);
         if localization != Localization::default() {
@@ -106,25 +101,24 @@ impl Nodes<'_> {
         }
         settings.default_file = model_file.map(|path| path.to_string_lossy().into());
         settings.fixed.extend(smooth.then(|| "smooth:=true".into()));
-        let mut launch = self.launch("driver_node", robot, settings);
-        for topic in SHARED_TOPICS {
-            launch.words.extend(["-r".into(), format!("{topic}:={}", self.within(topic))]);
-        }
-        Launch { name: format!("the driver of {robot}"), ..launch }
+        let mut members = self.fleet.iter().flat_map(|fleet| &fleet.robots);
+        let member = members.find(|member| member.name == robot);
+        settings.fixed.extend(member.into_iter().flat_map(fleet::driver_settings));
+        self.siblings.driver(robot, robot, self.in_simulation("driver_node", settings))
     }
 
     fn watchdog(&self) -> Launch {
-        self.launch("watchdog_node", "", [self.robots()].into())
+        self.launch("watchdog_node", [self.robots()].into())
     }
 
     fn camera(&self) -> Launch {
-        self.launch("camera_node", "", self.what_the_camera_sees())
+        self.launch("camera_node", self.what_the_camera_sees())
     }
 
     fn drawn_camera(&self) -> Launch {
         let mut settings = self.what_the_camera_sees();
         settings.fixed.extend(changes(&self.parameters.game));
-        self.launch("drawn_camera_node", "", settings)
+        self.launch("drawn_camera_node", settings)
     }
 
     fn what_the_camera_sees(&self) -> Assignments {
@@ -154,45 +148,40 @@ impl Nodes<'_> {
         let is_given = !robots.start_poses.is_empty();
         let list = if is_given { &mut settings.fixed } else { &mut settings.defaults };
         list.push(format!("start_poses:={numbers:?}"));
-        Ok(self.launch("loopback_node", "", settings))
+        Ok(self.launch("loopback_node", settings))
     }
 
     fn bridge(&self) -> anyhow::Result<Launch> {
         if let Bridge::RosGzBridge = self.parameters.bridge {
-            return gazebo::ros_gz_bridge(self.scene, self.namespace, self.folder);
+            return gazebo::ros_gz_bridge(self.scene, &self.siblings.namespace, self.folder);
         }
         ensure!(
-            self.own_path.with_file_name(BRIDGE).exists(),
+            self.siblings.path_of(BRIDGE).exists(),
             "{BRIDGE} was not built: use `scripts/run gazebo`, build with `--cmake-args \
              -DWOMPER_GAZEBO=ON`, or set bridge to ros_gz_bridge"
         );
         // It makes /clock, and must not wait for it.
         let settings = [self.robots(), self.wait_for_camera(), "use_sim_time:=false".into()];
-        Ok(self.launch(BRIDGE, "", settings.into()))
+        Ok(self.launch(BRIDGE, settings.into()))
     }
 
-    /// One of this package's nodes, in the namespace of `robot` if one is given.
-    fn launch(&self, program: &str, robot: &str, settings: Assignments) -> Launch {
-        let Parameters { params_file, simulate_time, base, .. } = self.parameters;
-        let path = self.own_path.with_file_name(program).to_string_lossy().into();
-        let namespace = if robot.is_empty() { self.namespace.into() } else { self.within(robot) };
-        let mut words = vec![path, "--ros-args".into(), "-r".into(), format!("__ns:={namespace}")];
-        let flagged = |setting: String| ["-p".into(), setting];
-        words.extend(settings.defaults.into_iter().flat_map(flagged));
-        let user_file = Some(params_file.clone()).filter(|path| !path.is_empty());
-        for file in [settings.default_file, user_file].into_iter().flatten() {
-            words.extend(["--params-file".into(), file]);
-        }
-        words.extend(flagged(format!("use_sim_time:={simulate_time}")));
+    /// One of this package's nodes, in the game's namespace.
+    fn launch(&self, program: &str, settings: Assignments) -> Launch {
+        self.siblings.launch(program, "", self.in_simulation(program, settings))
+    }
+
+    /// Adds what `program` needs in any simulation. The given `settings` overrule that.
+    fn in_simulation(&self, program: &str, mut settings: Assignments) -> Assignments {
+        let mut common = vec![format!("use_sim_time:={}", self.parameters.simulate_time)];
         if ["driver_node", "watchdog_node"].contains(&program) {
             // New robots must not inherit the anchor or the stop of an earlier simulation.
-            words.extend(flagged(format!("state_dir:={}", json!(self.folder.to_string_lossy()))));
-            if *base == Base::Gazebo {
-                words.extend(flagged("stamped_cmd_vel:=false".into()));
+            common.push(format!("state_dir:={}", json!(self.folder.to_string_lossy())));
+            if self.parameters.base == Base::Gazebo {
+                common.push("stamped_cmd_vel:=false".into());
             }
         }
-        words.extend(settings.fixed.into_iter().flat_map(flagged));
-        Launch { name: program.into(), words, ends_gently: true }
+        settings.fixed.splice(..0, common);
+        settings
     }
 
     fn robots(&self) -> String {
@@ -205,9 +194,5 @@ impl Nodes<'_> {
 
     fn wait_for_camera(&self) -> String {
         format!("wait_for_camera:={}", self.has_camera())
-    }
-
-    fn within(&self, name: &str) -> String {
-        format!("{}/{name}", self.namespace.trim_end_matches('/'))
     }
 }

@@ -4,9 +4,9 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Base;
-use super::assignments::changes;
 use crate::robot::driving::{Flaws, Localization, PoseInMetres, SettingsError};
 use crate::robot::scene::{RobotModel, Scene};
+use crate::ros::children::changes;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct RobotParameters {

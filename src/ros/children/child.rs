@@ -13,14 +13,14 @@ const GRACE: Duration = Duration::from_secs(3);
 
 /// What to start.
 #[derive(Clone)]
-pub(super) struct Launch {
+pub(in crate::ros) struct Launch {
     pub name: String,
     pub words: Vec<String>,
     /// Whether it has last words, such as a zero velocity. Gazebo has none, and can ignore SIGTERM.
     pub ends_gently: bool,
 }
 
-pub(super) struct Child {
+pub(in crate::ros) struct Child {
     pub launch: Launch,
     process: process::Child,
 }

@@ -1,0 +1,5 @@
+//! Runs `src/ros/nodes/fleet.rs`.
+
+fn main() -> std::process::ExitCode {
+    womper::programs::fleet_node()
+}

@@ -1,0 +1,107 @@
+//! The command line of one of this package's nodes. Each parameter is written as `NAME:=VALUE`.
+
+use std::path::PathBuf;
+use std::{env, io};
+
+use serde::Serialize;
+use serde_json::{Map, Value};
+
+use super::Launch;
+
+/// What every robot shares with the agent. Its other topics are in a namespace of its own.
+const SHARED_TOPICS: [&str; 3] = ["command", "result", "emergency_stop"];
+
+pub(in crate::ros) struct Assignments {
+    /// The user's parameter file overrules these, and this file.
+    pub defaults: Vec<String>,
+    pub default_file: Option<String>,
+    /// These overrule the file, since several nodes must agree on them.
+    pub fixed: Vec<String>,
+}
+
+impl<const N: usize> From<[String; N]> for Assignments {
+    fn from(fixed: [String; N]) -> Self {
+        Self::fixed(fixed.into())
+    }
+}
+
+impl Assignments {
+    pub fn fixed(fixed: Vec<String>) -> Self {
+        Self { defaults: Vec::new(), default_file: None, fixed }
+    }
+}
+
+/// The nodes that are installed beside this one.
+pub(in crate::ros) struct Siblings {
+    own_path: PathBuf,
+    /// The game's.
+    pub namespace: String,
+    params_file: Option<String>,
+}
+
+impl Siblings {
+    /// Each node gets `params_file`, unless that is empty.
+    pub fn new(namespace: String, params_file: &str) -> io::Result<Self> {
+        let params_file = Some(params_file.to_owned()).filter(|path| !path.is_empty());
+        Ok(Self { own_path: env::current_exe()?, namespace, params_file })
+    }
+
+    pub fn path_of(&self, program: &str) -> PathBuf {
+        self.own_path.with_file_name(program)
+    }
+
+    /// `namespace` is under the game's unless it starts with a slash, and may be empty.
+    pub fn launch(&self, program: &str, namespace: &str, settings: Assignments) -> Launch {
+        let path = self.path_of(program).to_string_lossy().into();
+        let namespace = format!("__ns:={}", self.resolve(namespace));
+        let mut words = vec![path, "--ros-args".into(), "-r".into(), namespace];
+        let flagged = |setting: String| ["-p".into(), setting];
+        words.extend(settings.defaults.into_iter().flat_map(flagged));
+        for file in [settings.default_file, self.params_file.clone()].into_iter().flatten() {
+            words.extend(["--params-file".into(), file]);
+        }
+        words.extend(settings.fixed.into_iter().flat_map(flagged));
+        Launch { name: program.into(), words, ends_gently: true }
+    }
+
+    pub fn driver(&self, robot: &str, namespace: &str, mut settings: Assignments) -> Launch {
+        settings.fixed.push(format!("robot:={}", Value::from(robot)));
+        let launch = self.launch("driver_node", namespace, settings);
+        let launch = self.joined_to_the_game(launch, &SHARED_TOPICS);
+        Launch { name: format!("the driver of {robot}"), ..launch }
+    }
+
+    /// Remaps these topics of a node in a robot's namespace to the game's.
+    pub fn joined_to_the_game(&self, mut launch: Launch, topics: &[&str]) -> Launch {
+        for topic in topics {
+            launch.words.extend(["-r".into(), format!("{topic}:={}", self.resolve(topic))]);
+        }
+        launch
+    }
+
+    fn resolve(&self, name: &str) -> String {
+        match name {
+            "" => self.namespace.clone(),
+            _ if name.starts_with('/') => name.into(),
+            _ => format!("{}/{name}", self.namespace.trim_end_matches('/')),
+        }
+    }
+}
+
+pub(in crate::ros) fn assign(parameters: &Map<String, Value>) -> Vec<String> {
+    parameters.iter().map(|(name, value)| format!("{name}:={value}")).collect()
+}
+
+/// An assignment for each field of a flat struct that differs from its default.
+pub(in crate::ros) fn changes<T: Default + Serialize>(parameters: &T) -> Vec<String> {
+    let fields = |parameters: &T| -> Map<String, Value> {
+        let Ok(Value::Object(fields)) = serde_json::to_value(parameters) else {
+            unreachable!("parameters are a plain struct");
+        };
+        fields
+    };
+    let defaults = fields(&T::default());
+    let mut changed = fields(parameters);
+    changed.retain(|name, value| defaults[name] != *value);
+    assign(&changed)
+}

@@ -1,0 +1,104 @@
+//! `fleet_node`: starts a driver and a watchdog for each real robot of a fleet file, and
+//! `camera_node` if they need it.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::ensure;
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::robot::fleet::{Fleet, FleetRobot};
+use crate::ros::children::{Assignments, Children, Launch, Siblings, assign};
+use crate::ros::runtime::{Next, Node, Program};
+
+/// The settings of a driver that its watchdog must share.
+const WATCHDOG_SETTINGS: [&str; 3] = ["stamped_cmd_vel", "base_frame", "state_dir"];
+
+/// All but `fleet` are passed on, and an empty one is left to the other nodes' own parameters.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Parameters {
+    fleet: PathBuf,
+    params_file: String,
+    localization: String,
+    smooth: String,
+    tile_size: String,
+    tag_height: String,
+    /// The others' `use_sim_time`. This node has no use for a clock itself.
+    simulate_time: String,
+}
+
+pub(super) struct FleetNode(Children);
+
+impl Program for FleetNode {
+    const NAME: &str = "fleet_node";
+    const ABOUT: &str = "Starts a driver and a watchdog for each real robot of a fleet file.";
+    type Parameters = Parameters;
+
+    fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
+        ensure!(!parameters.fleet.as_os_str().is_empty(), "give the parameter fleet: a fleet file");
+        let mut fleet = Fleet::read(&parameters.fleet)?;
+        let shared = given(&[
+            ("localization", &parameters.localization),
+            ("smooth", &parameters.smooth),
+            ("tile_size", &parameters.tile_size),
+        ]);
+        for robot in &mut fleet.robots {
+            robot.settings = shared.clone().into_iter().chain(robot.settings.clone()).collect();
+        }
+        let tile_size = |robot: &FleetRobot| robot.settings.get("tile_size").cloned();
+        ensure!(
+            fleet.robots.iter().map(tile_size).all_equal(),
+            "the robots share one board, so they need the same tile_size"
+        );
+
+        let siblings = Siblings::new(node.raw.namespace()?, &parameters.params_file)?;
+        let clock = assign(&given(&[("use_sim_time", &parameters.simulate_time)]));
+        let settings =
+            |own: &Map<String, Value>| Assignments::fixed([assign(own), clock.clone()].concat());
+        let (mut drivers, mut supports) = (Vec::new(), Vec::new());
+        for FleetRobot { name, namespace, settings: own, .. } in &fleet.robots {
+            let mut driver = settings(own);
+            driver.fixed.push("take_roles:=true".into());
+            drivers.push(siblings.driver(name, namespace, driver));
+            let mut guarded = own.clone();
+            guarded.retain(|key, _| WATCHDOG_SETTINGS.contains(&&**key));
+            let watchdog = siblings.launch("watchdog_node", namespace, settings(&guarded));
+            let watchdog = siblings.joined_to_the_game(watchdog, &["emergency_stop"]);
+            supports.push(Launch { name: format!("the watchdog of {name}"), ..watchdog });
+        }
+        let needs_camera =
+            |robot: &FleetRobot| robot.settings.get("localization") == Some(&json!("camera"));
+        if fleet.robots.iter().any(needs_camera) {
+            let mut camera = given(&[("tag_height", &parameters.tag_height)]);
+            camera.extend(tile_size(&fleet.robots[0]).map(|size| ("tile_size".into(), size)));
+            camera.insert(
+                "robots".into(),
+                fleet.robots.iter().map(|robot| &*robot.namespace).collect(),
+            );
+            camera.insert("tags".into(), fleet.robots.iter().map(|robot| robot.tag.0).collect());
+            supports.push(siblings.launch("camera_node", "", settings(&camera)));
+        }
+        let names = fleet.robots.iter().map(|robot| &robot.name).join(", ");
+        node.log.info(format_args!("starting drivers for {names}"));
+        Ok(Self(Children::start(drivers, supports)?))
+    }
+
+    fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        self.0.check(node)?;
+        Ok(Next::Wait(Duration::MAX))
+    }
+
+    fn stop(&mut self, _node: &mut Node, _cause: &str) {
+        self.0.stop_drivers();
+    }
+}
+
+/// Those that are not empty. A number or a truth value is given as one, as rcl itself needs.
+fn given(parameters: &[(&str, &String)]) -> Map<String, Value> {
+    let typed =
+        |text: &str| serde_json::from_str(&text.to_lowercase()).unwrap_or_else(|_| json!(text));
+    let set = parameters.iter().filter(|(_, text)| !text.is_empty());
+    set.map(|&(name, text)| (name.into(), typed(text))).collect()
+}

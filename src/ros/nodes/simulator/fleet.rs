@@ -1,0 +1,30 @@
+//! The robots of a fleet file, in a simulation. Each has its name as its namespace.
+
+use crate::games::hotspot::START_HEADING;
+use crate::games::puzzle::Puzzle;
+use crate::robot::driving::{PoseInMetres, SettingsError};
+use crate::robot::fleet::{Fleet, FleetRobot};
+use crate::robot::scene::{PlacedRobot, Scene};
+use crate::ros::children::assign;
+
+/// These describe a real robot and its floor. The simulator has its own word on them.
+const OVERRULED: [&str; 6] =
+    ["tile_size", "robot_radius", "localization", "stamped_cmd_vel", "use_sim_time", "state_dir"];
+
+/// The floor of `puzzle`, with each robot on its home.
+pub(super) fn scene(fleet: &Fleet, puzzle: Puzzle, tile_size: f64) -> Result<Scene, SettingsError> {
+    let placed = |robot: &FleetRobot| PlacedRobot {
+        name: robot.name.clone(),
+        colour: robot.colour,
+        tag: robot.tag,
+        pose: PoseInMetres::from_tiles(robot.home.facing(START_HEADING.yaw()), tile_size),
+    };
+    Scene::with_robots(puzzle, tile_size, fleet.robots.iter().map(placed).collect())
+}
+
+pub(super) fn driver_settings(robot: &FleetRobot) -> Vec<String> {
+    let mut settings = robot.settings.clone();
+    settings.retain(|name, _| !OVERRULED.contains(&&**name));
+    settings.insert("take_roles".into(), true.into());
+    assign(&settings)
+}
