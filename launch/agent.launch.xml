@@ -10,6 +10,12 @@
   <arg name="policy" default="" description="rules, safe, bold or score (empty: as in params_file)"/>
   <arg name="probe_shots" default=""
        description="false to shoot only when a hit is certain (empty: as in params_file)"/>
+  <arg name="silent_with_gold" default=""
+       description="true if all signals stop once the robot has the gold (empty: as in params_file)"/>
+  <arg name="sensor_error" default=""
+       description="The chance that a breeze, a stench or a glitter is misread (empty: as in params_file)"/>
+  <arg name="pit_chance" default=""
+       description="The chance of a pit on a tile, if their number is not told (empty: as in params_file)"/>
   <arg name="use_rviz" default="false" description="true to show the game in RViz"/>
   <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
   <arg name="record" default="" description="A new folder to record the run in, as a rosbag2 bag"/>
@@ -30,6 +36,9 @@
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="policy" value="$(var policy)" type="str"/>
     <param name="probe_shots" value="$(var probe_shots)" type="str"/>
+    <param name="silent_with_gold" value="$(var silent_with_gold)" type="str"/>
+    <param name="sensor_error" value="$(var sensor_error)" type="str"/>
+    <param name="pit_chance" value="$(var pit_chance)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
   </node>
 

@@ -37,6 +37,9 @@
     <param name="pits" value="$(var pits)" type="str"/>
     <param name="tell_pits" value="$(var tell_pits)" type="str"/>
     <param name="winnable" value="$(var winnable)" type="str"/>
+    <param name="silent_with_gold" value="$(var silent_with_gold)" type="str"/>
+    <param name="sensor_error" value="$(var sensor_error)" type="str"/>
+    <param name="pit_chance" value="$(var pit_chance)" type="str"/>
     <param name="acknowledge" value="$(var acknowledge)" type="str"/>
     <param name="true_pose" value="$(var true_pose)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>

@@ -74,5 +74,6 @@
     <param name="height" value="$(var height)" type="str"/>
     <param name="pits" value="$(var pits)" type="str"/>
     <param name="winnable" value="$(var winnable)" type="str"/>
+    <param name="pit_chance" value="$(var pit_chance)" type="str"/>
   </node>
 </launch>

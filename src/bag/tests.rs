@@ -26,8 +26,15 @@ pub(crate) const RULES: Settings = Settings { policy: Policy::Rules, probe_shots
 
 pub(crate) fn game(rows: &str, settings: Settings, episode: u32) -> Vec<Message> {
     let source = Some(rows.into());
-    let pick =
-        Pick { game: None, source, seed: 0, size: Size::STANDARD, pits: None, winnable: false };
+    let pick = Pick {
+        game: None,
+        source,
+        seed: 0,
+        size: Size::STANDARD,
+        pits: None,
+        winnable: false,
+        conditions: Default::default(),
+    };
     offline::play(pick.puzzle().unwrap().0, true, settings, (episode, 1)).messages
 }
 
@@ -270,7 +277,7 @@ fn fuzzed_bags_are_replayed_or_refused() {
         };
         replayed += 1;
         // With its own policy, so that no changed byte can ask for a long search.
-        let rules = replay::Overrides { policy: Some(Policy::Rules), probe_shots: None };
+        let rules = replay::Overrides { policy: Some(Policy::Rules), ..Default::default() };
         let mut replay = replay::Replay::new(rules);
         for message in messages {
             replay.take("", Duration::ZERO, message).unwrap();

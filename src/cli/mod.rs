@@ -5,6 +5,7 @@ mod book;
 mod census;
 mod check;
 mod completions;
+mod condition_args;
 mod eval;
 mod floors;
 mod generate;

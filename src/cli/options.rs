@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use clap::builder::{BoolishValueParser, PossibleValue};
 
 use crate::games::grid::Size;
-use crate::games::wumpus::{Policy, Settings};
+use crate::games::wumpus::{Conditions, Policy, Settings};
 use crate::play::pick::Pick;
 use crate::protocol::Game;
 
@@ -85,7 +85,7 @@ impl PickArgs {
         self.tell_pits || self.pits.is_some()
     }
 
-    pub(super) fn pick(&self) -> Pick {
+    pub(super) fn pick(&self, conditions: Conditions) -> Pick {
         Pick {
             game: self.game,
             source: self.world.clone(),
@@ -93,6 +93,7 @@ impl PickArgs {
             size: self.size,
             pits: self.pits,
             winnable: self.winnable,
+            conditions,
         }
     }
 }

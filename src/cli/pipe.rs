@@ -2,6 +2,7 @@ use std::io;
 use std::process::ExitCode;
 
 use super::BAD_INPUT;
+use super::condition_args::ConditionArgs;
 use super::options::SettingsArgs;
 use crate::play::agent::Agent;
 use crate::play::pick::fresh_agent_id;
@@ -16,6 +17,8 @@ use crate::play::pick::fresh_agent_id;
 pub(super) struct Args {
     #[command(flatten)]
     settings: SettingsArgs,
+    #[command(flatten)]
+    arena: ConditionArgs,
     /// Also write the plan, the belief, and the status when a game starts
     #[arg(long)]
     all: bool,
@@ -23,7 +26,8 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
-        let mut agent = Agent::new(self.settings.into(), fresh_agent_id());
+        let mut agent = Agent::new(self.settings.into(), fresh_agent_id())
+            .with_conditions(self.arena.conditions());
         let (input, output) = (io::stdin().lock(), io::stdout().lock());
         let all_read = crate::play::pipe::serve(&mut agent, self.all, input, output, io::stderr())?;
         Ok(if all_read { ExitCode::SUCCESS } else { BAD_INPUT.into() })

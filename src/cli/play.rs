@@ -12,17 +12,19 @@ use std::sync::{Arc, Mutex, PoisonError};
 use self::ending::Ending;
 use self::keyboard::Keyboard;
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
+use super::condition_args::ConditionArgs;
 use super::options::{PickArgs, SettingsArgs};
 use super::show::ShowArgs;
 use super::{review, tell, warn};
 use crate::bag::Writer;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::Grader;
+use crate::games::wumpus::{Grader, Sensors};
 use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::operator::{self, OfflineGame};
 use crate::play::outside::{Outsider, Program, ProgramOptions};
 use crate::play::pick::{Pick, fresh_agent_id, fresh_episode};
+use crate::play::referee::Options;
 use crate::protocol::State;
 
 /// Play one game offline: with the node's own agent, with yours, or yourself
@@ -44,6 +46,11 @@ pub(super) struct Args {
     pick: PickArgs,
     #[command(flatten)]
     settings: SettingsArgs,
+    #[command(flatten)]
+    arena: ConditionArgs,
+    /// Chooses which readings are wrong [default: the random world's seed, or 0]
+    #[arg(long, value_name = "SEED", requires = "sensor_error", conflicts_with = "ask")]
+    noise_seed: Option<u64>,
     #[arg(long, value_name = "COMMAND", value_parser = ProgramOptions::new, help = ABOUT_AGENT)]
     #[arg(conflicts_with_all = ["policy", "probe_shots", "no_probe_shots", "ask"])]
     agent: Option<ProgramOptions>,
@@ -70,7 +77,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
-        let pick = self.pick.pick();
+        let pick = self.pick.pick(self.arena.conditions());
         self.record.as_deref().map_or(Ok(()), Writer::check_is_new)?;
         let (game, ending) =
             if self.ask { (self.ask(&pick)?, Ending::default()) } else { self.deal(&pick)? };
@@ -107,15 +114,21 @@ impl Args {
             tell(format_args!("this is the game of --seed {}", pick.seed));
         }
         let setup = match &puzzle {
-            Puzzle::Wumpus(world) => Some(world.setup(self.pick.tells_pits())),
+            Puzzle::Wumpus(world) => {
+                Some(world.setup(self.pick.tells_pits()).under(pick.conditions))
+            }
             Puzzle::HotSpot(_) => None,
         };
         let is_graded = self.grade || self.keyboard || self.agent.is_some();
         let grader = setup.filter(|_| is_graded).and_then(Grader::new).map(Arc::new);
+        let seed = self.noise_seed.unwrap_or(if pick.source.is_none() { pick.seed } else { 0 });
+        let sensors = Sensors { conditions: pick.conditions, seed };
+        let options = Options { tell_pits: self.pick.tells_pits(), sensors, ..Options::default() };
         let play = |outsider: Option<Outsider>| {
-            let agent = Agent::new(self.settings.into(), fresh_agent_id());
+            let agent =
+                Agent::new(self.settings.into(), fresh_agent_id()).with_conditions(pick.conditions);
             let mut agent = outsider.into_iter().fold(agent, Agent::for_outsider);
-            offline::play_with(&mut agent, puzzle.clone(), self.pick.tells_pits(), fresh_episode())
+            offline::play_with(&mut agent, puzzle.clone(), options, fresh_episode())
         };
 
         let mut ending = Ending { puzzle: Some(puzzle.clone()), ..Ending::default() };
@@ -148,7 +161,8 @@ impl Args {
     fn ask(&self, pick: &Pick) -> anyhow::Result<Transcript> {
         let setup = operator::setup(pick.game.unwrap_or_default(), pick.size, pick.pits)?;
         let identity = (fresh_episode(), fresh_agent_id());
-        let mut game = OfflineGame::new(setup, self.settings.into(), identity)?;
+        let mut game =
+            OfflineGame::new(setup.under(pick.conditions), self.settings.into(), identity)?;
         ask::converse(&mut game)?;
         Ok(game.into_transcript())
     }

@@ -13,6 +13,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use self::grades::Grades;
 use self::summary::ReplaySummary;
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
+use super::condition_args::ConditionArgs;
 use super::options::PlayingArgs;
 use super::show::ShowArgs;
 use super::warn;
@@ -44,6 +45,8 @@ pub(super) struct Args {
     policy: Option<Policy>,
     #[command(flatten)]
     playing: PlayingArgs,
+    #[command(flatten)]
+    arena: ConditionArgs,
     #[arg(long, value_name = "COMMAND", value_parser = ProgramOptions::new, help = ABOUT_AGENT)]
     #[arg(conflicts_with_all = ["policy", "probe_shots", "no_probe_shots"])]
     agent: Option<ProgramOptions>,
@@ -95,8 +98,12 @@ impl Args {
         let bag = Bag::open(&self.bag)?;
         bag.warnings.iter().for_each(|warning| warn(warning));
         let probe_shots = self.playing.probe_shots();
-        let mut replay =
-            Replay::new(Overrides { policy: self.policy, probe_shots }).played_by(replayer);
+        let mut replay = Replay::new(Overrides {
+            conditions: self.arena.changes(),
+            policy: self.policy,
+            probe_shots,
+        })
+        .played_by(replayer);
 
         let progress = progress_bar()?;
         let contents = bag.read(

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::options::PickArgs;
+use crate::games::wumpus::Conditions;
 use crate::robot::driving::Settings;
 use crate::robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
 
@@ -38,7 +39,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
-        let (puzzle, warnings) = self.pick.pick().puzzle()?;
+        let (puzzle, warnings) = self.pick.pick(Conditions::default()).puzzle()?;
         warnings.iter().for_each(|warning| eprintln!("womper: warning: {warning}"));
         let scene = Scene::new(puzzle, self.tile_size)?;
         let options = SdfOptions {

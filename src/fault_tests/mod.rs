@@ -41,7 +41,15 @@ fn scenario(seed: u64, random: &mut ChaCha8Rng) -> (Puzzle, Settings) {
     // Finding a board takes far longer than playing it.
     let seed = if game == Game::HotSpot { seed % 16 } else { seed };
     let size = Size::STANDARD;
-    let pick = Pick { game: Some(game), source: None, seed, size, pits, winnable: false };
+    let pick = Pick {
+        game: Some(game),
+        source: None,
+        seed,
+        size,
+        pits,
+        winnable: false,
+        conditions: Default::default(),
+    };
     (pick.puzzle().unwrap().0, Settings { policy, probe_shots: true })
 }
 
@@ -49,7 +57,7 @@ fn play_and_check(seed: u64, searches: &Searches) -> Result<Counts, String> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (puzzle, settings) = scenario(seed, &mut random);
     let mut agent = searches.agent_that_has_solved(&puzzle, settings);
-    let flawless = offline::play_with(&mut agent, puzzle.clone(), true, FIRST_EPISODE);
+    let flawless = offline::play_with(&mut agent, puzzle.clone(), run::options(), FIRST_EPISODE);
     let commands = (flawless.messages.into_iter())
         .filter_map(|message| if let Message::Command(c) = message { Some(c) } else { None });
 

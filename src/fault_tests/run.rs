@@ -29,9 +29,12 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const AFTERMATH: Duration = Duration::from_secs(4);
 /// How long a robot may miss the agent before it holds.
 const HEARTBEAT: Duration = Duration::from_millis(400);
-const OPTIONS: Options = Options { tell_pits: true, acknowledge: false, max_steps: None };
 /// In tiles, of the driver's default robot.
 const ROBOT_DIAMETER: f64 = 0.4;
+
+pub(super) fn options() -> Options {
+    Options { tell_pits: true, ..Options::default() }
+}
 
 pub(super) struct Run<'a> {
     pub counts: Counts,
@@ -129,7 +132,7 @@ impl<'a> Run<'a> {
             }
             Event::StartReferee if self.referee.is_none() => {
                 (self.referee, self.verdict) =
-                    (Some(Series::new(OPTIONS, RollCall::default(), ROBOT_DIAMETER)), None);
+                    (Some(Series::new(options(), RollCall::default(), ROBOT_DIAMETER)), None);
                 self.episode += 1;
                 self.feed_referee(series::Input::Deal(Deal::new(
                     self.episode,

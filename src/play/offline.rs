@@ -25,20 +25,17 @@ pub(crate) fn play(
     settings: Settings,
     (episode, agent_id): (u32, u64),
 ) -> Transcript {
-    play_with(&mut Agent::new(settings, agent_id), puzzle, tell_pits, episode)
+    let options = Options { tell_pits, ..Options::default() };
+    play_with(&mut Agent::new(settings, agent_id), puzzle, options, episode)
 }
 
 pub(crate) fn play_with(
     agent: &mut dyn Contestant,
     puzzle: Puzzle,
-    tell_pits: bool,
+    options: Options,
     episode: u32,
 ) -> Transcript {
-    let mut referee = Referee::new(
-        episode,
-        puzzle,
-        Options { tell_pits, acknowledge: true, ..Options::default() },
-    );
+    let mut referee = Referee::new(episode, puzzle, Options { acknowledge: true, ..options });
     let mut messages = Vec::new();
     let mut for_agent = VecDeque::new();
     referee.handle_input(Duration::ZERO, Input::Tick);

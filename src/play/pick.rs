@@ -6,7 +6,7 @@ use crate::games::files;
 use crate::games::grid::Size;
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Setup, Variant, World};
+use crate::games::wumpus::{Conditions, Setup, Variant, World};
 use crate::protocol::Game;
 
 /// A seeded Hot Spot board is small enough to watch.
@@ -23,6 +23,8 @@ pub(crate) struct Pick {
     pub size: Size,
     pub pits: Option<u16>,
     pub winnable: bool,
+    /// Of these, the chance of a pit shapes a seeded world.
+    pub conditions: Conditions,
 }
 
 impl Pick {
@@ -52,7 +54,7 @@ impl Pick {
     }
 
     fn seeded_world(&self, variant: Variant) -> anyhow::Result<World> {
-        let setup = Setup::new(variant, self.size, self.pits)?;
+        let setup = Setup::new(variant, self.size, self.pits)?.under(self.conditions);
         if self.winnable {
             return Ok(World::random_winnable(setup, self.seed)?);
         }

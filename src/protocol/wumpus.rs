@@ -3,8 +3,8 @@
 use std::f64::consts::FRAC_PI_2;
 
 use crate::games::grid::{PoseInTiles, Size, Tile, TilePose};
-use crate::games::wumpus::{Act, Odds, Setup, Signals, Variant};
-use crate::protocol::{Action, Belief, Board, Command, Game, Percept, WUMPUS_ROBOT};
+use crate::games::wumpus::{Act, Conditions, ConditionsError, Odds, Setup, Signals, Variant};
+use crate::protocol::{Action, AgentSettings, Belief, Board, Command, Game, Percept, WUMPUS_ROBOT};
 
 /// In tiles and radians: room for a number that was typed with a few digits.
 const TOLERANCE: f64 = 0.01;
@@ -65,6 +65,22 @@ pub(crate) fn belief(size: Size, odds: Odds, route: &[Tile]) -> Belief {
     let (Size { width, height }, Odds { explored, pit, wumpus, gold }) = (size, odds);
     let route = route.iter().map(|&tile| size.index(tile) as u16).collect();
     Belief { width, height, explored, pit, wumpus, gold, route, ..Belief::default() }
+}
+
+impl AgentSettings {
+    pub(crate) fn new(agent_id: u64, conditions: Conditions) -> Self {
+        Self {
+            agent_id,
+            silent_with_gold: conditions.silent_with_gold(),
+            sensor_error: conditions.sensor_error(),
+            pit_chance: conditions.pit_chance(),
+        }
+    }
+
+    pub(crate) fn conditions(self) -> Result<Conditions, ConditionsError> {
+        let conditions = Conditions::default().with_silent_with_gold(self.silent_with_gold);
+        conditions.with_sensor_error(self.sensor_error)?.with_pit_chance(self.pit_chance)
+    }
 }
 
 impl Game {

@@ -3,7 +3,9 @@
 use anyhow::{anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::condition_parameters::with_pit_chance;
 use crate::games::grid::Size;
+use crate::games::wumpus::Conditions;
 use crate::play::pick::Pick;
 use crate::protocol::Game;
 
@@ -16,6 +18,7 @@ pub(super) struct GameParameters {
     width: u8,
     height: u8,
     pits: i16,
+    pit_chance: f64,
     winnable: bool,
 }
 
@@ -29,6 +32,7 @@ impl Default for GameParameters {
             width: Size::STANDARD.width,
             height: Size::STANDARD.height,
             pits: -1,
+            pit_chance: Conditions::default().pit_chance(),
             winnable: false,
         }
     }
@@ -61,6 +65,7 @@ impl GameParameters {
             size: Size::new(self.width, self.height),
             pits: u16::try_from(*pits).ok(),
             winnable: self.winnable,
+            conditions: with_pit_chance(self.pit_chance)?,
         })
     }
 }

@@ -2,6 +2,7 @@
 
 mod base_topics;
 mod children;
+mod condition_parameters;
 mod convert;
 mod emergency_stop;
 mod game_parameters;

@@ -63,7 +63,10 @@ impl Entry {
         mistakes.sort_by(|a, b| b.cost.unwrap_or(0.0).total_cmp(&a.cost.unwrap_or(0.0)));
         row.mistakes = tournament.is_graded().then_some(mistakes);
         for lost in &standing.forfeited {
-            let (event, watch) = (lost.forfeit.clone(), self.watch(&lost.world));
+            let (event, mut watch) = (lost.forfeit.clone(), self.watch(&lost.world));
+            if lost.sensors.conditions.is_noisy() {
+                watch = format!("{watch} --noise-seed {}", lost.sensors.seed);
+            }
             row.forfeited.push(InGame { game: lost.game, event, watch });
         }
         let mut frames = Vec::new();

@@ -15,6 +15,7 @@ use crate::games::hotspot::{self, Layout};
 use crate::games::puzzle::Puzzle;
 use crate::games::text::counted;
 use crate::play::outside::{Forfeit, ProgramOptions};
+use crate::play::referee::Options;
 use crate::protocol::{Message, State, printable};
 
 /// A sample's boards take 1, 2, … and up to this many jumps, and then start again.
@@ -65,7 +66,7 @@ pub(super) fn compare(
     for program in programs {
         let seats = entries::seats(program, progress);
         let play = |(&board, &fewest): (&Layout, &Option<usize>)| {
-            let (game, forfeit) = seats.play(Puzzle::HotSpot(board), false);
+            let (game, forfeit) = seats.play(Puzzle::HotSpot(board), Options::default());
             progress.inc(1);
             let jumps = game.messages.iter().find_map(|message| match message {
                 Message::Plan(plan) if game.ending.state == State::Won => Some(plan.jumps.len()),

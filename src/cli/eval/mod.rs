@@ -20,6 +20,7 @@ use self::entries::Entry;
 use self::games_csv::GamesCsv;
 use self::results::{Results, Row};
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
+use super::condition_args::ConditionArgs;
 use super::options::{PlayingArgs, parse_size};
 use super::{show, table, tell, warn};
 use crate::games::files;
@@ -36,6 +37,7 @@ const EXAMPLES: &str = "\
 Examples:
   womper eval --pits 2 --policy rules,safe,bold,score --report policies.html
   womper eval --game classic --size 5,6,7 --sample 10000 --policy score
+  womper eval --pits 2 --sample 10000 --sensor-error 0.05
   womper eval worlds/*.txt --tell-pits --json
   womper eval --sample 1000 --agent 'python3 ada.py' --agent './bob' --csv games.csv";
 
@@ -57,6 +59,8 @@ pub(super) struct Args {
     agent_args: AgentArgs,
     #[command(flatten)]
     playing: PlayingArgs,
+    #[command(flatten)]
+    arena: ConditionArgs,
     /// wumpus, classic, or with --agent hot_spot [default: that of each file's format, or wumpus]
     #[arg(long)]
     game: Option<Game>,
@@ -127,11 +131,17 @@ impl Args {
         let (is_sample, optimum) =
             (self.sample.is_some() || !self.files.is_empty(), tournament.optimum());
 
+        // Even over every world, the noise is a sample.
+        let is_estimate = is_sample || self.arena.conditions().is_noisy();
         let (mut rows, mut boards) = (Vec::new(), Vec::new());
         for entry in entries {
             let standing = tournament.play(&entry.entrant, &|games| progress.inc(games));
-            let mut row =
-                Row::new((entry.name.clone(), entry.probe_shots()), &standing, is_sample, optimum);
+            let mut row = Row::new(
+                (entry.name.clone(), entry.probe_shots()),
+                &standing,
+                is_estimate,
+                optimum,
+            );
             boards.push(entry.tell_mistakes(&mut row, &standing, &tournament));
             if let (true, Entrant::Policy(settings)) = (self.timing, &entry.entrant) {
                 row.timing = Some(timing::measure(&trials, *settings, progress)?);
@@ -166,7 +176,8 @@ impl Args {
     fn entries(&self, trials: &[Trial], progress: &ProgressBar) -> anyhow::Result<Vec<Entry>> {
         let usual = (self.policy.is_empty() && self.agent.is_empty()).then(Policy::default);
         let tells_pits = self.tell_pits || self.pits.is_some();
-        let flags = Vec::from_iter(tells_pits.then(|| "--tell-pits".to_owned()));
+        let mut flags = self.arena.flags();
+        flags.extend(tells_pits.then(|| "--tell-pits".to_owned()));
         let mut entries = Vec::new();
         for policy in self.policy.iter().copied().unique().chain(usual) {
             let settings = self.playing.with_policy(policy);
@@ -216,7 +227,8 @@ impl Args {
     fn generated(&self) -> anyhow::Result<Vec<Trial>> {
         ensure!(self.size.len() == 1 || self.sample.is_some(), "several sizes need --sample");
         let trial = |(index, &size): (usize, &Size)| {
-            let setup = Setup::new(self.variant().unwrap_or_default(), size, self.pits)?;
+            let setup = Setup::new(self.variant().unwrap_or_default(), size, self.pits)?
+                .under(self.arena.conditions());
             let worlds = match self.sample {
                 Some(count) => {
                     let first_seed = self.seed.wrapping_add(index as u64 * u64::from(count));
@@ -236,7 +248,7 @@ impl Args {
             let parsed = files::worlds(path, self.variant())?;
             tell_warnings(&parsed.warnings);
             for world in parsed.items {
-                let setup = world.setup(self.tell_pits);
+                let setup = world.setup(self.tell_pits).under(self.arena.conditions());
                 match groups.iter_mut().find(|group| group.0 == setup) {
                     Some((_, worlds)) => worlds.push(world),
                     None => groups.push((setup, vec![world])),
@@ -263,7 +275,8 @@ impl Args {
             (None, 0) => "every world".to_owned(),
             (None, files) => counted(files, "file"),
         };
-        format!("{games} {sizes}, {pits}: {source}")
+        let arena = self.arena.conditions().after_comma();
+        format!("{games} {sizes}, {pits}{arena}: {source}")
     }
 }
 

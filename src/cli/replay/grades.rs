@@ -72,7 +72,7 @@ impl Grades {
             self.show.game(&game.messages, None);
             return Ok(check::write_marking(text, &marking)?);
         }
-        let setup = setup_of(board)?;
+        let setup = setup_of(board)?.under(game.conditions);
         let history = history(&game.messages);
         ensure!(!history.acts.is_empty(), "the bag lacks its first percepts or its first command");
         let grader = self.graders.entry(setup).or_insert_with(|| Grader::new(setup));

@@ -104,7 +104,7 @@ impl ReplaySummary {
 fn write_text(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
     let settings = verdict.settings.map(|settings| {
         let probes = if settings.probe_shots { "" } else { ", no probe shots" };
-        format!(" ({}{probes})", settings.policy)
+        format!(" ({}{probes}{})", settings.policy, verdict.conditions.after_comma())
     });
     write!(out, "{}{}: ", name(verdict), settings.unwrap_or_default())?;
     let Some(difference @ Difference { step, recorded, now }) = &verdict.difference else {
@@ -142,6 +142,9 @@ fn write_json(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
         "episode": verdict.episode,
         "policy": verdict.settings.map(|settings| settings.policy.to_string()),
         "probe_shots": verdict.settings.map(|settings| settings.probe_shots),
+        "silent_with_gold": verdict.settings.map(|_| verdict.conditions.silent_with_gold()),
+        "sensor_error": verdict.settings.map(|_| verdict.conditions.sensor_error()),
+        "pit_chance": verdict.settings.map(|_| verdict.conditions.pit_chance()),
         "same_commands": verdict.same_commands,
         "state": verdict.difference.is_none().then_some(verdict.state),
         "gaps": verdict.gaps,

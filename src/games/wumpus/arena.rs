@@ -47,6 +47,10 @@ impl Arena {
         Self { sensors, ..self }
     }
 
+    pub(crate) fn sensors(&self) -> Sensors {
+        self.sensors
+    }
+
     pub(crate) fn world(&self) -> &World {
         &self.world
     }

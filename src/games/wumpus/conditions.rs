@@ -86,8 +86,35 @@ impl Conditions {
         self.pit_chance.value()
     }
 
+    /// About how many readings say as much as one from a nearly perfect sensor.
+    pub(crate) fn readings_per_signal(self) -> f64 {
+        let lead = 1.0 - 2.0 * self.sensor_error();
+        1.0 / (lead * lead)
+    }
+
+    /// To end a list of settings with. Empty for the stated rules.
+    pub(crate) fn after_comma(self) -> String {
+        if self == Self::default() { String::new() } else { format!(", {self}") }
+    }
+
     pub(crate) fn is_noisy(self) -> bool {
         self.sensor_error != Chance(0)
+    }
+}
+
+/// Settings to put in place of others.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct ConditionChanges {
+    pub silent_with_gold: Option<bool>,
+    pub sensor_error: Option<f64>,
+    pub pit_chance: Option<f64>,
+}
+
+impl ConditionChanges {
+    pub(crate) fn apply(self, old: Conditions) -> Result<Conditions, ConditionsError> {
+        old.with_silent_with_gold(self.silent_with_gold.unwrap_or(old.silent_with_gold))
+            .with_sensor_error(self.sensor_error.unwrap_or(old.sensor_error()))?
+            .with_pit_chance(self.pit_chance.unwrap_or(old.pit_chance()))
     }
 }
 

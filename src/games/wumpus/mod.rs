@@ -27,12 +27,14 @@ mod world_text;
 
 pub(crate) use arena::{Arena, Outcome};
 pub(crate) use belief::{Contradiction, Odds};
+pub(crate) use conditions::ConditionChanges;
 pub use conditions::{Conditions, ConditionsError};
 pub(crate) use evaluation::{Playout, Trial, Worlds};
 pub(crate) use grading::{Advice, Blunder, Grade, Grader, Mistake, MistakeKind, Witness};
 pub(crate) use history::{GameResult, History};
 pub(crate) use player::{Decision, Player};
 pub(crate) use policy::{Page, Strategy, bind};
+pub(crate) use reason::GIVING_UP;
 pub(crate) use sensors::Sensors;
 pub use settings::{Policy, Settings, UnknownName};
 pub(crate) use setup::{HOME, Setup, Variant};

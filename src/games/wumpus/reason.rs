@@ -8,6 +8,8 @@ use super::wording::listed;
 use crate::games::grid::{Tile, TilePose, TileSet};
 use crate::games::text::counted;
 
+/// Starts the reason for finishing without the gold.
+pub(crate) const GIVING_UP: &str = "giving up: ";
 /// The most tiles that one reason lists.
 const LISTED: usize = 4;
 
@@ -69,7 +71,7 @@ impl Purpose {
     fn give_up(why: &str) -> Self {
         Self {
             on_the_way: format!("going home without the gold: {why}"),
-            at_the_end: format!("giving up: {why}"),
+            at_the_end: format!("{GIVING_UP}{why}"),
         }
     }
 

@@ -12,7 +12,8 @@ pub(crate) struct Tally {
     /// How many games ended so, whatever their weight.
     pub won: u64,
     pub died: u64,
-    weight: i128,
+    /// The weights themselves, and their squares.
+    weights: Sums,
     pub wins: Sums,
     pub deaths: Sums,
     pub actions: Sums,
@@ -34,7 +35,7 @@ impl Tally {
             games: 1,
             won: won.into(),
             died: died.into(),
-            weight: weight.into(),
+            weights: Sums::of(weight.into(), 1),
             wins: sums(won.into()),
             deaths: sums(died.into()),
             actions: sums(result.actions.into()),
@@ -43,13 +44,16 @@ impl Tally {
     }
 
     pub(crate) fn mean(&self, sums: Sums) -> f64 {
-        sums.values as f64 / self.weight as f64
+        sums.values as f64 / self.weights.values as f64
     }
 
     /// Of the mean, if the games were a random sample. One game has none.
     pub(crate) fn standard_error(&self, sums: Sums) -> Option<f64> {
-        let variance = sums.squares as f64 / self.weight as f64 - self.mean(sums).powi(2);
-        (self.games > 1).then(|| (variance.max(0.0) / (self.games - 1) as f64).sqrt())
+        let [weight, squares] = [self.weights.values, self.weights.squares].map(|it| it as f64);
+        let variance = sums.squares as f64 / weight - self.mean(sums).powi(2);
+        // Games of unequal weight say as much as fewer equal ones would.
+        let games = weight * weight / squares;
+        (games > 1.0).then(|| (variance.max(0.0) / (games - 1.0)).sqrt())
     }
 }
 
@@ -76,7 +80,7 @@ impl Add for Tally {
             games: self.games + other.games,
             won: self.won + other.won,
             died: self.died + other.died,
-            weight: self.weight + other.weight,
+            weights: self.weights + other.weights,
             wins: self.wins + other.wins,
             deaths: self.deaths + other.deaths,
             actions: self.actions + other.actions,

@@ -189,6 +189,7 @@ impl Episode {
                 self.percepts.push(percept);
                 let next = game.advance(&percept);
                 let belief = game.belief(self.number);
+                self.outputs.extend(game.take_warning().map(Output::Warning));
                 match next {
                     Continuation::Command(command) => self.issue(command),
                     Continuation::End(state, reason) => self.end(state, reason),

@@ -19,10 +19,11 @@ use self::other_agents::OtherAgents;
 use self::problem::Problem;
 use self::search::{Finding, SolutionCache};
 pub use self::search::{Search, Solved};
-use crate::games::wumpus::Settings;
+use crate::games::wumpus::{Conditions, Settings};
 use crate::play::outside::Outsider;
 use crate::protocol::{
-    Board, Message, Percept, State, Status, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for, printable,
+    AgentSettings, Board, Message, Percept, State, Status, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE,
+    is_for, printable,
 };
 
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
@@ -78,6 +79,7 @@ pub enum Output {
 /// ```
 pub struct Agent {
     settings: Settings,
+    conditions: Conditions,
     /// Who chooses in place of the policy.
     outsider: Option<Outsider>,
     id: u64,
@@ -86,6 +88,7 @@ pub struct Agent {
     history: History,
     solutions: SolutionCache,
     other_agents: OtherAgents,
+    other_settings: Option<AgentSettings>,
     early_percepts: VecDeque<(Percept, Duration)>,
     outbox: VecDeque<Output>,
     published: Option<Status>,
@@ -97,6 +100,7 @@ impl Agent {
     pub fn new(settings: Settings, id: u64) -> Self {
         Self {
             settings,
+            conditions: Conditions::default(),
             outsider: None,
             id,
             now: Duration::ZERO,
@@ -104,11 +108,27 @@ impl Agent {
             history: History::new(id),
             solutions: SolutionCache::new(settings),
             other_agents: OtherAgents::default(),
+            other_settings: None,
             early_percepts: VecDeque::new(),
             outbox: VecDeque::new(),
             published: None,
             status_due: Duration::ZERO,
         }
+    }
+
+    /// Plays Wumpus in an arena that differs so from the stated rules.
+    #[must_use]
+    pub fn with_conditions(self, conditions: Conditions) -> Self {
+        Self { conditions, ..self }
+    }
+
+    pub(crate) fn conditions(&self) -> Conditions {
+        self.conditions
+    }
+
+    /// What [`Status`] has no field for.
+    pub(crate) fn further_settings(&self) -> AgentSettings {
+        AgentSettings::new(self.id, self.conditions)
     }
 
     /// Plays what `outsider` chooses.
@@ -125,6 +145,9 @@ impl Agent {
             Input::Message(Message::Percept(percept)) => self.take(Feedback::Percept(percept)),
             Input::Message(Message::Result(result)) => self.take(Feedback::Result(result)),
             Input::Message(Message::Status(status)) => self.take_status(&status),
+            Input::Message(Message::AgentSettings(other)) if other.agent_id != self.id => {
+                self.other_settings = Some(other);
+            }
             Input::Message(_) | Input::Tick => {}
             Input::Solved(solved) => self.take_solution(solved),
             Input::Reset => self.drop_game(),
@@ -220,7 +243,7 @@ impl Agent {
                 )));
             }
         };
-        match Problem::read(board, self.settings) {
+        match Problem::read(board, self.settings, self.conditions) {
             Ok(problem) => self.start(number, board, problem),
             Err(error) => {
                 self.solutions.cancel();
@@ -301,7 +324,10 @@ impl Agent {
         let ours = self.status();
         let same_game =
             [other, &ours].map(|s| s.state) == [State::Playing; 2] && other.episode == ours.episode;
-        if same_game && (&other.policy, other.probe_shots) != (&ours.policy, ours.probe_shots) {
+        let theirs = self.other_settings.filter(|it| it.agent_id == other.agent_id);
+        let differs = (&other.policy, other.probe_shots) != (&ours.policy, ours.probe_shots)
+            || theirs.is_some_and(|it| it.conditions() != Ok(self.conditions));
+        if same_game && differs {
             self.fault("another agent is playing this game with other settings".into());
         }
     }
@@ -334,6 +360,13 @@ impl Agent {
         };
         if changed || ticked && self.now >= self.status_due {
             self.status_due = self.now + STATUS_PERIOD;
+            // Repeated, so that any part of a recording has them. No word means the defaults.
+            let is_new_game =
+                self.published.as_ref().is_none_or(|old| old.episode != status.episode);
+            if self.conditions != Conditions::default() && (is_new_game || !changed) {
+                let settings = Message::AgentSettings(self.further_settings());
+                self.outbox.push_back(Output::Message(settings));
+            }
             self.published = Some(status.clone());
             self.outbox.push_back(Output::Message(Message::Status(status)));
         }

@@ -4,7 +4,7 @@ use anyhow::{bail, ensure};
 
 use crate::games::grid::Size;
 use crate::games::hotspot::Layout;
-use crate::games::wumpus::{Settings, Setup, Strategy};
+use crate::games::wumpus::{Conditions, Settings, Setup, Strategy};
 use crate::protocol::{Board, Game};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +14,11 @@ pub(super) enum Problem {
 }
 
 impl Problem {
-    pub(super) fn read(board: &Board, settings: Settings) -> anyhow::Result<Self> {
+    pub(super) fn read(
+        board: &Board,
+        settings: Settings,
+        conditions: Conditions,
+    ) -> anyhow::Result<Self> {
         let size = board.size();
         if board.game == Game::HotSpot {
             ensure!(size == Size::STANDARD, "width and height are {size}, but Hot Spot is 4x4");
@@ -31,7 +35,7 @@ impl Problem {
         ensure!(board.pits >= -1, "pits is {}; expected a count, or -1 for not told", board.pits);
         let setup = Setup::new(variant, size, u16::try_from(board.pits).ok())?;
         Strategy::supports(setup, settings)?;
-        Ok(Self::Wumpus(setup))
+        Ok(Self::Wumpus(setup.under(conditions)))
     }
 
     pub(super) fn warning(self) -> Option<String> {

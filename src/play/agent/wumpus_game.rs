@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::games::grid::Size;
-use crate::games::wumpus::{Act, Decision, Player, Strategy};
+use crate::games::wumpus::{Act, Decision, GIVING_UP, Player, Strategy};
 use crate::protocol;
 use crate::protocol::{Belief, Command, Percept, State};
 
@@ -52,9 +52,14 @@ impl WumpusGame {
         self.observed = Some(step);
         let Decision { act, reason } = self.player.decide();
         if act == Act::Finish {
-            self.finished = Some(reason.clone());
+            self.finished = Some(reason.trim_start_matches(GIVING_UP).to_owned());
         }
         Continuation::Command(protocol::wumpus::command(act, self.player.pose(), step + 1, reason))
+    }
+
+    pub(super) fn take_warning(&mut self) -> Option<String> {
+        let contradiction = self.player.take_warning()?;
+        Some(format!("impossible percept: {contradiction}; going home over explored tiles"))
     }
 
     pub(super) fn belief(&self, episode: u32) -> Option<Belief> {

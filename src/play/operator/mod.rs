@@ -104,18 +104,28 @@ impl Operator {
         };
         let signals = match question.read(line) {
             Ok(TypedAnswer::Sensed(signals)) => signals,
-            Ok(TypedAnswer::Hit(hit)) => self.senses.after_shot(hit),
+            Ok(TypedAnswer::Hit(hit)) => match self.senses.after_shot(hit) {
+                Ok(signals) => signals,
+                Err(question) => {
+                    self.question = Some(question);
+                    return Reply::Taken;
+                }
+            },
             Ok(TypedAnswer::Undo) => return Reply::Undo,
             Ok(TypedAnswer::Quit) => return Reply::Quit,
             Ok(TypedAnswer::Help) => return Reply::Again(HELP.into()),
             Err(advice) => return Reply::Again(advice),
         };
         match self.senses.observe(signals) {
-            Ok(()) => {
+            Ok(signals) => {
                 self.send_percept(signals);
                 Reply::Taken
             }
-            Err(contradiction) => Reply::Again(format!("That cannot be: {contradiction}.")),
+            Err(contradiction) => {
+                // After a shot, either answer may have been the wrong one.
+                self.question = self.senses.recall().err();
+                Reply::Again(format!("That cannot be: {contradiction}."))
+            }
         }
     }
 
@@ -180,7 +190,7 @@ impl Operator {
         let Some(command) = self.next_command.as_ref().filter(|_| is_due) else { return };
         match self.senses.recall() {
             Ok(signals) => match self.senses.observe(signals) {
-                Ok(()) => self.send_percept(signals),
+                Ok(signals) => self.send_percept(signals),
                 Err(contradiction) => self.dealer.refuse(command, &contradiction.to_string()),
             },
             Err(question) => self.question = Some(question),

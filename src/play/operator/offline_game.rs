@@ -28,7 +28,7 @@ impl OfflineGame {
         Strategy::supports(setup, settings)?;
         let strategy = Arc::new(Strategy::prepare(setup, settings, &Cancel::default())?);
         let mut game = Self {
-            agent: Agent::new(settings, agent_id),
+            agent: Agent::new(settings, agent_id).with_conditions(setup.conditions()),
             operator: Operator::new(episode, strategy.clone(), true),
             strategy,
             episode,

@@ -5,22 +5,32 @@ use std::sync::Arc;
 
 use super::answer::Question;
 use crate::games::grid::{PoseInTiles, Tile};
-use crate::games::wumpus::{Act, Contradiction, Player, Signals, Strategy, Variant};
+use crate::games::wumpus::{Act, Conditions, Contradiction, Player, Signals, Strategy, Variant};
 use crate::protocol::{Action, Command};
 
 /// Plays along with the agent, so that a percept is checked before the agent would fault on it.
 pub(super) struct Senses {
     player: Player,
     variant: Variant,
+    conditions: Conditions,
     /// What each visited tile gives now.
     tiles: BTreeMap<Tile, Signals>,
     latest_act: Option<Act>,
+    /// With sensors that may be wrong, whether the shot hit, while its reading is still to come.
+    hit: Option<bool>,
 }
 
 impl Senses {
     pub(super) fn new(strategy: Arc<Strategy>) -> Self {
-        let variant = strategy.setup().variant();
-        Self { player: Player::new(strategy), variant, tiles: BTreeMap::new(), latest_act: None }
+        let (variant, conditions) = (strategy.setup().variant(), strategy.setup().conditions());
+        Self {
+            player: Player::new(strategy),
+            variant,
+            conditions,
+            tiles: BTreeMap::new(),
+            latest_act: None,
+            hit: None,
+        }
     }
 
     /// Takes the next command, and returns whether it is the one that our own player gives.
@@ -43,26 +53,43 @@ impl Senses {
 
     /// The signals after the latest command, or what must be asked to know them.
     pub(super) fn recall(&self) -> Result<Signals, Question> {
-        let here = self.player.pose().tile;
+        let (here, has_gold) = (self.player.pose().tile, self.player.has_gold());
         match self.latest_act {
-            Some(Act::Shoot) => Err(Question::Shot),
+            _ if has_gold && self.conditions.silent_with_gold() => Ok(Signals::default()),
+            Some(Act::Shoot) if self.hit.is_none() => Err(Question::Shot),
+            // The agent counts every percept as a new reading, until it has no more use for them.
+            act if self.conditions.is_noisy() && !has_gold && act != Some(Act::Finish) => {
+                Err(Question::Tile(here))
+            }
             _ => self.tiles.get(&here).copied().ok_or(Question::Tile(here)),
         }
     }
 
-    pub(super) fn after_shot(&self, hit: bool) -> Signals {
+    /// The signals after the shot, or what must still be asked.
+    pub(super) fn after_shot(&mut self, hit: bool) -> Result<Signals, Question> {
+        if self.conditions.is_noisy() {
+            self.hit = Some(hit);
+            return self.recall();
+        }
         let before = self.tiles.get(&self.player.pose().tile).copied().unwrap_or_default();
-        Signals { scream: hit, stench: before.stench && !self.ends_stench(hit), ..before }
+        Ok(Signals { scream: hit, stench: before.stench && !self.ends_stench(hit), ..before })
     }
 
-    /// A refused percept changes nothing.
-    pub(super) fn observe(&mut self, signals: Signals) -> Result<(), Contradiction> {
-        self.player.observe(signals)?;
+    /// Gives the percept to send. A refused one changes nothing.
+    pub(super) fn observe(&mut self, signals: Signals) -> Result<Signals, Contradiction> {
+        let signals = Signals { scream: self.hit.take().unwrap_or(signals.scream), ..signals };
+        let mut player = self.player.clone();
+        player.observe(signals)?;
+        // With the gold, a slip costs the robot only its short cuts. Any other would end the game.
+        if let Some(slip) = player.take_warning().filter(|_| signals.dead || !player.has_gold()) {
+            return Err(slip);
+        }
+        self.player = player;
         if self.ends_stench(signals.scream) {
             self.tiles.values_mut().for_each(|tile| tile.stench = false);
         }
         self.tiles.insert(self.player.pose().tile, Signals { scream: false, ..signals });
-        Ok(())
+        Ok(signals)
     }
 
     fn ends_stench(&self, hit: bool) -> bool {

@@ -3,7 +3,7 @@
 use super::jumps::Jumps;
 use crate::games::grid::{PoseInTiles, Size, wrap_angle};
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Act, Arena, HOME, Outcome};
+use crate::games::wumpus::{Act, Arena, HOME, Outcome, Sensors};
 use crate::protocol::{self, Board, Command, Game, Percept, State, WUMPUS_ROBOT};
 
 /// In tiles and radians: room for a number that was typed with a few digits.
@@ -16,9 +16,9 @@ pub(super) enum Floor {
 }
 
 impl Floor {
-    pub(super) fn new(puzzle: Puzzle) -> Self {
+    pub(super) fn new(puzzle: Puzzle, sensors: Sensors) -> Self {
         match puzzle {
-            Puzzle::Wumpus(world) => Self::Wumpus(Arena::new(world)),
+            Puzzle::Wumpus(world) => Self::Wumpus(Arena::new(world).with_sensors(sensors)),
             Puzzle::HotSpot(layout) => Self::HotSpot(Jumps::new(layout)),
         }
     }

@@ -21,7 +21,7 @@ use crate::games::cancel::Cancel;
 use crate::games::grid::{PoseInTiles, Size, TilePose};
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::Arena;
+use crate::games::wumpus::{Arena, Conditions, Sensors};
 use crate::protocol::{
     Action, Command, CommandResult, Message, State, Status, Verdict, WUMPUS_ROBOT, is_for,
 };
@@ -42,11 +42,13 @@ pub(crate) struct Options {
     pub acknowledge: bool,
     /// `None` for [`usual_max_steps`].
     pub max_steps: Option<u32>,
+    pub sensors: Sensors,
 }
 
 /// Several times what a sensible game on this board takes.
-pub(crate) fn usual_max_steps(size: Size) -> u32 {
-    (32 * size.area() as u32).max(1000)
+pub(crate) fn usual_max_steps(size: Size, conditions: Conditions) -> u32 {
+    let slowdown = if conditions.is_noisy() { 2.0 * conditions.readings_per_signal() } else { 1.0 };
+    (f64::from((32 * size.area() as u32).max(1000)) * slowdown.min(100.0)) as u32
 }
 
 #[derive(Debug)]
@@ -87,7 +89,7 @@ pub(crate) struct Referee {
 
 impl Referee {
     pub(crate) fn new(episode: u32, puzzle: Puzzle, options: Options) -> Self {
-        let floor = Floor::new(puzzle);
+        let floor = Floor::new(puzzle, options.sensors);
         let board = floor.board(episode, options.tell_pits);
         let mut dealer = Dealer::new("the referee", board, options.acknowledge);
         dealer.first_percept = floor.percept(episode, 0);
@@ -311,7 +313,10 @@ impl Referee {
     }
 
     fn check(&self, command: &Command) -> Result<Floor, String> {
-        let limit = self.options.max_steps.unwrap_or_else(|| usual_max_steps(self.floor.size()));
+        let limit = self
+            .options
+            .max_steps
+            .unwrap_or_else(|| usual_max_steps(self.floor.size(), self.options.sensors.conditions));
         if command.step > limit {
             return Err(format!("the game has passed its limit of {limit} steps"));
         }

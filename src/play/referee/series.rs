@@ -104,6 +104,8 @@ impl Series {
                     report_due: None,
                     agent_has_ended: false,
                 });
+                // Each game has its own noise, as it has its own seed.
+                self.options.sensors.seed = self.options.sensors.seed.wrapping_add(1);
             }
             Input::Shutdown(cause) => self.abort(now, format!("the referee has ended: {cause}")),
             Input::Tick => self.tick(now),

@@ -3,10 +3,15 @@
 use super::game::RecordedGame;
 use super::verdict::ReplayVerdict;
 use crate::games::wumpus::Act;
+use crate::games::wumpus::Conditions;
 use crate::protocol::{Board, Command, Message, Percept, State, wumpus};
 
 /// A verdict that compares nothing. Its messages are the recorded ones, each once.
-pub(super) fn verdict(namespace: &str, game: &RecordedGame) -> ReplayVerdict {
+pub(super) fn verdict(
+    namespace: &str,
+    game: &RecordedGame,
+    conditions: Conditions,
+) -> ReplayVerdict {
     let episode = game.number;
     let mut messages = Vec::new();
     if let Some(dealt) = &game.board {
@@ -35,6 +40,7 @@ pub(super) fn verdict(namespace: &str, game: &RecordedGame) -> ReplayVerdict {
         namespace: namespace.into(),
         episode,
         settings: None,
+        conditions,
         settings_are_assumed: false,
         same_commands: 0,
         same_ending: false,

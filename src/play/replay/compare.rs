@@ -35,6 +35,7 @@ impl Comparison<'_> {
             namespace: namespace.into(),
             episode: self.game.number,
             settings: Some(rerun.settings),
+            conditions: rerun.conditions,
             settings_are_assumed: false,
             same_commands: 0,
             same_ending: false,

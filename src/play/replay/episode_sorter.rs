@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::SKEW;
 use super::game::{BoardSource, Dealt, Moment, RecordedGame, RecordedInput};
+use super::settings::{RecordedConditions, RecordedSettings};
 use crate::protocol::{
     Board, Command, CommandResult, Message, Percept, RecentEpisodes, State, Status, UNNUMBERED,
     UNNUMBERED_PERCEPT_LIFE, printable,
@@ -28,8 +29,9 @@ pub(super) struct EpisodeSorter {
     loose: VecDeque<RecordedInput>,
     has_commands: bool,
     agent_ids: VecDeque<u64>,
-    /// The policy and `probe_shots` in the latest status.
-    pub settings: Option<(String, bool)>,
+    /// In the latest status.
+    pub settings: Option<RecordedSettings>,
+    pub conditions: RecordedConditions,
     pub agent_first_heard: Option<Moment>,
     pub first_board: Option<Moment>,
 }
@@ -59,6 +61,7 @@ impl EpisodeSorter {
             }
             Message::Command(command) => self.take_command(at, command),
             Message::Status(status) => self.take_status(at, status),
+            Message::AgentSettings(settings) => self.conditions.take(settings),
             _ => {}
         }
     }
@@ -167,7 +170,7 @@ impl EpisodeSorter {
         self.agent_first_heard.get_or_insert(at);
         let [policy, reason] = [&status.policy, &status.reason].map(|text| printable(text));
         let status = Status { policy, reason, ..status };
-        self.settings = Some((status.policy.clone(), status.probe_shots));
+        self.settings = Some(RecordedSettings::of(&status));
         self.meet_agent(status.agent_id);
         if status.state == State::Idle || status.episode == 0 {
             return;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::settings::RecordedSettings;
 use crate::protocol::{Board, Command, Message, State, Status};
 
 /// Roughly what a message takes in memory, apart from its text.
@@ -73,7 +74,7 @@ pub(super) struct RecordedGame {
     /// Each step's different orders: one, unless agents disagreed.
     pub commands: BTreeMap<u32, Vec<(Command, Moment)>>,
     /// The policy and `probe_shots` of each agent that played.
-    pub settings: Vec<(String, bool)>,
+    pub settings: Vec<RecordedSettings>,
     pub endings: Vec<Status>,
     /// The highest step in a status.
     pub reported_step: u32,
@@ -132,9 +133,9 @@ impl RecordedGame {
     pub fn add_status(&mut self, at: Moment, status: Status) {
         self.agent_last_heard = at.time;
         self.reported_step = self.reported_step.max(status.step);
-        let settings = (status.policy.clone(), status.probe_shots);
+        let settings = RecordedSettings::of(&status);
         if self.settings.len() < MAX_VARIANTS && !self.settings.contains(&settings) {
-            self.hold(settings.0.len());
+            self.hold(settings.policy.len());
             self.settings.push(settings);
         }
         if status.state.is_final()

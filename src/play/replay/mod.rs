@@ -9,6 +9,7 @@ mod compare;
 mod episode_sorter;
 mod game;
 mod rerun;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod verdict;
@@ -16,28 +17,20 @@ mod verdict;
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
-use anyhow::Context;
-
 use self::compare::{BagEnd, Comparison};
 use self::episode_sorter::EpisodeSorter;
 use self::game::{Moment, RecordedGame};
 use self::rerun::Rerun;
+pub(crate) use self::settings::Overrides;
 pub(crate) use self::verdict::{Difference, ReplayVerdict};
 use crate::bag::limits;
-use crate::games::wumpus::{Policy, Settings};
+use crate::games::wumpus::{Conditions, Settings};
 use crate::play::agent::Agent;
 use crate::play::outside::Outsider;
 use crate::protocol::{self, Message, Topic};
 
 /// How far out of order two topics may be, where only their order can tell what belongs together.
 const SKEW: Duration = Duration::from_millis(500);
-
-/// Settings to play with in place of the recorded ones.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Overrides {
-    pub policy: Option<Policy>,
-    pub probe_shots: Option<bool>,
-}
 
 /// Who plays each game again.
 #[derive(Clone, Default)]
@@ -56,15 +49,21 @@ pub(crate) struct Replay {
     replayer: Replayer,
     sorters: BTreeMap<String, EpisodeSorter>,
     /// Kept from game to game, for what they have solved.
-    agents: HashMap<Settings, Agent>,
+    agents: HashMap<(Settings, Conditions), Agent>,
     messages: u64,
     held_bytes: u64,
 }
 
 impl Replay {
     /// What it needs of a bag.
-    pub const TOPICS: &[Topic] =
-        &[Topic::Board, Topic::Percept, Topic::Result, Topic::Command, Topic::Status];
+    pub const TOPICS: &[Topic] = &[
+        Topic::Board,
+        Topic::Percept,
+        Topic::Result,
+        Topic::Command,
+        Topic::Status,
+        Topic::AgentSettings,
+    ];
 
     pub fn new(overrides: Overrides) -> Self {
         Self { overrides, ..Self::default() }
@@ -131,16 +130,18 @@ impl Replay {
             return Ok(None);
         }
         let sorter = &self.sorters[namespace];
+        let latest = game.settings.last().or(sorter.settings.as_ref());
+        let conditions = self.overrides.conditions(latest, &sorter.conditions)?;
         match &self.replayer {
             Replayer::OurAgent => {}
             Replayer::Nobody => {
                 as_recorded::standardise(&mut game);
-                return Ok(Some(as_recorded::verdict(namespace, &game)));
+                return Ok(Some(as_recorded::verdict(namespace, &game, conditions)));
             }
             Replayer::Outsider(outsider) => {
                 let has_robots = !as_recorded::standardise(&mut game);
                 let outsider = Outsider { has_robots, ..outsider.clone() };
-                let reruns = vec![Rerun::play_outside(&game, outsider)];
+                let reruns = vec![Rerun::play_outside(&game, outsider, conditions)];
                 let verdict = Comparison { game: &game, sorter, end }.verdict(namespace, reruns);
                 return Ok(Some(ReplayVerdict { settings: None, ..verdict }));
             }
@@ -152,10 +153,12 @@ impl Replay {
         };
         let is_wumpus =
             game.board.as_ref().is_some_and(|d| d.board.game != protocol::Game::HotSpot);
-        let all_settings = self.overrides.apply(if is_wumpus { recorded } else { &[] })?;
+        let all_settings =
+            self.overrides.apply(if is_wumpus { recorded } else { &[] }, &sorter.conditions)?;
         let reruns: Vec<_> = (all_settings.into_iter())
-            .map(|settings| {
-                let agent = self.agents.entry(settings).or_insert_with(|| Agent::new(settings, 0));
+            .map(|(settings, conditions)| {
+                let new_agent = || Agent::new(settings, 0).with_conditions(conditions);
+                let agent = self.agents.entry((settings, conditions)).or_insert_with(new_agent);
                 Rerun::play(game, settings, agent)
             })
             .collect();
@@ -164,23 +167,5 @@ impl Replay {
         verdict.settings_are_assumed =
             is_wumpus && recorded.is_empty() && self.overrides.policy.is_none();
         Ok(Some(verdict))
-    }
-}
-
-impl Overrides {
-    /// One set for each agent that played: one that was restarted may have had other settings.
-    fn apply(self, recorded: &[(String, bool)]) -> anyhow::Result<Vec<Settings>> {
-        let usual = Settings::default();
-        let assumed = [(usual.policy.to_string(), usual.probe_shots)];
-        let recorded = if recorded.is_empty() { &assumed } else { recorded };
-        let apply = |(name, probe_shots): &(String, bool)| {
-            let policy = self.policy.map_or_else(|| name.parse(), Ok);
-            let policy = policy.context(
-                "give --policy in place of the one in the bag's status, --agent to play the \
-                 program that made the bag, or --grade",
-            )?;
-            Ok(Settings { policy, probe_shots: self.probe_shots.unwrap_or(*probe_shots) })
-        };
-        recorded.iter().map(apply).collect()
     }
 }

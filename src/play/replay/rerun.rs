@@ -1,13 +1,14 @@
 //! Plays one recorded game again, with no look at its commands but to see how far it went.
 
 use super::game::{Moment, RecordedGame};
-use crate::games::wumpus::Settings;
+use crate::games::wumpus::{Conditions, Settings};
 use crate::play::agent::{Agent, Input};
 use crate::play::outside::Outsider;
 use crate::protocol::{Board, Command, Message, Status, printable};
 
 pub(super) struct Rerun {
     pub settings: Settings,
+    pub conditions: Conditions,
     /// What the agent took and said, under the recorded episode number.
     pub messages: Vec<Message>,
     /// From step 1, each with the moment of the input that caused it.
@@ -23,9 +24,9 @@ impl Rerun {
     }
 
     /// Stops at the first difference, so that a program never gets percepts that make no sense.
-    pub fn play_outside(game: &RecordedGame, outsider: Outsider) -> Self {
+    pub fn play_outside(game: &RecordedGame, outsider: Outsider, conditions: Conditions) -> Self {
         let settings = Settings::default();
-        let agent = &mut Agent::new(settings, 0).for_outsider(outsider);
+        let agent = &mut Agent::new(settings, 0).with_conditions(conditions).for_outsider(outsider);
         Self::play_while(game, settings, agent, |now| {
             let recorded = game.commands.get(&now.step);
             recorded.is_none_or(|recorded| recorded.iter().any(|(old, _)| old.same_order(now)))
@@ -39,8 +40,13 @@ impl Rerun {
         goes_on_after: impl Fn(&Command) -> bool,
     ) -> Self {
         agent.settle(Input::Reset);
-        let mut rerun =
-            Self { settings, messages: Vec::new(), commands: Vec::new(), status: agent.status() };
+        let mut rerun = Self {
+            settings,
+            conditions: agent.conditions(),
+            messages: Vec::new(),
+            commands: Vec::new(),
+            status: agent.status(),
+        };
         let Some(dealt) = &game.board else { return rerun };
         let mut since = dealt.at;
         let board = Message::Board(Board { episode: 0, ..dealt.board.clone() });

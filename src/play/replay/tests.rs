@@ -7,6 +7,7 @@ use proptest::prelude::*;
 use super::verdict::Side;
 use super::*;
 use crate::bag::tests::{HOT_SPOT, RULES, WUMPUS, game, seeded};
+use crate::games::wumpus::Policy;
 use crate::protocol::{CommandResult, Percept, State, Status, Topic};
 
 const OTHER_WORLD: &str = "...W/..../G.../....";
@@ -218,7 +219,8 @@ fn a_restarted_agent_plays_again_from_step_one() {
 #[test]
 fn an_agent_restarted_with_another_policy_is_replayed_with_both() {
     let (rules, safe) = (game(WUMPUS, RULES, 7), game(WUMPUS, Settings::default(), 7));
-    let safe_instead = Overrides { policy: Some(Policy::Safe), probe_shots: Some(true) };
+    let safe_instead =
+        Overrides { policy: Some(Policy::Safe), probe_shots: Some(true), ..Default::default() };
     let parting = run(&rules, safe_instead, false).remove(0).difference.unwrap().step;
     let first = &rules[..=position(&rules, Topic::Command, parting)];
     let second = &safe[..=position(&safe, Topic::Command, parting)];
@@ -263,7 +265,11 @@ fn typed_boards_get_the_numbers_that_the_agent_picked() {
     let worlds = [WUMPUS, WUMPUS, HOT_SPOT, HOT_SPOT, OTHER_WORLD];
     let games: Vec<_> = (worlds.iter().zip(50..)).map(|(w, n)| typed(game(w, RULES, n))).collect();
     let expected: Vec<&[Message]> = games.iter().map(Vec::as_slice).collect();
-    let rules = Overrides { policy: Some(RULES.policy), probe_shots: Some(RULES.probe_shots) };
+    let rules = Overrides {
+        policy: Some(RULES.policy),
+        probe_shots: Some(RULES.probe_shots),
+        ..Default::default()
+    };
 
     let verdicts = replay(&games.concat());
     assert_same(&verdicts, &expected);
@@ -313,7 +319,11 @@ fn with_no_status_the_settings_are_assumed_or_given() {
     assert!(verdict.settings_are_assumed && verdict.difference.is_some());
     assert_eq!(verdict.belief().unwrap().step + 1, verdict.difference.as_ref().unwrap().step);
 
-    let rules = Overrides { policy: Some(RULES.policy), probe_shots: Some(RULES.probe_shots) };
+    let rules = Overrides {
+        policy: Some(RULES.policy),
+        probe_shots: Some(RULES.probe_shots),
+        ..Default::default()
+    };
     assert_same(&run(&messages, rules, false), &[&messages]);
 }
 

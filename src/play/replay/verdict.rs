@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::Serialize;
 
-use crate::games::wumpus::Settings;
+use crate::games::wumpus::{Conditions, Settings};
 use crate::protocol::{Belief, Command, Message, State, Status, printable};
 
 #[derive(Debug)]
@@ -13,6 +13,7 @@ pub(crate) struct ReplayVerdict {
     pub episode: u32,
     /// What Wumpus was played with.
     pub settings: Option<Settings>,
+    pub conditions: Conditions,
     /// Neither the bag nor the user named the policy.
     pub settings_are_assumed: bool,
     /// How many commands were compared and found the same.

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 pub(crate) use self::seats::Seats;
 pub(crate) use self::standing::{GameRecord, Standing};
 use super::outside::Forfeit;
+use super::referee::Options;
 use super::review;
 use crate::games::cancel::Cancel;
 use crate::games::puzzle::Puzzle;
@@ -131,7 +132,8 @@ fn play_outside(
     tell_pits: bool,
     index: usize,
 ) -> (Playout, Option<Forfeit>) {
-    let (game, forfeit) = seats.play(Puzzle::Wumpus(arena.world().clone()), tell_pits);
+    let options = Options { tell_pits, sensors: arena.sensors(), ..Options::default() };
+    let (game, forfeit) = seats.play(Puzzle::Wumpus(arena.world().clone()), options);
     let mut history = review::history(&game.messages);
     history.forfeited = forfeit.is_some();
     let outcome = match game.ending.state {

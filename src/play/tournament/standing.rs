@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use crate::games::wumpus::{
-    Arena, GameResult, Grade, History, Mistake, MistakeKind, Playout, Sums, Tally, World,
+    Arena, GameResult, Grade, History, Mistake, MistakeKind, Playout, Sensors, Sums, Tally, World,
 };
 use crate::play::outside::Forfeit;
 
@@ -40,6 +40,7 @@ pub(crate) struct WorstMistake {
 pub(crate) struct ForfeitedGame {
     pub game: u64,
     pub world: World,
+    pub sensors: Sensors,
     pub forfeit: Forfeit,
 }
 
@@ -104,7 +105,8 @@ impl Standing {
         }
         if let Some(forfeit) = forfeit.clone() {
             self.forfeits += 1;
-            self.keep_forfeits([ForfeitedGame { game, world: world.clone(), forfeit }]);
+            let (world, sensors) = (world.clone(), arenas[worlds[0]].0.sensors());
+            self.keep_forfeits([ForfeitedGame { game, world, sensors, forfeit }]);
         }
         if keeps_games {
             let worst = mistakes.iter().copied().min_by(Mistake::by_severity);

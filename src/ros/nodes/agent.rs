@@ -6,12 +6,13 @@ use std::time::{Duration, SystemTime};
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::games::wumpus::Settings;
+use crate::games::wumpus::{Conditions, Settings};
 use crate::play::agent::{Agent, Input, Output, Solved};
 use crate::play::pick::fresh_agent_id;
 use crate::play::supervised_agent::{self, SupervisedAgent};
 use crate::play::supervisor::Request;
 use crate::protocol::{ActivityState, Message, State, Topic};
+use crate::ros::condition_parameters::{SensorParameters, with_pit_chance};
 use crate::ros::markers::Markers;
 use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Task};
 use crate::ros::solver_service::SolverService;
@@ -33,6 +34,9 @@ const SERVICES: [(&str, Request); 5] = [
 pub(super) struct Parameters {
     policy: String,
     probe_shots: bool,
+    #[serde(flatten)]
+    sensors: SensorParameters,
+    pit_chance: f64,
     /// For the markers and the path only, as is `tile_size`.
     frame_id: String,
     tile_size: f64,
@@ -41,7 +45,14 @@ pub(super) struct Parameters {
 impl Default for Parameters {
     fn default() -> Self {
         let Settings { policy, probe_shots } = Settings::default();
-        Self { policy: policy.to_string(), probe_shots, frame_id: "map".into(), tile_size: 0.5 }
+        Self {
+            policy: policy.to_string(),
+            probe_shots,
+            sensors: SensorParameters::default(),
+            pit_chance: Conditions::default().pit_chance(),
+            frame_id: "map".into(),
+            tile_size: 0.5,
+        }
     }
 }
 
@@ -67,11 +78,13 @@ impl Program for AgentNode {
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
         let policy = parameters.policy.parse().context("bad parameter policy")?;
         let settings = Settings { policy, probe_shots: parameters.probe_shots };
+        let conditions = parameters.sensors.apply(with_pit_chance(parameters.pit_chance)?)?;
         let hear = [
             Topic::Board,
             Topic::Percept,
             Topic::Result,
             Topic::Status,
+            Topic::AgentSettings,
             Topic::Verdict,
             Topic::Control,
             Topic::RobotState,
@@ -81,13 +94,19 @@ impl Program for AgentNode {
             Topic::Plan,
             Topic::Belief,
             Topic::Status,
+            Topic::AgentSettings,
             Topic::Control,
             Topic::Activity,
         ];
         let probes = if settings.probe_shots { "on" } else { "off" };
         node.log.info(format_args!("policy {policy}, probe shots {probes}"));
-        Ok(Self {
-            agent: SupervisedAgent::new(Agent::new(settings, fresh_agent_id())),
+        if conditions != Conditions::default() {
+            node.log.info(format_args!("the arena: {conditions}"));
+        }
+        let agent = Agent::new(settings, fresh_agent_id()).with_conditions(conditions);
+        let further_settings = Message::AgentSettings(agent.further_settings());
+        let this = Self {
+            agent: SupervisedAgent::new(agent),
             requests: Triggers::new(node, &SERVICES)?,
             solver: SolverService::new(node)?,
             diagnostics: Diagnostics::new(node, "womper")?,
@@ -97,7 +116,9 @@ impl Program for AgentNode {
             logged: VecDeque::new(),
             logged_command: (0, 0),
             logged_status: (0, State::Playing),
-        })
+        };
+        this.topics.publish(node, further_settings);
+        Ok(this)
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {

@@ -14,7 +14,7 @@ use crate::games::grid::Size;
 use crate::games::wumpus::{Settings, Setup, Strategy};
 use crate::play::operator::{self, HELP, INPUT_ENDED, Input, Operator, Reply};
 use crate::play::pick::fresh_episode;
-use crate::protocol::{Message, State, Status, Topic, printable};
+use crate::protocol::{AgentSettings, Message, State, Status, Topic, printable};
 use crate::ros::runtime::{Next, Node, Program, Task};
 use crate::ros::topics::Topics;
 use crate::view::LiveSpectator;
@@ -22,6 +22,7 @@ use crate::view::terminal::{self, Look, RenderThread, Screen};
 
 /// How long a robot may leave its first command unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);
+const WAIT_FOR_SETTINGS: Duration = Duration::from_secs(3);
 const NO_UNDO: &str = "The robot has acted on your earlier answers, so they stand. If one was wrong, \
                        type quit, put the robot back on the start tile, and start again.";
 
@@ -44,6 +45,8 @@ impl Default for Parameters {
 enum Phase {
     /// Answers are checked by playing along, which takes the settings in the agent's status.
     AwaitingAgent,
+    /// And the rest of them, which an agent from elsewhere may never send.
+    AwaitingSettings(Status, Duration),
     Preparing(Task<Result<Strategy, Cancelled>>),
     Playing(Box<Operator>),
     /// The last words are being written.
@@ -54,6 +57,7 @@ pub(super) struct OperatorNode {
     setup: Setup,
     acknowledge: bool,
     phase: Phase,
+    further_settings: Option<AgentSettings>,
     topics: Topics,
     spectator: LiveSpectator,
     renderer: RenderThread,
@@ -79,11 +83,19 @@ impl Program for OperatorNode {
         let screen = Screen::scrolling(io::stdout(), Look::of_stdout());
         let renderer = RenderThread::start(screen, Duration::ZERO);
         renderer.write("Waiting for agent_node.\n");
-        let hear = [Topic::Belief, Topic::Command, Topic::Result, Topic::Status, Topic::Control];
+        let hear = [
+            Topic::Belief,
+            Topic::Command,
+            Topic::Result,
+            Topic::Status,
+            Topic::AgentSettings,
+            Topic::Control,
+        ];
         Ok(Self {
             setup,
             acknowledge,
             phase: Phase::AwaitingAgent,
+            further_settings: None,
             topics: Topics::new(node, &hear, &[Topic::Board, Topic::Percept, Topic::Result])?,
             spectator: LiveSpectator::new(None),
             renderer,
@@ -96,7 +108,13 @@ impl Program for OperatorNode {
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         let now = node.clock.uptime();
         while let Some(message) = self.topics.take() {
-            self.hear(node, message)?;
+            self.hear(node, message);
+        }
+        if let Phase::AwaitingSettings(status, until) = &self.phase {
+            let heard = self.further_settings.filter(|it| it.agent_id == status.agent_id);
+            if heard.is_some() || now >= *until {
+                self.phase = self.prepare(node, status, heard)?;
+            }
         }
         if let Phase::Preparing(task) = &mut self.phase
             && let Some(strategy) = task.finished()
@@ -133,9 +151,13 @@ impl Program for OperatorNode {
 }
 
 impl OperatorNode {
-    fn hear(&mut self, node: &mut Node, message: Message) -> anyhow::Result<()> {
+    fn hear(&mut self, node: &mut Node, message: Message) {
         match (&mut self.phase, message) {
-            (Phase::AwaitingAgent, Message::Status(status)) => self.prepare(node, &status)?,
+            (Phase::AwaitingAgent, Message::Status(status)) => {
+                self.phase =
+                    Phase::AwaitingSettings(status, node.clock.uptime() + WAIT_FOR_SETTINGS);
+            }
+            (_, Message::AgentSettings(settings)) => self.further_settings = Some(settings),
             (Phase::Playing(operator), message) if operator.is_concerned(&message) => {
                 match &message {
                     Message::Command(_) if !self.acknowledge => {
@@ -149,16 +171,22 @@ impl OperatorNode {
             }
             _ => {}
         }
-        Ok(())
     }
 
-    fn prepare(&mut self, node: &Node, status: &Status) -> anyhow::Result<()> {
+    fn prepare(
+        &self,
+        node: &Node,
+        status: &Status,
+        further: Option<AgentSettings>,
+    ) -> anyhow::Result<Phase> {
         let policy = status.policy.parse().context("the agent's status cannot be followed")?;
-        let (setup, settings) = (self.setup, Settings { policy, probe_shots: status.probe_shots });
+        let settings = Settings { policy, probe_shots: status.probe_shots };
+        let conditions = further.map(AgentSettings::conditions).transpose();
+        let conditions = conditions.context("the agent's settings cannot be followed")?;
+        let setup = self.setup.under(conditions.unwrap_or_default());
         Strategy::supports(setup, settings)?;
         let task = node.spawn(move || Strategy::prepare(setup, settings, &Cancel::default()));
-        self.phase = Phase::Preparing(task);
-        Ok(())
+        Ok(Phase::Preparing(task))
     }
 
     /// Asks, or takes one answer. Returns the exit code once there is nothing more to ask.

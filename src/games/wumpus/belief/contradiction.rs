@@ -10,7 +10,7 @@ use crate::games::wumpus::wording::listed;
 const NAMED: usize = 6;
 /// The clues and trellis nodes that the search for a small conflict may work through: a few
 /// milliseconds. One that is spread over a large board, such as a pit too many, would take minutes.
-const BUDGET: usize = 100_000;
+const BUDGET: usize = 50_000;
 
 /// A percept that no world could produce after the earlier ones.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -108,8 +108,8 @@ fn choose(strategy: &Strategy, knowledge: &Knowledge) -> Goal {
 /// The most actions between two goals: far more than honest sensors need, so that a game ends even
 /// if the readings never settle.
 fn patience(setup: Setup) -> u32 {
-    let gain_a_reading = (1.0 - 2.0 * setup.conditions().sensor_error()).powi(2);
-    2 * setup.size().area() as u32 + (60.0 / gain_a_reading).min(2000.0) as u32
+    let readings = (60.0 * setup.conditions().readings_per_signal()).min(2000.0);
+    2 * setup.size().area() as u32 + readings as u32
 }
 
 struct Pricing<'a> {

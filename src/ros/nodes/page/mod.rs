@@ -29,7 +29,7 @@ use self::server::Server;
 use self::services::{Call, Services};
 use self::stop::EmergencyStop;
 use crate::games::wumpus::read_worlds;
-use crate::protocol::{Message, State, Topic, printable};
+use crate::protocol::{AgentSettings, Message, State, Topic, printable};
 use crate::robot::fleet::Fleet;
 use crate::ros::observers::Observer;
 use crate::ros::runtime::{Next, Node, Program};
@@ -91,6 +91,7 @@ pub(super) struct PageNode {
     view: LiveView,
     sensing: Option<Sensing>,
     has_fleet: bool,
+    further_settings: Option<AgentSettings>,
     /// A simulation's clock may run at any pace, and a person's page goes by the wall clock.
     started: Instant,
     state_due: Duration,
@@ -122,6 +123,7 @@ impl Program for PageNode {
             Topic::Command,
             Topic::Result,
             Topic::Status,
+            Topic::AgentSettings,
             Topic::Activity,
             Topic::RobotState,
             Topic::Verdict,
@@ -139,6 +141,7 @@ impl Program for PageNode {
             view: LiveView::new(robots.map(|robot| (robot.name.clone(), robot.colour)).collect()),
             has_fleet: fleet.is_some(),
             sensing: None,
+            further_settings: None,
             started: Instant::now(),
             state_due: Duration::ZERO,
             server,
@@ -192,6 +195,9 @@ impl PageNode {
                 _ = self.sensing.take_if(|game| game.episode() != board.episode)
             }
             _ => {}
+        }
+        if let Message::AgentSettings(settings) = message {
+            self.further_settings = Some(settings);
         }
         self.sensing.iter_mut().for_each(|game| game.hear(now, &message));
         self.view.hear(now, message);
@@ -259,8 +265,8 @@ impl PageNode {
             return Err(UNDER_WAY.into());
         }
         let kind = chosen.game.clone();
-        let game =
-            Sensing::start(node, chosen, agent, self.has_fleet).map_err(|e| format!("{e:#}"))?;
+        let game = Sensing::start(node, chosen, agent, self.has_fleet, self.further_settings)
+            .map_err(|e| format!("{e:#}"))?;
         if game.needs_set_up() {
             let call = self.services.set_up_for_a_person(kind, game.setup.policy.clone());
             return Ok(Handling::Call(call, Afterwards::Sense(game.into())));

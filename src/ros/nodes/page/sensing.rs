@@ -11,7 +11,7 @@ use crate::games::grid::Size;
 use crate::games::wumpus::{Settings, Strategy};
 use crate::play::operator::{self, Input, Operator, Question, Reply};
 use crate::play::pick::fresh_episode;
-use crate::protocol::{GameSetup, Message, Status};
+use crate::protocol::{AgentSettings, GameSetup, Message, Status};
 use crate::ros::runtime::{Node, Task};
 
 pub(super) struct Sensing {
@@ -43,9 +43,13 @@ impl Sensing {
         chosen: SenseGame,
         agent: &Status,
         has_fleet: bool,
+        further: Option<AgentSettings>,
     ) -> anyhow::Result<Self> {
         let SenseGame { game, policy, size: [width, height], by_hand } = chosen;
         let setup = operator::setup(game.parse()?, Size::new(width, height), None)?;
+        let further = further.filter(|it| it.agent_id == agent.agent_id);
+        let setup =
+            setup.under(further.map(AgentSettings::conditions).transpose()?.unwrap_or_default());
         let policy = if policy.is_empty() { agent.policy.clone() } else { policy };
         let settings = Settings { policy: policy.parse()?, probe_shots: agent.probe_shots };
         let is_set_up = has_fleet && !by_hand;

@@ -16,6 +16,7 @@ use self::anchor_all::AnchorAll;
 use self::choice::Chooser;
 use self::floor_views::FloorViews;
 use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::Sensors;
 use crate::play::pick::fresh_episode;
 use crate::play::referee::series::{Deal, Input, Output, Series};
 use crate::play::referee::{Options, Referee};
@@ -24,6 +25,7 @@ use crate::protocol::{Message, State, Topic, Verdict, printable};
 use crate::robot::driving::{Settings, SettingsError};
 use crate::robot::fleet::{Fleet, FleetRobot};
 use crate::robot::scene::RobotModel;
+use crate::ros::condition_parameters::SensorParameters;
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::ground_truth::GroundTruth;
 use crate::ros::observers::ExpectedObservers;
@@ -56,6 +58,8 @@ pub(super) struct Parameters {
     fleet: PathBuf,
     /// Read each game from the floor.
     from_camera: bool,
+    #[serde(flatten)]
+    sensors: SensorParameters,
     tell_pits: bool,
     acknowledge: bool,
     true_pose: bool,
@@ -76,6 +80,7 @@ impl Default for Parameters {
             game: GameParameters::default(),
             fleet: PathBuf::new(),
             from_camera: false,
+            sensors: SensorParameters::default(),
             tell_pits: false,
             acknowledge: false,
             true_pose: false,
@@ -171,6 +176,10 @@ impl Program for RefereeNode {
         });
         let options = Options {
             tell_pits: parameters.tell_pits || pick.pits.is_some(),
+            sensors: Sensors {
+                conditions: parameters.sensors.apply(pick.conditions)?,
+                seed: pick.seed,
+            },
             acknowledge,
             max_steps: (max_steps > 0).then_some(max_steps),
         };

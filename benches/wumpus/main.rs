@@ -1,15 +1,18 @@
 //! Every Wumpus figure, each beside its reference, from fresh `womper` processes.
 //!
 //! Run `cargo bench --bench wumpus`. Name sections after `--` to run only those: `exact`, `book`,
-//! `start`, `large`, `decisions`. With `WOMPER_TOURNAMENT` set to a file of the UC Irvine
-//! tournament's worlds, `large` plays that too.
+//! `start`, `large`, `tournament`, `decisions`, `noise`, `silence`, `refusal`.
+//! `tournament` needs `WOMPER_TOURNAMENT`: a file of the UC Irvine tournament's worlds, one a line.
+
+mod chart;
+mod signals;
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use itertools::iproduct;
+use itertools::{Itertools, iproduct};
 use serde_json::{Value, json};
 
 const WOMPER: &str = env!("CARGO_BIN_EXE_womper");
@@ -33,12 +36,16 @@ const REFERENCES: [(&str, &str, [&str; 4]); 10] = [
 type Section = (&'static str, fn() -> Result<()>);
 
 fn main() -> Result<()> {
-    let sections: [Section; 5] = [
+    let sections: [Section; 9] = [
         ("exact", exact),
         ("book", book),
         ("start", start),
         ("large", large),
+        ("tournament", tournament),
         ("decisions", decisions),
+        ("noise", signals::noise),
+        ("silence", signals::silence),
+        ("refusal", signals::refusal),
     ];
     let chosen: Vec<_> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
     for (name, run) in sections {
@@ -59,6 +66,20 @@ fn eval<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Result<Value> {
 
 fn number(value: &Value) -> f64 {
     value.as_f64().unwrap_or(f64::NAN)
+}
+
+/// A figure's mean and its standard error.
+fn estimate(figure: &Value) -> [f64; 2] {
+    ["mean", "standard_error"].map(|part| number(&figure[part]))
+}
+
+/// Where Linux tells it.
+fn peak_megabytes(child: &Child) -> f64 {
+    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
+    let peak = status.ok().and_then(|status| {
+        status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()
+    });
+    peak.unwrap_or(f64::NAN) / 1024.0
 }
 
 fn exact() -> Result<()> {
@@ -119,7 +140,7 @@ fn start() -> Result<()> {
     Ok(())
 }
 
-/// Milliseconds until `womper pipe` answers, and its peak memory in MB where Linux tells it.
+/// Milliseconds until `womper pipe` answers, and its peak memory in MB.
 fn first_command(policy: &str, board: Value) -> Result<(f64, f64)> {
     let since = Instant::now();
     let mut pipe = Command::new(WOMPER);
@@ -133,21 +154,17 @@ fn first_command(policy: &str, board: Value) -> Result<(f64, f64)> {
         .find(|line| line.contains("\"command\"") || line.contains("fault"))
         .context("no answer")?;
     let ms = since.elapsed().as_secs_f64() * 1e3;
-
-    let status = std::fs::read_to_string(format!("/proc/{}/status", child.id()));
-    let peak = status.ok().and_then(|status| {
-        status.split_once("VmHWM:")?.1.split_whitespace().next()?.parse::<f64>().ok()
-    });
+    let peak = peak_megabytes(&child);
     drop(input);
     child.wait()?;
-    Ok((ms, peak.unwrap_or(f64::NAN) / 1024.0))
+    Ok((ms, peak))
 }
 
 fn large() -> Result<()> {
     println!("{:<42}{:>16}{:>9}  reference", "classic, mean score", "ours", "won %");
     let report = |label: &str, row: Value, reference: &str| {
         let (score, won) = (&row["score"], 100.0 * number(&row["win_rate"]["mean"]));
-        let (mean, error) = (number(&score["mean"]), number(&score["standard_error"]));
+        let [mean, error] = estimate(score);
         println!("{label:<42}{mean:>9.2} ± {error:.2}{won:>9.2}  {reference}");
     };
     let sample = "--game classic --size 5x5,5x6,5x7,6x5,6x6,6x7,7x5,7x6,7x7 --sample 30000";
@@ -155,13 +172,36 @@ fn large() -> Result<()> {
         let row = eval(sample.split(' ').chain(["--policy", policy]))?;
         report(&format!("{policy}, 270,000 worlds of 5x5 to 7x7"), row, reference);
     }
-    match std::env::var("WOMPER_TOURNAMENT") {
-        Ok(file) => report(
-            "score, the tournament's worlds",
-            eval([&file, "--policy", "score"])?,
-            "winner 286.91, runner-up 283; target 295",
-        ),
-        Err(_) => println!("skipped the tournament: WOMPER_TOURNAMENT names no file"),
+    Ok(())
+}
+
+fn tournament() -> Result<()> {
+    let Ok(file) = std::env::var("WOMPER_TOURNAMENT") else {
+        println!("skipped the tournament: WOMPER_TOURNAMENT names no file");
+        return Ok(());
+    };
+    let worlds = std::fs::read_to_string(file)?;
+    let is_square = |world: &&str| world.split_whitespace().take(2).all_equal();
+    let (squares, oblongs): (Vec<_>, Vec<_>) =
+        worlds.lines().filter(|line| !line.trim().is_empty()).partition(is_square);
+    let score = |worlds: &[&str], pit_chance: &str| {
+        let mut file = tempfile::NamedTempFile::new()?;
+        writeln!(file, "{}", worlds.join("\n"))?;
+        let path = file.path().to_string_lossy();
+        let row = eval([&path, "--policy", "score", "--pit-chance", pit_chance])?;
+        anyhow::Ok(estimate(&row["score"]))
+    };
+    let report =
+        |label: &str, [mean, error]: [f64; 2]| println!("{label:<52}{mean:>9.2} ± {error:.2}");
+    println!("the tournament's mean score: winner 286.91, runner-up 283; target 295");
+    let square = score(&squares, "0.2")?;
+    report("square worlds", square);
+    let share = squares.len() as f64 / (squares.len() + oblongs.len()) as f64;
+    for pit_chance in ["0.2", "0.15"] {
+        let oblong = score(&oblongs, pit_chance)?;
+        let [a, b] = [square.map(|it| it * share), oblong.map(|it| it * (1.0 - share))];
+        report(&format!("oblong worlds, at a pit chance of {pit_chance}"), oblong);
+        report("  and all the worlds", [a[0] + b[0], a[1].hypot(b[1])]);
     }
     Ok(())
 }
