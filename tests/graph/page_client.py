@@ -9,8 +9,9 @@ from live_page import control_link
 
 
 class PageClient:
-    def __init__(self, graph, port=0, **parameters):
-        self.process = graph.start("page_node", port=port, **parameters)
+    def __init__(self, graph, port=0, launched=None, **parameters):
+        """`launched` is a launch that has started the node already."""
+        self.process = launched or graph.start("page_node", port=port, **parameters)
         self.link = wait_for(lambda: control_link(self.process.output), "the page's link")
         parts = urlsplit(self.link)
         self.port, self.token = parts.port, parts.fragment.removeprefix("token=")

@@ -39,7 +39,7 @@ def open_page(browser):
 
 
 def says(page, selector, text):
-    expect(page.locator(selector)).to_contain_text(text, use_inner_text=True, ignore_case=True)
+    expect(page.locator(selector)).to_contain_text(text, ignore_case=True)
 
 
 def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
@@ -82,6 +82,49 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     phone.click("#pause")
     phone.dblclick("#abort")
     says(projector, "#verdict", "aborted")
+
+
+def test_a_phone_runs_a_launched_fleet_through_every_kind_of_game(
+    graph, launch, open_page, tmp_path
+):
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(
+        """
+        robots:
+          - {name: ada, colour: red, namespace: /real_ada, home: [2, 3]}
+          - {name: bo, colour: green, home: [1, 3], settings: {max_linear_speed: 0.25}}
+        """
+    )
+    settings = {"base": "loopback", "real_time_factor": 20, "policy": "rules"}
+    node = PageClient(graph, launched=launch("fleet.launch.xml", fleet=fleet, port=0, **settings))
+    wait_for(lambda: node.ask("roll_call")[0] == 200, "every robot")
+    phone = open_page(node.link, PHONE)
+
+    live_page.tap_out(phone, "hot_spot", ".GR./..../..../B...")
+    phone.click("#play-tapped")
+    says(phone, "#reply", "add 1 blue robot")
+    live_page.tap_out(phone, "hot_spot", ".GR./..../..../....")
+    phone.click("#play-tapped")
+    says(phone, "#verdict", "won")
+    says(phone, "#robots", "bo as green_1")
+
+    phone.select_option("#kind", "wumpus")
+    phone.click("#sense")
+    for tile, signal_name in [("(0,0)", "glitter"), ("(0,1)", "gold")]:
+        says(phone, "#asked", tile)
+        phone.click(f"#signal-{signal_name}")
+        phone.click("#send")
+    says(phone, "#reason", "home with the gold")
+    says(phone, "#headline", "won")
+
+    live_page.tap_out(phone, "wumpus", "...W/..../G.../....")
+    wait_for(lambda: node.state()["activity"] == "idle", "the robot to finish")
+    phone.click("#play-tapped")
+    says(phone, "#verdict", "won")
+    assert node.state()["world"] is None
+    phone.click("#reveal")
+    says(phone, "#truth", "W")
+    assert node.state()["world"]["wumpus"] == [3, 3]
 
 
 def test_a_person_with_a_phone_is_the_sensor(graph, open_page):

@@ -68,6 +68,6 @@ function needSecondTap(id, question) {
 function setUpControls() {
   for (const id of ["stop", "pause", "step", "resume", "roll_call"]) byId(id).onclick = () => request(id);
   needSecondTap("abort", "Sure?");
-  needSecondTap("anchor_all", "All on their start tiles?");
+  needSecondTap("anchor_all", "All on their homes?");
   byId("reply").onclick = () => (byId("reply").hidden = true);
 }

@@ -1,0 +1,47 @@
+"""fleet_node, with loopback bases standing in for real robots."""
+
+from geometry_msgs.msg import PoseStamped
+from harness import LATCHED, wait_for
+from page_client import PageClient
+from std_msgs.msg import Bool
+
+NORTH = 1.5707963
+
+
+def test_one_launch_drives_robots_in_their_own_namespaces(graph, launch, tmp_path):
+    far = f"{graph.namespace}_far"
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(
+        f"""
+        settings: {{tile_size: 0.6, state_dir: {tmp_path}}}
+        robots:
+          - {{name: ada, colour: red, namespace: lab/one, home: [2, 3]}}
+          - {{name: bo, colour: green, namespace: {far}, home: [1, 3]}}
+        """
+    )
+    poses = f"[1.2,1.8,{NORTH},0.6,1.8,{NORTH}]"
+    bases = {"robots": f"[lab/one,{far}]", "start_poses": poses, "real_time_factor": 10}
+    graph.start("loopback_node", use_sim_time=True, **bases)
+    remembered = graph.listen(Bool, f"{far}/remembered_stop", LATCHED)
+    launched = launch("fleet.launch.xml", fleet=fleet, port=0, use_sim_time="true")
+    page = PageClient(graph, launched=launched)
+
+    wait_for(lambda: page.ask("roll_call") == (200, "ready: ada, bo"), "the roll call")
+    assert page.ask("new_game", game="hot_spot", rows=[".GR.", "....", "....", "...."])[0] == 200
+    assert page.state(lambda state: state["verdict"])["verdict"]["state"] == "won"
+    assert graph.listen(PoseStamped, "lab/one/true_pose").first().pose.position.x < 0.05
+
+    page.ask("stop")
+    page.state(lambda state: all(robot["isStopped"] for robot in state["robots"]))
+    remembered.first(data=True)
+
+
+def test_a_fleet_with_two_tile_sizes_is_refused(graph, tmp_path):
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(
+        "robots: [{name: a, colour: red}, {name: b, colour: blue, settings: {tile_size: 0.6}}]"
+    )
+
+    node = graph.start("fleet_node", fleet=fleet)
+
+    assert node.wait() == 2 and "need the same tile_size" in node.output
