@@ -61,6 +61,20 @@ fn solve_takes_a_file_a_typed_board_or_utf_16() {
 }
 
 #[test]
+fn solve_estimates_the_driving_time_when_asked() {
+    let text = answer(&["solve", "worlds/fleet.txt", "--driving-time"], "");
+    assert_eq!(text, "10\ndriving time: at least 137 s step by step, 65 s smooth\n");
+
+    // A turn of 120°, then 2.256 tiles: each at its top speed, plus the time lost to reach that.
+    let json = json_answer(&["solve", "--json", "--driving-time", "--tile-size=1"], SAMPLE);
+    let smooth = json["driving_time"]["smooth"].as_f64().unwrap();
+    assert!((smooth - (2.094 / 1.2 + 0.4 + 2.256 / 0.2 + 0.4)).abs() < 0.01, "{json}");
+
+    let refused = womper(&["solve", "--driving-time", "--max-linear-speed=0"], SAMPLE);
+    assert!(refused.code == Some(2) && refused.err.contains("max_linear_speed"));
+}
+
+#[test]
 fn solve_shows_the_jumps_to_people_and_to_programs() {
     assert!(answer(&["solve", "--moves"], SAMPLE).contains("1. red (2,3) -> (0,3)\n"));
     let jump =

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::robot::Robot;
 use crate::games::grid::{PoseInTiles, wrap_angle};
-use crate::protocol::{Command, CommandResult};
+use crate::protocol::{Action, Command, CommandResult, WUMPUS_ROBOT};
 
 /// In tiles: the driver's own limit for being at a place, and its errors.
 const SLACK: f64 = 0.25;
@@ -20,6 +20,8 @@ struct Record {
     /// Its own commands, counted.
     begun: u32,
     finished: u32,
+    /// The tile that a curve has taken it to, ahead of its jump's last command.
+    landed: Option<PoseInTiles>,
 }
 
 pub(super) struct Judge {
@@ -73,7 +75,8 @@ impl Judge {
         }
         let stopped =
             robot.stop_heard.filter(|&heard| self.stop_pressed.is_some_and(|at| heard >= at));
-        let ended = self.ended_since[index].get(&self.episodes[index]).copied();
+        let episode = robot.noted_episode().unwrap_or(self.episodes[index]);
+        let ended = self.ended_since[index].get(&episode).copied();
         for (since, why) in
             [(stopped, "a stop"), (self.paused_since[index], "a pause"), (ended, "its game's end")]
         {
@@ -85,13 +88,15 @@ impl Judge {
     }
 
     /// Each command is begun in its place and in its turn, and succeeds only on its target.
+    /// Returns whether it was a move that drove its whole jump as a curve.
     pub fn check_result(
         &mut self,
         index: usize,
         robot: &Robot,
         result: &CommandResult,
-    ) -> Result<(), String> {
-        let command = &self.commands[result.step as usize - 1];
+    ) -> Result<bool, String> {
+        let rest = &self.commands[result.step as usize - 1..];
+        let command = &rest[0];
         let record = self.records.entry((index, result.episode)).or_default();
         let (name, pose) = (&robot.name, robot.pose());
         if result.running && command.leg != record.begun {
@@ -101,22 +106,35 @@ impl Judge {
                     record.finished
                 ));
             }
-            if pose.distance_to(command.pose_before()) > SLACK {
+            if pose.distance_to(record.landed.unwrap_or(command.pose_before())) > SLACK {
                 return Err(format!("{name} begins {command} from {pose}"));
             }
             (record.begun, self.episodes[index]) = (command.leg, result.episode);
         } else if result.running && command.leg == record.finished {
             return Err(format!("{name} begins {command} again"));
         } else if result.ok && command.leg > record.finished {
-            let target = command.pose_after();
-            if pose.distance_to(target) > SLACK
-                || wrap_angle(pose.yaw - target.yaw).abs() > HEADING_SLACK
-            {
+            let is_on_tile = |at: &PoseInTiles| at.x.fract() == 0.0 && at.y.fract() == 0.0;
+            let leaves_tile = command.robot != WUMPUS_ROBOT && is_on_tile(&command.pose_before());
+            let landing =
+                rest.iter().map(Command::pose_after).find(is_on_tile).filter(|&landing| {
+                    leaves_tile
+                        && command.action == Action::Move
+                        && pose.distance_to(landing) <= SLACK
+                });
+            let landed = record.landed.or(landing);
+            let target = landed.unwrap_or(command.pose_after());
+            // A curve leaves its tile 60° from the way into the lane, and lands likewise.
+            let is_level = landed.is_some()
+                || leaves_tile && command.action == Action::Turn
+                || wrap_angle(pose.yaw - target.yaw).abs() <= HEADING_SLACK;
+            if pose.distance_to(target) > SLACK || !is_level {
                 return Err(format!("{name} reports {command} as done at {pose:?}"));
             }
             record.finished = command.leg;
+            record.landed = landed.filter(|_| !is_on_tile(&command.pose_after()));
+            return Ok(landing.is_some());
         }
-        Ok(())
+        Ok(false)
     }
 
     /// A win needs every command carried out.

@@ -105,6 +105,7 @@ fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
         "pauses",
         "aborts",
         "faulty bases",
+        "curves",
         "wins",
     ] {
         assert!(totals.get(name) > Some(&(games / 50)), "too few {name}: {totals:?}");

@@ -68,7 +68,7 @@ pub(super) struct Robot {
 
 impl Robot {
     pub(super) fn new(name: String, start: PoseInTiles, random: &mut ChaCha8Rng) -> Self {
-        let settings = Settings { robot: name.clone(), ..Settings::default() };
+        let settings = Settings { robot: name.clone(), smooth: true, ..Settings::default() };
         let band = if random.random_bool(0.1) { 0.05 } else { 0.0 };
         let flaws =
             Flaws { linear_dead_band: band, angular_dead_band: 4.0 * band, ..Flaws::default() };
@@ -93,6 +93,11 @@ impl Robot {
 
     pub(super) fn pose(&self) -> PoseInTiles {
         self.base.true_pose().in_tiles(self.settings.tile_size)
+    }
+
+    /// The latest game that it was driven in, which an early turn begins before any command.
+    pub(super) fn noted_episode(&self) -> Option<u32> {
+        self.stored_note.map(|note| note.episode)
     }
 
     pub(super) fn has_driver(&self) -> bool {

@@ -121,8 +121,8 @@ impl<'a> Run<'a> {
         let mut count = |name| *self.counts.entry(name).or_default() += 1;
         match event {
             Event::StartAgent if self.agent.is_none() => {
-                self.agent =
-                    Some(SupervisedAgent::new(Agent::new(self.settings, self.random.random())));
+                let agent = Agent::new(self.settings, self.random.random());
+                self.agent = Some(SupervisedAgent::new(agent).smooth(self.random.random_bool(0.7)));
             }
             Event::KillAgent => {
                 count("agent restarts");
@@ -279,7 +279,8 @@ impl<'a> Run<'a> {
             }
             for message in std::mem::take(&mut self.robots[index].outbox) {
                 if let Message::Result(result) = &message {
-                    self.judge.check_result(index, &self.robots[index], result)?;
+                    let is_curve = self.judge.check_result(index, &self.robots[index], result)?;
+                    *self.counts.entry("curves").or_default() += u64::from(is_curve);
                 }
                 self.publish(Receiver::Robot(index), &message)?;
             }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::agent::{self, Agent};
 use super::supervisor::{self, Request, Supervisor};
+use crate::protocol::{Message, lanes};
 
 const SUPERVISOR_PERIOD: Duration = Duration::from_millis(100);
 
@@ -28,6 +29,8 @@ pub(crate) enum Output {
 pub(crate) struct SupervisedAgent {
     pub agent: Agent,
     pub supervisor: Supervisor,
+    /// Whether each Hot Spot plan is sent with its itinerary.
+    is_smooth: bool,
     supervisor_due: Duration,
     outbox: VecDeque<Output>,
 }
@@ -37,9 +40,14 @@ impl SupervisedAgent {
         Self {
             agent,
             supervisor: Supervisor::default(),
+            is_smooth: false,
             supervisor_due: Duration::ZERO,
             outbox: VecDeque::new(),
         }
+    }
+
+    pub(crate) fn smooth(self, is_smooth: bool) -> Self {
+        Self { is_smooth, ..self }
     }
 
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
@@ -79,6 +87,10 @@ impl SupervisedAgent {
         while let Some(output) = self.agent.poll_output() {
             match output {
                 agent::Output::Message(message) => {
+                    if let (Message::Plan(plan), true) = (&message, self.is_smooth) {
+                        let itinerary = Message::Itinerary(lanes::itinerary(plan));
+                        self.supervise(now, supervisor::Input::FromAgent(itinerary));
+                    }
                     self.supervise(now, supervisor::Input::FromAgent(message));
                 }
                 other => self.outbox.push_back(Output::Agent(other)),

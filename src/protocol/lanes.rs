@@ -1,7 +1,9 @@
 //! Jumps as wheeled robots drive them: half a tile sideways into the lane between two rows or
 //! columns, along it, and half a tile back. A lane passes every robot at half a tile, on any board.
 
-use super::{Action, Command, Jump};
+use std::collections::HashMap;
+
+use super::{Action, Command, Itinerary, Jump, Leg, Plan};
 use crate::games::grid::{Heading, Size, Tile};
 use crate::games::hotspot::{Hop, Layout, Robot, START_HEADING};
 
@@ -26,7 +28,7 @@ pub(crate) fn lane_plan(layout: Layout, hops: &[Hop]) -> LanePlan {
                 .iter()
                 .zip(&all_participants)
                 .filter(|(_, participants)| participants.jumper == index);
-            CommandWriter::new(robot, own.map(|(&hop, _)| hop))
+            CommandWriter::new(&robot.name, robot.tile, own.map(|(&hop, _)| hop))
         })
         .collect();
 
@@ -47,6 +49,52 @@ pub(crate) fn lane_plan(layout: Layout, hops: &[Hop]) -> LanePlan {
         });
     }
     lane_plan
+}
+
+/// The commands of `plan` ahead of time. It must be one that [`lane_plan`] made.
+pub(crate) fn itinerary(plan: &Plan) -> Itinerary {
+    let hop = |jump: &Jump| Hop {
+        from: Tile::new(jump.from_x, jump.from_y),
+        to: Tile::new(jump.to_x, jump.to_y),
+    };
+    let (mut writers, mut commands) = (HashMap::new(), Vec::new());
+    for jump in &plan.jumps {
+        let own = plan.jumps.iter().filter(|other| other.robot == jump.robot).map(hop);
+        let writer = (writers.entry(&jump.robot))
+            .or_insert_with(|| CommandWriter::new(&jump.robot, hop(jump).from, own));
+        writer.drive(hop(jump), "", &mut commands);
+    }
+    let leg = |Command { step, robot, action, distance, angle, x, y, yaw, .. }| Leg {
+        step,
+        robot,
+        action,
+        distance,
+        angle,
+        x,
+        y,
+        yaw,
+    };
+    Itinerary { episode: plan.episode, legs: commands.into_iter().map(leg).collect() }
+}
+
+impl Leg {
+    /// `leg` is the robot's own count of commands.
+    pub(crate) fn into_command(self, episode: u32, leg: u32) -> Command {
+        let Self { step, robot, action, distance, angle, x, y, yaw } = self;
+        Command {
+            episode,
+            step,
+            robot,
+            action,
+            distance,
+            angle,
+            x,
+            y,
+            yaw,
+            leg,
+            ..Command::default()
+        }
+    }
 }
 
 /// Who takes part in a jump, as indices into the robots.
@@ -121,11 +169,11 @@ struct CommandWriter<'a> {
 }
 
 impl<'a> CommandWriter<'a> {
-    fn new(robot: &'a Robot, hops: impl Iterator<Item = Hop>) -> Self {
+    fn new(name: &'a str, start: Tile, hops: impl Iterator<Item = Hop>) -> Self {
         Self {
-            name: &robot.name,
-            x: robot.tile.x.into(),
-            y: robot.tile.y.into(),
+            name,
+            x: start.x.into(),
+            y: start.y.into(),
             heading: START_HEADING,
             legs: 0,
             sides: choose_sides(hops).into_iter(),

@@ -35,6 +35,8 @@ class FakeRobot:
         self.velocity = (0.0, 0.0)
         self.stamps = []
         self.command = None
+        # Called with each stamp, to play other sensors.
+        self.on_step = None
         self.sends_odometry = self.sends_commands = True
         self.results = graph.listen(CommandResult, "result")
         self.clock = graph.publisher(Clock, "/clock")
@@ -69,10 +71,13 @@ class FakeRobot:
         self.pose = x, y, yaw = x, y, yaw + angular * seconds
         odometry = Odometry()
         odometry.header.stamp = Time(seconds=self.now).to_msg()
+        odometry.header.frame_id = "odom"
         pose = odometry.pose.pose
         pose.position.x, pose.position.y = x, y
         pose.orientation.z, pose.orientation.w = math.sin(yaw / 2), math.cos(yaw / 2)
         self.clock.publish(Clock(clock=odometry.header.stamp))
+        if on_step := self.on_step:
+            on_step(odometry.header.stamp)
         if self.sends_odometry:
             self.odometry.publish(odometry)
 

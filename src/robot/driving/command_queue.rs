@@ -36,6 +36,13 @@ impl CommandQueue {
         self.orders.front()
     }
 
+    /// For when the driver has decided how to carry the current order out.
+    pub(super) fn replace_current(&mut self, order: Order) {
+        if let Some(current) = self.orders.front_mut() {
+            *current = order;
+        }
+    }
+
     /// Whether one of this robot's own commands belongs before the current one, and has not come.
     pub(super) fn lacks_a_command(&self) -> bool {
         let Some(Order { command, .. }) = self.current() else { return false };

@@ -1,22 +1,28 @@
+mod motion;
+mod preparation;
+
 use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
+use self::preparation::Preparation;
 use super::anchor_note::DriverEnd;
 use super::command_queue::{Admission, CommandQueue, running};
 use super::failure::Failure;
 use super::hook::Hook;
-use super::job::{Job, Request};
-use super::manoeuvre::Manoeuvre;
+use super::itinerary::Itineraries;
+use super::job::Job;
+use super::obstacles::Obstacles;
 use super::response::{ResponseMonitor, explain};
 use super::result_cache::EpisodeAge;
 use super::roles::Roles;
-use super::segment::Situation;
 use super::traction::Traction;
 use super::velocity_limiter::VelocityLimiter;
-use super::{AnchorNote, Fix, Hold, HookCall, Input, Output, Settings, SettingsError, Velocity};
+use super::{
+    AnchorNote, Fix, Hold, HookCall, Input, Output, PoseInMetres, Settings, SettingsError, Velocity,
+};
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command, Control, Message, RobotState, SharedControl, UNNUMBERED};
-use crate::robot::localization::{Drive, Locator};
+use crate::protocol::{Action, Command, Control, Message, RobotState, SharedControl};
+use crate::robot::localization::Locator;
 
 /// How long the agent or the odometry may be silent before the robot holds.
 const SILENCE: Duration = Duration::from_millis(400);
@@ -36,7 +42,10 @@ pub(crate) struct Driver {
     queue: CommandQueue,
     /// The work on the queue's current order, once that has begun.
     job: Option<Job>,
+    itineraries: Itineraries,
+    preparation: Option<Preparation>,
     locator: Locator,
+    obstacles: Obstacles,
     limiter: VelocityLimiter,
     response: ResponseMonitor,
     traction: Traction,
@@ -89,6 +98,17 @@ impl Driver {
                 self.locator.observe_board_pose(self.now, pose, &self.settings)
             }
             Input::Imu(imu) => self.locator.observe_imu(self.now, imu, &self.settings),
+            Input::Scan(scan) => {
+                if let Some(reckoned) =
+                    self.locator.reckoned_at(self.now, scan.stamp, &self.settings)
+                {
+                    self.obstacles.observe(self.now, &scan, reckoned, &self.settings);
+                }
+            }
+            Input::Itinerary(itinerary) if self.settings.smooth => {
+                self.itineraries.hear(itinerary, &self.settings);
+            }
+            Input::Itinerary(_) => {}
             Input::EmergencyStop(on) => self.emergency_stop = on,
             Input::Starting(is_starting) => self.is_starting = is_starting,
             Input::Control(control) => self.take_control(&control),
@@ -149,6 +169,11 @@ impl Driver {
         Some(self.locator.estimate()?.pose.in_tiles(self.settings.tile_size))
     }
 
+    /// Where the odometry's frame lies on the board.
+    pub(crate) fn odometry_frame(&self) -> Option<PoseInMetres> {
+        Some(self.locator.estimate()?.pose.compose(self.locator.odometry()?.pose.inverse()))
+    }
+
     /// `max_angular_acceleration`, or less once the IMU has shown that the wheels skid.
     pub(crate) fn angular_acceleration(&self) -> f64 {
         self.settings.max_angular_acceleration
@@ -160,6 +185,12 @@ impl Driver {
 
     /// What keeps the robot from moving, or would if it had a command.
     pub(crate) fn hold(&self) -> Option<Hold> {
+        let is_blocked = self.obstacles.is_blocked() && (self.job.is_some() || self.is_preparing());
+        self.hold_but_for_obstacles().or(is_blocked.then_some(Hold::Obstacle))
+    }
+
+    /// Work goes on under an obstacle, since only that tells where the robot is about to go.
+    fn hold_but_for_obstacles(&self) -> Option<Hold> {
         if self.emergency_stop {
             Some(Hold::EmergencyStop)
         } else if self.is_paused() {
@@ -172,6 +203,8 @@ impl Driver {
             Some(Hold::Starting)
         } else if let Some(doubt) = self.locator.doubt(self.now, &self.settings) {
             Some(Hold::Unlocated(doubt))
+        } else if self.obstacles.is_blind(self.now, &self.settings) {
+            Some(Hold::NoScan)
         } else if self.response.is_waiting() {
             Some(Hold::Unanswered)
         } else if self.command().is_some() && self.now >= self.last_heartbeat + SILENCE {
@@ -272,9 +305,12 @@ impl Driver {
         let episode = self.queue.results.enter(command.episode);
         if episode == EpisodeAge::New {
             self.interrupt(&Failure::NewEpisode(command.episode));
+            self.preparation = None;
         }
         if !is_ours {
-            return;
+            return if !matches!(episode, EpisodeAge::Replaced(_)) {
+                self.look_ahead(&command)
+            };
         }
         if let EpisodeAge::Replaced(current) = episode {
             return self.refuse(command, &Failure::NewEpisode(current));
@@ -307,38 +343,6 @@ impl Driver {
         self.outputs.push_back(Output::Result(result));
     }
 
-    fn observe(&mut self, fix: Fix) {
-        self.odometry_refused = !fix.is_sane();
-        if self.odometry_refused {
-            return;
-        }
-        self.latest_odometry = Some(fix);
-        let drive = if self.job.is_none() || self.was_paused {
-            Drive::Released
-        } else if self.limiter.velocity() == Velocity::ZERO {
-            Drive::Stopped
-        } else {
-            Drive::Moving
-        };
-        let continuity = self.locator.observe(self.now, fix, drive, &self.settings);
-        match self.locator.odometry().zip(self.locator.reckoned()) {
-            Some((odometry, reckoned)) if drive == Drive::Moving => {
-                let limit = self.traction.observe(odometry, reckoned.pose, &self.settings);
-                self.settings.max_angular_acceleration =
-                    limit.unwrap_or(self.angular_acceleration());
-            }
-            _ => self.traction = Traction::default(),
-        }
-        if drive == Drive::Released {
-            return self.response.rest();
-        }
-        let outcome = (continuity.map_err(Failure::Odometry))
-            .and_then(|()| self.response.check(&self.locator, &self.limiter, &self.settings));
-        if let Err(failure) = outcome {
-            self.fail(&failure);
-        }
-    }
-
     fn take_hook_answer(&mut self, call: HookCall, outcome: Result<(), String>) {
         let called = self.job.as_ref().is_some_and(Job::awaits_hook);
         if called && self.command().map(HookCall::from) == Some(call) {
@@ -356,7 +360,10 @@ impl Driver {
             return;
         }
         self.last_tick = self.now;
-        let hold = self.hold();
+        let hold = self.hold_but_for_obstacles();
+        if self.command().is_none() && self.prepare(elapsed.min(SILENCE)) {
+            return;
+        }
         // A pause leaves `cmd_vel` to teleoperation.
         if self.command().is_none() || hold == Some(Hold::Paused) {
             if self.now < self.zero_until || hold == Some(Hold::EmergencyStop) {
@@ -365,81 +372,6 @@ impl Driver {
         } else if let Err(failure) = self.work(hold, elapsed.min(SILENCE)) {
             self.fail(&failure);
         }
-    }
-
-    fn work(&mut self, hold: Option<Hold>, elapsed: Duration) -> Result<(), Failure> {
-        let Some(order) = self.queue.current() else { return Ok(()) };
-        if let Some(fault) = self.locator.fault() {
-            return Err(Failure::AnchorLost(fault));
-        }
-        let unanchored = self.needs_anchor();
-        if unanchored && !order.may_anchor() {
-            return Err(Failure::NoAnchor);
-        }
-        match hold {
-            Some(Hold::CommandMissing) if self.waited_for_command >= WAIT_FOR_COMMAND => {
-                return Err(Failure::Skipped(order.command.step));
-            }
-            Some(Hold::CommandMissing) => self.waited_for_command += elapsed,
-            Some(_) => {}
-            None => self.waited_for_command = Duration::ZERO,
-        }
-        if hold.is_some() {
-            self.stop();
-            return Ok(());
-        }
-        let episode = order.command.episode;
-        let is_noted = self.note.is_some_and(|note| note.episode == episode);
-        if unanchored {
-            if is_noted && episode != UNNUMBERED || !self.may_anchor() {
-                return Err(Failure::NoAnchor);
-            }
-            self.locator.anchor_at(order.from);
-        }
-        if unanchored || !is_noted {
-            let own = self.note.filter(|_| !unanchored).map(|note| note.in_episode(episode));
-            self.note = own.or(self.latest_odometry.map(|fix| AnchorNote::new(episode, fix)));
-            self.outputs.push_back(Output::Store(self.note));
-        }
-        let measured = self.locator.estimate().ok_or(Failure::NoAnchor)?;
-        let hook = self.hooks.get(&order.command.action).copied().unwrap_or_default();
-        let job = match &mut self.job {
-            Some(job) => {
-                if std::mem::take(&mut self.was_paused) {
-                    job.resume(order, measured.pose, &self.settings)?;
-                }
-                job
-            }
-            none => {
-                // With no anchor to miss, nothing else keeps a new driver from doing a thing twice.
-                let is_measured = self.settings.localization.uses_board_poses();
-                let guards_hook = is_measured && hook != Hook::Unused;
-                if guards_hook && order.command.started {
-                    return Err(Failure::HookMayHaveRun(order.command.action));
-                }
-                let is_inherited = episode != UNNUMBERED && self.inherited_episode == Some(episode);
-                if is_measured && is_inherited && order.may_anchor() {
-                    return Err(Failure::Replayed);
-                }
-                let manoeuvre = Manoeuvre::new(order, measured.pose, &self.settings)?;
-                self.outputs.push_back(Output::Result(running(&order.command)));
-                self.latest_failure.clear();
-                none.insert(Job::new(manoeuvre, unanchored || guards_hook))
-            }
-        };
-        let (dead_band, board) = (self.response.dead_band(), self.locator.board_estimate());
-        let predicted = self.limiter.predict(self.now, measured, dead_band, &self.settings);
-        let velocity = self.limiter.velocity();
-        let situation = Situation { elapsed, measured, predicted, velocity, dead_band, board };
-        match job.step(order, hook, &situation, &self.settings)? {
-            Request::Drive(wanted) => {
-                self.limiter.ease(self.now, wanted, &self.settings);
-                self.outputs.push_back(Output::Velocity(self.limiter.velocity()));
-            }
-            Request::CallHook => self.outputs.push_back(Output::CallHook((&order.command).into())),
-            Request::Succeed => self.succeed(),
-        }
-        Ok(())
     }
 
     fn report_running(&mut self) {
@@ -451,12 +383,13 @@ impl Driver {
         self.stop();
         (self.job, self.was_paused) = (None, false);
         self.response.rest();
+        self.obstacles.clear();
         self.outputs.extend(self.queue.finish(Ok(())).map(Output::Result));
     }
 
     /// Fails what is unfinished, and leaves an idle robot alone.
     fn interrupt(&mut self, failure: &Failure) {
-        if self.command().is_some() {
+        if self.command().is_some() || self.is_preparing() {
             self.fail(failure);
         }
     }
@@ -466,6 +399,8 @@ impl Driver {
         self.stop();
         (self.job, self.was_paused, self.response) = Default::default();
         let failure = explain(failure.clone(), self.locator.odometry_skew());
+        self.obstacles.clear();
+        self.fail_preparation(&failure);
         while let Some(result) = self.queue.finish(Err(&failure)) {
             self.latest_failure.clone_from(&result.reason);
             self.outputs.push_back(Output::Result(result));

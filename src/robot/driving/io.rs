@@ -1,7 +1,7 @@
 //! What goes into the driver, and what comes out.
 
-use super::{AnchorNote, Fix, HookCall, Velocity};
-use crate::protocol::{Action, Command, CommandResult, Control, GameSetup, Message};
+use super::{AnchorNote, Fix, HookCall, Scan, Velocity};
+use crate::protocol::{Action, Command, CommandResult, Control, GameSetup, Itinerary, Message};
 use crate::robot::localization::{AbsoluteFix, Doubt, ImuReading};
 
 #[derive(Clone, Debug)]
@@ -16,6 +16,9 @@ pub(crate) enum Input {
     /// In the frame that `board_origin` is given in.
     BoardPose(AbsoluteFix),
     Imu(ImuReading),
+    Scan(Scan),
+    /// With `smooth`: the commands to come.
+    Itinerary(Itinerary),
     EmergencyStop(bool),
     /// While true, a stop or a pause that was sent before this driver started may yet be heard.
     Starting(bool),
@@ -47,6 +50,7 @@ impl Input {
             Message::SetupCommand(command) => Self::SetupCommand(command),
             Message::Control(control) => Self::Control(control),
             Message::GameSetup(setup) => Self::GameSetup(setup),
+            Message::Itinerary(itinerary) => Self::Itinerary(itinerary),
             _ => return None,
         })
     }
@@ -76,6 +80,8 @@ pub(crate) enum Hold {
     Unlocated(Doubt),
     /// The sensors show nothing of what was commanded, and get a moment to catch up.
     Unanswered,
+    Obstacle,
+    NoScan,
     AgentSilent,
     ClockStalled,
 }
@@ -91,6 +97,8 @@ impl std::fmt::Display for Hold {
             Self::BadOdometry => "the odometry on `odom` is refused: NaN, absurd, or no rotation",
             Self::Unlocated(doubt) => return doubt.fmt(f),
             Self::Unanswered => "the odometry does not show the motion that was commanded",
+            Self::Obstacle => "`scan` shows something in the robot's way",
+            Self::NoScan => "no new `scan` for 0.6 s, so the way may not be clear",
             Self::AgentSilent => "the agent has not repeated its `command` for 0.4 s",
             Self::ClockStalled => "`use_sim_time` is set, but /clock is not advancing",
         })

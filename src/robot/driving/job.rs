@@ -59,6 +59,14 @@ impl Job {
         Ok(())
     }
 
+    /// As [`Manoeuvre::path_ahead`].
+    pub(super) fn path_ahead(&self, at: &Situation, settings: &Settings) -> Vec<PoseInMetres> {
+        match &self.phase {
+            Phase::Moving(manoeuvre) => manoeuvre.path_ahead(at, settings),
+            Phase::Arrived(_) | Phase::Called(_) => Vec::new(),
+        }
+    }
+
     pub(super) fn awaits_hook(&self) -> bool {
         matches!(self.phase, Phase::Called(_))
     }

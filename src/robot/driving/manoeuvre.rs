@@ -1,14 +1,12 @@
 //! The segments that carry out one order: face its way, do it, then mend what is still off.
 
-use std::f64::consts::{FRAC_PI_2, PI};
 use std::time::Duration;
 
 use super::failure::Failure;
-use super::order::Order;
-use super::segment::{Corridor, Progress, REST, Segment, Situation};
+use super::mender::Mender;
+use super::order::{Motion, Order};
+use super::segment::{Progress, REST, Segment, Situation};
 use super::{PoseInMetres, Settings};
-use crate::games::grid::wrap_angle;
-use crate::protocol::Action;
 
 /// A robot that needs more segments than this to reach one pose is hunting.
 const MOST_SEGMENTS: u32 = 10;
@@ -19,8 +17,6 @@ const FIRST_REACTION: f64 = 0.05;
 const LONGEST_REACTION: f64 = 0.5;
 /// How long a pose is waited for, from a source that may not speak at rest.
 const WAIT_FOR_POSE: Duration = Duration::from_millis(500);
-/// How far a robot backs up to come at its target again, in tiles.
-const RUN_UP: f64 = 0.3;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Goal {
@@ -78,20 +74,27 @@ impl Manoeuvre {
         pose: PoseInMetres,
         settings: &Settings,
     ) -> Result<Self, Failure> {
-        let astray = order.distance_from_way(pose);
+        let (astray, limit) = order.astray(pose, settings);
         let may_be_starting = settings.localization.uses_board_poses()
             && order.command.leg <= 1
             && pose.distance_to(order.from) < 1.5 * settings.pose_tolerance();
-        let limit = match order.command.action {
-            Action::Move => order.corridor(settings).aside,
-            _ => settings.pose_tolerance(),
-        };
-        match order.command.action {
+        match order.motion {
             _ if may_be_starting && astray > limit / 2.0 => Ok(Self::toward(Goal::Starting)),
             _ if astray > limit => Err(Failure::Moved(astray)),
-            Action::Turn => Ok(Self::toward(Goal::Arriving)),
+            Motion::Turn => Ok(Self::toward(Goal::Arriving)),
             _ => Ok(Self::toward(Goal::Facing)),
         }
+    }
+
+    /// For an order that only faces some way, of a robot that must not leave its spot.
+    pub(super) fn on_the_spot() -> Self {
+        Self::toward(Goal::Facing)
+    }
+
+    /// The places that the robot is about to pass.
+    pub(super) fn path_ahead(&self, at: &Situation, settings: &Settings) -> Vec<PoseInMetres> {
+        let segment = self.segment.as_ref();
+        segment.map_or_else(Vec::new, |segment| segment.path_ahead(at.measured.pose, settings))
     }
 
     fn toward(goal: Goal) -> Self {
@@ -141,39 +144,38 @@ impl Manoeuvre {
         at: &Situation,
         settings: &Settings,
     ) -> Result<Option<Segment>, Failure> {
-        let (pose, action) = (at.measured.pose, order.command.action);
-        let is_motion = matches!(action, Action::Move | Action::Turn);
-        let reaction = self.reaction(settings);
-        let (segment, next) = match self.goal {
-            Goal::Starting => {
-                let tolerance = 2.0 * settings.position_tolerance;
-                (self.approach(order.from, tolerance, at, settings), Goal::Facing)
+        let (pose, mender) = (at.measured.pose, self.mender(at, settings));
+        // A move or a turn absorbs a small error in the heading on its way.
+        let slack = 3.0 * settings.heading_tolerance;
+        let (segment, next) = match (self.goal, order.motion) {
+            (Goal::Starting, _) => {
+                (mender.approach(order.from, 2.0 * settings.position_tolerance), Goal::Facing)
             }
-            Goal::Facing => {
-                // A move or a turn absorbs a small error on its way.
-                let slack = if is_motion { 3.0 } else { 1.0 };
-                let turn = self.face(order.from, slack * settings.heading_tolerance, at, settings);
-                if turn.is_none() && action == Action::Turn {
+            (Goal::Facing, Motion::Face) => {
+                (mender.face(order.from, settings.heading_tolerance), Goal::Facing)
+            }
+            (Goal::Facing, Motion::Landed) => (None, Goal::Arriving),
+            (Goal::Facing, Motion::Curve(curve)) => {
+                (mender.face(curve.pose_at(curve.way_to(pose)), slack), Goal::Leaving)
+            }
+            (Goal::Facing, motion) => {
+                let turn = mender.face(order.from, slack);
+                if turn.is_none() && matches!(motion, Motion::Turn) {
                     self.enter(Goal::Leaving);
-                    return Ok(lead_in(order, at, self.reaction(settings), settings));
+                    return Ok(self.mender(at, settings).lead_in(order));
                 }
-                (turn, if is_motion { Goal::Leaving } else { Goal::Facing })
+                (turn, Goal::Leaving)
             }
-            Goal::Leaving => {
-                self.enter(Goal::Arriving);
-                self.segments = 1;
-                return Ok(Some(match action {
-                    Action::Move => {
-                        Segment::drive(pose, order.to, order.corridor(settings), reaction)
-                    }
-                    _ => Segment::turn(
-                        pose,
-                        pose.turn_to(order.from) + order.command.angle,
-                        reaction,
-                    ),
+            (Goal::Leaving, motion) => {
+                (self.goal, self.segments) = (Goal::Arriving, 1);
+                let angle = pose.turn_to(order.from) + order.command.angle;
+                return Ok(Some(match motion {
+                    Motion::Turn => Segment::turn(pose, angle, mender.reaction),
+                    Motion::Curve(curve) => Segment::curve(pose, curve, mender.reaction),
+                    _ => Segment::drive(pose, order.to, order.corridor(settings), mender.reaction),
                 }));
             }
-            Goal::Arriving => (self.mend(order, at, settings)?, Goal::Arriving),
+            (Goal::Arriving, _) => (self.mend(order, at, settings)?, Goal::Arriving),
         };
         if segment.is_none() {
             self.enter(next);
@@ -191,9 +193,10 @@ impl Manoeuvre {
     }
 
     /// A miss is most often an overshoot, so each further attempt allows for more delay.
-    fn reaction(&self, settings: &Settings) -> f64 {
+    fn mender<'a>(&self, at: &'a Situation, settings: &'a Settings) -> Mender<'a> {
         let first = FIRST_REACTION.max(1.5 / settings.control_rate);
-        (first * f64::from(1 << self.segments)).min(LONGEST_REACTION)
+        let reaction = (first * f64::from(1 << self.segments)).min(LONGEST_REACTION);
+        Mender { at, settings, reaction }
     }
 
     /// The segment that takes a robot near its target onto it, or `None` if it has arrived.
@@ -203,107 +206,33 @@ impl Manoeuvre {
         at: &Situation,
         settings: &Settings,
     ) -> Result<Option<Segment>, Failure> {
-        let (pose, is_move) = (at.measured.pose, order.command.action == Action::Move);
-        let astray = pose.distance_to(order.to);
-        let limit = match is_move || at.board.is_some() {
-            true => settings.tile_size / 2.0,
-            false => settings.pose_tolerance(),
+        let (target, is_measured) = (order.to, at.board.is_some());
+        let astray = at.measured.pose.distance_to(target);
+        let limit = match order.motion {
+            Motion::Turn if !is_measured => settings.pose_tolerance(),
+            _ => settings.tile_size / 2.0,
         };
         if astray > limit {
             return Err(Failure::OffCourse { astray, limit });
         }
-        let ease = if at.board.is_some() && self.segments > STRICT_SEGMENTS { 1.5 } else { 1.0 };
-        let tolerance = ease * settings.position_tolerance;
-        let segment = match (is_move, at.board) {
-            (true, Some(_)) => self
-                .come_again(order, tolerance, at, settings)
-                .or_else(|| self.approach(order.to, tolerance, at, settings)),
-            (true, None) => self.approach(order.to, tolerance, at, settings),
+        let mender = self.mender(at, settings);
+        let ease = if is_measured && self.segments > STRICT_SEGMENTS { 1.5 } else { 1.0 };
+        let (near, level) = (ease * settings.position_tolerance, ease * settings.heading_tolerance);
+        let arrive =
+            |near| mender.come_again(order, near).or_else(|| mender.approach(target, near));
+        let (segment, level) = match order.motion {
+            Motion::Drive => (arrive(near), level),
+            // The next jump sets a heading of its own.
+            Motion::Curve(_) => (arrive(near), 3.0 * level),
+            Motion::Landed if self.segments == 0 && astray < 2.0 * near => return Ok(None),
+            Motion::Landed => (mender.approach(target, near), 3.0 * level),
             // What is left of a turn's shift falls to the next move, which aims at an absolute place.
-            (false, Some(_)) if self.segments <= MOST_SEGMENTS / 2 => {
-                self.approach(order.to, 1.5 * settings.position_tolerance, at, settings)
+            _ if is_measured && (self.segments <= MOST_SEGMENTS / 2 || astray > 2.0 * near) => {
+                let lane = if order.ends_in_lane() { settings.lane_tolerance() / 2.0 } else { 0.0 };
+                (arrive(lane.max(1.5 * settings.position_tolerance)), level)
             }
-            (false, _) => None,
+            _ => (None, level),
         };
-        Ok(segment.or_else(|| self.face(order.to, ease * settings.heading_tolerance, at, settings)))
+        Ok(segment.or_else(|| mender.face(target, level)))
     }
-
-    /// Mends a small sideways miss as a car would, by backing up the way that it came and driving
-    /// in again. Turns on the spot would shift a skidding robot by more than they mend.
-    fn come_again(
-        &self,
-        order: &Order,
-        tolerance: f64,
-        at: &Situation,
-        settings: &Settings,
-    ) -> Option<Segment> {
-        let pose = at.measured.pose;
-        let (offset, run_up) = (pose.seen_from(order.to), RUN_UP * settings.tile_size);
-        let fits = order.from.distance_to(order.to) >= run_up
-            && offset.yaw.abs() < 0.3
-            && offset.y.abs() < run_up / 3.0;
-        let end = if offset.x.abs() > run_up / 2.0 {
-            order.to
-        } else if offset.y.abs() > 0.7 * tolerance && pose.distance_to(order.to) > tolerance {
-            order.to.ahead(-run_up * order.command.distance.signum())
-        } else {
-            return None;
-        };
-        fits.then(|| Segment::drive(pose, end, order.corridor(settings), self.reaction(settings)))
-    }
-
-    /// The next segment toward `target`, or `None` once only a turn on the spot is needed.
-    fn approach(
-        &self,
-        target: PoseInMetres,
-        tolerance: f64,
-        at: &Situation,
-        settings: &Settings,
-    ) -> Option<Segment> {
-        let (pose, reaction) = (at.measured.pose, self.reaction(settings));
-        // Turns leave the pivot where it is, so that is the point to bring to its place.
-        let way = target.ahead(-at.pivot()).seen_from(pose.ahead(-at.pivot()));
-        if way.x.hypot(way.y) <= tolerance {
-            return None;
-        }
-        if way.y.abs() < tolerance * 0.7 {
-            return Some(Segment::drive(
-                pose,
-                pose.ahead(way.x),
-                Corridor::open(settings),
-                reaction,
-            ));
-        }
-        // Wheels cannot go sideways: point the nose at the target, or the tail if that is nearer.
-        let bearing = way.y.atan2(way.x);
-        let angle = if bearing.abs() > FRAC_PI_2 { wrap_angle(bearing + PI) } else { bearing };
-        Some(Segment::turn(pose, angle, reaction))
-    }
-
-    fn face(
-        &self,
-        target: PoseInMetres,
-        tolerance: f64,
-        at: &Situation,
-        settings: &Settings,
-    ) -> Option<Segment> {
-        let error = at.measured.pose.turn_to(target);
-        (error.abs() > tolerance)
-            .then(|| Segment::turn(at.measured.pose, error, self.reaction(settings)))
-    }
-}
-
-/// A short drive before a turn, which puts the robot's pivot on the line that the turn ends on.
-/// The shift that the turn causes is then along that line, where one short drive mends it.
-fn lead_in(order: &Order, at: &Situation, reaction: f64, settings: &Settings) -> Option<Segment> {
-    let pose = at.measured.pose;
-    let pivot = pose.ahead(-at.board?.pivot).seen_from(order.to);
-    let distance = -pivot.y / pivot.yaw.sin();
-    let room = if order.ends_in_lane() {
-        settings.lane_tolerance() / 2.0
-    } else {
-        settings.pose_tolerance()
-    };
-    (pivot.y.abs() > settings.position_tolerance && distance.abs() < room)
-        .then(|| Segment::drive(pose, pose.ahead(distance), Corridor::open(settings), reaction))
 }

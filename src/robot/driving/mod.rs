@@ -2,6 +2,7 @@
 
 mod anchor_note;
 mod command_queue;
+mod curve;
 mod driver;
 mod emergency_stop;
 #[cfg(test)]
@@ -11,9 +12,12 @@ mod flaws;
 mod geometry;
 mod hook;
 mod io;
+mod itinerary;
 mod job;
 mod loopback;
 mod manoeuvre;
+mod mender;
+mod obstacles;
 mod order;
 mod response;
 mod result_cache;
@@ -33,7 +37,9 @@ pub(crate) use flaws::Flaws;
 pub(crate) use geometry::{PoseInMetres, Velocity};
 pub(crate) use hook::HookCall;
 pub(crate) use io::{Hold, Input, Output};
+pub(crate) use itinerary::DrivingTime;
 pub(crate) use loopback::LoopbackBase;
+pub(crate) use obstacles::{ObstacleStop, Scan};
 pub(crate) use settings::{Localization, Settings, SettingsError, check_tile_size};
 pub(crate) use watchdog::{StopRequest, Watchdog, WatchdogInput};
 

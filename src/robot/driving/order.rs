@@ -1,4 +1,6 @@
+use super::curve::Curve;
 use super::failure::Failure;
+use super::itinerary::{Part, SmoothJump};
 use super::segment::Corridor;
 use super::{PoseInMetres, Settings};
 use crate::games::grid::PoseInTiles;
@@ -9,6 +11,18 @@ const LONGEST_MOVE: f64 = 16.0;
 /// A whole turn, rounded up.
 const LONGEST_TURN: f64 = 6.3;
 
+/// How the robot gets from an order's first pose to its last.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Motion {
+    Drive,
+    Turn,
+    /// It needs only the right heading.
+    Face,
+    Curve(Curve),
+    /// It should be there already, since an earlier order's curve took it.
+    Landed,
+}
+
 /// A command that has been checked, with its poses in metres on the board.
 #[derive(Clone, Debug)]
 pub(super) struct Order {
@@ -16,6 +30,7 @@ pub(super) struct Order {
     /// The pose that the command implies before it.
     pub from: PoseInMetres,
     pub to: PoseInMetres,
+    pub motion: Motion,
 }
 
 impl Order {
@@ -36,7 +51,39 @@ impl Order {
         }
         let [from, to] = [command.pose_before(), command.pose_after()]
             .map(|pose| PoseInMetres::from_tiles(pose, tile_size));
-        Ok(Self { command: command.clone(), from, to })
+        let motion = match command.action {
+            Action::Move => Motion::Drive,
+            Action::Turn => Motion::Turn,
+            _ => Motion::Face,
+        };
+        Ok(Self { command: command.clone(), from, to, motion })
+    }
+
+    /// This order's part in driving `jump` as one curve, by a robot that is at `pose`. A jump that
+    /// was begun step by step goes on so.
+    pub(super) fn smoothed(
+        self,
+        jump: &SmoothJump,
+        pose: PoseInMetres,
+        settings: &Settings,
+    ) -> Self {
+        let (curve, from, to) = (jump.curve, jump.curve.start(), jump.curve.end());
+        let is_on_way =
+            self.command.started && self.astray(pose, settings).0 < curve.distance_to(pose);
+        match jump.part(&self.command) {
+            Some(Part::Before) => self.facing(from),
+            Some(Part::Travel) if !is_on_way => {
+                Self { from, to, motion: Motion::Curve(curve), ..self }
+            }
+            Some(Part::After) if pose.distance_to(to) <= settings.pose_tolerance() => {
+                Self { from: to, to, motion: Motion::Landed, ..self }
+            }
+            _ => self,
+        }
+    }
+
+    pub(super) fn facing(self, pose: PoseInMetres) -> Self {
+        Self { from: pose, to: pose, motion: Motion::Face, ..self }
     }
 
     /// Whether other robots share the board.
@@ -60,10 +107,19 @@ impl Order {
         }
     }
 
-    /// How far `pose` is from the straight way between `from` and `to`.
-    pub(super) fn distance_from_way(&self, pose: PoseInMetres) -> f64 {
-        let (seen, end) = (pose.seen_from(self.from), self.to.seen_from(self.from).x);
-        (seen.x - seen.x.max(end.min(0.0)).min(end.max(0.0))).hypot(seen.y)
+    /// How far `pose` is from the way between `from` and `to`, and how far it may be.
+    pub(super) fn astray(&self, pose: PoseInMetres, settings: &Settings) -> (f64, f64) {
+        match self.motion {
+            Motion::Drive => {
+                let (seen, end) = (pose.seen_from(self.from), self.to.seen_from(self.from).x);
+                let beyond = seen.x - seen.x.max(end.min(0.0)).min(end.max(0.0));
+                (beyond.hypot(seen.y), self.corridor(settings).aside)
+            }
+            Motion::Curve(curve) => {
+                (curve.distance_to(pose), curve.tolerance_at(curve.way_to(pose), settings))
+            }
+            _ => (pose.distance_to(self.to), settings.pose_tolerance()),
+        }
     }
 
     /// Whether the robot is still where the game put it, so that `from` is its pose.

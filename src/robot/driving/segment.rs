@@ -1,8 +1,10 @@
-//! One motion from rest to rest: a turn on the spot, or a drive along a line.
+//! One motion from rest to rest: a turn on the spot, or a drive along a line or a curve.
 
 use std::time::Duration;
 
+use super::curve::Curve;
 use super::failure::Failure;
+use super::obstacles;
 use super::response::DEAD_BAND_MARGIN;
 use super::settings::Axis;
 use super::{PoseInMetres, Settings, Velocity};
@@ -20,6 +22,8 @@ const SHORTEST_LOOKAHEAD: f64 = 0.24;
 const LONGEST_LOOKAHEAD: f64 = 0.5;
 /// A turn that has gone this far backwards is not noise, in radians.
 const WRONG_WAY: f64 = 0.8;
+/// The places that are checked for obstacles are this many robot radii apart.
+const PLACE_SPACING: f64 = 0.5;
 
 /// What the robot is doing at one tick of the control loop.
 #[derive(Clone, Copy, Debug)]
@@ -69,9 +73,16 @@ pub(super) enum Progress {
 enum Path {
     /// `left` is what remained at the heading `yaw`. Counting it down, rather than comparing
     /// headings, keeps the direction of a half turn and knows no seam at ±π.
-    Turn { left: f64, yaw: f64 },
+    Turn {
+        left: f64,
+        yaw: f64,
+    },
     /// Along the line that runs through `end` in the direction of its yaw.
-    Drive { end: PoseInMetres, corridor: Corridor },
+    Drive {
+        end: PoseInMetres,
+        corridor: Corridor,
+    },
+    Curve(Curve),
 }
 
 #[derive(Debug)]
@@ -107,6 +118,11 @@ impl Segment {
         Self::new(Path::Drive { end, corridor }, -from.seen_from(end).x, reaction)
     }
 
+    /// Along `curve` to its end, from wherever on it the robot is.
+    pub(super) fn curve(from: PoseInMetres, curve: Curve, reaction: f64) -> Self {
+        Self::new(Path::Curve(curve), (curve.length() - curve.way_to(from)).max(0.0), reaction)
+    }
+
     fn new(path: Path, span: f64, reaction: f64) -> Self {
         Self { path, span, reaction, phase: Phase::Moving, spent: Duration::ZERO }
     }
@@ -123,6 +139,9 @@ impl Segment {
                 (settings.angular(), "rad", at.velocity.angular, at.dead_band.angular)
             }
             Path::Drive { .. } => (settings.linear(), "m", at.velocity.linear, at.dead_band.linear),
+            Path::Curve(curve) => {
+                (curve.limits(settings), "m", at.velocity.linear, at.dead_band.linear)
+            }
         };
         axis.crawl = axis.crawl.max(DEAD_BAND_MARGIN * dead_band);
         // A robot that cannot creep has to stop while it still has some way to go.
@@ -154,6 +173,26 @@ impl Segment {
         Ok(Progress::Going(Velocity::ZERO))
     }
 
+    /// The places that a robot at `pose` is about to pass. A turn sweeps the place where it is.
+    pub(super) fn path_ahead(&self, pose: PoseInMetres, settings: &Settings) -> Vec<PoseInMetres> {
+        let direction = self.span.signum();
+        let (left, before_end): (_, &dyn Fn(f64) -> PoseInMetres) = match &self.path {
+            _ if !matches!(self.phase, Phase::Moving) => return Vec::new(),
+            Path::Turn { .. } => return vec![pose],
+            Path::Drive { end, .. } => {
+                (-direction * pose.seen_from(*end).x, &|way| end.ahead(-direction * way))
+            }
+            Path::Curve(curve) => {
+                (curve.length() - curve.way_to(pose), &|way| curve.pose_at(curve.length() - way))
+            }
+        };
+        let reach = left.min(obstacles::reach(settings));
+        let places = (reach / (PLACE_SPACING * settings.robot_radius)).ceil().max(1.0);
+        (1..=places as u32)
+            .map(|place| before_end(left - reach * f64::from(place) / places))
+            .collect()
+    }
+
     /// What is left to cover, which is negative past the end.
     fn track(&mut self, at: &Situation, settings: &Settings) -> Result<f64, Failure> {
         let direction = self.span.signum();
@@ -180,23 +219,34 @@ impl Segment {
                 }
                 Ok(-direction * at.predicted.seen_from(*end).x)
             }
+            Path::Curve(curve) => {
+                let way = curve.way_to(at.measured.pose);
+                let astray = at.measured.pose.distance_to(curve.pose_at(way.max(0.0)));
+                let limit = curve.tolerance_at(way, settings);
+                if astray > limit {
+                    return Err(Failure::OffCourse { astray, limit });
+                }
+                Ok(curve.length() - way - at.predicted.seen_from(at.measured.pose).x)
+            }
         }
     }
 
     fn steer(&self, speed: f64, left: f64, at: &Situation, settings: &Settings) -> Velocity {
-        let Path::Drive { end, .. } = self.path else {
-            return Velocity { linear: 0.0, angular: speed };
+        // It is the point that the robot turns about which rolls without swinging sideways.
+        let (pivot, pace) = (at.predicted.ahead(-at.pivot()), at.velocity.linear);
+        let (line, curvature) = match self.path {
+            Path::Turn { .. } => return Velocity { linear: 0.0, angular: speed },
+            Path::Drive { end, .. } => (end, 0.0),
+            Path::Curve(curve) => curve.eased_at(curve.way_to(pivot), pace, settings),
         };
         // Follow the cubic that meets the line, level with it, a short way ahead.
-        // It is the point that the robot turns about which rolls without swinging sideways.
-        let offset = at.predicted.ahead(-at.pivot()).seen_from(end);
-        let pace = at.velocity.linear;
+        let offset = pivot.seen_from(line);
         let ahead = (left / settings.tile_size).clamp(SHORTEST_LOOKAHEAD, LONGEST_LOOKAHEAD)
             * settings.tile_size;
         let ahead = ahead.max(8.0 * pace.abs() * self.reaction);
         let to_line = 6.0 * offset.y / (ahead * ahead) * pace;
         let to_heading = 4.0 * offset.yaw / ahead * pace.abs();
-        Velocity { linear: speed, angular: -to_line - to_heading }
+        Velocity { linear: speed, angular: curvature * pace - to_line - to_heading }
     }
 }
 

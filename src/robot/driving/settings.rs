@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::ObstacleStop;
 use crate::protocol::WUMPUS_ROBOT;
 
 /// Room for the errors of two robots that pass each other, in metres.
@@ -53,6 +54,8 @@ pub(crate) struct Settings {
     pub board_origin: [f64; 3],
     pub pose_timeout: f64,
     pub smooth: bool,
+    pub obstacle_stop: ObstacleStop,
+    pub scan_pose: [f64; 3],
 }
 
 impl Default for Settings {
@@ -78,6 +81,8 @@ impl Default for Settings {
             board_origin: [0.0; 3],
             pose_timeout: 1.0,
             smooth: false,
+            obstacle_stop: ObstacleStop::Auto,
+            scan_pose: [0.0; 3],
         }
     }
 }
@@ -122,7 +127,7 @@ pub(crate) fn check_tile_size(robot: &str, tile: f64, radius: f64) -> Result<(),
 }
 
 impl Settings {
-    pub(super) fn check(&self) -> Result<(), SettingsError> {
+    pub(crate) fn check(&self) -> Result<(), SettingsError> {
         if self.robot.is_empty() {
             return Err(SettingsError::NoRobot);
         }
@@ -141,6 +146,7 @@ impl Settings {
         check("linear_scale", self.linear_scale, 0.5..=2.0)?;
         check("angular_scale", self.angular_scale, 0.5..=2.0)?;
         self.board_origin.iter().try_for_each(|&v| check("board_origin", v, -1e7..=1e7))?;
+        self.scan_pose.iter().try_for_each(|&v| check("scan_pose", v, -7.0..=7.0))?;
         check("pose_timeout", self.pose_timeout, 0.0..=60.0)?;
         check("hook_timeout", self.hook_timeout, 0.1..=3600.0)
     }

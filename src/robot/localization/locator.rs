@@ -84,8 +84,7 @@ impl Locator {
     /// Pairs a corrected pose with the odometry of its moment, which carries it forward from there.
     pub(crate) fn correct(&mut self, now: Duration, pose: AbsoluteFix, settings: &Settings) {
         if pose.is_sane() {
-            let at = self.moment_of(now, pose.fix.stamp, settings).unwrap_or(now);
-            match self.reckoning.track.pose_at(at) {
+            match self.reckoned_at(now, pose.fix.stamp, settings) {
                 Some(reckoned) => self.anchor.correct(reckoned, pose),
                 None => self.early_correction = Some(pose),
             }
@@ -105,6 +104,16 @@ impl Locator {
     /// The same, corrected by the scales and the IMU.
     pub(crate) fn reckoned(&self) -> Option<TimedPose> {
         self.reckoning.track.latest()
+    }
+
+    /// The dead reckoning at the moment of a sensor's `stamp`, or else now.
+    pub(crate) fn reckoned_at(
+        &self,
+        now: Duration,
+        stamp: Duration,
+        settings: &Settings,
+    ) -> Option<PoseInMetres> {
+        self.reckoning.track.pose_at(self.moment_of(now, stamp, settings).unwrap_or(now))
     }
 
     /// How many seconds the odometry's stamps are behind our clock, if that is unhealthy.

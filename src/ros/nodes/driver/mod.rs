@@ -5,6 +5,7 @@ mod mismatch;
 mod report;
 mod sensors;
 mod stored_anchor;
+mod tf;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
@@ -15,6 +16,7 @@ use self::hooks::Hooks;
 use self::report::Reporter;
 use self::sensors::Sensors;
 use self::stored_anchor::StoredAnchor;
+use self::tf::BoardFrame;
 use crate::protocol::{Action, Message, Topic};
 use crate::robot::driving::{Driver, Input, Output, Settings};
 use crate::ros::base_topics::VelocityOutlet;
@@ -38,6 +40,7 @@ pub(super) struct Parameters {
     grab_service: String,
     finish_service: String,
     state_dir: PathBuf,
+    publish_tf: bool,
     /// Panics once the robot is at full speed, to show that it then stops.
     panic_drill: bool,
 }
@@ -53,6 +56,7 @@ impl Default for Parameters {
             grab_service: String::new(),
             finish_service: String::new(),
             state_dir: PathBuf::new(),
+            publish_tf: true,
             panic_drill: false,
         }
     }
@@ -63,6 +67,7 @@ pub(super) struct DriverNode {
     topics: Topics,
     cmd_vel: VelocityOutlet,
     sensors: Sensors,
+    board_frame: Option<BoardFrame>,
     emergency_stop: StopListener,
     anchor_calls: Triggers<()>,
     stored_anchor: StoredAnchor,
@@ -90,7 +95,8 @@ impl Program for DriverNode {
         let driver = Driver::new(settings.clone())?;
         node.log.info(settings);
         let (stored_anchor, note) = StoredAnchor::open(node, &parameters.state_dir);
-        let hear = [Topic::Control, Topic::GameSetup, Topic::SetupCommand, Topic::Command];
+        let mut hear = Vec::from_iter(settings.smooth.then_some(Topic::Itinerary));
+        hear.extend([Topic::Control, Topic::GameSetup, Topic::SetupCommand, Topic::Command]);
         let mut this = Self {
             driver,
             stored_anchor,
@@ -100,6 +106,7 @@ impl Program for DriverNode {
             emergency_stop: StopListener::new(node, &parameters.state_dir, true)?,
             cmd_vel: VelocityOutlet::new(node, "cmd_vel", *stamped, base_frame)?,
             sensors: Sensors::new(node, settings, &parameters.corrected_pose_type)?,
+            board_frame: parameters.publish_tf.then(|| BoardFrame::new(node)).transpose()?,
             anchor_calls: Triggers::new(node, &[("anchor", ())])?,
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
@@ -130,6 +137,10 @@ impl Program for DriverNode {
         }
         self.feed(node, if node.clock.is_stalled() { Input::ClockStalled } else { Input::Tick });
         self.reporter.update(node, &self.driver, &self.cmd_vel);
+        if let Some(board_frame) = &mut self.board_frame {
+            let on_board = self.driver.odometry_frame().filter(|_| self.driver.hears_odometry());
+            board_frame.update(node, self.sensors.odometry_header.as_ref(), on_board);
+        }
         if node.clock.uptime() >= self.report_due {
             self.report_due = node.clock.uptime() + REPORT_PERIOD;
             self.driver.reports().for_each(|report| self.topics.publish(node, report));

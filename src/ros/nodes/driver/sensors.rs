@@ -1,14 +1,15 @@
-//! The topics that tell the driver where its robot is.
+//! The topics that tell the driver where its robot is, and what is around it.
 
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use r2r::geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped, Quaternion};
 use r2r::nav_msgs::msg::Odometry;
-use r2r::sensor_msgs::msg::Imu;
+use r2r::sensor_msgs::msg::{Imu, LaserScan};
+use r2r::std_msgs::msg::Header;
 
 use super::mismatch;
-use crate::robot::driving::{Input, Localization, PoseInMetres, Settings};
+use crate::robot::driving::{Input, Localization, ObstacleStop, PoseInMetres, Scan, Settings};
 use crate::robot::localization::{AbsoluteFix, ImuReading};
 use crate::ros::base_topics::{NEWEST, VelocityOutlet, fix, stamp_of};
 use crate::ros::runtime::{Inbox, Node, Ready};
@@ -24,7 +25,10 @@ const DISCOVERY: Duration = Duration::from_secs(2);
 
 pub(super) struct Sensors {
     odometry: Ready<Odometry>,
+    /// Of the latest odometry.
+    pub odometry_header: Option<Header>,
     imu: Option<Ready<Imu>>,
+    scan: Option<Ready<LaserScan>>,
     /// `board_pose` if the localization takes that, and otherwise `corrected_pose`.
     poses: Poses,
     as_input: fn(AbsoluteFix) -> Input,
@@ -42,6 +46,7 @@ enum Base {
 impl Sensors {
     pub fn new(node: &mut Node, settings: &Settings, pose_type: &str) -> anyhow::Result<Self> {
         let has_imu = settings.localization != Localization::Odometry;
+        let has_scan = settings.obstacle_stop != ObstacleStop::Never;
         let (topic, as_input): (_, fn(_) -> _) = match settings.localization.uses_board_poses() {
             true => ("board_pose", Input::BoardPose),
             false => ("corrected_pose", Input::CorrectedPose),
@@ -58,6 +63,8 @@ impl Sensors {
         Ok(Self {
             odometry: node.subscribe("odom", NEWEST)?,
             imu: has_imu.then(|| node.subscribe("imu", NEWEST.keep_last(IMU_DEPTH))).transpose()?,
+            odometry_header: None,
+            scan: has_scan.then(|| node.subscribe("scan", NEWEST)).transpose()?,
             poses,
             as_input,
             base: Base::Unheard,
@@ -77,6 +84,7 @@ impl Sensors {
         None.or_else(|| self.imu.as_mut()?.take().map(|imu| Input::Imu(imu_reading(&imu))))
             .or_else(|| self.take_odometry())
             .or_else(|| self.poses.take().map(self.as_input))
+            .or_else(|| self.scan.as_mut()?.take().and_then(scan).map(Input::Scan))
     }
 
     fn take_odometry(&mut self) -> Option<Input> {
@@ -84,7 +92,8 @@ impl Sensors {
         if self.base == Base::Unheard {
             self.base = Base::HeardSince(Instant::now());
         }
-        (self.base == Base::Found).then(|| Input::Odometry(fix(&odom.header, &odom.pose.pose)))
+        let fix = fix(self.odometry_header.insert(odom.header), &odom.pose.pose);
+        (self.base == Base::Found).then_some(Input::Odometry(fix))
     }
 }
 
@@ -120,4 +129,19 @@ fn imu_reading(imu: &Imu) -> ImuReading {
         yaw: has_yaw.then(|| PoseInMetres::from_quaternion(0.0, 0.0, [x, y, z, w]).yaw),
         rate: is_given(&imu.angular_velocity_covariance).then_some(imu.angular_velocity.z),
     }
+}
+
+/// `None` for a scan that has seen nothing of the room: one with no beams, or no angles.
+fn scan(scan: LaserScan) -> Option<Scan> {
+    let LaserScan { header, angle_min, angle_increment, range_min, range_max, ranges, .. } = scan;
+    let is_scan = (angle_min + angle_increment).is_finite() && ranges.iter().any(|r| !r.is_nan());
+    let beams = (0_u32..).zip(ranges).filter_map(|(index, range)| {
+        // By REP 117, minus infinity is something too near to measure.
+        let range = if range == f32::NEG_INFINITY { range_min } else { range };
+        let angle = f64::from(angle_min) + f64::from(index) * f64::from(angle_increment);
+        // Some drivers leave `range_max` at zero.
+        let is_hit = range >= range_min && (range < range_max || range_max == 0.0);
+        is_hit.then_some((angle, f64::from(range)))
+    });
+    is_scan.then(|| Scan { stamp: stamp_of(&header), hits: beams.collect() })
 }

@@ -1,0 +1,151 @@
+//! A game's commands ahead of time, grouped into the jumps that `smooth` drives as curves.
+
+use std::collections::HashMap;
+use std::f64::consts::FRAC_PI_2;
+
+use super::Settings;
+use super::curve::Curve;
+use super::order::Order;
+use crate::games::grid::wrap_angle;
+use crate::protocol::{Action, Command, Itinerary};
+
+/// Copies from earlier games may still be on their way.
+const ITINERARIES_KEPT: usize = 4;
+/// Several times the commands of the longest game.
+const MOST_LEGS: usize = 4096;
+/// In tiles and in radians.
+const ROUNDING: f64 = 1e-6;
+
+/// What becomes of a command when its jump is one curve.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Part {
+    /// The opening turn faces the curve.
+    Before,
+    /// The move into the lane drives all of it.
+    Travel,
+    /// The rest has been done by then.
+    After,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct SmoothJump {
+    /// An opening turn or none, then five: into the lane, along it and out, with a turn between.
+    commands: Vec<Command>,
+    pub curve: Curve,
+}
+
+impl SmoothJump {
+    const LEGS: usize = 5;
+
+    /// The jump that `commands` begin with, if they have that shape exactly.
+    fn find(commands: &[Command], tile_size: f64) -> Option<Self> {
+        let opening = usize::from(commands.first()?.action == Action::Turn);
+        let commands = commands.get(..opening + Self::LEGS)?;
+        let orders: Vec<Order> =
+            commands.iter().map(|command| Order::new(command, 1.0).ok()).collect::<Option<_>>()?;
+        let is_near = |a: f64, b: f64| (a - b).abs() < ROUNDING;
+        let follows = |[a, b]: &[Order; 2]| {
+            a.command.robot == b.command.robot
+                && a.command.step.checked_add(1) == Some(b.command.step)
+                && is_near(a.to.distance_to(b.from) + a.to.turn_to(b.from).abs(), 0.0)
+        };
+        let [into, first_turn, along, second_turn, out] = &commands[opening..] else { return None };
+        let is_jump = orders.array_windows().all(follows)
+            && [into, along, out].iter().all(|command| command.action == Action::Move)
+            && [first_turn, second_turn].iter().all(|command| command.action == Action::Turn)
+            && is_near(into.distance, 0.5)
+            && is_near(out.distance, 0.5)
+            && along.distance >= 2.0
+            && is_near(first_turn.angle.abs(), FRAC_PI_2)
+            && is_near(first_turn.angle, second_turn.angle);
+        let mut origin = Order::new(into, tile_size).ok()?.from;
+        origin.yaw = along.yaw;
+        let curve = Curve::new(origin, along.distance, first_turn.angle < 0.0, tile_size);
+        is_jump.then(|| Self { commands: commands.to_vec(), curve })
+    }
+
+    pub(super) fn first(&self) -> &Command {
+        &self.commands[0]
+    }
+
+    /// `None` unless `command` is one of this jump's, in every detail that moves a robot.
+    pub(super) fn part(&self, command: &Command) -> Option<Part> {
+        let is_it = |own: &Command| own.same_order(&Command { leg: own.leg, ..command.clone() });
+        let index = self.commands.iter().position(|own| own.step == command.step && is_it(own))?;
+        Some(match (index + Self::LEGS).cmp(&self.commands.len()) {
+            std::cmp::Ordering::Less => Part::Before,
+            std::cmp::Ordering::Equal => Part::Travel,
+            std::cmp::Ordering::Greater => Part::After,
+        })
+    }
+}
+
+/// Commands that are part of no jump are left out, and so are driven step by step.
+fn jumps(mut commands: &[Command], tile_size: f64) -> Vec<SmoothJump> {
+    let mut jumps = Vec::new();
+    while !commands.is_empty() {
+        let jump = SmoothJump::find(commands, tile_size);
+        commands = &commands[jump.as_ref().map_or(1, |jump| jump.commands.len())..];
+        jumps.extend(jump);
+    }
+    jumps
+}
+
+/// The jumps of the latest few games.
+#[derive(Debug, Default)]
+pub(super) struct Itineraries(Vec<(u32, Vec<SmoothJump>)>);
+
+impl Itineraries {
+    pub(super) fn hear(&mut self, Itinerary { episode, legs }: Itinerary, settings: &Settings) {
+        let mut counts = HashMap::new();
+        let commands = legs.into_iter().take(MOST_LEGS).map(|leg| {
+            let count = counts.entry(leg.robot.clone()).or_insert(0);
+            *count += 1;
+            leg.into_command(episode, *count)
+        });
+        let jumps = jumps(&commands.collect::<Vec<_>>(), settings.tile_size);
+        self.0.retain(|&(known, _)| known != episode);
+        self.0.truncate(ITINERARIES_KEPT - 1);
+        self.0.insert(0, (episode, jumps));
+    }
+
+    /// The jump that `command` is part of, and the one after that.
+    pub(super) fn find(&self, command: &Command) -> Option<(&SmoothJump, Option<&SmoothJump>)> {
+        let (_, jumps) = self.0.iter().find(|&&(episode, _)| episode == command.episode)?;
+        let index = jumps.iter().position(|jump| jump.part(command).is_some())?;
+        Some((&jumps[index], jumps.get(index + 1)))
+    }
+}
+
+/// The least seconds in which the limits allow a Hot Spot game to be driven.
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+pub(crate) struct DrivingTime {
+    pub step_by_step: f64,
+    pub smooth: f64,
+}
+
+impl DrivingTime {
+    /// `commands` are those of a lane plan.
+    pub(crate) fn of(commands: &[Command], settings: &Settings) -> Self {
+        let step = |command: &Command| {
+            settings.linear().least_seconds(command.distance * settings.tile_size)
+                + settings.angular().least_seconds(command.angle)
+        };
+        let mut time = Self { step_by_step: commands.iter().map(step).sum(), smooth: 0.0 };
+        let jumps = jumps(commands, settings.tile_size);
+        let mut headings = HashMap::new();
+        let (mut last_robot, mut last_travel) = ("", 0.0);
+        for jump @ SmoothJump { curve, .. } in &jumps {
+            let robot = jump.first().robot.as_str();
+            let yaw =
+                headings.insert(robot, curve.end().yaw).unwrap_or(jump.first().pose_before().yaw);
+            let turn = settings.angular().least_seconds(wrap_angle(curve.start().yaw - yaw));
+            // A robot turns while the one before it drives, unless that is itself.
+            time.smooth += if robot == last_robot { turn } else { (turn - last_travel).max(0.0) };
+            (last_robot, last_travel) =
+                (robot, curve.limits(settings).least_seconds(curve.length()));
+            time.smooth += last_travel;
+        }
+        time
+    }
+}

@@ -1,0 +1,92 @@
+//! The board's frame in TF. By REP 105 it is the parent of the robot's odometry frame, as `map` is.
+//! A frame has only one parent, so where AMCL or another node gives it one, the board is hung
+//! under that parent instead.
+
+use std::time::Duration;
+
+use r2r::geometry_msgs::msg::{Transform, TransformStamped, Vector3};
+use r2r::std_msgs::msg::Header;
+use r2r::tf2_msgs::msg::TFMessage;
+
+use crate::protocol::printable;
+use crate::robot::driving::PoseInMetres;
+use crate::ros::base_topics::{NEWEST, header, ros_pose, stamp_of};
+use crate::ros::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
+
+const BOARD_FRAME: &str = "womper";
+const PERIOD: Duration = Duration::from_millis(100);
+/// How long another parent is listened for, before the first transform is sent.
+const LISTENING: Duration = Duration::from_secs(2);
+/// Each transform is dated this far ahead, as AMCL's are, so that it holds until the next.
+const VALID_FOR: Duration = Duration::from_millis(200);
+const DEPTH: usize = 100;
+
+pub(super) struct BoardFrame {
+    outlet: Outlet<TFMessage>,
+    heard: [Ready<TFMessage>; 2],
+    /// The parent that another node gives the odometry frame, and that frame's pose in it.
+    parent: Option<(String, PoseInMetres)>,
+    due: Option<Duration>,
+}
+
+impl BoardFrame {
+    pub fn new(node: &mut Node) -> anyhow::Result<Self> {
+        Ok(Self {
+            outlet: node.advertise("/tf", RELIABLE.keep_last(DEPTH))?,
+            heard: [
+                node.subscribe("/tf", NEWEST.keep_last(DEPTH))?,
+                node.subscribe("/tf_static", LATCHED.keep_last(DEPTH))?,
+            ],
+            parent: None,
+            due: None,
+        })
+    }
+
+    /// `odometry` is the latest odometry's header, and `on_board` where its frame lies.
+    pub fn update(
+        &mut self,
+        node: &mut Node,
+        odometry: Option<&Header>,
+        on_board: Option<PoseInMetres>,
+    ) {
+        // Until the frame's name is known, what others say of it waits in the queues.
+        let Some(odometry) = odometry.filter(|header| !header.frame_id.is_empty()) else { return };
+        let frame = name(&odometry.frame_id);
+        while let Some(message) = self.heard.iter_mut().find_map(Ready::take) {
+            let is_rival = |t: &&TransformStamped| {
+                name(&t.child_frame_id) == frame && name(&t.header.frame_id) != BOARD_FRAME
+            };
+            if let Some(rival) = message.transforms.iter().find(is_rival) {
+                self.parent = Some((name(&rival.header.frame_id), planar(&rival.transform)));
+            }
+        }
+        let now = node.clock.uptime();
+        let is_due = now >= *self.due.get_or_insert(now + LISTENING);
+        let Some(on_board) = on_board.filter(|_| is_due && frame != BOARD_FRAME) else { return };
+        self.due = Some(now + PERIOD);
+        let (parent, child, pose) = match &self.parent {
+            None => (BOARD_FRAME, &*frame, on_board),
+            Some((parent, pose)) => (&**parent, BOARD_FRAME, pose.compose(on_board.inverse())),
+        };
+        if pose.yaw.is_finite() {
+            let transform = TransformStamped {
+                header: header(stamp_of(odometry) + VALID_FOR, parent),
+                child_frame_id: child.into(),
+                transform: Transform {
+                    translation: Vector3 { x: pose.x, y: pose.y, z: 0.0 },
+                    rotation: ros_pose(pose).orientation,
+                },
+            };
+            node.publish(&self.outlet, &TFMessage { transforms: vec![transform] });
+        }
+    }
+}
+
+/// TF ignores a leading slash.
+fn name(frame: &str) -> String {
+    printable(frame.trim_start_matches('/'))
+}
+
+fn planar(Transform { translation, rotation: q }: &Transform) -> PoseInMetres {
+    PoseInMetres::from_quaternion(translation.x, translation.y, [q.x, q.y, q.z, q.w])
+}
