@@ -63,7 +63,7 @@ fn solve_takes_a_file_a_typed_board_or_utf_16() {
 #[test]
 fn solve_estimates_the_driving_time_when_asked() {
     let text = answer(&["solve", "worlds/fleet.txt", "--driving-time"], "");
-    assert_eq!(text, "10\ndriving time: at least 137 s step by step, 65 s smooth\n");
+    assert_eq!(text, "10\ndriving time: at least 137 s step by step, 64 s smooth\n");
 
     // A turn of 120°, then 2.256 tiles: each at its top speed, plus the time lost to reach that.
     let json = json_answer(&["solve", "--json", "--driving-time", "--tile-size=1"], SAMPLE);

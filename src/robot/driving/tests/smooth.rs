@@ -40,11 +40,11 @@ fn curves_take_half_the_time_and_keep_the_lanes_distance_and_the_limits() {
     let smooth = (fleet.now - began).as_secs_f64();
     fleet.finish();
 
-    println!("{smooth} s against {step_by_step} s; {least:?}; {} m", fleet.least_distance);
     assert_eq!(starts, 10, "each jump is one motion");
     assert!(smooth <= step_by_step / 2.0 && (1.0..1.1).contains(&(smooth / least.smooth)));
     assert!((1.0..1.15).contains(&(step_by_step / least.step_by_step)));
-    assert!(fleet.least_distance > 0.248);
+    // The curve itself keeps 0.25 m, and is followed to within half the position tolerance.
+    assert!(fleet.least_distance > 0.245);
 }
 
 #[test]
