@@ -20,6 +20,11 @@ pub(super) fn topic_of(robot: &str, topic: &str) -> String {
     if robot.is_empty() { topic.into() } else { format!("{robot}/{topic}") }
 }
 
+/// What the frames of a simulated robot begin with. In TF no two robots may share one.
+pub(super) fn frame_prefix(robot: &str, fleet: &[String]) -> String {
+    if fleet.len() > 1 { topic_of(robot, "") } else { String::new() }
+}
+
 /// The `robots` parameter of a node that serves one unnamed robot unless told of others.
 pub(super) fn one_or_more(robots: Vec<String>) -> Vec<String> {
     if robots.is_empty() { vec![String::new()] } else { robots }

@@ -51,6 +51,7 @@ impl Default for Parameters {
 
 struct Robot {
     base: LoopbackBase,
+    frame_prefix: String,
     cmd_vel: VelocityInbox,
     odom: Outlet<Odometry>,
     imu: Outlet<Imu>,
@@ -97,6 +98,7 @@ impl Program for LoopbackNode {
                     flaws,
                     seed.wrapping_add(index),
                 )?,
+                frame_prefix: base_topics::frame_prefix(name, &names),
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
                 odom: node.advertise(&topic_of(name, "odom"), RELIABLE)?,
                 imu: node.advertise(&topic_of(name, "imu"), RELIABLE)?,
@@ -166,9 +168,10 @@ impl Robot {
             return;
         }
         self.steps_since_report = 0;
+        let frame = |name| format!("{}{name}", self.frame_prefix);
         let mut odom = Odometry {
-            header: base_topics::header(stamp, "odom"),
-            child_frame_id: "base_link".into(),
+            header: base_topics::header(stamp, &frame("odom")),
+            child_frame_id: frame("base_link"),
             ..Odometry::default()
         };
         odom.pose.pose = base_topics::ros_pose(reading.fix.pose);
@@ -178,7 +181,8 @@ impl Robot {
             &self.true_pose,
             &PoseStamped { header: base_topics::header(stamp, "womper"), pose },
         );
-        let mut imu = Imu { header: base_topics::header(stamp, "base_link"), ..Imu::default() };
+        let mut imu =
+            Imu { header: base_topics::header(stamp, &frame("base_link")), ..Imu::default() };
         imu.orientation =
             base_topics::ros_pose(PoseInMetres::new(0.0, 0.0, reading.gyro_yaw)).orientation;
         imu.angular_velocity.z = reading.gyro_rate;

@@ -94,8 +94,18 @@ impl<T: GazeboTransport> Program for GazeboBridgeNode<T> {
             let inbox = VelocityInbox::new(node, &topic_of(robot, "cmd_vel"), false)?;
             let topics = GazeboTopics::of(robot);
             velocities.push((inbox, gazebo.send_velocities(&topics.cmd_vel)?));
-            gazebo.hear_odometry(&topics.odometry, forward(node, &topic_of(robot, "odom"))?)?;
-            gazebo.hear_imu(&topics.imu, thinned(forward(node, &topic_of(robot, "imu"))?))?;
+            let prefix = base_topics::frame_prefix(robot, &robots);
+            let odom = prefixed(
+                &prefix,
+                forward(node, &topic_of(robot, "odom"))?,
+                |odom: &mut Odometry| vec![&mut odom.header.frame_id, &mut odom.child_frame_id],
+            );
+            let imu =
+                prefixed(&prefix, forward(node, &topic_of(robot, "imu"))?, |imu: &mut Imu| {
+                    vec![&mut imu.header.frame_id]
+                });
+            gazebo.hear_odometry(&topics.odometry, odom)?;
+            gazebo.hear_imu(&topics.imu, thinned(imu))?;
             gazebo.hear_poses(&topics.true_pose, forward(node, &topic_of(robot, "true_pose"))?)?;
         }
         gazebo.hear_images(IMAGE_TOPIC, forward(node, "image")?)?;
@@ -147,6 +157,19 @@ fn forward<M: WrappedTypesupport + 'static>(
         // This fails only once the node is gone.
         let _ = publisher.lock().map(|publisher| publisher.publish(&message));
     }))
+}
+
+/// Puts `prefix` before each of a message's `frames`.
+fn prefixed<M: 'static>(
+    prefix: &str,
+    publish: FromGazebo<M>,
+    frames: fn(&mut M) -> Vec<&mut String>,
+) -> FromGazebo<M> {
+    let prefix = prefix.to_owned();
+    Box::new(move |mut message| {
+        frames(&mut message).into_iter().for_each(|frame| frame.insert_str(0, &prefix));
+        publish(message);
+    })
 }
 
 fn thinned(publish: FromGazebo<Imu>) -> FromGazebo<Imu> {
