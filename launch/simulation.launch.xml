@@ -20,6 +20,7 @@
   <arg name="veer" default=""/>
   <arg name="turn_slip" default=""/>
   <arg name="turn_shift" default=""/>
+  <arg name="pivot_left" default=""/>
   <arg name="gyro_bias" default=""/>
   <arg name="gyro_noise" default=""/>
   <arg name="linear_dead_band" default=""/>
@@ -56,6 +57,7 @@
     <param name="veer" value="$(var veer)" type="str"/>
     <param name="turn_slip" value="$(var turn_slip)" type="str"/>
     <param name="turn_shift" value="$(var turn_shift)" type="str"/>
+    <param name="pivot_left" value="$(var pivot_left)" type="str"/>
     <param name="gyro_bias" value="$(var gyro_bias)" type="str"/>
     <param name="gyro_noise" value="$(var gyro_noise)" type="str"/>
     <param name="linear_dead_band" value="$(var linear_dead_band)" type="str"/>

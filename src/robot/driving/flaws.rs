@@ -28,6 +28,8 @@ pub(crate) struct Flaws {
     pub turn_slip: f64,
     /// How far a quarter turn on the spot moves the base, in metres.
     pub turn_shift: f64,
+    /// How far to the left of the middle of its axle the base turns, in metres.
+    pub pivot_left: f64,
     /// What the gyro reads at rest, and its largest random error, in radians a second.
     pub gyro_bias: f64,
     pub gyro_noise: f64,
@@ -57,6 +59,7 @@ impl Flaws {
         veer: 0.0,
         turn_slip: 0.0,
         turn_shift: 0.0,
+        pivot_left: 0.0,
         gyro_bias: 0.0,
         gyro_noise: 0.0,
         linear_dead_band: 0.0,
@@ -76,6 +79,7 @@ impl Flaws {
             ("veer", self.veer, -1.0..=1.0),
             ("turn_slip", self.turn_slip, 0.0..=1.0),
             ("turn_shift", self.turn_shift, 0.0..=0.5),
+            ("pivot_left", self.pivot_left, -0.5..=0.5),
             ("gyro_bias", self.gyro_bias, -1.0..=1.0),
             ("gyro_noise", self.gyro_noise, 0.0..=1.0),
             ("linear_dead_band", self.linear_dead_band, 0.0..=1.0),
@@ -113,6 +117,6 @@ impl Flaws {
         let scale = 1.0 + self.wheel_scale_error;
         let linear = wheels.linear * scale;
         let angular = wheels.angular * scale * (1.0 - self.turn_slip) + linear * self.veer;
-        Velocity { linear, angular }
+        Velocity { linear: linear + angular * self.pivot_left, angular }
     }
 }

@@ -12,6 +12,8 @@ use super::{PoseInMetres, Settings};
 const MOST_SEGMENTS: u32 = 10;
 /// After this many, a measured pose may be half as far off again: its noise is being chased.
 const STRICT_SEGMENTS: u32 = 4;
+/// The order's own segment, and one to back up. The drive back in is the last of a run-up.
+const RUN_UP_SEGMENTS: u32 = 2;
 /// The reaction time of a first attempt and of the most careful one, in seconds.
 const FIRST_REACTION: f64 = 0.05;
 const LONGEST_REACTION: f64 = 0.5;
@@ -218,8 +220,11 @@ impl Manoeuvre {
         let mender = self.mender(at, settings);
         let ease = if is_measured && self.segments > STRICT_SEGMENTS { 1.5 } else { 1.0 };
         let (near, level) = (ease * settings.position_tolerance, ease * settings.heading_tolerance);
-        let arrive =
-            |near| mender.come_again(order, near).or_else(|| mender.approach(target, near));
+        // Later segments steer too gently for a second run-up to gain anything.
+        let arrive = |near| {
+            let again = (self.segments <= RUN_UP_SEGMENTS).then(|| mender.come_again(order, near));
+            again.flatten().or_else(|| mender.approach(target, near))
+        };
         let (segment, level) = match order.motion {
             Motion::Drive => (arrive(near), level),
             // The next jump sets a heading of its own.

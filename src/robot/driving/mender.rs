@@ -33,7 +33,7 @@ impl Mender<'_> {
     pub(super) fn approach(&self, target: PoseInMetres, tolerance: f64) -> Option<Segment> {
         // Turns leave the pivot where it is, so that is the point to bring to its place.
         let pivot = self.at.pivot();
-        let way = target.ahead(-pivot).seen_from(self.pose().ahead(-pivot));
+        let way = pivot.of(target).seen_from(pivot.of(self.pose()));
         if way.x.hypot(way.y) <= tolerance {
             return None;
         }
@@ -74,7 +74,8 @@ impl Mender<'_> {
     /// A drive before a turn, which puts the robot's pivot on the line that the turn ends on. The
     /// shift that the turn causes is then along that line, where one short drive mends it.
     pub(super) fn lead_in(&self, order: &Order) -> Option<Segment> {
-        let pivot = self.pose().ahead(-self.at.board?.pivot).seen_from(order.to);
+        let pivot = self.at.board?.pivot;
+        let pivot = pivot.of(self.pose()).seen_from(pivot.of(order.to));
         let distance = -pivot.y / pivot.yaw.sin();
         let room = match order.ends_in_lane() {
             true => self.settings.lane_tolerance() / 2.0,

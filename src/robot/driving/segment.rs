@@ -9,7 +9,7 @@ use super::response::DEAD_BAND_MARGIN;
 use super::settings::Axis;
 use super::{PoseInMetres, Settings, Velocity};
 use crate::games::grid::wrap_angle;
-use crate::robot::localization::{BoardEstimate, TimedPose};
+use crate::robot::localization::{BoardEstimate, Pivot, TimedPose};
 
 /// The share of the acceleration limit that braking plans with. The rest makes up for surprises.
 const BRAKING: f64 = 0.8;
@@ -42,9 +42,9 @@ pub(super) struct Situation {
 }
 
 impl Situation {
-    /// How far behind its axle the robot turns, in metres, as far as is known.
-    pub(super) fn pivot(&self) -> f64 {
-        self.board.map_or(0.0, |board| board.pivot)
+    /// As far as is known.
+    pub(super) fn pivot(&self) -> Pivot {
+        self.board.map_or_else(Pivot::default, |board| board.pivot)
     }
 }
 
@@ -233,7 +233,7 @@ impl Segment {
 
     fn steer(&self, speed: f64, left: f64, at: &Situation, settings: &Settings) -> Velocity {
         // It is the point that the robot turns about which rolls without swinging sideways.
-        let (pivot, pace) = (at.predicted.ahead(-at.pivot()), at.velocity.linear);
+        let (pivot, pace) = (at.predicted.ahead(-at.pivot().behind), at.velocity.linear);
         let (line, curvature) = match self.path {
             Path::Turn { .. } => return Velocity { linear: 0.0, angular: speed },
             Path::Drive { end, .. } => (end, 0.0),

@@ -19,13 +19,28 @@ pub(crate) use locator::{Drive, Locator};
 pub(crate) use odometry::OdometryFault;
 pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, TimedPose};
 
+use crate::robot::driving::PoseInMetres;
+
 /// What poses on the board add to an estimate.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BoardEstimate {
     /// The moment of the latest pose, unless that was an outlier.
     pub seen_at: Option<Duration>,
-    /// How far behind its axle the robot turns, in metres.
-    pub pivot: f64,
+    pub pivot: Pivot,
+}
+
+/// The point that a robot turns about, in metres from the middle of its axle.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Pivot {
+    pub behind: f64,
+    pub left: f64,
+}
+
+impl Pivot {
+    /// Where it is for a robot at `pose`.
+    pub(crate) fn of(self, pose: PoseInMetres) -> PoseInMetres {
+        pose.compose(PoseInMetres::new(-self.behind, self.left, 0.0))
+    }
 }
 
 /// Why the robot's place is too uncertain to drive by. It passes by itself.

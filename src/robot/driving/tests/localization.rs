@@ -119,6 +119,14 @@ fn with_a_camera_every_stop_is_on_target_from_a_careless_start() {
 }
 
 #[test]
+fn a_robot_that_turns_about_one_side_of_its_axle_comes_to_rest_on_target() {
+    for (seed, pivot_left) in [(0, -0.009), (1, 0.02), (2, -0.03)] {
+        let mut rig = camera_rig(Flaws { pivot_left, turn_shift: 0.0, ..CARELESS }, seed);
+        rig.wander(25, |rig, _| rig.expect_on_target());
+    }
+}
+
+#[test]
 fn a_shift_that_is_random_costs_time_but_every_move_is_on_target() {
     let mut rig = camera_rig(SKIDDING, 1);
     for round in 0..8 {
