@@ -10,6 +10,9 @@
   <arg name="robot_namespace" default="" description="Where the base's topics are; under namespace unless it starts with /"/>
   <arg name="odom" default="odom" description="The base's odometry topic"/>
   <arg name="cmd_vel" default="cmd_vel" description="The base's velocity topic"/>
+  <arg name="localization" default="" description="odometry, imu, camera or pose (empty: as in params_file)"/>
+  <arg name="imu" default="imu" description="The base's IMU topic"/>
+  <arg name="board_pose" default="board_pose" description="The robot's pose from camera_node, or from a source of yours"/>
   <arg name="corrected_pose" default="corrected_pose" description="A pose without drift, such as amcl_pose"/>
   <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
   <arg name="stamped_cmd_vel" default="" description="true for TwistStamped (empty: as in params_file)"/>
@@ -32,6 +35,7 @@
         ros_args="--params-file $(var params_file)">
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="robot" value="$(var robot)" type="str"/>
+    <param name="localization" value="$(var localization)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
     <param name="stamped_cmd_vel" value="$(var stamped_cmd_vel)" type="str"/>
     <remap from="command" to="$(var shared)/command"/>
@@ -39,6 +43,8 @@
     <remap from="emergency_stop" to="$(var shared)/emergency_stop"/>
     <remap from="odom" to="$(var odom)"/>
     <remap from="cmd_vel" to="$(var cmd_vel)"/>
+    <remap from="imu" to="$(var imu)"/>
+    <remap from="board_pose" to="$(var board_pose)"/>
     <remap from="corrected_pose" to="$(var corrected_pose)"/>
   </node>
 
