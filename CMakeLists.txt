@@ -8,6 +8,17 @@ find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin")
 if(NOT CARGO)
   message(FATAL_ERROR "womper needs Rust: install it from https://rustup.rs")
 endif()
+# Ubuntu's own cargo is too old, and would fail only after the messages were built.
+file(STRINGS Cargo.toml oldest_rust REGEX "^rust-version")
+string(REGEX MATCH "[0-9.]+" oldest_rust "${oldest_rust}")
+execute_process(COMMAND "${CARGO}" --version OUTPUT_VARIABLE cargo_version)
+string(REGEX MATCH "[0-9]+[.][0-9.]+" cargo_version "${cargo_version}")
+if(NOT cargo_version VERSION_GREATER_EQUAL oldest_rust)
+  set(problem "womper needs Rust ${oldest_rust} or later, but ${CARGO} is version '${cargo_version}'")
+  # So that the next build looks for cargo again.
+  unset(CARGO CACHE)
+  message(FATAL_ERROR "${problem}: run `rustup update`, or install it from https://rustup.rs")
+endif()
 
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
@@ -24,7 +35,7 @@ endif()
 install(DIRECTORY config worlds DESTINATION share/${PROJECT_NAME})
 if("$ENV{ROS_DISTRO}" STREQUAL "humble")
   # Humble's XML reader refuses on_exit, so there a launch goes on after its referee has ended.
-  file(GLOB launch_files RELATIVE "${PROJECT_SOURCE_DIR}" launch/*.xml)
+  file(GLOB launch_files RELATIVE "${PROJECT_SOURCE_DIR}" launch/*.launch.*)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${launch_files})
   foreach(launch_file IN LISTS launch_files)
     file(READ "${launch_file}" text)
@@ -35,12 +46,35 @@ if("$ENV{ROS_DISTRO}" STREQUAL "humble")
 else()
   install(DIRECTORY launch DESTINATION share/${PROJECT_NAME})
 endif()
+
+if(BUILD_TESTING)
+  add_test(NAME cargo_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMAND "${CARGO}" test --locked --target-dir "${PROJECT_BINARY_DIR}/cargo")
+  set_tests_properties(cargo_test PROPERTIES TIMEOUT 3600)
+endif()
 ament_package()
+
+# The ROS 2 wheels have no tf2_msgs, so there it is generated and installed beside our messages.
+find_package(tf2_msgs QUIET)
+if(NOT tf2_msgs_FOUND)
+  include(ExternalProject)
+  ExternalProject_Add(tf2_msgs
+    SOURCE_DIR "${PROJECT_SOURCE_DIR}/cmake/tf2_msgs"
+    BINARY_DIR "${PROJECT_BINARY_DIR}/tf2_msgs"
+    CMAKE_ARGS -DBUILD_TESTING=OFF "-DCMAKE_INSTALL_PREFIX=${CMAKE_INSTALL_PREFIX}"
+    INSTALL_COMMAND "")
+  install(CODE "
+    execute_process(COMMAND \"${CMAKE_COMMAND}\" --install \"${PROJECT_BINARY_DIR}/tf2_msgs\"
+      RESULT_VARIABLE failed)
+    if(failed)
+      message(FATAL_ERROR \"could not install tf2_msgs\")
+    endif()")
+endif()
 
 # r2r generates bindings for these packages only. It does not follow dependencies by itself.
 set(idl_packages
   womper diagnostic_msgs geometry_msgs nav_msgs rosgraph_msgs sensor_msgs service_msgs std_msgs
-  std_srvs visualization_msgs)
+  std_srvs tf2_msgs visualization_msgs)
 
 # r2r caches its bindings by the environment alone. A name that changes with our interface files
 # makes an edited file a new environment.
