@@ -14,7 +14,7 @@ from typing import Any
 
 import live_page
 import rclpy
-import yaml  # type: ignore[import-untyped]
+import yaml
 from playwright.sync_api import Page
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from simulation import start

@@ -126,13 +126,10 @@ function truth(step, { pits, wumpus, gold }, { on, tiles, isRoomy }) {
 
 function fleet(step, { on, tiles, centre }) {
   const [from, to] = step.route.map((point) => centre(...point));
-  // The arc swings round the robots that are jumped over, on the side of the board's middle.
-  const swing = (axis) => (from[axis] === to[axis] ? Math.sign((step.size[axis] * TILE) / 2 - from[axis]) : 0);
-  const bend = (axis) => (from[axis] + to[axis]) / 2 + 0.85 * TILE * swing(axis);
   const ground = [
     tiles.map((point) => on(...point, tile("#fff"))),
     step.goal && on(...step.goal, SYMBOLS.goal(), label("goal", -39, 16)),
-    to && line(`M${from}Q${bend(0)} ${bend(1)} ${to}`, ACCENT, 5, { "stroke-dasharray": "1 10" }),
+    to && line(`M${from}L${to}`, ACCENT, 5, { "stroke-dasharray": "1 10" }),
     to && on(...step.route[1], SYMBOLS.landing()),
   ];
   return [ground];
