@@ -7,6 +7,9 @@
        description="A parameter file for every node"/>
   <arg name="use_sim_time" default="" description="true to run on /clock (empty: as in params_file)"/>
   <arg name="agent" default="true" description="false if the agent runs elsewhere, or is your own"/>
+  <arg name="program" default=""
+       description="A program that plays in place of the policy, such as python3 agent.py. It runs with your rights."/>
+  <arg name="hide_size" default="" description="true not to tell the program the board's size"/>
   <arg name="policy" default="" description="rules, safe, bold or score (empty: as in params_file)"/>
   <arg name="probe_shots" default=""
        description="false to shoot only when a hit is certain (empty: as in params_file)"/>
@@ -34,6 +37,8 @@
   <node pkg="womper" exec="agent_node" name="agent_node" namespace="$(var namespace)"
         output="screen" if="$(var agent)" ros_args="--params-file $(var params_file)">
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
+    <param name="program" value="$(var program)" type="str"/>
+    <param name="hide_size" value="$(var hide_size)" type="str"/>
     <param name="policy" value="$(var policy)" type="str"/>
     <param name="probe_shots" value="$(var probe_shots)" type="str"/>
     <param name="silent_with_gold" value="$(var silent_with_gold)" type="str"/>

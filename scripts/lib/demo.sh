@@ -8,6 +8,7 @@ settings=(-p "base:=$1")
 judging=(-p use_sim_time:=true -p true_pose:=true)
 fleet=fleet:=$worlds/../config/fleet.yaml
 page=()
+program=()
 # A camera needs no careful placing, so the demo shows that. A later setting overrules this.
 [[ " $* " != *" localization:=camera "* ]] ||
   settings+=(-p placement_error:=0.1 -p placement_yaw_error:=0.35)
@@ -15,6 +16,11 @@ for setting in "${@:2}"; do
   case $setting in
     address:=* | port:=* | host_name:=*) page+=(-p "$setting") ;;
     fleet:=*) fleet=$setting ;;
+    program:=*)
+      # A value is read as YAML, where single quotes keep any text as it is.
+      command=${setting#program:=}
+      program=(-p "program:='${command//\'/\'\'}'")
+      ;;
     *) settings+=(-p "$setting") ;;
   esac
   case $setting in
@@ -36,7 +42,7 @@ end_nodes() {
 
 # play PUZZLE [OPTION...]: the options are watch_node's.
 play() {
-  start agent_node -p use_sim_time:=true
+  start agent_node -p use_sim_time:=true "${program[@]}"
   local agent=$!
   start simulator_node -p "$1" "${settings[@]}"
   local simulator=$!
@@ -59,7 +65,7 @@ play() {
 
 # Until Ctrl-C, or until a node fails.
 rehearse() {
-  start agent_node -p use_sim_time:=true
+  start agent_node -p use_sim_time:=true "${program[@]}"
   start simulator_node -p "$fleet" -p smooth:=true "${settings[@]}"
   start referee_node -p "$fleet" "${judging[@]}"
   start page_node -p "$fleet" "${page[@]}"
@@ -69,6 +75,11 @@ rehearse() {
 
 trap end_nodes EXIT
 [[ -z ${open_day:-} ]] || rehearse
+if ((${#program[@]} > 0)); then
+  play "world:=$worlds/first_gold.txt" -p "world:=$worlds/first_gold.txt"
+  echo "Your agent won."
+  exit
+fi
 play "world:=$worlds/arena.txt" -p "world:=$worlds/arena.txt"
 play "board:=$worlds/warm_up.txt"
 echo "Both games were won."

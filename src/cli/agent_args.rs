@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use anyhow::Context;
-
 use crate::play::outside::{Forfeit, ProgramOptions};
 
 pub(super) const ABOUT_AGENT: &str = "A program that plays, such as \"python3 agent.py\". It runs \
@@ -38,6 +36,5 @@ pub(super) fn forfeit_text(Forfeit { cause, stderr }: &Forfeit) -> String {
 }
 
 fn parse_time_limit(text: &str) -> anyhow::Result<Duration> {
-    let seconds = text.parse().ok().filter(|seconds| (0.001..=86_400.0).contains(seconds));
-    seconds.map(Duration::from_secs_f64).context("expected seconds, from 0.001 to 86400")
+    ProgramOptions::time_limit(text.parse().unwrap_or(f64::NAN))
 }

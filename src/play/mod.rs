@@ -19,29 +19,3 @@ pub(crate) mod supervised_agent;
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod supervisor;
 pub(crate) mod tournament;
-
-use crate::protocol::{Message, Status};
-
-/// Whoever plays, on a link that loses nothing: our own agent, or somebody else's.
-pub(crate) trait Contestant {
-    /// Takes a board, a percept or a result, and returns what it says to that.
-    fn respond(&mut self, message: Message) -> Vec<Message>;
-    /// How it thinks that the game stands.
-    fn status(&self) -> Status;
-    /// Drops the current game, so that the same unnumbered board can start again.
-    fn reset(&mut self);
-}
-
-impl Contestant for agent::Agent {
-    fn respond(&mut self, message: Message) -> Vec<Message> {
-        self.respond(message)
-    }
-
-    fn status(&self) -> Status {
-        self.status()
-    }
-
-    fn reset(&mut self) {
-        self.settle(agent::Input::Reset);
-    }
-}

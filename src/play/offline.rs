@@ -1,9 +1,8 @@
-//! A whole game between a contestant and a referee, with a perfect link between them.
+//! A whole game between an agent and a referee, with a perfect link between them.
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::Contestant;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Settings;
 use crate::play::agent::Agent;
@@ -14,6 +13,7 @@ use crate::protocol::{Message, Status};
 pub(crate) struct Transcript {
     /// Everything that either side said, once and in order.
     pub messages: Vec<Message>,
+    /// The agent's last word, unless the referee found otherwise.
     pub ending: Status,
     /// Wumpus only.
     pub score: Option<i32>,
@@ -30,7 +30,7 @@ pub(crate) fn play(
 }
 
 pub(crate) fn play_with(
-    agent: &mut dyn Contestant,
+    agent: &mut Agent,
     puzzle: Puzzle,
     options: Options,
     episode: u32,
@@ -48,5 +48,9 @@ pub(crate) fn play_with(
             messages.push(reply);
         }
     }
-    Transcript { messages, ending: agent.status(), score: referee.score() }
+    let (mut ending, verdict) = (agent.status(), referee.verdict());
+    if verdict.state.is_final() && verdict.state != ending.state {
+        (ending.state, ending.reason) = (verdict.state, verdict.reason);
+    }
+    Transcript { messages, ending, score: referee.score() }
 }

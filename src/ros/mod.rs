@@ -11,6 +11,7 @@ mod markers;
 pub mod nodes;
 mod observers;
 mod pacing;
+mod program_parameters;
 mod runtime;
 mod solver_service;
 mod state_file;

@@ -58,6 +58,7 @@ fn in_a_browser() {
         says_where_a_replay_differs,
         keeps_text_as_text,
         charts_policies_in_forced_colours,
+        ranks_agents_and_draws_their_blunders,
     ];
     for check in checks {
         check(&reader);
@@ -179,4 +180,20 @@ fn charts_policies_in_forced_colours(reader: &Reader) {
     );
     let colour = |element: &str| browser.value(&format!("getComputedStyle({element}).background"));
     assert_ne!(colour(&format!("{bars}[0]")), colour(&format!("{bars}[0].parentNode")));
+}
+
+fn ranks_agents_and_draws_their_blunders(reader: &Reader) {
+    let browser = &reader.browser;
+    let agent = "echo '<img src=x>' >&2; exit 1";
+    std::fs::write(reader.folder.path().join("broken"), agent).unwrap();
+    reader.open("eval --size 3 --sample 50 --policy rules,score --agent sh\tbroken", PHONE);
+
+    assert_eq!(browser.text("#class tbody th"), "score");
+    assert!(browser.text("#agent-0 .blunder").contains("gave up too soon"));
+    assert_eq!(
+        browser.value("document.querySelectorAll('.blunder:first-of-type .tile').length"),
+        9
+    );
+    assert_eq!(browser.text("#agent-2 pre"), "<img src=x>");
+    assert_eq!(browser.value("document.documentElement.scrollWidth > innerWidth"), false);
 }

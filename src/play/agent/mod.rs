@@ -349,6 +349,13 @@ impl Agent {
 
     /// Status goes out when the game's standing changes, and every second.
     fn send_status(&mut self, ticked: bool) {
+        // Most inputs change nothing here, and wording a status takes longer than a step does.
+        let plays_on = |(old, episode): (&Status, &Episode)| {
+            (old.episode, old.state) == (episode.number(), State::Playing) && !episode.is_over()
+        };
+        if !ticked && self.published.as_ref().zip(self.episode.as_ref()).is_some_and(plays_on) {
+            return;
+        }
         let mut status = self.status();
         status.reason = printable(&status.reason);
         let changed = match &self.published {

@@ -7,7 +7,7 @@ use super::problem::Problem;
 use super::search::{Search, Solution};
 use crate::games::cancel::Cancel;
 use crate::games::grid::TilePose;
-use crate::games::hotspot::{Hop, Layout};
+use crate::games::hotspot::{self, Hop, Layout};
 use crate::games::wumpus::{Act, HOME, Setup, Variant, Witness};
 use crate::play::outside::{Choice, Outsider, Turn};
 use crate::protocol::{self, Belief, Board, Command, Message, Percept, State, printable};
@@ -47,9 +47,12 @@ impl Question {
             Subject::Jumps(_, layout) if layout.is_solved() => {
                 Ok(Content::Jumps(layout, Some(Vec::new())))
             }
-            Subject::Jumps(board, layout) => {
-                chooser.jumps(&board, layout).map(|hops| Content::Jumps(layout, hops))
-            }
+            Subject::Jumps(board, layout) => match chooser.jumps(&board, layout) {
+                Ok(None) if hotspot::shortest(layout).is_some() => {
+                    Err("the board was called unsolvable, but it can be solved".into())
+                }
+                hops => hops.map(|hops| Content::Jumps(layout, hops)),
+            },
         };
         Reply { episode: self.episode, content }
     }

@@ -35,6 +35,11 @@ impl ProgramOptions {
     pub(crate) const NAME: &str = "program";
     pub(crate) const USUAL_TIME_LIMIT: Duration = Duration::from_secs(2);
 
+    pub(crate) fn time_limit(seconds: f64) -> anyhow::Result<Duration> {
+        ensure!((0.001..=86_400.0).contains(&seconds), "expected seconds, from 0.001 to 86400");
+        Ok(Duration::from_secs_f64(seconds))
+    }
+
     /// Refuses a command that could only forfeit every game.
     pub(crate) fn new(command: &str) -> anyhow::Result<Self> {
         let words = shlex::split(command).context("a quote is not closed")?;
@@ -88,6 +93,7 @@ impl Program {
     /// Starts a game with `lines`, and gives the first answer.
     fn open(&mut self, board: &Board, lines: &str) -> Result<Answer, String> {
         let (episode, limit) = (board.episode, self.options.time_limit + TIME_TO_START);
+        self.process.iter_mut().for_each(|process| process.listen(Duration::ZERO));
         if self.process.is_some() && self.check_is_quiet(episode).is_ok() {
             let answer = self.ask(lines, episode, limit);
             // A program that plays one game and exits, or closes its jumps with `finish`, has
@@ -136,7 +142,6 @@ impl Program {
     /// An answer that nobody asked for would put every later one a step out.
     fn check_is_quiet(&mut self, episode: u32) -> Result<(), String> {
         let Some(process) = &mut self.process else { return Ok(()) };
-        process.listen(Duration::ZERO);
         while let Some(line) = process.waiting_line() {
             if Answer::read(&line, episode)?.is_some() {
                 let line = quoted(&line);

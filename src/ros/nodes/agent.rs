@@ -14,6 +14,7 @@ use crate::play::supervisor::Request;
 use crate::protocol::{ActivityState, Message, State, Topic};
 use crate::ros::condition_parameters::{SensorParameters, with_pit_chance};
 use crate::ros::markers::Markers;
+use crate::ros::program_parameters::ProgramParameters;
 use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Task};
 use crate::ros::solver_service::SolverService;
 use crate::ros::topics::Topics;
@@ -37,6 +38,8 @@ pub(super) struct Parameters {
     #[serde(flatten)]
     sensors: SensorParameters,
     pit_chance: f64,
+    #[serde(flatten)]
+    outside: ProgramParameters,
     /// For the markers and the path only, as is `tile_size`.
     frame_id: String,
     tile_size: f64,
@@ -50,6 +53,7 @@ impl Default for Parameters {
             probe_shots,
             sensors: SensorParameters::default(),
             pit_chance: Conditions::default().pit_chance(),
+            outside: ProgramParameters::default(),
             frame_id: "map".into(),
             tile_size: 0.5,
         }
@@ -98,12 +102,18 @@ impl Program for AgentNode {
             Topic::Control,
             Topic::Activity,
         ];
-        let probes = if settings.probe_shots { "on" } else { "off" };
-        node.log.info(format_args!("policy {policy}, probe shots {probes}"));
+        let agent = if let Some(outsider) = parameters.outside.outsider()? {
+            node.log.info(format_args!("playing for the program {}", parameters.outside.program));
+            Agent::new(Settings::default(), fresh_agent_id()).for_outsider(outsider)
+        } else {
+            let probes = if settings.probe_shots { "on" } else { "off" };
+            node.log.info(format_args!("policy {policy}, probe shots {probes}"));
+            Agent::new(settings, fresh_agent_id())
+        };
         if conditions != Conditions::default() {
             node.log.info(format_args!("the arena: {conditions}"));
         }
-        let agent = Agent::new(settings, fresh_agent_id()).with_conditions(conditions);
+        let agent = agent.with_conditions(conditions);
         let further_settings = Message::AgentSettings(agent.further_settings());
         let this = Self {
             agent: SupervisedAgent::new(agent),

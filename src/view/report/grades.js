@@ -31,7 +31,7 @@ function classTable() {
   const headings = ["Agent", ...(isExact ? ["Grade", "Regret"] : []), "Score", "Won", "Died", "Forfeits"];
   const note = isExact
     ? `Perfect play averages ${fixed(data.optimum)} points. Regret is what an agent's choices cost it in an ` +
-      "average game, judged by what it could know. The grade is perfect play less the regret: like the score, with far less luck in it."
+      "average game, judged by what it could know. The grade is perfect play less the regret: like the score, but it neither rewards a lucky gamble nor punishes a wise one."
     : "This game is not solved, so there is no regret. Any mistakes below are plain ones, and the list is not exact.";
   return html(
     "section",

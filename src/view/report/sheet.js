@@ -6,7 +6,7 @@ const RULES = [
     "The green ones (G) may land anywhere.",
   "Write one jump a line, as “(2,3) -> (0,3)” or “R left”. A tile is (column, row), by the numbers on the board's edges.",
 ];
-const ANSWER_LINES = 7;
+const ANSWER_LINES = 21;
 
 function puzzleCard({ board, rows, jumps }, index) {
   const view = boardView();

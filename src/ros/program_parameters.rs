@@ -1,0 +1,45 @@
+//! The parameters that make `agent_node` play for somebody's program.
+
+use std::sync::{Arc, Mutex};
+
+use anyhow::Context;
+use serde::{Deserialize, Serialize};
+
+use crate::play::outside::{Outsider, Program, ProgramOptions};
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct ProgramParameters {
+    /// A line for the shell. With none, the policy plays.
+    pub program: String,
+    /// Seconds for one action.
+    program_time_limit: f64,
+    hide_size: bool,
+}
+
+impl Default for ProgramParameters {
+    fn default() -> Self {
+        let program_time_limit = ProgramOptions::USUAL_TIME_LIMIT.as_secs_f64();
+        Self { program: String::new(), program_time_limit, hide_size: false }
+    }
+}
+
+impl ProgramParameters {
+    pub fn outsider(&self) -> anyhow::Result<Option<Outsider>> {
+        let time_limit = ProgramOptions::time_limit(self.program_time_limit)
+            .context("bad parameter program_time_limit")?;
+        if self.program.is_empty() {
+            return Ok(None);
+        }
+        let options = ProgramOptions::new(&self.program).context("bad parameter program")?;
+        let options = ProgramOptions {
+            time_limit,
+            hides_size: self.hide_size,
+            echoes_errors: true,
+            ..options
+        };
+        let outsider =
+            Outsider::new(ProgramOptions::NAME, Arc::new(Mutex::new(Program::new(options))));
+        // The node cannot tell whether a robot listens, so it acts as if one did.
+        Ok(Some(Outsider { has_robots: true, ..outsider }))
+    }
+}

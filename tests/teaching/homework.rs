@@ -1,0 +1,80 @@
+//! Hot Spot: sheets, checking, programs and the keyboard.
+
+use serde_json::json;
+
+use super::{Desk, WOMPER};
+
+const BOARD: &str = ".GR./..../..../....";
+
+#[test]
+fn puzzles_rise_in_difficulty_and_only_the_key_has_their_answers() {
+    let desk = Desk::new();
+    let flags =
+        "generate --count 4 --jumps 8 --robots 5 --seed 1 --sheet sheet.html --key key.html";
+    desk.write("puzzles.txt", &desk.run(flags, &[]).out);
+    assert_eq!(desk.run("solve puzzles.txt", &[]).out, "2\n4\n6\n8\n");
+
+    let data = |page: &str| -> serde_json::Value {
+        let page = desk.read(page);
+        page.split("id=\"data\">")
+            .nth(1)
+            .unwrap()
+            .split("</script>")
+            .next()
+            .unwrap()
+            .parse()
+            .unwrap()
+    };
+    assert!(data("sheet.html")["puzzles"][3]["jumps"].is_null());
+    let key: Vec<String> =
+        serde_json::from_value(data("key.html")["puzzles"][3]["jumps"].take()).unwrap();
+    let run = desk.typing(&[WOMPER, "check", "puzzles.txt", "--puzzle", "4"], &key.join("\r\n"));
+    run.assert_says(0, &["solved in 8 jumps, which is the fewest"]);
+}
+
+#[test]
+fn a_list_of_jumps_is_marked() {
+    for (jumps, code, words) in [
+        (
+            "g1 right; g1 left; red left",
+            0,
+            "2 more than the fewest, 1\n  jump 1, (1,3) -> (3,3), cost 2",
+        ),
+        ("g1 right", 1, "every jump is legal\nnot solved after 1 jump: it takes 2 more"),
+        ("g1 right; 2,3 0,3", 1, "jump 2 is illegal: 2,3 0,3: there is no robot on (1,3)"),
+        ("red up", 1, "jump 1 is illegal: red up: there is no empty tile north"),
+        ("red sideways", 2, "line 1: red sideways: a jump is written as"),
+        ("my answer.txt", 2, "no such file"),
+    ] {
+        Desk::new().typing(&[WOMPER, "check", BOARD, jumps], "").assert_says(code, &[words]);
+    }
+}
+
+#[test]
+fn a_program_may_answer_with_commands_or_with_jumps() {
+    let desk = Desk::new();
+    desk.write("boards.txt", &format!("{BOARD}\n...R/..../..../....\nR.../..../..../....\n"));
+    let long_way = "while read -r line; do case $line in *GR*) \
+        printf 'G1 right\\n(3,3) -> (1,3)\\nred left\\nfinish\\n' ;; *board*) echo unsolvable; esac; done";
+    let agents = ["womper pipe", long_way, "echo red down", "echo unsolvable"];
+    let results = desk.run("eval boards.txt --json --jobs 1 --time-limit 60", &agents).json();
+
+    let rows = results[0]["policies"].as_array().unwrap();
+    let figures =
+        rows.iter().map(|row| json!([row["solved"], row["extra_jumps"], row["forfeits"]]));
+    assert_eq!(
+        json!(figures.collect::<Vec<_>>()),
+        json!([[3, 0, 0], [3, 2, 0], [1, 0, 2], [2, 0, 1]])
+    );
+    desk.run(&format!("play {BOARD}"), &[long_way]).assert_says(0, &["2 more than the fewest"]);
+}
+
+#[test]
+fn a_person_plays_hot_spot() {
+    let typed = "red down\ng1 right\nundo\ng1 right\nhint\ng1 left\nr left\n";
+    let run = Desk::new().typing(&[WOMPER, "play", BOARD, "--keyboard"], typed);
+    run.assert_says(
+        0,
+        &["No: a jump must pass", "Hint: green_1 (3,3) -> (1,3)", "solved in 3 jumps"],
+    );
+}

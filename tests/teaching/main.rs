@@ -1,0 +1,89 @@
+//! What docs/teaching.md promises, at the process boundary.
+
+mod agents;
+mod homework;
+mod manual;
+mod recordings;
+
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::Value;
+use tempfile::TempDir;
+
+const WOMPER: &str = env!("CARGO_BIN_EXE_womper");
+const STARTER: &str =
+    concat!("python3 '", env!("CARGO_MANIFEST_DIR"), "/examples/starter_agent.py'");
+
+/// A folder to work in, with `womper` on the path.
+struct Desk(TempDir);
+
+struct Run {
+    code: Option<i32>,
+    out: String,
+    err: String,
+}
+
+impl Desk {
+    fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let folder = Path::new(WOMPER).parent().unwrap().display();
+        let mut command = Command::new(program);
+        command
+            .current_dir(&self.0)
+            .env("PATH", format!("{folder}:{}", std::env::var("PATH").unwrap()));
+        command
+    }
+
+    fn typing(&self, words: &[&str], typed: &str) -> Run {
+        let mut input = tempfile::tempfile().unwrap();
+        input.write_all(typed.as_bytes()).unwrap();
+        input.rewind().unwrap();
+        let output = self.command(words[0]).args(&words[1..]).stdin(input).output().unwrap();
+        let [out, err] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run { code: output.status.code(), out, err }
+    }
+
+    /// Runs `womper` with the `flags`, and with each of `agents` as an `--agent`.
+    fn run(&self, flags: &str, agents: &[&str]) -> Run {
+        let mut words: Vec<_> = [WOMPER].into_iter().chain(flags.split(' ')).collect();
+        words.extend(agents.iter().flat_map(|&agent| ["--agent", agent]));
+        self.typing(&words, "")
+    }
+
+    fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.0.path().join(name)).unwrap()
+    }
+
+    fn write(&self, name: &str, text: &str) {
+        std::fs::write(self.0.path().join(name), text).unwrap();
+    }
+}
+
+impl Run {
+    /// The lines of a run that succeeded.
+    fn json(&self) -> Vec<Value> {
+        assert_eq!(self.code, Some(0), "{}", self.err);
+        self.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    #[track_caller]
+    fn assert_says(&self, code: i32, words: &[&str]) {
+        let said = format!("{}{}", self.out, self.err);
+        assert_eq!(self.code, Some(code), "{said}");
+        words.iter().for_each(|word| assert!(said.contains(word), "no {word:?} in {said}"));
+    }
+}
+
+/// A shell agent that answers the percepts of every game with these words, in turn.
+fn scripted(words: &str) -> String {
+    format!(
+        "while read -r line; do echo \"$line\" >> heard; \
+         case $line in *board*) set -- {words} ;; *) echo $1; shift ;; esac; done"
+    )
+}
