@@ -43,6 +43,8 @@ pub(super) struct Parameters {
     /// For the markers and the path only, as is `tile_size`.
     frame_id: String,
     tile_size: f64,
+    /// Publishes each Hot Spot plan as an `itinerary`, for drivers that drive its jumps as curves.
+    smooth: bool,
 }
 
 impl Default for Parameters {
@@ -56,6 +58,7 @@ impl Default for Parameters {
             outside: ProgramParameters::default(),
             frame_id: "map".into(),
             tile_size: 0.5,
+            smooth: false,
         }
     }
 }
@@ -101,6 +104,7 @@ impl Program for AgentNode {
             Topic::AgentSettings,
             Topic::Control,
             Topic::Activity,
+            Topic::Itinerary,
         ];
         let agent = if let Some(outsider) = parameters.outside.outsider()? {
             node.log.info(format_args!("playing for the program {}", parameters.outside.program));
@@ -116,7 +120,7 @@ impl Program for AgentNode {
         let agent = agent.with_conditions(conditions);
         let further_settings = Message::AgentSettings(agent.further_settings());
         let this = Self {
-            agent: SupervisedAgent::new(agent),
+            agent: SupervisedAgent::new(agent).smooth(parameters.smooth),
             requests: Triggers::new(node, &SERVICES)?,
             solver: SolverService::new(node)?,
             diagnostics: Diagnostics::new(node, "womper")?,
