@@ -17,6 +17,7 @@ import rclpy
 import yaml
 from playwright.sync_api import Page
 from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.signals import SignalHandlerOptions
 from simulation import start
 from track import STATES, Track
 from womper.msg import Status, Verdict
@@ -100,7 +101,7 @@ def fleet_with_page(real_time_factor: float) -> Iterator[str]:
         page = ["setpriv", "--pdeathsig", "TERM", "page_node", "--ros-args", "-p", "port:=0"]
         nodes = [
             subprocess.Popen([*page, "-p", f"fleet:={FLEET}"], stdout=printed),
-            start("agent_node", use_sim_time=True),
+            start("agent_node", use_sim_time=True, smooth=True),
             start("referee_node", fleet=FLEET, true_pose=True, use_sim_time=True),
             start("simulator_node", fleet=FLEET, **simulated, **DRIFT),
         ]
@@ -125,7 +126,7 @@ def main() -> int:
     parser.add_argument("--film", type=Path, help="a folder for screenshots of the projector")
     options = parser.parse_args()
 
-    rclpy.init()
+    rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node("benchmark", start_parameter_services=False)
     with fleet_with_page(options.real_time_factor) as link, live_page.chromium() as browser:
         projector = options.film and live_page.open_page(browser, f"{link}#projector", (960, 540))

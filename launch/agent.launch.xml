@@ -19,6 +19,7 @@
        description="The chance that a breeze, a stench or a glitter is misread (empty: as in params_file)"/>
   <arg name="pit_chance" default=""
        description="The chance of a pit on a tile, if their number is not told (empty: as in params_file)"/>
+  <arg name="smooth" default="" description="true to let drivers that are set to smooth know each jump ahead"/>
   <arg name="use_rviz" default="false" description="true to show the game in RViz"/>
   <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
   <arg name="record" default="" description="A new folder to record the run in, as a rosbag2 bag"/>
@@ -44,6 +45,7 @@
     <param name="silent_with_gold" value="$(var silent_with_gold)" type="str"/>
     <param name="sensor_error" value="$(var sensor_error)" type="str"/>
     <param name="pit_chance" value="$(var pit_chance)" type="str"/>
+    <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
   </node>
 

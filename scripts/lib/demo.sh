@@ -65,7 +65,7 @@ play() {
 
 # Until Ctrl-C, or until a node fails.
 rehearse() {
-  start agent_node -p use_sim_time:=true "${program[@]}"
+  start agent_node -p use_sim_time:=true -p smooth:=true "${program[@]}"
   start simulator_node -p "$fleet" -p smooth:=true "${settings[@]}"
   start referee_node -p "$fleet" "${judging[@]}"
   start page_node -p "$fleet" "${page[@]}"
