@@ -94,7 +94,7 @@ def play(games: list[Game], setup: Setup) -> list[Outcome]:
         spin_until(lambda: track.status and all(track.poses.values()))
         spin_until(lambda: node.count_publishers("result") >= len(first.robots))
         judged = {"use_sim_time": True, "true_pose": True, "exit_when_done": True}
-        referee = start("referee_node", games=len(games), **judged, **shared, **smooth)
+        referee = start("referee_node", games=len(games), **judged, **shared)
         nodes.append(referee)
         spin_until(lambda: referee.poll() is not None)
         referee_ended = track.now

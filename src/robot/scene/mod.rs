@@ -112,8 +112,4 @@ impl Scene {
     pub(crate) fn size(&self) -> Size {
         props::size_of(&self.puzzle)
     }
-
-    pub(crate) fn tile_size(&self) -> f64 {
-        self.tile_size
-    }
 }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::{env, io};
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
@@ -55,6 +56,9 @@ impl Siblings {
         let path = self.path_of(program).to_string_lossy().into();
         let namespace = format!("__ns:={}", self.resolve(namespace));
         let mut words = vec![path, "--ros-args".into(), "-r".into(), namespace];
+        // Whoever asks this node for quiet means the nodes that it starts too.
+        let own_words = env::args().tuple_windows();
+        words.extend(own_words.filter(|(flag, _)| flag == "--log-level").flat_map(<[_; 2]>::from));
         let flagged = |setting: String| ["-p".into(), setting];
         words.extend(settings.defaults.into_iter().flat_map(flagged));
         for file in [settings.default_file, self.params_file.clone()].into_iter().flatten() {
