@@ -19,7 +19,8 @@
        description="The chance that a breeze, a stench or a glitter is misread (empty: as in params_file)"/>
   <arg name="pit_chance" default=""
        description="The chance of a pit on a tile, if their number is not told (empty: as in params_file)"/>
-  <arg name="smooth" default="" description="true to let drivers that are set to smooth know each jump ahead"/>
+  <arg name="smooth" default=""
+       description="true to drive each Hot Spot jump as one curve (empty: as in params_file)"/>
   <arg name="use_rviz" default="false" description="true to show the game in RViz"/>
   <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
   <arg name="record" default="" description="A new folder to record the run in, as a rosbag2 bag"/>

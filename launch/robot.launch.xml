@@ -36,6 +36,7 @@
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="robot" value="$(var robot)" type="str"/>
     <param name="localization" value="$(var localization)" type="str"/>
+    <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
     <param name="stamped_cmd_vel" value="$(var stamped_cmd_vel)" type="str"/>
     <remap from="command" to="$(var shared)/command"/>

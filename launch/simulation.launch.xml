@@ -67,6 +67,7 @@
     <param name="delay" value="$(var delay)" type="str"/>
     <param name="linear_acceleration" value="$(var linear_acceleration)" type="str"/>
     <param name="angular_acceleration" value="$(var angular_acceleration)" type="str"/>
+    <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
     <param name="game" value="$(var game)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>

@@ -9,6 +9,7 @@ judging=(-p use_sim_time:=true -p true_pose:=true)
 fleet=fleet:=$worlds/../config/fleet.yaml
 page=()
 program=()
+smooth=smooth:=true
 # A camera needs no careful placing, so the demo shows that. A later setting overrules this.
 [[ " $* " != *" localization:=camera "* ]] ||
   settings+=(-p placement_error:=0.1 -p placement_yaw_error:=0.35)
@@ -16,6 +17,7 @@ for setting in "${@:2}"; do
   case $setting in
     address:=* | port:=* | host_name:=*) page+=(-p "$setting") ;;
     fleet:=*) fleet=$setting ;;
+    smooth:=*) smooth=$setting ;;
     program:=*)
       # A value is read as YAML, where single quotes keep any text as it is.
       command=${setting#program:=}
@@ -42,9 +44,9 @@ end_nodes() {
 
 # play PUZZLE [OPTION...]: the options are watch_node's.
 play() {
-  start agent_node -p use_sim_time:=true "${program[@]}"
+  start agent_node -p use_sim_time:=true -p "$smooth" "${program[@]}"
   local agent=$!
-  start simulator_node -p "$1" "${settings[@]}"
+  start simulator_node -p "$1" -p "$smooth" "${settings[@]}"
   local simulator=$!
   start watch_node -p exit_after:=1 -p pace:=0.1 "${@:2}"
   local watcher=$!
@@ -65,8 +67,8 @@ play() {
 
 # Until Ctrl-C, or until a node fails.
 rehearse() {
-  start agent_node -p use_sim_time:=true -p smooth:=true "${program[@]}"
-  start simulator_node -p "$fleet" -p smooth:=true "${settings[@]}"
+  start agent_node -p use_sim_time:=true -p "$smooth" "${program[@]}"
+  start simulator_node -p "$fleet" -p "$smooth" "${settings[@]}"
   start referee_node -p "$fleet" "${judging[@]}"
   start page_node -p "$fleet" "${page[@]}"
   wait -n
