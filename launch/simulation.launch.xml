@@ -48,6 +48,7 @@
     <param name="bridge" value="$(var bridge)" type="str"/>
     <param name="robot_model" value="$(var robot_model)" type="str"/>
     <param name="localization" value="$(var localization)" type="str"/>
+    <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="robot_radius" value="$(var robot_radius)" type="str"/>
     <param name="tag_height" value="$(var tag_height)" type="str"/>
     <param name="start_poses" value="$(var start_poses)" type="str"/>

@@ -7,6 +7,7 @@ worlds=$(dirname "${BASH_SOURCE[0]}")/../../worlds
 settings=(-p "base:=$1")
 judging=(-p use_sim_time:=true -p true_pose:=true)
 fleet=fleet:=$worlds/../config/fleet.yaml
+smooth=smooth:=true
 page=()
 program=()
 smooth=smooth:=true
@@ -60,7 +61,13 @@ play() {
     is_running "$watcher" || wait "$watcher"
     sleep 0.1
   done
-  wait "$referee"
+  local code=0
+  wait "$referee" || code=$?
+  if ((code != 0)); then
+    end_nodes
+    echo "That game was not won." >&2
+    exit "$code"
+  fi
   wait "$watcher"
   end_nodes
 }
