@@ -4,12 +4,12 @@ const SIGNALS = ["breeze", "stench", "glitter", "gold"];
 const SECOND_TAP_MS = 4000;
 
 // The question that the buttons are for, so that they are built once for each.
-let askedNumber = null;
+let asked = null;
 
 function drawQuestion(question) {
   byId("question").hidden = !question;
-  if ((question?.number ?? null) === askedNumber) return;
-  askedNumber = question?.number ?? null;
+  if (JSON.stringify(question) === asked) return;
+  asked = JSON.stringify(question);
   if (!question) return;
   const answer = (id, words, text) =>
     Object.assign(html("button", { id }, words), {
