@@ -19,6 +19,7 @@ mod see;
 mod show;
 mod solve;
 mod table;
+mod tags;
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -60,6 +61,7 @@ enum Command {
     Census(census::Args),
     Completions(completions::Args),
     Sdf(sdf::Args),
+    Tags(tags::Args),
     See(see::Args),
     Floors(floors::Args),
 }
@@ -78,6 +80,7 @@ impl Command {
             Self::Census(args) => args.run(),
             Self::Completions(args) => args.run(),
             Self::Sdf(args) => args.run(),
+            Self::Tags(args) => args.run(),
             Self::See(args) => args.run(),
             Self::Floors(args) => args.run(),
         }

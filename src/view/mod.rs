@@ -7,6 +7,7 @@ mod heard_game;
 mod html;
 #[cfg(feature = "ros")]
 pub(crate) mod live_page;
+mod pdf;
 mod position;
 #[cfg(feature = "ros")]
 mod present;
@@ -14,6 +15,7 @@ pub(crate) mod report;
 #[cfg(feature = "ros")]
 pub(crate) mod shapes;
 mod spectator;
+mod tag_sheets;
 pub(crate) mod terminal;
 #[cfg(test)]
 mod tests;
@@ -25,3 +27,4 @@ pub(crate) use present::Present;
 pub(crate) use spectator::frames;
 #[cfg(feature = "ros")]
 pub(crate) use spectator::live::LiveSpectator;
+pub(crate) use tag_sheets::{TagSheet, tag_sheets};
