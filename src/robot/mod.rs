@@ -10,5 +10,6 @@ pub(crate) mod localization;
 pub(crate) mod fleet;
 #[cfg_attr(not(feature = "gazebo"), allow(dead_code, unused_imports))]
 pub(crate) mod scene;
-#[allow(dead_code, unused_imports)]
+// Only the nodes follow a stream of pictures.
+#[cfg_attr(not(feature = "ros"), allow(dead_code, unused_imports))]
 pub(crate) mod vision;

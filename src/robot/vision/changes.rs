@@ -2,6 +2,7 @@
 
 use image::GrayImage;
 
+use super::lens::Pixel;
 use super::region::Region;
 
 /// Blocks of this many pixels a side are compared, at every so many pixels.
@@ -21,9 +22,16 @@ pub(super) struct Changes {
 
 impl Changes {
     /// Regions that do not overlap, and that hold each changed block with `margin` pixels to spare.
-    pub(super) fn in_picture(&mut self, picture: &GrayImage, margin: f64) -> Vec<Region> {
+    /// A change at a pixel that `is_explained` is put off until it no longer is.
+    pub(super) fn in_picture(
+        &mut self,
+        picture: &GrayImage,
+        margin: f64,
+        is_explained: impl Fn(Pixel) -> bool,
+    ) -> Vec<Region> {
         let (width, greys) = (picture.width() as usize, picture.as_raw().as_slice());
         let (across, down) = (width / BLOCK, picture.height() as usize / BLOCK);
+        let is_first = self.blocks.len() != across * down;
         self.blocks.resize(across * down, [0; _]);
         let mut regions: Vec<Region> = Vec::new();
         for (index, before) in self.blocks.iter_mut().enumerate() {
@@ -35,7 +43,10 @@ impl Changes {
                 changed += usize::from(grey.abs_diff(new) >= CHANGED_GREY);
                 *grey = new;
             }
-            if changed >= CHANGED_SAMPLES {
+            let centre = [left, top].map(|edge| (edge + BLOCK / 2) as f64);
+            if is_first {
+                *before = now;
+            } else if changed >= CHANGED_SAMPLES && !is_explained(centre) {
                 *before = now;
                 let corners =
                     [[left, top], [left + BLOCK, top + BLOCK]].map(|at| at.map(|i| i as f64));

@@ -14,6 +14,8 @@ const SHORTEST_SIDE: u32 = 24;
 const CORRECTED_BITS: usize = 2;
 /// A larger picture is searched at a lower resolution. Tags are still read at the full one.
 const MOST_SEARCHED_PIXELS: f64 = 3.2e6;
+/// In pixels.
+const SMALL_SIDE: f64 = 32.0;
 /// How far the library's own corners are typically out, in pixels.
 const UNREFINED_ERROR: f64 = 0.3;
 
@@ -80,8 +82,8 @@ impl Detector {
         let whole = Region::whole(picture.dimensions());
         let mut found = Vec::new();
         for pass in [Pass::Plain, Pass::Smoothed, Pass::Halved, Pass::Doubled] {
-            let are_large = found.len() > 4 && found.iter().all(|d: &Detection| d.side() > 28.0);
-            if pass != Pass::Doubled || !are_large {
+            // The slowest pass is worth its time only if some tag is small, as others may be smaller.
+            if pass != Pass::Doubled || found.iter().any(|d: &Detection| d.side() < SMALL_SIDE) {
                 let more = self.find(picture, &whole, pass, &found);
                 merge(&mut found, more);
             }

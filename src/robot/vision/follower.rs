@@ -6,22 +6,33 @@ use image::GrayImage;
 
 use super::changes::Changes;
 use super::detection::{Detection, Detector, Pass, merge};
+use super::homography::distance;
+use super::lens::Pixel;
 use super::refine::refine;
 use super::region::Region;
 
 /// A tag that was missed is found by a search of the whole picture, after this long or this many.
-const SEARCH_PERIOD: Duration = Duration::from_secs(6);
-const SEARCH_PICTURES: u32 = 30;
+const SEARCH_PERIOD: Duration = Duration::from_secs(10);
+const SEARCH_PICTURES: u32 = 50;
 /// Searches take these in turn, and a tag that one of them has found is kept by following it.
 const PASSES: [Pass; 4] = [Pass::Plain, Pass::Smoothed, Pass::Plain, Pass::Halved];
-/// A tag that has gone is looked for at its last place for this many pictures.
-const PATIENCE: u32 = 2 * SEARCH_PICTURES;
+/// The detector looks near a tag that has gone for this many pictures.
+const PATIENCE: u32 = 10;
+/// A change this near to a robot's tag is taken to be that robot, in sides of the tag.
+const ROBOT_REACH: f64 = 1.7;
+
+/// A tag as it was last seen.
+struct Track {
+    last: Detection,
+    /// How far its centre had moved since the picture before, and how far it had turned.
+    step: ([f64; 2], f64),
+    pictures_unseen: u32,
+}
 
 pub(super) struct Follower {
     detector: Detector,
     changes: Changes,
-    /// Each tag as last seen, and how many pictures ago that was.
-    followed: Vec<(Detection, u32)>,
+    tracks: Vec<Track>,
     searched_at: Duration,
     pictures_since_search: u32,
     searches: usize,
@@ -38,7 +49,7 @@ impl Follower {
         Self {
             detector,
             changes: Changes::default(),
-            followed: Vec::new(),
+            tracks: Vec::new(),
             searched_at: Duration::ZERO,
             pictures_since_search: 0,
             searches: 0,
@@ -59,16 +70,18 @@ impl Follower {
         picture: &GrayImage,
         must_search: bool,
     ) -> Found {
-        // Most tags lie still, and need no detector.
-        let mut tags = Vec::new();
-        merge(&mut tags, self.followed.iter().filter_map(|(last, _)| refine(picture, last)));
-
-        let largest = self.followed.iter().map(|(last, _)| last.side()).fold(0.0, f64::max);
-        let mut regions = self.changes.in_picture(picture, largest * 0.75);
+        let mut tags = self.find_known(picture);
         self.pictures_since_search += 1;
         let searched = must_search
             || self.pictures_since_search >= SEARCH_PICTURES
             || now.abs_diff(self.searched_at) >= SEARCH_PERIOD;
+
+        let largest = self.tracks.iter().map(|track| track.last.side()).fold(0.0, f64::max);
+        let robots = tags.iter().filter(|found| found.tag.is_robot());
+        let robots: Vec<_> = robots.map(|found| (found.centre(), found.side())).collect();
+        let is_robot =
+            |at| robots.iter().any(|&(centre, side)| distance(centre, at) < ROBOT_REACH * side);
+        let mut regions = self.changes.in_picture(picture, largest, is_robot);
         let mut pass = Pass::Plain;
         if searched {
             regions = vec![Region::whole(picture.dimensions())];
@@ -80,24 +93,77 @@ impl Follower {
             let new = self.detector.find(picture, &region, pass, &tags);
             merge(&mut tags, new);
         }
+        self.remember(&tags);
+        Found { tags, searched }
+    }
 
-        let mut unseen = Vec::new();
-        for (last, age) in std::mem::take(&mut self.followed) {
-            let is_missing = |tags: &[Detection]| tags.iter().all(|found| found.tag != last.tag);
-            let near = Region::around(&last.corners, last.side(), picture.dimensions());
-            // One that has just gone is worth every kind of look.
-            let passes = [Pass::Plain, Pass::Smoothed, Pass::Doubled];
-            for pass in passes.into_iter().take(if age == 0 { passes.len() } else { 1 }) {
-                if is_missing(&tags) {
+    fn find_known(&mut self, picture: &GrayImage) -> Vec<Detection> {
+        // Most tags lie still or carry on as they were, and need no detector.
+        let close = self.tracks.iter().filter_map(|track| {
+            refine(picture, &track.expected()).or_else(|| refine(picture, &track.last))
+        });
+        let mut tags = Vec::new();
+        merge(&mut tags, close);
+        for track in &self.tracks {
+            let passes: &[Pass] = match track.pictures_unseen {
+                0 => &[Pass::Plain, Pass::Smoothed, Pass::Doubled],
+                ..PATIENCE => &[Pass::Plain],
+                _ => &[],
+            };
+            let corners = [track.last.corners, track.expected().corners];
+            let near = Region::around(
+                corners.as_flattened(),
+                0.7 * track.last.side(),
+                picture.dimensions(),
+            );
+            for &pass in passes {
+                if tags.iter().all(|found| found.tag != track.last.tag) {
                     let new = self.detector.find(picture, &near, pass, &tags);
                     merge(&mut tags, new);
                 }
             }
-            if is_missing(&tags) && age < PATIENCE {
-                unseen.push((last, age + 1));
-            }
         }
-        self.followed = tags.iter().map(|&tag| (tag, 0)).chain(unseen).collect();
-        Found { tags, searched }
+        tags
     }
+
+    fn remember(&mut self, tags: &[Detection]) {
+        let seen = tags.iter().map(|found| {
+            let is_same = |track: &&Track| {
+                track.last.tag == found.tag
+                    && track.pictures_unseen == 0
+                    && distance(track.last.centre(), found.centre()) < 2.0 * found.side()
+            };
+            let step = self.tracks.iter().find(is_same).map(|track| {
+                let (from, to) = (track.last.centre(), found.centre());
+                ([to[0] - from[0], to[1] - from[1]], angle(found) - angle(&track.last))
+            });
+            Track { last: *found, step: step.unwrap_or_default(), pictures_unseen: 0 }
+        });
+        let seen: Vec<Track> = seen.collect();
+        // These stay for good, since a card is where it was when a robot has left it.
+        self.tracks.retain(|track| tags.iter().all(|found| found.tag != track.last.tag));
+        for track in &mut self.tracks {
+            track.pictures_unseen = track.pictures_unseen.saturating_add(1);
+        }
+        self.tracks.extend(seen);
+    }
+}
+
+impl Track {
+    /// Where it would be after another step like the last, which turns as it did.
+    fn expected(&self) -> Detection {
+        let ((step, turn), centre) = (self.step, self.last.centre());
+        let (sin, cos) = turn.sin_cos();
+        let corners = self.last.corners.map(|corner: Pixel| {
+            let [x, y] = [0, 1].map(|axis| corner[axis] - centre[axis] + step[axis]);
+            [centre[0] + cos * x - sin * y, centre[1] + sin * x + cos * y]
+        });
+        Detection { corners, ..self.last }
+    }
+}
+
+/// Of the tag's bottom and top edges together, in the picture.
+fn angle(detection: &Detection) -> f64 {
+    let [a, b, c, d] = detection.corners;
+    (b[1] - a[1] + c[1] - d[1]).atan2(b[0] - a[0] + c[0] - d[0])
 }

@@ -41,9 +41,15 @@ pub(super) fn minimise<const N: usize>(
             let mut damped = normal;
             (0..N).for_each(|index| damped[(index, index)] *= 1.0 + damping);
             let step = damped.cholesky()?.solve(&gradient);
-            let tried = std::array::from_fn(|index| unknowns[index] - step[index]);
-            if let Some(better) = residuals(&tried).filter(|new| dot(new, new) <= cost) {
-                (unknowns, misses) = (tried, better);
+            // Where a robust loss has flattened out, the whole step is twice too long.
+            let tries = [1.0, 0.5].into_iter().filter_map(|share| {
+                let tried = std::array::from_fn(|index| unknowns[index] - share * step[index]);
+                let new = residuals(&tried)?;
+                Some((dot(&new, &new), tried, new))
+            });
+            let best = tries.filter(|tried| tried.0 <= cost).min_by(|a, b| a.0.total_cmp(&b.0));
+            if let Some((_, tried, new)) = best {
+                (unknowns, misses) = (tried, new);
                 damping = (damping / 10.0).max(1e-9);
                 break;
             }

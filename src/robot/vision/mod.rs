@@ -26,6 +26,8 @@ mod refine;
 mod region;
 mod square;
 mod tags;
+#[cfg(test)]
+mod tests;
 mod tracker;
 mod trial;
 

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, GrayImage, ImageDecoder, ImageFormat, ImageReader, Limits};
+use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 /// More than any phone takes by default.
 const MOST_PIXELS: u64 = 52_000_000;
@@ -23,6 +23,8 @@ pub(crate) enum PictureError {
     TooManyPixels(u32, u32),
     #[error("the picture is too large: the file is over the limit of {} MiB", MOST_PICTURE_BYTES >> 20)]
     TooManyBytes,
+    #[error("the picture is too large to unpack")]
+    TooMuchMemory,
     #[error("the picture is cut off before its end")]
     CutOff,
     #[error("the picture is damaged: {0}")]
@@ -59,9 +61,10 @@ pub(crate) fn decode(file: &[u8]) -> Result<GrayImage, PictureError> {
         ImageFormat::Png => file.windows(4).rev().any(|name| name == b"IEND"),
         _ => jpeg_is_whole(file),
     };
-    let failed = |error: image::ImageError| match is_whole {
-        true => PictureError::Damaged(error.to_string()),
-        false => PictureError::CutOff,
+    let failed = |error: ImageError| match error {
+        ImageError::Limits(_) => PictureError::TooMuchMemory,
+        _ if is_whole => PictureError::Damaged(error.to_string()),
+        _ => PictureError::CutOff,
     };
     let mut reader = ImageReader::with_format(Cursor::new(file), format);
     reader.limits(Limits::default());

@@ -1,0 +1,41 @@
+mod photos;
+mod pictures;
+mod reading;
+mod tracking;
+
+use std::f64::consts::FRAC_PI_2;
+
+use super::*;
+use crate::games::grid::Size;
+use crate::games::puzzle::Puzzle;
+use crate::robot::driving::PoseInMetres;
+
+const TAG_HEIGHT: f64 = 0.2;
+
+fn robot(tag: u16, x: f64, y: f64) -> PlacedTag {
+    let pose = PoseInMetres::new(x, y, FRAC_PI_2);
+    PlacedTag { tag: Tag(tag), pose, size: DEFAULT_TAG_SIZE, height: TAG_HEIGHT }
+}
+
+/// A small and tidy picture of three robots. The four floor tags come first.
+fn plain_floor() -> RandomFloor {
+    let (board, dimensions) = (Size::STANDARD, Dimensions::default());
+    let mut tags = PlacedTag::floor_tags(board, dimensions.tile_size, FLOOR_TAG_SIZE).to_vec();
+    tags.extend([robot(10, 1.5, 1.5), robot(11, 1.0, 1.5), robot(30, 0.0, 0.5)]);
+    RandomFloor {
+        puzzle: Puzzle::HotSpot("..GR/..../B.../....".parse().unwrap()),
+        board,
+        dimensions: Dimensions { tag_height: Some(TAG_HEIGHT), ..dimensions },
+        tags,
+        mount: Mount { picture_size: (960, 800), ..Mount::default() },
+        faults: Faults { noise: 0.0, ..Faults::default() },
+    }
+}
+
+#[track_caller]
+fn assert_accurate(errors: Result<Vec<PoseError>, String>) {
+    for error in errors.unwrap() {
+        assert!(error.metres < 0.01 && error.radians.to_degrees() < 1.5, "{error:?}");
+        assert!(error.deviations < 4.0, "the covariance is too hopeful: {error:?}");
+    }
+}
