@@ -8,10 +8,7 @@ use r2r::std_msgs::msg::Header;
 
 use crate::robot::vision::{PictureError, RawPicture, decode};
 use crate::ros::base_topics::{NEWEST, stamp_of};
-use crate::ros::runtime::{Node, RELIABLE, Ready};
-
-/// A stamp that is older than the last by more than this is from a clock that was set back.
-const LONGEST_OVERTAKING: Duration = Duration::from_secs(2);
+use crate::ros::runtime::{Node, RELIABLE};
 
 pub(super) enum Picture {
     Raw(Image),
@@ -42,38 +39,44 @@ impl Picture {
     }
 }
 
+/// One subscription. The same picture may come by several.
+struct Lane {
+    take: Box<dyn FnMut() -> Option<Picture>>,
+    last_stamp: Duration,
+}
+
 pub(super) struct Pictures {
-    raw: Vec<Ready<Image>>,
-    compressed: Vec<Ready<CompressedImage>>,
+    lanes: Vec<Lane>,
     last_stamp: Duration,
 }
 
 impl Pictures {
     pub fn new(node: &mut Node) -> anyhow::Result<Self> {
-        let (mut raw, mut compressed) = (Vec::new(), Vec::new());
+        let mut lanes = Vec::new();
+        let mut add = |take| lanes.push(Lane { take, last_stamp: Duration::ZERO });
         // Only best effort matches every driver, but it loses a picture with any one of its packets.
         for qos in [NEWEST, RELIABLE.keep_last(1)] {
-            raw.push(node.subscribe("image", qos.clone())?);
-            compressed.push(node.subscribe("image/compressed", qos)?);
+            let mut raw = node.subscribe("image", qos.clone())?;
+            let mut compressed = node.subscribe("image/compressed", qos)?;
+            add(Box::new(move || raw.take().map(Picture::Raw)));
+            add(Box::new(move || compressed.take().map(Picture::Compressed)));
         }
-        Ok(Self { raw, compressed, last_stamp: Duration::ZERO })
+        Ok(Self { lanes, last_stamp: Duration::ZERO })
     }
 
-    /// The next picture and when it was taken, but no copy of an earlier one.
+    /// The next picture and when it was taken, but none that another lane has overtaken.
     pub fn take(&mut self, now: Duration) -> Option<(Picture, Duration)> {
-        loop {
-            let raw = self.raw.iter_mut().find_map(Ready::take).map(Picture::Raw);
-            let picture = raw.or_else(|| {
-                self.compressed.iter_mut().find_map(Ready::take).map(Picture::Compressed)
-            })?;
-            let stamp = stamp_of(picture.header());
-            if stamp.is_zero() {
-                return Some((picture, now));
-            }
-            if self.last_stamp.checked_sub(stamp).is_none_or(|age| age > LONGEST_OVERTAKING) {
-                self.last_stamp = stamp;
-                return Some((picture, stamp));
+        for lane in &mut self.lanes {
+            while let Some(picture) = (lane.take)() {
+                let stamp = stamp_of(picture.header());
+                // One lane keeps its order, so this is a clock that was set back or does not run.
+                let has_restarted = stamp <= std::mem::replace(&mut lane.last_stamp, stamp);
+                if has_restarted || stamp > self.last_stamp {
+                    self.last_stamp = stamp;
+                    return Some((picture, if stamp.is_zero() { now } else { stamp }));
+                }
             }
         }
+        None
     }
 }

@@ -1,10 +1,13 @@
 //! The parameters that say which robot carries which tag, for the real and the drawn camera.
 
+use std::path::PathBuf;
+
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use crate::protocol::WUMPUS_ROBOT;
+use crate::robot::fleet::Fleet;
 use crate::robot::vision::{Dimensions, Tag};
 use crate::ros::base_topics::one_or_more;
 
@@ -13,6 +16,8 @@ const NOT_MEASURED: f64 = -1.0;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct TagParameters {
+    /// A fleet file, in place of `robots` and `tags`.
+    fleet: PathBuf,
     robots: Vec<String>,
     /// One for each robot. Without them, each name gives its tag.
     tags: Vec<u16>,
@@ -24,7 +29,14 @@ pub(super) struct TagParameters {
 impl Default for TagParameters {
     fn default() -> Self {
         let Dimensions { tile_size, tag_size, .. } = Dimensions::default();
-        Self { robots: Vec::new(), tags: Vec::new(), tile_size, tag_size, tag_height: NOT_MEASURED }
+        Self {
+            fleet: PathBuf::new(),
+            robots: Vec::new(),
+            tags: Vec::new(),
+            tile_size,
+            tag_size,
+            tag_height: NOT_MEASURED,
+        }
     }
 }
 
@@ -36,8 +48,16 @@ impl TagParameters {
         Ok(dimensions.checked(["tile_size", "tag_size", "tag_height"])?)
     }
 
-    /// Each robot's name and tag. With no `robots`, there is one without a name.
+    /// Each robot's namespace and tag. With no `robots`, there is one without a name.
     pub fn robots(&self) -> anyhow::Result<Vec<(String, Tag)>> {
+        if !self.fleet.as_os_str().is_empty() {
+            ensure!(
+                self.robots.is_empty() && self.tags.is_empty(),
+                "give fleet, or robots and tags, but not both"
+            );
+            let robots = Fleet::read(&self.fleet)?.robots.into_iter();
+            return Ok(robots.map(|robot| (robot.namespace, robot.tag)).collect());
+        }
         let names = one_or_more(self.robots.clone());
         let (found, needed) = (self.tags.len(), names.len());
         ensure!(
