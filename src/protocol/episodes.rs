@@ -12,6 +12,8 @@ pub(crate) const UNNUMBERED: u32 = 0;
 /// An unnumbered first percept that comes while no game is on waits this long, and only for an
 /// unnumbered board. Nothing else shows that it was sensed on that board.
 pub(crate) const UNNUMBERED_PERCEPT_LIFE: Duration = Duration::from_secs(5);
+/// Set in the number of the drive to a game's board. The referee's games are numbered below it.
+pub(crate) const SETUP_BIT: u32 = 1 << 31;
 /// A number is new unless it is among this many latest.
 pub(crate) const REMEMBERED_EPISODES: usize = 1024;
 

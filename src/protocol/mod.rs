@@ -18,7 +18,7 @@ pub(crate) use control::SharedControl;
 pub use enums::ActivityState;
 pub use enums::{Action, Game, State};
 pub(crate) use episodes::{
-    REMEMBERED_EPISODES, RecentEpisodes, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for,
+    REMEMBERED_EPISODES, RecentEpisodes, SETUP_BIT, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for,
 };
 pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept, Plan, Status};
 #[doc(hidden)]

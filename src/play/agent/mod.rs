@@ -17,13 +17,13 @@ use self::episode::{Episode, Feedback};
 use self::history::{BoardNews, History};
 use self::other_agents::OtherAgents;
 use self::problem::Problem;
-use self::search::{Finding, SolutionCache};
+use self::search::{Finding, Solution, SolutionCache};
 pub use self::search::{Search, Solved};
-use crate::games::wumpus::{Conditions, Settings};
+use crate::games::wumpus::{Conditions, Policy, Settings};
 use crate::play::outside::Outsider;
 use crate::protocol::{
-    AgentSettings, Board, Message, Percept, State, Status, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE,
-    is_for, printable,
+    AgentSettings, Board, GameSetup, Message, Percept, SETUP_BIT, State, Status, UNNUMBERED,
+    UNNUMBERED_PERCEPT_LIFE, is_for, printable,
 };
 
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
@@ -78,7 +78,11 @@ pub enum Output {
 /// assert_eq!((command.step, command.action), (1, Action::Move));
 /// ```
 pub struct Agent {
+    /// Those of the current game.
     settings: Settings,
+    own_policy: Policy,
+    /// The latest game for which a policy was asked.
+    asked_policy: Option<(u32, Policy)>,
     conditions: Conditions,
     /// Who chooses in place of the policy.
     outsider: Option<Outsider>,
@@ -100,6 +104,8 @@ impl Agent {
     pub fn new(settings: Settings, id: u64) -> Self {
         Self {
             settings,
+            own_policy: settings.policy,
+            asked_policy: None,
             conditions: Conditions::default(),
             outsider: None,
             id,
@@ -148,6 +154,7 @@ impl Agent {
             Input::Message(Message::AgentSettings(other)) if other.agent_id != self.id => {
                 self.other_settings = Some(other);
             }
+            Input::Message(Message::GameSetup(setup)) => self.take_setup(&setup),
             Input::Message(_) | Input::Tick => {}
             Input::Solved(solved) => self.take_solution(solved),
             Input::Reset => self.drop_game(),
@@ -232,6 +239,19 @@ impl Agent {
         self.other_agents.complaint(self.now)
     }
 
+    fn take_setup(&mut self, setup: &GameSetup) {
+        let Ok(policy) = setup.policy.parse() else { return };
+        self.asked_policy = Some((setup.episode, policy));
+        let is_playing =
+            |episode: &Episode| episode.number() == setup.episode && !episode.is_over();
+        if policy != self.settings.policy
+            && self.outsider.is_none()
+            && self.episode.as_ref().is_some_and(is_playing)
+        {
+            self.fault(format!("the policy {policy} was asked for after the game had begun"));
+        }
+    }
+
     fn take_board(&mut self, board: &Board) {
         let number = match self.history.judge(board) {
             BoardNews::New(number) => number,
@@ -243,6 +263,12 @@ impl Agent {
                 )));
             }
         };
+        let asked = self.asked_policy.filter(|&(episode, _)| episode == number);
+        let policy = asked.map_or(self.own_policy, |(_, policy)| policy);
+        if policy != self.settings.policy {
+            self.settings.policy = policy;
+            self.solutions = SolutionCache::new(self.settings);
+        }
         match Problem::read(board, self.settings, self.conditions) {
             Ok(problem) => self.start(number, board, problem),
             Err(error) => {
@@ -276,6 +302,9 @@ impl Agent {
 
     fn take_solution(&mut self, solved: Solved) {
         match (solved.0, &mut self.episode) {
+            // The policy has changed since this search began.
+            (Finding::Solution(_, Ok(Solution::Wumpus(strategy))), _)
+                if strategy.settings() != self.settings => {}
             (Finding::Solution(problem, Ok(solution)), episode) => {
                 if let Some(episode) = episode.as_mut().filter(|e| e.is_waiting_for(problem)) {
                     episode.begin(&solution);
@@ -302,8 +331,8 @@ impl Agent {
                 }
                 self.early_percepts.push_back((percept, self.now));
             }
-            // Robots go on answering for a moment when a new game has begun.
-            Feedback::Result(_) if self.history.has_seen(number) => {}
+            // Robots go on answering when a new game has begun, and answer the referee's set-up.
+            Feedback::Result(_) if self.history.has_seen(number) || number & SETUP_BIT != 0 => {}
             _ => {
                 let expected = self.episode.as_ref().map(Episode::expectation);
                 let expected = expected.unwrap_or_else(|| "expecting a board".into());

@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::series::Deal;
 use crate::games::puzzle::Puzzle;
 use crate::play::setup::{self, RollCall, SetupDrive, SetupProgress};
-use crate::protocol::{Command, CommandResult, GameSetup, SharedControl};
+use crate::protocol::{Command, CommandResult, GameSetup, SETUP_BIT, SharedControl};
 
 /// The roles and the policy go out this long before the board, which comes on another topic.
 const ANNOUNCE_TIME: Duration = Duration::from_millis(500);
@@ -91,9 +91,8 @@ impl Preparation {
                 if roll.has_fleet() {
                     (self.setup.roles, self.setup.robots) = plan.roles.into_iter().unzip();
                 }
-                // Games are numbered below 2³¹, so this is none of theirs.
                 self.phase =
-                    Phase::Driving(SetupDrive::new(self.deal.episode | 1 << 31, plan.commands));
+                    Phase::Driving(SetupDrive::new(self.deal.episode | SETUP_BIT, plan.commands));
                 self.advance(now, roll, control)
             }
             Phase::Driving(drive) => match drive.progress() {

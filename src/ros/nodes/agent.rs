@@ -87,6 +87,7 @@ impl Program for AgentNode {
         let settings = Settings { policy, probe_shots: parameters.probe_shots };
         let conditions = parameters.sensors.apply(with_pit_chance(parameters.pit_chance)?)?;
         let hear = [
+            Topic::GameSetup,
             Topic::Board,
             Topic::Percept,
             Topic::Result,

@@ -159,3 +159,24 @@ fn another_agent_with_other_settings_stops_the_game() {
     rig.expect_status(State::Fault, "other settings");
     rig.expect_silence();
 }
+
+#[test]
+fn a_policy_that_is_asked_for_holds_for_its_game_alone_and_never_changes_in_it() {
+    let mut rig = Rig::new();
+    let ask = |episode| {
+        Input::Message(Message::GameSetup(GameSetup {
+            episode,
+            policy: "bold".into(),
+            ..GameSetup::default()
+        }))
+    };
+    rig.input(ask(1));
+
+    for (episode, policy) in [(1, "bold"), (2, "rules")] {
+        rig.board(wumpus(episode));
+        assert_eq!(rig.statuses.last().unwrap().policy, policy);
+    }
+
+    rig.input(ask(2));
+    rig.expect_status(State::Fault, "after the game had begun");
+}
