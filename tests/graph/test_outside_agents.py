@@ -40,7 +40,9 @@ def test_the_starter_agent_drives_a_robot_and_a_bump_moves_nothing(graph, tmp_pa
 
 def test_the_node_answers_while_its_program_hangs_and_leaves_no_process(graph, tmp_path):
     script = tmp_path / "hang.sh"
-    script.write_text(f"echo $$ > {tmp_path}/pid.new; mv {tmp_path}/pid.new {tmp_path}/pid; sleep 600")
+    script.write_text(
+        f"echo $$ > {tmp_path}/pid.new; mv {tmp_path}/pid.new {tmp_path}/pid; sleep 600"
+    )
     node = graph.start("agent_node", program=f"sh {script}", program_time_limit=600.0)
     client = AgentClient(graph)
 
