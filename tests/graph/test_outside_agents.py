@@ -20,7 +20,7 @@ def test_the_starter_agent_drives_a_robot_and_a_bump_moves_nothing(graph, tmp_pa
     commands = graph.listen(Command, "command")
     world, bag = ".W/../G./..", tmp_path / "bag"
     recorder = graph.start("recorder_node", bag=bag)
-    graph.start("agent_node", program=STARTER, hide_size=True, use_sim_time=True)
+    graph.start("agent_node", "-p", f"program:={STARTER}", hide_size=True, use_sim_time=True)
     graph.start("simulator_node", world=world, real_time_factor=20.0)
     referee = graph.start(
         "referee_node",
@@ -43,7 +43,7 @@ def test_the_node_answers_while_its_program_hangs_and_leaves_no_process(graph, t
     script.write_text(
         f"echo $$ > {tmp_path}/pid.new; mv {tmp_path}/pid.new {tmp_path}/pid; sleep 600"
     )
-    node = graph.start("agent_node", program=f"sh {script}", program_time_limit=600.0)
+    node = graph.start("agent_node", "-p", f"program:=sh {script}", program_time_limit=600.0)
     client = AgentClient(graph)
 
     def deal():
