@@ -23,7 +23,10 @@ def true_pose(robot: int, driving: float, now: float) -> PoseStamped:
     message.header.stamp.sec, message.header.stamp.nanosec = divmod(round(now * 1e9), 10**9)
     message.pose.position.x = robot % 4 * 0.5 + 0.12 * math.sin(angle)
     message.pose.position.y = robot // 4 + 0.25 - 0.12 * math.cos(angle)
-    message.pose.orientation.z, message.pose.orientation.w = math.sin(angle / 2), math.cos(angle / 2)
+    message.pose.orientation.z, message.pose.orientation.w = (
+        math.sin(angle / 2),
+        math.cos(angle / 2),
+    )
     return message
 
 
