@@ -40,7 +40,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let (puzzle, warnings) = self.pick.pick(Conditions::default()).puzzle()?;
-        warnings.iter().for_each(|warning| eprintln!("womper: warning: {warning}"));
+        warnings.iter().for_each(|warning| super::warn(warning));
         let scene = Scene::new(puzzle, self.tile_size)?;
         let options = SdfOptions {
             model: &RobotModel::load(&self.robot_model)?,

@@ -72,7 +72,7 @@ impl Args {
             let annotated = vision::annotate(&picture, &view, board, tile_size);
             annotated.save(path).with_context(|| format!("cannot write {}", path.display()))?;
         }
-        view.warnings.iter().for_each(|warning| eprintln!("womper: warning: {warning}"));
+        view.warnings.iter().for_each(|warning| super::warn(&warning.to_string()));
         if let Some(problem) = &view.problem {
             bail!("{name}: {problem}");
         }
@@ -82,7 +82,7 @@ impl Args {
         if let (Puzzle::Wumpus(_), [(tag, tile)]) = (&reading.puzzle, &reading.robots[..])
             && *tile != HOME
         {
-            eprintln!("womper: warning: {tag} stands on {tile}, where it may hide a card");
+            super::warn(&format!("{tag} stands on {tile}, where it may hide a card"));
         }
         let robots: Vec<_> = sightings.into_iter().filter(|seen| seen.tag.is_robot()).collect();
         let text = if self.json { as_json(&reading, &robots) } else { as_file(&reading, &robots) };

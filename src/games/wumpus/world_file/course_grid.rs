@@ -117,7 +117,20 @@ impl Dialect {
 
     fn read(self, lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
         let lettered = lines.iter().filter(|&&line| self.is_row(line) && has_letter(line));
-        let longest_row = lettered.map(|&row| symbols(row).count()).max().unwrap_or(0);
+        let longest_row = lettered.clone().map(|&row| symbols(row).count()).max().unwrap_or(0);
+        // `0,0,P,none` would pass for a title, and the world would lose a row.
+        let separators = |line: &Line| line.text.matches([',', ';', '\t']).count();
+        let in_a_row = lettered.map(separators).max().filter(|&count| count > 0);
+        let spoilt = lines
+            .iter()
+            .filter(|&line| Some(separators(line)) == in_a_row && self.marks(*line) > 1);
+        let mut spoilt = spoilt.flat_map(|line| line.words());
+        if let Some(word) =
+            spoilt.find(|word| word.text.chars().any(|c| !is_plain(c) && !self.is_mark(c)))
+        {
+            let legend = WITH_SIGNALS.legend;
+            return Err(word.at.error(format!("{} is not a tile; write {legend}", word.quoted())));
+        }
         let rewrite = |(index, &line): (usize, &Line<'_>)| {
             let is_title = |&line: &Line| self.strangers(line) > 0 && Count::on(line).is_none();
             let is_underline = self.has_underlines && lines[..index].last().is_some_and(is_title);

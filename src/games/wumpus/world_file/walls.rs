@@ -42,8 +42,12 @@ pub(super) fn remove<'a>(
             continue;
         }
         let below = lines[top + 1..].iter().take_while(|line| !is_wall(line.text));
-        let rows: Vec<Line> = below.map_while(|&line| inside(line)).collect();
-        if !rows.iter().any(|&row| is_row(row)) {
+        let inside_or_blank = |&line: &Line<'a>| match line.text.chars().all(is_filler) {
+            true => Some(line.part(0..0)),
+            false => inside(line),
+        };
+        let rows: Vec<Line> = below.map_while(inside_or_blank).collect();
+        if !rows.iter().any(|&row| !row.text.is_empty() && is_row(row)) {
             continue;
         }
         if after_grid == Some(top) {
