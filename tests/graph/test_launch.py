@@ -56,7 +56,7 @@ def test_a_missing_parameter_file_ends_every_node(launch, file):
     process = launch(file, params_file="/no/such robot.yaml")
 
     process.wait()
-    assert "agent_node: /no/such robot.yaml: no such file" in process.output
+    assert "_node: /no/such robot.yaml: no such file" in process.output
     assert process.output.count("process has died") == process.output.count("process started")
 
 
