@@ -96,7 +96,9 @@ def test_the_board_is_the_parent_of_odometry_until_another_node_is(graph, robot)
     link = wait_for(lambda: latest("womper", "odom"), "the board's frame")
     (x, y, yaw), turn = robot.start, yaw_of(link.rotation)
     assert math.remainder(turn + yaw - NORTH, math.tau) == pytest.approx(0, abs=1e-6)
-    assert link.translation.x + x * math.cos(turn) - y * math.sin(turn) == pytest.approx(0, abs=1e-6)
+    assert link.translation.x + x * math.cos(turn) - y * math.sin(turn) == pytest.approx(
+        0, abs=1e-6
+    )
 
     amcl = TransformStamped(child_frame_id="odom")
     amcl.header.frame_id = "map"

@@ -37,7 +37,9 @@ def play(graph, verdicts, **request):
     return answer.episode
 
 
-def test_a_fleet_is_called_by_name_and_plays_both_games_with_no_robot_placed_by_hand(graph, tmp_path):
+def test_a_fleet_is_called_by_name_and_plays_both_games_with_no_robot_placed_by_hand(
+    graph, tmp_path
+):
     fleet, bag = tmp_path / "fleet.yaml", tmp_path / "run"
     fleet.write_text(FLEET)
     verdicts = graph.listen(Verdict, "verdict", LATCHED)

@@ -42,7 +42,9 @@ def test_a_new_driver_is_not_released_by_an_older_latched_false(graph, tmp_path)
     expect_no_motion(robot)
 
 
-@pytest.mark.parametrize("qos", [BEST_EFFORT, RELIABLE, LATCHED], ids=["any", "reliable", "latched"])
+@pytest.mark.parametrize(
+    "qos", [BEST_EFFORT, RELIABLE, LATCHED], ids=["any", "reliable", "latched"]
+)
 def test_a_stop_outlasts_every_node_and_any_publisher_releases_it(graph, qos):
     robot = FakeRobot(graph)
     watchdog = graph.start("watchdog_node")

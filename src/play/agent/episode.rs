@@ -262,7 +262,7 @@ impl Episode {
             Some(Next::Ask(search)) => self.outputs.push(Output::Search(search)),
             Some(Next::Command(command, belief)) => {
                 self.issue(command);
-                self.outputs.extend(belief.map(Output::Message));
+                self.outputs.extend(belief.map(|belief| Output::Message(*belief)));
             }
             Some(Next::Follow(problem, solution)) => {
                 self.phase = Phase::Searching { problem, waiting: Vec::new() };

@@ -67,7 +67,7 @@ impl fmt::Debug for Question {
 /// What the episode does next.
 pub(super) enum Next {
     Ask(Search),
-    Command(Command, Option<Message>),
+    Command(Command, Option<Box<Message>>),
     /// Drive this Hot Spot solution, as if it were our own.
     Follow(Problem, Solution),
     End(State, String),
@@ -186,7 +186,8 @@ impl Cave {
         });
         let act = if self.bumped && has_robots { Act::Sense } else { act };
         let reason = if self.bumped { "a wall is in the way".into() } else { printable(&reason) };
-        Next::Command(protocol::wumpus::command(act, self.pose, percept.step + 1, reason), belief)
+        let command = protocol::wumpus::command(act, self.pose, percept.step + 1, reason);
+        Next::Command(command, belief.map(Box::new))
     }
 }
 

@@ -8,6 +8,7 @@ mod routes;
 mod tests;
 
 pub(crate) use drive::{SetupDrive, SetupProgress};
+#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use roll_call::{Member, RollCall};
 
 use self::casting::Cast;

@@ -71,5 +71,5 @@ pub(super) fn taken_at(now: Duration, stamp: Duration) -> Duration {
 /// Negative is ahead.
 pub(super) fn skew(now: Duration, stamp: Duration) -> Option<f64> {
     let is_skewed = !stamp.is_zero() && now.abs_diff(stamp) > LONGEST_DELAY;
-    is_skewed.then(|| now.as_secs_f64() - stamp.as_secs_f64())
+    is_skewed.then_some(now.as_secs_f64() - stamp.as_secs_f64())
 }

@@ -107,7 +107,7 @@ impl Follower {
         for track in &self.tracks {
             let passes: &[Pass] = match track.pictures_unseen {
                 0 => &[Pass::Plain, Pass::Smoothed, Pass::Doubled],
-                ..PATIENCE => &[Pass::Plain],
+                1..PATIENCE => &[Pass::Plain],
                 _ => &[],
             };
             let corners = [track.last.corners, track.expected().corners];
