@@ -32,14 +32,16 @@ def test_a_gyro_with_a_bias_and_no_orientation_ends_a_turn_that_the_wheels_overs
     def sense(stamp):
         imu = Imu()
         imu.header.stamp = stamp
-        imu.angular_velocity.z = 0.85 * robot.velocity[1] + 0.05
+        imu.angular_velocity.z = 0.75 * robot.velocity[1] + 0.05
         imus.publish(imu)
 
     robot.on_step = sense
 
     turn = move(tiles=0.0, action=Command.TURN, angle=NORTH, yaw=math.pi)
     assert robot.result(turn).ok
-    assert 0.85 * (robot.pose[2] - robot.start[2]) == pytest.approx(NORTH, abs=0.08)
+    # By the wheels it would end at 1.57, and by the gyro at 2.09. A busy machine drops some of the
+    # gyro's messages, so its precision is tested in Rust.
+    assert 1.7 < robot.pose[2] - robot.start[2] < 2.4
 
 
 def test_a_latched_pose_in_a_map_places_the_robot_with_no_anchor(graph, robot):
@@ -96,9 +98,8 @@ def test_the_board_is_the_parent_of_odometry_until_another_node_is(graph, robot)
     link = wait_for(lambda: latest("womper", "odom"), "the board's frame")
     (x, y, yaw), turn = robot.start, yaw_of(link.rotation)
     assert math.remainder(turn + yaw - NORTH, math.tau) == pytest.approx(0, abs=1e-6)
-    assert link.translation.x + x * math.cos(turn) - y * math.sin(turn) == pytest.approx(
-        0, abs=1e-6
-    )
+    east = link.translation.x + x * math.cos(turn) - y * math.sin(turn)
+    assert east == pytest.approx(0, abs=1e-6)
 
     amcl = TransformStamped(child_frame_id="odom")
     amcl.header.frame_id = "map"

@@ -17,6 +17,8 @@ const LONGEST_GUESS: Duration = Duration::from_millis(100);
 const FASTEST: f64 = 50.0;
 /// A heading that parts from the wheels' by this much at once is a reset of the IMU, in radians.
 const LARGEST_SLIP: f64 = 0.3;
+/// The most that wheels at rest seem to turn between two readings, in radians.
+const NOISE: f64 = 0.01;
 
 /// Rest is judged in spells of this many seconds.
 const SPELL: f64 = 0.2;
@@ -38,8 +40,8 @@ pub(super) struct Gyro {
     rate: f64,
     /// The entry of `history` up to which turns have been given out.
     given: Option<(Duration, f64)>,
-    /// What the wheels gave out since then, while the IMU was behind.
-    bridged: f64,
+    /// The wheels' turns since then, each with its moment, which the IMU has not reached yet.
+    unchecked: VecDeque<(Duration, f64)>,
     bias: Bias,
 }
 
@@ -90,25 +92,30 @@ impl Gyro {
     }
 
     /// The turn since the previous call, for which the wheels say `wheels`. `None` leaves it to
-    /// them, and a later answer makes up for their error if it can.
+    /// them. An IMU that is behind the odometry makes up for their error in a later answer.
     pub(super) fn turn_until(&mut self, at: Duration, wheels: f64, resting: bool) -> Option<f64> {
-        let Some(yaw) = self.yaw_at(at) else {
-            self.bridged += wheels;
-            return None;
-        };
-        let bridged = std::mem::take(&mut self.bridged);
-        let (then, before) = self.given.replace((at, yaw))?;
-        let seen = Spell { turn: yaw - before, seconds: at.saturating_sub(then).as_secs_f64() };
-        let turn = seen.turn - self.bias.rate * seen.seconds - bridged;
-        if (turn - wheels).abs() > LARGEST_SLIP * (1.0 + (bridged + wheels).abs()) {
+        let &(latest, _) = self.history.back()?;
+        if self.unchecked.len() == HISTORY_LIMIT {
+            (self.unchecked, self.given) = Default::default();
+        }
+        self.unchecked.push_back((at, wheels));
+        let reached = self.unchecked.partition_point(|&(at, _)| at <= latest + LONGEST_GUESS);
+        let (until, _) = self.unchecked[reached.checked_sub(1)?];
+        let yaw = self.yaw_at(until)?;
+        let counted: f64 = self.unchecked.drain(..reached).map(|(_, turn)| turn).sum();
+        let (then, before) = self.given.replace((until, yaw))?;
+        let seen = Spell { turn: yaw - before, seconds: until.saturating_sub(then).as_secs_f64() };
+        let error = seen.turn - self.bias.rate * seen.seconds - counted;
+        if error.abs() > LARGEST_SLIP * (1.0 + counted.abs()) {
             return None;
         }
-        if resting {
+        // An IMU that is behind may still be telling of the end of a turn.
+        if resting && counted.abs() < NOISE {
             return Some(self.bias.learn(seen));
         }
         self.bias.end_rest();
         let has_orientation = self.last.is_some_and(|(last, _)| last.yaw.is_some());
-        (self.knows_bias() || has_orientation).then_some(turn)
+        (self.knows_bias() || has_orientation).then_some(wheels + error)
     }
 
     fn yaw_at(&self, at: Duration) -> Option<f64> {

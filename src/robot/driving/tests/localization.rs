@@ -87,6 +87,19 @@ fn an_imu_with_a_bias_keeps_the_heading_with_or_without_an_orientation() {
 }
 
 #[test]
+fn an_imu_that_comes_later_than_the_odometry_still_counts() {
+    let (mut rig, mut on_its_way) = (imu_rig(false), std::collections::VecDeque::new());
+    rig.sensors.imu = Box::new(move |imu| {
+        on_its_way.push_back(ImuReading { yaw: None, ..imu });
+        (on_its_way.len() > 15).then(|| on_its_way.pop_front().unwrap())
+    });
+    for _ in 0..4 {
+        rig.perform(Turn, LEFT);
+        assert!(rig.error().1 < 3.0, "{:?}", rig.error());
+    }
+}
+
+#[test]
 fn an_imu_that_falls_silent_holds_and_one_that_is_frozen_fails() {
     let mut rig = mid_move(imu_rig(false));
     let working = std::mem::replace(&mut rig.sensors.imu, Box::new(|_| None));
