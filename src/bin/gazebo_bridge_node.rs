@@ -12,8 +12,9 @@ use r2r::sensor_msgs::msg::{Image, Imu};
 use r2r::std_msgs::msg::{Header, String as Name};
 use womper::programs::{FromGazebo, GazeboTransport, ToGazebo};
 
-/// How long Gazebo may take to answer a request. Velocities wait meanwhile.
-const PATIENCE: Duration = Duration::from_secs(1);
+/// How long Gazebo may take to answer a request. Velocities and `/clock` wait meanwhile, so this
+/// is well under the half second after which the nodes take the clock for stopped.
+const PATIENCE: Duration = Duration::from_millis(200);
 
 fn main() -> std::process::ExitCode {
     womper::programs::gazebo_bridge_node::<Harmonic>()
