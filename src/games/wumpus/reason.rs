@@ -1,7 +1,7 @@
 //! Why the robot does what it does, in one line.
 
 use super::belief::{Doubt, Knowledge};
-use super::policy::Goal;
+use super::policy::{Goal, MOST_RISK};
 use super::settings::Policy;
 use super::setup::HOME;
 use super::wording::listed;
@@ -87,7 +87,8 @@ impl Purpose {
         let verdict = match (knowledge.risk(tile), weighed.risk(tile)) {
             (0.0, 0.0) => format!("is safe: {}", why_safe(knowledge, tile)),
             (0.0, risk) => {
-                format!("looks safe ({} risk): {}", small_percent(risk), why_safe(knowledge, tile))
+                let verdict = if risk > MOST_RISK { "may be safe" } else { "looks safe" };
+                format!("{verdict} ({} risk): {}", small_percent(risk), why_safe(knowledge, tile))
             }
             _ => format!("is a gamble: {}", dangers(weighed, tile)),
         };
@@ -110,7 +111,7 @@ impl Purpose {
             ("sure shot", String::new())
         } else {
             let chance = line.iter().map(|tile| weighed.wumpus(tile)).sum();
-            let shot = if (lairs - line).is_empty() { "shot" } else { "probe shot" };
+            let shot = if (lairs - line).is_empty() { "good shot" } else { "probe shot" };
             (shot, format!("; {} chance of a hit", percent(chance)))
         };
         let TilePose { tile, heading } = pose;

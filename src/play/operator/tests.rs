@@ -6,9 +6,12 @@ use super::{Input, OfflineGame, Operator, Question, Reply};
 use crate::games::cancel::Cancel;
 use crate::games::grid::{Size, Tile};
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Policy, Settings, Setup, Signals, Strategy, Variant, World};
+use crate::games::wumpus::{
+    Conditions, Policy, Sensors, Settings, Setup, Signals, Strategy, Variant, World,
+};
 use crate::play::agent::Agent;
 use crate::play::offline;
+use crate::play::referee::Options;
 use crate::protocol::{Action, Command, CommandResult, Message, Percept, State};
 
 const RULES: Settings = Settings { policy: Policy::Rules, probe_shots: true };
@@ -104,14 +107,7 @@ fn a_truthful_person_plays_the_referees_game_and_is_asked_only_what_is_new() {
         let mut asked = Vec::new();
         while let Some(question) = game.question() {
             let percept = expected[percepts(game.messages()).len()];
-            let Percept { breeze, stench, glitter, gold, .. } = percept;
-            let code =
-                [gold, glitter, stench, breeze].iter().fold(0, |sum, &on| 2 * sum + u8::from(on));
-            let line = match question {
-                Question::Shot => (if percept.scream { "y" } else { "n" }).into(),
-                _ if percept.dead => "d".into(),
-                _ => code.to_string(),
-            };
+            let line = typed(question, percept);
             assert!(!asked.contains(&question), "seed {seed}: {question:?} was asked before");
             asked.push(question);
             assert_eq!(game.answer(&line), Reply::Taken, "seed {seed}");
@@ -194,4 +190,48 @@ fn the_board_and_the_first_percept_are_repeated_every_second() {
 
 fn hear(operator: &mut Operator, message: Message) {
     operator.handle_input(Duration::ZERO, Input::Message(message));
+}
+
+#[test]
+fn a_person_relays_every_noisy_reading_and_is_not_asked_in_silence() {
+    let silent = Conditions::default().with_silent_with_gold(true);
+    let noisy = Conditions::default().with_sensor_error(0.1).unwrap();
+    let (settings, mut shots) = (Settings::default(), 0);
+    for (seed, conditions) in (0..40).zip([silent, noisy].into_iter().cycle()) {
+        let setup =
+            Setup::new(Variant::Wumpus, Size::new(3, 3), Some(1)).unwrap().under(conditions);
+        let options = Options {
+            tell_pits: true,
+            sensors: Sensors { conditions, seed },
+            ..Options::default()
+        };
+        let agent = &mut Agent::new(settings, 1).with_conditions(conditions);
+        let truth =
+            offline::play_with(agent, Puzzle::Wumpus(World::random(setup, seed)), options, 1);
+        let expected = percepts(&truth.messages);
+
+        let mut game = OfflineGame::new(setup, settings, (1, 1)).unwrap();
+        while let Some(question) = game.question() {
+            let known = percepts(game.messages());
+            assert!(
+                known == expected[..known.len()] && known.iter().all(|it| !it.gold),
+                "seed {seed}"
+            );
+            assert_eq!(game.answer(&typed(question, expected[known.len()])), Reply::Taken);
+            shots += u32::from(question == Question::Shot && conditions == noisy);
+        }
+        assert_eq!(game.into_transcript().ending, truth.ending, "seed {seed}");
+    }
+    assert!(shots > 0);
+}
+
+/// What a truthful person answers.
+fn typed(question: Question, percept: Percept) -> String {
+    let Percept { breeze, stench, glitter, gold, .. } = percept;
+    let code = [gold, glitter, stench, breeze].iter().fold(0, |sum, &on| 2 * sum + u8::from(on));
+    match question {
+        Question::Shot => (if percept.scream { "y" } else { "n" }).into(),
+        _ if percept.dead => "d".into(),
+        _ => code.to_string(),
+    }
 }

@@ -19,7 +19,7 @@ const EARLY_END: f64 = 50.0;
 const WRONG_VENTURE: f64 = 15.0;
 
 /// A tile that only looks safe is never entered at a greater risk, however far the reading is.
-const MOST_RISK: f64 = 0.005;
+pub(in crate::games::wumpus) const MOST_RISK: f64 = 0.005;
 /// The most doubts that one decision prices, which bounds its time.
 const MOST_PRICED: usize = 16;
 /// A doubt whose price cannot reach this many actions is not priced.

@@ -6,7 +6,7 @@ mod exact;
 mod lookahead;
 mod rules;
 
-pub(super) use caution::{Caution, NextStep};
+pub(super) use caution::{Caution, MOST_RISK, NextStep};
 use exact::ExactPlan;
 pub(super) use exact::{BestPlan, Values};
 pub(crate) use exact::{Page, bind};
