@@ -63,7 +63,8 @@ def test_twenty_namespaced_games_do_not_hear_each_other(graph):
         assert len(played) == len(
             offline_commands("--seed", seed, "--winnable", "--policy", "rules")
         )
-        episodes = [set(re.findall(r"episode (\d+)", node.output)) for node in (agent, referee)]
+        # An agent that waits for its first board is in episode 0.
+        episodes = [set(re.findall(r"episode ([1-9]\d*)", n.output)) for n in (agent, referee)]
         assert episodes[0] == episodes[1] and "another agent" not in agent.output
 
 

@@ -242,7 +242,8 @@ impl Episode {
         });
         let Some(command) = answered else {
             // A robot answers every repeat, so results go on coming for a step that is past.
-            let is_past = result.step < self.step || result.step == self.step && self.is_over();
+            let is_past =
+                (1..self.step).contains(&result.step) || result.step == self.step && self.is_over();
             if !is_past {
                 self.ignore(&Feedback::Result(result));
             }

@@ -127,5 +127,6 @@ fn the_game_ends_on_the_percept_after_finish_and_not_before() {
     rig.expect_status(State::Playing, "");
     rig.sense(Percept { step: 1, ..breeze });
 
-    rig.expect_status(State::GaveUp, &rig.commands[0].reason);
+    let cause = rig.commands[0].reason.strip_prefix("giving up: ").unwrap();
+    rig.expect_status(State::GaveUp, cause);
 }
