@@ -1,12 +1,15 @@
 """Simulated robots that slip or are put down carelessly, and the sensors that make up for it."""
 
 import math
+import re
 
 import pytest
 from harness import WORLDS, wait_for
 from sensor_msgs.msg import Imu
+from std_srvs.srv import Trigger
 from test_gazebo import REAL_SECONDS_ALLOWED, needs_gazebo
 from track import Track, play_offline, seconds
+from womper.msg import Board
 
 ARENA = WORLDS / "arena.txt"
 # The gold is on the next tile: there, a half turn, and back.
@@ -66,6 +69,22 @@ def test_a_drawn_camera_makes_up_for_slip_and_careless_placing(graph):
     track, referee = play(graph, SHORT_WORLD, localization="camera", **settings)
 
     expect_win(track, referee, SHORT_WORLD, 0.02, 2)
+
+
+@pytest.mark.parametrize("floor", [{"world": SHORT_WORLD}, {"board": ".GR./..../..../...."}])
+def test_the_referee_reads_the_game_from_the_floor(graph, floor):
+    boards = graph.listen(Board, "board")
+    graph.start("agent_node", use_sim_time=True)
+    graph.start("simulator_node", localization="camera", real_time_factor=10, **floor)
+    referee = graph.start("referee_node", from_camera=True, use_sim_time=True)
+
+    referee.wait_for_output("games won: 1 of 1", timeout=REAL_SECONDS_ALLOWED)
+    if "board" in floor:
+        assert "/".join(boards[0].rows) == floor["board"]
+    else:
+        assert not boards[0].rows, "the agent must not see the world"
+        rows = graph.call(Trigger, "show_world").message
+        assert re.findall("[WGP.]", rows.replace("S", ".")) == list("...W....G......P")
 
 
 @needs_gazebo
