@@ -19,7 +19,7 @@ from playwright.sync_api import Page
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from simulation import start
-from track import STATES, Track
+from track import STATES, Track, seconds
 from womper.msg import Status, Verdict
 
 FLEET = Path(__file__).resolve().parents[1] / "config" / "fleet.yaml"
@@ -84,7 +84,10 @@ class OpenDay:
         self.wait_for(lambda: self.phone.is_visible("#verdict"))
 
         verdict, title = self.verdicts[episode], self.phone.inner_text("#title")
-        red, (x, y) = self.track.poses[self.red][-1], GOALS[game]
+        # On a busy machine the poses queue up, and the verdict overtakes them.
+        ended = seconds(verdict.header.stamp)
+        self.wait_for(lambda: self.track.poses[self.red][-1].time >= ended)
+        red, (x, y) = self.track.pose_at(self.red, ended), GOALS[game]
         miss = math.hypot(red.x - x * TILE_SIZE, red.y - y * TILE_SIZE)
         times = f"{dealt - began:>8.0f}{self.track.now - dealt:>8.0f}"
         print(f"{title:<36}{STATES[verdict.state]:<9}{times}{1000 * miss:>8.0f}", flush=True)
