@@ -10,7 +10,6 @@ fleet=fleet:=$worlds/../config/fleet.yaml
 smooth=smooth:=true
 page=()
 program=()
-smooth=smooth:=true
 # A camera needs no careful placing, so the demo shows that. A later setting overrules this.
 [[ " $* " != *" localization:=camera "* ]] ||
   settings+=(-p placement_error:=0.1 -p placement_yaw_error:=0.35)
