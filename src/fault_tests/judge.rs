@@ -73,8 +73,8 @@ impl Judge {
         if std::mem::replace(&mut self.poses[index], robot.pose()) == robot.pose() {
             return Ok(());
         }
-        let stopped =
-            robot.stop_heard.filter(|&heard| self.stop_pressed.is_some_and(|at| heard >= at));
+        let stopped = robot.stop_heard.filter(|&(sent, _)| self.stop_pressed == Some(sent));
+        let stopped = stopped.map(|(_, heard)| heard);
         let episode = robot.noted_episode().unwrap_or(self.episodes[index]);
         let ended = self.ended_since[index].get(&episode).copied();
         for (since, why) in

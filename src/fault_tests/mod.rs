@@ -8,15 +8,18 @@ mod network;
 mod robot;
 mod run;
 mod searches;
+mod trace;
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use self::run::Run;
 use self::searches::Searches;
+use self::trace::Trace;
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Policy, Settings};
@@ -53,7 +56,7 @@ fn scenario(seed: u64, random: &mut ChaCha8Rng) -> (Puzzle, Settings) {
     (pick.puzzle().unwrap().0, Settings { policy, probe_shots: true })
 }
 
-fn play_and_check(seed: u64, searches: &Searches) -> Result<Counts, String> {
+fn play_and_check(seed: u64, searches: &Searches, trace: Option<Trace>) -> Result<Counts, String> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (puzzle, settings) = scenario(seed, &mut random);
     let mut agent = searches.agent_that_has_solved(&puzzle, settings);
@@ -64,6 +67,7 @@ fn play_and_check(seed: u64, searches: &Searches) -> Result<Counts, String> {
     // Half of the games meet only what they must survive.
     let must_survive = seed.is_multiple_of(2) == (seed / 16).is_multiple_of(2);
     let mut run = Run::new(puzzle, settings, commands.collect(), must_survive, random, searches);
+    run.trace = trace;
     let verdict = run.finish()?;
 
     if must_survive && verdict.as_ref().map(|verdict| verdict.state) != Some(flawless.ending.state)
@@ -73,29 +77,36 @@ fn play_and_check(seed: u64, searches: &Searches) -> Result<Counts, String> {
     Ok(run.counts)
 }
 
+/// Plays each seed's game, and panics with every promise that was broken.
+fn play_all(seeds: impl IntoParallelIterator<Item = u64>, is_traced: bool) -> Counts {
+    let searches = Searches::default();
+    let play = |seed| {
+        play_and_check(seed, &searches, is_traced.then(Trace::default))
+            .map_err(|why| format!("seed {seed}: {why}"))
+    };
+    let outcomes: Vec<_> = seeds.into_par_iter().map(play).collect();
+    let (counts, failures): (Vec<_>, Vec<_>) = outcomes.into_iter().partition_result();
+    assert!(failures.is_empty(), "{} failed:\n{}", failures.len(), failures.join("\n"));
+    let mut totals = Counts::new();
+    for (name, count) in counts.into_iter().flatten() {
+        *totals.entry(name).or_default() += count;
+    }
+    totals
+}
+
 /// `WOMPER_FAULT_GAMES=100000 cargo test --release faults` plays the full number, and
-/// `WOMPER_FAULT_SEED` one game alone.
+/// `WOMPER_FAULT_SEED` prints one game alone.
 #[test]
 fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
     let number = |name| std::env::var(name).ok().map(|number: String| number.parse().unwrap());
-    let games = number("WOMPER_FAULT_GAMES").unwrap_or(GAMES_BY_DEFAULT);
-    let seeds = number("WOMPER_FAULT_SEED").map_or(0..games, |seed| seed..seed + 1);
-    let searches = Searches::default();
-
-    let play = |seed| play_and_check(seed, &searches).map_err(|why| format!("seed {seed}: {why}"));
-    let outcomes: Vec<_> = seeds.into_par_iter().map(play).collect();
-
-    let failures: Vec<_> = outcomes.iter().filter_map(|outcome| outcome.as_ref().err()).collect();
-    assert!(
-        failures.is_empty(),
-        "{} failed: {:#?}",
-        failures.len(),
-        &failures[..failures.len().min(12)]
-    );
-    let mut totals = Counts::new();
-    for (name, count) in outcomes.into_iter().flatten().flatten() {
-        *totals.entry(name).or_default() += count;
+    if let Some(seed) = number("WOMPER_FAULT_SEED") {
+        play_all([seed], true);
+        return;
     }
+    let games = number("WOMPER_FAULT_GAMES").unwrap_or(GAMES_BY_DEFAULT);
+
+    let totals = play_all(0..games, false);
+
     println!("{games} games: {totals:?}");
     for name in [
         "agent restarts",

@@ -9,7 +9,7 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::protocol::Message;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Receiver {
     Agent,
     Referee,

@@ -39,6 +39,12 @@ impl BaseFault {
     ];
 }
 
+struct StopMessage {
+    on: bool,
+    sent: Duration,
+    due: Duration,
+}
+
 struct DriverProcess {
     driver: Driver,
     stop: EmergencyStop,
@@ -59,9 +65,9 @@ pub(super) struct Robot {
     stored_note: Option<AnchorNote>,
     stored_stop: bool,
     /// What is on its way on `emergency_stop`, for each subscription in order.
-    stops: [VecDeque<(Duration, bool)>; 2],
-    /// When a stop last reached a node of this robot.
-    pub stop_heard: Option<Duration>,
+    stops: [VecDeque<StopMessage>; 2],
+    /// When the newest stop that has reached a node of this robot was sent, and when it came.
+    pub stop_heard: Option<(Duration, Duration)>,
     pub hook_calls: Vec<HookCall>,
     pub outbox: Vec<Message>,
 }
@@ -170,8 +176,10 @@ impl Robot {
     ) {
         let is_lost = random.random_bool(faults.loss);
         let repair = if is_lost { random.random_range(0.1..3.0) } else { 0.0 };
-        self.stops[0].extend((!is_lost).then_some((now, on)));
-        self.stops[1].push_back((now + Duration::from_secs_f64(repair), on));
+        let after =
+            |delay| StopMessage { on, sent: now, due: now + Duration::from_secs_f64(delay) };
+        self.stops[0].extend((!is_lost).then(|| after(0.0)));
+        self.stops[1].push_back(after(repair));
     }
 
     pub(super) fn hear(&mut self, now: Duration, message: Message) {
@@ -234,9 +242,12 @@ impl Robot {
     fn take_stops(&mut self, now: Duration) {
         for (lane, source) in [StopSource::BestEffort, StopSource::Reliable].into_iter().enumerate()
         {
-            while let Some((_, on)) = self.stops[lane].pop_front_if(|(due, _)| *due <= now) {
-                if on && (self.driver.is_some() || self.watchdog.is_some()) {
-                    self.stop_heard = Some(now);
+            while let Some(StopMessage { on, sent, .. }) =
+                self.stops[lane].pop_front_if(|it| it.due <= now)
+            {
+                let is_news = on && self.stop_heard.is_none_or(|(known, _)| sent > known);
+                if is_news && (self.driver.is_some() || self.watchdog.is_some()) {
+                    self.stop_heard = Some((sent, now));
                 }
                 self.feed_stops(now, StopInput::Heard { on, source });
             }

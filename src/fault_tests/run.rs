@@ -11,6 +11,7 @@ use super::judge::Judge;
 use super::network::{Network, NetworkFaults, Receiver};
 use super::robot::Robot;
 use super::searches::Searches;
+use super::trace::Trace;
 use super::{Counts, FIRST_EPISODE};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Settings;
@@ -38,6 +39,7 @@ pub(super) fn options() -> Options {
 
 pub(super) struct Run<'a> {
     pub counts: Counts,
+    pub trace: Option<Trace>,
     puzzle: Puzzle,
     settings: Settings,
     searches: &'a Searches,
@@ -46,6 +48,8 @@ pub(super) struct Run<'a> {
     solution: Option<(Duration, Solved)>,
     referee: Option<Series>,
     episode: u32,
+    /// When a person called `resume`, as long as no node but the agent has heard of it.
+    unshared_resume: Option<Duration>,
     verdict: Option<Verdict>,
     robots: Vec<Robot>,
     judge: Judge,
@@ -72,6 +76,7 @@ impl<'a> Run<'a> {
             .collect();
         Self {
             counts: Counts::new(),
+            trace: None,
             puzzle,
             settings,
             searches,
@@ -80,6 +85,7 @@ impl<'a> Run<'a> {
             solution: None,
             referee: None,
             episode: FIRST_EPISODE,
+            unshared_resume: None,
             verdict: None,
             judge: Judge::new(commands, &robots),
             robots,
@@ -118,6 +124,7 @@ impl<'a> Run<'a> {
 
     fn cause(&mut self, event: Event) -> Result<(), String> {
         let now = self.now;
+        self.trace.iter().for_each(|trace| trace.event(now, event));
         let mut count = |name| *self.counts.entry(name).or_default() += 1;
         match event {
             Event::StartAgent if self.agent.is_none() => {
@@ -129,6 +136,10 @@ impl<'a> Run<'a> {
                 (self.agent, self.solution) = (None, None);
                 // What only the agent knew is lost. A robot that hears it later is bound again.
                 self.judge.paused_since.fill(None);
+                // So a game may stay paused, and say so. Its person then asks again.
+                if self.unshared_resume.take().is_some() {
+                    self.cause(Event::Ask(Request::Resume))?;
+                }
             }
             Event::StartReferee if self.referee.is_none() => {
                 (self.referee, self.verdict) =
@@ -172,10 +183,11 @@ impl<'a> Run<'a> {
             }
             // A person waits for the service.
             Event::Ask(_) if self.agent.is_none() => {
-                let position =
-                    self.events.iter().rposition(|(_, event)| matches!(event, Event::StartAgent));
-                let position = position.expect("every agent that is killed is started again");
-                self.events.insert(position, (self.events[position].0, event));
+                let start = self.events.iter().rfind(|(_, it)| matches!(it, Event::StartAgent));
+                let (start, _) = *start.expect("every agent that is killed is started again");
+                // It goes behind the requests that are waiting already.
+                let position = self.events.partition_point(|(at, _)| *at > start);
+                self.events.insert(position, (start, event));
             }
             Event::Ask(request) => {
                 match request {
@@ -195,6 +207,7 @@ impl<'a> Run<'a> {
             // Even a robot that hears nothing of a pause soon misses its heartbeat.
             let delay = Duration::from_secs_f64(self.network.faults.longest_delay) + HEARTBEAT;
             self.judge.paused_since.fill((request == Request::Pause).then_some(self.now + delay));
+            self.unshared_resume = (request == Request::Resume).then_some(self.now);
         }
         self.feed_agent(Input::Request { request, wall_time: self.now.as_nanos() as u64 })
     }
@@ -202,6 +215,9 @@ impl<'a> Run<'a> {
     fn deliver(&mut self) -> Result<(), String> {
         let now = self.now;
         while let Some((receiver, message)) = self.network.receive(now) {
+            if let (Message::Control(control), true) = (&message, receiver != Receiver::Agent) {
+                self.unshared_resume.take_if(|at| u128::from(control.revision) >= at.as_nanos());
+            }
             match receiver {
                 Receiver::Agent => self.feed_agent(Input::Agent(agent::Input::Message(message)))?,
                 Receiver::Referee => self.feed_referee(series::Input::Message(message))?,
@@ -290,6 +306,7 @@ impl<'a> Run<'a> {
 
     /// Sends `message` to the other nodes that subscribe to its topic.
     fn publish(&mut self, from: Receiver, message: &Message) -> Result<(), String> {
+        self.trace.iter_mut().for_each(|trace| trace.message(self.now, from, message));
         let (agent, referee, robots) = match message {
             Message::Command(command) => {
                 self.judge.check_command(command).map(|()| (false, true, true))?

@@ -27,7 +27,7 @@ pub(crate) struct AnchorNote {
 pub(super) enum DriverEnd {
     /// It still runs, or it was killed, or the power failed.
     Unknown,
-    /// A person ended it during a command, or after a failure.
+    /// A person ended it during a command, after a failure, or with the robot off its start.
     Interrupted,
     /// A person ended it with nothing left to do.
     AtRest,
@@ -46,22 +46,27 @@ impl AnchorNote {
         Self { end, ..self }
     }
 
-    /// Whether a new driver may believe that the robot stands on its start: a person has started a
-    /// simulation or the base anew as well, or the wheels are back where the board was anchored.
-    pub(super) fn allows_anchoring(&self, odometry: Fix) -> bool {
+    /// The note as a new driver keeps it once it has heard `odometry`. A robot that was seen off
+    /// its start stays off it, though a base that restarts later reads zero.
+    pub(super) fn reviewed(self, odometry: Fix) -> Self {
         let [x, y, yaw] = self.odometry;
         let is_at = |pose: PoseInMetres| {
             odometry.pose.distance_to(pose).max(odometry.pose.turn_to(pose).abs()) < SAME_POSE
         };
+        let is_on_start = is_at(PoseInMetres::default()) || is_at(PoseInMetres::new(x, y, yaw));
         let is_new_simulation = odometry.stamp < self.stamp;
         match self.end {
-            DriverEnd::Unknown => false,
-            DriverEnd::Interrupted => is_new_simulation,
-            DriverEnd::AtRest => {
-                is_new_simulation
-                    || is_at(PoseInMetres::default())
-                    || is_at(PoseInMetres::new(x, y, yaw))
-            }
+            DriverEnd::Unknown => self,
+            _ if is_new_simulation => Self::new(self.episode, odometry).after(DriverEnd::AtRest),
+            DriverEnd::AtRest if is_on_start => self,
+            _ => self.after(DriverEnd::Interrupted),
         }
+    }
+
+    /// Whether a [reviewed](Self::reviewed) note lets a driver believe that the robot stands on
+    /// its start: a person has started a simulation or the base anew as well, or the wheels are
+    /// back where the board was anchored.
+    pub(super) fn allows_anchoring(&self) -> bool {
+        self.end == DriverEnd::AtRest
     }
 }

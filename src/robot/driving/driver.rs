@@ -22,7 +22,7 @@ use super::{
 };
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, Control, Message, RobotState, SharedControl};
-use crate::robot::localization::Locator;
+use crate::robot::localization::{Locator, OdometryFault};
 
 /// How long the agent or the odometry may be silent before the robot holds.
 const SILENCE: Duration = Duration::from_millis(400);
@@ -115,6 +115,8 @@ impl Driver {
             Input::GameSetup(setup) => self.roles.hear(setup),
             Input::Restore(note) => {
                 (self.note, self.inherited_episode) = (Some(note), Some(note.episode));
+                // If this driver is killed, what it has seen of the robot is lost with it.
+                self.outputs.push_back(Output::Store(Some(note.after(DriverEnd::Unknown))));
                 // The base may still be obeying the last driver.
                 self.stop();
             }
@@ -139,8 +141,8 @@ impl Driver {
                     && self.locator.fault().is_none();
                 let end = if is_at_rest { DriverEnd::AtRest } else { DriverEnd::Interrupted };
                 self.fail(&Failure::Shutdown(cause));
-                if let Some(note) = self.note.filter(|_| !self.needs_anchor()) {
-                    self.store(note.after(end));
+                if let Some(note) = self.note {
+                    self.store(if self.needs_anchor() { note } else { note.after(end) });
                 }
             }
         }
@@ -271,8 +273,7 @@ impl Driver {
     }
 
     fn may_anchor(&self) -> bool {
-        self.note
-            .is_none_or(|note| self.latest_odometry.is_some_and(|fix| note.allows_anchoring(fix)))
+        self.note.is_none_or(|note| self.latest_odometry.is_some() && note.allows_anchoring())
     }
 
     fn take_control(&mut self, control: &Control) {
@@ -397,6 +398,9 @@ impl Driver {
     /// Stops, then fails every unfinished order, since each counts on the one before.
     fn fail(&mut self, failure: &Failure) {
         self.stop();
+        if self.response.has_unseen_motion(&self.settings) {
+            self.locator.lose_anchor(OdometryFault::MissedMotion);
+        }
         (self.job, self.was_paused, self.response) = Default::default();
         let failure = explain(failure.clone(), self.locator.odometry_skew());
         self.obstacles.clear();

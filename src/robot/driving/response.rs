@@ -72,8 +72,7 @@ impl ResponseMonitor {
         if radians.abs() * settings.tile_size < metres.abs() && !self.is_waiting() {
             (self.turning, self.heading) = Default::default();
         }
-        let most_metres = (MOST_UNSEEN.0 * settings.tile_size).max(0.02);
-        let driving = self.driving.add(metres, seen.x, most_metres);
+        let driving = self.driving.add(metres, seen.x, most_unseen_metres(settings));
         let turning = self.turning.add(radians, seen.yaw, MOST_UNSEEN.1);
         let heading =
             self.heading.add(radians, reckoned_before.turn_to(reckoned.pose), MOST_UNSEEN.1);
@@ -108,10 +107,21 @@ impl ResponseMonitor {
         self.waiting_since.is_some()
     }
 
+    /// Whether the robot may have moved more than its sensors have shown.
+    pub(super) fn has_unseen_motion(&self, settings: &Settings) -> bool {
+        let radians = self.turning.commanded.abs().max(self.heading.commanded.abs());
+        self.driving.commanded.abs() > most_unseen_metres(settings) / 2.0
+            || radians > MOST_UNSEEN.1 / 2.0
+    }
+
     /// For when the driver does not drive. What it has learnt of the dead band stays.
     pub(super) fn rest(&mut self) {
         *self = Self { linear: self.linear, angular: self.angular, ..Self::default() };
     }
+}
+
+fn most_unseen_metres(settings: &Settings) -> f64 {
+    (MOST_UNSEEN.0 * settings.tile_size).max(0.02)
 }
 
 /// Blames the odometry's stamps for a robot that does not follow, if they are `skew` seconds behind.

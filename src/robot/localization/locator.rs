@@ -59,8 +59,14 @@ impl Locator {
             self.correct(now, early, settings);
         }
         self.board.follow(now, &self.reckoning.track, settings);
-        self.fault = self.fault.or(fault).filter(|_| self.anchor.is_set());
-        fault.map_or(Ok(()), Err)
+        fault.inspect(|&fault| self.lose_anchor(fault)).map_or(Ok(()), Err)
+    }
+
+    /// Makes the anchor worthless, if there is one.
+    pub(crate) fn lose_anchor(&mut self, fault: OdometryFault) {
+        if self.anchor.is_set() {
+            self.fault.get_or_insert(fault);
+        }
     }
 
     pub(crate) fn observe_imu(&mut self, now: Duration, imu: ImuReading, settings: &Settings) {

@@ -28,6 +28,10 @@ pub(crate) enum OdometryFault {
     Restarted,
     #[error("the odometry flips between two poses: more than one node publishes on `odom`")]
     TwoSources,
+    #[error(
+        "a commanded motion did not show, as when the wheels are blocked or a sensor is frozen"
+    )]
+    MissedMotion,
 }
 
 /// What became of a reading.

@@ -22,6 +22,9 @@ impl Driver {
             return;
         }
         self.latest_odometry = Some(fix);
+        if self.needs_anchor() {
+            self.note = self.note.map(|note| note.reviewed(fix));
+        }
         let is_driven = self.job.is_some() && !self.was_paused || self.is_preparing();
         let drive = if !is_driven {
             Drive::Released

@@ -64,6 +64,22 @@ fn frozen_odometry_stops_the_robot_early_and_is_named() {
 }
 
 #[test]
+fn a_robot_that_may_have_moved_unseen_begins_no_other_game() {
+    // The game is replaced before the driver gives up, or after.
+    for seconds in [0.55, 3.0] {
+        let mut rig = rig();
+        rig.odometry = frozen();
+        rig.send(Move, 1.0);
+        rig.run(seconds);
+        rig.velocities.clear();
+        rig.new_episode(2);
+        rig.send(Move, 1.0);
+        rig.expect_failure("no longer knows where the robot is");
+        assert!(!rig.has_moved());
+    }
+}
+
+#[test]
 fn odometry_with_only_a_position_or_only_an_orientation_is_named() {
     let mut rig = rig();
     rig.odometry = Box::new(|fix| Some(Fix { pose: PoseInMetres { yaw: 0.0, ..fix.pose }, ..fix }));

@@ -1,6 +1,6 @@
 //! A new driver with a new agent, where only the stored note tells that the robot has moved.
 
-use super::rig::{Rig, START};
+use super::rig::{Rig, START, STEP};
 use crate::protocol::Action::Move;
 use crate::robot::driving::*;
 
@@ -25,8 +25,7 @@ fn moves_after_restart(end: End, restarts_base: bool, episode: u32) -> bool {
     if restarts_base {
         rig.base = LoopbackBase::new(START, Flaws::default(), 0).unwrap();
     }
-    rig.restart_driver();
-    rig.input(Input::Restore(rig.note.unwrap()));
+    restart_with_note(&mut rig);
     rig.velocities.clear();
     rig.new_episode(episode);
     rig.send(Move, 1.0);
@@ -49,11 +48,57 @@ fn only_a_new_game_on_a_base_that_a_person_started_anew_is_taken_on_trust() {
     }
 }
 
+/// Ends the driver of an idle robot that is a tile from its start, and starts the next one.
+fn restarted_off_its_start() -> Rig {
+    let mut rig = Rig::new();
+    rig.perform(Move, 1.0);
+    rig.input(Input::Shutdown("SIGINT".into()));
+    restart_with_note(&mut rig);
+    rig
+}
+
+fn restart_with_note(rig: &mut Rig) {
+    rig.restart_driver();
+    rig.input(Input::Restore(rig.note.unwrap()));
+}
+
+#[test]
+fn a_base_that_restarts_under_a_new_driver_is_not_taken_to_be_on_its_start() {
+    for (seconds, end) in [(0.1, None), (0.0, Some(End::Killed)), (0.1, Some(End::ShutDown))] {
+        let mut rig = restarted_off_its_start();
+        rig.run(seconds);
+        rig.base = LoopbackBase::new(rig.base.true_pose(), Flaws::default(), 0).unwrap();
+        if let Some(End::ShutDown) = end {
+            rig.input(Input::Shutdown("SIGINT".into()));
+        }
+        if end.is_some() {
+            restart_with_note(&mut rig);
+        }
+        rig.velocities.clear();
+        rig.new_episode(2);
+        rig.send(Move, 1.0);
+        rig.expect_failure("no anchor");
+        assert!(!rig.has_moved());
+    }
+}
+
+#[test]
+fn a_new_simulation_is_trusted_however_late_its_game_begins() {
+    let mut rig = Rig::mid_move();
+    rig.input(Input::Shutdown("SIGINT".into()));
+    rig.expect_failure("shutting down");
+    (rig.base, rig.now) = (LoopbackBase::new(START, Flaws::NONE, 0).unwrap(), rig.now - 900 * STEP);
+    restart_with_note(&mut rig);
+    rig.run(20.0);
+    rig.new_episode(2);
+    rig.perform(Move, 1.0);
+    rig.expect_on_target();
+}
+
 #[test]
 fn the_anchor_service_allows_a_new_game_but_not_the_old_one() {
     let mut rig = Rig::mid_move();
-    rig.restart_driver();
-    rig.input(Input::Restore(rig.note.unwrap()));
+    restart_with_note(&mut rig);
     rig.base = LoopbackBase::new(START, Flaws::default(), 0).unwrap();
     rig.input(Input::ForgetAnchor);
     assert_eq!(rig.note, None);

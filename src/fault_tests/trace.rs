@@ -1,0 +1,35 @@
+//! Prints what happens in one game, for whoever looks into a failing seed.
+
+use std::collections::HashMap;
+use std::mem::{Discriminant, discriminant};
+use std::time::Duration;
+
+use super::events::Event;
+use super::network::Receiver;
+use crate::protocol::{Message, RobotState};
+
+#[derive(Default)]
+pub(super) struct Trace {
+    latest: HashMap<(Receiver, Discriminant<Message>), String>,
+}
+
+impl Trace {
+    pub fn event(&self, now: Duration, event: Event) {
+        println!("{:7.2} {event:?}", now.as_secs_f64());
+    }
+
+    /// Leaves out repeats, and the drivers' poses.
+    pub fn message(&mut self, now: Duration, from: Receiver, message: &Message) {
+        let text = match message {
+            Message::Plan(_) | Message::Belief(_) | Message::Itinerary(_) => return,
+            Message::RobotState(RobotState { located, hold, failure, .. }) => {
+                format!("located: {located}, hold: {hold:?}, failure: {failure:?}")
+            }
+            Message::Command(command) => format!("episode {}, {command}", command.episode),
+            other => format!("{other:?}"),
+        };
+        if self.latest.insert((from, discriminant(message)), text.clone()).as_ref() != Some(&text) {
+            println!("{:7.2} {from:?}: {text}", now.as_secs_f64());
+        }
+    }
+}
