@@ -10,7 +10,9 @@ from pathlib import Path
 
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
+from rcl_interfaces.srv import GetParameters
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from womper.msg import Board, Command, CommandResult, Percept, Status
 
@@ -180,6 +182,19 @@ class Graph:
         answer = client.call_async(kind.Request(**fields))
         wait_for(answer.done, f"an answer from {name}")
         return answer.result()
+
+    def parameters(self, node, names):
+        """Asks until it is answered: DDS drops an answer to a client that it has yet to find."""
+        client = self.node.create_client(GetParameters, f"{node}/get_parameters")
+        assert client.wait_for_service(TIMEOUT), f"no parameters on {node}"
+        calls = []
+        answered = wait_for(
+            lambda: [call for call in calls if call.done()],
+            f"the parameters of {node}",
+            meanwhile=lambda: calls.append(client.call_async(GetParameters.Request(names=names))),
+        )
+        values = map(parameter_value_to_python, answered[0].result().values)
+        return dict(zip(names, values, strict=True))
 
     def close(self):
         for process in self.processes:

@@ -6,7 +6,7 @@ import pytest
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from harness import BEST_EFFORT, LATCHED, RELIABLE, ROOT, AgentClient, wait_for
 from rcl_interfaces.msg import Log, Parameter, ParameterType, ParameterValue
-from rcl_interfaces.srv import GetParameters, SetParameters
+from rcl_interfaces.srv import SetParameters
 from rosgraph_msgs.msg import Clock
 from std_srvs.srv import Trigger
 from womper.msg import Board, Command, CommandResult, Percept, Status
@@ -109,13 +109,13 @@ def test_a_shared_parameter_file_may_hold_other_nodes_parameters(graph, tmp_path
 def test_parameters_can_be_read_but_not_changed(graph):
     graph.start("agent_node", policy="rules")
     bold = ParameterValue(type=ParameterType.PARAMETER_STRING, string_value="bold")
+    assert graph.parameters("agent_node", ["policy"]) == {"policy": "rules"}
 
     change = [Parameter(name="policy", value=bold)]
     [refusal] = graph.call(SetParameters, "agent_node/set_parameters", parameters=change).results
-    [value] = graph.call(GetParameters, "agent_node/get_parameters", names=["policy"]).values
 
     assert not refusal.successful and "restart" in refusal.reason
-    assert value.string_value == "rules"
+    assert graph.parameters("agent_node", ["policy"]) == {"policy": "rules"}
 
 
 @pytest.mark.parametrize(
@@ -199,6 +199,6 @@ def test_two_agents_on_one_set_of_topics_are_reported(graph):
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_ends_the_node_with_exit_0(graph, program, how):
     process = graph.start(program)
-    graph.call(GetParameters, f"{program}/get_parameters")
+    graph.parameters(program, [])
 
     assert process.stop(how) == 0

@@ -4,6 +4,8 @@ from geometry_msgs.msg import PoseStamped
 from harness import LATCHED, wait_for
 from page_client import PageClient
 from std_msgs.msg import Bool
+from std_srvs.srv import Trigger
+from womper.srv import NewGame
 
 NORTH = 1.5707963
 
@@ -34,6 +36,33 @@ def test_one_launch_drives_robots_in_their_own_namespaces(graph, launch, tmp_pat
     page.ask("stop")
     page.state(lambda state: all(robot["isStopped"] for robot in state["robots"]))
     remembered.first(data=True)
+
+
+def test_a_fleet_that_is_put_down_carelessly_gets_a_camera_and_plays(graph, tmp_path):
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(
+        """
+        settings: {tile_size: 0.6, localization: camera}
+        robots:
+          - {name: ada, colour: red, tag: 10, home: [2, 3]}
+          - {name: bo, colour: green, tag: 17, home: [1, 3]}
+        """
+    )
+    floor = {"robots": "[ada,bo]", "use_sim_time": True}
+    poses = f"[1.26,1.75,{NORTH + 0.3},0.55,1.83,{NORTH - 0.2}]"
+    graph.start(
+        "loopback_node", start_poses=poses, real_time_factor=5, wait_for_camera=True, **floor
+    )
+    graph.start("drawn_camera_node", game="hot_spot", tile_size=0.6, tags="[10,17]", **floor)
+    graph.start("fleet_node", fleet=fleet, simulate_time="'true'")
+    graph.start("agent_node", use_sim_time=True)
+    judged = {"use_sim_time": True, "true_pose": True, "tile_size": 0.6}
+    referee = graph.start("referee_node", fleet=fleet, **judged)
+    wait_for(lambda: graph.call(Trigger, "roll_call").success, "the roll call")
+
+    assert graph.call(NewGame, "new_game", from_camera=True).ok
+
+    referee.wait_for_output("games won: 1 of 1")
 
 
 def test_a_fleet_with_two_tile_sizes_is_refused(graph, tmp_path):

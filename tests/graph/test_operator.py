@@ -66,6 +66,7 @@ def test_a_restarted_agent_is_answered_from_memory(graph):
     operator = start_operator(graph, acknowledge="true", width=5, pits=2)
     type_in(operator, "n\ng\n")
     operator.wait_for_output("Sensed at (0,2)?")
+    wait_for(lambda: len(boards) > 1, "the board to be repeated")
 
     agent.stop()
     graph.start("agent_node", policy="rules").wait_for_output("step 2: robot, move north")
@@ -73,7 +74,6 @@ def test_a_restarted_agent_is_answered_from_memory(graph):
 
     assert operator.wait() == 0
     assert operator.output.count("Sensed at") == 3
-    wait_for(lambda: len(boards) > 1, "the board to have been repeated")
     assert {(b.episode != 0, b.width, b.pits) for b in boards} == {(True, 5, 2)}
 
 

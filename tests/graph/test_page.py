@@ -9,7 +9,7 @@ from live_page import PHONE, PROJECTOR
 from page_client import PageClient
 from playwright.sync_api import expect
 from visualization_msgs.msg import MarkerArray
-from womper.msg import Activity, Command, RobotState
+from womper.msg import Activity, Board, Command, RobotState
 
 expect.set_options(timeout=1000 * TIMEOUT)
 
@@ -125,6 +125,29 @@ def test_a_phone_runs_a_launched_fleet_through_every_kind_of_game(
     phone.click("#reveal")
     says(phone, "#truth", "W")
     assert node.state()["world"]["wumpus"] == [3, 3]
+
+
+def test_a_phone_starts_the_board_that_the_camera_sees(graph, open_page, tmp_path):
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(
+        """
+        robots:
+          - {name: ada, colour: red, home: [2, 3]}
+          - {name: bo, colour: green, home: [1, 3]}
+        """
+    )
+    boards = graph.listen(Board, "board")
+    graph.start("agent_node", use_sim_time=True)
+    graph.start("simulator_node", fleet=fleet, localization="camera", real_time_factor=5)
+    graph.start("referee_node", fleet=fleet, use_sim_time=True, true_pose=True)
+    node = PageClient(graph, fleet=fleet)
+    wait_for(lambda: node.ask("roll_call")[0] == 200, "every robot")
+    phone = open_page(node.link, PHONE)
+
+    phone.click("#from-camera")
+
+    says(phone, "#verdict", "won")
+    assert boards.first().rows == [".GR.", "....", "....", "...."]
 
 
 def test_a_person_with_a_phone_is_the_sensor(graph, open_page):

@@ -8,8 +8,6 @@ from xml.etree import ElementTree
 import pytest
 import yaml
 from harness import ROOT
-from rcl_interfaces.srv import GetParameters
-from rclpy.parameter import parameter_value_to_python
 
 RELEASE = ROOT / "tests" / "data" / "release"
 PARAMETERS = json.loads((RELEASE / "node_parameters.json").read_text())
@@ -69,10 +67,7 @@ def test_a_copy_of_a_released_parameter_file_still_sets_every_node(graph, name):
     for node in nodes:
         given = blocks(file).get("/**", {}) | blocks(file).get(f"/**/{node}", {})
         expected = {key: given.get(key, default) for key, default in PARAMETERS[node].items()}
-        answer = graph.call(GetParameters, f"{node}/get_parameters", names=list(expected))
-        assert dict(zip(expected, map(parameter_value_to_python, answer.values), strict=True)) == (
-            expected
-        )
+        assert graph.parameters(node, list(expected)) == expected
 
 
 @pytest.mark.parametrize("name", sorted(path.name for path in (RELEASE / "launch").iterdir()))

@@ -1,10 +1,12 @@
 """What every node has: parameter files, /rosout, and subscriptions that hear any publisher."""
 
 import pytest
+from builtin_interfaces.msg import Time
 from harness import LATCHED, RELIABLE, wait_for
 from rcl_interfaces.msg import Log
 from rcl_interfaces.srv import GetParameters
 from rclpy.event_handler import PublisherEventCallbacks
+from rosgraph_msgs.msg import Clock
 from womper.msg import Board, Status
 
 BOARD = Board(episode=7, game=Board.HOT_SPOT, rows=[".GR.", "....", "....", "...."])
@@ -31,11 +33,31 @@ def test_both_blocks_of_a_repeated_key_count(graph):
         "amcl:\n  ros__parameters: {base_frame: foot, alpha1: 0.2, alpha2: 0.2}\n",
     )
 
-    names = ["tile_size", "max_linear_speed"]
-    values = graph.call(GetParameters, "driver_node/get_parameters", names=names).values
+    values = graph.parameters("driver_node", ["tile_size", "max_linear_speed"])
 
-    assert [value.double_value for value in values] == [0.8, 0.1]
-    assert "sets max_linear_speed twice: 0.1 replaces 0.3" in driver.output
+    assert values == {"tile_size": 0.8, "max_linear_speed": 0.1}
+    driver.wait_for_output("sets max_linear_speed twice: 0.1 replaces 0.3")
+
+
+def test_an_answer_that_cannot_be_delivered_does_not_end_the_parameter_services(graph):
+    agent = graph.start("agent_node", policy="rules")
+    # Its requests arrive, but no service's answers match its durability.
+    deaf = graph.node.create_client(GetParameters, "agent_node/get_parameters", qos_profile=LATCHED)
+    agent.wait_for_output(
+        "could not send reply", meanwhile=lambda: deaf.call_async(GetParameters.Request())
+    )
+    graph.node.destroy_client(deaf)
+
+    assert graph.parameters("agent_node", ["policy"]) == {"policy": "rules"}
+
+
+def test_the_status_goes_on_while_the_simulated_clock_stands_still(graph):
+    statuses = graph.listen(Status, "status", LATCHED)
+    clock = graph.publisher(Clock, "clock")
+    graph.start("agent_node", "-r", "/clock:=clock", use_sim_time=True)
+
+    now = Clock(clock=Time(sec=5))
+    wait_for(lambda: len(statuses) > 3, "more statuses", meanwhile=lambda: clock.publish(now))
 
 
 def test_the_log_level_applies_to_rosout(graph):

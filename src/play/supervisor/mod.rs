@@ -73,6 +73,11 @@ impl Supervisor {
         match input {
             Input::FromAgent(Message::Command(command)) => self.take_command(command),
             Input::FromAgent(Message::Status(status)) => self.take_status(status),
+            Input::FromAgent(Message::Itinerary(itinerary)) => {
+                self.enter(itinerary.episode);
+                self.progress.take_itinerary(&itinerary);
+                self.publish(Message::Itinerary(itinerary));
+            }
             Input::FromAgent(message) => self.publish(message),
             Input::FromGraph(message) => self.hear(message),
             Input::Request { request, wall_time } => {
@@ -223,7 +228,7 @@ impl Supervisor {
             }
             Request::Step if is_playing => {
                 let begun = self.own_verdict().map_or(0, |verdict| verdict.step);
-                let step = self.progress.unfinished_step().max(begun);
+                let step = self.progress.end_of_motion(self.progress.unfinished_step().max(begun));
                 self.control.pause_after(wall_time, self.status.episode, step);
                 Ok(format!("pausing after step {step}"))
             }

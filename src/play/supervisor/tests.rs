@@ -1,5 +1,5 @@
 use super::*;
-use crate::protocol::{Control, RobotState};
+use crate::protocol::{Control, Jump, Plan, RobotState, lanes};
 
 /// A supervisor whose agent plays episode 7.
 struct Rig {
@@ -76,6 +76,25 @@ fn a_pause_keeps_commands_back_and_a_step_lets_one_through() {
 
     rig.ask(Request::Resume);
     assert!(rig.send(2));
+}
+
+#[test]
+fn with_smooth_a_step_is_a_whole_jump() {
+    let jump = |from_x, to_x| Jump { robot: "red".into(), from_x, to_x, ..Jump::default() };
+    let plan = Plan { episode: 7, jumps: vec![jump(3, 1), jump(1, 3)], ..Plan::default() };
+    let mut rig = Rig::new();
+    rig.input(Input::FromAgent(Message::Itinerary(lanes::itinerary(&plan))));
+    rig.ask(Request::Pause);
+
+    // The first jump needs no opening turn.
+    for steps in [1..=5, 6..=11] {
+        assert!(!rig.send(*steps.start()));
+        rig.ask(Request::Step);
+        for step in steps {
+            assert!(rig.send(step), "step {step}");
+            rig.finish(step);
+        }
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `agent_node`: the [`Agent`] on ROS topics. This is the file to read first.
 
 use std::collections::VecDeque;
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
@@ -22,6 +22,8 @@ use crate::ros::triggers::{Call, Triggers};
 
 /// A finished search cannot wake the node, so it looks this often while one runs.
 const SEARCH_POLL: Duration = Duration::from_millis(2);
+/// Under a slow simulation the status is repeated by the wall clock too, or the agent looks dead.
+const LONGEST_SILENCE: Duration = Duration::from_secs(2);
 const REMEMBERED_LOG_LINES: usize = 8;
 const SERVICES: [(&str, Request); 5] = [
     ("pause", Request::Pause),
@@ -71,6 +73,8 @@ pub(super) struct AgentNode {
     diagnostics: Diagnostics,
     markers: Markers,
     search: Option<Task<Solved>>,
+    /// The latest status, and when it was published.
+    status: Option<(Message, Instant)>,
     logged: VecDeque<String>,
     /// The episode with the step or the state that was last logged, since a repeat is no news.
     logged_command: (u32, u32),
@@ -128,6 +132,7 @@ impl Program for AgentNode {
             markers: Markers::new(node, &parameters.frame_id, parameters.tile_size)?,
             topics: Topics::new(node, &hear, &say)?,
             search: None,
+            status: None,
             logged: VecDeque::new(),
             logged_command: (0, 0),
             logged_status: (0, State::Playing),
@@ -153,6 +158,9 @@ impl Program for AgentNode {
         }
         if node.clock.uptime() >= self.agent.next_tick() {
             self.feed(node, Input::Tick);
+        }
+        if let Some((status, _)) = self.status.take_if(|(_, at)| at.elapsed() > LONGEST_SILENCE) {
+            self.publish(node, status);
         }
         self.solver.step(node);
         self.markers.update(node);
@@ -180,7 +188,7 @@ impl AgentNode {
             };
             match output {
                 Output::Message(message) => {
-                    self.topics.publish(node, message.clone());
+                    self.publish(node, message.clone());
                     if self.log(node, &message) {
                         self.markers.hear(message);
                     }
@@ -192,6 +200,13 @@ impl AgentNode {
                 Output::Note(_) | Output::Warning(_) => {}
             }
         }
+    }
+
+    fn publish(&mut self, node: &mut Node, message: Message) {
+        if let Message::Status(_) = message {
+            self.status = Some((message.clone(), Instant::now()));
+        }
+        self.topics.publish(node, message);
     }
 
     /// Logs a message that is no repeat, and returns whether it was none.

@@ -1,9 +1,12 @@
 //! Checks the given parameters against a node's struct, and serves them read-only.
 
 use std::collections::HashMap;
+use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{anyhow, bail};
+use futures::FutureExt;
 use r2r::indexmap::IndexMap;
 use r2r::{Parameter, ParameterValue, RosParams};
 use serde::Serialize;
@@ -76,11 +79,19 @@ pub(super) fn declare<P: Program>(
 
     let (services, _changes) =
         node.make_derived_parameter_handler(Arc::new(Mutex::new(ReadOnly(values.clone()))))?;
-    runtime.spawn(services);
+    runtime.spawn(keep_serving(services, Arc::clone(&node.params)));
     let use_sim_time = values.remove(USE_SIM_TIME) == Some(true.into());
     let parameters = serde_path_to_error::deserialize(Value::Object(values))
         .map_err(|error| anyhow!("bad parameter {}: {}", error.path(), error.inner()))?;
     Ok(Declared { parameters, use_sim_time, warnings })
+}
+
+/// r2r panics when DDS cannot deliver an answer, which would end all of the parameter services.
+async fn keep_serving<T>(services: impl Future<Output = ()>, values: Arc<Mutex<T>>) {
+    let mut services = pin!(services);
+    while AssertUnwindSafe(services.as_mut()).catch_unwind().await.is_err() {
+        values.clear_poison();
+    }
 }
 
 fn apply(
