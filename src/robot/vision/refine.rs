@@ -136,8 +136,8 @@ fn samples(picture: &GrayImage, tag: &Detection, block: usize) -> Vec<[f64; 3]> 
 /// The normal equations of one Gauss-Newton round.
 #[derive(Default)]
 struct Sums {
-    /// The lower triangle.
-    products: [[f64; UNKNOWNS]; UNKNOWNS],
+    /// They only steer the fit, so `f32` will do. The processor then takes four at a time.
+    products: [[f32; UNKNOWNS]; UNKNOWNS],
     gradient: [f64; UNKNOWNS],
     squares: f64,
     count: f64,
@@ -151,13 +151,13 @@ impl Sums {
         spread: [f64; 2],
         Shading { black, contrast, bulge }: Shading,
     ) -> Self {
-        let mut sums = Self::default();
+        let (mut sums, sharpness) = (Self::default(), spread.map(f64::recip));
         for &[x, y, grey] in samples {
             let [u, v] = to_cells.apply([x, y]);
             if !(u.abs() < REACH && v.abs() < REACH) {
                 continue;
             }
-            let (across, down) = (Shares::at(u, spread[0]), Shares::at(v, spread[1]));
+            let (across, down) = (Shares::at(u, sharpness[0]), Shares::at(v, sharpness[1]));
             let (mut white, mut by_u, mut by_v, mut by_blur) = (0.0, 0.0, 0.0, 0.0);
             for i in 0..3 {
                 let row = &cells[down.first + i][across.first..across.first + 3];
@@ -183,18 +183,17 @@ impl Sums {
     }
 
     fn add(&mut self, slopes: &[f64; UNKNOWNS], miss: f64) {
-        for (i, &slope) in slopes.iter().enumerate().filter(|(_, slope)| **slope != 0.0) {
-            for (product, other) in self.products[i][..=i].iter_mut().zip(slopes) {
-                *product += slope * other;
-            }
-            self.gradient[i] += slope * miss;
+        let short = slopes.map(|slope| slope as f32);
+        for (row, slope) in self.products.iter_mut().zip(short) {
+            row.iter_mut().zip(short).for_each(|(product, other)| *product += slope * other);
         }
+        self.gradient.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope * miss);
         self.squares += miss * miss;
         self.count += 1.0;
     }
 
     fn normal_matrix(&self) -> SMatrix<f64, UNKNOWNS, UNKNOWNS> {
-        SMatrix::from_fn(|row, column| self.products[row.max(column)][row.min(column)])
+        SMatrix::from_fn(|row, column| f64::from(self.products[row][column]))
     }
 }
 
@@ -208,17 +207,17 @@ struct Shares {
 }
 
 impl Shares {
-    /// `place` and `spread` are in cells.
-    fn at(place: f64, spread: f64) -> Self {
+    /// `place` is in cells, and an edge spreads over one `sharpness`th of a cell to each side.
+    fn at(place: f64, sharpness: f64) -> Self {
         let from_corner = place + CELLS as f64 / 2.0;
         let first = (from_corner as usize).clamp(1, CELLS - 2) - 1;
         let edge = |edge: usize| {
-            let t = ((from_corner - edge as f64) / spread).clamp(-1.0, 1.0);
+            let t = ((from_corner - edge as f64) * sharpness).clamp(-1.0, 1.0);
             // A smooth step that is close to a Gaussian's, and its slope.
             let t2 = t * t;
             let share = 0.5 + t * (15.0 + t2 * (3.0 * t2 - 10.0)) / 16.0;
             let slope = 15.0 / 16.0 * (1.0 - t2) * (1.0 - t2);
-            (share, slope / spread, -slope * t)
+            (share, slope * sharpness, -slope * t)
         };
         let (near, far) = (edge(first + 1), edge(first + 2));
         Self {
