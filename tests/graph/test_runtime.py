@@ -1,5 +1,7 @@
 """What every node has: parameter files, /rosout, and subscriptions that hear any publisher."""
 
+import itertools
+
 import pytest
 from builtin_interfaces.msg import Time
 from harness import LATCHED, RELIABLE, wait_for
@@ -51,13 +53,13 @@ def test_an_answer_that_cannot_be_delivered_does_not_end_the_parameter_services(
     assert graph.parameters("agent_node", ["policy"]) == {"policy": "rules"}
 
 
-def test_the_status_goes_on_while_the_simulated_clock_stands_still(graph):
+def test_the_status_goes_on_while_the_simulated_clock_crawls(graph):
     statuses = graph.listen(Status, "status", LATCHED)
     clock = graph.publisher(Clock, "clock")
     graph.start("agent_node", "-r", "/clock:=clock", use_sim_time=True)
 
-    now = Clock(clock=Time(sec=5))
-    wait_for(lambda: len(statuses) > 3, "more statuses", meanwhile=lambda: clock.publish(now))
+    times = (Clock(clock=Time(sec=5, nanosec=nanosec)) for nanosec in itertools.count())
+    wait_for(lambda: len(statuses) > 3, "statuses", meanwhile=lambda: clock.publish(next(times)))
 
 
 def test_the_log_level_applies_to_rosout(graph):

@@ -115,10 +115,10 @@ impl Driver {
             Input::GameSetup(setup) => self.roles.hear(setup),
             Input::Restore(note) => {
                 (self.note, self.inherited_episode) = (Some(note), Some(note.episode));
-                // If this driver is killed, what it has seen of the robot is lost with it.
-                self.outputs.push_back(Output::Store(Some(note.after(DriverEnd::Unknown))));
                 // The base may still be obeying the last driver.
                 self.stop();
+                // If this driver is killed, what it has seen of the robot is lost with it.
+                self.outputs.push_back(Output::Store(Some(note.after(DriverEnd::Unknown))));
             }
             Input::Hook { action, ready } => {
                 self.hooks.insert(action, if ready { Hook::Ready } else { Hook::Missing });
