@@ -32,6 +32,8 @@ pub(super) enum Event {
     CutPower(usize),
     Break(usize, BaseFault),
     EmergencyStop(bool),
+    /// A release that may be older than the stop is not taken, so a person looks whether it was.
+    CheckRelease,
     Ask(Request),
 }
 

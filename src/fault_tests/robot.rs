@@ -110,6 +110,10 @@ impl Robot {
         self.driver.is_some()
     }
 
+    pub(super) fn is_stopped(&self) -> bool {
+        self.driver.as_ref().is_some_and(|process| process.stop.is_on())
+    }
+
     pub(super) fn start(&mut self, now: Duration) {
         let restored_stop = || {
             let mut stop = EmergencyStop::default();

@@ -21,7 +21,7 @@ use crate::play::referee::series::{self, Deal, Series};
 use crate::play::setup::RollCall;
 use crate::play::supervised_agent::{Input, Output, SupervisedAgent};
 use crate::play::supervisor::Request;
-use crate::protocol::{Command, Message, State, Verdict};
+use crate::protocol::{Command, Control, Message, State, Verdict};
 
 const STEP: Duration = Duration::from_millis(20);
 /// A game in which no robot moves for this long after the last event is stuck.
@@ -30,6 +30,8 @@ const PATIENCE: Duration = Duration::from_secs(60);
 const AFTERMATH: Duration = Duration::from_secs(4);
 /// How long a robot may miss the agent before it holds.
 const HEARTBEAT: Duration = Duration::from_millis(400);
+/// How long a person waits for a release to be taken, before sending it again.
+const WAIT_FOR_RELEASE: Duration = Duration::from_secs(5);
 /// In tiles, of the driver's default robot.
 const ROBOT_DIAMETER: f64 = 0.4;
 
@@ -45,11 +47,10 @@ pub(super) struct Run<'a> {
     searches: &'a Searches,
     events: Vec<(Duration, Event)>,
     agent: Option<SupervisedAgent>,
+    stored_control: Option<Control>,
     solution: Option<(Duration, Solved)>,
     referee: Option<Series>,
     episode: u32,
-    /// When a person called `resume`, as long as no node but the agent has heard of it.
-    unshared_resume: Option<Duration>,
     verdict: Option<Verdict>,
     robots: Vec<Robot>,
     judge: Judge,
@@ -82,10 +83,10 @@ impl<'a> Run<'a> {
             searches,
             events: events::schedule(robots.len(), must_survive, &mut random),
             agent: None,
+            stored_control: None,
             solution: None,
             referee: None,
             episode: FIRST_EPISODE,
-            unshared_resume: None,
             verdict: None,
             judge: Judge::new(commands, &robots),
             robots,
@@ -130,16 +131,15 @@ impl<'a> Run<'a> {
             Event::StartAgent if self.agent.is_none() => {
                 let agent = Agent::new(self.settings, self.random.random());
                 self.agent = Some(SupervisedAgent::new(agent).smooth(self.random.random_bool(0.7)));
+                if let Some(control) = self.stored_control.clone() {
+                    self.feed_agent(Input::Agent(agent::Input::Message(Message::Control(
+                        control,
+                    ))))?;
+                }
             }
             Event::KillAgent => {
                 count("agent restarts");
                 (self.agent, self.solution) = (None, None);
-                // What only the agent knew is lost. A robot that hears it later is bound again.
-                self.judge.paused_since.fill(None);
-                // So a game may stay paused, and say so. Its person then asks again.
-                if self.unshared_resume.take().is_some() {
-                    self.cause(Event::Ask(Request::Resume))?;
-                }
             }
             Event::StartReferee if self.referee.is_none() => {
                 (self.referee, self.verdict) =
@@ -180,14 +180,21 @@ impl<'a> Run<'a> {
                 for robot in &mut self.robots {
                     robot.send_stop(now, on, self.network.faults, &mut self.random);
                 }
+                if !on {
+                    self.schedule(now + WAIT_FOR_RELEASE, Event::CheckRelease);
+                }
+            }
+            Event::CheckRelease => {
+                if self.judge.stop_pressed.is_none() && self.robots.iter().any(Robot::is_stopped) {
+                    count("repeated releases");
+                    self.cause(Event::EmergencyStop(false))?;
+                }
             }
             // A person waits for the service.
             Event::Ask(_) if self.agent.is_none() => {
                 let start = self.events.iter().rfind(|(_, it)| matches!(it, Event::StartAgent));
                 let (start, _) = *start.expect("every agent that is killed is started again");
-                // It goes behind the requests that are waiting already.
-                let position = self.events.partition_point(|(at, _)| *at > start);
-                self.events.insert(position, (start, event));
+                self.schedule(start, event);
             }
             Event::Ask(request) => {
                 match request {
@@ -202,12 +209,17 @@ impl<'a> Run<'a> {
         Ok(())
     }
 
+    /// It goes behind the other events of that moment.
+    fn schedule(&mut self, at: Duration, event: Event) {
+        let position = self.events.partition_point(|(other, _)| *other > at);
+        self.events.insert(position, (at, event));
+    }
+
     fn ask(&mut self, request: Request) -> Result<(), String> {
         if matches!(request, Request::Pause | Request::Resume | Request::Step) {
             // Even a robot that hears nothing of a pause soon misses its heartbeat.
             let delay = Duration::from_secs_f64(self.network.faults.longest_delay) + HEARTBEAT;
             self.judge.paused_since.fill((request == Request::Pause).then_some(self.now + delay));
-            self.unshared_resume = (request == Request::Resume).then_some(self.now);
         }
         self.feed_agent(Input::Request { request, wall_time: self.now.as_nanos() as u64 })
     }
@@ -215,9 +227,6 @@ impl<'a> Run<'a> {
     fn deliver(&mut self) -> Result<(), String> {
         let now = self.now;
         while let Some((receiver, message)) = self.network.receive(now) {
-            if let (Message::Control(control), true) = (&message, receiver != Receiver::Agent) {
-                self.unshared_resume.take_if(|at| u128::from(control.revision) >= at.as_nanos());
-            }
             match receiver {
                 Receiver::Agent => self.feed_agent(Input::Agent(agent::Input::Message(message)))?,
                 Receiver::Referee => self.feed_referee(series::Input::Message(message))?,
@@ -258,6 +267,7 @@ impl<'a> Run<'a> {
                 Output::Agent(agent::Output::Message(message)) => {
                     self.publish(Receiver::Agent, &message)?
                 }
+                Output::Store(control) => self.stored_control = Some(control),
                 _ => {}
             }
         }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::agent::{self, Agent};
 use super::supervisor::{self, Request, Supervisor};
-use crate::protocol::{Message, lanes};
+use crate::protocol::{Control, Message, lanes};
 
 const SUPERVISOR_PERIOD: Duration = Duration::from_millis(100);
 
@@ -22,6 +22,8 @@ pub(crate) enum Input {
 #[derive(Debug)]
 pub(crate) enum Output {
     Agent(agent::Output),
+    /// Keep this for the next agent, in case this one is killed before any node has heard it.
+    Store(Control),
     Reply(Result<String, String>),
 }
 
@@ -106,7 +108,10 @@ impl SupervisedAgent {
                     self.outbox.push_back(Output::Agent(agent::Output::Message(message)));
                 }
                 supervisor::Output::EndGame(state, reason) => self.agent.end_game(state, reason),
-                supervisor::Output::Reply(reply) => self.outbox.push_back(Output::Reply(reply)),
+                supervisor::Output::Reply(reply) => {
+                    self.outbox.extend(self.supervisor.control().map(Output::Store));
+                    self.outbox.push_back(Output::Reply(reply));
+                }
             }
         }
     }

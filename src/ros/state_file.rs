@@ -10,6 +10,9 @@ use serde::de::DeserializeOwned;
 
 use super::runtime::Node;
 
+/// After this long with no node, a game is a new start, which needs no extra step.
+const LIFE: Duration = Duration::from_secs(3600);
+
 pub(super) struct StateFile(PathBuf);
 
 impl StateFile {
@@ -30,7 +33,12 @@ impl StateFile {
         Some(fs::metadata(&self.0).ok()?.modified().ok()?.elapsed().unwrap_or_default())
     }
 
-    pub fn read<T: DeserializeOwned>(&self) -> Option<T> {
+    /// What an earlier node left, unless that was so long ago that this is no restart.
+    pub fn read_recent<T: DeserializeOwned>(&self, node: &mut Node) -> Option<T> {
+        if self.age()? > LIFE {
+            self.write(node, None::<()>);
+            return None;
+        }
         serde_json::from_slice(&fs::read(&self.0).ok()?).ok()
     }
 

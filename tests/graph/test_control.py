@@ -40,6 +40,20 @@ def test_a_pause_outlasts_the_agent_and_leaves_cmd_vel_free_and_a_step_is_one_co
     game.verdicts.first(state=Status.WON)
 
 
+@pytest.mark.parametrize(
+    ("how", "state"), [(signal.SIGKILL, Activity.PAUSED), (signal.SIGINT, Activity.IDLE)]
+)
+def test_a_killed_agent_leaves_a_pause_that_no_other_node_has_heard(graph, how, state):
+    agent = graph.start("agent_node")
+    assert graph.call(Trigger, "pause").success
+    agent.stop(how)
+    activities = graph.listen(Activity, "activity", LATCHED)
+
+    graph.start("agent_node")
+
+    assert activities.first().state == state
+
+
 @pytest.mark.parametrize("how", ["abort", "reset", "end the referee"])
 def test_a_game_that_was_ended_stays_ended_for_the_next_agent(graph, how):
     game = LoopbackGame(graph, games=0)

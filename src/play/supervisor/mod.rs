@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use self::progress::Progress;
 use crate::protocol::{
-    Activity, ActivityState, Command, Message, SharedControl, State, Status, Verdict, is_for,
+    Activity, ActivityState, Command, Control, Message, SharedControl, State, Status, Verdict,
+    is_for,
 };
 
 const CONTROL_PERIOD: Duration = Duration::from_millis(250);
@@ -110,6 +111,10 @@ impl Supervisor {
             Some(command) => self.progress.activity(self.now, command),
         };
         Activity { episode, step, state, robot, reason }
+    }
+
+    pub(crate) fn control(&self) -> Option<Control> {
+        self.control.message()
     }
 
     fn enter(&mut self, episode: u32) {

@@ -1,5 +1,5 @@
 use super::*;
-use crate::protocol::{Control, Jump, Plan, RobotState, lanes};
+use crate::protocol::{Jump, Plan, RobotState, lanes};
 
 /// A supervisor whose agent plays episode 7.
 struct Rig {

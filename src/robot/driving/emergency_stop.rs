@@ -7,6 +7,8 @@ use std::time::Duration;
 
 /// A release counts after this long, in which any `true` cancels it.
 const RELEASE_DELAY: Duration = Duration::from_millis(300);
+/// Two copies of one packet come this close together.
+const SAME_MOMENT: Duration = Duration::from_millis(50);
 
 /// The way by which a message came.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -49,8 +51,10 @@ pub(crate) struct EmergencyStop {
     live: bool,
     latched: bool,
     remembered: bool,
-    /// How many stops the best-effort subscription has had and the reliable one has yet to bring.
-    stops_outstanding: i32,
+    /// When the best-effort subscription had a stop that it has seen no release of.
+    best_effort_stop: Option<Duration>,
+    /// When the reliable subscription last had a stop.
+    reliable_stop: Option<Duration>,
     release_due: Option<Duration>,
     /// A subscription that was ahead has released the stop, and this one may not have caught up.
     release_is_live: bool,
@@ -60,9 +64,9 @@ pub(crate) struct EmergencyStop {
 impl EmergencyStop {
     pub(crate) fn handle_input(&mut self, now: Duration, input: StopInput) {
         match input {
-            StopInput::Heard { on: true, source } => self.hear_stop(source),
+            StopInput::Heard { on: true, source } => self.hear_stop(now, source),
             StopInput::Heard { on: false, source } => {
-                if self.hear_release(source) {
+                if self.hear_release(now, source) {
                     self.release_is_live = true;
                     self.release_due.get_or_insert(now + RELEASE_DELAY);
                 }
@@ -86,16 +90,13 @@ impl EmergencyStop {
         self.live || self.latched || self.remembered
     }
 
-    fn hear_stop(&mut self, source: StopSource) {
+    fn hear_stop(&mut self, now: Duration, source: StopSource) {
         match source {
             StopSource::BestEffort => {
                 (self.live, self.release_is_live) = (true, false);
-                self.stops_outstanding = self.stops_outstanding.saturating_add(1);
+                self.best_effort_stop = Some(now);
             }
-            StopSource::Reliable => {
-                self.live = true;
-                self.stops_outstanding = (self.stops_outstanding - 1).max(-1);
-            }
+            StopSource::Reliable => (self.live, self.reliable_stop) = (true, Some(now)),
             StopSource::Latched(_) => self.latched = true,
             // It only echoes a stop that this node has heard itself, and seen released.
             StopSource::Watchdog if self.live && self.release_due.is_some() => return,
@@ -104,16 +105,28 @@ impl EmergencyStop {
         self.release_due = None;
     }
 
+    /// Whether the reliable subscription may have yet to bring the newest stop. A stop that it
+    /// brings late may be an older one, so only a copy from the same moment settles that.
+    fn may_be_catching_up(&self) -> bool {
+        self.best_effort_stop.is_some_and(|newest| {
+            self.reliable_stop.is_none_or(|stop| stop.abs_diff(newest) >= SAME_MOMENT)
+        })
+    }
+
     /// Returns whether the `false` is newer than every stop.
-    fn hear_release(&mut self, source: StopSource) -> bool {
+    fn hear_release(&mut self, now: Duration, source: StopSource) -> bool {
         match source {
             StopSource::BestEffort => {
-                self.stops_outstanding = 0;
+                self.best_effort_stop = None;
                 true
             }
-            StopSource::Reliable => self.stops_outstanding <= 0,
+            StopSource::Reliable => {
+                // One that comes with a stop shows that old messages are being caught up on.
+                self.reliable_stop.take_if(|stop| now < *stop + SAME_MOMENT);
+                !self.may_be_catching_up()
+            }
             StopSource::Latched(LatchedBy::NewPublisher) => {
-                self.stops_outstanding <= 0 || self.release_is_live
+                !self.may_be_catching_up() || self.release_is_live
             }
             StopSource::Latched(by) => {
                 self.latched &= by != LatchedBy::OnlyPublisher;
@@ -185,7 +198,12 @@ mod tests {
         for stop in [BestEffort, Reliable, Latched(Unknown), Watchdog] {
             assert!(!ends_on(&[(true, stop), (false, BestEffort)]));
         }
-        assert!(!ends_on(&[(true, Reliable), (true, BestEffort), (false, Reliable)]));
+        for (first, second) in [(Reliable, BestEffort), (BestEffort, Reliable)] {
+            // The latched copy only lets time pass.
+            let stop = [(true, first), (true, second), (true, Latched(Unknown))];
+            let on = history(&[&stop[..], &[(false, Reliable)]].concat(), 40);
+            assert_eq!(on.last(), Some(&false));
+        }
         assert!(!ends_on(&[(true, Watchdog), (false, Latched(NewPublisher))]));
     }
 
@@ -197,6 +215,20 @@ mod tests {
         }
         assert!(ends_on(&[(true, Latched(Unknown)), (false, Latched(Unknown))]));
         assert!(ends_on(&[(true, BestEffort), (false, Watchdog)]));
+    }
+
+    #[test]
+    fn an_older_stop_and_its_release_that_come_late_undo_no_newer_stop() {
+        let (live, late) = ((true, BestEffort), [(true, Reliable), (false, Reliable)]);
+        for pause in [10, 1000] {
+            for messages in [
+                vec![live, late[0], late[1]],
+                vec![live, (false, BestEffort), live, late[0], late[1]],
+                vec![late[0], live, late[1]],
+            ] {
+                assert_eq!(history(&messages, pause).last(), Some(&true), "{messages:?}");
+            }
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! `agent_node`: the [`Agent`] on ROS topics. This is the file to read first.
 
 use std::collections::VecDeque;
+use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::Context;
@@ -17,6 +18,7 @@ use crate::ros::markers::Markers;
 use crate::ros::program_parameters::ProgramParameters;
 use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Task};
 use crate::ros::solver_service::SolverService;
+use crate::ros::state_file::StateFile;
 use crate::ros::topics::Topics;
 use crate::ros::triggers::{Call, Triggers};
 
@@ -47,6 +49,7 @@ pub(super) struct Parameters {
     tile_size: f64,
     /// Publishes each Hot Spot plan as an `itinerary`, for drivers that drive its jumps as curves.
     smooth: bool,
+    state_dir: PathBuf,
 }
 
 impl Default for Parameters {
@@ -61,6 +64,7 @@ impl Default for Parameters {
             frame_id: "map".into(),
             tile_size: 0.5,
             smooth: false,
+            state_dir: PathBuf::new(),
         }
     }
 }
@@ -69,6 +73,7 @@ pub(super) struct AgentNode {
     agent: SupervisedAgent,
     topics: Topics,
     requests: Triggers<Request>,
+    stored_control: StateFile,
     solver: SolverService,
     diagnostics: Diagnostics,
     markers: Markers,
@@ -124,9 +129,10 @@ impl Program for AgentNode {
         }
         let agent = agent.with_conditions(conditions);
         let further_settings = Message::AgentSettings(agent.further_settings());
-        let this = Self {
+        let mut this = Self {
             agent: SupervisedAgent::new(agent).smooth(parameters.smooth),
             requests: Triggers::new(node, &SERVICES)?,
+            stored_control: StateFile::new(node, &parameters.state_dir, "control"),
             solver: SolverService::new(node)?,
             diagnostics: Diagnostics::new(node, "womper")?,
             markers: Markers::new(node, &parameters.frame_id, parameters.tile_size)?,
@@ -138,6 +144,9 @@ impl Program for AgentNode {
             logged_status: (0, State::Playing),
         };
         this.topics.publish(node, further_settings);
+        if let Some(control) = this.stored_control.read_recent(node) {
+            this.feed(node, Input::Message(Message::Control(control)));
+        }
         Ok(this)
     }
 
@@ -169,6 +178,13 @@ impl Program for AgentNode {
         let until_tick = self.agent.next_tick().saturating_sub(node.clock.uptime());
         Ok(Next::Wait(if self.search.is_some() { SEARCH_POLL } else { until_tick }))
     }
+
+    /// Only an agent that is killed leaves its requests to the next one.
+    fn stop(&mut self, node: &mut Node, _cause: &str) {
+        if self.stored_control.age().is_some() {
+            self.stored_control.write(node, None::<()>);
+        }
+    }
 }
 
 impl AgentNode {
@@ -181,6 +197,10 @@ impl AgentNode {
         while let Some(output) = self.agent.poll_output() {
             let output = match output {
                 supervised_agent::Output::Agent(output) => output,
+                supervised_agent::Output::Store(control) => {
+                    self.stored_control.write(node, Some(control));
+                    continue;
+                }
                 supervised_agent::Output::Reply(reply) => {
                     call.take().into_iter().for_each(|call| call.answer(node, reply.clone()));
                     continue;

@@ -7,8 +7,6 @@ use crate::robot::driving::AnchorNote;
 use crate::ros::runtime::Node;
 use crate::ros::state_file::StateFile;
 
-/// After this long with no driver, a game is no restart but a new start, which needs no extra step.
-const LIFE: Duration = Duration::from_secs(3600);
 const TOUCH_PERIOD: Duration = Duration::from_secs(60);
 
 pub(super) struct StoredAnchor {
@@ -21,10 +19,7 @@ impl StoredAnchor {
     pub fn open(node: &mut Node, state_dir: &Path) -> (Self, Option<AnchorNote>) {
         let this =
             Self { file: StateFile::new(node, state_dir, "anchor"), touched: Instant::now() };
-        if this.file.age().is_some_and(|age| age > LIFE) {
-            this.write(node, None);
-        }
-        let note = this.file.read();
+        let note = this.file.read_recent(node);
         (this, note)
     }
 
