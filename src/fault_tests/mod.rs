@@ -94,7 +94,7 @@ fn play_all(seeds: impl IntoParallelIterator<Item = u64>, is_traced: bool) -> Co
     totals
 }
 
-/// `WOMPER_FAULT_GAMES=100000 cargo test --release faults` plays the full number, and
+/// `WOMPER_FAULT_GAMES=100000 cargo test --lib faults` plays the full number, and
 /// `WOMPER_FAULT_SEED` prints one game alone.
 #[test]
 fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
