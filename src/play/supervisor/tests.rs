@@ -81,7 +81,7 @@ fn a_pause_keeps_commands_back_and_a_step_lets_one_through() {
 #[test]
 fn with_smooth_a_step_is_a_whole_jump() {
     let jump = |from_x, to_x| Jump { robot: "red".into(), from_x, to_x, ..Jump::default() };
-    let plan = Plan { episode: 7, jumps: vec![jump(3, 1), jump(1, 3)], ..Plan::default() };
+    let plan = Plan { episode: 7, jumps: vec![jump(3, 1), jump(1, 3)] };
     let mut rig = Rig::new();
     rig.input(Input::FromAgent(Message::Itinerary(lanes::itinerary(&plan))));
     rig.ask(Request::Pause);
