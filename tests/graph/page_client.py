@@ -1,5 +1,6 @@
 """Starts a page_node, and talks to it over HTTP as its page does."""
 
+import contextlib
 import http.client
 import json
 from urllib.parse import urlsplit
@@ -24,7 +25,9 @@ class PageClient:
         connection = self.connect(source)
         headers = {"Content-Type": "application/json", **dict(headers)}
         try:
-            connection.request("POST" if body else "GET", path, body, headers)
+            # The node may refuse the headers, and hang up before the body is sent.
+            with contextlib.suppress(BrokenPipeError, ConnectionResetError):
+                connection.request("POST" if body else "GET", path, body, headers)
             response = connection.getresponse()
             return response.status, response.read()
         finally:

@@ -15,7 +15,7 @@ pub(super) enum Failure {
     Backlog(usize),
     #[error("a command before step {0} was lost, and no step may be skipped")]
     Skipped(u32),
-    #[error("this game has ended, and stays so")]
+    #[error("this game was aborted or lost, and stays ended")]
     GameEnded,
     #[error(
         "the driver has no anchor, so it does not know where the robot is: it was restarted or \

@@ -72,10 +72,10 @@ fn an_aborted_game_stops_at_once_and_never_goes_on() {
     let mut rig = Rig::mid_move();
     rig.input(Input::Control(Control { ended_episodes: vec![1], ..Control::default() }));
     assert!(!rig.base.is_driven());
-    rig.expect_failure("has ended");
+    rig.expect_failure("stays ended");
 
     rig.velocities.clear();
     rig.send(Move, 1.0);
-    rig.expect_failure("has ended");
+    rig.expect_failure("stays ended");
     assert!(!rig.has_moved());
 }

@@ -80,7 +80,7 @@ fn no_step_follows_one_that_failed() {
     rig.velocities.clear();
 
     rig.send(Move, 1.0);
-    rig.expect_failure("has ended");
+    rig.expect_failure("stays ended");
     assert!(!rig.has_moved());
 }
 

@@ -37,8 +37,9 @@ use crate::ros::triggers::Triggers;
 /// of its own never does. A simulator's drivers all do, but start when the referee does.
 const WAIT_FOR_DRIVERS: Duration = Duration::from_secs(1);
 const WAIT_FOR_SIMULATED_DRIVERS: Duration = Duration::from_secs(8);
+/// An abort is taken before the failed result that it causes.
 const HEARD: [Topic; 5] =
-    [Topic::Command, Topic::Result, Topic::Status, Topic::Control, Topic::RobotState];
+    [Topic::Control, Topic::Command, Topic::Result, Topic::Status, Topic::RobotState];
 const SAID: [Topic; 7] = [
     Topic::Board,
     Topic::Percept,
