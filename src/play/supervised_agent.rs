@@ -90,6 +90,7 @@ impl SupervisedAgent {
             match output {
                 agent::Output::Message(message) => {
                     if let (Message::Plan(plan), true) = (&message, self.is_smooth) {
+                        self.supervisor.step_by_jumps(plan);
                         let itinerary = Message::Itinerary(lanes::itinerary(plan));
                         self.supervise(now, supervisor::Input::FromAgent(itinerary));
                     }

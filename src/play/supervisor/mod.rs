@@ -10,8 +10,8 @@ use std::time::Duration;
 
 use self::progress::Progress;
 use crate::protocol::{
-    Activity, ActivityState, Command, Control, Message, SharedControl, State, Status, Verdict,
-    is_for,
+    Activity, ActivityState, Command, Control, Message, Plan, SharedControl, State, Status,
+    Verdict, is_for,
 };
 
 const CONTROL_PERIOD: Duration = Duration::from_millis(250);
@@ -74,11 +74,6 @@ impl Supervisor {
         match input {
             Input::FromAgent(Message::Command(command)) => self.take_command(command),
             Input::FromAgent(Message::Status(status)) => self.take_status(status),
-            Input::FromAgent(Message::Itinerary(itinerary)) => {
-                self.enter(itinerary.episode);
-                self.progress.take_itinerary(&itinerary);
-                self.publish(Message::Itinerary(itinerary));
-            }
             Input::FromAgent(message) => self.publish(message),
             Input::FromGraph(message) => self.hear(message),
             Input::Request { request, wall_time } => {
@@ -111,6 +106,12 @@ impl Supervisor {
             Some(command) => self.progress.activity(self.now, command),
         };
         Activity { episode, step, state, robot, reason }
+    }
+
+    /// From now on, `step` finishes a whole jump of `plan`.
+    pub(crate) fn step_by_jumps(&mut self, plan: &Plan) {
+        self.enter(plan.episode);
+        self.progress.jump_ends = plan.jumps.iter().map(|jump| jump.last_step).collect();
     }
 
     pub(crate) fn control(&self) -> Option<Control> {

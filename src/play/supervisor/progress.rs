@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::protocol::{Action, ActivityState, Command, CommandResult, Itinerary, Leg, RobotState};
+use crate::protocol::{ActivityState, Command, CommandResult, RobotState};
 
 /// A robot or a referee that says nothing for this long is taken to be gone.
 pub(super) const SILENCE: Duration = Duration::from_secs(3);
@@ -14,7 +14,7 @@ pub(super) struct Progress {
     /// From step 1.
     pub commands: Vec<Command>,
     /// With `smooth`, the last step of each jump.
-    jump_ends: Vec<u32>,
+    pub jump_ends: Vec<u32>,
     /// The highest step that has been published.
     pub released: u32,
     /// The highest step that has succeeded.
@@ -35,11 +35,6 @@ impl Progress {
             self.commands.push(command.clone());
             self.answered_at = now;
         }
-    }
-
-    pub fn take_itinerary(&mut self, itinerary: &Itinerary) {
-        let lands = |leg: &&Leg| leg.action == Action::Move && leg.x.fract() + leg.y.fract() == 0.0;
-        self.jump_ends = itinerary.legs.iter().filter(lands).map(|leg| leg.step).collect();
     }
 
     /// The last step of the motion that `step` is part of. A smooth jump is one motion.

@@ -1,5 +1,5 @@
 use super::*;
-use crate::protocol::{Jump, Plan, RobotState, lanes};
+use crate::protocol::{Jump, RobotState};
 
 /// A supervisor whose agent plays episode 7.
 struct Rig {
@@ -80,13 +80,12 @@ fn a_pause_keeps_commands_back_and_a_step_lets_one_through() {
 
 #[test]
 fn with_smooth_a_step_is_a_whole_jump() {
-    let jump = |from_x, to_x| Jump { robot: "red".into(), from_x, to_x, ..Jump::default() };
-    let plan = Plan { episode: 7, jumps: vec![jump(3, 1), jump(1, 3)] };
+    let jump = |last_step| Jump { last_step, ..Jump::default() };
+    let plan = Plan { episode: 7, jumps: vec![jump(5), jump(11)] };
     let mut rig = Rig::new();
-    rig.input(Input::FromAgent(Message::Itinerary(lanes::itinerary(&plan))));
+    rig.supervisor.step_by_jumps(&plan);
     rig.ask(Request::Pause);
 
-    // The first jump needs no opening turn.
     for steps in [1..=5, 6..=11] {
         assert!(!rig.send(*steps.start()));
         rig.ask(Request::Step);
