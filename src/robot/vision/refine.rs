@@ -136,7 +136,7 @@ fn samples(picture: &GrayImage, tag: &Detection, block: usize) -> Vec<[f64; 3]> 
 /// The normal equations of one Gauss-Newton round.
 #[derive(Default)]
 struct Sums {
-    /// They only steer the fit, so `f32` will do. The processor then takes four at a time.
+    /// `f32` is quicker, and enough to steer the fit and to estimate its error.
     products: [[f32; UNKNOWNS]; UNKNOWNS],
     gradient: [f64; UNKNOWNS],
     squares: f64,
