@@ -7,7 +7,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Output;
-use super::outside_game::{Next, OutsideGame, Reply};
+use super::outside_game::{Next, OutsideGame};
+use super::outside_query::Reply;
 use super::problem::Problem;
 use super::search::Solution;
 use super::wumpus_game::{Continuation, WumpusGame};

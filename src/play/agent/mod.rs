@@ -4,6 +4,7 @@ mod episode;
 mod history;
 mod other_agents;
 mod outside_game;
+mod outside_query;
 mod problem;
 mod search;
 #[cfg(test)]

@@ -1,68 +1,13 @@
 //! A game whose choices are an outsider's. Asking may be slow, so each question is a [`Search`].
 
-use std::fmt;
-use std::sync::PoisonError;
-
+use super::outside_query::{Content, Question, Reply, Subject};
 use super::problem::Problem;
 use super::search::{Search, Solution};
 use crate::games::cancel::Cancel;
 use crate::games::grid::TilePose;
-use crate::games::hotspot::{self, Hop, Layout};
 use crate::games::wumpus::{Act, HOME, Setup, Variant, Witness};
 use crate::play::outside::{Choice, Outsider, Turn};
 use crate::protocol::{self, Belief, Board, Command, Message, Percept, State, printable};
-
-pub(super) struct Question {
-    outsider: Outsider,
-    episode: u32,
-    subject: Subject,
-    /// Raised once the game is over, so that a late question cannot stray into the next one.
-    cancel: Cancel,
-}
-
-#[derive(Debug)]
-enum Subject {
-    Act(Turn),
-    Jumps(Board, Layout),
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Reply {
-    pub episode: u32,
-    content: Result<Content, String>,
-}
-
-#[derive(Clone, Debug)]
-enum Content {
-    Act(Choice),
-    Jumps(Layout, Option<Vec<Hop>>),
-}
-
-impl Question {
-    pub(super) fn ask(self) -> Reply {
-        let mut chooser = self.outsider.chooser.lock().unwrap_or_else(PoisonError::into_inner);
-        let content = match self.subject {
-            _ if self.cancel.check().is_err() => Err("the game is over".into()),
-            Subject::Act(turn) => chooser.act(&turn).map(Content::Act),
-            Subject::Jumps(_, layout) if layout.is_solved() => {
-                Ok(Content::Jumps(layout, Some(Vec::new())))
-            }
-            Subject::Jumps(board, layout) => match chooser.jumps(&board, layout) {
-                Ok(None) if hotspot::shortest(layout).is_some() => {
-                    Err("the board was called unsolvable, but it can be solved".into())
-                }
-                hops => hops.map(|hops| Content::Jumps(layout, hops)),
-            },
-        };
-        Reply { episode: self.episode, content }
-    }
-}
-
-impl fmt::Debug for Question {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.subject.fmt(f)
-    }
-}
 
 /// What the episode does next.
 pub(super) enum Next {

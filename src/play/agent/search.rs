@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
-use super::outside_game::{Question, Reply};
+use super::outside_query::{Question, Reply};
 use super::problem::Problem;
 use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::hotspot::{self, Hop, Layout};

@@ -1,13 +1,11 @@
 //! What is really on the floor, and what a command does to it.
 
 use super::jumps::Jumps;
-use crate::games::grid::{PoseInTiles, Size, wrap_angle};
+use super::tolerance::is_same_pose;
+use crate::games::grid::{PoseInTiles, Size};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Act, Arena, HOME, Outcome, Sensors};
 use crate::protocol::{self, Board, Command, Game, Percept, State, WUMPUS_ROBOT};
-
-/// In tiles and radians: room for a number that was typed with a few digits.
-pub(super) const TOLERANCE: f64 = 0.01;
 
 #[derive(Clone)]
 pub(super) enum Floor {
@@ -85,10 +83,7 @@ impl Floor {
         };
         // A driver goes by the stated pose. An agent for robots that have none may leave it out.
         let stated = command.pose_after();
-        let agrees = [stated.x - pose.x, stated.y - pose.y, wrap_angle(stated.yaw - pose.yaw)]
-            .iter()
-            .all(|difference| difference.abs() < TOLERANCE);
-        if has_robots && !agrees && stated != PoseInTiles::default() {
+        if has_robots && !is_same_pose(stated, pose) && stated != PoseInTiles::default() {
             return Err(format!("it ends at {pose}, but its x, y and yaw say {stated}"));
         }
         Ok(floor)

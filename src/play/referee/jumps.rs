@@ -5,7 +5,7 @@
 
 use std::f64::consts::TAU;
 
-use super::floor::TOLERANCE;
+use super::tolerance::{TOLERANCE, centre_at};
 use crate::games::grid::{PoseInTiles, Size, Tile, wrap_angle};
 use crate::games::hotspot::{Hop, Layout, RED_HOME};
 use crate::games::text::counted;
@@ -89,9 +89,4 @@ impl Jumps {
         // Back on the exact centre, so that rounding never adds up.
         Ok(PoseInTiles { x: landing.x.into(), y: landing.y.into(), yaw: to.yaw })
     }
-}
-
-fn centre_at(pose: PoseInTiles) -> Option<Tile> {
-    let is_whole = |along: f64| (along - along.round()).abs() < TOLERANCE;
-    pose.tile(Size::STANDARD).filter(|_| is_whole(pose.x) && is_whole(pose.y))
 }

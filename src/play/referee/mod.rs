@@ -6,15 +6,18 @@ mod example;
 mod floor;
 mod jumps;
 mod preparation;
+mod request;
 pub(crate) mod series;
 #[cfg(test)]
 mod tests;
+mod tolerance;
 mod true_poses;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use self::floor::Floor;
+pub(crate) use self::request::Deal;
 use self::true_poses::TruePoses;
 use super::dealer::Dealer;
 use crate::games::cancel::Cancel;

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::series::Deal;
+use super::request::Deal;
 use crate::games::puzzle::Puzzle;
 use crate::play::setup::{self, RollCall, SetupDrive, SetupProgress};
 use crate::protocol::{Command, CommandResult, GameSetup, SETUP_BIT, SharedControl};

@@ -4,35 +4,16 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::preparation::{Preparation, Readiness};
+use super::request::Deal;
 use super::true_poses::Contacts;
 use super::{Input as GameInput, Options, Referee};
 use crate::games::grid::PoseInTiles;
-use crate::games::puzzle::Puzzle;
 use crate::play::setup::RollCall;
 use crate::protocol::{GameSetup, Message, SharedControl, State, Verdict};
 
 const VERDICT_PERIOD: Duration = Duration::from_millis(400);
 /// How long the agent gets to hear how a game ended, before the next one replaces it.
 const WAIT_FOR_AGENT: Duration = Duration::from_secs(2);
-
-/// A game to set up and play.
-#[derive(Clone, Debug)]
-pub(crate) struct Deal {
-    pub episode: u32,
-    pub puzzle: Puzzle,
-    /// Empty for the agent's own.
-    pub policy: String,
-    /// Whether robots that are off their tiles are driven there. Otherwise the game waits.
-    pub may_drive: bool,
-    /// The robots are only set up, for a game that a person then deals under this episode.
-    pub is_handed_over: bool,
-}
-
-impl Deal {
-    pub(crate) fn new(episode: u32, puzzle: Puzzle) -> Self {
-        Self { episode, puzzle, policy: String::new(), may_drive: false, is_handed_over: false }
-    }
-}
 
 #[derive(Debug)]
 pub(crate) enum Input {

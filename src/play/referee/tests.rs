@@ -225,7 +225,7 @@ fn fleet() -> (Referee, Vec<Command>) {
 fn robots_that_touch_for_a_moment_lose() {
     let mut series = series::Series::new(Options::default(), Default::default(), 0.32);
     let puzzle = Puzzle::HotSpot(".GR./..../..../....".parse().unwrap());
-    series.handle_input(Duration::ZERO, series::Input::Deal(series::Deal::new(9, puzzle)));
+    series.handle_input(Duration::ZERO, series::Input::Deal(Deal::new(9, puzzle)));
     series.handle_input(Duration::ZERO, series::Input::Tick);
 
     for (robot, y, state) in [

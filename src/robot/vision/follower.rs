@@ -5,7 +5,8 @@ use std::time::Duration;
 use image::GrayImage;
 
 use super::changes::Changes;
-use super::detection::{Detection, Detector, Pass, merge};
+use super::detection::{Detection, merge};
+use super::detector::{Detector, Pass};
 use super::homography::distance;
 use super::lens::Pixel;
 use super::refine::refine;

@@ -10,6 +10,7 @@ mod camera;
 mod camera_model;
 mod changes;
 mod detection;
+mod detector;
 mod dimensions;
 mod drawing;
 mod floor_memory;
@@ -33,7 +34,7 @@ mod trial;
 
 pub(crate) use annotate::{annotate, jpeg};
 pub(crate) use calibration::Sighting;
-pub(crate) use detection::Detector;
+pub(crate) use detector::Detector;
 pub(crate) use dimensions::Dimensions;
 pub(crate) use drawing::{Faults, Mount, Painter, PlacedTag, RandomFloor};
 pub(crate) use lens::{LensError, LensInfo};

@@ -7,7 +7,8 @@ use itertools::Itertools;
 
 use super::calibration::{Calibration, floor_tags};
 use super::camera_model::CameraModel;
-use super::detection::{Detection, Detector};
+use super::detection::Detection;
+use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::homography::Homography;
 use super::problem::Problem;

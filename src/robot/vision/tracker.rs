@@ -9,7 +9,8 @@ use nalgebra::Matrix3;
 
 use super::calibration::{Calibration, Sighting, floor_tags};
 use super::camera_model::CameraModel;
-use super::detection::{Detection, Detector};
+use super::detection::Detection;
+use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::floor_memory::{FloorMemory, FloorTags};
 use super::follower::{Follower, Found};

@@ -9,7 +9,7 @@ use crate::games::hotspot::{self, Colour};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Policy;
 use crate::play::pick::{Pick, fresh_episode};
-use crate::play::referee::series::Deal;
+use crate::play::referee::Deal;
 use crate::protocol::Game;
 use crate::robot::fleet::Fleet;
 
