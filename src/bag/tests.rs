@@ -16,7 +16,7 @@ use super::write::Qos;
 use super::*;
 use crate::games::grid::Size;
 use crate::games::wumpus::{Policy, Settings};
-use crate::play::pick::Pick;
+use crate::play::pick::PuzzlePick;
 use crate::play::{offline, replay};
 use crate::protocol::{Board, Command, Message, Topic};
 
@@ -26,7 +26,7 @@ pub(crate) const RULES: Settings = Settings { policy: Policy::Rules, probe_shots
 
 pub(crate) fn game(rows: &str, settings: Settings, episode: u32) -> Vec<Message> {
     let source = Some(rows.into());
-    let pick = Pick {
+    let pick = PuzzlePick {
         game: None,
         source,
         seed: 0,

@@ -5,7 +5,7 @@ use clap::builder::{BoolishValueParser, PossibleValue};
 
 use crate::games::grid::Size;
 use crate::games::wumpus::{Conditions, Policy, Settings};
-use crate::play::pick::Pick;
+use crate::play::pick::PuzzlePick;
 use crate::protocol::Game;
 
 impl ValueEnum for Policy {
@@ -85,8 +85,8 @@ impl PickArgs {
         self.tell_pits || self.pits.is_some()
     }
 
-    pub(super) fn pick(&self, conditions: Conditions) -> Pick {
-        Pick {
+    pub(super) fn pick(&self, conditions: Conditions) -> PuzzlePick {
+        PuzzlePick {
             game: self.game,
             source: self.world.clone(),
             seed: self.seed.unwrap_or_else(|| rand::random_range(0..1_000_000)),

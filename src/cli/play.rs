@@ -22,8 +22,8 @@ use crate::games::wumpus::{Grader, Sensors};
 use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::operator::{self, OfflineGame};
-use crate::play::outside::{Outsider, Program, ProgramOptions};
-use crate::play::pick::{Pick, fresh_agent_id, fresh_episode};
+use crate::play::outside::{AgentProgram, OutsidePlayer, ProgramOptions};
+use crate::play::pick::{PuzzlePick, fresh_agent_id, fresh_episode};
 use crate::play::referee::Options;
 use crate::protocol::State;
 
@@ -107,7 +107,7 @@ impl Args {
         Ok(if is_played_out { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
-    fn deal(&self, pick: &Pick) -> anyhow::Result<(Transcript, Ending)> {
+    fn deal(&self, pick: &PuzzlePick) -> anyhow::Result<(Transcript, Ending)> {
         let (puzzle, warnings) = pick.puzzle()?;
         warnings.iter().for_each(|warning| warn(warning));
         if pick.source.is_none() {
@@ -124,10 +124,10 @@ impl Args {
         let seed = self.noise_seed.unwrap_or(if pick.source.is_none() { pick.seed } else { 0 });
         let sensors = Sensors { conditions: pick.conditions, seed };
         let options = Options { tell_pits: self.pick.tells_pits(), sensors, ..Options::default() };
-        let play = |outsider: Option<Outsider>| {
+        let play = |outside_player: Option<OutsidePlayer>| {
             let agent =
                 Agent::new(self.settings.into(), fresh_agent_id()).with_conditions(pick.conditions);
-            let mut agent = outsider.into_iter().fold(agent, Agent::for_outsider);
+            let mut agent = outside_player.into_iter().fold(agent, Agent::with_outside_player);
             offline::play_with(&mut agent, puzzle.clone(), options, fresh_episode())
         };
 
@@ -135,15 +135,15 @@ impl Args {
         let mut hops = None;
         let game = if let Some(options) = &self.agent {
             let options = ProgramOptions { echoes_errors: true, ..self.agent_args.apply(options) };
-            let program = Arc::new(Mutex::new(Program::new(options)));
-            let game = play(Some(Outsider::new(ProgramOptions::NAME, program.clone())));
+            let program = Arc::new(Mutex::new(AgentProgram::new(options)));
+            let game = play(Some(OutsidePlayer::new(ProgramOptions::NAME, program.clone())));
             let mut program = program.lock().unwrap_or_else(PoisonError::into_inner);
             let is_forfeit = game.ending.state == State::Fault;
             ending.forfeit = is_forfeit.then(|| program.forfeit(&game.ending.reason));
             game
         } else if self.keyboard {
             let person = Arc::new(Mutex::new(Keyboard::new(setup, grader.clone())));
-            let game = play(Some(Outsider::new(keyboard::NAME, person.clone())));
+            let game = play(Some(OutsidePlayer::new(keyboard::NAME, person.clone())));
             let mut person = person.lock().unwrap_or_else(PoisonError::into_inner);
             person.clear()?;
             (ending.hints, hops) = (person.hints, Some(person.hops.clone()));
@@ -158,7 +158,7 @@ impl Args {
         Ok((game, ending))
     }
 
-    fn ask(&self, pick: &Pick) -> anyhow::Result<Transcript> {
+    fn ask(&self, pick: &PuzzlePick) -> anyhow::Result<Transcript> {
         let setup = operator::setup(pick.game.unwrap_or_default(), pick.size, pick.pits)?;
         let identity = (fresh_episode(), fresh_agent_id());
         let mut game =

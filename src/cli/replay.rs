@@ -19,7 +19,7 @@ use super::show::ShowArgs;
 use super::warn;
 use crate::bag::{Bag, BagTopic};
 use crate::games::wumpus::Policy;
-use crate::play::outside::{Outsider, Program, ProgramOptions};
+use crate::play::outside::{AgentProgram, OutsidePlayer, ProgramOptions};
 use crate::play::replay::{Overrides, Replay, ReplayVerdict, Replayer};
 use crate::protocol::Topic;
 
@@ -81,8 +81,8 @@ impl Args {
         }
         let replayer = self.agent.as_ref().map_or(Replayer::OurAgent, |options| {
             let options = ProgramOptions { echoes_errors: true, ..self.agent_args.apply(options) };
-            let program = Arc::new(Mutex::new(Program::new(options)));
-            Replayer::Outsider(Outsider::new(ProgramOptions::NAME, program))
+            let program = Arc::new(Mutex::new(AgentProgram::new(options)));
+            Replayer::OutsidePlayer(OutsidePlayer::new(ProgramOptions::NAME, program))
         });
         let mut summary = ReplaySummary::new(show, self.json);
         let is_cut_off = self.replay(replayer, |verdict| summary.add(verdict))?;

@@ -24,7 +24,7 @@ use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Policy, Settings};
 use crate::play::offline;
-use crate::play::pick::Pick;
+use crate::play::pick::PuzzlePick;
 use crate::protocol::{Game, Message};
 
 const GAMES_BY_DEFAULT: u64 = 2000;
@@ -44,7 +44,7 @@ fn scenario(seed: u64, random: &mut ChaCha8Rng) -> (Puzzle, Settings) {
     // Finding a board takes far longer than playing it.
     let seed = if game == Game::HotSpot { seed % 16 } else { seed };
     let size = Size::STANDARD;
-    let pick = Pick {
+    let pick = PuzzlePick {
         game: Some(game),
         source: None,
         seed,

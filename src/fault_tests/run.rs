@@ -17,7 +17,7 @@ use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Settings;
 use crate::play::agent::{self, Agent, Solved};
 use crate::play::referee::series::{self, Series};
-use crate::play::referee::{Deal, Options};
+use crate::play::referee::{GameRequest, Options};
 use crate::play::setup::RollCall;
 use crate::play::supervised_agent::{Input, Output, SupervisedAgent};
 use crate::play::supervisor::Request;
@@ -145,7 +145,7 @@ impl<'a> Run<'a> {
                 (self.referee, self.verdict) =
                     (Some(Series::new(options(), RollCall::default(), ROBOT_DIAMETER)), None);
                 self.episode += 1;
-                self.feed_referee(series::Input::Deal(Deal::new(
+                self.feed_referee(series::Input::NewGame(GameRequest::new(
                     self.episode,
                     self.puzzle.clone(),
                 )))?;

@@ -1,12 +1,12 @@
-//! Who takes part in a game: the agent on one side, and a referee or a person on the other.
+//! The sides of a game: the agent, and the referee or a person who gives it percepts.
 
 pub(crate) mod agent;
-mod dealer;
 pub(crate) mod offline;
 pub(crate) mod operator;
 pub(crate) mod outside;
 pub(crate) mod pick;
 pub(crate) mod pipe;
+mod responder;
 // Only the node has robots to judge.
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod referee;

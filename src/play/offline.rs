@@ -11,9 +11,9 @@ use crate::protocol::{Message, Status};
 
 /// A whole game.
 pub(crate) struct Transcript {
-    /// Everything that either side said, once and in order.
+    /// Every message of both sides, once and in order.
     pub messages: Vec<Message>,
-    /// The agent's last word, unless the referee found otherwise.
+    /// The agent's final status, unless the referee's verdict differs.
     pub ending: Status,
     /// Wumpus only.
     pub score: Option<i32>,

@@ -14,20 +14,20 @@ const SEEDED_JUMPS: usize = 4;
 const SEEDED_ROBOTS: u32 = 5;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Pick {
-    /// `None` leaves it to the source, and otherwise means `wumpus`.
+pub(crate) struct PuzzlePick {
+    /// With `None`, `source` decides the game, and a seeded puzzle is `wumpus`.
     pub game: Option<Game>,
-    /// A file, or the rows themselves. Without it, the rest describes a seeded puzzle.
+    /// A file, or the rows themselves. With `None`, the other fields describe a seeded puzzle.
     pub source: Option<String>,
     pub seed: u64,
     pub size: Size,
     pub pits: Option<u16>,
     pub winnable: bool,
-    /// Of these, the chance of a pit shapes a seeded world.
+    /// Only the chance of a pit affects a seeded world.
     pub conditions: Conditions,
 }
 
-impl Pick {
+impl PuzzlePick {
     /// The puzzle, and any warnings about its file.
     pub(crate) fn puzzle(&self) -> anyhow::Result<(Puzzle, Vec<String>)> {
         let variant = self.game.and_then(Game::variant);

@@ -36,7 +36,7 @@ pub(crate) fn history<'a>(messages: impl IntoIterator<Item = &'a Message>) -> Hi
     history
 }
 
-/// What could be known at each step, for those who watch a game that published no beliefs.
+/// The belief at each step, for viewers of a game that published no beliefs.
 pub(crate) fn beliefs(setup: Setup, episode: u32, history: &History) -> Vec<Message> {
     let mut witness = Witness::new(setup);
     let belief = |(step, (&signals, &act))| {

@@ -22,7 +22,8 @@ pub(crate) enum Input {
 #[derive(Debug)]
 pub(crate) enum Output {
     Agent(agent::Output),
-    /// Keep this for the next agent, in case this one is killed before any node has heard it.
+    /// Store this state for the next agent, in case this agent is killed before any node receives
+    /// it.
     Store(Control),
     Reply(Result<String, String>),
 }
@@ -74,7 +75,7 @@ impl SupervisedAgent {
                 }
             }
         }
-        self.pass_on(now);
+        self.forward_agent_outputs(now);
     }
 
     pub(crate) fn poll_output(&mut self) -> Option<Output> {
@@ -85,7 +86,7 @@ impl SupervisedAgent {
         self.agent.next_tick().min(self.supervisor_due)
     }
 
-    fn pass_on(&mut self, now: Duration) {
+    fn forward_agent_outputs(&mut self, now: Duration) {
         while let Some(output) = self.agent.poll_output() {
             match output {
                 agent::Output::Message(message) => {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::condition_parameters::with_pit_chance;
 use crate::games::grid::Size;
 use crate::games::wumpus::Conditions;
-use crate::play::pick::Pick;
+use crate::play::pick::PuzzlePick;
 use crate::protocol::Game;
 
 #[derive(Serialize, Deserialize)]
@@ -47,7 +47,7 @@ impl GameParameters {
         }
     }
 
-    pub fn pick(&self) -> anyhow::Result<Pick> {
+    pub fn pick(&self) -> anyhow::Result<PuzzlePick> {
         let Self { world, board, pits, .. } = self;
         ensure!(
             world.is_empty() || board.is_empty(),
@@ -58,7 +58,7 @@ impl GameParameters {
             "" => (!board.is_empty()).then_some(Game::HotSpot),
             name => Some(name.parse().map_err(|error| anyhow!("bad parameter game: {error}"))?),
         };
-        Ok(Pick {
+        Ok(PuzzlePick {
             game,
             source: [world, board].into_iter().find(|source| !source.is_empty()).cloned(),
             seed: self.seed,

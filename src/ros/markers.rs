@@ -12,14 +12,14 @@ use super::runtime::{LATCHED, Node, Outlet};
 use crate::games::grid::{PoseInTiles, Tile};
 use crate::protocol::{Message, printable};
 use crate::view::shapes::{self, Form, Shape, on};
-use crate::view::{Frame, LiveSpectator, Present};
+use crate::view::{Frame, LiveSpectator, LiveStatus};
 
 /// No eye follows more, and a game with no robot has thousands of steps a second.
 const PERIOD: Duration = Duration::from_millis(100);
 
 pub(super) struct Markers {
     spectator: LiveSpectator,
-    present: Present,
+    live_status: LiveStatus,
     /// The latest step, with its robots where their commands put them.
     frame: Option<Frame>,
     /// What was last published, with its notice.
@@ -38,7 +38,7 @@ impl Markers {
         ensure!(tile_size > 0.0, "bad parameter tile_size: {tile_size} is not above 0");
         Ok(Self {
             spectator: LiveSpectator::new(None),
-            present: Present::default(),
+            live_status: LiveStatus::default(),
             frame: None,
             drawn: None,
             header: Header { frame_id: printable(frame_id), ..Header::default() },
@@ -52,7 +52,7 @@ impl Markers {
 
     /// Only keeps the message, so it may be called where time is short.
     pub fn hear(&mut self, message: Message) {
-        self.present.hear(self.started.elapsed(), &message);
+        self.live_status.handle_message(self.started.elapsed(), &message);
         self.spectator.hear(message);
     }
 
@@ -74,7 +74,7 @@ impl Markers {
             self.frame = Some(frame);
         }
         let Some(frame) = &self.frame else { return };
-        let picture = (self.present.measured(now, frame), self.present.notice());
+        let picture = (self.live_status.measured(now, frame), self.live_status.notice());
         if self.drawn.as_ref() != Some(&picture) {
             node.publish(&self.markers, &self.marker_array(&picture.0, picture.1.as_deref()));
             self.drawn = Some(picture);

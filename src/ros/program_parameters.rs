@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::play::outside::{Outsider, Program, ProgramOptions};
+use crate::play::outside::{AgentProgram, OutsidePlayer, ProgramOptions};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct ProgramParameters {
@@ -24,7 +24,7 @@ impl Default for ProgramParameters {
 }
 
 impl ProgramParameters {
-    pub fn outsider(&self) -> anyhow::Result<Option<Outsider>> {
+    pub fn outside_player(&self) -> anyhow::Result<Option<OutsidePlayer>> {
         let time_limit = ProgramOptions::time_limit(self.program_time_limit)
             .context("bad parameter program_time_limit")?;
         if self.program.is_empty() {
@@ -37,9 +37,11 @@ impl ProgramParameters {
             echoes_errors: true,
             ..options
         };
-        let outsider =
-            Outsider::new(ProgramOptions::NAME, Arc::new(Mutex::new(Program::new(options))));
+        let outside_player = OutsidePlayer::new(
+            ProgramOptions::NAME,
+            Arc::new(Mutex::new(AgentProgram::new(options))),
+        );
         // The node cannot tell whether a robot listens, so it acts as if one did.
-        Ok(Some(Outsider { has_robots: true, ..outsider }))
+        Ok(Some(OutsidePlayer { has_robots: true, ..outside_player }))
     }
 }

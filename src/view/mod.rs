@@ -7,10 +7,10 @@ mod heard_game;
 mod html;
 #[cfg(feature = "ros")]
 pub(crate) mod live_page;
+#[cfg(feature = "ros")]
+mod live_status;
 mod pdf;
 mod position;
-#[cfg(feature = "ros")]
-mod present;
 pub(crate) mod report;
 #[cfg(feature = "ros")]
 pub(crate) mod shapes;
@@ -21,9 +21,9 @@ pub(crate) mod terminal;
 mod tests;
 
 pub(crate) use frame::Frame;
-pub(crate) use position::{fleet_position, position};
 #[cfg(feature = "ros")]
-pub(crate) use present::Present;
+pub(crate) use live_status::LiveStatus;
+pub(crate) use position::{fleet_position, position};
 pub(crate) use spectator::frames;
 #[cfg(feature = "ros")]
 pub(crate) use spectator::live::LiveSpectator;

@@ -9,7 +9,7 @@ use crate::cli::agent_args::{AgentArgs, forfeit_text};
 use crate::cli::review::BlunderText;
 use crate::games::wumpus::{MistakeKind, Settings, Variant, World};
 use crate::play::outside::{Forfeit, ProgramOptions};
-use crate::play::tournament::{Entrant, Seats, Standing, Tournament};
+use crate::play::tournament::{Entrant, ProgramPool, Totals, Tournament};
 use crate::protocol::printable;
 use crate::view::{self, Frame};
 
@@ -37,7 +37,7 @@ impl Entry {
         let own = ["--agent".into(), program.command.clone()];
         Self {
             name: printable(&program.command),
-            entrant: Entrant::Program(seats(&args.apply(program), progress)),
+            entrant: Entrant::Program(program_pool(&args.apply(program), progress)),
             flags: [shared_flags, &own, &args.flags()].concat(),
         }
     }
@@ -50,7 +50,7 @@ impl Entry {
     pub(super) fn tell_mistakes(
         &self,
         row: &mut Row,
-        standing: &Standing,
+        totals: &Totals,
         tournament: &Tournament,
     ) -> Vec<Frame> {
         let is_exact = row.regret.is_some();
@@ -59,10 +59,10 @@ impl Entry {
             count,
             cost: is_exact.then_some(cost),
         };
-        let mut mistakes: Vec<_> = standing.mistakes().map(count).collect();
+        let mut mistakes: Vec<_> = totals.mistakes().map(count).collect();
         mistakes.sort_by(|a, b| b.cost.unwrap_or(0.0).total_cmp(&a.cost.unwrap_or(0.0)));
         row.mistakes = tournament.is_graded().then_some(mistakes);
-        for lost in &standing.forfeited {
+        for lost in &totals.forfeited {
             let (event, mut watch) = (lost.forfeit.clone(), self.watch(&lost.world));
             if lost.sensors.conditions.is_noisy() {
                 watch = format!("{watch} --noise-seed {}", lost.sensors.seed);
@@ -70,7 +70,7 @@ impl Entry {
             row.forfeited.push(InGame { game: lost.game, event, watch });
         }
         let mut frames = Vec::new();
-        for worst in &standing.worst {
+        for worst in &totals.worst {
             let grader = tournament.grader(worst.trial);
             let blunder = grader.explain(&worst.history, &[worst.mistake]).remove(0);
             let done = worst.mistake.step as usize - 1;
@@ -93,11 +93,11 @@ impl Entry {
 }
 
 /// The first forfeit is told at once, since a broken program can make a run very long.
-pub(super) fn seats(program: &ProgramOptions, progress: &ProgressBar) -> Seats {
+pub(super) fn program_pool(program: &ProgramOptions, progress: &ProgressBar) -> ProgramPool {
     let (name, progress) = (printable(&program.command), progress.clone());
     let warn = move |forfeit: &Forfeit| {
         let text = forfeit_text(forfeit);
         let _ = progress.suspend(|| writeln!(io::stderr(), "womper: {name} forfeits: {text}"));
     };
-    Seats::new(program.clone(), Box::new(warn))
+    ProgramPool::new(program.clone(), Box::new(warn))
 }

@@ -64,9 +64,9 @@ pub(super) fn compare(
     progress.set_length((boards.len() * programs.len()) as u64);
     let mut rows = Vec::new();
     for program in programs {
-        let seats = entries::seats(program, progress);
+        let pool = entries::program_pool(program, progress);
         let play = |(&board, &fewest): (&Layout, &Option<usize>)| {
-            let (game, forfeit) = seats.play(Puzzle::HotSpot(board), Options::default());
+            let (game, forfeit) = pool.play(Puzzle::HotSpot(board), Options::default());
             progress.inc(1);
             let jumps = game.messages.iter().find_map(|message| match message {
                 Message::Plan(plan) if game.ending.state == State::Won => Some(plan.jumps.len()),

@@ -135,19 +135,15 @@ impl Args {
         let is_estimate = is_sample || self.arena.conditions().is_noisy();
         let (mut rows, mut boards) = (Vec::new(), Vec::new());
         for entry in entries {
-            let standing = tournament.play(&entry.entrant, &|games| progress.inc(games));
-            let mut row = Row::new(
-                (entry.name.clone(), entry.probe_shots()),
-                &standing,
-                is_estimate,
-                optimum,
-            );
-            boards.push(entry.tell_mistakes(&mut row, &standing, &tournament));
+            let totals = tournament.play(&entry.entrant, &|games| progress.inc(games));
+            let mut row =
+                Row::new((entry.name.clone(), entry.probe_shots()), &totals, is_estimate, optimum);
+            boards.push(entry.tell_mistakes(&mut row, &totals, &tournament));
             if let (true, Entrant::Policy(settings)) = (self.timing, &entry.entrant) {
                 row.timing = Some(timing::measure(&trials, *settings, progress)?);
             }
             if let Some(csv) = &mut csv {
-                csv.add(&entry.name, &trials, &standing.games)?;
+                csv.add(&entry.name, &trials, &totals.games)?;
             }
             rows.push(row);
         }

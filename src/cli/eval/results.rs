@@ -11,7 +11,7 @@ use crate::cli::table::write_table;
 use crate::games::text::counted;
 use crate::games::wumpus::Sums;
 use crate::play::outside::Forfeit;
-use crate::play::tournament::Standing;
+use crate::play::tournament::Totals;
 
 /// The report and the JSON have the rest.
 const BLUNDERS_SHOWN: usize = 3;
@@ -85,23 +85,23 @@ impl Row {
     /// It has the figures alone.
     pub(super) fn new(
         (policy, probe_shots): (String, bool),
-        standing: &Standing,
+        totals: &Totals,
         is_sample: bool,
         optimum: Option<f64>,
     ) -> Self {
-        let tally = &standing.tally;
+        let tally = &totals.tally;
         let figure = |mean, error: Option<f64>| MeanWithError {
             mean,
             standard_error: error.filter(|_| is_sample),
         };
         let estimate = |sums: Sums| figure(tally.mean(sums), tally.standard_error(sums));
-        let (regret, error) = standing.regret();
+        let (regret, error) = totals.regret();
         Self {
             policy,
             probe_shots,
             wins: tally.won,
             deaths: tally.died,
-            forfeits: standing.forfeits,
+            forfeits: totals.forfeits,
             win_rate: estimate(tally.wins),
             death_rate: estimate(tally.deaths),
             actions: estimate(tally.actions),

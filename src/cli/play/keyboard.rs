@@ -8,7 +8,7 @@ use console::{Key, Term};
 use crate::games::hotspot::{self, Attempt, Hop, Layout};
 use crate::games::text::counted;
 use crate::games::wumpus::{Act, Advice, Grader, HOME, History, Setup, Witness};
-use crate::play::outside::{Choice, Chooser, Turn, act_of, word};
+use crate::play::outside::{ActionSource, Choice, Observation, act_of, word};
 use crate::protocol::{self, Board, printable};
 use crate::view::terminal::{self, Look};
 use crate::view::{self, Frame};
@@ -96,7 +96,7 @@ impl Keyboard {
     }
 
     /// `None` if the person quits.
-    fn ask_act(&mut self, turn: &Turn) -> io::Result<Option<Act>> {
+    fn ask_act(&mut self, turn: &Observation) -> io::Result<Option<Act>> {
         let Some((setup, mut witness)) = self.cave.take() else { return Ok(None) };
         let signals = protocol::wumpus::signals(&turn.percept);
         self.history.percepts.push(signals);
@@ -182,8 +182,8 @@ impl Keyboard {
     }
 }
 
-impl Chooser for Keyboard {
-    fn act(&mut self, turn: &Turn) -> Result<Choice, String> {
+impl ActionSource for Keyboard {
+    fn act(&mut self, turn: &Observation) -> Result<Choice, String> {
         let act = self.ask_act(turn).map_err(|error| error.to_string())?.ok_or(LEFT)?;
         Ok(Choice { act, reason: String::new() })
     }

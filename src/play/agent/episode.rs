@@ -1,4 +1,4 @@
-//! One game: which answer is due, and the one command that is outstanding.
+//! One game: the feedback that is expected next, and the command that is outstanding.
 
 use std::collections::VecDeque;
 use std::fmt;
@@ -12,15 +12,15 @@ use super::outside_query::Reply;
 use super::problem::Problem;
 use super::search::Solution;
 use super::wumpus_game::{Continuation, WumpusGame};
-use crate::play::outside::Outsider;
+use crate::play::outside::OutsidePlayer;
 use crate::protocol::lanes::LanePlan;
 use crate::protocol::{Board, Command, CommandResult, Message, Percept, Plan, State, printable};
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
-/// How many answers may wait for a search to end.
-const MAX_WAITING: usize = 1024;
+/// How many percepts and results may be queued during a search.
+const MAX_QUEUED_FEEDBACK: usize = 1024;
 
-/// What comes back from the robot's side.
+/// A percept or a result: what the robot or the referee sends back to the agent.
 pub(super) enum Feedback {
     Percept(Percept),
     Result(CommandResult),
@@ -53,10 +53,10 @@ impl fmt::Display for Feedback {
 }
 
 enum Phase {
-    /// Answers wait, so that a slow search changes when commands come but not which.
+    /// Feedback is queued, so that a slow search delays the commands but does not change them.
     Searching {
         problem: Problem,
-        waiting: Vec<Feedback>,
+        queued: Vec<Feedback>,
     },
     Wumpus(Box<WumpusGame>),
     HotSpot(Arc<LanePlan>),
@@ -69,7 +69,7 @@ pub(super) struct Episode {
     phase: Phase,
     step: u32,
     outstanding: Option<Command>,
-    /// Those that were taken, by step.
+    /// The accepted percepts, indexed by step.
     percepts: Vec<Percept>,
     repeat_due: Duration,
     outputs: Vec<Output>,
@@ -77,7 +77,7 @@ pub(super) struct Episode {
 
 impl Episode {
     pub(super) fn new(number: u32, problem: Problem) -> Self {
-        Self::in_phase(number, Phase::Searching { problem, waiting: Vec::new() })
+        Self::in_phase(number, Phase::Searching { problem, queued: Vec::new() })
     }
 
     pub(super) fn faulted(number: u32, reason: String) -> Self {
@@ -117,7 +117,7 @@ impl Episode {
         self.outstanding.as_ref().map(|_| self.repeat_due)
     }
 
-    pub(super) fn standing(&self) -> (State, String) {
+    pub(super) fn state_and_reason(&self) -> (State, String) {
         match &self.phase {
             Phase::Over(state, reason) => (*state, reason.clone()),
             Phase::Searching { .. } => (State::Playing, "planning".into()),
@@ -138,8 +138,8 @@ impl Episode {
     }
 
     pub(super) fn begin(&mut self, solution: &Solution) {
-        let Phase::Searching { waiting, .. } = &mut self.phase else { return };
-        let waiting = take(waiting);
+        let Phase::Searching { queued, .. } = &mut self.phase else { return };
+        let queued = take(queued);
         match solution {
             Solution::Wumpus(strategy) => {
                 self.phase = Phase::Wumpus(WumpusGame::new(strategy.clone()).into());
@@ -150,40 +150,40 @@ impl Episode {
                     jumps: lane_plan.jumps.clone(),
                 }));
                 self.phase = Phase::HotSpot(lane_plan.clone());
-                self.follow(lane_plan);
+                self.issue_next_of_plan(lane_plan);
             }
             Solution::Unsolvable => {
                 self.publish(Message::Plan(Plan { episode: self.number, jumps: Vec::new() }));
                 self.end(State::Unsolvable, "no jumps bring red to the top left corner".into());
             }
         }
-        waiting.into_iter().for_each(|answer| self.take(answer));
+        queued.into_iter().for_each(|feedback| self.handle_feedback(feedback));
     }
 
-    /// In place of [`Self::begin`].
-    pub(super) fn begin_outside(&mut self, outsider: Outsider, board: &Board) {
-        let Phase::Searching { problem, waiting } = &mut self.phase else { return };
-        let (board, waiting) = (Board { episode: self.number, ..board.clone() }, take(waiting));
-        let (game, next) = OutsideGame::new(outsider, board, *problem);
+    /// Starts a game for an outside player, in place of [`Self::begin`].
+    pub(super) fn begin_outside(&mut self, outside_player: OutsidePlayer, board: &Board) {
+        let Phase::Searching { problem, queued } = &mut self.phase else { return };
+        let (board, queued) = (Board { episode: self.number, ..board.clone() }, take(queued));
+        let (game, next) = OutsideGame::new(outside_player, board, *problem);
         self.phase = Phase::Outside(game.into());
-        self.go_on(next);
-        waiting.into_iter().for_each(|answer| self.take(answer));
+        self.apply_next(next);
+        queued.into_iter().for_each(|feedback| self.handle_feedback(feedback));
     }
 
-    pub(super) fn take_reply(&mut self, reply: Reply) {
+    pub(super) fn handle_reply(&mut self, reply: Reply) {
         if let Phase::Outside(game) = &mut self.phase
             && reply.episode == self.number
         {
-            let next = game.take_reply(reply);
-            self.go_on(next);
+            let next = game.handle_reply(reply);
+            self.apply_next(next);
         }
     }
 
-    pub(super) fn take(&mut self, answer: Feedback) {
-        match (&mut self.phase, answer) {
-            (Phase::Searching { waiting, .. }, answer) => {
-                if waiting.len() < MAX_WAITING {
-                    waiting.push(answer);
+    pub(super) fn handle_feedback(&mut self, feedback: Feedback) {
+        match (&mut self.phase, feedback) {
+            (Phase::Searching { queued, .. }, feedback) => {
+                if queued.len() < MAX_QUEUED_FEEDBACK {
+                    queued.push(feedback);
                 }
             }
             (Phase::Wumpus(game), Feedback::Percept(percept)) if percept.step == self.step => {
@@ -201,14 +201,14 @@ impl Episode {
             }
             (Phase::Outside(game), Feedback::Percept(percept)) if percept.step == self.step => {
                 self.percepts.push(percept);
-                let next = game.take_percept(percept);
-                self.go_on(next);
+                let next = game.handle_percept(percept);
+                self.apply_next(next);
             }
-            (_, Feedback::Result(result)) => self.take_result(result),
-            // Percepts are repeated by design, which is not worth a word.
+            (_, Feedback::Result(result)) => self.handle_result(result),
+            // Percepts are repeated by design, so a repeat is not logged.
             (_, Feedback::Percept(percept))
                 if self.percepts.get(percept.step as usize) == Some(&percept) => {}
-            (_, percept) => self.ignore(&percept),
+            (_, percept) => self.log_ignored(&percept),
         }
     }
 
@@ -226,17 +226,18 @@ impl Episode {
             && let Some(command) = &self.outstanding
         {
             self.outputs.push(Output::Message(Message::Command(command.clone())));
-            // Keeps the beat when a tick is a little late, without a burst when it is very late.
+            // Keeps the rate when a tick is a little late, and avoids a burst when a tick is very
+            // late.
             self.repeat_due = (self.repeat_due + REPEAT_PERIOD).max(now + REPEAT_PERIOD / 2);
         }
         out.extend(self.outputs.drain(..));
     }
 
-    fn ignore(&mut self, answer: &Feedback) {
-        self.outputs.push(Output::Note(format!("ignored {answer}: {}", self.expectation())));
+    fn log_ignored(&mut self, feedback: &Feedback) {
+        self.outputs.push(Output::Note(format!("ignored {feedback}: {}", self.expectation())));
     }
 
-    fn take_result(&mut self, result: CommandResult) {
+    fn handle_result(&mut self, result: CommandResult) {
         let answered = self.outstanding.as_mut().filter(|command| {
             command.step == result.step
                 && (result.robot.is_empty() || result.robot == command.robot)
@@ -246,7 +247,7 @@ impl Episode {
             let is_past =
                 (1..self.step).contains(&result.step) || result.step == self.step && self.is_over();
             if !is_past {
-                self.ignore(&Feedback::Result(result));
+                self.log_ignored(&Feedback::Result(result));
             }
             return;
         };
@@ -255,11 +256,11 @@ impl Episode {
         } else if let Some(fault) = result.fault(self.number) {
             self.end(fault.state, fault.reason);
         } else if let Phase::HotSpot(lane_plan) = &self.phase {
-            self.follow(&lane_plan.clone());
+            self.issue_next_of_plan(&lane_plan.clone());
         }
     }
 
-    fn go_on(&mut self, next: Option<Next>) {
+    fn apply_next(&mut self, next: Option<Next>) {
         match next {
             Some(Next::Ask(search)) => self.outputs.push(Output::Search(search)),
             Some(Next::Command(command, belief)) => {
@@ -267,7 +268,7 @@ impl Episode {
                 self.outputs.extend(belief.map(|belief| Output::Message(*belief)));
             }
             Some(Next::Follow(problem, solution)) => {
-                self.phase = Phase::Searching { problem, waiting: Vec::new() };
+                self.phase = Phase::Searching { problem, queued: Vec::new() };
                 self.begin(&solution);
             }
             Some(Next::End(state, reason)) => self.end(state, reason),
@@ -275,7 +276,7 @@ impl Episode {
         }
     }
 
-    fn follow(&mut self, lane_plan: &LanePlan) {
+    fn issue_next_of_plan(&mut self, lane_plan: &LanePlan) {
         if let Some(command) = lane_plan.commands.get(self.step as usize) {
             return self.issue(command.clone());
         }

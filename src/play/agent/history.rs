@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use crate::protocol::{Board, REMEMBERED_EPISODES, UNNUMBERED};
 
-pub(super) enum BoardNews {
+pub(super) enum BoardKind {
     /// Start a game with this number.
     New(u32),
     Repeat,
@@ -12,15 +12,15 @@ pub(super) enum BoardNews {
     Conflict,
 }
 
-pub(super) struct History {
-    /// Numbers with their boards' fingerprints, the longest unheard first.
+pub(super) struct BoardHistory {
+    /// Episode numbers with their boards' fingerprints, the least recently seen first.
     seen: VecDeque<(u32, u64)>,
-    /// The board of the latest game, if it came with episode 0.
+    /// The fingerprint of the latest game's board, if that board came with episode 0.
     unnumbered: Option<u64>,
     last_picked: u32,
 }
 
-impl History {
+impl BoardHistory {
     pub(super) fn new(seed: u64) -> Self {
         Self { seen: VecDeque::new(), unnumbered: None, last_picked: seed as u32 }
     }
@@ -33,31 +33,31 @@ impl History {
         self.unnumbered = None;
     }
 
-    pub(super) fn judge(&mut self, board: &Board) -> BoardNews {
-        let print = board.fingerprint();
+    pub(super) fn classify(&mut self, board: &Board) -> BoardKind {
+        let fingerprint = board.fingerprint();
         if board.episode == UNNUMBERED {
-            if self.unnumbered.replace(print) == Some(print) {
-                return BoardNews::Repeat;
+            if self.unnumbered.replace(fingerprint) == Some(fingerprint) {
+                return BoardKind::Repeat;
             }
             let number = self.pick_number();
-            return self.remember(number, print);
+            return self.remember(number, fingerprint);
         }
         let position = self.seen.iter().rposition(|&(seen, _)| seen == board.episode);
         if let Some(entry) = position.and_then(|position| self.seen.remove(position)) {
             // A board that is still being repeated must never age out and start again.
             self.seen.push_back(entry);
-            return if entry.1 == print { BoardNews::Repeat } else { BoardNews::Conflict };
+            return if entry.1 == fingerprint { BoardKind::Repeat } else { BoardKind::Conflict };
         }
         self.unnumbered = None;
-        self.remember(board.episode, print)
+        self.remember(board.episode, fingerprint)
     }
 
-    fn remember(&mut self, number: u32, print: u64) -> BoardNews {
+    fn remember(&mut self, number: u32, fingerprint: u64) -> BoardKind {
         if self.seen.len() == REMEMBERED_EPISODES {
             self.seen.pop_front();
         }
-        self.seen.push_back((number, print));
-        BoardNews::New(number)
+        self.seen.push_back((number, fingerprint));
+        BoardKind::New(number)
     }
 
     fn pick_number(&mut self) -> u32 {

@@ -15,13 +15,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use self::episode::{Episode, Feedback};
-use self::history::{BoardNews, History};
+use self::history::{BoardHistory, BoardKind};
 use self::other_agents::OtherAgents;
 use self::problem::Problem;
-use self::search::{Finding, Solution, SolutionCache};
 pub use self::search::{Search, Solved};
+use self::search::{SearchResult, Solution, SolutionCache};
 use crate::games::wumpus::{Conditions, Policy, Settings};
-use crate::play::outside::Outsider;
+use crate::play::outside::OutsidePlayer;
 use crate::protocol::{
     AgentSettings, Board, GameSetup, Message, Percept, SETUP_BIT, State, Status, UNNUMBERED,
     UNNUMBERED_PERCEPT_LIFE, is_for, printable,
@@ -51,13 +51,13 @@ pub enum Input {
 #[derive(Debug)]
 #[non_exhaustive]
 pub enum Output {
-    /// Publish this.
+    /// Publish this message.
     Message(Message),
-    /// Run this, on any thread, and hand back [`Input::Solved`].
+    /// Run this search on any thread, and hand back [`Input::Solved`].
     Search(Search),
-    /// Log this: an input was stale or a repeat.
+    /// Log this note: an input was stale or a repeat.
     Note(String),
-    /// Log this where a person will see it.
+    /// Log this warning where a person will see it.
     Warning(String),
 }
 
@@ -79,18 +79,18 @@ pub enum Output {
 /// assert_eq!((command.step, command.action), (1, Action::Move));
 /// ```
 pub struct Agent {
-    /// Those of the current game.
+    /// The current game's settings.
     settings: Settings,
-    own_policy: Policy,
-    /// The latest game for which a policy was asked.
-    asked_policy: Option<(u32, Policy)>,
+    default_policy: Policy,
+    /// The latest episode for which a policy was requested, and that policy.
+    requested_policy: Option<(u32, Policy)>,
     conditions: Conditions,
-    /// Who chooses in place of the policy.
-    outsider: Option<Outsider>,
+    /// If set, this player chooses the actions in place of the policy.
+    outside_player: Option<OutsidePlayer>,
     id: u64,
     now: Duration,
     episode: Option<Episode>,
-    history: History,
+    history: BoardHistory,
     solutions: SolutionCache,
     other_agents: OtherAgents,
     other_settings: Option<AgentSettings>,
@@ -105,14 +105,14 @@ impl Agent {
     pub fn new(settings: Settings, id: u64) -> Self {
         Self {
             settings,
-            own_policy: settings.policy,
-            asked_policy: None,
+            default_policy: settings.policy,
+            requested_policy: None,
             conditions: Conditions::default(),
-            outsider: None,
+            outside_player: None,
             id,
             now: Duration::ZERO,
             episode: None,
-            history: History::new(id),
+            history: BoardHistory::new(id),
             solutions: SolutionCache::new(settings),
             other_agents: OtherAgents::default(),
             other_settings: None,
@@ -123,7 +123,7 @@ impl Agent {
         }
     }
 
-    /// Plays Wumpus in an arena that differs so from the stated rules.
+    /// Plays Wumpus under `conditions`, which say how the arena differs from the stated rules.
     #[must_use]
     pub fn with_conditions(self, conditions: Conditions) -> Self {
         Self { conditions, ..self }
@@ -133,14 +133,14 @@ impl Agent {
         self.conditions
     }
 
-    /// What [`Status`] has no field for.
+    /// The settings that [`Status`] has no field for.
     pub(crate) fn further_settings(&self) -> AgentSettings {
         AgentSettings::new(self.id, self.conditions)
     }
 
-    /// Plays what `outsider` chooses.
-    pub(crate) fn for_outsider(self, outsider: Outsider) -> Self {
-        Self { outsider: Some(outsider), ..self }
+    /// Plays what `outside_player` chooses.
+    pub(crate) fn with_outside_player(self, outside_player: OutsidePlayer) -> Self {
+        Self { outside_player: Some(outside_player), ..self }
     }
 
     /// Takes one input. `now` is the time since any fixed moment, and never goes back.
@@ -148,16 +148,20 @@ impl Agent {
         self.now = now;
         let ticked = matches!(input, Input::Tick);
         match input {
-            Input::Message(Message::Board(board)) => self.take_board(&board),
-            Input::Message(Message::Percept(percept)) => self.take(Feedback::Percept(percept)),
-            Input::Message(Message::Result(result)) => self.take(Feedback::Result(result)),
-            Input::Message(Message::Status(status)) => self.take_status(&status),
+            Input::Message(Message::Board(board)) => self.handle_board(&board),
+            Input::Message(Message::Percept(percept)) => {
+                self.handle_feedback(Feedback::Percept(percept))
+            }
+            Input::Message(Message::Result(result)) => {
+                self.handle_feedback(Feedback::Result(result))
+            }
+            Input::Message(Message::Status(status)) => self.handle_status(&status),
             Input::Message(Message::AgentSettings(other)) if other.agent_id != self.id => {
                 self.other_settings = Some(other);
             }
-            Input::Message(Message::GameSetup(setup)) => self.take_setup(&setup),
+            Input::Message(Message::GameSetup(setup)) => self.handle_setup(&setup),
             Input::Message(_) | Input::Tick => {}
-            Input::Solved(solved) => self.take_solution(solved),
+            Input::Solved(solved) => self.handle_solved(solved),
             Input::Reset => self.drop_game(),
             Input::Unreadable(reason) => self.fault(reason),
         }
@@ -167,7 +171,7 @@ impl Agent {
         self.send_status(ticked);
     }
 
-    /// The next thing for the host to do, if any.
+    /// The next output for the host to act on, if any.
     pub fn poll_output(&mut self) -> Option<Output> {
         self.outbox.pop_front()
     }
@@ -180,7 +184,7 @@ impl Agent {
 
     /// Takes one message, runs any search on this thread, and returns the messages to publish.
     pub fn respond(&mut self, message: Message) -> Vec<Message> {
-        let outputs = self.settle(Input::Message(message)).into_iter();
+        let outputs = self.handle_to_completion(Input::Message(message)).into_iter();
         outputs
             .filter_map(|output| match output {
                 Output::Message(message) => Some(message),
@@ -190,7 +194,7 @@ impl Agent {
     }
 
     /// Like [`Self::respond`], for any input, and keeping the notes and warnings.
-    pub(crate) fn settle(&mut self, input: Input) -> Vec<Output> {
+    pub(crate) fn handle_to_completion(&mut self, input: Input) -> Vec<Output> {
         self.handle_input(self.now, input);
         let mut outputs = Vec::new();
         while let Some(output) = self.poll_output() {
@@ -202,7 +206,7 @@ impl Agent {
         outputs
     }
 
-    /// How the game stands now.
+    /// The game's current status.
     pub fn status(&self) -> Status {
         let mut status = Status {
             reason: "waiting for a board".into(),
@@ -211,13 +215,13 @@ impl Agent {
             agent_id: self.id,
             ..Status::default()
         };
-        if let Some(outsider) = &self.outsider {
-            status.policy = outsider.name.into();
+        if let Some(outside_player) = &self.outside_player {
+            status.policy = outside_player.name.into();
         }
         if let Some(episode) = &self.episode {
             status.episode = episode.number();
             status.step = episode.step();
-            (status.state, status.reason) = episode.standing();
+            (status.state, status.reason) = episode.state_and_reason();
         }
         if let Some(other_agent) = self.other_agent() {
             status.reason = format!("{}; {other_agent}", status.reason);
@@ -225,7 +229,7 @@ impl Agent {
         status
     }
 
-    /// Ends the current game so, even if the agent thinks that it has won.
+    /// Ends the current game in `state`, even if the agent thinks that it has won.
     #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn end_game(&mut self, state: State, reason: String) {
         self.solutions.cancel();
@@ -235,37 +239,37 @@ impl Agent {
         self.send_status(false);
     }
 
-    /// A complaint, for as long as another agent is heard on these topics.
+    /// A warning, for as long as another agent publishes on these topics.
     pub(crate) fn other_agent(&self) -> Option<String> {
-        self.other_agents.complaint(self.now)
+        self.other_agents.warning(self.now)
     }
 
-    fn take_setup(&mut self, setup: &GameSetup) {
+    fn handle_setup(&mut self, setup: &GameSetup) {
         let Ok(policy) = setup.policy.parse() else { return };
-        self.asked_policy = Some((setup.episode, policy));
+        self.requested_policy = Some((setup.episode, policy));
         let is_playing =
             |episode: &Episode| episode.number() == setup.episode && !episode.is_over();
         if policy != self.settings.policy
-            && self.outsider.is_none()
+            && self.outside_player.is_none()
             && self.episode.as_ref().is_some_and(is_playing)
         {
             self.fault(format!("the policy {policy} was asked for after the game had begun"));
         }
     }
 
-    fn take_board(&mut self, board: &Board) {
-        let number = match self.history.judge(board) {
-            BoardNews::New(number) => number,
-            BoardNews::Repeat => return,
-            BoardNews::Conflict => {
+    fn handle_board(&mut self, board: &Board) {
+        let number = match self.history.classify(board) {
+            BoardKind::New(number) => number,
+            BoardKind::Repeat => return,
+            BoardKind::Conflict => {
                 return self.outbox.push_back(Output::Warning(format!(
                     "refused a different board for episode {}: each game needs a new number",
                     board.episode
                 )));
             }
         };
-        let asked = self.asked_policy.filter(|&(episode, _)| episode == number);
-        let policy = asked.map_or(self.own_policy, |(_, policy)| policy);
+        let requested = self.requested_policy.filter(|&(episode, _)| episode == number);
+        let policy = requested.map_or(self.default_policy, |(_, policy)| policy);
         if policy != self.settings.policy {
             self.settings.policy = policy;
             self.solutions = SolutionCache::new(self.settings);
@@ -282,17 +286,17 @@ impl Agent {
     fn start(&mut self, number: u32, board: &Board, problem: Problem) {
         self.outbox.extend(problem.warning().map(Output::Warning));
         let mut episode = Episode::new(number, problem);
-        self.early_percepts.retain(|(percept, heard)| {
-            let is_fresh = self.now <= *heard + UNNUMBERED_PERCEPT_LIFE;
+        self.early_percepts.retain(|(percept, received_at)| {
+            let is_fresh = self.now <= *received_at + UNNUMBERED_PERCEPT_LIFE;
             let is_for_this_game = percept.episode == number
                 || percept.episode == UNNUMBERED && board.episode == UNNUMBERED && is_fresh;
             if is_for_this_game {
-                episode.take(Feedback::Percept(*percept));
+                episode.handle_feedback(Feedback::Percept(*percept));
             }
             !is_for_this_game && percept.episode != UNNUMBERED
         });
-        if let Some(outsider) = &self.outsider {
-            episode.begin_outside(outsider.clone(), board);
+        if let Some(outside_player) = &self.outside_player {
+            episode.begin_outside(outside_player.clone(), board);
         } else if let Some(solution) = self.solutions.look_up(problem) {
             episode.begin(&solution);
         } else {
@@ -301,30 +305,30 @@ impl Agent {
         self.episode = Some(episode);
     }
 
-    fn take_solution(&mut self, solved: Solved) {
+    fn handle_solved(&mut self, solved: Solved) {
         match (solved.0, &mut self.episode) {
             // The policy has changed since this search began.
-            (Finding::Solution(_, Ok(Solution::Wumpus(strategy))), _)
+            (SearchResult::Solution(_, Ok(Solution::Wumpus(strategy))), _)
                 if strategy.settings() != self.settings => {}
-            (Finding::Solution(problem, Ok(solution)), episode) => {
+            (SearchResult::Solution(problem, Ok(solution)), episode) => {
                 if let Some(episode) = episode.as_mut().filter(|e| e.is_waiting_for(problem)) {
                     episode.begin(&solution);
                 }
                 self.solutions.keep(problem, solution);
             }
-            (Finding::Reply(reply), Some(episode)) => episode.take_reply(reply),
+            (SearchResult::Reply(reply), Some(episode)) => episode.handle_reply(reply),
             _ => {}
         }
     }
 
-    fn take(&mut self, answer: Feedback) {
-        let number = answer.episode();
+    fn handle_feedback(&mut self, feedback: Feedback) {
+        let number = feedback.episode();
         if let Some(episode) = &mut self.episode
             && is_for(number, episode.number())
         {
-            return episode.take(answer);
+            return episode.handle_feedback(feedback);
         }
-        match answer {
+        match feedback {
             Feedback::Percept(percept) if percept.step == 0 && !self.history.has_seen(number) => {
                 self.early_percepts.retain(|(kept, _)| kept.episode != number);
                 if self.early_percepts.len() == MAX_EARLY_PERCEPTS {
@@ -337,26 +341,26 @@ impl Agent {
             _ => {
                 let expected = self.episode.as_ref().map(Episode::expectation);
                 let expected = expected.unwrap_or_else(|| "expecting a board".into());
-                self.outbox.push_back(Output::Note(format!("ignored {answer}: {expected}")));
+                self.outbox.push_back(Output::Note(format!("ignored {feedback}: {expected}")));
             }
         }
     }
 
-    fn take_status(&mut self, other: &Status) {
+    fn handle_status(&mut self, other: &Status) {
         if other.agent_id == self.id {
             return;
         }
-        if self.other_agents.hear(self.now, other.agent_id) {
+        if self.other_agents.record(self.now, other.agent_id) {
             self.outbox.extend(self.other_agent().map(Output::Warning));
         }
-        // Agents with the same settings give the same commands. With others, a percept may be
-        // the answer to a command that was not ours.
+        // Agents with the same settings give the same commands. With different settings, a percept
+        // may answer the other agent's command.
         let ours = self.status();
         let same_game =
             [other, &ours].map(|s| s.state) == [State::Playing; 2] && other.episode == ours.episode;
-        let theirs = self.other_settings.filter(|it| it.agent_id == other.agent_id);
+        let theirs = self.other_settings.filter(|settings| settings.agent_id == other.agent_id);
         let differs = (&other.policy, other.probe_shots) != (&ours.policy, ours.probe_shots)
-            || theirs.is_some_and(|it| it.conditions() != Ok(self.conditions));
+            || theirs.is_some_and(|settings| settings.conditions() != Ok(self.conditions));
         if same_game && differs {
             self.fault("another agent is playing this game with other settings".into());
         }
@@ -377,13 +381,16 @@ impl Agent {
         self.episode = None;
     }
 
-    /// Status goes out when the game's standing changes, and every second.
+    /// Publishes the status when the episode or its state changes, and every second.
     fn send_status(&mut self, ticked: bool) {
-        // Most inputs change nothing here, and wording a status takes longer than a step does.
-        let plays_on = |(old, episode): (&Status, &Episode)| {
+        // Most inputs change nothing here, and formatting a status takes longer than playing a
+        // step.
+        let is_still_playing = |(old, episode): (&Status, &Episode)| {
             (old.episode, old.state) == (episode.number(), State::Playing) && !episode.is_over()
         };
-        if !ticked && self.published.as_ref().zip(self.episode.as_ref()).is_some_and(plays_on) {
+        if !ticked
+            && self.published.as_ref().zip(self.episode.as_ref()).is_some_and(is_still_playing)
+        {
             return;
         }
         let mut status = self.status();
@@ -397,7 +404,8 @@ impl Agent {
         };
         if changed || ticked && self.now >= self.status_due {
             self.status_due = self.now + STATUS_PERIOD;
-            // Repeated, so that any part of a recording has them. No word means the defaults.
+            // The settings are repeated, so that any part of a recording has them. Default settings
+            // are not sent.
             let is_new_game =
                 self.published.as_ref().is_none_or(|old| old.episode != status.episode);
             if self.conditions != Conditions::default() && (is_new_game || !changed) {

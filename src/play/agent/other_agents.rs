@@ -11,14 +11,14 @@ pub(super) struct OtherAgents {
 }
 
 impl OtherAgents {
-    /// Returns whether this is news.
-    pub(super) fn hear(&mut self, now: Duration, agent_id: u64) -> bool {
-        let is_news = self.complaint(now).is_none();
+    /// Records another agent's status. Returns whether no other agent was known until now.
+    pub(super) fn record(&mut self, now: Duration, agent_id: u64) -> bool {
+        let is_new = self.warning(now).is_none();
         self.last_heard = Some((agent_id, now));
-        is_news
+        is_new
     }
 
-    pub(super) fn complaint(&self, now: Duration) -> Option<String> {
+    pub(super) fn warning(&self, now: Duration) -> Option<String> {
         let (id, _) = self.last_heard.filter(|&(_, heard)| now < heard + FORGET_AFTER)?;
         Some(format!(
             "another agent (id {id}) is using these topics: stop one, or give each a namespace"

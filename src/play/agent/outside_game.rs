@@ -1,57 +1,70 @@
-//! A game whose choices are an outsider's. Asking may be slow, so each question is a [`Search`].
+//! A game that an outside player decides. A reply may be slow, so each query is a [`Search`].
 
-use super::outside_query::{Content, Question, Reply, Subject};
+use super::outside_query::{Query, QueryKind, Reply, ReplyContent};
 use super::problem::Problem;
 use super::search::{Search, Solution};
 use crate::games::cancel::Cancel;
 use crate::games::grid::TilePose;
 use crate::games::wumpus::{Act, HOME, Setup, Variant, Witness};
-use crate::play::outside::{Choice, Outsider, Turn};
+use crate::play::outside::{Choice, Observation, OutsidePlayer};
 use crate::protocol::{self, Belief, Board, Command, Message, Percept, State, printable};
 
 /// What the episode does next.
 pub(super) enum Next {
     Ask(Search),
     Command(Command, Option<Box<Message>>),
-    /// Drive this Hot Spot solution, as if it were our own.
+    /// Drive this Hot Spot solution as if the agent had found it.
     Follow(Problem, Solution),
     End(State, String),
 }
 
 pub(super) struct OutsideGame {
-    outsider: Outsider,
+    outside_player: OutsidePlayer,
     board: Board,
     cancel: Cancel,
-    /// The percept that the outsider is thinking about.
-    asked: Option<Percept>,
-    cave: Option<Cave>,
+    /// The percept that the outside player has yet to reply to.
+    pending_percept: Option<Percept>,
+    wumpus: Option<WumpusState>,
 }
 
-/// How a Wumpus game stands.
-struct Cave {
+/// The state of a Wumpus game, as the player's actions imply it.
+struct WumpusState {
     setup: Setup,
     pose: TilePose,
     bumped: bool,
     has_gold: bool,
     has_finished: bool,
-    /// Dropped if the percepts contradict each other: what to make of that is the outsider's task.
+    /// Computes the belief. Dropped if the percepts contradict each other, which is the player's
+    /// problem to solve.
     witness: Option<Witness>,
 }
 
 impl OutsideGame {
-    /// `board` has the episode's number. Hot Spot is asked about at once.
-    pub(super) fn new(outsider: Outsider, board: Board, problem: Problem) -> (Self, Option<Next>) {
-        let mut game = Self { outsider, board, cancel: Cancel::default(), asked: None, cave: None };
+    /// `board` must carry the episode's number. A Hot Spot game starts with a query.
+    pub(super) fn new(
+        outside_player: OutsidePlayer,
+        board: Board,
+        problem: Problem,
+    ) -> (Self, Option<Next>) {
+        let mut game = Self {
+            outside_player,
+            board,
+            cancel: Cancel::default(),
+            pending_percept: None,
+            wumpus: None,
+        };
         let next = match problem {
-            Problem::HotSpot(layout) => Some(game.ask(Subject::Jumps(game.board.clone(), layout))),
+            Problem::HotSpot(layout) => {
+                Some(game.ask(QueryKind::Jumps(game.board.clone(), layout)))
+            }
             Problem::Wumpus(setup) => {
-                game.cave = Some(Cave {
+                game.wumpus = Some(WumpusState {
                     setup,
                     pose: setup.start(),
                     bumped: false,
                     has_gold: false,
                     has_finished: false,
-                    witness: game.outsider.publishes_belief.then(|| Witness::new(setup)),
+                    witness: game.outside_player.publishes_belief.then(|| Witness::new(setup)),
                 });
                 None
             }
@@ -60,56 +73,69 @@ impl OutsideGame {
     }
 
     pub(super) fn is_thinking(&self) -> bool {
-        self.asked.is_some() || self.cave.is_none()
+        self.pending_percept.is_some() || self.wumpus.is_none()
     }
 
-    /// Takes the percept that is due. A repeat gives `None`.
-    pub(super) fn take_percept(&mut self, percept: Percept) -> Option<Next> {
-        let cave = self.cave.as_mut().filter(|_| self.asked.is_none())?;
+    /// Handles the percept of the current step. A repeat gives `None`.
+    pub(super) fn handle_percept(&mut self, percept: Percept) -> Option<Next> {
+        if self.pending_percept.is_some() {
+            return None;
+        }
+        let wumpus = self.wumpus.as_mut()?;
         let Percept { step, dead, .. } = percept;
-        let ending = match cave {
-            _ if dead && step > 0 => (State::Died, format!("the robot died on {}", cave.pose.tile)),
-            Cave { has_finished: true, has_gold: true, .. } => {
+        let ending = match wumpus {
+            _ if dead && step > 0 => {
+                (State::Died, format!("the robot died on {}", wumpus.pose.tile))
+            }
+            WumpusState { has_finished: true, has_gold: true, .. } => {
                 (State::Won, format!("home with the gold after {step} actions"))
             }
-            Cave { has_finished: true, .. } => (State::GaveUp, "finished without the gold".into()),
+            WumpusState { has_finished: true, .. } => {
+                (State::GaveUp, "finished without the gold".into())
+            }
             _ => {
                 let signals = protocol::wumpus::signals(&percept);
-                cave.witness.take_if(|witness| witness.observe(signals).is_err());
+                if let Some(witness) = &mut wumpus.witness
+                    && witness.observe(signals).is_err()
+                {
+                    wumpus.witness = None;
+                }
                 let percept = Percept { episode: self.board.episode, ..percept };
                 let board = (step == 0).then(|| self.board.clone());
-                let turn = Turn { board, percept, bump: cave.bumped };
-                self.asked = Some(percept);
-                return Some(self.ask(Subject::Act(turn)));
+                let observation = Observation { board, percept, bump: wumpus.bumped };
+                self.pending_percept = Some(percept);
+                return Some(self.ask(QueryKind::Act(observation)));
             }
         };
         Some(Next::End(ending.0, ending.1))
     }
 
-    pub(super) fn take_reply(&mut self, reply: Reply) -> Option<Next> {
+    pub(super) fn handle_reply(&mut self, reply: Reply) -> Option<Next> {
         Some(match reply.content {
             Err(cause) => Next::End(State::Fault, cause),
-            Ok(Content::Jumps(layout, hops)) => {
+            Ok(ReplyContent::Jumps(layout, hops)) => {
                 Next::Follow(Problem::HotSpot(layout), Solution::of_hops(layout, hops))
             }
-            Ok(Content::Act(choice)) => {
-                self.cave.as_mut()?.play(self.asked.take()?, choice, self.outsider.has_robots)
-            }
+            Ok(ReplyContent::Act(choice)) => self.wumpus.as_mut()?.play(
+                self.pending_percept.take()?,
+                choice,
+                self.outside_player.has_robots,
+            ),
         })
     }
 
-    fn ask(&self, subject: Subject) -> Next {
-        let (outsider, cancel) = (self.outsider.clone(), self.cancel.clone());
-        Next::Ask(Search::asking(Question {
-            outsider,
+    fn ask(&self, kind: QueryKind) -> Next {
+        let (outside_player, cancel) = (self.outside_player.clone(), self.cancel.clone());
+        Next::Ask(Search::for_query(Query {
+            outside_player,
             episode: self.board.episode,
-            subject,
+            kind,
             cancel,
         }))
     }
 }
 
-impl Cave {
+impl WumpusState {
     fn play(&mut self, percept: Percept, Choice { act, reason }: Choice, has_robots: bool) -> Next {
         let (before, size) = (self.pose, self.setup.size());
         if act == Act::Finish && before.tile != HOME {

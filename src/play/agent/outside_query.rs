@@ -5,57 +5,57 @@ use std::sync::PoisonError;
 
 use crate::games::cancel::Cancel;
 use crate::games::hotspot::{self, Hop, Layout};
-use crate::play::outside::{Choice, Outsider, Turn};
+use crate::play::outside::{Choice, Observation, OutsidePlayer};
 use crate::protocol::Board;
 
-pub(super) struct Question {
-    pub outsider: Outsider,
+pub(super) struct Query {
+    pub outside_player: OutsidePlayer,
     pub episode: u32,
-    pub subject: Subject,
-    /// Raised once the game is over, so that a late question cannot stray into the next one.
+    pub kind: QueryKind,
+    /// Raised once the game is over, so that a late query cannot reach the next game.
     pub cancel: Cancel,
 }
 
 #[derive(Debug)]
-pub(super) enum Subject {
-    Act(Turn),
+pub(super) enum QueryKind {
+    Act(Observation),
     Jumps(Board, Layout),
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Reply {
     pub episode: u32,
-    pub content: Result<Content, String>,
+    pub content: Result<ReplyContent, String>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Content {
+pub(super) enum ReplyContent {
     Act(Choice),
     Jumps(Layout, Option<Vec<Hop>>),
 }
 
-impl Question {
+impl Query {
     pub(super) fn ask(self) -> Reply {
-        let mut chooser = self.outsider.chooser.lock().unwrap_or_else(PoisonError::into_inner);
-        let content = match self.subject {
+        let mut source = self.outside_player.source.lock().unwrap_or_else(PoisonError::into_inner);
+        let content = match self.kind {
             _ if self.cancel.check().is_err() => Err("the game is over".into()),
-            Subject::Act(turn) => chooser.act(&turn).map(Content::Act),
-            Subject::Jumps(_, layout) if layout.is_solved() => {
-                Ok(Content::Jumps(layout, Some(Vec::new())))
+            QueryKind::Act(turn) => source.act(&turn).map(ReplyContent::Act),
+            QueryKind::Jumps(_, layout) if layout.is_solved() => {
+                Ok(ReplyContent::Jumps(layout, Some(Vec::new())))
             }
-            Subject::Jumps(board, layout) => match chooser.jumps(&board, layout) {
+            QueryKind::Jumps(board, layout) => match source.jumps(&board, layout) {
                 Ok(None) if hotspot::shortest(layout).is_some() => {
                     Err("the board was called unsolvable, but it can be solved".into())
                 }
-                hops => hops.map(|hops| Content::Jumps(layout, hops)),
+                hops => hops.map(|hops| ReplyContent::Jumps(layout, hops)),
             },
         };
         Reply { episode: self.episode, content }
     }
 }
 
-impl fmt::Debug for Question {
+impl fmt::Debug for Query {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.subject.fmt(f)
+        self.kind.fmt(f)
     }
 }

@@ -1,4 +1,4 @@
-//! Checks a board message and turns it into something to solve.
+//! Validates a board message and turns it into a problem to solve.
 
 use anyhow::{bail, ensure};
 

@@ -1,10 +1,10 @@
-//! The slow work, which the host runs wherever it likes, and the answers kept across episodes.
+//! Searches, which the host may run on any thread, and the cache of their solutions.
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
-use super::outside_query::{Question, Reply};
+use super::outside_query::{Query, Reply};
 use super::problem::Problem;
 use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::hotspot::{self, Hop, Layout};
@@ -26,22 +26,22 @@ impl Solution {
     }
 }
 
-/// Work that may take a while. It ends early once the agent no longer wants it.
+/// Work that may take a while. A search ends early once the agent no longer needs its result.
 #[derive(Debug)]
 pub struct Search(Work);
 
 #[derive(Debug)]
 enum Work {
     Solve { problem: Problem, settings: Settings, cancel: Cancel },
-    Ask(Box<Question>),
+    Ask(Box<Query>),
 }
 
 /// What a [`Search`] found.
 #[derive(Clone)]
-pub struct Solved(pub(super) Finding);
+pub struct Solved(pub(super) SearchResult);
 
 #[derive(Clone)]
-pub(super) enum Finding {
+pub(super) enum SearchResult {
     Solution(Problem, Result<Solution, Cancelled>),
     Reply(Reply),
 }
@@ -57,7 +57,7 @@ impl Search {
     pub fn run(self) -> Solved {
         let (problem, settings, cancel) = match self.0 {
             Work::Solve { problem, settings, cancel } => (problem, settings, cancel),
-            Work::Ask(question) => return Solved(Finding::Reply(question.ask())),
+            Work::Ask(query) => return Solved(SearchResult::Reply(query.ask())),
         };
         let solution = match problem {
             Problem::Wumpus(setup) => Strategy::prepare(setup, settings, &cancel)
@@ -66,17 +66,17 @@ impl Search {
                 hotspot::solve(layout, &cancel).map(|hops| Solution::of_hops(layout, hops))
             }
         };
-        Solved(Finding::Solution(problem, solution))
+        Solved(SearchResult::Solution(problem, solution))
     }
 
-    pub(super) fn asking(question: Question) -> Self {
-        Self(Work::Ask(question.into()))
+    pub(super) fn for_query(query: Query) -> Self {
+        Self(Work::Ask(query.into()))
     }
 }
 
 pub(super) struct SolutionCache {
     settings: Settings,
-    /// The longest unused first.
+    /// The least recently used first.
     solutions: VecDeque<(Problem, Solution)>,
     searching: Option<(Problem, Cancel)>,
 }
@@ -86,7 +86,7 @@ impl SolutionCache {
         Self { settings, solutions: VecDeque::new(), searching: None }
     }
 
-    /// A solution that was kept. Finding one makes any search under way needless.
+    /// The cached solution, if any. A hit cancels the search that is under way.
     pub(super) fn look_up(&mut self, problem: Problem) -> Option<Solution> {
         let position = self.solutions.iter().position(|(kept, _)| *kept == problem)?;
         let (_, solution) = self.solutions.remove(position)?;
@@ -95,7 +95,7 @@ impl SolutionCache {
         Some(solution)
     }
 
-    /// A search in place of the one under way, unless that is for the same problem.
+    /// A new search that replaces the running search, or `None` if that is for the same problem.
     pub(super) fn search_for(&mut self, problem: Problem) -> Option<Search> {
         if self.is_searching_for(problem) {
             return None;
@@ -123,7 +123,7 @@ impl SolutionCache {
     }
 
     fn is_searching_for(&self, problem: Problem) -> bool {
-        self.searching.as_ref().is_some_and(|(sought, _)| *sought == problem)
+        self.searching.as_ref().is_some_and(|(searched, _)| *searched == problem)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Speaks the protocol for a Wumpus player: percepts to signals, and acts to commands.
+//! Adapts a Wumpus player to the protocol: percepts to signals, and acts to commands.
 
 use std::sync::Arc;
 
@@ -15,7 +15,7 @@ pub(super) enum Continuation {
 pub(super) struct WumpusGame {
     player: Player,
     size: Size,
-    /// The latest percept that the player took in.
+    /// The step of the latest percept that the player accepted.
     observed: Option<u32>,
     /// Why the player finished, once it has.
     finished: Option<String>,

@@ -33,7 +33,7 @@ pub(crate) enum Question {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum TypedAnswer {
+pub(super) enum ParsedAnswer {
     Sensed(Signals),
     Hit(bool),
     Help,
@@ -50,18 +50,18 @@ impl Question {
     }
 
     /// The error says what to type instead.
-    pub(super) fn read(self, line: &str) -> Result<TypedAnswer, String> {
+    pub(super) fn read(self, line: &str) -> Result<ParsedAnswer, String> {
         let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_lowercase();
         match (line.as_str(), self) {
-            ("?" | "h" | "help", _) => Ok(TypedAnswer::Help),
-            ("u" | "undo", _) => Ok(TypedAnswer::Undo),
-            ("q" | "quit" | "exit", _) => Ok(TypedAnswer::Quit),
-            ("y" | "yes" | "scream", Self::Shot) => Ok(TypedAnswer::Hit(true)),
-            ("n" | "no", Self::Shot) => Ok(TypedAnswer::Hit(false)),
+            ("?" | "h" | "help", _) => Ok(ParsedAnswer::Help),
+            ("u" | "undo", _) => Ok(ParsedAnswer::Undo),
+            ("q" | "quit" | "exit", _) => Ok(ParsedAnswer::Quit),
+            ("y" | "yes" | "scream", Self::Shot) => Ok(ParsedAnswer::Hit(true)),
+            ("n" | "no", Self::Shot) => Ok(ParsedAnswer::Hit(false)),
             // 0 could mean "nothing happened" or "the stench is gone", which are opposites.
             (_, Self::Shot) => Err("Type y or n.".into()),
-            (word, _) if NOTHING.contains(&word) => Ok(TypedAnswer::Sensed(Signals::default())),
-            (line, _) => signals(line).map(TypedAnswer::Sensed),
+            (word, _) if NOTHING.contains(&word) => Ok(ParsedAnswer::Sensed(Signals::default())),
+            (line, _) => signals(line).map(ParsedAnswer::Sensed),
         }
     }
 }

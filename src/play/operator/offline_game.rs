@@ -35,7 +35,7 @@ impl OfflineGame {
             answers: Vec::new(),
             messages: Vec::new(),
         };
-        game.exchange();
+        game.exchange_messages();
         Ok(game)
     }
 
@@ -50,7 +50,7 @@ impl OfflineGame {
         match reply {
             Reply::Taken => {
                 self.answers.push(line.to_owned());
-                self.exchange();
+                self.exchange_messages();
             }
             Reply::Undo if self.answers.pop().is_some() => self.replay(),
             Reply::Undo => return Reply::Again("There is no answer to take back.".into()),
@@ -73,13 +73,13 @@ impl OfflineGame {
         self.episode += 1;
         self.operator = Operator::new(self.episode, self.strategy.clone(), true);
         self.messages.clear();
-        self.exchange();
+        self.exchange_messages();
         for line in std::mem::take(&mut self.answers) {
             self.answer(&line);
         }
     }
 
-    fn exchange(&mut self) {
+    fn exchange_messages(&mut self) {
         self.operator.handle_input(Duration::ZERO, Input::Tick);
         while let Some(message) = self.operator.poll_output() {
             self.messages.push(message.clone());

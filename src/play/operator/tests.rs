@@ -1,7 +1,9 @@
+//! The operator: parsing answers, inferring percepts, undo, and play with a robot.
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::answer::TypedAnswer;
+use super::answer::ParsedAnswer;
 use super::{Input, OfflineGame, Operator, Question, Reply};
 use crate::games::cancel::Cancel;
 use crate::games::grid::{Size, Tile};
@@ -17,12 +19,12 @@ use crate::protocol::{Action, Command, CommandResult, Message, Percept, State};
 const RULES: Settings = Settings { policy: Policy::Rules, probe_shots: true };
 const START: Question = Question::Tile(Tile::new(0, 0));
 
-fn standard() -> Setup {
+fn standard_setup() -> Setup {
     Setup::new(Variant::Wumpus, Size::STANDARD, None).unwrap()
 }
 
-fn after(lines: &[&str]) -> OfflineGame {
-    let mut game = OfflineGame::new(standard(), RULES, (1, 1)).unwrap();
+fn game_after(lines: &[&str]) -> OfflineGame {
+    let mut game = OfflineGame::new(standard_setup(), RULES, (1, 1)).unwrap();
     lines.iter().for_each(|line| assert_eq!(game.answer(line), Reply::Taken, "{line}"));
     game
 }
@@ -39,16 +41,16 @@ fn outputs(operator: &mut Operator) -> Vec<Message> {
     std::iter::from_fn(|| operator.poll_output()).collect()
 }
 
-/// An operator with a robot, and the first command, which it has heard.
+/// An operator that waits for a robot, and the first command, which the operator has received.
 fn with_a_robot() -> (Operator, Command) {
-    let strategy = Strategy::prepare(standard(), RULES, &Cancel::default()).unwrap();
+    let strategy = Strategy::prepare(standard_setup(), RULES, &Cancel::default()).unwrap();
     let (mut operator, mut agent) =
         (Operator::new(1, Arc::new(strategy), false), Agent::new(RULES, 1));
     operator.handle_input(Duration::ZERO, Input::Tick);
     operator.answer("n");
     let replies: Vec<_> =
         outputs(&mut operator).into_iter().flat_map(|m| agent.respond(m)).collect();
-    replies.iter().for_each(|message| hear(&mut operator, message.clone()));
+    replies.iter().for_each(|message| deliver(&mut operator, message.clone()));
     let command = replies.into_iter().find_map(|message| match message {
         Message::Command(command) => Some(command),
         _ => None,
@@ -66,14 +68,14 @@ fn letters_words_and_codes_say_the_same() {
     for line in
         ["bso", " O,S,B\r\n", "breeze, stench and gold", "11", "1+2+8", "3 gold", "\u{feff}11"]
     {
-        assert_eq!(START.read(line), Ok(TypedAnswer::Sensed(expected)), "{line}");
+        assert_eq!(START.read(line), Ok(ParsedAnswer::Sensed(expected)), "{line}");
     }
     for line in ["0", "n", "Nothing", "-"] {
-        assert_eq!(START.read(line), Ok(TypedAnswer::Sensed(Signals::default())), "{line}");
+        assert_eq!(START.read(line), Ok(ParsedAnswer::Sensed(Signals::default())), "{line}");
     }
     let glitter = Signals { glitter: true, ..Signals::default() };
     for line in ["4", "g", "glitter"] {
-        assert_eq!(START.read(line), Ok(TypedAnswer::Sensed(glitter)), "{line}");
+        assert_eq!(START.read(line), Ok(ParsedAnswer::Sensed(glitter)), "{line}");
     }
 }
 
@@ -107,7 +109,7 @@ fn a_truthful_person_plays_the_referees_game_and_is_asked_only_what_is_new() {
         let mut asked = Vec::new();
         while let Some(question) = game.question() {
             let percept = expected[percepts(game.messages()).len()];
-            let line = typed(question, percept);
+            let line = truthful_answer(question, percept);
             assert!(!asked.contains(&question), "seed {seed}: {question:?} was asked before");
             asked.push(question);
             assert_eq!(game.answer(&line), Reply::Taken, "seed {seed}");
@@ -121,7 +123,7 @@ fn a_truthful_person_plays_the_referees_game_and_is_asked_only_what_is_new() {
 
 #[test]
 fn a_contradiction_is_explained_and_nothing_is_sent() {
-    let mut game = after(&["g"]);
+    let mut game = game_after(&["g"]);
     let (sent, question) = (game.messages().len(), game.question());
     for (line, cause) in [("g", "contradicts glitter at (0,0) in step 0"), ("d", "is impossible")] {
         let Reply::Again(why) = game.answer(line) else { panic!("{line} was taken") };
@@ -134,21 +136,21 @@ fn a_contradiction_is_explained_and_nothing_is_sent() {
 
 #[test]
 fn undo_leaves_the_game_as_if_the_answer_was_never_given() {
-    let mut game = after(&["n", "b", "s"]);
+    let mut game = game_after(&["n", "b", "s"]);
     assert_eq!([game.answer("undo"), game.answer("u")], [Reply::Undo, Reply::Undo]);
     game.answer("s");
-    let direct = after(&["n", "s"]);
+    let direct = game_after(&["n", "s"]);
     assert_eq!(percepts(game.messages()), percepts(direct.messages()));
     assert_eq!(game.question(), direct.question());
-    assert!(matches!(after(&[]).answer("undo"), Reply::Again(_)));
+    assert!(matches!(game_after(&[]).answer("undo"), Reply::Again(_)));
 }
 
 #[test]
 fn with_a_robot_the_question_waits_for_its_success() {
     let (mut operator, _) = with_a_robot();
-    hear(&mut operator, result(true, true));
+    deliver(&mut operator, result(true, true));
     assert_eq!(operator.question(), None);
-    hear(&mut operator, result(false, true));
+    deliver(&mut operator, result(false, true));
     assert_eq!(operator.question(), Some(Question::Tile(Tile::new(0, 1))));
     assert_eq!(operator.ending(), None);
 }
@@ -156,22 +158,22 @@ fn with_a_robot_the_question_waits_for_its_success() {
 #[test]
 fn a_robot_that_fails_ends_the_game() {
     let (mut operator, _) = with_a_robot();
-    hear(&mut operator, result(false, false));
-    hear(&mut operator, result(false, true));
+    deliver(&mut operator, result(false, false));
+    deliver(&mut operator, result(false, true));
     assert_eq!((operator.question(), operator.ending().unwrap().state), (None, State::Fault));
 }
 
 #[test]
 fn repeats_are_answered_from_memory_and_a_changed_command_is_refused() {
     let (mut operator, command) = with_a_robot();
-    hear(&mut operator, result(false, true));
+    deliver(&mut operator, result(false, true));
     operator.answer("b");
     let first = outputs(&mut operator);
-    hear(&mut operator, Message::Command(command.clone()));
+    deliver(&mut operator, Message::Command(command.clone()));
     assert_eq!((first.len(), outputs(&mut operator), operator.question()), (1, first, None));
 
     for step in [1, 2] {
-        hear(
+        deliver(
             &mut operator,
             Message::Command(Command { step, action: Action::Grab, ..command.clone() }),
         );
@@ -188,7 +190,7 @@ fn the_board_and_the_first_percept_are_repeated_every_second() {
     assert!(matches!(outputs(&mut operator)[..], [Message::Board(_), Message::Percept(_)]));
 }
 
-fn hear(operator: &mut Operator, message: Message) {
+fn deliver(operator: &mut Operator, message: Message) {
     operator.handle_input(Duration::ZERO, Input::Message(message));
 }
 
@@ -217,7 +219,10 @@ fn a_person_relays_every_noisy_reading_and_is_not_asked_in_silence() {
                 known == expected[..known.len()] && known.iter().all(|it| !it.gold),
                 "seed {seed}"
             );
-            assert_eq!(game.answer(&typed(question, expected[known.len()])), Reply::Taken);
+            assert_eq!(
+                game.answer(&truthful_answer(question, expected[known.len()])),
+                Reply::Taken
+            );
             shots += u32::from(question == Question::Shot && conditions == noisy);
         }
         assert_eq!(game.into_transcript().ending, truth.ending, "seed {seed}");
@@ -226,7 +231,7 @@ fn a_person_relays_every_noisy_reading_and_is_not_asked_in_silence() {
 }
 
 /// What a truthful person answers.
-fn typed(question: Question, percept: Percept) -> String {
+fn truthful_answer(question: Question, percept: Percept) -> String {
     let Percept { breeze, stench, glitter, gold, .. } = percept;
     let code = [gold, glitter, stench, breeze].iter().fold(0, |sum, &on| 2 * sum + u8::from(on));
     match question {

@@ -1,4 +1,4 @@
-//! What one line from a program means.
+//! Parses a line of an outside program's output.
 
 use crate::games::grid::{Heading, PoseInTiles, Size};
 use crate::games::hotspot::{Attempt, Hop};
@@ -54,8 +54,8 @@ impl Answer {
                 _ => Some(Self::Text { text, reason }),
             });
         }
-        let nonsense = |cause: &dyn std::fmt::Display| format!("wrote {}: {cause}", quoted(line));
-        match serde_json::from_str(line).map_err(|error| nonsense(&error))? {
+        let invalid = |cause: &dyn std::fmt::Display| format!("wrote {}: {cause}", quoted(line));
+        match serde_json::from_str(line).map_err(|error| invalid(&error))? {
             Message::Command(command) => Ok(Some(Self::Command(command))),
             Message::Status(status) if is_for(status.episode, episode) => match status.state {
                 State::Fault => Err(format!("reported a fault: {}", printable(&status.reason))),
@@ -63,13 +63,13 @@ impl Answer {
                 _ => Ok(None),
             },
             Message::Board(_) | Message::Percept(_) | Message::Result(_) => {
-                Err(nonsense(&"expected a command"))
+                Err(invalid(&"expected a command"))
             }
             _ => Ok(None),
         }
     }
 
-    /// As Wumpus action number `step`. The agent works out a command's pose for itself.
+    /// The answer as Wumpus action number `step`. The agent computes the command's pose itself.
     pub(super) fn choice(self, step: u32) -> Result<Choice, String> {
         let refusal = |text: &str| {
             let words = "forward, left, right, shoot, grab, finish or climb";
@@ -105,7 +105,7 @@ impl JumpFinder {
         Self { poses: attempt.robots().iter().map(|robot| robot.start().into()).collect() }
     }
 
-    /// The jump that `command` completes, if it does.
+    /// The jump that `command` completes, if any.
     pub(in crate::play) fn follow(
         &mut self,
         attempt: &Attempt,

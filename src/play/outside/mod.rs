@@ -1,7 +1,7 @@
-//! Players other than our own policies: somebody's program, or a person.
+//! Players other than the built-in policies: an outside program, or a person.
 //!
-//! They only choose. The [`Agent`](super::agent::Agent) turns their choices into commands, so
-//! referees, robots, bags and replays treat them as they treat our own play.
+//! An outside player only chooses. The [`Agent`](super::agent::Agent) turns the choices into
+//! commands, so referees, robots, bags and replays treat every player alike.
 
 mod answer;
 mod process;
@@ -13,23 +13,23 @@ use std::sync::{Arc, Mutex};
 
 pub(super) use answer::JumpFinder;
 pub(crate) use answer::{act_of, word};
-pub(crate) use program::{Forfeit, Program, ProgramOptions};
+pub(crate) use program::{AgentProgram, Forfeit, ProgramOptions};
 
 use crate::games::hotspot::{Hop, Layout};
 use crate::games::wumpus::Act;
 use crate::protocol::{Board, Percept};
 
-/// Chooses what to do, and may take its time. An error forfeits the game, and says why.
-pub(crate) trait Chooser: Send {
+/// Chooses actions, and may block. An error forfeits the game, and gives the reason.
+pub(crate) trait ActionSource: Send {
     /// The next Wumpus action.
-    fn act(&mut self, turn: &Turn) -> Result<Choice, String>;
+    fn act(&mut self, observation: &Observation) -> Result<Choice, String>;
     /// Legal jumps that bring the red robot home, or `None` to say that there are none.
     fn jumps(&mut self, board: &Board, layout: Layout) -> Result<Option<Vec<Hop>>, String>;
 }
 
-/// What a chooser is told before a Wumpus action.
+/// What an outside player is told before a Wumpus action.
 #[derive(Clone, Debug)]
-pub(crate) struct Turn {
+pub(crate) struct Observation {
     /// Only before the first action of a game.
     pub board: Option<Board>,
     pub percept: Percept,
@@ -43,21 +43,22 @@ pub(crate) struct Choice {
     pub reason: String,
 }
 
-/// A chooser, and how the agent plays for it.
+/// A source of actions, and how the agent turns those actions into messages.
 #[derive(Clone)]
-pub(crate) struct Outsider {
-    pub chooser: Arc<Mutex<dyn Chooser>>,
-    /// Stands for the policy in the agent's status.
+pub(crate) struct OutsidePlayer {
+    pub source: Arc<Mutex<dyn ActionSource>>,
+    /// Replaces the policy's name in the agent's status.
     pub name: &'static str,
-    /// A wall stops no robot, so a walk into one becomes a `sense`, which also costs a point.
+    /// No wall stops a real robot, so with robots a move into a wall is sent as `sense`, which also
+    /// costs a point.
     pub has_robots: bool,
-    /// Whether to work out and publish what the chooser could know, for those who watch.
+    /// Whether to compute and publish the belief that the percepts allow, for viewers.
     pub publishes_belief: bool,
 }
 
-impl Outsider {
-    /// For a game on paper that somebody watches.
-    pub(crate) fn new(name: &'static str, chooser: Arc<Mutex<dyn Chooser>>) -> Self {
-        Self { chooser, name, has_robots: false, publishes_belief: true }
+impl OutsidePlayer {
+    /// A player for a game with viewers and no robots.
+    pub(crate) fn new(name: &'static str, source: Arc<Mutex<dyn ActionSource>>) -> Self {
+        Self { source, name, has_robots: false, publishes_belief: true }
     }
 }

@@ -1,4 +1,4 @@
-//! A child process that talks in lines. Whatever it does, no call here outlasts its deadline.
+//! A child process with line-based pipes. No call here blocks past its deadline.
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -10,23 +10,24 @@ use rustix::process::{Pid, Signal, kill_process_group};
 
 use crate::games::text::printable;
 
-/// The most that a process may write between two questions: hundreds of the longest real lines.
+/// The most that a process may write between two queries: hundreds of the longest real lines.
 pub(super) const MAX_OUTPUT_BYTES: usize = 1 << 20;
-/// How much of the end of its standard error is kept.
+/// How much of the end of standard error is kept.
 const KEPT_ERROR_BYTES: usize = 2000;
 const CHUNK_BYTES: usize = 1 << 16;
 /// How long a process that has closed a pipe may take to exit.
-const EXIT_TIME: Duration = Duration::from_millis(500);
+const EXIT_TIMEOUT: Duration = Duration::from_millis(500);
 
-/// Leads the process group, and kills it when its input closes. That happens even if we are killed.
-const GUARD: &str = "read -r line; kill -s KILL 0";
+/// A shell script that leads the process group, and kills the group when its own input closes. The
+/// input closes even if womper is killed.
+const GUARD_SCRIPT: &str = "read -r line; kill -s KILL 0";
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Trouble {
+pub(super) enum ProcessError {
     TimedOut,
-    Flooded,
-    /// It has exited, or closed a pipe.
-    Gone,
+    TooMuchOutput,
+    /// The process has exited, or closed a pipe.
+    Closed,
 }
 
 pub(super) struct Process {
@@ -36,10 +37,10 @@ pub(super) struct Process {
     output: Option<ChildStdout>,
     errors: Option<ChildStderr>,
     chunk: Vec<u8>,
-    /// What it has written since the latest question, and how much of that was taken as lines.
+    /// The output since the latest query, and how many of its bytes were returned as lines.
     written: Vec<u8>,
-    taken: usize,
-    error_tail: Vec<u8>,
+    consumed: usize,
+    stderr_tail: Vec<u8>,
     echoes_errors: bool,
 }
 
@@ -51,7 +52,7 @@ impl Process {
             shell.args(["-c", script]).stdin(Stdio::piped()).stdout(output()).stderr(output());
             shell
         };
-        let mut guard = shell(GUARD, Stdio::null).process_group(0).spawn()?;
+        let mut guard = shell(GUARD_SCRIPT, Stdio::null).process_group(0).spawn()?;
         let mut program = shell(command, Stdio::piped);
         // Python would otherwise hold its answers back until it had a few kilobytes of them.
         program.env("PYTHONUNBUFFERED", "1").process_group(guard.id() as i32);
@@ -66,8 +67,8 @@ impl Process {
             errors,
             chunk: vec![0; CHUNK_BYTES],
             written: Vec::new(),
-            taken: 0,
-            error_tail: Vec::new(),
+            consumed: 0,
+            stderr_tail: Vec::new(),
             echoes_errors,
         };
         if let Some(input) = &process.input {
@@ -76,52 +77,55 @@ impl Process {
         Ok(process)
     }
 
-    /// A process that reads no more may still have answered, so only [`Self::line`] finds it gone.
-    pub(super) fn send(&mut self, mut bytes: &[u8], deadline: Instant) -> Result<(), Trouble> {
-        self.written.drain(..std::mem::take(&mut self.taken));
+    /// A process that closed its input may still have answered, so only [`Self::line`] reports
+    /// [`ProcessError::Closed`].
+    pub(super) fn send(&mut self, mut bytes: &[u8], deadline: Instant) -> Result<(), ProcessError> {
+        self.written.drain(..std::mem::take(&mut self.consumed));
         while let (Some(input), [_, ..]) = (&mut self.input, bytes) {
             match input.write(bytes) {
                 Ok(count) => bytes = &bytes[count..],
-                Err(_) if Instant::now() >= deadline => return Err(Trouble::TimedOut),
+                Err(_) if Instant::now() >= deadline => return Err(ProcessError::TimedOut),
                 Err(error) if error.kind() == ErrorKind::BrokenPipe => self.input = None,
-                Err(_) => self.listen(Duration::from_millis(1)),
+                Err(_) => self.poll_pipes(Duration::from_millis(1)),
             }
         }
         Ok(())
     }
 
-    pub(super) fn line(&mut self, deadline: Instant) -> Result<String, Trouble> {
+    pub(super) fn line(&mut self, deadline: Instant) -> Result<String, ProcessError> {
         loop {
-            if let Some(line) = self.waiting_line() {
+            if let Some(line) = self.buffered_line() {
                 return Ok(line);
             }
-            if self.is_flooding() {
-                return Err(Trouble::Flooded);
+            if self.has_too_much_output() {
+                return Err(ProcessError::TooMuchOutput);
             }
             if self.output.is_none() {
-                return Err(Trouble::Gone);
+                return Err(ProcessError::Closed);
             }
-            self.listen(deadline.checked_duration_since(Instant::now()).ok_or(Trouble::TimedOut)?);
+            self.poll_pipes(
+                deadline.checked_duration_since(Instant::now()).ok_or(ProcessError::TimedOut)?,
+            );
         }
     }
 
-    /// A line that has been read already. The last one needs no line end.
-    pub(super) fn waiting_line(&mut self) -> Option<String> {
-        let rest = &self.written[self.taken..];
+    /// The next line in the buffer, without blocking. The final line needs no line ending.
+    pub(super) fn buffered_line(&mut self) -> Option<String> {
+        let rest = &self.written[self.consumed..];
         let last = (self.output.is_none() && !rest.is_empty()).then_some(rest.len());
         let length = rest.iter().position(|&byte| byte == b'\n').map(|at| at + 1).or(last)?;
-        self.taken += length;
+        self.consumed += length;
         Some(String::from_utf8_lossy(&rest[..length]).into_owned())
     }
 
-    /// Reads what has come, after waiting at most `patience` for anything to come.
-    pub(super) fn listen(&mut self, patience: Duration) {
-        let output = self.output.as_ref().filter(|_| !self.is_flooding());
+    /// Reads the available output, after waiting at most `timeout` for some.
+    pub(super) fn poll_pipes(&mut self, timeout: Duration) {
+        let output = self.output.as_ref().filter(|_| !self.has_too_much_output());
         let mut pipes = Vec::with_capacity(2);
         pipes.extend(output.map(|pipe| PollFd::new(pipe, PollFlags::IN)));
         pipes.extend(self.errors.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::IN)));
         // After an interruption nothing is ready, and the caller asks again.
-        let _ = poll(&mut pipes, Timespec::try_from(patience).ok().as_ref());
+        let _ = poll(&mut pipes, Timespec::try_from(timeout).ok().as_ref());
         let mut ready = pipes.iter().map(|pipe| !pipe.revents().is_empty());
         let has_output = output.is_some() && ready.next() == Some(true);
         let has_errors = ready.next() == Some(true);
@@ -134,14 +138,14 @@ impl Process {
                 let lines: Vec<_> = lines(bytes).collect();
                 let _ = io::stderr().write_all(lines.join("\n").as_bytes());
             }
-            self.error_tail.extend(bytes);
-            self.error_tail.drain(..self.error_tail.len().saturating_sub(KEPT_ERROR_BYTES));
+            self.stderr_tail.extend(bytes);
+            self.stderr_tail.drain(..self.stderr_tail.len().saturating_sub(KEPT_ERROR_BYTES));
         }
     }
 
-    /// Gives the process a moment to exit. Says how it ended, if it has.
+    /// Waits briefly for the process to exit, and describes the exit if there was one.
     pub(super) fn exit(&mut self) -> Option<String> {
-        let deadline = Instant::now() + EXIT_TIME;
+        let deadline = Instant::now() + EXIT_TIMEOUT;
         loop {
             if let Ok(Some(status)) = self.child.try_wait() {
                 return Some(match status.signal() {
@@ -152,7 +156,7 @@ impl Process {
             if Instant::now() >= deadline {
                 return None;
             }
-            self.listen(Duration::from_millis(1));
+            self.poll_pipes(Duration::from_millis(1));
         }
     }
 
@@ -160,25 +164,25 @@ impl Process {
         matches!(self.child.try_wait(), Ok(Some(status)) if status.success())
     }
 
-    /// Ends its input, so that it can save its work before it is killed.
-    pub(super) fn dismiss(mut self) {
+    /// Closes the process's input, so that the process can save its work before it is killed.
+    pub(super) fn shut_down(mut self) {
         self.input = None;
         self.exit();
-        self.listen(Duration::ZERO);
+        self.poll_pipes(Duration::ZERO);
     }
 
-    /// Kills it, and gives the end of its standard error as printable lines.
+    /// Kills the process, and returns the end of its standard error as printable lines.
     pub(super) fn kill(mut self) -> Vec<String> {
         self.kill_group();
-        self.listen(Duration::ZERO);
-        lines(&self.error_tail).filter(|line| !line.trim().is_empty()).collect()
+        self.poll_pipes(Duration::ZERO);
+        lines(&self.stderr_tail).filter(|line| !line.trim().is_empty()).collect()
     }
 
-    fn is_flooding(&self) -> bool {
+    fn has_too_much_output(&self) -> bool {
         self.written.len() > MAX_OUTPUT_BYTES
     }
 
-    /// The guard has not been waited for, so the group's number cannot have passed to another.
+    /// The guard has not been waited for, so the group's number cannot have been reused.
     fn kill_group(&mut self) {
         let _ = kill_process_group(Pid::from_child(&self.guard), Signal::KILL);
         let _ = self.child.kill();
@@ -192,7 +196,7 @@ impl Drop for Process {
     }
 }
 
-/// One read from a pipe that is ready. At its end, the pipe is closed.
+/// Reads once from a pipe that is ready, and closes the pipe at end of file.
 fn read<'a>(pipe: &mut Option<impl Read>, chunk: &'a mut [u8]) -> &'a [u8] {
     let count = pipe.as_mut().and_then(|pipe| pipe.read(chunk).ok()).unwrap_or(0);
     if count == 0 {

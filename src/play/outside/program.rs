@@ -1,4 +1,4 @@
-//! Somebody's program as a player. It reads what `womper pipe` reads, and never the world.
+//! An outside program as a player. The program reads what `womper pipe` reads, never the world.
 
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -7,13 +7,13 @@ use anyhow::{Context, ensure};
 use serde::Serialize;
 
 use super::answer::{Answer, JumpFinder, quoted};
-use super::process::{MAX_OUTPUT_BYTES, Process, Trouble};
-use super::{Choice, Chooser, Turn};
+use super::process::{MAX_OUTPUT_BYTES, Process, ProcessError};
+use super::{ActionSource, Choice, Observation};
 use crate::games::hotspot::{Attempt, Hop, Layout};
 use crate::protocol::{Board, CommandResult, Game, Message};
 
-/// What the first action of a game may take on top of the usual time.
-const TIME_TO_START: Duration = Duration::from_secs(3);
+/// The extra time allowed for the first action of a game.
+const STARTUP_TIME: Duration = Duration::from_secs(3);
 /// Nearly three times the longest solution, and few enough commands for the referee's step limit.
 const MAX_JUMPS: usize = 160;
 const MAX_HOT_SPOT_ANSWERS: u32 = 1000;
@@ -26,7 +26,7 @@ pub(crate) struct ProgramOptions {
     pub time_limit: Duration,
     /// Leave the width and the height out of a Wumpus board.
     pub hides_size: bool,
-    /// Pass its standard error on to ours.
+    /// Copy the program's standard error to womper's.
     pub echoes_errors: bool,
 }
 
@@ -61,54 +61,55 @@ impl ProgramOptions {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Forfeit {
     pub cause: String,
-    /// The last lines of its standard error.
+    /// The last lines of the program's standard error.
     pub stderr: Vec<String>,
 }
 
-/// One process plays game after game. After a forfeit, a new one takes its place.
-pub(crate) struct Program {
+/// An outside agent's program. One process plays game after game, and is replaced after a forfeit.
+pub(crate) struct AgentProgram {
     options: ProgramOptions,
     process: Option<Process>,
-    /// Of the process that was killed in this game.
-    last_errors: Vec<String>,
+    /// The standard error of the process that was killed in this game.
+    last_stderr: Vec<String>,
 }
 
-impl Program {
+impl AgentProgram {
     pub(crate) fn new(options: ProgramOptions) -> Self {
-        Self { options, process: None, last_errors: Vec::new() }
+        Self { options, process: None, last_stderr: Vec::new() }
     }
 
-    /// Call this when a game has ended in a fault, be it the program's own or the referee's finding.
+    /// Call this when a game has ended in a fault, whether the program or the referee caused the
+    /// ending.
     pub(crate) fn forfeit(&mut self, cause: &str) -> Forfeit {
         self.kill();
-        Forfeit { cause: cause.to_owned(), stderr: std::mem::take(&mut self.last_errors) }
+        Forfeit { cause: cause.to_owned(), stderr: std::mem::take(&mut self.last_stderr) }
     }
 
     fn kill(&mut self) {
         if let Some(process) = self.process.take() {
-            self.last_errors = process.kill();
+            self.last_stderr = process.kill();
         }
     }
 
     /// Starts a game with `lines`, and gives the first answer.
-    fn open(&mut self, board: &Board, lines: &str) -> Result<Answer, String> {
-        let (episode, limit) = (board.episode, self.options.time_limit + TIME_TO_START);
-        self.process.iter_mut().for_each(|process| process.listen(Duration::ZERO));
-        if self.process.is_some() && self.check_is_quiet(episode).is_ok() {
+    fn start_game(&mut self, board: &Board, lines: &str) -> Result<Answer, String> {
+        let (episode, limit) = (board.episode, self.options.time_limit + STARTUP_TIME);
+        self.process.iter_mut().for_each(|process| process.poll_pipes(Duration::ZERO));
+        if self.process.is_some() && self.check_no_unasked_answer(episode).is_ok() {
             let answer = self.ask(lines, episode, limit);
             // A program that plays one game and exits, or closes its jumps with `finish`, has
             // done nothing wrong in this game.
-            let is_left_over = match &answer {
+            let is_from_last_game = match &answer {
                 Ok(Answer::Text { text, .. }) => board.game == Game::HotSpot && is_finish(text),
                 Ok(_) => false,
                 Err(_) => self.process.as_mut().is_some_and(Process::has_succeeded),
             };
-            if !is_left_over {
+            if !is_from_last_game {
                 return answer;
             }
         }
         self.process = None;
-        self.last_errors.clear();
+        self.last_stderr.clear();
         let process = Process::start(&self.options.command, self.options.echoes_errors);
         self.process = Some(process.map_err(|error| format!("could not be started: {error}"))?);
         self.ask(lines, episode, limit)
@@ -118,31 +119,31 @@ impl Program {
         let deadline = Instant::now() + limit;
         let process = self.process.as_mut().ok_or("was stopped")?;
         let sent = process.send(lines.as_bytes(), deadline);
-        let trouble = loop {
+        let error = loop {
             match sent.and_then(|()| process.line(deadline)) {
                 Ok(line) => match Answer::read(&line, episode)? {
                     Some(answer) => return Ok(answer),
                     None => continue,
                 },
-                Err(trouble) => break trouble,
+                Err(error) => break error,
             }
         };
-        Err(match trouble {
-            Trouble::TimedOut => format!("took over {} s to answer", limit.as_secs_f64()),
-            Trouble::Flooded => {
+        Err(match error {
+            ProcessError::TimedOut => format!("took over {} s to answer", limit.as_secs_f64()),
+            ProcessError::TooMuchOutput => {
                 format!("flooded its output with over {} MiB and no answer", MAX_OUTPUT_BYTES >> 20)
             }
-            Trouble::Gone => match process.exit() {
+            ProcessError::Closed => match process.exit() {
                 Some(ending) => format!("{ending} in place of an answer"),
                 None => "closed its output".into(),
             },
         })
     }
 
-    /// An answer that nobody asked for would put every later one a step out.
-    fn check_is_quiet(&mut self, episode: u32) -> Result<(), String> {
+    /// An unasked answer would shift every later answer by a step.
+    fn check_no_unasked_answer(&mut self, episode: u32) -> Result<(), String> {
         let Some(process) = &mut self.process else { return Ok(()) };
-        while let Some(line) = process.waiting_line() {
+        while let Some(line) = process.buffered_line() {
             if Answer::read(&line, episode)?.is_some() {
                 let line = quoted(&line);
                 return Err(format!(
@@ -153,16 +154,19 @@ impl Program {
         Ok(())
     }
 
-    fn next_act(&mut self, Turn { board, percept, bump }: &Turn) -> Result<Choice, String> {
+    fn next_act(
+        &mut self,
+        Observation { board, percept, bump }: &Observation,
+    ) -> Result<Choice, String> {
         let mut percept_line = line(&Message::Percept(*percept));
         // Only a true bump is written, so that readers of the released percept keep working.
         if *bump {
             percept_line.insert_str(percept_line.len() - "}}\n".len(), ",\"bump\":true");
         }
         let answer = match board {
-            Some(board) => self.open(board, &(self.board_line(board) + &percept_line))?,
+            Some(board) => self.start_game(board, &(self.board_line(board) + &percept_line))?,
             None => {
-                self.check_is_quiet(percept.episode)?;
+                self.check_no_unasked_answer(percept.episode)?;
                 self.ask(&percept_line, percept.episode, self.options.time_limit)?
             }
         };
@@ -179,11 +183,12 @@ impl Program {
         line(&Message::Board(Board { width: size.width, height: size.height, ..board.clone() }))
     }
 
-    /// Every answer is reported as carried out at once. No robot moves until all of them are legal.
+    /// Collects a Hot Spot solution. Each answer is reported as done at once, but no robot moves
+    /// until the whole solution is legal.
     fn solve(&mut self, board: &Board, layout: Layout) -> Result<Option<Vec<Hop>>, String> {
         let (episode, mut attempt) = (board.episode, Attempt::new(layout));
         let mut finder = JumpFinder::new(&attempt);
-        let mut answer = self.open(board, &line(&Message::Board(board.clone())))?;
+        let mut answer = self.start_game(board, &line(&Message::Board(board.clone())))?;
         for step in 1..=MAX_HOT_SPOT_ANSWERS {
             let hop = match answer {
                 Answer::Unsolvable => return Ok(None),
@@ -211,26 +216,26 @@ impl Program {
         Err(format!("passed the limit of {MAX_HOT_SPOT_ANSWERS} steps"))
     }
 
-    fn blame(&mut self, cause: &str) -> String {
+    fn kill_and_explain(&mut self, cause: &str) -> String {
         self.kill();
         format!("the program {cause}")
     }
 }
 
-impl Chooser for Program {
-    fn act(&mut self, turn: &Turn) -> Result<Choice, String> {
-        self.next_act(turn).map_err(|cause| self.blame(&cause))
+impl ActionSource for AgentProgram {
+    fn act(&mut self, observation: &Observation) -> Result<Choice, String> {
+        self.next_act(observation).map_err(|cause| self.kill_and_explain(&cause))
     }
 
     fn jumps(&mut self, board: &Board, layout: Layout) -> Result<Option<Vec<Hop>>, String> {
-        self.solve(board, layout).map_err(|cause| self.blame(&cause))
+        self.solve(board, layout).map_err(|cause| self.kill_and_explain(&cause))
     }
 }
 
-impl Drop for Program {
+impl Drop for AgentProgram {
     fn drop(&mut self) {
         if let Some(process) = self.process.take() {
-            process.dismiss();
+            process.shut_down();
         }
     }
 }

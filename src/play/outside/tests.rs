@@ -1,4 +1,4 @@
-//! The agent with an outsider, whose answers come late and in any order.
+//! The agent with an outside player, whose answers come late and in any order.
 
 use std::time::Duration;
 
@@ -7,12 +7,12 @@ use crate::games::wumpus::Settings;
 use crate::play::agent::{Agent, Input, Output, Search};
 use crate::protocol::{Action, Command, Message};
 
-/// Always walks on, and notes each turn that it is asked about.
+/// Always moves forward, and records the episode, step and bump of each observation.
 #[derive(Default)]
-struct Walker(Vec<(u32, u32, bool)>);
+struct ForwardPlayer(Vec<(u32, u32, bool)>);
 
-impl Chooser for Walker {
-    fn act(&mut self, Turn { percept, bump, .. }: &Turn) -> Result<Choice, String> {
+impl ActionSource for ForwardPlayer {
+    fn act(&mut self, Observation { percept, bump, .. }: &Observation) -> Result<Choice, String> {
         self.0.push((percept.episode, percept.step, *bump));
         Ok(Choice { act: Act::Forward, reason: String::new() })
     }
@@ -22,10 +22,11 @@ impl Chooser for Walker {
     }
 }
 
-fn agent(has_robots: bool) -> (Agent, Arc<Mutex<Walker>>) {
-    let walker = Arc::new(Mutex::new(Walker::default()));
-    let outsider = Outsider { has_robots, ..Outsider::new("walker", walker.clone()) };
-    (Agent::new(Settings::default(), 1).for_outsider(outsider), walker)
+fn agent(has_robots: bool) -> (Agent, Arc<Mutex<ForwardPlayer>>) {
+    let walker = Arc::new(Mutex::new(ForwardPlayer::default()));
+    let outside_player =
+        OutsidePlayer { has_robots, ..OutsidePlayer::new("walker", walker.clone()) };
+    (Agent::new(Settings::default(), 1).with_outside_player(outside_player), walker)
 }
 
 fn feed(agent: &mut Agent, input: Input) -> (Vec<Search>, Vec<Command>) {

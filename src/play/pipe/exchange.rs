@@ -1,4 +1,4 @@
-//! Follows the turns of the conversation, so that the other side is never left waiting for a line.
+//! Tracks whose turn it is, so that the client is never left waiting for a line.
 
 use std::collections::BTreeMap;
 
@@ -6,31 +6,31 @@ use crate::play::agent::{Agent, Input, Output};
 use crate::protocol::{Action, Command, Game, Message, Percept, Status, is_for};
 
 /// One line of input.
-pub(super) struct Heard {
+pub(super) struct ParsedLine {
     pub message: Message,
     pub bump: bool,
-    /// Without its step, a percept is no repeat, however like the first one it looks.
+    /// A percept without a `step` field is never a repeat, even if it equals the first percept.
     pub has_step: bool,
 }
 
 #[derive(Default)]
 pub(super) struct Exchange {
     is_hot_spot: bool,
-    latest: Option<Command>,
-    /// The percepts that the agent has taken in this game, by step.
-    taken: BTreeMap<u32, Percept>,
+    latest_command: Option<Command>,
+    /// The percepts that the agent has accepted in this game, by step.
+    accepted_percepts: BTreeMap<u32, Percept>,
 }
 
-/// What the pipe does about one line.
+/// The pipe's response to one line.
 pub(super) struct Replies {
     pub outputs: Vec<Output>,
-    /// Says why the line changed nothing, where the other side waits for an answer.
+    /// Says why the line changed nothing, if the client is waiting for an answer.
     pub refusal: Option<Status>,
 }
 
 impl Exchange {
-    pub(super) fn hear(&mut self, agent: &mut Agent, heard: Heard) -> Replies {
-        let Heard { message, bump, has_step } = heard;
+    pub(super) fn handle_line(&mut self, agent: &mut Agent, parsed: ParsedLine) -> Replies {
+        let ParsedLine { message, bump, has_step } = parsed;
         let before = agent.status();
         let mut outputs = Vec::new();
         let awaits_answer = match &message {
@@ -39,9 +39,10 @@ impl Exchange {
                 let is_due = is_current && percept.step == before.step && !before.state.is_final();
                 let is_move =
                     |command: &&Command| command.action == Action::Move && percept.step > 0;
-                match self.latest.as_ref().filter(is_move) {
+                match self.latest_command.as_ref().filter(is_move) {
                     Some(command) if bump && is_due => {
-                        let outputs = agent.settle(Input::Unreadable(bump_fault(command)));
+                        let outputs =
+                            agent.handle_to_completion(Input::Unreadable(bump_fault(command)));
                         return Replies { outputs, refusal: None };
                     }
                     None if bump => {
@@ -50,11 +51,13 @@ impl Exchange {
                     }
                     _ => {}
                 }
-                let bare = Percept { episode: 0, ..*percept };
+                let unnumbered = Percept { episode: 0, ..*percept };
                 if is_due {
-                    self.taken.insert(percept.step, bare);
+                    self.accepted_percepts.insert(percept.step, unnumbered);
                 }
-                !(is_current && has_step && self.taken.get(&percept.step) == Some(&bare))
+                !(is_current
+                    && has_step
+                    && self.accepted_percepts.get(&percept.step) == Some(&unnumbered))
             }
             Message::Result(result) => {
                 self.is_hot_spot && !result.running && !(1..=before.step).contains(&result.step)
@@ -62,18 +65,20 @@ impl Exchange {
             _ => false,
         };
         let is_hot_spot = matches!(&message, Message::Board(board) if board.game == Game::HotSpot);
-        outputs.extend(agent.settle(Input::Message(message)));
+        outputs.extend(agent.handle_to_completion(Input::Message(message)));
 
         let status = agent.status();
         if status.episode != before.episode {
             // A first percept may have come before its board.
-            self.taken.retain(|&step, _| step == 0 && before.episode == 0);
-            (self.is_hot_spot, self.latest) = (is_hot_spot, None);
+            self.accepted_percepts.retain(|&step, _| step == 0 && before.episode == 0);
+            (self.is_hot_spot, self.latest_command) = (is_hot_spot, None);
         }
         let mut refusal = None;
         for output in &outputs {
             match output {
-                Output::Message(Message::Command(command)) => self.latest = Some(command.clone()),
+                Output::Message(Message::Command(command)) => {
+                    self.latest_command = Some(command.clone())
+                }
                 Output::Note(note) if awaits_answer => {
                     refusal = Some(Status { reason: note.clone(), ..status.clone() });
                 }
@@ -84,7 +89,7 @@ impl Exchange {
     }
 }
 
-/// Our agent never walks into a wall of the board that it was given.
+/// A bump means a wrong board size, since the agent never moves into a wall that it knows of.
 fn bump_fault(Command { x, y, step, .. }: &Command) -> String {
     format!(
         "impossible percept: a bump in step {step}, but ({x},{y}) is on the board: \

@@ -5,7 +5,7 @@ mod lenient;
 
 use std::io::{self, BufRead, Read, Write};
 
-use self::exchange::{Exchange, Heard, Replies};
+use self::exchange::{Exchange, ParsedLine, Replies};
 use crate::play::agent::{Agent, Input, Output};
 use crate::protocol::{Message, printable};
 
@@ -29,15 +29,16 @@ pub(crate) fn serve(
         }
         let Replies { outputs, refusal } = match parse(&line) {
             Ok(None) => continue,
-            Ok(Some(heard)) => exchange.hear(agent, heard),
+            Ok(Some(parsed)) => exchange.handle_line(agent, parsed),
             Err(problem) => {
                 all_read = false;
-                let outputs = agent.settle(Input::Unreadable(format!("line {number}{problem}")));
+                let outputs = agent
+                    .handle_to_completion(Input::Unreadable(format!("line {number}{problem}")));
                 Replies { outputs, refusal: None }
             }
         };
         for reply in outputs {
-            pass_on(reply, everything, &mut output, &mut log)?;
+            write_output(reply, everything, &mut output, &mut log)?;
         }
         if let Some(status) = refusal {
             write_line(&mut output, &Message::Status(status))?;
@@ -50,7 +51,7 @@ pub(crate) fn serve(
 }
 
 /// The error continues the words "line N".
-fn parse(line: &[u8]) -> Result<Option<Heard>, String> {
+fn parse(line: &[u8]) -> Result<Option<ParsedLine>, String> {
     if line.len() > MAX_LINE_BYTES {
         return Err(format!(" is longer than the limit of {MAX_LINE_BYTES} bytes"));
     }
@@ -66,7 +67,7 @@ fn parse(line: &[u8]) -> Result<Option<Heard>, String> {
             (parse_released(&rewritten)?, bump)
         }
     };
-    Ok(Some(Heard { message, bump, has_step }))
+    Ok(Some(ParsedLine { message, bump, has_step }))
 }
 
 fn parse_released(line: &[u8]) -> Result<Message, String> {
@@ -87,20 +88,20 @@ fn parse_released(line: &[u8]) -> Result<Message, String> {
     }
 }
 
-fn pass_on(
+fn write_output(
     reply: Output,
     everything: bool,
     output: &mut impl Write,
     log: &mut impl Write,
 ) -> io::Result<()> {
-    let mut complain = |text: &str| drop(writeln!(log, "womper: {}", printable(text)));
+    let mut log_line = |text: &str| drop(writeln!(log, "womper: {}", printable(text)));
     match reply {
         Output::Message(message) => {
             let needs_action = match &message {
                 Message::Command(_) => true,
                 Message::Status(status) => {
                     if status.state == crate::protocol::State::Fault {
-                        complain(&status.reason);
+                        log_line(&status.reason);
                     }
                     status.state.is_final()
                 }
@@ -110,7 +111,7 @@ fn pass_on(
                 write_line(output, &message)?;
             }
         }
-        Output::Note(text) | Output::Warning(text) => complain(&text),
+        Output::Note(text) | Output::Warning(text) => log_line(&text),
         Output::Search(_) => unreachable!("settle runs every search"),
     }
     Ok(())

@@ -1,3 +1,5 @@
+//! The pipe with valid, lenient, mistimed and damaged lines.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -61,16 +63,16 @@ fn booleans_may_be_numbers_and_a_percept_may_tell_of_a_bump() {
 
 #[test]
 fn a_line_for_the_wrong_step_is_answered_and_the_game_goes_on() {
-    let fleet = r#"{"board":{"game":"hot_spot","rows":[".GR.","....","....","...."]}}"#;
-    let cave = format!("{BOARD}\n{PERCEPT}");
+    let hot_spot = r#"{"board":{"game":"hot_spot","rows":[".GR.","....","....","...."]}}"#;
+    let wumpus = format!("{BOARD}\n{PERCEPT}");
     let (percept, result) =
         (r#"{"percept":{"step":1,"gold":true}}"#, r#"{"result":{"step":1,"ok":1}}"#);
     for (opening, wrong, right) in [
-        (&*cave, r#"{"percept":{"step":2}}"#, percept),
-        (&cave, r#"{"percept":{"step":0}}"#, percept),
-        (&cave, r#"{"percept":{"glitter":true}}"#, percept),
-        (&cave, r#"{"percept":{"episode":9,"step":1}}"#, percept),
-        (fleet, r#"{"result":{"ok":true}}"#, result),
+        (&*wumpus, r#"{"percept":{"step":2}}"#, percept),
+        (&wumpus, r#"{"percept":{"step":0}}"#, percept),
+        (&wumpus, r#"{"percept":{"glitter":true}}"#, percept),
+        (&wumpus, r#"{"percept":{"episode":9,"step":1}}"#, percept),
+        (hot_spot, r#"{"result":{"ok":true}}"#, result),
     ] {
         let (messages, ..) = run(format!("{opening}\n{wrong}\n{right}"));
 
@@ -85,7 +87,8 @@ fn a_line_for_the_wrong_step_is_answered_and_the_game_goes_on() {
     }
 }
 
-/// Well-formed messages with any values, in numbers small enough to meet each other.
+/// Well-formed messages with any values, in numbers small enough that episodes and steps often
+/// match.
 fn plausible_line() -> impl Strategy<Value = Vec<u8>> {
     let signals =
         prop::sample::subsequence(&["breeze", "stench", "glitter", "gold", "scream", "dead"], 0..3);

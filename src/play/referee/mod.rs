@@ -1,11 +1,10 @@
-//! The other side of an episode: it knows the hidden world, answers the agent's commands, and
-//! judges the game for itself.
+//! The referee knows the hidden world, answers the agent's commands, and judges the game.
 
 #[cfg(test)]
 mod example;
-mod floor;
-mod jumps;
-mod preparation;
+mod game_state;
+mod hot_spot_state;
+mod pre_game;
 mod request;
 pub(crate) mod series;
 #[cfg(test)]
@@ -16,10 +15,10 @@ mod true_poses;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use self::floor::Floor;
-pub(crate) use self::request::Deal;
+use self::game_state::GameState;
+pub(crate) use self::request::GameRequest;
 use self::true_poses::TruePoses;
-use super::dealer::Dealer;
+use super::responder::Responder;
 use crate::games::cancel::Cancel;
 use crate::games::grid::{PoseInTiles, Size, TilePose};
 use crate::games::hotspot;
@@ -29,13 +28,13 @@ use crate::protocol::{
     Action, Command, CommandResult, Message, State, Status, Verdict, WUMPUS_ROBOT, is_for,
 };
 
-/// Hot Spot robots do not wait for the referee, which keeps this many steps that come early.
-const MOST_STEPS_AHEAD: u32 = 512;
-/// How long a referee that is behind the agent's win waits for each step that it lacks.
+/// Hot Spot robots do not wait for the referee, so the referee buffers this many later steps.
+const MAX_STEPS_AHEAD: u32 = 512;
+/// After the agent claims a win, how long the referee waits for each missing step.
 const CATCH_UP_TIME: Duration = Duration::from_secs(20);
-/// A Hot Spot robot that is off its tile may be carrying out a step that the referee has yet to
-/// hear of. It has strayed only if the known step is still being repeated this much later.
-const CONFIRM_STRAY_AFTER: Duration = Duration::from_millis(500);
+/// A Hot Spot robot off its path may be driving a step that the referee has not yet received. The
+/// robot is at fault only if the known step is still being repeated this much later.
+const CONFIRM_OFF_PATH_AFTER: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
@@ -73,18 +72,19 @@ pub(crate) enum Input {
 #[doc = concat!("```text\n", include_str!("example.rs"), "```")]
 pub(crate) struct Referee {
     options: Options,
-    dealer: Dealer,
-    floor: Floor,
+    responder: Responder,
+    game: GameState,
     true_poses: TruePoses,
-    /// The next step's command, which is legal, and the floor that it leads to.
-    next: Option<(Command, Floor)>,
+    /// The next step's command, which is legal, and the state that it leads to.
+    next: Option<(Command, GameState)>,
     /// Later commands, and the steps whose results have come, in whatever order they came.
-    early: BTreeMap<u32, Command>,
-    done: BTreeSet<u32>,
+    early_commands: BTreeMap<u32, Command>,
+    done_steps: BTreeSet<u32>,
     /// The latest step that a robot has begun, of those that the referee has reached.
-    begun: u32,
-    stray: Option<(Duration, String)>,
-    /// The agent claims a win that rests on steps still unheard: the first of them, and since when.
+    started_step: u32,
+    /// Since when a Hot Spot robot has been off its path, and the fault to report.
+    off_path: Option<(Duration, String)>,
+    /// The agent claims a win, but steps are missing: the first missing step, and since when.
     claimed_win: Option<(u32, Duration)>,
     ending: Option<(State, String)>,
     last_agent: Option<u64>,
@@ -92,20 +92,20 @@ pub(crate) struct Referee {
 
 impl Referee {
     pub(crate) fn new(episode: u32, puzzle: Puzzle, options: Options) -> Self {
-        let floor = Floor::new(puzzle, options.sensors);
-        let board = floor.board(episode, options.tell_pits);
-        let mut dealer = Dealer::new("the referee", board, options.acknowledge);
-        dealer.first_percept = floor.percept(episode, 0);
+        let game = GameState::new(puzzle, options.sensors);
+        let board = game.board(episode, options.tell_pits);
+        let mut responder = Responder::new("the referee", board, options.acknowledge);
+        responder.first_percept = game.percept(episode, 0);
         Self {
             options,
-            dealer,
-            floor,
+            responder,
+            game,
             true_poses: TruePoses::default(),
             next: None,
-            early: BTreeMap::new(),
-            done: BTreeSet::new(),
-            begun: 0,
-            stray: None,
+            early_commands: BTreeMap::new(),
+            done_steps: BTreeSet::new(),
+            started_step: 0,
+            off_path: None,
             claimed_win: None,
             ending: None,
             last_agent: None,
@@ -116,33 +116,33 @@ impl Referee {
         let episode = self.episode();
         match input {
             Input::Message(Message::Command(command)) if command.episode == episode => {
-                self.take_command(now, command);
+                self.handle_command(now, command);
             }
-            Input::Message(Message::Status(status)) => self.take_status(now, &status),
+            Input::Message(Message::Status(status)) => self.handle_status(now, &status),
             _ if self.ending.is_some() => {}
             Input::Message(Message::Result(result)) if is_for(result.episode, episode) => {
-                self.take_result(&result);
+                self.handle_result(&result);
             }
             Input::Message(_) => {}
-            Input::TruePose { robot, pose } => self.take_true_pose(now, robot, pose),
+            Input::TruePose { robot, pose } => self.handle_true_pose(now, robot, pose),
             Input::Abort(reason) => self.fault(reason),
             Input::Tick => self.tick(now),
         }
     }
 
     pub(crate) fn poll_output(&mut self) -> Option<Message> {
-        self.dealer.outbox.pop_front()
+        self.responder.outbox.pop_front()
     }
 
     pub(crate) fn episode(&self) -> u32 {
-        self.dealer.board.episode
+        self.responder.board.episode
     }
 
-    /// How the game stands, whatever the agent thinks.
+    /// The referee's own verdict, whatever the agent reports.
     pub(crate) fn verdict(&self) -> Verdict {
         let (state, reason) = self.ending.clone().unwrap_or((State::Playing, String::new()));
         let (episode, score) = (self.episode(), self.score().unwrap_or(0));
-        Verdict { episode, step: self.begun, state, reason, score }
+        Verdict { episode, step: self.started_step, state, reason, score }
     }
 
     pub(crate) fn is_over(&self) -> bool {
@@ -151,7 +151,7 @@ impl Referee {
 
     /// The Wumpus world as it now stands.
     pub(crate) fn arena(&self) -> Option<&Arena> {
-        self.floor.arena()
+        self.game.arena()
     }
 
     /// The Wumpus score so far.
@@ -161,46 +161,49 @@ impl Referee {
 
     /// The command that no robot has answered yet.
     pub(crate) fn unanswered(&self) -> Option<&Command> {
-        self.next.as_ref().map(|(command, _)| command).filter(|command| command.step > self.begun)
+        self.next
+            .as_ref()
+            .map(|(command, _)| command)
+            .filter(|command| command.step > self.started_step)
     }
 
     fn tick(&mut self, now: Duration) {
-        let step = self.dealer.next_step();
+        let step = self.responder.next_step();
         self.claimed_win = self
             .claimed_win
-            .map(|(lacked, since)| (step, if lacked == step { since } else { now }));
+            .map(|(missing_step, since)| (step, if missing_step == step { since } else { now }));
         if self.claimed_win.is_some_and(|(_, since)| now >= since + CATCH_UP_TIME) {
             self.fault(format!(
                 "the agent says that it won, but step {step} was never carried out"
             ));
-        } else if now >= self.dealer.repeat_due {
-            self.dealer.announce(now, false);
+        } else if now >= self.responder.repeat_due {
+            self.responder.announce(now, false);
         }
     }
 
-    fn take_status(&mut self, now: Duration, status: &Status) {
+    fn handle_status(&mut self, now: Duration, status: &Status) {
         let is_new_agent = self.last_agent.replace(status.agent_id) != Some(status.agent_id);
         if self.is_over() {
             return;
         }
         if status.episode != self.episode() || !status.state.is_final() {
             if is_new_agent && status.state != State::Playing {
-                // It need not wait for the next repeat.
-                self.dealer.announce(now, false);
+                // A new agent need not wait for the board's next repeat.
+                self.responder.announce(now, false);
             }
             return;
         }
-        let may_be_behind = !self.options.acknowledge && status.step >= self.dealer.next_step();
-        self.ending = match (status.state, &self.floor) {
+        let may_be_behind = !self.options.acknowledge && status.step >= self.responder.next_step();
+        self.ending = match (status.state, &self.game) {
             (State::Fault, _) => Some((State::Fault, status.reason.clone())),
             // A board on which red is already home has no step to end it.
-            (_, floor) if floor.ending().is_some() => floor.ending(),
-            (State::Won, Floor::HotSpot(_)) if may_be_behind => {
-                self.claimed_win.get_or_insert((self.dealer.next_step(), now));
+            (_, game) if game.ending().is_some() => game.ending(),
+            (State::Won, GameState::HotSpot(_)) if may_be_behind => {
+                self.claimed_win.get_or_insert((self.responder.next_step(), now));
                 None
             }
-            (State::Unsolvable, Floor::HotSpot(jumps))
-                if hotspot::solve(jumps.layout, &Cancel::default()) == Ok(None) =>
+            (State::Unsolvable, GameState::HotSpot(hot_spot))
+                if hotspot::solve(hot_spot.layout, &Cancel::default()) == Ok(None) =>
             {
                 Some((State::Unsolvable, status.reason.clone()))
             }
@@ -214,69 +217,72 @@ impl Referee {
         };
     }
 
-    fn take_command(&mut self, now: Duration, command: Command) {
-        let is_next = self.dealer.admit(&command);
+    fn handle_command(&mut self, now: Duration, command: Command) {
+        let is_next = self.responder.admit(&command);
         if self.is_over() {
             return;
         }
         match &self.next {
             Some((known, _)) if is_next && !known.same_order(&command) => {
-                // Nobody can tell which of the two the robot has heard.
+                // The referee cannot tell which of the two commands the robot received.
                 self.fault(format!("step {} was sent as two different commands", command.step));
             }
             Some(_) if is_next => {
-                self.begun = self.begun.max(if command.started { command.step } else { 0 });
-                let is_sure = |(since, _): &mut (Duration, _)| now >= *since + CONFIRM_STRAY_AFTER;
-                if let Some((_, reason)) =
-                    self.stray.take_if(is_sure).filter(|_| self.is_up_to_date())
+                self.started_step =
+                    self.started_step.max(if command.started { command.step } else { 0 });
+                if let Some((since, reason)) = self.off_path.clone()
+                    && now >= since + CONFIRM_OFF_PATH_AFTER
                 {
-                    self.fault(reason);
+                    self.off_path = None;
+                    if self.is_up_to_date() {
+                        self.fault(reason);
+                    }
                 }
             }
-            _ if self.is_in_reach(command.step) => {
-                self.early.entry(command.step).or_insert(command);
+            _ if self.is_in_window(command.step) => {
+                self.early_commands.entry(command.step).or_insert(command);
                 self.advance();
             }
             _ => {}
         }
     }
 
-    fn take_result(&mut self, result: &CommandResult) {
-        if !self.is_in_reach(result.step) {
+    fn handle_result(&mut self, result: &CommandResult) {
+        if !self.is_in_window(result.step) {
             return;
         }
         if let Some(fault) = result.fault(self.episode()) {
             self.ending = Some((fault.state, fault.reason));
         } else if !result.running {
-            self.done.insert(result.step);
+            self.done_steps.insert(result.step);
             self.advance();
-        } else if result.step == self.dealer.next_step() {
-            self.begun = result.step;
+        } else if result.step == self.responder.next_step() {
+            self.started_step = result.step;
         }
     }
 
-    fn take_true_pose(&mut self, now: Duration, robot: String, pose: PoseInTiles) {
-        self.true_poses.take(robot.clone(), pose, &self.floor);
-        if let Floor::Wumpus(arena) = &mut self.floor
+    fn handle_true_pose(&mut self, now: Duration, robot: String, pose: PoseInTiles) {
+        self.true_poses.record(robot.clone(), pose, &self.game);
+        if let GameState::Wumpus(arena) = &mut self.game
             && robot == WUMPUS_ROBOT
             && let Some(tile) = pose.tile(arena.world().size())
             && arena.is_deadly(tile)
         {
             arena.put(TilePose { tile, ..arena.pose() });
-            let step = self.dealer.next_step();
-            let percept = self.floor.percept(self.episode(), step);
+            let step = self.responder.next_step();
+            let percept = self.game.percept(self.episode(), step);
             match self.next.take() {
-                Some((command, _)) => self.dealer.play(command, Ok(percept)),
-                None => self.dealer.outbox.extend(percept.map(Message::Percept)),
+                Some((command, _)) => self.responder.play(command, Ok(percept)),
+                None => self.responder.outbox.extend(percept.map(Message::Percept)),
             }
-            self.ending = self.floor.ending();
+            self.ending = self.game.ending();
         } else if let Some((command, after)) = &self.next
-            && let Some(reason) = self.true_poses.stray(&command.robot, &self.floor, after)
+            && let Some(reason) = self.true_poses.check_on_path(&command.robot, &self.game, after)
         {
-            match self.floor {
+            match self.game {
                 // No Wumpus step follows until the referee has sent its percept.
-                Floor::Wumpus(_) => self.fault(reason),
-                Floor::HotSpot(_) => drop(self.stray.get_or_insert((now, reason))),
+                GameState::Wumpus(_) => self.fault(reason),
+                GameState::HotSpot(_) => drop(self.off_path.get_or_insert((now, reason))),
             }
         }
     }
@@ -284,61 +290,64 @@ impl Referee {
     /// Checks each command as soon as it is next, and plays it once it has been carried out.
     fn advance(&mut self) {
         while !self.is_over() {
-            let step = self.dealer.next_step();
-            if let Some(command) = self.early.remove(&step) {
+            let step = self.responder.next_step();
+            if let Some(command) = self.early_commands.remove(&step) {
                 match self.check(&command) {
                     Ok(after) => self.next = Some((command, after)),
                     Err(why) => {
                         let reason = format!("the referee refused step {step}: {why}");
                         self.ending = Some((State::Fault, reason));
-                        return self.dealer.play(command, Err(why));
+                        return self.responder.play(command, Err(why));
                     }
                 }
             }
-            let is_done = self.options.acknowledge || self.done.contains(&step);
-            let Some((command, after)) = self.next.take_if(|_| is_done) else { return };
-            self.done.remove(&step);
-            (self.begun, self.stray) = (step, None);
+            let is_done = self.options.acknowledge || self.done_steps.contains(&step);
+            if !is_done {
+                return;
+            }
+            let Some((command, after)) = self.next.take() else { return };
+            self.done_steps.remove(&step);
+            (self.started_step, self.off_path) = (step, None);
             let is_at_rest = |robot: &str| match &after {
-                Floor::HotSpot(jumps) if jumps.win().is_none() => {
-                    let has_landed = command.action == Action::Move && jumps.in_flight.is_none();
+                GameState::HotSpot(hot_spot) if hot_spot.win().is_none() => {
+                    let has_landed = command.action == Action::Move && hot_spot.in_flight.is_none();
                     has_landed && robot == command.robot && self.is_up_to_date()
                 }
                 _ => true,
             };
-            if let Some(miss) = self.true_poses.miss(&after, is_at_rest) {
+            if let Some(miss) = self.true_poses.check_on_tile(&after, is_at_rest) {
                 self.ending = Some((State::Fault, miss.clone()));
-                return self.dealer.play(command, Err(miss));
+                return self.responder.play(command, Err(miss));
             }
-            self.dealer.play(command, Ok(after.percept(self.episode(), step)));
-            (self.ending, self.floor) = (after.ending(), after);
+            self.responder.play(command, Ok(after.percept(self.episode(), step)));
+            (self.ending, self.game) = (after.ending(), after);
         }
     }
 
-    fn check(&self, command: &Command) -> Result<Floor, String> {
+    fn check(&self, command: &Command) -> Result<GameState, String> {
         let limit = self
             .options
             .max_steps
-            .unwrap_or_else(|| usual_max_steps(self.floor.size(), self.options.sensors.conditions));
+            .unwrap_or_else(|| usual_max_steps(self.game.size(), self.options.sensors.conditions));
         if command.step > limit {
             return Err(format!("the game has passed its limit of {limit} steps"));
         }
-        self.floor.after(command, !self.options.acknowledge)
+        self.game.after(command, !self.options.acknowledge)
     }
 
-    fn is_in_reach(&self, step: u32) -> bool {
-        let ahead = if self.arena().is_some() { 0 } else { MOST_STEPS_AHEAD };
-        step.checked_sub(self.dealer.next_step()).is_some_and(|gap| gap <= ahead)
+    fn is_in_window(&self, step: u32) -> bool {
+        let ahead = if self.arena().is_some() { 0 } else { MAX_STEPS_AHEAD };
+        step.checked_sub(self.responder.next_step()).is_some_and(|gap| gap <= ahead)
     }
 
     fn is_up_to_date(&self) -> bool {
-        self.early.is_empty() && self.done.is_empty()
+        self.early_commands.is_empty() && self.done_steps.is_empty()
     }
 
-    /// The failed result is for agents and replays that do not hear the verdict.
+    /// The failed result is for agents and replays that do not receive the verdict.
     fn fault(&mut self, reason: String) {
         if let Some((command, _)) = self.next.take() {
-            self.dealer.play(command, Err(reason.clone()));
+            self.responder.play(command, Err(reason.clone()));
         }
         self.ending = Some((State::Fault, reason));
     }

@@ -4,19 +4,19 @@ use crate::games::puzzle::Puzzle;
 
 /// A game to set up and play.
 #[derive(Clone, Debug)]
-pub(crate) struct Deal {
+pub(crate) struct GameRequest {
     pub episode: u32,
     pub puzzle: Puzzle,
-    /// Empty for the agent's own.
+    /// Empty for the agent's default policy.
     pub policy: String,
     /// Whether robots that are off their tiles are driven there. Otherwise the game waits.
     pub may_drive: bool,
-    /// The robots are only set up, for a game that a person then deals under this episode.
-    pub is_handed_over: bool,
+    /// Only set the robots up. A person then gives the percepts, under this episode number.
+    pub is_setup_only: bool,
 }
 
-impl Deal {
+impl GameRequest {
     pub(crate) fn new(episode: u32, puzzle: Puzzle) -> Self {
-        Self { episode, puzzle, policy: String::new(), may_drive: false, is_handed_over: false }
+        Self { episode, puzzle, policy: String::new(), may_drive: false, is_setup_only: false }
     }
 }

@@ -3,29 +3,29 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::preparation::{Preparation, Readiness};
-use super::request::Deal;
-use super::true_poses::Contacts;
+use super::pre_game::{PreGame, PreGameStatus};
+use super::request::GameRequest;
+use super::true_poses::CollisionCheck;
 use super::{Input as GameInput, Options, Referee};
 use crate::games::grid::PoseInTiles;
 use crate::play::setup::RollCall;
 use crate::protocol::{GameSetup, Message, SharedControl, State, Verdict};
 
 const VERDICT_PERIOD: Duration = Duration::from_millis(400);
-/// How long the agent gets to hear how a game ended, before the next one replaces it.
+/// How long the agent gets to receive a game's ending, before the next game starts.
 const WAIT_FOR_AGENT: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
 pub(crate) enum Input {
     /// A command, a result, a robot's state, the agent's status or another node's `control`.
     Message(Message),
-    /// `robot` is its own name, not its role.
+    /// `robot` is the robot's own name, not its role.
     TruePose {
         robot: String,
         pose: PoseInTiles,
     },
     /// Ends any game that is under way.
-    Deal(Deal),
+    NewGame(GameRequest),
     /// The process is ending, for this reason.
     Shutdown(String),
     Tick,
@@ -34,7 +34,7 @@ pub(crate) enum Input {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Output {
     Message(Message),
-    /// The game is over. Unless it `needs_person` to see to the robots, the next may be dealt.
+    /// The game is over. The next game may start, unless a person must first see to the robots.
     GameOver {
         verdict: Verdict,
         needs_person: bool,
@@ -42,23 +42,24 @@ pub(crate) enum Output {
 }
 
 struct Game {
-    /// It still answers repeats once the game is over.
+    /// Kept after the game ends, to answer repeated commands.
     referee: Referee,
-    /// `None` once the board is dealt.
-    preparation: Option<Preparation>,
+    /// `None` once the board has been sent.
+    pre_game: Option<PreGame>,
     setup: Option<GameSetup>,
-    /// When to report the game as over, if it is and that has not been done.
+    /// When to report [`Output::GameOver`]. `None` during the game, and after the report.
     report_due: Option<Duration>,
     agent_has_ended: bool,
 }
 
-/// A [state machine](crate#state-machines). It needs a tick at least ten times a second.
+/// Runs one game after another. A [state machine](crate#state-machines) that needs at least ten
+/// ticks a second.
 #[derive(Default)]
 pub(crate) struct Series {
     pub roll: RollCall,
     options: Options,
     game: Option<Game>,
-    contacts: Contacts,
+    collisions: CollisionCheck,
     control: SharedControl,
     published: Option<Verdict>,
     repeat_due: Duration,
@@ -68,19 +69,19 @@ pub(crate) struct Series {
 impl Series {
     /// `robot_diameter` is in tiles: robots whose true poses are closer than that touch.
     pub(crate) fn new(options: Options, roll: RollCall, robot_diameter: f64) -> Self {
-        Self { options, roll, contacts: Contacts::new(robot_diameter), ..Self::default() }
+        Self { options, roll, collisions: CollisionCheck::new(robot_diameter), ..Self::default() }
     }
 
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         match input {
-            Input::Message(message) => self.hear(now, message),
-            Input::TruePose { robot, pose } => self.take_true_pose(now, robot, pose),
-            Input::Deal(deal) => {
+            Input::Message(message) => self.handle_message(now, message),
+            Input::TruePose { robot, pose } => self.handle_true_pose(now, robot, pose),
+            Input::NewGame(request) => {
                 self.abort(now, "a new game has replaced it".into());
-                self.roll.expect_robots_of(&deal.puzzle);
+                self.roll.expect_robots_of(&request.puzzle);
                 self.game = Some(Game {
-                    referee: Referee::new(deal.episode, deal.puzzle.clone(), self.options),
-                    preparation: Some(Preparation::new(now, deal, !self.options.acknowledge)),
+                    referee: Referee::new(request.episode, request.puzzle.clone(), self.options),
+                    pre_game: Some(PreGame::new(now, request, !self.options.acknowledge)),
                     setup: None,
                     report_due: None,
                     agent_has_ended: false,
@@ -106,12 +107,12 @@ impl Series {
         let game =
             self.game.as_ref().filter(|game| !game.referee.is_over() && !game.agent_has_ended);
         !self.options.acknowledge
-            && game.is_some_and(|game| game.preparation.as_ref().is_none_or(Preparation::has_begun))
+            && game.is_some_and(|game| game.pre_game.as_ref().is_none_or(PreGame::has_begun))
     }
 
-    fn hear(&mut self, now: Duration, message: Message) {
+    fn handle_message(&mut self, now: Duration, message: Message) {
         match (message, &mut self.game) {
-            (Message::RobotState(state), _) => self.roll.hear(now, state),
+            (Message::RobotState(state), _) => self.roll.record_state(now, state),
             (Message::Control(control), game) => {
                 self.control.merge(&control);
                 if game.as_ref().is_some_and(|game| self.control.has_ended(game.referee.episode()))
@@ -124,21 +125,21 @@ impl Series {
                     game.agent_has_ended |=
                         status.episode == game.referee.episode() && status.state.is_final();
                 }
-                match (&mut game.preparation, message) {
-                    (Some(preparation), Message::Result(result)) => preparation.hear(&result),
+                match (&mut game.pre_game, message) {
+                    (Some(pre_game), Message::Result(result)) => pre_game.handle_result(&result),
                     (Some(_), _) => {}
-                    (None, message) => self.feed(now, GameInput::Message(message)),
+                    (None, message) => self.feed_referee(now, GameInput::Message(message)),
                 }
             }
             (_, None) => {}
         }
     }
 
-    fn take_true_pose(&mut self, now: Duration, robot: String, pose: PoseInTiles) {
-        if let Some(contact) = self.contacts.take(&robot, pose) {
-            return self.abort(now, contact);
+    fn handle_true_pose(&mut self, now: Duration, robot: String, pose: PoseInTiles) {
+        if let Some(collision) = self.collisions.record_and_check(&robot, pose) {
+            return self.abort(now, collision);
         }
-        let Some(game) = self.game.as_ref().filter(|game| game.preparation.is_none()) else {
+        let Some(game) = self.game.as_ref().filter(|game| game.pre_game.is_none()) else {
             return;
         };
         let role = match game.setup.as_ref().filter(|setup| !setup.roles.is_empty()) {
@@ -148,7 +149,7 @@ impl Series {
             None => Some(robot),
         };
         if let Some(robot) = role {
-            self.feed(now, GameInput::TruePose { robot, pose });
+            self.feed_referee(now, GameInput::TruePose { robot, pose });
         }
     }
 
@@ -159,21 +160,27 @@ impl Series {
         if let Some(reason) = &waiting_for {
             (verdict.state, verdict.reason) = (State::Idle, reason.clone());
         }
-        let is_due =
-            |due: &mut Duration| game.agent_has_ended || game.preparation.is_some() || now >= *due;
-        let is_reported = game.report_due.take_if(is_due).is_some();
-        // With no robot there are thousands of steps a second, and nobody needs each.
+        let must_report = game
+            .report_due
+            .is_some_and(|due| game.agent_has_ended || game.pre_game.is_some() || now >= due);
+        if must_report {
+            game.report_due = None;
+        }
+        // With no robot there are thousands of steps a second, too many to publish a verdict for
+        // each.
         let step = |verdict: &Verdict| if self.options.acknowledge { 0 } else { verdict.step };
-        let gist = |verdict: &Verdict| {
+        let change_key = |verdict: &Verdict| {
             (verdict.episode, verdict.state, verdict.reason.clone(), step(verdict))
         };
-        if now >= self.repeat_due || self.published.as_ref().map(gist) != Some(gist(&verdict)) {
+        if now >= self.repeat_due
+            || self.published.as_ref().map(change_key) != Some(change_key(&verdict))
+        {
             self.publish(now, verdict.clone());
         }
         if waiting_for.is_none() {
-            self.feed(now, GameInput::Tick);
+            self.feed_referee(now, GameInput::Tick);
         }
-        if is_reported {
+        if must_report {
             let needs_person =
                 matches!(verdict.state, State::Fault | State::Died) && !self.options.acknowledge;
             self.outbox.push_back(Output::GameOver { verdict, needs_person });
@@ -183,21 +190,21 @@ impl Series {
     /// Takes the set-up a step further, and says what the game still waits for.
     fn prepare(&mut self, now: Duration) -> Option<String> {
         let game = self.game.as_mut().filter(|game| !game.referee.is_over())?;
-        match game.preparation.as_mut()?.advance(now, &self.roll, &self.control) {
-            Readiness::Waiting(reason, command) => {
+        match game.pre_game.as_mut()?.advance(now, &self.roll, &self.control) {
+            PreGameStatus::Waiting(reason, command) => {
                 self.outbox
                     .extend(command.map(|command| Output::Message(Message::SetupCommand(command))));
                 Some(reason)
             }
-            Readiness::Announcing(setup, reason) => {
+            PreGameStatus::Announcing(setup, reason) => {
                 game.setup = Some(setup);
                 Some(reason)
             }
-            Readiness::Ready => {
-                self.roll.note_start_of(&game.preparation.take()?.deal.puzzle);
+            PreGameStatus::Ready => {
+                self.roll.note_start_of(&game.pre_game.take()?.request.puzzle);
                 None
             }
-            Readiness::Failed(reason) => {
+            PreGameStatus::Failed(reason) => {
                 self.abort(now, reason);
                 None
             }
@@ -205,14 +212,14 @@ impl Series {
     }
 
     fn abort(&mut self, now: Duration, reason: String) {
-        let preparation = self.game.as_ref().and_then(|game| game.preparation.as_ref());
-        if let Some(episode) = preparation.and_then(Preparation::driving_episode) {
+        let pre_game = self.game.as_ref().and_then(|game| game.pre_game.as_ref());
+        if let Some(episode) = pre_game.and_then(PreGame::driving_episode) {
             self.control.end(episode);
         }
-        self.feed(now, GameInput::Abort(reason));
+        self.feed_referee(now, GameInput::Abort(reason));
     }
 
-    fn feed(&mut self, now: Duration, input: GameInput) {
+    fn feed_referee(&mut self, now: Duration, input: GameInput) {
         let Some(Game { referee, report_due, .. }) = &mut self.game else { return };
         let was_over = referee.is_over();
         referee.handle_input(now, input);
@@ -220,7 +227,7 @@ impl Series {
         if referee.is_over() && !was_over {
             let verdict = referee.verdict();
             if matches!(verdict.state, State::Fault | State::Died) {
-                // This stops a robot that is still moving.
+                // Ending the episode stops a robot that is still moving.
                 self.control.end(verdict.episode);
             }
             *report_due = Some(now + WAIT_FOR_AGENT);

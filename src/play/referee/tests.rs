@@ -1,3 +1,5 @@
+//! The referee's rules, its answers to repeats, and its checks of true poses.
+
 use std::f64::consts::FRAC_PI_2;
 
 use super::*;
@@ -25,7 +27,7 @@ fn replies(referee: &mut Referee, seconds: u64, input: Input) -> Vec<Message> {
     std::iter::from_fn(|| referee.poll_output()).collect()
 }
 
-fn say(referee: &mut Referee, message: Message) -> Vec<Message> {
+fn deliver(referee: &mut Referee, message: Message) -> Vec<Message> {
     replies(referee, 0, Input::Message(message))
 }
 
@@ -43,10 +45,10 @@ fn the_board_tells_nothing_of_the_world_and_is_repeated_until_the_game_ends() {
 
     assert_eq!(replies(&mut referee, 0, Input::Tick), opening);
     assert_eq!(replies(&mut referee, 0, Input::Tick), []);
-    say(&mut referee, Message::Command(forward(1)));
+    deliver(&mut referee, Message::Command(forward(1)));
     assert_eq!(replies(&mut referee, 1, Input::Tick), opening);
 
-    say(
+    deliver(
         &mut referee,
         Message::Status(Status { episode: 9, state: State::Won, ..Status::default() }),
     );
@@ -57,12 +59,12 @@ fn the_board_tells_nothing_of_the_world_and_is_repeated_until_the_game_ends() {
 #[test]
 fn a_repeated_step_is_answered_from_memory() {
     let mut referee = referee(true);
-    let first = say(&mut referee, Message::Command(forward(1)));
-    let second = say(&mut referee, Message::Command(forward(2)));
+    let first = deliver(&mut referee, Message::Command(forward(1)));
+    let second = deliver(&mut referee, Message::Command(forward(2)));
 
     assert_eq!(first[1], Message::Percept(Percept { glitter: true, ..percept(1) }));
-    assert_eq!(say(&mut referee, Message::Command(forward(1))), first);
-    assert_eq!(say(&mut referee, Message::Command(forward(2))), second);
+    assert_eq!(deliver(&mut referee, Message::Command(forward(1))), first);
+    assert_eq!(deliver(&mut referee, Message::Command(forward(2))), second);
     assert_eq!(referee.score(), Some(-2));
 }
 
@@ -70,10 +72,10 @@ fn a_repeated_step_is_answered_from_memory() {
 fn with_a_robot_the_percept_waits_for_the_command_and_its_result_in_either_order() {
     let mut referee = referee(false);
 
-    assert_eq!(say(&mut referee, Message::Command(forward(1))), []);
-    assert_eq!(say(&mut referee, done(1)).len(), 1);
-    assert_eq!(say(&mut referee, done(2)), []);
-    let second = say(&mut referee, Message::Command(forward(2)));
+    assert_eq!(deliver(&mut referee, Message::Command(forward(1))), []);
+    assert_eq!(deliver(&mut referee, done(1)).len(), 1);
+    assert_eq!(deliver(&mut referee, done(2)), []);
+    let second = deliver(&mut referee, Message::Command(forward(2)));
 
     assert_eq!(second, [Message::Percept(Percept { gold: true, ..percept(2) })]);
 }
@@ -87,16 +89,16 @@ fn a_command_that_breaks_the_rules_or_rewrites_a_step_gets_a_failed_result() {
         (Command { action: Action::Unknown(8), ..forward(2) }, "no action 8"),
     ] {
         let mut referee = referee(true);
-        say(&mut referee, Message::Command(forward(1)));
+        deliver(&mut referee, Message::Command(forward(1)));
 
-        let answers = say(&mut referee, Message::Command(command));
+        let answers = deliver(&mut referee, Message::Command(command));
 
         let [Message::Result(result)] = &answers[..] else { panic!("{answers:?}") };
         assert!(!result.ok && result.reason.contains(words), "{result:?}");
     }
 }
 
-fn sight(referee: &mut Referee, robot: &str, x: f64, y: f64) -> Vec<Message> {
+fn report_true_pose(referee: &mut Referee, robot: &str, x: f64, y: f64) -> Vec<Message> {
     let pose = PoseInTiles { x, y, yaw: FRAC_PI_2 };
     replies(referee, 0, Input::TruePose { robot: robot.into(), pose })
 }
@@ -115,7 +117,7 @@ fn play(rows: &str, max_steps: Option<u32>, script: &[(&str, Action, f64)]) -> R
     for (step, &(robot, action, amount)) in (1..).zip(script) {
         let (robot, distance, angle) = (robot.into(), amount, amount * FRAC_PI_2);
         let command = Command { robot, action, distance, angle, ..forward(step) };
-        say(&mut referee, Message::Command(command));
+        deliver(&mut referee, Message::Command(command));
     }
     referee
 }
@@ -174,8 +176,8 @@ fn with_a_robot_a_move_off_the_board_or_to_another_pose_is_refused_before_it_is_
     ] {
         let mut referee = referee(false);
         for command in commands {
-            say(&mut referee, done(command.step - 1));
-            say(&mut referee, Message::Command(command));
+            deliver(&mut referee, done(command.step - 1));
+            deliver(&mut referee, Message::Command(command));
         }
         expect_verdict(&referee, State::Fault, words);
     }
@@ -184,9 +186,9 @@ fn with_a_robot_a_move_off_the_board_or_to_another_pose_is_refused_before_it_is_
 #[test]
 fn a_robot_that_strays_into_a_pit_dies_at_once_whatever_the_command_said() {
     let mut referee = referee(false);
-    say(&mut referee, Message::Command(forward(1)));
+    deliver(&mut referee, Message::Command(forward(1)));
 
-    let answers = sight(&mut referee, "robot", 0.6, 0.1);
+    let answers = report_true_pose(&mut referee, "robot", 0.6, 0.1);
 
     assert!(
         matches!(answers[..], [Message::Percept(Percept { dead: true, step: 1, .. })]),
@@ -199,25 +201,25 @@ fn a_robot_that_strays_into_a_pit_dies_at_once_whatever_the_command_said() {
 fn a_robot_that_leaves_its_way_or_stops_short_fails_the_game() {
     for (x, y) in [(0.6, 0.9), (0.0, 0.4)] {
         let mut referee = referee(false);
-        sight(&mut referee, "robot", 0.0, 0.0);
-        say(&mut referee, Message::Command(forward(1)));
+        report_true_pose(&mut referee, "robot", 0.0, 0.0);
+        deliver(&mut referee, Message::Command(forward(1)));
 
-        sight(&mut referee, "robot", x, y);
+        report_true_pose(&mut referee, "robot", x, y);
         assert_eq!(referee.is_over(), x > 0.0);
-        say(&mut referee, done(1));
+        deliver(&mut referee, done(1));
 
         expect_verdict(&referee, State::Fault, "missed its tile");
     }
 }
 
 /// A referee with robots, on a board of one jump, and that jump's commands.
-fn fleet() -> (Referee, Vec<Command>) {
+fn hot_spot_with_robots() -> (Referee, Vec<Command>) {
     let layout = ".GR./..../..../....".parse().unwrap();
     let hops = hotspot::solve(layout, &Cancel::default()).unwrap().unwrap();
     let commands = crate::protocol::lanes::lane_plan(layout, &hops).commands;
     let mut referee = Referee::new(9, Puzzle::HotSpot(layout), Options::default());
-    sight(&mut referee, "red", 2.0, 3.0);
-    sight(&mut referee, "green_1", 1.0, 3.0);
+    report_true_pose(&mut referee, "red", 2.0, 3.0);
+    report_true_pose(&mut referee, "green_1", 1.0, 3.0);
     (referee, commands.into_iter().map(|command| Command { episode: 9, ..command }).collect())
 }
 
@@ -225,7 +227,7 @@ fn fleet() -> (Referee, Vec<Command>) {
 fn robots_that_touch_for_a_moment_lose() {
     let mut series = series::Series::new(Options::default(), Default::default(), 0.32);
     let puzzle = Puzzle::HotSpot(".GR./..../..../....".parse().unwrap());
-    series.handle_input(Duration::ZERO, series::Input::Deal(Deal::new(9, puzzle)));
+    series.handle_input(Duration::ZERO, series::Input::NewGame(GameRequest::new(9, puzzle)));
     series.handle_input(Duration::ZERO, series::Input::Tick);
 
     for (robot, y, state) in [
@@ -242,9 +244,9 @@ fn robots_that_touch_for_a_moment_lose() {
 
 #[test]
 fn a_robot_that_is_pushed_off_its_tile_while_another_drives_loses() {
-    let (mut referee, commands) = fleet();
-    say(&mut referee, Message::Command(commands[0].clone()));
-    sight(&mut referee, "green_1", 1.0, 2.4);
+    let (mut referee, commands) = hot_spot_with_robots();
+    deliver(&mut referee, Message::Command(commands[0].clone()));
+    report_true_pose(&mut referee, "green_1", 1.0, 2.4);
     replies(&mut referee, 1, Input::Message(Message::Command(commands[0].clone())));
     expect_verdict(&referee, State::Fault, "green_1 has missed its tile");
 }
@@ -254,14 +256,14 @@ fn hot_spot_is_won_by_every_step_and_the_true_poses_in_whatever_order_they_come(
     for (red_x, missing_step, state) in
         [(0.0, 0, State::Won), (0.6, 0, State::Fault), (0.0, 2, State::Fault)]
     {
-        let (mut referee, commands) = fleet();
-        sight(&mut referee, "red", red_x, 3.0);
+        let (mut referee, commands) = hot_spot_with_robots();
+        report_true_pose(&mut referee, "red", red_x, 3.0);
         let claim = Status { episode: 9, step: 6, state: State::Won, ..Status::default() };
-        say(&mut referee, Message::Status(claim));
+        deliver(&mut referee, Message::Status(claim));
 
         for command in commands.into_iter().rev().filter(|command| command.step != missing_step) {
-            say(&mut referee, done(command.step));
-            say(&mut referee, Message::Command(command));
+            deliver(&mut referee, done(command.step));
+            deliver(&mut referee, Message::Command(command));
         }
         replies(&mut referee, 1, Input::Tick);
         replies(&mut referee, 60, Input::Tick);
@@ -277,7 +279,7 @@ fn a_board_is_unsolvable_only_if_it_is() {
     {
         let mut referee = play(rows, None, &[]);
         let claim = Status { episode: 9, state: State::Unsolvable, ..Status::default() };
-        say(&mut referee, Message::Status(claim));
+        deliver(&mut referee, Message::Status(claim));
         expect_verdict(&referee, state, "");
     }
 }
@@ -285,10 +287,10 @@ fn a_board_is_unsolvable_only_if_it_is() {
 #[test]
 fn a_failed_command_ends_the_game_though_no_agent_is_left_to_say_so() {
     let mut referee = referee(false);
-    say(&mut referee, Message::Command(forward(1)));
+    deliver(&mut referee, Message::Command(forward(1)));
 
     let stopped = CommandResult { episode: 9, step: 1, ..CommandResult::default() };
-    say(&mut referee, Message::Result(stopped));
+    deliver(&mut referee, Message::Result(stopped));
 
     assert_eq!(referee.verdict().state, State::Fault);
     assert_eq!(replies(&mut referee, 5, Input::Tick), []);

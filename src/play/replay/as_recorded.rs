@@ -6,7 +6,7 @@ use crate::games::wumpus::Act;
 use crate::games::wumpus::Conditions;
 use crate::protocol::{Board, Command, Message, Percept, State, wumpus};
 
-/// A verdict that compares nothing. Its messages are the recorded ones, each once.
+/// A verdict that compares nothing, and holds each recorded message once.
 pub(super) fn verdict(
     namespace: &str,
     game: &RecordedGame,
@@ -14,9 +14,9 @@ pub(super) fn verdict(
 ) -> ReplayVerdict {
     let episode = game.number;
     let mut messages = Vec::new();
-    if let Some(dealt) = &game.board {
-        messages.push(Message::Board(Board { episode, ..dealt.board.clone() }));
-        let mut since = dealt.at;
+    if let Some(recorded_board) = &game.board {
+        messages.push(Message::Board(Board { episode, ..recorded_board.board.clone() }));
+        let mut since = recorded_board.at;
         for step in 0..=game.last_step() {
             let command = game.commands.get(&step).and_then(|commands| commands.first());
             messages.extend(command.map(|(command, _)| Message::Command(command.clone())));
@@ -51,12 +51,13 @@ pub(super) fn verdict(
     }
 }
 
-/// Writes a Wumpus game's commands as our agent would, since another may round its angles or leave
-/// the pose out. Returns whether the robot walked into a wall, as it can only on paper.
+/// Rewrites a Wumpus game's commands as the built-in agent would, since another agent may round
+/// angles or omit the pose. Returns whether the robot moved into a wall, which is possible only
+/// without robots.
 pub(super) fn standardise(game: &mut RecordedGame) -> bool {
-    let Some(dealt) = &game.board else { return false };
-    let Some(variant) = dealt.board.game.variant() else { return false };
-    let (size, mut pose, mut has_bumped) = (dealt.board.size(), variant.start(), false);
+    let Some(recorded_board) = &game.board else { return false };
+    let Some(variant) = recorded_board.board.game.variant() else { return false };
+    let (size, mut pose, mut has_bumped) = (recorded_board.board.size(), variant.start(), false);
     for step in 1.. {
         let Some([(command, _)]) = game.commands.get_mut(&step).map(Vec::as_mut_slice) else {
             break;

@@ -1,17 +1,17 @@
-//! Compares a rerun with its recording. A command that only one of them has is a difference,
-//! unless the start or the end of the recording explains it.
+//! Compares a rerun with its recording. A command in only one of the two is a difference, unless
+//! the start or the end of the recording explains the gap.
 
 use std::time::Duration;
 
-use super::SKEW;
+use super::MAX_TOPIC_SKEW;
 use super::episode_sorter::EpisodeSorter;
-use super::game::{Moment, RecordedGame};
+use super::game::{BagPosition, RecordedGame};
 use super::rerun::Rerun;
 use super::verdict::{Difference, ReplayVerdict, Side};
 use crate::protocol::{Message, State, Status};
 
 /// An agent that has not answered an input after this long is not going to.
-const PATIENCE: Duration = Duration::from_secs(5);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
 
 #[derive(Clone, Copy)]
 pub(super) struct BagEnd {
@@ -27,7 +27,7 @@ pub(super) struct Comparison<'a> {
 }
 
 impl Comparison<'_> {
-    /// `reruns` has one for each agent that played, and at least one.
+    /// `reruns` has a rerun for each agent that played, and is never empty.
     pub fn verdict(&self, namespace: &str, mut reruns: Vec<Rerun>) -> ReplayVerdict {
         reruns.sort_by_key(|rerun| self.agreeing_steps(rerun));
         let rerun = reruns.pop().expect("there are always settings to play with");
@@ -44,7 +44,7 @@ impl Comparison<'_> {
             messages: Vec::new(),
             state: rerun.status.state,
         };
-        verdict.difference = self.walk(&rerun, &reruns, &mut verdict);
+        verdict.difference = self.first_difference(&rerun, &reruns, &mut verdict);
         verdict.messages = rerun.messages;
         if let Some(Difference { step, .. }) = verdict.difference {
             // From there on, the recorded answers are to commands that were not given.
@@ -67,8 +67,8 @@ impl Comparison<'_> {
         agrees.count()
     }
 
-    /// Counts what is the same and notes the gaps, up to the first difference.
-    fn walk(
+    /// Counts the matching commands and notes the gaps, up to the first difference.
+    fn first_difference(
         &self,
         rerun: &Rerun,
         others: &[Rerun],
@@ -157,13 +157,13 @@ impl Comparison<'_> {
     }
 
     /// Why the bag need not have command `step`, if the game stopped between `cause` and it.
-    fn stopped_before(&self, step: u32, cause: Moment) -> Option<String> {
+    fn stopped_before(&self, step: u32, cause: BagPosition) -> Option<String> {
         let RecordedGame { commands, answers, endings, .. } = self.game;
         if commands.range(step..).next().is_some() {
             return None;
         }
         let is_answered =
-            answers.get(&step).into_iter().flatten().any(|a| a.last.place > cause.place);
+            answers.get(&step).into_iter().flatten().any(|a| a.last.sequence > cause.sequence);
         // A pause keeps a command back, and so does an abort.
         let is_fault = |ending: &Status| ending.state == State::Fault;
         if !is_answered && self.game.last_step() == step && endings.iter().all(is_fault) {
@@ -176,26 +176,26 @@ impl Comparison<'_> {
         if !went_on && commands.is_empty() && bag_has_status && !self.game.has_status() {
             return Some("no agent took up this board".into());
         }
-        let had_no_time = !went_on && last_chance < cause.time + PATIENCE;
+        let had_no_time = !went_on && last_chance < cause.time + ANSWER_TIMEOUT;
         let is_at_the_cut = self.near_end(cause).is_some_and(|end| end.is_cut_off);
         (had_no_time || is_at_the_cut).then(|| format!("the recording stops before command {step}"))
     }
 
     /// Whether command `step` was `answered` before the recorder had found the agent.
-    fn started_after(&self, step: u32, answered: Moment) -> bool {
+    fn started_after(&self, step: u32, answered: BagPosition) -> bool {
         let agent_was_heard =
-            self.sorter.agent_first_heard.is_some_and(|at| at.place < answered.place);
+            self.sorter.agent_first_heard.is_some_and(|at| at.sequence < answered.sequence);
         self.game.is_first
             && self.game.commands.range(..step).next().is_none()
             && (!agent_was_heard || self.opening_is_a_repeat())
     }
 
     /// Why the bag need not have the input after `step` that led to a command `at` that moment.
-    fn missed_input(&self, step: u32, at: Moment) -> Option<String> {
+    fn missed_input(&self, step: u32, at: BagPosition) -> Option<String> {
         let RecordedGame { board, commands, answers, endings, is_first, .. } = self.game;
         if board.is_none() {
             let came_before_any =
-                self.sorter.first_board.is_none_or(|first| first.place > at.place);
+                self.sorter.first_board.is_none_or(|first| first.sequence > at.sequence);
             return (*is_first || came_before_any).then(|| "the recording missed its board".into());
         }
         let has_early_answers = answers.keys().any(|answered| (1..=step).contains(answered));
@@ -216,15 +216,18 @@ impl Comparison<'_> {
     fn opening_is_a_repeat(&self) -> bool {
         let RecordedGame { board, commands, answers, .. } = self.game;
         let percept = answers.get(&0).and_then(|percepts| percepts.first());
-        let opening =
-            board.iter().map(|dealt| dealt.at.place).chain(percept.map(|p| p.first.place));
-        let later_commands = commands.range(2..).flat_map(|(_, all)| all).map(|(_, at)| at.place);
-        let later_answers = answers.range(1..).flat_map(|(_, all)| all).map(|a| a.first.place);
+        let opening = board
+            .iter()
+            .map(|recorded_board| recorded_board.at.sequence)
+            .chain(percept.map(|p| p.first.sequence));
+        let later_commands =
+            commands.range(2..).flat_map(|(_, all)| all).map(|(_, at)| at.sequence);
+        let later_answers = answers.range(1..).flat_map(|(_, all)| all).map(|a| a.first.sequence);
         later_commands.chain(later_answers).min().is_some_and(|first| Some(first) < opening.max())
     }
 
-    fn near_end(&self, at: Moment) -> Option<BagEnd> {
-        self.end.filter(|end| end.time < at.time + SKEW)
+    fn near_end(&self, at: BagPosition) -> Option<BagEnd> {
+        self.end.filter(|end| end.time < at.time + MAX_TOPIC_SKEW)
     }
 }
 

@@ -8,32 +8,32 @@ use crate::protocol::{Board, Command, Message, State, Status};
 
 /// Roughly what a message takes in memory, apart from its text.
 const ENTRY_BYTES: usize = 256;
-/// One step has a percept and a few results. More that differ are noise.
+/// One step has a percept and a few results. Any further variants are noise.
 const MAX_VARIANTS: usize = 16;
 
 /// When a message was recorded.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Moment {
-    /// Counts the bag's messages from 1. Unlike the time, it never jumps back.
-    pub place: u64,
+pub(super) struct BagPosition {
+    /// Counts the bag's messages from 1. Unlike `time`, the count never jumps back.
+    pub sequence: u64,
     pub time: Duration,
 }
 
-/// How a game is known to have had its board.
+/// How a board was matched with its game.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum BoardSource {
     /// The board has the game's number.
     Numbered,
-    /// It came with episode 0, and the agent picked the number.
-    Typed,
+    /// The board came with episode 0, and the agent picked the number.
+    Unnumbered,
     /// The agent started a game with no new board, as it does after a reset or a restart.
-    Again,
+    Reused,
 }
 
 #[derive(Clone)]
-pub(super) struct Dealt {
+pub(super) struct RecordedBoard {
     pub board: Board,
-    pub at: Moment,
+    pub at: BagPosition,
     pub source: BoardSource,
 }
 
@@ -42,14 +42,14 @@ pub(super) struct Dealt {
 pub(super) struct RecordedInput {
     pub step: u32,
     pub message: Message,
-    pub first: Moment,
-    pub last: Moment,
+    pub first: BagPosition,
+    pub last: BagPosition,
 }
 
 impl RecordedInput {
-    /// For one that came during another game, and may yet have been meant for this one.
-    pub fn into_last_resort(mut self) -> Self {
-        (self.first.place, self.last.place) = (0, 0);
+    /// Marks an input that came during another game, but may have been meant for this game.
+    pub fn into_lowest_priority(mut self) -> Self {
+        (self.first.sequence, self.last.sequence) = (0, 0);
         self
     }
 
@@ -60,19 +60,19 @@ impl RecordedInput {
 
 #[derive(Default)]
 pub(super) struct RecordedGame {
-    /// 0 until the agent is seen to pick one.
+    /// 0 until the agent is seen to pick a number.
     pub number: u32,
-    pub opened: Moment,
+    pub opened: BagPosition,
     /// No command came before this game, so the recorder may have started in the middle of it.
     pub is_first: bool,
-    /// An agent has started since, to which this game's number is new.
+    /// A new agent has started since, and does not know this game's number.
     pub outlived_its_agent: bool,
-    /// Messages with its number belong to a later game.
-    pub is_retired: bool,
-    pub board: Option<Dealt>,
+    /// Further messages with this number belong to a later game.
+    pub is_superseded: bool,
+    pub board: Option<RecordedBoard>,
     pub answers: BTreeMap<u32, Vec<RecordedInput>>,
-    /// Each step's different orders: one, unless agents disagreed.
-    pub commands: BTreeMap<u32, Vec<(Command, Moment)>>,
+    /// Each step's distinct commands. A step has several only if agents disagreed.
+    pub commands: BTreeMap<u32, Vec<(Command, BagPosition)>>,
     /// The policy and `probe_shots` of each agent that played.
     pub settings: Vec<RecordedSettings>,
     pub endings: Vec<Status>,
@@ -97,9 +97,11 @@ impl RecordedGame {
         self.commands.keys().next_back().map_or(0, |step| *step).max(self.reported_step)
     }
 
-    pub fn deal(&mut self, dealt: Dealt) {
-        self.hold(dealt.board.rows.iter().map(|row| row.len() + size_of::<String>()).sum());
-        self.board = Some(dealt);
+    pub fn set_board(&mut self, recorded_board: RecordedBoard) {
+        self.count_bytes(
+            recorded_board.board.rows.iter().map(|row| row.len() + size_of::<String>()).sum(),
+        );
+        self.board = Some(recorded_board);
     }
 
     pub fn add_answer(&mut self, answer: RecordedInput) {
@@ -114,11 +116,11 @@ impl RecordedGame {
             };
             known.reserve_exact(1);
             known.push(answer);
-            self.hold(text);
+            self.count_bytes(text);
         }
     }
 
-    pub fn add_command(&mut self, at: Moment, command: Command) {
+    pub fn add_command(&mut self, at: BagPosition, command: Command) {
         self.agent_last_heard = at.time;
         let known = self.commands.entry(command.step).or_default();
         if known.len() < MAX_VARIANTS && !known.iter().any(|(known, _)| known.same_order(&command))
@@ -126,44 +128,49 @@ impl RecordedGame {
             let text = command.robot.len() + command.reason.len();
             known.reserve_exact(1);
             known.push((command, at));
-            self.hold(text);
+            self.count_bytes(text);
         }
     }
 
-    pub fn add_status(&mut self, at: Moment, status: Status) {
+    pub fn add_status(&mut self, at: BagPosition, status: Status) {
         self.agent_last_heard = at.time;
         self.reported_step = self.reported_step.max(status.step);
         let settings = RecordedSettings::of(&status);
         if self.settings.len() < MAX_VARIANTS && !self.settings.contains(&settings) {
-            self.hold(settings.policy.len());
+            self.count_bytes(settings.policy.len());
             self.settings.push(settings);
         }
         if status.state.is_final()
             && self.endings.len() < MAX_VARIANTS
             && !self.endings.iter().any(|old| (old.state, old.step) == (status.state, status.step))
         {
-            self.hold(status.policy.len() + status.reason.len());
+            self.count_bytes(status.policy.len() + status.reason.len());
             self.endings.push(status);
         }
     }
 
-    /// The answers to `step` that the agent may have taken, likeliest first, with their moments.
+    /// The answers to `step` that the agent may have accepted, likeliest first, with their
+    /// positions.
     ///
-    /// `since` is when the agent took its last input. It ignored what came before that, unless the
-    /// bag shows it moving on regardless: then the recorder heard them in another order.
-    pub fn answers_to(&self, step: u32, since: Moment) -> Vec<(&RecordedInput, Moment)> {
+    /// `since` is when the agent accepted its last input. The agent ignored earlier answers, unless
+    /// the bag shows that the game went on: then the recorder received the messages in another
+    /// order.
+    pub fn answers_to(&self, step: u32, since: BagPosition) -> Vec<(&RecordedInput, BagPosition)> {
         let (mut timely, mut early) = (Vec::new(), Vec::new());
         for answer in self.answers.get(&step).into_iter().flatten() {
             // The agent keeps a first percept that comes before its board.
-            let is_kept = step == 0 && answer.first.place > 0;
-            match [answer.first, answer.last].into_iter().find(|at| at.place > since.place) {
+            let is_kept = step == 0 && answer.first.sequence > 0;
+            match [answer.first, answer.last].into_iter().find(|at| at.sequence > since.sequence) {
                 _ if is_kept => timely.push((answer, answer.first)),
                 Some(at) => timely.push((answer, at)),
                 None => early.push((answer, answer.first)),
             }
         }
-        // Of those kept, the latest counts. Of the others, the first.
-        timely.sort_by_key(|(_, at)| (at.place > since.place, at.place.abs_diff(since.place)));
+        // Of the percepts kept from before the board, the latest counts. Otherwise the first answer
+        // counts.
+        timely.sort_by_key(|(_, at)| {
+            (at.sequence > since.sequence, at.sequence.abs_diff(since.sequence))
+        });
         let ending = self.endings.iter().find(|ending| ending.step == step);
         if self.last_step() > step || ending.is_some() {
             timely.extend(early.into_iter().rev());
@@ -175,7 +182,7 @@ impl RecordedGame {
         timely
     }
 
-    fn hold(&mut self, text_bytes: usize) {
+    fn count_bytes(&mut self, text_bytes: usize) {
         self.held_bytes += (ENTRY_BYTES + text_bytes) as u64;
     }
 }

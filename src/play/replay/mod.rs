@@ -1,8 +1,8 @@
 //! Feeds a recording's inputs to the agent, and compares its commands with the recorded ones.
 //!
-//! A recorder hears each topic in order, but the topics in no fixed order, and not the agent's
-//! `reset` service at all. So messages are first sorted into games ([`episode_sorter`], [`game`]). Each
-//! game is then played again step by step ([`rerun`]) and compared ([`compare`]).
+//! A recorder receives each topic in order, but the topics in no fixed order, and not the agent's
+//! `reset` service at all. So messages are first sorted into games ([`episode_sorter`], [`game`]).
+//! Each game is then played again step by step ([`rerun`]) and compared ([`compare`]).
 
 mod as_recorded;
 mod compare;
@@ -19,43 +19,44 @@ use std::time::Duration;
 
 use self::compare::{BagEnd, Comparison};
 use self::episode_sorter::EpisodeSorter;
-use self::game::{Moment, RecordedGame};
+use self::game::{BagPosition, RecordedGame};
 use self::rerun::Rerun;
 pub(crate) use self::settings::Overrides;
 pub(crate) use self::verdict::{Difference, ReplayVerdict};
 use crate::bag::limits;
 use crate::games::wumpus::{Conditions, Settings};
 use crate::play::agent::Agent;
-use crate::play::outside::Outsider;
+use crate::play::outside::OutsidePlayer;
 use crate::protocol::{self, Message, Topic};
 
 /// How far out of order two topics may be, where only their order can tell what belongs together.
-const SKEW: Duration = Duration::from_millis(500);
+const MAX_TOPIC_SKEW: Duration = Duration::from_millis(500);
 
 /// Who plays each game again.
 #[derive(Clone, Default)]
 pub(crate) enum Replayer {
     #[default]
     OurAgent,
-    Outsider(Outsider),
+    OutsidePlayer(OutsidePlayer),
     /// Each game is handed over as it was recorded.
     Nobody,
 }
 
-/// Give it a bag's messages in order. It judges a game once that can get no more, and forgets it.
+/// Takes a bag's messages in order. Each game is judged and dropped once no more of its messages
+/// can come.
 #[derive(Default)]
 pub(crate) struct Replay {
     overrides: Overrides,
     replayer: Replayer,
     sorters: BTreeMap<String, EpisodeSorter>,
-    /// Kept from game to game, for what they have solved.
+    /// Kept from game to game, for their cached solutions.
     agents: HashMap<(Settings, Conditions), Agent>,
     messages: u64,
     held_bytes: u64,
 }
 
 impl Replay {
-    /// What it needs of a bag.
+    /// The topics that a replay reads.
     pub const TOPICS: &[Topic] = &[
         Topic::Board,
         Topic::Percept,
@@ -73,7 +74,7 @@ impl Replay {
         Self { replayer, ..self }
     }
 
-    /// Returns the verdicts on any games that this message pushes out.
+    /// Returns the verdicts on any games that this message closes.
     pub fn take(
         &mut self,
         namespace: &str,
@@ -83,8 +84,8 @@ impl Replay {
         self.messages += 1;
         let sorter = self.sorters.entry(namespace.into()).or_default();
         self.held_bytes -= sorter.held_bytes();
-        sorter.take(Moment { place: self.messages, time }, message);
-        let surplus = sorter.surplus();
+        sorter.add(BagPosition { sequence: self.messages, time }, message);
+        let surplus = sorter.close_surplus();
         self.held_bytes += sorter.held_bytes();
 
         let mut verdicts = Vec::new();
@@ -92,8 +93,8 @@ impl Replay {
             verdicts.extend(self.judge(namespace, game, None)?);
         }
         while self.held_bytes > limits::OPEN_GAMES.bytes {
-            let fullest = self.sorters.iter_mut().max_by_key(|(_, sorter)| sorter.spare_games());
-            let Some((namespace, Some(game))) = fullest.map(|(n, t)| (n.clone(), t.oldest()))
+            let fullest = self.sorters.iter_mut().max_by_key(|(_, sorter)| sorter.closable_games());
+            let Some((namespace, Some(game))) = fullest.map(|(n, t)| (n.clone(), t.close_oldest()))
             else {
                 break;
             };
@@ -114,7 +115,7 @@ impl Replay {
         for (namespace, sorter) in &mut self.sorters {
             games.extend(sorter.close().map(|game| (namespace.clone(), game)));
         }
-        games.sort_by_key(|(_, game)| game.opened.place);
+        games.sort_by_key(|(_, game)| game.opened.sequence);
         let end = Some(BagEnd { time: end, is_cut_off });
         games.into_iter().filter_map(move |(name, game)| self.judge(&name, game, end).transpose())
     }
@@ -138,10 +139,10 @@ impl Replay {
                 as_recorded::standardise(&mut game);
                 return Ok(Some(as_recorded::verdict(namespace, &game, conditions)));
             }
-            Replayer::Outsider(outsider) => {
+            Replayer::OutsidePlayer(outside_player) => {
                 let has_robots = !as_recorded::standardise(&mut game);
-                let outsider = Outsider { has_robots, ..outsider.clone() };
-                let reruns = vec![Rerun::play_outside(&game, outsider, conditions)];
+                let outside_player = OutsidePlayer { has_robots, ..outside_player.clone() };
+                let reruns = vec![Rerun::play_outside(&game, outside_player, conditions)];
                 let verdict = Comparison { game: &game, sorter, end }.verdict(namespace, reruns);
                 return Ok(Some(ReplayVerdict { settings: None, ..verdict }));
             }

@@ -1,19 +1,19 @@
-//! Plays one recorded game again, with no look at its commands but to see how far it went.
+//! Plays one recorded game again from its inputs. The recorded commands only decide when to stop.
 
-use super::game::{Moment, RecordedGame};
+use super::game::{BagPosition, RecordedGame};
 use crate::games::wumpus::{Conditions, Settings};
 use crate::play::agent::{Agent, Input};
-use crate::play::outside::Outsider;
+use crate::play::outside::OutsidePlayer;
 use crate::protocol::{Board, Command, Message, Status, printable};
 
 pub(super) struct Rerun {
     pub settings: Settings,
     pub conditions: Conditions,
-    /// What the agent took and said, under the recorded episode number.
+    /// The agent's inputs and outputs, under the recorded episode number.
     pub messages: Vec<Message>,
-    /// From step 1, each with the moment of the input that caused it.
-    pub commands: Vec<(Command, Moment)>,
-    /// How the game stood when it ended or the inputs ran out.
+    /// From step 1, each with the position of the input that caused it.
+    pub commands: Vec<(Command, BagPosition)>,
+    /// The status when the game ended or the inputs ran out.
     pub status: Status,
 }
 
@@ -24,9 +24,15 @@ impl Rerun {
     }
 
     /// Stops at the first difference, so that a program never gets percepts that make no sense.
-    pub fn play_outside(game: &RecordedGame, outsider: Outsider, conditions: Conditions) -> Self {
+    pub fn play_outside(
+        game: &RecordedGame,
+        outside_player: OutsidePlayer,
+        conditions: Conditions,
+    ) -> Self {
         let settings = Settings::default();
-        let agent = &mut Agent::new(settings, 0).with_conditions(conditions).for_outsider(outsider);
+        let agent = &mut Agent::new(settings, 0)
+            .with_conditions(conditions)
+            .with_outside_player(outside_player);
         Self::play_while(game, settings, agent, |now| {
             let recorded = game.commands.get(&now.step);
             recorded.is_none_or(|recorded| recorded.iter().any(|(old, _)| old.same_order(now)))
@@ -39,7 +45,7 @@ impl Rerun {
         agent: &mut Agent,
         goes_on_after: impl Fn(&Command) -> bool,
     ) -> Self {
-        agent.settle(Input::Reset);
+        agent.handle_to_completion(Input::Reset);
         let mut rerun = Self {
             settings,
             conditions: agent.conditions(),
@@ -47,9 +53,9 @@ impl Rerun {
             commands: Vec::new(),
             status: agent.status(),
         };
-        let Some(dealt) = &game.board else { return rerun };
-        let mut since = dealt.at;
-        let board = Message::Board(Board { episode: 0, ..dealt.board.clone() });
+        let Some(recorded_board) = &game.board else { return rerun };
+        let mut since = recorded_board.at;
+        let board = Message::Board(Board { episode: 0, ..recorded_board.board.clone() });
         rerun.feed(agent, game.number, board, since);
 
         while !rerun.status.state.is_final()
@@ -66,7 +72,7 @@ impl Rerun {
         rerun
     }
 
-    fn feed(&mut self, agent: &mut Agent, number: u32, input: Message, at: Moment) {
+    fn feed(&mut self, agent: &mut Agent, number: u32, input: Message, at: BagPosition) {
         let replies = agent.respond(input.clone());
         for mut message in std::iter::once(input).chain(replies) {
             if let Some(episode) = message.episode_mut() {

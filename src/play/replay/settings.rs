@@ -31,17 +31,18 @@ impl RecordedSettings {
 pub(super) struct RecordedConditions(VecDeque<AgentSettings>);
 
 impl RecordedConditions {
-    pub fn take(&mut self, settings: AgentSettings) {
+    pub fn record(&mut self, settings: AgentSettings) {
         self.0.retain(|kept| kept.agent_id != settings.agent_id);
         self.0.truncate(REMEMBERED_AGENTS - 1);
         self.0.push_front(settings);
     }
 
-    /// With no status to name the agent, the latest is the best guess.
+    /// Without a status to identify the agent, the latest settings are the best guess.
     fn of(&self, status: Option<&RecordedSettings>) -> anyhow::Result<Conditions> {
-        let is_its =
-            |it: &&AgentSettings| status.is_none_or(|status| status.agent_id == it.agent_id);
-        let conditions = self.0.iter().find(is_its).map(|settings| settings.conditions());
+        let is_same_agent = |settings: &&AgentSettings| {
+            status.is_none_or(|status| status.agent_id == settings.agent_id)
+        };
+        let conditions = self.0.iter().find(is_same_agent).map(|settings| settings.conditions());
         Ok(conditions.transpose().context("the bag's agent_settings are bad")?.unwrap_or_default())
     }
 }
@@ -55,7 +56,7 @@ pub(crate) struct Overrides {
 }
 
 impl Overrides {
-    /// One set for each agent that played: one that was restarted may have had other settings.
+    /// The settings of each agent that played, since a restart may have changed them.
     pub(super) fn apply(
         self,
         statuses: &[RecordedSettings],

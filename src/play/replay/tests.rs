@@ -1,4 +1,4 @@
-//! Recordings as lists of messages: what the protocol allows is the same, and nothing else is.
+//! Replays lists of messages: any order that the protocol allows must match, and nothing else may.
 
 use std::sync::LazyLock;
 
@@ -66,7 +66,7 @@ fn without(messages: &[Message], kind: Topic) -> Vec<Message> {
 }
 
 /// As if a person had typed the inputs, and the agent had picked the number.
-fn typed(mut messages: Vec<Message>) -> Vec<Message> {
+fn unnumbered(mut messages: Vec<Message>) -> Vec<Message> {
     for message in &mut messages {
         if matches!(Topic::of(message), Topic::Board | Topic::Percept | Topic::Result) {
             *message.episode_mut().unwrap() = 0;
@@ -177,7 +177,7 @@ fn a_board_that_no_agent_heard_is_not_compared() {
 
 #[test]
 fn a_late_recorder_may_first_hear_the_opening_as_a_repeat() {
-    for whole in [game(WUMPUS, RULES, 7), typed(game(WUMPUS, RULES, 7))] {
+    for whole in [game(WUMPUS, RULES, 7), unnumbered(game(WUMPUS, RULES, 7))] {
         let opening = [whole[0].clone(), whole[position(&whole, Topic::Percept, 0)].clone()];
         let repeat_at = position(&whole, Topic::Command, 6);
         let joined = |at: usize| {
@@ -221,13 +221,17 @@ fn an_agent_restarted_with_another_policy_is_replayed_with_both() {
     let (rules, safe) = (game(WUMPUS, RULES, 7), game(WUMPUS, Settings::default(), 7));
     let safe_instead =
         Overrides { policy: Some(Policy::Safe), probe_shots: Some(true), ..Default::default() };
-    let parting = run(&rules, safe_instead, false).remove(0).difference.unwrap().step;
-    let first = &rules[..=position(&rules, Topic::Command, parting)];
-    let second = &safe[..=position(&safe, Topic::Command, parting)];
-    let refused = [failure(parting), ending(&safe, parting, State::Fault)];
+    let first_different_step = run(&rules, safe_instead, false).remove(0).difference.unwrap().step;
+    let first = &rules[..=position(&rules, Topic::Command, first_different_step)];
+    let second = &safe[..=position(&safe, Topic::Command, first_different_step)];
+    let refused =
+        [failure(first_different_step), ending(&safe, first_different_step, State::Fault)];
 
     assert_same(&replay(&[first, second, &refused].concat()), &[first]);
-    assert_eq!(difference(&[first, &without(second, Topic::Status)].concat()).step, parting);
+    assert_eq!(
+        difference(&[first, &without(second, Topic::Status)].concat()).step,
+        first_different_step
+    );
 }
 
 #[test]
@@ -247,7 +251,7 @@ fn a_new_agent_may_be_given_an_old_number() {
         (by_a_new_agent(WUMPUS), by_a_new_agent(OTHER_WORLD), by_a_new_agent(HOT_SPOT));
 
     assert_same(&replay(&[&first[..], &idle, &other].concat()), &[&first, &other]);
-    // Here the board comes before the new agent's first word.
+    // Here the board comes before the new agent's first message.
     assert_same(&replay(&[&first[..], &same].concat()), &[&first, &same]);
     assert_same(&replay(&[&first[..20], &idle, &hot_spot].concat())[1..], &[&hot_spot]);
 }
@@ -263,7 +267,8 @@ fn steps_that_only_the_status_has_are_a_difference() {
 fn typed_boards_get_the_numbers_that_the_agent_picked() {
     // The second and the fourth follow a reset, which no bag holds.
     let worlds = [WUMPUS, WUMPUS, HOT_SPOT, HOT_SPOT, OTHER_WORLD];
-    let games: Vec<_> = (worlds.iter().zip(50..)).map(|(w, n)| typed(game(w, RULES, n))).collect();
+    let games: Vec<_> =
+        (worlds.iter().zip(50..)).map(|(w, n)| unnumbered(game(w, RULES, n))).collect();
     let expected: Vec<&[Message]> = games.iter().map(Vec::as_slice).collect();
     let rules = Overrides {
         policy: Some(RULES.policy),
@@ -382,7 +387,7 @@ proptest! {
 
     #[test]
     fn typed_games_survive_two_neighbours_changing_places(index: prop::sample::Index) {
-        let mut messages = typed(SERIES.concat());
+        let mut messages = unnumbered(SERIES.concat());
         let at = index.index(messages.len() - 1);
         messages.swap(at, at + 1);
         let verdicts = replay(&messages);

@@ -11,7 +11,7 @@ use crate::protocol::{Belief, Command, Message, State, Status, printable};
 pub(crate) struct ReplayVerdict {
     pub namespace: String,
     pub episode: u32,
-    /// What Wumpus was played with.
+    /// The settings of a Wumpus game.
     pub settings: Option<Settings>,
     pub conditions: Conditions,
     /// Neither the bag nor the user named the policy.
@@ -20,13 +20,13 @@ pub(crate) struct ReplayVerdict {
     pub same_commands: u32,
     /// The recorded ending was compared and found the same.
     pub same_ending: bool,
-    /// The first one. Nothing after it is compared.
+    /// The first difference. Later steps are not compared.
     pub difference: Option<Difference>,
     /// What could not be compared, because of where the recording starts or stops.
     pub gaps: Vec<String>,
     /// The game as it is played now, up to any difference.
     pub messages: Vec<Message>,
-    /// How that ended, or `Playing`.
+    /// How the replayed game ended, or `Playing`.
     pub state: State,
 }
 
@@ -35,7 +35,7 @@ impl ReplayVerdict {
         self.same_commands > 0 || self.same_ending || self.difference.is_some()
     }
 
-    /// The agent's latest belief: at a difference, the one that it chose on.
+    /// The agent's latest belief. At a difference, the differing command rests on this belief.
     pub fn belief(&self) -> Option<&Belief> {
         self.messages.iter().rev().find_map(|message| match message {
             Message::Belief(belief) => Some(belief),
@@ -56,9 +56,9 @@ pub(crate) struct Difference {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Side {
     Command(Command),
-    /// It ended the game.
+    /// The agent ended the game.
     Status(Status),
-    /// And why.
+    /// The agent sent no command, for this reason.
     Nothing(String),
 }
 

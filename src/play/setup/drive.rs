@@ -8,7 +8,8 @@ use crate::protocol::{Command, CommandResult};
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
 
 pub(crate) struct SetupDrive {
-    /// A number of its own, since a driver must not take these for steps of the game.
+    /// Differs from the game's episode, so that no driver takes these commands for the game's
+    /// steps.
     pub episode: u32,
     commands: VecDeque<Command>,
     repeat_due: Duration,
@@ -27,11 +28,11 @@ impl SetupDrive {
         Self { episode, commands, repeat_due: Duration::ZERO, failure: None }
     }
 
-    pub(crate) fn hear(&mut self, result: &CommandResult) {
-        let is_answered = |command: &&mut Command| {
-            (command.episode, command.step) == (result.episode, result.step)
-        };
-        let Some(command) = self.commands.front_mut().filter(is_answered) else { return };
+    pub(crate) fn handle_result(&mut self, result: &CommandResult) {
+        let Some(command) = self.commands.front_mut() else { return };
+        if (command.episode, command.step) != (result.episode, result.step) {
+            return;
+        }
         if result.running {
             command.started = true;
         } else if result.ok {
@@ -53,7 +54,10 @@ impl SetupDrive {
 
     /// The outstanding command, if it is time to send it again.
     pub(crate) fn due_command(&mut self, now: Duration) -> Option<Command> {
-        let command = self.commands.front().filter(|_| now >= self.repeat_due)?;
+        if now < self.repeat_due {
+            return None;
+        }
+        let command = self.commands.front()?;
         self.repeat_due = now + REPEAT_PERIOD;
         Some(command.clone())
     }

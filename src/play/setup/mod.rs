@@ -1,7 +1,7 @@
 //! Before a game with robots: the roll call, who plays which role, and the drive to the board.
 
-mod casting;
 mod drive;
+mod roles;
 mod roll_call;
 mod routes;
 #[cfg(test)]
@@ -9,17 +9,17 @@ mod tests;
 
 pub(crate) use drive::{SetupDrive, SetupProgress};
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
-pub(crate) use roll_call::{Member, RollCall};
+pub(crate) use roll_call::{FleetMember, RollCall};
 
-use self::casting::Cast;
+use self::roles::RoleAssignment;
 use crate::games::puzzle::Puzzle;
 use crate::protocol::Command;
 
-/// What brings the robots from where they stand to a game's start.
+/// The roles and commands that bring the robots to a game's start.
 pub(crate) struct SetupPlan {
     /// Each role, and the robot that plays it.
     pub roles: Vec<(String, String)>,
-    /// They name the robots themselves, and lack an episode.
+    /// The commands use the robots' own names, and have no episode yet.
     pub commands: Vec<Command>,
 }
 
@@ -30,9 +30,9 @@ pub(crate) fn plan(roll: &RollCall, puzzle: &Puzzle, may_drive: bool) -> Result<
             "{name} has no anchor: put the robots on the new board and anchor each, or use a fleet file"
         ));
     }
-    let standing = roll.standing(puzzle);
-    let Cast { roles, targets } = casting::cast(roll, &standing, puzzle)?;
-    let off_tile = standing.iter().zip(&targets).filter(|(robot, target)| !robot.is_on(**target));
+    let robots = roll.resting_robots(puzzle);
+    let RoleAssignment { roles, targets } = roles::assign_roles(roll, &robots, puzzle)?;
+    let off_tile = robots.iter().zip(&targets).filter(|(robot, target)| !robot.is_on(**target));
     let named: Vec<_> = off_tile
         .map(|(robot, target)| {
             format!("{} is off its tile: at {}, not on {target}", robot.name, robot.pose)
@@ -46,6 +46,6 @@ pub(crate) fn plan(roll: &RollCall, puzzle: &Puzzle, may_drive: bool) -> Result<
     }
     Ok(SetupPlan {
         roles,
-        commands: routes::commands(standing, &targets, casting::floor_size(puzzle))?,
+        commands: routes::commands(robots, &targets, roles::floor_size(puzzle))?,
     })
 }

@@ -1,4 +1,4 @@
-//! Which robots there are, how they stand, and what is wrong with any of them.
+//! The roll call: which robots there are, where they stand, and why any cannot play.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -11,33 +11,33 @@ use crate::games::puzzle::Puzzle;
 use crate::protocol::RobotState;
 
 /// A driver reports four times a second.
-const SILENCE: Duration = Duration::from_secs(3);
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
 /// In tiles. A driver takes a robot this close to a centre as standing on it.
-const ON_CENTRE: f64 = 0.18;
+const ON_CENTRE_RADIUS: f64 = 0.18;
 /// With measured poses, a driver brings its robot onto a centre from this far.
-const NEAR_CENTRE: f64 = 0.35;
+const RECENTRING_RADIUS: f64 = 0.35;
 /// A measured robot that is further off than this narrows the lanes beside it.
-const WELL_PLACED: f64 = 0.03;
+const WELL_PLACED_RADIUS: f64 = 0.03;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Member {
+pub(crate) struct FleetMember {
     pub name: String,
     pub colour: Colour,
-    /// Where it stands, facing north, when it is anchored.
+    /// Where the robot stands, facing north, when it is anchored.
     pub home: Spot,
 }
 
 /// One robot at rest.
 #[derive(Clone, Debug)]
-pub(super) struct Standing {
+pub(super) struct RestingRobot {
     pub name: String,
-    /// Exactly on a centre if it is near one.
+    /// Snapped to a tile's centre, if the robot is near that centre.
     pub pose: PoseInTiles,
-    /// Its driver must first anchor it, or bring it onto its centre.
+    /// The driver must first anchor the robot, or bring it onto its tile's centre.
     pub needs_placing: bool,
 }
 
-impl Standing {
+impl RestingRobot {
     pub fn spot(&self) -> Option<Spot> {
         Some(Spot::nearest(self.pose)).filter(|&spot| self.is_on(spot))
     }
@@ -50,7 +50,7 @@ impl Standing {
 #[derive(Default)]
 pub(crate) struct RollCall {
     /// Empty without a fleet file. Then each robot is named for its role, and need not report.
-    pub(super) fleet: Vec<Member>,
+    pub(super) fleet: Vec<FleetMember>,
     /// Without a fleet file: the robots of the first game.
     pub(super) names: Vec<String>,
     /// Without a fleet file: where the latest game started.
@@ -59,7 +59,7 @@ pub(crate) struct RollCall {
 }
 
 impl RollCall {
-    pub(crate) fn new(fleet: Vec<Member>) -> Self {
+    pub(crate) fn new(fleet: Vec<FleetMember>) -> Self {
         Self {
             names: fleet.iter().map(|member| member.name.clone()).collect(),
             fleet,
@@ -87,7 +87,7 @@ impl RollCall {
         self.has_fleet() || !self.states.is_empty()
     }
 
-    pub(crate) fn hear(&mut self, now: Duration, state: RobotState) {
+    pub(crate) fn record_state(&mut self, now: Duration, state: RobotState) {
         if self.names.contains(&state.robot) {
             self.states.insert(state.robot.clone(), (state, now));
         }
@@ -99,16 +99,16 @@ impl RollCall {
 
     /// Whether every robot that reports has been at rest since `since`, so that its pose holds.
     pub(crate) fn are_at_rest(&self, since: Duration) -> bool {
-        self.states.values().all(|(state, heard)| state.step == 0 && *heard >= since)
+        self.states.values().all(|(state, received_at)| state.step == 0 && *received_at >= since)
     }
 
     /// A line for each robot that cannot play.
     pub(crate) fn problems(&self, now: Duration) -> Vec<String> {
-        // Robots that a camera sees all have drivers, and one that is not placed may block a lane.
+        // Every robot that a camera sees has a driver, and a misplaced robot may block a lane.
         let must_report = self.has_fleet() || self.states.values().any(|(state, _)| state.measured);
         let problem = |name: &String| match self.states.get(name) {
             None => must_report.then(|| format!("{name} is missing: no driver reports for it")),
-            Some((_, heard)) if now > *heard + SILENCE => {
+            Some((_, received_at)) if now > *received_at + SILENCE_TIMEOUT => {
                 Some(format!("{name} is missing: its driver has fallen silent"))
             }
             Some((state, _)) if !state.has_odometry => {
@@ -123,10 +123,12 @@ impl RollCall {
         self.names.iter().filter_map(problem).collect()
     }
 
-    /// The problems, and each robot that stands between tiles, from where a new game drives it off.
+    /// The roll call's result: the problems, and each robot between tiles, which a new game would
+    /// move.
     pub(crate) fn report(&self, now: Duration) -> Result<String, String> {
         let located = self.states.values().filter(|(state, _)| state.located);
-        let off = located.map(|(state, _)| reported(state)).filter(|robot| robot.spot().is_none());
+        let off =
+            located.map(|(state, _)| from_report(state)).filter(|robot| robot.spot().is_none());
         let mut lines = self.problems(now);
         lines.extend(off.map(|robot| format!("{} is off its tile, at {}", robot.name, robot.pose)));
         match lines.is_empty() {
@@ -135,8 +137,9 @@ impl RollCall {
         }
     }
 
-    /// Without a fleet file, a robot that has never moved has no anchor. If its tile differs in
-    /// `puzzle`, nothing tells whether a person has moved it, unless they have anchored them all.
+    /// Without a fleet file, a robot that has never moved has no anchor. Returns the name of such a
+    /// robot if `puzzle` starts it on a new tile, since only an anchor could show that a person has
+    /// moved it there.
     pub(super) fn unplaceable(&self, puzzle: &Puzzle) -> Option<String> {
         let is_located =
             |name: &String| self.states.get(name).is_some_and(|(state, _)| state.located);
@@ -151,34 +154,34 @@ impl RollCall {
     }
 
     /// In the order of `names`. A robot with no anchor has not moved since it was put down.
-    pub(super) fn standing(&self, puzzle: &Puzzle) -> Vec<Standing> {
+    pub(super) fn resting_robots(&self, puzzle: &Puzzle) -> Vec<RestingRobot> {
         let starts = puzzle.starts();
-        let stand = |(index, name): (usize, &String)| match self.states.get(name) {
-            Some((state, _)) if state.located => reported(state),
+        let resting_robot = |(index, name): (usize, &String)| match self.states.get(name) {
+            Some((state, _)) if state.located => from_report(state),
             _ => {
                 let home =
                     self.fleet.get(index).map(|member| member.home.facing(START_HEADING.yaw()));
                 let start =
                     starts.iter().find(|(role, _)| role == name).map(|(_, start)| (*start).into());
-                Standing {
+                RestingRobot {
                     name: name.clone(),
                     pose: home.or(start).unwrap_or_default(),
                     needs_placing: home.is_some(),
                 }
             }
         };
-        self.names.iter().enumerate().map(stand).collect()
+        self.names.iter().enumerate().map(resting_robot).collect()
     }
 }
 
-fn reported(state: &RobotState) -> Standing {
+fn from_report(state: &RobotState) -> RestingRobot {
     let pose = PoseInTiles { x: state.x, y: state.y, yaw: state.yaw };
     let centre = Spot::nearest(pose).facing(pose.yaw);
     let off = pose.distance_to(centre);
-    let is_on_centre = off < if state.measured { NEAR_CENTRE } else { ON_CENTRE };
-    Standing {
+    let is_on_centre = off < if state.measured { RECENTRING_RADIUS } else { ON_CENTRE_RADIUS };
+    RestingRobot {
         name: state.robot.clone(),
         pose: if is_on_centre { centre } else { pose },
-        needs_placing: state.measured && is_on_centre && off > WELL_PLACED,
+        needs_placing: state.measured && is_on_centre && off > WELL_PLACED_RADIUS,
     }
 }

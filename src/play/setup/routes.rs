@@ -1,11 +1,11 @@
-//! Moves robots to their targets one at a time, never closer to another than a lane is.
+//! Plans routes that move the robots to their targets one at a time, half a tile clear of the rest.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
 use itertools::Itertools;
 
-use super::roll_call::Standing;
+use super::roll_call::RestingRobot;
 use crate::games::grid::{Heading, PoseInTiles, Size, Spot, wrap_angle};
 use crate::protocol::{Action, Command};
 
@@ -14,25 +14,25 @@ const CLEARANCE: f64 = 0.499;
 /// Roughly in tenths of a second.
 const HALF_TILE_COST: u32 = 12;
 const TURN_COST: u32 = 25;
-/// For each half tile right beside another robot, which makes a wider way worth a detour.
+/// The cost of each half tile right beside another robot, so that a wider route is worth a detour.
 const CLOSE_COST: u32 = 6;
 
 /// A centre, the middle of a tile's side, or a corner: x and y in half tiles.
 type Point = (i8, i8);
 
 pub(super) fn commands(
-    mut robots: Vec<Standing>,
+    mut robots: Vec<RestingRobot>,
     targets: &[Spot],
     size: Size,
 ) -> Result<Vec<Command>, String> {
     let mut commands = Vec::new();
-    // First of all, since a robot that is off its centre narrows the lanes beside it.
+    // Centring comes first, since a robot that is off its centre narrows the lanes beside it.
     for robot in robots.iter().filter(|robot| robot.needs_placing) {
         push(&mut commands, &robot.name, Action::Turn, 0.0, robot.pose);
     }
-    while let Some((index, way)) = next_move(&robots, targets, size)? {
+    while let Some((index, route)) = next_move(&robots, targets, size)? {
         let robot = &mut robots[index];
-        for end in way {
+        for end in route {
             let (distance, yaw) =
                 (robot.pose.distance_to(end), (end.y - robot.pose.y).atan2(end.x - robot.pose.x));
             let angle = wrap_angle(yaw - robot.pose.yaw);
@@ -73,9 +73,9 @@ fn push(commands: &mut Vec<Command>, robot: &str, action: Action, amount: f64, a
     });
 }
 
-/// The robot to move next and its way, or `None` once all are on their targets.
+/// The robot to move next and its route, or `None` once all are on their targets.
 fn next_move(
-    robots: &[Standing],
+    robots: &[RestingRobot],
     targets: &[Spot],
     size: Size,
 ) -> Result<Option<(usize, Vec<PoseInTiles>)>, String> {
@@ -84,23 +84,24 @@ fn next_move(
     let waiting = waiting.sorted_by_key(|&index| robots[index].spot().is_some()).collect_vec();
     let Some(&first) = waiting.first() else { return Ok(None) };
     let to_target =
-        |&index: &usize| Some((index, way(robots, index, size, |spot| spot == targets[index])?));
+        |&index: &usize| Some((index, route(robots, index, size, |spot| spot == targets[index])?));
     // Robots that stand on each other's targets need one of them to step aside.
     let aside = |&index: &usize| {
         let is_in_the_way = robots[index].spot().is_none_or(|spot| targets.contains(&spot));
-        let way = is_in_the_way.then(|| way(robots, index, size, |spot| !targets.contains(&spot)));
-        Some((index, way??))
+        let route =
+            is_in_the_way.then(|| route(robots, index, size, |spot| !targets.contains(&spot)));
+        Some((index, route??))
     };
     let found = waiting.iter().find_map(to_target).or_else(|| waiting.iter().find_map(aside));
-    let Standing { name, pose, .. } = &robots[first];
+    let RestingRobot { name, pose, .. } = &robots[first];
     found.map(Some).ok_or_else(|| {
         format!("{name}, at {pose}, has no clear way to {}: move it by hand", targets[first])
     })
 }
 
-/// The ends of the straight stretches of the quickest way to a spot that `is_goal`.
-fn way(
-    robots: &[Standing],
+/// The waypoints of the quickest route to a spot that `is_goal`, by Dijkstra's algorithm.
+fn route(
+    robots: &[RestingRobot],
     mover: usize,
     size: Size,
     is_goal: impl Fn(Spot) -> bool,
@@ -161,7 +162,7 @@ fn way(
     None
 }
 
-/// Of the points from the goal `back` to `start`, those at which the way bends or ends, in order.
+/// The points at which the route bends or ends, in order. `back` runs from the goal to `start`.
 fn corners(start: PoseInTiles, back: Vec<PoseInTiles>) -> Vec<PoseInTiles> {
     let mut corners = vec![start];
     for point in back.into_iter().rev().filter(|point| point.distance_to(start) > 1e-6) {

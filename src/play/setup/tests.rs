@@ -1,3 +1,5 @@
+//! Role assignment, set-up routes and the roll call.
+
 use std::time::Duration;
 
 use rand::rngs::ChaCha8Rng;
@@ -15,8 +17,8 @@ const COLOURS: [Colour; 8] = {
     [Red, Green, Green, Green, Green, Green, Blue, Blue]
 };
 
-fn roll_of(poses: &[PoseInTiles]) -> RollCall {
-    let member = |(index, colour)| Member {
+fn roll_call_with(poses: &[PoseInTiles]) -> RollCall {
+    let member = |(index, colour)| FleetMember {
         name: format!("r{index}"),
         colour,
         home: Spot { x: index as i8, y: -1 },
@@ -24,7 +26,7 @@ fn roll_of(poses: &[PoseInTiles]) -> RollCall {
     let mut roll =
         RollCall::new(COLOURS.into_iter().take(poses.len()).enumerate().map(member).collect());
     for (index, pose) in poses.iter().enumerate() {
-        roll.hear(Duration::ZERO, state(&format!("r{index}"), *pose));
+        roll.record_state(Duration::ZERO, state(&format!("r{index}"), *pose));
     }
     roll
 }
@@ -71,7 +73,7 @@ fn a_fleet_drives_from_any_board_to_any_other_and_keeps_half_a_tile_apart() {
             poses[random.random_range(0..8)] = at(1.5, random.random_range(0.0..3.0));
         }
 
-        let SetupPlan { roles, commands } = plan(&roll_of(&poses), &puzzle, true).unwrap();
+        let SetupPlan { roles, commands } = plan(&roll_call_with(&poses), &puzzle, true).unwrap();
 
         for command in commands {
             let mover: usize = command.robot[1..].parse().unwrap();
@@ -85,9 +87,9 @@ fn a_fleet_drives_from_any_board_to_any_other_and_keeps_half_a_tile_apart() {
                 );
             }
         }
-        for ((role, start), (cast_role, robot)) in puzzle.starts().iter().zip(&roles) {
+        for ((role, start), (assigned_role, robot)) in puzzle.starts().iter().zip(&roles) {
             let index: usize = robot[1..].parse().unwrap();
-            assert!(poses[index].distance_to((*start).into()) < 1e-6 && role == cast_role);
+            assert!(poses[index].distance_to((*start).into()) < 1e-6 && role == assigned_role);
             assert!(role.starts_with(&COLOURS[index].to_string()) || role == "robot" && index == 0);
         }
         let on_board = poses.iter().filter(|pose| pose.tile(Size::STANDARD).is_some());
@@ -97,7 +99,7 @@ fn a_fleet_drives_from_any_board_to_any_other_and_keeps_half_a_tile_apart() {
 
 #[test]
 fn robots_that_stand_on_the_board_keep_their_tiles_whatever_their_roles() {
-    let roll = roll_of(&[at(3.0, 3.0), at(0.0, 0.0), at(1.0, 3.0)]);
+    let roll = roll_call_with(&[at(3.0, 3.0), at(0.0, 0.0), at(1.0, 3.0)]);
 
     let SetupPlan { roles, commands } = plan(&roll, &puzzle(".G.R/..../..../G..."), false).unwrap();
 
@@ -106,7 +108,7 @@ fn robots_that_stand_on_the_board_keep_their_tiles_whatever_their_roles() {
 
 #[test]
 fn a_board_that_the_robots_cannot_make_says_which_to_add_or_remove() {
-    let fleet = roll_of(&[at(0.0, 0.0), at(1.0, 0.0)]);
+    let fleet = roll_call_with(&[at(0.0, 0.0), at(1.0, 0.0)]);
     let advice = fleet.check_robots_for(&puzzle("GGGR/..../B.../....")).unwrap_err();
     assert!(advice.ends_with("add 2 green robots, add 1 blue robot"), "{advice}");
 
@@ -118,17 +120,17 @@ fn a_board_that_the_robots_cannot_make_says_which_to_add_or_remove() {
 
 #[test]
 fn the_roll_call_names_each_robot_that_is_missing_silent_unseen_lost_or_off_its_tile() {
-    let mut roll = roll_of(&[at(0.0, 0.0); 6]);
+    let mut roll = roll_call_with(&[at(0.0, 0.0); 6]);
     let now = Duration::from_secs(10);
-    let well = |robot| state(robot, at(0.0, 0.0));
+    let healthy = |robot| state(robot, at(0.0, 0.0));
     for state in [
-        well("r0"),
-        RobotState { has_odometry: false, ..well("r2") },
-        RobotState { hold: "no pose on the board".into(), ..well("r3") },
-        RobotState { located: false, failure: "no anchor".into(), ..well("r4") },
+        healthy("r0"),
+        RobotState { has_odometry: false, ..healthy("r2") },
+        RobotState { hold: "no pose on the board".into(), ..healthy("r3") },
+        RobotState { located: false, failure: "no anchor".into(), ..healthy("r4") },
         state("r5", at(1.5, 2.0)),
     ] {
-        roll.hear(now, state);
+        roll.record_state(now, state);
     }
 
     let report = roll.report(now).unwrap_err();

@@ -1,5 +1,5 @@
-//! Stands between whoever plays and the graph. It pauses, steps and aborts the game, keeps the
-//! referee up to date, and says why a game does not move on.
+//! Sits between the agent and the ROS graph. The supervisor pauses, steps and aborts the game,
+//! keeps the referee up to date, and reports why a game is stalled.
 
 mod progress;
 #[cfg(test)]
@@ -15,7 +15,7 @@ use crate::protocol::{
 };
 
 const CONTROL_PERIOD: Duration = Duration::from_millis(250);
-/// When another node ends the game, its reason comes on another topic, and gets this long to come.
+/// When another node ends the game, the reason comes on another topic. This is the wait for it.
 const WAIT_FOR_REASON: Duration = Duration::from_millis(300);
 
 /// What a person asks for, through the service of the same name.
@@ -30,11 +30,11 @@ pub(crate) enum Request {
 
 #[derive(Debug)]
 pub(crate) enum Input {
-    /// The agent wants to publish this.
+    /// The agent wants to publish this message.
     FromAgent(Message),
     /// A result, a robot's state, the referee's verdict or another node's `control`.
     FromGraph(Message),
-    /// `wall_time` is in nanoseconds since 1970. Each gets one [`Output::Reply`].
+    /// `wall_time` is in nanoseconds since 1970. Each request gets one [`Output::Reply`].
     Request {
         request: Request,
         wall_time: u64,
@@ -45,7 +45,7 @@ pub(crate) enum Input {
 #[derive(Debug, PartialEq)]
 pub(crate) enum Output {
     Publish(Message),
-    /// Make the agent's game end so.
+    /// End the agent's game in this state, for this reason.
     EndGame(State, String),
     Reply(Result<String, String>),
 }
@@ -55,10 +55,11 @@ pub(crate) enum Output {
 pub(crate) struct Supervisor {
     control: SharedControl,
     control_due: Duration,
-    /// The agent's latest status, and how its game goes.
+    /// The agent's latest status, and its game's progress.
     status: Status,
     progress: Progress,
-    /// The referee's latest word, and when it came. It may be ahead of the agent's game.
+    /// The referee's latest verdict, and when it came. The verdict may be for a later game than the
+    /// agent's.
     verdict: Option<(Verdict, Duration)>,
     /// The agent's win, which is not published until the referee agrees.
     unconfirmed_win: Option<Status>,
@@ -72,12 +73,12 @@ impl Supervisor {
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         self.now = now;
         match input {
-            Input::FromAgent(Message::Command(command)) => self.take_command(command),
-            Input::FromAgent(Message::Status(status)) => self.take_status(status),
+            Input::FromAgent(Message::Command(command)) => self.handle_command(command),
+            Input::FromAgent(Message::Status(status)) => self.handle_status(status),
             Input::FromAgent(message) => self.publish(message),
-            Input::FromGraph(message) => self.hear(message),
+            Input::FromGraph(message) => self.handle_graph_message(message),
             Input::Request { request, wall_time } => {
-                let reply = self.serve(request, wall_time);
+                let reply = self.handle_request(request, wall_time);
                 self.send_control();
                 self.outbox.push_back(Output::Reply(reply));
             }
@@ -110,7 +111,7 @@ impl Supervisor {
 
     /// From now on, `step` finishes a whole jump of `plan`.
     pub(crate) fn step_by_jumps(&mut self, plan: &Plan) {
-        self.enter(plan.episode);
+        self.enter_episode(plan.episode);
         self.progress.jump_ends = plan.jumps.iter().map(|jump| jump.last_step).collect();
     }
 
@@ -118,33 +119,34 @@ impl Supervisor {
         self.control.message()
     }
 
-    fn enter(&mut self, episode: u32) {
+    fn enter_episode(&mut self, episode: u32) {
         if episode != self.progress.episode {
             self.progress = Progress::new(episode);
             (self.unconfirmed_win, self.ended_elsewhere) = (None, None);
         }
     }
 
-    fn take_command(&mut self, mut command: Command) {
-        self.enter(command.episode);
+    fn handle_command(&mut self, mut command: Command) {
+        self.enter_episode(command.episode);
         // A restarted agent does not know that the step was begun, but a restarted driver must.
-        command.started |= self.own_verdict().is_some_and(|verdict| command.step <= verdict.step);
+        command.started |=
+            self.current_verdict().is_some_and(|verdict| command.step <= verdict.step);
         self.progress.record(self.now, &command);
         // Percepts may have put the agent ahead of the robot, which still needs its heartbeat.
-        let is_heartbeat = command.step <= self.progress.released && self.is_stepping();
+        let is_heartbeat = command.step <= self.progress.published_step && self.is_stepping();
         if (self.control.allows(command.episode, command.step) || is_heartbeat)
             && !self.control.has_ended(command.episode)
             && !self.is_referee_silent()
         {
-            self.progress.released = self.progress.released.max(command.step);
+            self.progress.published_step = self.progress.published_step.max(command.step);
             self.publish(Message::Command(command));
         } else {
             self.progress.answered_at = self.now;
         }
     }
 
-    fn take_status(&mut self, status: Status) {
-        self.enter(status.episode);
+    fn handle_status(&mut self, status: Status) {
+        self.enter_episode(status.episode);
         self.status = status.clone();
         self.unconfirmed_win = None;
         if status.state == State::Won && status.step > 0 && self.awaits_verdict() {
@@ -154,32 +156,33 @@ impl Supervisor {
         }
     }
 
-    fn hear(&mut self, message: Message) {
+    fn handle_graph_message(&mut self, message: Message) {
         match message {
             Message::Control(control) => self.control.merge(&control),
             Message::Result(result) if is_for(result.episode, self.progress.episode) => {
-                self.progress.take_result(self.now, &result);
+                self.progress.handle_result(self.now, &result);
             }
-            Message::RobotState(state) => self.progress.take_robot_state(self.now, state),
-            Message::Verdict(verdict) => self.take_verdict(verdict),
+            Message::RobotState(state) => self.progress.handle_robot_state(self.now, state),
+            Message::Verdict(verdict) => self.handle_verdict(verdict),
             _ => {}
         }
     }
 
-    fn take_verdict(&mut self, mut verdict: Verdict) {
-        if let Some((known, _)) =
-            self.verdict.take_if(|(known, _)| known.episode == verdict.episode)
+    fn handle_verdict(&mut self, mut verdict: Verdict) {
+        if let Some((known, _)) = &self.verdict
+            && known.episode == verdict.episode
             && (known.state.is_final() || known.step > verdict.step)
         {
-            // This copy was overtaken on its way.
-            verdict = known;
+            // A newer verdict has overtaken this verdict.
+            verdict = known.clone();
         } else if verdict.episode != self.progress.episode && self.is_being_judged() {
             // A restarted referee's board will start its own game.
             return;
         }
         self.verdict = Some((verdict, self.now));
         self.follow_verdict();
-        if let Some(verdict) = self.own_verdict().filter(|verdict| verdict.state == State::Playing)
+        if let Some(verdict) =
+            self.current_verdict().filter(|verdict| verdict.state == State::Playing)
         {
             let is_over = self.status.state == State::Won;
             let missed = self.progress.missed_by_referee(verdict.step, is_over);
@@ -189,11 +192,11 @@ impl Supervisor {
 
     fn follow_verdict(&mut self) {
         let is_open = self.status.state == State::Playing || self.unconfirmed_win.is_some();
-        let lost = |verdict: &&Verdict| matches!(verdict.state, State::Fault | State::Died);
-        if let Some(Verdict { state, reason, .. }) =
-            self.own_verdict().filter(lost).filter(|_| is_open).cloned()
+        if is_open
+            && let Some(verdict) = self.current_verdict()
+            && matches!(verdict.state, State::Fault | State::Died)
         {
-            self.end_game(state, reason);
+            self.end_game(verdict.state, verdict.reason.clone());
         } else if !self.awaits_verdict()
             && let Some(win) = self.unconfirmed_win.take()
         {
@@ -212,16 +215,17 @@ impl Supervisor {
         if self.now >= self.control_due {
             self.send_control();
         }
-        // A game with no robot has thousands of steps a second, and a step alone is no news.
+        // A game with no robot has thousands of steps a second, and a new step alone is not
+        // published.
         let activity = self.activity();
-        let gist = |activity: &Activity| (activity.state, activity.reason.clone());
-        if self.activity.as_ref().map(gist) != Some(gist(&activity)) {
+        let change_key = |activity: &Activity| (activity.state, activity.reason.clone());
+        if self.activity.as_ref().map(change_key) != Some(change_key(&activity)) {
             self.activity = Some(activity.clone());
             self.publish(Message::Activity(activity));
         }
     }
 
-    fn serve(&mut self, request: Request, wall_time: u64) -> Result<String, String> {
+    fn handle_request(&mut self, request: Request, wall_time: u64) -> Result<String, String> {
         let is_playing = self.status.state == State::Playing;
         match request {
             Request::Pause => {
@@ -233,7 +237,7 @@ impl Supervisor {
                 Ok("resumed".into())
             }
             Request::Step if is_playing => {
-                let begun = self.own_verdict().map_or(0, |verdict| verdict.step);
+                let begun = self.current_verdict().map_or(0, |verdict| verdict.step);
                 let step = self.progress.end_of_motion(self.progress.unfinished_step().max(begun));
                 self.control.pause_after(wall_time, self.status.episode, step);
                 Ok(format!("pausing after step {step}"))
@@ -265,18 +269,20 @@ impl Supervisor {
         self.outbox.push_back(Output::EndGame(state, reason));
     }
 
-    fn own_verdict(&self) -> Option<&Verdict> {
+    fn current_verdict(&self) -> Option<&Verdict> {
         let (verdict, _) = self.verdict.as_ref()?;
         (verdict.episode == self.progress.episode).then_some(verdict)
     }
 
     fn is_being_judged(&self) -> bool {
-        self.own_verdict().is_some_and(|verdict| verdict.state == State::Playing)
+        self.current_verdict().is_some_and(|verdict| verdict.state == State::Playing)
     }
 
-    /// Robots must not play on with nobody to see them touch.
+    /// Robots must not play on while no referee checks for collisions.
     fn is_referee_silent(&self) -> bool {
-        let is_old = |(_, heard): &(Verdict, Duration)| self.now >= *heard + progress::SILENCE;
+        let is_old = |(_, received_at): &(Verdict, Duration)| {
+            self.now >= *received_at + progress::SILENCE_TIMEOUT
+        };
         self.is_being_judged() && self.verdict.as_ref().is_some_and(is_old)
     }
 

@@ -1,3 +1,5 @@
+//! Pausing, stepping, aborting, and following the referee's verdict.
+
 use super::*;
 use crate::protocol::{Jump, RobotState};
 
@@ -24,12 +26,12 @@ impl Rig {
         !self.input(Input::FromAgent(Message::Command(command(step)))).is_empty()
     }
 
-    fn hear(&mut self, message: Message) -> Vec<Output> {
+    fn handle_graph_message(&mut self, message: Message) -> Vec<Output> {
         self.input(Input::FromGraph(message))
     }
 
     fn finish(&mut self, step: u32) {
-        self.hear(Message::Result(command(step).result(Ok(()))));
+        self.handle_graph_message(Message::Result(command(step).result(Ok(()))));
     }
 
     fn ask(&mut self, request: Request) -> Vec<Output> {
@@ -100,7 +102,7 @@ fn with_smooth_a_step_is_a_whole_jump() {
 fn a_step_is_the_robots_own_when_percepts_have_run_ahead() {
     let mut rig = Rig::new();
     assert!((1..=3).all(|step| rig.send(step)));
-    rig.hear(working_on(1, ""));
+    rig.handle_graph_message(working_on(1, ""));
 
     let outputs = rig.ask(Request::Step);
 
@@ -113,17 +115,21 @@ fn a_step_is_the_robots_own_when_percepts_have_run_ahead() {
 #[test]
 fn a_restarted_agent_learns_of_a_pause_an_abort_and_a_begun_step() {
     let mut rig = Rig::new();
-    rig.hear(verdict(1, State::Playing));
+    rig.handle_graph_message(verdict(1, State::Playing));
     let started = Message::Command(Command { started: true, ..command(1) });
     assert_eq!(
         rig.input(Input::FromAgent(Message::Command(command(1)))),
         [Output::Publish(started)]
     );
 
-    rig.hear(Message::Control(Control { revision: 5, paused: true, ..Control::default() }));
+    rig.handle_graph_message(Message::Control(Control {
+        revision: 5,
+        paused: true,
+        ..Control::default()
+    }));
     assert!(!rig.send(1));
 
-    rig.hear(Message::Control(Control {
+    rig.handle_graph_message(Message::Control(Control {
         revision: 6,
         ended_episodes: vec![7],
         ..Control::default()
@@ -158,10 +164,10 @@ fn a_win_is_published_only_once_the_referee_agrees() {
         (State::Fault, Output::EndGame(State::Fault, "why".into())),
     ] {
         let mut rig = Rig::new();
-        rig.hear(verdict(1, State::Playing));
+        rig.handle_graph_message(verdict(1, State::Playing));
 
         assert_eq!(rig.input(Input::FromAgent(win())), []);
-        assert_eq!(rig.hear(verdict(1, state)), [expected]);
+        assert_eq!(rig.handle_graph_message(verdict(1, state)), [expected]);
     }
 }
 
@@ -169,13 +175,13 @@ fn a_win_is_published_only_once_the_referee_agrees() {
 fn a_hold_a_silent_robot_and_a_silent_referee_are_told() {
     let mut rig = Rig::new();
     rig.send(1);
-    rig.hear(working_on(1, "the emergency stop is on"));
+    rig.handle_graph_message(working_on(1, "the emergency stop is on"));
     assert_eq!(rig.supervisor.activity().reason, "red is holding: the emergency stop is on");
 
     rig.wait(3);
     assert_eq!(rig.supervisor.activity().reason, "red does not answer step 1");
 
-    rig.hear(verdict(1, State::Playing));
+    rig.handle_graph_message(verdict(1, State::Playing));
     rig.wait(3);
     assert!(!rig.send(1) && rig.state() == ActivityState::Held);
 }
@@ -190,6 +196,6 @@ fn steps_that_the_referee_missed_are_sent_again() {
 
     let again =
         |step| Output::Publish(Message::Command(Command { started: true, ..command(step) }));
-    assert_eq!(rig.hear(verdict(2, State::Playing)), [again(2), again(3)]);
-    assert_eq!(rig.hear(verdict(3, State::Playing)), []);
+    assert_eq!(rig.handle_graph_message(verdict(2, State::Playing)), [again(2), again(3)]);
+    assert_eq!(rig.handle_graph_message(verdict(3, State::Playing)), []);
 }

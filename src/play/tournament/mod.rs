@@ -1,14 +1,14 @@
 //! Plays policies and outside programs over many worlds, on all cores, and grades them.
 
-mod seats;
-mod standing;
+mod pool;
+mod totals;
 
 use std::sync::Arc;
 
 use rayon::prelude::*;
 
-pub(crate) use self::seats::Seats;
-pub(crate) use self::standing::{GameRecord, Standing};
+pub(crate) use self::pool::ProgramPool;
+pub(crate) use self::totals::{GameRecord, Totals};
 use super::outside::Forfeit;
 use super::referee::Options;
 use super::review;
@@ -21,7 +21,7 @@ use crate::protocol::State;
 
 pub(crate) enum Entrant {
     Policy(Settings),
-    Program(Seats),
+    Program(ProgramPool),
 }
 
 /// Which games are graded.
@@ -34,18 +34,18 @@ pub(crate) enum Grading {
 
 pub(crate) struct Tournament<'a> {
     trials: &'a [Trial],
-    /// One for each trial, or none at all.
+    /// A grader for each trial, or empty if the games are not graded.
     graders: Vec<Grader>,
     keeps_games: bool,
 }
 
 impl<'a> Tournament<'a> {
-    /// With `keeps_games`, a standing has a record of each game.
+    /// With `keeps_games`, the totals keep a record of each game.
     pub(crate) fn new(trials: &'a [Trial], grading: Grading, keeps_games: bool) -> Self {
         let graders = || trials.par_iter().map(|trial| Grader::new(trial.setup));
         let graders = match grading {
             Grading::Never => None,
-            Grading::WhereSolved => graders().map(|it| it.filter(Grader::is_exact)).collect(),
+            Grading::WhereSolved => graders().map(|item| item.filter(Grader::is_exact)).collect(),
             Grading::Always => graders().collect(),
         };
         Self { trials, graders: graders.unwrap_or_default(), keeps_games }
@@ -73,36 +73,37 @@ impl<'a> Tournament<'a> {
         &self.graders[trial]
     }
 
-    /// `progress` hears how many games have just ended. The result does not depend on the threads.
-    pub(crate) fn play(&self, entrant: &Entrant, progress: &(dyn Fn(u64) + Sync)) -> Standing {
-        let standings = self.trials.par_iter().enumerate().map(|(index, trial)| {
+    /// `progress` is told how many games have just ended. The result does not depend on the
+    /// threads.
+    pub(crate) fn play(&self, entrant: &Entrant, progress: &(dyn Fn(u64) + Sync)) -> Totals {
+        let totals = self.trials.par_iter().enumerate().map(|(index, trial)| {
             let batches = (0..trial.batches()).into_par_iter().map(|at| (at, trial.batch(at)));
             match entrant {
                 Entrant::Policy(settings) => {
                     let strategy = Strategy::prepare(trial.setup, *settings, &Cancel::default());
                     let strategy = Arc::new(strategy.expect("nothing cancels this search"));
-                    let standings = batches.map(|(at, batch)| {
+                    let totals = batches.map(|(at, batch)| {
                         let playouts = Playout::all(&strategy, &batch).into_iter();
-                        let standing = self.sum(index, at, &batch, playouts.map(|it| (it, None)));
+                        let totals = self.sum(index, at, &batch, playouts.map(|item| (item, None)));
                         progress(batch.len() as u64);
-                        standing
+                        totals
                     });
-                    standings.reduce(Standing::default, Standing::then)
+                    totals.reduce(Totals::default, Totals::merge)
                 }
-                Entrant::Program(seats) => {
-                    let standings = batches.flat_map(|(at, batch)| {
+                Entrant::Program(pool) => {
+                    let totals = batches.flat_map(|(at, batch)| {
                         (0..batch.len()).into_par_iter().with_max_len(1).map(move |world| {
                             let tell_pits = trial.setup.pits().is_some();
-                            let game = play_outside(seats, &batch[world].0, tell_pits, world);
+                            let game = play_outside(pool, &batch[world].0, tell_pits, world);
                             progress(1);
                             self.sum(index, at, &batch, [game].into_iter())
                         })
                     });
-                    standings.reduce(Standing::default, Standing::then)
+                    totals.reduce(Totals::default, Totals::merge)
                 }
             }
         });
-        standings.reduce(Standing::default, Standing::then)
+        totals.reduce(Totals::default, Totals::merge)
     }
 
     fn sum(
@@ -111,29 +112,29 @@ impl<'a> Tournament<'a> {
         batch: usize,
         arenas: &[(Arena, u64)],
         playouts: impl Iterator<Item = (Playout, Option<Forfeit>)>,
-    ) -> Standing {
+    ) -> Totals {
         let earlier: u64 = self.trials[..trial].iter().map(Trial::games).sum();
         let first_game = 1 + earlier + self.trials[trial].games_before(batch);
-        let mut standing = Standing::default();
+        let mut totals = Totals::default();
         for (playout, forfeit) in playouts {
             let grade = self.graders.get(trial).map(|grader| grader.grade(&playout.history));
             let grade = grade.map(|grade| grade.expect("a real world gave these percepts"));
-            let place = standing::Place { trial, first_game, arenas };
-            standing.add(place, &playout, grade.as_ref(), forfeit, self.keeps_games);
+            let position = totals::BatchPosition { trial, first_game, arenas };
+            totals.add(position, &playout, grade.as_ref(), forfeit, self.keeps_games);
         }
-        standing.games.sort_by_key(|game| game.number);
-        standing
+        totals.games.sort_by_key(|game| game.number);
+        totals
     }
 }
 
 fn play_outside(
-    seats: &Seats,
+    pool: &ProgramPool,
     arena: &Arena,
     tell_pits: bool,
     index: usize,
 ) -> (Playout, Option<Forfeit>) {
     let options = Options { tell_pits, sensors: arena.sensors(), ..Options::default() };
-    let (game, forfeit) = seats.play(Puzzle::Wumpus(arena.world().clone()), options);
+    let (game, forfeit) = pool.play(Puzzle::Wumpus(arena.world().clone()), options);
     let mut history = review::history(&game.messages);
     history.forfeited = forfeit.is_some();
     let outcome = match game.ending.state {

@@ -116,9 +116,9 @@ impl Program for AgentNode {
             Topic::Activity,
             Topic::Itinerary,
         ];
-        let agent = if let Some(outsider) = parameters.outside.outsider()? {
+        let agent = if let Some(outside_player) = parameters.outside.outside_player()? {
             node.log.info(format_args!("playing for the program {}", parameters.outside.program));
-            Agent::new(Settings::default(), fresh_agent_id()).for_outsider(outsider)
+            Agent::new(Settings::default(), fresh_agent_id()).with_outside_player(outside_player)
         } else {
             let probes = if settings.probe_shots { "on" } else { "off" };
             node.log.info(format_args!("policy {policy}, probe shots {probes}"));

@@ -158,7 +158,7 @@ impl OperatorNode {
                     Phase::AwaitingSettings(status, node.clock.uptime() + WAIT_FOR_SETTINGS);
             }
             (_, Message::AgentSettings(settings)) => self.further_settings = Some(settings),
-            (Phase::Playing(operator), message) if operator.is_concerned(&message) => {
+            (Phase::Playing(operator), message) if operator.is_about_this_game(&message) => {
                 match &message {
                     Message::Command(_) if !self.acknowledge => {
                         self.robot_due.get_or_insert(node.clock.uptime() + PATIENCE);

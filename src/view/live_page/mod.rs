@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::frame::{Frame, GameView};
 use super::html::{Page, drawing};
-use super::{LiveSpectator, Present};
+use super::{LiveSpectator, LiveStatus};
 use crate::games::grid::Size;
 use crate::games::hotspot::Colour;
 use crate::games::wumpus::World;
@@ -30,7 +30,7 @@ pub(crate) fn html() -> String {
 /// What the page knows of the graph.
 pub(crate) struct LiveView {
     spectator: LiveSpectator,
-    present: Present,
+    live_status: LiveStatus,
     /// Of a fleet's robots, by name.
     colours: BTreeMap<String, Colour>,
     frame: Option<Frame>,
@@ -45,10 +45,10 @@ pub(crate) struct LiveView {
 
 impl LiveView {
     pub(crate) fn new(colours: BTreeMap<String, Colour>) -> Self {
-        let (spectator, present) = (LiveSpectator::new(None), Present::default());
+        let (spectator, live_status) = (LiveSpectator::new(None), LiveStatus::default());
         Self {
             spectator,
-            present,
+            live_status,
             colours,
             frame: None,
             dealt: None,
@@ -62,7 +62,7 @@ impl LiveView {
         if let Message::Board(board) = &message {
             self.revealed.take_if(|(episode, _)| ![UNNUMBERED, *episode].contains(&board.episode));
         }
-        self.present.hear(now, &message);
+        self.live_status.handle_message(now, &message);
         match &message {
             Message::Board(board) => self.dealt = Some(board.game),
             Message::Verdict(verdict) => self.verdict = Some(verdict.clone()),
@@ -116,7 +116,7 @@ impl LiveView {
         let set_up =
             self.verdict.as_ref().filter(|v| v.state == State::Idle && !is_shown(v.episode));
         let frame = self.frame.as_ref().filter(|_| set_up.is_none());
-        let frame = frame.map(|frame| self.present.measured(now, frame));
+        let frame = frame.map(|frame| self.live_status.measured(now, frame));
         let size = [Size::STANDARD.width, Size::STANDARD.height];
         let mut step = frame.as_ref().map_or(json!({"size": size, "route": []}), drawing::step);
         if let Some(verdict) = set_up {
@@ -125,7 +125,7 @@ impl LiveView {
         }
         // Robots with no part in the game stand on the floor all the same.
         let pieces = frame.iter().flat_map(|frame| &frame.robots);
-        let spare = (self.present.poses(now))
+        let spare = (self.live_status.poses(now))
             .filter(|(state, _)| pieces.clone().all(|piece| piece.name != state.role))
             .map(|(state, pose)| {
                 let colour =
@@ -143,7 +143,7 @@ impl LiveView {
             .and_then(|(_, world)| world.as_ref())
             .filter(|_| frame.is_some());
         let is_missing =
-            |name: &&String| self.present.robots(now).all(|(state, _)| state.robot != **name);
+            |name: &&String| self.live_status.robots(now).all(|(state, _)| state.robot != **name);
         let missing = (self.colours.keys().filter(is_missing)).map(
             |name| json!({"name": name, "level": "bad", "words": "missing: no driver reports"}),
         );
@@ -153,10 +153,10 @@ impl LiveView {
             "step": step,
             "jumps": frame.as_ref().map(drawing::jumps),
             "hasAgent": self.status(now).is_some(),
-            "activity": self.present.activity(),
-            "notice": self.present.notice(),
+            "activity": self.live_status.activity(),
+            "notice": self.live_status.notice(),
             "verdict": verdict.map(|v| json!({"state": v.state, "reason": printable(&v.reason)})),
-            "robots": self.present.robots(now).map(health).chain(missing).collect::<Value>(),
+            "robots": self.live_status.robots(now).map(health).chain(missing).collect::<Value>(),
             "isRevealed": self.revealed.is_some(),
             "world": world.map(drawing::world),
         })

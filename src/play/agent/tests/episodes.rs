@@ -1,3 +1,5 @@
+//! How boards start, repeat and replace episodes.
+
 use super::*;
 
 #[test]
@@ -90,7 +92,7 @@ fn an_unnumbered_percept_heard_while_idle_starts_only_an_unnumbered_board_that_f
         rig.wait(milliseconds);
 
         rig.board(wumpus(episode));
-        rig.sense(Percept { episode, breeze: true, ..Percept::default() });
+        rig.send_percept(Percept { episode, breeze: true, ..Percept::default() });
 
         assert_eq!(rig.commands[0].action != crate::protocol::Action::Finish, starts);
     }

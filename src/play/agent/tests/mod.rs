@@ -11,7 +11,7 @@ use crate::protocol::{Command, CommandResult, Game};
 const RULES: Settings = Settings { policy: Policy::Rules, probe_shots: false };
 const ONE_JUMP: &str = ".GR./..../..../....";
 
-/// An agent, and all that it has said.
+/// An agent, and a record of its outputs.
 struct Rig {
     agent: Agent,
     now: Duration,
@@ -63,12 +63,12 @@ impl Rig {
         self.input(Input::Message(Message::Board(board)));
     }
 
-    fn sense(&mut self, percept: Percept) {
+    fn send_percept(&mut self, percept: Percept) {
         self.input(Input::Message(Message::Percept(percept)));
     }
 
     fn percept(&mut self, episode: u32, step: u32) {
-        self.sense(Percept { episode, step, ..Percept::default() });
+        self.send_percept(Percept { episode, step, ..Percept::default() });
     }
 
     fn result(&mut self, result: CommandResult) {
@@ -111,6 +111,6 @@ fn hot_spot(episode: u32, rows: &str) -> Board {
     Board { episode, game: Game::HotSpot, rows, ..Board::default() }
 }
 
-fn done(episode: u32, step: u32) -> CommandResult {
+fn success(episode: u32, step: u32) -> CommandResult {
     CommandResult { episode, step, ok: true, ..CommandResult::default() }
 }

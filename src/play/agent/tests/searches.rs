@@ -1,3 +1,5 @@
+//! Slow searches: queueing, cancelling and caching.
+
 use super::*;
 
 const LARGEST_SEARCH: &str = "B.GB/GR.G/G.../G.BG";

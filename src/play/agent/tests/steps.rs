@@ -1,3 +1,5 @@
+//! How percepts and results advance a game step by step.
+
 use super::*;
 
 #[test]
@@ -32,11 +34,11 @@ fn the_repeats_of_a_normal_game_are_not_logged() {
 
     rig.percept(1, 0);
     rig.percept(1, 1);
-    rig.result(done(1, 1));
-    rig.result(CommandResult { running: true, ..done(1, 1) });
+    rig.result(success(1, 1));
+    rig.result(CommandResult { running: true, ..success(1, 1) });
     assert_eq!(rig.log, [""; 0]);
 
-    rig.sense(Percept { episode: 1, breeze: true, ..Percept::default() });
+    rig.send_percept(Percept { episode: 1, breeze: true, ..Percept::default() });
     assert!(rig.log[0].starts_with("ignored percept 0"));
 }
 
@@ -44,7 +46,7 @@ fn the_repeats_of_a_normal_game_are_not_logged() {
 fn wumpus_does_not_advance_on_results() {
     let mut rig = Rig::playing(1);
 
-    rig.result(done(1, 1));
+    rig.result(success(1, 1));
 
     assert_eq!(rig.steps(), [1]);
 }
@@ -55,13 +57,13 @@ fn hot_spot_advances_only_on_the_finished_result_of_the_right_robot() {
     rig.board(hot_spot(1, ONE_JUMP));
 
     rig.percept(1, 1);
-    rig.result(CommandResult { running: true, ..done(1, 1) });
-    rig.result(CommandResult { robot: "green_1".into(), ..done(1, 1) });
-    rig.result(done(1, 2));
+    rig.result(CommandResult { running: true, ..success(1, 1) });
+    rig.result(CommandResult { robot: "green_1".into(), ..success(1, 1) });
+    rig.result(success(1, 2));
     assert_eq!(rig.steps(), [1]);
 
     while rig.agent.status().state == State::Playing {
-        rig.result(CommandResult { robot: "red".into(), ..done(1, rig.agent.status().step) });
+        rig.result(CommandResult { robot: "red".into(), ..success(1, rig.agent.status().step) });
     }
     rig.expect_status(State::Won, "1 jump");
     rig.expect_silence();
@@ -71,7 +73,7 @@ fn hot_spot_advances_only_on_the_finished_result_of_the_right_robot() {
 fn started_is_set_from_a_running_result_until_the_next_command() {
     let mut rig = Rig::playing(1);
 
-    rig.result(CommandResult { running: true, ok: false, ..done(1, 1) });
+    rig.result(CommandResult { running: true, ok: false, ..success(1, 1) });
     rig.wait(100);
     rig.percept(1, 1);
 
@@ -83,7 +85,7 @@ fn started_is_set_from_a_running_result_until_the_next_command() {
 fn a_failed_result_is_a_fault_with_its_reason_made_printable() {
     let mut rig = Rig::playing(1);
 
-    rig.result(CommandResult { ok: false, reason: "stalled\x1b[2J".into(), ..done(1, 1) });
+    rig.result(CommandResult { ok: false, reason: "stalled\x1b[2J".into(), ..success(1, 1) });
     rig.percept(1, 1);
 
     rig.expect_status(State::Fault, "robot failed step 1: stalled\\u{1b}");
@@ -98,7 +100,7 @@ fn a_percept_that_contradicts_an_earlier_one_stops_the_robot() {
     }
     let turn = rig.commands.last().unwrap().step;
 
-    rig.sense(Percept { episode: 1, step: turn, breeze: true, ..Percept::default() });
+    rig.send_percept(Percept { episode: 1, step: turn, breeze: true, ..Percept::default() });
 
     for words in ["(0,3)".into(), format!("step {turn}"), format!("step {}", turn - 1)] {
         rig.expect_status(State::Fault, &words);
@@ -110,7 +112,7 @@ fn a_percept_that_contradicts_an_earlier_one_stops_the_robot() {
 fn the_game_ends_on_a_percept_with_dead() {
     let mut rig = Rig::playing(1);
 
-    rig.sense(Percept { episode: 1, step: 1, dead: true, ..Percept::default() });
+    rig.send_percept(Percept { episode: 1, step: 1, dead: true, ..Percept::default() });
 
     rig.expect_status(State::Died, "(0,1)");
     rig.expect_silence();
@@ -122,10 +124,10 @@ fn the_game_ends_on_the_percept_after_finish_and_not_before() {
     rig.board(wumpus(1));
     let breeze = Percept { episode: 1, breeze: true, ..Percept::default() };
 
-    rig.sense(breeze);
+    rig.send_percept(breeze);
     assert_eq!(rig.commands[0].action, crate::protocol::Action::Finish);
     rig.expect_status(State::Playing, "");
-    rig.sense(Percept { step: 1, ..breeze });
+    rig.send_percept(Percept { step: 1, ..breeze });
 
     let cause = rig.commands[0].reason.strip_prefix("giving up: ").unwrap();
     rig.expect_status(State::GaveUp, cause);

@@ -53,11 +53,11 @@ impl BoardFrame {
         let Some(odometry) = odometry.filter(|header| !header.frame_id.is_empty()) else { return };
         let frame = name(&odometry.frame_id);
         while let Some(message) = self.heard.iter_mut().find_map(Ready::take) {
-            let is_rival = |t: &&TransformStamped| {
+            let has_other_parent = |t: &&TransformStamped| {
                 name(&t.child_frame_id) == frame && name(&t.header.frame_id) != BOARD_FRAME
             };
-            if let Some(rival) = message.transforms.iter().find(is_rival) {
-                self.parent = Some((name(&rival.header.frame_id), planar(&rival.transform)));
+            if let Some(other) = message.transforms.iter().find(has_other_parent) {
+                self.parent = Some((name(&other.header.frame_id), planar(&other.transform)));
             }
         }
         let now = node.clock.uptime();

@@ -68,15 +68,15 @@ impl Default for Parameters {
 /// How a request is dealt with.
 enum Handling {
     Done(Outcome),
-    Call(Call, Afterwards),
+    Call(Call, AfterCall),
 }
 
-/// What becomes of a service's answer.
-enum Afterwards {
+/// What to do with a service's response.
+enum AfterCall {
     Reply,
-    /// It is the world of this episode.
+    /// The response is the world of this episode.
     Reveal(u32),
-    /// It is the episode of this game.
+    /// The response is the episode of this game.
     Sense(Box<Sensing>),
 }
 
@@ -85,7 +85,7 @@ pub(super) struct PageNode {
     topics: Topics,
     observer: Observer,
     services: Services,
-    waiting: Vec<(Call, Afterwards, oneshot::Sender<Outcome>)>,
+    waiting: Vec<(Call, AfterCall, oneshot::Sender<Outcome>)>,
     stop: EmergencyStop,
     camera: Camera,
     view: LiveView,
@@ -161,7 +161,7 @@ impl Program for PageNode {
                 Handling::Call(..) if self.waiting.len() == MAX_CALLS => {
                     answer(reply, Err("too many requests are waiting".into()));
                 }
-                Handling::Call(call, afterwards) => self.waiting.push((call, afterwards, reply)),
+                Handling::Call(call, after_call) => self.waiting.push((call, after_call, reply)),
             }
         }
         self.finish_calls();
@@ -205,7 +205,7 @@ impl PageNode {
     }
 
     fn handle(&mut self, node: &mut Node, request: Request) -> Handling {
-        let trigger = |name| Handling::Call(self.services.trigger(name), Afterwards::Reply);
+        let trigger = |name| Handling::Call(self.services.trigger(name), AfterCall::Reply);
         let outcome = match request {
             Request::Pause => return trigger("pause"),
             Request::Resume => return trigger("resume"),
@@ -218,7 +218,7 @@ impl PageNode {
             }
             Request::NewGame(_) if self.is_sensing() => Err(UNDER_WAY.into()),
             Request::NewGame(chosen) => match self.services.new_game(chosen) {
-                Ok(call) => return Handling::Call(call, Afterwards::Reply),
+                Ok(call) => return Handling::Call(call, AfterCall::Reply),
                 Err(refusal) => Err(refusal),
             },
             Request::ShowWorld => match self.view.wumpus_episode() {
@@ -232,7 +232,7 @@ impl PageNode {
                 Some(episode) => {
                     return Handling::Call(
                         self.services.trigger("show_world"),
-                        Afterwards::Reveal(episode),
+                        AfterCall::Reveal(episode),
                     );
                 }
                 None => Err("there is no Wumpus game".into()),
@@ -269,28 +269,28 @@ impl PageNode {
             .map_err(|e| format!("{e:#}"))?;
         if game.needs_set_up() {
             let call = self.services.set_up_for_a_person(kind, game.setup.policy.clone());
-            return Ok(Handling::Call(call, Afterwards::Sense(game.into())));
+            return Ok(Handling::Call(call, AfterCall::Sense(game.into())));
         }
         self.sensing = Some(game);
         Ok(Handling::Done(Ok(String::new())))
     }
 
     fn finish_calls(&mut self) {
-        for (mut call, afterwards, reply) in std::mem::take(&mut self.waiting) {
+        for (mut call, after_call, reply) in std::mem::take(&mut self.waiting) {
             let Some(outcome) = call.outcome() else {
-                self.waiting.push((call, afterwards, reply));
+                self.waiting.push((call, after_call, reply));
                 continue;
             };
-            let outcome = match afterwards {
-                Afterwards::Reply => outcome,
-                Afterwards::Reveal(episode) => {
+            let outcome = match after_call {
+                AfterCall::Reply => outcome,
+                AfterCall::Reveal(episode) => {
                     // With no referee's world, there is still the camera's picture to show.
                     let worlds =
                         outcome.as_ref().ok().and_then(|rows| read_worlds(rows, None).ok());
                     self.view.reveal(episode, worlds.and_then(|mut worlds| worlds.items.pop()));
                     outcome.map(|_| String::new())
                 }
-                Afterwards::Sense(mut game) => outcome.map(|episode| {
+                AfterCall::Sense(mut game) => outcome.map(|episode| {
                     game.setup.episode = episode.parse().unwrap_or_default();
                     self.sensing = Some(*game);
                     String::new()

@@ -8,8 +8,8 @@ use crate::games::files;
 use crate::games::hotspot::{self, Colour};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Policy;
-use crate::play::pick::{Pick, fresh_episode};
-use crate::play::referee::Deal;
+use crate::play::pick::{PuzzlePick, fresh_episode};
+use crate::play::referee::GameRequest;
 use crate::protocol::Game;
 use crate::robot::fleet::Fleet;
 
@@ -18,28 +18,29 @@ const PERSON_IS_SENSOR: &str = "?";
 /// A random board's fewest jumps, by difficulty. The first is for none given.
 const JUMPS: [usize; 4] = [4, 2, 4, 7];
 
-pub(super) struct Chooser {
-    pub pick: Pick,
+pub(super) struct PuzzlePicker {
+    pub pick: PuzzlePick,
     /// How many green and blue robots a fleet has.
     colours: Option<(u32, u32)>,
     /// Games of the parameters that have been dealt. Each has the next seed.
     picked: u64,
 }
 
-impl Chooser {
-    pub fn new(pick: Pick, fleet: Option<&Fleet>) -> Self {
+impl PuzzlePicker {
+    pub fn new(pick: PuzzlePick, fleet: Option<&Fleet>) -> Self {
         let colours = fleet.map(|fleet| (fleet.count(Colour::Green), fleet.count(Colour::Blue)));
         Self { pick, colours, picked: 0 }
     }
 
     /// The next game of the parameters, and any warnings about its file.
     pub fn next(&mut self) -> anyhow::Result<(Puzzle, Vec<String>)> {
-        let pick = Pick { seed: self.pick.seed.wrapping_add(self.picked), ..self.pick.clone() };
+        let pick =
+            PuzzlePick { seed: self.pick.seed.wrapping_add(self.picked), ..self.pick.clone() };
         self.picked += 1;
         if pick.source.is_some() { pick.puzzle() } else { Ok((self.random(pick, 0)?, Vec::new())) }
     }
 
-    pub fn asked(&mut self, request: &Request, camera: &FloorViews) -> anyhow::Result<Deal> {
+    pub fn asked(&mut self, request: &Request, camera: &FloorViews) -> anyhow::Result<GameRequest> {
         let Request { world, board, seed, difficulty, from_camera, policy, .. } = request;
         let game: Option<Game> = match request.game.as_str() {
             "" => (!board.is_empty()).then_some(Game::HotSpot),
@@ -58,28 +59,36 @@ impl Chooser {
             "" => String::new(),
             name => name.parse::<Policy>()?.to_string(),
         };
-        let is_handed_over = world == PERSON_IS_SENSOR;
-        ensure!(!is_handed_over || game != Some(Game::HotSpot), "Hot Spot has nothing to sense");
+        let is_setup_only = world == PERSON_IS_SENSOR;
+        ensure!(!is_setup_only || game != Some(Game::HotSpot), "Hot Spot has nothing to sense");
         let rows = format!("{world}{board}");
         let puzzle = match sources {
             // A caller must not be able to make this node read a file.
-            [true, ..] | [_, true, ..] if !is_handed_over => {
+            [true, ..] | [_, true, ..] if !is_setup_only => {
                 files::typed_puzzle(&rows, game.map(Game::variant))?
             }
             [.., true] => camera.read(game)?,
             [false, false, false, false] if game.is_none() && *difficulty == 0 => self.next()?.0,
             _ => {
                 let seed = u64::try_from(*seed).unwrap_or_else(|_| rand::random());
-                self.random(Pick { game, source: None, seed, ..self.pick.clone() }, *difficulty)?
+                self.random(
+                    PuzzlePick { game, source: None, seed, ..self.pick.clone() },
+                    *difficulty,
+                )?
             }
         };
-        Ok(Deal { policy, may_drive: true, is_handed_over, ..Deal::new(fresh_episode(), puzzle) })
+        Ok(GameRequest {
+            policy,
+            may_drive: true,
+            is_setup_only,
+            ..GameRequest::new(fresh_episode(), puzzle)
+        })
     }
 
     /// A Wumpus world of some difficulty has that many pits, and can be won without risk.
-    fn random(&self, pick: Pick, difficulty: u8) -> anyhow::Result<Puzzle> {
+    fn random(&self, pick: PuzzlePick, difficulty: u8) -> anyhow::Result<Puzzle> {
         if pick.game != Some(Game::HotSpot) {
-            let graded = (difficulty > 0).then(|| Pick {
+            let graded = (difficulty > 0).then(|| PuzzlePick {
                 pits: Some(difficulty.into()),
                 winnable: true,
                 ..pick.clone()

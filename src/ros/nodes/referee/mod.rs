@@ -13,14 +13,14 @@ use r2r::womper::srv::NewGame;
 use serde::{Deserialize, Serialize};
 
 use self::anchor_all::AnchorAll;
-use self::choice::Chooser;
+use self::choice::PuzzlePicker;
 use self::floor_views::FloorViews;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Sensors;
 use crate::play::pick::fresh_episode;
 use crate::play::referee::series::{Input, Output, Series};
-use crate::play::referee::{Deal, Options, Referee};
-use crate::play::setup::{Member, RollCall};
+use crate::play::referee::{GameRequest, Options, Referee};
+use crate::play::setup::{FleetMember, RollCall};
 use crate::protocol::{Message, State, Topic, Verdict, printable};
 use crate::robot::driving::{Settings, SettingsError};
 use crate::robot::fleet::{Fleet, FleetRobot};
@@ -106,13 +106,13 @@ enum Service {
 /// The game to deal once everybody is there.
 enum NextGame {
     None,
-    Chosen(Deal),
+    Chosen(GameRequest),
     OnTheFloor,
 }
 
 pub(super) struct RefereeNode {
     parameters: Parameters,
-    chooser: Chooser,
+    picker: PuzzlePicker,
     series: Series,
     topics: Topics,
     observers: ExpectedObservers,
@@ -148,7 +148,7 @@ impl Program for RefereeNode {
         let fleet = (!parameters.fleet.as_os_str().is_empty())
             .then(|| Fleet::read(&parameters.fleet))
             .transpose()?;
-        let member = |robot: &FleetRobot| Member {
+        let member = |robot: &FleetRobot| FleetMember {
             name: robot.name.clone(),
             colour: robot.colour,
             home: robot.home,
@@ -188,7 +188,7 @@ impl Program for RefereeNode {
             fleet.is_some() && pick.source.is_none() && !from_camera && parameters.games == 1;
         let mut this = Self {
             ground_truth: ground_truth.transpose()?,
-            chooser: Chooser::new(pick, fleet.as_ref()),
+            picker: PuzzlePicker::new(pick, fleet.as_ref()),
             series: Series::new(options, RollCall::new(members), 2.0 * robot_radius / tile_size),
             topics: Topics::new(node, &HEARD, &SAID)?,
             observers: ExpectedObservers::new(node, parameters.observers)?,
@@ -297,7 +297,7 @@ impl RefereeNode {
 
     fn new_game(&mut self, node: &Node, request: &NewGame::Request) -> anyhow::Result<u32> {
         ensure!(!self.series.has_robots_at_work(), "a game is under way: abort it first");
-        let deal = self.chooser.asked(request, &self.floor_views)?;
+        let deal = self.picker.asked(request, &self.floor_views)?;
         if !self.parameters.acknowledge {
             self.series.roll.expect_robots_of(&deal.puzzle);
             self.series.roll.check_robots_for(&deal.puzzle).map_err(anyhow::Error::msg)?;
@@ -314,7 +314,7 @@ impl RefereeNode {
             self.next_game = NextGame::OnTheFloor;
             return Ok(());
         }
-        let (puzzle, warnings) = self.chooser.next()?;
+        let (puzzle, warnings) = self.picker.next()?;
         warnings.iter().for_each(|warning| node.log.warn(warning));
         self.choose(puzzle);
         Ok(())
@@ -324,7 +324,10 @@ impl RefereeNode {
         self.series.roll.expect_robots_of(&puzzle);
         // A referee that has just started cannot know why robots are off their tiles.
         let may_drive = self.dealt > 0 || self.series.roll.has_fleet();
-        self.next_game = NextGame::Chosen(Deal { may_drive, ..Deal::new(fresh_episode(), puzzle) });
+        self.next_game = NextGame::Chosen(GameRequest {
+            may_drive,
+            ..GameRequest::new(fresh_episode(), puzzle)
+        });
     }
 
     fn deal_when_ready(&mut self, node: &mut Node) {
@@ -333,9 +336,9 @@ impl RefereeNode {
         match std::mem::replace(&mut self.next_game, NextGame::None) {
             NextGame::Chosen(deal) if is_everybody_there && self.has_waited_for_drivers(&deal) => {
                 self.dealt += 1;
-                self.series.handle_input(node.clock.uptime(), Input::Deal(deal));
+                self.series.handle_input(node.clock.uptime(), Input::NewGame(deal));
             }
-            NextGame::OnTheFloor => match self.floor_views.read(self.chooser.pick.game) {
+            NextGame::OnTheFloor => match self.floor_views.read(self.picker.pick.game) {
                 Ok(puzzle) => self.choose(puzzle),
                 Err(error) => {
                     self.log_waiting(node, &format!("waiting for a game on the floor: {error:#}"));
@@ -346,7 +349,7 @@ impl RefereeNode {
         }
     }
 
-    fn has_waited_for_drivers(&mut self, deal: &Deal) -> bool {
+    fn has_waited_for_drivers(&mut self, deal: &GameRequest) -> bool {
         let wait =
             if self.parameters.true_pose { WAIT_FOR_SIMULATED_DRIVERS } else { WAIT_FOR_DRIVERS };
         self.parameters.acknowledge

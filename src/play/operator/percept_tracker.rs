@@ -1,4 +1,4 @@
-//! What the answers so far imply: what need not be asked, and what cannot be true.
+//! Infers percepts from earlier answers, to skip needless questions and reject impossible answers.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,19 +8,19 @@ use crate::games::grid::{PoseInTiles, Tile};
 use crate::games::wumpus::{Act, Conditions, Contradiction, Player, Signals, Strategy, Variant};
 use crate::protocol::{Action, Command};
 
-/// Plays along with the agent, so that a percept is checked before the agent would fault on it.
-pub(super) struct Senses {
+/// Runs a copy of the agent's player, to catch a bad percept before the agent faults on it.
+pub(super) struct PerceptTracker {
     player: Player,
     variant: Variant,
     conditions: Conditions,
-    /// What each visited tile gives now.
+    /// The current signals of each visited tile.
     tiles: BTreeMap<Tile, Signals>,
     latest_act: Option<Act>,
-    /// With sensors that may be wrong, whether the shot hit, while its reading is still to come.
+    /// With noisy sensors: whether the shot hit, kept until the tile's other signals are typed.
     hit: Option<bool>,
 }
 
-impl Senses {
+impl PerceptTracker {
     pub(super) fn new(strategy: Arc<Strategy>) -> Self {
         let (variant, conditions) = (strategy.setup().variant(), strategy.setup().conditions());
         Self {
@@ -33,8 +33,8 @@ impl Senses {
         }
     }
 
-    /// Takes the next command, and returns whether it is the one that our own player gives.
-    pub(super) fn follow(&mut self, command: &Command) -> bool {
+    /// Advances the copy of the player. Returns whether the copy gives the same `command`.
+    pub(super) fn accept_command(&mut self, command: &Command) -> bool {
         let act = self.player.decide().act;
         self.latest_act = Some(act);
         let action = match act {
@@ -52,12 +52,12 @@ impl Senses {
     }
 
     /// The signals after the latest command, or what must be asked to know them.
-    pub(super) fn recall(&self) -> Result<Signals, Question> {
+    pub(super) fn infer_signals(&self) -> Result<Signals, Question> {
         let (here, has_gold) = (self.player.pose().tile, self.player.has_gold());
         match self.latest_act {
             _ if has_gold && self.conditions.silent_with_gold() => Ok(Signals::default()),
             Some(Act::Shoot) if self.hit.is_none() => Err(Question::Shot),
-            // The agent counts every percept as a new reading, until it has no more use for them.
+            // The agent counts every percept as a new reading, until it has the gold or finishes.
             act if self.conditions.is_noisy() && !has_gold && act != Some(Act::Finish) => {
                 Err(Question::Tile(here))
             }
@@ -69,20 +69,23 @@ impl Senses {
     pub(super) fn after_shot(&mut self, hit: bool) -> Result<Signals, Question> {
         if self.conditions.is_noisy() {
             self.hit = Some(hit);
-            return self.recall();
+            return self.infer_signals();
         }
         let before = self.tiles.get(&self.player.pose().tile).copied().unwrap_or_default();
         Ok(Signals { scream: hit, stench: before.stench && !self.ends_stench(hit), ..before })
     }
 
-    /// Gives the percept to send. A refused one changes nothing.
+    /// Returns the signals to send. Rejected signals change nothing.
     pub(super) fn observe(&mut self, signals: Signals) -> Result<Signals, Contradiction> {
         let signals = Signals { scream: self.hit.take().unwrap_or(signals.scream), ..signals };
         let mut player = self.player.clone();
         player.observe(signals)?;
-        // With the gold, a slip costs the robot only its short cuts. Any other would end the game.
-        if let Some(slip) = player.take_warning().filter(|_| signals.dead || !player.has_gold()) {
-            return Err(slip);
+        // Once the robot has the gold, a contradiction only costs short cuts. Any other
+        // contradiction would end the game.
+        if let Some(contradiction) =
+            player.take_warning().filter(|_| signals.dead || !player.has_gold())
+        {
+            return Err(contradiction);
         }
         self.player = player;
         if self.ends_stench(signals.scream) {

@@ -1,5 +1,5 @@
-//! What the referee and the operator both owe the agent: repeat the board, play each step once,
-//! and answer every repeat from memory. That is how a restarted agent catches up.
+//! What the referee and the operator share: repeat the board, play each step once, and answer a
+//! repeated command from a cache. A restarted agent catches up from those answers.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -11,11 +11,11 @@ const REPEAT_PERIOD: Duration = Duration::from_secs(1);
 /// A step's percept, which Hot Spot does not have, or why the step was refused.
 pub(super) type StepOutcome = Result<Option<Percept>, String>;
 
-pub(super) struct Dealer {
+pub(super) struct Responder {
     pub board: Board,
     pub first_percept: Option<Percept>,
-    /// Who refuses a step, such as "the referee".
-    name: &'static str,
+    /// Names the sender in a refusal, such as "the referee".
+    sender_name: &'static str,
     /// Whether a step that was played gets a result too, since no robot sends one.
     sends_results: bool,
     played: Vec<(Command, StepOutcome)>,
@@ -23,10 +23,10 @@ pub(super) struct Dealer {
     pub outbox: VecDeque<Message>,
 }
 
-impl Dealer {
-    pub fn new(name: &'static str, board: Board, sends_results: bool) -> Self {
+impl Responder {
+    pub fn new(sender_name: &'static str, board: Board, sends_results: bool) -> Self {
         let (played, outbox, repeat_due) = (Vec::new(), VecDeque::new(), Duration::ZERO);
-        Self { board, first_percept: None, name, sends_results, played, repeat_due, outbox }
+        Self { board, first_percept: None, sender_name, sends_results, played, repeat_due, outbox }
     }
 
     pub fn next_step(&self) -> u32 {
@@ -42,7 +42,7 @@ impl Dealer {
         }
     }
 
-    /// Answers a step that was played already. Returns whether the command is for the next one.
+    /// Answers a step that was played already. Returns whether `command` is for the next step.
     pub fn admit(&mut self, command: &Command) -> bool {
         match self.played.get((command.step as usize).wrapping_sub(1)) {
             Some((first, outcome)) if first.same_order(command) => {
@@ -61,7 +61,7 @@ impl Dealer {
     }
 
     pub fn refuse(&mut self, command: &Command, why: &str) {
-        let reason = format!("{} refused it: {why}", self.name);
+        let reason = format!("{} refused it: {why}", self.sender_name);
         self.outbox.push_back(Message::Result(command.result(Err(reason))));
     }
 

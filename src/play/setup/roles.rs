@@ -2,20 +2,20 @@
 
 use itertools::Itertools;
 
-use super::roll_call::{RollCall, Standing};
+use super::roll_call::{RestingRobot, RollCall};
 use crate::games::grid::{Size, Spot};
 use crate::games::hotspot::Colour;
 use crate::games::puzzle::Puzzle;
 use crate::games::text::counted;
 
-pub(super) struct Cast {
+pub(super) struct RoleAssignment {
     /// Each role, and the robot that plays it.
     pub roles: Vec<(String, String)>,
     /// Where each robot must go.
     pub targets: Vec<Spot>,
 }
 
-/// What robots are parked around: the board, but no less than Hot Spot's.
+/// The area that robots are parked around: the board, but at least Hot Spot's 4×4.
 pub(super) fn floor_size(puzzle: &Puzzle) -> Size {
     let Puzzle::Wumpus(world) = puzzle else { return Size::STANDARD };
     Size::new(
@@ -25,23 +25,23 @@ pub(super) fn floor_size(puzzle: &Puzzle) -> Size {
 }
 
 impl RollCall {
-    /// Says which robots to add or remove, if `puzzle` cannot be played with these.
+    /// Says which robots to add or remove, if `puzzle` cannot be played with these robots.
     pub(crate) fn check_robots_for(&self, puzzle: &Puzzle) -> Result<(), String> {
-        let parts = parts(puzzle);
+        let required = required_roles(puzzle);
         let mut advice = Vec::new();
         if self.has_fleet() {
             for colour in [Colour::Green, Colour::Blue] {
-                let needed = parts.iter().filter(|part| part.colour == colour).count();
+                let needed = required.iter().filter(|role| role.colour == colour).count();
                 let there = self.fleet.iter().filter(|member| member.colour == colour).count();
                 advice.extend((needed > there).then(|| {
                     format!("add {}", counted(needed - there, &format!("{colour} robot")))
                 }));
             }
         } else {
-            let missing = parts.iter().filter(|part| !self.names.contains(&part.role));
+            let missing = required.iter().filter(|role| !self.names.contains(&role.name));
             let surplus =
-                self.names.iter().filter(|name| parts.iter().all(|part| part.role != **name));
-            advice.extend(missing.map(|part| format!("add {}", part.role)));
+                self.names.iter().filter(|name| required.iter().all(|role| role.name != **name));
+            advice.extend(missing.map(|role| format!("add {}", role.name)));
             advice.extend(surplus.map(|name| format!("remove {name}")));
         }
         if advice.is_empty() {
@@ -52,70 +52,72 @@ impl RollCall {
     }
 }
 
-struct Part {
-    role: String,
+struct Role {
+    name: String,
     colour: Colour,
     start: Spot,
 }
 
-fn parts(puzzle: &Puzzle) -> Vec<Part> {
+fn required_roles(puzzle: &Puzzle) -> Vec<Role> {
     let colours = match puzzle {
         Puzzle::Wumpus(_) => vec![Colour::Red],
         Puzzle::HotSpot(layout) => layout.robots().iter().map(|robot| robot.colour).collect(),
     };
     let starts = puzzle.starts().into_iter().zip(colours);
-    starts.map(|((role, start), colour)| Part { role, colour, start: start.tile.into() }).collect()
+    starts
+        .map(|((role, start), colour)| Role { name: role, colour, start: start.tile.into() })
+        .collect()
 }
 
-pub(super) fn cast(
+pub(super) fn assign_roles(
     roll: &RollCall,
-    standing: &[Standing],
+    robots: &[RestingRobot],
     puzzle: &Puzzle,
-) -> Result<Cast, String> {
+) -> Result<RoleAssignment, String> {
     roll.check_robots_for(puzzle)?;
-    let parts = parts(puzzle);
-    let suits = |robot: usize, part: usize| match roll.fleet.get(robot) {
-        Some(member) => member.colour == parts[part].colour,
-        None => standing[robot].name == parts[part].role,
+    let required = required_roles(puzzle);
+    let can_fill = |robot: usize, role: usize| match roll.fleet.get(robot) {
+        Some(member) => member.colour == required[role].colour,
+        None => robots[robot].name == required[role].name,
     };
-    let mut targets = vec![None; standing.len()];
-    let starts: Vec<_> = parts.iter().map(|part| part.start).collect();
-    let players = assign_nearest(standing, &starts, &mut targets, suits);
+    let mut targets = vec![None; robots.len()];
+    let starts: Vec<_> = required.iter().map(|role| role.start).collect();
+    let players = assign_nearest(robots, &starts, &mut targets, can_fill);
     assign_nearest(
-        standing,
+        robots,
         &Spot::around(floor_size(puzzle)).collect_vec(),
         &mut targets,
         |_, _| true,
     );
 
-    let unparked = standing.iter().zip(&targets).filter(|(_, target)| target.is_none());
+    let unparked = robots.iter().zip(&targets).filter(|(_, target)| target.is_none());
     if let names @ [_, ..] = &unparked.map(|(robot, _)| robot.name.as_str()).collect_vec()[..] {
         return Err(format!("no place is left to park every robot: remove {}", names.join(", ")));
     }
-    let roles = players.into_iter().sorted_by_key(|&(_, part)| part);
-    Ok(Cast {
+    let roles = players.into_iter().sorted_by_key(|&(_, role)| role);
+    Ok(RoleAssignment {
         roles: roles
-            .map(|(robot, part)| (parts[part].role.clone(), standing[robot].name.clone()))
+            .map(|(robot, role)| (required[role].name.clone(), robots[robot].name.clone()))
             .collect(),
         targets: targets.into_iter().flatten().collect(),
     })
 }
 
-/// Gives `spots` to robots that have no target, the nearest pair first, so that a robot that
-/// stands on one stays there. Returns the pairs, as indices.
+/// Gives `spots` to robots that have no target, the nearest pair first, so that a robot that stands
+/// on a spot stays there. Returns the pairs, as indices.
 fn assign_nearest(
-    standing: &[Standing],
+    robots: &[RestingRobot],
     spots: &[Spot],
     targets: &mut [Option<Spot>],
-    suits: impl Fn(usize, usize) -> bool,
+    can_fill: impl Fn(usize, usize) -> bool,
 ) -> Vec<(usize, usize)> {
     let distance =
-        |&(robot, spot): &(usize, usize)| standing[robot].pose.distance_to(spots[spot].facing(0.0));
-    let mut pairs = (0..standing.len()).cartesian_product(0..spots.len()).collect_vec();
+        |&(robot, spot): &(usize, usize)| robots[robot].pose.distance_to(spots[spot].facing(0.0));
+    let mut pairs = (0..robots.len()).cartesian_product(0..spots.len()).collect_vec();
     pairs.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     pairs.retain(|&(robot, spot)| {
         let is_free = targets[robot].is_none() && !targets.contains(&Some(spots[spot]));
-        let is_taken = is_free && suits(robot, spot);
+        let is_taken = is_free && can_fill(robot, spot);
         if is_taken {
             targets[robot] = Some(spots[spot]);
         }

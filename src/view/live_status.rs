@@ -1,4 +1,4 @@
-//! How things stand between a game's steps: where the robots really are, and what holds the game up.
+//! The live status between a game's steps: where the robots are, and what stalls the game.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -13,21 +13,22 @@ const MAX_ROBOTS: usize = 64;
 
 /// The latest `robot_state` of each robot, and the latest `activity`.
 #[derive(Default)]
-pub(crate) struct Present {
-    /// By the robot's own name, with the time when it was heard.
+pub(crate) struct LiveStatus {
+    /// By the robot's own name, with the time when the report came.
     robots: BTreeMap<String, (RobotState, Duration)>,
     activity: Activity,
 }
 
-impl Present {
+impl LiveStatus {
     /// Messages of other topics are ignored.
-    pub(crate) fn hear(&mut self, now: Duration, message: &Message) {
+    pub(crate) fn handle_message(&mut self, now: Duration, message: &Message) {
         match message {
             Message::Activity(activity) => self.activity = activity.clone(),
             Message::RobotState(state) => {
                 self.robots.insert(state.robot.clone(), (state.clone(), now));
                 if self.robots.len() > MAX_ROBOTS {
-                    let oldest = self.robots.iter().min_by_key(|(_, (_, heard_at))| *heard_at);
+                    let oldest =
+                        self.robots.iter().min_by_key(|(_, (_, received_at))| *received_at);
                     let oldest = oldest.map(|(name, _)| name.clone());
                     self.robots.remove(&oldest.unwrap_or_default());
                 }
@@ -42,10 +43,12 @@ impl Present {
 
     /// Each robot's latest report, and whether it has been silent since for too long.
     pub(super) fn robots(&self, now: Duration) -> impl Iterator<Item = (&RobotState, bool)> {
-        self.robots.values().map(move |(state, heard_at)| (state, now > *heard_at + SILENT_AFTER))
+        self.robots
+            .values()
+            .map(move |(state, received_at)| (state, now > *received_at + SILENT_AFTER))
     }
 
-    /// The robots that are heard now and know where they are.
+    /// The robots that still report and know where they are.
     pub(super) fn poses(&self, now: Duration) -> impl Iterator<Item = (&RobotState, PoseInTiles)> {
         self.robots(now).filter_map(|(state, is_silent)| {
             let RobotState { x, y, yaw, located, .. } = *state;
@@ -64,7 +67,7 @@ impl Present {
         frame
     }
 
-    /// Why the game does not move on, if it does not.
+    /// Why the game is stalled, if it is.
     pub(crate) fn notice(&self) -> Option<String> {
         let Activity { state, robot, reason, .. } = &self.activity;
         let robot = if robot.is_empty() { "a robot" } else { robot };

@@ -1,6 +1,6 @@
-//! What is really on the floor, and what a command does to it.
+//! The true state of a game, and how a command changes that state.
 
-use super::jumps::Jumps;
+use super::hot_spot_state::HotSpotState;
 use super::tolerance::is_same_pose;
 use crate::games::grid::{PoseInTiles, Size};
 use crate::games::puzzle::Puzzle;
@@ -8,16 +8,16 @@ use crate::games::wumpus::{Act, Arena, HOME, Outcome, Sensors};
 use crate::protocol::{self, Board, Command, Game, Percept, State, WUMPUS_ROBOT};
 
 #[derive(Clone)]
-pub(super) enum Floor {
+pub(super) enum GameState {
     Wumpus(Arena),
-    HotSpot(Jumps),
+    HotSpot(HotSpotState),
 }
 
-impl Floor {
+impl GameState {
     pub(super) fn new(puzzle: Puzzle, sensors: Sensors) -> Self {
         match puzzle {
             Puzzle::Wumpus(world) => Self::Wumpus(Arena::new(world).with_sensors(sensors)),
-            Puzzle::HotSpot(layout) => Self::HotSpot(Jumps::new(layout)),
+            Puzzle::HotSpot(layout) => Self::HotSpot(HotSpotState::new(layout)),
         }
     }
 
@@ -36,8 +36,8 @@ impl Floor {
     pub(super) fn board(&self, episode: u32, tell_pits: bool) -> Board {
         match self {
             Self::Wumpus(arena) => protocol::wumpus::board(episode, arena.world().setup(tell_pits)),
-            Self::HotSpot(jumps) => {
-                let (Size { width, height }, rows) = (Size::STANDARD, jumps.layout.rows());
+            Self::HotSpot(hot_spot) => {
+                let (Size { width, height }, rows) = (Size::STANDARD, hot_spot.layout.rows());
                 Board { episode, game: Game::HotSpot, width, height, pits: -1, rows }
             }
         }
@@ -51,7 +51,7 @@ impl Floor {
     pub(super) fn robots(&self) -> Vec<(String, PoseInTiles)> {
         match self {
             Self::Wumpus(arena) => vec![(WUMPUS_ROBOT.into(), arena.pose().into())],
-            Self::HotSpot(jumps) => jumps.robots.clone(),
+            Self::HotSpot(hot_spot) => hot_spot.robots.clone(),
         }
     }
 
@@ -59,7 +59,7 @@ impl Floor {
     pub(super) fn ending(&self) -> Option<(State, String)> {
         let arena = match self {
             Self::Wumpus(arena) => arena,
-            Self::HotSpot(jumps) => return jumps.win().map(|reason| (State::Won, reason)),
+            Self::HotSpot(hot_spot) => return hot_spot.win().map(|reason| (State::Won, reason)),
         };
         let tile = arena.pose().tile;
         Some(match arena.outcome()? {
@@ -74,19 +74,20 @@ impl Floor {
         })
     }
 
-    /// The floor once `command` is carried out, or why that is against the rules.
+    /// The state after `command`, or why the command is against the rules.
     pub(super) fn after(&self, command: &Command, has_robots: bool) -> Result<Self, String> {
-        let mut floor = self.clone();
-        let pose = match &mut floor {
+        let mut game = self.clone();
+        let pose = match &mut game {
             Self::Wumpus(arena) => act_in(arena, command, has_robots)?,
-            Self::HotSpot(jumps) => jumps.carry_out(command)?,
+            Self::HotSpot(hot_spot) => hot_spot.carry_out(command)?,
         };
-        // A driver goes by the stated pose. An agent for robots that have none may leave it out.
+        // A driver steers to the stated pose. An agent whose robots have no driver may omit the
+        // pose.
         let stated = command.pose_after();
         if has_robots && !is_same_pose(stated, pose) && stated != PoseInTiles::default() {
             return Err(format!("it ends at {pose}, but its x, y and yaw say {stated}"));
         }
-        Ok(floor)
+        Ok(game)
     }
 }
 
@@ -99,7 +100,7 @@ fn act_in(arena: &mut Arena, command: &Command, has_robots: bool) -> Result<Pose
         return Err(format!("a game is finished on {HOME}, and the robot is on {}", before.tile));
     }
     arena.act(act);
-    // On paper a wall stops the robot. On a floor nothing does.
+    // Without robots a wall stops the move, but nothing stops a real robot.
     if has_robots && act == Act::Forward && arena.pose() == before {
         return Err("that move would leave the board".into());
     }

@@ -1,7 +1,7 @@
 //! Follows Hot Spot commands, and allows only those that drive legal jumps.
 //!
-//! A robot takes off when it leaves a tile's centre, and lands when it next stops on one. Any way
-//! between the two will do that keeps half a tile from every other robot.
+//! A robot takes off when it leaves a tile's centre, and lands when it next stops on one. Any path
+//! between the two is legal if it keeps half a tile from every other robot.
 
 use std::f64::consts::TAU;
 
@@ -11,11 +11,12 @@ use crate::games::hotspot::{Hop, Layout, RED_HOME};
 use crate::games::text::counted;
 use crate::protocol::{Action, Command};
 
-/// In tiles: what a lane keeps from the robots beside it, and lies outside the outer ones.
+/// In tiles: the distance from a lane to the robots beside it, and from the outer tiles' centres to
+/// the outer lanes.
 const CLEARANCE: f64 = 0.5;
 
 #[derive(Clone)]
-pub(super) struct Jumps {
+pub(super) struct HotSpotState {
     /// As of the last landing.
     pub layout: Layout,
     pub robots: Vec<(String, PoseInTiles)>,
@@ -24,7 +25,7 @@ pub(super) struct Jumps {
     landed: usize,
 }
 
-impl Jumps {
+impl HotSpotState {
     pub fn new(layout: Layout) -> Self {
         let robots = layout.robots().into_iter().map(|r| (r.name.clone(), r.start().into()));
         Self { layout, robots: robots.collect(), in_flight: None, landed: 0 }

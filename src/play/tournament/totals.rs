@@ -1,4 +1,4 @@
-//! What one entrant's games add up to.
+//! The totals of one entrant's games: scores, regret, mistakes and forfeits.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -8,14 +8,14 @@ use crate::games::wumpus::{
 };
 use crate::play::outside::Forfeit;
 
-/// Costs are summed in these parts of a point, as whole numbers, so that their order cannot matter.
+/// Costs are summed as whole numbers of these parts, so that the order of addition cannot matter.
 const PARTS_PER_POINT: f64 = 1e7;
-/// More of one kind would crowd out the other kinds.
+/// More mistakes of one kind would crowd out the other kinds.
 const WORST_OF_A_KIND: usize = 2;
 const FORFEIT_CAUSES: usize = 5;
 
 #[derive(Default)]
-pub(crate) struct Standing {
+pub(crate) struct Totals {
     pub tally: Tally,
     regret: Sums,
     /// How many mistakes of each kind there were, and their cost.
@@ -55,13 +55,13 @@ pub(crate) struct GameRecord {
 
 /// Where a batch lies in the tournament.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct BatchPosition<'a> {
     pub trial: usize,
     pub first_game: u64,
     pub arenas: &'a [(Arena, u64)],
 }
 
-impl Standing {
+impl Totals {
     /// The mean regret, and its standard error.
     pub(crate) fn regret(&self) -> (f64, Option<f64>) {
         let error = self.tally.standard_error(self.regret);
@@ -79,7 +79,7 @@ impl Standing {
 
     pub(super) fn add(
         &mut self,
-        Place { trial, first_game, arenas }: Place,
+        BatchPosition { trial, first_game, arenas }: BatchPosition,
         Playout { history, result, worlds }: &Playout,
         grade: Option<&Grade>,
         forfeit: Option<Forfeit>,
@@ -118,8 +118,8 @@ impl Standing {
         }
     }
 
-    /// Adds the games that follow these.
-    pub(super) fn then(mut self, later: Self) -> Self {
+    /// Adds the totals of later games.
+    pub(super) fn merge(mut self, later: Self) -> Self {
         self.tally = self.tally + later.tally;
         self.regret = self.regret + later.regret;
         later.mistakes.into_iter().for_each(|(kind, (count, cost))| self.count(kind, count, cost));
@@ -135,7 +135,7 @@ impl Standing {
         *sum = (sum.0 + count, sum.1 + cost);
     }
 
-    /// Spares copying the history of a mistake that would be dropped at once.
+    /// Checked first, to avoid copying the history of a mistake that would be dropped at once.
     fn is_among_the_worst(&self, mistake: Mistake, game: u64) -> bool {
         let is_ahead = |kept: &&WorstMistake| kept.order(mistake, game).is_le();
         let ahead =

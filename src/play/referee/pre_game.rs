@@ -1,8 +1,8 @@
-//! From asking for a game to dealing its board: the roll call, the drive, and telling the roles.
+//! The steps before a game's board is sent: the roll call, the set-up drive, and announcing roles.
 
 use std::time::Duration;
 
-use super::request::Deal;
+use super::request::GameRequest;
 use crate::games::puzzle::Puzzle;
 use crate::play::setup::{self, RollCall, SetupDrive, SetupProgress};
 use crate::protocol::{Command, CommandResult, GameSetup, SETUP_BIT, SharedControl};
@@ -10,8 +10,8 @@ use crate::protocol::{Command, CommandResult, GameSetup, SETUP_BIT, SharedContro
 /// The roles and the policy go out this long before the board, which comes on another topic.
 const ANNOUNCE_TIME: Duration = Duration::from_millis(500);
 
-pub(super) enum Readiness {
-    /// Why, and a command to send now.
+pub(super) enum PreGameStatus {
+    /// The reason for waiting, and a set-up command to send now.
     Waiting(String, Option<Command>),
     Announcing(GameSetup, String),
     Ready,
@@ -24,28 +24,28 @@ enum Phase {
     Announcing { since: Duration },
 }
 
-pub(super) struct Preparation {
-    pub deal: Deal,
+pub(super) struct PreGame {
+    pub request: GameRequest,
     setup: GameSetup,
     phase: Phase,
 }
 
-impl Preparation {
-    pub fn new(now: Duration, deal: Deal, has_robots: bool) -> Self {
+impl PreGame {
+    pub fn new(now: Duration, request: GameRequest, has_robots: bool) -> Self {
         let setup = GameSetup {
-            episode: deal.episode,
-            policy: deal.policy.clone(),
+            episode: request.episode,
+            policy: request.policy.clone(),
             ..GameSetup::default()
         };
-        // A Wumpus robot is in nobody's way, and its driver checks its start itself.
+        // A lone Wumpus robot blocks no other robot, and its driver checks its start tile.
         let needs_roll_call =
-            has_robots && (deal.may_drive || matches!(deal.puzzle, Puzzle::HotSpot(_)));
+            has_robots && (request.may_drive || matches!(request.puzzle, Puzzle::HotSpot(_)));
         let phase = if needs_roll_call {
             Phase::RollCall { since: now }
         } else {
             Phase::Announcing { since: now }
         };
-        Self { deal, setup, phase }
+        Self { request, setup, phase }
     }
 
     pub fn has_begun(&self) -> bool {
@@ -56,9 +56,9 @@ impl Preparation {
         if let Phase::Driving(drive) = &self.phase { Some(drive.episode) } else { None }
     }
 
-    pub fn hear(&mut self, result: &CommandResult) {
+    pub fn handle_result(&mut self, result: &CommandResult) {
         if let Phase::Driving(drive) = &mut self.phase {
-            drive.hear(result);
+            drive.handle_result(result);
         }
     }
 
@@ -67,7 +67,7 @@ impl Preparation {
         now: Duration,
         roll: &RollCall,
         control: &SharedControl,
-    ) -> Readiness {
+    ) -> PreGameStatus {
         match &mut self.phase {
             Phase::RollCall { .. } if !roll.has_drivers() => {
                 self.phase = Phase::Announcing { since: now };
@@ -77,29 +77,34 @@ impl Preparation {
                 let problems = roll.problems(now);
                 if !problems.is_empty() || !roll.are_at_rest(*since) {
                     let lines = problems.into_iter().map(|problem| format!(": {problem}"));
-                    return Readiness::Waiting(
+                    return PreGameStatus::Waiting(
                         format!("calling the roll{}", lines.collect::<String>()),
                         None,
                     );
                 }
-                let plan = match setup::plan(roll, &self.deal.puzzle, self.deal.may_drive) {
+                let plan = match setup::plan(roll, &self.request.puzzle, self.request.may_drive) {
                     Ok(plan) => plan,
                     Err(problem) => {
-                        return Readiness::Waiting(format!("calling the roll: {problem}"), None);
+                        return PreGameStatus::Waiting(
+                            format!("calling the roll: {problem}"),
+                            None,
+                        );
                     }
                 };
                 if roll.has_fleet() {
                     (self.setup.roles, self.setup.robots) = plan.roles.into_iter().unzip();
                 }
-                self.phase =
-                    Phase::Driving(SetupDrive::new(self.deal.episode | SETUP_BIT, plan.commands));
+                self.phase = Phase::Driving(SetupDrive::new(
+                    self.request.episode | SETUP_BIT,
+                    plan.commands,
+                ));
                 self.advance(now, roll, control)
             }
             Phase::Driving(drive) => match drive.progress() {
-                SetupProgress::Failed(reason) => Readiness::Failed(reason.into()),
+                SetupProgress::Failed(reason) => PreGameStatus::Failed(reason.into()),
                 SetupProgress::Driving(command) => {
                     let reason = format!("{} is driving to its place", command.robot);
-                    Readiness::Waiting(
+                    PreGameStatus::Waiting(
                         reason,
                         drive.due_command(now).filter(|_| !control.is_paused()),
                     )
@@ -109,15 +114,19 @@ impl Preparation {
                     self.advance(now, roll, control)
                 }
             },
-            Phase::Announcing { .. } if self.deal.is_handed_over => {
-                Readiness::Announcing(self.setup.clone(), "a person is the sensor".into())
+            Phase::Announcing { .. } if self.request.is_setup_only => {
+                PreGameStatus::Announcing(self.setup.clone(), "a person is the sensor".into())
             }
             Phase::Announcing { since } => {
-                let has_news = !self.setup.policy.is_empty() || !self.setup.roles.is_empty();
-                if has_news && now < *since + ANNOUNCE_TIME {
-                    return Readiness::Announcing(self.setup.clone(), "dealing the board".into());
+                let has_announcement =
+                    !self.setup.policy.is_empty() || !self.setup.roles.is_empty();
+                if has_announcement && now < *since + ANNOUNCE_TIME {
+                    return PreGameStatus::Announcing(
+                        self.setup.clone(),
+                        "dealing the board".into(),
+                    );
                 }
-                Readiness::Ready
+                PreGameStatus::Ready
             }
         }
     }
