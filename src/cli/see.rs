@@ -13,9 +13,7 @@ use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{HOME, Setup, Variant};
 use crate::protocol::Game;
-use crate::robot::vision::{
-    self, Detector, Dimensions, FloorReading, MOST_PICTURE_BYTES, Sighting,
-};
+use crate::robot::vision::{self, Detector, Dimensions, FloorReading, MAX_PICTURE_BYTES, Sighting};
 
 /// Read a Hot Spot board or a Wumpus world from a photo of the floor
 #[derive(clap::Args)]
@@ -110,7 +108,7 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
         false => Box::new(File::open(path)?),
     };
     let mut file = Vec::new();
-    source.take(MOST_PICTURE_BYTES + 1).read_to_end(&mut file)?;
+    source.take(MAX_PICTURE_BYTES + 1).read_to_end(&mut file)?;
     Ok(file)
 }
 

@@ -21,26 +21,26 @@ pub(crate) struct Fleet {
 pub(crate) struct FleetRobot {
     pub name: String,
     pub colour: Colour,
-    /// Where its base's topics are, under the game's namespace or from the root.
+    /// The namespace of the base's topics: relative to the game's namespace, or absolute.
     pub namespace: String,
     pub tag: Tag,
-    /// Where it is put down, facing north, when no camera can tell.
+    /// Where the robot is put down, facing north, when no camera locates it.
     pub home: Spot,
-    /// Its driver's parameters: the file's shared ones, then its own.
+    /// The driver's parameters: the file's shared settings, overridden by the robot's own.
     pub settings: Map<String, Value>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct FleetFile {
     #[serde(default)]
     settings: Map<String, Value>,
-    robots: Vec<Entry>,
+    robots: Vec<RobotEntry>,
 }
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct RobotEntry {
     name: String,
     #[serde(alias = "color")]
     colour: String,
@@ -61,7 +61,7 @@ impl Fleet {
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
-        let File { settings, robots: entries } = serde_norway::from_str(text)?;
+        let FleetFile { settings, robots: entries } = serde_norway::from_str(text)?;
         let is_taken =
             |spot: &Spot| entries.iter().any(|entry| entry.home == Some([spot.x, spot.y]));
         let mut free_homes = Spot::around(Size::STANDARD).filter(|spot| !is_taken(spot));
@@ -75,15 +75,15 @@ impl Fleet {
             "a fleet has one red robot, and this has {}",
             fleet.count(Colour::Red)
         );
-        for [one, other] in fleet.robots.iter().array_combinations() {
+        for [first, second] in fleet.robots.iter().array_combinations() {
             let shared = [
-                ("name", one.name == other.name),
-                ("namespace", one.namespace == other.namespace),
-                ("tag", one.tag == other.tag),
-                ("home", one.home == other.home),
+                ("name", first.name == second.name),
+                ("namespace", first.namespace == second.namespace),
+                ("tag", first.tag == second.tag),
+                ("home", first.home == second.home),
             ];
             if let Some((what, _)) = shared.iter().find(|(_, is_same)| *is_same) {
-                bail!("{} and {} have the same {what}", one.name, other.name);
+                bail!("{} and {} have the same {what}", first.name, second.name);
             }
         }
         Ok(fleet)
@@ -91,7 +91,7 @@ impl Fleet {
 
     fn robot_of(
         &self,
-        entry: &Entry,
+        entry: &RobotEntry,
         shared: &Map<String, Value>,
         free_homes: &mut impl Iterator<Item = Spot>,
     ) -> anyhow::Result<FleetRobot> {
@@ -114,7 +114,7 @@ impl Fleet {
         let tag = entry.tag.map(Tag).or(Tag::of_robot(&usual_name));
         let tag = tag.with_context(|| format!("there are no more tags for {colour} robots"))?;
         ensure!(
-            tag.meaning() == Some(super::vision::Meaning::Robot(colour)),
+            tag.kind() == Some(super::vision::TagKind::Robot(colour)),
             "tag {} is not for a {colour} robot: red has 10, green 11 to 25, and blue 30 to 37",
             tag.0
         );

@@ -37,10 +37,8 @@ impl ProgramParameters {
             echoes_errors: true,
             ..options
         };
-        let outside_player = OutsidePlayer::new(
-            ProgramOptions::NAME,
-            Arc::new(Mutex::new(AgentProgram::new(options))),
-        );
+        let program = Arc::new(Mutex::new(AgentProgram::new(options)));
+        let outside_player = OutsidePlayer::new(ProgramOptions::NAME, program);
         // The node cannot tell whether a robot listens, so it acts as if one did.
         Ok(Some(OutsidePlayer { has_robots: true, ..outside_player }))
     }

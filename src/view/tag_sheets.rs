@@ -1,7 +1,7 @@
 //! The tags as a PDF file to print at true size, one to a sheet.
 
 use super::pdf::{Page, document};
-use crate::robot::vision::{Meaning, PATTERN_CELLS, Pattern, SQUARE_CELLS, Tag};
+use crate::robot::vision::{PATTERN_CELLS, Pattern, SQUARE_CELLS, Tag, TagKind};
 
 /// In metres, as are all lengths here. A tag's white margin may reach where no printer prints.
 const PAPER_EDGE: f32 = 0.004;
@@ -33,8 +33,7 @@ impl TagSheet {
     /// The tag is in the very middle, so the sheet can be centred by its edges.
     fn draw(&self, [width, height]: [f32; 2]) -> Result<Page, SheetError> {
         let (tag, size) = (self.tag, self.size);
-        let (pattern, meaning) =
-            Pattern::of(tag).zip(tag.meaning()).ok_or(SheetError::Unused(tag))?;
+        let (pattern, kind) = Pattern::of(tag).zip(tag.kind()).ok_or(SheetError::Unused(tag))?;
         let cell = size as f32 / SQUARE_CELLS as f32;
         let side = cell * PATTERN_CELLS as f32;
         let room = width - 2.0 * PAPER_EDGE;
@@ -56,7 +55,7 @@ impl TagSheet {
 
         let title = format!("{}: {}", tag.0, tag.label());
         page.text([TEXT_LEFT, height - 0.024], 26.0, &title);
-        page.text([TEXT_LEFT, 0.028], 11.0, instruction(tag, meaning));
+        page.text([TEXT_LEFT, 0.028], 11.0, instruction(tag, kind));
         let check =
             format!("Print at 100%. The black square is {size} m wide, and the bar below 10 cm.");
         page.text([TEXT_LEFT, 0.018], 11.0, &check);
@@ -71,17 +70,17 @@ impl TagSheet {
     }
 }
 
-fn instruction(tag: Tag, meaning: Meaning) -> &'static str {
-    match meaning {
-        Meaning::Floor => {
+fn instruction(tag: Tag, kind: TagKind) -> &'static str {
+    match kind {
+        TagKind::Floor => {
             "Tape it flat, any way round, on the middle of the tile diagonally outside this corner."
         }
-        Meaning::Robot(_) if tag == Tag::RED => {
+        TagKind::Robot(_) if tag == Tag::RED => {
             "Also for Wumpus. Cut along the dashes. Fix it level, with the square centred over the axle."
         }
-        Meaning::Robot(_) => {
+        TagKind::Robot(_) => {
             "Cut along the dashes. Fix it level, with the square centred over the axle."
         }
-        Meaning::Wumpus | Meaning::Gold | Meaning::Pit => "Lay it flat on its tile, any way round.",
+        TagKind::Wumpus | TagKind::Gold | TagKind::Pit => "Lay it flat on its tile, any way round.",
     }
 }

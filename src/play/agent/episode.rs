@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::Output;
-use super::outside_game::{Next, OutsideGame};
+use super::outside_game::{NextStep, OutsideGame};
 use super::outside_query::Reply;
 use super::problem::Problem;
 use super::search::Solution;
@@ -260,18 +260,18 @@ impl Episode {
         }
     }
 
-    fn apply_next(&mut self, next: Option<Next>) {
+    fn apply_next(&mut self, next: Option<NextStep>) {
         match next {
-            Some(Next::Ask(search)) => self.outputs.push(Output::Search(search)),
-            Some(Next::Command(command, belief)) => {
+            Some(NextStep::Ask(search)) => self.outputs.push(Output::Search(search)),
+            Some(NextStep::Command(command, belief)) => {
                 self.issue(command);
                 self.outputs.extend(belief.map(|belief| Output::Message(*belief)));
             }
-            Some(Next::Follow(problem, solution)) => {
+            Some(NextStep::Follow(problem, solution)) => {
                 self.phase = Phase::Searching { problem, queued: Vec::new() };
                 self.begin(&solution);
             }
-            Some(Next::End(state, reason)) => self.end(state, reason),
+            Some(NextStep::End(state, reason)) => self.end(state, reason),
             None => {}
         }
     }

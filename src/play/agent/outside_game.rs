@@ -10,7 +10,7 @@ use crate::play::outside::{Choice, Observation, OutsidePlayer};
 use crate::protocol::{self, Belief, Board, Command, Message, Percept, State, printable};
 
 /// What the episode does next.
-pub(super) enum Next {
+pub(super) enum NextStep {
     Ask(Search),
     Command(Command, Option<Box<Message>>),
     /// Drive this Hot Spot solution as if the agent had found it.
@@ -45,7 +45,7 @@ impl OutsideGame {
         outside_player: OutsidePlayer,
         board: Board,
         problem: Problem,
-    ) -> (Self, Option<Next>) {
+    ) -> (Self, Option<NextStep>) {
         let mut game = Self {
             outside_player,
             board,
@@ -77,7 +77,7 @@ impl OutsideGame {
     }
 
     /// Handles the percept of the current step. A repeat gives `None`.
-    pub(super) fn handle_percept(&mut self, percept: Percept) -> Option<Next> {
+    pub(super) fn handle_percept(&mut self, percept: Percept) -> Option<NextStep> {
         if self.pending_percept.is_some() {
             return None;
         }
@@ -107,14 +107,14 @@ impl OutsideGame {
                 return Some(self.ask(QueryKind::Act(observation)));
             }
         };
-        Some(Next::End(ending.0, ending.1))
+        Some(NextStep::End(ending.0, ending.1))
     }
 
-    pub(super) fn handle_reply(&mut self, reply: Reply) -> Option<Next> {
+    pub(super) fn handle_reply(&mut self, reply: Reply) -> Option<NextStep> {
         Some(match reply.content {
-            Err(cause) => Next::End(State::Fault, cause),
+            Err(cause) => NextStep::End(State::Fault, cause),
             Ok(ReplyContent::Jumps(layout, hops)) => {
-                Next::Follow(Problem::HotSpot(layout), Solution::of_hops(layout, hops))
+                NextStep::Follow(Problem::HotSpot(layout), Solution::of_hops(layout, hops))
             }
             Ok(ReplyContent::Act(choice)) => self.wumpus.as_mut()?.play(
                 self.pending_percept.take()?,
@@ -124,9 +124,9 @@ impl OutsideGame {
         })
     }
 
-    fn ask(&self, kind: QueryKind) -> Next {
+    fn ask(&self, kind: QueryKind) -> NextStep {
         let (outside_player, cancel) = (self.outside_player.clone(), self.cancel.clone());
-        Next::Ask(Search::for_query(Query {
+        NextStep::Ask(Search::for_query(Query {
             outside_player,
             episode: self.board.episode,
             kind,
@@ -136,11 +136,16 @@ impl OutsideGame {
 }
 
 impl WumpusState {
-    fn play(&mut self, percept: Percept, Choice { act, reason }: Choice, has_robots: bool) -> Next {
+    fn play(
+        &mut self,
+        percept: Percept,
+        Choice { act, reason }: Choice,
+        has_robots: bool,
+    ) -> NextStep {
         let (before, size) = (self.pose, self.setup.size());
         if act == Act::Finish && before.tile != HOME {
             let cause = format!("finish came on {}, but a game ends on {HOME}", before.tile);
-            return Next::End(State::Fault, cause);
+            return NextStep::End(State::Fault, cause);
         }
         self.pose = act.apply(size, before);
         self.bumped = act == Act::Forward && self.pose == before;
@@ -158,7 +163,7 @@ impl WumpusState {
         let act = if self.bumped && has_robots { Act::Sense } else { act };
         let reason = if self.bumped { "a wall is in the way".into() } else { printable(&reason) };
         let command = protocol::wumpus::command(act, self.pose, percept.step + 1, reason);
-        Next::Command(command, belief.map(Box::new))
+        NextStep::Command(command, belief.map(Box::new))
     }
 }
 

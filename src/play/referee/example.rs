@@ -11,7 +11,7 @@ fn a_referee_deals_a_world_and_judges_the_game() {
     let mut referee = Referee::new(7, world, Options { acknowledge: true, ..Options::default() });
     let mut agent = Agent::new(Settings::default(), 1);
 
-    // The first tick deals the board. After that, each command is answered with a percept.
+    // The first tick sends the board. After that, each command is answered with a percept.
     referee.handle_input(Duration::ZERO, Input::Tick);
     while let Some(message) = referee.poll_output() {
         for reply in agent.respond(message) {

@@ -64,9 +64,7 @@ fn required_roles(puzzle: &Puzzle) -> Vec<Role> {
         Puzzle::HotSpot(layout) => layout.robots().iter().map(|robot| robot.colour).collect(),
     };
     let starts = puzzle.starts().into_iter().zip(colours);
-    starts
-        .map(|((role, start), colour)| Role { name: role, colour, start: start.tile.into() })
-        .collect()
+    starts.map(|((name, start), colour)| Role { name, colour, start: start.tile.into() }).collect()
 }
 
 pub(super) fn assign_roles(

@@ -15,7 +15,7 @@ use crate::protocol::{
 };
 
 const CONTROL_PERIOD: Duration = Duration::from_millis(250);
-/// When another node ends the game, the reason comes on another topic. This is the wait for it.
+/// How long to wait for the reason, which comes on another topic, when another node ends the game.
 const WAIT_FOR_REASON: Duration = Duration::from_millis(300);
 
 /// What a person asks for, through the service of the same name.

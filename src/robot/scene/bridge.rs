@@ -2,7 +2,7 @@
 
 use super::Scene;
 
-/// A model's name sent here takes it out of the scene.
+/// A model's name sent to this topic removes the model from the scene.
 pub(crate) const REMOVE_TOPIC: &str = "/remove";
 /// The overhead camera's pictures.
 pub(crate) const IMAGE_TOPIC: &str = "/overhead/image";

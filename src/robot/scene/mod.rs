@@ -1,6 +1,7 @@
 //! A world or a board as a simulator needs it: where each robot starts, and an SDF file.
 //!
-//! The scene's origin is the centre of tile (0, 0), so a true pose is a place times the tile size.
+//! The scene's origin is the centre of tile (0, 0), so a true pose is a position in tiles times the
+//! tile size.
 
 mod bridge;
 mod model_file;
@@ -25,7 +26,7 @@ use crate::protocol::WUMPUS_ROBOT;
 use crate::robot::driving::{Flaws, PoseInMetres, SettingsError, check_tile_size};
 use crate::robot::vision::Tag;
 
-/// A board may have more blue robots than there are tags for them. Only a camera minds.
+/// A board may have more blue robots than there are tags for them. That matters only with a camera.
 const NO_TAG: Tag = Tag(u16::MAX);
 
 pub(crate) struct Scene {
@@ -34,7 +35,7 @@ pub(crate) struct Scene {
     robots: Vec<PlacedRobot>,
 }
 
-/// A robot where it is put down.
+/// A robot at its starting pose.
 #[derive(Clone)]
 pub(crate) struct PlacedRobot {
     pub name: String,
@@ -89,7 +90,7 @@ impl Scene {
         }
     }
 
-    /// Puts the robots at these poses instead, in their order.
+    /// Moves the robots to `poses`, in the robots' order.
     pub(crate) fn place(&mut self, poses: &[PoseInMetres]) {
         self.robots.iter_mut().zip(poses).for_each(|(robot, &pose)| robot.pose = pose);
     }

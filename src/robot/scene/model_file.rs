@@ -10,20 +10,20 @@ use super::bridge::GazeboTopics;
 use super::shape::Rgb;
 use crate::robot::driving::PoseInMetres;
 
-/// Gazebo takes these XML prefixes undeclared, and many models use them so.
+/// Gazebo takes these XML prefixes undeclared, and many models leave the declarations out.
 const PREFIXES: [&str; 3] = ["gz", "ignition", "experimental"];
 /// The scene adds these systems itself, and each must run only once.
 const SCENE_SYSTEMS: [&str; 3] = ["::Imu", "::Sensors", "::PosePublisher"];
 /// How far the middle of the axle may be from the model's origin, in metres.
 const AXLE_TOLERANCE: f64 = 0.005;
-/// No real model has a longer chain of poses, so a longer one is a circle.
-const LONGEST_CHAIN: usize = 64;
+/// No real model has a longer chain of relative poses, so a longer chain is a cycle.
+const MAX_POSE_CHAIN: usize = 64;
 const MODEL_FRAME: &str = "__model__";
 
 /// What differs between the copies of a model.
 #[derive(Clone, Copy)]
-enum Blank {
-    Nothing,
+enum Placeholder {
+    Removed,
     NameAndPose,
     Material,
     Visuals,
@@ -36,8 +36,8 @@ enum Blank {
 pub(super) struct ModelFile {
     text: String,
     model: Range<usize>,
-    /// In the order of the text, which each replaces.
-    blanks: Vec<(Range<usize>, Blank)>,
+    /// The ranges of `text` to replace, in order.
+    placeholders: Vec<(Range<usize>, Placeholder)>,
     /// How high the model's origin is when its wheels are on the floor, in metres.
     pub rest_height: f64,
 }
@@ -58,11 +58,11 @@ impl ModelFile {
         let link = children(model, "link").find(Node::has_children);
         let link = link.context("its model has no <link> to carry a tag")?;
 
-        let mut blanks = vec![
-            (model.range().start..inside(model).start, Blank::NameAndPose),
-            (at_end_of(link), Blank::Visuals),
-            (at_end_of(drive), Blank::DriveTopics),
-            (at_end_of(model), Blank::PosePublisher),
+        let mut placeholders = vec![
+            (model.range().start..inside(model).start, Placeholder::NameAndPose),
+            (at_end_of(link), Placeholder::Visuals),
+            (at_end_of(drive), Placeholder::DriveTopics),
+            (at_end_of(model), Placeholder::PosePublisher),
         ];
         let mut replaced: Vec<Node> = children(model, "pose").collect();
         replaced.extend(plugins(model, &SCENE_SYSTEMS));
@@ -72,18 +72,20 @@ impl ModelFile {
         if let Some(imu) = sensors.find(|s| s.attribute("type") == Some("imu") && s.has_children())
         {
             replaced.extend(children(imu, "topic"));
-            blanks.push((at_end_of(imu), Blank::ImuTopic));
+            placeholders.push((at_end_of(imu), Placeholder::ImuTopic));
         }
-        blanks.extend(replaced.iter().map(|node| (node.range(), Blank::Nothing)));
+        placeholders.extend(replaced.iter().map(|node| (node.range(), Placeholder::Removed)));
         let visuals = links().flat_map(|link| children(link, "visual"));
         let unpainted = visuals.filter_map(|v| child(v, "material")).filter(|m| !m.has_children());
-        blanks.extend(unpainted.map(|material| (material.range(), Blank::Material)));
-        blanks.sort_by_key(|(range, _)| (range.start, range.end));
-        Ok(Self { text: text.clone(), model: model.range(), blanks, rest_height })
+        placeholders.extend(unpainted.map(|material| (material.range(), Placeholder::Material)));
+        placeholders.sort_by_key(|(range, _)| (range.start, range.end));
+        Ok(Self { text: text.clone(), model: model.range(), placeholders, rest_height })
     }
 
     pub fn has_imu(&self) -> bool {
-        self.blanks.iter().any(|(_, blank)| matches!(blank, Blank::ImuTopic))
+        self.placeholders
+            .iter()
+            .any(|(_, placeholder)| matches!(placeholder, Placeholder::ImuTopic))
     }
 
     /// The model for one robot. `colour` fills each empty `<material/>`, and `visuals` join a link.
@@ -91,21 +93,21 @@ impl ModelFile {
         let PoseInMetres { x, y, yaw } = pose;
         let GazeboTopics { cmd_vel, odometry, imu, .. } = GazeboTopics::of(name);
         let (mut copy, mut from) = (String::from("  "), self.model.start);
-        for (range, blank) in &self.blanks {
+        for (range, placeholder) in &self.placeholders {
             copy += &self.text[from..range.start];
-            copy += &match blank {
-                Blank::Nothing => String::new(),
-                Blank::NameAndPose => {
+            copy += &match placeholder {
+                Placeholder::Removed => String::new(),
+                Placeholder::NameAndPose => {
                     let z = self.rest_height;
                     format!("<model name=\"{name}\">\n    <pose>{x} {y} {z:.4} 0 0 {yaw}</pose>")
                 }
-                Blank::Material => colour.material(),
-                Blank::Visuals => visuals.into(),
-                Blank::DriveTopics => {
+                Placeholder::Material => colour.material(),
+                Placeholder::Visuals => visuals.into(),
+                Placeholder::DriveTopics => {
                     format!("<topic>{cmd_vel}</topic><odom_topic>{odometry}</odom_topic>")
                 }
-                Blank::ImuTopic => format!("<topic>{imu}</topic>"),
-                Blank::PosePublisher => include_str!("templates/pose_publisher.sdf").into(),
+                Placeholder::ImuTopic => format!("<topic>{imu}</topic>"),
+                Placeholder::PosePublisher => include_str!("templates/pose_publisher.sdf").into(),
             };
             from = range.end;
         }
@@ -113,8 +115,8 @@ impl ModelFile {
     }
 }
 
-/// Also refuses a model whose origin is not over the middle of its axle: its true pose would not
-/// be the point that is driven.
+/// The height of the model's origin with its wheels on the floor. Refuses a model whose origin is
+/// not over the middle of its axle, since its true pose would not be the point that is driven.
 fn rest_height(model: Node, drive: Node) -> anyhow::Result<f64> {
     let setting =
         |name| text_of(drive, name).with_context(|| format!("its DiffDrive has no <{name}>"));
@@ -142,7 +144,7 @@ fn pose_in_model(model: Node, name: &str, depth: usize) -> anyhow::Result<Isomet
     if name == MODEL_FRAME {
         return Ok(Isometry3::identity());
     }
-    ensure!(depth < LONGEST_CHAIN, "the pose of {name} is relative to itself");
+    ensure!(depth < MAX_POSE_CHAIN, "the pose of {name} is relative to itself");
     let is_frame = |node: &Node| ["link", "joint", "frame"].contains(&node.tag_name().name());
     let frame = model.children().filter(is_frame).find(|node| node.attribute("name") == Some(name));
     let frame = frame.with_context(|| format!("its model has no link, joint or frame {name}"))?;

@@ -21,7 +21,7 @@ const TILT: f64 = 25_f64.to_radians();
 const FIELD_OF_VIEW: f64 = 1.1;
 /// The picture's height over its width.
 const ASPECT: f64 = 0.75;
-/// A board that needs more than the first width to show its tags gets more, up to the second.
+/// The least and the greatest width of the picture. A larger board needs more pixels for its tags.
 const WIDTHS: [f64; 2] = [1280.0, 3840.0];
 /// Pixels across the picture for each metre of the camera's height.
 const WIDTH_PER_METRE: f64 = 440.0;
@@ -29,7 +29,7 @@ const WIDTH_PER_METRE: f64 = 440.0;
 const FLOOR_TAG_SIZE: f64 = 0.16;
 const PIXELS_PER_CELL: u32 = 16;
 
-/// Writes the picture of each tag that is asked for. SDF cannot hold a picture itself.
+/// Writes each tag's picture to a file in this folder, since SDF cannot embed a picture.
 pub(super) struct TagPictures(PathBuf);
 
 impl TagPictures {
@@ -58,7 +58,7 @@ impl TagPictures {
         FLOOR_TAGS.into_iter().zip(floor_tag_tiles(size)).map(model).collect()
     }
 
-    /// Its top edge is toward its model's x.
+    /// A tag's `<visual>`, with the top edge toward the model's x axis.
     fn visual(&self, tag: Tag, square: f64, height: f64) -> anyhow::Result<String> {
         let pattern = Pattern::of(tag).with_context(|| format!("there is no {tag}"))?;
         let path = self.0.join(format!("tag_{}.png", tag.0));
@@ -74,7 +74,7 @@ impl TagPictures {
     }
 }
 
-/// The camera, as low as it can hang and still see all four floor tags.
+/// The camera's SDF, at the lowest height that shows all four floor tags.
 pub(super) fn camera(size: Size, tile_size: f64) -> String {
     let [[west, south], _, [east, north], _] = floor_tag_tiles(size);
     let span = |from: f64, to: f64| (to - from) * tile_size + 2.0 * FLOOR_TAG_SIZE;

@@ -8,20 +8,21 @@ use std::time::Duration;
 
 use crate::robot::driving::Velocity;
 
-/// The ages of a moving robot's last velocity at which its driver is late. Drivers send one every
-/// 20 ms, and one that is silent for longer than this has been stopped by its watchdog.
-const DRIVER_IS_LATE: Range<Duration> = Duration::from_millis(40)..Duration::from_millis(400);
+/// The ages of a moving robot's last velocity at which its driver is late. Drivers send a velocity
+/// every 20 ms, and a driver that is silent beyond this range has been stopped by its watchdog.
+const LATE_VELOCITY_AGES: Range<Duration> = Duration::from_millis(40)..Duration::from_millis(400);
 /// How old the newest picture that the camera's node has finished may be.
-const CAMERA_LEAD: Duration = Duration::from_millis(500);
-/// In real time. The camera's stays under the half second after which a clock counts as stopped.
+const MAX_CAMERA_LAG: Duration = Duration::from_millis(500);
+/// In real time. The wait for the camera stays under the half second after which a clock counts as
+/// stopped.
 const WAIT_FOR_DRIVER: Duration = Duration::from_millis(100);
 const WAIT_FOR_CAMERA: Duration = Duration::from_millis(300);
 
 /// All times are simulated.
 pub(crate) struct Pacer {
-    /// For each robot that was last told to move, when that was.
+    /// For each moving robot, the time of its latest velocity.
     driven_at: Vec<Option<Duration>>,
-    /// `None` without a camera.
+    /// The stamp of the latest picture that the camera's node has read. `None` without a camera.
     picture_read: Option<Duration>,
 }
 
@@ -38,13 +39,13 @@ impl Pacer {
         self.picture_read = self.picture_read.map(|_| stamp);
     }
 
-    /// The real time to wait before each further 20 ms; zero while everybody keeps up. The
+    /// The real time to wait before each further 20 ms; zero while every node keeps up. The
     /// simulation crawls rather than stops, since a node that is behind may need the clock.
     pub(crate) fn wait(&self, now: Duration) -> Duration {
         let mut ages = self.driven_at.iter().flatten().map(|&at| now.saturating_sub(at));
-        if self.picture_read.is_some_and(|stamp| now >= stamp + CAMERA_LEAD) {
+        if self.picture_read.is_some_and(|stamp| now >= stamp + MAX_CAMERA_LAG) {
             WAIT_FOR_CAMERA
-        } else if ages.any(|age| DRIVER_IS_LATE.contains(&age)) {
+        } else if ages.any(|age| LATE_VELOCITY_AGES.contains(&age)) {
             WAIT_FOR_DRIVER
         } else {
             Duration::ZERO

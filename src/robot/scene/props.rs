@@ -1,4 +1,4 @@
-//! What the tiles, the pits, the wumpus and the gold look like. The referee gives them their effect.
+//! The visuals of the tiles, the pits, the wumpus and the gold. Their effects are the referee's.
 
 use super::overhead::TagPictures;
 use super::shape::Solid::{Ball, Block, Disc};
@@ -7,23 +7,23 @@ use crate::games::grid::{Size, Tile};
 use crate::games::hotspot::RED_HOME;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::HOME;
-use crate::robot::vision::{Meaning, cards};
+use crate::robot::vision::{TagKind, cards};
 
 /// The names of the models that can leave the scene.
 pub(crate) const WUMPUS: &str = "wumpus";
 pub(crate) const GOLD: &str = "gold";
 
-const FUR: Rgb = Rgb(0.42, 0.12, 0.55);
-const BULLION: Rgb = Rgb(1.0, 0.7, 0.03);
+const WUMPUS_COLOUR: Rgb = Rgb(0.42, 0.12, 0.55);
+const GOLD_COLOUR: Rgb = Rgb(1.0, 0.7, 0.03);
 
 const PIT_SHAPES: [Visual; 2] = [
     Visual(Disc { radius: 0.41, height: 0.004 }, [0.0, 0.0, 0.002], Rgb(0.3, 0.2, 0.12)),
     Visual(Disc { radius: 0.35, height: 0.004 }, [0.0, 0.0, 0.004], Rgb::BLACK),
 ];
 const WUMPUS_SHAPES: [Visual; 8] = [
-    Visual(Ball(0.28), [0.0, 0.0, 0.26], FUR),
-    Visual(Ball(0.07), [-0.18, 0.0, 0.5], FUR),
-    Visual(Ball(0.07), [0.18, 0.0, 0.5], FUR),
+    Visual(Ball(0.28), [0.0, 0.0, 0.26], WUMPUS_COLOUR),
+    Visual(Ball(0.07), [-0.18, 0.0, 0.5], WUMPUS_COLOUR),
+    Visual(Ball(0.07), [0.18, 0.0, 0.5], WUMPUS_COLOUR),
     Visual(Ball(0.07), [-0.1, -0.19, 0.4], Rgb::WHITE),
     Visual(Ball(0.07), [0.1, -0.19, 0.4], Rgb::WHITE),
     Visual(Ball(0.032), [-0.1, -0.238, 0.425], Rgb::BLACK),
@@ -31,9 +31,9 @@ const WUMPUS_SHAPES: [Visual; 8] = [
     Visual(Block([0.2, 0.06, 0.04]), [0.0, -0.255, 0.28], Rgb::BLACK),
 ];
 const GOLD_SHAPES: [Visual; 3] = [
-    Visual(Block([0.14, 0.34, 0.09]), [-0.09, 0.0, 0.045], BULLION),
-    Visual(Block([0.14, 0.34, 0.09]), [0.09, 0.0, 0.045], BULLION),
-    Visual(Block([0.36, 0.14, 0.09]), [0.0, 0.0, 0.135], BULLION),
+    Visual(Block([0.14, 0.34, 0.09]), [-0.09, 0.0, 0.045], GOLD_COLOUR),
+    Visual(Block([0.14, 0.34, 0.09]), [0.09, 0.0, 0.045], GOLD_COLOUR),
+    Visual(Block([0.36, 0.14, 0.09]), [0.0, 0.0, 0.135], GOLD_COLOUR),
 ];
 
 pub(super) fn size_of(puzzle: &Puzzle) -> Size {
@@ -43,7 +43,7 @@ pub(super) fn size_of(puzzle: &Puzzle) -> Size {
     }
 }
 
-/// Every model but the robots. With `tags` all lie flat under their cards, so as to hide no robot.
+/// Every model but the robots. With `tags`, the props lie flat under their cards and hide no robot.
 pub(super) fn models(
     puzzle: &Puzzle,
     tile_size: f64,
@@ -57,9 +57,9 @@ pub(super) fn models(
     let Puzzle::Wumpus(world) = puzzle else { return Ok(tiles(RED_HOME)) };
     let mut models = tiles(HOME);
     for (tag, tile) in cards(world) {
-        let (name, shapes, colour): (String, &[Visual], _) = match tag.meaning() {
-            Some(Meaning::Wumpus) => (WUMPUS.into(), &WUMPUS_SHAPES, FUR),
-            Some(Meaning::Gold) => (GOLD.into(), &GOLD_SHAPES, BULLION),
+        let (name, shapes, colour): (String, &[Visual], _) = match tag.kind() {
+            Some(TagKind::Wumpus) => (WUMPUS.into(), &WUMPUS_SHAPES, WUMPUS_COLOUR),
+            Some(TagKind::Gold) => (GOLD.into(), &GOLD_SHAPES, GOLD_COLOUR),
             _ => (format!("pit_{}_{}", tile.x, tile.y), &PIT_SHAPES, Rgb::BLACK),
         };
         models += &match tags {

@@ -1,4 +1,4 @@
-//! Which robot a simulation uses, and what the other nodes must know of it.
+//! Which robot a simulation uses, and what the other nodes must know about that robot.
 
 use std::path::{Path, PathBuf};
 
@@ -8,24 +8,24 @@ use super::model_file::ModelFile;
 use crate::games::files::read_text;
 use crate::robot::driving::{Flaws, SettingsError};
 
-/// Of the ideal robot, in metres: models/ideal.sdf fits in this circle.
+/// The ideal robot's radius, in metres: models/ideal.sdf fits in this circle.
 pub(super) const ROBOT_RADIUS: f64 = 0.08;
-/// As ROBOTIS gives it for the Burger.
+/// The Burger's radius as ROBOTIS gives it, in metres.
 const TURTLEBOT_RADIUS: f64 = 0.105;
 /// The physics step that models are usually made for, in seconds.
 const USUAL_STEP: f64 = 0.001;
 
 pub(crate) struct RobotModel {
     pub(super) file: ModelFile,
-    /// The longest step of Gazebo's physics that leaves its motion as it is, in seconds.
+    /// The longest step of Gazebo's physics that does not change the robot's motion, in seconds.
     pub(super) physics_step: f64,
-    /// Where Gazebo should look for its meshes.
+    /// Where Gazebo should look for the model's meshes.
     pub resource_folders: Vec<PathBuf>,
-    /// From the middle of its axle, in metres.
+    /// Measured from the middle of the axle, in metres.
     pub radius: f64,
-    /// How high above the floor its tag lies, in metres.
+    /// The height of the robot's tag above the floor, in metres.
     pub tag_height: f64,
-    /// What makes a loopback base move like it. A file has none.
+    /// The errors that make a loopback base move like this robot. `None` for a model from a file.
     pub flaws: Option<Flaws>,
     /// The parameter file that the real robot is driven with, if womper ships one.
     pub driver_parameters: Option<&'static str>,
@@ -63,7 +63,7 @@ impl RobotModel {
         let text = read_text(path).context("the robot model is not ideal, turtlebot3 or a file")?;
         let file = ModelFile::parse(&text)
             .with_context(|| format!("cannot use the robot model {}", path.display()))?;
-        // A mesh is named from the model's own folder, or by model:// from the one above.
+        // A mesh is named from the model's own folder, or by model:// from the parent folder.
         let folders = std::path::absolute(path)?;
         Ok(Self {
             file,
@@ -76,7 +76,7 @@ impl RobotModel {
         })
     }
 
-    /// Takes the parameter `robot_radius`, whose 0 leaves the model's own.
+    /// Applies the parameter `robot_radius`, where 0 keeps the model's own radius.
     pub(crate) fn sized(self, radius: f64) -> Result<Self, SettingsError> {
         SettingsError::check("robot_radius", radius, 0.0..=2.0)?;
         Ok(if radius > 0.0 { Self { radius, ..self } } else { self })

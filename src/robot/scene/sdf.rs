@@ -1,3 +1,5 @@
+//! Writes a scene as an SDF world for Gazebo.
+
 use std::path::Path;
 
 use super::bridge::REMOVE_TOPIC;
@@ -14,7 +16,7 @@ const PITCH: f64 = 0.85;
 #[derive(Clone, Copy)]
 pub(crate) struct SdfOptions<'a> {
     pub model: &'a RobotModel,
-    /// The most simulated seconds in a real one.
+    /// The most simulated seconds for each real second.
     pub real_time_factor: f64,
     /// Adds a camera with the window's view, which publishes on `/camera`. Rendering it is slow.
     pub camera: bool,
@@ -65,7 +67,7 @@ impl Scene {
         ))
     }
 
-    /// An SDF pose to the south of the board, from which all of it shows.
+    /// An SDF pose to the south of the board, from which the whole board is visible.
     fn viewpoint(&self) -> String {
         let size = self.size();
         let [width, height] =

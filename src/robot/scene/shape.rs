@@ -1,4 +1,4 @@
-//! Things that are only seen: robots drive through them.
+//! Visual shapes with no collision geometry: robots drive through them.
 
 use crate::games::hotspot::Colour;
 
@@ -39,7 +39,7 @@ pub(super) enum Solid {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Visual(pub Solid, pub [f64; 3], pub Rgb);
 
-/// A model that stands still. `at` is in tiles.
+/// A static model. `at` is in tiles.
 pub(super) fn model_of(name: &str, at: [f64; 2], visuals: &str, tile_size: f64) -> String {
     let (at, visuals) = (in_metres(&at, tile_size), visuals.trim_end());
     format!(include_str!("templates/prop.sdf"), name = name, at = at, visuals = visuals)

@@ -1,4 +1,4 @@
-//! A picture with what was found drawn in.
+//! Draws the detections and the board's grid onto a picture.
 
 use image::codecs::jpeg::JpegEncoder;
 use image::{GrayImage, ImageResult, Rgb, RgbImage};
@@ -6,27 +6,27 @@ use image::{GrayImage, ImageResult, Rgb, RgbImage};
 use super::homography::distance;
 use super::lens::Pixel;
 use super::tracker::View;
-use super::{Meaning, Tag};
+use super::{Tag, TagKind};
 use crate::games::grid::Size;
 use crate::games::hotspot::Colour;
 
-/// A larger picture is shrunk, since this one is only for looking at.
-const WIDEST: u32 = 1280;
-const QUALITY: u8 = 75;
+/// A wider picture is shrunk, since the result is only for viewing.
+const MAX_WIDTH: u32 = 1280;
+const JPEG_QUALITY: u8 = 75;
 const GRID: Rgb<u8> = Rgb([0, 200, 220]);
 const ALARM: Rgb<u8> = Rgb([255, 0, 0]);
 /// The digits in 3×5 dots, in reading order from the highest bit.
 const DIGITS: [u16; 10] =
     [0x7b6f, 0x2c97, 0x73e7, 0x73cf, 0x5bc9, 0x79cf, 0x79ef, 0x7249, 0x7bef, 0x7bcf];
 
-/// The tiles as the camera understands them, and each tag's outline, number and forward direction.
-/// A red frame says that the picture has a problem.
+/// Draws the calibrated grid of tiles, and each tag's outline, number and forward direction. A red
+/// frame marks a picture that has a problem.
 pub(crate) fn annotate(picture: &GrayImage, view: &View, board: Size, tile_size: f64) -> RgbImage {
     let mut canvas = Canvas::new(picture);
     if let Some(calibration) = &view.calibration {
         let corner = |x: u8, y: u8| {
             let place = [x, y].map(|tiles| (f64::from(tiles) - 0.5) * tile_size);
-            calibration.camera().pixel(place, 0.0)
+            calibration.camera().project(place, 0.0)
         };
         for (x, y) in itertools::iproduct!(0..=board.width, 0..=board.height) {
             for next in [corner((x + 1).min(board.width), y), corner(x, (y + 1).min(board.height))]
@@ -56,21 +56,21 @@ pub(crate) fn annotate(picture: &GrayImage, view: &View, board: Size, tile_size:
 
 pub(crate) fn jpeg(picture: &RgbImage) -> ImageResult<Vec<u8>> {
     let mut file = Vec::new();
-    JpegEncoder::new_with_quality(&mut file, QUALITY).encode_image(picture)?;
+    JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY).encode_image(picture)?;
     Ok(file)
 }
 
 fn colour_of(tag: Tag) -> Rgb<u8> {
-    Rgb(match tag.meaning() {
-        Some(Meaning::Robot(Colour::Red)) => [255, 50, 50],
-        Some(Meaning::Robot(Colour::Green)) => [0, 220, 60],
-        Some(Meaning::Robot(Colour::Blue)) => [70, 130, 255],
-        Some(Meaning::Floor) => GRID.0,
+    Rgb(match tag.kind() {
+        Some(TagKind::Robot(Colour::Red)) => [255, 50, 50],
+        Some(TagKind::Robot(Colour::Green)) => [0, 220, 60],
+        Some(TagKind::Robot(Colour::Blue)) => [70, 130, 255],
+        Some(TagKind::Floor) => GRID.0,
         _ => [255, 190, 0],
     })
 }
 
-/// Takes pixels of the full picture, and draws on the shrunken one.
+/// Takes coordinates in the full picture, and draws on the shrunken copy.
 struct Canvas {
     picture: RgbImage,
     shrink: f64,
@@ -78,7 +78,7 @@ struct Canvas {
 
 impl Canvas {
     fn new(grey: &GrayImage) -> Self {
-        let shrink = grey.width().div_ceil(WIDEST).max(1);
+        let shrink = grey.width().div_ceil(MAX_WIDTH).max(1);
         let (width, height) = (grey.width().div_ceil(shrink), grey.height().div_ceil(shrink));
         let picture =
             RgbImage::from_fn(width, height, |x, y| Rgb([grey[(x * shrink, y * shrink)].0[0]; 3]));

@@ -1,16 +1,16 @@
-//! A camera over the floor: between pixels and places.
+//! A camera's pose and lens: converts between pixels and positions on the board.
 
 use nalgebra::{Matrix3, Rotation3, Vector3};
 
 use super::lens::{Lens, Pixel, Ray};
 
 /// Metres east and north of the centre of tile (0, 0).
-pub(crate) type Place = [f64; 2];
+pub(crate) type Position = [f64; 2];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Camera {
     pub lens: Lens,
-    /// Its columns are the picture's right, down and ahead, on the board's axes.
+    /// The columns are the camera's right, down and forward axes, in the board's frame.
     rotation: Matrix3<f64>,
     position: Vector3<f64>,
 }
@@ -20,7 +20,7 @@ impl Camera {
     /// that points straight down. With no `turn`, east is to the right in the picture.
     pub(crate) fn aimed(
         lens: Lens,
-        target: Place,
+        target: Position,
         distance: f64,
         vertical: Ray,
         turn: f64,
@@ -36,13 +36,13 @@ impl Camera {
         Self { lens, rotation, position }
     }
 
-    /// The place straight under the camera.
-    pub(crate) fn foot(&self) -> Place {
+    /// The position straight under the camera.
+    pub(crate) fn nadir(&self) -> Position {
         [self.position.x, self.position.y]
     }
 
     /// Where `ray` meets the level plane `height` above the floor.
-    pub(crate) fn follow(&self, [x, y]: Ray, height: f64) -> Option<Place> {
+    pub(crate) fn intersect(&self, [x, y]: Ray, height: f64) -> Option<Position> {
         // Written out, since drawing a picture does this for every pixel.
         let [right, down, ahead] = &self.rotation.data.0;
         let [[from_x, from_y, from_z]] = self.position.data.0;
@@ -52,13 +52,13 @@ impl Camera {
             .then(|| [from_x + reach * along(0), from_y + reach * along(1)])
     }
 
-    pub(crate) fn place(&self, pixel: Pixel, height: f64) -> Option<Place> {
-        self.follow(self.lens.ray(pixel)?, height)
+    pub(crate) fn unproject(&self, pixel: Pixel, height: f64) -> Option<Position> {
+        self.intersect(self.lens.unproject(pixel)?, height)
     }
 
-    /// `None` behind the camera.
-    pub(crate) fn pixel(&self, [x, y]: Place, height: f64) -> Option<Pixel> {
+    /// The pixel that shows this point, or `None` if the point is behind the camera.
+    pub(crate) fn project(&self, [x, y]: Position, height: f64) -> Option<Pixel> {
         let seen = self.rotation.tr_mul(&(Vector3::new(x, y, height) - self.position));
-        (seen.z > 1e-6).then(|| self.lens.pixel([seen.x / seen.z, seen.y / seen.z]))
+        (seen.z > 1e-6).then(|| self.lens.project([seen.x / seen.z, seen.y / seen.z]))
     }
 }

@@ -1,11 +1,11 @@
-//! Notices where a picture has changed, which is where a new tag may be.
+//! Frame differencing: finds the changed regions of a picture, where a new tag may be.
 
 use image::GrayImage;
 
 use super::lens::Pixel;
 use super::region::Region;
 
-/// Blocks of this many pixels a side are compared, at every so many pixels.
+/// Blocks of `BLOCK` pixels a side are compared, at every `STEP`th pixel.
 const BLOCK: usize = 32;
 const STEP: usize = 4;
 /// A block has changed if this many of its samples differ by this many grey levels.
@@ -15,14 +15,14 @@ const CHANGED_GREY: u8 = 36;
 type Samples = [u8; (BLOCK / STEP) * (BLOCK / STEP)];
 
 #[derive(Default)]
-pub(super) struct Changes {
+pub(super) struct ChangeDetector {
     /// Each block as it was when it last counted as changed, so that a slow change adds up.
     blocks: Vec<Samples>,
 }
 
-impl Changes {
+impl ChangeDetector {
     /// Regions that do not overlap, and that hold each changed block with `margin` pixels to spare.
-    /// A change at a pixel that `is_explained` is put off until it no longer is.
+    /// A change at a pixel that `is_explained` is postponed while that holds.
     pub(super) fn in_picture(
         &mut self,
         picture: &GrayImage,

@@ -8,9 +8,9 @@ use super::lens::Pixel;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Detection {
     pub tag: Tag,
-    /// Of the black square: its bottom left, bottom right, top right and top left, as printed.
+    /// The black square's corners: bottom left, bottom right, top right and top left, as printed.
     pub corners: [Pixel; 4],
-    /// The standard deviation of its size and shape as a share of its size, and of its angle.
+    /// The standard deviation of the tag's relative size and shape, and of its angle in radians.
     pub error: f64,
     /// How far an edge spreads to each side, in pixels.
     pub blur: f64,
@@ -26,13 +26,13 @@ impl Detection {
         (0..4).map(|i| distance(self.corners[i], self.corners[(i + 1) % 4])).sum::<f64>() / 4.0
     }
 
-    /// Whether both are of one piece of paper.
+    /// Whether both detections are of the same printed tag.
     pub(crate) fn coincides_with(&self, other: &Self) -> bool {
         self.tag == other.tag && distance(self.centre(), other.centre()) < self.side() / 2.0
     }
 }
 
-/// Adds each of `found` that `known` lacks.
+/// Adds each detection in `found` that `known` lacks.
 pub(super) fn merge(known: &mut Vec<Detection>, found: impl IntoIterator<Item = Detection>) {
     for detection in found {
         if !known.iter().any(|other| other.coincides_with(&detection)) {

@@ -12,14 +12,14 @@ use super::region::Region;
 /// The C library reads out of bounds on a picture of a few pixels.
 const SHORTEST_SIDE: u32 = 24;
 const CORRECTED_BITS: usize = 2;
-/// A larger picture is searched at a lower resolution. Tags are still read at the full one.
-const MOST_SEARCHED_PIXELS: f64 = 3.2e6;
-/// In pixels.
+/// A larger picture is searched at a lower resolution. Tags are still read at full resolution.
+const MAX_SEARCHED_PIXELS: f64 = 3.2e6;
+/// A tag with a shorter side, in pixels, makes [`Pass::Doubled`] worth running.
 const SMALL_SIDE: f64 = 32.0;
 /// How far the library's own corners are typically out, in pixels.
 const UNREFINED_ERROR: f64 = 0.3;
 
-/// How to prepare a picture for the search. Each way finds some tags that the others miss.
+/// How to prepare a picture for the search. Each pass finds some tags that the others miss.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Pass {
     Plain,
@@ -53,7 +53,7 @@ impl Detector {
         found
     }
 
-    /// The tags in `region`, but for those that are `known`.
+    /// The tags in `region`, except the tags that are `known`.
     pub(super) fn find(
         &mut self,
         picture: &GrayImage,
@@ -62,7 +62,7 @@ impl Detector {
         known: &[Detection],
     ) -> Vec<Detection> {
         let (width, height) = (region.columns.len(), region.rows.len());
-        let decimation = ((width * height) as f64 / MOST_SEARCHED_PIXELS).sqrt().ceil();
+        let decimation = ((width * height) as f64 / MAX_SEARCHED_PIXELS).sqrt().ceil();
         let (zoom, decimation) = match pass {
             Pass::Plain | Pass::Smoothed => (1, decimation),
             Pass::Halved => (1, decimation * 2.0),

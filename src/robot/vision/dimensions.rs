@@ -9,7 +9,8 @@ pub(crate) struct Dimensions {
     pub tile_size: f64,
     /// The side of the black square on a robot.
     pub tag_size: f64,
-    /// From the floor to a robot's tag. With `None`, it follows from how large that tag looks.
+    /// From the floor to a robot's tag. With `None`, the height is estimated from the tag's
+    /// apparent size.
     pub tag_height: Option<f64>,
 }
 

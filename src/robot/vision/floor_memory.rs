@@ -1,17 +1,17 @@
-//! Remembers where the floor tags were, to stand in for a covered one and to notice a bump.
+//! Remembers the floor tags' pixels, to replace a covered tag and to notice that the camera moved.
 
 use super::calibration::missing_floor_tags;
 use super::detection::Detection;
 use super::homography::distance;
 use super::problem::{Problem, Warning};
 
-/// In pixels. A floor tag that has moved less is where it was.
-const STILL: f64 = 0.75;
-/// In pixels. Less than this is a shaking stand, and not worth a word.
-const BUMPED: f64 = 3.0;
+/// A floor tag that has shifted less than this counts as still.
+const STILL_PIXELS: f64 = 0.75;
+/// A smaller shift is only a shaking stand, and gives no warning.
+const MOVED_PIXELS: f64 = 3.0;
 /// The fewest floor tags that show that the camera has not moved, and where it has moved to.
-const TO_CONFIRM: usize = 2;
-const TO_RELOCATE: usize = 3;
+const MIN_TAGS_TO_CONFIRM: usize = 2;
+const MIN_TAGS_TO_RELOCATE: usize = 3;
 
 #[derive(Default)]
 pub(super) struct FloorMemory {
@@ -33,23 +33,24 @@ impl FloorMemory {
         };
         let shifts: Vec<f64> = visible.iter().filter_map(shift).collect();
         let over = |limit: f64| shifts.iter().filter(|&&shift| shift > limit).count();
-        // A bump moves every floor tag in the picture, and a foot moves one.
-        let is_kicked = over(STILL) == 1 && over(BUMPED) == 1;
-        let limit = if visible.len() < TO_RELOCATE { BUMPED } else { STILL };
-        let is_still = shifts.len() - over(limit) >= TO_CONFIRM && (is_kicked || over(limit) == 0);
+        // A bumped camera shifts every floor tag in the picture, and a kick shifts only one tag.
+        let has_one_tag_moved = over(STILL_PIXELS) == 1 && over(MOVED_PIXELS) == 1;
+        let limit = if visible.len() < MIN_TAGS_TO_RELOCATE { MOVED_PIXELS } else { STILL_PIXELS };
+        let is_still = shifts.len() - over(limit) >= MIN_TAGS_TO_CONFIRM
+            && (has_one_tag_moved || over(limit) == 0);
 
         if !is_still {
             let missing = missing_floor_tags(visible);
-            let warnings = Vec::from_iter((over(BUMPED) > 0).then_some(Warning::CameraMoved));
+            let warnings = Vec::from_iter((over(MOVED_PIXELS) > 0).then_some(Warning::CameraMoved));
             return match visible.len() {
-                TO_RELOCATE.. => {
+                MIN_TAGS_TO_RELOCATE.. => {
                     Ok(FloorTags { tags: visible.to_vec(), warnings, has_moved: true })
                 }
                 _ if warnings.is_empty() => Err(Problem::FloorTagsMissing(missing)),
                 _ => Err(Problem::MovedAndCovered(missing)),
             };
         }
-        let is_in_place = |tag: &&Detection| shift(tag).is_none_or(|shift| shift <= BUMPED);
+        let is_in_place = |tag: &&Detection| shift(tag).is_none_or(|shift| shift <= MOVED_PIXELS);
         let mut tags: Vec<Detection> = visible.iter().filter(is_in_place).copied().collect();
         let mut warnings = Vec::new();
         for before in &self.remembered {
@@ -66,7 +67,7 @@ impl FloorMemory {
 
     /// Call this once a camera has been fitted to `floor`.
     pub(super) fn accept(&mut self, floor: &FloorTags) {
-        // The old places are otherwise kept, so that a slow creep adds up and is noticed.
+        // The old positions are otherwise kept, so that a slow drift adds up and is noticed.
         if floor.has_moved || floor.tags.len() > self.remembered.len() {
             self.remembered.clone_from(&floor.tags);
         }

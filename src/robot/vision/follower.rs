@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use image::GrayImage;
 
-use super::changes::Changes;
+use super::changes::ChangeDetector;
 use super::detection::{Detection, merge};
 use super::detector::{Detector, Pass};
 use super::homography::distance;
@@ -12,27 +12,27 @@ use super::lens::Pixel;
 use super::refine::refine;
 use super::region::Region;
 
-/// A tag that was missed is found by a search of the whole picture, after this long or this many.
+/// The whole picture is searched for missed tags after this long, or after this many pictures.
 const SEARCH_PERIOD: Duration = Duration::from_secs(10);
 const SEARCH_PICTURES: u32 = 50;
-/// Searches take these in turn, and a tag that one of them has found is kept by following it.
+/// Searches use these passes in turn. A tag that any pass has found is then followed.
 const PASSES: [Pass; 4] = [Pass::Plain, Pass::Smoothed, Pass::Plain, Pass::Halved];
-/// The detector looks near a tag that has gone for this many pictures.
-const PATIENCE: u32 = 10;
+/// For how many pictures the detector looks near a lost tag's last position.
+const NEARBY_SEARCH_PICTURES: u32 = 10;
 /// A change this near to a robot's tag is taken to be that robot, in sides of the tag.
 const ROBOT_REACH: f64 = 1.7;
 
 /// A tag as it was last seen.
 struct Track {
     last: Detection,
-    /// How far its centre had moved since the picture before, and how far it had turned.
+    /// How far the tag's centre had moved since the picture before, and how far the tag had turned.
     step: ([f64; 2], f64),
     pictures_unseen: u32,
 }
 
-pub(super) struct Follower {
+pub(super) struct TagFollower {
     detector: Detector,
-    changes: Changes,
+    changes: ChangeDetector,
     tracks: Vec<Track>,
     searched_at: Duration,
     pictures_since_search: u32,
@@ -40,16 +40,16 @@ pub(super) struct Follower {
 }
 
 pub(super) struct Found {
-    /// In order of their numbers.
+    /// In order of the tags' numbers.
     pub tags: Vec<Detection>,
     pub searched: bool,
 }
 
-impl Follower {
+impl TagFollower {
     pub(super) fn new(detector: Detector) -> Self {
         Self {
             detector,
-            changes: Changes::default(),
+            changes: ChangeDetector::default(),
             tracks: Vec::new(),
             searched_at: Duration::ZERO,
             pictures_since_search: 0,
@@ -57,7 +57,7 @@ impl Follower {
         }
     }
 
-    /// Looks at the whole picture, as if it were the first.
+    /// Searches the whole picture, without using earlier pictures.
     pub(super) fn search(&mut self, picture: &GrayImage) -> Found {
         let whole = Region::whole(picture.dimensions());
         let mut tags = Vec::new();
@@ -101,17 +101,17 @@ impl Follower {
     fn find_known(&mut self, picture: &GrayImage) -> Vec<Detection> {
         // Most tags lie still or carry on as they were, and need no detector.
         let close = self.tracks.iter().filter_map(|track| {
-            refine(picture, &track.expected()).or_else(|| refine(picture, &track.last))
+            refine(picture, &track.predicted()).or_else(|| refine(picture, &track.last))
         });
         let mut tags = Vec::new();
         merge(&mut tags, close);
         for track in &self.tracks {
             let passes: &[Pass] = match track.pictures_unseen {
                 0 => &[Pass::Plain, Pass::Smoothed, Pass::Doubled],
-                1..PATIENCE => &[Pass::Plain],
+                1..NEARBY_SEARCH_PICTURES => &[Pass::Plain],
                 _ => &[],
             };
-            let corners = [track.last.corners, track.expected().corners];
+            let corners = [track.last.corners, track.predicted().corners];
             let near = Region::around(
                 corners.as_flattened(),
                 0.7 * track.last.side(),
@@ -141,7 +141,8 @@ impl Follower {
             Track { last: *found, step: step.unwrap_or_default(), pictures_unseen: 0 }
         });
         let seen: Vec<Track> = seen.collect();
-        // These stay for good, since a card is where it was when a robot has left it.
+        // Lost tracks are kept for good, since a card reappears in place when a robot drives off
+        // it.
         self.tracks.retain(|track| tags.iter().all(|found| found.tag != track.last.tag));
         for track in &mut self.tracks {
             track.pictures_unseen = track.pictures_unseen.saturating_add(1);
@@ -151,8 +152,8 @@ impl Follower {
 }
 
 impl Track {
-    /// Where it would be after another step like the last, which turns as it did.
-    fn expected(&self) -> Detection {
+    /// Where the tag would be if it kept its speed and its rate of turn.
+    fn predicted(&self) -> Detection {
         let ((step, turn), centre) = (self.step, self.last.centre());
         let (sin, cos) = turn.sin_cos();
         let corners = self.last.corners.map(|corner: Pixel| {
@@ -163,7 +164,7 @@ impl Track {
     }
 }
 
-/// Of the tag's bottom and top edges together, in the picture.
+/// The mean direction of the tag's bottom and top edges, in the picture.
 fn angle(detection: &Detection) -> f64 {
     let [a, b, c, d] = detection.corners;
     (b[1] - a[1] + c[1] - d[1]).atan2(b[0] - a[0] + c[0] - d[0])

@@ -6,7 +6,7 @@ use nalgebra::{Matrix3, Vector3};
 pub(super) struct Homography(pub Matrix3<f64>);
 
 impl Homography {
-    /// `None` if three of the points are in line.
+    /// `None` if three of the points are collinear.
     pub(super) fn between(from: [[f64; 2]; 4], to: [[f64; 2]; 4]) -> Option<Self> {
         let matrix = projective_basis(to)? * projective_basis(from)?.try_inverse()?;
         matrix.iter().all(|entry| entry.is_finite()).then_some(Self(matrix))
@@ -22,8 +22,8 @@ impl Homography {
         [(a[0] * x + b[0] * y + c[0]) * scale, (a[1] * x + b[1] * y + c[1]) * scale]
     }
 
-    /// How the result changes with x, and with y.
-    pub(super) fn slopes(&self, [x, y]: [f64; 2]) -> [[f64; 2]; 2] {
+    /// The derivatives of [`Self::apply`] by x and by y, from finite differences.
+    pub(super) fn jacobian(&self, [x, y]: [f64; 2]) -> [[f64; 2]; 2] {
         const STEP: f64 = 1e-4;
         let [u, v] = self.apply([x, y]);
         [[x + STEP, y], [x, y + STEP]].map(|near| {
@@ -33,7 +33,7 @@ impl Homography {
     }
 }
 
-/// Takes the three axes and (1, 1, 1) to the four points.
+/// The matrix that maps the three axes and (1, 1, 1) to the four points.
 fn projective_basis(points: [[f64; 2]; 4]) -> Option<Matrix3<f64>> {
     let [a, b, c, d] = points.map(|[x, y]| Vector3::new(x, y, 1.0));
     let axes = Matrix3::from_columns(&[a, b, c]);

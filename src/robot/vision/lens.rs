@@ -1,4 +1,4 @@
-//! Between pixels and the directions that they look in.
+//! A camera's intrinsics and distortion: converts between pixels and rays.
 
 /// Pixels from the picture's top left corner, so the first pixel's centre is (0.5, 0.5).
 pub(crate) type Pixel = [f64; 2];
@@ -40,14 +40,15 @@ impl Distortion {
         }
     }
 
-    /// By Newton's method. `None` beyond the radius at which the model folds back on itself.
-    fn undo(&self, target: Ray) -> Option<Ray> {
+    /// Inverts the distortion by Newton's method. `None` beyond the radius at which the model folds
+    /// back on itself.
+    fn undistort(&self, target: Ray) -> Option<Ray> {
         const STEP: f64 = 1e-7;
         let [mut x, mut y] = target;
         for _ in 0..20 {
             let [u, v] = self.apply([x, y]);
-            let (miss_u, miss_v) = (target[0] - u, target[1] - v);
-            if miss_u.abs() + miss_v.abs() < 1e-12 {
+            let (residual_u, residual_v) = (target[0] - u, target[1] - v);
+            if residual_u.abs() + residual_v.abs() < 1e-12 {
                 return Some([x, y]);
             }
             let ([ux, vx], [uy, vy]) = (self.apply([x + STEP, y]), self.apply([x, y + STEP]));
@@ -56,8 +57,8 @@ impl Distortion {
             if determinant <= 0.0 {
                 return None;
             }
-            x += (d * miss_u - b * miss_v) / determinant;
-            y += (a * miss_v - c * miss_u) / determinant;
+            x += (d * residual_u - b * residual_v) / determinant;
+            y += (a * residual_v - c * residual_u) / determinant;
         }
         None
     }
@@ -66,21 +67,21 @@ impl Distortion {
 /// A camera's intrinsic parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Lens {
-    /// Across and down, in pixels.
+    /// The focal lengths fx and fy, in pixels.
     pub focal: [f64; 2],
     pub centre: Pixel,
     pub distortion: Distortion,
 }
 
 impl Lens {
-    pub(crate) fn pixel(&self, ray: Ray) -> Pixel {
+    pub(crate) fn project(&self, ray: Ray) -> Pixel {
         let [x, y] = self.distortion.apply(ray);
         [self.centre[0] + self.focal[0] * x, self.centre[1] + self.focal[1] * y]
     }
 
-    pub(crate) fn ray(&self, [x, y]: Pixel) -> Option<Ray> {
+    pub(crate) fn unproject(&self, [x, y]: Pixel) -> Option<Ray> {
         let Self { focal, centre, distortion } = self;
-        distortion.undo([(x - centre[0]) / focal[0], (y - centre[1]) / focal[1]])
+        distortion.undistort([(x - centre[0]) / focal[0], (y - centre[1]) / focal[1]])
     }
 }
 
@@ -132,7 +133,7 @@ impl LensInfo {
         Ok(Self { lens, picture_size })
     }
 
-    /// The lens for the same view at another resolution. `None` if the shape differs.
+    /// The lens for the same view at another resolution. `None` if the aspect ratio differs.
     pub(crate) fn scaled_to(&self, (width, height): (u32, u32)) -> Option<Lens> {
         let across = f64::from(width) / f64::from(self.picture_size.0);
         let down = f64::from(height) / f64::from(self.picture_size.1);

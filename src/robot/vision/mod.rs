@@ -1,9 +1,11 @@
 //! From pictures of the floor to poses in metres, with no clock, thread or socket.
 //!
-//! A [`Detector`] finds tags in a picture. A calibration works out the camera from them, and gives
-//! each robot and card a [`Sighting`]. [`read_floor`] turns those into a game. [`look_at_photo`]
-//! takes the first two steps for one picture, and a [`Tracker`] for a stream of them.
+//! A [`Detector`] finds tags in a picture. A calibration estimates the camera from them, and gives
+//! each robot and card a [`Sighting`]. [`read_floor`] turns the sightings into a game.
+//! [`look_at_photo`] takes the first two steps for one picture, and a [`Tracker`] for a stream of
+//! pictures.
 
+mod accuracy;
 mod annotate;
 mod calibration;
 mod camera;
@@ -30,20 +32,19 @@ mod tags;
 #[cfg(test)]
 mod tests;
 mod tracker;
-mod trial;
 
+pub(crate) use accuracy::PoseError;
 pub(crate) use annotate::{annotate, jpeg};
 pub(crate) use calibration::Sighting;
 pub(crate) use detector::Detector;
 pub(crate) use dimensions::Dimensions;
-pub(crate) use drawing::{Faults, Mount, Painter, PlacedTag, RandomFloor};
+pub(crate) use drawing::{CameraMount, ImageDefects, PlacedTag, RandomFloor, Renderer};
 pub(crate) use lens::{LensError, LensInfo};
 pub(crate) use pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
 pub(crate) use photo::look_at_photo;
-pub(crate) use picture::{MOST_PICTURE_BYTES, PictureError, RawPicture, decode};
+pub(crate) use picture::{MAX_PICTURE_BYTES, PictureError, RawPicture, decode};
 pub(crate) use reading::{FloorReading, read_floor};
 pub(crate) use tags::{
-    DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, FLOOR_TAGS, Meaning, Tag, cards, floor_tag_tiles,
+    DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, FLOOR_TAGS, Tag, TagKind, cards, floor_tag_tiles,
 };
 pub(crate) use tracker::{Input, Tracker, TrackerSettings, View};
-pub(crate) use trial::PoseError;

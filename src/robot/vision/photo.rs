@@ -1,4 +1,4 @@
-//! One picture by itself, of a board whose size may not be known.
+//! Reads a single picture, of a board whose size may be unknown.
 
 use std::f64::consts::TAU;
 
@@ -13,16 +13,17 @@ use super::dimensions::Dimensions;
 use super::homography::Homography;
 use super::problem::Problem;
 use super::tracker::View;
-use super::{Meaning, Tag};
+use super::{Tag, TagKind};
 use crate::games::grid::{Size, TileSet};
 use crate::games::hotspot::Colour;
 
-/// How far a board's shape may be from the first estimate of it, which ignores the lens.
-const SHAPE_TOLERANCE: f64 = 0.15;
-/// How far from a tile's centre people put things, in tiles, and how often they miss the tile.
+/// How far a board's aspect ratio may be from the first estimate, which ignores the lens.
+const ASPECT_TOLERANCE: f64 = 0.15;
+/// How far from a tile's centre people put pieces, in tiles, and how often they miss the tile.
 const PLACING_ERROR: f64 = 0.12;
-const MISPLACED: f64 = 0.05;
-/// In the units of [`Calibration::cost`]: what speaks for 4x4 when the robots are Hot Spot's.
+const OUTLIER_SHARE: f64 = 0.05;
+/// In the units of [`Calibration::cost`]: the prior in favour of 4x4 when the robots are Hot
+/// Spot's.
 const HOT_SPOT_BONUS: f64 = 15.0;
 
 /// What the picture shows, and the size of the board if that was given or could be told.
@@ -33,7 +34,7 @@ pub(crate) fn look_at_photo(
     board: Option<Size>,
 ) -> (View, Option<Size>) {
     let mut detections = detector.find_all(picture);
-    detections.retain(|detection| detection.tag.meaning().is_some());
+    detections.retain(|detection| detection.tag.kind().is_some());
     let model = |board| CameraModel {
         picture_size: picture.dimensions(),
         board,
@@ -52,27 +53,28 @@ pub(crate) fn look_at_photo(
     (View { detections, calibration, problem, warnings }, board)
 }
 
-/// The floor tags give the board's shape. Its size shows in how large the robots' tags look, and in
-/// which grid puts things on the centres of tiles.
+/// The floor tags give the board's aspect ratio. The size follows from how large the robots' tags
+/// look, and from which grid puts the pieces on the centres of tiles.
 fn likeliest_board(
     tags: &[Detection],
     model: impl Fn(Size) -> CameraModel,
 ) -> Result<(Calibration, Size), Problem> {
-    let shape = shape(&floor_tags(tags)?).ok_or(Problem::NotABoard)?;
+    let aspect_ratio = aspect_ratio(&floor_tags(tags)?).ok_or(Problem::NotABoard)?;
     let is_hot_spot = tags.iter().all(|found| found.tag < Tag::WUMPUS)
         && tags.iter().any(|found| {
-            matches!(found.tag.meaning(), Some(Meaning::Robot(Colour::Green | Colour::Blue)))
+            matches!(found.tag.kind(), Some(TagKind::Robot(Colour::Green | Colour::Blue)))
         });
     let sides = || 2..=TileSet::SIDE as u8;
     let boards = sides().cartesian_product(sides()).map(|(w, h)| Size::new(w, h)).filter(|board| {
-        let own_shape = f64::from(board.width + 1) / f64::from(board.height + 1);
-        (own_shape / shape).ln().abs() < SHAPE_TOLERANCE
+        let own_ratio = f64::from(board.width + 1) / f64::from(board.height + 1);
+        (own_ratio / aspect_ratio).ln().abs() < ASPECT_TOLERANCE
     });
     let scored = boards.filter_map(|board| {
         let model = model(board);
         let calibration = Calibration::new(model, tags).ok()?;
         let bonus = if is_hot_spot && board == Size::STANDARD { HOT_SPOT_BONUS } else { 0.0 };
-        // A grid twice as fine has things on its centres too, so a tie goes to the smaller board.
+        // A grid twice as fine has the pieces on its centres too, so a tie goes to the smaller
+        // board.
         let prior = 2.0 * (board.area() as f64).ln() - bonus;
         let cost = calibration.cost + placing_cost(&calibration, &model, tags) + prior;
         Some((cost, calibration, board))
@@ -84,29 +86,31 @@ fn likeliest_board(
 
 /// The distance from tag 0 to tag 1 over that from tag 0 to tag 3. Squeezing the floor into a
 /// square squeezes each floor tag by as much, however it is turned.
-fn shape(floor: &[Detection; 4]) -> Option<f64> {
+fn aspect_ratio(floor: &[Detection; 4]) -> Option<f64> {
     let square = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
     let squeeze = Homography::between(floor.map(|tag| tag.centre()), square)?;
-    let log_shapes = floor.map(|tag| {
+    let log_ratios = floor.map(|tag| {
         let [a, b, c, d] = tag.corners.map(|corner| squeeze.apply(corner));
         let extent = |axis: usize| (a[axis] - c[axis]).hypot(b[axis] - d[axis]);
         (extent(1) / extent(0)).ln()
     });
-    Some((log_shapes.iter().sum::<f64>() / 4.0).exp())
+    Some((log_ratios.iter().sum::<f64>() / 4.0).exp())
 }
 
-/// Twice the negative log likelihood of the robots' and the cards' places.
+/// Twice the negative log likelihood of the robots' and the cards' positions.
 fn placing_cost(calibration: &Calibration, model: &CameraModel, tags: &[Detection]) -> f64 {
-    let things = tags.iter().filter(|found| found.tag.meaning() != Some(Meaning::Floor));
-    let costs = things.filter_map(|found| calibration.locate(found)).map(|sighting| {
+    let pieces = tags.iter().filter(|found| found.tag.kind() != Some(TagKind::Floor));
+    let costs = pieces.filter_map(|found| calibration.locate(found)).map(|sighting| {
         let place = sighting.pose.in_tiles(model.dimensions.tile_size);
         let is_within = |at: f64, tiles: u8| (-0.5..f64::from(tiles) - 0.5).contains(&at);
         if !is_within(place.x, model.board.width) || !is_within(place.y, model.board.height) {
             return 0.0;
         }
-        let miss = (place.x - place.x.round()).hypot(place.y - place.y.round()) / PLACING_ERROR;
-        let density = (-miss * miss / 2.0).exp() / (TAU * PLACING_ERROR * PLACING_ERROR);
-        -2.0 * (MISPLACED + (1.0 - MISPLACED) * density).ln()
+        let deviations =
+            (place.x - place.x.round()).hypot(place.y - place.y.round()) / PLACING_ERROR;
+        let density =
+            (-deviations * deviations / 2.0).exp() / (TAU * PLACING_ERROR * PLACING_ERROR);
+        -2.0 * (OUTLIER_SHARE + (1.0 - OUTLIER_SHARE) * density).ln()
     });
     costs.sum()
 }

@@ -5,9 +5,9 @@ use std::io::Cursor;
 use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
 /// More than any phone takes by default.
-const MOST_PIXELS: u64 = 52_000_000;
+const MAX_PIXELS: u64 = 52_000_000;
 const LONGEST_SIDE: u32 = 16_000;
-pub(crate) const MOST_PICTURE_BYTES: u64 = 128 << 20;
+pub(crate) const MAX_PICTURE_BYTES: u64 = 128 << 20;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub(crate) enum PictureError {
@@ -18,10 +18,10 @@ pub(crate) enum PictureError {
     #[error(
         "the picture is too large: {0}x{1} is over the limit of {megapixels} megapixels, or of \
          {LONGEST_SIDE} pixels a side",
-        megapixels = MOST_PIXELS / 1_000_000
+        megapixels = MAX_PIXELS / 1_000_000
     )]
     TooManyPixels(u32, u32),
-    #[error("the picture is too large: the file is over the limit of {} MiB", MOST_PICTURE_BYTES >> 20)]
+    #[error("the picture is too large: the file is over the limit of {} MiB", MAX_PICTURE_BYTES >> 20)]
     TooManyBytes,
     #[error("the picture is too large to unpack")]
     TooMuchMemory,
@@ -41,29 +41,29 @@ pub(crate) enum PictureError {
 fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
     match u64::from(width) * u64::from(height) {
         0 => Err(PictureError::Empty),
-        ..=MOST_PIXELS if width.max(height) <= LONGEST_SIDE => Ok(()),
+        ..=MAX_PIXELS if width.max(height) <= LONGEST_SIDE => Ok(()),
         _ => Err(PictureError::TooManyPixels(width, height)),
     }
 }
 
-/// Reads a PNG or JPEG file, which is told from its content.
+/// Reads a PNG or JPEG file, whose format is detected from its content.
 pub(crate) fn decode(file: &[u8]) -> Result<GrayImage, PictureError> {
     let format = match image::guess_format(file) {
         _ if file.is_empty() => return Err(PictureError::Empty),
-        _ if file.len() as u64 > MOST_PICTURE_BYTES => return Err(PictureError::TooManyBytes),
+        _ if file.len() as u64 > MAX_PICTURE_BYTES => return Err(PictureError::TooManyBytes),
         Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format,
         _ if file.get(4..11) == Some(b"ftyphei") => {
             return Err(PictureError::UnknownFormat(Some("image/heic")));
         }
         other => return Err(PictureError::UnknownFormat(other.ok().map(|f| f.to_mime_type()))),
     };
-    let is_whole = match format {
+    let is_complete = match format {
         ImageFormat::Png => file.windows(4).rev().any(|name| name == b"IEND"),
-        _ => jpeg_is_whole(file),
+        _ => jpeg_is_complete(file),
     };
     let failed = |error: ImageError| match error {
         ImageError::Limits(_) => PictureError::TooMuchMemory,
-        _ if is_whole => PictureError::Damaged(error.to_string()),
+        _ if is_complete => PictureError::Damaged(error.to_string()),
         _ => PictureError::CutOff,
     };
     let mut reader = ImageReader::with_format(Cursor::new(file), format);
@@ -72,7 +72,7 @@ pub(crate) fn decode(file: &[u8]) -> Result<GrayImage, PictureError> {
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;
     // The JPEG decoder would fill the rest with grey, and the robots there would go unseen.
-    if !is_whole {
+    if !is_complete {
         return Err(PictureError::CutOff);
     }
     let orientation = decoder.orientation();
@@ -87,14 +87,14 @@ pub(crate) fn decode(file: &[u8]) -> Result<GrayImage, PictureError> {
 fn to_grey(picture: DynamicImage) -> GrayImage {
     if let DynamicImage::ImageRgb8(colour) = &picture {
         let mut grey = GrayImage::new(colour.width(), colour.height());
-        mix_colours(colour.as_raw(), &mut grey, 3, 1);
+        colour_to_grey(colour.as_raw(), &mut grey, 3, 1);
         return grey;
     }
     picture.into_luma8()
 }
 
 /// Whether the end marker comes after the first scan. A thumbnail before it has an end of its own.
-fn jpeg_is_whole(mut file: &[u8]) -> bool {
+fn jpeg_is_complete(mut file: &[u8]) -> bool {
     const START: u8 = 0xd8;
     const END: u8 = 0xd9;
     const SCAN: u8 = 0xda;
@@ -163,11 +163,11 @@ impl RawPicture<'_> {
                 Channels::Grey(at) => pick_bytes(&row[at..], greys, bytes),
                 Channels::Bayer => pick_bytes(&row[high_byte(bytes)..], greys, bytes),
                 Channels::Colour(depth) => {
-                    mix_colours(&row[high_byte(depth)..], greys, bytes, depth)
+                    colour_to_grey(&row[high_byte(depth)..], greys, bytes, depth)
                 }
             }
         }
-        Ok(if matches!(channels, Channels::Bayer) { mix_mosaic(&picture) } else { picture })
+        Ok(if matches!(channels, Channels::Bayer) { bayer_to_grey(&picture) } else { picture })
     }
 }
 
@@ -176,7 +176,7 @@ fn pick_bytes(row: &[u8], greys: &mut [u8], bytes: usize) {
 }
 
 /// Red and blue count alike, so their order does not matter.
-fn mix_colours(row: &[u8], greys: &mut [u8], bytes: usize, depth: usize) {
+fn colour_to_grey(row: &[u8], greys: &mut [u8], bytes: usize, depth: usize) {
     let mut at = 0;
     for grey in greys {
         let sum = row[at] as u16 + 2 * row[at + depth] as u16 + row[at + 2 * depth] as u16;
@@ -186,7 +186,7 @@ fn mix_colours(row: &[u8], greys: &mut [u8], bytes: usize, depth: usize) {
 }
 
 /// Every 2×2 block of a Bayer mosaic holds one red, two greens and one blue.
-fn mix_mosaic(mosaic: &GrayImage) -> GrayImage {
+fn bayer_to_grey(mosaic: &GrayImage) -> GrayImage {
     let (width, height) = mosaic.dimensions();
     GrayImage::from_fn(width, height, |x, y| {
         let (left, up) = (x.max(1) - 1, y.max(1) - 1);

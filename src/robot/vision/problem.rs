@@ -1,4 +1,4 @@
-//! Why a picture gives no poses, and what is odd about one that does.
+//! Why a picture gives no poses, and warnings about a picture that does give poses.
 
 use itertools::Itertools;
 

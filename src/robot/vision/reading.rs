@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Meaning, Sighting, Tag};
+use super::{Sighting, Tag, TagKind};
 use crate::games::grid::{Size, Tile};
 use crate::games::hotspot::{Colour, Layout, LayoutError};
 use crate::games::puzzle::Puzzle;
@@ -10,9 +10,9 @@ use crate::games::wumpus::{Variant, World, WorldError};
 use crate::protocol::Game;
 
 /// How far from a tile's centre a robot may stand, east or north, in tiles.
-const ROBOT_SLACK: f64 = 0.3;
-/// More, since cards may lie side by side on one tile.
-const CARD_SLACK: f64 = 0.38;
+const ROBOT_TOLERANCE: f64 = 0.3;
+/// A card's tolerance is larger, since cards may lie side by side on one tile.
+const CARD_TOLERANCE: f64 = 0.38;
 
 /// A game as it is laid out on the floor.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +26,7 @@ pub(crate) struct FloorReading {
 pub(crate) enum FloorError {
     #[error("{0} is on the floor twice")]
     Twice(Tag),
-    #[error("{} is between tiles: {tag} is at ({x:.1},{y:.1}), counted in tiles", kind(*.tag))]
+    #[error("{} is between tiles: {tag} is at ({x:.1},{y:.1}), counted in tiles", noun(*.tag))]
     BetweenTiles { tag: Tag, x: f64, y: f64 },
     #[error("{0} and {1} are both on {2}")]
     Crowded(Tag, Tag, Tile),
@@ -44,7 +44,7 @@ pub(crate) enum FloorError {
     World(#[from] WorldError),
 }
 
-fn kind(tag: Tag) -> &'static str {
+fn noun(tag: Tag) -> &'static str {
     if tag.is_robot() { "a robot" } else { "a card" }
 }
 
@@ -61,13 +61,15 @@ pub(crate) fn read_floor(
     }
     let (mut robots, mut cards) = (Vec::new(), Vec::new());
     for sighting in sightings {
-        let (list, slack) = match sighting.tag.meaning() {
-            Some(Meaning::Robot(_)) => (&mut robots, ROBOT_SLACK),
-            Some(Meaning::Floor) | None => continue,
+        let (list, tolerance) = match sighting.tag.kind() {
+            Some(TagKind::Robot(_)) => (&mut robots, ROBOT_TOLERANCE),
+            Some(TagKind::Floor) | None => continue,
             Some(_) if game == Some(Game::HotSpot) => continue,
-            Some(_) => (&mut cards, CARD_SLACK),
+            Some(_) => (&mut cards, CARD_TOLERANCE),
         };
-        list.extend(tile_of(sighting, size, tile_size, slack)?.map(|tile| (sighting.tag, tile)));
+        list.extend(
+            tile_of(sighting, size, tile_size, tolerance)?.map(|tile| (sighting.tag, tile)),
+        );
     }
     robots.sort_by_key(|&(tag, tile)| (u8::MAX - tile.y, tile.x, tag));
     if let Some((a, b)) = robots.iter().tuple_windows().find(|(a, b)| a.1 == b.1) {
@@ -86,18 +88,19 @@ pub(crate) fn read_floor(
     Ok(FloorReading { puzzle, robots })
 }
 
-/// `None` if it is clear of the board.
+/// The tag's tile, or `None` if the tag is clear of the board.
 fn tile_of(
     &Sighting { tag, pose }: &Sighting,
     size: Size,
     tile_size: f64,
-    slack: f64,
+    tolerance: f64,
 ) -> Result<Option<Tile>, FloorError> {
     let (x, y) = (pose.x / tile_size, pose.y / tile_size);
-    let is_beyond = |at: f64, tiles: u8| at <= slack - 1.0 || at >= f64::from(tiles) - slack;
+    let is_beyond =
+        |at: f64, tiles: u8| at <= tolerance - 1.0 || at >= f64::from(tiles) - tolerance;
     if is_beyond(x, size.width) || is_beyond(y, size.height) {
         Ok(None)
-    } else if (x - x.round()).abs() <= slack && (y - y.round()).abs() <= slack {
+    } else if (x - x.round()).abs() <= tolerance && (y - y.round()).abs() <= tolerance {
         Ok(Some(Tile::new(x.round() as u8, y.round() as u8)))
     } else {
         Err(FloorError::BetweenTiles { tag, x, y })
@@ -108,11 +111,11 @@ fn layout(size: Size, robots: &[(Tag, Tile)]) -> Result<Layout, FloorError> {
     if size != Size::STANDARD {
         return Err(FloorError::NotFourByFour(size));
     }
-    if robots.iter().all(|(tag, _)| tag.meaning() != Some(Meaning::Robot(Colour::Red))) {
+    if robots.iter().all(|(tag, _)| tag.kind() != Some(TagKind::Robot(Colour::Red))) {
         return Err(FloorError::Missing(Tag::RED));
     }
-    let letter = |tile| match robots.iter().find(|robot| robot.1 == tile)?.0.meaning()? {
-        Meaning::Robot(colour) => Some(colour.letter().to_string()),
+    let letter = |tile| match robots.iter().find(|robot| robot.1 == tile)?.0.kind()? {
+        TagKind::Robot(colour) => Some(colour.letter().to_string()),
         _ => None,
     };
     Ok(Layout::from_rows(&rows(size, |tile| letter(tile).unwrap_or_default()))?)
@@ -122,7 +125,7 @@ fn world(size: Size, cards: &[(Tag, Tile)], game: Option<Game>) -> Result<World,
     let only = |tag: Tag| {
         cards.iter().find(|card| card.0 == tag).map(|card| card.1).ok_or(FloorError::Missing(tag))
     };
-    let pits = cards.iter().filter(|card| card.0.meaning() == Some(Meaning::Pit));
+    let pits = cards.iter().filter(|card| card.0.kind() == Some(TagKind::Pit));
     let pits: Vec<Tile> = pits.map(|card| card.1).collect();
     let (wumpus, gold) = (only(Tag::WUMPUS)?, only(Tag::GOLD)?);
     let is_shared = wumpus == gold || pits.contains(&wumpus) || pits.contains(&gold);
@@ -137,14 +140,14 @@ impl FloorReading {
         match &self.puzzle {
             Puzzle::HotSpot(layout) => layout.rows(),
             Puzzle::Wumpus(world) => rows(world.size(), |tile| {
-                let things = [tile == world.wumpus(), tile == world.gold(), world.has_pit(tile)];
-                "WGP".chars().zip(things).filter(|thing| thing.1).map(|thing| thing.0).collect()
+                let pieces = [tile == world.wumpus(), tile == world.gold(), world.has_pit(tile)];
+                "WGP".chars().zip(pieces).filter(|piece| piece.1).map(|piece| piece.0).collect()
             }),
         }
     }
 }
 
-/// Commas part the tiles if one of them has several letters.
+/// Commas separate the tiles if any tile has several letters.
 fn rows(size: Size, letters: impl Fn(Tile) -> String) -> Vec<String> {
     let or_dot = |letters: String| if letters.is_empty() { ".".into() } else { letters };
     let cells: Vec<String> = size.tiles().map(letters).map(or_dot).collect();

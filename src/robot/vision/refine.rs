@@ -15,22 +15,22 @@ use super::region::Region;
 /// The black square's corners, in cells right and down from its centre.
 const CORNERS: [[f64; 2]; 4] = [[-4.0, 4.0], [4.0, 4.0], [4.0, -4.0], [-4.0, -4.0]];
 /// How far from the centre the fit looks, in cells. What lies past the margin is not known.
-const REACH: f64 = 4.4;
+const FIT_RADIUS: f64 = 4.4;
 const CELLS: usize = PATTERN_CELLS as usize;
 /// The pixels of a larger tag are averaged in blocks.
-const MOST_SAMPLES_ACROSS: f64 = 56.0;
-const MOST_ROUNDS: usize = 10;
-/// In pixels. The round after such a step would move the corners by far less.
-const SETTLED: f64 = 0.1;
+const MAX_SAMPLES_ACROSS: f64 = 56.0;
+const MAX_ITERATIONS: usize = 10;
+/// In pixels. The iteration after such a step would move the corners by far less.
+const CONVERGED_STEP: f64 = 0.1;
 /// Two tags differ in at least 11 cells.
-const MOST_WRONG_CELLS: usize = 3;
+const MAX_WRONG_CELLS: usize = 3;
 /// In grey levels.
-const LEAST_CONTRAST: f64 = 8.0;
+const MIN_CONTRAST: f64 = 8.0;
 /// The most that the picture may differ from the fitted pattern, as a share of the contrast.
-const WORST_FIT: f64 = 0.25;
+const MAX_RMS_RESIDUAL: f64 = 0.25;
 
 /// Eight for the homography, then the blur, and the three of [`Shading`].
-const UNKNOWNS: usize = 12;
+const PARAMETERS: usize = 12;
 
 /// The grey level of a pixel of which a share `white` is white.
 #[derive(Clone, Copy)]
@@ -38,10 +38,10 @@ struct Shading {
     black: f64,
     contrast: f64,
     /// A camera's gamma makes half white brighter than half way.
-    bulge: f64,
+    nonlinearity: f64,
 }
 
-/// The tag near `rough`, measured closely. `None` if it is not there, or partly hidden.
+/// The tag near `rough`, with sub-pixel corners. `None` if the tag is absent or partly hidden.
 pub(super) fn refine(picture: &GrayImage, rough: &Detection) -> Option<Detection> {
     let pattern = Pattern::of(rough.tag)?;
     let cells: [[f64; CELLS]; CELLS] = std::array::from_fn(|row| {
@@ -49,36 +49,39 @@ pub(super) fn refine(picture: &GrayImage, rough: &Detection) -> Option<Detection
     });
     let mut to_cells = Homography::between(rough.corners, CORNERS)?;
     let mut shading = read_cells(picture, &to_cells.inverse()?, &cells)?;
-    let block = (rough.side() / MOST_SAMPLES_ACROSS).ceil().max(1.0);
+    let block = (rough.side() / MAX_SAMPLES_ACROSS).ceil().max(1.0);
     let samples = samples(picture, rough, block as usize);
     let cell = rough.side() / 8.0;
     let limit_blur = |blur: f64| blur.min(1.4 * cell).max(0.8 * block);
     let mut blur = limit_blur(rough.blur);
 
-    for _ in 0..MOST_ROUNDS {
-        let [[ux, vx], [uy, vy]] = to_cells.slopes(rough.centre());
-        let spread = [blur * ux.hypot(uy), blur * vx.hypot(vy)];
-        let sums = Sums::over(&samples, &to_cells, &cells, spread, shading);
-        let factors = sums.normal_matrix().cholesky()?;
-        let step = factors.solve(&SVector::from(sums.gradient));
-        let [[u, v, uu, uv, vu, vv, wu, wv, widening, black, contrast, bulge]] = step.data.0;
+    for _ in 0..MAX_ITERATIONS {
+        let [[ux, vx], [uy, vy]] = to_cells.jacobian(rough.centre());
+        let blur_in_cells = [blur * ux.hypot(uy), blur * vx.hypot(vy)];
+        let equations = NormalEquations::over(&samples, &to_cells, &cells, blur_in_cells, shading);
+        let factors = equations.normal_matrix().cholesky()?;
+        let step = factors.solve(&SVector::from(equations.gradient));
+        let [[u, v, uu, uv, vu, vv, wu, wv, widening, black, contrast, nonlinearity]] = step.data.0;
         to_cells.0 = Matrix3::new(1.0 + uu, uv, u, vu, 1.0 + vv, v, -wu, -wv, 1.0) * to_cells.0;
         let earlier_blur = blur;
         blur = limit_blur(blur * widening.clamp(-0.5, 0.5).exp());
         shading.black += black;
         shading.contrast += contrast;
-        shading.bulge += bulge;
+        shading.nonlinearity += nonlinearity;
 
         let largest = |values: &[f64]| values.iter().fold(0.0, |most, value| value.abs().max(most));
         let moved = largest(&[u, v]) + 4.0 * largest(&[uu, uv, vu, vv]) + 16.0 * largest(&[wu, wv]);
-        if moved * cell < SETTLED * block && (blur / earlier_blur - 1.0).abs() < 0.15 {
+        if moved * cell < CONVERGED_STEP * block && (blur / earlier_blur - 1.0).abs() < 0.15 {
             let to_pixels = to_cells.inverse()?;
             read_cells(picture, &to_pixels, &cells)?;
-            let variance = (sums.squares - step.dot(&SVector::from(sums.gradient))) / sums.count;
-            // Neighbouring pixels err together, so they say less than their number suggests.
+            let variance = (equations.squared_residuals
+                - step.dot(&SVector::from(equations.gradient)))
+                / equations.count;
+            // The errors of neighbouring pixels are correlated, so the estimate is doubled.
             let error = 2.0 * (variance.max(0.0) * factors.inverse()[(2, 2)]).sqrt();
             let corners = CORNERS.map(|corner| to_pixels.apply(corner));
-            let fits = shading.contrast > 0.0 && variance < (WORST_FIT * shading.contrast).powi(2);
+            let fits =
+                shading.contrast > 0.0 && variance < (MAX_RMS_RESIDUAL * shading.contrast).powi(2);
             return fits.then_some(Detection { tag: rough.tag, corners, error, blur });
         }
     }
@@ -103,10 +106,10 @@ fn read_cells(
     let wrong = greys[0].iter().filter(|&&grey| grey > middle).count()
         + greys[1].iter().filter(|&&grey| grey < middle).count();
     let contrast = white - black;
-    (wrong <= MOST_WRONG_CELLS && contrast >= LEAST_CONTRAST).then_some(Shading {
+    (wrong <= MAX_WRONG_CELLS && contrast >= MIN_CONTRAST).then_some(Shading {
         black,
         contrast,
-        bulge: 0.0,
+        nonlinearity: 0.0,
     })
 }
 
@@ -133,80 +136,81 @@ fn samples(picture: &GrayImage, tag: &Detection, block: usize) -> Vec<[f64; 3]> 
     samples
 }
 
-/// The normal equations of one Gauss-Newton round.
+/// The normal equations of one Gauss-Newton iteration.
 #[derive(Default)]
-struct Sums {
+struct NormalEquations {
     /// `f32` is quicker, and enough to steer the fit and to estimate its error.
-    products: [[f32; UNKNOWNS]; UNKNOWNS],
-    gradient: [f64; UNKNOWNS],
-    squares: f64,
+    products: [[f32; PARAMETERS]; PARAMETERS],
+    gradient: [f64; PARAMETERS],
+    squared_residuals: f64,
     count: f64,
 }
 
-impl Sums {
+impl NormalEquations {
     fn over(
         samples: &[[f64; 3]],
         to_cells: &Homography,
         cells: &[[f64; CELLS]; CELLS],
-        spread: [f64; 2],
-        Shading { black, contrast, bulge }: Shading,
+        blur_in_cells: [f64; 2],
+        Shading { black, contrast, nonlinearity }: Shading,
     ) -> Self {
-        let (mut sums, sharpness) = (Self::default(), spread.map(f64::recip));
+        let (mut equations, sharpness) = (Self::default(), blur_in_cells.map(f64::recip));
         for &[x, y, grey] in samples {
             let [u, v] = to_cells.apply([x, y]);
-            if !(u.abs() < REACH && v.abs() < REACH) {
+            if !(u.abs() < FIT_RADIUS && v.abs() < FIT_RADIUS) {
                 continue;
             }
-            let (across, down) = (Shares::at(u, sharpness[0]), Shares::at(v, sharpness[1]));
+            let (across, down) =
+                (BlurWeights::at(u, sharpness[0]), BlurWeights::at(v, sharpness[1]));
             let (mut white, mut by_u, mut by_v, mut by_blur) = (0.0, 0.0, 0.0, 0.0);
             for i in 0..3 {
                 let row = &cells[down.first + i][across.first..across.first + 3];
                 let weigh = |by: &[f64; 3]| row[0] * by[0] + row[1] * by[1] + row[2] * by[2];
-                let in_row = weigh(&across.shares);
-                white += in_row * down.shares[i];
-                by_u += weigh(&across.by_place) * down.shares[i];
-                by_v += in_row * down.by_place[i];
-                by_blur += weigh(&across.by_blur) * down.shares[i] + in_row * down.by_blur[i];
+                let in_row = weigh(&across.weights);
+                white += in_row * down.weights[i];
+                by_u += weigh(&across.by_position) * down.weights[i];
+                by_v += in_row * down.by_position[i];
+                by_blur += weigh(&across.by_blur) * down.weights[i] + in_row * down.by_blur[i];
             }
             let mixed = white * (1.0 - white);
-            let steepness = contrast + bulge * (1.0 - 2.0 * white);
+            let steepness = contrast + nonlinearity * (1.0 - 2.0 * white);
             let (du, dv) = (steepness * by_u, steepness * by_v);
             let outward = du * u + dv * v;
             #[rustfmt::skip]
-            let slopes = [
+            let jacobian = [
                 du, dv, du * u, du * v, dv * u, dv * v, outward * u, outward * v,
                 steepness * by_blur, 1.0, white, mixed,
             ];
-            sums.add(&slopes, grey - black - contrast * white - bulge * mixed);
+            equations.add(&jacobian, grey - black - contrast * white - nonlinearity * mixed);
         }
-        sums
+        equations
     }
 
-    fn add(&mut self, slopes: &[f64; UNKNOWNS], miss: f64) {
-        let short = slopes.map(|slope| slope as f32);
+    fn add(&mut self, jacobian: &[f64; PARAMETERS], residual: f64) {
+        let short = jacobian.map(|slope| slope as f32);
         for (row, slope) in self.products.iter_mut().zip(short) {
             row.iter_mut().zip(short).for_each(|(product, other)| *product += slope * other);
         }
-        self.gradient.iter_mut().zip(slopes).for_each(|(sum, slope)| *sum += slope * miss);
-        self.squares += miss * miss;
+        self.gradient.iter_mut().zip(jacobian).for_each(|(sum, slope)| *sum += slope * residual);
+        self.squared_residuals += residual * residual;
         self.count += 1.0;
     }
 
-    fn normal_matrix(&self) -> SMatrix<f64, UNKNOWNS, UNKNOWNS> {
+    fn normal_matrix(&self) -> SMatrix<f64, PARAMETERS, PARAMETERS> {
         SMatrix::from_fn(|row, column| f64::from(self.products[row][column]))
     }
 }
 
-/// How much each of three cells in a line adds to a blurred point, and how that changes.
-struct Shares {
+/// The weights of three neighbouring cells in a blurred point, and the weights' derivatives.
+struct BlurWeights {
     first: usize,
-    shares: [f64; 3],
-    by_place: [f64; 3],
-    /// By the blur's logarithm.
+    weights: [f64; 3],
+    by_position: [f64; 3],
+    /// The derivatives by the blur's logarithm.
     by_blur: [f64; 3],
 }
 
-impl Shares {
+impl BlurWeights {
     /// `place` is in cells, and an edge spreads over one `sharpness`th of a cell to each side.
     fn at(place: f64, sharpness: f64) -> Self {
         let from_corner = place + CELLS as f64 / 2.0;
@@ -222,8 +226,8 @@ impl Shares {
         let (near, far) = (edge(first + 1), edge(first + 2));
         Self {
             first,
-            shares: [1.0 - near.0, near.0 - far.0, far.0],
-            by_place: [-near.1, near.1 - far.1, far.1],
+            weights: [1.0 - near.0, near.0 - far.0, far.0],
+            by_position: [-near.1, near.1 - far.1, far.1],
             by_blur: [-near.2, near.2 - far.2, far.2],
         }
     }

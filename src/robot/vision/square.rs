@@ -4,27 +4,27 @@ use std::f64::consts::{FRAC_PI_4, SQRT_2};
 
 use nalgebra::Complex;
 
-use super::camera::{Camera, Place};
+use super::camera::{Camera, Position};
 use super::detection::Detection;
 use crate::games::grid::wrap_angle;
 
 pub(super) struct Square {
-    pub centre: Place,
-    /// The way that its top edge faces.
+    pub centre: Position,
+    /// The direction that the top edge faces.
     pub yaw: f64,
     pub side: f64,
-    /// How far from square it is: half its stretch along the sides, and along the diagonals.
+    /// How far from square the tag is: half its stretch along the sides, and along the diagonals.
     pub skew: [f64; 2],
 }
 
 impl Square {
     /// The square nearest to where `camera` puts the corners of a tag that is `height` up.
-    pub(super) fn seen(camera: &Camera, detection: &Detection, height: f64) -> Option<Self> {
+    pub(super) fn fit(camera: &Camera, detection: &Detection, height: f64) -> Option<Self> {
         let corner = |index: usize| {
-            camera.place(detection.corners[index], height).map(|[x, y]| Complex::new(x, y))
+            camera.unproject(detection.corners[index], height).map(|[x, y]| Complex::new(x, y))
         };
         let [a, b, c, d] = [corner(0)?, corner(1)?, corner(2)?, corner(3)?];
-        // A square's second diagonal is its first one turned by a right angle.
+        // A square's second diagonal is its first diagonal turned by a right angle.
         let (first, turned_back) = (a - c, (d - b) * Complex::i());
         let (centre, diagonal) = ((a + b + c + d) / 4.0, (first + turned_back) / 2.0);
         let skew = (first - turned_back) / 2.0 / diagonal;

@@ -10,7 +10,7 @@ use crate::protocol::WUMPUS_ROBOT;
 
 /// The side of a robot's tag's black square, in metres.
 pub(crate) const DEFAULT_TAG_SIZE: f64 = 0.12;
-/// For floor tags and cards any size works, and this is the largest that fits on A4 paper.
+/// Any size works for floor tags and cards, and this size is the largest that fits on A4 paper.
 pub(crate) const FLOOR_TAG_SIZE: f64 = 0.16;
 
 /// South-west, south-east, north-east and north-west.
@@ -27,9 +27,9 @@ const FIRST_PIT: u16 = 50;
 pub(crate) struct Tag(pub u16);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Meaning {
+pub(crate) enum TagKind {
     Floor,
-    /// The red robot is also the one that plays Wumpus.
+    /// The red robot also plays Wumpus.
     Robot(Colour),
     Wumpus,
     Gold,
@@ -42,21 +42,21 @@ impl Tag {
     pub(crate) const GOLD: Self = Self(GOLD);
 
     /// `None` for a number that womper does not use.
-    pub(crate) fn meaning(self) -> Option<Meaning> {
+    pub(crate) fn kind(self) -> Option<TagKind> {
         Some(match self.0 {
-            0..=3 => Meaning::Floor,
-            RED => Meaning::Robot(Colour::Red),
-            number if GREEN.contains(&number) => Meaning::Robot(Colour::Green),
-            number if BLUE.contains(&number) => Meaning::Robot(Colour::Blue),
-            WUMPUS => Meaning::Wumpus,
-            GOLD => Meaning::Gold,
-            FIRST_PIT.. => Meaning::Pit,
+            0..=3 => TagKind::Floor,
+            RED => TagKind::Robot(Colour::Red),
+            number if GREEN.contains(&number) => TagKind::Robot(Colour::Green),
+            number if BLUE.contains(&number) => TagKind::Robot(Colour::Blue),
+            WUMPUS => TagKind::Wumpus,
+            GOLD => TagKind::Gold,
+            FIRST_PIT.. => TagKind::Pit,
             _ => return None,
         })
     }
 
     pub(crate) fn is_robot(self) -> bool {
-        matches!(self.meaning(), Some(Meaning::Robot(_)))
+        matches!(self.kind(), Some(TagKind::Robot(_)))
     }
 
     /// The tag that goes with a default name: `red` or the Wumpus robot's, `green_1`, `blue_1`, …
@@ -70,7 +70,7 @@ impl Tag {
 
     /// The default name of the robot that carries this tag.
     pub(crate) fn robot_name(self) -> Option<String> {
-        let Meaning::Robot(colour) = self.meaning()? else { return None };
+        let TagKind::Robot(colour) = self.kind()? else { return None };
         Some(match colour {
             Colour::Red => colour.to_string(),
             Colour::Green => format!("{colour}_{}", self.0 - GREEN.start() + 1),
@@ -80,15 +80,15 @@ impl Tag {
 
     /// What to print under the tag.
     pub(crate) fn label(self) -> String {
-        match self.meaning() {
-            Some(Meaning::Floor) => {
+        match self.kind() {
+            Some(TagKind::Floor) => {
                 let corners = ["south-west", "south-east", "north-east", "north-west"];
                 format!("floor, {}", corners[usize::from(self.0)])
             }
-            Some(Meaning::Robot(_)) => self.robot_name().unwrap_or_default(),
-            Some(Meaning::Wumpus) => "wumpus".into(),
-            Some(Meaning::Gold) => "gold".into(),
-            Some(Meaning::Pit) => "pit".into(),
+            Some(TagKind::Robot(_)) => self.robot_name().unwrap_or_default(),
+            Some(TagKind::Wumpus) => "wumpus".into(),
+            Some(TagKind::Gold) => "gold".into(),
+            Some(TagKind::Pit) => "pit".into(),
             None => "not used".into(),
         }
     }

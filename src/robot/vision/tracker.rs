@@ -13,10 +13,10 @@ use super::detection::Detection;
 use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::floor_memory::{FloorMemory, FloorTags};
-use super::follower::{Follower, Found};
+use super::follower::{Found, TagFollower};
 use super::lens::LensInfo;
 use super::problem::{Problem, Warning};
-use super::{Meaning, Tag};
+use super::{Tag, TagKind};
 use crate::games::grid::Size;
 
 #[derive(Clone, Copy, Debug)]
@@ -38,15 +38,16 @@ pub(crate) enum Input<'a> {
 pub(crate) struct View {
     /// Every tag of womper's in the picture.
     pub detections: Vec<Detection>,
-    /// `None` while the camera's place is not known.
+    /// `None` while the camera's pose is not known.
     pub calibration: Option<Calibration>,
-    /// With a calibration, this is a tag that is there twice, and the other poses are good.
+    /// With a calibration, the only possible problem is a duplicate tag, and the other poses are
+    /// good.
     pub problem: Option<Problem>,
     pub warnings: Vec<Warning>,
 }
 
 impl View {
-    /// The robots and cards that are there once, each with the covariance of its x, y and yaw.
+    /// The robots and cards that appear once, each with the covariance of its x, y and yaw.
     pub(crate) fn measurements(&self) -> impl Iterator<Item = (Sighting, Matrix3<f64>)> {
         let is_single = |tag: Tag| self.detections.iter().filter(|d| d.tag == tag).count() == 1;
         self.detections.iter().filter(move |d| !is_floor(d) && is_single(d.tag)).filter_map(
@@ -58,16 +59,16 @@ impl View {
     }
 }
 
-/// Answers each picture with one [`View`]. It needs no ticks.
+/// Answers each picture with one [`View`]. A tracker needs no ticks.
 pub(crate) struct Tracker {
     settings: TrackerSettings,
-    follower: Follower,
+    follower: TagFollower,
     lens: Option<LensInfo>,
     picture_size: (u32, u32),
     floor: FloorMemory,
-    /// The last one that was good.
+    /// The latest good calibration.
     calibration: Option<Calibration>,
-    is_lost: bool,
+    needs_search: bool,
     views: VecDeque<View>,
 }
 
@@ -75,12 +76,12 @@ impl Tracker {
     pub(crate) fn new(settings: TrackerSettings, detector: Detector) -> Self {
         Self {
             settings,
-            follower: Follower::new(detector),
+            follower: TagFollower::new(detector),
             lens: None,
             picture_size: (0, 0),
             floor: FloorMemory::default(),
             calibration: None,
-            is_lost: true,
+            needs_search: true,
             views: VecDeque::new(),
         }
     }
@@ -89,11 +90,11 @@ impl Tracker {
         match input {
             // The next search fits the camera afresh, with this lens.
             Input::Lens(lens) => {
-                self.is_lost |= lens != self.lens;
+                self.needs_search |= lens != self.lens;
                 self.lens = lens;
             }
             Input::Picture(picture) => {
-                let view = self.look(now, picture);
+                let view = self.process(now, picture);
                 self.views.push_back(view);
             }
         }
@@ -103,23 +104,24 @@ impl Tracker {
         self.views.pop_front()
     }
 
-    fn look(&mut self, now: Duration, picture: &GrayImage) -> View {
+    fn process(&mut self, now: Duration, picture: &GrayImage) -> View {
         if picture.dimensions() != self.picture_size {
             self.picture_size = picture.dimensions();
-            (self.floor, self.calibration, self.is_lost) = (FloorMemory::default(), None, true);
+            (self.floor, self.calibration, self.needs_search) =
+                (FloorMemory::default(), None, true);
         }
         let Found { tags: mut detections, searched } = match self.settings.follow {
-            true => self.follower.follow(now, picture, self.is_lost),
+            true => self.follower.follow(now, picture, self.needs_search),
             false => self.follower.search(picture),
         };
-        detections.retain(|detection| detection.tag.meaning().is_some());
-        let twice: Vec<Tag> = detections.iter().map(|found| found.tag).duplicates().collect();
-        let singles = detections.iter().filter(|found| !twice.contains(&found.tag));
+        detections.retain(|detection| detection.tag.kind().is_some());
+        let duplicates: Vec<Tag> = detections.iter().map(|found| found.tag).duplicates().collect();
+        let singles = detections.iter().filter(|found| !duplicates.contains(&found.tag));
         let (floor, others): (Vec<_>, Vec<_>) = singles.copied().partition(is_floor);
-        let twice = twice.first().map(|&tag| Problem::Twice(tag));
+        let duplicates = duplicates.first().map(|&tag| Problem::Twice(tag));
 
         let fitted = self.calibrate(&floor, &others, searched);
-        self.is_lost = fitted.is_err();
+        self.needs_search = fitted.is_err();
         match fitted {
             Ok((calibration, floor)) => {
                 self.floor.accept(&floor);
@@ -129,11 +131,11 @@ impl Tracker {
                 if self.lens.is_some_and(|lens| lens.scaled_to(self.picture_size).is_none()) {
                     warnings.push(Warning::LensDoesNotFit);
                 }
-                View { detections, calibration: Some(calibration), problem: twice, warnings }
+                View { detections, calibration: Some(calibration), problem: duplicates, warnings }
             }
             Err(problem) => {
                 let problem = if detections.is_empty() { Problem::NoTags } else { problem };
-                let problem = twice.or(Some(problem));
+                let problem = duplicates.or(Some(problem));
                 View { detections, calibration: None, problem, warnings: Vec::new() }
             }
         }
@@ -177,5 +179,5 @@ impl Tracker {
 }
 
 fn is_floor(detection: &Detection) -> bool {
-    detection.tag.meaning() == Some(Meaning::Floor)
+    detection.tag.kind() == Some(TagKind::Floor)
 }

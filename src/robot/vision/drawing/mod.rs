@@ -5,12 +5,12 @@ mod random_floor;
 mod sensor;
 
 use image::GrayImage;
-pub(crate) use mount::Mount;
+pub(crate) use mount::CameraMount;
 pub(crate) use random_floor::RandomFloor;
-pub(crate) use sensor::Faults;
+pub(crate) use sensor::ImageDefects;
 
 use self::sensor::Sensor;
-use super::camera::{Camera, Place};
+use super::camera::{Camera, Position};
 use super::lens::{Pixel, Ray};
 use super::pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
 use super::region::Region;
@@ -18,7 +18,7 @@ use super::tags::{FLOOR_TAGS, Tag, floor_tag_tiles};
 use crate::games::grid::{Size, Tile};
 use crate::robot::driving::PoseInMetres;
 
-/// The share of the light that each surface gives back.
+/// Each surface's reflectance.
 const PAPER: f32 = 0.85;
 const INK: f32 = 0.04;
 const BODY: f32 = 0.08;
@@ -28,12 +28,12 @@ const TAPE: f32 = 0.55;
 const TAPE_WIDTH: f64 = 0.019;
 /// A robot's radius over its tag's size.
 const BODY_RADIUS: f64 = 0.9;
-/// Rays are worked out at every so many pixels, and interpolated between them.
+/// Rays are computed at every so many pixels, and interpolated in between.
 const RAY_SPACING: u32 = 4;
-/// A pixel on a tag's edge is the mean of this many points, squared.
+/// A pixel on a tag's edge is supersampled, with this many points along each side.
 const SAMPLES: u32 = 5;
 
-/// A printed tag, lying level. A robot's has the robot under it.
+/// A printed tag, lying level. A robot's tag is drawn with the robot under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct PlacedTag {
     pub tag: Tag,
@@ -73,29 +73,35 @@ impl PlacedTag {
     }
 }
 
-/// Takes pictures of one floor from one place. The empty floor is drawn once, so they are cheap.
-pub(crate) struct Painter {
+/// Renders one floor from one camera. The empty floor is drawn only once, so each picture is cheap.
+pub(crate) struct Renderer {
     camera: Camera,
     size: (u32, u32),
     rays: Vec<Option<Ray>>,
     sensor: Sensor,
-    /// The light that each pixel of the empty floor gives back.
+    /// The reflectance of the empty floor at each pixel.
     floor: Vec<f32>,
     /// The tags in the last picture, and that picture before its noise.
     drawn: Vec<PlacedTag>,
     last: GrayImage,
 }
 
-impl Painter {
-    pub(crate) fn new(mount: &Mount, board: Size, tile_size: f64, faults: Faults) -> Self {
+impl Renderer {
+    pub(crate) fn new(
+        mount: &CameraMount,
+        board: Size,
+        tile_size: f64,
+        defects: ImageDefects,
+    ) -> Self {
         let (camera, size @ (width, height)) = (mount.camera(board, tile_size), mount.picture_size);
         let grid = itertools::iproduct!(0..height / RAY_SPACING + 2, 0..width / RAY_SPACING + 2);
-        let rays = grid.map(|(y, x)| camera.lens.ray([x, y].map(|i| f64::from(i * RAY_SPACING))));
-        let mut painter = Self {
+        let rays =
+            grid.map(|(y, x)| camera.lens.unproject([x, y].map(|i| f64::from(i * RAY_SPACING))));
+        let mut renderer = Self {
             camera,
             size,
             rays: rays.collect(),
-            sensor: Sensor::new(faults),
+            sensor: Sensor::new(defects),
             floor: Vec::with_capacity((width * height) as usize),
             drawn: Vec::new(),
             last: GrayImage::new(width, height),
@@ -109,27 +115,27 @@ impl Painter {
             if is_taped { (2.5 - 4.0 * from_line / TAPE_WIDTH).clamp(0.0, 1.0) as f32 } else { 0.0 }
         };
         for (y, x) in itertools::iproduct!(0..height, 0..width) {
-            let place = painter.place([f64::from(x) + 0.5, f64::from(y) + 0.5], 0.0);
+            let place = renderer.place([f64::from(x) + 0.5, f64::from(y) + 0.5], 0.0);
             let taped = place.map_or(0.0, |[x, y]| {
                 tape(x, y, board.width, board.height).max(tape(y, x, board.height, board.width))
             });
-            painter.floor.push(FLOOR + (TAPE - FLOOR) * taped);
+            renderer.floor.push(FLOOR + (TAPE - FLOOR) * taped);
         }
         let whole = Region::whole(size);
-        painter.sensor.expose(painter.floor.clone(), &whole, &whole, &mut painter.last);
-        painter
+        renderer.sensor.expose(renderer.floor.clone(), &whole, &whole, &mut renderer.last);
+        renderer
     }
 
-    /// Later tags lie on top of earlier ones.
+    /// Later tags lie on top of earlier tags.
     pub(crate) fn picture(&mut self, tags: &[PlacedTag]) -> GrayImage {
         let gone = self.drawn.iter().filter(|tag| !tags.contains(tag));
         let new = tags.iter().filter(|tag| !self.drawn.contains(tag));
         let changed: Vec<PlacedTag> = gone.chain(new).copied().collect();
         for tag in changed {
-            // The blur spreads a change, and draws on what lies as far again.
-            let spread = self.sensor.spread();
+            // The blur spreads a change by its radius, and reads pixels up to twice that far away.
+            let blur_radius = self.sensor.blur_radius();
             let (Some(inner), Some(outer)) =
-                (self.region(&tag, spread), self.region(&tag, 2.0 * spread))
+                (self.region(&tag, blur_radius), self.region(&tag, 2.0 * blur_radius))
             else {
                 continue;
             };
@@ -142,7 +148,7 @@ impl Painter {
         picture
     }
 
-    fn place(&self, [x, y]: Pixel, height: f64) -> Option<Place> {
+    fn place(&self, [x, y]: Pixel, height: f64) -> Option<Position> {
         let (x, y) = (x / f64::from(RAY_SPACING), y / f64::from(RAY_SPACING));
         let row = (self.size.0 / RAY_SPACING + 2) as usize;
         let first = y as usize * row + x as usize;
@@ -152,13 +158,13 @@ impl Painter {
         let across = x - f64::from(x as u32);
         let top = between(self.rays[first]?, self.rays[first + 1]?, across);
         let bottom = between(self.rays[first + row]?, self.rays[first + row + 1]?, across);
-        self.camera.follow(between(top, bottom, y - f64::from(y as u32)), height)
+        self.camera.intersect(between(top, bottom, y - f64::from(y as u32)), height)
     }
 
     fn region(&self, tag: &PlacedTag, margin: f64) -> Option<Region> {
         let reach = tag.size * BODY_RADIUS;
         let corners = [(-reach, -reach), (reach, -reach), (reach, reach), (-reach, reach)]
-            .map(|(x, y)| self.camera.pixel([tag.pose.x + x, tag.pose.y + y], tag.height));
+            .map(|(x, y)| self.camera.project([tag.pose.x + x, tag.pose.y + y], tag.height));
         let corners: Vec<Pixel> = corners.into_iter().collect::<Option<_>>()?;
         let region = Region::around(&corners, margin + 1.0, self.size);
         (!region.columns.is_empty() && !region.rows.is_empty()).then_some(region)
@@ -199,7 +205,7 @@ impl Painter {
     }
 }
 
-/// What lies so many cells from a tag's centre, if it is a part of the tag or of its robot.
+/// The reflectance at this offset in cells from a tag's centre, if the tag or its robot is there.
 fn surface(pattern: Pattern, is_robot: bool, [right, down]: [f64; 2]) -> Option<f32> {
     let half = f64::from(PATTERN_CELLS) / 2.0;
     if right.abs() < half && down.abs() < half {
@@ -210,7 +216,7 @@ fn surface(pattern: Pattern, is_robot: bool, [right, down]: [f64; 2]) -> Option<
     (is_robot && right * right + down * down < radius * radius).then_some(BODY)
 }
 
-/// The pixel is the parallelogram with these three corners.
+/// The mean reflectance over a pixel, which is the parallelogram with these three corners.
 fn mean_over_pixel(
     corner: [f64; 2],
     right: [f64; 2],

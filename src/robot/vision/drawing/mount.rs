@@ -10,23 +10,23 @@ const BORDER: f64 = 0.4;
 
 /// Angles are in radians.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Mount {
+pub(crate) struct CameraMount {
     pub picture_size: (u32, u32),
-    /// Across the picture's diagonal, if the lens did not distort.
+    /// Across the picture's diagonal, before distortion.
     pub field_of_view: f64,
     /// The first radial coefficient. Below 0 is barrel distortion, as in most webcams.
     pub distortion: f64,
     /// From straight down.
     pub tilt: f64,
-    /// The way that it tilts: 0 is towards the top of the picture.
+    /// The direction of the tilt: 0 is towards the top of the picture.
     pub tilt_direction: f64,
     /// Around the vertical: with 0, north is up.
     pub turn: f64,
-    /// From the middle of the board to where it aims, in metres.
+    /// From the middle of the board to where the camera aims, in metres.
     pub aim: [f64; 2],
 }
 
-impl Default for Mount {
+impl Default for CameraMount {
     fn default() -> Self {
         Self {
             picture_size: (1280, 960),
@@ -40,7 +40,7 @@ impl Default for Mount {
     }
 }
 
-impl Mount {
+impl CameraMount {
     /// The camera, as near as it can be while it sees all of the floor tags.
     pub(in crate::robot::vision) fn camera(&self, board: Size, tile_size: f64) -> Camera {
         let (width, height) = (f64::from(self.picture_size.0), f64::from(self.picture_size.1));
@@ -61,7 +61,7 @@ impl Mount {
         loop {
             let camera = Camera::aimed(lens, target, distance, vertical, self.turn);
             let is_in_view = |corner| {
-                let pixel = camera.pixel(corner, 0.0);
+                let pixel = camera.project(corner, 0.0);
                 pixel.is_some_and(|[x, y]| (0.0..width).contains(&x) && (0.0..height).contains(&y))
             };
             if corners.into_iter().all(is_in_view) {
@@ -77,8 +77,8 @@ impl Mount {
         let camera = self.camera(board, tile_size);
         let steps = itertools::iproduct!(floor_tag_tiles(board), [[STEP, 0.0], [0.0, STEP]]);
         let scales = steps.filter_map(|(tile, step)| {
-            let from = camera.pixel(tile.map(|tiles| tiles * tile_size), 0.0)?;
-            let to = camera.pixel([0, 1].map(|i| tile[i] * tile_size + step[i]), 0.0)?;
+            let from = camera.project(tile.map(|tiles| tiles * tile_size), 0.0)?;
+            let to = camera.project([0, 1].map(|i| tile[i] * tile_size + step[i]), 0.0)?;
             Some((to[0] - from[0]).hypot(to[1] - from[1]) / STEP)
         });
         scales.fold(f64::INFINITY, f64::min)

@@ -1,4 +1,4 @@
-//! From light to grey levels, with a real camera's faults.
+//! From light to grey levels, with a real camera's blur, noise and uneven light.
 
 use image::GrayImage;
 use rand::rngs::ChaCha8Rng;
@@ -12,7 +12,7 @@ const LIGHT_LEVELS: usize = 4096;
 const NOISE_TABLE: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Faults {
+pub(crate) struct ImageDefects {
     /// The standard deviation of the blur, in pixels.
     pub blur: f64,
     /// The standard deviation of the noise, in grey levels.
@@ -22,7 +22,7 @@ pub(crate) struct Faults {
     pub seed: u64,
 }
 
-impl Default for Faults {
+impl Default for ImageDefects {
     fn default() -> Self {
         Self { blur: 0.6, noise: 2.0, uneven_light: 0.3, seed: 0 }
     }
@@ -39,7 +39,7 @@ pub(super) struct Sensor {
 }
 
 impl Sensor {
-    pub(super) fn new(Faults { blur, noise, uneven_light, seed }: Faults) -> Self {
+    pub(super) fn new(ImageDefects { blur, noise, uneven_light, seed }: ImageDefects) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let radius = (3.0 * blur).ceil() as i32;
         let weight = |offset: i32| (-0.5 * (f64::from(offset) / blur.max(1e-3)).powi(2)).exp();
@@ -60,7 +60,7 @@ impl Sensor {
     }
 
     /// How many pixels the blur reaches.
-    pub(super) fn spread(&self) -> f64 {
+    pub(super) fn blur_radius(&self) -> f64 {
         (self.kernel.len() / 2) as f64
     }
 

@@ -1,3 +1,5 @@
+//! Drawn floors and checks that the vision tests share.
+
 mod photos;
 mod pictures;
 mod reading;
@@ -27,8 +29,8 @@ fn plain_floor() -> RandomFloor {
         board,
         dimensions: Dimensions { tag_height: Some(TAG_HEIGHT), ..dimensions },
         tags,
-        mount: Mount { picture_size: (960, 800), ..Mount::default() },
-        faults: Faults { noise: 0.0, ..Faults::default() },
+        mount: CameraMount { picture_size: (960, 800), ..CameraMount::default() },
+        defects: ImageDefects { noise: 0.0, ..ImageDefects::default() },
     }
 }
 

@@ -1,10 +1,12 @@
+//! Single pictures: detection, calibration, accuracy and refusals.
+
 use image::GrayImage;
 
 use super::*;
 use crate::robot::vision::problem::{Problem, Warning};
 
-fn look(floor: &RandomFloor, told: Dimensions, board: Option<Size>) -> View {
-    look_at_photo(&mut Detector::new().unwrap(), &floor.picture(), told, board).0
+fn look(floor: &RandomFloor, given: Dimensions, board: Option<Size>) -> View {
+    look_at_photo(&mut Detector::new().unwrap(), &floor.picture(), given, board).0
 }
 
 /// `scripts/bench floors` reads 200.
@@ -50,8 +52,8 @@ fn the_detector_reads_every_pattern_as_its_own_number_with_the_top_edge_up() {
 fn a_camera_that_looks_straight_down_allows_for_a_height_that_it_is_not_told() {
     let mut floor = plain_floor();
     floor.mount.tilt = 0.0;
-    let told = Dimensions { tag_height: None, ..floor.dimensions };
-    assert_accurate(floor.read(&mut Detector::new().unwrap(), &floor.picture(), told));
+    let given = Dimensions { tag_height: None, ..floor.dimensions };
+    assert_accurate(floor.read(&mut Detector::new().unwrap(), &floor.picture(), given));
 }
 
 #[test]

@@ -1,3 +1,5 @@
+//! Decoding picture files and ROS image encodings.
+
 use std::io::Cursor;
 
 use image::{DynamicImage, GrayImage, ImageFormat};

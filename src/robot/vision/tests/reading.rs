@@ -1,23 +1,25 @@
+//! From tags' poses to boards and worlds.
+
 use super::*;
 use crate::games::grid::Tile;
 use crate::games::wumpus::{Variant, read_worlds};
 use crate::protocol::Game;
 
-/// `things` are each a tag and its place in tiles.
+/// `pieces` are each a tag and its position in tiles.
 fn read(
     size: Size,
-    things: &[(u16, f64, f64)],
+    pieces: &[(u16, f64, f64)],
     game: Option<Game>,
 ) -> Result<FloorReading, String> {
     let sighting =
         |&(tag, x, y)| Sighting { tag: Tag(tag), pose: PoseInMetres::new(x * 0.4, y * 0.4, 1.0) };
-    let sightings: Vec<Sighting> = things.iter().map(sighting).collect();
+    let sightings: Vec<Sighting> = pieces.iter().map(sighting).collect();
     read_floor(size, 0.4, &sightings, game).map_err(|error| error.to_string())
 }
 
 #[test]
 fn robots_make_a_board_and_those_beside_it_do_not() {
-    let things = [
+    let pieces = [
         (10, 0.2, -0.2),
         (11, 3.0, 1.0),
         (12, -1.0, 2.0),
@@ -25,7 +27,7 @@ fn robots_make_a_board_and_those_beside_it_do_not() {
         (30, 0.0, 1.0),
         (31, 1.5, 4.0),
     ];
-    let reading = read(Size::STANDARD, &things, None).unwrap();
+    let reading = read(Size::STANDARD, &pieces, None).unwrap();
     assert_eq!(reading.rows(), [".G..", "....", "B..G", "R..."]);
     let tiles = [(25, 1, 3), (30, 0, 1), (11, 3, 1), (10, 0, 0)];
     assert_eq!(reading.robots, tiles.map(|(tag, x, y)| (Tag(tag), Tile::new(x, y))));
@@ -35,11 +37,11 @@ fn robots_make_a_board_and_those_beside_it_do_not() {
 fn cards_make_a_world_whose_rows_read_back_the_same() {
     let apart = [(10, 0.0, 0.0), (40, 0.0, 1.0), (41, 2.0, 1.0), (77, 1.0, 0.0), (50, 3.0, 0.0)];
     let shared = [(40, 1.8, 1.2), (41, 2.2, 1.2), (50, 2.0, 0.8)];
-    for (things, rows, variant) in [
+    for (pieces, rows, variant) in [
         (&apart[..], ["W.G", ".P."], Variant::Wumpus),
         (&shared[..], [".,.,WGP", ".,.,."], Variant::Classic),
     ] {
-        let reading = read(Size::new(3, 2), things, None).unwrap();
+        let reading = read(Size::new(3, 2), pieces, None).unwrap();
         assert_eq!(reading.rows(), rows);
         let world = read_worlds(&rows.join("\n"), None).unwrap().items.remove(0);
         assert_eq!((world.variant(), Puzzle::Wumpus(world)), (variant, reading.puzzle));
@@ -48,8 +50,8 @@ fn cards_make_a_world_whose_rows_read_back_the_same() {
 
 #[test]
 fn hot_spot_may_be_played_over_cards_that_were_left_lying() {
-    let things = [(10, 0.0, 0.0), (11, 0.0, 1.0), (40, 2.5, 2.0)];
-    let reading = read(Size::STANDARD, &things, Some(Game::HotSpot)).unwrap();
+    let pieces = [(10, 0.0, 0.0), (11, 0.0, 1.0), (40, 2.5, 2.0)];
+    let reading = read(Size::STANDARD, &pieces, Some(Game::HotSpot)).unwrap();
     assert_eq!(reading.rows(), ["....", "....", "G...", "R..."]);
 }
 
@@ -69,8 +71,8 @@ fn a_floor_that_is_no_game_is_refused_with_the_cause() {
         (&[wumpus, gold, (50, 0.0, 0.0)], "a pit is on the start tile"),
         (&[red, (11, 1.0, 1.0), wumpus, gold], "played by one robot"),
     ];
-    for (things, words) in cases {
-        let error = read(Size::STANDARD, things, None).unwrap_err();
+    for (pieces, words) in cases {
+        let error = read(Size::STANDARD, pieces, None).unwrap_err();
         assert!(error.contains(words), "{error}");
     }
     assert!(read(Size::new(5, 5), &[red], None).unwrap_err().contains("Hot Spot needs 4x4"));

@@ -1,7 +1,9 @@
+//! Streams of pictures: moving, covered and duplicate tags, a bumped camera, and lens models.
+
 use std::time::Duration;
 
 use super::*;
-use crate::robot::vision::follower::Follower;
+use crate::robot::vision::follower::TagFollower;
 use crate::robot::vision::lens::{Distortion, Lens};
 use crate::robot::vision::problem::{Problem, Warning};
 
@@ -9,7 +11,7 @@ const PERIOD: Duration = Duration::from_millis(200);
 
 struct Rig {
     floor: RandomFloor,
-    painter: Painter,
+    renderer: Renderer,
     tracker: Tracker,
     now: Duration,
 }
@@ -20,38 +22,39 @@ impl Rig {
         let settings =
             TrackerSettings { board: floor.board, dimensions: floor.dimensions, follow: true };
         let tracker = Tracker::new(settings, Detector::new().unwrap());
-        let mut rig = Self { painter: floor.painter(), floor, tracker, now: Duration::ZERO };
-        assert_eq!(rig.accurate_look(), []);
+        let mut rig = Self { renderer: floor.renderer(), floor, tracker, now: Duration::ZERO };
+        assert_eq!(rig.next_accurate_view(), []);
         rig
     }
 
-    fn look(&mut self) -> View {
+    fn next_view(&mut self) -> View {
         self.now += PERIOD;
         self.tracker
-            .handle_input(self.now, Input::Picture(&self.painter.picture(&self.floor.tags)));
+            .handle_input(self.now, Input::Picture(&self.renderer.picture(&self.floor.tags)));
         self.tracker.poll_output().unwrap()
     }
 
     #[track_caller]
-    fn accurate_look(&mut self) -> Vec<Warning> {
-        let view = self.look();
+    fn next_accurate_view(&mut self) -> Vec<Warning> {
+        let view = self.next_view();
         assert_eq!(view.problem, None);
         assert_accurate(self.floor.pose_errors(&view));
         view.warnings
     }
 
-    fn bump(&mut self) {
+    fn bump_camera(&mut self) {
         self.floor.mount.aim[0] += 0.1;
         self.floor.mount.turn += 0.05;
-        self.painter = self.floor.painter();
+        self.renderer = self.floor.renderer();
     }
 }
 
 #[test]
 fn moving_and_new_tags_are_found_at_once_with_no_search_of_the_whole_picture() {
     let mut floor = plain_floor();
-    floor.faults.noise = 4.0;
-    let (mut painter, mut follower) = (floor.painter(), Follower::new(Detector::new().unwrap()));
+    floor.defects.noise = 4.0;
+    let (mut renderer, mut follower) =
+        (floor.renderer(), TagFollower::new(Detector::new().unwrap()));
     for count in 0..20 {
         let pose = &mut floor.tags[4].pose;
         *pose = pose.compose(PoseInMetres::new(-0.004 * f64::from(count), 0.0, -0.02));
@@ -59,7 +62,7 @@ fn moving_and_new_tags_are_found_at_once_with_no_search_of_the_whole_picture() {
             floor.tags.push(robot(31, -0.5, 1.0));
             floor.tags[5].pose.x -= 0.9;
         }
-        let found = follower.follow(PERIOD * count, &painter.picture(&floor.tags), count == 0);
+        let found = follower.follow(PERIOD * count, &renderer.picture(&floor.tags), count == 0);
         assert_eq!((found.tags.len(), found.searched), (floor.tags.len(), count == 0), "{count}");
     }
 }
@@ -70,12 +73,12 @@ fn a_robot_is_located_all_along_its_way_and_not_while_it_is_hidden() {
     for _ in 0..55 {
         let pose = &mut rig.floor.tags[6].pose;
         *pose = pose.compose(PoseInMetres::new(-0.04, 0.0, 0.06));
-        rig.accurate_look();
+        rig.next_accurate_view();
     }
     let hidden = rig.floor.tags.pop().unwrap();
-    assert!(rig.look().measurements().all(|(sighting, _)| sighting.tag != hidden.tag));
+    assert!(rig.next_view().measurements().all(|(sighting, _)| sighting.tag != hidden.tag));
     rig.floor.tags.push(hidden);
-    rig.accurate_look();
+    rig.next_accurate_view();
 }
 
 #[test]
@@ -83,7 +86,8 @@ fn a_card_is_seen_again_as_soon_as_a_robot_has_left_it() {
     let mut rig = Rig::new();
     let card = PlacedTag { tag: Tag::GOLD, height: 0.0, ..robot(0, 0.5, 0.0) };
     rig.floor.tags.insert(4, card);
-    let sees_card = |rig: &mut Rig| rig.look().detections.iter().any(|found| found.tag == card.tag);
+    let sees_card =
+        |rig: &mut Rig| rig.next_view().detections.iter().any(|found| found.tag == card.tag);
     assert!(sees_card(&mut rig));
     rig.floor.tags[7].pose = card.pose;
     assert!((0..15).all(|_| !sees_card(&mut rig)));
@@ -95,30 +99,30 @@ fn a_card_is_seen_again_as_soon_as_a_robot_has_left_it() {
 fn two_floor_tags_may_be_covered_but_not_three() {
     let mut rig = Rig::new();
     rig.floor.tags.remove(0);
-    assert_eq!(rig.accurate_look(), [Warning::FloorTagCovered(Tag(0))]);
+    assert_eq!(rig.next_accurate_view(), [Warning::FloorTagCovered(Tag(0))]);
     rig.floor.tags.remove(0);
-    rig.accurate_look();
+    rig.next_accurate_view();
     let third = rig.floor.tags.remove(0);
-    let view = rig.look();
+    let view = rig.next_view();
     assert_eq!(view.problem, Some(Problem::FloorTagsMissing(FLOOR_TAGS[..3].to_vec())));
     assert_eq!(view.measurements().count(), 0);
     rig.floor.tags.push(third);
-    rig.accurate_look();
+    rig.next_accurate_view();
 }
 
 #[test]
 fn a_bumped_camera_is_noticed_and_gives_no_wrong_pose() {
     let mut rig = Rig::new();
-    rig.bump();
-    assert_eq!(rig.accurate_look(), [Warning::CameraMoved]);
+    rig.bump_camera();
+    assert_eq!(rig.next_accurate_view(), [Warning::CameraMoved]);
 
     rig.floor.tags.remove(0);
-    rig.bump();
-    assert_eq!(rig.accurate_look(), [Warning::CameraMoved]);
+    rig.bump_camera();
+    assert_eq!(rig.next_accurate_view(), [Warning::CameraMoved]);
 
     rig.floor.tags.remove(0);
-    rig.bump();
-    let view = rig.look();
+    rig.bump_camera();
+    let view = rig.next_view();
     assert_eq!(view.problem, Some(Problem::MovedAndCovered(FLOOR_TAGS[..2].to_vec())));
     assert_eq!(view.measurements().count(), 0);
 }
@@ -128,7 +132,7 @@ fn a_kicked_floor_tag_does_not_move_the_board() {
     let mut rig = Rig::new();
     rig.floor.tags[2].pose.x -= 0.06;
     for _ in 0..2 {
-        assert_eq!(rig.accurate_look(), [Warning::FloorTagMoved(Tag(2))]);
+        assert_eq!(rig.next_accurate_view(), [Warning::FloorTagMoved(Tag(2))]);
         rig.now += Duration::from_secs(60);
     }
 }
@@ -137,7 +141,7 @@ fn a_kicked_floor_tag_does_not_move_the_board() {
 fn a_tag_that_is_there_twice_gets_no_pose_and_the_others_do() {
     let mut rig = Rig::new();
     rig.floor.tags.push(robot(11, 0.5, 0.0));
-    let view = rig.look();
+    let view = rig.next_view();
     assert_eq!(view.problem, Some(Problem::Twice(Tag(11))));
     let located: Vec<Tag> = view.measurements().map(|(sighting, _)| sighting.tag).collect();
     assert_eq!(located, [Tag(10), Tag(30)]);
@@ -150,7 +154,7 @@ fn a_camera_info_of_another_lens_is_set_aside() {
     let lens = Lens { focal, centre, distortion: Distortion::radial(0.2, 0.0) };
     for picture_size in [(960, 800), (640, 480)] {
         rig.tracker.handle_input(rig.now, Input::Lens(Some(LensInfo { lens, picture_size })));
-        assert_eq!(rig.accurate_look(), [Warning::LensDoesNotFit]);
+        assert_eq!(rig.next_accurate_view(), [Warning::LensDoesNotFit]);
     }
 }
 
@@ -166,8 +170,8 @@ fn each_distortion_model_agrees_with_opencv_both_ways() {
     ] {
         let info = LensInfo::new((640, 480), &matrix, model, &coefficients[..count]).unwrap();
         let pixel = pixel.map(|at: f64| at + 0.5);
-        assert!(homography::distance(info.lens.pixel(ray), pixel) < 1e-3, "{model}");
-        assert!(homography::distance(info.lens.ray(pixel).unwrap(), ray) < 1e-5, "{model}");
+        assert!(homography::distance(info.lens.project(ray), pixel) < 1e-3, "{model}");
+        assert!(homography::distance(info.lens.unproject(pixel).unwrap(), ray) < 1e-5, "{model}");
     }
     assert_eq!(LensInfo::new((640, 480), &[0.0; 9], "", &[]), Err(LensError::NotCalibrated));
     assert!(LensInfo::new((640, 480), &matrix, "double_sphere", &[0.1]).is_err());

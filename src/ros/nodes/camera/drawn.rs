@@ -1,4 +1,4 @@
-//! `drawn_camera_node`: a [`Painter`]'s pictures of simulated robots, in place of a camera's.
+//! `drawn_camera_node`: a [`Renderer`]'s pictures of simulated robots, in place of a camera's.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -12,7 +12,7 @@ use super::tag_parameters::TagParameters;
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::robot::driving::{Fix, PoseInMetres, SettingsError};
-use crate::robot::vision::{FLOOR_TAG_SIZE, Faults, Mount, Painter, PlacedTag, cards};
+use crate::robot::vision::{CameraMount, FLOOR_TAG_SIZE, ImageDefects, PlacedTag, Renderer, cards};
 use crate::ros::base_topics::{self, NEWEST, topic_of};
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::runtime::{Next, Node, Outlet, Program, RELIABLE, Ready, Task};
@@ -43,15 +43,15 @@ pub(in crate::ros::nodes) struct Parameters {
 
 impl Default for Parameters {
     fn default() -> Self {
-        let (mount, faults) = (Mount::default(), Faults::default());
+        let (mount, defects) = (CameraMount::default(), ImageDefects::default());
         Self {
             game: GameParameters::default(),
             tags: TagParameters::default(),
             camera_rate: 5.0,
             camera_tilt: mount.tilt,
             camera_distortion: mount.distortion,
-            camera_blur: faults.blur,
-            camera_noise: faults.noise,
+            camera_blur: defects.blur,
+            camera_noise: defects.noise,
         }
     }
 }
@@ -68,8 +68,8 @@ pub(in crate::ros::nodes) struct DrawnCameraNode {
     floor: Vec<PlacedTag>,
     robots: Vec<Robot>,
     /// The painter goes away with each task, and comes back with its picture.
-    painter: Option<Painter>,
-    task: Task<(Painter, Option<GrayImage>)>,
+    renderer: Option<Renderer>,
+    task: Task<(Renderer, Option<GrayImage>)>,
     period: Duration,
     taken_at: Duration,
     image: Outlet<Image>,
@@ -108,17 +108,17 @@ impl Program for DrawnCameraNode {
             robots.push(Robot { tag, true_pose, history: VecDeque::new() });
         }
 
-        let mut mount = Mount { tilt, distortion, ..Mount::default() };
+        let mut mount = CameraMount { tilt, distortion, ..CameraMount::default() };
         let tag_pixels = mount.least_pixels_per_metre(board, tile_size) * dimensions.tag_size;
         let width =
             (f64::from(mount.picture_size.0) * TAG_PIXELS / tag_pixels).clamp(320.0, WIDEST);
         mount.picture_size = (width as u32 / 4 * 4, width as u32 / 4 * 3);
-        let faults = Faults { blur, noise, seed: pick.seed, ..Faults::default() };
+        let defects = ImageDefects { blur, noise, seed: pick.seed, ..ImageDefects::default() };
         Ok(Self {
             floor,
             robots,
-            painter: None,
-            task: node.spawn(move || (Painter::new(&mount, board, tile_size, faults), None)),
+            renderer: None,
+            task: node.spawn(move || (Renderer::new(&mount, board, tile_size, defects), None)),
             period: Duration::from_secs_f64(1.0 / rate),
             taken_at: Duration::ZERO,
             image: node.advertise("image", RELIABLE.keep_last(1))?,
@@ -127,25 +127,25 @@ impl Program for DrawnCameraNode {
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         self.robots.iter_mut().for_each(Robot::listen);
-        if let Some((painter, picture)) = self.task.finished() {
-            self.painter = Some(painter);
+        if let Some((renderer, picture)) = self.task.finished() {
+            self.renderer = Some(renderer);
             if let Some(picture) = picture {
                 node.publish(&self.image, &ros_image(picture, self.taken_at));
             }
         }
         if let Some(now) = self.known_until()
             && now.abs_diff(self.taken_at) >= self.period
-            && let Some(mut painter) = self.painter.take()
+            && let Some(mut renderer) = self.renderer.take()
         {
             let robots = self.robots.iter().filter_map(|robot| robot.at(now));
             let tags: Vec<PlacedTag> = self.floor.iter().copied().chain(robots).collect();
             self.taken_at = now;
             self.task = node.spawn(move || {
-                let picture = painter.picture(&tags);
-                (painter, Some(picture))
+                let picture = renderer.picture(&tags);
+                (renderer, Some(picture))
             });
         }
-        Ok(Next::Wait(if self.painter.is_some() { Duration::MAX } else { WHILE_BUSY }))
+        Ok(Next::Wait(if self.renderer.is_some() { Duration::MAX } else { WHILE_BUSY }))
     }
 }
 

@@ -9,22 +9,22 @@ use super::{Detector, Dimensions, RandomFloor, Sighting, View, look_at_photo, re
 pub(crate) struct PoseError {
     pub metres: f64,
     pub radians: f64,
-    /// The same in standard deviations of the pose's covariance: the Mahalanobis distance.
+    /// The error in standard deviations of the pose's covariance: the Mahalanobis distance.
     pub deviations: f64,
 }
 
 impl RandomFloor {
-    /// Each robot's error, or how the floor was misread. The board's size is not told.
+    /// Each robot's error, or how the floor was misread. The board's size is not given.
     pub(crate) fn read(
         &self,
         detector: &mut Detector,
         picture: &GrayImage,
-        told: Dimensions,
+        given: Dimensions,
     ) -> Result<Vec<PoseError>, String> {
-        let (view, board) = look_at_photo(detector, picture, told, None);
+        let (view, board) = look_at_photo(detector, picture, given, None);
         let Some(board) = board else { return Err(format!("refused: {:?}", view.problem)) };
         let sightings: Vec<Sighting> = view.measurements().map(|(sighting, _)| sighting).collect();
-        let reading = read_floor(board, told.tile_size, &sightings, None)
+        let reading = read_floor(board, given.tile_size, &sightings, None)
             .map_err(|error| format!("refused as a {board} board: {error}"))?;
         if reading.puzzle != self.puzzle {
             return Err(format!("misread as {}", reading.rows().join("/")));
