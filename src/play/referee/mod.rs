@@ -5,7 +5,7 @@ mod example;
 mod game_state;
 mod hot_spot_state;
 mod pre_game;
-mod request;
+pub(crate) mod request;
 pub(crate) mod series;
 #[cfg(test)]
 mod tests;
@@ -16,7 +16,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use self::game_state::GameState;
-pub(crate) use self::request::GameRequest;
 use self::true_poses::TruePoses;
 use super::responder::Responder;
 use crate::games::cancel::Cancel;

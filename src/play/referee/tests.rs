@@ -2,6 +2,7 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use super::request::GameRequest;
 use super::*;
 use crate::protocol::{Board, Percept};
 

@@ -9,7 +9,7 @@ use crate::games::hotspot::{self, Colour};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Policy;
 use crate::play::pick::{PuzzlePick, fresh_episode};
-use crate::play::referee::GameRequest;
+use crate::play::referee::request::GameRequest;
 use crate::protocol::Game;
 use crate::robot::fleet::Fleet;
 
