@@ -13,6 +13,9 @@ use_ros() {
   else
     use_wheels
     workspace=$deps/workspace
+    # Compiling each library of messages as one file is quicker. Only the wheels' generators have
+    # been tried that way.
+    unity_build=ON
   fi
 }
 
@@ -31,11 +34,20 @@ build_workspace() {
   need_build_tools
   # CMake's cache holds absolute paths, so a moved checkout starts afresh.
   when_changed "$workspace.place" "$root $downloads" rm -rf "$workspace"
-  say "building the messages and the nodes (several minutes the first time)"
-  logged "$workspace.log" '^ *(Starting|Finished|Downloaded [0-9]|Compiling)|Built target' \
+  say "building the messages, then the nodes"
+  logged "$workspace.log" '^ *(Starting|Finished|Downloaded [0-9]|Compiling)|^\[[0-9]+/|Built target' \
+    run_colcon
+}
+
+# Cargo draws its progress bar before each line that it prints. Only the bar's count is kept.
+run_colcon() {
+  CARGO_TERM_PROGRESS_WHEN=always CARGO_TERM_PROGRESS_WIDTH=80 \
     colcon --log-base /dev/null build --paths "$root" --merge-install \
     --build-base "$workspace/build" --install-base "$workspace/install" \
-    --event-handlers console_direct+ --cmake-args -DBUILD_TESTING=OFF -DWOMPER_GAZEBO="$with_gazebo"
+    --event-handlers console_direct+ --cmake-args -DBUILD_TESTING=OFF \
+    -DWOMPER_GAZEBO="$with_gazebo" -DWOMPER_PROFILE="$profile" \
+    -DCMAKE_UNITY_BUILD="${unity_build:-OFF}" 2>&1 |
+    sed --unbuffered -E 's#.*\] +([0-9]+/[0-9]+).*(Compiling .*)#[\1] \2#; s#.*\r(\x1b\[K)?(.)#\2#'
 }
 
 sources_checksum() {
@@ -65,9 +77,13 @@ choose_gazebo() {
 use_workspace() {
   use_ros
   choose_gazebo
+  profile=${WOMPER_PROFILE:-quick}
+  [[ $profile == quick || $profile == release ]] ||
+    die "WOMPER_PROFILE is $profile, but must be quick or release"
   local install=$workspace/install folder
   [[ -x $install/lib/womper/agent_node ]] || rm -f "$workspace.stamp"
-  when_changed "$workspace.stamp" "$(sources_checksum) $root $downloads $with_gazebo" build_workspace
+  when_changed "$workspace.stamp" "$(sources_checksum) $root $downloads $with_gazebo $profile" \
+    build_workspace
 
   prepend AMENT_PREFIX_PATH "$install"
   prepend CMAKE_PREFIX_PATH "$install"

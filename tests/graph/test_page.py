@@ -84,9 +84,7 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     says(projector, "#verdict", "aborted")
 
 
-def test_a_phone_runs_a_launched_fleet_through_every_kind_of_game(
-    graph, launch, open_page, tmp_path
-):
+def test_a_phone_runs_a_fleet_through_every_kind_of_game(graph, open_page, tmp_path):
     fleet = tmp_path / "fleet.yaml"
     fleet.write_text(
         """
@@ -95,8 +93,10 @@ def test_a_phone_runs_a_launched_fleet_through_every_kind_of_game(
           - {name: bo, colour: green, home: [1, 3], settings: {max_linear_speed: 0.25}}
         """
     )
-    settings = {"base": "loopback", "real_time_factor": 20, "policy": "rules"}
-    node = PageClient(graph, launched=launch("fleet.launch.xml", fleet=fleet, port=0, **settings))
+    graph.start("agent_node", use_sim_time=True, policy="rules", smooth=True)
+    graph.start("simulator_node", fleet=fleet, real_time_factor=20, smooth=True)
+    graph.start("referee_node", fleet=fleet, use_sim_time=True, true_pose=True)
+    node = PageClient(graph, fleet=fleet)
     wait_for(lambda: node.ask("roll_call")[0] == 200, "every robot")
     phone = open_page(node.link, PHONE)
 

@@ -18,41 +18,53 @@ mod watchdog;
 
 use std::process::ExitCode;
 
+use itertools::Itertools;
+
 #[cfg(feature = "gazebo")]
 pub use self::gazebo_bridge::{FromGazebo, GazeboTransport, ToGazebo};
 use super::runtime::{self, NodeInfo};
 
-/// Lists each node once: as an entry point, and as a reader of shared parameter files.
+type EntryPoint = fn(&[NodeInfo]) -> ExitCode;
+
+/// Lists each node as an entry point, and as a reader of shared parameter files. A new node also
+/// needs its name in `cmake/install_nodes.cmake.in`.
 macro_rules! nodes {
-    ($($name:ident: $program:ty,)+) => {
-        $(
-            #[doc = concat!("Runs `", stringify!($name), "`.")]
-            pub fn $name() -> ExitCode {
-                runtime::run::<$program>(&all_nodes())
-            }
-        )+
+    ($($node:ty,)+) => {
+        const ENTRY_POINTS: &[(&str, EntryPoint)] =
+            &[$((<$node as runtime::Program>::NAME, runtime::run::<$node>),)+];
 
         fn all_nodes() -> Vec<NodeInfo> {
-            vec![$(NodeInfo::of::<$program>(),)+ NodeInfo::named("gazebo_bridge_node")]
+            vec![$(NodeInfo::of::<$node>(),)+ NodeInfo::named("gazebo_bridge_node")]
         }
     };
 }
 
 nodes! {
-    agent_node: agent::AgentNode,
-    operator_node: operator::OperatorNode,
-    fleet_node: fleet::FleetNode,
-    page_node: page::PageNode,
-    player_node: player::PlayerNode,
-    recorder_node: recorder::RecorderNode,
-    referee_node: referee::RefereeNode,
-    driver_node: driver::DriverNode,
-    watchdog_node: watchdog::WatchdogNode,
-    loopback_node: loopback::LoopbackNode,
-    simulator_node: simulator::SimulatorNode,
-    watch_node: watch::WatchNode,
-    camera_node: camera::CameraNode,
-    drawn_camera_node: camera::DrawnCameraNode,
+    agent::AgentNode,
+    operator::OperatorNode,
+    fleet::FleetNode,
+    page::PageNode,
+    player::PlayerNode,
+    recorder::RecorderNode,
+    referee::RefereeNode,
+    driver::DriverNode,
+    watchdog::WatchdogNode,
+    loopback::LoopbackNode,
+    simulator::SimulatorNode,
+    watch::WatchNode,
+    camera::CameraNode,
+    camera::DrawnCameraNode,
+}
+
+/// Runs the node that this executable's file is named after.
+pub fn womper_node() -> ExitCode {
+    let own_path = std::env::current_exe().unwrap_or_default();
+    if let Some((_, run)) = ENTRY_POINTS.iter().find(|(name, _)| own_path.ends_with(name)) {
+        return run(&all_nodes());
+    }
+    let names = ENTRY_POINTS.iter().map(|(name, _)| name).join(", ");
+    eprintln!("{}: this file must be named after a node: {names}", own_path.display());
+    runtime::BAD_INPUT.into()
 }
 
 /// Runs `gazebo_bridge_node`, whose one parameter the watchdog has too.

@@ -39,7 +39,7 @@ const LINGER: Duration = Duration::from_millis(100);
 /// One signal often reaches a driver and its watchdog together. The watchdog stays this much
 /// longer, to stop the base if the driver does not.
 const OUTLAST: Duration = Duration::from_millis(500);
-const BAD_INPUT: u8 = 2;
+pub(super) const BAD_INPUT: u8 = 2;
 const PANICKED: u8 = 101;
 
 /// One node. It runs on one thread, and must never block it: slow work goes to [`Node::spawn`].

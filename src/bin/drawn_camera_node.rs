@@ -1,5 +1,0 @@
-//! Runs `src/ros/nodes/camera/drawn.rs`.
-
-fn main() -> std::process::ExitCode {
-    womper::programs::drawn_camera_node()
-}

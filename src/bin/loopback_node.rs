@@ -1,5 +1,0 @@
-//! Bases with no physics, for quick tests.
-
-fn main() -> std::process::ExitCode {
-    womper::programs::loopback_node()
-}

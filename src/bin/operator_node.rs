@@ -1,5 +1,0 @@
-//! Runs `src/ros/nodes/operator.rs`.
-
-fn main() -> std::process::ExitCode {
-    womper::programs::operator_node()
-}

@@ -1,5 +1,0 @@
-//! Runs `src/ros/nodes/recorder.rs`.
-
-fn main() -> std::process::ExitCode {
-    womper::programs::recorder_node()
-}
