@@ -1,16 +1,20 @@
-//! Runs the commands in `commands.txt`, and compares their answers with the release's.
+//! Runs the commands in `commands.txt`, and compares their answers with each release's.
 //!
 //! A case has `$` before its arguments, `<` before each line of input, `>` before each line of
 //! JSON output, and ends with its exit code. `TMP` is a new folder. `"<text>"` and `"<number>"`
-//! stand for wording, and for numbers that differ between runs.
+//! stand for wording, and for numbers that differ between runs. `"<near 1.5>"` allows for rounding.
+//!
+//! `,` stands before each row of `TMP/games.csv`, which may gain columns at its end. `|` stands
+//! before each line of `TMP/heard.txt`, where an outside agent logs what it reads.
 
 use std::fs;
 use std::io::{Seek, Write};
+use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 
-use super::release;
+use super::releases;
 
 const WOMPER: &str = env!("CARGO_BIN_EXE_womper");
 
@@ -28,21 +32,55 @@ fn includes(now: &Value, released: &Value) -> bool {
         }
         _ if released == "<text>" => now.is_string(),
         _ if released == "<number>" => now.is_number(),
+        (Value::Number(now), Value::String(released)) if released.starts_with("<near ") => {
+            let measured: f64 = released["<near ".len()..].trim_end_matches('>').parse().unwrap();
+            (now.as_f64().unwrap() - measured).abs() < 0.05
+        }
         _ => now == released,
     }
 }
 
-fn check(case: &str) -> Result<(), String> {
+/// Splits at spaces, except between single quotes.
+fn split_words(line: &str) -> impl Iterator<Item = &str> {
+    line.split('\'').enumerate().flat_map(|(index, part)| match index % 2 {
+        0 => part.split_whitespace().collect(),
+        _ => vec![part],
+    })
+}
+
+fn has_columns(now: &str, released: &str) -> bool {
+    let [now, released] = [now, released].map(|text| {
+        let reader = csv::ReaderBuilder::new().has_headers(false).from_reader(text.as_bytes());
+        reader.into_records().map(Result::unwrap).collect::<Vec<_>>()
+    });
+    let is_same = |(new, old): (&str, &str)| new == old || old == "<text>" && !new.is_empty();
+    now.len() == released.len()
+        && (now.iter().zip(&released))
+            .all(|(new, old)| new.len() >= old.len() && new.iter().zip(old).all(is_same))
+}
+
+/// Nothing may be added: an agent may match the text, and the starter fails on a new kind of line.
+fn has_same_lines(now: &str, released: &str) -> bool {
+    let masked = |line: &str| match line.split_once(r#""episode":"#) {
+        Some((start, rest)) => {
+            format!(r#"{start}"episode":"<number>"{}"#, rest.trim_start_matches(char::is_numeric))
+        }
+        None => line.into(),
+    };
+    now.lines().map(masked).eq(released.lines())
+}
+
+fn check(release: &Path, case: &str) -> Result<(), String> {
     let marked = |mark| case.lines().filter_map(move |line| line.strip_prefix(mark));
     let folder = tempfile::tempdir().unwrap();
-    let words = marked("$ ").flat_map(str::split_whitespace);
+    let words = marked("$ ").flat_map(split_words);
     let words: Vec<_> =
         words.map(|word| word.replace("TMP", folder.path().to_str().unwrap())).collect();
     let mut input = tempfile::tempfile().unwrap();
     marked("< ").for_each(|line| writeln!(input, "{line}").unwrap());
     input.rewind().unwrap();
 
-    let run = Command::new(WOMPER).args(&words).current_dir(release()).stdin(input).output();
+    let run = Command::new(WOMPER).args(&words).current_dir(release).stdin(input).output();
     let run = run.unwrap();
 
     let [out, err] = [&run.stdout, &run.stderr].map(|bytes| String::from_utf8_lossy(bytes));
@@ -57,6 +95,17 @@ fn check(case: &str) -> Result<(), String> {
             return Err(format!("it no longer prints\n{released}\nbut\n{out}"));
         }
     }
+    let files = [
+        (", ", "games.csv", has_columns as fn(&str, &str) -> bool),
+        ("| ", "heard.txt", has_same_lines),
+    ];
+    for (mark, name, holds) in files {
+        let released = marked(mark).collect::<Vec<_>>().join("\n");
+        let now = fs::read_to_string(folder.path().join(name)).unwrap_or_default();
+        if !released.is_empty() && !holds(&now, &released) {
+            return Err(format!("{name} no longer has\n{released}\nbut\n{now}"));
+        }
+    }
     let mut outputs = words.iter().filter(|word| word.starts_with(folder.path().to_str().unwrap()));
     match outputs.find(|path| fs::metadata(path).is_err()) {
         Some(path) => Err(format!("it did not write {path}")),
@@ -66,12 +115,16 @@ fn check(case: &str) -> Result<(), String> {
 
 #[test]
 fn commands_keep_their_flags_exit_codes_and_json() {
-    let text = fs::read_to_string(release().join("commands.txt")).unwrap();
-    let cases: Vec<_> = text.split("\n\n").collect();
-    let failure = |case: &&str| Some(format!("{}: {}", case.lines().next()?, check(case).err()?));
-    let failures: Vec<_> = cases.iter().filter_map(failure).collect();
-    assert!(failures.is_empty(), "{}", failures.join("\n\n"));
-    assert_eq!(cases.len(), 41);
+    for (release, count) in releases().iter().zip([41, 47]) {
+        let text = fs::read_to_string(release.join("commands.txt")).unwrap();
+        let cases: Vec<_> = text.split("\n\n").collect();
+        let failure = |case: &&str| {
+            Some(format!("{}: {}", case.lines().next()?, check(release, case).err()?))
+        };
+        let failures: Vec<_> = cases.iter().filter_map(failure).collect();
+        assert!(failures.is_empty(), "{}", failures.join("\n\n"));
+        assert_eq!(cases.len(), count);
+    }
 }
 
 /// These two run for too long to be run again here: `tests/hotspot_cli.rs` and `.ci/run` do that.

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::Path;
 
-use super::{checkout, release};
+use super::{checkout, releases};
 
 /// The constants and the fields of a `.msg` or `.srv` file, without comments and spacing.
 fn declarations(file: &Path) -> (Vec<String>, Vec<String>) {
@@ -16,18 +16,18 @@ fn declarations(file: &Path) -> (Vec<String>, Vec<String>) {
 
 #[test]
 fn messages_and_services_keep_their_fields_and_constants() {
-    let mut checked = 0;
-    for folder in ["msg", "srv"] {
-        for entry in fs::read_dir(release().join(folder)).unwrap() {
-            let name = Path::new(folder).join(entry.unwrap().file_name());
-            let (old_constants, old_fields) = declarations(&release().join(&name));
-            let (constants, fields) = declarations(&checkout().join(&name));
+    for (release, count) in releases().iter().zip([9, 12]) {
+        let files = ["msg", "srv"].map(|folder| fs::read_dir(release.join(folder)).unwrap());
+        let files: Vec<_> = files.into_iter().flatten().map(|file| file.unwrap().path()).collect();
+        assert_eq!(files.len(), count);
+        for file in files {
+            let name = file.strip_prefix(release).unwrap();
+            let (old_constants, old_fields) = declarations(&file);
+            let (constants, fields) = declarations(&checkout().join(name));
             assert_eq!(fields, old_fields, "the fields of {}", name.display());
             for constant in old_constants {
                 assert!(constants.contains(&constant), "{} lost {constant}", name.display());
             }
-            checked += 1;
         }
     }
-    assert_eq!(checked, 9);
 }

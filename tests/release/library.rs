@@ -14,7 +14,7 @@ use womper::protocol::{
     Status,
 };
 use womper::{Agent, Input, Layout, LayoutError, Output, Policy, Search, Settings};
-use womper::{Solved, UnknownName};
+use womper::{Conditions, ConditionsError, Solved, UnknownName};
 
 macro_rules! implements {
     ($($kind:ty),+ => $($bounds:tt)+) => {
@@ -41,6 +41,8 @@ implements!(LayoutError, UnknownName => Error + Clone + Eq + Send + Sync);
 implements!(Input, Output, Search, Solved => Debug + Send);
 implements!(Solved => Clone);
 implements!(Agent => Send);
+implements!(Conditions => Default + Copy + Debug + Display + Eq + Hash + Send + Sync);
+implements!(ConditionsError => Error + Copy + PartialEq + Send + Sync);
 
 const _: fn(Settings, u64) -> Agent = Agent::new;
 const _: fn(&mut Agent, Duration, Input) = Agent::handle_input;
@@ -54,6 +56,12 @@ const _: fn(&Layout) -> Vec<String> = Layout::rows;
 const _: fn(&Layout) -> Option<String> = Layout::warning;
 const _: fn(&Command, &Command) -> bool = Command::same_order;
 const _: fn(State) -> bool = State::is_final;
+const _: fn(Agent, Conditions) -> Agent = Agent::with_conditions;
+const _: fn(Conditions, bool) -> Conditions = Conditions::with_silent_with_gold;
+const _: fn(Conditions, f64) -> Result<Conditions, ConditionsError> = Conditions::with_sensor_error;
+const _: fn(Conditions, f64) -> Result<Conditions, ConditionsError> = Conditions::with_pit_chance;
+const _: fn(Conditions) -> bool = Conditions::silent_with_gold;
+const _: [fn(Conditions) -> f64; 2] = [Conditions::sensor_error, Conditions::pit_chance];
 
 const _: [Input; 2] = [Input::Tick, Input::Reset];
 const _: fn(Message) -> Input = Input::Message;
@@ -112,7 +120,7 @@ fn enumerations_keep_their_numbers_and_words() {
     }
     use {Action::*, Game::*, State::*};
     check(&[Wumpus, Classic, HotSpot], "wumpus classic hot_spot");
-    check(&[Move, Turn, Shoot, Grab, Finish], "move turn shoot grab finish");
+    check(&[Move, Turn, Shoot, Grab, Finish, Sense], "move turn shoot grab finish sense");
     check(
         &[Idle, Playing, Won, GaveUp, Died, Unsolvable, Fault],
         "idle playing won gave_up died unsolvable fault",
@@ -130,6 +138,19 @@ fn policies_keep_their_names_and_the_default_stays_safe() {
         assert_eq!(policy.to_string(), name);
     }
     assert_eq!(Settings::default(), Settings { policy: Safe, probe_shots: true });
+}
+
+#[test]
+fn conditions_keep_their_defaults_and_take_their_whole_ranges() -> Result<(), ConditionsError> {
+    let values = |it: Conditions| (it.silent_with_gold(), it.sensor_error(), it.pit_chance());
+    let stated = Conditions::default();
+    assert_eq!(values(stated), (false, 0.0, 0.2));
+    for (error, pits) in [(0.0, 0.001), (0.499, 0.95)] {
+        let changed = stated.with_sensor_error(error)?.with_pit_chance(pits)?;
+        assert_eq!(values(changed.with_silent_with_gold(true)), (true, error, pits));
+    }
+    assert!(stated.with_sensor_error(0.5).is_err() && stated.with_pit_chance(1.0).is_err());
+    Ok(())
 }
 
 /// The example prints and asserts nothing, so it runs in a process whose output can be read.

@@ -1,7 +1,8 @@
-//! What release 0.1.0 promised still holds. Additions pass; a change or a removal fails.
+//! What each release promised still holds. Additions pass; a change or a removal fails.
 //!
-//! `tests/data/release` has that release's files and answers, and is never edited. The nodes,
-//! parameter files and launch files are checked by `tests/graph/test_release.py`.
+//! `tests/data/release` has the files and answers of format version 1, and `tests/data/release_2`
+//! those that are new or changed in version 2. Neither is ever edited. Whatever needs ROS is checked
+//! by `tests/graph/test_release.py`.
 
 mod commands;
 mod interfaces;
@@ -13,6 +14,6 @@ fn checkout() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
 }
 
-fn release() -> PathBuf {
-    checkout().join("tests/data/release")
+fn releases() -> [PathBuf; 2] {
+    ["release", "release_2"].map(|name| checkout().join("tests/data").join(name))
 }
