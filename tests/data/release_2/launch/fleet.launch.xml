@@ -1,0 +1,66 @@
+<?xml version="1.0"?>
+<!-- An open day: the agent, the referee, the live page, and every robot of a fleet file. Games are
+     started from the page. It takes the arguments of agent.launch.xml too. See docs/open-day.md. -->
+<launch>
+  <arg name="fleet" default="$(find-pkg-share womper)/config/fleet.yaml" description="The fleet file"/>
+  <arg name="base" default="real" description="real, or loopback or gazebo to rehearse"/>
+  <arg name="localization" default="" description="odometry, imu or camera"/>
+  <arg name="tag_height" default="" description="Of the robots' tags, in metres above the floor"/>
+  <arg name="smooth" default="true" description="false to drive each jump step by step"/>
+  <arg name="address" default="" description="Where the page listens; 0.0.0.0 lets in phones"/>
+  <arg name="port" default="" description="The page's port"/>
+  <arg name="host_name" default="" description="A name by which this computer is reached"/>
+  <arg name="robot_model" default="" description="To rehearse: ideal, turtlebot3, or an SDF file"/>
+  <arg name="real_time_factor" default="" description="To rehearse: the most simulated seconds in a real one"/>
+  <arg name="headless" default="true" description="To rehearse: false opens Gazebo's window"/>
+
+  <let name="is_real" value="$(eval &quot;'$(var base)' == 'real'&quot;)"/>
+  <let name="use_sim_time" value="true" unless="$(var is_real)"/>
+  <let name="true_pose" value="false" if="$(var is_real)"/>
+  <let name="true_pose" value="true" unless="$(var is_real)"/>
+
+  <include file="$(find-pkg-share womper)/launch/agent.launch.xml"/>
+
+  <node pkg="womper" exec="referee_node" name="referee_node" namespace="$(var namespace)"
+        output="screen" on_exit="shutdown" ros_args="--params-file $(var params_file)">
+    <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
+    <param name="fleet" value="$(var fleet)" type="str"/>
+    <param name="true_pose" value="$(var true_pose)" type="str"/>
+    <param name="tile_size" value="$(var tile_size)" type="str"/>
+    <param name="robot_model" value="$(var robot_model)" type="str"/>
+  </node>
+
+  <node pkg="womper" exec="page_node" name="page_node" namespace="$(var namespace)"
+        output="screen" on_exit="shutdown" ros_args="--params-file $(var params_file)">
+    <param name="fleet" value="$(var fleet)" type="str"/>
+    <param name="address" value="$(var address)" type="str"/>
+    <param name="port" value="$(var port)" type="str"/>
+    <param name="host_name" value="$(var host_name)" type="str"/>
+  </node>
+
+  <!-- It starts a driver and a watchdog for each robot, and camera_node if they need it. -->
+  <node pkg="womper" exec="fleet_node" name="fleet_node" namespace="$(var namespace)" if="$(var is_real)"
+        output="screen" on_exit="shutdown" ros_args="--params-file $(var params_file)">
+    <param name="fleet" value="$(var fleet)" type="str"/>
+    <param name="params_file" value="$(var params_file)" type="str"/>
+    <param name="simulate_time" value="$(var use_sim_time)" type="str"/>
+    <param name="localization" value="$(var localization)" type="str"/>
+    <param name="smooth" value="$(var smooth)" type="str"/>
+    <param name="tile_size" value="$(var tile_size)" type="str"/>
+    <param name="tag_height" value="$(var tag_height)" type="str"/>
+  </node>
+
+  <node pkg="womper" exec="simulator_node" name="simulator_node" namespace="$(var namespace)" unless="$(var is_real)"
+        output="screen" on_exit="shutdown" ros_args="--params-file $(var params_file)">
+    <param name="fleet" value="$(var fleet)" type="str"/>
+    <param name="params_file" value="$(var params_file)" type="str"/>
+    <param name="base" value="$(var base)" type="str"/>
+    <param name="localization" value="$(var localization)" type="str"/>
+    <param name="smooth" value="$(var smooth)" type="str"/>
+    <param name="tile_size" value="$(var tile_size)" type="str"/>
+    <param name="tag_height" value="$(var tag_height)" type="str"/>
+    <param name="robot_model" value="$(var robot_model)" type="str"/>
+    <param name="real_time_factor" value="$(var real_time_factor)" type="str"/>
+    <param name="headless" value="$(var headless)" type="str"/>
+  </node>
+</launch>
