@@ -5,7 +5,8 @@
 exec_isolated() {
   unset ROS_STATIC_PEERS ROS_DISCOVERY_SERVER FASTRTPS_DEFAULT_PROFILES_FILE \
     FASTDDS_DEFAULT_PROFILES_FILE CYCLONEDDS_URI
-  export ROS_DOMAIN_ID=$((RANDOM % 80 + 20)) ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST
+  # Each worker of the tests adds its number to this. Domains above 101 use ephemeral ports.
+  export ROS_DOMAIN_ID=$((RANDOM % 70 + 20)) ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST
   [[ $ROS_DISTRO != humble ]] || export ROS_LOCALHOST_ONLY=1
   export GZ_IP=127.0.0.1 GZ_PARTITION=womper_$$
 

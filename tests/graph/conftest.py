@@ -16,6 +16,10 @@ def ros(tmp_path_factory):
     os.environ["ROS_LOG_DIR"] = str(tmp_path_factory.mktemp("ros_log"))
     # Drivers keep their state there.
     os.environ["ROS_HOME"] = str(tmp_path_factory.mktemp("ros_home"))
+    # /clock, /tf and Gazebo's topics are in no test's namespace, so each worker needs its own.
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    os.environ["ROS_DOMAIN_ID"] = str(int(os.environ["ROS_DOMAIN_ID"]) + worker)
+    os.environ["GZ_PARTITION"] += f"_{worker}"
     rclpy.init()
     yield
     rclpy.try_shutdown()

@@ -26,6 +26,10 @@ LATCHED = QoSProfile(depth=1000, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 BEST_EFFORT = QoSProfile(depth=1000, reliability=ReliabilityPolicy.BEST_EFFORT)
 
 
+class DiscoveryTimeout(Exception):
+    """DDS did not find a running node before the test's first action. CI retries only this."""
+
+
 def wait_for(condition, what="a condition", timeout=TIMEOUT, meanwhile=None):
     """Returns the first true value of `condition`, calling `meanwhile` ten times a second."""
     deadline = time.monotonic() + timeout
@@ -142,6 +146,8 @@ class Graph:
         self.namespace = namespace
         self.folder = folder
         self.processes = []
+        # Whether the test has published, called a service or opened the page.
+        self.has_acted = False
         self.node = rclpy.create_node("test", namespace=namespace, start_parameter_services=False)
         self.executor = SingleThreadedExecutor()
         self.executor.add_node(self.node)
@@ -168,17 +174,35 @@ class Graph:
     def has_node(self, name):
         return (name, self.namespace) in self.node.get_node_names_and_namespaces()
 
+    def discover(self, condition, what, timeout=TIMEOUT):
+        """Waits for `condition`, which depends on nothing but DDS discovery."""
+        try:
+            wait_for(condition, what, timeout)
+        except AssertionError as error:
+            if self.has_acted or not all(process.alive for process in self.processes):
+                raise
+            raise DiscoveryTimeout(what) from error
+
     def listen(self, kind, topic, qos=RELIABLE):
         heard = Heard()
         self.node.create_subscription(kind, topic, heard.append, qos)
         return heard
 
     def publisher(self, kind, topic, qos=RELIABLE):
-        return self.node.create_publisher(kind, topic, qos)
+        publisher = self.node.create_publisher(kind, topic, qos)
+        send = publisher.publish
+
+        def publish(message):
+            self.has_acted = True
+            send(message)
+
+        publisher.publish = publish
+        return publisher
 
     def call(self, kind, name, **fields):
         client = self.node.create_client(kind, name)
-        assert client.wait_for_service(TIMEOUT), f"no service {name}"
+        self.discover(client.service_is_ready, f"the service {name}")
+        self.has_acted = True
         answer = client.call_async(kind.Request(**fields))
         wait_for(answer.done, f"an answer from {name}")
         return answer.result()
@@ -186,7 +210,8 @@ class Graph:
     def parameters(self, node, names):
         """Asks until it is answered: DDS drops an answer to a client that it has yet to find."""
         client = self.node.create_client(GetParameters, f"{node}/get_parameters")
-        assert client.wait_for_service(TIMEOUT), f"no parameters on {node}"
+        self.discover(client.service_is_ready, f"the parameter service of {node}")
+        self.has_acted = True
         calls = []
         answered = wait_for(
             lambda: [call for call in calls if call.done()],

@@ -13,6 +13,7 @@ class PageClient:
     def __init__(self, graph, port=0, launched=None, **parameters):
         """`launched` is a launch that has started the node already."""
         self.process = launched or graph.start("page_node", port=port, **parameters)
+        graph.has_acted = True
         self.link = wait_for(lambda: control_link(self.process.output), "the page's link")
         parts = urlsplit(self.link)
         self.port, self.token = parts.port, parts.fragment.removeprefix("token=")

@@ -75,7 +75,9 @@ def test_a_typed_board_and_a_reset_are_replayed(graph, tmp_path):
     graph.start("agent_node")
     client = AgentClient(graph)
     # Each node has two subscriptions that match a reliable publisher.
-    wait_for(lambda: client.results.get_subscription_count() == 4, "the agent and the recorder")
+    graph.discover(
+        lambda: client.results.get_subscription_count() == 4, "the agent and the recorder"
+    )
     wait_for(lambda: recorded_topics(bag), "the agent's status in the bag")
     episodes = []
     for _ in range(2):
@@ -186,7 +188,7 @@ def test_a_burst_is_recorded_whole(graph, tmp_path):
     bag = tmp_path / "run"
     recorder = graph.start("recorder_node", bag=bag)
     percepts = graph.publisher(Percept, "percept", QoSProfile(depth=10_000))
-    wait_for(lambda: percepts.get_subscription_count() == 2, "the recorder")
+    graph.discover(lambda: percepts.get_subscription_count() == 2, "the recorder")
     wait_for(lambda: recorded_topics(bag), "a flush", meanwhile=lambda: percepts.publish(Percept()))
 
     for step in range(1, 10_001):
@@ -208,7 +210,7 @@ def test_a_played_bag_gets_its_recorded_commands_from_the_real_agent(graph, bag)
     graph.start(
         "agent_node", policy=settings.policy, probe_shots=settings.probe_shots, use_sim_time=True
     )
-    wait_for(lambda: graph.node.count_publishers("command"), "the agent")
+    graph.discover(lambda: graph.node.count_publishers("command"), "the agent")
     seconds = (rows[-1].time - rows[0].time) / 1e9
 
     player = graph.start("player_node", bag=bag, rate=max(1.0, seconds / 4))

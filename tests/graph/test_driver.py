@@ -63,7 +63,7 @@ def test_a_base_that_wants_the_other_type_is_named(graph, base_is_stamped):
 def test_holds_stop_the_robot_in_time_give_no_result_and_resume(graph, robot):
     driver = start_driver(graph)
     stops = graph.publisher(Bool, "emergency_stop", BEST_EFFORT)
-    wait_for(stops.get_subscription_count, "the driver")
+    graph.discover(stops.get_subscription_count, "the driver")
     switches = {
         "odometry on `odom`": lambda on: setattr(robot, "sends_odometry", not on),
         "agent has not repeated": lambda on: setattr(robot, "sends_commands", not on),
@@ -129,7 +129,7 @@ def test_a_command_that_is_not_a_number_is_refused(graph, robot):
 
 def test_the_watchdog_stops_a_killed_drivers_base_and_no_move_is_driven_again(graph, robot):
     graph.start("watchdog_node", use_sim_time=True)
-    wait_for(lambda: graph.node.count_publishers("cmd_vel"), "the watchdog")
+    graph.discover(lambda: graph.node.count_publishers("cmd_vel"), "the watchdog")
     driver = start_driver(graph)
     robot.set_off()
     robot.let_pass(1.0)
@@ -184,7 +184,7 @@ def test_each_hook_is_called_once_and_its_refusal_fails_the_command(graph, robot
 def test_a_corrected_pose_outranks_odometry(graph, robot, kind):
     start_driver(graph, tile_size=0.3, corrected_pose_type=kind.__name__)
     corrections = graph.publisher(kind, "corrected_pose")
-    wait_for(corrections.get_subscription_count, "the driver")
+    graph.discover(corrections.get_subscription_count, "the driver")
 
     def correct():
         """The wheels slip: the robot really covers four fifths of what they count."""
@@ -242,7 +242,7 @@ def test_each_robots_file_suits_a_fleet_and_its_distributions_type(graph, model,
     for program, parameters in [("driver_node", {"robot": "red"}), ("watchdog_node", {})]:
         graph.start(program, "--params-file", file, **parameters)
 
-    wait_for(lambda: graph.node.count_publishers("cmd_vel") == 2, "both nodes")
+    graph.discover(lambda: graph.node.count_publishers("cmd_vel") == 2, "both nodes")
     ends = graph.node.get_publishers_info_by_topic(f"{graph.namespace}/cmd_vel")
     kind = "TwistStamped" if distro == "jazzy" else "Twist"
     assert {end.topic_type for end in ends} == {f"geometry_msgs/msg/{kind}"}

@@ -72,7 +72,7 @@ def test_a_scan_holds_the_robot_while_something_is_ahead_or_it_is_silent(graph, 
         robot.on_step = lambda _stamp: scans.publish(scan)
 
     show(0.0, math.nan, math.inf, math.inf, 0.3)
-    wait_for(scans.get_subscription_count, "the driver")
+    graph.discover(scans.get_subscription_count, "the driver")
     robot.set_off()
 
     robot.expect_stop_after(lambda: show(math.inf, math.inf, 0.3, math.inf, math.inf))
@@ -123,7 +123,7 @@ def test_a_smooth_jump_is_one_curve_with_one_result_a_step(graph):
     graph.start("agent_node", use_sim_time=True, smooth=True)
     graph.start("simulator_node", base="loopback", real_time_factor=3, smooth=True, **game)
     # A driver that has not heard the itinerary yet would go step by step.
-    wait_for(lambda: graph.node.count_subscribers("red/odom"), "the driver")
+    graph.discover(lambda: graph.node.count_subscribers("red/odom"), "the driver")
     referee = graph.start("referee_node", true_pose=True, exit_when_done=True, **game)
 
     assert referee.wait() == 0

@@ -88,6 +88,6 @@ def test_nodes_may_start_in_any_order(graph, order):
 
     for program in order:
         graph.start(program, **parameters.get(program, {}))
-        wait_for(lambda name=program: graph.has_node(name), program)
+        graph.discover(lambda name=program: graph.has_node(name), program)
 
     assert statuses.first(state=Status.GAVE_UP).step == 1

@@ -16,6 +16,8 @@ ARENA = WORLDS / "arena.txt"
 SHORT_WORLD = "...W/..../G.../S..P"
 CARELESS = {"placement_error": 0.1, "placement_yaw_error": 0.35}
 NORTH = math.pi / 2
+# Gazebo keeps both cores busy, so these tests take turns.
+pytestmark = pytest.mark.xdist_group("gazebo")
 
 
 def play(graph, world, **settings):
@@ -25,7 +27,7 @@ def play(graph, world, **settings):
     settings.setdefault("real_time_factor", 10)
     simulator = graph.start("simulator_node", world=world, **settings)
     wait_for(lambda: track.status and track.now, "the simulator", REAL_SECONDS_ALLOWED)
-    wait_for(lambda: graph.node.count_publishers("result"), "the driver")
+    graph.discover(lambda: graph.node.count_publishers("result"), "the driver")
     judged = {"use_sim_time": True, "true_pose": True, "exit_when_done": True}
     referee = graph.start("referee_node", world=world, **judged)
     wait_for(lambda: not (referee.alive and simulator.alive), "the end", REAL_SECONDS_ALLOWED)

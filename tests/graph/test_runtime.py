@@ -1,6 +1,7 @@
 """What every node has: parameter files, /rosout, and subscriptions that hear any publisher."""
 
 import itertools
+import shutil
 
 import pytest
 from builtin_interfaces.msg import Time
@@ -113,3 +114,13 @@ def test_a_board_that_was_latched_before_the_agent_started_is_heard(graph, remap
     graph.start("agent_node", *remaps)
 
     assert statuses.first(episode=7).state == Status.PLAYING
+
+
+def test_a_link_to_a_node_runs_it_and_a_copy_under_another_name_says_why_not(graph, tmp_path):
+    (tmp_path / "link").symlink_to(shutil.which("driver_node"))
+    shutil.copy(shutil.which("driver_node"), tmp_path / "copy")
+
+    link, copy = (graph.run(tmp_path / name, "--help") for name in ("link", "copy"))
+
+    assert link.wait() == 0 and "Usage: driver_node" in link.output
+    assert copy.wait() == 2 and "must be named after a node: agent_node" in copy.output

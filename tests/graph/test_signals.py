@@ -24,7 +24,7 @@ def signals_of(process, field):
 @pytest.mark.parametrize("program", ["driver_node", "watchdog_node"])
 def test_no_signal_is_left_to_end_or_suspend_a_node_unawares(graph, program):
     node = graph.start(program)
-    wait_for(lambda: graph.has_node(program), program)
+    graph.discover(lambda: graph.has_node(program), program)
 
     handled = signals_of(node, "SigCgt") | signals_of(node, "SigIgn")
 
@@ -52,7 +52,7 @@ def test_the_driver_sends_zero_first_though_its_output_is_closed(graph, how):
 def test_the_watchdog_stops_the_base_of_a_driver_that_is_frozen_when_the_signal_comes(graph, how):
     robot = FakeRobot(graph)
     watchdog = graph.start("watchdog_node", use_sim_time=True)
-    wait_for(lambda: graph.node.count_publishers("cmd_vel") == 1, "the watchdog")
+    graph.discover(lambda: graph.node.count_publishers("cmd_vel") == 1, "the watchdog")
     driver = graph.start("driver_node", use_sim_time=True)
     robot.set_off()
     robot.let_pass(1.0)
