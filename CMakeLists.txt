@@ -23,6 +23,8 @@ endif()
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
 ament_export_dependencies(rosidl_default_runtime)
+# These generated C files repeat each other's private names, so they cannot be compiled as one.
+set_target_properties(${PROJECT_NAME}__rosidl_generator_c PROPERTIES UNITY_BUILD OFF)
 
 # CMake refuses to export a path inside the source folder, and NumPy's headers may be in .deps.
 set(python_messages ${PROJECT_NAME}__rosidl_generator_py)
