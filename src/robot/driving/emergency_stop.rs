@@ -148,7 +148,7 @@ mod tests {
     use super::StopSource::*;
     use super::*;
 
-    const LANES: [StopSource; 3] = [BestEffort, Reliable, Latched(Unknown)];
+    const SUBSCRIPTIONS: [StopSource; 3] = [BestEffort, Reliable, Latched(Unknown)];
 
     /// Whether the stop is on after each message, with `pause` milliseconds after each.
     fn history(messages: &[(bool, StopSource)], pause: u64) -> Vec<bool> {
@@ -171,7 +171,7 @@ mod tests {
         let orders = [0, 0, 1, 1, 2, 2].into_iter().permutations(6).unique();
         orders.map(move |order| {
             let is_first = |at: usize| !order[..at].contains(&order[at]);
-            (0..6).map(|at| (first == is_first(at), LANES[order[at]])).collect()
+            (0..6).map(|at| (first == is_first(at), SUBSCRIPTIONS[order[at]])).collect()
         })
     }
 

@@ -16,7 +16,7 @@ use crate::protocol::{ActivityState, Message, State, Topic};
 use crate::ros::condition_parameters::{SensorParameters, with_pit_chance};
 use crate::ros::markers::Markers;
 use crate::ros::program_parameters::ProgramParameters;
-use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, Program, Task};
+use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, RosNode, Task};
 use crate::ros::solver_service::SolverService;
 use crate::ros::state_file::StateFile;
 use crate::ros::topics::Topics;
@@ -86,7 +86,7 @@ pub(super) struct AgentNode {
     logged_status: (u32, State),
 }
 
-impl Program for AgentNode {
+impl RosNode for AgentNode {
     const NAME: &str = "agent_node";
     const ABOUT: &str = "Plays Wumpus and Hot Spot: boards, percepts and results in, commands out.";
     type Parameters = Parameters;

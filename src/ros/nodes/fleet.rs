@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 
 use crate::robot::fleet::{Fleet, FleetRobot};
 use crate::ros::children::{Assignments, Children, Launch, Siblings, assign};
-use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::runtime::{Next, Node, RosNode};
 
 /// The settings of a driver that its watchdog must share.
 const WATCHDOG_SETTINGS: [&str; 3] = ["stamped_cmd_vel", "base_frame", "state_dir"];
@@ -31,7 +31,7 @@ pub(super) struct Parameters {
 
 pub(super) struct FleetNode(Children);
 
-impl Program for FleetNode {
+impl RosNode for FleetNode {
     const NAME: &str = "fleet_node";
     const ABOUT: &str = "Starts a driver and a watchdog for each real robot of a fleet file.";
     type Parameters = Parameters;

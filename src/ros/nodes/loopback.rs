@@ -13,7 +13,7 @@ use crate::games::grid::Heading;
 use crate::robot::driving::{Flaws, LoopbackBase, PoseInMetres, SettingsError, Velocity};
 use crate::ros::base_topics::{self, VelocityInbox, one_or_more, topic_of};
 use crate::ros::pacing::Pacing;
-use crate::ros::runtime::{Next, Node, Outlet, Program, RELIABLE};
+use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, RosNode};
 
 const STEP: Duration = Duration::from_millis(20);
 /// A robot at rest reports only every so many steps, which lets a fleet run much faster.
@@ -71,7 +71,7 @@ pub(super) struct LoopbackNode {
     pacing: Pacing,
 }
 
-impl Program for LoopbackNode {
+impl RosNode for LoopbackNode {
     const NAME: &str = "loopback_node";
     const ABOUT: &str = "Bases with no physics: odometry from cmd_vel, with seeded flaws.";
     type Parameters = Parameters;

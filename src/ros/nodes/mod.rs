@@ -24,16 +24,16 @@ use super::runtime::{self, NodeInfo};
 
 /// Lists each node once: as an entry point, and as a reader of shared parameter files.
 macro_rules! nodes {
-    ($($name:ident: $program:ty,)+) => {
+    ($($name:ident: $node:ty,)+) => {
         $(
             #[doc = concat!("Runs `", stringify!($name), "`.")]
             pub fn $name() -> ExitCode {
-                runtime::run::<$program>(&all_nodes())
+                runtime::run::<$node>(&all_nodes())
             }
         )+
 
         fn all_nodes() -> Vec<NodeInfo> {
-            vec![$(NodeInfo::of::<$program>(),)+ NodeInfo::named("gazebo_bridge_node")]
+            vec![$(NodeInfo::of::<$node>(),)+ NodeInfo::named("gazebo_bridge_node")]
         }
     };
 }

@@ -15,7 +15,7 @@ use crate::games::wumpus::{Settings, Setup, Strategy};
 use crate::play::operator::{self, HELP, INPUT_ENDED, Input, Operator, Reply};
 use crate::play::pick::fresh_episode;
 use crate::protocol::{AgentSettings, Message, State, Status, Topic, printable};
-use crate::ros::runtime::{Next, Node, Program, Task};
+use crate::ros::runtime::{Next, Node, RosNode, Task};
 use crate::ros::topics::Topics;
 use crate::view::LiveSpectator;
 use crate::view::terminal::{self, Look, RenderThread, Screen};
@@ -67,7 +67,7 @@ pub(super) struct OperatorNode {
     robot_due: Option<Duration>,
 }
 
-impl Program for OperatorNode {
+impl RosNode for OperatorNode {
     const NAME: &str = "operator_node";
     const ABOUT: &str = "Starts a Wumpus game, and asks you what the robot senses.";
     type Parameters = Parameters;

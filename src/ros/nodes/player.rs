@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::bag::{Bag, BagTopic, Contents};
 use crate::protocol::Topic;
-use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, Program, RELIABLE};
+use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, RELIABLE, RosNode};
 
 const CLOCK: &str = "/clock";
 const CLOCK_PERIOD: Duration = Duration::from_millis(25);
@@ -77,7 +77,7 @@ pub(super) struct PlayerNode {
     robot_check_due: Instant,
 }
 
-impl Program for PlayerNode {
+impl RosNode for PlayerNode {
     const NAME: &str = "player_node";
     const ABOUT: &str = "Plays a bag's boards, percepts and results to a live agent, with /clock.";
     type Parameters = Parameters;

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::bag::{BagTopic, Channel, Qos, Writer};
 use crate::protocol::{Topic, WUMPUS_ROBOT};
 use crate::ros::observers::Observer;
-use crate::ros::runtime::{Inbox, Next, Node, Program};
+use crate::ros::runtime::{Inbox, Next, Node, RosNode};
 
 /// A kill loses no more than this. It is also how soon a new robot's topics are noticed.
 const FLUSH_PERIOD: Duration = Duration::from_millis(400);
@@ -101,7 +101,7 @@ pub(super) struct RecorderNode {
     flush_due: Instant,
 }
 
-impl Program for RecorderNode {
+impl RosNode for RecorderNode {
     const NAME: &str = "recorder_node";
     const ABOUT: &str = "Records a game and its robots as a rosbag2 folder.";
     type Parameters = Parameters;

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::games::files;
 use crate::protocol::{Message, Topic};
 use crate::ros::observers::Observer;
-use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::runtime::{Next, Node, RosNode};
 use crate::ros::topics::Topics;
 use crate::view::LiveSpectator;
 use crate::view::terminal::{Look, RenderThread, Screen, USUAL_PACE};
@@ -39,7 +39,7 @@ pub(super) struct WatchNode {
     games_left: Option<u32>,
 }
 
-impl Program for WatchNode {
+impl RosNode for WatchNode {
     const NAME: &str = "watch_node";
     const ABOUT: &str = "Draws the games that are played on these topics in the terminal.";
     type Parameters = Parameters;

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::robot::driving::{SettingsError, StopRequest, Velocity, Watchdog, WatchdogInput};
 use crate::ros::base_topics::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
 use crate::ros::emergency_stop::{REMEMBERED_STOP, StopListener};
-use crate::ros::runtime::{LATCHED, Next, Node, Outlet, Program, Role};
+use crate::ros::runtime::{LATCHED, Next, Node, Outlet, Role, RosNode};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -45,7 +45,7 @@ pub(super) struct WatchdogNode {
     emergency_stop: StopListener,
 }
 
-impl Program for WatchdogNode {
+impl RosNode for WatchdogNode {
     const NAME: &str = "watchdog_node";
     const ABOUT: &str = "Stops a base whose driver has fallen silent in mid-motion.";
     const ROLE: Role = Role::GuardsABase;

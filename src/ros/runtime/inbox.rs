@@ -12,12 +12,12 @@ use r2r::{QosProfile, WrappedTypesupport};
 
 /// No one subscription matches every publisher and gets the best of each. The first of these
 /// hears them all, the second recovers lost messages, and the third gets latched ones.
-const LANES: [QosProfile; 3] = [
+const PROFILES: [QosProfile; 3] = [
     QosProfile::default().best_effort(),
     QosProfile::default(),
     QosProfile::default().transient_local(),
 ];
-/// How long the copies of one message may be apart, unless a lane is working off a backlog.
+/// How far apart a message's copies may be, unless a subscription is working off a backlog.
 const COPY_WINDOW: Duration = Duration::from_secs(2);
 
 /// The items that a stream holds now. More may come after the next spin.
@@ -33,25 +33,25 @@ impl<T> Ready<T> {
     }
 }
 
-/// One topic, from any publisher. A message that comes by several lanes is given once, so that
-/// a late copy cannot undo a newer message.
+/// One topic, from any publisher. A message that comes by several subscriptions is given once, so
+/// that a late copy cannot undo a newer message.
 pub(in crate::ros) struct Inbox<T> {
-    lanes: [Ready<T>; LANES.len()],
-    /// For each lane, the messages that came by another and have yet to come by this one.
-    awaited: [VecDeque<(Instant, Rc<T>)>; LANES.len()],
-    /// For each lane, how many messages it has brought since a spin brought none.
-    runs: [usize; LANES.len()],
+    subscriptions: [Ready<T>; PROFILES.len()],
+    /// For each subscription, the messages that only the others have delivered so far.
+    awaited: [VecDeque<(Instant, Rc<T>)>; PROFILES.len()],
+    /// For each subscription, how many messages it has brought since a spin brought none.
+    runs: [usize; PROFILES.len()],
     /// `runs` when the inbox was last found empty.
-    runs_before: [usize; LANES.len()],
+    runs_before: [usize; PROFILES.len()],
 }
 
 type Subscribe = Box<dyn FnOnce(&mut r2r::Node) -> r2r::Result<()>>;
 
 /// The subscription for latched messages, before it is opened. Every publisher that does not latch
 /// warns of it as "incompatible QoS", and one that does keeps its message for a late subscriber.
-pub(super) struct LatchedLane(Subscribe);
+pub(super) struct LatchedSubscription(Subscribe);
 
-impl LatchedLane {
+impl LatchedSubscription {
     pub fn is_needed(node: &r2r::Node, full_topic: &str) -> bool {
         let publishers = node.get_publishers_info_by_topic(full_topic, false).unwrap_or_default();
         publishers.iter().any(|one| one.qos_profile.durability == DurabilityPolicy::TransientLocal)
@@ -63,32 +63,32 @@ impl LatchedLane {
 }
 
 impl<T: WrappedTypesupport + PartialEq + 'static> Inbox<T> {
-    /// DDS holds `depth` messages of each lane for a node that is busy.
+    /// DDS holds `depth` messages of each subscription for a node that is busy.
     pub(super) fn subscribe(
         node: &mut r2r::Node,
         topic: &str,
         depth: usize,
-    ) -> r2r::Result<(Self, LatchedLane)> {
-        let [any, reliable, latched] = LANES.map(|qos| qos.keep_last(depth));
+    ) -> r2r::Result<(Self, LatchedSubscription)> {
+        let [any, reliable, latched] = PROFILES.map(|qos| qos.keep_last(depth));
         let (opened, late_stream) = oneshot::channel::<LocalBoxStream<'static, T>>();
-        let lanes = [
+        let subscriptions = [
             Ready::new(node.subscribe(topic, any)?),
             Ready::new(node.subscribe(topic, reliable)?),
             Ready::new(late_stream.into_stream().flat_map(futures::stream::iter).flatten()),
         ];
         let topic = topic.to_owned();
-        let lane = LatchedLane(Box::new(move |node| {
+        let subscription = LatchedSubscription(Box::new(move |node| {
             // This fails only if the inbox is gone.
             let _ = opened.send(node.subscribe(&topic, latched)?.boxed_local());
             Ok(())
         }));
-        Ok((Self::new(lanes), lane))
+        Ok((Self::new(subscriptions), subscription))
     }
 }
 
 impl<T: Clone + PartialEq> Inbox<T> {
-    fn new(lanes: [Ready<T>; LANES.len()]) -> Self {
-        Self { lanes, awaited: Default::default(), runs: [0; _], runs_before: [0; _] }
+    fn new(subscriptions: [Ready<T>; PROFILES.len()]) -> Self {
+        Self { subscriptions, awaited: Default::default(), runs: [0; _], runs_before: [0; _] }
     }
 
     /// How many messages have come with no pause. A spin takes one from each of DDS's queues, so
@@ -102,10 +102,10 @@ impl<T: Clone + PartialEq> Inbox<T> {
     }
 
     fn take_at(&mut self, now: Instant) -> Option<T> {
-        for lane in 0..LANES.len() {
-            while let Some(message) = self.lanes[lane].take() {
-                let is_copy = self.is_copy(&message, lane, now);
-                self.runs[lane] += 1;
+        for subscription in 0..PROFILES.len() {
+            while let Some(message) = self.subscriptions[subscription].take() {
+                let is_copy = self.is_copy(&message, subscription, now);
+                self.runs[subscription] += 1;
                 if !is_copy {
                     return Some(message);
                 }
@@ -118,16 +118,18 @@ impl<T: Clone + PartialEq> Inbox<T> {
         None
     }
 
-    fn is_copy(&mut self, message: &T, lane: usize, now: Instant) -> bool {
+    fn is_copy(&mut self, message: &T, subscription: usize, now: Instant) -> bool {
         for (awaited, _) in self.awaited.iter_mut().zip(self.runs).filter(|(_, run)| *run == 0) {
             while awaited.pop_front_if(|(since, _)| now - *since > COPY_WINDOW).is_some() {}
         }
-        if let Some(index) = self.awaited[lane].iter().position(|(_, first)| **first == *message) {
-            self.awaited[lane].remove(index);
+        if let Some(index) =
+            self.awaited[subscription].iter().position(|(_, first)| **first == *message)
+        {
+            self.awaited[subscription].remove(index);
             return true;
         }
         let first = Rc::new(message.clone());
-        for other in (0..LANES.len()).filter(|&other| other != lane) {
+        for other in (0..PROFILES.len()).filter(|&other| other != subscription) {
             self.awaited[other].push_back((now, Rc::clone(&first)));
         }
         false
@@ -140,7 +142,7 @@ mod tests {
 
     use super::*;
 
-    /// What an inbox gives for these arrivals: each a time in milliseconds, a lane and a message.
+    /// What an inbox gives for these arrivals: (milliseconds, subscription, message).
     fn given(arrivals: impl IntoIterator<Item = (u64, usize, u32)>) -> Vec<u32> {
         let (mut senders, start) = (Vec::new(), Instant::now());
         let mut inbox = Inbox::new(std::array::from_fn(|_| {
@@ -148,8 +150,8 @@ mod tests {
             senders.push(sender);
             Ready::new(receiver)
         }));
-        let arrive = |(millis, lane, message): (u64, usize, u32)| {
-            senders[lane].unbounded_send(message).unwrap();
+        let arrive = |(millis, subscription, message): (u64, usize, u32)| {
+            senders[subscription].unbounded_send(message).unwrap();
             let now = start + Duration::from_millis(millis);
             Vec::from_iter(std::iter::from_fn(|| inbox.take_at(now)))
         };
@@ -168,7 +170,7 @@ mod tests {
     }
 
     #[test]
-    fn a_message_that_one_lane_lost_comes_by_another() {
+    fn a_message_that_one_subscription_lost_comes_by_another() {
         assert_eq!(given([(0, 1, 1), (1, 0, 2), (2, 1, 2)]), [1, 2]);
     }
 
@@ -178,7 +180,7 @@ mod tests {
     }
 
     #[test]
-    fn a_lane_may_lag_for_as_long_as_it_works_off_a_burst() {
+    fn a_subscription_may_lag_for_as_long_as_it_works_off_a_burst() {
         let quick = (0..5000).map(|message| (0, 0, message));
         let slow = (0..5000).map(|message| (message.into(), 1, message));
         assert_eq!(given(quick.chain(slow)), Vec::from_iter(0..5000));

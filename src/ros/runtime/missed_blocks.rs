@@ -12,8 +12,7 @@ use super::parameters::{NodeInfo, USE_SIM_TIME, convert};
 
 /// The node that reads the file.
 pub(super) struct Reader<'a> {
-    /// The executable's name.
-    pub program: &'a str,
+    pub executable: &'a str,
     pub full_name: &'a str,
     pub role: Role,
     /// Its parameters, after the blocks that do address it.
@@ -44,11 +43,11 @@ impl Reader<'_> {
     /// A setting that this node would have taken, from a block that is not clearly another's.
     fn lost_setting<'b>(&self, block: &'b Block) -> Option<&'b (String, Value)> {
         let named = parts(&block.pattern).pop()?;
-        let is_another_program =
-            named != self.program && self.all_nodes.iter().any(|node| node.name == named);
+        let is_another_executable =
+            named != self.executable && self.all_nodes.iter().any(|node| node.name == named);
         let ours = settings(block).filter(|(name, _)| self.is_ours(name)).count();
         let is_another_package = 2 * ours < settings(block).count();
-        settings(block).filter(|_| !is_another_program && !is_another_package).find(
+        settings(block).filter(|_| !is_another_executable && !is_another_package).find(
             |(name, value)| {
                 let differs = |current| convert(value, current).as_ref() != Ok(current);
                 value != "" && self.values.get(name).is_some_and(differs)
@@ -109,8 +108,8 @@ mod tests {
         let block =
             |(key, values): &(&str, &str)| format!("{key}: {{ros__parameters: {{{values}}}}}\n");
         let blocks = parameter_file::read(&blocks.iter().map(block).collect::<String>(), "f.yaml");
-        let (program, values) = (node.name, &node.parameters);
-        match (Reader { program, full_name, role, values, all_nodes: &all_nodes })
+        let (executable, values) = (node.name, &node.parameters);
+        match (Reader { executable, full_name, role, values, all_nodes: &all_nodes })
             .check(&blocks.unwrap())
         {
             Ok(warnings) if warnings.is_empty() => "taken",

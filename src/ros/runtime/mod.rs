@@ -43,7 +43,7 @@ const BAD_INPUT: u8 = 2;
 const PANICKED: u8 = 101;
 
 /// One node. It runs on one thread, and must never block it: slow work goes to [`Node::spawn`].
-pub(super) trait Program: Sized {
+pub(super) trait RosNode: Sized {
     const NAME: &str;
     /// One line for `--help`.
     const ABOUT: &str;
@@ -72,48 +72,48 @@ pub(super) enum Next {
 }
 
 /// The `main` of a node. One parameter file may serve `all_nodes`.
-pub(super) fn run<P: Program>(all_nodes: &[NodeInfo]) -> ExitCode {
-    try_run::<P>(all_nodes).unwrap_or_else(|error| {
+pub(super) fn run<N: RosNode>(all_nodes: &[NodeInfo]) -> ExitCode {
+    try_run::<N>(all_nodes).unwrap_or_else(|error| {
         // Unlike `eprintln!`, this does not panic when the terminal is closed.
-        let _ = writeln!(io::stderr(), "{}: {}", P::NAME, printable(&format!("{error:#}")));
+        let _ = writeln!(io::stderr(), "{}: {}", N::NAME, printable(&format!("{error:#}")));
         BAD_INPUT.into()
     })
 }
 
-fn try_run<P: Program>(all_nodes: &[NodeInfo]) -> anyhow::Result<ExitCode> {
+fn try_run<N: RosNode>(all_nodes: &[NodeInfo]) -> anyhow::Result<ExitCode> {
     let arguments = Arguments::of_this_process()?;
     if arguments.wants_help {
-        writeln!(io::stdout(), "{}\n\n{}", P::ABOUT, parameters::usage::<P::Parameters>(P::NAME))?;
+        writeln!(io::stdout(), "{}\n\n{}", N::ABOUT, parameters::usage::<N::Parameters>(N::NAME))?;
         return Ok(ExitCode::SUCCESS);
     }
     let runtime =
         tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
-    let signals = Signals::catch(&runtime, P::ROLE)?;
+    let signals = Signals::catch(&runtime, N::ROLE)?;
     // Read first, since rcl's own error for a missing file is hard to make out.
     let blocks = arguments.blocks()?;
-    let mut raw = r2r::Node::create(create_context()?, P::NAME, "")?;
+    let mut raw = r2r::Node::create(create_context()?, N::NAME, "")?;
     let Declared { parameters, use_sim_time, warnings } =
-        parameters::declare::<P>(&mut raw, &runtime, &blocks, all_nodes)?;
+        parameters::declare::<N>(&mut raw, &runtime, &blocks, all_nodes)?;
     let mut node = Node::new(raw, runtime.handle().clone(), use_sim_time, arguments)?;
     warnings.iter().for_each(|warning| node.log.warn(warning));
-    let program = P::start(&mut node, parameters)?;
-    let code = spin(program, &mut node, signals);
+    let ros_node = N::start(&mut node, parameters)?;
+    let code = spin(ros_node, &mut node, signals);
     std::thread::sleep(LINGER);
     // Does not wait for a search that is still running.
     runtime.shutdown_background();
     Ok(code)
 }
 
-fn spin<P: Program>(mut program: P, node: &mut Node, mut signals: Signals) -> ExitCode {
+fn spin<N: RosNode>(mut ros_node: N, node: &mut Node, mut signals: Signals) -> ExitCode {
     let ended = panic::catch_unwind(AssertUnwindSafe(|| {
-        let stay = if P::ROLE == Role::GuardsABase { OUTLAST } else { Duration::ZERO };
+        let stay = if N::ROLE == Role::GuardsABase { OUTLAST } else { Duration::ZERO };
         let mut caught = None;
         loop {
             caught = caught.or_else(|| Some((signals.take()?, Instant::now())));
             if let Some((name, _)) = caught.filter(|(_, when)| when.elapsed() >= stay) {
                 return Ok((ExitCode::SUCCESS, format!("the node got {name}")));
             }
-            match program.step(node)? {
+            match ros_node.step(node)? {
                 Next::Wait(wait) => node.spin(wait.min(LONGEST_WAIT)),
                 Next::Exit(code) => return anyhow::Ok((code, "the node is done".into())),
             }
@@ -127,8 +127,8 @@ fn spin<P: Program>(mut program: P, node: &mut Node, mut signals: Signals) -> Ex
         }
         Err(_) => (PANICKED.into(), "the node panicked".into()),
     };
-    program.stop(node, &cause);
-    match program.finish(node) {
+    ros_node.stop(node, &cause);
+    match ros_node.finish(node) {
         Ok(()) => code,
         Err(error) => {
             node.log.error(format_args!("{error:#}"));

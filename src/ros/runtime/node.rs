@@ -11,7 +11,7 @@ use tokio::task::JoinHandle;
 
 use super::arguments::Arguments;
 use super::clock::Clock;
-use super::inbox::{Inbox, LatchedLane, Ready};
+use super::inbox::{Inbox, LatchedSubscription, Ready};
 use super::log::Log;
 use super::names::Names;
 
@@ -29,7 +29,7 @@ pub(in crate::ros) struct Node {
     pub log: Log,
     names: Names,
     /// Each with its topic's full name.
-    unopened_lanes: Vec<(String, LatchedLane)>,
+    unopened_subscriptions: Vec<(String, LatchedSubscription)>,
     latch_search_due: Instant,
 }
 
@@ -50,7 +50,7 @@ impl Node {
             clock,
             log,
             names,
-            unopened_lanes: Vec::new(),
+            unopened_subscriptions: Vec::new(),
             latch_search_due: Instant::now(),
         })
     }
@@ -61,23 +61,23 @@ impl Node {
     }
 
     pub(super) fn spin(&mut self, wait: Duration) {
-        self.open_needed_lanes();
+        self.open_needed_subscriptions();
         self.raw.spin_once(wait);
         if self.clock.update() {
             self.log.warn("use_sim_time is set, but nothing comes on /clock");
         }
     }
 
-    fn open_needed_lanes(&mut self) {
+    fn open_needed_subscriptions(&mut self) {
         if Instant::now() < self.latch_search_due {
             return;
         }
         self.latch_search_due = Instant::now() + LATCH_SEARCH_PERIOD;
         let needed = self
-            .unopened_lanes
-            .extract_if(.., |(topic, _)| LatchedLane::is_needed(&self.raw, topic));
-        for (topic, lane) in needed.collect::<Vec<_>>() {
-            if let Err(error) = lane.open(&mut self.raw) {
+            .unopened_subscriptions
+            .extract_if(.., |(topic, _)| LatchedSubscription::is_needed(&self.raw, topic));
+        for (topic, subscription) in needed.collect::<Vec<_>>() {
+            if let Err(error) = subscription.open(&mut self.raw) {
                 self.log.warn(format_args!("cannot hear what is latched on {topic}: {error}"));
             }
         }
@@ -110,7 +110,7 @@ impl Node {
         let subscribed = Inbox::subscribe(&mut self.raw, topic, depth);
         let (inbox, latched) =
             subscribed.with_context(|| format!("cannot subscribe to {topic}"))?;
-        self.unopened_lanes.push((self.resolve(topic), latched));
+        self.unopened_subscriptions.push((self.resolve(topic), latched));
         Ok(inbox)
     }
 

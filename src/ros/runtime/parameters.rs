@@ -13,14 +13,14 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 use tokio::runtime::Runtime;
 
-use super::Program;
+use super::RosNode;
 use super::missed_blocks::Reader;
 use super::parameter_file::Block;
 
 pub(super) const USE_SIM_TIME: &str = "use_sim_time";
 
 fn defaults<P: Default + Serialize>() -> Map<String, Value> {
-    let Ok(Value::Object(mut values)) = serde_json::to_value(P::default()) else {
+    let Ok(Value::Object(mut values)) = serde_json::to_value(N::default()) else {
         unreachable!("parameters are a plain struct");
     };
     values.insert(USE_SIM_TIME.into(), false.into());
@@ -34,8 +34,8 @@ pub(in crate::ros) struct NodeInfo {
 }
 
 impl NodeInfo {
-    pub fn of<P: Program>() -> Self {
-        Self { name: P::NAME, parameters: defaults::<P::Parameters>() }
+    pub fn of<N: RosNode>() -> Self {
+        Self { name: N::NAME, parameters: defaults::<N::Parameters>() }
     }
 
     /// For a node whose parameters other nodes have too.
@@ -63,17 +63,18 @@ pub(super) struct Declared<Parameters> {
     pub warnings: Vec<String>,
 }
 
-pub(super) fn declare<P: Program>(
+pub(super) fn declare<N: RosNode>(
     node: &mut r2r::Node,
     runtime: &Runtime,
     blocks: &[Block],
     all_nodes: &[NodeInfo],
-) -> anyhow::Result<Declared<P::Parameters>> {
+) -> anyhow::Result<Declared<N::Parameters>> {
     let full_name = &node.fully_qualified_name()?;
     let own: Vec<_> = blocks.iter().filter(|block| block.addresses(full_name)).collect();
-    let mut values = defaults::<P::Parameters>();
+    let mut values = defaults::<N::Parameters>();
     own.iter().try_for_each(|block| apply(&mut values, block, all_nodes))?;
-    let reader = Reader { program: P::NAME, full_name, role: P::ROLE, values: &values, all_nodes };
+    let reader =
+        Reader { executable: N::NAME, full_name, role: N::ROLE, values: &values, all_nodes };
     let mut warnings = reader.check(blocks)?;
     warnings.extend(repeats(&own, &values));
 

@@ -15,7 +15,7 @@ use crate::robot::driving::{Fix, PoseInMetres, SettingsError};
 use crate::robot::vision::{FLOOR_TAG_SIZE, Faults, Mount, Painter, PlacedTag, cards};
 use crate::ros::base_topics::{self, NEWEST, topic_of};
 use crate::ros::game_parameters::GameParameters;
-use crate::ros::runtime::{Next, Node, Outlet, Program, RELIABLE, Ready, Task};
+use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode, Task};
 
 /// For when `tag_height` is not given: a tag on top of a TurtleBot 3.
 const USUAL_TAG_HEIGHT: f64 = 0.2;
@@ -75,7 +75,7 @@ pub(in crate::ros::nodes) struct DrawnCameraNode {
     image: Outlet<Image>,
 }
 
-impl Program for DrawnCameraNode {
+impl RosNode for DrawnCameraNode {
     const NAME: &str = "drawn_camera_node";
     const ABOUT: &str = "Draws what a camera over the board would see of the simulated robots.";
     type Parameters = Parameters;

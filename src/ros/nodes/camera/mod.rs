@@ -24,7 +24,7 @@ use crate::games::wumpus::{Setup, Variant};
 use crate::protocol::printable;
 use crate::robot::vision::{LensInfo, Sighting, Tag, TrackerSettings, View};
 use crate::ros::base_topics::{self, topic_of};
-use crate::ros::runtime::{Inbox, Next, Node, Outlet, Program, RELIABLE};
+use crate::ros::runtime::{Inbox, Next, Node, Outlet, RELIABLE, RosNode};
 
 const BOARD_FRAME: &str = "womper";
 /// The worker cannot wake the node, which so must ask this often.
@@ -60,7 +60,7 @@ pub(super) struct CameraNode {
     report: Report,
 }
 
-impl Program for CameraNode {
+impl RosNode for CameraNode {
     const NAME: &str = "camera_node";
     const ABOUT: &str = "Finds the robots and the cards in a camera's pictures of the floor.";
     type Parameters = Parameters;

@@ -40,20 +40,20 @@ impl Picture {
 }
 
 /// One subscription. The same picture may come by several.
-struct Lane {
+struct Subscription {
     take: Box<dyn FnMut() -> Option<Picture>>,
     last_stamp: Duration,
 }
 
 pub(super) struct Pictures {
-    lanes: Vec<Lane>,
+    subscriptions: Vec<Subscription>,
     last_stamp: Duration,
 }
 
 impl Pictures {
     pub fn new(node: &mut Node) -> anyhow::Result<Self> {
-        let mut lanes = Vec::new();
-        let mut add = |take| lanes.push(Lane { take, last_stamp: Duration::ZERO });
+        let mut subscriptions = Vec::new();
+        let mut add = |take| subscriptions.push(Subscription { take, last_stamp: Duration::ZERO });
         // Only best effort matches every driver, but it loses a picture with any one of its packets.
         for qos in [NEWEST, RELIABLE.keep_last(1)] {
             let mut raw = node.subscribe("image", qos.clone())?;
@@ -61,16 +61,16 @@ impl Pictures {
             add(Box::new(move || raw.take().map(Picture::Raw)));
             add(Box::new(move || compressed.take().map(Picture::Compressed)));
         }
-        Ok(Self { lanes, last_stamp: Duration::ZERO })
+        Ok(Self { subscriptions, last_stamp: Duration::ZERO })
     }
 
-    /// The next picture and when it was taken, but none that another lane has overtaken.
+    /// The next picture and its time, skipping any that another subscription has overtaken.
     pub fn take(&mut self, now: Duration) -> Option<(Picture, Duration)> {
-        for lane in &mut self.lanes {
-            while let Some(picture) = (lane.take)() {
+        for subscription in &mut self.subscriptions {
+            while let Some(picture) = (subscription.take)() {
                 let stamp = stamp_of(picture.header());
-                // One lane keeps its order, so this is a clock that was set back or does not run.
-                let has_restarted = stamp <= std::mem::replace(&mut lane.last_stamp, stamp);
+                // A subscription keeps its order, so the clock was set back or does not run.
+                let has_restarted = stamp <= std::mem::replace(&mut subscription.last_stamp, stamp);
                 if has_restarted || stamp > self.last_stamp {
                     self.last_stamp = stamp;
                     return Some((picture, if stamp.is_zero() { now } else { stamp }));

@@ -21,7 +21,7 @@ use crate::protocol::{Action, Message, Topic};
 use crate::robot::driving::{Driver, Input, Output, Settings};
 use crate::ros::base_topics::VelocityOutlet;
 use crate::ros::emergency_stop::StopListener;
-use crate::ros::runtime::{Next, Node, Program, Role};
+use crate::ros::runtime::{Next, Node, Role, RosNode};
 use crate::ros::topics::Topics;
 use crate::ros::triggers::Triggers;
 
@@ -79,7 +79,7 @@ pub(super) struct DriverNode {
     panic_at_speed: Option<f64>,
 }
 
-impl Program for DriverNode {
+impl RosNode for DriverNode {
     const NAME: &str = "driver_node";
     const ABOUT: &str = "Carries out one robot's commands: odometry in, velocities out.";
     const ROLE: Role = Role::DrivesABase;

@@ -18,7 +18,7 @@ use crate::protocol::WUMPUS_ROBOT;
 use crate::robot::scene::{GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC};
 use crate::ros::base_topics::{self, VelocityInbox, topic_of};
 use crate::ros::pacing::Pacing;
-use crate::ros::runtime::{Next, Node, Program, RELIABLE, Ready};
+use crate::ros::runtime::{Next, Node, RELIABLE, Ready, RosNode};
 
 /// The time and an IMU are passed on only this often, since each message wakes a node.
 const PERIOD: Duration = Duration::from_millis(20);
@@ -79,7 +79,7 @@ pub(super) struct GazeboBridgeNode<T> {
     gazebo: T,
 }
 
-impl<T: GazeboTransport> Program for GazeboBridgeNode<T> {
+impl<T: GazeboTransport> RosNode for GazeboBridgeNode<T> {
     const NAME: &str = "gazebo_bridge_node";
     const ABOUT: &str =
         "Carries the clock, the sensors, true poses and cmd_vel to and from Gazebo.";

@@ -32,7 +32,7 @@ use crate::games::wumpus::read_worlds;
 use crate::protocol::{AgentSettings, Message, State, Topic, printable};
 use crate::robot::fleet::Fleet;
 use crate::ros::observers::Observer;
-use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::runtime::{Next, Node, RosNode};
 use crate::ros::topics::Topics;
 use crate::view::live_page::LiveView;
 
@@ -97,7 +97,7 @@ pub(super) struct PageNode {
     state_due: Duration,
 }
 
-impl Program for PageNode {
+impl RosNode for PageNode {
     const NAME: &str = "page_node";
     const ABOUT: &str =
         "Serves a web page that shows the game, and stops, pauses and starts games.";

@@ -29,7 +29,7 @@ use crate::ros::condition_parameters::SensorParameters;
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::ground_truth::GroundTruth;
 use crate::ros::observers::ExpectedObservers;
-use crate::ros::runtime::{Next, Node, Program, Ready};
+use crate::ros::runtime::{Next, Node, Ready, RosNode};
 use crate::ros::topics::Topics;
 use crate::ros::triggers::Triggers;
 
@@ -133,7 +133,7 @@ pub(super) struct RefereeNode {
     waiting_for: String,
 }
 
-impl Program for RefereeNode {
+impl RosNode for RefereeNode {
     const NAME: &str = "referee_node";
     const ABOUT: &str = "Deals a board, and answers the agent's commands from the hidden world.";
     type Parameters = Parameters;

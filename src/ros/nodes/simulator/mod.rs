@@ -18,7 +18,7 @@ use crate::robot::fleet::Fleet;
 use crate::robot::scene::Scene;
 use crate::ros::children::{Child, Children};
 use crate::ros::game_parameters::GameParameters;
-use crate::ros::runtime::{Next, Node, Program};
+use crate::ros::runtime::{Next, Node, RosNode};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -78,7 +78,7 @@ pub(super) struct SimulatorNode {
     _files: TempDir,
 }
 
-impl Program for SimulatorNode {
+impl RosNode for SimulatorNode {
     const NAME: &str = "simulator_node";
     const ABOUT: &str = "Starts the loopback base or Gazebo, a watchdog, and each robot's driver.";
     type Parameters = Parameters;
