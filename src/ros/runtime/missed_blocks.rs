@@ -8,7 +8,7 @@ use serde_json::{Map, Value};
 
 use super::Role;
 use super::parameter_file::{Block, parts};
-use super::parameters::{NodeInfo, USE_SIM_TIME, convert};
+use super::schema::{NodeInfo, USE_SIM_TIME, convert};
 
 /// The node that reads the file.
 pub(super) struct Reader<'a> {

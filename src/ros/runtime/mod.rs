@@ -11,6 +11,7 @@ mod names;
 mod node;
 mod parameter_file;
 mod parameters;
+mod schema;
 mod signals;
 
 use std::io::{self, Write};
@@ -27,7 +28,7 @@ pub(super) use self::diagnostics::{Diagnostics, Health, Level};
 pub(super) use self::inbox::{Inbox, Ready};
 pub(super) use self::node::{LATCHED, Node, Outlet, RELIABLE, Task};
 use self::parameters::Declared;
-pub(super) use self::parameters::NodeInfo;
+pub(super) use self::schema::NodeInfo;
 pub(super) use self::signals::Role;
 use self::signals::Signals;
 use crate::protocol::printable;

@@ -16,37 +16,7 @@ use tokio::runtime::Runtime;
 use super::RosNode;
 use super::missed_blocks::Reader;
 use super::parameter_file::Block;
-
-pub(super) const USE_SIM_TIME: &str = "use_sim_time";
-
-fn defaults<P: Default + Serialize>() -> Map<String, Value> {
-    let Ok(Value::Object(mut values)) = serde_json::to_value(N::default()) else {
-        unreachable!("parameters are a plain struct");
-    };
-    values.insert(USE_SIM_TIME.into(), false.into());
-    values
-}
-
-/// What one node knows of another, to tell a misspelt parameter from one meant for that node.
-pub(in crate::ros) struct NodeInfo {
-    pub(super) name: &'static str,
-    pub(super) parameters: Map<String, Value>,
-}
-
-impl NodeInfo {
-    pub fn of<N: RosNode>() -> Self {
-        Self { name: N::NAME, parameters: defaults::<N::Parameters>() }
-    }
-
-    /// For a node whose parameters other nodes have too.
-    pub fn named(name: &'static str) -> Self {
-        Self { name, parameters: Map::new() }
-    }
-
-    pub(super) fn has(&self, parameter: &str) -> bool {
-        self.parameters.contains_key(parameter)
-    }
-}
+use super::schema::{NodeInfo, USE_SIM_TIME, convert, defaults};
 
 pub(super) fn usage<P: Default + Serialize>(program: &str) -> String {
     let lines = defaults::<P>().into_iter().map(|(name, value)| format!("\n  {name}: {value}"));
@@ -131,36 +101,6 @@ fn repeats(blocks: &[&Block], values: &Map<String, Value>) -> Vec<String> {
         }
     }
     warnings
-}
-
-/// `value` as the type of `like`, or the name of that type.
-pub(super) fn convert(value: &Value, like: &Value) -> Result<Value, &'static str> {
-    let text = match value {
-        Value::String(text) => Some(text.clone()),
-        Value::Bool(_) | Value::Number(_) => Some(value.to_string()),
-        _ => None,
-    };
-    match like {
-        Value::Bool(_) => match text.unwrap_or_default().to_lowercase().as_str() {
-            "true" | "yes" | "on" => Ok(true.into()),
-            "false" | "no" | "off" => Ok(false.into()),
-            _ => Err("true or false"),
-        },
-        Value::Number(number) if number.is_f64() => {
-            let number = text.and_then(|text| text.parse::<f64>().ok());
-            number.filter(|number| number.is_finite()).map(Value::from).ok_or("a finite number")
-        }
-        Value::Number(_) => {
-            text.and_then(|text| text.parse::<i64>().ok()).map(Value::from).ok_or("a whole number")
-        }
-        Value::String(_) => text.map(Value::from).ok_or("text"),
-        _ if value.is_array() => Ok(value.clone()),
-        // An XML launch file gives every value as text.
-        _ => text
-            .and_then(|text| serde_norway::from_str(&text).ok())
-            .filter(Value::is_array)
-            .ok_or("a list"),
-    }
 }
 
 /// A setting that changed in mid-game would make a recording of that game impossible to replay.
