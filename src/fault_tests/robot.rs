@@ -11,6 +11,8 @@ use super::network::NetworkFaults;
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Message};
 use crate::robot::driving::*;
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::Fix;
 
 const HOOKS: [Action; 3] = [Action::Shoot, Action::Grab, Action::Finish];
 const REPORT_PERIOD: Duration = Duration::from_millis(250);

@@ -3,6 +3,7 @@
 // Only the nodes drive.
 #[cfg_attr(not(feature = "ros"), allow(dead_code, unused_imports))]
 pub(crate) mod driving;
+pub(crate) mod geometry;
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod localization;
 // Only the nodes start a simulator.

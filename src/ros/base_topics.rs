@@ -8,7 +8,8 @@ use r2r::geometry_msgs::msg::{Point, Pose, Quaternion, Twist, TwistStamped, Vect
 use r2r::std_msgs::msg::Header;
 
 use super::runtime::{Node, Outlet, RELIABLE, Ready};
-use crate::robot::driving::{Fix, PoseInMetres, Velocity};
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::Fix;
 
 /// Matches every publisher, and never waits for a lost message when a newer one is there.
 pub(super) const NEWEST: QosProfile = QosProfile::default().best_effort().keep_last(1);

@@ -6,7 +6,7 @@ use r2r::womper::msg::FloorView;
 
 use super::base_topics::{NEWEST, stamp_of};
 use super::runtime::{Node, Ready};
-use crate::robot::driving::Velocity;
+use crate::robot::geometry::Velocity;
 use crate::robot::scene::Pacer;
 
 pub(super) struct Pacing {

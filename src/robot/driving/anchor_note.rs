@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Fix, PoseInMetres};
+use crate::robot::geometry::PoseInMetres;
+use crate::robot::localization::Fix;
 
 /// Odometry this close to a pose, in metres and in radians, counts as there.
 const SAME_POSE: f64 = 0.03;

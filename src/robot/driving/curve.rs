@@ -6,8 +6,9 @@
 
 use std::f64::consts::FRAC_PI_6;
 
+use super::Settings;
 use super::settings::Axis;
-use super::{PoseInMetres, Settings};
+use crate::robot::geometry::PoseInMetres;
 
 /// The share of the turning limits that the arcs use. The rest is for steering.
 const TURNING: f64 = 0.85;

@@ -17,12 +17,11 @@ use super::result_cache::EpisodeAge;
 use super::roles::Roles;
 use super::traction::Traction;
 use super::velocity_limiter::VelocityLimiter;
-use super::{
-    AnchorNote, Fix, Hold, HookCall, Input, Output, PoseInMetres, Settings, SettingsError, Velocity,
-};
+use super::{AnchorNote, Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, Control, Message, RobotState, SharedControl};
-use crate::robot::localization::{Locator, OdometryFault};
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::{Fix, Locator, OdometryFault};
 
 /// How long the agent or the odometry may be silent before the robot holds.
 const SILENCE: Duration = Duration::from_millis(400);

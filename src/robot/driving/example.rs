@@ -1,7 +1,8 @@
 use std::time::Duration;
 
-use super::{Driver, Flaws, Input, LoopbackBase, Output, PoseInMetres, Settings};
+use super::{Driver, Flaws, Input, LoopbackBase, Output, Settings};
 use crate::protocol::Command;
+use crate::robot::geometry::PoseInMetres;
 
 #[test]
 fn a_driver_moves_a_base_one_tile_east() {

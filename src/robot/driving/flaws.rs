@@ -6,7 +6,8 @@ use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
-use super::{PoseInMetres, SettingsError, Velocity};
+use super::SettingsError;
+use crate::robot::geometry::{PoseInMetres, Velocity};
 
 /// The default is perfect. Odometry misses each error in motion; the gyro sees those in turning.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

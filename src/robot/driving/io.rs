@@ -1,8 +1,9 @@
 //! What goes into the driver, and what comes out.
 
-use super::{AnchorNote, Fix, HookCall, Scan, Velocity};
+use super::{AnchorNote, HookCall, Scan};
 use crate::protocol::{Action, Command, CommandResult, Control, GameSetup, Itinerary, Message};
-use crate::robot::localization::{AbsoluteFix, Doubt, ImuReading};
+use crate::robot::geometry::Velocity;
+use crate::robot::localization::{AbsoluteFix, Doubt, Fix, ImuReading};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Input {

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
+use super::Settings;
 use super::failure::Failure;
 use super::hook::Hook;
 use super::manoeuvre::Manoeuvre;
 use super::order::Order;
 use super::segment::{Progress, Situation};
-use super::{PoseInMetres, Settings, Velocity};
+use crate::robot::geometry::{PoseInMetres, Velocity};
 
 /// How long a job that made the anchor waits to hear `started` before it moves. Until the agent
 /// sets that, a restarted driver would anchor again and do the job a second time. The wait ends

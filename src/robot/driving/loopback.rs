@@ -7,8 +7,10 @@ use std::time::Duration;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::{Fix, Flaws, PoseInMetres, SettingsError, Velocity};
+use super::{Flaws, SettingsError};
 use crate::games::grid::wrap_angle;
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::Fix;
 
 /// What the base's odometry and gyro say.
 #[derive(Clone, Copy, Debug)]

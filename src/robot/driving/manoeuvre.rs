@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use super::Settings;
 use super::failure::Failure;
 use super::mender::Mender;
 use super::order::{Motion, Order};
 use super::segment::{Progress, REST, Segment, Situation};
-use super::{PoseInMetres, Settings};
+use crate::robot::geometry::PoseInMetres;
 
 /// A robot that needs more segments than this to reach one pose is hunting.
 const MOST_SEGMENTS: u32 = 10;

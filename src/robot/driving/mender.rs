@@ -3,10 +3,11 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
+use super::Settings;
 use super::order::{Motion, Order};
 use super::segment::{Corridor, Segment, Situation};
-use super::{PoseInMetres, Settings};
 use crate::games::grid::wrap_angle;
+use crate::robot::geometry::PoseInMetres;
 
 /// How far a robot backs up to come at its target again, at most and at least, in tiles.
 const RUN_UP: f64 = 0.3;

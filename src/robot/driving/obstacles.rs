@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::{PoseInMetres, Settings};
+use super::Settings;
+use crate::robot::geometry::PoseInMetres;
 
 /// How long a scanner may be silent: three turns of the slowest common ones.
 const SILENCE: Duration = Duration::from_millis(600);

@@ -1,10 +1,11 @@
+use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
 use super::itinerary::{Part, SmoothJump};
 use super::segment::Corridor;
-use super::{PoseInMetres, Settings};
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, WUMPUS_ROBOT};
+use crate::robot::geometry::PoseInMetres;
 
 /// No board is larger, in tiles.
 const LONGEST_MOVE: f64 = 16.0;

@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use super::Settings;
 use super::failure::Failure;
 use super::settings::Axis;
 use super::velocity_limiter::VelocityLimiter;
-use super::{PoseInMetres, Settings, Velocity};
+use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{Locator, TimedPose};
 
 /// The most that may be commanded with nothing to show for it, in tiles and in radians. With the

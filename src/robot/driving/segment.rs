@@ -2,13 +2,14 @@
 
 use std::time::Duration;
 
+use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
 use super::obstacles;
 use super::response::DEAD_BAND_MARGIN;
 use super::settings::Axis;
-use super::{PoseInMetres, Settings, Velocity};
 use crate::games::grid::wrap_angle;
+use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{BoardEstimate, Pivot, TimedPose};
 
 /// The share of the acceleration limit that braking plans with. The rest makes up for surprises.

@@ -6,7 +6,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::{PoseInMetres, Settings};
+use super::Settings;
+use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::TimedPose;
 
 /// Rates of turn are means over this long, which keeps the encoders' steps out of them.

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::Settings;
 use super::settings::Axis;
-use super::{PoseInMetres, Settings, Velocity};
+use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::TimedPose;
 
 /// Longer than any odometry's age plus any `base_latency`.

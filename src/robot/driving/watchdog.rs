@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use super::Velocity;
+use crate::robot::geometry::Velocity;
 
 /// Zero is sent this often and this many times, since any one may be lost.
 const REPEAT: Duration = Duration::from_millis(50);

@@ -2,7 +2,7 @@
 //! then on by a corrected pose, if there is one.
 
 use super::reading::AbsoluteFix;
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 
 /// The variance that dead reckoning gains with each metre driven or radian turned.
 const DRIFT: Variance = Variance { position: 0.002, yaw: 0.004 };

@@ -10,7 +10,8 @@ use super::filter::{Filter, State};
 use super::reading::AbsoluteFix;
 use super::track::{HISTORY, Track};
 use super::{BoardEstimate, Doubt};
-use crate::robot::driving::{PoseInMetres, Settings};
+use crate::robot::driving::Settings;
+use crate::robot::geometry::PoseInMetres;
 
 /// No pose is believed beyond these standard deviations, in metres and radians.
 const BEST_ACCURACY: (f64, f64) = (0.003, 0.006);

@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::gyro::Gyro;
 use super::reading::TimedPose;
 use super::track::Track;
-use crate::robot::driving::{PoseInMetres, Settings};
+use crate::robot::driving::Settings;
+use crate::robot::geometry::PoseInMetres;
 
 /// Wheels rest once they have stayed within these metres and radians for this long.
 const STILL: (f64, f64) = (0.01, 0.01);

@@ -7,7 +7,8 @@ use super::odometry::{Continuity, HeardFix, OdometryFault, OdometryStream};
 use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, skew, taken_at};
 use super::track::HISTORY;
 use super::{BoardEstimate, Doubt};
-use crate::robot::driving::{Localization, PoseInMetres, Settings};
+use crate::robot::driving::{Localization, Settings};
+use crate::robot::geometry::PoseInMetres;
 
 /// How long the IMU may be silent.
 const IMU_SILENCE: Duration = Duration::from_millis(400);

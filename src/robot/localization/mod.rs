@@ -19,7 +19,7 @@ pub(crate) use locator::{Drive, Locator};
 pub(crate) use odometry::OdometryFault;
 pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, TimedPose};
 
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 
 /// What poses on the board add to an estimate.
 #[derive(Clone, Copy, Debug)]

@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::reading::Fix;
-use crate::robot::driving::{PoseInMetres, Settings};
+use crate::robot::driving::Settings;
+use crate::robot::geometry::PoseInMetres;
 
 /// A stamp this far behind the last one means that the base restarted, not that it came late.
 const RESTART: Duration = Duration::from_secs(1);

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 
 /// Room for any map frame on Earth, in metres.
 const FURTHEST: f64 = 1e7;

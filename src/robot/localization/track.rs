@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::reading::TimedPose;
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 
 /// How late a pose may come.
 pub(super) const HISTORY: Duration = Duration::from_secs(3);

@@ -22,7 +22,8 @@ use crate::games::grid::{Size, TilePose};
 use crate::games::hotspot::Colour;
 use crate::games::puzzle::Puzzle;
 use crate::protocol::WUMPUS_ROBOT;
-use crate::robot::driving::{Flaws, PoseInMetres, SettingsError, check_tile_size};
+use crate::robot::driving::{Flaws, SettingsError, check_tile_size};
+use crate::robot::geometry::PoseInMetres;
 use crate::robot::vision::Tag;
 
 /// A board may have more blue robots than there are tags for them. Only a camera minds.

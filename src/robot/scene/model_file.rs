@@ -8,7 +8,7 @@ use roxmltree::{Document, Node};
 
 use super::bridge::GazeboTopics;
 use super::shape::Rgb;
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 
 /// Gazebo takes these XML prefixes undeclared, and many models use them so.
 const PREFIXES: [&str; 3] = ["gz", "ignition", "experimental"];

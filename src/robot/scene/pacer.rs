@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::robot::driving::Velocity;
+use crate::robot::geometry::Velocity;
 
 /// The ages of a moving robot's last velocity at which its driver is late. Drivers send one every
 /// 20 ms, and one that is silent for longer than this has been stopped by its watchdog.

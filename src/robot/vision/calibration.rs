@@ -10,7 +10,7 @@ use super::least_squares::minimise;
 use super::problem::{Problem, Warning};
 use super::{FLOOR_TAGS, Meaning, Tag};
 use crate::games::grid::wrap_angle;
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 
 /// More tags add time, and hardly any accuracy.
 const MOST_FITTED_TAGS: usize = 32;

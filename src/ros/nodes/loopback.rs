@@ -10,7 +10,8 @@ use r2r::sensor_msgs::msg::Imu;
 use serde::{Deserialize, Serialize};
 
 use crate::games::grid::Heading;
-use crate::robot::driving::{Flaws, LoopbackBase, PoseInMetres, SettingsError, Velocity};
+use crate::robot::driving::{Flaws, LoopbackBase, SettingsError};
+use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::ros::base_topics::{self, VelocityInbox, one_or_more, topic_of};
 use crate::ros::pacing::Pacing;
 use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, RosNode};

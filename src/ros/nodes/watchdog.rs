@@ -6,7 +6,8 @@ use std::time::Duration;
 use r2r::std_msgs::msg::Bool;
 use serde::{Deserialize, Serialize};
 
-use crate::robot::driving::{SettingsError, StopRequest, Velocity, Watchdog, WatchdogInput};
+use crate::robot::driving::{SettingsError, StopRequest, Watchdog, WatchdogInput};
+use crate::robot::geometry::Velocity;
 use crate::ros::base_topics::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
 use crate::ros::emergency_stop::{REMEMBERED_STOP, StopListener};
 use crate::ros::runtime::{LATCHED, Next, Node, Outlet, Role, RosNode};

@@ -12,8 +12,9 @@ use crate::robot::driving::manoeuvre::Manoeuvre;
 use crate::robot::driving::order::Order;
 use crate::robot::driving::segment::Situation;
 use crate::robot::driving::traction::Traction;
-use crate::robot::driving::{AnchorNote, Fix, Hold, Output, PoseInMetres, Velocity};
-use crate::robot::localization::{Drive, TimedPose};
+use crate::robot::driving::{AnchorNote, Hold, Output};
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::{Drive, Fix, TimedPose};
 
 impl Driver {
     pub(super) fn observe(&mut self, fix: Fix) {

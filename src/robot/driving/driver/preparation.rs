@@ -8,7 +8,7 @@ use crate::robot::driving::failure::Failure;
 use crate::robot::driving::manoeuvre::Manoeuvre;
 use crate::robot::driving::order::Order;
 use crate::robot::driving::segment::Progress;
-use crate::robot::driving::{PoseInMetres, Velocity};
+use crate::robot::geometry::{PoseInMetres, Velocity};
 
 /// How far a half turn may shift a robot that skids, in metres.
 const TURN_SHIFT: f64 = 0.06;

@@ -8,6 +8,8 @@ use std::time::Duration;
 use super::rig::{LEFT, Rig};
 use crate::protocol::Action::{Move, Turn};
 use crate::robot::driving::*;
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::Fix;
 
 /// cyberbotics/webots_ros2#468
 #[test]

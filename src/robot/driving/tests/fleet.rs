@@ -10,6 +10,7 @@ use crate::games::hotspot::{self, Layout};
 use crate::protocol::lanes::{itinerary, lane_plan};
 use crate::protocol::{Command, Itinerary, Plan};
 use crate::robot::driving::*;
+use crate::robot::geometry::{PoseInMetres, Velocity};
 
 pub const FLEET: &str = include_str!("../../../../worlds/fleet.txt");
 pub const EPISODE: u32 = 1;

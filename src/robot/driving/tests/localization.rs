@@ -5,7 +5,8 @@ use std::time::Duration;
 use super::rig::{LEFT, Rig, START};
 use crate::protocol::Action::{Move, Shoot, Turn};
 use crate::robot::driving::*;
-use crate::robot::localization::{AbsoluteFix, Doubt, ImuReading};
+use crate::robot::geometry::PoseInMetres;
+use crate::robot::localization::{AbsoluteFix, Doubt, Fix, ImuReading};
 
 pub const SKIDDING: Flaws = Flaws {
     delay: 0.02,

@@ -3,6 +3,8 @@
 use super::rig::{LEFT, Rig};
 use crate::protocol::Action::{Move, Turn};
 use crate::robot::driving::*;
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::Fix;
 
 const OWN_LIMITS: Flaws =
     Flaws { delay: 0.02, linear_acceleration: 1.0, angular_acceleration: 4.0, ..Flaws::NONE };

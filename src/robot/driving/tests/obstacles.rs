@@ -7,6 +7,7 @@ use super::fleet::{FLEET, Fleet};
 use super::rig::{LEFT, Rig};
 use crate::protocol::Action::{Move, Turn};
 use crate::robot::driving::*;
+use crate::robot::geometry::{PoseInMetres, Velocity};
 
 const LEG: f64 = 0.04;
 

@@ -7,6 +7,8 @@ use super::rig::{LEFT, Rig, START, Tampering};
 use crate::protocol::Action::{self, Move, Turn};
 use crate::protocol::Command;
 use crate::robot::driving::*;
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::Fix;
 
 /// A base that needs some way to stop.
 fn rig() -> Rig {

@@ -4,6 +4,7 @@ use super::rig::{LEFT, Rig};
 use crate::protocol::Action::{Move, Turn};
 use crate::protocol::Control;
 use crate::robot::driving::*;
+use crate::robot::geometry::Velocity;
 
 fn set_paused(rig: &mut Rig, revision: u64, paused: bool) {
     rig.input(Input::Control(Control { revision, paused, ..Control::default() }));

@@ -4,6 +4,8 @@ use super::rig::{LEFT, Rig, Tampering};
 use crate::protocol::Action::{self, Move, Turn};
 use crate::protocol::Command;
 use crate::robot::driving::*;
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::Fix;
 
 /// Zero within 0.5 s, then no result and no motion for far longer than the time allowance.
 #[track_caller]

@@ -4,6 +4,7 @@ use super::fleet::{EPISODE, FLEET, Fleet};
 use super::localization::SKIDDING;
 use crate::protocol::Control;
 use crate::robot::driving::*;
+use crate::robot::geometry::Velocity;
 
 /// Three jumps, each by another robot.
 const SHORT: &str = "GG../..../R.../G...";

@@ -16,7 +16,7 @@ use super::pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
 use super::region::Region;
 use super::tags::{FLOOR_TAGS, Tag, floor_tag_tiles};
 use crate::games::grid::{Size, Tile};
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 
 /// The share of the light that each surface gives back.
 const PAPER: f32 = 0.85;

@@ -12,7 +12,7 @@ use crate::games::grid::{Size, Tile};
 use crate::games::hotspot::Layout;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{HOME, Setup, Variant, World};
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 use crate::robot::vision::{Dimensions, Tag, cards};
 
 const PICTURE_SIZES: [(u32, u32); 3] = [(1280, 960), (1600, 1200), (1920, 1080)];

@@ -8,7 +8,7 @@ use std::f64::consts::FRAC_PI_2;
 use super::*;
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 
 const TAG_HEIGHT: f64 = 0.2;
 

@@ -9,7 +9,7 @@ use r2r::std_msgs::msg::Header;
 use r2r::tf2_msgs::msg::TFMessage;
 
 use crate::protocol::printable;
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 use crate::ros::base_topics::{NEWEST, header, ros_pose, stamp_of};
 use crate::ros::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
 

@@ -8,7 +8,7 @@ use r2r::womper::msg::{self, FloorView};
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::protocol::Game;
-use crate::robot::driving::PoseInMetres;
+use crate::robot::geometry::PoseInMetres;
 use crate::robot::vision::{Sighting, Tag, read_floor};
 use crate::ros::base_topics::NEWEST;
 use crate::ros::runtime::{Node, Ready};

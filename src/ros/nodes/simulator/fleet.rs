@@ -2,8 +2,9 @@
 
 use crate::games::hotspot::START_HEADING;
 use crate::games::puzzle::Puzzle;
-use crate::robot::driving::{PoseInMetres, SettingsError};
+use crate::robot::driving::SettingsError;
 use crate::robot::fleet::{Fleet, FleetRobot};
+use crate::robot::geometry::PoseInMetres;
 use crate::robot::scene::{PlacedRobot, Scene};
 use crate::ros::children::assign;
 

@@ -1,3 +1,5 @@
+//! Planar poses and velocities, in metres and radians.
+
 use crate::games::grid::{PoseInTiles, wrap_angle};
 
 /// A pose on the floor, in metres and radians. It is also the frame that has its origin there.
