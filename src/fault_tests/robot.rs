@@ -12,7 +12,7 @@ use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Message};
 use crate::robot::driving::*;
 use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Fix;
+use crate::robot::localization::{AnchorNote, Fix};
 
 const HOOKS: [Action; 3] = [Action::Shoot, Action::Grab, Action::Finish];
 const REPORT_PERIOD: Duration = Duration::from_millis(250);

@@ -1,173 +1,75 @@
-mod motion;
-mod preparation;
+//! Routes each input to the sequencer, the locator or the safety gate, and runs the control loop.
 
-use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
-use self::preparation::Preparation;
-use super::anchor_note::DriverEnd;
-use super::command_queue::{Admission, CommandQueue, running};
+use super::context::Context;
 use super::failure::Failure;
-use super::hook::Hook;
-use super::itinerary::Itineraries;
-use super::job::Job;
-use super::obstacles::Obstacles;
-use super::response::{ResponseMonitor, explain};
-use super::result_cache::EpisodeAge;
-use super::roles::Roles;
-use super::traction::Traction;
-use super::velocity_limiter::VelocityLimiter;
-use super::{AnchorNote, Hold, HookCall, Input, Output, Settings, SettingsError};
+use super::safety_gate::SafetyGate;
+use super::segment::Situation;
+use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
+use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command, Control, Message, RobotState, SharedControl};
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{Fix, Locator, OdometryFault};
+use crate::protocol::{Command, Message, RobotState};
+use crate::robot::geometry::PoseInMetres;
+use crate::robot::localization::{AnchorNote, DriveState, DriverEnd, Fix, Locator, OdometryFault};
 
-/// How long the agent or the odometry may be silent before the robot holds.
-const SILENCE: Duration = Duration::from_millis(400);
-/// How long zero is repeated after a stop, in case one is lost. Then `cmd_vel` is left to others.
-const ZERO_TAIL: Duration = Duration::from_millis(500);
-/// How long a command that was overtaken gets to come, as it does if DDS sends it again.
-const WAIT_FOR_COMMAND: Duration = Duration::from_secs(4);
+/// The most time that one late tick counts against a command's time limits.
+const LONGEST_TICK: Duration = Duration::from_millis(400);
 /// A clock that is being disciplined may slip back this far without having jumped.
 const CLOCK_JITTER: Duration = Duration::from_millis(20);
 
-/// Carries out one robot's commands. It is a [state machine](crate#state-machines):
+/// Carries out one robot's commands. The [`Locator`] knows where the robot is, the [`Sequencer`]
+/// asks for a velocity, and the [`SafetyGate`] decides what is sent. The driver is a
+/// [state machine](crate#state-machines):
 ///
 #[doc = concat!("```text\n", include_str!("example.rs"), "```")]
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Driver {
-    settings: Settings,
-    queue: CommandQueue,
-    /// The work on the queue's current order, once that has begun.
-    job: Option<Job>,
-    itineraries: Itineraries,
-    preparation: Option<Preparation>,
+    sequencer: Sequencer,
     locator: Locator,
-    obstacles: Obstacles,
-    limiter: VelocityLimiter,
-    response: ResponseMonitor,
-    traction: Traction,
-    hooks: HashMap<Action, Hook>,
-    emergency_stop: bool,
-    is_starting: bool,
-    control: SharedControl,
-    /// The job was paused, so the robot may have been driven by hand.
-    was_paused: bool,
-    roles: Roles,
-    /// Left by an earlier driver while there is no anchor, and this one's own after that.
-    note: Option<AnchorNote>,
-    /// The game in which an earlier driver drove this robot.
-    inherited_episode: Option<u32>,
-    latest_odometry: Option<Fix>,
-    /// How long the agent has been heard while a command before the current one was missing.
-    waited_for_command: Duration,
-    latest_failure: String,
-    odometry_refused: bool,
-    clock_stalled: bool,
-    now: Duration,
+    gate: SafetyGate,
+    cx: Context,
     last_tick: Duration,
-    last_heartbeat: Duration,
-    zero_until: Duration,
-    outputs: VecDeque<Output>,
 }
 
 impl Driver {
     pub(crate) fn new(settings: Settings) -> Result<Self, SettingsError> {
         settings.check()?;
-        Ok(Self { settings, ..Self::default() })
+        Ok(Self {
+            sequencer: Sequencer::default(),
+            locator: Locator::new(settings.for_locator()),
+            gate: SafetyGate::default(),
+            cx: Context::new(settings),
+            last_tick: Duration::ZERO,
+        })
     }
 
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         self.set_time(now);
-        match input {
-            Input::Tick => self.tick(),
-            Input::Command(command) => {
-                let is_ours =
-                    self.roles.role(Some(command.episode), &self.settings) == Some(&command.robot);
-                self.hear(command, is_ours);
-            }
-            Input::SetupCommand(command) => {
-                let is_ours = command.robot == self.settings.robot;
-                self.hear(command, is_ours);
-            }
-            Input::Odometry(fix) => self.observe(fix),
-            Input::CorrectedPose(pose) => self.locator.correct(self.now, pose, &self.settings),
-            Input::BoardPose(pose) => {
-                self.locator.observe_board_pose(self.now, pose, &self.settings)
-            }
-            Input::Imu(imu) => self.locator.observe_imu(self.now, imu, &self.settings),
-            Input::Scan(scan) => {
-                if let Some(reckoned) =
-                    self.locator.reckoned_at(self.now, scan.stamp, &self.settings)
-                {
-                    self.obstacles.observe(self.now, &scan, reckoned, &self.settings);
-                }
-            }
-            Input::Itinerary(itinerary) if self.settings.smooth => {
-                self.itineraries.hear(itinerary, &self.settings);
-            }
-            Input::Itinerary(_) => {}
-            Input::EmergencyStop(on) => self.emergency_stop = on,
-            Input::Starting(is_starting) => self.is_starting = is_starting,
-            Input::Control(control) => self.take_control(&control),
-            Input::GameSetup(setup) => self.roles.hear(setup),
-            Input::Restore(note) => {
-                (self.note, self.inherited_episode) = (Some(note), Some(note.episode));
-                // The base may still be obeying the last driver.
-                self.stop();
-                // If this driver is killed, what it has seen of the robot is lost with it.
-                self.outputs.push_back(Output::Store(Some(note.after(DriverEnd::Unknown))));
-            }
-            Input::Hook { action, ready } => {
-                self.hooks.insert(action, if ready { Hook::Ready } else { Hook::Missing });
-            }
-            Input::HookAnswered(call, outcome) => self.take_hook_answer(call, outcome),
-            Input::ForgetAnchor => {
-                self.interrupt(&Failure::AnchorForgotten);
-                self.locator.forget_anchor();
-                self.latest_failure.clear();
-                if let Some(note) = self.note.take() {
-                    // The robot has been put back, so its game cannot go on.
-                    self.queue.results.mark_failed(note.episode);
-                }
-                self.outputs.push_back(Output::Store(None));
-            }
-            Input::ClockStalled => self.clock_stalled = true,
-            Input::Shutdown(cause) => {
-                let is_at_rest = self.command().is_none()
-                    && self.latest_failure.is_empty()
-                    && self.locator.fault().is_none();
-                let end = if is_at_rest { DriverEnd::AtRest } else { DriverEnd::Interrupted };
-                self.fail(&Failure::Shutdown(cause));
-                if let Some(note) = self.note {
-                    self.store(if self.needs_anchor() { note } else { note.after(end) });
-                }
-            }
-        }
-        self.was_paused |= self.job.is_some() && self.is_paused();
+        self.route(input);
+        self.sequencer.notice_pause();
         // A hold does not wait for the next tick, which a stalled clock would never bring.
-        if self.hold().is_some() && self.limiter.velocity() != Velocity::ZERO {
-            self.stop();
+        if self.hold().is_some() && self.gate.is_moving() {
+            self.gate.stop(&mut self.cx);
         }
     }
 
     pub(crate) fn poll_output(&mut self) -> Option<Output> {
-        self.outputs.pop_front()
+        self.cx.poll_output()
     }
 
     pub(crate) fn next_tick(&self) -> Duration {
-        self.last_tick + self.settings.control_period()
+        self.last_tick + self.cx.settings.control_period()
     }
 
     /// The command that is being carried out, or held.
     pub(crate) fn command(&self) -> Option<&Command> {
-        self.queue.current().map(|order| &order.command)
+        self.sequencer.command()
     }
 
     /// Where the robot is on the board, once it is anchored.
     pub(crate) fn pose(&self) -> Option<PoseInTiles> {
-        Some(self.locator.estimate()?.pose.in_tiles(self.settings.tile_size))
+        Some(self.locator.estimate()?.pose.in_tiles(self.cx.settings.tile_size))
     }
 
     /// Where the odometry's frame lies on the board.
@@ -177,58 +79,31 @@ impl Driver {
 
     /// `max_angular_acceleration`, or less once the IMU has shown that the wheels skid.
     pub(crate) fn angular_acceleration(&self) -> f64 {
-        self.settings.max_angular_acceleration
+        self.cx.settings.max_angular_acceleration
     }
 
     pub(crate) fn hears_odometry(&self) -> bool {
-        self.locator.last_heard().is_some_and(|heard| self.now < heard + SILENCE)
+        self.locator.hears_odometry(self.cx.now)
     }
 
     /// What keeps the robot from moving, or would if it had a command.
     pub(crate) fn hold(&self) -> Option<Hold> {
-        let is_blocked = self.obstacles.is_blocked() && (self.job.is_some() || self.is_preparing());
-        self.hold_but_for_obstacles().or(is_blocked.then_some(Hold::Obstacle))
-    }
-
-    /// Work goes on under an obstacle, since only that tells where the robot is about to go.
-    fn hold_but_for_obstacles(&self) -> Option<Hold> {
-        if self.emergency_stop {
-            Some(Hold::EmergencyStop)
-        } else if self.is_paused() {
-            Some(Hold::Paused)
-        } else if self.clock_stalled {
-            Some(Hold::ClockStalled)
-        } else if !self.hears_odometry() {
-            Some(if self.odometry_refused { Hold::BadOdometry } else { Hold::NoOdometry })
-        } else if self.is_starting {
-            Some(Hold::Starting)
-        } else if let Some(doubt) = self.locator.doubt(self.now, &self.settings) {
-            Some(Hold::Unlocated(doubt))
-        } else if self.obstacles.is_blind(self.now, &self.settings) {
-            Some(Hold::NoScan)
-        } else if self.response.is_waiting() {
-            Some(Hold::Unanswered)
-        } else if self.command().is_some() && self.now >= self.last_heartbeat + SILENCE {
-            Some(Hold::AgentSilent)
-        } else {
-            (self.queue.lacks_a_command() && !self.may_carry_on()).then_some(Hold::CommandMissing)
-        }
+        self.gate.hold(self.sequencer.status(&self.cx), &self.locator, &self.cx)
     }
 
     /// What to tell the other nodes several times a second, even while the clock stands still.
     pub(crate) fn reports(&self) -> impl Iterator<Item = Message> + use<> {
-        let control = self.control.message().map(Message::Control);
+        let control = self.sequencer.control_message().map(Message::Control);
         std::iter::once(Message::RobotState(self.state())).chain(control)
     }
 
     fn state(&self) -> RobotState {
         let (episode, step) = self.command().map_or((0, 0), |c| (c.episode, c.step));
         let PoseInTiles { x, y, yaw } = self.pose().unwrap_or_default();
-        let is_lost = self.needs_anchor() && self.hears_odometry() && !self.may_anchor();
-        let is_sure = self.locator.doubt(self.now, &self.settings).is_none();
+        let is_sure = self.locator.doubt(self.cx.now).is_none();
         RobotState {
-            robot: self.settings.robot.clone(),
-            role: self.roles.role(None, &self.settings).unwrap_or_default().into(),
+            robot: self.cx.settings.robot.clone(),
+            role: self.sequencer.role(None, &self.cx.settings).unwrap_or_default().into(),
             episode,
             step,
             has_odometry: self.hears_odometry(),
@@ -237,115 +112,99 @@ impl Driver {
             x,
             y,
             yaw,
-            stopped: self.emergency_stop,
+            stopped: self.gate.is_emergency_stopped(),
             hold: self.hold().map(|hold| hold.to_string()).unwrap_or_default(),
-            failure: if is_lost {
-                Failure::NoAnchor.to_string()
-            } else if let Some(fault) = self.locator.fault() {
-                Failure::AnchorLost(fault).to_string()
-            } else if self.pose().is_some() {
-                self.latest_failure.clone()
-            } else {
-                // It has not moved, so whatever failed does not keep it from the next game.
-                String::new()
-            },
+            failure: self.reported_failure(),
         }
     }
 
-    fn is_paused(&self) -> bool {
-        match self.command() {
-            Some(command) => !self.control.allows(command.episode, command.step),
-            None => self.control.is_paused(),
-        }
-    }
-
-    fn needs_anchor(&self) -> bool {
-        self.locator.needs_anchor(&self.settings)
-    }
-
-    /// Whether a new driver may take up a game in its middle. Its pose must be measured, and the
-    /// earlier steps done: a Hot Spot agent waits for each, but percepts may have run ahead.
-    fn may_carry_on(&self) -> bool {
-        self.settings.localization.uses_board_poses()
-            && self.queue.results.latest().is_none()
-            && self.queue.current().is_some_and(|it| it.command.started || it.has_neighbours())
-    }
-
-    fn may_anchor(&self) -> bool {
-        self.note.is_none_or(|note| self.latest_odometry.is_some() && note.allows_anchoring())
-    }
-
-    fn take_control(&mut self, control: &Control) {
-        self.control.merge(control);
-        if self.command().is_some_and(|command| self.control.has_ended(command.episode)) {
-            self.fail(&Failure::GameEnded);
+    fn reported_failure(&self) -> String {
+        if self.locator.needs_anchor() && self.hears_odometry() && !self.locator.may_anchor() {
+            Failure::NoAnchor.to_string()
+        } else if let Some(fault) = self.locator.fault() {
+            Failure::AnchorLost(fault).to_string()
+        } else if self.pose().is_some() {
+            self.sequencer.latest_failure().into()
+        } else {
+            // The robot has not moved, so no failure keeps it from the next game.
+            String::new()
         }
     }
 
     fn set_time(&mut self, now: Duration) {
-        if now > self.now {
-            (self.now, self.clock_stalled) = (now, false);
-        } else if self.now - now > CLOCK_JITTER {
-            let jump = Failure::ClockJumped((self.now - now).as_secs_f64());
-            (self.now, self.last_tick, self.zero_until) = (now, now, now);
-            self.limiter = VelocityLimiter::default();
-            self.response.rest();
+        if now > self.cx.now {
+            self.cx.now = now;
+            self.gate.set_clock_stalled(false);
+        } else if self.cx.now - now > CLOCK_JITTER {
+            let jump = Failure::ClockJumped((self.cx.now - now).as_secs_f64());
+            (self.cx.now, self.last_tick) = (now, now);
+            self.gate.restart_clock(now);
             self.locator.forget_readings();
             self.interrupt(&jump);
         }
     }
 
-    fn hear(&mut self, command: Command, is_ours: bool) {
-        if self.control.has_ended(command.episode) {
-            // It must not even end the game that has followed it.
-            return if is_ours {
-                self.refuse(command, &Failure::GameEnded)
-            };
-        }
-        let episode = self.queue.results.enter(command.episode);
-        if episode == EpisodeAge::New {
-            self.interrupt(&Failure::NewEpisode(command.episode));
-            self.preparation = None;
-        }
-        if !is_ours {
-            return if !matches!(episode, EpisodeAge::Replaced(_)) {
-                self.look_ahead(&command)
-            };
-        }
-        if let EpisodeAge::Replaced(current) = episode {
-            return self.refuse(command, &Failure::NewEpisode(current));
-        }
-        if self.queue.results.has_failed(command.episode) {
-            let is_lost = self.needs_anchor();
-            return self
-                .refuse(command, if is_lost { &Failure::NoAnchor } else { &Failure::GameEnded });
-        }
-        match self.queue.hear(&command, self.job.is_some(), self.settings.tile_size) {
-            Admission::Wanted => {
-                self.last_heartbeat = self.now;
-                if self.job.is_some() && self.hold().is_none() {
-                    self.report_running();
+    fn route(&mut self, input: Input) {
+        let (now, settings) = (self.cx.now, &self.cx.settings);
+        match input {
+            Input::Tick => self.tick(),
+            Input::Command(command) => {
+                let role = self.sequencer.role(Some(command.episode), settings);
+                self.handle_command(&command, role == Some(&command.robot));
+            }
+            Input::SetupCommand(command) => {
+                self.handle_command(&command, command.robot == settings.robot);
+            }
+            Input::Itinerary(itinerary) => self.sequencer.hear_itinerary(itinerary, settings),
+            Input::GameSetup(setup) => self.sequencer.hear_setup(setup),
+            Input::Control(control) => {
+                if let Err(failure) = self.sequencer.hear_control(&control) {
+                    self.fail(&failure);
                 }
             }
-            Admission::Answered(result) => self.outputs.push_back(Output::Result(result)),
-            Admission::Stale => {}
+            Input::Hook { action, ready } => self.sequencer.set_hook(action, ready),
+            Input::HookAnswered(call, outcome) => self.handle_hook_answer(call, outcome),
+            Input::Odometry(fix) => self.handle_odometry(fix),
+            Input::CorrectedPose(pose) => self.locator.observe_corrected_pose(now, pose),
+            Input::BoardPose(pose) => self.locator.observe_board_pose(now, pose),
+            Input::Imu(imu) => self.locator.observe_imu(now, imu),
+            Input::Scan(scan) => self.gate.observe_scan(&scan, &self.locator, &self.cx),
+            Input::EmergencyStop(is_on) => self.gate.set_emergency_stop(is_on),
+            Input::Starting(is_starting) => self.gate.set_starting(is_starting),
+            Input::ClockStalled => self.gate.set_clock_stalled(true),
+            Input::Restore(note) => self.restore(note),
+            Input::ForgetAnchor => self.forget_anchor(),
+            Input::Shutdown(cause) => self.shut_down(cause),
+        }
+    }
+
+    fn handle_command(&mut self, command: &Command, is_ours: bool) {
+        let episode = self.sequencer.enter_episode(command.episode);
+        if episode == EpisodeStatus::New {
+            self.interrupt(&Failure::NewEpisode(command.episode));
+            self.sequencer.drop_early_turn();
+        }
+        if !is_ours {
+            if matches!(episode, EpisodeStatus::Current | EpisodeStatus::New) {
+                self.sequencer.plan_early_turn(command, &self.cx);
+            }
+            return;
+        }
+        match self.sequencer.admit(command, episode, &self.locator, &self.cx) {
+            Admission::Wanted if self.hold().is_none() => {
+                self.sequencer.report_running(&mut self.cx);
+            }
+            Admission::Wanted | Admission::Stale => {}
+            Admission::Answered(result) => self.cx.emit(Output::Result(result)),
             Admission::Refused(failure) => {
                 self.fail(&failure);
-                self.refuse(command, &failure);
+                self.sequencer.refuse(command, &failure, &mut self.cx);
             }
         }
     }
 
-    /// Answers with a failure, unless the step has its answer already.
-    fn refuse(&mut self, command: Command, failure: &Failure) {
-        let known = self.queue.recall(&command);
-        let result = known.unwrap_or_else(|| self.queue.settle(command, Err(failure)));
-        self.outputs.push_back(Output::Result(result));
-    }
-
-    fn take_hook_answer(&mut self, call: HookCall, outcome: Result<(), String>) {
-        let called = self.job.as_ref().is_some_and(Job::awaits_hook);
-        if called && self.command().map(HookCall::from) == Some(call) {
+    fn handle_hook_answer(&mut self, call: HookCall, outcome: Result<(), String>) {
+        if self.sequencer.awaits_hook(call) {
             match outcome {
                 Ok(()) => self.succeed(),
                 Err(message) => self.fail(&Failure::HookRefused(call.action, message)),
@@ -353,71 +212,146 @@ impl Driver {
         }
     }
 
-    fn tick(&mut self) {
-        let (elapsed, period) = (self.now - self.last_tick, self.settings.control_period());
-        // A tick that is a little early counts, or a timer of the same period would lose half.
-        if elapsed < period.mul_f64(0.9) {
+    fn handle_odometry(&mut self, fix: Fix) {
+        let drive = if !self.sequencer.is_in_control() {
+            DriveState::Released
+        } else if self.gate.is_moving() {
+            DriveState::Moving
+        } else {
+            DriveState::Stopped
+        };
+        let continuity = self.locator.observe_odometry(self.cx.now, fix, drive);
+        if self.locator.is_odometry_refused() {
             return;
         }
-        self.last_tick = self.now;
-        let hold = self.hold_but_for_obstacles();
-        if self.command().is_none() && self.prepare(elapsed.min(SILENCE)) {
-            return;
+        if let Some(limit) = self.gate.check_traction(drive, &self.locator, &self.cx.settings) {
+            self.cx.settings.max_angular_acceleration = limit;
         }
-        // A pause leaves `cmd_vel` to teleoperation.
-        if self.command().is_none() || hold == Some(Hold::Paused) {
-            if self.now < self.zero_until || hold == Some(Hold::EmergencyStop) {
-                self.outputs.push_back(Output::Velocity(Velocity::ZERO));
-            }
-        } else if let Err(failure) = self.work(hold, elapsed.min(SILENCE)) {
+        let outcome = match continuity {
+            Err(fault) if drive != DriveState::Released => Err(Failure::Odometry(fault)),
+            _ => self.gate.check_response(drive, &self.locator, &self.cx.settings),
+        };
+        if let Err(failure) = outcome {
             self.fail(&failure);
         }
     }
 
-    fn report_running(&mut self) {
-        let result = self.command().map(running);
-        self.outputs.extend(result.map(Output::Result));
+    fn restore(&mut self, note: AnchorNote) {
+        self.locator.restore_note(note);
+        self.sequencer.inherit_episode(note.episode);
+        // The base may still be obeying the previous driver.
+        self.gate.stop(&mut self.cx);
+        // If this driver is killed, what it has seen of the robot is lost too.
+        self.cx.emit(Output::Store(Some(note.after(DriverEnd::Unknown))));
+    }
+
+    fn forget_anchor(&mut self) {
+        self.interrupt(&Failure::AnchorForgotten);
+        let note = self.locator.forget_anchor();
+        self.sequencer.start_afresh(note.map(|note| note.episode));
+        self.cx.emit(Output::Store(None));
+    }
+
+    fn shut_down(&mut self, cause: String) {
+        let is_at_rest = self.command().is_none()
+            && self.sequencer.latest_failure().is_empty()
+            && self.locator.fault().is_none();
+        let end = if is_at_rest { DriverEnd::AtRest } else { DriverEnd::Interrupted };
+        self.fail(&Failure::Shutdown(cause));
+        if let Some(note) = self.locator.close_note(end) {
+            self.cx.emit(Output::Store(Some(note)));
+        }
+    }
+
+    fn tick(&mut self) {
+        let elapsed = self.cx.now - self.last_tick;
+        // A slightly early tick counts, or a timer of the same period would lose half its ticks.
+        if elapsed < self.cx.settings.control_period().mul_f64(0.9) {
+            return;
+        }
+        self.last_tick = self.cx.now;
+        let elapsed = elapsed.min(LONGEST_TICK);
+        let status = self.sequencer.status(&self.cx);
+        let hold = self.gate.hold_ignoring_obstacles(status, &self.locator, &self.cx);
+        if self.command().is_none() {
+            if !self.tick_early_turn(hold, elapsed) {
+                self.gate.idle(&mut self.cx);
+            }
+        } else if hold == Some(Hold::Paused) {
+            // A pause leaves `cmd_vel` to teleoperation.
+            self.gate.idle(&mut self.cx);
+        } else if let Err(failure) = self.tick_job(hold, elapsed) {
+            self.fail(&failure);
+        }
+    }
+
+    fn tick_job(&mut self, hold: Option<Hold>, elapsed: Duration) -> Result<(), Failure> {
+        self.sequencer.check_current_order(hold, elapsed, &self.locator)?;
+        if hold.is_some() {
+            self.gate.stop(&mut self.cx);
+            return Ok(());
+        }
+        self.sequencer.begin_job(&mut self.locator, &mut self.cx)?;
+        let situation = self.situation(elapsed)?;
+        match self.sequencer.step_job(&situation, &self.cx.settings)? {
+            Some(JobStep::Drive(request)) => self.gate.drive(&request, &self.locator, &mut self.cx),
+            Some(JobStep::CallHook(call)) => self.cx.emit(Output::CallHook(call)),
+            Some(JobStep::Done) => self.succeed(),
+            None => {}
+        }
+        Ok(())
+    }
+
+    /// Returns whether an early turn drove the robot in this tick.
+    fn tick_early_turn(&mut self, hold: Option<Hold>, elapsed: Duration) -> bool {
+        let mut request = None;
+        if self.sequencer.update_early_turn(hold, &mut self.locator, &mut self.cx) {
+            match self.situation(elapsed) {
+                Ok(at) => request = self.sequencer.step_early_turn(&at, &self.cx.settings),
+                Err(failure) => self.sequencer.fail_early_turn(&failure),
+            }
+        }
+        if let Some(request) = &request {
+            self.gate.drive(request, &self.locator, &mut self.cx);
+        } else if self.sequencer.has_early_turn() && self.gate.is_moving() {
+            self.gate.stop(&mut self.cx);
+        }
+        request.is_some()
+    }
+
+    fn situation(&self, elapsed: Duration) -> Result<Situation, Failure> {
+        let measured = self.locator.estimate().ok_or(Failure::NoAnchor)?;
+        Ok(Situation {
+            elapsed: if self.gate.is_blocked() { Duration::ZERO } else { elapsed },
+            measured,
+            predicted: self.gate.predict(measured, &self.cx),
+            velocity: self.gate.velocity(),
+            dead_band: self.gate.dead_band(),
+            board: self.locator.board_estimate(),
+        })
     }
 
     fn succeed(&mut self) {
-        self.stop();
-        (self.job, self.was_paused) = (None, false);
-        self.response.rest();
-        self.obstacles.clear();
-        self.outputs.extend(self.queue.finish(Ok(())).map(Output::Result));
+        self.gate.stop(&mut self.cx);
+        self.gate.reset_after_success();
+        self.sequencer.succeed(&mut self.cx);
     }
 
-    /// Fails what is unfinished, and leaves an idle robot alone.
+    /// Fails any unfinished work, and leaves an idle robot alone.
     fn interrupt(&mut self, failure: &Failure) {
-        if self.command().is_some() || self.is_preparing() {
+        if self.sequencer.has_unfinished_work() {
             self.fail(failure);
         }
     }
 
-    /// Stops, then fails every unfinished order, since each counts on the one before.
+    /// Stops the robot, then fails every unfinished order.
     fn fail(&mut self, failure: &Failure) {
-        self.stop();
-        if self.response.has_unseen_motion(&self.settings) {
+        self.gate.stop(&mut self.cx);
+        if self.gate.has_unseen_motion(&self.cx.settings) {
             self.locator.lose_anchor(OdometryFault::MissedMotion);
         }
-        (self.job, self.was_paused, self.response) = Default::default();
-        let failure = explain(failure.clone(), self.locator.odometry_skew());
-        self.obstacles.clear();
-        self.fail_preparation(&failure);
-        while let Some(result) = self.queue.finish(Err(&failure)) {
-            self.latest_failure.clone_from(&result.reason);
-            self.outputs.push_back(Output::Result(result));
-        }
-    }
-
-    fn store(&mut self, note: AnchorNote) {
-        self.note = Some(note);
-        self.outputs.push_back(Output::Store(self.note));
-    }
-
-    fn stop(&mut self) {
-        self.limiter.cut(self.now);
-        self.zero_until = self.now + ZERO_TAIL;
-        self.outputs.push_back(Output::Velocity(Velocity::ZERO));
+        self.gate.reset_after_failure();
+        let failure = failure.clone().with_clock_skew(self.locator.odometry_skew());
+        self.sequencer.fail(&failure, &mut self.cx);
     }
 }

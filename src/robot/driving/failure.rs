@@ -2,6 +2,9 @@ use crate::games::grid::PoseInTiles;
 use crate::protocol::Action;
 use crate::robot::localization::OdometryFault;
 
+/// Stamps more than this many seconds behind are on another clock, not late.
+const LONGEST_LATENESS: f64 = 5.0;
+
 /// Why a command was not carried out. The text is the result's `reason`.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(super) enum Failure {
@@ -100,6 +103,23 @@ pub(super) enum Failure {
     HookRefused(Action, String),
     #[error("the driver is shutting down: {0}")]
     Shutdown(String),
+}
+
+impl Failure {
+    /// Names the odometry's stamps as the cause of a stall, if they are `skew` seconds behind.
+    pub(super) fn with_clock_skew(self, skew: Option<f64>) -> Self {
+        use Failure::{NoDriveSeen, NoTurnSeen, Stalled, Unsettled};
+        match (&self, skew) {
+            (NoDriveSeen(_) | NoTurnSeen(_) | Stalled { .. } | Unsettled { .. }, Some(skew)) => {
+                if (0.0..LONGEST_LATENESS).contains(&skew) {
+                    Self::OdometryLate(skew, self.into())
+                } else {
+                    Self::ClocksApart { skew, cause: self.into() }
+                }
+            }
+            _ => self,
+        }
+    }
 }
 
 fn in_tiles(place: &PoseInTiles) -> String {

@@ -1,9 +1,11 @@
 //! What goes into the driver, and what comes out.
 
-use super::{AnchorNote, HookCall, Scan};
+use std::time::Duration;
+
+use super::HookCall;
 use crate::protocol::{Action, Command, CommandResult, Control, GameSetup, Itinerary, Message};
 use crate::robot::geometry::Velocity;
-use crate::robot::localization::{AbsoluteFix, Doubt, Fix, ImuReading};
+use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Input {
@@ -55,6 +57,14 @@ impl Input {
             _ => return None,
         })
     }
+}
+
+/// One turn of a laser scanner.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Scan {
+    pub stamp: Duration,
+    /// The angle and the range of each beam that hit something, in the scanner's frame.
+    pub hits: Vec<(f64, f64)>,
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -5,9 +5,10 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::Settings;
 use super::curve::Curve;
-use super::order::Order;
+use super::order::{Motion, Order};
 use crate::games::grid::wrap_angle;
 use crate::protocol::{Action, Command, Itinerary};
+use crate::robot::geometry::PoseInMetres;
 
 /// Copies from earlier games may still be on their way.
 const ITINERARIES_KEPT: usize = 4;
@@ -18,7 +19,7 @@ const ROUNDING: f64 = 1e-6;
 
 /// What becomes of a command when its jump is one curve.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Part {
+enum Part {
     /// The opening turn faces the curve.
     Before,
     /// The move into the lane drives all of it.
@@ -68,8 +69,26 @@ impl SmoothJump {
         &self.commands[0]
     }
 
+    /// Rewrites `order` as its part of this curve, for a robot at `pose`. A jump that was begun
+    /// step by step continues step by step.
+    pub(super) fn smooth(&self, order: Order, pose: PoseInMetres, settings: &Settings) -> Order {
+        let (curve, from, to) = (self.curve, self.curve.start(), self.curve.end());
+        let is_step_by_step =
+            order.command.started && order.astray(pose, settings).0 < curve.distance_to(pose);
+        match self.part(&order.command) {
+            Some(Part::Before) => order.facing(from),
+            Some(Part::Travel) if !is_step_by_step => {
+                Order { from, to, motion: Motion::Curve(curve), ..order }
+            }
+            Some(Part::After) if pose.distance_to(to) <= settings.pose_tolerance() => {
+                Order { from: to, to, motion: Motion::Landed, ..order }
+            }
+            _ => order,
+        }
+    }
+
     /// `None` unless `command` is one of this jump's, in every detail that moves a robot.
-    pub(super) fn part(&self, command: &Command) -> Option<Part> {
+    fn part(&self, command: &Command) -> Option<Part> {
         let is_it = |own: &Command| own.same_order(&Command { leg: own.leg, ..command.clone() });
         let index = self.commands.iter().position(|own| own.step == command.step && is_it(own))?;
         Some(match (index + Self::LEGS).cmp(&self.commands.len()) {

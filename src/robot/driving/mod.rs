@@ -1,7 +1,16 @@
 //! From commands in tiles to velocities in metres, with no clock, thread or socket.
+//!
+//! The layers of a motion, from the largest down:
+//!
+//! | Layer | What it is |
+//! | --- | --- |
+//! | `Command` | The agent's message: one move, turn or action, in tiles |
+//! | `Order` | A validated command, with its start and target poses in metres |
+//! | `Job` | The progress of the current order: a manoeuvre, then the action's hook |
+//! | `Manoeuvre` | The segments that reach the target: align, move, then correct the error |
+//! | `Segment` | One turn, line or curve from rest to rest, which gives a velocity each tick |
 
-mod anchor_note;
-mod command_queue;
+mod context;
 mod curve;
 mod driver;
 mod emergency_stop;
@@ -12,31 +21,24 @@ mod flaws;
 mod hook;
 mod io;
 mod itinerary;
-mod job;
 mod loopback;
 mod manoeuvre;
 mod mender;
-mod obstacles;
 mod order;
-mod response;
-mod result_cache;
-mod roles;
+mod safety_gate;
 mod segment;
+mod sequencer;
 mod settings;
 #[cfg(test)]
 mod tests;
-mod traction;
-mod velocity_limiter;
 mod watchdog;
 
-pub(crate) use anchor_note::AnchorNote;
 pub(crate) use driver::Driver;
 pub(crate) use emergency_stop::{EmergencyStop, LatchedBy, StopInput, StopSource};
 pub(crate) use flaws::Flaws;
 pub(crate) use hook::HookCall;
-pub(crate) use io::{Hold, Input, Output};
+pub(crate) use io::{Hold, Input, Output, Scan};
 pub(crate) use itinerary::DrivingTime;
 pub(crate) use loopback::LoopbackBase;
-pub(crate) use obstacles::{ObstacleStop, Scan};
-pub(crate) use settings::{Localization, Settings, SettingsError, check_tile_size};
+pub(crate) use settings::{ObstacleStop, Settings, SettingsError, check_tile_size};
 pub(crate) use watchdog::{StopRequest, Watchdog, WatchdogInput};

@@ -1,7 +1,6 @@
 use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
-use super::itinerary::{Part, SmoothJump};
 use super::segment::Corridor;
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, WUMPUS_ROBOT};
@@ -58,29 +57,6 @@ impl Order {
             _ => Motion::Face,
         };
         Ok(Self { command: command.clone(), from, to, motion })
-    }
-
-    /// This order's part in driving `jump` as one curve, by a robot that is at `pose`. A jump that
-    /// was begun step by step goes on so.
-    pub(super) fn smoothed(
-        self,
-        jump: &SmoothJump,
-        pose: PoseInMetres,
-        settings: &Settings,
-    ) -> Self {
-        let (curve, from, to) = (jump.curve, jump.curve.start(), jump.curve.end());
-        let is_on_way =
-            self.command.started && self.astray(pose, settings).0 < curve.distance_to(pose);
-        match jump.part(&self.command) {
-            Some(Part::Before) => self.facing(from),
-            Some(Part::Travel) if !is_on_way => {
-                Self { from, to, motion: Motion::Curve(curve), ..self }
-            }
-            Some(Part::After) if pose.distance_to(to) <= settings.pose_tolerance() => {
-                Self { from: to, to, motion: Motion::Landed, ..self }
-            }
-            _ => self,
-        }
     }
 
     pub(super) fn facing(self, pose: PoseInMetres) -> Self {

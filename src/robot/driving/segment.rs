@@ -5,8 +5,7 @@ use std::time::Duration;
 use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
-use super::obstacles;
-use super::response::DEAD_BAND_MARGIN;
+use super::safety_gate::{DEAD_BAND_MARGIN, obstacle_lookahead};
 use super::settings::Axis;
 use crate::games::grid::wrap_angle;
 use crate::robot::geometry::{PoseInMetres, Velocity};
@@ -187,7 +186,7 @@ impl Segment {
                 (curve.length() - curve.way_to(pose), &|way| curve.pose_at(curve.length() - way))
             }
         };
-        let reach = left.min(obstacles::reach(settings));
+        let reach = left.min(obstacle_lookahead(settings));
         let places = (reach / (PLACE_SPACING * settings.robot_radius)).ceil().max(1.0);
         (1..=places as u32)
             .map(|place| before_end(left - reach * f64::from(place) / places))

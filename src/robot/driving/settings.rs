@@ -3,32 +3,22 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::ObstacleStop;
 use crate::protocol::WUMPUS_ROBOT;
+use crate::robot::localization::{Localization, LocatorSettings};
 
 /// Room for the errors of two robots that pass each other, in metres.
 const CLEARANCE: f64 = 0.04;
 
-/// What tells the driver where its robot is.
+/// When `scan` may hold the robot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Localization {
-    /// The wheels, tied to the board by an anchor.
+pub(crate) enum ObstacleStop {
+    /// From the first scan on.
     #[default]
-    Odometry,
-    /// The same, with the heading from an IMU.
-    Imu,
-    /// Poses on the board from `camera_node`.
-    Camera,
-    /// Poses from anything else, such as motion capture or AMCL.
-    Pose,
-}
-
-impl Localization {
-    /// Whether poses on the board take the anchor's place.
-    pub(crate) fn uses_board_poses(self) -> bool {
-        matches!(self, Self::Camera | Self::Pose)
-    }
+    Auto,
+    /// From the start, so that the robot waits for its scanner.
+    Required,
+    Never,
 }
 
 /// How one robot is driven, in metres, radians and seconds. docs/driving.md explains each field.
@@ -171,7 +161,21 @@ impl Settings {
 
     /// Whether poses on the board keep coming while the robot stands still. AMCL's do not.
     pub(crate) fn expects_steady_poses(&self) -> bool {
-        self.pose_timeout > 0.0
+        self.for_locator().expects_steady_poses()
+    }
+
+    pub(super) fn for_locator(&self) -> LocatorSettings {
+        LocatorSettings {
+            localization: self.localization,
+            tile_size: self.tile_size,
+            pose_tolerance: self.pose_tolerance(),
+            max_linear_speed: self.max_linear_speed,
+            max_angular_speed: self.max_angular_speed,
+            linear_scale: self.linear_scale,
+            angular_scale: self.angular_scale,
+            board_origin: self.board_origin,
+            pose_timeout: self.pose_timeout,
+        }
     }
 
     pub(super) fn linear(&self) -> Axis {

@@ -8,9 +8,9 @@ use nalgebra::{Matrix3, Rotation3, Vector3};
 
 use super::filter::{Filter, State};
 use super::reading::AbsoluteFix;
+use super::settings::LocatorSettings;
 use super::track::{HISTORY, Track};
 use super::{BoardEstimate, Doubt};
-use crate::robot::driving::Settings;
 use crate::robot::geometry::PoseInMetres;
 
 /// No pose is believed beyond these standard deviations, in metres and radians.
@@ -86,7 +86,7 @@ impl BoardTracker {
         Some((state.pose, BoardEstimate { seen_at, pivot: state.pivot }))
     }
 
-    pub(super) fn doubt(&self, now: Duration, settings: &Settings) -> Option<Doubt> {
+    pub(super) fn doubt(&self, now: Duration, settings: &LocatorSettings) -> Option<Doubt> {
         let is_lost = if settings.expects_steady_poses() {
             now.saturating_sub(self.confirmed).as_secs_f64() > settings.pose_timeout
         } else {
@@ -107,7 +107,7 @@ impl BoardTracker {
         now: Duration,
         at: Option<Duration>,
         measured: AbsoluteFix,
-        settings: &Settings,
+        settings: &LocatorSettings,
     ) {
         // A source that speaks only on the move has latched its last pose, which is still its best.
         let is_latched = !settings.expects_steady_poses() && self.believed.is_none();
@@ -138,7 +138,7 @@ impl BoardTracker {
     }
 
     /// Catches up with the track, and with the poses that it has reached.
-    pub(super) fn follow(&mut self, now: Duration, track: &Track, settings: &Settings) {
+    pub(super) fn follow(&mut self, now: Duration, track: &Track, settings: &LocatorSettings) {
         let Some(latest) = track.latest() else { return };
         while let Some(seen) = self.waiting.pop_front_if(|seen| seen.at <= latest.at) {
             if self.fuse(seen, track, settings) {
@@ -160,7 +160,7 @@ impl BoardTracker {
     }
 
     /// Returns whether the pose is now believed.
-    fn fuse(&mut self, mut seen: Sighting, track: &Track, settings: &Settings) -> bool {
+    fn fuse(&mut self, mut seen: Sighting, track: &Track, settings: &LocatorSettings) -> bool {
         // Out of order, or a copy.
         let is_past = |it: &Hypothesis| seen.at < it.at || seen.at == it.latest_pose;
         if self.believed.iter().chain(&self.rival).any(is_past) {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::gyro::Gyro;
 use super::reading::TimedPose;
+use super::settings::LocatorSettings;
 use super::track::Track;
-use crate::robot::driving::Settings;
 use crate::robot::geometry::PoseInMetres;
 
 /// Wheels rest once they have stayed within these metres and radians for this long.
@@ -27,7 +27,7 @@ impl DeadReckoning {
         reading: TimedPose,
         step: PoseInMetres,
         commanded: bool,
-        settings: &Settings,
+        settings: &LocatorSettings,
     ) {
         let resting = self.is_resting(reading, commanded);
         let wheels = step.yaw * settings.angular_scale;

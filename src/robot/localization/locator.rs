@@ -1,177 +1,137 @@
+//! The robot's pose estimate: takes every localization sensor, and owns the anchor and its note.
+
 use std::time::Duration;
 
 use super::anchor::Anchor;
+use super::anchor_note::{AnchorNote, DriverEnd};
 use super::board_tracker::BoardTracker;
 use super::dead_reckoning::DeadReckoning;
 use super::odometry::{Continuity, HeardFix, OdometryFault, OdometryStream};
 use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, skew, taken_at};
+use super::settings::{Localization, LocatorSettings};
 use super::track::HISTORY;
 use super::{BoardEstimate, Doubt};
-use crate::robot::driving::{Localization, Settings};
+use crate::protocol::UNNUMBERED;
 use crate::robot::geometry::PoseInMetres;
 
-/// How long the IMU may be silent.
-const IMU_SILENCE: Duration = Duration::from_millis(400);
-/// How far ahead of ours the clock of a pose's source may be, in seconds.
-const EARLIEST: f64 = 0.2;
+const ODOMETRY_TIMEOUT: Duration = Duration::from_millis(400);
+const IMU_TIMEOUT: Duration = Duration::from_millis(400);
+/// How far a pose source's clock may be ahead of the driver's, in seconds.
+const LARGEST_CLOCK_LEAD: f64 = 0.2;
 
 /// What the driver is doing with the robot.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Drive {
-    /// Nothing, so somebody else may drive it.
+pub(crate) enum DriveState {
+    /// The driver is not in control, so teleoperation may move the robot.
     Released,
     Stopped,
     Moving,
 }
 
-/// Where one robot is on the board, from whatever sensors `localization` names.
-#[derive(Debug, Default)]
+/// The outcome of [`Locator::anchor_for_episode`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Anchoring {
+    /// An earlier driver may have left the robot anywhere.
+    Refused,
+    Unchanged,
+    /// The new [`Locator::note`] must be stored before the robot moves.
+    NoteChanged,
+}
+
+/// Where one robot is on the board, from the sensors that `localization` names.
+///
+/// A check of the sensors has two outlets: a [`Doubt`] holds the robot while it lasts, and an
+/// [`OdometryFault`] invalidates the anchor.
+#[derive(Debug)]
 pub(crate) struct Locator {
+    settings: LocatorSettings,
     odometry: OdometryStream,
+    /// The latest sane odometry, even if the stream dropped it as a glitch.
+    latest_odometry: Option<Fix>,
+    odometry_refused: bool,
     reckoning: DeadReckoning,
     anchor: Anchor,
-    /// What has made the anchor worthless.
+    /// An earlier driver's note until the anchor is set, and this driver's own after that.
+    note: Option<AnchorNote>,
+    /// The fault that invalidated the anchor.
     fault: Option<OdometryFault>,
-    /// A corrected pose that came before any odometry, as a latched one does.
+    /// A corrected pose that came before any odometry, as a latched pose does.
     early_correction: Option<AbsoluteFix>,
     board: BoardTracker,
 }
 
 impl Locator {
-    /// Takes in odometry. One reading that no motion could explain is left out as a glitch, and a
-    /// second is an error.
-    pub(crate) fn observe(
+    pub(crate) fn new(settings: LocatorSettings) -> Self {
+        Self {
+            settings,
+            odometry: OdometryStream::default(),
+            latest_odometry: None,
+            odometry_refused: false,
+            reckoning: DeadReckoning::default(),
+            anchor: Anchor::default(),
+            note: None,
+            fault: None,
+            early_correction: None,
+            board: BoardTracker::default(),
+        }
+    }
+
+    /// One reading that no motion could explain is dropped as a glitch, and a second is an error.
+    /// A NaN or absurd reading only sets [`Self::is_odometry_refused`].
+    pub(crate) fn observe_odometry(
         &mut self,
         now: Duration,
         fix: Fix,
-        drive: Drive,
-        settings: &Settings,
+        drive: DriveState,
     ) -> Result<(), OdometryFault> {
-        let heard = HeardFix { fix, heard: now };
-        let (step, fault) = match self.odometry.observe(heard, drive != Drive::Released, settings) {
+        self.odometry_refused = !fix.is_sane();
+        if self.odometry_refused {
+            return Ok(());
+        }
+        self.latest_odometry = Some(fix);
+        if self.needs_anchor() {
+            self.note = self.note.map(|note| note.reviewed(fix));
+        }
+        let (heard, is_driven) = (HeardFix { fix, heard: now }, drive != DriveState::Released);
+        let (step, continuity) = match self.odometry.observe(heard, is_driven, &self.settings) {
             Continuity::LeftOut => return Ok(()),
-            Continuity::Step(step) => (step, None),
-            Continuity::Broken(fault) => (PoseInMetres::default(), Some(fault)),
+            Continuity::Step(step) => (step, Ok(())),
+            Continuity::Broken(fault) => (PoseInMetres::default(), Err(fault)),
         };
         let reading = TimedPose { pose: fix.pose, at: taken_at(now, fix.stamp) };
-        self.reckoning.advance(reading, step, drive == Drive::Moving, settings);
+        self.reckoning.advance(reading, step, drive == DriveState::Moving, &self.settings);
         self.anchor.travel(step);
         if let Some(early) = self.early_correction.take() {
-            self.correct(now, early, settings);
+            self.observe_corrected_pose(now, early);
         }
-        self.board.follow(now, &self.reckoning.track, settings);
-        fault.inspect(|&fault| self.lose_anchor(fault)).map_or(Ok(()), Err)
+        self.board.follow(now, &self.reckoning.track, &self.settings);
+        if let Err(fault) = continuity {
+            self.lose_anchor(fault);
+        }
+        continuity
     }
 
-    /// Makes the anchor worthless, if there is one.
-    pub(crate) fn lose_anchor(&mut self, fault: OdometryFault) {
-        if self.anchor.is_set() {
-            self.fault.get_or_insert(fault);
-        }
-    }
-
-    pub(crate) fn observe_imu(&mut self, now: Duration, imu: ImuReading, settings: &Settings) {
-        if settings.localization != Localization::Odometry {
+    pub(crate) fn observe_imu(&mut self, now: Duration, imu: ImuReading) {
+        if self.settings.localization != Localization::Odometry {
             self.reckoning.gyro.observe(now, imu);
         }
     }
 
-    pub(crate) fn observe_board_pose(
-        &mut self,
-        now: Duration,
-        pose: AbsoluteFix,
-        settings: &Settings,
-    ) {
-        if settings.localization.uses_board_poses() {
-            self.board.observe(now, self.moment_of(now, pose.fix.stamp, settings), pose, settings);
-            self.board.follow(now, &self.reckoning.track, settings);
+    pub(crate) fn observe_board_pose(&mut self, now: Duration, pose: AbsoluteFix) {
+        if self.settings.localization.uses_board_poses() {
+            self.board.observe(now, self.moment_of(now, pose.fix.stamp), pose, &self.settings);
+            self.board.follow(now, &self.reckoning.track, &self.settings);
         }
     }
 
-    /// Pairs a corrected pose with the odometry of its moment, which carries it forward from there.
-    pub(crate) fn correct(&mut self, now: Duration, pose: AbsoluteFix, settings: &Settings) {
+    /// Pairs a corrected pose with the dead reckoning at its stamp, which carries it forward.
+    pub(crate) fn observe_corrected_pose(&mut self, now: Duration, pose: AbsoluteFix) {
         if pose.is_sane() {
-            match self.reckoned_at(now, pose.fix.stamp, settings) {
+            match self.reckoned_at(now, pose.fix.stamp) {
                 Some(reckoned) => self.anchor.correct(reckoned, pose),
                 None => self.early_correction = Some(pose),
             }
         }
-    }
-
-    /// When odometry was last heard.
-    pub(crate) fn last_heard(&self) -> Option<Duration> {
-        self.odometry.last().map(|last| last.heard)
-    }
-
-    /// The latest odometry, as the base gave it.
-    pub(crate) fn odometry(&self) -> Option<TimedPose> {
-        Some(TimedPose { pose: self.odometry.last()?.fix.pose, at: self.reckoned()?.at })
-    }
-
-    /// The same, corrected by the scales and the IMU.
-    pub(crate) fn reckoned(&self) -> Option<TimedPose> {
-        self.reckoning.track.latest()
-    }
-
-    /// The dead reckoning at the moment of a sensor's `stamp`, or else now.
-    pub(crate) fn reckoned_at(
-        &self,
-        now: Duration,
-        stamp: Duration,
-        settings: &Settings,
-    ) -> Option<PoseInMetres> {
-        self.reckoning.track.pose_at(self.moment_of(now, stamp, settings).unwrap_or(now))
-    }
-
-    /// How many seconds the odometry's stamps are behind our clock, if that is unhealthy.
-    pub(crate) fn odometry_skew(&self) -> Option<f64> {
-        self.odometry.last().and_then(|last| skew(last.heard, last.fix.stamp))
-    }
-
-    /// `None` without odometry, or without an anchor or a pose on the board.
-    pub(crate) fn estimate(&self) -> Option<TimedPose> {
-        let TimedPose { pose, at } = self.reckoned().filter(|_| self.fault.is_none())?;
-        let measured = self.board.estimate().map(|(pose, _)| pose);
-        Some(TimedPose { pose: measured.or_else(|| self.anchor.on_board(pose))?, at })
-    }
-
-    /// `None` unless the estimate rests on poses on the board.
-    pub(crate) fn board_estimate(&self) -> Option<BoardEstimate> {
-        self.board.estimate().map(|(_, estimate)| estimate)
-    }
-
-    /// Why the estimate is not good enough to drive by just now.
-    pub(crate) fn doubt(&self, now: Duration, settings: &Settings) -> Option<Doubt> {
-        let gyro = &self.reckoning.gyro;
-        match settings.localization {
-            Localization::Odometry => None,
-            Localization::Imu if gyro.last_heard().is_none_or(|at| now >= at + IMU_SILENCE) => {
-                Some(Doubt::NoImu)
-            }
-            Localization::Imu => (!gyro.knows_bias()).then_some(Doubt::LearningBias),
-            Localization::Camera | Localization::Pose => self.board.doubt(now, settings),
-        }
-    }
-
-    /// What has made the anchor worthless, until it is forgotten.
-    pub(crate) fn fault(&self) -> Option<OdometryFault> {
-        self.fault
-    }
-
-    /// Declares that the robot now stands at `on_board`.
-    pub(crate) fn anchor_at(&mut self, on_board: PoseInMetres) {
-        if let Some(reckoned) = self.reckoned() {
-            self.anchor.set(reckoned.pose, on_board);
-        }
-    }
-
-    pub(crate) fn needs_anchor(&self, settings: &Settings) -> bool {
-        !settings.localization.uses_board_poses() && !self.anchor.is_set()
-    }
-
-    /// The correction goes too: a robot that was carried has moved without its odometry.
-    pub(crate) fn forget_anchor(&mut self) {
-        (self.anchor, self.fault) = Default::default();
     }
 
     /// For when the clock has jumped back, as when a simulation is reset. The anchor then stays
@@ -181,20 +141,144 @@ impl Locator {
         self.reckoning.forget_readings();
     }
 
+    pub(crate) fn hears_odometry(&self, now: Duration) -> bool {
+        self.odometry.last().is_some_and(|last| now < last.heard + ODOMETRY_TIMEOUT)
+    }
+
+    /// Whether the latest odometry held NaN or an impossible pose.
+    pub(crate) fn is_odometry_refused(&self) -> bool {
+        self.odometry_refused
+    }
+
+    /// The latest accepted odometry, as the base gave it.
+    pub(crate) fn odometry(&self) -> Option<TimedPose> {
+        Some(TimedPose { pose: self.odometry.last()?.fix.pose, at: self.reckoned()?.at })
+    }
+
+    /// The dead reckoning: the odometry, corrected by the scales and the IMU.
+    pub(crate) fn reckoned(&self) -> Option<TimedPose> {
+        self.reckoning.track.latest()
+    }
+
+    /// The dead reckoning at a sensor's `stamp`, or at `now` if the stamp is unusable.
+    pub(crate) fn reckoned_at(&self, now: Duration, stamp: Duration) -> Option<PoseInMetres> {
+        self.reckoning.track.pose_at(self.moment_of(now, stamp).unwrap_or(now))
+    }
+
+    /// How many seconds the odometry's stamps are behind the driver's clock, if that is unhealthy.
+    pub(crate) fn odometry_skew(&self) -> Option<f64> {
+        self.odometry.last().and_then(|last| skew(last.heard, last.fix.stamp))
+    }
+
+    /// The robot's pose on the board. It needs odometry, and an anchor or a board pose.
+    pub(crate) fn estimate(&self) -> Option<TimedPose> {
+        if self.fault.is_some() {
+            return None;
+        }
+        let TimedPose { pose, at } = self.reckoned()?;
+        let measured = self.board.estimate().map(|(pose, _)| pose);
+        Some(TimedPose { pose: measured.or_else(|| self.anchor.on_board(pose))?, at })
+    }
+
+    /// `None` unless the estimate rests on board poses.
+    pub(crate) fn board_estimate(&self) -> Option<BoardEstimate> {
+        self.board.estimate().map(|(_, estimate)| estimate)
+    }
+
+    /// Why the estimate is not good enough to drive by just now.
+    pub(crate) fn doubt(&self, now: Duration) -> Option<Doubt> {
+        let gyro = &self.reckoning.gyro;
+        match self.settings.localization {
+            Localization::Odometry => None,
+            Localization::Imu if gyro.last_heard().is_none_or(|at| now >= at + IMU_TIMEOUT) => {
+                Some(Doubt::NoImu)
+            }
+            Localization::Imu => (!gyro.knows_bias()).then_some(Doubt::LearningBias),
+            Localization::Camera | Localization::Pose => self.board.doubt(now, &self.settings),
+        }
+    }
+
+    /// The fault that invalidated the anchor. It lasts until the anchor is forgotten.
+    pub(crate) fn fault(&self) -> Option<OdometryFault> {
+        self.fault
+    }
+
+    pub(crate) fn needs_anchor(&self) -> bool {
+        !self.settings.localization.uses_board_poses() && !self.anchor.is_set()
+    }
+
+    /// Whether an earlier driver's note, if any, lets the robot be assumed to be on its start.
+    pub(crate) fn may_anchor(&self) -> bool {
+        self.note.is_none_or(|note| self.latest_odometry.is_some() && note.allows_anchoring())
+    }
+
+    /// Notes that the robot is driven in `episode`. If an anchor is needed, the robot is assumed to
+    /// stand at `start`.
+    pub(crate) fn anchor_for_episode(&mut self, episode: u32, start: PoseInMetres) -> Anchoring {
+        let is_noted = self.note.is_some_and(|note| note.episode == episode);
+        let fresh_note = self.latest_odometry.map(|fix| AnchorNote::new(episode, fix));
+        if self.needs_anchor() {
+            if is_noted && episode != UNNUMBERED || !self.may_anchor() {
+                return Anchoring::Refused;
+            }
+            if let Some(reckoned) = self.reckoned() {
+                self.anchor.set(reckoned.pose, start);
+            }
+            self.note = fresh_note;
+        } else if is_noted {
+            return Anchoring::Unchanged;
+        } else {
+            self.note = self.note.map(|note| note.in_episode(episode)).or(fresh_note);
+        }
+        Anchoring::NoteChanged
+    }
+
+    /// Invalidates the anchor, if there is one.
+    pub(crate) fn lose_anchor(&mut self, fault: OdometryFault) {
+        if self.anchor.is_set() {
+            self.fault.get_or_insert(fault);
+        }
+    }
+
+    /// The correction goes too, since a carried robot has moved without its odometry. Returns the
+    /// discarded note.
+    pub(crate) fn forget_anchor(&mut self) -> Option<AnchorNote> {
+        (self.anchor, self.fault) = Default::default();
+        self.note.take()
+    }
+
+    pub(crate) fn note(&self) -> Option<AnchorNote> {
+        self.note
+    }
+
+    pub(crate) fn restore_note(&mut self, note: AnchorNote) {
+        self.note = Some(note);
+    }
+
+    /// Records how this driver ends. A driver that never anchored passes the earlier note on.
+    pub(crate) fn close_note(&mut self, end: DriverEnd) -> Option<AnchorNote> {
+        if !self.needs_anchor() {
+            self.note = self.note.map(|note| note.after(end));
+        }
+        self.note
+    }
+
     /// The moment of a pose by our clock. A camera most likely shares that clock, and a localizer
     /// the base's.
-    fn moment_of(&self, now: Duration, stamp: Duration, settings: &Settings) -> Option<Duration> {
+    fn moment_of(&self, now: Duration, stamp: Duration) -> Option<Duration> {
         if stamp.is_zero() {
             return Some(now);
         }
         let ours = now.as_secs_f64() - stamp.as_secs_f64();
         let bases = ours - self.odometry_skew().unwrap_or_default();
-        let ages = if settings.localization == Localization::Camera {
+        let ages = if self.settings.localization == Localization::Camera {
             [ours, bases]
         } else {
             [bases, ours]
         };
-        let age = ages.into_iter().find(|age| (-EARLIEST..HISTORY.as_secs_f64()).contains(age))?;
+        let age = ages
+            .into_iter()
+            .find(|age| (-LARGEST_CLOCK_LEAD..HISTORY.as_secs_f64()).contains(age))?;
         Some(if age == ours {
             stamp
         } else {

@@ -4,6 +4,7 @@
 //! track to the board once, or a filter ties it again with every pose from a camera.
 
 mod anchor;
+mod anchor_note;
 mod board_tracker;
 mod dead_reckoning;
 mod filter;
@@ -11,13 +12,16 @@ mod gyro;
 mod locator;
 mod odometry;
 mod reading;
+mod settings;
 mod track;
 
 use std::time::Duration;
 
-pub(crate) use locator::{Drive, Locator};
+pub(crate) use anchor_note::{AnchorNote, DriverEnd};
+pub(crate) use locator::{Anchoring, DriveState, Locator};
 pub(crate) use odometry::OdometryFault;
 pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, TimedPose};
+pub(crate) use settings::{Localization, LocatorSettings};
 
 use crate::robot::geometry::PoseInMetres;
 

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::reading::Fix;
-use crate::robot::driving::Settings;
+use super::settings::LocatorSettings;
 use crate::robot::geometry::PoseInMetres;
 
 /// A stamp this far behind the last one means that the base restarted, not that it came late.
@@ -70,7 +70,7 @@ impl OdometryStream {
         &mut self,
         next: HeardFix,
         driven: bool,
-        settings: &Settings,
+        settings: &LocatorSettings,
     ) -> Continuity {
         let Some(last) = self.last else {
             self.last = Some(next);
@@ -103,7 +103,7 @@ fn find_jump(
     last: HeardFix,
     next: HeardFix,
     driven: bool,
-    settings: &Settings,
+    settings: &LocatorSettings,
 ) -> Option<OdometryFault> {
     let stamped = next.fix.stamp.saturating_sub(last.fix.stamp);
     let gap = stamped.max(next.heard.saturating_sub(last.heard)).as_secs_f64();
@@ -125,7 +125,7 @@ fn find_jump(
     if is_zero && (after_silence || exceeds(CLEAR_STEP.0 + reach, CLEAR_STEP.1 + sweep)) {
         return Some(OdometryFault::Restarted);
     }
-    exceeds(settings.pose_tolerance() + reach, LARGEST_SKIP + sweep)
+    exceeds(settings.pose_tolerance + reach, LARGEST_SKIP + sweep)
         .then_some(OdometryFault::Jumped { metres, radians })
 }
 

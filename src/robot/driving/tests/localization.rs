@@ -6,7 +6,7 @@ use super::rig::{LEFT, Rig, START};
 use crate::protocol::Action::{Move, Shoot, Turn};
 use crate::robot::driving::*;
 use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AbsoluteFix, Doubt, Fix, ImuReading};
+use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading, Localization};
 
 pub const SKIDDING: Flaws = Flaws {
     delay: 0.02,

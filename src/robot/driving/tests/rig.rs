@@ -11,7 +11,7 @@ use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, CommandResult};
 use crate::robot::driving::*;
 use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Fix;
+use crate::robot::localization::{AnchorNote, Fix};
 
 pub const STEP: Duration = Duration::from_millis(10);
 pub const LEFT: f64 = FRAC_PI_2;

@@ -5,6 +5,7 @@ use super::localization::SKIDDING;
 use crate::protocol::Control;
 use crate::robot::driving::*;
 use crate::robot::geometry::Velocity;
+use crate::robot::localization::Localization;
 
 /// Three jumps, each by another robot.
 const SHORT: &str = "GG../..../R.../G...";

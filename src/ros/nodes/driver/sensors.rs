@@ -9,9 +9,9 @@ use r2r::sensor_msgs::msg::{Imu, LaserScan};
 use r2r::std_msgs::msg::Header;
 
 use super::mismatch;
-use crate::robot::driving::{Input, Localization, ObstacleStop, Scan, Settings};
+use crate::robot::driving::{Input, ObstacleStop, Scan, Settings};
 use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AbsoluteFix, ImuReading};
+use crate::robot::localization::{AbsoluteFix, ImuReading, Localization};
 use crate::ros::base_topics::{NEWEST, VelocityOutlet, fix, stamp_of};
 use crate::ros::runtime::{Inbox, Node, Ready};
 

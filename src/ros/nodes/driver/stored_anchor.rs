@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::robot::driving::AnchorNote;
+use crate::robot::localization::AnchorNote;
 use crate::ros::runtime::Node;
 use crate::ros::state_file::StateFile;
 

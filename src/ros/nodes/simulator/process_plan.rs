@@ -8,8 +8,8 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::{Base, Bridge, Parameters, fleet, gazebo};
-use crate::robot::driving::Localization;
 use crate::robot::fleet::Fleet;
+use crate::robot::localization::Localization;
 use crate::robot::scene::{RobotModel, Scene, SdfOptions};
 use crate::ros::children::{Assignments, Launch, Siblings, changes};
 

@@ -4,8 +4,9 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Base;
-use crate::robot::driving::{Flaws, Localization, SettingsError};
+use crate::robot::driving::{Flaws, SettingsError};
 use crate::robot::geometry::PoseInMetres;
+use crate::robot::localization::Localization;
 use crate::robot::scene::{RobotModel, Scene};
 use crate::ros::children::changes;
 

@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use serde::{Deserialize, Serialize};
-
-use super::Settings;
+use crate::robot::driving::{ObstacleStop, Scan, Settings};
 use crate::robot::geometry::PoseInMetres;
 
 /// How long a scanner may be silent: three turns of the slowest common ones.
@@ -14,26 +12,6 @@ const CLEAR: Duration = Duration::from_millis(500);
 /// The room that is kept ahead of the robot once it has stopped, and beside it, in metres.
 const ROOM_AHEAD: f64 = 0.15;
 const ROOM_BESIDE: f64 = 0.05;
-
-/// When `scan` may hold the robot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub(crate) enum ObstacleStop {
-    /// From the first scan on.
-    #[default]
-    Auto,
-    /// From the start, so that the robot waits for its scanner.
-    Required,
-    Never,
-}
-
-/// One turn of a laser scanner.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Scan {
-    pub stamp: Duration,
-    /// The angle and the range of each beam that hit something, in the scanner's frame.
-    pub hits: Vec<(f64, f64)>,
-}
 
 #[derive(Debug, Default)]
 pub(super) struct Obstacles {
@@ -62,7 +40,8 @@ impl Obstacles {
             scanner.compose(PoseInMetres::new(0.0, 0.0, angle)).ahead(range)
         };
         // What is nearer is the robot itself.
-        let matters = settings.robot_radius..settings.robot_radius + 2.0 * reach(settings);
+        let matters =
+            settings.robot_radius..settings.robot_radius + 2.0 * obstacle_lookahead(settings);
         let points = scan.hits.iter().map(hit);
         self.points =
             points.filter(|point| matters.contains(&point.distance_to(reckoned))).collect();
@@ -109,7 +88,7 @@ impl Obstacles {
 }
 
 /// How far ahead to look: what the robot covers between two scans and in braking, and some room.
-pub(super) fn reach(settings: &Settings) -> f64 {
+pub(in crate::robot::driving) fn obstacle_lookahead(settings: &Settings) -> f64 {
     let speed = settings.max_linear_speed;
     let blind = SILENCE.as_secs_f64() + settings.base_latency;
     speed * blind + speed * speed / (2.0 * settings.max_linear_acceleration) + ROOM_AHEAD

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use super::Settings;
-use super::failure::Failure;
-use super::hook::Hook;
-use super::manoeuvre::Manoeuvre;
-use super::order::Order;
-use super::segment::{Progress, Situation};
+use crate::robot::driving::Settings;
+use crate::robot::driving::failure::Failure;
+use crate::robot::driving::hook::Hook;
+use crate::robot::driving::manoeuvre::Manoeuvre;
+use crate::robot::driving::order::Order;
+use crate::robot::driving::segment::{Progress, Situation};
 use crate::robot::geometry::{PoseInMetres, Velocity};
 
 /// How long a job that made the anchor waits to hear `started` before it moves. Until the agent

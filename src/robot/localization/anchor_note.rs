@@ -7,8 +7,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use super::reading::Fix;
 use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::Fix;
 
 /// Odometry this close to a pose, in metres and in radians, counts as there.
 const SAME_POSE: f64 = 0.03;
@@ -25,7 +25,7 @@ pub(crate) struct AnchorNote {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum DriverEnd {
+pub(crate) enum DriverEnd {
     /// It still runs, or it was killed, or the power failed.
     Unknown,
     /// A person ended it during a command, after a failure, or with the robot off its start.
@@ -43,7 +43,7 @@ impl AnchorNote {
         Self { episode, ..self }
     }
 
-    pub(super) fn after(self, end: DriverEnd) -> Self {
+    pub(crate) fn after(self, end: DriverEnd) -> Self {
         Self { end, ..self }
     }
 

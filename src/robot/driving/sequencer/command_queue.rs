@@ -3,17 +3,17 @@
 
 use std::collections::VecDeque;
 
-use super::failure::Failure;
-use super::order::Order;
 use super::result_cache::ResultCache;
 use crate::protocol::{Command, CommandResult, UNNUMBERED, WUMPUS_ROBOT, printable};
+use crate::robot::driving::failure::Failure;
+use crate::robot::driving::order::Order;
 
 /// Wumpus advances on percepts, so an eager sensor can put the agent some steps ahead.
 const MOST_WAITING: usize = 256;
 
 /// What a command for this robot turned out to be.
 #[derive(Debug)]
-pub(super) enum Admission {
+pub(in crate::robot::driving) enum Admission {
     /// New, or a repeat of one that is unfinished.
     Wanted,
     /// Settled already, with this answer.
@@ -86,7 +86,7 @@ impl CommandQueue {
     }
 
     /// The answer to a step that is finished.
-    pub(super) fn recall(&self, command: &Command) -> Option<CommandResult> {
+    fn recall(&self, command: &Command) -> Option<CommandResult> {
         let (first, result) = self.results.recall(command)?;
         Some(if first.same_order(command) || !result.ok {
             result.clone()
@@ -95,17 +95,18 @@ impl CommandQueue {
         })
     }
 
+    /// Answers `command` with `failure`, unless its step already has a result.
+    pub(super) fn refuse(&mut self, command: &Command, failure: &Failure) -> CommandResult {
+        self.recall(command).unwrap_or_else(|| self.settle(command.clone(), Err(failure)))
+    }
+
     /// Ends the current order, if there is one.
     pub(super) fn finish(&mut self, outcome: Result<(), &Failure>) -> Option<CommandResult> {
         let order = self.orders.pop_front()?;
         Some(self.settle(order.command, outcome))
     }
 
-    pub(super) fn settle(
-        &mut self,
-        command: Command,
-        outcome: Result<(), &Failure>,
-    ) -> CommandResult {
+    fn settle(&mut self, command: Command, outcome: Result<(), &Failure>) -> CommandResult {
         let result = result_of(&command, outcome);
         self.results.record(command, result.clone());
         result

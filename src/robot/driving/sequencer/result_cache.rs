@@ -9,11 +9,13 @@ const RESULTS_KEPT: usize = 8192;
 
 /// Where a command's episode stands among those heard.
 #[derive(Debug, PartialEq)]
-pub(super) enum EpisodeAge {
+pub(in crate::robot::driving) enum EpisodeStatus {
     Current,
     New,
     /// Since replaced by this one.
     Replaced(u32),
+    /// Ended by a message on `control`.
+    Ended,
 }
 
 #[derive(Debug, Default)]
@@ -27,12 +29,12 @@ pub(super) struct ResultCache {
 
 impl ResultCache {
     /// Makes an episode that was not heard recently the current one.
-    pub(super) fn enter(&mut self, episode: u32) -> EpisodeAge {
+    pub(super) fn enter(&mut self, episode: u32) -> EpisodeStatus {
         match self.current {
-            Some(current) if current == episode => return EpisodeAge::Current,
+            Some(current) if current == episode => return EpisodeStatus::Current,
             // People who type commands leave them unnumbered again and again.
             Some(current) if episode != UNNUMBERED && self.heard.contains(episode) => {
-                return EpisodeAge::Replaced(current);
+                return EpisodeStatus::Replaced(current);
             }
             _ => {}
         }
@@ -40,7 +42,7 @@ impl ResultCache {
         self.heard.insert(episode);
         self.finished.retain(|(command, _)| command.episode != episode);
         self.latest = None;
-        EpisodeAge::New
+        EpisodeStatus::New
     }
 
     /// The current episode's latest finished command.

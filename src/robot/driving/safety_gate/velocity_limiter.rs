@@ -3,8 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::Settings;
-use super::settings::Axis;
+use crate::robot::driving::Settings;
+use crate::robot::driving::settings::Axis;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::TimedPose;
 

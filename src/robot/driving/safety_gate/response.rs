@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
-use super::Settings;
-use super::failure::Failure;
-use super::settings::Axis;
 use super::velocity_limiter::VelocityLimiter;
+use crate::robot::driving::Settings;
+use crate::robot::driving::failure::Failure;
+use crate::robot::driving::settings::Axis;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{Locator, TimedPose};
 
@@ -21,9 +21,7 @@ const MOST_WAITS: u32 = 3;
 const FIRST_PATIENCE: f64 = 0.45;
 const LATER_PATIENCE: f64 = 0.15;
 /// How far above a speed that did nothing the next one is.
-pub(super) const DEAD_BAND_MARGIN: f64 = 1.4;
-/// Stamps that are further behind than this many seconds are on another clock, not late.
-const LONGEST_LATENESS: f64 = 5.0;
+pub(in crate::robot::driving) const DEAD_BAND_MARGIN: f64 = 1.4;
 
 /// Stops a robot whose sensors do not follow its commands, and learns its motors' dead band.
 #[derive(Debug, Default)]
@@ -123,21 +121,6 @@ impl ResponseMonitor {
 
 fn most_unseen_metres(settings: &Settings) -> f64 {
     (MOST_UNSEEN.0 * settings.tile_size).max(0.02)
-}
-
-/// Blames the odometry's stamps for a robot that does not follow, if they are `skew` seconds behind.
-pub(super) fn explain(failure: Failure, skew: Option<f64>) -> Failure {
-    use Failure::{NoDriveSeen, NoTurnSeen, Stalled, Unsettled};
-    match (&failure, skew) {
-        (NoDriveSeen(_) | NoTurnSeen(_) | Stalled { .. } | Unsettled { .. }, Some(skew)) => {
-            if (0.0..LONGEST_LATENESS).contains(&skew) {
-                Failure::OdometryLate(skew, failure.into())
-            } else {
-                Failure::ClocksApart { skew, cause: failure.into() }
-            }
-        }
-        _ => failure,
-    }
 }
 
 /// What was commanded and seen on one axis since the robot last clearly moved.

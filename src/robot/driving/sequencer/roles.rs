@@ -1,7 +1,7 @@
 //! Under which name the robot takes commands. In a fleet that changes from board to board.
 
-use super::Settings;
 use crate::protocol::GameSetup;
+use crate::robot::driving::Settings;
 
 /// Copies from earlier games may still be on their way.
 const SETUPS_KEPT: usize = 4;

@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::Settings;
+use crate::robot::driving::Settings;
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::TimedPose;
 

@@ -1,0 +1,28 @@
+//! What the driver shares with its parts: the settings, the time and the queue of outputs.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::{Output, Settings};
+
+#[derive(Debug)]
+pub(super) struct Context {
+    pub settings: Settings,
+    pub now: Duration,
+    /// One queue for all parts, since order matters: a note is stored before the robot moves.
+    outputs: VecDeque<Output>,
+}
+
+impl Context {
+    pub(super) fn new(settings: Settings) -> Self {
+        Self { settings, now: Duration::ZERO, outputs: VecDeque::new() }
+    }
+
+    pub(super) fn emit(&mut self, output: Output) {
+        self.outputs.push_back(output);
+    }
+
+    pub(super) fn poll_output(&mut self) -> Option<Output> {
+        self.outputs.pop_front()
+    }
+}

@@ -1,0 +1,234 @@
+//! The only source of the driver's velocities, and the one list of reasons to hold the robot.
+
+mod obstacles;
+mod response;
+mod traction;
+mod velocity_limiter;
+
+use std::time::Duration;
+
+use self::obstacles::Obstacles;
+pub(super) use self::obstacles::obstacle_lookahead;
+pub(super) use self::response::DEAD_BAND_MARGIN;
+use self::response::ResponseMonitor;
+use self::traction::Traction;
+use self::velocity_limiter::VelocityLimiter;
+use super::context::Context;
+use super::failure::Failure;
+use super::{Hold, Output, Scan, Settings};
+use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::localization::{DriveState, Locator, TimedPose};
+
+/// How long zero is repeated after a stop, in case a message is lost. Then `cmd_vel` is left free.
+const ZERO_TAIL: Duration = Duration::from_millis(500);
+
+/// A velocity that the controller asks for, and where that velocity leads.
+#[derive(Debug)]
+pub(super) struct MotionRequest {
+    pub velocity: Velocity,
+    /// The robot's pose on the board.
+    pub pose: PoseInMetres,
+    /// The poses on the board that the robot is about to pass.
+    pub path: Vec<PoseInMetres>,
+    /// Whether other robots share the board.
+    pub has_neighbours: bool,
+}
+
+/// What the gate needs to know of the sequencer to decide on a hold.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct SequencerStatus {
+    /// A job or an early turn has begun.
+    pub is_under_way: bool,
+    pub is_paused: bool,
+    pub is_agent_silent: bool,
+    pub is_command_missing: bool,
+}
+
+/// Stands between the controller and the base, like Nav2's collision monitor.
+///
+/// A reason to hold that depends on the robot's path belongs in [`Self::drive`], and any other in
+/// [`Self::hold_ignoring_obstacles`].
+#[derive(Debug, Default)]
+pub(super) struct SafetyGate {
+    emergency_stop: bool,
+    is_starting: bool,
+    clock_stalled: bool,
+    obstacles: Obstacles,
+    response: ResponseMonitor,
+    traction: Traction,
+    limiter: VelocityLimiter,
+    zero_tail_end: Duration,
+}
+
+impl SafetyGate {
+    pub(super) fn set_emergency_stop(&mut self, is_on: bool) {
+        self.emergency_stop = is_on;
+    }
+
+    pub(super) fn is_emergency_stopped(&self) -> bool {
+        self.emergency_stop
+    }
+
+    pub(super) fn set_starting(&mut self, is_starting: bool) {
+        self.is_starting = is_starting;
+    }
+
+    pub(super) fn set_clock_stalled(&mut self, is_stalled: bool) {
+        self.clock_stalled = is_stalled;
+    }
+
+    /// Drops what was timed by a clock that has now jumped back.
+    pub(super) fn restart_clock(&mut self, now: Duration) {
+        self.zero_tail_end = now;
+        self.limiter = VelocityLimiter::default();
+        self.response.rest();
+    }
+
+    pub(super) fn observe_scan(&mut self, scan: &Scan, locator: &Locator, cx: &Context) {
+        if let Some(reckoned) = locator.reckoned_at(cx.now, scan.stamp) {
+            self.obstacles.observe(cx.now, scan, reckoned, &cx.settings);
+        }
+    }
+
+    /// Call after each odometry reading. Returns a lower angular acceleration if the wheels skid.
+    pub(super) fn check_traction(
+        &mut self,
+        drive: DriveState,
+        locator: &Locator,
+        settings: &Settings,
+    ) -> Option<f64> {
+        if drive == DriveState::Moving
+            && let Some((odometry, reckoned)) = locator.odometry().zip(locator.reckoned())
+        {
+            return self.traction.observe(odometry, reckoned.pose, settings);
+        }
+        self.traction = Traction::default();
+        None
+    }
+
+    /// Call after each odometry reading. Fails if the sensors do not follow the velocities sent.
+    pub(super) fn check_response(
+        &mut self,
+        drive: DriveState,
+        locator: &Locator,
+        settings: &Settings,
+    ) -> Result<(), Failure> {
+        if drive == DriveState::Released {
+            self.response.rest();
+            return Ok(());
+        }
+        self.response.check(locator, &self.limiter, settings)
+    }
+
+    /// The most important reason that the robot may not move.
+    pub(super) fn hold(
+        &self,
+        status: SequencerStatus,
+        locator: &Locator,
+        cx: &Context,
+    ) -> Option<Hold> {
+        let is_blocked = self.is_blocked() && status.is_under_way;
+        self.hold_ignoring_obstacles(status, locator, cx).or(is_blocked.then_some(Hold::Obstacle))
+    }
+
+    /// The holds that also suspend the controller. An obstacle does not, since only the
+    /// controller's path shows when the way is clear again.
+    pub(super) fn hold_ignoring_obstacles(
+        &self,
+        status: SequencerStatus,
+        locator: &Locator,
+        cx: &Context,
+    ) -> Option<Hold> {
+        if self.emergency_stop {
+            Some(Hold::EmergencyStop)
+        } else if status.is_paused {
+            Some(Hold::Paused)
+        } else if self.clock_stalled {
+            Some(Hold::ClockStalled)
+        } else if !locator.hears_odometry(cx.now) {
+            Some(if locator.is_odometry_refused() { Hold::BadOdometry } else { Hold::NoOdometry })
+        } else if self.is_starting {
+            Some(Hold::Starting)
+        } else if let Some(doubt) = locator.doubt(cx.now) {
+            Some(Hold::Unlocated(doubt))
+        } else if self.obstacles.is_blind(cx.now, &cx.settings) {
+            Some(Hold::NoScan)
+        } else if self.response.is_waiting() {
+            Some(Hold::Unanswered)
+        } else if status.is_agent_silent {
+            Some(Hold::AgentSilent)
+        } else if status.is_command_missing {
+            Some(Hold::CommandMissing)
+        } else {
+            None
+        }
+    }
+
+    /// Sends the requested velocity within the limits, or zero if an obstacle is on the path.
+    pub(super) fn drive(&mut self, request: &MotionRequest, locator: &Locator, cx: &mut Context) {
+        // Scans are kept in the dead reckoning's frame, which never jumps.
+        let reckoned = locator.reckoned().map_or(request.pose, |reckoned| reckoned.pose);
+        let path = request.path.iter().map(|pose| reckoned.compose(pose.seen_from(request.pose)));
+        self.obstacles.check(cx.now, path, request.has_neighbours, &cx.settings);
+        if self.is_blocked() {
+            self.stop(cx);
+        } else {
+            self.limiter.ease(cx.now, request.velocity, &cx.settings);
+            cx.emit(Output::Velocity(self.limiter.velocity()));
+        }
+    }
+
+    /// Sends zero at once, whatever the acceleration limits.
+    pub(super) fn stop(&mut self, cx: &mut Context) {
+        self.limiter.cut(cx.now);
+        self.zero_tail_end = cx.now + ZERO_TAIL;
+        cx.emit(Output::Velocity(Velocity::ZERO));
+    }
+
+    /// A tick with nothing to drive: sends zero only just after a stop, or in an emergency stop.
+    pub(super) fn idle(&self, cx: &mut Context) {
+        if cx.now < self.zero_tail_end || self.emergency_stop {
+            cx.emit(Output::Velocity(Velocity::ZERO));
+        }
+    }
+
+    /// Keeps the learnt dead band for the next job.
+    pub(super) fn reset_after_success(&mut self) {
+        self.response.rest();
+        self.obstacles.clear();
+    }
+
+    /// Drops the learnt dead band too, since blocked wheels look like a dead band.
+    pub(super) fn reset_after_failure(&mut self) {
+        self.response = ResponseMonitor::default();
+        self.obstacles.clear();
+    }
+
+    /// The velocity last sent.
+    pub(super) fn velocity(&self) -> Velocity {
+        self.limiter.velocity()
+    }
+
+    pub(super) fn is_moving(&self) -> bool {
+        self.velocity() != Velocity::ZERO
+    }
+
+    pub(super) fn is_blocked(&self) -> bool {
+        self.obstacles.is_blocked()
+    }
+
+    /// The highest speeds that are known not to move the robot.
+    pub(super) fn dead_band(&self) -> Velocity {
+        self.response.dead_band()
+    }
+
+    /// Where the robot will be once it has obeyed every velocity sent so far.
+    pub(super) fn predict(&self, estimate: TimedPose, cx: &Context) -> PoseInMetres {
+        self.limiter.predict(cx.now, estimate, self.dead_band(), &cx.settings)
+    }
+
+    /// Whether the robot may have moved further than its sensors have shown.
+    pub(super) fn has_unseen_motion(&self, settings: &Settings) -> bool {
+        self.response.has_unseen_motion(settings)
+    }
+}

@@ -1,0 +1,393 @@
+//! Which command is being carried out, and how far it has come.
+
+mod anchoring;
+mod command_queue;
+mod early_turn;
+mod job;
+mod result_cache;
+mod roles;
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use self::anchoring::{anchor, check_anchor};
+pub(super) use self::command_queue::Admission;
+use self::command_queue::{CommandQueue, running};
+use self::early_turn::EarlyTurn;
+use self::job::{Job, Request};
+pub(super) use self::result_cache::EpisodeStatus;
+use self::roles::Roles;
+use super::context::Context;
+use super::failure::Failure;
+use super::hook::Hook;
+use super::itinerary::Itineraries;
+use super::manoeuvre::Manoeuvre;
+use super::order::Order;
+use super::safety_gate::{MotionRequest, SequencerStatus};
+use super::segment::Situation;
+use super::{Hold, HookCall, Output, Settings};
+use crate::protocol::{Action, Command, Control, GameSetup, Itinerary, SharedControl, UNNUMBERED};
+use crate::robot::localization::Locator;
+
+/// How long the agent may go without repeating its command before the robot holds.
+const HEARTBEAT_TIMEOUT: Duration = Duration::from_millis(400);
+/// How long to wait for a command that a later one overtook, since DDS may send it again.
+const WAIT_FOR_COMMAND: Duration = Duration::from_secs(4);
+/// How far a half turn may shift a robot that skids, in metres.
+const TURN_SHIFT: f64 = 0.06;
+
+/// The outcome of one tick of the current job.
+#[derive(Debug)]
+pub(super) enum JobStep {
+    Drive(MotionRequest),
+    CallHook(HookCall),
+    Done,
+}
+
+/// Carries out each command once and in order. It only requests velocities, which the safety gate
+/// then sends or withholds.
+#[derive(Debug, Default)]
+pub(super) struct Sequencer {
+    roles: Roles,
+    control: SharedControl,
+    queue: CommandQueue,
+    /// The progress of the queue's current order, once that order has begun.
+    job: Option<Job>,
+    /// The job was paused, so the robot may have been teleoperated.
+    was_paused: bool,
+    itineraries: Itineraries,
+    early_turn: Option<EarlyTurn>,
+    hooks: HashMap<Action, Hook>,
+    /// The game in which an earlier driver drove this robot.
+    inherited_episode: Option<u32>,
+    last_heartbeat: Duration,
+    /// How long a missing command has been the only reason to hold.
+    waited_for_command: Duration,
+    latest_failure: String,
+}
+
+impl Sequencer {
+    /// The command that is being carried out, or held.
+    pub(super) fn command(&self) -> Option<&Command> {
+        self.queue.current().map(|order| &order.command)
+    }
+
+    /// The robot's name in `episode`'s commands, or in the latest game's.
+    pub(super) fn role<'a>(
+        &'a self,
+        episode: Option<u32>,
+        settings: &'a Settings,
+    ) -> Option<&'a str> {
+        self.roles.role(episode, settings)
+    }
+
+    /// The reason that the latest command failed. Empty once another command has begun.
+    pub(super) fn latest_failure(&self) -> &str {
+        &self.latest_failure
+    }
+
+    pub(super) fn control_message(&self) -> Option<Control> {
+        self.control.message()
+    }
+
+    pub(super) fn has_unfinished_work(&self) -> bool {
+        self.command().is_some() || self.is_turning_early()
+    }
+
+    /// Whether only the driver can be moving the robot.
+    pub(super) fn is_in_control(&self) -> bool {
+        self.job.is_some() && !self.was_paused || self.is_turning_early()
+    }
+
+    pub(super) fn status(&self, cx: &Context) -> SequencerStatus {
+        let is_overdue = cx.now >= self.last_heartbeat + HEARTBEAT_TIMEOUT;
+        SequencerStatus {
+            is_under_way: self.job.is_some() || self.is_turning_early(),
+            is_paused: self.is_paused(),
+            is_agent_silent: self.command().is_some() && is_overdue,
+            is_command_missing: self.queue.lacks_a_command() && !self.may_join_game(&cx.settings),
+        }
+    }
+
+    pub(super) fn hear_setup(&mut self, setup: GameSetup) {
+        self.roles.hear(setup);
+    }
+
+    pub(super) fn hear_itinerary(&mut self, itinerary: Itinerary, settings: &Settings) {
+        if settings.smooth {
+            self.itineraries.hear(itinerary, settings);
+        }
+    }
+
+    /// Fails if `control` ends the current command's game.
+    pub(super) fn hear_control(&mut self, control: &Control) -> Result<(), Failure> {
+        self.control.merge(control);
+        match self.command() {
+            Some(command) if self.control.has_ended(command.episode) => Err(Failure::GameEnded),
+            _ => Ok(()),
+        }
+    }
+
+    /// Call after every input, so that even a pause between two ticks is noticed.
+    pub(super) fn notice_pause(&mut self) {
+        self.was_paused |= self.job.is_some() && self.is_paused();
+    }
+
+    pub(super) fn set_hook(&mut self, action: Action, is_ready: bool) {
+        self.hooks.insert(action, if is_ready { Hook::Ready } else { Hook::Missing });
+    }
+
+    pub(super) fn awaits_hook(&self, call: HookCall) -> bool {
+        self.job.as_ref().is_some_and(Job::awaits_hook)
+            && self.command().map(HookCall::from) == Some(call)
+    }
+
+    pub(super) fn inherit_episode(&mut self, episode: u32) {
+        self.inherited_episode = Some(episode);
+    }
+
+    /// The robot has been put back on its start, so the game that it was driven in cannot go on.
+    pub(super) fn start_afresh(&mut self, driven_episode: Option<u32>) {
+        self.latest_failure.clear();
+        if let Some(episode) = driven_episode {
+            self.queue.results.mark_failed(episode);
+        }
+    }
+
+    /// Classifies a command's episode, and makes a new episode the current one.
+    pub(super) fn enter_episode(&mut self, episode: u32) -> EpisodeStatus {
+        // A late command from an ended game must not replace the game that followed.
+        if self.control.has_ended(episode) {
+            EpisodeStatus::Ended
+        } else {
+            self.queue.results.enter(episode)
+        }
+    }
+
+    /// Queues or answers a command for this robot.
+    pub(super) fn admit(
+        &mut self,
+        command: &Command,
+        episode: EpisodeStatus,
+        locator: &Locator,
+        cx: &Context,
+    ) -> Admission {
+        let has_failed = self.queue.results.has_failed(command.episode);
+        let refusal = match episode {
+            EpisodeStatus::Ended => Some(Failure::GameEnded),
+            EpisodeStatus::Replaced(current) => Some(Failure::NewEpisode(current)),
+            _ if has_failed && locator.needs_anchor() => Some(Failure::NoAnchor),
+            _ if has_failed => Some(Failure::GameEnded),
+            _ => None,
+        };
+        if let Some(failure) = refusal {
+            return Admission::Answered(self.queue.refuse(command, &failure));
+        }
+        let admission = self.queue.hear(command, self.job.is_some(), cx.settings.tile_size);
+        if matches!(admission, Admission::Wanted) {
+            self.last_heartbeat = cx.now;
+        }
+        admission
+    }
+
+    pub(super) fn refuse(&mut self, command: &Command, failure: &Failure, cx: &mut Context) {
+        cx.emit(Output::Result(self.queue.refuse(command, failure)));
+    }
+
+    /// Tells the agent that the current command is running, if its job has begun.
+    pub(super) fn report_running(&self, cx: &mut Context) {
+        if self.job.is_some()
+            && let Some(command) = self.command()
+        {
+            cx.emit(Output::Result(running(command)));
+        }
+    }
+
+    /// Fails if the current order can never run: the anchor or an earlier command is lost.
+    pub(super) fn check_current_order(
+        &mut self,
+        hold: Option<Hold>,
+        elapsed: Duration,
+        locator: &Locator,
+    ) -> Result<(), Failure> {
+        let Some(order) = self.queue.current() else { return Ok(()) };
+        check_anchor(order, locator)?;
+        match hold {
+            Some(Hold::CommandMissing) if self.waited_for_command >= WAIT_FOR_COMMAND => {
+                return Err(Failure::Skipped(order.command.step));
+            }
+            Some(Hold::CommandMissing) => self.waited_for_command += elapsed,
+            Some(_) => {}
+            None => self.waited_for_command = Duration::ZERO,
+        }
+        Ok(())
+    }
+
+    /// Begins the current order's job, unless that has begun already.
+    pub(super) fn begin_job(
+        &mut self,
+        locator: &mut Locator,
+        cx: &mut Context,
+    ) -> Result<(), Failure> {
+        let (None, Some(order)) = (&self.job, self.queue.current()) else { return Ok(()) };
+        let mut order = order.clone();
+        let (episode, action) = (order.command.episode, order.command.action);
+        if let Some(turn) = self.early_turn.take() {
+            turn.hand_over(episode)?;
+        }
+        let makes_anchor = locator.needs_anchor();
+        let pose = anchor(&order, locator, cx)?;
+        // With board poses a restarted driver needs no anchor, so only these two checks stop it
+        // from repeating a shot or a game.
+        let is_measured = cx.settings.localization.uses_board_poses();
+        let guards_hook = is_measured && self.hooks.contains_key(&action);
+        if guards_hook && order.command.started {
+            return Err(Failure::HookMayHaveRun(action));
+        }
+        let is_inherited = episode != UNNUMBERED && self.inherited_episode == Some(episode);
+        if is_measured && is_inherited && order.may_anchor() {
+            return Err(Failure::Replayed);
+        }
+        if let Some((jump, _)) = self.itineraries.find(&order.command) {
+            order = jump.smooth(order, pose, &cx.settings);
+        }
+        let manoeuvre = Manoeuvre::new(&order, pose, &cx.settings)?;
+        cx.emit(Output::Result(running(&order.command)));
+        self.latest_failure.clear();
+        self.job = Some(Job::new(manoeuvre, makes_anchor || guards_hook));
+        self.queue.replace_current(order);
+        Ok(())
+    }
+
+    /// One tick of the current job, if there is a job.
+    pub(super) fn step_job(
+        &mut self,
+        at: &Situation,
+        settings: &Settings,
+    ) -> Result<Option<JobStep>, Failure> {
+        let (Some(order), Some(job)) = (self.queue.current(), &mut self.job) else {
+            return Ok(None);
+        };
+        if self.was_paused {
+            self.was_paused = false;
+            job.resume(order, at.measured.pose, settings)?;
+        }
+        let hook = self.hooks.get(&order.command.action).copied().unwrap_or_default();
+        Ok(Some(match job.step(order, hook, at, settings)? {
+            Request::Drive(velocity) => JobStep::Drive(MotionRequest {
+                velocity,
+                pose: at.measured.pose,
+                path: job.path_ahead(at, settings),
+                has_neighbours: order.has_neighbours(),
+            }),
+            Request::CallHook => JobStep::CallHook(HookCall::from(&order.command)),
+            Request::Succeed => JobStep::Done,
+        }))
+    }
+
+    pub(super) fn succeed(&mut self, cx: &mut Context) {
+        (self.job, self.was_paused) = (None, false);
+        if let Some(result) = self.queue.finish(Ok(())) {
+            cx.emit(Output::Result(result));
+        }
+    }
+
+    /// Fails every unfinished order, since each order depends on the previous one.
+    pub(super) fn fail(&mut self, failure: &Failure, cx: &mut Context) {
+        (self.job, self.was_paused) = (None, false);
+        self.fail_early_turn(failure);
+        while let Some(result) = self.queue.finish(Err(failure)) {
+            self.latest_failure.clone_from(&result.reason);
+            cx.emit(Output::Result(result));
+        }
+    }
+
+    /// Takes another robot's command, and plans an early turn if the next jump is this robot's.
+    pub(super) fn plan_early_turn(&mut self, command: &Command, cx: &Context) {
+        let Some((jump, Some(next))) = self.itineraries.find(command) else { return };
+        let (first, start, settings) = (next.first(), next.curve.start(), &cx.settings);
+        if let Some(turn) = &mut self.early_turn
+            && turn.command() == first
+        {
+            turn.heartbeat(cx.now);
+            return;
+        }
+        // Only board poses can reveal a skid, so only with them is room left for one.
+        let may_swing_out = settings.localization.uses_board_poses()
+            && jump.curve.distance_to(start) < 2.0 * settings.robot_radius + TURN_SHIFT;
+        let is_due = self.role(Some(first.episode), settings) == Some(&first.robot)
+            && self.queue.results.latest().map_or(0, |latest| latest.leg) + 1 == first.leg
+            && self.command().is_none();
+        if is_due
+            && !may_swing_out
+            && let Ok(first) = Order::new(first, settings.tile_size)
+        {
+            self.early_turn = Some(EarlyTurn::new(first, start, cx.now));
+        }
+    }
+
+    pub(super) fn has_early_turn(&self) -> bool {
+        self.early_turn.is_some()
+    }
+
+    /// Starts or pauses the early turn as need be. Returns whether the robot may turn in this tick.
+    pub(super) fn update_early_turn(
+        &mut self,
+        hold: Option<Hold>,
+        locator: &mut Locator,
+        cx: &mut Context,
+    ) -> bool {
+        let is_paused = self.is_paused();
+        let Some(turn) = &mut self.early_turn else { return false };
+        let episode = turn.command().episode;
+        let is_allowed = hold.is_none()
+            && !turn.is_agent_silent(cx.now)
+            && !self.control.has_ended(episode)
+            && !self.queue.results.has_failed(episode);
+        if is_paused {
+            turn.pause();
+        } else if is_allowed {
+            turn.try_start(locator, cx);
+        }
+        is_allowed && turn.is_turning()
+    }
+
+    pub(super) fn step_early_turn(
+        &mut self,
+        at: &Situation,
+        settings: &Settings,
+    ) -> Option<MotionRequest> {
+        self.early_turn.as_mut()?.step(at, settings)
+    }
+
+    /// The robot's pose is then in doubt, so its next command fails as well.
+    pub(super) fn fail_early_turn(&mut self, failure: &Failure) {
+        if let Some(turn) = &mut self.early_turn {
+            turn.fail(failure);
+        }
+    }
+
+    pub(super) fn drop_early_turn(&mut self) {
+        self.early_turn = None;
+    }
+
+    fn is_turning_early(&self) -> bool {
+        self.early_turn.as_ref().is_some_and(EarlyTurn::is_turning)
+    }
+
+    fn is_paused(&self) -> bool {
+        match self.command() {
+            Some(command) => !self.control.allows(command.episode, command.step),
+            None => self.control.is_paused(),
+        }
+    }
+
+    /// Whether a restarted driver may join a game in its middle. The pose must be measured, and the
+    /// earlier steps done: a Hot Spot agent waits for each step, but percepts may have run ahead.
+    fn may_join_game(&self, settings: &Settings) -> bool {
+        let earlier_steps_done = |order: &Order| order.command.started || order.has_neighbours();
+        settings.localization.uses_board_poses()
+            && self.queue.results.latest().is_none()
+            && self.queue.current().is_some_and(earlier_steps_done)
+    }
+}

@@ -1,0 +1,47 @@
+//! The settings that localization needs.
+
+use serde::{Deserialize, Serialize};
+
+/// What tells the driver where its robot is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Localization {
+    /// The wheels, tied to the board by an anchor.
+    #[default]
+    Odometry,
+    /// The same, with the heading from an IMU.
+    Imu,
+    /// Poses on the board from `camera_node`.
+    Camera,
+    /// Poses from anything else, such as motion capture or AMCL.
+    Pose,
+}
+
+impl Localization {
+    /// Whether poses on the board take the anchor's place.
+    pub(crate) fn uses_board_poses(self) -> bool {
+        matches!(self, Self::Camera | Self::Pose)
+    }
+}
+
+/// In metres, radians and seconds. docs/driving.md explains the parameters of the same names.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LocatorSettings {
+    pub localization: Localization,
+    pub tile_size: f64,
+    /// How far the odometry may jump beyond what the robot's speed explains.
+    pub pose_tolerance: f64,
+    pub max_linear_speed: f64,
+    pub max_angular_speed: f64,
+    pub linear_scale: f64,
+    pub angular_scale: f64,
+    pub board_origin: [f64; 3],
+    pub pose_timeout: f64,
+}
+
+impl LocatorSettings {
+    /// Whether board poses keep coming while the robot stands still. AMCL's do not.
+    pub(crate) fn expects_steady_poses(&self) -> bool {
+        self.pose_timeout > 0.0
+    }
+}
