@@ -57,7 +57,7 @@ struct DriverProcess {
 pub(super) struct Robot {
     pub name: String,
     settings: Settings,
-    flaws: Flaws,
+    flaws: BaseErrors,
     base: LoopbackBase,
     pub fault: Option<BaseFault>,
     /// The latest readings, the newest last.
@@ -78,8 +78,11 @@ impl Robot {
     pub(super) fn new(name: String, start: PoseInTiles, random: &mut ChaCha8Rng) -> Self {
         let settings = Settings { robot: name.clone(), smooth: true, ..Settings::default() };
         let band = if random.random_bool(0.1) { 0.05 } else { 0.0 };
-        let flaws =
-            Flaws { linear_dead_band: band, angular_dead_band: 4.0 * band, ..Flaws::default() };
+        let flaws = BaseErrors {
+            linear_dead_band: band,
+            angular_dead_band: 4.0 * band,
+            ..BaseErrors::default()
+        };
         let start = PoseInMetres::from_tiles(start, settings.tile_size);
         Self {
             name,

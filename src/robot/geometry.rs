@@ -2,7 +2,7 @@
 
 use crate::games::grid::{PoseInTiles, wrap_angle};
 
-/// A pose on the floor, in metres and radians. It is also the frame that has its origin there.
+/// A pose on the floor, in metres and radians. A pose also defines a frame with its origin there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct PoseInMetres {
     pub x: f64,
@@ -41,7 +41,7 @@ impl PoseInMetres {
         Self::new(x, y, if (0.5..2.0).contains(&norm_squared) { yaw } else { f64::NAN })
     }
 
-    /// `local`, which is given in this pose's frame, in the frame that this pose is given in.
+    /// Transforms `local` from this pose's frame into the parent frame.
     pub(crate) fn compose(self, local: Self) -> Self {
         let (sin, cos) = self.yaw.sin_cos();
         Self {
@@ -74,7 +74,7 @@ impl PoseInMetres {
         wrap_angle(other.yaw - self.yaw)
     }
 
-    /// Where a short spell at `velocity` leads.
+    /// The pose after a short time at `velocity`.
     pub(crate) fn after(self, velocity: Velocity, seconds: f64) -> Self {
         let (chord, turn) = (velocity.linear * seconds, velocity.angular * seconds);
         let (sin, cos) = (turn / 2.0).sin_cos();

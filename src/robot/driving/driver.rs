@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::context::Context;
 use super::failure::Failure;
 use super::safety_gate::SafetyGate;
-use super::segment::Situation;
+use super::segment::ControlState;
 use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
@@ -292,8 +292,8 @@ impl Driver {
             return Ok(());
         }
         self.sequencer.begin_job(&mut self.locator, &mut self.cx)?;
-        let situation = self.situation(elapsed)?;
-        match self.sequencer.step_job(&situation, &self.cx.settings)? {
+        let control_state = self.control_state(elapsed)?;
+        match self.sequencer.step_job(&control_state, &self.cx.settings)? {
             Some(JobStep::Drive(request)) => self.gate.drive(&request, &self.locator, &mut self.cx),
             Some(JobStep::CallHook(call)) => self.cx.emit(Output::CallHook(call)),
             Some(JobStep::Done) => self.succeed(),
@@ -306,8 +306,8 @@ impl Driver {
     fn tick_early_turn(&mut self, hold: Option<Hold>, elapsed: Duration) -> bool {
         let mut request = None;
         if self.sequencer.update_early_turn(hold, &mut self.locator, &mut self.cx) {
-            match self.situation(elapsed) {
-                Ok(at) => request = self.sequencer.step_early_turn(&at, &self.cx.settings),
+            match self.control_state(elapsed) {
+                Ok(state) => request = self.sequencer.step_early_turn(&state, &self.cx.settings),
                 Err(failure) => self.sequencer.fail_early_turn(&failure),
             }
         }
@@ -319,9 +319,9 @@ impl Driver {
         request.is_some()
     }
 
-    fn situation(&self, elapsed: Duration) -> Result<Situation, Failure> {
+    fn control_state(&self, elapsed: Duration) -> Result<ControlState, Failure> {
         let measured = self.locator.estimate().ok_or(Failure::NoAnchor)?;
-        Ok(Situation {
+        Ok(ControlState {
             elapsed: if self.gate.is_blocked() { Duration::ZERO } else { elapsed },
             measured,
             predicted: self.gate.predict(measured, &self.cx),

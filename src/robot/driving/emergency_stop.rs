@@ -10,14 +10,14 @@ const RELEASE_DELAY: Duration = Duration::from_millis(300);
 /// Two copies of one packet come this close together.
 const SAME_MOMENT: Duration = Duration::from_millis(50);
 
-/// The way by which a message came.
+/// The subscription that delivered a message.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum StopSource {
     /// Live and in order, from any publisher, but a lost message stays lost.
     BestEffort,
     /// Live, but a lost message is sent again, and holds up those behind it.
     Reliable,
-    /// From publishers that keep their messages, so it may be of any age.
+    /// From transient-local publishers, so a message may be of any age.
     Latched(LatchedBy),
     /// The watchdog's own view, on `remembered_stop`.
     Watchdog,
@@ -26,9 +26,9 @@ pub(crate) enum StopSource {
 /// What the graph tells about the publishers that a latched message may be from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum LatchedBy {
-    /// One has appeared since the stop began, so its `false` is newer than the stop.
+    /// A publisher has appeared since the stop began, so its `false` is newer than the stop.
     NewPublisher,
-    /// There is just one, so the latched messages are in order.
+    /// There is just one publisher, so the latched messages are in order.
     OnlyPublisher,
     Unknown,
 }
@@ -47,16 +47,16 @@ pub(crate) enum StopInput {
 /// A [state machine](crate#state-machines) whose output is each change of [`Self::is_on`].
 #[derive(Debug, Default)]
 pub(crate) struct EmergencyStop {
-    /// By a live message. No old message clears it.
-    live: bool,
-    latched: bool,
-    remembered: bool,
-    /// When the best-effort subscription had a stop that it has seen no release of.
+    /// No old message clears this.
+    stopped_live: bool,
+    stopped_by_latch: bool,
+    stopped_by_watchdog: bool,
+    /// When the best-effort subscription delivered a stop that it has not yet released.
     best_effort_stop: Option<Duration>,
     /// When the reliable subscription last had a stop.
     reliable_stop: Option<Duration>,
     release_due: Option<Duration>,
-    /// A subscription that was ahead has released the stop, and this one may not have caught up.
+    /// A live subscription has released the stop, and the latched subscription may still lag.
     release_is_live: bool,
     reported: bool,
 }
@@ -71,10 +71,12 @@ impl EmergencyStop {
                     self.release_due.get_or_insert(now + RELEASE_DELAY);
                 }
             }
-            StopInput::Restored => self.live = true,
+            StopInput::Restored => self.stopped_live = true,
             StopInput::Tick => {
-                if self.release_due.take_if(|due| now >= *due).is_some() {
-                    (self.live, self.latched, self.remembered) = (false, false, false);
+                if self.release_due.is_some_and(|due| now >= due) {
+                    self.release_due = None;
+                    (self.stopped_live, self.stopped_by_latch, self.stopped_by_watchdog) =
+                        (false, false, false);
                     self.release_is_live = false;
                 }
             }
@@ -83,30 +85,34 @@ impl EmergencyStop {
 
     pub(crate) fn poll_output(&mut self) -> Option<bool> {
         let is_on = self.is_on();
-        (std::mem::replace(&mut self.reported, is_on) != is_on).then_some(is_on)
+        if is_on == self.reported {
+            return None;
+        }
+        self.reported = is_on;
+        Some(is_on)
     }
 
     pub(crate) fn is_on(&self) -> bool {
-        self.live || self.latched || self.remembered
+        self.stopped_live || self.stopped_by_latch || self.stopped_by_watchdog
     }
 
     fn hear_stop(&mut self, now: Duration, source: StopSource) {
         match source {
             StopSource::BestEffort => {
-                (self.live, self.release_is_live) = (true, false);
+                (self.stopped_live, self.release_is_live) = (true, false);
                 self.best_effort_stop = Some(now);
             }
-            StopSource::Reliable => (self.live, self.reliable_stop) = (true, Some(now)),
-            StopSource::Latched(_) => self.latched = true,
-            // It only echoes a stop that this node has heard itself, and seen released.
-            StopSource::Watchdog if self.live && self.release_due.is_some() => return,
-            StopSource::Watchdog => self.remembered = true,
+            StopSource::Reliable => (self.stopped_live, self.reliable_stop) = (true, Some(now)),
+            StopSource::Latched(_) => self.stopped_by_latch = true,
+            // The watchdog only echoes a stop that this node has heard and seen released.
+            StopSource::Watchdog if self.stopped_live && self.release_due.is_some() => return,
+            StopSource::Watchdog => self.stopped_by_watchdog = true,
         }
         self.release_due = None;
     }
 
-    /// Whether the reliable subscription may have yet to bring the newest stop. A stop that it
-    /// brings late may be an older one, so only a copy from the same moment settles that.
+    /// Whether the reliable subscription may have yet to deliver the newest stop. A late stop may
+    /// be an older message, so only a copy from the same moment settles the question.
     fn may_be_catching_up(&self) -> bool {
         self.best_effort_stop.is_some_and(|newest| {
             self.reliable_stop.is_none_or(|stop| stop.abs_diff(newest) >= SAME_MOMENT)
@@ -121,19 +127,21 @@ impl EmergencyStop {
                 true
             }
             StopSource::Reliable => {
-                // One that comes with a stop shows that old messages are being caught up on.
-                self.reliable_stop.take_if(|stop| now < *stop + SAME_MOMENT);
+                // A release right behind a stop shows that a backlog is being delivered.
+                if self.reliable_stop.is_some_and(|stop| now < stop + SAME_MOMENT) {
+                    self.reliable_stop = None;
+                }
                 !self.may_be_catching_up()
             }
             StopSource::Latched(LatchedBy::NewPublisher) => {
                 !self.may_be_catching_up() || self.release_is_live
             }
             StopSource::Latched(by) => {
-                self.latched &= by != LatchedBy::OnlyPublisher;
+                self.stopped_by_latch &= by != LatchedBy::OnlyPublisher;
                 self.release_is_live
             }
             StopSource::Watchdog => {
-                self.remembered = false;
+                self.stopped_by_watchdog = false;
                 false
             }
         }

@@ -1,13 +1,13 @@
 use std::time::Duration;
 
-use super::{Driver, Flaws, Input, LoopbackBase, Output, Settings};
+use super::{BaseErrors, Driver, Input, LoopbackBase, Output, Settings};
 use crate::protocol::Command;
 use crate::robot::geometry::PoseInMetres;
 
 #[test]
 fn a_driver_moves_a_base_one_tile_east() {
     let mut driver = Driver::new(Settings::default()).unwrap();
-    let mut base = LoopbackBase::new(PoseInMetres::default(), Flaws::default(), 0).unwrap();
+    let mut base = LoopbackBase::new(PoseInMetres::default(), BaseErrors::default(), 0).unwrap();
     let command = Command { robot: "robot".into(), distance: 1.0, x: 1.0, ..Command::default() };
 
     let period = Duration::from_millis(20);

@@ -1,3 +1,5 @@
+//! The reasons that a command can fail, and their texts.
+
 use crate::games::grid::PoseInTiles;
 use crate::protocol::Action;
 use crate::robot::localization::OdometryFault;
@@ -38,16 +40,17 @@ pub(super) enum Failure {
         in_tiles(expected)
     )]
     SeenElsewhere { expected: PoseInTiles, found: PoseInTiles },
-    #[error("the robot is {astray:.2} m off its course, where there is room for {limit:.2} m")]
-    OffCourse { astray: f64, limit: f64 },
+    #[error("the robot is {deviation:.2} m off its course, where there is room for {limit:.2} m")]
+    OffCourse { deviation: f64, limit: f64 },
     #[error("the robot was moved {0:.2} m from its course, which is too far to carry on")]
     Moved(f64),
     #[error("the robot turns the wrong way")]
     WrongWay,
     #[error(
-        "stalled: {left:.2} {unit} short of the target after the time allowance of {allowance:.1} s"
+        "stalled: {remaining:.2} {unit} short of the target after the time allowance of \
+         {allowance:.1} s"
     )]
-    Stalled { left: f64, unit: &'static str, allowance: f64 },
+    Stalled { remaining: f64, unit: &'static str, allowance: f64 },
     #[error(
         "the robot does not settle on its target: it is {metres:.3} m and {radians:.3} rad off"
     )]
@@ -66,7 +69,7 @@ pub(super) enum Failure {
         "the IMU shows nothing of a turn of {0:.2} rad that the wheels made; they spin freely, or \
          the IMU is frozen or its z axis does not point up"
     )]
-    NoTurnFelt(f64),
+    NoTurnOnImu(f64),
     #[error("the base follows its commands far later than `base_latency` says")]
     SlowToRespond,
     #[error("the odometry comes {0:.1} s late by its stamps, too late to drive by ({1})")]

@@ -2,7 +2,7 @@
 
 use crate::protocol::{Action, Command};
 
-/// One call of a hook, which its answer quotes so that a late one is not taken for another's.
+/// One call of a hook. The answer quotes it, so a late answer is not taken for another call's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct HookCall {
     pub action: Action,
@@ -16,13 +16,13 @@ impl From<&Command> for HookCall {
     }
 }
 
-/// How one action's hook stands.
+/// The availability of one action's hook.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) enum Hook {
-    /// The robot has none, and the action needs no more than the right pose.
+    /// The robot has no such hook, so the action needs only the right pose.
     #[default]
     Unused,
-    /// Its server has not been seen. A call now would be lost, and cannot be made twice.
+    /// The hook's server has not been seen. A call now would be lost, and cannot be repeated.
     Missing,
     Ready,
 }

@@ -9,7 +9,7 @@ use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading
 
 #[derive(Clone, Debug)]
 pub(crate) enum Input {
-    /// Time has passed. Give one at least every control period; more do no harm.
+    /// Time has passed. Tick at least once a control period; extra ticks do no harm.
     Tick,
     /// For any robot: another robot's command can tell of a new episode.
     Command(Command),
@@ -77,20 +77,20 @@ pub(crate) enum Output {
     Store(Option<AnchorNote>),
 }
 
-/// Why the robot waits with a command unfinished. It resumes by itself.
+/// Why the robot waits with a command unfinished. A hold ends when its cause does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Hold {
     EmergencyStop,
     Paused,
     Starting,
-    /// A later command has come, and this robot's next one has not.
+    /// A later command has arrived before this robot's next command.
     CommandMissing,
     NoOdometry,
     /// Odometry comes, but holds NaN or a pose that cannot be.
     BadOdometry,
     Unlocated(Doubt),
     /// The sensors show nothing of what was commanded, and get a moment to catch up.
-    Unanswered,
+    NoResponse,
     Obstacle,
     NoScan,
     AgentSilent,
@@ -107,7 +107,7 @@ impl std::fmt::Display for Hold {
             Self::NoOdometry => "no new odometry on `odom` for 0.4 s",
             Self::BadOdometry => "the odometry on `odom` is refused: NaN, absurd, or no rotation",
             Self::Unlocated(doubt) => return doubt.fmt(f),
-            Self::Unanswered => "the odometry does not show the motion that was commanded",
+            Self::NoResponse => "the odometry does not show the motion that was commanded",
             Self::Obstacle => "`scan` shows something in the robot's way",
             Self::NoScan => "no new `scan` for 0.6 s, so the way may not be clear",
             Self::AgentSilent => "the agent has not repeated its `command` for 0.4 s",

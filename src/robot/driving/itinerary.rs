@@ -10,11 +10,11 @@ use crate::games::grid::wrap_angle;
 use crate::protocol::{Action, Command, Itinerary};
 use crate::robot::geometry::PoseInMetres;
 
-/// Copies from earlier games may still be on their way.
+/// Commands from earlier games may still be on their way.
 const ITINERARIES_KEPT: usize = 4;
 /// Several times the commands of the longest game.
 const MOST_LEGS: usize = 4096;
-/// In tiles and in radians.
+/// The rounding error allowed when commands are matched, in tiles and in radians.
 const ROUNDING: f64 = 1e-6;
 
 /// What becomes of a command when its jump is one curve.
@@ -22,15 +22,15 @@ const ROUNDING: f64 = 1e-6;
 enum Part {
     /// The opening turn faces the curve.
     Before,
-    /// The move into the lane drives all of it.
+    /// The move into the lane drives the whole curve.
     Travel,
-    /// The rest has been done by then.
+    /// The curve has already carried out this command.
     After,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct SmoothJump {
-    /// An opening turn or none, then five: into the lane, along it and out, with a turn between.
+    /// An optional opening turn, then three moves (into, along and out of the lane) and two turns.
     commands: Vec<Command>,
     pub curve: Curve,
 }
@@ -74,7 +74,7 @@ impl SmoothJump {
     pub(super) fn smooth(&self, order: Order, pose: PoseInMetres, settings: &Settings) -> Order {
         let (curve, from, to) = (self.curve, self.curve.start(), self.curve.end());
         let is_step_by_step =
-            order.command.started && order.astray(pose, settings).0 < curve.distance_to(pose);
+            order.command.started && order.deviation(pose, settings).0 < curve.distance_to(pose);
         match self.part(&order.command) {
             Some(Part::Before) => order.facing(from),
             Some(Part::Travel) if !is_step_by_step => {
@@ -89,8 +89,9 @@ impl SmoothJump {
 
     /// `None` unless `command` is one of this jump's, in every detail that moves a robot.
     fn part(&self, command: &Command) -> Option<Part> {
-        let is_it = |own: &Command| own.same_order(&Command { leg: own.leg, ..command.clone() });
-        let index = self.commands.iter().position(|own| own.step == command.step && is_it(own))?;
+        let is_same = |own: &Command| own.same_order(&Command { leg: own.leg, ..command.clone() });
+        let index =
+            self.commands.iter().position(|own| own.step == command.step && is_same(own))?;
         Some(match (index + Self::LEGS).cmp(&self.commands.len()) {
             std::cmp::Ordering::Less => Part::Before,
             std::cmp::Ordering::Equal => Part::Travel,
@@ -128,7 +129,7 @@ impl Itineraries {
         self.0.insert(0, (episode, jumps));
     }
 
-    /// The jump that `command` is part of, and the one after that.
+    /// The jump that `command` is part of, and the next jump.
     pub(super) fn find(&self, command: &Command) -> Option<(&SmoothJump, Option<&SmoothJump>)> {
         let (_, jumps) = self.0.iter().find(|&&(episode, _)| episode == command.episode)?;
         let index = jumps.iter().position(|jump| jump.part(command).is_some())?;
@@ -147,8 +148,8 @@ impl DrivingTime {
     /// `commands` are those of a lane plan.
     pub(crate) fn of(commands: &[Command], settings: &Settings) -> Self {
         let step = |command: &Command| {
-            settings.linear().least_seconds(command.distance * settings.tile_size)
-                + settings.angular().least_seconds(command.angle)
+            settings.linear().min_seconds(command.distance * settings.tile_size)
+                + settings.angular().min_seconds(command.angle)
         };
         let mut time = Self { step_by_step: commands.iter().map(step).sum(), smooth: 0.0 };
         let jumps = jumps(commands, settings.tile_size);
@@ -158,11 +159,10 @@ impl DrivingTime {
             let robot = jump.first().robot.as_str();
             let yaw =
                 headings.insert(robot, curve.end().yaw).unwrap_or(jump.first().pose_before().yaw);
-            let turn = settings.angular().least_seconds(wrap_angle(curve.start().yaw - yaw));
-            // A robot turns while the one before it drives, unless that is itself.
+            let turn = settings.angular().min_seconds(wrap_angle(curve.start().yaw - yaw));
+            // A robot turns during the previous jump, unless that jump is its own.
             time.smooth += if robot == last_robot { turn } else { (turn - last_travel).max(0.0) };
-            (last_robot, last_travel) =
-                (robot, curve.limits(settings).least_seconds(curve.length()));
+            (last_robot, last_travel) = (robot, curve.limits(settings).min_seconds(curve.length()));
             time.smooth += last_travel;
         }
         time

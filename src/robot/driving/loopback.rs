@@ -1,4 +1,4 @@
-//! A base with no physics: it integrates the velocities that it is sent.
+//! A simulated base with no physics, which integrates the velocities sent.
 
 use std::collections::VecDeque;
 use std::f64::consts::SQRT_2;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use super::{Flaws, SettingsError};
+use super::{BaseErrors, SettingsError};
 use crate::games::grid::wrap_angle;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::Fix;
@@ -23,12 +23,12 @@ pub(crate) struct Reading {
     pub gyro_yaw: f64,
 }
 
-/// Like many real ones, it has no timeout: it keeps the last velocity for ever.
+/// Like many real bases, this base has no timeout and keeps its last velocity for ever.
 #[derive(Debug)]
 pub(crate) struct LoopbackBase {
-    flaws: Flaws,
+    errors: BaseErrors,
     random: ChaCha8Rng,
-    /// Its own, so that the gyro's noise does not change how the wheels slip.
+    /// A separate generator, so that the gyro's noise does not change how the wheels slip.
     gyro_random: ChaCha8Rng,
     now: Duration,
     /// Velocities, and when each takes effect.
@@ -42,10 +42,14 @@ pub(crate) struct LoopbackBase {
 
 impl LoopbackBase {
     /// A base put down at `start`, give or take its placement error. Odometry counts from there.
-    pub(crate) fn new(start: PoseInMetres, flaws: Flaws, seed: u64) -> Result<Self, SettingsError> {
-        flaws.check()?;
+    pub(crate) fn new(
+        start: PoseInMetres,
+        errors: BaseErrors,
+        seed: u64,
+    ) -> Result<Self, SettingsError> {
+        errors.check()?;
         Ok(Self {
-            flaws,
+            errors,
             random: ChaCha8Rng::seed_from_u64(seed),
             gyro_random: ChaCha8Rng::seed_from_u64(!seed),
             now: Duration::ZERO,
@@ -54,14 +58,14 @@ impl LoopbackBase {
             velocity: Velocity::ZERO,
             odometry: PoseInMetres::default(),
             gyro_yaw: 0.0,
-            truth: flaws.misplace(start, seed),
+            truth: errors.misplace(start, seed),
         })
     }
 
     /// A velocity that is not a number stops the base.
     pub(crate) fn command(&mut self, velocity: Velocity) {
         let sane = velocity.linear.is_finite() && velocity.angular.is_finite();
-        let due = self.now + Duration::from_secs_f64(self.flaws.delay);
+        let due = self.now + Duration::from_secs_f64(self.errors.delay);
         self.pending.push_back((due, if sane { velocity } else { Velocity::ZERO }));
     }
 
@@ -75,8 +79,8 @@ impl LoopbackBase {
         let ease = |from: f64, to: f64, limit: f64| {
             if limit > 0.0 { to.clamp(from - limit * seconds, from + limit * seconds) } else { to }
         };
-        let Flaws { slip, noise, linear_acceleration, angular_acceleration, .. } = self.flaws;
-        let wanted = self.flaws.past_dead_band(self.wanted);
+        let BaseErrors { slip, noise, linear_acceleration, angular_acceleration, .. } = self.errors;
+        let wanted = self.errors.past_dead_band(self.wanted);
         let velocity = Velocity {
             linear: ease(self.velocity.linear, wanted.linear, linear_acceleration),
             angular: ease(self.velocity.angular, wanted.angular, angular_acceleration),
@@ -85,17 +89,17 @@ impl LoopbackBase {
         self.odometry = self.odometry.after(velocity, seconds);
 
         let mut grip = || 1.0 - slip * self.random.random::<f64>();
-        let on_floor = self.flaws.on_floor(Velocity {
+        let on_floor = self.errors.on_floor(Velocity {
             linear: velocity.linear * grip(),
             angular: velocity.angular * grip(),
         });
         // Turning about a point behind the axle swings the axle sideways.
-        let swing = self.flaws.turn_shift / SQRT_2 * on_floor.angular * seconds / 2.0;
+        let swing = self.errors.turn_shift / SQRT_2 * on_floor.angular * seconds / 2.0;
         let swing = PoseInMetres::new(0.0, swing, 0.0);
         self.truth = self.truth.compose(swing).after(on_floor, seconds).compose(swing);
 
-        let gyro_noise = self.flaws.gyro_noise * self.gyro_random.random_range(-1.0..=1.0);
-        let gyro_rate = on_floor.angular + self.flaws.gyro_bias + gyro_noise;
+        let gyro_noise = self.errors.gyro_noise * self.gyro_random.random_range(-1.0..=1.0);
+        let gyro_rate = on_floor.angular + self.errors.gyro_bias + gyro_noise;
         self.gyro_yaw = wrap_angle(self.gyro_yaw + gyro_rate * seconds);
 
         let mut error = || noise * self.random.random_range(-1.0..=1.0);
@@ -114,7 +118,7 @@ impl LoopbackBase {
         self.truth = pose;
     }
 
-    /// Whether its last order was to move.
+    /// Whether the latest velocity sent was not zero.
     pub(crate) fn is_driven(&self) -> bool {
         self.pending.back().map_or(self.wanted, |&(_, velocity)| velocity) != Velocity::ZERO
     }
@@ -130,8 +134,8 @@ mod tests {
     const QUARTER_TURN: Velocity = Velocity { linear: 0.0, angular: FRAC_PI_2 / 2.0 };
     const ORIGIN: PoseInMetres = PoseInMetres::new(0.0, 0.0, 0.0);
 
-    fn base(flaws: Flaws) -> LoopbackBase {
-        LoopbackBase::new(ORIGIN, flaws, 1).unwrap()
+    fn base(errors: BaseErrors) -> LoopbackBase {
+        LoopbackBase::new(ORIGIN, errors, 1).unwrap()
     }
 
     fn drive_two_seconds(base: &mut LoopbackBase, velocity: Velocity) -> Reading {
@@ -146,18 +150,19 @@ mod tests {
 
     #[test]
     fn wrong_wheels_take_the_base_where_odometry_does_not_say() {
-        let mut large = base(Flaws { wheel_scale_error: 0.02, ..Flaws::default() });
+        let mut large = base(BaseErrors { wheel_scale_error: 0.02, ..BaseErrors::default() });
         assert!(is_near(drive_two_seconds(&mut large, AHEAD).fix.pose.x, 1.0));
         assert!(is_near(large.true_pose().x, 1.02));
 
-        let mut uneven = base(Flaws { veer: 0.1, ..Flaws::default() });
+        let mut uneven = base(BaseErrors { veer: 0.1, ..BaseErrors::default() });
         let reading = drive_two_seconds(&mut uneven, AHEAD);
         assert!(is_near(reading.fix.pose.yaw, 0.0) && is_near(uneven.true_pose().yaw, 0.1));
     }
 
     #[test]
     fn the_gyro_sees_a_slipping_turn_and_adds_its_bias() {
-        let mut base = base(Flaws { turn_slip: 0.1, gyro_bias: 0.01, ..Flaws::default() });
+        let mut base =
+            base(BaseErrors { turn_slip: 0.1, gyro_bias: 0.01, ..BaseErrors::default() });
         let reading = drive_two_seconds(&mut base, QUARTER_TURN);
         assert!(is_near(reading.fix.pose.yaw, FRAC_PI_2));
         assert!(is_near(base.true_pose().yaw, 0.9 * FRAC_PI_2));
@@ -167,7 +172,7 @@ mod tests {
 
     #[test]
     fn a_quarter_turn_shifts_the_base_by_its_turn_shift() {
-        let mut base = base(Flaws { turn_shift: 0.04, ..Flaws::default() });
+        let mut base = base(BaseErrors { turn_shift: 0.04, ..BaseErrors::default() });
         let reading = drive_two_seconds(&mut base, QUARTER_TURN);
         assert!(is_near(reading.fix.pose.distance_to(ORIGIN), 0.0));
         assert!(is_near(base.true_pose().distance_to(ORIGIN), 0.04));
@@ -175,8 +180,9 @@ mod tests {
 
     #[test]
     fn a_base_stands_still_inside_its_dead_band() {
-        let flaws = Flaws { linear_dead_band: 0.05, angular_dead_band: 0.2, ..Flaws::default() };
-        let mut base = base(flaws);
+        let errors =
+            BaseErrors { linear_dead_band: 0.05, angular_dead_band: 0.2, ..BaseErrors::default() };
+        let mut base = base(errors);
         drive_two_seconds(&mut base, Velocity { linear: -0.049, angular: 0.19 });
         assert_eq!(base.true_pose(), ORIGIN);
         drive_two_seconds(&mut base, Velocity { linear: 0.05, angular: 0.0 });
@@ -185,8 +191,9 @@ mod tests {
 
     #[test]
     fn odometry_knows_nothing_of_placing_or_carrying() {
-        let flaws = Flaws { placement_error: 0.1, placement_yaw_error: 0.3, ..Flaws::default() };
-        let mut base = base(flaws);
+        let errors =
+            BaseErrors { placement_error: 0.1, placement_yaw_error: 0.3, ..BaseErrors::default() };
+        let mut base = base(errors);
         let placed = base.true_pose();
         assert!(is_near(placed.distance_to(ORIGIN), 0.1) && is_near(placed.yaw.abs(), 0.3));
         base.carry_to(PoseInMetres::new(1.0, 0.0, 0.0));

@@ -1,45 +1,45 @@
-//! The segments that carry out one order: face its way, do it, then mend what is still off.
+//! Chooses the segments that carry out one order: align, move, then correct the remaining error.
 
 use std::time::Duration;
 
 use super::Settings;
+use super::corrections::CorrectionPlanner;
 use super::failure::Failure;
-use super::mender::Mender;
 use super::order::{Motion, Order};
-use super::segment::{Progress, REST, Segment, Situation};
+use super::segment::{ControlState, Progress, REST, Segment};
 use crate::robot::geometry::PoseInMetres;
 
-/// A robot that needs more segments than this to reach one pose is hunting.
+/// A robot that needs more segments than this to reach one pose is oscillating.
 const MOST_SEGMENTS: u32 = 10;
-/// After this many, a measured pose may be half as far off again: its noise is being chased.
+/// After this many segments the robot is chasing sensor noise, so the tolerances grow by half.
 const STRICT_SEGMENTS: u32 = 4;
-/// The order's own segment, and one to back up. The drive back in is the last of a run-up.
+/// A run-up counts two segments before its last: the order's main segment, and the backing up.
 const RUN_UP_SEGMENTS: u32 = 2;
-/// The reaction time of a first attempt and of the most careful one, in seconds.
-const FIRST_REACTION: f64 = 0.05;
-const LONGEST_REACTION: f64 = 0.5;
-/// How long a pose is waited for, from a source that may not speak at rest.
+/// The reaction time of the first attempt, and the longest of any attempt, in seconds.
+const FIRST_REACTION_TIME: f64 = 0.05;
+const LONGEST_REACTION_TIME: f64 = 0.5;
+/// How long to wait for a pose from a source that may not publish at rest.
 const WAIT_FOR_POSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Goal {
+enum Stage {
     /// Driving from where the robot was put down to where the order starts.
-    Starting,
+    ReachingStart,
     /// Turning to the heading that the order starts from.
-    Facing,
-    /// The order's own segment comes next.
-    Leaving,
-    /// That segment has been made, and the robot should be on its target.
-    Arriving,
+    Aligning,
+    /// The order's main segment comes next.
+    MainMotion,
+    /// The main segment has begun, and any error that it leaves is corrected.
+    Correcting,
 }
 
 #[derive(Debug)]
 pub(super) struct Manoeuvre {
-    goal: Goal,
+    stage: Stage,
     segment: Option<Segment>,
-    /// Those made in this goal.
+    /// The number of segments made in this stage.
     segments: u32,
-    /// When the latest one came to rest.
+    /// When the latest segment came to rest.
     stopped_at: Option<Duration>,
 }
 
@@ -68,117 +68,128 @@ impl Manoeuvre {
                 false => Failure::Elsewhere { expected, found },
             });
         }
-        Ok(Self::toward(if finds_start { Goal::Starting } else { Goal::Facing }))
+        Ok(Self::at_stage(if finds_start { Stage::ReachingStart } else { Stage::Aligning }))
     }
 
-    /// Takes up an order that was begun, from wherever along its way the robot now stands.
+    /// Resumes a begun order from wherever along its path the robot now stands.
     pub(super) fn resume(
         order: &Order,
         pose: PoseInMetres,
         settings: &Settings,
     ) -> Result<Self, Failure> {
-        let (astray, limit) = order.astray(pose, settings);
+        let (deviation, limit) = order.deviation(pose, settings);
         let may_be_starting = settings.localization.uses_board_poses()
             && order.command.leg <= 1
             && pose.distance_to(order.from) < 1.5 * settings.pose_tolerance();
         match order.motion {
-            _ if may_be_starting && astray > limit / 2.0 => Ok(Self::toward(Goal::Starting)),
-            _ if astray > limit => Err(Failure::Moved(astray)),
-            Motion::Turn => Ok(Self::toward(Goal::Arriving)),
-            _ => Ok(Self::toward(Goal::Facing)),
+            _ if may_be_starting && deviation > limit / 2.0 => {
+                Ok(Self::at_stage(Stage::ReachingStart))
+            }
+            _ if deviation > limit => Err(Failure::Moved(deviation)),
+            Motion::Turn => Ok(Self::at_stage(Stage::Correcting)),
+            _ => Ok(Self::at_stage(Stage::Aligning)),
         }
     }
 
-    /// For an order that only faces some way, of a robot that must not leave its spot.
+    /// For an order that only sets the heading, when the robot must not leave its spot.
     pub(super) fn on_the_spot() -> Self {
-        Self::toward(Goal::Facing)
+        Self::at_stage(Stage::Aligning)
     }
 
-    /// The places that the robot is about to pass.
-    pub(super) fn path_ahead(&self, at: &Situation, settings: &Settings) -> Vec<PoseInMetres> {
+    /// The poses that the robot is about to pass.
+    pub(super) fn path_ahead(
+        &self,
+        state: &ControlState,
+        settings: &Settings,
+    ) -> Vec<PoseInMetres> {
         let segment = self.segment.as_ref();
-        segment.map_or_else(Vec::new, |segment| segment.path_ahead(at.measured.pose, settings))
+        segment.map_or_else(Vec::new, |segment| segment.path_ahead(state.measured.pose, settings))
     }
 
-    fn toward(goal: Goal) -> Self {
-        Self { goal, segment: None, segments: 0, stopped_at: None }
+    fn at_stage(stage: Stage) -> Self {
+        Self { stage, segment: None, segments: 0, stopped_at: None }
     }
 
     /// Done means measured at rest on the target.
     pub(super) fn step(
         &mut self,
         order: &Order,
-        at: &Situation,
+        state: &ControlState,
         settings: &Settings,
     ) -> Result<Progress, Failure> {
         loop {
             if let Some(segment) = &mut self.segment {
-                if let going @ Progress::Going(_) = segment.step(at, settings)? {
+                if let going @ Progress::Going(_) = segment.step(state, settings)? {
                     return Ok(going);
                 }
-                (self.segment, self.stopped_at) = (None, Some(at.measured.at));
+                (self.segment, self.stopped_at) = (None, Some(state.measured.at));
             }
-            if self.awaits_pose(at, settings) {
+            if self.awaits_pose(state, settings) {
                 return Ok(Progress::Going(Default::default()));
             }
-            let goal = self.goal;
-            self.segment = self.next_segment(order, at, settings)?;
-            if self.segment.is_none() && self.goal == goal {
+            let stage = self.stage;
+            self.segment = self.next_segment(order, state, settings)?;
+            if self.segment.is_none() && self.stage == stage {
                 return Ok(Progress::Done);
             }
         }
     }
 
-    /// A stop counts only once a pose that was taken after it has confirmed it.
-    fn awaits_pose(&self, at: &Situation, settings: &Settings) -> bool {
-        let Some(board) = at.board else { return false };
-        let judges_stop = matches!(self.goal, Goal::Starting | Goal::Arriving);
+    /// A stop counts only once a board pose taken after the stop confirms it.
+    fn awaits_pose(&self, state: &ControlState, settings: &Settings) -> bool {
+        let Some(board) = state.board else { return false };
+        let judges_stop = matches!(self.stage, Stage::ReachingStart | Stage::Correcting);
         let stopped_at = self.stopped_at.filter(|_| judges_stop).unwrap_or_default();
         let is_confirmed = board.seen_at.is_some_and(|seen| seen + REST >= stopped_at);
         let may_come =
-            settings.expects_steady_poses() || at.measured.at < stopped_at + WAIT_FOR_POSE;
+            settings.expects_steady_poses() || state.measured.at < stopped_at + WAIT_FOR_POSE;
         !is_confirmed && may_come
     }
 
-    /// `None` means that the goal is reached. It is then the next one, if there is one.
+    /// `None` means that the stage is complete. The next stage, if any, has then been entered.
     fn next_segment(
         &mut self,
         order: &Order,
-        at: &Situation,
+        state: &ControlState,
         settings: &Settings,
     ) -> Result<Option<Segment>, Failure> {
-        let (pose, mender) = (at.measured.pose, self.mender(at, settings));
+        let (pose, planner) = (state.measured.pose, self.planner(state, settings));
         // A move or a turn absorbs a small error in the heading on its way.
         let slack = 3.0 * settings.heading_tolerance;
-        let (segment, next) = match (self.goal, order.motion) {
-            (Goal::Starting, _) => {
-                (mender.approach(order.from, 2.0 * settings.position_tolerance), Goal::Facing)
+        let (segment, next) = match (self.stage, order.motion) {
+            (Stage::ReachingStart, _) => {
+                (planner.approach(order.from, 2.0 * settings.position_tolerance), Stage::Aligning)
             }
-            (Goal::Facing, Motion::Face) => {
-                (mender.face(order.from, settings.heading_tolerance), Goal::Facing)
+            (Stage::Aligning, Motion::Face) => {
+                (planner.face(order.from, settings.heading_tolerance), Stage::Aligning)
             }
-            (Goal::Facing, Motion::Landed) => (None, Goal::Arriving),
-            (Goal::Facing, Motion::Curve(curve)) => {
-                (mender.face(curve.pose_at(curve.way_to(pose)), slack), Goal::Leaving)
+            (Stage::Aligning, Motion::Landed) => (None, Stage::Correcting),
+            (Stage::Aligning, Motion::Curve(curve)) => {
+                (planner.face(curve.pose_at(curve.arc_length_at(pose)), slack), Stage::MainMotion)
             }
-            (Goal::Facing, motion) => {
-                let turn = mender.face(order.from, slack);
+            (Stage::Aligning, motion) => {
+                let turn = planner.face(order.from, slack);
                 if turn.is_none() && matches!(motion, Motion::Turn) {
-                    self.enter(Goal::Leaving);
-                    return Ok(self.mender(at, settings).lead_in(order));
+                    self.enter(Stage::MainMotion);
+                    return Ok(self.planner(state, settings).lead_in(order));
                 }
-                (turn, Goal::Leaving)
+                (turn, Stage::MainMotion)
             }
-            (Goal::Leaving, motion) => {
-                (self.goal, self.segments) = (Goal::Arriving, 1);
+            (Stage::MainMotion, motion) => {
+                (self.stage, self.segments) = (Stage::Correcting, 1);
                 let angle = pose.turn_to(order.from) + order.command.angle;
                 return Ok(Some(match motion {
-                    Motion::Turn => Segment::turn(pose, angle, mender.reaction),
-                    Motion::Curve(curve) => Segment::curve(pose, curve, mender.reaction),
-                    _ => Segment::drive(pose, order.to, order.corridor(settings), mender.reaction),
+                    Motion::Turn => Segment::turn(pose, angle, planner.reaction_time),
+                    Motion::Curve(curve) => Segment::curve(pose, curve, planner.reaction_time),
+                    _ => Segment::drive(
+                        pose,
+                        order.to,
+                        order.corridor(settings),
+                        planner.reaction_time,
+                    ),
                 }));
             }
-            (Goal::Arriving, _) => (self.mend(order, at, settings)?, Goal::Arriving),
+            (Stage::Correcting, _) => (self.correct(order, state, settings)?, Stage::Correcting),
         };
         if segment.is_none() {
             self.enter(next);
@@ -191,54 +202,66 @@ impl Manoeuvre {
         Ok(segment)
     }
 
-    fn enter(&mut self, goal: Goal) {
-        (self.goal, self.segments) = (goal, 0);
+    fn enter(&mut self, stage: Stage) {
+        (self.stage, self.segments) = (stage, 0);
     }
 
     /// A miss is most often an overshoot, so each further attempt allows for more delay.
-    fn mender<'a>(&self, at: &'a Situation, settings: &'a Settings) -> Mender<'a> {
-        let first = FIRST_REACTION.max(1.5 / settings.control_rate);
-        let reaction = (first * f64::from(1 << self.segments)).min(LONGEST_REACTION);
-        Mender { at, settings, reaction }
+    fn planner<'a>(
+        &self,
+        state: &'a ControlState,
+        settings: &'a Settings,
+    ) -> CorrectionPlanner<'a> {
+        let first = FIRST_REACTION_TIME.max(1.5 / settings.control_rate);
+        let reaction_time = (first * f64::from(1 << self.segments)).min(LONGEST_REACTION_TIME);
+        CorrectionPlanner { state, settings, reaction_time }
     }
 
-    /// The segment that takes a robot near its target onto it, or `None` if it has arrived.
-    fn mend(
+    /// The next corrective segment, or `None` if the robot is on its target.
+    fn correct(
         &self,
         order: &Order,
-        at: &Situation,
+        state: &ControlState,
         settings: &Settings,
     ) -> Result<Option<Segment>, Failure> {
-        let (target, is_measured) = (order.to, at.board.is_some());
-        let astray = at.measured.pose.distance_to(target);
+        let (target, is_measured) = (order.to, state.board.is_some());
+        let deviation = state.measured.pose.distance_to(target);
         let limit = match order.motion {
             Motion::Turn if !is_measured => settings.pose_tolerance(),
             _ => settings.tile_size / 2.0,
         };
-        if astray > limit {
-            return Err(Failure::OffCourse { astray, limit });
+        if deviation > limit {
+            return Err(Failure::OffCourse { deviation, limit });
         }
-        let mender = self.mender(at, settings);
-        let ease = if is_measured && self.segments > STRICT_SEGMENTS { 1.5 } else { 1.0 };
-        let (near, level) = (ease * settings.position_tolerance, ease * settings.heading_tolerance);
+        let planner = self.planner(state, settings);
+        let relaxation = if is_measured && self.segments > STRICT_SEGMENTS { 1.5 } else { 1.0 };
+        let (distance_tolerance, heading_tolerance) =
+            (relaxation * settings.position_tolerance, relaxation * settings.heading_tolerance);
         // Later segments steer too gently for a second run-up to gain anything.
-        let arrive = |near| {
-            let again = (self.segments <= RUN_UP_SEGMENTS).then(|| mender.come_again(order, near));
-            again.flatten().or_else(|| mender.approach(target, near))
+        let arrive = |distance_tolerance| {
+            let run_up = (self.segments <= RUN_UP_SEGMENTS)
+                .then(|| planner.run_up(order, distance_tolerance));
+            run_up.flatten().or_else(|| planner.approach(target, distance_tolerance))
         };
-        let (segment, level) = match order.motion {
-            Motion::Drive => (arrive(near), level),
+        let (segment, heading_tolerance) = match order.motion {
+            Motion::Drive => (arrive(distance_tolerance), heading_tolerance),
             // The next jump sets a heading of its own.
-            Motion::Curve(_) => (arrive(near), 3.0 * level),
-            Motion::Landed if self.segments == 0 && astray < 2.0 * near => return Ok(None),
-            Motion::Landed => (mender.approach(target, near), 3.0 * level),
-            // What is left of a turn's shift falls to the next move, which aims at an absolute place.
-            _ if is_measured && (self.segments <= MOST_SEGMENTS / 2 || astray > 2.0 * near) => {
-                let lane = if order.ends_in_lane() { settings.lane_tolerance() / 2.0 } else { 0.0 };
-                (arrive(lane.max(1.5 * settings.position_tolerance)), level)
+            Motion::Curve(_) => (arrive(distance_tolerance), 3.0 * heading_tolerance),
+            Motion::Landed if self.segments == 0 && deviation < 2.0 * distance_tolerance => {
+                return Ok(None);
             }
-            _ => (None, level),
+            Motion::Landed => {
+                (planner.approach(target, distance_tolerance), 3.0 * heading_tolerance)
+            }
+            // The next move aims at an absolute pose, and so absorbs the rest of a turn's shift.
+            _ if is_measured
+                && (self.segments <= MOST_SEGMENTS / 2 || deviation > 2.0 * distance_tolerance) =>
+            {
+                let lane = if order.ends_in_lane() { settings.lane_tolerance() / 2.0 } else { 0.0 };
+                (arrive(lane.max(1.5 * settings.position_tolerance)), heading_tolerance)
+            }
+            _ => (None, heading_tolerance),
         };
-        Ok(segment.or_else(|| mender.face(target, level)))
+        Ok(segment.or_else(|| planner.face(target, heading_tolerance)))
     }
 }

@@ -10,20 +10,20 @@
 //! | `Manoeuvre` | The segments that reach the target: align, move, then correct the error |
 //! | `Segment` | One turn, line or curve from rest to rest, which gives a velocity each tick |
 
+mod base_errors;
 mod context;
+mod corrections;
 mod curve;
 mod driver;
 mod emergency_stop;
 #[cfg(test)]
 mod example;
 mod failure;
-mod flaws;
 mod hook;
 mod io;
 mod itinerary;
 mod loopback;
 mod manoeuvre;
-mod mender;
 mod order;
 mod safety_gate;
 mod segment;
@@ -33,9 +33,9 @@ mod settings;
 mod tests;
 mod watchdog;
 
+pub(crate) use base_errors::BaseErrors;
 pub(crate) use driver::Driver;
 pub(crate) use emergency_stop::{EmergencyStop, LatchedBy, StopInput, StopSource};
-pub(crate) use flaws::Flaws;
 pub(crate) use hook::HookCall;
 pub(crate) use io::{Hold, Input, Output, Scan};
 pub(crate) use itinerary::DrivingTime;

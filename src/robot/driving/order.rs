@@ -1,3 +1,5 @@
+//! A validated command, with its poses in metres and the room that its motion has.
+
 use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
@@ -16,10 +18,10 @@ const LONGEST_TURN: f64 = 6.3;
 pub(super) enum Motion {
     Drive,
     Turn,
-    /// It needs only the right heading.
+    /// Only the heading matters.
     Face,
     Curve(Curve),
-    /// It should be there already, since an earlier order's curve took it.
+    /// An earlier order's curve has already taken the robot to the target.
     Landed,
 }
 
@@ -27,7 +29,7 @@ pub(super) enum Motion {
 #[derive(Clone, Debug)]
 pub(super) struct Order {
     pub command: Command,
-    /// The pose that the command implies before it.
+    /// The start pose that the command implies.
     pub from: PoseInMetres,
     pub to: PoseInMetres,
     pub motion: Motion,
@@ -68,32 +70,32 @@ impl Order {
         self.command.robot != WUMPUS_ROBOT
     }
 
-    /// Whether it ends between two tiles, on either of which a robot may stand.
+    /// Whether the order ends between two tiles, on either of which a robot may stand.
     pub(super) fn ends_in_lane(&self) -> bool {
         self.has_neighbours() && is_between_tiles(self.command.pose_after())
     }
 
-    /// The room that its move has. Neighbours stand beside a lane, and ahead of a robot that
-    /// drives into one.
+    /// The room that the move has. Neighbours stand beside a lane, and ahead of a robot that enters
+    /// a lane.
     pub(super) fn corridor(&self, settings: &Settings) -> Corridor {
         let (open, tight) = (Corridor::open(settings), settings.lane_tolerance());
         match (is_between_tiles(self.command.pose_before()), self.ends_in_lane()) {
-            (true, true) => Corridor { aside: tight, ..open },
-            (false, true) => Corridor { past_end: tight, ..open },
+            (true, true) => Corridor { lateral: tight, ..open },
+            (false, true) => Corridor { overshoot: tight, ..open },
             (_, false) => open,
         }
     }
 
-    /// How far `pose` is from the way between `from` and `to`, and how far it may be.
-    pub(super) fn astray(&self, pose: PoseInMetres, settings: &Settings) -> (f64, f64) {
+    /// The distance of `pose` from the order's path, and the largest distance allowed.
+    pub(super) fn deviation(&self, pose: PoseInMetres, settings: &Settings) -> (f64, f64) {
         match self.motion {
             Motion::Drive => {
                 let (seen, end) = (pose.seen_from(self.from), self.to.seen_from(self.from).x);
                 let beyond = seen.x - seen.x.max(end.min(0.0)).min(end.max(0.0));
-                (beyond.hypot(seen.y), self.corridor(settings).aside)
+                (beyond.hypot(seen.y), self.corridor(settings).lateral)
             }
             Motion::Curve(curve) => {
-                (curve.distance_to(pose), curve.tolerance_at(curve.way_to(pose), settings))
+                (curve.distance_to(pose), curve.tolerance_at(curve.arc_length_at(pose), settings))
             }
             _ => (pose.distance_to(self.to), settings.pose_tolerance()),
         }

@@ -1,3 +1,5 @@
+//! The driver's parameters, their checks, and the limits that follow from them.
+
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -13,10 +15,10 @@ const CLEARANCE: f64 = 0.04;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum ObstacleStop {
-    /// From the first scan on.
+    /// Obstacles count from the first scan on.
     #[default]
     Auto,
-    /// From the start, so that the robot waits for its scanner.
+    /// The robot waits for its first scan.
     Required,
     Never,
 }
@@ -101,8 +103,8 @@ impl SettingsError {
     }
 }
 
-/// Refuses tiles on which `robot` cannot play. The Wumpus robot is alone, and only has to fit on
-/// one; any other drives along the lanes, half a tile from its neighbours' centres.
+/// Refuses tiles on which `robot` cannot play. The Wumpus robot is alone, and only has to fit on a
+/// tile; any other robot drives along the lanes, half a tile from its neighbours' centres.
 pub(crate) fn check_tile_size(robot: &str, tile: f64, radius: f64) -> Result<(), SettingsError> {
     SettingsError::check("tile_size", tile, 0.01..=10.0)?;
     let (robots_abreast, purpose) = match robot {
@@ -145,14 +147,14 @@ impl Settings {
         Duration::from_secs_f64(1.0 / self.control_rate)
     }
 
-    /// How far from a place, or from its line, a robot still counts as there. Places are half a
-    /// tile apart, so it cannot count as at two.
+    /// How far from a target or a line a robot still counts as there. Targets are half a tile
+    /// apart, so a robot cannot count as at two.
     pub(crate) fn pose_tolerance(&self) -> f64 {
         self.tile_size / 5.0
     }
 
-    /// How far from a lane's middle a robot may be before it could touch one that stands beside
-    /// the lane, a little off its own place.
+    /// How far from a lane's middle a robot may be before it could touch a neighbour that stands
+    /// slightly off its tile's centre.
     pub(super) fn lane_tolerance(&self) -> f64 {
         let spare = (self.tile_size / 2.0 - 2.0 * self.robot_radius).max(0.0);
         let least = spare.min(2.0 * self.position_tolerance);
@@ -178,38 +180,38 @@ impl Settings {
         }
     }
 
-    pub(super) fn linear(&self) -> Axis {
-        Axis {
+    pub(super) fn linear(&self) -> AxisLimits {
+        AxisLimits {
             speed: self.max_linear_speed,
             acceleration: self.max_linear_acceleration,
             tolerance: self.position_tolerance,
-            crawl: 0.02,
+            crawl_speed: 0.02,
         }
     }
 
-    pub(super) fn angular(&self) -> Axis {
-        Axis {
+    pub(super) fn angular(&self) -> AxisLimits {
+        AxisLimits {
             speed: self.max_angular_speed,
             acceleration: self.max_angular_acceleration,
             tolerance: self.heading_tolerance,
-            crawl: 0.1,
+            crawl_speed: 0.1,
         }
     }
 }
 
 /// The limits of driving, in metres, or of turning, in radians.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Axis {
+pub(super) struct AxisLimits {
     pub speed: f64,
     pub acceleration: f64,
     pub tolerance: f64,
     /// Below about this speed, real motors hum and do not turn.
-    pub crawl: f64,
+    pub crawl_speed: f64,
 }
 
-impl Axis {
+impl AxisLimits {
     /// The least time in which the limits allow `span` to be covered from rest to rest.
-    pub(super) fn least_seconds(self, span: f64) -> f64 {
+    pub(super) fn min_seconds(self, span: f64) -> f64 {
         let peak = (span.abs() * self.acceleration).sqrt().min(self.speed);
         if peak > 0.0 { span.abs() / peak + peak / self.acceleration } else { 0.0 }
     }

@@ -1,14 +1,16 @@
+//! Stops the base when `cmd_vel` falls silent, as when the driver dies.
+
 use std::time::Duration;
 
 use crate::robot::geometry::Velocity;
 
-/// Zero is sent this often and this many times, since any one may be lost.
+/// Zero is sent this often and this many times, since any message may be lost.
 const REPEAT: Duration = Duration::from_millis(50);
 const REPEATS: u32 = 20;
 
 /// Stops a base that was last told to move and has since been told nothing.
 ///
-/// It only listens to `cmd_vel`, so it adds no delay, and its own death harms nothing.
+/// The watchdog only listens to `cmd_vel`, so it adds no delay, and its own death does no harm.
 #[derive(Debug)]
 pub(crate) struct Watchdog {
     timeout: Duration,

@@ -1,5 +1,5 @@
-//! Ties dead reckoning to the board: by where the robot stood at its first command, and from
-//! then on by a corrected pose, if there is one.
+//! Ties dead reckoning to the board: by the robot's pose at its first command, and from then on by
+//! corrected poses, if any come.
 
 use super::reading::AbsoluteFix;
 use crate::robot::geometry::PoseInMetres;
@@ -14,21 +14,21 @@ struct Variance {
     yaw: f64,
 }
 
-/// What is known of the frame that corrected poses come in.
+/// Two transforms into the corrected frame, which is the dead reckoning's frame as it lay at the
+/// first corrected pose.
 #[derive(Clone, Copy, Debug)]
 struct Correction {
-    /// That frame, in the frame that the robot's corrected pose is kept in.
+    /// The frame of the corrected poses' source.
     frame: PoseInMetres,
     frame_variance: Variance,
-    /// The dead reckoning's frame, in the same.
+    /// The dead reckoning's present frame.
     drift: PoseInMetres,
     drift_variance: Variance,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Anchor {
-    /// The frame that the corrected pose is kept in, on the board. It is the dead reckoning's as
-    /// that lay at the first corrected pose.
+    /// The corrected frame's pose on the board; see [`Correction`].
     origin: Option<PoseInMetres>,
     correction: Option<Correction>,
 }
@@ -49,18 +49,18 @@ impl Anchor {
 
     pub(super) fn travel(&mut self, step: PoseInMetres) {
         if let Some(Correction { drift_variance, .. }) = &mut self.correction {
-            let way = step.x.abs() + step.yaw.abs();
-            drift_variance.position += DRIFT.position * way;
-            drift_variance.yaw += DRIFT.yaw * way;
+            let travelled = step.x.abs() + step.yaw.abs();
+            drift_variance.position += DRIFT.position * travelled;
+            drift_variance.yaw += DRIFT.yaw * travelled;
         }
     }
 
-    /// Takes a corrected pose, of a moment at which dead reckoning said `reckoned`.
+    /// Fuses a corrected pose. `reckoned` is the dead reckoning at that pose's time.
     pub(super) fn correct(&mut self, reckoned: PoseInMetres, measured: AbsoluteFix) {
         let [[xx, ..], [_, yy, _], [.., yaw]] = measured.covariance;
         let noise = Variance { position: xx.max(yy), yaw };
-        let Some(known) = &mut self.correction else {
-            // The first one only tells how the frames lie: the robot stays where it was thought.
+        let Some(correction) = &mut self.correction else {
+            // The first pose only relates the two frames, and leaves the estimate unchanged.
             self.correction = Some(Correction {
                 frame: reckoned.compose(measured.fix.pose.inverse()),
                 frame_variance: noise,
@@ -69,16 +69,17 @@ impl Anchor {
             });
             return;
         };
-        // The robot, the frame and this reading share the blame for a difference, each by its
-        // variance. So AMCL's first rough guess is mended later, and does not drag the robot.
-        let (thought, seen) =
-            (known.drift.compose(reckoned), known.frame.compose(measured.fix.pose));
-        let (robot, frame) = (&mut known.drift_variance, &mut known.frame_variance);
-        let position = share_blame(&mut robot.position, &mut frame.position, noise.position);
-        let yaw = share_blame(&mut robot.yaw, &mut frame.yaw, noise.yaw);
-        known.drift = toward(thought, seen, position[0], yaw[0]).compose(reckoned.inverse());
-        known.frame =
-            toward(seen, thought, position[1], yaw[1]).compose(measured.fix.pose.inverse());
+        // The innovation is shared among the robot, the frame and this reading by their variances.
+        // So AMCL's rough first guess is corrected later, and does not drag the robot.
+        let (predicted, observed) =
+            (correction.drift.compose(reckoned), correction.frame.compose(measured.fix.pose));
+        let (robot, frame) = (&mut correction.drift_variance, &mut correction.frame_variance);
+        let position = kalman_gains(&mut robot.position, &mut frame.position, noise.position);
+        let yaw = kalman_gains(&mut robot.yaw, &mut frame.yaw, noise.yaw);
+        correction.drift =
+            interpolate(predicted, observed, position[0], yaw[0]).compose(reckoned.inverse());
+        correction.frame = interpolate(observed, predicted, position[1], yaw[1])
+            .compose(measured.fix.pose.inverse());
     }
 
     fn corrected(&self, reckoned: PoseInMetres) -> PoseInMetres {
@@ -86,19 +87,24 @@ impl Anchor {
     }
 }
 
-/// One Kalman update. Returns the robot's and the frame's shares. With no covariance given, the
-/// robot takes all of it.
-fn share_blame(robot: &mut f64, frame: &mut f64, noise: f64) -> [f64; 2] {
+/// A scalar Kalman update of both variances. Returns the robot's and the frame's gains. With no
+/// covariance given, the robot's gain is 1.
+fn kalman_gains(robot: &mut f64, frame: &mut f64, noise: f64) -> [f64; 2] {
     *robot = robot.max(1e-6);
     let total = *robot + *frame + noise;
     [robot, frame].map(|variance| {
-        let share = *variance / total;
-        *variance *= 1.0 - share;
-        share
+        let gain = *variance / total;
+        *variance *= 1.0 - gain;
+        gain
     })
 }
 
-fn toward(from: PoseInMetres, to: PoseInMetres, way: f64, turn: f64) -> PoseInMetres {
+fn interpolate(
+    from: PoseInMetres,
+    to: PoseInMetres,
+    position_share: f64,
+    yaw_share: f64,
+) -> PoseInMetres {
     let PoseInMetres { x, y, yaw } = to.seen_from(from);
-    from.compose(PoseInMetres::new(way * x, way * y, turn * yaw))
+    from.compose(PoseInMetres::new(position_share * x, position_share * y, yaw_share * yaw))
 }

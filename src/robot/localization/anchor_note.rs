@@ -1,4 +1,4 @@
-//! What a driver leaves behind for the next one: that the robot has been driven.
+//! The state file by which a driver tells its successor that the robot has been driven.
 //!
 //! A new driver takes its first command's starting pose on trust. After a restart in mid-game that
 //! would be wrong, and if every node has restarted, only this note can tell.
@@ -26,11 +26,11 @@ pub(crate) struct AnchorNote {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum DriverEnd {
-    /// It still runs, or it was killed, or the power failed.
+    /// The driver still runs, or was killed, or the power failed.
     Unknown,
-    /// A person ended it during a command, after a failure, or with the robot off its start.
+    /// A person ended the driver in a command, after a failure, or with the robot off its start.
     Interrupted,
-    /// A person ended it with nothing left to do.
+    /// A person ended the driver with nothing left to do.
     AtRest,
 }
 
@@ -47,8 +47,8 @@ impl AnchorNote {
         Self { end, ..self }
     }
 
-    /// The note as a new driver keeps it once it has heard `odometry`. A robot that was seen off
-    /// its start stays off it, though a base that restarts later reads zero.
+    /// Updates an inherited note with `odometry`. A robot once seen off its start still counts as
+    /// off, even if its base restarts later and reads zero.
     pub(super) fn reviewed(self, odometry: Fix) -> Self {
         let [x, y, yaw] = self.odometry;
         let is_at = |pose: PoseInMetres| {

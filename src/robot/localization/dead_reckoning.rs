@@ -9,8 +9,8 @@ use super::track::Track;
 use crate::robot::geometry::PoseInMetres;
 
 /// Wheels rest once they have stayed within these metres and radians for this long.
-const STILL: (f64, f64) = (0.01, 0.01);
-const SETTLING: Duration = Duration::from_millis(300);
+const REST_TOLERANCE: (f64, f64) = (0.01, 0.01);
+const REST_TIME: Duration = Duration::from_millis(300);
 
 #[derive(Debug, Default)]
 pub(super) struct DeadReckoning {
@@ -21,7 +21,7 @@ pub(super) struct DeadReckoning {
 }
 
 impl DeadReckoning {
-    /// Adds the `step` that led to the odometry's `reading`. The track begins at the first one.
+    /// Adds the `step` that led to the odometry's `reading`. The first reading starts the track.
     pub(super) fn advance(
         &mut self,
         reading: TimedPose,
@@ -50,10 +50,14 @@ impl DeadReckoning {
 
     fn is_resting(&mut self, reading: TimedPose, commanded: bool) -> bool {
         let is_still = |since: &TimedPose| {
-            since.pose.distance_to(reading.pose) < STILL.0
-                && since.pose.turn_to(reading.pose).abs() < STILL.1
+            since.pose.distance_to(reading.pose) < REST_TOLERANCE.0
+                && since.pose.turn_to(reading.pose).abs() < REST_TOLERANCE.1
         };
-        let since = self.last_motion.filter(|since| !commanded && is_still(since));
-        reading.at >= self.last_motion.insert(since.unwrap_or(reading)).at + SETTLING
+        let since = match self.last_motion {
+            Some(since) if !commanded && is_still(&since) => since,
+            _ => reading,
+        };
+        self.last_motion = Some(since);
+        reading.at >= since.at + REST_TIME
     }
 }

@@ -1,8 +1,8 @@
-//! An extended Kalman filter for a robot's pose on the board, and for how its turns go wrong.
+//! An extended Kalman filter for a robot's pose on the board, its turn scale and its pivot.
 //!
-//! Wheels that skid in a turn do two things: the robot turns less than they say, and it turns
-//! about a point beside or behind the middle of its axle, which swings. Both are steady enough to
-//! learn, which keeps the estimate right between one late pose and the next.
+//! When wheels skid in a turn, the robot turns less than they report, and about a pivot beside or
+//! behind the middle of its axle. Both errors are steady enough to learn, which keeps the estimate
+//! right between one late pose and the next.
 
 use nalgebra::{Matrix3, Matrix3x6, Matrix6, Vector3, Vector6};
 
@@ -15,17 +15,17 @@ use crate::robot::geometry::PoseInMetres;
 const TURN_SCALE_PRIOR: f64 = 0.15;
 const PIVOT_BEHIND_PRIOR: f64 = 0.03;
 const PIVOT_LEFT_PRIOR: f64 = 0.015;
-/// The variance that x or y (m²) and yaw (rad²) gain a metre driven, a radian turned, a second.
+/// Process noise: the variance that x or y (m²) and yaw (rad²) gain per metre, radian and second.
 const POSITION_NOISE: [f64; 3] = [4e-4, 1e-4, 1e-5];
 const WHEEL_YAW_NOISE: [f64; 3] = [3e-3, 3e-3, 3e-5];
 const IMU_YAW_NOISE: [f64; 3] = [3e-4, 4e-4, 3e-5];
-/// The same for the turn scale and the pivot, a radian turned: floors differ from place to place.
+/// Process noise of the turn scale and the pivot, per radian: floors differ from place to place.
 const TURN_SCALE_NOISE: f64 = 1e-4;
 const PIVOT_NOISE: f64 = 2e-6;
 /// The squared Mahalanobis distance that one good pose in 50,000 exceeds.
-const OUTLIER: f64 = 25.0;
+const OUTLIER_GATE: f64 = 25.0;
 
-/// The filter's best guess.
+/// The filter's state estimate.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct State {
     pub pose: PoseInMetres,
@@ -48,16 +48,16 @@ impl State {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Filter {
     pub state: State,
-    /// Of x, y, yaw, the turn scale, and the pivot behind and to the left.
+    /// The covariance of x, y, yaw, the turn scale, and the pivot's two offsets.
     covariance: Matrix6<f64>,
 }
 
 impl Filter {
-    pub(super) fn new(pose: PoseInMetres, noise: Matrix3<f64>) -> Self {
+    pub(super) fn new(pose: PoseInMetres, measurement_covariance: Matrix3<f64>) -> Self {
         let priors =
             Vector6::new(0.0, 0.0, 0.0, TURN_SCALE_PRIOR, PIVOT_BEHIND_PRIOR, PIVOT_LEFT_PRIOR);
         let mut covariance = Matrix6::from_diagonal(&priors.component_mul(&priors));
-        covariance.fixed_view_mut::<3, 3>(0, 0).copy_from(&noise);
+        covariance.fixed_view_mut::<3, 3>(0, 0).copy_from(&measurement_covariance);
         Self { state: State { pose, turn_scale: 1.0, pivot: Pivot::default() }, covariance }
     }
 
@@ -67,54 +67,63 @@ impl Filter {
         if metres + radians > 0.0 {
             let wheel_turn = if step.by_imu { 0.0 } else { step.motion.yaw };
             let swing = self.state.pivot.behind * wheel_turn;
-            let mut slope = Matrix6::identity();
-            (slope[(0, 2)], slope[(1, 2)]) = (from.y - to.y, to.x - from.x);
-            (slope[(0, 3)], slope[(1, 3)]) = (-swing * to.yaw.sin(), swing * to.yaw.cos());
-            slope[(2, 3)] = wheel_turn;
-            slope[(0, 4)] = to.yaw.cos() - from.yaw.cos();
-            slope[(1, 4)] = to.yaw.sin() - from.yaw.sin();
-            (slope[(0, 5)], slope[(1, 5)]) = (slope[(1, 4)], -slope[(0, 4)]);
-            self.covariance = slope * self.covariance * slope.transpose();
+            let mut jacobian = Matrix6::identity();
+            (jacobian[(0, 2)], jacobian[(1, 2)]) = (from.y - to.y, to.x - from.x);
+            (jacobian[(0, 3)], jacobian[(1, 3)]) = (-swing * to.yaw.sin(), swing * to.yaw.cos());
+            jacobian[(2, 3)] = wheel_turn;
+            jacobian[(0, 4)] = to.yaw.cos() - from.yaw.cos();
+            jacobian[(1, 4)] = to.yaw.sin() - from.yaw.sin();
+            (jacobian[(0, 5)], jacobian[(1, 5)]) = (jacobian[(1, 4)], -jacobian[(0, 4)]);
+            self.covariance = jacobian * self.covariance * jacobian.transpose();
         }
-        let gain = |[a, b, c]: [f64; 3]| a * metres + b * radians + c * step.seconds;
-        let position = gain(POSITION_NOISE);
-        let yaw = gain(if step.by_imu { IMU_YAW_NOISE } else { WHEEL_YAW_NOISE });
+        let process_noise = |[a, b, c]: [f64; 3]| a * metres + b * radians + c * step.seconds;
+        let position = process_noise(POSITION_NOISE);
+        let yaw = process_noise(if step.by_imu { IMU_YAW_NOISE } else { WHEEL_YAW_NOISE });
         let pivot = PIVOT_NOISE * radians;
-        let gains = [position, position, yaw, TURN_SCALE_NOISE * radians, pivot, pivot];
-        for (axis, gain) in gains.into_iter().enumerate() {
-            self.covariance[(axis, axis)] += gain;
+        let variances = [position, position, yaw, TURN_SCALE_NOISE * radians, pivot, pivot];
+        for (axis, variance) in variances.into_iter().enumerate() {
+            self.covariance[(axis, axis)] += variance;
         }
         self.state.pose = to;
     }
 
-    /// Takes in a measured pose, or returns false and changes nothing if it is an outlier.
-    pub(super) fn update(&mut self, measured: PoseInMetres, noise: Matrix3<f64>) -> bool {
+    /// Fuses a measured pose. Returns false, and changes nothing, for an outlier.
+    pub(super) fn update(
+        &mut self,
+        measured: PoseInMetres,
+        measurement_covariance: Matrix3<f64>,
+    ) -> bool {
         let State { pose, turn_scale, pivot } = self.state;
-        let surprise =
+        let innovation =
             Vector3::new(measured.x - pose.x, measured.y - pose.y, pose.turn_to(measured));
-        let spread = self.covariance.fixed_view::<3, 3>(0, 0) + noise;
-        let Some(weight) = spread.cholesky().map(|spread| spread.inverse()) else { return false };
-        if surprise.dot(&(weight * surprise)) > OUTLIER {
+        let innovation_covariance =
+            self.covariance.fixed_view::<3, 3>(0, 0) + measurement_covariance;
+        let Some(inverse_covariance) =
+            innovation_covariance.cholesky().map(|factor| factor.inverse())
+        else {
+            return false;
+        };
+        if innovation.dot(&(inverse_covariance * innovation)) > OUTLIER_GATE {
             return false;
         }
-        let gain = self.covariance.fixed_columns::<3>(0) * weight;
-        let change = gain * surprise;
+        let gain = self.covariance.fixed_columns::<3>(0) * inverse_covariance;
+        let correction = gain * innovation;
         self.state = State {
             pose: PoseInMetres::new(
-                pose.x + change[0],
-                pose.y + change[1],
-                wrap_angle(pose.yaw + change[2]),
+                pose.x + correction[0],
+                pose.y + correction[1],
+                wrap_angle(pose.yaw + correction[2]),
             ),
-            turn_scale: (turn_scale + change[3]).clamp(0.5, 1.5),
+            turn_scale: (turn_scale + correction[3]).clamp(0.5, 1.5),
             pivot: Pivot {
-                behind: (pivot.behind + change[4]).clamp(-0.1, 0.1),
-                left: (pivot.left + change[5]).clamp(-0.1, 0.1),
+                behind: (pivot.behind + correction[4]).clamp(-0.1, 0.1),
+                left: (pivot.left + correction[5]).clamp(-0.1, 0.1),
             },
         };
         // Joseph's form, which stays symmetric and positive despite rounding.
-        let kept = Matrix6::identity() - gain * Matrix3x6::identity();
-        self.covariance =
-            kept * self.covariance * kept.transpose() + gain * noise * gain.transpose();
+        let identity_minus_gain = Matrix6::identity() - gain * Matrix3x6::identity();
+        self.covariance = identity_minus_gain * self.covariance * identity_minus_gain.transpose()
+            + gain * measurement_covariance * gain.transpose();
         true
     }
 }

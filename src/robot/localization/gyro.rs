@@ -1,4 +1,4 @@
-//! Turns as an IMU measures them, without the bias that it shows at rest.
+//! Measures turns with an IMU, less the gyro's bias, which is estimated at rest.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -9,27 +9,28 @@ use crate::games::grid::wrap_angle;
 /// Longer than any odometry's delay.
 const HISTORY: Duration = Duration::from_secs(1);
 const HISTORY_LIMIT: usize = 2048;
-/// A rate is not summed across a longer gap, in seconds.
+/// A rate is not integrated across a longer gap, in seconds.
 const LONGEST_GAP: f64 = 0.25;
-/// How far past its latest reading the heading may be carried on.
-const LONGEST_GUESS: Duration = Duration::from_millis(100);
+/// How far past the latest reading the heading may be extrapolated.
+const LONGEST_EXTRAPOLATION: Duration = Duration::from_millis(100);
 /// No robot turns faster, in radians a second.
-const FASTEST: f64 = 50.0;
-/// A heading that parts from the wheels' by this much at once is a reset of the IMU, in radians.
-const LARGEST_SLIP: f64 = 0.3;
+const LARGEST_RATE: f64 = 50.0;
+/// A sudden difference from the wheels of this many radians means that the IMU was reset.
+const LARGEST_DISAGREEMENT: f64 = 0.3;
 /// The most that wheels at rest seem to turn between two readings, in radians.
-const NOISE: f64 = 0.01;
+const WHEEL_NOISE: f64 = 0.01;
 
-/// Rest is judged in spells of this many seconds.
-const SPELL: f64 = 0.2;
-/// The rest that gives a first bias, and the most that is averaged, in seconds.
+/// The bias is sampled in windows of this many seconds.
+const BIAS_WINDOW: f64 = 0.2;
+/// The seconds at rest needed for a first estimate of the bias, and the most that are averaged.
 const FIRST_REST: f64 = 2.0;
 const LONGEST_REST: f64 = 30.0;
-/// A rate beyond these, at first and from the known bias, is a hand that turns the robot.
+/// The largest first bias, and the largest change in a known bias, in rad/s. A higher rate means
+/// that a person is turning the robot.
 const LARGEST_BIAS: f64 = 0.3;
 const LARGEST_BIAS_CHANGE: f64 = 0.04;
-/// No hand goes on for this many seconds, so it is the bias that has changed.
-const LONGEST_HANDLING: f64 = 4.0;
+/// Nobody turns a robot by hand for this many seconds, so the bias itself must have changed.
+const LONGEST_TURN_BY_HAND: f64 = 4.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Gyro {
@@ -38,16 +39,16 @@ pub(super) struct Gyro {
     /// The heading, not wrapped and with its bias, since the last gap in the readings.
     history: VecDeque<(Duration, f64)>,
     rate: f64,
-    /// The entry of `history` up to which turns have been given out.
-    given: Option<(Duration, f64)>,
+    /// The time and the heading up to which turns have been reported.
+    reported_until: Option<(Duration, f64)>,
     /// The wheels' turns since then, each with its moment, which the IMU has not reached yet.
-    unchecked: VecDeque<(Duration, f64)>,
-    bias: Bias,
+    pending_wheel_turns: VecDeque<(Duration, f64)>,
+    bias: BiasEstimator,
 }
 
 impl Gyro {
-    pub(super) fn last_heard(&self) -> Option<Duration> {
-        self.last.map(|(_, heard)| heard)
+    pub(super) fn last_received(&self) -> Option<Duration> {
+        self.last.map(|(_, received)| received)
     }
 
     pub(super) fn knows_bias(&self) -> bool {
@@ -61,7 +62,7 @@ impl Gyro {
 
     pub(super) fn observe(&mut self, now: Duration, mut reading: ImuReading) {
         reading.yaw = reading.yaw.filter(|yaw| yaw.is_finite());
-        reading.rate = reading.rate.filter(|rate| rate.abs() < FASTEST);
+        reading.rate = reading.rate.filter(|rate| rate.abs() < LARGEST_RATE);
         let is_stamped = !reading.stamp.is_zero();
         let is_old = |(last, _): (ImuReading, _)| {
             is_stamped && last.stamp.checked_sub(reading.stamp).is_some_and(|by| by < HISTORY)
@@ -69,8 +70,9 @@ impl Gyro {
         if reading.yaw.or(reading.rate).is_none() || self.last.is_some_and(is_old) {
             return;
         }
-        let step = self.last.replace((reading, now)).and_then(|(last, heard)| {
-            let gap = if is_stamped { reading.stamp.abs_diff(last.stamp) } else { now - heard };
+        let previous = self.last.replace((reading, now));
+        let step = previous.and_then(|(last, received)| {
+            let gap = if is_stamped { reading.stamp.abs_diff(last.stamp) } else { now - received };
             let seconds = gap.as_secs_f64();
             let by_yaw = last.yaw.zip(reading.yaw).map(|(from, to)| wrap_angle(to - from));
             let by_rate = last.rate.zip(reading.rate).map(|(a, b)| (a + b) / 2.0 * seconds);
@@ -79,7 +81,7 @@ impl Gyro {
         });
         let at = taken_at(now, reading.stamp);
         let (Some((turn, seconds)), Some(&(before, yaw))) = (step, self.history.back()) else {
-            (self.history, self.given, self.rate) = ([(at, 0.0)].into(), None, 0.0);
+            (self.history, self.reported_until, self.rate) = ([(at, 0.0)].into(), None, 0.0);
             return;
         };
         self.rate = reading.rate.unwrap_or(turn / seconds.max(1e-3));
@@ -91,27 +93,30 @@ impl Gyro {
         self.history.push_back((at.max(before), yaw + turn));
     }
 
-    /// The turn since the previous call, for which the wheels say `wheels`. `None` leaves it to
-    /// them. An IMU that is behind the odometry makes up for their error in a later answer.
+    /// The turn since the previous call, for which the wheels report `wheels`. `None` means that
+    /// the wheels' value stands. An IMU that lags the odometry corrects the wheels in a later call.
     pub(super) fn turn_until(&mut self, at: Duration, wheels: f64, resting: bool) -> Option<f64> {
         let &(latest, _) = self.history.back()?;
-        if self.unchecked.len() == HISTORY_LIMIT {
-            (self.unchecked, self.given) = Default::default();
+        if self.pending_wheel_turns.len() == HISTORY_LIMIT {
+            (self.pending_wheel_turns, self.reported_until) = Default::default();
         }
-        self.unchecked.push_back((at, wheels));
-        let reached = self.unchecked.partition_point(|&(at, _)| at <= latest + LONGEST_GUESS);
-        let (until, _) = self.unchecked[reached.checked_sub(1)?];
+        self.pending_wheel_turns.push_back((at, wheels));
+        let reached = self
+            .pending_wheel_turns
+            .partition_point(|&(at, _)| at <= latest + LONGEST_EXTRAPOLATION);
+        let (until, _) = self.pending_wheel_turns[reached.checked_sub(1)?];
         let yaw = self.yaw_at(until)?;
-        let counted: f64 = self.unchecked.drain(..reached).map(|(_, turn)| turn).sum();
-        let (then, before) = self.given.replace((until, yaw))?;
-        let seen = Spell { turn: yaw - before, seconds: until.saturating_sub(then).as_secs_f64() };
-        let error = seen.turn - self.bias.rate * seen.seconds - counted;
-        if error.abs() > LARGEST_SLIP * (1.0 + counted.abs()) {
+        let wheel_turn: f64 = self.pending_wheel_turns.drain(..reached).map(|(_, turn)| turn).sum();
+        let (then, before) = self.reported_until.replace((until, yaw))?;
+        let measured =
+            Rotation { turn: yaw - before, seconds: until.saturating_sub(then).as_secs_f64() };
+        let error = measured.turn - self.bias.rate * measured.seconds - wheel_turn;
+        if error.abs() > LARGEST_DISAGREEMENT * (1.0 + wheel_turn.abs()) {
             return None;
         }
-        // An IMU that is behind may still be telling of the end of a turn.
-        if resting && counted.abs() < NOISE {
-            return Some(self.bias.learn(seen));
+        // A lagging IMU may still be reporting the end of a turn.
+        if resting && wheel_turn.abs() < WHEEL_NOISE {
+            return Some(self.bias.learn(measured));
         }
         self.bias.end_rest();
         let has_orientation = self.last.is_some_and(|(last, _)| last.yaw.is_some());
@@ -125,51 +130,53 @@ impl Gyro {
             Some(&(after, next)) => {
                 Some(yaw + (next - yaw) * (at - before).div_duration_f64(after - before))
             }
-            None if at - before > LONGEST_GUESS => None,
+            None if at - before > LONGEST_EXTRAPOLATION => None,
             None => Some(yaw + self.rate * (at - before).as_secs_f64()),
         }
     }
 }
 
+/// An angle turned, and the time that the turn took.
 #[derive(Clone, Copy, Debug, Default)]
-struct Spell {
+struct Rotation {
     turn: f64,
     seconds: f64,
 }
 
-/// The rate of turn that the IMU reports while the robot stands still.
+/// Estimates the rate of turn that the IMU reports while the robot stands still.
 #[derive(Debug, Default)]
-struct Bias {
+struct BiasEstimator {
     rate: f64,
-    /// The rest that `rate` is the mean of.
+    /// The seconds at rest over which `rate` is averaged.
     seconds: f64,
-    current: Spell,
-    /// A spell counts only once the next is quiet too, since a turn begins too slowly to see.
-    previous: Option<Spell>,
+    current: Rotation,
+    /// A window counts only once the next is quiet too, since a turn begins too slowly to detect.
+    previous: Option<Rotation>,
     /// For how many seconds the IMU has been turning while the wheels rest.
-    handled: f64,
+    seconds_turned_by_hand: f64,
 }
 
-impl Bias {
-    /// Takes what the IMU saw while the wheels rested. Returns the real turn in it.
-    fn learn(&mut self, seen: Spell) -> f64 {
-        self.current.turn += seen.turn;
-        self.current.seconds += seen.seconds;
-        if self.current.seconds < SPELL {
+impl BiasEstimator {
+    /// Takes the rotation measured while the wheels rested. Returns the part that is a real turn.
+    fn learn(&mut self, measured: Rotation) -> f64 {
+        self.current.turn += measured.turn;
+        self.current.seconds += measured.seconds;
+        if self.current.seconds < BIAS_WINDOW {
             return 0.0;
         }
-        let spell = std::mem::take(&mut self.current);
-        let turn = spell.turn - self.rate * spell.seconds;
+        let window = std::mem::take(&mut self.current);
+        let turn = window.turn - self.rate * window.seconds;
         let largest = if self.seconds > 0.0 { LARGEST_BIAS_CHANGE } else { LARGEST_BIAS };
-        if turn.abs() > largest * spell.seconds {
-            (self.previous, self.handled) = (None, self.handled + spell.seconds);
-            if self.handled > LONGEST_HANDLING {
+        if turn.abs() > largest * window.seconds {
+            (self.previous, self.seconds_turned_by_hand) =
+                (None, self.seconds_turned_by_hand + window.seconds);
+            if self.seconds_turned_by_hand > LONGEST_TURN_BY_HAND {
                 *self = Self::default();
             }
             return turn;
         }
-        self.handled = 0.0;
-        if let Some(quiet) = self.previous.replace(spell) {
+        self.seconds_turned_by_hand = 0.0;
+        if let Some(quiet) = self.previous.replace(window) {
             let seconds = self.seconds + quiet.seconds;
             self.rate = (self.rate * self.seconds + quiet.turn) / seconds;
             self.seconds = seconds.min(LONGEST_REST);
@@ -178,6 +185,7 @@ impl Bias {
     }
 
     fn end_rest(&mut self) {
-        (self.current, self.previous, self.handled) = (Spell::default(), None, 0.0);
+        (self.current, self.previous, self.seconds_turned_by_hand) =
+            (Rotation::default(), None, 0.0);
     }
 }

@@ -6,7 +6,7 @@ use super::anchor::Anchor;
 use super::anchor_note::{AnchorNote, DriverEnd};
 use super::board_tracker::BoardTracker;
 use super::dead_reckoning::DeadReckoning;
-use super::odometry::{Continuity, HeardFix, OdometryFault, OdometryStream};
+use super::odometry::{Continuity, OdometryFault, OdometryStream, ReceivedFix};
 use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, skew, taken_at};
 use super::settings::{Localization, LocatorSettings};
 use super::track::HISTORY;
@@ -92,9 +92,10 @@ impl Locator {
         if self.needs_anchor() {
             self.note = self.note.map(|note| note.reviewed(fix));
         }
-        let (heard, is_driven) = (HeardFix { fix, heard: now }, drive != DriveState::Released);
-        let (step, continuity) = match self.odometry.observe(heard, is_driven, &self.settings) {
-            Continuity::LeftOut => return Ok(()),
+        let (received, is_driven) =
+            (ReceivedFix { fix, received: now }, drive != DriveState::Released);
+        let (step, continuity) = match self.odometry.observe(received, is_driven, &self.settings) {
+            Continuity::Dropped => return Ok(()),
             Continuity::Step(step) => (step, Ok(())),
             Continuity::Broken(fault) => (PoseInMetres::default(), Err(fault)),
         };
@@ -142,7 +143,7 @@ impl Locator {
     }
 
     pub(crate) fn hears_odometry(&self, now: Duration) -> bool {
-        self.odometry.last().is_some_and(|last| now < last.heard + ODOMETRY_TIMEOUT)
+        self.odometry.last().is_some_and(|last| now < last.received + ODOMETRY_TIMEOUT)
     }
 
     /// Whether the latest odometry held NaN or an impossible pose.
@@ -167,7 +168,7 @@ impl Locator {
 
     /// How many seconds the odometry's stamps are behind the driver's clock, if that is unhealthy.
     pub(crate) fn odometry_skew(&self) -> Option<f64> {
-        self.odometry.last().and_then(|last| skew(last.heard, last.fix.stamp))
+        self.odometry.last().and_then(|last| skew(last.received, last.fix.stamp))
     }
 
     /// The robot's pose on the board. It needs odometry, and an anchor or a board pose.
@@ -190,7 +191,7 @@ impl Locator {
         let gyro = &self.reckoning.gyro;
         match self.settings.localization {
             Localization::Odometry => None,
-            Localization::Imu if gyro.last_heard().is_none_or(|at| now >= at + IMU_TIMEOUT) => {
+            Localization::Imu if gyro.last_received().is_none_or(|at| now >= at + IMU_TIMEOUT) => {
                 Some(Doubt::NoImu)
             }
             Localization::Imu => (!gyro.knows_bias()).then_some(Doubt::LearningBias),
@@ -263,8 +264,8 @@ impl Locator {
         self.note
     }
 
-    /// The moment of a pose by our clock. A camera most likely shares that clock, and a localizer
-    /// the base's.
+    /// A stamp's time by the driver's clock. A camera most likely shares that clock, and a
+    /// localizer the base's.
     fn moment_of(&self, now: Duration, stamp: Duration) -> Option<Duration> {
         if stamp.is_zero() {
             return Some(now);

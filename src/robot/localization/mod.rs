@@ -1,7 +1,8 @@
 //! Where a robot is on the board, with no clock, thread or socket.
 //!
-//! Odometry, checked and helped by an IMU, makes a smooth track that drifts. An anchor ties that
-//! track to the board once, or a filter ties it again with every pose from a camera.
+//! Odometry, corrected by an IMU, gives a smooth track that drifts. Either an anchor ties that
+//! track to the board once, or a Kalman filter does so with every board pose: an absolute pose from
+//! a camera, motion capture or AMCL.
 
 mod anchor;
 mod anchor_note;
@@ -25,10 +26,10 @@ pub(crate) use settings::{Localization, LocatorSettings};
 
 use crate::robot::geometry::PoseInMetres;
 
-/// What poses on the board add to an estimate.
+/// What board poses add to an estimate.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct BoardEstimate {
-    /// The moment of the latest pose, unless that was an outlier.
+    /// The time of the latest board pose, unless that pose was an outlier.
     pub seen_at: Option<Duration>,
     pub pivot: Pivot,
 }
@@ -41,13 +42,13 @@ pub(crate) struct Pivot {
 }
 
 impl Pivot {
-    /// Where it is for a robot at `pose`.
+    /// The pivot's pose for a robot at `pose`.
     pub(crate) fn of(self, pose: PoseInMetres) -> PoseInMetres {
         pose.compose(PoseInMetres::new(-self.behind, self.left, 0.0))
     }
 }
 
-/// Why the robot's place is too uncertain to drive by. It passes by itself.
+/// Why the pose estimate is too uncertain to drive by. A doubt ends when its cause does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Doubt {
     #[error("no new heading or rate of turn on `imu` for 0.4 s")]

@@ -1,4 +1,4 @@
-//! The stream of odometry: puts it in order, and finds readings that no motion could explain.
+//! Checks the stream of odometry: drops old readings, and finds jumps that no motion could explain.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -7,14 +7,14 @@ use super::reading::Fix;
 use super::settings::LocatorSettings;
 use crate::robot::geometry::PoseInMetres;
 
-/// A stamp this far behind the last one means that the base restarted, not that it came late.
+/// A stamp this far behind the previous stamp means a restarted base, not a late message.
 const RESTART: Duration = Duration::from_secs(1);
 /// What noise or a bump may add to a turn between two readings, in radians.
-const LARGEST_SKIP: f64 = 0.5;
+const LARGEST_YAW_JUMP: f64 = 0.5;
 /// Without odometry the driver holds, so its robot stands still within this many seconds.
 const LONGEST_BLIND_DRIVE: f64 = 0.6;
 /// How fast somebody else may drive an idle robot, in metres and in radians a second.
-const TELEOPERATION: (f64, f64) = (1.0, 4.0);
+const TELEOPERATION_SPEED: (f64, f64) = (1.0, 4.0);
 /// A step that is more than noise, in metres and in radians.
 const CLEAR_STEP: (f64, f64) = (0.02, 0.08);
 /// No robot reverses this often in a second, but two publishers that take turns seem to.
@@ -38,8 +38,8 @@ pub(crate) enum OdometryFault {
 /// What became of a reading.
 #[derive(Debug, PartialEq)]
 pub(super) enum Continuity {
-    /// Old, a copy, or a single wild one.
-    LeftOut,
+    /// The reading is old, a duplicate, or a single outlier.
+    Dropped,
     /// The robot made this step since the last reading, in its frame of that moment.
     Step(PoseInMetres),
     /// Odometry counts on from this reading, but where the robot went before it is unknown.
@@ -47,28 +47,28 @@ pub(super) enum Continuity {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct HeardFix {
+pub(super) struct ReceivedFix {
     pub fix: Fix,
-    pub heard: Duration,
+    pub received: Duration,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct OdometryStream {
-    last: Option<HeardFix>,
-    /// The previous reading, if that was a jump and was left out.
-    doubted: Option<(PoseInMetres, OdometryFault)>,
+    last: Option<ReceivedFix>,
+    /// The previous reading, if it jumped and was dropped.
+    suspected_jump: Option<(PoseInMetres, OdometryFault)>,
     reversals: Reversals,
 }
 
 impl OdometryStream {
-    pub(super) fn last(&self) -> Option<HeardFix> {
+    pub(super) fn last(&self) -> Option<ReceivedFix> {
         self.last
     }
 
-    /// `driven` says that the driver is the one that moves the robot, and so knows how fast.
+    /// `driven` says that only the driver moves the robot, so its speed limits apply.
     pub(super) fn observe(
         &mut self,
-        next: HeardFix,
+        next: ReceivedFix,
         driven: bool,
         settings: &LocatorSettings,
     ) -> Continuity {
@@ -78,18 +78,20 @@ impl OdometryStream {
         };
         let behind = last.fix.stamp.checked_sub(next.fix.stamp);
         if !next.fix.stamp.is_zero() && behind.is_some_and(|behind| behind < RESTART) {
-            return Continuity::LeftOut;
+            return Continuity::Dropped;
         }
         let fault = if self.reversals.count(next) >= REVERSALS_OF_TWO_SOURCES {
             Some(OdometryFault::TwoSources)
         } else {
             let pose = next.fix.pose;
             let gap = |other: PoseInMetres| pose.distance_to(other) + pose.turn_to(other).abs();
-            match (self.doubted.take(), find_jump(last, next, driven, settings)) {
-                (Some((doubted, fault)), _) if gap(doubted) < gap(last.fix.pose) => Some(fault),
+            match (self.suspected_jump.take(), find_jump(last, next, driven, settings)) {
+                (Some((suspected_jump, fault)), _) if gap(suspected_jump) < gap(last.fix.pose) => {
+                    Some(fault)
+                }
                 (None, Some(fault)) => {
-                    self.doubted = Some((pose, fault));
-                    return Continuity::LeftOut;
+                    self.suspected_jump = Some((pose, fault));
+                    return Continuity::Dropped;
                 }
                 (_, jump) => jump,
             }
@@ -100,18 +102,18 @@ impl OdometryStream {
 }
 
 fn find_jump(
-    last: HeardFix,
-    next: HeardFix,
+    last: ReceivedFix,
+    next: ReceivedFix,
     driven: bool,
     settings: &LocatorSettings,
 ) -> Option<OdometryFault> {
     let stamped = next.fix.stamp.saturating_sub(last.fix.stamp);
-    let gap = stamped.max(next.heard.saturating_sub(last.heard)).as_secs_f64();
+    let gap = stamped.max(next.received.saturating_sub(last.received)).as_secs_f64();
     let (speed, rate) = (1.5 * settings.max_linear_speed, 1.5 * settings.max_angular_speed);
     let (reach, sweep) = if driven {
         (speed * gap.min(LONGEST_BLIND_DRIVE), rate * gap.min(LONGEST_BLIND_DRIVE))
     } else {
-        (speed.max(TELEOPERATION.0) * gap, rate.max(TELEOPERATION.1) * gap)
+        (speed.max(TELEOPERATION_SPEED.0) * gap, rate.max(TELEOPERATION_SPEED.1) * gap)
     };
     let metres = last.fix.pose.distance_to(next.fix.pose);
     let radians = last.fix.pose.turn_to(next.fix.pose).abs();
@@ -125,11 +127,11 @@ fn find_jump(
     if is_zero && (after_silence || exceeds(CLEAR_STEP.0 + reach, CLEAR_STEP.1 + sweep)) {
         return Some(OdometryFault::Restarted);
     }
-    exceeds(settings.pose_tolerance + reach, LARGEST_SKIP + sweep)
+    exceeds(settings.pose_tolerance + reach, LARGEST_YAW_JUMP + sweep)
         .then_some(OdometryFault::Jumped { metres, radians })
 }
 
-/// The moments of the last second at which the readings clearly went back the way they came.
+/// The times in the last second at which the readings clearly reversed direction.
 #[derive(Debug, Default)]
 struct Reversals {
     previous: Option<PoseInMetres>,
@@ -139,18 +141,18 @@ struct Reversals {
 }
 
 impl Reversals {
-    fn count(&mut self, HeardFix { fix, heard }: HeardFix) -> usize {
+    fn count(&mut self, ReceivedFix { fix, received }: ReceivedFix) -> usize {
         let (from, to) = (self.previous.replace(fix.pose).unwrap_or(fix.pose), fix.pose);
         let (metres, radians) = CLEAR_STEP;
         let step = [(to.x - from.x) / metres, (to.y - from.y) / metres, from.turn_to(to) / radians];
-        let along = |other: [f64; 3]| step.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
-        if along(step) > 1.0 {
-            if along(self.step) < 0.0 {
-                self.moments.push_back(heard);
+        let dot = |other: [f64; 3]| step.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
+        if dot(step) > 1.0 {
+            if dot(self.step) < 0.0 {
+                self.moments.push_back(received);
             }
             self.step = step;
         }
-        self.moments.retain(|&moment| moment + Duration::from_secs(1) > heard);
+        self.moments.retain(|&moment| moment + Duration::from_secs(1) > received);
         self.moments.len()
     }
 }

@@ -23,11 +23,11 @@ impl Fix {
     }
 }
 
-/// A pose that does not drift, as from a camera or AMCL, and how sure its source is of it.
+/// A pose that does not drift, as from a camera or AMCL, and its covariance.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct AbsoluteFix {
     pub fix: Fix,
-    /// Of x, y and yaw; all zero if the source gives none.
+    /// The covariance of x, y and yaw; all zero if the source gives none.
     pub covariance: [[f64; 3]; 3],
 }
 
@@ -45,7 +45,7 @@ impl AbsoluteFix {
     }
 }
 
-/// What an IMU says of the heading. It may give either part, or both.
+/// An IMU's heading, its rate of turn, or both.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct ImuReading {
     pub stamp: Duration,
@@ -55,14 +55,14 @@ pub(crate) struct ImuReading {
     pub rate: Option<f64>,
 }
 
-/// A pose, and when by the driver's clock it was so.
+/// A pose, and its time by the driver's clock.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TimedPose {
     pub pose: PoseInMetres,
     pub at: Duration,
 }
 
-/// When a reading that was heard `now` was taken: at its stamp, unless that is on another clock.
+/// The time of a reading received at `now`: its stamp, unless the stamp is on another clock.
 pub(super) fn taken_at(now: Duration, stamp: Duration) -> Duration {
     if now.checked_sub(stamp).is_some_and(|age| age <= LONGEST_DELAY) { stamp } else { now }
 }

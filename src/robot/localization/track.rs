@@ -1,4 +1,4 @@
-//! The last few seconds of dead reckoning, so that a pose that comes late finds its moment.
+//! The last few seconds of dead reckoning, so that a late pose can be fused at its own time.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -13,17 +13,17 @@ const HISTORY_LIMIT: usize = 8192;
 /// A short stretch of the track.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Step {
-    /// In the robot's frame at its beginning.
+    /// In the robot's frame at the start of the step.
     pub motion: PoseInMetres,
     pub seconds: f64,
-    /// The IMU measured its turn, not the wheels.
+    /// The turn comes from the IMU, not the wheels.
     pub by_imu: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Point {
     timed: TimedPose,
-    /// Of the step that ends here.
+    /// Whether the IMU measured the step that ends here.
     by_imu: bool,
 }
 
@@ -37,7 +37,7 @@ impl Track {
     }
 
     pub(super) fn push(&mut self, timed: TimedPose, by_imu: bool) {
-        // What the previous point could look back on stays, however long ago that point is.
+        // Keep the history before the previous point, however old that point is.
         let newest = self.latest().map_or(timed.at, |latest| latest.at);
         while self.0.len() >= HISTORY_LIMIT
             || self.0.get(1).is_some_and(|old| old.timed.at + HISTORY < newest)
@@ -47,7 +47,7 @@ impl Track {
         self.0.push_back(Point { timed: TimedPose { at: timed.at.max(newest), ..timed }, by_imu });
     }
 
-    /// Before and after the track, the robot stands at its ends.
+    /// Interpolates the pose. A time outside the track gives the nearer end.
     pub(super) fn pose_at(&self, at: Duration) -> Option<PoseInMetres> {
         let later = self.first_after(at);
         let before = self.0.get(later.saturating_sub(1))?.timed;

@@ -22,7 +22,7 @@ use crate::games::grid::{Size, TilePose};
 use crate::games::hotspot::Colour;
 use crate::games::puzzle::Puzzle;
 use crate::protocol::WUMPUS_ROBOT;
-use crate::robot::driving::{Flaws, SettingsError, check_tile_size};
+use crate::robot::driving::{BaseErrors, SettingsError, check_tile_size};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::vision::Tag;
 
@@ -96,7 +96,7 @@ impl Scene {
     }
 
     /// Moves each robot by the placement error of `flaws`, as the loopback base does for `seed`.
-    pub(crate) fn misplace(&mut self, flaws: &Flaws, seed: u64) {
+    pub(crate) fn misplace(&mut self, flaws: &BaseErrors, seed: u64) {
         for (index, robot) in (0..).zip(&mut self.robots) {
             robot.pose = flaws.misplace(robot.pose, seed.wrapping_add(index));
         }

@@ -6,7 +6,7 @@ use anyhow::Context;
 
 use super::model_file::ModelFile;
 use crate::games::files::read_text;
-use crate::robot::driving::{Flaws, SettingsError};
+use crate::robot::driving::{BaseErrors, SettingsError};
 
 /// Of the ideal robot, in metres: models/ideal.sdf fits in this circle.
 pub(super) const ROBOT_RADIUS: f64 = 0.08;
@@ -26,7 +26,7 @@ pub(crate) struct RobotModel {
     /// How high above the floor its tag lies, in metres.
     pub tag_height: f64,
     /// What makes a loopback base move like it. A file has none.
-    pub flaws: Option<Flaws>,
+    pub flaws: Option<BaseErrors>,
     /// The parameter file that the real robot is driven with, if womper ships one.
     pub driver_parameters: Option<&'static str>,
 }
@@ -43,7 +43,7 @@ impl RobotModel {
                 resource_folders: Vec::new(),
                 radius: ROBOT_RADIUS,
                 tag_height: 0.11,
-                flaws: Some(Flaws::NONE),
+                flaws: Some(BaseErrors::NONE),
                 driver_parameters: None,
             },
             "turtlebot3" => Self {
@@ -52,7 +52,7 @@ impl RobotModel {
                 resource_folders: Vec::new(),
                 radius: TURTLEBOT_RADIUS,
                 tag_height: 0.2,
-                flaws: Some(Flaws { turn_slip: 0.14, turn_shift: 0.04, ..Flaws::NONE }),
+                flaws: Some(BaseErrors { turn_slip: 0.14, turn_shift: 0.04, ..BaseErrors::NONE }),
                 driver_parameters: Some(include_str!("../../../config/turtlebot3_humble.yaml")),
             },
             path => Self::read(Path::new(path))?,

@@ -10,7 +10,7 @@ use r2r::sensor_msgs::msg::Imu;
 use serde::{Deserialize, Serialize};
 
 use crate::games::grid::Heading;
-use crate::robot::driving::{Flaws, LoopbackBase, SettingsError};
+use crate::robot::driving::{BaseErrors, LoopbackBase, SettingsError};
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::ros::base_topics::{self, VelocityInbox, one_or_more, topic_of};
 use crate::ros::pacing::Pacing;
@@ -28,7 +28,7 @@ pub(super) struct Parameters {
     /// x, y and yaw for each robot.
     start_poses: Vec<f64>,
     #[serde(flatten)]
-    flaws: Flaws,
+    flaws: BaseErrors,
     seed: u64,
     real_time_factor: f64,
     stamped_cmd_vel: bool,
@@ -41,7 +41,7 @@ impl Default for Parameters {
         Self {
             robots: Vec::new(),
             start_poses: vec![0.0, 0.0, Heading::North.yaw()],
-            flaws: Flaws::default(),
+            flaws: BaseErrors::default(),
             seed: 0,
             real_time_factor: 1.0,
             stamped_cmd_vel: false,

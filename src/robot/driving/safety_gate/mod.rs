@@ -154,7 +154,7 @@ impl SafetyGate {
         } else if self.obstacles.is_blind(cx.now, &cx.settings) {
             Some(Hold::NoScan)
         } else if self.response.is_waiting() {
-            Some(Hold::Unanswered)
+            Some(Hold::NoResponse)
         } else if status.is_agent_silent {
             Some(Hold::AgentSilent)
         } else if status.is_command_missing {

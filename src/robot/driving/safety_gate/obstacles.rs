@@ -5,20 +5,20 @@ use std::time::Duration;
 use crate::robot::driving::{ObstacleStop, Scan, Settings};
 use crate::robot::geometry::PoseInMetres;
 
-/// How long a scanner may be silent: three turns of the slowest common ones.
-const SILENCE: Duration = Duration::from_millis(600);
+/// How long a scanner may be silent: three turns of the slowest common scanners.
+const SCAN_TIMEOUT: Duration = Duration::from_millis(600);
 /// How long the strip must be clear before the robot goes on, since a thin leg comes and goes.
-const CLEAR: Duration = Duration::from_millis(500);
+const CLEAR_TIME: Duration = Duration::from_millis(500);
 /// The room that is kept ahead of the robot once it has stopped, and beside it, in metres.
 const ROOM_AHEAD: f64 = 0.15;
 const ROOM_BESIDE: f64 = 0.05;
 
 #[derive(Debug, Default)]
 pub(super) struct Obstacles {
-    heard: Option<Duration>,
+    last_scan: Option<Duration>,
     /// What the latest scan hit, in the frame of the dead reckoning.
     points: Vec<PoseInMetres>,
-    /// When something was last in the way, unless the way has been clear for long enough since.
+    /// When the path was last blocked. `None` once it has been clear for [`CLEAR_TIME`].
     blocked_at: Option<Duration>,
 }
 
@@ -39,19 +39,19 @@ impl Obstacles {
         let hit = |&(angle, range): &(f64, f64)| {
             scanner.compose(PoseInMetres::new(0.0, 0.0, angle)).ahead(range)
         };
-        // What is nearer is the robot itself.
-        let matters =
+        // Nearer hits are on the robot itself.
+        let relevant_range =
             settings.robot_radius..settings.robot_radius + 2.0 * obstacle_lookahead(settings);
         let points = scan.hits.iter().map(hit);
         self.points =
-            points.filter(|point| matters.contains(&point.distance_to(reckoned))).collect();
-        self.heard = Some(now);
+            points.filter(|point| relevant_range.contains(&point.distance_to(reckoned))).collect();
+        self.last_scan = Some(now);
     }
 
     /// A scanner that has fallen silent cannot say that the way is clear.
     pub(super) fn is_blind(&self, now: Duration, settings: &Settings) -> bool {
-        match self.heard {
-            Some(heard) => now.abs_diff(heard) >= SILENCE,
+        match self.last_scan {
+            Some(last_scan) => now.abs_diff(last_scan) >= SCAN_TIMEOUT,
             None => settings.obstacle_stop == ObstacleStop::Required,
         }
     }
@@ -64,8 +64,8 @@ impl Obstacles {
         self.blocked_at = None;
     }
 
-    /// Looks along `path`, the places that the robot is about to pass, by dead reckoning. Robots on
-    /// their tiles leave a lane little room, so among them the strip is hardly wider than the robot.
+    /// Checks `path`, which is in the dead reckoning's frame. Robots on their tiles leave a lane
+    /// little room, so among them the strip is hardly wider than the robot.
     pub(super) fn check(
         &mut self,
         now: Duration,
@@ -78,18 +78,19 @@ impl Obstacles {
             false => (settings.tile_size / 2.0 - settings.robot_radius) / 2.0,
         };
         let half_width = settings.robot_radius + spare.min(ROOM_BESIDE);
-        let is_taken =
-            |place| self.points.iter().any(|point| point.distance_to(place) < half_width);
-        self.blocked_at = match !self.points.is_empty() && path.any(is_taken) {
-            true => Some(now),
-            false => self.blocked_at.filter(|&at| now.abs_diff(at) < CLEAR),
-        };
+        let is_occupied =
+            |pose| self.points.iter().any(|point| point.distance_to(pose) < half_width);
+        if !self.points.is_empty() && path.any(is_occupied) {
+            self.blocked_at = Some(now);
+        } else if self.blocked_at.is_some_and(|at| now.abs_diff(at) >= CLEAR_TIME) {
+            self.blocked_at = None;
+        }
     }
 }
 
 /// How far ahead to look: what the robot covers between two scans and in braking, and some room.
 pub(in crate::robot::driving) fn obstacle_lookahead(settings: &Settings) -> f64 {
     let speed = settings.max_linear_speed;
-    let blind = SILENCE.as_secs_f64() + settings.base_latency;
+    let blind = SCAN_TIMEOUT.as_secs_f64() + settings.base_latency;
     speed * blind + speed * speed / (2.0 * settings.max_linear_acceleration) + ROOM_AHEAD
 }

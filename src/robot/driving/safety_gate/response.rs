@@ -5,22 +5,22 @@ use std::time::Duration;
 use super::velocity_limiter::VelocityLimiter;
 use crate::robot::driving::Settings;
 use crate::robot::driving::failure::Failure;
-use crate::robot::driving::settings::Axis;
+use crate::robot::driving::settings::AxisLimits;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{Locator, TimedPose};
 
-/// The most that may be commanded with nothing to show for it, in tiles and in radians. With the
-/// way that the robot needs to stop, that is under a fifth of a tile and 45°.
+/// The most motion that may be commanded and not measured, in tiles and in radians. With the
+/// stopping distance, that is under a fifth of a tile and 45°.
 const MOST_UNSEEN: (f64, f64) = (0.13, 0.5);
-/// The share of that which counts as something to show.
-const PROGRESS: f64 = 0.12;
+/// The share of that limit which, once measured, counts as a response.
+const PROGRESS_SHARE: f64 = 0.12;
 /// A hiccup of the network looks like a fault, so the robot first stands this long, a few times.
-const WAIT: Duration = Duration::from_secs(1);
+const CATCH_UP_TIME: Duration = Duration::from_secs(1);
 const MOST_WAITS: u32 = 3;
-/// How long a slow command may go unanswered before it is raised, and each raised one, in seconds.
-const FIRST_PATIENCE: f64 = 0.45;
-const LATER_PATIENCE: f64 = 0.15;
-/// How far above a speed that did nothing the next one is.
+/// How long a slow speed may have no effect before it is raised, at first and later, in seconds.
+const FIRST_RAISE_DELAY: f64 = 0.45;
+const LATER_RAISE_DELAY: f64 = 0.15;
+/// The factor by which a speed within the dead band is raised.
 pub(in crate::robot::driving) const DEAD_BAND_MARGIN: f64 = 1.4;
 
 /// Stops a robot whose sensors do not follow its commands, and learns its motors' dead band.
@@ -28,10 +28,10 @@ pub(in crate::robot::driving) const DEAD_BAND_MARGIN: f64 = 1.4;
 pub(super) struct ResponseMonitor {
     /// The previous odometry, and the dead reckoning of that moment.
     last: Option<(TimedPose, PoseInMetres)>,
-    driving: Balance,
-    turning: Balance,
-    /// Of turns as the IMU shows them, if there is one.
-    heading: Balance,
+    driving: MotionTally,
+    turning: MotionTally,
+    /// Turns by dead reckoning, which uses the IMU if there is one.
+    imu_turning: MotionTally,
     waiting_since: Option<Duration>,
     waits: u32,
     linear: DeadBand,
@@ -44,7 +44,7 @@ impl ResponseMonitor {
         Velocity { linear: self.linear.speed, angular: self.angular.speed }
     }
 
-    /// Call it after each reading of odometry.
+    /// Call after each odometry reading.
     pub(super) fn check(
         &mut self,
         locator: &Locator,
@@ -69,20 +69,20 @@ impl ResponseMonitor {
 
         // Gentle steering may do no more than hold a base straight that pulls to one side.
         if radians.abs() * settings.tile_size < metres.abs() && !self.is_waiting() {
-            (self.turning, self.heading) = Default::default();
+            (self.turning, self.imu_turning) = Default::default();
         }
         let driving = self.driving.add(metres, seen.x, most_unseen_metres(settings));
         let turning = self.turning.add(radians, seen.yaw, MOST_UNSEEN.1);
-        let heading =
-            self.heading.add(radians, reckoned_before.turn_to(reckoned.pose), MOST_UNSEEN.1);
-        let shortfall = match (driving, turning, heading) {
+        let imu_turning =
+            self.imu_turning.add(radians, reckoned_before.turn_to(reckoned.pose), MOST_UNSEEN.1);
+        let shortfall = match (driving, turning, imu_turning) {
             (Some(commanded), ..) => Failure::NoDriveSeen(commanded),
             (_, Some(commanded), _) => Failure::NoTurnSeen(commanded),
             // Wheels that have only just stopped short are the likelier cause.
             (.., Some(commanded)) if self.turning.commanded.abs() > MOST_UNSEEN.1 / 2.0 => {
                 Failure::NoTurnSeen(commanded)
             }
-            (.., Some(commanded)) => Failure::NoTurnFelt(commanded),
+            (.., Some(commanded)) => Failure::NoTurnOnImu(commanded),
             _ => {
                 self.waiting_since = None;
                 return Ok(());
@@ -92,7 +92,7 @@ impl ResponseMonitor {
             self.waits += 1;
         }
         let since = *self.waiting_since.get_or_insert(odometry.at);
-        if odometry.at > since + WAIT || locator.odometry_skew().is_some() {
+        if odometry.at > since + CATCH_UP_TIME || locator.odometry_skew().is_some() {
             Err(shortfall)
         } else if self.waits > MOST_WAITS {
             Err(Failure::SlowToRespond)
@@ -108,12 +108,12 @@ impl ResponseMonitor {
 
     /// Whether the robot may have moved more than its sensors have shown.
     pub(super) fn has_unseen_motion(&self, settings: &Settings) -> bool {
-        let radians = self.turning.commanded.abs().max(self.heading.commanded.abs());
+        let radians = self.turning.commanded.abs().max(self.imu_turning.commanded.abs());
         self.driving.commanded.abs() > most_unseen_metres(settings) / 2.0
             || radians > MOST_UNSEEN.1 / 2.0
     }
 
-    /// For when the driver does not drive. What it has learnt of the dead band stays.
+    /// For when the driver is not driving. The learnt dead band stays.
     pub(super) fn rest(&mut self) {
         *self = Self { linear: self.linear, angular: self.angular, ..Self::default() };
     }
@@ -125,19 +125,19 @@ fn most_unseen_metres(settings: &Settings) -> f64 {
 
 /// What was commanded and seen on one axis since the robot last clearly moved.
 #[derive(Debug, Default)]
-struct Balance {
+struct MotionTally {
     commanded: f64,
     seen: f64,
 }
 
-impl Balance {
-    /// Returns what was commanded in vain, once that is more than `most`.
-    fn add(&mut self, commanded: f64, seen: f64, most: f64) -> Option<f64> {
+impl MotionTally {
+    /// Returns the motion commanded without a response, once that exceeds `limit`.
+    fn add(&mut self, commanded: f64, seen: f64, limit: f64) -> Option<f64> {
         *self = Self { commanded: self.commanded + commanded, seen: self.seen + seen };
-        if self.seen.abs() > PROGRESS * most {
+        if self.seen.abs() > PROGRESS_SHARE * limit {
             *self = Self::default();
         }
-        Some(self.commanded.abs()).filter(|&commanded| commanded > most)
+        Some(self.commanded.abs()).filter(|&commanded| commanded > limit)
     }
 }
 
@@ -151,7 +151,14 @@ struct DeadBand {
 }
 
 impl DeadBand {
-    fn learn(&mut self, commanded: f64, seen: f64, seconds: f64, axis: Axis, settings: &Settings) {
+    fn learn(
+        &mut self,
+        commanded: f64,
+        seen: f64,
+        seconds: f64,
+        axis: AxisLimits,
+        settings: &Settings,
+    ) {
         self.seen += seen;
         if self.seen.abs() > axis.tolerance / 4.0 {
             (self.seen, self.waited) = (0.0, 0.0);
@@ -159,11 +166,11 @@ impl DeadBand {
             self.waited += seconds;
             let speed = commanded.abs() / seconds;
             let has_room = speed * DEAD_BAND_MARGIN <= axis.speed;
-            if self.waited > FIRST_PATIENCE + settings.base_latency
+            if self.waited > FIRST_RAISE_DELAY + settings.base_latency
                 && speed > self.speed
                 && has_room
             {
-                (self.speed, self.waited) = (speed, FIRST_PATIENCE - LATER_PATIENCE);
+                (self.speed, self.waited) = (speed, FIRST_RAISE_DELAY - LATER_RAISE_DELAY);
             }
         }
     }

@@ -12,9 +12,9 @@ use crate::robot::localization::TimedPose;
 
 /// Rates of turn are means over this long, which keeps the encoders' steps out of them.
 const WINDOW: Duration = Duration::from_millis(100);
-/// Wheels skid when the body lags by this many radians a second, plus this share of their rate,
-const SKID: (f64, f64) = (0.1, 0.2);
-/// and has followed less than this share of their latest change.
+/// In a skid the body lags the wheels by this many rad/s, plus this share of their rate.
+const SKID_LAG: (f64, f64) = (0.1, 0.2);
+/// In a skid the body also follows less than this share of the wheels' latest change in rate.
 const POOR_GRIP: f64 = 0.7;
 /// The share of what the body could do that is asked of it from then on.
 const MARGIN: f64 = 0.8;
@@ -64,13 +64,14 @@ impl Traction {
             (rates(middle, now), rates(before(middle)?, middle));
         let grip = (body - earlier_body) / (wheels - earlier_wheels);
         let lag = (wheels - body) * (wheels - earlier_wheels).signum();
-        let is_changing = (wheels - earlier_wheels).abs() > SKID.0 / 2.0;
+        let is_changing = (wheels - earlier_wheels).abs() > SKID_LAG.0 / 2.0;
         let limit = (MARGIN * grip * settings.max_angular_acceleration).max(LEAST_ACCELERATION);
-        let skids = is_changing && lag > SKID.0 + SKID.1 * wheels.abs() && grip < POOR_GRIP;
-        (skids && limit < settings.max_angular_acceleration).then(|| {
+        let skids = is_changing && lag > SKID_LAG.0 + SKID_LAG.1 * wheels.abs() && grip < POOR_GRIP;
+        if skids && limit < settings.max_angular_acceleration {
             self.recent.clear();
-            limit
-        })
+            return Some(limit);
+        }
+        None
     }
 }
 

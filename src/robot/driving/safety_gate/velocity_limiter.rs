@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::robot::driving::Settings;
-use crate::robot::driving::settings::Axis;
+use crate::robot::driving::settings::AxisLimits;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::TimedPose;
 
@@ -27,10 +27,10 @@ impl VelocityLimiter {
         let elapsed = self.sent.back().map_or(period, |&(at, _)| now.saturating_sub(at));
         let current = self.velocity();
         // A late tick may brake for all the time that has passed, but not leap ahead.
-        let ease = |from: f64, to: f64, axis: Axis| {
+        let ease = |from: f64, to: f64, axis: AxisLimits| {
             let time = if to.abs() > from.abs() { elapsed.min(2 * period) } else { elapsed };
-            let most = axis.acceleration * time.as_secs_f64();
-            to.clamp(-axis.speed, axis.speed).clamp(from - most, from + most)
+            let largest_change = axis.acceleration * time.as_secs_f64();
+            to.clamp(-axis.speed, axis.speed).clamp(from - largest_change, from + largest_change)
         };
         let linear = ease(current.linear, wanted.linear, settings.linear());
         let angular = ease(current.angular, wanted.angular, settings.angular());
@@ -42,8 +42,9 @@ impl VelocityLimiter {
         self.set(now, Velocity::ZERO);
     }
 
-    /// Where the robot will be once it has obeyed all that was sent. Odometry shows the past, and
-    /// steering by it alone overshoots. Speeds within `dead_band` are known to do nothing.
+    /// Where the robot will be once it has obeyed every velocity sent. Odometry shows the past, and
+    /// steering by odometry alone overshoots. Speeds within `dead_band` are known to have no
+    /// effect.
     pub(super) fn predict(
         &self,
         now: Duration,
@@ -55,19 +56,19 @@ impl VelocityLimiter {
         let moves = |(velocity, _): &(Velocity, f64)| {
             velocity.linear.abs() > dead_band.linear || velocity.angular.abs() > dead_band.angular
         };
-        let spells = self.spells(unseen, now).filter(moves);
-        spells.fold(estimate.pose, |pose, (velocity, seconds)| pose.after(velocity, seconds))
+        let intervals = self.intervals(unseen, now).filter(moves);
+        intervals.fold(estimate.pose, |pose, (velocity, seconds)| pose.after(velocity, seconds))
     }
 
     /// The metres and radians that were commanded between two recent moments.
     pub(super) fn commanded(&self, from: Duration, to: Duration) -> (f64, f64) {
-        self.spells(from, to).fold((0.0, 0.0), |(metres, radians), (velocity, seconds)| {
+        self.intervals(from, to).fold((0.0, 0.0), |(metres, radians), (velocity, seconds)| {
             (metres + velocity.linear * seconds, radians + velocity.angular * seconds)
         })
     }
 
     /// The velocities that held between two moments, each with its seconds.
-    fn spells(&self, from: Duration, to: Duration) -> impl Iterator<Item = (Velocity, f64)> {
+    fn intervals(&self, from: Duration, to: Duration) -> impl Iterator<Item = (Velocity, f64)> {
         let first = self.sent.partition_point(|&(at, _)| at <= from).saturating_sub(1);
         let ends = self.sent.range(first..).skip(1).map(|&(at, _)| at).chain([to]);
         self.sent.range(first..).zip(ends).map(move |(&(start, velocity), end)| {

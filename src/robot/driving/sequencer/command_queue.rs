@@ -14,7 +14,7 @@ const MOST_WAITING: usize = 256;
 /// What a command for this robot turned out to be.
 #[derive(Debug)]
 pub(in crate::robot::driving) enum Admission {
-    /// New, or a repeat of one that is unfinished.
+    /// New, or a repeat of an unfinished command.
     Wanted,
     /// Settled already, with this answer.
     Answered(CommandResult),
@@ -27,7 +27,7 @@ pub(in crate::robot::driving) enum Admission {
 #[derive(Debug, Default)]
 pub(super) struct CommandQueue {
     pub results: ResultCache,
-    /// Unfinished, by step.
+    /// The unfinished orders, sorted by step.
     orders: VecDeque<Order>,
 }
 
@@ -43,8 +43,8 @@ impl CommandQueue {
         }
     }
 
-    /// Whether one of this robot's own commands belongs before the current one, and has not come.
-    pub(super) fn lacks_a_command(&self) -> bool {
+    /// Whether an earlier command for this robot has not arrived yet.
+    pub(super) fn has_gap(&self) -> bool {
         let Some(Order { command, .. }) = self.current() else { return false };
         let latest = self.results.latest();
         match command.leg {
@@ -55,11 +55,12 @@ impl CommandQueue {
         }
     }
 
-    /// Sorts a command of the current episode. `is_busy` says that the current order has begun.
+    /// Classifies a command of the current episode. `is_busy` says that the current order has
+    /// begun.
     pub(super) fn hear(&mut self, command: &Command, is_busy: bool, tile_size: f64) -> Admission {
         let position = self.orders.partition_point(|order| order.command.step < command.step);
-        if let Some(order) =
-            self.orders.get_mut(position).filter(|o| o.command.step == command.step)
+        if let Some(order) = self.orders.get_mut(position)
+            && order.command.step == command.step
         {
             if !order.command.same_order(command) {
                 return Admission::Refused(Failure::Changed(command.step));

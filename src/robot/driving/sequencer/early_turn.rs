@@ -11,7 +11,7 @@ use crate::robot::driving::failure::Failure;
 use crate::robot::driving::manoeuvre::Manoeuvre;
 use crate::robot::driving::order::Order;
 use crate::robot::driving::safety_gate::MotionRequest;
-use crate::robot::driving::segment::{Progress, Situation};
+use crate::robot::driving::segment::{ControlState, Progress};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::Locator;
 
@@ -79,11 +79,15 @@ impl EarlyTurn {
     }
 
     /// One tick of the turn. `None` once the turn is done or has failed.
-    pub(super) fn step(&mut self, at: &Situation, settings: &Settings) -> Option<MotionRequest> {
+    pub(super) fn step(
+        &mut self,
+        state: &ControlState,
+        settings: &Settings,
+    ) -> Option<MotionRequest> {
         let Stage::Turning(manoeuvre) = &mut self.stage else { return None };
-        match manoeuvre.step(&self.turn, at, settings) {
+        match manoeuvre.step(&self.turn, state, settings) {
             Ok(Progress::Going(velocity)) => {
-                let (pose, path) = (at.measured.pose, manoeuvre.path_ahead(at, settings));
+                let (pose, path) = (state.measured.pose, manoeuvre.path_ahead(state, settings));
                 return Some(MotionRequest { velocity, pose, path, has_neighbours: true });
             }
             Ok(Progress::Done) => self.stage = Stage::Done,

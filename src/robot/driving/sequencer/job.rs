@@ -1,4 +1,4 @@
-//! One order from its start to its result: anchor, manoeuvre, then the hook.
+//! The progress of one order: the manoeuvre, then the action's hook.
 
 use std::time::Duration;
 
@@ -7,14 +7,14 @@ use crate::robot::driving::failure::Failure;
 use crate::robot::driving::hook::Hook;
 use crate::robot::driving::manoeuvre::Manoeuvre;
 use crate::robot::driving::order::Order;
-use crate::robot::driving::segment::{Progress, Situation};
+use crate::robot::driving::segment::{ControlState, Progress};
 use crate::robot::geometry::{PoseInMetres, Velocity};
 
-/// How long a job that made the anchor waits to hear `started` before it moves. Until the agent
-/// sets that, a restarted driver would anchor again and do the job a second time. The wait ends
-/// because a person who types commands never sets it.
+/// How long a job that needs confirmation waits for `started` before moving. Until the agent sets
+/// that flag, a restarted driver would do the job again. The wait is limited because a person who
+/// types commands never sets the flag.
 const WAIT_BEFORE_MOVING: Duration = Duration::from_millis(200);
-/// The same wait before a hook is called. It is longer, since a shot cannot be taken back.
+/// The same wait before a hook is called: longer, since a shot cannot be taken back.
 const WAIT_BEFORE_HOOK: Duration = Duration::from_secs(1);
 
 /// What a job asks of the driver after a tick.
@@ -28,26 +28,27 @@ pub(super) enum Request {
 #[derive(Debug)]
 enum Phase {
     Moving(Manoeuvre),
-    /// The robot is on its target. Holds [`Job::worked`] at the moment when it arrived.
+    /// The robot is on its target. Holds [`Job::active_time`] at the moment when it arrived.
     Arrived(Duration),
-    /// The hook has been called. Holds [`Job::worked`] at the moment of the call.
+    /// The hook has been called. Holds [`Job::active_time`] at the moment of the call.
     Called(Duration),
 }
 
 #[derive(Debug)]
 pub(super) struct Job {
     phase: Phase,
-    made_anchor: bool,
-    /// The time spent on it, without holds.
-    worked: Duration,
+    /// Nothing but `started` would stop a restarted driver from repeating this job.
+    needs_confirmation: bool,
+    /// The time spent on the job, not counting holds.
+    active_time: Duration,
 }
 
 impl Job {
-    pub(super) fn new(manoeuvre: Manoeuvre, made_anchor: bool) -> Self {
-        Self { phase: Phase::Moving(manoeuvre), made_anchor, worked: Duration::ZERO }
+    pub(super) fn new(manoeuvre: Manoeuvre, needs_confirmation: bool) -> Self {
+        Self { phase: Phase::Moving(manoeuvre), needs_confirmation, active_time: Duration::ZERO }
     }
 
-    /// Carries on from wherever the robot now stands, which may have been driven by hand.
+    /// Resumes from the robot's present pose, since the robot may have been teleoperated.
     pub(super) fn resume(
         &mut self,
         order: &Order,
@@ -61,9 +62,13 @@ impl Job {
     }
 
     /// As [`Manoeuvre::path_ahead`].
-    pub(super) fn path_ahead(&self, at: &Situation, settings: &Settings) -> Vec<PoseInMetres> {
+    pub(super) fn path_ahead(
+        &self,
+        state: &ControlState,
+        settings: &Settings,
+    ) -> Vec<PoseInMetres> {
         match &self.phase {
-            Phase::Moving(manoeuvre) => manoeuvre.path_ahead(at, settings),
+            Phase::Moving(manoeuvre) => manoeuvre.path_ahead(state, settings),
             Phase::Arrived(_) | Phase::Called(_) => Vec::new(),
         }
     }
@@ -76,28 +81,28 @@ impl Job {
         &mut self,
         order: &Order,
         hook: Hook,
-        at: &Situation,
+        state: &ControlState,
         settings: &Settings,
     ) -> Result<Request, Failure> {
         const WAIT: Request = Request::Drive(Velocity::ZERO);
-        self.worked += at.elapsed;
-        let worked = self.worked;
-        let unconfirmed = self.made_anchor && !order.command.started;
-        let overdue = |since: Duration| (worked - since).as_secs_f64() > settings.hook_timeout;
+        self.active_time += state.elapsed;
+        let active_time = self.active_time;
+        let unconfirmed = self.needs_confirmation && !order.command.started;
+        let overdue = |since: Duration| (active_time - since).as_secs_f64() > settings.hook_timeout;
         let action = order.command.action;
         match &mut self.phase {
-            Phase::Moving(_) if unconfirmed && worked < WAIT_BEFORE_MOVING => Ok(WAIT),
-            Phase::Moving(manoeuvre) => match manoeuvre.step(order, at, settings)? {
+            Phase::Moving(_) if unconfirmed && active_time < WAIT_BEFORE_MOVING => Ok(WAIT),
+            Phase::Moving(manoeuvre) => match manoeuvre.step(order, state, settings)? {
                 Progress::Going(velocity) => Ok(Request::Drive(velocity)),
                 Progress::Done if hook == Hook::Unused => Ok(Request::Succeed),
                 Progress::Done => {
-                    self.phase = Phase::Arrived(worked);
+                    self.phase = Phase::Arrived(active_time);
                     Ok(WAIT)
                 }
             },
-            Phase::Arrived(_) if unconfirmed && worked < WAIT_BEFORE_HOOK => Ok(WAIT),
+            Phase::Arrived(_) if unconfirmed && active_time < WAIT_BEFORE_HOOK => Ok(WAIT),
             Phase::Arrived(_) if hook == Hook::Ready => {
-                self.phase = Phase::Called(worked);
+                self.phase = Phase::Called(active_time);
                 Ok(Request::CallHook)
             }
             Phase::Arrived(since) if overdue(*since) => Err(Failure::HookMissing(action)),

@@ -24,7 +24,7 @@ use super::itinerary::Itineraries;
 use super::manoeuvre::Manoeuvre;
 use super::order::Order;
 use super::safety_gate::{MotionRequest, SequencerStatus};
-use super::segment::Situation;
+use super::segment::ControlState;
 use super::{Hold, HookCall, Output, Settings};
 use crate::protocol::{Action, Command, Control, GameSetup, Itinerary, SharedControl, UNNUMBERED};
 use crate::robot::localization::Locator;
@@ -105,7 +105,7 @@ impl Sequencer {
             is_under_way: self.job.is_some() || self.is_turning_early(),
             is_paused: self.is_paused(),
             is_agent_silent: self.command().is_some() && is_overdue,
-            is_command_missing: self.queue.lacks_a_command() && !self.may_join_game(&cx.settings),
+            is_command_missing: self.queue.has_gap() && !self.may_join_game(&cx.settings),
         }
     }
 
@@ -262,7 +262,7 @@ impl Sequencer {
     /// One tick of the current job, if there is a job.
     pub(super) fn step_job(
         &mut self,
-        at: &Situation,
+        state: &ControlState,
         settings: &Settings,
     ) -> Result<Option<JobStep>, Failure> {
         let (Some(order), Some(job)) = (self.queue.current(), &mut self.job) else {
@@ -270,14 +270,14 @@ impl Sequencer {
         };
         if self.was_paused {
             self.was_paused = false;
-            job.resume(order, at.measured.pose, settings)?;
+            job.resume(order, state.measured.pose, settings)?;
         }
         let hook = self.hooks.get(&order.command.action).copied().unwrap_or_default();
-        Ok(Some(match job.step(order, hook, at, settings)? {
+        Ok(Some(match job.step(order, hook, state, settings)? {
             Request::Drive(velocity) => JobStep::Drive(MotionRequest {
                 velocity,
-                pose: at.measured.pose,
-                path: job.path_ahead(at, settings),
+                pose: state.measured.pose,
+                path: job.path_ahead(state, settings),
                 has_neighbours: order.has_neighbours(),
             }),
             Request::CallHook => JobStep::CallHook(HookCall::from(&order.command)),
@@ -354,10 +354,10 @@ impl Sequencer {
 
     pub(super) fn step_early_turn(
         &mut self,
-        at: &Situation,
+        state: &ControlState,
         settings: &Settings,
     ) -> Option<MotionRequest> {
-        self.early_turn.as_mut()?.step(at, settings)
+        self.early_turn.as_mut()?.step(state, settings)
     }
 
     /// The robot's pose is then in doubt, so its next command fails as well.

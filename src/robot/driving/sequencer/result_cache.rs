@@ -1,4 +1,4 @@
-//! What the driver remembers, so that it acts once on a step however often it hears it.
+//! Finished commands and their results, so that a repeated step is carried out only once.
 
 use std::collections::VecDeque;
 
@@ -12,7 +12,7 @@ const RESULTS_KEPT: usize = 8192;
 pub(in crate::robot::driving) enum EpisodeStatus {
     Current,
     New,
-    /// Since replaced by this one.
+    /// Replaced by the given episode.
     Replaced(u32),
     /// Ended by a message on `control`.
     Ended,
@@ -50,7 +50,7 @@ impl ResultCache {
         self.latest.as_ref()
     }
 
-    /// Whether a step of this episode has failed. Each later one counts on it.
+    /// Whether a step of this episode has failed. Every later step depends on that step.
     pub(super) fn has_failed(&self, episode: u32) -> bool {
         episode != UNNUMBERED && self.failed.contains(episode)
     }

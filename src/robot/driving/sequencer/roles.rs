@@ -3,7 +3,7 @@
 use crate::protocol::GameSetup;
 use crate::robot::driving::Settings;
 
-/// Copies from earlier games may still be on their way.
+/// Commands from earlier games may still be on their way.
 const SETUPS_KEPT: usize = 4;
 
 #[derive(Debug, Default)]

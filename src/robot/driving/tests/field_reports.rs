@@ -70,7 +70,8 @@ fn messages_lost_before_discovery_do_no_harm() {
 /// ros-navigation/navigation2#1655, ROBOTIS-GIT/turtlebot3#1141
 #[test]
 fn turning_and_driving_across_the_seam_at_pi_neither_spins_nor_spikes() {
-    let mut rig = Rig::with(Settings::default(), Flaws { noise: 0.002, ..Flaws::default() }, 0);
+    let mut rig =
+        Rig::with(Settings::default(), BaseErrors { noise: 0.002, ..BaseErrors::default() }, 0);
     // The board's seam is to the west, and the odometry's to the south.
     for _ in 0..8 {
         assert!(rig.perform(Turn, LEFT) < 2.5);
@@ -125,7 +126,8 @@ fn stopping_errors_do_not_add_up() {
 #[test]
 fn a_corrected_pose_that_is_late_and_in_its_own_frame_cancels_drift() {
     let worst_error = |corrected: bool| {
-        let mut rig = Rig::with(Settings::default(), Flaws { slip: 0.06, ..Flaws::default() }, 5);
+        let mut rig =
+            Rig::with(Settings::default(), BaseErrors { slip: 0.06, ..BaseErrors::default() }, 5);
         let map = PoseInMetres::new(12.0, -3.0, 1.0);
         let mut on_its_way = VecDeque::new();
         let mut worst = 0.0_f64;

@@ -42,7 +42,7 @@ pub struct Fleet {
 
 impl Fleet {
     /// The drivers have not heard the itinerary yet.
-    pub fn new(board: &str, settings: &Settings, flaws: Flaws) -> Self {
+    pub fn new(board: &str, settings: &Settings, flaws: BaseErrors) -> Self {
         let rows = board.lines().filter(|line| !line.starts_with('#')).join("/");
         let layout: Layout = rows.parse().unwrap();
         let plan = lane_plan(layout, &hotspot::solve(layout, &Cancel::default()).unwrap().unwrap());
@@ -80,7 +80,7 @@ impl Fleet {
         }
     }
 
-    pub fn smooth(board: &str, settings: Settings, flaws: Flaws) -> Self {
+    pub fn smooth(board: &str, settings: Settings, flaws: BaseErrors) -> Self {
         let mut fleet = Self::new(board, &Settings { smooth: true, ..settings }, flaws);
         fleet.send_itinerary();
         fleet

@@ -8,7 +8,7 @@ use crate::robot::driving::*;
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading, Localization};
 
-pub const SKIDDING: Flaws = Flaws {
+pub const SKIDDING: BaseErrors = BaseErrors {
     delay: 0.02,
     linear_acceleration: 1.0,
     slip: 0.02,
@@ -18,22 +18,24 @@ pub const SKIDDING: Flaws = Flaws {
     turn_shift: 0.04,
     gyro_bias: 0.02,
     gyro_noise: 0.005,
-    ..Flaws::NONE
+    ..BaseErrors::NONE
 };
-pub const CARELESS: Flaws = Flaws { placement_error: 0.1, placement_yaw_error: 0.35, ..SKIDDING };
+pub const CARELESS: BaseErrors =
+    BaseErrors { placement_error: 0.1, placement_yaw_error: 0.35, ..SKIDDING };
 
 fn settings(localization: Localization) -> Settings {
     Settings { localization, ..Settings::default() }
 }
 
-fn camera_rig(flaws: Flaws, seed: u64) -> Rig {
+fn camera_rig(flaws: BaseErrors, seed: u64) -> Rig {
     let mut rig = Rig::with(settings(Localization::Camera), flaws, seed);
     rig.sensors.camera = Box::new(Some);
     rig
 }
 
 fn imu_rig(has_orientation: bool) -> Rig {
-    let flaws = Flaws { turn_slip: 0.14, gyro_bias: 0.05, gyro_noise: 0.005, ..Flaws::NONE };
+    let flaws =
+        BaseErrors { turn_slip: 0.14, gyro_bias: 0.05, gyro_noise: 0.005, ..BaseErrors::NONE };
     let mut rig = Rig::with(settings(Localization::Imu), flaws, 3);
     rig.sensors.imu =
         Box::new(move |imu| Some(ImuReading { yaw: imu.yaw.filter(|_| has_orientation), ..imu }));
@@ -63,7 +65,7 @@ fn expect_arrival(rig: &mut Rig) {
 
 #[test]
 fn scales_correct_wheels_that_are_wrong_by_a_fixed_share() {
-    let flaws = Flaws { wheel_scale_error: 0.05, turn_slip: 0.14, ..Flaws::NONE };
+    let flaws = BaseErrors { wheel_scale_error: 0.05, turn_slip: 0.14, ..BaseErrors::NONE };
     let mut plain = Rig::with(Settings::default(), flaws, 0);
     plain.perform(Move, 2.0);
     plain.perform(Turn, LEFT);
@@ -135,7 +137,7 @@ fn with_a_camera_every_stop_is_on_target_from_a_careless_start() {
 #[test]
 fn a_robot_that_turns_about_one_side_of_its_axle_comes_to_rest_on_target() {
     for (seed, pivot_left) in [(0, -0.009), (1, 0.02), (2, -0.03)] {
-        let mut rig = camera_rig(Flaws { pivot_left, turn_shift: 0.0, ..CARELESS }, seed);
+        let mut rig = camera_rig(BaseErrors { pivot_left, turn_shift: 0.0, ..CARELESS }, seed);
         rig.wander(25, |rig, _| rig.expect_on_target());
     }
 }
@@ -217,7 +219,7 @@ fn poses_that_cannot_be_used_say_why_and_move_nothing() {
         (AbsoluteFix { covariance: [[1.0; 3]; 3], ..good }, Doubt::PoseVague),
         (with(Duration::from_secs(5), START), Doubt::PoseStale),
     ] {
-        let mut rig = Rig::with(settings(Localization::Camera), Flaws::NONE, 0);
+        let mut rig = Rig::with(settings(Localization::Camera), BaseErrors::NONE, 0);
         rig.send(Move, 1.0);
         expect_hold(&mut rig, 0.5, Doubt::NoPose);
         for _ in 0..5 {

@@ -6,21 +6,25 @@ use crate::robot::driving::*;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::Fix;
 
-const OWN_LIMITS: Flaws =
-    Flaws { delay: 0.02, linear_acceleration: 1.0, angular_acceleration: 4.0, ..Flaws::NONE };
+const OWN_LIMITS: BaseErrors = BaseErrors {
+    delay: 0.02,
+    linear_acceleration: 1.0,
+    angular_acceleration: 4.0,
+    ..BaseErrors::NONE
+};
 
-fn rig(flaws: Flaws, seed: u64) -> Rig {
+fn rig(flaws: BaseErrors, seed: u64) -> Rig {
     Rig::with(Settings::default(), flaws, seed)
 }
 
 #[test]
 fn every_stop_is_on_target_and_takes_at_most_1_3_times_the_least_time() {
-    for flaws in [Flaws::default(), OWN_LIMITS, Flaws { delay: 0.06, ..OWN_LIMITS }] {
+    for flaws in [BaseErrors::default(), OWN_LIMITS, BaseErrors { delay: 0.06, ..OWN_LIMITS }] {
         rig(flaws, 1).wander(200, |rig, seconds| {
             rig.expect_on_target();
             let (settings, command) = (&rig.settings, &rig.last);
-            let least = settings.linear().least_seconds(command.distance * settings.tile_size)
-                + settings.angular().least_seconds(command.angle);
+            let least = settings.linear().min_seconds(command.distance * settings.tile_size)
+                + settings.angular().min_seconds(command.angle);
             assert!(seconds <= 1.3 * least, "{seconds} s against {least} s: {command:?} {flaws:?}");
         });
     }
@@ -29,13 +33,13 @@ fn every_stop_is_on_target_and_takes_at_most_1_3_times_the_least_time() {
 #[test]
 fn the_least_time_is_that_of_a_trapezoid_or_a_triangle() {
     let axis = Settings::default().linear();
-    assert!((axis.least_seconds(0.5) - 2.9).abs() < 1e-9);
-    assert!((axis.least_seconds(-0.02) - 0.4).abs() < 1e-9);
+    assert!((axis.min_seconds(0.5) - 2.9).abs() < 1e-9);
+    assert!((axis.min_seconds(-0.02) - 0.4).abs() < 1e-9);
 }
 
 #[test]
 fn speeds_and_accelerations_stay_within_their_limits() {
-    let mut rig = rig(Flaws { noise: 0.002, ..OWN_LIMITS }, 2);
+    let mut rig = rig(BaseErrors { noise: 0.002, ..OWN_LIMITS }, 2);
     rig.wander(40, |_, _| {});
     let (linear, angular) = (rig.settings.linear(), rig.settings.angular());
     for [(t0, v0), (t1, v1)] in rig.velocities.array_windows() {
@@ -48,8 +52,13 @@ fn speeds_and_accelerations_stay_within_their_limits() {
 
 #[test]
 fn noise_delay_and_sluggish_bases_cost_time_but_not_accuracy() {
-    let sluggish = Flaws { linear_acceleration: 0.25, angular_acceleration: 1.5, ..OWN_LIMITS };
-    let all = [Flaws { noise: 0.003, ..OWN_LIMITS }, Flaws { delay: 0.25, ..OWN_LIMITS }, sluggish];
+    let sluggish =
+        BaseErrors { linear_acceleration: 0.25, angular_acceleration: 1.5, ..OWN_LIMITS };
+    let all = [
+        BaseErrors { noise: 0.003, ..OWN_LIMITS },
+        BaseErrors { delay: 0.25, ..OWN_LIMITS },
+        sluggish,
+    ];
     for (flaws, seed) in all.into_iter().flat_map(|flaws| (0..5).map(move |seed| (flaws, seed))) {
         let mut rig = rig(flaws, seed);
         // The first reading makes the anchor, so its noise would turn the whole board.
@@ -81,7 +90,7 @@ fn fast_limits_slow_loops_and_large_tiles_work_too() {
     };
     let slow_loop = Settings { control_rate: 10.0, ..Settings::default() };
     for settings in [fast, slow_loop, Settings { tile_size: 1.0, ..Settings::default() }] {
-        Rig::with(settings, Flaws::default(), 3).wander(60, |rig, _| rig.expect_on_target());
+        Rig::with(settings, BaseErrors::default(), 3).wander(60, |rig, _| rig.expect_on_target());
     }
 }
 
@@ -140,7 +149,7 @@ fn a_sideways_miss_at_the_end_of_a_move_is_mended() {
 #[test]
 fn the_same_seed_gives_the_same_slip_and_noise() {
     let end = |seed| {
-        let mut rig = rig(Flaws { slip: 0.05, noise: 0.002, ..OWN_LIMITS }, seed);
+        let mut rig = rig(BaseErrors { slip: 0.05, noise: 0.002, ..OWN_LIMITS }, seed);
         rig.perform(Move, 1.0);
         rig.base.true_pose()
     };

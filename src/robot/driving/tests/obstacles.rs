@@ -44,7 +44,7 @@ fn a_leg_in_the_way_holds_the_robot_short_of_it_until_it_goes() {
     for (settings, sign) in
         [(Settings::default(), 1.0), (Settings::default(), -1.0), (backwards, 1.0)]
     {
-        let mut rig = Rig::with(settings, Flaws::NONE, 0);
+        let mut rig = Rig::with(settings, BaseErrors::NONE, 0);
         rig.send(Move, sign * 3.0);
         run_among(&mut rig, 30, &[(0.1, sign)]);
         assert_eq!((rig.driver.hold(), rig.velocity()), (Some(Hold::Obstacle), Velocity::ZERO));
@@ -76,7 +76,8 @@ fn a_turn_waits_for_what_is_right_beside_the_robot() {
 #[test]
 fn a_scanner_that_falls_silent_or_is_required_and_missing_holds() {
     let with = |obstacle_stop| {
-        let mut rig = Rig::with(Settings { obstacle_stop, ..Settings::default() }, Flaws::NONE, 0);
+        let mut rig =
+            Rig::with(Settings { obstacle_stop, ..Settings::default() }, BaseErrors::NONE, 0);
         rig.send(Move, 3.0);
         rig
     };
@@ -114,7 +115,8 @@ fn robots_on_their_tiles_are_no_obstacle_but_a_leg_on_a_curve_is() {
         }
     };
     for smooth in [false, true] {
-        let mut fleet = Fleet::new(FLEET, &Settings { smooth, ..Settings::default() }, Flaws::NONE);
+        let mut fleet =
+            Fleet::new(FLEET, &Settings { smooth, ..Settings::default() }, BaseErrors::NONE);
         fleet.send_itinerary();
         // Half-way along the first lane.
         let along = fleet.commands.iter().find(|command| command.distance >= 2.0).unwrap();

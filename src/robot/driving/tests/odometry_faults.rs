@@ -12,8 +12,12 @@ use crate::robot::localization::Fix;
 
 /// A base that needs some way to stop.
 fn rig() -> Rig {
-    let flaws =
-        Flaws { delay: 0.02, linear_acceleration: 1.0, angular_acceleration: 4.0, ..Flaws::NONE };
+    let flaws = BaseErrors {
+        delay: 0.02,
+        linear_acceleration: 1.0,
+        angular_acceleration: 4.0,
+        ..BaseErrors::NONE
+    };
     Rig::with(Settings::default(), flaws, 0)
 }
 
@@ -111,10 +115,10 @@ fn blocked_wheels_are_not_driven_for_long() {
 
 #[test]
 fn a_base_that_is_late_once_is_waited_for_and_one_that_is_always_late_is_named() {
-    let slow = Flaws { delay: 0.5, ..Flaws::NONE };
+    let slow = BaseErrors { delay: 0.5, ..BaseErrors::NONE };
     let mut rig = Rig::with(Settings::default(), slow, 0);
     rig.send(Move, 3.0);
-    while rig.driver.hold() != Some(Hold::Unanswered) {
+    while rig.driver.hold() != Some(Hold::NoResponse) {
         assert!(rig.base.true_pose().y < 0.1);
         rig.step();
     }
@@ -171,7 +175,8 @@ fn a_base_that_restarts_between_commands_does_not_move_until_it_is_anchored_anew
 fn a_base_with_a_dead_band_arrives() {
     for (linear_dead_band, angular_dead_band) in [(0.05, 0.0), (0.05, 0.3), (0.08, 0.6)] {
         for delay in [0.0, 0.04] {
-            let flaws = Flaws { linear_dead_band, angular_dead_band, delay, ..Flaws::NONE };
+            let flaws =
+                BaseErrors { linear_dead_band, angular_dead_band, delay, ..BaseErrors::NONE };
             Rig::with(Settings::default(), flaws, 4).wander(30, |rig, _| rig.expect_on_target());
         }
     }
@@ -229,7 +234,7 @@ fn a_push_is_judged_by_the_room_that_the_robot_has() {
         [("red", 0.5, 0.07, false), ("red", 0.5, 0.03, true), ("robot", 0.0, 0.07, true)]
     {
         let mut rig =
-            Rig::with(Settings { robot: robot.into(), ..Settings::default() }, Flaws::NONE, 0);
+            Rig::with(Settings { robot: robot.into(), ..Settings::default() }, BaseErrors::NONE, 0);
         rig.last = Command { robot: robot.into(), x, ..rig.last.clone() };
         rig.send(Move, 2.0);
         rig.run(1.0);

@@ -23,7 +23,7 @@ fn moves_after_restart(end: End, restarts_base: bool, episode: u32) -> bool {
         rig.input(Input::Shutdown("SIGINT".into()));
     }
     if restarts_base {
-        rig.base = LoopbackBase::new(START, Flaws::default(), 0).unwrap();
+        rig.base = LoopbackBase::new(START, BaseErrors::default(), 0).unwrap();
     }
     restart_with_note(&mut rig);
     rig.velocities.clear();
@@ -67,7 +67,7 @@ fn a_base_that_restarts_under_a_new_driver_is_not_taken_to_be_on_its_start() {
     for (seconds, end) in [(0.1, None), (0.0, Some(End::Killed)), (0.1, Some(End::ShutDown))] {
         let mut rig = restarted_off_its_start();
         rig.run(seconds);
-        rig.base = LoopbackBase::new(rig.base.true_pose(), Flaws::default(), 0).unwrap();
+        rig.base = LoopbackBase::new(rig.base.true_pose(), BaseErrors::default(), 0).unwrap();
         if let Some(End::ShutDown) = end {
             rig.input(Input::Shutdown("SIGINT".into()));
         }
@@ -87,7 +87,8 @@ fn a_new_simulation_is_trusted_however_late_its_game_begins() {
     let mut rig = Rig::mid_move();
     rig.input(Input::Shutdown("SIGINT".into()));
     rig.expect_failure("shutting down");
-    (rig.base, rig.now) = (LoopbackBase::new(START, Flaws::NONE, 0).unwrap(), rig.now - 900 * STEP);
+    (rig.base, rig.now) =
+        (LoopbackBase::new(START, BaseErrors::NONE, 0).unwrap(), rig.now - 900 * STEP);
     restart_with_note(&mut rig);
     rig.run(20.0);
     rig.new_episode(2);
@@ -99,7 +100,7 @@ fn a_new_simulation_is_trusted_however_late_its_game_begins() {
 fn the_anchor_service_allows_a_new_game_but_not_the_old_one() {
     let mut rig = Rig::mid_move();
     restart_with_note(&mut rig);
-    rig.base = LoopbackBase::new(START, Flaws::default(), 0).unwrap();
+    rig.base = LoopbackBase::new(START, BaseErrors::default(), 0).unwrap();
     rig.input(Input::ForgetAnchor);
     assert_eq!(rig.note, None);
 

@@ -48,14 +48,14 @@ pub struct Rig {
 
 impl Rig {
     pub fn new() -> Self {
-        Self::with(Settings::default(), Flaws::default(), 0)
+        Self::with(Settings::default(), BaseErrors::default(), 0)
     }
 
-    pub fn with(settings: Settings, flaws: Flaws, seed: u64) -> Self {
+    pub fn with(settings: Settings, errors: BaseErrors, seed: u64) -> Self {
         let mut rig = Self {
             driver: Driver::new(settings.clone()).unwrap(),
             settings,
-            base: LoopbackBase::new(START, flaws, seed).unwrap(),
+            base: LoopbackBase::new(START, errors, seed).unwrap(),
             now: Duration::from_secs(1000),
             outstanding: None,
             last: Command::default(),

@@ -11,7 +11,7 @@ use crate::robot::localization::Localization;
 const SHORT: &str = "GG../..../R.../G...";
 
 fn fleet() -> Fleet {
-    Fleet::smooth(FLEET, Settings::default(), Flaws::NONE)
+    Fleet::smooth(FLEET, Settings::default(), BaseErrors::NONE)
 }
 
 fn pause(revision: u64, paused: bool) -> Input {
@@ -21,7 +21,7 @@ fn pause(revision: u64, paused: bool) -> Input {
 #[test]
 fn curves_take_half_the_time_and_keep_the_lanes_distance_and_the_limits() {
     let settings = Settings::default();
-    let step_by_step = Fleet::new(FLEET, &settings, Flaws::NONE).finish();
+    let step_by_step = Fleet::new(FLEET, &settings, BaseErrors::NONE).finish();
     let mut fleet = fleet();
     let least = DrivingTime::of(&fleet.commands, &settings);
     let (began, mut starts) = (fleet.now, 0);
@@ -53,7 +53,7 @@ fn curves_take_half_the_time_and_keep_the_lanes_distance_and_the_limits() {
 fn curves_slow_down_for_a_robot_that_turns_slowly() {
     let slow =
         Settings { max_angular_speed: 0.5, max_angular_acceleration: 0.6, ..Settings::default() };
-    let mut fleet = Fleet::smooth(SHORT, slow, Flaws { delay: 0.04, ..Flaws::NONE });
+    let mut fleet = Fleet::smooth(SHORT, slow, BaseErrors { delay: 0.04, ..BaseErrors::NONE });
     fleet.finish();
     assert!(fleet.least_distance > 0.245, "{}", fleet.least_distance);
 }
@@ -87,7 +87,7 @@ fn an_itinerary_moves_nothing_by_itself() {
 
 #[test]
 fn without_an_itinerary_that_fits_the_robots_go_step_by_step() {
-    let plain = Fleet::new(SHORT, &Settings::default(), Flaws::NONE).finish();
+    let plain = Fleet::new(SHORT, &Settings::default(), BaseErrors::NONE).finish();
     let settings = Settings { smooth: true, ..Settings::default() };
     let faults: [fn(&mut Fleet); 4] = [
         |fleet| fleet.itinerary.episode += 1,
@@ -96,7 +96,7 @@ fn without_an_itinerary_that_fits_the_robots_go_step_by_step() {
         |fleet| fleet.itinerary.legs.reverse(),
     ];
     for fault in faults {
-        let mut fleet = Fleet::new(SHORT, &settings, Flaws::NONE);
+        let mut fleet = Fleet::new(SHORT, &settings, BaseErrors::NONE);
         fault(&mut fleet);
         fleet.send_itinerary();
         assert_eq!(fleet.finish(), plain);
@@ -107,7 +107,7 @@ fn without_an_itinerary_that_fits_the_robots_go_step_by_step() {
 fn an_itinerary_may_come_in_mid_jump() {
     for steps in 0..6 {
         let mut fleet =
-            Fleet::new(SHORT, &Settings { smooth: true, ..Settings::default() }, Flaws::NONE);
+            Fleet::new(SHORT, &Settings { smooth: true, ..Settings::default() }, BaseErrors::NONE);
         fleet.run_until(|fleet| fleet.done == steps);
         fleet.run(1);
         fleet.send_itinerary();
@@ -125,7 +125,7 @@ fn every_hold_stops_a_curve_and_an_early_turn_and_both_go_on() {
         |fleet, on| fleet.agent_alive = !on,
     ];
     for switch in switches {
-        let mut fleet = Fleet::smooth(SHORT, Settings::default(), Flaws::NONE);
+        let mut fleet = Fleet::smooth(SHORT, Settings::default(), BaseErrors::NONE);
         for moment in [Fleet::turning_early, Fleet::in_mid_curve] {
             fleet.run_until(|fleet| moment(fleet).is_some());
             switch(&mut fleet, true);
@@ -157,8 +157,11 @@ fn an_abort_ends_a_curve_and_an_early_turn() {
 #[test]
 fn a_driver_restarted_in_mid_curve_goes_on_only_if_its_pose_is_measured() {
     for localization in [Localization::Odometry, Localization::Camera] {
-        let mut fleet =
-            Fleet::smooth(SHORT, Settings { localization, ..Settings::default() }, Flaws::NONE);
+        let mut fleet = Fleet::smooth(
+            SHORT,
+            Settings { localization, ..Settings::default() },
+            BaseErrors::NONE,
+        );
         fleet.run_until(|fleet| fleet.done > 5 && fleet.in_mid_curve().is_some());
         let index = fleet.in_mid_curve().unwrap();
         let robot = &mut fleet.robots[index];

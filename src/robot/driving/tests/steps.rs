@@ -87,7 +87,7 @@ fn no_step_follows_one_that_failed() {
 #[test]
 fn a_robot_in_a_fleet_takes_only_the_commands_of_its_role() {
     let settings = Settings { robot: "green_1".into(), take_roles: true, ..Settings::default() };
-    let mut rig = Rig::with(settings, Flaws::default(), 0);
+    let mut rig = Rig::with(settings, BaseErrors::default(), 0);
     let command = rig.next(Move, 1.0);
     rig.repeat(Command { robot: "green_1".into(), ..command.clone() });
     rig.run(1.0);
@@ -147,7 +147,7 @@ fn a_robot_that_is_elsewhere_fails_until_it_is_put_down_and_anchored_anew() {
     rig.expect_failure("not at (0, 0)");
     assert!(!rig.has_moved());
 
-    rig.base = LoopbackBase::new(START, Flaws::default(), 0).unwrap();
+    rig.base = LoopbackBase::new(START, BaseErrors::default(), 0).unwrap();
     rig.run(0.1);
     rig.input(Input::ForgetAnchor);
     rig.new_episode(3);

@@ -4,7 +4,7 @@ use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::Base;
-use crate::robot::driving::{Flaws, SettingsError};
+use crate::robot::driving::{BaseErrors, SettingsError};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::Localization;
 use crate::robot::scene::{RobotModel, Scene};
@@ -21,7 +21,7 @@ pub(super) struct RobotParameters {
     /// x, y and yaw for each robot; empty for the game's own starts.
     pub start_poses: Vec<f64>,
     #[serde(flatten)]
-    pub flaws: Flaws,
+    pub flaws: BaseErrors,
 }
 
 impl Default for RobotParameters {
@@ -33,7 +33,7 @@ impl Default for RobotParameters {
             localization: Localization::Odometry,
             smooth: false,
             start_poses: Vec::new(),
-            flaws: Flaws::NONE,
+            flaws: BaseErrors::NONE,
         }
     }
 }
@@ -55,7 +55,8 @@ impl RobotParameters {
         if base == Base::Loopback {
             model.flaws.context("a robot model from a file needs Gazebo, not the loopback base")?;
         } else {
-            let in_motion = Flaws { placement_error: 0.0, placement_yaw_error: 0.0, ..self.flaws };
+            let in_motion =
+                BaseErrors { placement_error: 0.0, placement_yaw_error: 0.0, ..self.flaws };
             let refused = changes(&in_motion);
             ensure!(
                 refused.is_empty(),

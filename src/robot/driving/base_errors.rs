@@ -1,4 +1,4 @@
-//! How a simulated base falls short of a perfect one.
+//! The motion and sensor errors of a simulated base.
 
 use std::f64::consts::{PI, TAU};
 
@@ -11,7 +11,7 @@ use crate::robot::geometry::{PoseInMetres, Velocity};
 
 /// The default is perfect. Odometry misses each error in motion; the gyro sees those in turning.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Flaws {
+pub(crate) struct BaseErrors {
     /// The largest share of the wheels' motion that is lost on the floor, at random.
     pub slip: f64,
     /// The largest error of an odometry reading, in metres and in radians.
@@ -39,17 +39,17 @@ pub(crate) struct Flaws {
     pub angular_dead_band: f64,
     /// The base is put down exactly this far from its start, in metres, in a seeded direction.
     pub placement_error: f64,
-    /// It is also turned by exactly this many radians, to a seeded side.
+    /// The base is also turned by exactly this many radians, to a seeded side.
     pub placement_yaw_error: f64,
 }
 
-impl Default for Flaws {
+impl Default for BaseErrors {
     fn default() -> Self {
         Self::NONE
     }
 }
 
-impl Flaws {
+impl BaseErrors {
     pub(crate) const NONE: Self = Self {
         slip: 0.0,
         noise: 0.0,

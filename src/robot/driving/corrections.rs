@@ -1,0 +1,100 @@
+//! Plans the short segments that correct a small pose error. `None` means that none is needed.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use super::Settings;
+use super::order::{Motion, Order};
+use super::segment::{ControlState, Corridor, Segment};
+use crate::games::grid::wrap_angle;
+use crate::robot::geometry::PoseInMetres;
+
+/// How far a robot backs up for a run-up to its target, in tiles.
+const LONGEST_RUN_UP: f64 = 0.3;
+const SHORTEST_RUN_UP: f64 = 0.2;
+/// A robot with a larger heading error, in radians, makes no run-up.
+const ROUGHLY_ALIGNED: f64 = 0.3;
+/// The share of the tolerance allowed for lateral error, which a straight drive cannot correct.
+const LATERAL_SHARE: f64 = 0.7;
+
+pub(super) struct CorrectionPlanner<'a> {
+    pub state: &'a ControlState,
+    pub settings: &'a Settings,
+    /// The delay, in seconds, that each segment leaves room for.
+    pub reaction_time: f64,
+}
+
+impl CorrectionPlanner<'_> {
+    pub(super) fn face(&self, target: PoseInMetres, tolerance: f64) -> Option<Segment> {
+        let error = self.pose().turn_to(target);
+        (error.abs() > tolerance).then(|| Segment::turn(self.pose(), error, self.reaction_time))
+    }
+
+    /// The next segment toward `target`, until only a turn on the spot is needed.
+    pub(super) fn approach(&self, target: PoseInMetres, tolerance: f64) -> Option<Segment> {
+        // A turn does not move the pivot, so the pivot is the point to bring into place.
+        let pivot = self.state.pivot();
+        let to_target = pivot.of(target).seen_from(pivot.of(self.pose()));
+        if to_target.x.hypot(to_target.y) <= tolerance {
+            return None;
+        }
+        if to_target.y.abs() < LATERAL_SHARE * tolerance {
+            return Some(self.straight(to_target.x));
+        }
+        // Wheels cannot go sideways: point the nose at the target, or the tail if that is nearer.
+        let bearing = to_target.y.atan2(to_target.x);
+        let angle = if bearing.abs() > FRAC_PI_2 { wrap_angle(bearing + PI) } else { bearing };
+        Some(Segment::turn(self.pose(), angle, self.reaction_time))
+    }
+
+    /// Corrects a small lateral error as a car would, by backing up and driving in again, since
+    /// turns on the spot would shift a real robot by as much again. The robot backs along its own
+    /// path or, after a turn, within its tile.
+    pub(super) fn run_up(&self, order: &Order, tolerance: f64) -> Option<Segment> {
+        let Settings { tile_size, robot_radius, .. } = *self.settings;
+        let room = match order.motion {
+            Motion::Turn if order.ends_in_lane() => 0.0,
+            Motion::Turn => 0.9 * (tile_size / 2.0 - robot_radius),
+            _ => order.from.distance_to(order.to),
+        };
+        let (offset, run_up) =
+            (self.pose().seen_from(order.to), room.min(LONGEST_RUN_UP * tile_size));
+        let fits = self.state.board.is_some()
+            && run_up > SHORTEST_RUN_UP * tile_size
+            && offset.yaw.abs() < ROUGHLY_ALIGNED
+            && offset.y.abs() < run_up / 3.0;
+        let end = if offset.x.abs() > run_up / 2.0 {
+            order.to
+        } else if offset.y.abs() > LATERAL_SHARE * tolerance && offset.x.hypot(offset.y) > tolerance
+        {
+            order.to.ahead(-run_up * order.command.distance.signum())
+        } else {
+            return None;
+        };
+        fits.then(|| {
+            Segment::drive(self.pose(), end, order.corridor(self.settings), self.reaction_time)
+        })
+    }
+
+    /// A drive before a turn, which puts the robot's pivot on the line that the turn ends on. The
+    /// turn's shift then lies along that line, where one short drive corrects it.
+    pub(super) fn lead_in(&self, order: &Order) -> Option<Segment> {
+        let pivot = self.state.board?.pivot;
+        let pivot = pivot.of(self.pose()).seen_from(pivot.of(order.to));
+        let distance = -pivot.y / pivot.yaw.sin();
+        let room = match order.ends_in_lane() {
+            true => self.settings.lane_tolerance() / 2.0,
+            false => self.settings.pose_tolerance(),
+        };
+        let is_needed = pivot.y.abs() > self.settings.position_tolerance;
+        (is_needed && distance.abs() < room).then(|| self.straight(distance))
+    }
+
+    fn straight(&self, distance: f64) -> Segment {
+        let corridor = Corridor::open(self.settings);
+        Segment::drive(self.pose(), self.pose().ahead(distance), corridor, self.reaction_time)
+    }
+
+    fn pose(&self) -> PoseInMetres {
+        self.state.measured.pose
+    }
+}
