@@ -3,6 +3,8 @@
 // Only the nodes drive.
 #[cfg_attr(not(feature = "ros"), allow(dead_code, unused_imports))]
 pub(crate) mod driving;
+// Only the nodes read quaternions.
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod geometry;
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) mod localization;

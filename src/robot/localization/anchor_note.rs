@@ -35,7 +35,7 @@ pub(crate) enum DriverEnd {
 }
 
 impl AnchorNote {
-    pub(super) fn new(episode: u32, Fix { stamp, pose }: Fix) -> Self {
+    pub(crate) fn new(episode: u32, Fix { stamp, pose }: Fix) -> Self {
         Self { episode, odometry: [pose.x, pose.y, pose.yaw], stamp, end: DriverEnd::Unknown }
     }
 
