@@ -8,7 +8,7 @@ use super::RosNode;
 pub(super) const USE_SIM_TIME: &str = "use_sim_time";
 
 pub(super) fn defaults<P: Default + Serialize>() -> Map<String, Value> {
-    let Ok(Value::Object(mut values)) = serde_json::to_value(N::default()) else {
+    let Ok(Value::Object(mut values)) = serde_json::to_value(P::default()) else {
         unreachable!("parameters are a plain struct");
     };
     values.insert(USE_SIM_TIME.into(), false.into());
