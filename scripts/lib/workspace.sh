@@ -13,9 +13,6 @@ use_ros() {
   else
     use_wheels
     workspace=$deps/workspace
-    # Compiling each library of messages as one file is quicker. Only the wheels' generators have
-    # been tried that way.
-    unity_build=ON
   fi
 }
 
@@ -45,8 +42,7 @@ run_colcon() {
     colcon --log-base /dev/null build --paths "$root" --merge-install \
     --build-base "$workspace/build" --install-base "$workspace/install" \
     --event-handlers console_direct+ --cmake-args -DBUILD_TESTING=OFF \
-    -DWOMPER_GAZEBO="$with_gazebo" -DWOMPER_PROFILE="$profile" \
-    -DCMAKE_UNITY_BUILD="${unity_build:-OFF}" 2>&1 |
+    -DWOMPER_GAZEBO="$with_gazebo" -DWOMPER_PROFILE="$profile" 2>&1 |
     sed --unbuffered -E 's#.*\] +([0-9]+/[0-9]+).*(Compiling .*)#[\1] \2#; s#.*\r(\x1b\[K)?(.)#\2#'
 }
 

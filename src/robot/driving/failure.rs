@@ -1,6 +1,11 @@
+//! The reasons that a command can fail, and their texts.
+
 use crate::games::grid::PoseInTiles;
 use crate::protocol::Action;
 use crate::robot::localization::OdometryFault;
+
+/// Stamps more than this many seconds behind are on another clock, not late.
+const LONGEST_LATENESS: f64 = 5.0;
 
 /// Why a command was not carried out. The text is the result's `reason`.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -35,16 +40,17 @@ pub(super) enum Failure {
         in_tiles(expected)
     )]
     SeenElsewhere { expected: PoseInTiles, found: PoseInTiles },
-    #[error("the robot is {astray:.2} m off its course, where there is room for {limit:.2} m")]
-    OffCourse { astray: f64, limit: f64 },
+    #[error("the robot is {deviation:.2} m off its course, where there is room for {limit:.2} m")]
+    OffCourse { deviation: f64, limit: f64 },
     #[error("the robot was moved {0:.2} m from its course, which is too far to carry on")]
     Moved(f64),
     #[error("the robot turns the wrong way")]
     WrongWay,
     #[error(
-        "stalled: {left:.2} {unit} short of the target after the time allowance of {allowance:.1} s"
+        "stalled: {remaining:.2} {unit} short of the target after the time allowance of \
+         {allowance:.1} s"
     )]
-    Stalled { left: f64, unit: &'static str, allowance: f64 },
+    Stalled { remaining: f64, unit: &'static str, allowance: f64 },
     #[error(
         "the robot does not settle on its target: it is {metres:.3} m and {radians:.3} rad off"
     )]
@@ -63,7 +69,7 @@ pub(super) enum Failure {
         "the IMU shows nothing of a turn of {0:.2} rad that the wheels made; they spin freely, or \
          the IMU is frozen or its z axis does not point up"
     )]
-    NoTurnFelt(f64),
+    NoTurnOnImu(f64),
     #[error("the base follows its commands far later than `base_latency` says")]
     SlowToRespond,
     #[error("the odometry comes {0:.1} s late by its stamps, too late to drive by ({1})")]
@@ -100,6 +106,23 @@ pub(super) enum Failure {
     HookRefused(Action, String),
     #[error("the driver is shutting down: {0}")]
     Shutdown(String),
+}
+
+impl Failure {
+    /// Names the odometry's stamps as the cause of a stall, if they are `skew` seconds behind.
+    pub(super) fn with_clock_skew(self, skew: Option<f64>) -> Self {
+        use Failure::{NoDriveSeen, NoTurnSeen, Stalled, Unsettled};
+        match (&self, skew) {
+            (NoDriveSeen(_) | NoTurnSeen(_) | Stalled { .. } | Unsettled { .. }, Some(skew)) => {
+                if (0.0..LONGEST_LATENESS).contains(&skew) {
+                    Self::OdometryLate(skew, self.into())
+                } else {
+                    Self::ClocksApart { skew, cause: self.into() }
+                }
+            }
+            _ => self,
+        }
+    }
 }
 
 fn in_tiles(place: &PoseInTiles) -> String {

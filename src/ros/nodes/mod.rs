@@ -31,7 +31,7 @@ type EntryPoint = fn(&[NodeInfo]) -> ExitCode;
 macro_rules! nodes {
     ($($node:ty,)+) => {
         const ENTRY_POINTS: &[(&str, EntryPoint)] =
-            &[$((<$node as runtime::Program>::NAME, runtime::run::<$node>),)+];
+            &[$((<$node as runtime::RosNode>::NAME, runtime::run::<$node>),)+];
 
         fn all_nodes() -> Vec<NodeInfo> {
             vec![$(NodeInfo::of::<$node>(),)+ NodeInfo::named("gazebo_bridge_node")]

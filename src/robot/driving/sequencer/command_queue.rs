@@ -3,18 +3,18 @@
 
 use std::collections::VecDeque;
 
-use super::failure::Failure;
-use super::order::Order;
 use super::result_cache::ResultCache;
 use crate::protocol::{Command, CommandResult, UNNUMBERED, WUMPUS_ROBOT, printable};
+use crate::robot::driving::failure::Failure;
+use crate::robot::driving::order::Order;
 
 /// Wumpus advances on percepts, so an eager sensor can put the agent some steps ahead.
 const MOST_WAITING: usize = 256;
 
 /// What a command for this robot turned out to be.
 #[derive(Debug)]
-pub(super) enum Admission {
-    /// New, or a repeat of one that is unfinished.
+pub(in crate::robot::driving) enum Admission {
+    /// New, or a repeat of an unfinished command.
     Wanted,
     /// Settled already, with this answer.
     Answered(CommandResult),
@@ -27,7 +27,7 @@ pub(super) enum Admission {
 #[derive(Debug, Default)]
 pub(super) struct CommandQueue {
     pub results: ResultCache,
-    /// Unfinished, by step.
+    /// The unfinished orders, sorted by step.
     orders: VecDeque<Order>,
 }
 
@@ -43,8 +43,8 @@ impl CommandQueue {
         }
     }
 
-    /// Whether one of this robot's own commands belongs before the current one, and has not come.
-    pub(super) fn lacks_a_command(&self) -> bool {
+    /// Whether an earlier command for this robot has not arrived yet.
+    pub(super) fn has_gap(&self) -> bool {
         let Some(Order { command, .. }) = self.current() else { return false };
         let latest = self.results.latest();
         match command.leg {
@@ -55,11 +55,12 @@ impl CommandQueue {
         }
     }
 
-    /// Sorts a command of the current episode. `is_busy` says that the current order has begun.
+    /// Classifies a command of the current episode. `is_busy` says that the current order has
+    /// begun.
     pub(super) fn hear(&mut self, command: &Command, is_busy: bool, tile_size: f64) -> Admission {
         let position = self.orders.partition_point(|order| order.command.step < command.step);
-        if let Some(order) =
-            self.orders.get_mut(position).filter(|o| o.command.step == command.step)
+        if let Some(order) = self.orders.get_mut(position)
+            && order.command.step == command.step
         {
             if !order.command.same_order(command) {
                 return Admission::Refused(Failure::Changed(command.step));
@@ -86,7 +87,7 @@ impl CommandQueue {
     }
 
     /// The answer to a step that is finished.
-    pub(super) fn recall(&self, command: &Command) -> Option<CommandResult> {
+    fn recall(&self, command: &Command) -> Option<CommandResult> {
         let (first, result) = self.results.recall(command)?;
         Some(if first.same_order(command) || !result.ok {
             result.clone()
@@ -95,17 +96,18 @@ impl CommandQueue {
         })
     }
 
+    /// Answers `command` with `failure`, unless its step already has a result.
+    pub(super) fn refuse(&mut self, command: &Command, failure: &Failure) -> CommandResult {
+        self.recall(command).unwrap_or_else(|| self.settle(command.clone(), Err(failure)))
+    }
+
     /// Ends the current order, if there is one.
     pub(super) fn finish(&mut self, outcome: Result<(), &Failure>) -> Option<CommandResult> {
         let order = self.orders.pop_front()?;
         Some(self.settle(order.command, outcome))
     }
 
-    pub(super) fn settle(
-        &mut self,
-        command: Command,
-        outcome: Result<(), &Failure>,
-    ) -> CommandResult {
+    fn settle(&mut self, command: Command, outcome: Result<(), &Failure>) -> CommandResult {
         let result = result_of(&command, outcome);
         self.results.record(command, result.clone());
         result
