@@ -33,6 +33,9 @@
 //! `now` is the time since any fixed moment. The same inputs at the same times give the same
 //! outputs, and no input makes a state machine panic.
 
+// The command line calls only part of the code. An item that only the nodes call allows `dead_code`
+// in a build without them, which covers what that item uses too.
+
 mod bag;
 mod cli;
 #[cfg(test)]

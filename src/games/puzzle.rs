@@ -16,7 +16,6 @@ pub(crate) enum Puzzle {
 
 impl Puzzle {
     /// Each robot's name in the game, and where it starts.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn starts(&self) -> Vec<(String, TilePose)> {
         match self {
             Self::Wumpus(world) => vec![(WUMPUS_ROBOT.into(), world.variant().start())],

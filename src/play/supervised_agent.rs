@@ -10,6 +10,7 @@ use crate::protocol::{Control, Message, lanes};
 const SUPERVISOR_PERIOD: Duration = Duration::from_millis(100);
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum Input {
     Agent(agent::Input),
     /// As [`supervisor::Input::Request`].
@@ -20,6 +21,7 @@ pub(crate) enum Input {
 }
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum Output {
     Agent(agent::Output),
     /// Store this state for the next agent, in case this agent is killed before any node receives
@@ -38,6 +40,7 @@ pub(crate) struct SupervisedAgent {
     outbox: VecDeque<Output>,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl SupervisedAgent {
     pub(crate) fn new(agent: Agent) -> Self {
         Self {

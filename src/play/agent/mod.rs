@@ -230,7 +230,6 @@ impl Agent {
     }
 
     /// Ends the current game in `state`, even if the agent thinks that it has won.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn end_game(&mut self, state: State, reason: String) {
         self.solutions.cancel();
         if let Some(episode) = &mut self.episode {

@@ -159,6 +159,7 @@ impl Referee {
     }
 
     /// The command that no robot has answered yet.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn unanswered(&self) -> Option<&Command> {
         self.next
             .as_ref()

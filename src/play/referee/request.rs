@@ -16,6 +16,7 @@ pub(crate) struct GameRequest {
 }
 
 impl GameRequest {
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn new(episode: u32, puzzle: Puzzle) -> Self {
         Self { episode, puzzle, policy: String::new(), may_drive: false, is_setup_only: false }
     }

@@ -16,6 +16,7 @@ const VERDICT_PERIOD: Duration = Duration::from_millis(400);
 const WAIT_FOR_AGENT: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum Input {
     /// A command, a result, a robot's state, the agent's status or another node's `control`.
     Message(Message),
@@ -66,6 +67,7 @@ pub(crate) struct Series {
     outbox: VecDeque<Output>,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Series {
     /// `robot_diameter` is in tiles: robots whose true poses are closer than that touch.
     pub(crate) fn new(options: Options, roll: RollCall, robot_diameter: f64) -> Self {

@@ -59,6 +59,7 @@ pub(crate) struct RollCall {
 }
 
 impl RollCall {
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn new(fleet: Vec<FleetMember>) -> Self {
         Self {
             names: fleet.iter().map(|member| member.name.clone()).collect(),
@@ -93,6 +94,7 @@ impl RollCall {
         }
     }
 
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn has_heard_all(&self) -> bool {
         self.states.len() == self.names.len()
     }
@@ -125,6 +127,7 @@ impl RollCall {
 
     /// The roll call's result: the problems, and each robot between tiles, which a new game would
     /// move.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn report(&self, now: Duration) -> Result<String, String> {
         let located = self.states.values().filter(|(state, _)| state.located);
         let off =

@@ -20,6 +20,7 @@ const WAIT_FOR_REASON: Duration = Duration::from_millis(300);
 
 /// What a person asks for, through the service of the same name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum Request {
     Pause,
     Resume,

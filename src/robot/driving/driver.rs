@@ -32,6 +32,7 @@ pub(crate) struct Driver {
     last_tick: Duration,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Driver {
     pub(crate) fn new(settings: Settings) -> Result<Self, SettingsError> {
         settings.check()?;

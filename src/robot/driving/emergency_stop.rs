@@ -12,6 +12,7 @@ const SAME_MOMENT: Duration = Duration::from_millis(50);
 
 /// The subscription that delivered a message.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum StopSource {
     /// Live and in order, from any publisher, but a lost message stays lost.
     BestEffort,
@@ -25,6 +26,7 @@ pub(crate) enum StopSource {
 
 /// What the graph tells about the publishers that a latched message may be from.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum LatchedBy {
     /// A publisher has appeared since the stop began, so its `false` is newer than the stop.
     NewPublisher,
@@ -34,6 +36,7 @@ pub(crate) enum LatchedBy {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum StopInput {
     Heard {
         on: bool,
@@ -61,6 +64,7 @@ pub(crate) struct EmergencyStop {
     reported: bool,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl EmergencyStop {
     pub(crate) fn handle_input(&mut self, now: Duration, input: StopInput) {
         match input {

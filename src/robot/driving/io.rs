@@ -8,6 +8,7 @@ use crate::robot::geometry::Velocity;
 use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading};
 
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum Input {
     /// Time has passed. Tick at least once a control period; extra ticks do no harm.
     Tick,
@@ -47,6 +48,7 @@ pub(crate) enum Input {
 
 impl Input {
     /// `None` for a message that is not for drivers.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn from_message(message: Message) -> Option<Self> {
         Some(match message {
             Message::Command(command) => Self::Command(command),

@@ -14,6 +14,7 @@ use crate::robot::localization::Fix;
 
 /// What the base's odometry and gyro say.
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) struct Reading {
     pub fix: Fix,
     pub velocity: Velocity,
@@ -40,6 +41,7 @@ pub(crate) struct LoopbackBase {
     truth: PoseInMetres,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl LoopbackBase {
     /// A base put down at `start`, give or take its placement error. Odometry counts from there.
     pub(crate) fn new(

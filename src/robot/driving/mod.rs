@@ -34,11 +34,14 @@ mod tests;
 mod watchdog;
 
 pub(crate) use base_errors::BaseErrors;
-pub(crate) use driver::Driver;
-pub(crate) use emergency_stop::{EmergencyStop, LatchedBy, StopInput, StopSource};
 pub(crate) use hook::HookCall;
 pub(crate) use io::{Hold, Input, Output, Scan};
 pub(crate) use itinerary::DrivingTime;
-pub(crate) use loopback::LoopbackBase;
 pub(crate) use settings::{ObstacleStop, Settings, SettingsError, check_tile_size};
-pub(crate) use watchdog::{StopRequest, Watchdog, WatchdogInput};
+#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
+pub(crate) use {
+    driver::Driver,
+    emergency_stop::{EmergencyStop, LatchedBy, StopInput, StopSource},
+    loopback::LoopbackBase,
+    watchdog::{StopRequest, Watchdog, WatchdogInput},
+};

@@ -19,6 +19,7 @@ pub(crate) struct Watchdog {
 }
 
 #[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum WatchdogInput {
     /// Sent to the base by anyone, this watchdog too.
     Velocity(Velocity),
@@ -41,6 +42,7 @@ pub(crate) enum StopRequest {
     Again,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Watchdog {
     pub(crate) fn new(timeout: Duration) -> Self {
         Self { timeout, state: State::Resting, request: None }

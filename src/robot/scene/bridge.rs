@@ -7,6 +7,7 @@ pub(crate) const REMOVE_TOPIC: &str = "/remove";
 /// The overhead camera's pictures.
 pub(crate) const IMAGE_TOPIC: &str = "/overhead/image";
 /// Pauses and resumes the world.
+#[cfg(feature = "gazebo")]
 pub(crate) const CONTROL_SERVICE: &str = "/world/womper/control";
 
 /// One robot's topics, by their names in Gazebo.

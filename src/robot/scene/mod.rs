@@ -12,11 +12,17 @@ mod robot_model;
 mod sdf;
 mod shape;
 
-pub(crate) use bridge::{CONTROL_SERVICE, GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC, bridge_config};
-pub(crate) use pacer::Pacer;
-pub(crate) use props::{GOLD, WUMPUS};
+pub(crate) use bridge::bridge_config;
+#[cfg(feature = "gazebo")]
+pub(crate) use bridge::{CONTROL_SERVICE, GazeboTopics, IMAGE_TOPIC};
 pub(crate) use robot_model::RobotModel;
 pub(crate) use sdf::SdfOptions;
+#[cfg(feature = "ros")]
+pub(crate) use {
+    bridge::REMOVE_TOPIC,
+    pacer::Pacer,
+    props::{GOLD, WUMPUS},
+};
 
 use self::robot_model::ROBOT_RADIUS;
 use crate::games::grid::{Size, TilePose};
@@ -92,11 +98,13 @@ impl Scene {
     }
 
     /// Moves the robots to `poses`, in the robots' order.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn place(&mut self, poses: &[PoseInMetres]) {
         self.robots.iter_mut().zip(poses).for_each(|(robot, &pose)| robot.pose = pose);
     }
 
     /// Moves each robot by the placement error of `flaws`, as the loopback base does for `seed`.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn misplace(&mut self, flaws: &BaseErrors, seed: u64) {
         for (index, robot) in (0..).zip(&mut self.robots) {
             robot.pose = flaws.misplace(robot.pose, seed.wrapping_add(index));
@@ -107,6 +115,7 @@ impl Scene {
         &self.robots
     }
 
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn robot_names(&self) -> Vec<String> {
         self.robots.iter().map(|robot| robot.name.clone()).collect()
     }

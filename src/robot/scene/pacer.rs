@@ -26,6 +26,7 @@ pub(crate) struct Pacer {
     picture_read: Option<Duration>,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Pacer {
     pub(crate) fn new(robots: usize, has_camera: bool) -> Self {
         Self { driven_at: vec![None; robots], picture_read: has_camera.then_some(Duration::ZERO) }

@@ -20,14 +20,17 @@ pub(crate) struct RobotModel {
     /// The longest step of Gazebo's physics that does not change the robot's motion, in seconds.
     pub(super) physics_step: f64,
     /// Where Gazebo should look for the model's meshes.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub resource_folders: Vec<PathBuf>,
     /// Measured from the middle of the axle, in metres.
     pub radius: f64,
     /// The height of the robot's tag above the floor, in metres.
     pub tag_height: f64,
     /// The errors that make a loopback base move like this robot. `None` for a model from a file.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub flaws: Option<BaseErrors>,
     /// The parameter file that the real robot is driven with, if womper ships one.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub driver_parameters: Option<&'static str>,
 }
 
@@ -77,11 +80,13 @@ impl RobotModel {
     }
 
     /// Applies the parameter `robot_radius`, where 0 keeps the model's own radius.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn sized(self, radius: f64) -> Result<Self, SettingsError> {
         SettingsError::check("robot_radius", radius, 0.0..=2.0)?;
         Ok(if radius > 0.0 { Self { radius, ..self } } else { self })
     }
 
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn has_imu(&self) -> bool {
         self.file.has_imu()
     }

@@ -54,6 +54,7 @@ pub(crate) fn annotate(picture: &GrayImage, view: &View, board: Size, tile_size:
     canvas.picture
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) fn jpeg(picture: &RgbImage) -> ImageResult<Vec<u8>> {
     let mut file = Vec::new();
     JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY).encode_image(picture)?;

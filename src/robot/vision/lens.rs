@@ -102,6 +102,7 @@ pub(crate) enum LensError {
     UnknownModel(String, usize),
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl LensInfo {
     /// From the fields of `sensor_msgs/CameraInfo`.
     pub(crate) fn new(

@@ -34,17 +34,24 @@ mod tests;
 mod tracker;
 
 pub(crate) use accuracy::PoseError;
-pub(crate) use annotate::{annotate, jpeg};
+pub(crate) use annotate::annotate;
 pub(crate) use calibration::Sighting;
 pub(crate) use detector::Detector;
 pub(crate) use dimensions::Dimensions;
-pub(crate) use drawing::{CameraMount, ImageDefects, PlacedTag, RandomFloor, Renderer};
-pub(crate) use lens::{LensError, LensInfo};
+pub(crate) use drawing::RandomFloor;
 pub(crate) use pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
 pub(crate) use photo::look_at_photo;
-pub(crate) use picture::{MAX_PICTURE_BYTES, PictureError, RawPicture, decode};
+pub(crate) use picture::{MAX_PICTURE_BYTES, decode};
 pub(crate) use reading::{FloorReading, read_floor};
 pub(crate) use tags::{
     DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, FLOOR_TAGS, Tag, TagKind, cards, floor_tag_tiles,
 };
-pub(crate) use tracker::{Input, Tracker, TrackerSettings, View};
+pub(crate) use tracker::View;
+#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
+pub(crate) use {
+    annotate::jpeg,
+    drawing::{CameraMount, ImageDefects, PlacedTag, Renderer},
+    lens::{LensError, LensInfo},
+    picture::{PictureError, RawPicture},
+    tracker::{Input, Tracker, TrackerSettings},
+};

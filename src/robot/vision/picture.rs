@@ -130,6 +130,7 @@ enum Channels {
     Bayer,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl RawPicture<'_> {
     pub(crate) fn to_grey(&self) -> Result<GrayImage, PictureError> {
         let name = self.encoding.to_ascii_lowercase();

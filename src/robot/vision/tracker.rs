@@ -27,6 +27,7 @@ pub(crate) struct TrackerSettings {
     pub follow: bool,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum Input<'a> {
     Picture(&'a GrayImage),
     /// What `camera_info` now says, if anything.
@@ -72,6 +73,7 @@ pub(crate) struct Tracker {
     views: VecDeque<View>,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Tracker {
     pub(crate) fn new(settings: TrackerSettings, detector: Detector) -> Self {
         Self {

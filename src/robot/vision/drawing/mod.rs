@@ -52,6 +52,7 @@ impl PlacedTag {
     }
 
     /// Cards that share a tile lie side by side on it, and are smaller if they must be.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn cards(cards: &[(Tag, Tile)], tile_size: f64, size: f64) -> Vec<Self> {
         let place = |&(tag, tile): &(Tag, Tile)| {
             let is_shared = cards.iter().any(|other| other.0 != tag && other.1 == tile);
