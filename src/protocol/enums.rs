@@ -138,6 +138,23 @@ wire_enum! {
     }
 }
 
+wire_enum! {
+    /// How far the game manager has come with a game.
+    Phase {
+        /// No game has been asked for.
+        #[default]
+        Idle = 0 "idle",
+        /// A game waits for its robots to be ready.
+        Checking = 1 "checking",
+        /// The robots drive to their starts.
+        Placing = 2 "placing",
+        /// The game is under way.
+        Playing = 3 "playing",
+        /// The game has its outcome.
+        Over = 4 "over",
+    }
+}
+
 impl std::str::FromStr for Game {
     type Err = de::value::Error;
 

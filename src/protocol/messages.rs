@@ -1,8 +1,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Action, Activity, AgentSettings, Control, Game, GameSetup, Itinerary, RobotState, State,
-    Verdict,
+    Action, Activity, AgentSettings, Control, FloorState, Game, GameSetup, Itinerary, RobotState,
+    State, Stop, Verdict,
 };
 use crate::games::grid::{PoseInTiles, Size, wrap_angle};
 
@@ -41,6 +41,10 @@ pub enum Message {
     Itinerary(Itinerary),
     #[doc(hidden)]
     SetupCommand(Command),
+    #[doc(hidden)]
+    FloorState(FloorState),
+    #[doc(hidden)]
+    Stop(Stop),
 }
 
 /// Starts a game.

@@ -14,16 +14,17 @@ mod topics;
 pub(crate) mod wumpus;
 
 pub(crate) use control::SharedControl;
-#[doc(hidden)]
-pub use enums::ActivityState;
 pub use enums::{Action, Game, State};
+#[doc(hidden)]
+pub use enums::{ActivityState, Phase};
 pub(crate) use episodes::{
     REMEMBERED_EPISODES, RecentEpisodes, SETUP_BIT, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for,
 };
 pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept, Plan, Status};
 #[doc(hidden)]
 pub use supervision::{
-    Activity, AgentSettings, Control, GameSetup, Itinerary, Leg, RobotState, Verdict,
+    Activity, AgentSettings, Control, FloorRobot, FloorState, GameSetup, Itinerary, Leg,
+    RobotState, Stop, Verdict,
 };
 pub(crate) use topics::{Topic, topic_table};
 

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Action, ActivityState, State};
+use super::{Action, ActivityState, Phase, State};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Control {
@@ -83,4 +83,45 @@ pub struct Leg {
     pub x: f64,
     pub y: f64,
     pub yaw: f64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FloorState {
+    pub revision: u64,
+    pub phase: Phase,
+    pub episode: u32,
+    pub outcome: State,
+    pub reason: String,
+    pub paused: bool,
+    pub stopped: bool,
+    pub allowed: Vec<String>,
+    pub step_episode: u32,
+    pub last_step: u32,
+    pub width: u8,
+    pub height: u8,
+    pub robots: Vec<FloorRobot>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FloorRobot {
+    pub name: String,
+    pub role: String,
+    pub in_service: bool,
+    pub benched: bool,
+    pub on_floor: bool,
+    pub reporting: bool,
+    pub x: f64,
+    pub y: f64,
+    pub yaw: f64,
+    pub has_home: bool,
+    pub home_x: i8,
+    pub home_y: i8,
+    pub problem: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stop {
+    pub source: String,
+    pub number: u64,
+    pub stopped: bool,
 }

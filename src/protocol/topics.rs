@@ -23,6 +23,8 @@ macro_rules! topic_table {
             GameSetup(GameSetup) on game_setup, latched: true;
             Itinerary(Itinerary) on itinerary, latched: true;
             SetupCommand(Command) on setup_command, latched: false;
+            FloorState(FloorState) on floor_state, latched: true;
+            Stop(Stop) on stop, latched: true;
         }
     };
 }

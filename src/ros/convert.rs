@@ -3,7 +3,7 @@
 use r2r::std_msgs::msg::Header;
 use r2r::womper::msg;
 
-use crate::protocol::{self, Action, ActivityState, Game, State, printable};
+use crate::protocol::{self, Action, ActivityState, Game, Phase, State, printable};
 
 /// A protocol message with a twin in `womper/msg`.
 pub(super) trait Wire: Sized {
@@ -35,6 +35,7 @@ macro_rules! fields_by_into {
 
 fields_by_into!(bool as bool, u8 as u8, i16 as i16, u16 as u16, u32 as u32, u64 as u64, f64 as f64);
 fields_by_into!(i32 as i32, Action as u8, ActivityState as u8, Game as u8, State as u8);
+fields_by_into!(i8 as i8, Phase as u8);
 
 impl Field<String> for String {
     fn read(value: String) -> Self {
@@ -75,6 +76,10 @@ macro_rules! inner_twins {
 inner_twins! {
     Jump { robot, from_x, from_y, to_x, to_y, last_step }
     Leg { step, robot, action, distance, angle, x, y, yaw }
+    FloorRobot {
+        name, role, in_service, benched, on_floor, reporting, x, y, yaw, has_home, home_x, home_y,
+        problem
+    }
 }
 
 pub(super) fn jumps_into_ros(jumps: Vec<protocol::Jump>) -> Vec<msg::Jump> {
@@ -115,4 +120,9 @@ twins! {
     AgentSettings { agent_id, silent_with_gold, sensor_error, pit_chance }
     GameSetup { episode, policy, roles, robots }
     Itinerary { episode, legs }
+    FloorState {
+        revision, phase, episode, outcome, reason, paused, stopped, allowed, step_episode, last_step,
+        width, height, robots
+    }
+    Stop { source, number, stopped }
 }
