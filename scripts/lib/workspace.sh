@@ -74,8 +74,6 @@ use_workspace() {
   use_ros
   choose_gazebo
   profile=${WOMPER_PROFILE:-quick}
-  [[ $profile == quick || $profile == release ]] ||
-    die "WOMPER_PROFILE is $profile, but must be quick or release"
   local install=$workspace/install folder
   [[ -x $install/lib/womper/agent_node ]] || rm -f "$workspace.stamp"
   when_changed "$workspace.stamp" "$(sources_checksum) $root $downloads $with_gazebo $profile" \

@@ -31,7 +31,7 @@ pub(crate) struct FleetRobot {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "`robots`, and perhaps `settings`")]
 struct FleetFile {
     #[serde(default)]
     settings: Map<String, Value>,
@@ -39,7 +39,7 @@ struct FleetFile {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a robot, such as {name: ada, colour: red}")]
 struct RobotEntry {
     name: String,
     #[serde(alias = "color")]

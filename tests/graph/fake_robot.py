@@ -5,7 +5,7 @@ import threading
 import time
 
 from geometry_msgs.msg import Twist, TwistStamped
-from harness import BEST_EFFORT, wait_for
+from harness import BEST_EFFORT, RELIABLE, wait_for
 from nav_msgs.msg import Odometry
 from rclpy.time import Time
 from rosgraph_msgs.msg import Clock
@@ -39,9 +39,10 @@ class FakeRobot:
         self.on_step = None
         self.sends_odometry = self.sends_commands = True
         self.results = graph.listen(CommandResult, "result")
-        self.clock = graph.publisher(Clock, "/clock")
+        # The clock and the odometry run all the time, and are no action of the test.
+        self.clock = graph.node.create_publisher(Clock, "/clock", RELIABLE)
+        self.odometry = graph.node.create_publisher(Odometry, f"{topics}odom", BEST_EFFORT)
         self.commands = graph.publisher(Command, "command")
-        self.odometry = graph.publisher(Odometry, f"{topics}odom", BEST_EFFORT)
         kind = TwistStamped if stamped else Twist
         graph.node.create_subscription(kind, f"{topics}cmd_vel", self.obey, 10)
         self.thread = threading.Thread(target=self.run, args=[graph.closing], daemon=True)

@@ -20,7 +20,7 @@ needs_gazebo = pytest.mark.skipif(
     not (shutil.which("gz") and shutil.which("gazebo_bridge_node")),
     reason="Gazebo is not set up: run scripts/run gazebo, or WOMPER_GAZEBO=1 scripts/test",
 )
-# Gazebo keeps both cores busy, so these tests take turns.
+# One worker runs the whole group, so that only one Gazebo runs at a time.
 pytestmark = pytest.mark.xdist_group("gazebo")
 
 

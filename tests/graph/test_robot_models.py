@@ -16,7 +16,7 @@ ARENA = WORLDS / "arena.txt"
 SHORT_WORLD = "...W/..../G.../S..P"
 CARELESS = {"placement_error": 0.1, "placement_yaw_error": 0.35}
 NORTH = math.pi / 2
-# Gazebo keeps both cores busy, so these tests take turns.
+# One worker runs the whole group, so that only one Gazebo runs at a time.
 pytestmark = pytest.mark.xdist_group("gazebo")
 
 
