@@ -27,11 +27,11 @@ class FakeRobot:
     It owns /clock, so deadlines are in simulated time, and hold however busy the machine is.
     """
 
-    def __init__(self, graph, stamped=False, topics=""):
+    def __init__(self, graph, stamped=False, topics="", start=(3.0, -7.0, 3.0)):
         self.now = 100.0
         self.deadline = math.inf
         # Odometry starts anywhere.
-        self.start = self.pose = (3.0, -7.0, 3.0)
+        self.start = self.pose = start
         self.velocity = (0.0, 0.0)
         self.stamps = []
         self.command = None

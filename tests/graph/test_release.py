@@ -240,6 +240,14 @@ def test_a_driver_waits_for_anchor_where_a_released_one_has_driven(graph, end):
     robot.set_off(move(episode=3))
 
 
+@pytest.mark.parametrize("end", ["driver_killed", "driver_interrupted", "driver_at_rest"])
+def test_only_a_released_driver_at_rest_lets_a_robot_on_its_start_drive_again(graph, end):
+    robot = FakeRobot(graph, start=(1.0, 2.0, 0.5))
+    graph.start("driver_node", use_sim_time=True, state_dir=restore(graph, end))
+
+    assert robot.result(move(episode=2, tiles=0.2)).ok == (end == "driver_at_rest")
+
+
 def test_an_agent_keeps_a_released_pause_and_abort(graph):
     controls = graph.listen(Control, "control", LATCHED)
     client = AgentClient(graph)
@@ -310,12 +318,16 @@ def send(page, step):
         connection.close()
 
 
+SENT_ONCE = {"stop", "release", "pause", "resume", "abort", "answer"}
+
+
 def test_the_page_keeps_its_routes_and_its_state(graph):
     page = start_open_day(graph)
 
     for step in answers(SECOND, "page.json"):
         what = f"{step['request']} {step.get('json', '')}"
-        if step["answer"]["status"] == 200:
+        is_sent_once = step.get("json", {}).get("do") in SENT_ONCE
+        if step["answer"]["status"] == 200 and not is_sent_once:
             # It is refused until the nodes have found each other, and the robots stand still.
             wait_to_include(lambda step=step: send(page, step), step["answer"], what)
         else:
