@@ -1,6 +1,6 @@
 //! What a referee holds.
 
-use crate::games::grid::TilePose;
+use crate::games::grid::{Size, TilePose};
 use crate::games::hotspot::Layout;
 use crate::games::wumpus::World;
 
@@ -15,6 +15,13 @@ pub(crate) enum Puzzle {
 }
 
 impl Puzzle {
+    pub(crate) fn size(&self) -> Size {
+        match self {
+            Self::Wumpus(world) => world.size(),
+            Self::HotSpot(_) => Size::STANDARD,
+        }
+    }
+
     /// Each robot's name in the game, and where it starts.
     pub(crate) fn starts(&self) -> Vec<(String, TilePose)> {
         match self {

@@ -1,6 +1,7 @@
 //! The sides of a game: the agent, and the referee or a person who gives it percepts.
 
 pub(crate) mod agent;
+pub(crate) mod manager;
 pub(crate) mod offline;
 pub(crate) mod operator;
 pub(crate) mod outside;

@@ -48,6 +48,11 @@ impl SharedControl {
         self.ended.contains(episode)
     }
 
+    /// Changes with each pause, step and resume.
+    pub fn revision(&self) -> u64 {
+        self.latest.revision
+    }
+
     pub fn is_paused(&self) -> bool {
         self.latest.paused
     }

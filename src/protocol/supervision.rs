@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::{Action, ActivityState, Phase, State};
+use crate::games::grid::PoseInTiles;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Control {
@@ -40,6 +41,13 @@ pub struct RobotState {
     pub stopped: bool,
     pub hold: String,
     pub failure: String,
+}
+
+impl RobotState {
+    /// It means something only if the robot is `located`.
+    pub(crate) fn pose(&self) -> PoseInTiles {
+        PoseInTiles { x: self.x, y: self.y, yaw: self.yaw }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

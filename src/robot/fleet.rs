@@ -1,5 +1,6 @@
 //! A fleet file: the robots of one floor, which keep their names whatever board they play.
 
+use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
@@ -12,9 +13,14 @@ use crate::games::files;
 use crate::games::grid::{Size, Spot};
 use crate::games::hotspot::Colour;
 
+/// From the smallest world to the largest.
+const FLOOR_SIDES: RangeInclusive<u8> = 2..=16;
+
 #[derive(Debug, PartialEq)]
 pub(crate) struct Fleet {
     pub robots: Vec<FleetRobot>,
+    /// In tiles, without the parking ring.
+    pub floor: Size,
 }
 
 #[derive(Debug, PartialEq)]
@@ -31,10 +37,11 @@ pub(crate) struct FleetRobot {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "`robots`, and perhaps `settings`")]
+#[serde(deny_unknown_fields, expecting = "`robots`, and perhaps `floor` and `settings`")]
 struct FleetFile {
     #[serde(default)]
     settings: Map<String, Value>,
+    floor: Option<[u8; 2]>,
     robots: Vec<RobotEntry>,
 }
 
@@ -61,11 +68,18 @@ impl Fleet {
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
-        let FleetFile { settings, robots: entries } = serde_norway::from_str(text)?;
+        let FleetFile { settings, floor, robots: entries } = serde_norway::from_str(text)?;
+        let floor = floor.map_or(Size::STANDARD, |[width, height]| Size::new(width, height));
+        ensure!(
+            FLOOR_SIDES.contains(&floor.width) && FLOOR_SIDES.contains(&floor.height),
+            "floor is {floor}, but each side must have from {} to {} tiles",
+            FLOOR_SIDES.start(),
+            FLOOR_SIDES.end()
+        );
         let is_taken =
             |spot: &Spot| entries.iter().any(|entry| entry.home == Some([spot.x, spot.y]));
-        let mut free_homes = Spot::around(Size::STANDARD).filter(|spot| !is_taken(spot));
-        let mut fleet = Self { robots: Vec::new() };
+        let mut free_homes = Spot::around(floor).filter(|spot| !is_taken(spot));
+        let mut fleet = Self { robots: Vec::new(), floor };
         for entry in &entries {
             let robot = fleet.robot_of(entry, &settings, &mut free_homes);
             fleet.robots.push(robot.with_context(|| format!("the robot {:?}", entry.name))?);
@@ -122,8 +136,9 @@ impl Fleet {
         let home = entry.home.map(|[x, y]| Spot { x, y }).or_else(|| free_homes.next());
         let home = home.context("no place beside the board is left for it: give it a home")?;
         ensure!(
-            home.is_on(Size::STANDARD) || Spot::around(Size::STANDARD).contains(&home),
-            "its home {home} is neither on the 4x4 board nor along one of its sides"
+            home.is_on(self.floor) || Spot::around(self.floor).contains(&home),
+            "its home {home} is neither on the {} floor nor along one of its sides",
+            self.floor
         );
         let settings = shared.clone().into_iter().chain(entry.settings.clone()).collect();
         Ok(FleetRobot {
@@ -164,6 +179,17 @@ robots:
             Value::from(bo.settings.clone()),
             serde_json::json!({"max_linear_speed": 0.2, "smooth": true})
         );
+    }
+
+    #[test]
+    fn the_floor_decides_where_homes_may_be() {
+        let parse = |floor| {
+            Fleet::parse(&format!("{floor}robots: [{{name: a, colour: red, home: [5, 2]}}]"))
+        };
+
+        assert_eq!(parse("floor: [5, 3]\n").unwrap().floor, Size::new(5, 3));
+        assert!(format!("{:#}", parse("").unwrap_err()).contains("the 4x4 floor"));
+        assert!(parse("floor: [5, 17]\n").unwrap_err().to_string().contains("from 2 to 16"));
     }
 
     #[test]

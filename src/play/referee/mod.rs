@@ -4,9 +4,6 @@
 mod example;
 mod game_state;
 mod hot_spot_state;
-mod pre_game;
-pub(crate) mod request;
-pub(crate) mod series;
 #[cfg(test)]
 mod tests;
 mod tolerance;
@@ -15,7 +12,10 @@ mod true_poses;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
+use itertools::Itertools;
+
 use self::game_state::GameState;
+pub(crate) use self::true_poses::CollisionCheck;
 use self::true_poses::TruePoses;
 use super::responder::Responder;
 use crate::games::cancel::Cancel;
@@ -165,6 +165,23 @@ impl Referee {
             .as_ref()
             .map(|(command, _)| command)
             .filter(|command| command.step > self.started_step)
+    }
+
+    /// Where the game has left `role`. `None` for a robot that is on its way.
+    pub(crate) fn place_of(&self, role: &str) -> Option<PoseInTiles> {
+        let has_command = self.next.as_ref().is_some_and(|(command, _)| command.robot == role);
+        let in_flight = match &self.game {
+            GameState::HotSpot(hot_spot) => hot_spot.in_flight.map(|(index, _)| index),
+            GameState::Wumpus(_) => None,
+        };
+        let (index, (_, place)) =
+            self.game.robots().into_iter().find_position(|it| it.0 == role)?;
+        (!has_command && in_flight != Some(index)).then_some(place)
+    }
+
+    /// Whether `command` shows that no robot has gone beyond what the referee knows.
+    pub(crate) fn is_latest(&self, command: &Command) -> bool {
+        command.step == self.responder.next_step() && self.is_up_to_date()
     }
 
     fn tick(&mut self, now: Duration) {

@@ -2,7 +2,6 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use super::request::GameRequest;
 use super::*;
 use crate::protocol::{Board, Percept};
 
@@ -222,25 +221,6 @@ fn hot_spot_with_robots() -> (Referee, Vec<Command>) {
     report_true_pose(&mut referee, "red", 2.0, 3.0);
     report_true_pose(&mut referee, "green_1", 1.0, 3.0);
     (referee, commands.into_iter().map(|command| Command { episode: 9, ..command }).collect())
-}
-
-#[test]
-fn robots_that_touch_for_a_moment_lose() {
-    let mut series = series::Series::new(Options::default(), Default::default(), 0.32);
-    let puzzle = Puzzle::HotSpot(".GR./..../..../....".parse().unwrap());
-    series.handle_input(Duration::ZERO, series::Input::NewGame(GameRequest::new(9, puzzle)));
-    series.handle_input(Duration::ZERO, series::Input::Tick);
-
-    for (robot, y, state) in [
-        ("green_1", 3.0, State::Playing),
-        ("red", 2.67, State::Playing),
-        ("red", 2.69, State::Fault),
-    ] {
-        let pose = PoseInTiles { x: 1.0, y, yaw: 0.0 };
-        series.handle_input(Duration::ZERO, series::Input::TruePose { robot: robot.into(), pose });
-        expect_verdict(series.referee().unwrap(), state, "");
-    }
-    expect_verdict(series.referee().unwrap(), State::Fault, "red touched green_1");
 }
 
 #[test]

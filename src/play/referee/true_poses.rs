@@ -65,7 +65,7 @@ impl TruePoses {
 
 /// Watches every robot on the floor, whether it plays or is parked.
 #[derive(Default)]
-pub(super) struct CollisionCheck {
+pub(crate) struct CollisionCheck {
     /// In tiles.
     diameter: f64,
     poses: BTreeMap<String, PoseInTiles>,

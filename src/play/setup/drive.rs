@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use super::SetupPlan;
+use crate::games::grid::PoseInTiles;
 use crate::protocol::{Command, CommandResult};
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
@@ -12,6 +14,8 @@ pub(crate) struct SetupDrive {
     /// steps.
     pub episode: u32,
     commands: VecDeque<Command>,
+    /// Where the finished commands have left each robot.
+    places: Vec<(String, PoseInTiles)>,
     repeat_due: Duration,
     failure: Option<String>,
 }
@@ -23,9 +27,9 @@ pub(crate) enum SetupProgress<'a> {
 }
 
 impl SetupDrive {
-    pub(crate) fn new(episode: u32, commands: Vec<Command>) -> Self {
+    pub(crate) fn new(episode: u32, SetupPlan { places, commands, .. }: SetupPlan) -> Self {
         let commands = commands.into_iter().map(|command| Command { episode, ..command }).collect();
-        Self { episode, commands, repeat_due: Duration::ZERO, failure: None }
+        Self { episode, commands, places, repeat_due: Duration::ZERO, failure: None }
     }
 
     pub(crate) fn handle_result(&mut self, result: &CommandResult) {
@@ -36,6 +40,9 @@ impl SetupDrive {
         if result.running {
             command.started = true;
         } else if result.ok {
+            for (_, place) in self.places.iter_mut().filter(|(name, _)| *name == command.robot) {
+                *place = command.pose_after();
+            }
             self.commands.pop_front();
             self.repeat_due = Duration::ZERO;
         } else {
@@ -50,6 +57,12 @@ impl SetupDrive {
             (None, Some(command)) => SetupProgress::Driving(command),
             (None, None) => SetupProgress::Done,
         }
+    }
+
+    /// Where `robot` must be standing. `None` while it drives, or if it is not in service.
+    pub(crate) fn place_of(&self, robot: &str) -> Option<PoseInTiles> {
+        let is_driving = self.commands.front().is_some_and(|command| command.robot == robot);
+        self.places.iter().find(|(name, _)| name == robot && !is_driving).map(|&(_, place)| place)
     }
 
     /// The outstanding command, if it is time to send it again.

@@ -1,9 +1,12 @@
 //! Which robot plays which role, and where the others are parked.
 
+use std::time::Duration;
+
 use itertools::Itertools;
 
-use super::roll_call::{RestingRobot, RollCall};
-use crate::games::grid::{Size, Spot};
+use super::robot_table::{RestingRobot, RobotTable};
+use super::routes::Floor;
+use crate::games::grid::Spot;
 use crate::games::hotspot::Colour;
 use crate::games::puzzle::Puzzle;
 use crate::games::text::counted;
@@ -15,41 +18,43 @@ pub(super) struct RoleAssignment {
     pub targets: Vec<Spot>,
 }
 
-/// The area that robots are parked around: the board, but at least Hot Spot's 4×4.
-pub(super) fn floor_size(puzzle: &Puzzle) -> Size {
-    let Puzzle::Wumpus(world) = puzzle else { return Size::STANDARD };
-    Size::new(
-        world.size().width.max(Size::STANDARD.width),
-        world.size().height.max(Size::STANDARD.height),
-    )
+/// Says which robots to add or remove, if `puzzle` cannot be played even with every robot.
+pub(super) fn check_robots_exist(table: &RobotTable, puzzle: &Puzzle) -> Result<(), String> {
+    let required = required_roles(puzzle);
+    let mut advice = Vec::new();
+    if table.has_fleet() {
+        for colour in [Colour::Green, Colour::Blue] {
+            let needed = required.iter().filter(|role| role.colour == colour).count();
+            let members = table.all().iter().filter_map(|robot| robot.member.as_ref());
+            let there = members.filter(|member| member.colour == colour).count();
+            if needed > there {
+                advice.push(format!("add {}", counted(needed - there, &format!("{colour} robot"))));
+            }
+        }
+    } else {
+        let missing = required.iter().filter(|role| table.get(&role.name).is_none());
+        let surplus =
+            table.all().iter().filter(|robot| required.iter().all(|role| role.name != robot.name));
+        advice.extend(missing.map(|role| format!("add {}", role.name)));
+        advice.extend(surplus.map(|robot| format!("remove {}", robot.name)));
+    }
+    if advice.is_empty() {
+        Ok(())
+    } else {
+        Err(format!("this board needs other robots: {}", advice.join(", ")))
+    }
 }
 
-impl RollCall {
-    /// Says which robots to add or remove, if `puzzle` cannot be played with these robots.
-    pub(crate) fn check_robots_for(&self, puzzle: &Puzzle) -> Result<(), String> {
-        let required = required_roles(puzzle);
-        let mut advice = Vec::new();
-        if self.has_fleet() {
-            for colour in [Colour::Green, Colour::Blue] {
-                let needed = required.iter().filter(|role| role.colour == colour).count();
-                let there = self.fleet.iter().filter(|member| member.colour == colour).count();
-                advice.extend((needed > there).then(|| {
-                    format!("add {}", counted(needed - there, &format!("{colour} robot")))
-                }));
-            }
-        } else {
-            let missing = required.iter().filter(|role| !self.names.contains(&role.name));
-            let surplus =
-                self.names.iter().filter(|name| required.iter().all(|role| role.name != **name));
-            advice.extend(missing.map(|role| format!("add {}", role.name)));
-            advice.extend(surplus.map(|name| format!("remove {name}")));
-        }
-        if advice.is_empty() {
-            Ok(())
-        } else {
-            Err(format!("this board needs other robots: {}", advice.join(", ")))
-        }
-    }
+/// Why each robot is out of service that `puzzle` cannot do without.
+pub(super) fn needed_absentees(table: &RobotTable, now: Duration, puzzle: &Puzzle) -> Vec<String> {
+    let required = required_roles(puzzle);
+    let is_short_of = |colour: Colour| {
+        required.iter().filter(|role| role.colour == colour).count()
+            > table.count_in_service(colour, now)
+    };
+    let needed = (table.all().iter())
+        .filter(|robot| robot.member.as_ref().is_none_or(|member| is_short_of(member.colour)));
+    needed.filter_map(|robot| table.absence(robot, now)).collect()
 }
 
 struct Role {
@@ -68,25 +73,19 @@ fn required_roles(puzzle: &Puzzle) -> Vec<Role> {
 }
 
 pub(super) fn assign_roles(
-    roll: &RollCall,
     robots: &[RestingRobot],
     puzzle: &Puzzle,
+    floor: &Floor,
 ) -> Result<RoleAssignment, String> {
-    roll.check_robots_for(puzzle)?;
     let required = required_roles(puzzle);
-    let can_fill = |robot: usize, role: usize| match roll.fleet.get(robot) {
+    let can_fill = |robot: usize, role: usize| match &robots[robot].member {
         Some(member) => member.colour == required[role].colour,
         None => robots[robot].name == required[role].name,
     };
     let mut targets = vec![None; robots.len()];
     let starts: Vec<_> = required.iter().map(|role| role.start).collect();
     let players = assign_nearest(robots, &starts, &mut targets, can_fill);
-    assign_nearest(
-        robots,
-        &Spot::around(floor_size(puzzle)).collect_vec(),
-        &mut targets,
-        |_, _| true,
-    );
+    assign_nearest(robots, &floor.parking_spots(), &mut targets, |_, _| true);
 
     let unparked = robots.iter().zip(&targets).filter(|(_, target)| target.is_none());
     if let names @ [_, ..] = &unparked.map(|(robot, _)| robot.name.as_str()).collect_vec()[..] {

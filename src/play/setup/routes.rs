@@ -5,7 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 
 use itertools::Itertools;
 
-use super::roll_call::RestingRobot;
+use super::robot_table::RestingRobot;
 use crate::games::grid::{Heading, PoseInTiles, Size, Spot, wrap_angle};
 use crate::protocol::{Action, Command};
 
@@ -20,36 +20,56 @@ const CLOSE_COST: u32 = 6;
 /// A centre, the middle of a tile's side, or a corner: x and y in half tiles.
 type Point = (i8, i8);
 
+/// Where robots may drive.
+pub(super) struct Floor {
+    /// Without the parking ring.
+    pub size: Size,
+    /// The robots that are out of service.
+    pub obstacles: Vec<PoseInTiles>,
+}
+
+impl Floor {
+    pub fn parking_spots(&self) -> Vec<Spot> {
+        let is_free = |spot: &Spot| {
+            self.obstacles.iter().all(|other| other.distance_to(spot.facing(0.0)) >= CLEARANCE)
+        };
+        Spot::around(self.size).filter(is_free).collect()
+    }
+}
+
+/// With `last_heading`, each robot turns that way at the end.
 pub(super) fn commands(
     mut robots: Vec<RestingRobot>,
     targets: &[Spot],
-    size: Size,
+    floor: &Floor,
+    last_heading: Option<Heading>,
 ) -> Result<Vec<Command>, String> {
     let mut commands = Vec::new();
     // Centring comes first, since a robot that is off its centre narrows the lanes beside it.
     for robot in robots.iter().filter(|robot| robot.needs_placing) {
         push(&mut commands, &robot.name, Action::Turn, 0.0, robot.pose);
     }
-    while let Some((index, route)) = next_move(&robots, targets, size)? {
+    while let Some((index, route)) = next_move(&robots, targets, floor)? {
         let robot = &mut robots[index];
         for end in route {
             let (distance, yaw) =
                 (robot.pose.distance_to(end), (end.y - robot.pose.y).atan2(end.x - robot.pose.x));
-            let angle = wrap_angle(yaw - robot.pose.yaw);
-            if angle.abs() > 1e-6 {
-                push(
-                    &mut commands,
-                    &robot.name,
-                    Action::Turn,
-                    angle,
-                    PoseInTiles { yaw, ..robot.pose },
-                );
-            }
+            push_turn(&mut commands, robot, yaw);
             robot.pose = PoseInTiles { yaw, ..end };
             push(&mut commands, &robot.name, Action::Move, distance, robot.pose);
         }
     }
+    if let Some(heading) = last_heading {
+        robots.iter().for_each(|robot| push_turn(&mut commands, robot, heading.yaw()));
+    }
     Ok(commands)
+}
+
+fn push_turn(commands: &mut Vec<Command>, robot: &RestingRobot, yaw: f64) {
+    let angle = wrap_angle(yaw - robot.pose.yaw);
+    if angle.abs() > 1e-6 {
+        push(commands, &robot.name, Action::Turn, angle, PoseInTiles { yaw, ..robot.pose });
+    }
 }
 
 fn push(commands: &mut Vec<Command>, robot: &str, action: Action, amount: f64, after: PoseInTiles) {
@@ -77,19 +97,19 @@ fn push(commands: &mut Vec<Command>, robot: &str, action: Action, amount: f64, a
 fn next_move(
     robots: &[RestingRobot],
     targets: &[Spot],
-    size: Size,
+    floor: &Floor,
 ) -> Result<Option<(usize, Vec<PoseInTiles>)>, String> {
     let waiting = (0..robots.len()).filter(|&index| !robots[index].is_on(targets[index]));
     // A robot between tiles blocks a lane, so it goes first.
     let waiting = waiting.sorted_by_key(|&index| robots[index].spot().is_some()).collect_vec();
     let Some(&first) = waiting.first() else { return Ok(None) };
     let to_target =
-        |&index: &usize| Some((index, route(robots, index, size, |spot| spot == targets[index])?));
+        |&index: &usize| Some((index, route(robots, index, floor, |spot| spot == targets[index])?));
     // Robots that stand on each other's targets need one of them to step aside.
     let aside = |&index: &usize| {
         let is_in_the_way = robots[index].spot().is_none_or(|spot| targets.contains(&spot));
         let route =
-            is_in_the_way.then(|| route(robots, index, size, |spot| !targets.contains(&spot)));
+            is_in_the_way.then(|| route(robots, index, floor, |spot| !targets.contains(&spot)));
         Some((index, route??))
     };
     let found = waiting.iter().find_map(to_target).or_else(|| waiting.iter().find_map(aside));
@@ -103,12 +123,13 @@ fn next_move(
 fn route(
     robots: &[RestingRobot],
     mover: usize,
-    size: Size,
+    floor: &Floor,
     is_goal: impl Fn(Spot) -> bool,
 ) -> Option<Vec<PoseInTiles>> {
-    let start = robots[mover].pose;
+    let (start, size) = (robots[mover].pose, floor.size);
     let others = || {
-        robots.iter().enumerate().filter(|(index, _)| *index != mover).map(|(_, robot)| robot.pose)
+        let others = robots.iter().enumerate().filter(|(index, _)| *index != mover);
+        others.map(|(_, robot)| robot.pose).chain(floor.obstacles.iter().copied())
     };
     // A robot that was stopped too close to another may leave, but come no closer.
     let is_clear = |from: PoseInTiles, to: PoseInTiles| {

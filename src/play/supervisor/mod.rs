@@ -10,10 +10,11 @@ use std::time::Duration;
 
 use self::progress::Progress;
 use crate::protocol::{
-    Activity, ActivityState, Command, Control, Message, Plan, SharedControl, State, Status,
-    Verdict, is_for,
+    Activity, ActivityState, Command, Control, FloorState, Message, Phase, Plan, SharedControl,
+    State, Status, Verdict, is_for,
 };
 
+const NO_GAME: &str = "no game is under way";
 const CONTROL_PERIOD: Duration = Duration::from_millis(250);
 /// How long to wait for the reason, which comes on another topic, when another node ends the game.
 const WAIT_FOR_REASON: Duration = Duration::from_millis(300);
@@ -62,6 +63,8 @@ pub(crate) struct Supervisor {
     /// The referee's latest verdict, and when it came. The verdict may be for a later game than the
     /// agent's.
     verdict: Option<(Verdict, Duration)>,
+    /// The game manager's latest state, and when it came.
+    floor: Option<(FloorState, Duration)>,
     /// The agent's win, which is not published until the referee agrees.
     unconfirmed_win: Option<Status>,
     ended_elsewhere: Option<Duration>,
@@ -165,8 +168,30 @@ impl Supervisor {
             }
             Message::RobotState(state) => self.progress.handle_robot_state(self.now, state),
             Message::Verdict(verdict) => self.handle_verdict(verdict),
+            Message::FloorState(floor) => self.handle_floor_state(floor),
             _ => {}
         }
+    }
+
+    fn handle_floor_state(&mut self, floor: FloorState) {
+        if self.floor.as_ref().is_some_and(|(known, _)| known.revision > floor.revision) {
+            return;
+        }
+        let previous = self.floor.replace((floor.clone(), self.now));
+        let was_managed = previous.is_some_and(|(known, _)| known.episode == self.progress.episode);
+        // A manager that moves on ends its game first, so this manager has never known the game.
+        let is_abandoned = was_managed && floor.episode != self.progress.episode;
+        if is_abandoned && self.is_being_judged() && self.status.state == State::Playing {
+            self.control.end(self.progress.episode);
+            self.end_game(State::Fault, "the referee has left this game".into());
+        }
+    }
+
+    /// The game manager's state, while it sets robots up, of which the agent knows nothing.
+    fn set_up(&self) -> Option<&FloorState> {
+        let (floor, received_at) = self.floor.as_ref()?;
+        let is_fresh = self.now < *received_at + progress::SILENCE_TIMEOUT;
+        (is_fresh && matches!(floor.phase, Phase::Checking | Phase::Placing)).then_some(floor)
     }
 
     fn handle_verdict(&mut self, mut verdict: Verdict) {
@@ -243,26 +268,38 @@ impl Supervisor {
                 self.control.pause_after(wall_time, self.status.episode, step);
                 Ok(format!("pausing after step {step}"))
             }
-            Request::Step => Err("no game is under way".into()),
-            Request::Abort => self.abort("a person aborted the game"),
+            Request::Step => {
+                let &FloorState { step_episode, last_step, .. } = self.set_up().ok_or(NO_GAME)?;
+                self.control.pause_after(wall_time, step_episode, last_step);
+                Ok(format!("pausing after step {last_step}"))
+            }
+            Request::Abort => self.abort("a person aborted the game", wall_time),
             Request::Reset => {
-                let _ = self.abort("the agent was reset in mid-game");
+                let _ = self.abort("the agent was reset in mid-game", wall_time);
                 Ok("waiting for a board".into())
             }
         }
     }
 
-    fn abort(&mut self, reason: &str) -> Result<String, String> {
+    fn abort(&mut self, reason: &str, wall_time: u64) -> Result<String, String> {
         // The referee may be at a game that the agent has not begun, or thinks that it has won.
         let open = self.verdict.iter().filter(|(verdict, _)| !verdict.state.is_final());
         let mut episodes: Vec<u32> = open.map(|(verdict, _)| verdict.episode).collect();
+        episodes.extend(self.set_up().map(|floor| floor.episode));
         episodes.extend(self.progress.episode_under_way(self.now));
         if self.status.state == State::Playing || self.unconfirmed_win.is_some() {
             episodes.push(self.status.episode);
             self.end_game(State::Fault, reason.into());
         }
         episodes.iter().for_each(|&episode| self.control.end(episode));
-        if episodes.is_empty() { Err("no game is under way".into()) } else { Ok("aborted".into()) }
+        if episodes.is_empty() {
+            return Err(NO_GAME.into());
+        }
+        // The pause was for the game that has ended, and must not hold up the next.
+        if self.control.is_paused() {
+            self.control.set_paused(wall_time, false);
+        }
+        Ok("aborted".into())
     }
 
     fn end_game(&mut self, state: State, reason: String) {

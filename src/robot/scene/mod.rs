@@ -121,6 +121,6 @@ impl Scene {
     }
 
     pub(crate) fn size(&self) -> Size {
-        props::size_of(&self.puzzle)
+        self.puzzle.size()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use crate::protocol::{ActivityState, Message, State, Topic};
 use crate::ros::condition_parameters::{SensorParameters, with_pit_chance};
 use crate::ros::markers::Markers;
 use crate::ros::program_parameters::ProgramParameters;
-use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, RosNode, Task};
+use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, RosNode, Task, wall_time};
 use crate::ros::solver_service::SolverService;
 use crate::ros::state_file::StateFile;
 use crate::ros::topics::Topics;
@@ -105,6 +105,7 @@ impl RosNode for AgentNode {
             Topic::Verdict,
             Topic::Control,
             Topic::RobotState,
+            Topic::FloorState,
         ];
         let say = [
             Topic::Command,
@@ -160,8 +161,7 @@ impl RosNode for AgentNode {
             self.feed(node, Input::Solved(solved));
         }
         while let Some((request, call)) = self.requests.take() {
-            let wall_time = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64;
-            let input = supervised_agent::Input::Request { request, wall_time };
+            let input = supervised_agent::Input::Request { request, wall_time: wall_time() };
             self.agent.handle_input(node.clock.uptime(), input);
             self.pass_on(node, Some(call));
         }

@@ -24,6 +24,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::arguments::Arguments;
+pub(super) use self::clock::wall_time;
 pub(super) use self::diagnostics::{Diagnostics, Health, Level};
 pub(super) use self::inbox::{Inbox, Ready};
 pub(super) use self::node::{LATCHED, Node, Outlet, RELIABLE, Task};

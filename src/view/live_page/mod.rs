@@ -11,10 +11,14 @@ use super::{LiveSpectator, LiveStatus};
 use crate::games::grid::Size;
 use crate::games::hotspot::Colour;
 use crate::games::wumpus::World;
-use crate::protocol::{Game, Message, RobotState, State, Status, UNNUMBERED, Verdict, printable};
+use crate::protocol::{
+    FloorState, Game, Message, RobotState, State, Status, UNNUMBERED, Verdict, printable,
+};
 
 /// The agent repeats its status every second.
 const AGENT_SILENT_AFTER: Duration = Duration::from_secs(4);
+/// The game manager repeats its state more than twice a second.
+const MANAGER_SILENT_AFTER: Duration = Duration::from_secs(4);
 
 pub(crate) fn html() -> String {
     let (body, style) = (include_str!("live.html"), include_str!("live.css"));
@@ -39,6 +43,8 @@ pub(crate) struct LiveView {
     verdict: Option<Verdict>,
     /// The agent's latest status, and when it came.
     status: Option<(Status, Duration)>,
+    /// The game manager's latest state, and when it came.
+    floor: Option<(FloorState, Duration)>,
     /// The episode whose secrets a person has asked to see, and its world if there is one.
     revealed: Option<(u32, Option<World>)>,
 }
@@ -54,6 +60,7 @@ impl LiveView {
             dealt: None,
             verdict: None,
             status: None,
+            floor: None,
             revealed: None,
         }
     }
@@ -66,6 +73,7 @@ impl LiveView {
         match &message {
             Message::Board(board) => self.dealt = Some(board.game),
             Message::Verdict(verdict) => self.verdict = Some(verdict.clone()),
+            Message::FloorState(floor) => self.floor = Some((floor.clone(), now)),
             Message::Status(status) => self.status = Some((status.clone(), now)),
             _ => {}
         }
@@ -84,6 +92,12 @@ impl LiveView {
     pub(crate) fn status(&self, now: Duration) -> Option<&Status> {
         let (status, heard_at) = self.status.as_ref()?;
         (now <= *heard_at + AGENT_SILENT_AFTER).then_some(status)
+    }
+
+    /// The state of a game manager that is heard now.
+    pub(crate) fn floor(&self, now: Duration) -> Option<&FloorState> {
+        let (floor, heard_at) = self.floor.as_ref()?;
+        (now <= *heard_at + MANAGER_SILENT_AFTER).then_some(floor)
     }
 
     /// The Wumpus game that is shown.
@@ -157,6 +171,7 @@ impl LiveView {
             "notice": self.live_status.notice(),
             "verdict": verdict.map(|v| json!({"state": v.state, "reason": printable(&v.reason)})),
             "robots": self.live_status.robots(now).map(health).chain(missing).collect::<Value>(),
+            "floor": self.floor(now),
             "isRevealed": self.revealed.is_some(),
             "world": world.map(drawing::world),
         })

@@ -17,6 +17,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
+use r2r::womper::srv::FloorRequest;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tokio::sync::oneshot;
@@ -129,6 +130,7 @@ impl RosNode for PageNode {
             Topic::Verdict,
             Topic::Control,
             Topic::GameSetup,
+            Topic::FloorState,
         ];
         let say = [Topic::GameSetup, Topic::Board, Topic::Percept, Topic::Result];
         let page = Self {
@@ -207,15 +209,15 @@ impl PageNode {
     fn handle(&mut self, node: &mut Node, request: Request) -> Handling {
         let trigger = |name| Handling::Call(self.services.trigger(name), AfterCall::Reply);
         let outcome = match request {
-            Request::Pause => return trigger("pause"),
-            Request::Resume => return trigger("resume"),
-            Request::Step => return trigger("step"),
+            Request::Pause => return self.forward("pause".into(), String::new(), 0),
+            Request::Resume => return self.forward("resume".into(), String::new(), 0),
+            Request::Step => return self.forward("step".into(), String::new(), 0),
+            Request::Abort => return self.forward("abort".into(), String::new(), 0),
+            Request::Floor { request, robot, revision } => {
+                return self.forward(request, robot, revision);
+            }
             Request::RollCall => return trigger("roll_call"),
             Request::AnchorAll => return trigger("anchor_all"),
-            Request::Abort => {
-                self.sensing = None;
-                return trigger("abort");
-            }
             Request::NewGame(_) if self.is_sensing() => Err(UNDER_WAY.into()),
             Request::NewGame(chosen) => match self.services.new_game(chosen) {
                 Ok(call) => return Handling::Call(call, AfterCall::Reply),
@@ -253,6 +255,21 @@ impl PageNode {
             },
         };
         Handling::Done(outcome)
+    }
+
+    fn forward(&mut self, request: String, robot: String, revision: u64) -> Handling {
+        let floor = self.view.floor(self.started.elapsed());
+        // A game that the manager runs ends with its verdict, unless the abort is refused as late.
+        let is_managed =
+            |game: &Sensing| floor.is_some_and(|floor| floor.episode == game.episode());
+        if request == "abort" && !self.sensing.as_ref().is_some_and(is_managed) {
+            self.sensing = None;
+        }
+        match self.services.floor_request(FloorRequest::Request { request, robot, revision }, floor)
+        {
+            Ok(call) => Handling::Call(call, AfterCall::Reply),
+            Err(refusal) => Handling::Done(Err(refusal)),
+        }
     }
 
     fn is_sensing(&self) -> bool {

@@ -18,6 +18,14 @@ pub(super) enum Request {
     Resume,
     Step,
     Abort,
+    /// A request for the game manager, as `FloorRequest` has it.
+    Floor {
+        request: String,
+        #[serde(default)]
+        robot: String,
+        #[serde(default)]
+        revision: u64,
+    },
     RollCall,
     AnchorAll,
     ShowWorld,

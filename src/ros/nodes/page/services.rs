@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use r2r::std_srvs::srv::Trigger;
-use r2r::womper::srv::NewGame;
+use r2r::womper::srv::{FloorRequest, NewGame};
 use r2r::{Client, QosProfile, WrappedServiceTypeSupport};
 
 use super::request::{self, Outcome};
-use crate::protocol::Game;
+use crate::protocol::{FloorState, Game};
 use crate::ros::runtime::Node;
 
 /// A call whose service is not found by then is dropped, so that it cannot take effect later.
@@ -34,6 +34,7 @@ const TRIGGERS: [(&str, &str); 7] = [
 pub(super) struct Services {
     triggers: BTreeMap<&'static str, Service<Trigger::Service>>,
     new_game: Service<NewGame::Service>,
+    floor_request: Service<FloorRequest::Service>,
 }
 
 impl Services {
@@ -42,6 +43,7 @@ impl Services {
         Ok(Self {
             triggers: triggers.into_iter().collect::<anyhow::Result<_>>()?,
             new_game: Service::new(node, "new_game", REFEREE)?,
+            floor_request: Service::new(node, "floor_request", REFEREE)?,
         })
     }
 
@@ -50,6 +52,26 @@ impl Services {
         self.triggers[name].call(Trigger::Request::default(), |answer| {
             if answer.success { Ok(answer.message) } else { Err(answer.message) }
         })
+    }
+
+    /// Asks the game manager, or the agent about a game that no manager runs.
+    pub fn floor_request(
+        &self,
+        request: FloorRequest::Request,
+        floor: Option<&FloorState>,
+    ) -> Result<Call, String> {
+        let name = request.request.as_str();
+        let is_word = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+        if !is_word(name) || !is_word(&request.robot) {
+            return Err("a request and a robot's name are one word each".into());
+        }
+        let is_managed = floor.is_some_and(|floor| floor.allowed.iter().any(|it| it == name));
+        if !is_managed && TRIGGERS.contains(&(name, AGENT)) {
+            return Ok(self.trigger(name));
+        }
+        Ok(self
+            .floor_request
+            .call(request, |answer| if answer.ok { Ok(answer.reason) } else { Err(answer.reason) }))
     }
 
     pub fn new_game(&self, chosen: request::NewGame) -> Result<Call, String> {

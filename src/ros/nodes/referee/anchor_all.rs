@@ -1,82 +1,70 @@
-//! The `anchor_all` service, which calls `anchor` on every driver of a fleet.
+//! Calls `anchor` on some of a fleet's drivers, and collects their answers.
 
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
+use itertools::Itertools;
 use r2r::QosProfile;
 use r2r::std_srvs::srv::Trigger;
 
 use crate::robot::fleet::Fleet;
 use crate::ros::runtime::Node;
-use crate::ros::triggers::Call;
 
 const PATIENCE: Duration = Duration::from_secs(3);
 
-/// A robot's name, and whether it answers.
-type Awaited = (String, LocalBoxFuture<'static, bool>);
+pub(super) struct AnchorClients(Vec<(String, r2r::Client<Trigger::Service>)>);
 
-pub(super) struct AnchorAll {
-    clients: Vec<(String, r2r::Client<Trigger::Service>)>,
-    under_way: Option<(Call, Vec<Awaited>, Instant)>,
+/// The calls that are under way.
+pub(super) struct AnchorCalls {
+    /// Each robot's name, and whether its driver agrees.
+    awaited: Vec<(String, LocalBoxFuture<'static, bool>)>,
+    pub anchored: Vec<String>,
+    began: Instant,
 }
 
-impl AnchorAll {
+impl AnchorClients {
     pub fn new(node: &mut Node, fleet: Option<&Fleet>) -> anyhow::Result<Self> {
         let mut clients = Vec::new();
         for robot in fleet.iter().flat_map(|fleet| &fleet.robots) {
             // A simulator puts each robot under its name.
-            for namespace in std::collections::BTreeSet::from([&robot.name, &robot.namespace]) {
+            for namespace in [&robot.name, &robot.namespace].into_iter().dedup() {
                 let service = format!("{namespace}/anchor");
-                clients.push((
-                    robot.name.clone(),
-                    node.raw.create_client(&service, QosProfile::services_default())?,
-                ));
+                let client = node.raw.create_client(&service, QosProfile::services_default())?;
+                clients.push((robot.name.clone(), client));
             }
         }
-        Ok(Self { clients, under_way: None })
+        Ok(Self(clients))
     }
 
-    pub fn begin(&mut self, node: &mut Node, call: Call) {
-        if self.clients.is_empty() || self.under_way.is_some() {
-            let why = if self.clients.is_empty() {
-                "this needs a fleet file: call each driver's anchor"
-            } else {
-                "an earlier call is still under way"
-            };
-            return call.answer(node, Err(why.into()));
-        }
+    pub fn call(&self, robots: &[String]) -> AnchorCalls {
         let ask = |(robot, client): &(String, r2r::Client<Trigger::Service>)| {
             let response = client.request(&Trigger::Request::default());
             let answer = async { Ok::<_, r2r::Error>(response?.await?.success) };
             (robot.clone(), answer.map(|answer| answer.unwrap_or(false)).boxed_local())
         };
-        self.under_way = Some((call, self.clients.iter().map(ask).collect(), Instant::now()));
+        let awaited = self.0.iter().filter(|(robot, _)| robots.contains(robot)).map(ask).collect();
+        AnchorCalls { awaited, anchored: Vec::new(), began: Instant::now() }
     }
+}
 
-    pub fn update(&mut self, node: &mut Node) {
-        let Some((_, awaited, began)) = &mut self.under_way else { return };
-        let mut anchored = Vec::new();
-        for (robot, answer) in awaited.iter_mut() {
+impl AnchorCalls {
+    /// The reply, once every driver has answered or time is up.
+    pub fn reply(&mut self) -> Option<Result<String, String>> {
+        for (robot, answer) in &mut self.awaited {
             match answer.now_or_never() {
-                Some(true) => anchored.push(robot.clone()),
+                Some(true) => self.anchored.push(robot.clone()),
                 Some(false) => *answer = futures::future::pending().boxed_local(),
                 None => {}
             }
         }
-        awaited.retain(|(robot, _)| !anchored.contains(robot));
-        if (awaited.is_empty() || began.elapsed() > PATIENCE)
-            && let Some((call, awaited, _)) = self.under_way.take()
-        {
-            let mut silent: Vec<_> = awaited.into_iter().map(|(robot, _)| robot).collect();
-            silent.dedup();
-            call.answer(
-                node,
-                match silent.is_empty() {
-                    true => Ok("every robot is taken to stand on its home, facing north".into()),
-                    false => Err(format!("no answer from {}", silent.join(", "))),
-                },
-            );
+        self.awaited.retain(|(robot, _)| !self.anchored.contains(robot));
+        if self.awaited.is_empty() {
+            let robots = self.anchored.iter().sorted().join(", ");
+            return Some(Ok(format!("taken to stand on its home, facing north: {robots}")));
         }
+        let mut silent = self.awaited.iter().map(|(robot, _)| robot).dedup();
+        (self.began.elapsed() > PATIENCE)
+            .then(|| Err(format!("no answer from {}", silent.join(", "))))
     }
 }

@@ -1,27 +1,28 @@
-//! `referee_node`: the [`Referee`] on ROS topics, for one game or a series.
+//! `referee_node`: the [`GameManager`] on ROS topics, for one game or a series.
 
 mod anchor_all;
-mod choice;
 mod floor_views;
+mod picker;
+mod services;
 
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
-use r2r::ServiceRequest;
 use r2r::womper::srv::NewGame;
 use serde::{Deserialize, Serialize};
 
-use self::anchor_all::AnchorAll;
-use self::choice::PuzzlePicker;
+use self::anchor_all::{AnchorCalls, AnchorClients};
 use self::floor_views::FloorViews;
+use self::picker::PuzzlePicker;
+use self::services::{Caller, Services, TriggerName};
+use crate::games::hotspot::Colour;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Sensors;
+use crate::play::manager::{GameManager, GameRequest, Input, Output, Request};
 use crate::play::pick::fresh_episode;
-use crate::play::referee::request::GameRequest;
-use crate::play::referee::series::{Input, Output, Series};
 use crate::play::referee::{Options, Referee};
-use crate::play::setup::{FleetMember, RollCall};
+use crate::play::setup::{FleetMember, RobotTable};
 use crate::protocol::{Message, State, Topic, Verdict, printable};
 use crate::robot::driving::{Settings, SettingsError};
 use crate::robot::fleet::{Fleet, FleetRobot};
@@ -30,18 +31,24 @@ use crate::ros::condition_parameters::SensorParameters;
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::ground_truth::GroundTruth;
 use crate::ros::observers::ExpectedObservers;
-use crate::ros::runtime::{Next, Node, Ready, RosNode};
+use crate::ros::runtime::{Next, Node, RosNode, wall_time};
 use crate::ros::topics::Topics;
-use crate::ros::triggers::Triggers;
 
 /// How long a first Hot Spot board waits for its robots' drivers to report. A robot with firmware
 /// of its own never does. A simulator's drivers all do, but start when the referee does.
 const WAIT_FOR_DRIVERS: Duration = Duration::from_secs(1);
 const WAIT_FOR_SIMULATED_DRIVERS: Duration = Duration::from_secs(8);
 /// An abort is taken before the failed result that it causes.
-const HEARD: [Topic; 5] =
-    [Topic::Control, Topic::Command, Topic::Result, Topic::Status, Topic::RobotState];
-const SAID: [Topic; 7] = [
+const HEARD: [Topic; 7] = [
+    Topic::Control,
+    Topic::Command,
+    Topic::Result,
+    Topic::Status,
+    Topic::RobotState,
+    Topic::Plan,
+    Topic::Itinerary,
+];
+const SAID: [Topic; 8] = [
     Topic::Board,
     Topic::Percept,
     Topic::Result,
@@ -49,6 +56,7 @@ const SAID: [Topic; 7] = [
     Topic::Control,
     Topic::GameSetup,
     Topic::SetupCommand,
+    Topic::FloorState,
 ];
 /// How long the first command may go unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -97,35 +105,24 @@ impl Default for Parameters {
     }
 }
 
-#[derive(Clone, Copy)]
-enum Service {
-    RollCall,
-    AnchorAll,
-    ShowWorld,
-}
-
-/// The game to deal once everybody is there.
-enum NextGame {
-    None,
-    Chosen(GameRequest),
-    OnTheFloor,
-}
-
 pub(super) struct RefereeNode {
     parameters: Parameters,
     picker: PuzzlePicker,
-    series: Series,
+    manager: GameManager,
     topics: Topics,
     observers: ExpectedObservers,
     /// With the parameter `true_pose`.
     ground_truth: Option<GroundTruth>,
     floor_views: FloorViews,
-    new_games: Ready<ServiceRequest<NewGame::Service>>,
-    services: Triggers<Service>,
-    anchor_all: AnchorAll,
-    next_game: NextGame,
+    services: Services,
+    anchor_clients: AnchorClients,
+    anchoring: Option<(AnchorCalls, Caller)>,
+    /// With the parameter `from_camera`: the next game is due, and cannot be read yet.
+    awaits_camera: bool,
     dealt: u32,
     won: u32,
+    /// The latest game is Hot Spot, whose robots must be placed before it is dealt.
+    awaits_drivers: bool,
     /// These go by the wall clock, since discovery is no quicker in a fast simulation.
     drivers_due: Option<Instant>,
     unanswered_since: Option<Instant>,
@@ -140,11 +137,6 @@ impl RosNode for RefereeNode {
     type Parameters = Parameters;
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
-        let services = [
-            ("roll_call", Service::RollCall),
-            ("anchor_all", Service::AnchorAll),
-            ("show_world", Service::ShowWorld),
-        ];
         let pick = parameters.game.pick()?;
         let fleet = (!parameters.fleet.as_os_str().is_empty())
             .then(|| Fleet::read(&parameters.fleet))
@@ -187,18 +179,31 @@ impl RosNode for RefereeNode {
         };
         let waits_to_be_asked =
             fleet.is_some() && pick.source.is_none() && !from_camera && parameters.games == 1;
+        let robots = match &fleet {
+            Some(fleet) => RobotTable::of_fleet(members, fleet.floor),
+            None => RobotTable::default(),
+        };
+        let colours = fleet.as_ref().map(|it| (it.count(Colour::Green), it.count(Colour::Blue)));
+        // In microseconds, so that a browser's numbers hold it exactly.
+        let first_revision = wall_time() / 1000;
         let mut this = Self {
             ground_truth: ground_truth.transpose()?,
-            picker: PuzzlePicker::new(pick, fleet.as_ref()),
-            series: Series::new(options, RollCall::new(members), 2.0 * robot_radius / tile_size),
+            picker: PuzzlePicker::new(pick, colours),
+            manager: GameManager::new(
+                options,
+                robots,
+                2.0 * robot_radius / tile_size,
+                first_revision,
+            ),
             topics: Topics::new(node, &HEARD, &SAID)?,
             observers: ExpectedObservers::new(node, parameters.observers)?,
             floor_views: FloorViews::new(node)?,
-            new_games: node.serve("new_game")?,
-            services: Triggers::new(node, &services)?,
-            anchor_all: AnchorAll::new(node, fleet.as_ref())?,
+            services: Services::new(node)?,
+            anchor_clients: AnchorClients::new(node, fleet.as_ref())?,
+            anchoring: None,
             parameters,
-            next_game: NextGame::None,
+            awaits_camera: false,
+            awaits_drivers: false,
             dealt: 0,
             won: 0,
             drivers_due: None,
@@ -215,47 +220,76 @@ impl RosNode for RefereeNode {
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
-        let now = node.clock.uptime();
         while let Some((robot, pose)) = self.ground_truth.as_mut().and_then(GroundTruth::take) {
-            self.series.handle_input(now, Input::TruePose { robot, pose });
+            self.feed(node, Input::TruePose { robot, pose });
         }
         while let Some(message) = self.topics.take() {
-            self.series.handle_input(now, Input::Message(message));
+            self.feed(node, Input::Message(message));
         }
         self.floor_views.update();
-        self.serve(node);
-        self.deal_when_ready(node);
-        self.series.handle_input(now, Input::Tick);
-        if let (Some(truth), Some(referee)) = (&mut self.ground_truth, self.series.referee()) {
+        while let Some(caller) = self.services.take() {
+            if let Some(exit @ Next::Exit(_)) = self.serve(node, caller)? {
+                return Ok(exit);
+            }
+        }
+        self.collect_anchor_answers(node);
+        self.read_game_from_camera(node);
+        let blocker = self.blocker(node);
+        self.feed(node, Input::Blocker(blocker));
+        self.feed(node, Input::Tick);
+        if let (Some(truth), Some(referee)) = (&mut self.ground_truth, self.manager.referee()) {
             truth.remove_models(node, referee);
         }
         self.warn_of_a_missing_robot(node);
-        let mut next = Next::Wait(Duration::MAX);
-        while let Some(output) = self.series.poll_output() {
-            match output {
-                Output::Message(message) => self.publish(node, message),
-                Output::GameOver { verdict, needs_person } => {
-                    next = self.finish_game(node, &verdict, needs_person)?
-                }
-            }
-        }
-        Ok(next)
+        Ok(self.pass_on(node, None)?.unwrap_or(Next::Wait(Duration::MAX)))
     }
 
     fn stop(&mut self, node: &mut Node, cause: &str) {
-        self.series.handle_input(node.clock.uptime(), Input::Shutdown(cause.into()));
-        while let Some(Output::Message(message)) = self.series.poll_output() {
+        self.feed(node, Input::Shutdown(cause.into()));
+        while let Some(Output::Message(message)) = self.manager.poll_output() {
             self.topics.publish(node, message);
         }
     }
 }
 
 impl RefereeNode {
-    fn publish(&mut self, node: &mut Node, message: Message) {
-        if let Message::Verdict(Verdict { state: State::Idle, reason, .. }) = &message {
-            self.log_waiting(node, reason);
+    fn feed(&mut self, node: &Node, input: Input) {
+        self.manager.handle_input(node.clock.uptime(), input);
+    }
+
+    /// Acts on the manager's outputs. Returns what to do next if a game has ended.
+    fn pass_on(
+        &mut self,
+        node: &mut Node,
+        mut caller: Option<Caller>,
+    ) -> anyhow::Result<Option<Next>> {
+        let mut next = None;
+        while let Some(output) = self.manager.poll_output() {
+            match output {
+                Output::Message(message) => {
+                    if let Message::Verdict(Verdict { state: State::Idle, reason, .. }) = &message {
+                        self.log_waiting(node, reason);
+                    }
+                    self.topics.publish(node, message);
+                }
+                Output::Reply(reply) => {
+                    if let Some(caller) = caller.take() {
+                        if matches!(caller, Caller::NewGame(..)) && reply.is_ok() {
+                            self.note_new_game();
+                        }
+                        caller.answer(node, reply);
+                    }
+                }
+                Output::Anchor(robots) => {
+                    self.anchoring =
+                        caller.take().map(|it| (self.anchor_clients.call(&robots), it));
+                }
+                Output::GameOver { verdict, needs_person } => {
+                    next = Some(self.finish_game(node, &verdict, needs_person)?);
+                }
+            }
         }
-        self.topics.publish(node, message);
+        Ok(next)
     }
 
     fn log_waiting(&mut self, node: &mut Node, reason: &str) {
@@ -264,98 +298,132 @@ impl RefereeNode {
         }
     }
 
-    fn serve(&mut self, node: &mut Node) {
-        while let Some(call) = self.new_games.take() {
-            let response = match self.new_game(node, &call.message) {
-                Ok(episode) => NewGame::Response { ok: true, reason: String::new(), episode },
-                Err(error) => NewGame::Response {
-                    ok: false,
-                    reason: printable(&format!("{error:#}")),
-                    episode: 0,
-                },
-            };
-            // A caller that has gone cannot be told.
-            let _ = call.respond(response);
-        }
-        while let Some((service, call)) = self.services.take() {
-            let reply = match service {
-                Service::AnchorAll => {
-                    self.anchor_all.begin(node, call);
-                    continue;
+    fn serve(&mut self, node: &mut Node, mut caller: Caller) -> anyhow::Result<Option<Next>> {
+        let mut seen = None;
+        let request = match &mut caller {
+            Caller::Trigger(TriggerName::AnchorAll, _) => Ok(Request::Anchor(None)),
+            Caller::Trigger(TriggerName::RollCall, _) => {
+                Err(self.manager.roll_call(node.clock.uptime()))
+            }
+            Caller::Trigger(TriggerName::ShowWorld, _) => Err(self.hidden_world()),
+            Caller::Floor(call) => {
+                seen = Some(call.message.revision).filter(|&revision| revision != 0);
+                Request::named(&call.message.request, &call.message.robot, fresh_episode())
+                    .map_err(Err)
+            }
+            Caller::NewGame(call, episode) => match self.requested_game(node, &call.message) {
+                Ok(game) => {
+                    *episode = game.episode;
+                    Ok(Request::NewGame(game))
                 }
-                Service::RollCall => self.series.roll.report(node.clock.uptime()),
-                Service::ShowWorld => {
-                    let arena = self.series.referee().and_then(Referee::arena);
-                    arena
-                        .map(|arena| arena.world().rows().join("/"))
-                        .ok_or("no Wumpus world is in play".into())
-                }
-            };
-            call.answer(node, reply);
+                Err(error) => Err(Err(format!("{error:#}"))),
+            },
+        };
+        match request {
+            Ok(request) => {
+                self.feed(node, Input::Request { request, seen, wall_time: wall_time() })
+            }
+            // This answer needs no decision.
+            Err(reply) => {
+                caller.answer(node, reply);
+                return Ok(None);
+            }
         }
-        self.anchor_all.update(node);
+        self.pass_on(node, Some(caller))
     }
 
-    fn new_game(&mut self, node: &Node, request: &NewGame::Request) -> anyhow::Result<u32> {
-        ensure!(!self.series.has_robots_at_work(), "a game is under way: abort it first");
-        let deal = self.picker.asked(request, &self.floor_views)?;
-        if !self.parameters.acknowledge {
-            self.series.roll.expect_robots_of(&deal.puzzle);
-            self.series.roll.check_robots_for(&deal.puzzle).map_err(anyhow::Error::msg)?;
-            let problems = self.series.roll.problems(node.clock.uptime());
-            ensure!(problems.is_empty(), "{}", problems.join("; "));
-        }
-        let episode = deal.episode;
-        self.next_game = NextGame::Chosen(deal);
-        Ok(episode)
+    fn hidden_world(&self) -> Result<String, String> {
+        let arena = self.manager.referee().and_then(Referee::arena);
+        Ok(arena.ok_or("no Wumpus world is in play")?.world().rows().join("/"))
     }
 
+    fn requested_game(
+        &mut self,
+        node: &Node,
+        call: &NewGame::Request,
+    ) -> anyhow::Result<GameRequest> {
+        self.manager.check_free().map_err(anyhow::Error::msg)?;
+        self.count_robots_in_service(node);
+        self.picker.asked(call, &self.floor_views)
+    }
+
+    fn count_robots_in_service(&mut self, node: &Node) {
+        let (robots, now) = (self.manager.robots(), node.clock.uptime());
+        if robots.has_fleet() && !self.parameters.acknowledge {
+            let count = |colour| robots.count_in_service(colour, now) as u32;
+            self.picker.colours = Some((count(Colour::Green), count(Colour::Blue)));
+        }
+    }
+
+    fn collect_anchor_answers(&mut self, node: &mut Node) {
+        if let Some(reply) = self.anchoring.as_mut().and_then(|(calls, _)| calls.reply())
+            && let Some((calls, caller)) = self.anchoring.take()
+        {
+            self.feed(node, Input::Anchored(calls.anchored));
+            caller.answer(node, reply);
+        }
+    }
+
+    /// The next game that the parameters call for.
     fn choose_next(&mut self, node: &mut Node) -> anyhow::Result<()> {
         if self.parameters.from_camera {
-            self.next_game = NextGame::OnTheFloor;
+            self.awaits_camera = true;
             return Ok(());
+        }
+        // Before the first game, the drivers have not been heard yet.
+        if self.dealt > 0 {
+            self.count_robots_in_service(node);
         }
         let (puzzle, warnings) = self.picker.next()?;
         warnings.iter().for_each(|warning| node.log.warn(warning));
-        self.choose(puzzle);
+        self.schedule(node, puzzle);
         Ok(())
     }
 
-    fn choose(&mut self, puzzle: Puzzle) {
-        self.series.roll.expect_robots_of(&puzzle);
-        // A referee that has just started cannot know why robots are off their tiles.
-        let may_drive = self.dealt > 0 || self.series.roll.has_fleet();
-        self.next_game = NextGame::Chosen(GameRequest {
-            may_drive,
-            ..GameRequest::new(fresh_episode(), puzzle)
-        });
-    }
-
-    fn deal_when_ready(&mut self, node: &mut Node) {
-        let has_poses = self.ground_truth.as_mut().is_none_or(|truth| truth.has_every_pose(node));
-        let is_everybody_there = self.observers.is_complete() && has_poses;
-        match std::mem::replace(&mut self.next_game, NextGame::None) {
-            NextGame::Chosen(deal) if is_everybody_there && self.has_waited_for_drivers(&deal) => {
-                self.dealt += 1;
-                self.series.handle_input(node.clock.uptime(), Input::NewGame(deal));
-            }
-            NextGame::OnTheFloor => match self.floor_views.read(self.picker.pick.game) {
-                Ok(puzzle) => self.choose(puzzle),
+    fn read_game_from_camera(&mut self, node: &mut Node) {
+        if self.awaits_camera && self.manager.check_free().is_ok() {
+            match self.floor_views.read(self.picker.pick.game) {
+                Ok(puzzle) => self.schedule(node, puzzle),
                 Err(error) => {
                     self.log_waiting(node, &format!("waiting for a game on the floor: {error:#}"));
-                    self.next_game = NextGame::OnTheFloor;
                 }
-            },
-            waiting => self.next_game = waiting,
+            }
         }
     }
 
-    fn has_waited_for_drivers(&mut self, deal: &GameRequest) -> bool {
+    fn schedule(&mut self, node: &Node, puzzle: Puzzle) {
+        // A referee that has just started cannot know why robots are off their tiles.
+        let may_drive = self.dealt > 0 || self.manager.robots().has_fleet();
+        let game = GameRequest { may_drive, ..GameRequest::new(fresh_episode(), puzzle) };
+        self.feed(node, Input::ScheduledGame(game));
+        self.note_new_game();
+    }
+
+    fn note_new_game(&mut self) {
+        self.dealt += 1;
+        self.awaits_camera = false;
+        self.awaits_drivers = self.manager.referee().is_some_and(|it| it.arena().is_none());
+    }
+
+    /// Why no game may begin yet: DDS has not introduced every node that it needs.
+    fn blocker(&mut self, node: &mut Node) -> Option<&'static str> {
+        if !self.ground_truth.as_mut().is_none_or(|truth| truth.has_every_pose(node)) {
+            Some("waiting for the robots' true poses")
+        } else if !self.observers.is_complete() {
+            Some("waiting for the recorders and viewers")
+        } else if !self.has_waited_for_drivers() {
+            Some("waiting for the drivers")
+        } else {
+            None
+        }
+    }
+
+    fn has_waited_for_drivers(&mut self) -> bool {
         let wait =
             if self.parameters.true_pose { WAIT_FOR_SIMULATED_DRIVERS } else { WAIT_FOR_DRIVERS };
         self.parameters.acknowledge
-            || matches!(deal.puzzle, Puzzle::Wumpus(_))
-            || self.series.roll.has_heard_all()
+            || !self.awaits_drivers
+            || self.manager.robots().has_heard_all()
             || Instant::now() >= *self.drivers_due.get_or_insert_with(|| Instant::now() + wait)
     }
 
@@ -365,7 +433,7 @@ impl RefereeNode {
         verdict: &Verdict,
         needs_person: bool,
     ) -> anyhow::Result<Next> {
-        let score = self.series.referee().and_then(Referee::score);
+        let score = self.manager.referee().and_then(Referee::score);
         let line = format!(
             "{verdict}{}",
             score.map(|score| format!("; score {score}")).unwrap_or_default()
@@ -379,9 +447,7 @@ impl RefereeNode {
         let Parameters { games, exit_when_done, .. } = self.parameters;
         let is_done = games != 0 && (self.dealt >= games || needs_person && exit_when_done);
         if !is_done && !needs_person {
-            if matches!(self.next_game, NextGame::None) {
-                self.choose_next(node)?;
-            }
+            self.choose_next(node)?;
             return Ok(Next::Wait(Duration::ZERO));
         }
         node.log.info(format_args!("games won: {} of {}", self.won, self.dealt));
@@ -395,7 +461,7 @@ impl RefereeNode {
     }
 
     fn warn_of_a_missing_robot(&mut self, node: &mut Node) {
-        let unanswered = self.series.referee().and_then(Referee::unanswered);
+        let unanswered = self.manager.referee().and_then(Referee::unanswered);
         let Some(command) = unanswered.filter(|command| command.step == 1) else {
             self.unanswered_since = None;
             return;

@@ -5,13 +5,12 @@ use r2r::womper::srv::NewGame::Request;
 
 use super::floor_views::FloorViews;
 use crate::games::files;
-use crate::games::hotspot::{self, Colour};
+use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Policy;
+use crate::play::manager::GameRequest;
 use crate::play::pick::{PuzzlePick, fresh_episode};
-use crate::play::referee::request::GameRequest;
 use crate::protocol::Game;
-use crate::robot::fleet::Fleet;
 
 /// In place of a world: set the robots up, and leave the game to a person.
 const PERSON_IS_SENSOR: &str = "?";
@@ -20,15 +19,14 @@ const JUMPS: [usize; 4] = [4, 2, 4, 7];
 
 pub(super) struct PuzzlePicker {
     pub pick: PuzzlePick,
-    /// How many green and blue robots a fleet has.
-    colours: Option<(u32, u32)>,
+    /// How many of a fleet's green and blue robots a random board may use.
+    pub colours: Option<(u32, u32)>,
     /// Games of the parameters that have been dealt. Each has the next seed.
     picked: u64,
 }
 
 impl PuzzlePicker {
-    pub fn new(pick: PuzzlePick, fleet: Option<&Fleet>) -> Self {
-        let colours = fleet.map(|fleet| (fleet.count(Colour::Green), fleet.count(Colour::Blue)));
+    pub fn new(pick: PuzzlePick, colours: Option<(u32, u32)>) -> Self {
         Self { pick, colours, picked: 0 }
     }
 

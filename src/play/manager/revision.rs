@@ -1,0 +1,69 @@
+//! The number that tells a request which was slow on its way from one that is still meant.
+
+use super::request::Request;
+use crate::protocol::Phase;
+
+/// What a revision stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Situation {
+    pub episode: u32,
+    pub phase: Phase,
+    /// Changes with each pause, step and resume, whichever node was asked.
+    pub pause_revision: u64,
+    /// How often a robot was anchored, benched, taken off or put back.
+    pub robot_changes: u64,
+}
+
+pub(super) struct Revision {
+    pub number: u64,
+    situation: Situation,
+    /// The first revision of the current game, pause or resume, and set of robots.
+    game_since: u64,
+    pause_since: u64,
+    robots_since: u64,
+}
+
+impl Revision {
+    /// `first` must be above every revision of an earlier manager, as the time of day is.
+    pub fn new(first: u64) -> Self {
+        let situation = Situation::default();
+        Self {
+            number: first,
+            situation,
+            game_since: first,
+            pause_since: first,
+            robots_since: first,
+        }
+    }
+
+    pub fn update(&mut self, new: Situation) {
+        let old = std::mem::replace(&mut self.situation, new);
+        self.number += u64::from(new != old);
+        if new.episode != old.episode {
+            self.game_since = self.number;
+        }
+        if new.pause_revision != old.pause_revision {
+            self.pause_since = self.number;
+        }
+        if new.robot_changes != old.robot_changes {
+            self.robots_since = self.number;
+        }
+    }
+
+    /// Refuses a request whose sender, at revision `seen`, cannot have meant what it would now do.
+    pub fn check(&self, request: &Request, seen: u64) -> Result<(), String> {
+        let news = match request {
+            // A late pause does no harm.
+            Request::Pause => return Ok(()),
+            _ if seen < self.game_since => "another game has begun",
+            Request::Step | Request::Resume if seen < self.pause_since => {
+                "somebody has paused, stepped or resumed"
+            }
+            Request::Anchor(_) | Request::SetDuty(..) if seen < self.robots_since => {
+                "somebody has anchored or benched a robot"
+            }
+            _ => return Ok(()),
+        };
+        Err(format!("{news} since you asked: look, then ask again"))
+    }
+}

@@ -1,0 +1,375 @@
+//! The one table of robots: where each stands, whether it is in service, and why it cannot play.
+
+use std::fmt;
+use std::time::Duration;
+
+use itertools::Itertools;
+
+use crate::games::grid::{PoseInTiles, Size, Spot, TilePose};
+use crate::games::hotspot::{Colour, START_HEADING};
+use crate::games::puzzle::Puzzle;
+use crate::protocol::{FloorRobot, RobotState};
+
+/// A driver reports four times a second.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
+/// In tiles. A driver takes a robot this close to a centre as standing on it.
+const ON_CENTRE_RADIUS: f64 = 0.18;
+/// With measured poses, a driver brings its robot onto a centre from this far.
+pub(crate) const RECENTRING_RADIUS: f64 = 0.35;
+/// A measured robot that is further off than this narrows the lanes beside it.
+const WELL_PLACED_RADIUS: f64 = 0.03;
+/// A robot this many tiles from the outer tiles' centres is parked, and clear of the outer lanes.
+const PARKED_DISTANCE: f64 = 1.0 - ON_CENTRE_RADIUS;
+
+#[derive(Clone, Debug)]
+pub(crate) struct FleetMember {
+    pub name: String,
+    pub colour: Colour,
+    /// Where the robot stands, facing north, when it is anchored.
+    pub home: Spot,
+}
+
+/// What a person has said of a fleet's robot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Duty {
+    #[default]
+    Active,
+    /// The robot gets no command, and the others keep clear of it.
+    Benched,
+    TakenOff,
+}
+
+impl fmt::Display for Duty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Active => "back on the floor",
+            Self::Benched => "benched",
+            Self::TakenOff => "off the floor",
+        })
+    }
+}
+
+/// One robot at rest.
+#[derive(Clone, Debug)]
+pub(super) struct RestingRobot {
+    pub name: String,
+    /// `None` without a fleet file.
+    pub member: Option<FleetMember>,
+    /// Snapped to a tile's centre, if the robot is near that centre.
+    pub pose: PoseInTiles,
+    /// The driver must first anchor the robot, or bring it onto its tile's centre.
+    pub needs_placing: bool,
+}
+
+impl RestingRobot {
+    pub fn spot(&self) -> Option<Spot> {
+        Some(Spot::nearest(self.pose)).filter(|&spot| self.is_on(spot))
+    }
+
+    pub fn is_on(&self, spot: Spot) -> bool {
+        self.pose.distance_to(spot.facing(0.0)) < 1e-6
+    }
+}
+
+/// One row of the table.
+#[derive(Debug, Default)]
+pub(crate) struct Robot {
+    pub name: String,
+    pub(super) member: Option<FleetMember>,
+    pub duty: Duty,
+    /// The latest report, and when it came.
+    report: Option<(RobotState, Duration)>,
+    /// The latest reported pose, unless the robot has been anchored since.
+    last_pose: Option<PoseInTiles>,
+    was_measured: bool,
+    anchored_at: Option<Duration>,
+}
+
+impl Robot {
+    fn record(&mut self, now: Duration, state: RobotState) {
+        // A report from before the anchoring would put the robot where it was picked up.
+        let may_be_older = self.anchored_at.is_some_and(|at| now < at + SILENCE_TIMEOUT);
+        if may_be_older && state.located && !state.measured {
+            return;
+        }
+        if state.located {
+            self.last_pose = Some(state.pose());
+        } else if state.failure.is_empty() && state.hold.is_empty() {
+            self.last_pose = None;
+        }
+        self.was_measured |= state.measured;
+        self.report = Some((state, now));
+    }
+
+    fn fresh_report(&self, now: Duration) -> Option<&RobotState> {
+        let (state, received_at) = self.report.as_ref()?;
+        (now <= *received_at + SILENCE_TIMEOUT).then_some(state)
+    }
+
+    /// Where the robot is, or was last known to be.
+    pub(super) fn pose(&self) -> Option<PoseInTiles> {
+        let home = self.member.as_ref().map(|member| member.home.facing(START_HEADING.yaw()));
+        self.last_pose.or(home)
+    }
+
+    /// Whether poses on the board have stopped coming for a robot that is otherwise well.
+    pub(crate) fn is_unseen(&self) -> bool {
+        let is_unseen = |(state, _): &(RobotState, _)| state.has_odometry && !state.measured;
+        self.was_measured && self.report.as_ref().is_some_and(is_unseen)
+    }
+
+    /// Why the robot is out of service. `must_report` is false for a robot that may have firmware
+    /// of its own in place of a driver.
+    fn absence(&self, now: Duration, must_report: bool) -> Option<String> {
+        let why = match (self.duty, self.fresh_report(now)) {
+            (Duty::Benched | Duty::TakenOff, _) => &self.duty.to_string(),
+            (_, Some(state)) if state.has_odometry => return None,
+            (_, Some(_)) => "silent: no odometry comes from its base",
+            (_, None) if self.report.is_some() => "missing: its driver has fallen silent",
+            (_, None) if must_report => "missing: no driver reports for it",
+            (_, None) => return None,
+        };
+        Some(format!("{} is {why}", self.name))
+    }
+
+    fn loss(&self) -> Option<String> {
+        let (state, _) = self.report.as_ref()?;
+        (!state.located && !state.failure.is_empty())
+            .then(|| format!("{} is lost: {}", self.name, state.failure))
+    }
+
+    /// A hold that would keep an idle robot from its first command, other than a stop.
+    fn hold(&self) -> Option<String> {
+        let (state, _) = self.report.as_ref()?;
+        (!state.hold.is_empty() && !state.stopped && state.step == 0)
+            .then(|| format!("{} is not ready: {}", self.name, state.hold))
+    }
+
+    fn at_rest(&self, puzzle: Option<&Puzzle>) -> RestingRobot {
+        let (name, member) = (self.name.clone(), self.member.clone());
+        let Some((state, _)) = self.report.as_ref().filter(|(state, _)| state.located) else {
+            // A robot with no anchor has not moved since it was put down.
+            let home = member.as_ref().map(|member| member.home.facing(START_HEADING.yaw()));
+            let mut starts = puzzle.into_iter().flat_map(Puzzle::starts);
+            let start = starts.find(|(role, _)| *role == name).map(|(_, start)| start.into());
+            let pose = home.or(start).unwrap_or_default();
+            return RestingRobot { name, member, pose, needs_placing: home.is_some() };
+        };
+        let centre = Spot::nearest(state.pose()).facing(state.yaw);
+        let off = state.pose().distance_to(centre);
+        let is_on_centre = off < if state.measured { RECENTRING_RADIUS } else { ON_CENTRE_RADIUS };
+        RestingRobot {
+            name,
+            member,
+            pose: if is_on_centre { centre } else { state.pose() },
+            needs_placing: state.measured && is_on_centre && off > WELL_PLACED_RADIUS,
+        }
+    }
+}
+
+/// Whether a robot at `pose` stands on a board of this size, or in the lanes around it.
+pub(crate) fn is_in_play_area(pose: PoseInTiles, board: Size) -> bool {
+    let within =
+        |at: f64, tiles: u8| -PARKED_DISTANCE < at && at < f64::from(tiles - 1) + PARKED_DISTANCE;
+    within(pose.x, board.width) && within(pose.y, board.height)
+}
+
+#[derive(Default)]
+pub(crate) struct RobotTable {
+    /// Without a fleet file: the robots of the first game, each named for its role.
+    robots: Vec<Robot>,
+    /// A fleet's floor, without the parking ring.
+    floor: Option<Size>,
+    /// Without a fleet file: where the latest game started.
+    latest_starts: Vec<(String, TilePose)>,
+}
+
+impl RobotTable {
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
+    pub(crate) fn of_fleet(members: Vec<FleetMember>, floor: Size) -> Self {
+        let row = |member: FleetMember| Robot {
+            name: member.name.clone(),
+            member: Some(member),
+            ..Robot::default()
+        };
+        Self {
+            robots: members.into_iter().map(row).collect(),
+            floor: Some(floor),
+            ..Self::default()
+        }
+    }
+
+    pub(crate) fn floor(&self) -> Option<Size> {
+        self.floor
+    }
+
+    pub(crate) fn has_fleet(&self) -> bool {
+        self.floor.is_some()
+    }
+
+    pub(crate) fn all(&self) -> &[Robot] {
+        &self.robots
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&Robot> {
+        self.robots.iter().find(|robot| robot.name == name)
+    }
+
+    fn get_mut(&mut self, name: &str) -> Option<&mut Robot> {
+        self.robots.iter_mut().find(|robot| robot.name == name)
+    }
+
+    /// Without a fleet file, the first game tells which robots there are.
+    pub(crate) fn expect_robots_of(&mut self, puzzle: &Puzzle) {
+        if self.robots.is_empty() {
+            let row = |(name, _)| Robot { name, ..Robot::default() };
+            self.robots = puzzle.starts().into_iter().map(row).collect();
+        }
+    }
+
+    pub(crate) fn note_start_of(&mut self, puzzle: &Puzzle) {
+        self.latest_starts = puzzle.starts();
+    }
+
+    pub(crate) fn record_state(&mut self, now: Duration, state: RobotState) {
+        if let Some(robot) = self.get_mut(&state.robot) {
+            robot.record(now, state);
+        }
+    }
+
+    pub(crate) fn set_duty(&mut self, name: &str, duty: Duty) {
+        if let Some(robot) = self.get_mut(name) {
+            robot.duty = duty;
+        }
+    }
+
+    /// The robot's driver has forgotten its anchor. A camera's next report overrules this.
+    pub(crate) fn note_anchored(&mut self, now: Duration, name: &str) {
+        let Some(robot) = self.get_mut(name).filter(|robot| !robot.was_measured) else { return };
+        (robot.last_pose, robot.anchored_at) = (None, Some(now));
+        if let Some((state, _)) = &mut robot.report {
+            (state.located, state.failure) = (false, String::new());
+        }
+    }
+
+    /// The robots are about to be driven, so each pose that they report from now on is new.
+    pub(crate) fn note_placing(&mut self) {
+        self.robots.iter_mut().for_each(|robot| robot.anchored_at = None);
+    }
+
+    /// Robots with firmware of their own neither report nor take set-up commands.
+    pub(crate) fn has_drivers(&self) -> bool {
+        self.has_fleet() || self.robots.iter().any(|robot| robot.report.is_some())
+    }
+
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
+    pub(crate) fn has_heard_all(&self) -> bool {
+        self.robots.iter().all(|robot| robot.report.is_some())
+    }
+
+    pub(crate) fn fresh_reports(&self, now: Duration) -> impl Iterator<Item = &RobotState> {
+        self.robots.iter().filter_map(move |robot| robot.fresh_report(now))
+    }
+
+    /// Whether every robot in service has been at rest since `since`, so that its pose holds.
+    pub(crate) fn are_at_rest(&self, now: Duration, since: Duration) -> bool {
+        let mut reports = self.in_service(now).filter_map(|robot| robot.report.as_ref());
+        reports.all(|(state, received_at)| state.step == 0 && *received_at >= since)
+    }
+
+    pub(super) fn absence(&self, robot: &Robot, now: Duration) -> Option<String> {
+        // Every robot that a camera sees has a driver, and a misplaced robot may block a lane.
+        robot.absence(now, self.has_fleet() || self.robots.iter().any(|robot| robot.was_measured))
+    }
+
+    pub(super) fn in_service(&self, now: Duration) -> impl Iterator<Item = &Robot> {
+        self.robots.iter().filter(move |robot| self.absence(robot, now).is_none())
+    }
+
+    /// The robots that are out of service but still on the floor, each with the reason.
+    pub(super) fn stranded(&self, now: Duration) -> impl Iterator<Item = (&Robot, String)> {
+        let on_floor = self.robots.iter().filter(|robot| robot.duty != Duty::TakenOff);
+        on_floor.filter_map(move |robot| Some((robot, self.absence(robot, now)?)))
+    }
+
+    pub(crate) fn count_in_service(&self, colour: Colour, now: Duration) -> usize {
+        let members = self.in_service(now).filter_map(|robot| robot.member.as_ref());
+        members.filter(|member| member.colour == colour).count()
+    }
+
+    /// A line for each robot in service whose driver does not know where it is.
+    pub(super) fn losses(&self, now: Duration) -> impl Iterator<Item = String> {
+        self.in_service(now).filter_map(Robot::loss)
+    }
+
+    /// A line for each robot in service that would not move yet.
+    pub(crate) fn holds(&self, now: Duration) -> impl Iterator<Item = String> {
+        self.in_service(now).filter_map(Robot::hold)
+    }
+
+    fn problem(&self, robot: &Robot, now: Duration, is_paused: bool) -> Option<String> {
+        // A pause is every robot's hold, and no fault of any.
+        let hold = || robot.hold().filter(|_| !is_paused);
+        self.absence(robot, now).or_else(|| robot.loss()).or_else(hold)
+    }
+
+    /// Names each robot that cannot play, and each between tiles, which a new game would move.
+    pub(crate) fn roll_call(&self, now: Duration, is_paused: bool) -> Result<String, String> {
+        let problems = self.robots.iter().filter_map(|robot| self.problem(robot, now, is_paused));
+        let resting = self.resting_robots(now, None).into_iter();
+        let between_tiles = resting.filter(|robot| robot.spot().is_none());
+        let off = between_tiles.map(|it| format!("{} is off its tile, at {}", it.name, it.pose));
+        let lines = problems.chain(off).join("; ");
+        let mut names = self.fresh_reports(now).map(|state| &state.robot).sorted();
+        if lines.is_empty() { Ok(format!("ready: {}", names.join(", "))) } else { Err(lines) }
+    }
+
+    /// The table as `floor_state` has it, without the roles.
+    pub(crate) fn describe(&self, now: Duration, is_paused: bool) -> Vec<FloorRobot> {
+        let describe = |robot: &Robot| {
+            let PoseInTiles { x, y, yaw } = robot.pose().unwrap_or_default();
+            let home = robot.member.as_ref().map(|member| member.home);
+            FloorRobot {
+                name: robot.name.clone(),
+                role: String::new(),
+                in_service: self.absence(robot, now).is_none(),
+                benched: robot.duty != Duty::Active,
+                on_floor: robot.duty != Duty::TakenOff,
+                reporting: robot.fresh_report(now).is_some_and(|state| state.located),
+                x,
+                y,
+                yaw,
+                has_home: home.is_some(),
+                home_x: home.map_or(0, |home| home.x),
+                home_y: home.map_or(0, |home| home.y),
+                problem: self.problem(robot, now, is_paused).unwrap_or_default(),
+            }
+        };
+        // Without a fleet file, nothing says where a robot stands until its driver does.
+        self.robots.iter().filter(|robot| robot.pose().is_some()).map(describe).collect()
+    }
+
+    /// Without a fleet file, a robot that has never moved has no anchor. Returns the name of such a
+    /// robot if `puzzle` starts it on a new tile, since only an anchor could show that a person has
+    /// moved it there.
+    pub(super) fn unplaceable(&self, puzzle: &Puzzle) -> Option<String> {
+        let is_located = |robot: &Robot| robot.report.as_ref().is_some_and(|(it, _)| it.located);
+        let may_be_mixed = !self.has_fleet()
+            && !self.latest_starts.is_empty()
+            && self.robots.iter().any(is_located);
+        let mut moved = puzzle
+            .starts()
+            .into_iter()
+            .filter(|start| may_be_mixed && !self.latest_starts.contains(start));
+        moved.find(|(name, _)| !self.get(name).is_some_and(is_located)).map(|(name, _)| name)
+    }
+
+    /// The robots in service. Without a fleet file, `puzzle` says where they were put down.
+    pub(super) fn resting_robots(
+        &self,
+        now: Duration,
+        puzzle: Option<&Puzzle>,
+    ) -> Vec<RestingRobot> {
+        self.in_service(now).map(|robot| robot.at_rest(puzzle)).collect()
+    }
+}
