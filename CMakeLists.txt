@@ -24,17 +24,6 @@ file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.ms
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
 ament_export_dependencies(rosidl_default_runtime)
 
-# Each of these libraries has a C++ file for every message, and most of the time goes into the
-# headers that they share. Only Jazzy's generated files are known to compile as one.
-if("$ENV{ROS_DISTRO}" STREQUAL "jazzy")
-  foreach(library IN ITEMS c cpp fastrtps_c fastrtps_cpp introspection_cpp)
-    if(TARGET ${PROJECT_NAME}__rosidl_typesupport_${library})
-      set_target_properties(${PROJECT_NAME}__rosidl_typesupport_${library}
-        PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-    endif()
-  endforeach()
-endif()
-
 # CMake refuses to export a path inside the source folder, and NumPy's headers may be in .deps.
 set(python_messages ${PROJECT_NAME}__rosidl_generator_py)
 if(TARGET ${python_messages})
