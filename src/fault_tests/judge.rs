@@ -12,7 +12,7 @@ const SLACK: f64 = 0.25;
 /// In radians. Odometry that fails is noticed within this.
 const HEADING_SLACK: f64 = std::f64::consts::FRAC_PI_4;
 /// The watchdog's time-out, with room to spare.
-const TIME_TO_STOP: Duration = Duration::from_millis(500);
+pub(super) const TIME_TO_STOP: Duration = Duration::from_millis(500);
 
 /// What one robot has done in one game.
 #[derive(Default)]

@@ -2,7 +2,9 @@
 //! loses, repeats, reorders and delays messages, while nodes restart, bases fail, and a person
 //! stops, pauses and aborts. Everything is judged on the robots' true poses.
 
+mod day;
 mod events;
+mod graph;
 mod judge;
 mod network;
 mod robot;
@@ -23,11 +25,11 @@ use self::trace::Trace;
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Policy, Settings};
-use crate::play::offline;
 use crate::play::pick::PuzzlePick;
-use crate::protocol::{Game, Message};
+use crate::protocol::Game;
 
 const GAMES_BY_DEFAULT: u64 = 2000;
+const DAYS_BY_DEFAULT: u64 = 100;
 const FIRST_EPISODE: u32 = 7;
 
 /// How often each kind of thing happened.
@@ -59,29 +61,33 @@ fn scenario(seed: u64, random: &mut ChaCha8Rng) -> (Puzzle, Settings) {
 fn play_and_check(seed: u64, searches: &Searches, trace: Option<Trace>) -> Result<Counts, String> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     let (puzzle, settings) = scenario(seed, &mut random);
-    let mut agent = searches.agent_that_has_solved(&puzzle, settings);
-    let flawless = offline::play_with(&mut agent, puzzle.clone(), run::options(), FIRST_EPISODE);
-    let commands = (flawless.messages.into_iter())
-        .filter_map(|message| if let Message::Command(c) = message { Some(c) } else { None });
+    let (commands, ending) = searches.flawless_game(&puzzle, settings);
 
     // Half of the games meet only what they must survive.
     let must_survive = seed.is_multiple_of(2) == (seed / 16).is_multiple_of(2);
-    let mut run = Run::new(puzzle, settings, commands.collect(), must_survive, random, searches);
-    run.trace = trace;
+    let mut run = Run::new(puzzle, settings, commands, must_survive, random, searches);
+    run.graph.trace = trace;
     let verdict = run.finish()?;
 
-    if must_survive && verdict.as_ref().map(|verdict| verdict.state) != Some(flawless.ending.state)
-    {
-        return Err(format!("it ended as {verdict:?}, and not as {}", flawless.ending));
+    if must_survive && verdict.as_ref().map(|verdict| verdict.state) != Some(ending.state) {
+        return Err(format!("it ended as {verdict:?}, and not as {ending}"));
     }
     Ok(run.counts)
 }
 
-/// Plays each seed's game, and panics with every promise that was broken.
-fn play_all(seeds: impl IntoParallelIterator<Item = u64>, is_traced: bool) -> Counts {
-    let searches = Searches::default();
+type Simulation = fn(u64, &Searches, Option<Trace>) -> Result<Counts, String>;
+
+/// Plays as many seeds as the variable `count_name` says, and panics with every promise that was
+/// broken. Each of `expected` must have happened once in 50 seeds. With `WOMPER_FAULT_SEED`, it
+/// plays that seed alone, and prints all that happens.
+fn play_all(simulation: Simulation, count_name: &str, usual_count: u64, expected: &[&str]) {
+    let number = |name| std::env::var(name).ok().map(|number: String| number.parse().unwrap());
+    let (only_seed, count) =
+        (number("WOMPER_FAULT_SEED"), number(count_name).unwrap_or(usual_count));
+    let (seeds, searches) =
+        (only_seed.map_or(0..count, |seed| seed..seed + 1), Searches::default());
     let play = |seed| {
-        play_and_check(seed, &searches, is_traced.then(Trace::default))
+        simulation(seed, &searches, only_seed.map(|_| Trace::default()))
             .map_err(|why| format!("seed {seed}: {why}"))
     };
     let outcomes: Vec<_> = seeds.into_par_iter().map(play).collect();
@@ -91,24 +97,15 @@ fn play_all(seeds: impl IntoParallelIterator<Item = u64>, is_traced: bool) -> Co
     for (name, count) in counts.into_iter().flatten() {
         *totals.entry(name).or_default() += count;
     }
-    totals
+    println!("{count_name}={count}: {totals:?}");
+    for name in expected.iter().filter(|_| only_seed.is_none()) {
+        assert!(totals.get(name) > Some(&(count / 50)), "too few {name}: {totals:?}");
+    }
 }
 
-/// `WOMPER_FAULT_GAMES=100000 cargo test --lib faults` plays the full number, and
-/// `WOMPER_FAULT_SEED` prints one game alone.
 #[test]
 fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
-    let number = |name| std::env::var(name).ok().map(|number: String| number.parse().unwrap());
-    if let Some(seed) = number("WOMPER_FAULT_SEED") {
-        play_all([seed], true);
-        return;
-    }
-    let games = number("WOMPER_FAULT_GAMES").unwrap_or(GAMES_BY_DEFAULT);
-
-    let totals = play_all(0..games, false);
-
-    println!("{games} games: {totals:?}");
-    for name in [
+    let expected = [
         "agent restarts",
         "referee restarts",
         "driver restarts",
@@ -118,7 +115,20 @@ fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
         "faulty bases",
         "curves",
         "wins",
-    ] {
-        assert!(totals.get(name) > Some(&(games / 50)), "too few {name}: {totals:?}");
-    }
+    ];
+    play_all(play_and_check, "WOMPER_FAULT_GAMES", GAMES_BY_DEFAULT, &expected);
+}
+
+#[test]
+fn an_open_day_has_no_contact_and_no_false_win_and_can_always_go_on() {
+    let expected = [
+        "manager restarts",
+        "flat batteries",
+        "stops",
+        "robots carried",
+        "games ended for a carried robot",
+        "late requests refused",
+        "wins",
+    ];
+    play_all(day::play_and_check, "WOMPER_FAULT_DAYS", DAYS_BY_DEFAULT, &expected);
 }

@@ -54,6 +54,12 @@ impl Network {
         Self { faults, in_flight: BTreeMap::new(), sent: 0 }
     }
 
+    /// From now on every message arrives, and soon.
+    pub(super) fn calm_down(&mut self) {
+        self.faults =
+            NetworkFaults { loss: 0.0, repeats: 0.0, longest_delay: 0.02, partition: None };
+    }
+
     pub(super) fn send(
         &mut self,
         now: Duration,

@@ -17,6 +17,8 @@ use crate::robot::localization::{AnchorNote, Fix};
 const HOOKS: [Action; 3] = [Action::Shoot, Action::Grab, Action::Finish];
 const REPORT_PERIOD: Duration = Duration::from_millis(250);
 const START_UP: Duration = Duration::from_secs(1);
+/// In metres and radians, at most.
+const CAMERA_ERROR: [f64; 3] = [0.003, 0.003, 0.005];
 const ODOMETRY_DELAY_STEPS: usize = 35;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -60,6 +62,8 @@ pub(super) struct Robot {
     flaws: BaseErrors,
     base: LoopbackBase,
     pub fault: Option<BaseFault>,
+    /// A person holds it, out of the camera's sight.
+    pub is_lifted: bool,
     /// The latest readings, the newest last.
     readings: VecDeque<Fix>,
     driver: Option<DriverProcess>,
@@ -75,8 +79,8 @@ pub(super) struct Robot {
 }
 
 impl Robot {
-    pub(super) fn new(name: String, start: PoseInTiles, random: &mut ChaCha8Rng) -> Self {
-        let settings = Settings { robot: name.clone(), smooth: true, ..Settings::default() };
+    pub(super) fn new(settings: Settings, start: PoseInTiles, random: &mut ChaCha8Rng) -> Self {
+        let (name, settings) = (settings.robot.clone(), Settings { smooth: true, ..settings });
         let band = if random.random_bool(0.1) { 0.05 } else { 0.0 };
         let flaws = BaseErrors {
             linear_dead_band: band,
@@ -90,6 +94,7 @@ impl Robot {
             flaws,
             base: LoopbackBase::new(start, flaws, 0).unwrap(),
             fault: None,
+            is_lifted: false,
             readings: VecDeque::new(),
             driver: None,
             watchdog: None,
@@ -191,17 +196,34 @@ impl Robot {
         self.stops[1].push_back(after(repair));
     }
 
+    pub(super) fn put_down(&mut self, place: PoseInTiles) {
+        self.base.carry_to(PoseInMetres::from_tiles(place, self.settings.tile_size));
+        self.is_lifted = false;
+    }
+
+    pub(super) fn anchor(&mut self, now: Duration) {
+        self.feed(now, Input::ForgetAnchor);
+    }
+
     pub(super) fn hear(&mut self, now: Duration, message: Message) {
         if let Some(input) = Input::from_message(message) {
             self.feed(now, input);
         }
     }
 
-    pub(super) fn advance(&mut self, now: Duration, step: Duration) {
+    pub(super) fn advance(&mut self, now: Duration, step: Duration, random: &mut ChaCha8Rng) {
         self.take_stops(now);
         let fix = self.base.advance(step, now).fix;
         for fix in self.odometry(fix).into_iter().flatten() {
             self.feed(now, Input::Odometry(fix));
+        }
+        if self.settings.localization.uses_board_poses()
+            && !self.is_lifted
+            && now.subsec_millis().is_multiple_of(100)
+        {
+            let [x, y, yaw] = CAMERA_ERROR.map(|most| random.random_range(-most..most));
+            let pose = self.base.true_pose().compose(PoseInMetres::new(x, y, yaw));
+            self.feed(now, Input::BoardPose(Fix { stamp: now, pose }.into()));
         }
         if let Some(process) = &mut self.driver {
             let is_starting = now < process.started + START_UP;

@@ -4,10 +4,14 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 use std::time::Duration;
 
+use super::FIRST_EPISODE;
+use super::graph::options;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Settings;
 use crate::play::agent::{Agent, Input, Output, Search, Solved};
-use crate::play::referee::{self, Options, Referee};
+use crate::play::offline;
+use crate::play::referee::{self, Referee};
+use crate::protocol::{Command, Message, Status};
 
 /// Runs each search once for the whole test. A restarted agent still waits for it.
 #[derive(Default)]
@@ -23,9 +27,21 @@ impl Searches {
         })
     }
 
-    pub(super) fn agent_that_has_solved(&self, puzzle: &Puzzle, settings: Settings) -> Agent {
-        let mut referee =
-            Referee::new(1, puzzle.clone(), Options { tell_pits: true, ..Options::default() });
+    /// The commands and the ending of a game that meets no fault.
+    pub(super) fn flawless_game(
+        &self,
+        puzzle: &Puzzle,
+        settings: Settings,
+    ) -> (Vec<Command>, Status) {
+        let mut agent = self.agent_that_has_solved(puzzle, settings);
+        let game = offline::play_with(&mut agent, puzzle.clone(), options(), FIRST_EPISODE);
+        let commands = (game.messages.into_iter())
+            .filter_map(|message| if let Message::Command(c) = message { Some(c) } else { None });
+        (commands.collect(), game.ending)
+    }
+
+    fn agent_that_has_solved(&self, puzzle: &Puzzle, settings: Settings) -> Agent {
+        let mut referee = Referee::new(1, puzzle.clone(), options());
         referee.handle_input(Duration::ZERO, referee::Input::Tick);
         let mut agent = Agent::new(settings, 0);
         agent.handle_input(Duration::ZERO, Input::Message(referee.poll_output().unwrap()));

@@ -4,9 +4,8 @@ use std::collections::HashMap;
 use std::mem::{Discriminant, discriminant};
 use std::time::Duration;
 
-use super::events::Event;
 use super::network::Receiver;
-use crate::protocol::{Message, RobotState};
+use crate::protocol::{FloorState, Message, RobotState};
 
 #[derive(Default)]
 pub(super) struct Trace {
@@ -14,7 +13,7 @@ pub(super) struct Trace {
 }
 
 impl Trace {
-    pub fn event(&self, now: Duration, event: Event) {
+    pub fn event(&self, now: Duration, event: &impl std::fmt::Debug) {
         println!("{:7.2} {event:?}", now.as_secs_f64());
     }
 
@@ -25,7 +24,12 @@ impl Trace {
             Message::RobotState(RobotState { located, hold, failure, .. }) => {
                 format!("located: {located}, hold: {hold:?}, failure: {failure:?}")
             }
-            Message::Command(command) => format!("episode {}, {command}", command.episode),
+            Message::FloorState(FloorState { episode, phase, paused, reason, .. }) => {
+                format!("episode {episode}, {phase}, paused: {paused}, {reason:?}")
+            }
+            Message::SetupCommand(command) | Message::Command(command) => {
+                format!("episode {}, {command}", command.episode)
+            }
             other => format!("{other:?}"),
         };
         if self.latest.insert((from, discriminant(message)), text.clone()).as_ref() != Some(&text) {

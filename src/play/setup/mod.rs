@@ -44,14 +44,16 @@ pub(crate) fn check(
         roles::check_robots_exist(table, puzzle)?;
         lines.extend(roles::needed_absentees(table, now, puzzle));
     }
-    if let (Some(puzzle), true) = (puzzle, lines.is_empty()) {
+    if lines.is_empty() {
         for (robot, absence) in table.stranded(now) {
-            if let Some(pose) = robot.pose().filter(|&pose| is_in_play_area(pose, puzzle.size())) {
-                lines.push(format!(
-                    "{absence}, and was last on the board at {pose}: carry it away, and ask for \
-                     `take_off`"
-                ));
-            }
+            let is_in_the_way =
+                |&pose: &_| puzzle.is_some_and(|it| is_in_play_area(pose, it.size()));
+            let place = match robot.pose().filter(is_in_the_way) {
+                _ if !robot.is_place_known => "could be anywhere".into(),
+                Some(pose) => format!("was last on the board at {pose}"),
+                None => continue,
+            };
+            lines.push(format!("{absence}, and {place}: carry it away, and ask for `take_off`"));
         }
     }
     lines.extend(table.losses(now));

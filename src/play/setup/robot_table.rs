@@ -81,6 +81,8 @@ pub(crate) struct Robot {
     report: Option<(RobotState, Duration)>,
     /// The latest reported pose, unless the robot has been anchored since.
     last_pose: Option<PoseInTiles>,
+    /// A report has told where the robot is, or that it has not moved since it was put down.
+    pub(super) is_place_known: bool,
     was_measured: bool,
     anchored_at: Option<Duration>,
 }
@@ -92,10 +94,8 @@ impl Robot {
         if may_be_older && state.located && !state.measured {
             return;
         }
-        if state.located {
-            self.last_pose = Some(state.pose());
-        } else if state.failure.is_empty() && state.hold.is_empty() {
-            self.last_pose = None;
+        if state.located || state.failure.is_empty() && state.hold.is_empty() {
+            (self.last_pose, self.is_place_known) = (state.located.then(|| state.pose()), true);
         }
         self.was_measured |= state.measured;
         self.report = Some((state, now));

@@ -17,14 +17,16 @@ const COLOURS: [Colour; 8] = {
     [Red, Green, Green, Green, Green, Green, Blue, Blue]
 };
 
-fn roll_call_with(poses: &[PoseInTiles]) -> RollCall {
+fn table_with(poses: &[PoseInTiles]) -> RobotTable {
     let member = |(index, colour)| FleetMember {
         name: format!("r{index}"),
         colour,
         home: Spot { x: index as i8, y: -1 },
     };
-    let mut roll =
-        RollCall::new(COLOURS.into_iter().take(poses.len()).enumerate().map(member).collect());
+    let mut roll = RobotTable::of_fleet(
+        COLOURS.into_iter().take(poses.len()).enumerate().map(member).collect(),
+        Size::STANDARD,
+    );
     for (index, pose) in poses.iter().enumerate() {
         roll.record_state(Duration::ZERO, state(&format!("r{index}"), *pose));
     }
@@ -73,7 +75,8 @@ fn a_fleet_drives_from_any_board_to_any_other_and_keeps_half_a_tile_apart() {
             poses[random.random_range(0..8)] = at(1.5, random.random_range(0.0..3.0));
         }
 
-        let SetupPlan { roles, commands } = plan(&roll_call_with(&poses), &puzzle, true).unwrap();
+        let SetupPlan { roles, commands, .. } =
+            plan(&table_with(&poses), Duration::ZERO, &puzzle, true).unwrap();
 
         for command in commands {
             let mover: usize = command.robot[1..].parse().unwrap();
@@ -99,28 +102,30 @@ fn a_fleet_drives_from_any_board_to_any_other_and_keeps_half_a_tile_apart() {
 
 #[test]
 fn robots_that_stand_on_the_board_keep_their_tiles_whatever_their_roles() {
-    let roll = roll_call_with(&[at(3.0, 3.0), at(0.0, 0.0), at(1.0, 3.0)]);
+    let roll = table_with(&[at(3.0, 3.0), at(0.0, 0.0), at(1.0, 3.0)]);
 
-    let SetupPlan { roles, commands } = plan(&roll, &puzzle(".G.R/..../..../G..."), false).unwrap();
+    let SetupPlan { roles, commands, .. } =
+        plan(&roll, Duration::ZERO, &puzzle(".G.R/..../..../G..."), false).unwrap();
 
     assert_eq!((commands.len(), &roles[0]), (0, &("green_1".into(), "r2".into())));
 }
 
 #[test]
 fn a_board_that_the_robots_cannot_make_says_which_to_add_or_remove() {
-    let fleet = roll_call_with(&[at(0.0, 0.0), at(1.0, 0.0)]);
-    let advice = fleet.check_robots_for(&puzzle("GGGR/..../B.../....")).unwrap_err();
+    let fleet = table_with(&[at(0.0, 0.0), at(1.0, 0.0)]);
+    let advice = check(&fleet, Duration::ZERO, Some(&puzzle("GGGR/..../B.../...."))).unwrap_err();
     assert!(advice.ends_with("add 2 green robots, add 1 blue robot"), "{advice}");
 
-    let mut named_for_roles = RollCall::default();
+    let mut named_for_roles = RobotTable::default();
     named_for_roles.expect_robots_of(&puzzle(".GR./..../..../...."));
-    let advice = named_for_roles.check_robots_for(&puzzle("B.R./..../..../....")).unwrap_err();
+    let advice =
+        check(&named_for_roles, Duration::ZERO, Some(&puzzle("B.R./..../..../...."))).unwrap_err();
     assert!(advice.ends_with("add blue_1, remove green_1"), "{advice}");
 }
 
 #[test]
 fn the_roll_call_names_each_robot_that_is_missing_silent_unseen_lost_or_off_its_tile() {
-    let mut roll = roll_call_with(&[at(0.0, 0.0); 6]);
+    let mut roll = table_with(&[at(0.0, 0.0); 6]);
     let now = Duration::from_secs(10);
     let healthy = |robot| state(robot, at(0.0, 0.0));
     for state in [
@@ -133,7 +138,7 @@ fn the_roll_call_names_each_robot_that_is_missing_silent_unseen_lost_or_off_its_
         roll.record_state(now, state);
     }
 
-    let report = roll.report(now).unwrap_err();
+    let report = roll.roll_call(now, false).unwrap_err();
     let lines: Vec<_> = report.split("; ").collect();
 
     let starts = [

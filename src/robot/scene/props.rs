@@ -36,13 +36,6 @@ const GOLD_SHAPES: [Visual; 3] = [
     Visual(Block([0.36, 0.14, 0.09]), [0.0, 0.0, 0.135], GOLD_COLOUR),
 ];
 
-pub(super) fn size_of(puzzle: &Puzzle) -> Size {
-    match puzzle {
-        Puzzle::Wumpus(world) => world.size(),
-        Puzzle::HotSpot(_) => Size::STANDARD,
-    }
-}
-
 /// Every model but the robots. With `tags`, the props lie flat under their cards and hide no robot.
 pub(super) fn models(
     puzzle: &Puzzle,
@@ -53,7 +46,7 @@ pub(super) fn models(
         let at = [tile.x.into(), tile.y.into()];
         model_of(name, at, &(visuals(shapes, tile_size) + card), tile_size)
     };
-    let tiles = |goal| model("tiles", Tile::new(0, 0), &tile_shapes(size_of(puzzle), goal), "");
+    let tiles = |goal| model("tiles", Tile::new(0, 0), &tile_shapes(puzzle.size(), goal), "");
     let Puzzle::Wumpus(world) = puzzle else { return Ok(tiles(RED_HOME)) };
     let mut models = tiles(HOME);
     for (tag, tile) in cards(world) {
