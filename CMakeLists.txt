@@ -21,6 +21,7 @@ if(NOT cargo_version VERSION_GREATER_EQUAL oldest_rust)
 endif()
 
 file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
+include(cmake/cpp_messages.cmake)
 rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
 ament_export_dependencies(rosidl_default_runtime)
 
@@ -62,6 +63,7 @@ if(NOT tf2_msgs_FOUND)
     SOURCE_DIR "${PROJECT_SOURCE_DIR}/cmake/tf2_msgs"
     BINARY_DIR "${PROJECT_BINARY_DIR}/tf2_msgs"
     CMAKE_ARGS -DBUILD_TESTING=OFF "-DCMAKE_INSTALL_PREFIX=${CMAKE_INSTALL_PREFIX}"
+      -DWOMPER_CPP_MESSAGES=${WOMPER_CPP_MESSAGES}
     INSTALL_COMMAND "")
   install(CODE "
     execute_process(COMMAND \"${CMAKE_COMMAND}\" --install \"${PROJECT_BINARY_DIR}/tf2_msgs\"

@@ -6,6 +6,7 @@ find_package(ament_cmake REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(geometry_msgs REQUIRED)
 
+include(../cpp_messages.cmake)
 rosidl_generate_interfaces(${PROJECT_NAME} msg/TFMessage.msg DEPENDENCIES geometry_msgs)
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()

@@ -9,10 +9,11 @@ source "$(dirname "${BASH_SOURCE[0]}")/gazebo.sh"
 use_ros() {
   if [[ -n ${ROS_DISTRO:-} && -n ${AMENT_PREFIX_PATH:-} && :$AMENT_PREFIX_PATH: != *":$wheels:"* ]]
   then
-    workspace=$deps/workspace-$ROS_DISTRO
+    workspace=$deps/workspace-$ROS_DISTRO cpp_messages=ON
   else
     use_wheels
-    workspace=$deps/workspace
+    # The wheels have no rclcpp, so no C++ node can be built on them.
+    workspace=$deps/workspace cpp_messages=OFF
   fi
 }
 
@@ -42,7 +43,8 @@ run_colcon() {
     colcon --log-base /dev/null build --paths "$root" --merge-install \
     --build-base "$workspace/build" --install-base "$workspace/install" \
     --event-handlers console_direct+ --cmake-args -DBUILD_TESTING=OFF \
-    -DWOMPER_GAZEBO="$with_gazebo" -DWOMPER_PROFILE="$profile" 2>&1 |
+    -DWOMPER_GAZEBO="$with_gazebo" -DWOMPER_PROFILE="$profile" \
+    -DWOMPER_CPP_MESSAGES="$cpp_messages" 2>&1 |
     sed --unbuffered -E 's#.*\] +([0-9]+/[0-9]+).*(Compiling .*)#[\1] \2#; s#.*\r(\x1b\[K)?(.)#\2#'
 }
 
