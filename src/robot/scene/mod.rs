@@ -14,12 +14,11 @@ mod shape;
 
 pub(crate) use bridge::bridge_config;
 #[cfg(feature = "gazebo")]
-pub(crate) use bridge::{CONTROL_SERVICE, GazeboTopics, IMAGE_TOPIC};
+pub(crate) use bridge::{CONTROL_SERVICE, GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC};
 pub(crate) use robot_model::RobotModel;
 pub(crate) use sdf::SdfOptions;
 #[cfg(feature = "ros")]
 pub(crate) use {
-    bridge::REMOVE_TOPIC,
     pacer::Pacer,
     props::{GOLD, WUMPUS},
 };
