@@ -9,7 +9,8 @@ use super::segment::ControlState;
 use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Command, Message, RobotState};
+use crate::games::hotspot::START_HEADING;
+use crate::protocol::{Command, FloorState, Message, RobotState, WUMPUS_ROBOT};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::{AnchorNote, DriveState, DriverEnd, Fix, Locator, OdometryFault};
 
@@ -30,6 +31,8 @@ pub(crate) struct Driver {
     gate: SafetyGate,
     cx: Context,
     last_tick: Duration,
+    /// Where a fleet's robot is put down before it is anchored.
+    home: Option<PoseInTiles>,
 }
 
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
@@ -42,6 +45,7 @@ impl Driver {
             gate: SafetyGate::default(),
             cx: Context::new(settings),
             last_tick: Duration::ZERO,
+            home: None,
         })
     }
 
@@ -121,15 +125,22 @@ impl Driver {
 
     fn reported_failure(&self) -> String {
         if self.locator.needs_anchor() && self.hears_odometry() && !self.locator.may_anchor() {
-            Failure::NoAnchor.to_string()
+            Failure::NoAnchor.with_anchor_advice(self.start()).to_string()
         } else if let Some(fault) = self.locator.fault() {
-            Failure::AnchorLost(fault).to_string()
+            Failure::AnchorLost(fault).with_anchor_advice(self.start()).to_string()
         } else if self.pose().is_some() {
             self.sequencer.latest_failure().into()
         } else {
             // The robot has not moved, so no failure keeps it from the next game.
             String::new()
         }
+    }
+
+    /// Where the robot is taken to stand after a call of `anchor`, if the driver knows.
+    fn start(&self) -> Option<PoseInTiles> {
+        let is_wumpus_robot = self.cx.settings.robot == WUMPUS_ROBOT;
+        let wumpus_start = is_wumpus_robot.then(|| facing_north(0, 0));
+        self.home.or(self.locator.game_start()).or(wumpus_start)
     }
 
     fn set_time(&mut self, now: Duration) {
@@ -152,6 +163,7 @@ impl Driver {
             Input::Command(command) => {
                 let role = self.sequencer.role(Some(command.episode), settings);
                 self.handle_command(&command, role == Some(&command.robot));
+                self.notice_game_start(&command);
             }
             Input::SetupCommand(command) => {
                 self.handle_command(&command, command.robot == settings.robot);
@@ -163,6 +175,8 @@ impl Driver {
                     self.fail(&failure);
                 }
             }
+            Input::RobotState(report) => self.gate.observe_robot(&report, &self.cx),
+            Input::FloorState(floor) => self.handle_floor(&floor),
             Input::Hook { action, ready } => self.sequencer.set_hook(action, ready),
             Input::HookAnswered(call, outcome) => self.handle_hook_answer(call, outcome),
             Input::Odometry(fix) => self.handle_odometry(fix),
@@ -191,7 +205,7 @@ impl Driver {
             }
             return;
         }
-        match self.sequencer.admit(command, episode, &self.locator, &self.cx) {
+        match self.sequencer.admit(command, episode, self.start(), &self.locator, &self.cx) {
             Admission::Wanted if self.hold().is_none() => {
                 self.sequencer.report_running(&mut self.cx);
             }
@@ -201,6 +215,21 @@ impl Driver {
                 self.fail(&failure);
                 self.sequencer.refuse(command, &failure, &mut self.cx);
             }
+        }
+    }
+
+    /// Not for set-up commands, which begin wherever the previous game left the robot.
+    fn notice_game_start(&mut self, command: &Command) {
+        let is_first = command.leg == 1 || command.leg == 0 && command.step <= 1;
+        if is_first && self.command().is_some_and(|current| current.same_order(command)) {
+            self.locator.set_game_start(command.pose_before());
+        }
+    }
+
+    fn handle_floor(&mut self, floor: &FloorState) {
+        self.gate.observe_floor(floor, &self.cx);
+        if let Some(own) = floor.robots.iter().find(|robot| robot.name == self.cx.settings.robot) {
+            self.home = own.has_home.then(|| facing_north(own.home_x, own.home_y));
         }
     }
 
@@ -275,24 +304,24 @@ impl Driver {
         let status = self.sequencer.status(&self.cx);
         let hold = self.gate.hold_ignoring_obstacles(status, &self.locator, &self.cx);
         if self.command().is_none() {
-            if !self.tick_early_turn(hold, elapsed) {
+            if !self.tick_early_turn(hold.as_ref(), elapsed) {
                 self.gate.idle(&mut self.cx);
             }
         } else if hold == Some(Hold::Paused) {
             // A pause leaves `cmd_vel` to teleoperation.
             self.gate.idle(&mut self.cx);
-        } else if let Err(failure) = self.tick_job(hold, elapsed) {
+        } else if let Err(failure) = self.tick_job(hold.as_ref(), elapsed) {
             self.fail(&failure);
         }
     }
 
-    fn tick_job(&mut self, hold: Option<Hold>, elapsed: Duration) -> Result<(), Failure> {
+    fn tick_job(&mut self, hold: Option<&Hold>, elapsed: Duration) -> Result<(), Failure> {
         self.sequencer.check_current_order(hold, elapsed, &self.locator)?;
         if hold.is_some() {
             self.gate.stop(&mut self.cx);
             return Ok(());
         }
-        self.sequencer.begin_job(&mut self.locator, &mut self.cx)?;
+        self.sequencer.begin_job(self.gate.floor_edge(), &mut self.locator, &mut self.cx)?;
         let control_state = self.control_state(elapsed)?;
         match self.sequencer.step_job(&control_state, &self.cx.settings)? {
             Some(JobStep::Drive(request)) => self.gate.drive(&request, &self.locator, &mut self.cx),
@@ -304,7 +333,7 @@ impl Driver {
     }
 
     /// Returns whether an early turn drove the robot in this tick.
-    fn tick_early_turn(&mut self, hold: Option<Hold>, elapsed: Duration) -> bool {
+    fn tick_early_turn(&mut self, hold: Option<&Hold>, elapsed: Duration) -> bool {
         let mut request = None;
         if self.sequencer.update_early_turn(hold, &mut self.locator, &mut self.cx) {
             match self.control_state(elapsed) {
@@ -353,6 +382,10 @@ impl Driver {
         }
         self.gate.reset_after_failure();
         let failure = failure.clone().with_clock_skew(self.locator.odometry_skew());
-        self.sequencer.fail(&failure, &mut self.cx);
+        self.sequencer.fail(&failure.with_anchor_advice(self.start()), &mut self.cx);
     }
+}
+
+fn facing_north(x: i8, y: i8) -> PoseInTiles {
+    PoseInTiles { x: x.into(), y: y.into(), yaw: START_HEADING.yaw() }
 }

@@ -1,6 +1,8 @@
 //! The reasons that a command can fail, and their texts.
 
-use crate::games::grid::PoseInTiles;
+use std::f64::consts::FRAC_PI_2;
+
+use crate::games::grid::{PoseInTiles, wrap_angle};
 use crate::protocol::Action;
 use crate::robot::localization::OdometryFault;
 
@@ -24,12 +26,11 @@ pub(super) enum Failure {
     GameEnded,
     #[error(
         "the driver has no anchor, so it does not know where the robot is: it was restarted or \
-         told to forget; put the robot on its start tile, call `anchor`, and begin a new game"
+         told to forget"
     )]
     NoAnchor,
     #[error(
-        "the robot is at {}, not at {} where this command starts; if it \
-         was put down anew, call the `anchor` service",
+        "the robot is at {}, not at {} where this command starts",
         in_tiles(found),
         in_tiles(expected)
     )]
@@ -83,11 +84,19 @@ pub(super) enum Failure {
     ClocksApart { skew: f64, cause: Box<Failure> },
     #[error(transparent)]
     Odometry(OdometryFault),
-    #[error(
-        "the driver no longer knows where the robot is, since {0}; put the robot on its start \
-         tile, call the `anchor` service and begin a new game"
-    )]
+    #[error("the driver no longer knows where the robot is, since {0}")]
     AnchorLost(OdometryFault),
+    #[error(
+        "{cause}; put the robot on {}, call `anchor`, and begin a new game",
+        tile_and_heading(*start)
+    )]
+    MustBePutBack { cause: Box<Failure>, start: Option<PoseInTiles> },
+    #[error(
+        "this command leads to {}, which is off the floor of {width}x{height} tiles and its \
+         parking ring",
+        in_tiles(reached)
+    )]
+    LeavesFloor { reached: PoseInTiles, width: u8, height: u8 },
     #[error("the clock jumped back by {0:.2} s")]
     ClockJumped(f64),
     #[error("a new episode, {0}, has begun")]
@@ -109,6 +118,16 @@ pub(super) enum Failure {
 }
 
 impl Failure {
+    /// Adds where to put the robot, if only a new anchor mends this failure.
+    pub(super) fn with_anchor_advice(self, start: Option<PoseInTiles>) -> Self {
+        match self {
+            Self::NoAnchor | Self::AnchorLost(_) | Self::Elsewhere { .. } => {
+                Self::MustBePutBack { cause: self.into(), start }
+            }
+            _ => self,
+        }
+    }
+
     /// Names the odometry's stamps as the cause of a stall, if they are `skew` seconds behind.
     pub(super) fn with_clock_skew(self, skew: Option<f64>) -> Self {
         use Failure::{NoDriveSeen, NoTurnSeen, Stalled, Unsettled};
@@ -123,6 +142,19 @@ impl Failure {
             _ => self,
         }
     }
+}
+
+fn tile_and_heading(start: Option<PoseInTiles>) -> String {
+    let Some(start) = start else {
+        return "the tile where the board has it at the start, facing north".into();
+    };
+    let quarter_turns = (wrap_angle(start.yaw) / FRAC_PI_2).round();
+    let heading = if wrap_angle(start.yaw - quarter_turns * FRAC_PI_2).abs() < 0.01 {
+        ["east", "north", "west", "south"][quarter_turns.rem_euclid(4.0) as usize].into()
+    } else {
+        format!("{:.0}° from east", wrap_angle(start.yaw).to_degrees())
+    };
+    format!("tile {}, facing {heading}", in_tiles(&start))
 }
 
 fn in_tiles(place: &PoseInTiles) -> String {

@@ -3,7 +3,9 @@
 use std::time::Duration;
 
 use super::HookCall;
-use crate::protocol::{Action, Command, CommandResult, Control, GameSetup, Itinerary, Message};
+use crate::protocol::{
+    Action, Command, CommandResult, Control, FloorState, GameSetup, Itinerary, Message, RobotState,
+};
 use crate::robot::geometry::Velocity;
 use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading};
 
@@ -31,6 +33,10 @@ pub(crate) enum Input {
     GameSetup(GameSetup),
     /// A command that names the robot itself, whatever its role, to drive it to the next board.
     SetupCommand(Command),
+    /// Any robot's report, since the other robots are obstacles.
+    RobotState(RobotState),
+    /// From the game manager: the floor's size, the robots' homes and their last known poses.
+    FloorState(FloorState),
     /// What the previous driver of this robot left.
     Restore(AnchorNote),
     /// The action has a hook, whose server is or is not there.
@@ -56,6 +62,8 @@ impl Input {
             Message::Control(control) => Self::Control(control),
             Message::GameSetup(setup) => Self::GameSetup(setup),
             Message::Itinerary(itinerary) => Self::Itinerary(itinerary),
+            Message::RobotState(report) => Self::RobotState(report),
+            Message::FloorState(floor) => Self::FloorState(floor),
             _ => return None,
         })
     }
@@ -80,7 +88,7 @@ pub(crate) enum Output {
 }
 
 /// Why the robot waits with a command unfinished. A hold ends when its cause does.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Hold {
     EmergencyStop,
     Paused,
@@ -94,6 +102,8 @@ pub(crate) enum Hold {
     /// The sensors show nothing of what was commanded, and get a moment to catch up.
     NoResponse,
     Obstacle,
+    /// Holds the name of the other robot.
+    RobotInTheWay(String),
     NoScan,
     AgentSilent,
     ClockStalled,
@@ -111,6 +121,7 @@ impl std::fmt::Display for Hold {
             Self::Unlocated(doubt) => return doubt.fmt(f),
             Self::NoResponse => "the odometry does not show the motion that was commanded",
             Self::Obstacle => "`scan` shows something in the robot's way",
+            Self::RobotInTheWay(name) => return write!(f, "the robot {name} is in the way"),
             Self::NoScan => "no new `scan` for 0.6 s, so the way may not be clear",
             Self::AgentSilent => "the agent has not repeated its `command` for 0.4 s",
             Self::ClockStalled => "`use_sim_time` is set, but /clock is not advancing",

@@ -8,6 +8,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::reading::Fix;
+use crate::games::grid::PoseInTiles;
 use crate::robot::geometry::PoseInMetres;
 
 /// Odometry this close to a pose, in metres and in radians, counts as there.
@@ -21,6 +22,9 @@ pub(crate) struct AnchorNote {
     odometry: [f64; 3],
     stamp: Duration,
     end: DriverEnd,
+    /// The x and y, in tiles, and the yaw at which the robot's game started. Older files lack this.
+    #[serde(default)]
+    game_start: Option<[f64; 3]>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,7 +40,21 @@ pub(crate) enum DriverEnd {
 
 impl AnchorNote {
     pub(crate) fn new(episode: u32, Fix { stamp, pose }: Fix) -> Self {
-        Self { episode, odometry: [pose.x, pose.y, pose.yaw], stamp, end: DriverEnd::Unknown }
+        Self {
+            episode,
+            odometry: [pose.x, pose.y, pose.yaw],
+            stamp,
+            end: DriverEnd::Unknown,
+            game_start: None,
+        }
+    }
+
+    pub(super) fn with_game_start(self, start: Option<PoseInTiles>) -> Self {
+        Self { game_start: start.map(|PoseInTiles { x, y, yaw }| [x, y, yaw]), ..self }
+    }
+
+    pub(super) fn game_start(self) -> Option<PoseInTiles> {
+        self.game_start.map(|[x, y, yaw]| PoseInTiles { x, y, yaw })
     }
 
     pub(super) fn in_episode(self, episode: u32) -> Self {

@@ -11,6 +11,7 @@ use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, skew, taken_at};
 use super::settings::{Localization, LocatorSettings};
 use super::track::HISTORY;
 use super::{BoardEstimate, Doubt};
+use crate::games::grid::PoseInTiles;
 use crate::protocol::UNNUMBERED;
 use crate::robot::geometry::PoseInMetres;
 
@@ -53,6 +54,7 @@ pub(crate) struct Locator {
     anchor: Anchor,
     /// An earlier driver's note until the anchor is set, and this driver's own after that.
     note: Option<AnchorNote>,
+    game_start: Option<PoseInTiles>,
     /// The fault that invalidated the anchor.
     fault: Option<OdometryFault>,
     /// A corrected pose that came before any odometry, as a latched pose does.
@@ -70,6 +72,7 @@ impl Locator {
             reckoning: DeadReckoning::default(),
             anchor: Anchor::default(),
             note: None,
+            game_start: None,
             fault: None,
             early_correction: None,
             board: BoardTracker::default(),
@@ -231,7 +234,17 @@ impl Locator {
         } else {
             self.note = self.note.map(|note| note.in_episode(episode)).or(fresh_note);
         }
+        self.note = self.note.map(|note| note.with_game_start(self.game_start));
         Anchoring::NoteChanged
+    }
+
+    /// Where the robot's latest game started, under this driver or an earlier one.
+    pub(crate) fn game_start(&self) -> Option<PoseInTiles> {
+        self.game_start
+    }
+
+    pub(crate) fn set_game_start(&mut self, start: PoseInTiles) {
+        self.game_start = Some(start);
     }
 
     /// Invalidates the anchor, if there is one.
@@ -254,6 +267,7 @@ impl Locator {
 
     pub(crate) fn restore_note(&mut self, note: AnchorNote) {
         self.note = Some(note);
+        self.game_start = note.game_start();
     }
 
     /// Records how this driver ends. A driver that never anchored passes the earlier note on.

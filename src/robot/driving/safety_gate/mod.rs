@@ -1,14 +1,18 @@
 //! The only source of the driver's velocities, and the one list of reasons to hold the robot.
 
+mod floor_edge;
 mod obstacles;
+mod other_robots;
 mod response;
 mod traction;
 mod velocity_limiter;
 
 use std::time::Duration;
 
+pub(super) use self::floor_edge::FloorEdge;
 use self::obstacles::Obstacles;
 pub(super) use self::obstacles::obstacle_lookahead;
+use self::other_robots::OtherRobots;
 pub(super) use self::response::DEAD_BAND_MARGIN;
 use self::response::ResponseMonitor;
 use self::traction::Traction;
@@ -16,6 +20,7 @@ use self::velocity_limiter::VelocityLimiter;
 use super::context::Context;
 use super::failure::Failure;
 use super::{Hold, Output, Scan, Settings};
+use crate::protocol::{FloorState, RobotState};
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{DriveState, Locator, TimedPose};
 
@@ -54,6 +59,8 @@ pub(super) struct SafetyGate {
     is_starting: bool,
     clock_stalled: bool,
     obstacles: Obstacles,
+    other_robots: OtherRobots,
+    floor_edge: Option<FloorEdge>,
     response: ResponseMonitor,
     traction: Traction,
     limiter: VelocityLimiter,
@@ -88,6 +95,20 @@ impl SafetyGate {
         if let Some(reckoned) = locator.reckoned_at(cx.now, scan.stamp) {
             self.obstacles.observe(cx.now, scan, reckoned, &cx.settings);
         }
+    }
+
+    pub(super) fn observe_robot(&mut self, report: &RobotState, cx: &Context) {
+        self.other_robots.observe_report(report, cx);
+    }
+
+    pub(super) fn observe_floor(&mut self, floor: &FloorState, cx: &Context) {
+        self.other_robots.observe_table(&floor.robots, cx);
+        self.floor_edge = FloorEdge::of(floor);
+    }
+
+    /// `None` unless the game manager has given the floor's size.
+    pub(super) fn floor_edge(&self) -> Option<FloorEdge> {
+        self.floor_edge
     }
 
     /// Call after each odometry reading. Returns a lower angular acceleration if the wheels skid.
@@ -127,8 +148,10 @@ impl SafetyGate {
         locator: &Locator,
         cx: &Context,
     ) -> Option<Hold> {
-        let is_blocked = self.is_blocked() && status.is_under_way;
-        self.hold_ignoring_obstacles(status, locator, cx).or(is_blocked.then_some(Hold::Obstacle))
+        let robot = self.other_robots.blocker().map(|name| Hold::RobotInTheWay(name.into()));
+        let obstacle = robot.or(self.obstacles.is_blocked().then_some(Hold::Obstacle));
+        self.hold_ignoring_obstacles(status, locator, cx)
+            .or(obstacle.filter(|_| status.is_under_way))
     }
 
     /// The holds that also suspend the controller. An obstacle does not, since only the
@@ -164,12 +187,13 @@ impl SafetyGate {
         }
     }
 
-    /// Sends the requested velocity within the limits, or zero if an obstacle is on the path.
+    /// Sends the requested velocity within the limits, or zero if the path is blocked.
     pub(super) fn drive(&mut self, request: &MotionRequest, locator: &Locator, cx: &mut Context) {
         // Scans are kept in the dead reckoning's frame, which never jumps.
         let reckoned = locator.reckoned().map_or(request.pose, |reckoned| reckoned.pose);
         let path = request.path.iter().map(|pose| reckoned.compose(pose.seen_from(request.pose)));
         self.obstacles.check(cx.now, path, request.has_neighbours, &cx.settings);
+        self.other_robots.check(request, cx);
         if self.is_blocked() {
             self.stop(cx);
         } else {
@@ -196,12 +220,14 @@ impl SafetyGate {
     pub(super) fn reset_after_success(&mut self) {
         self.response.rest();
         self.obstacles.clear();
+        self.other_robots.clear();
     }
 
     /// Drops the learnt dead band too, since blocked wheels look like a dead band.
     pub(super) fn reset_after_failure(&mut self) {
         self.response = ResponseMonitor::default();
         self.obstacles.clear();
+        self.other_robots.clear();
     }
 
     /// The velocity last sent.
@@ -214,7 +240,7 @@ impl SafetyGate {
     }
 
     pub(super) fn is_blocked(&self) -> bool {
-        self.obstacles.is_blocked()
+        self.obstacles.is_blocked() || self.other_robots.blocker().is_some()
     }
 
     /// The highest speeds that are known not to move the robot.

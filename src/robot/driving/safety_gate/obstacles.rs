@@ -11,7 +11,7 @@ const SCAN_TIMEOUT: Duration = Duration::from_millis(600);
 const CLEAR_TIME: Duration = Duration::from_millis(500);
 /// The room that is kept ahead of the robot once it has stopped, and beside it, in metres.
 const ROOM_AHEAD: f64 = 0.15;
-const ROOM_BESIDE: f64 = 0.05;
+pub(super) const ROOM_BESIDE: f64 = 0.05;
 
 #[derive(Debug, Default)]
 pub(super) struct Obstacles {

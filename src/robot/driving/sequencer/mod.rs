@@ -23,9 +23,10 @@ use super::hook::Hook;
 use super::itinerary::Itineraries;
 use super::manoeuvre::Manoeuvre;
 use super::order::Order;
-use super::safety_gate::{MotionRequest, SequencerStatus};
+use super::safety_gate::{FloorEdge, MotionRequest, SequencerStatus};
 use super::segment::ControlState;
 use super::{Hold, HookCall, Output, Settings};
+use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, Control, GameSetup, Itinerary, SharedControl, UNNUMBERED};
 use crate::robot::localization::Locator;
 
@@ -164,11 +165,12 @@ impl Sequencer {
         }
     }
 
-    /// Queues or answers a command for this robot.
+    /// Queues or answers a command for this robot. `start` is where the robot is to be put back.
     pub(super) fn admit(
         &mut self,
         command: &Command,
         episode: EpisodeStatus,
+        start: Option<PoseInTiles>,
         locator: &Locator,
         cx: &Context,
     ) -> Admission {
@@ -176,7 +178,9 @@ impl Sequencer {
         let refusal = match episode {
             EpisodeStatus::Ended => Some(Failure::GameEnded),
             EpisodeStatus::Replaced(current) => Some(Failure::NewEpisode(current)),
-            _ if has_failed && locator.needs_anchor() => Some(Failure::NoAnchor),
+            _ if has_failed && locator.needs_anchor() => {
+                Some(Failure::NoAnchor.with_anchor_advice(start))
+            }
             _ if has_failed => Some(Failure::GameEnded),
             _ => None,
         };
@@ -206,7 +210,7 @@ impl Sequencer {
     /// Fails if the current order can never run: the anchor or an earlier command is lost.
     pub(super) fn check_current_order(
         &mut self,
-        hold: Option<Hold>,
+        hold: Option<&Hold>,
         elapsed: Duration,
         locator: &Locator,
     ) -> Result<(), Failure> {
@@ -226,6 +230,7 @@ impl Sequencer {
     /// Begins the current order's job, unless that has begun already.
     pub(super) fn begin_job(
         &mut self,
+        floor_edge: Option<FloorEdge>,
         locator: &mut Locator,
         cx: &mut Context,
     ) -> Result<(), Failure> {
@@ -252,6 +257,9 @@ impl Sequencer {
             order = jump.smooth(order, pose, &cx.settings);
         }
         let manoeuvre = Manoeuvre::new(&order, pose, &cx.settings)?;
+        if let Some(edge) = floor_edge {
+            edge.check(&order, &cx.settings)?;
+        }
         cx.emit(Output::Result(running(&order.command)));
         self.latest_failure.clear();
         self.job = Some(Job::new(manoeuvre, makes_anchor || guards_hook));
@@ -295,6 +303,7 @@ impl Sequencer {
     /// Fails every unfinished order, since each order depends on the previous one.
     pub(super) fn fail(&mut self, failure: &Failure, cx: &mut Context) {
         (self.job, self.was_paused) = (None, false);
+        self.waited_for_command = Duration::ZERO;
         self.fail_early_turn(failure);
         while let Some(result) = self.queue.finish(Err(failure)) {
             self.latest_failure.clone_from(&result.reason);
@@ -333,7 +342,7 @@ impl Sequencer {
     /// Starts or pauses the early turn as need be. Returns whether the robot may turn in this tick.
     pub(super) fn update_early_turn(
         &mut self,
-        hold: Option<Hold>,
+        hold: Option<&Hold>,
         locator: &mut Locator,
         cx: &mut Context,
     ) -> bool {

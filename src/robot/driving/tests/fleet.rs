@@ -131,6 +131,15 @@ impl Fleet {
                 self.tell(index, input);
             }
         }
+        // Every game here shows that the drivers' reports of each other hold no robot.
+        if self.ticks.is_multiple_of(12) {
+            let reports = self.robots.iter().flat_map(|robot| robot.driver.reports());
+            let inputs = reports.filter_map(Input::from_message);
+            for input in inputs.filter(|input| matches!(input, Input::RobotState(_))).collect_vec()
+            {
+                self.tell_all(&input);
+            }
+        }
         let pairs = self.robots.iter().map(|robot| robot.base.true_pose()).array_combinations();
         self.least_distance =
             pairs.map(|[a, b]| a.distance_to(b)).fold(self.least_distance, f64::min);
@@ -188,6 +197,10 @@ impl Fleet {
 
     pub fn travelling(&self) -> usize {
         self.robots.iter().filter(|robot| robot.velocity.linear != 0.0).count()
+    }
+
+    pub fn holds_for_a_robot(&self) -> bool {
+        self.robots.iter().any(|robot| matches!(robot.driver.hold(), Some(Hold::RobotInTheWay(_))))
     }
 
     pub fn is_still(&self) -> bool {

@@ -1,12 +1,15 @@
 //! Scenarios for the driver, on virtual time.
 
+mod anchor_advice;
 mod field_reports;
 mod fleet;
+mod floor_edge;
 mod hooks;
 mod localization;
 mod motion;
 mod obstacles;
 mod odometry_faults;
+mod other_robots;
 mod pauses;
 mod restarts;
 mod rig;

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::sensors::Sensors;
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command, CommandResult};
+use crate::protocol::{Action, Command, CommandResult, Message};
 use crate::robot::driving::*;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{AnchorNote, Fix};
@@ -225,6 +225,10 @@ impl Rig {
                 }
             }
         }
+    }
+
+    pub fn hear(&mut self, message: Message) {
+        self.input(Input::from_message(message).expect("a message for drivers"));
     }
 
     fn deliver(&mut self, input: Input) {

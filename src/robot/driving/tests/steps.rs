@@ -211,3 +211,19 @@ fn a_person_who_never_sets_started_is_obeyed() {
     assert!(rig.results.last().unwrap().ok);
     rig.expect_on_target();
 }
+
+#[test]
+fn a_skipped_step_does_not_shorten_the_next_games_wait_for_a_command() {
+    let mut rig = Rig::new();
+    rig.next(Turn, LEFT);
+    rig.send(Turn, LEFT);
+    rig.expect_failure("no step may be skipped");
+
+    rig.new_episode(2);
+    let first = rig.next(Turn, LEFT);
+    rig.send(Turn, LEFT);
+    rig.run(3.0);
+    assert_eq!(rig.driver.hold(), Some(Hold::CommandMissing));
+    rig.repeat(first);
+    rig.expect_success();
+}

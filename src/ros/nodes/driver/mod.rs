@@ -96,6 +96,8 @@ impl RosNode for DriverNode {
         node.log.info(settings);
         let (stored_anchor, note) = StoredAnchor::open(node, &parameters.state_dir);
         let mut hear = Vec::from_iter(settings.smooth.then_some(Topic::Itinerary));
+        // The floor and the other robots are heard before a command that they may forbid.
+        hear.extend([Topic::FloorState, Topic::RobotState]);
         hear.extend([Topic::Control, Topic::GameSetup, Topic::SetupCommand, Topic::Command]);
         let mut this = Self {
             driver,

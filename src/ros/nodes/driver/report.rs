@@ -56,12 +56,12 @@ impl Reporter {
         let hold = hold.filter(|hold| driver.command().is_some() || *hold == Hold::EmergencyStop);
         // Every start has one for a moment, and a pause is no surprise.
         let hold = hold.filter(|hold| !matches!(hold, Hold::Starting | Hold::Paused));
-        match (std::mem::replace(&mut self.logged_hold, hold), hold) {
-            (before, Some(hold)) if before != Some(hold) => {
-                node.log.warn(format_args!("holding: {hold}"))
+        if hold != self.logged_hold {
+            match &hold {
+                Some(hold) => node.log.warn(format_args!("holding: {hold}")),
+                None => node.log.info("no longer holding"),
             }
-            (Some(_), None) => node.log.info("no longer holding"),
-            _ => {}
+            self.logged_hold = hold;
         }
         let limit = driver.angular_acceleration();
         if self.angular_acceleration.replace(limit).is_some_and(|before| limit < before) {

@@ -1,0 +1,60 @@
+//! Refuses an order whose path leaves a fleet's floor.
+
+use crate::protocol::FloorState;
+use crate::robot::driving::Settings;
+use crate::robot::driving::failure::Failure;
+use crate::robot::driving::order::{Motion, Order};
+use crate::robot::geometry::PoseInMetres;
+
+/// From the centre of the outermost tile to the far side of the parking ring, in tiles.
+const TO_EDGE: f64 = 1.5;
+/// Distances that differ by less than this many metres differ only by rounding.
+const ROUNDING: f64 = 1e-6;
+
+/// The floor's size in tiles, without the parking ring.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::robot::driving) struct FloorEdge {
+    width: u8,
+    height: u8,
+}
+
+impl FloorEdge {
+    /// `None` if the floor has no size, as when there is no fleet.
+    pub(super) fn of(&FloorState { width, height, .. }: &FloorState) -> Option<Self> {
+        (width > 0 && height > 0).then_some(Self { width, height })
+    }
+
+    /// A robot that is outside already may turn, and drive toward the floor.
+    pub(in crate::robot::driving) fn check(
+        self,
+        order: &Order,
+        settings: &Settings,
+    ) -> Result<(), Failure> {
+        // The floor is convex, so only a path's end and a curve's widest point can be outside.
+        let extremes = match order.motion {
+            Motion::Drive => vec![order.to],
+            Motion::Curve(curve) => vec![curve.pose_at(curve.length() / 2.0), curve.end()],
+            Motion::Turn | Motion::Face | Motion::Landed => Vec::new(),
+        };
+        let [from_x, from_y] = self.overhang(order.from, settings);
+        for pose in extremes {
+            let [x, y] = self.overhang(pose, settings);
+            let is_returning =
+                x.hypot(y) < from_x.hypot(from_y) - ROUNDING && x * from_x + y * from_y > 0.0;
+            if x.hypot(y) > ROUNDING && !is_returning {
+                let (reached, Self { width, height }) = (pose.in_tiles(settings.tile_size), self);
+                return Err(Failure::LeavesFloor { reached, width, height });
+            }
+        }
+        Ok(())
+    }
+
+    /// How far a robot at `pose` reaches over the edge to the east and to the north, in metres.
+    /// West and south are negative.
+    fn overhang(self, pose: PoseInMetres, settings: &Settings) -> [f64; 2] {
+        let room = TO_EDGE * settings.tile_size - settings.robot_radius;
+        [(pose.x, self.width), (pose.y, self.height)].map(|(metres, tiles)| {
+            metres - metres.clamp(-room, f64::from(tiles - 1) * settings.tile_size + room)
+        })
+    }
+}

@@ -1,0 +1,110 @@
+//! Where the other robots stand, and whether any is in the strip that this robot is about to sweep.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use super::MotionRequest;
+use super::obstacles::ROOM_BESIDE;
+use crate::games::grid::PoseInTiles;
+use crate::protocol::{FloorRobot, RobotState, printable};
+use crate::robot::driving::Settings;
+use crate::robot::driving::context::Context;
+use crate::robot::geometry::PoseInMetres;
+
+/// How long a robot's own report outranks the game manager's table: four report periods.
+const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
+/// How long the strip must be clear before the robot goes on. A report can be this late, and show
+/// a robot where it stood before it was put in the way.
+const CLEAR_TIME: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Default)]
+struct OtherRobot {
+    /// `None` if nobody knows where the robot is.
+    pose: Option<PoseInTiles>,
+    /// When the robot's driver last reported a pose.
+    reported_at: Option<Duration>,
+    /// The pose in the game manager's table.
+    listed_pose: Option<PoseInTiles>,
+    is_off_floor: bool,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct OtherRobots {
+    by_name: BTreeMap<String, OtherRobot>,
+    /// The robot that was last in the way, and when.
+    blocker: Option<(String, Duration)>,
+}
+
+impl OtherRobots {
+    pub(super) fn observe_report(&mut self, report: &RobotState, cx: &Context) {
+        if report.robot == cx.settings.robot {
+            return;
+        }
+        let other = self.by_name.entry(report.robot.clone()).or_default();
+        if let Some(pose) = finite_pose(report.x, report.y).filter(|_| report.located) {
+            (other.pose, other.reported_at) = (Some(pose), Some(cx.now));
+        } else {
+            // A driver that has lost its anchor reports a failure, and its robot still stands where
+            // it stood. After a call of `anchor` there is no failure, and the robot has been moved.
+            let last_seen = other.pose.filter(|_| !report.failure.is_empty());
+            (other.pose, other.reported_at) = (other.listed_pose.or(last_seen), None);
+        }
+    }
+
+    pub(super) fn observe_table(&mut self, table: &[FloorRobot], cx: &Context) {
+        for listed in table.iter().filter(|listed| listed.name != cx.settings.robot) {
+            let other = self.by_name.entry(listed.name.clone()).or_default();
+            other.listed_pose = finite_pose(listed.x, listed.y);
+            other.is_off_floor = !listed.on_floor;
+            if other.reported_at.is_none_or(|at| cx.now.abs_diff(at) >= REPORT_TIMEOUT) {
+                other.pose = other.listed_pose.or(other.pose);
+            }
+        }
+    }
+
+    /// The name of the robot that this robot holds for.
+    pub(super) fn blocker(&self) -> Option<&str> {
+        self.blocker.as_ref().map(|(name, _)| name.as_str())
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.blocker = None;
+    }
+
+    pub(super) fn check(&mut self, request: &MotionRequest, cx: &Context) {
+        if request.velocity.linear == 0.0 {
+            // A turn on the spot sweeps no floor that the robot does not cover already.
+            self.clear();
+        } else if let Some(name) = self.nearest_in_the_way(request, &cx.settings) {
+            self.blocker = Some((printable(name), cx.now));
+        } else if self.blocker.as_ref().is_some_and(|(_, at)| cx.now.abs_diff(*at) >= CLEAR_TIME) {
+            self.clear();
+        }
+    }
+
+    fn nearest_in_the_way(&self, request: &MotionRequest, settings: &Settings) -> Option<&str> {
+        let on_floor = self.by_name.iter().filter(|(_, other)| !other.is_off_floor);
+        let in_the_way = on_floor.filter_map(|(name, other)| {
+            let centre = PoseInMetres::from_tiles(other.pose?, settings.tile_size);
+            let distance = request.pose.distance_to(centre);
+            // A robot that is too close already may take any path that leads no closer.
+            let limit = least_distance(settings).min(distance - settings.position_tolerance / 4.0);
+            let is_swept = request.path.iter().any(|pose| pose.distance_to(centre) < limit);
+            is_swept.then_some((name.as_str(), distance))
+        });
+        in_the_way.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(name, _)| name)
+    }
+}
+
+/// The distance to keep between two robots' centres. Lanes pass half a tile from robots that may
+/// stand two tolerances off their tiles, so the margin is a share of the room that is left then.
+fn least_distance(settings: &Settings) -> f64 {
+    let touching = 2.0 * settings.robot_radius;
+    let spare = settings.tile_size / 2.0 - touching - 2.0 * settings.position_tolerance;
+    touching + (spare / 3.0).clamp(0.0, ROOM_BESIDE)
+}
+
+/// Robots count as round, so the heading is left out.
+fn finite_pose(x: f64, y: f64) -> Option<PoseInTiles> {
+    (x.is_finite() && y.is_finite()).then_some(PoseInTiles { x, y, yaw: 0.0 })
+}
