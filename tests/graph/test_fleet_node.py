@@ -1,5 +1,9 @@
 """fleet_node, with loopback bases standing in for real robots."""
 
+import os
+import signal
+
+import pytest
 from geometry_msgs.msg import PoseStamped
 from harness import LATCHED, wait_for
 from page_client import PageClient
@@ -74,3 +78,78 @@ def test_a_fleet_with_two_tile_sizes_is_refused(graph, tmp_path):
     node = graph.start("fleet_node", fleet=fleet)
 
     assert node.wait() == 2 and "need the same tile_size" in node.output
+
+
+def write_fleet(tmp_path, robots, settings=""):
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(f"settings: {{state_dir: {tmp_path}, {settings}}}\nrobots: [{robots}]")
+    return fleet
+
+
+def processes_of(node, program):
+    return {pid for pid, name in node.descendants().items() if name == program}
+
+
+@pytest.mark.parametrize("parent", ["fleet_node", "simulator_node"])
+@pytest.mark.parametrize("program", ["watchdog_node", "camera_node"])
+def test_a_watchdog_or_camera_is_started_again_but_not_for_ever(graph, tmp_path, parent, program):
+    fleet = write_fleet(tmp_path, "{name: ada, colour: red}", "tile_size: 0.6")
+    node = graph.start(parent, fleet=fleet, localization="camera")
+    drivers = wait_for(lambda: processes_of(node, "driver_node"), "the driver")
+    ended = set()
+
+    def is_in_the_graph():
+        nodes = graph.node.get_node_names_and_namespaces()
+        return any(
+            name == program and f"{at}/".startswith(f"{graph.namespace}/") for name, at in nodes
+        )
+
+    for how in [signal.SIGTERM, signal.SIGKILL, signal.SIGKILL, signal.SIGKILL]:
+        (pid,) = wait_for(lambda: processes_of(node, program) - ended, f"a new {program}")
+        if how == signal.SIGTERM:
+            # Once the node is in the graph it handles the signal, and exits by itself.
+            graph.discover(is_in_the_graph, program)
+        assert processes_of(node, "driver_node") == drivers
+        ended.add(pid)
+        os.kill(pid, how)
+
+    assert node.wait() == 2
+    assert node.output.count("starting it again") == 3
+    assert "after 3 restarts: giving up" in node.output
+
+
+def test_a_watchdog_that_refuses_a_parameter_ends_the_fleet_with_the_cause(graph, tmp_path):
+    params = tmp_path / "params.yaml"
+    params.write_text("/**/watchdog_node: {ros__parameters: {cmd_vel_timeout: 99.0}}")
+    fleet = write_fleet(tmp_path, "{name: ada, colour: red}")
+
+    node = graph.start("fleet_node", fleet=fleet, params_file=params)
+
+    assert node.wait() == 2
+    assert "`cmd_vel_timeout` is 99" in node.output
+    assert "the watchdog of ada has ended" in node.output
+    assert "starting it again" not in node.output
+
+
+def test_a_parameter_file_may_have_a_block_for_one_robot_only(graph, tmp_path):
+    params = tmp_path / "params.yaml"
+    block = "{ros__parameters: {max_linear_speed: 0.125}}"
+    params.write_text(f"{graph.namespace}/ruby/driver_node: {block}")
+    fleet = write_fleet(tmp_path, "{name: ruby, colour: red}, {name: fern, colour: green}")
+
+    node = graph.start("fleet_node", fleet=fleet, params_file=params)
+
+    for robot, speed in [("ruby", 0.125), ("fern", 0.2)]:
+        sizes = "tile_size 0.5 m, robot_radius 0.1 m"
+        node.wait_for_output(f"driving {robot}: {sizes}; at most {speed} m/s")
+    assert node.alive
+
+
+def test_a_relative_and_an_absolute_name_of_one_namespace_are_refused(graph, tmp_path):
+    twin = f"{{name: bo, colour: green, namespace: {graph.namespace}/ada}}"
+    fleet = write_fleet(tmp_path, f"{{name: ada, colour: red}}, {twin}")
+
+    node = graph.start("fleet_node", fleet=fleet)
+
+    assert node.wait() == 2
+    assert f"ada and bo have the same namespace, {graph.namespace}/ada" in node.output

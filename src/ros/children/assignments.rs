@@ -7,7 +7,8 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Launch;
+use super::child::{Launch, Restart};
+use crate::ros::runtime::FLEET_NAMESPACES;
 
 /// What every robot shares with the agent. Its other topics are in a namespace of its own.
 const SHARED_TOPICS: [&str; 3] = ["command", "result", "emergency_stop"];
@@ -38,13 +39,22 @@ pub(in crate::ros) struct Siblings {
     /// The game's.
     pub namespace: String,
     params_file: Option<String>,
+    /// The full namespaces of a fleet's robots.
+    fleet: Vec<String>,
 }
 
 impl Siblings {
     /// Each node gets `params_file`, unless that is empty.
     pub fn new(namespace: String, params_file: &str) -> io::Result<Self> {
         let params_file = Some(params_file.to_owned()).filter(|path| !path.is_empty());
-        Ok(Self { own_path: env::current_exe()?, namespace, params_file })
+        Ok(Self { own_path: env::current_exe()?, namespace, params_file, fleet: Vec::new() })
+    }
+
+    /// Tells each node the robots' namespaces, so that a block of the parameter file for another
+    /// robot is no mistake.
+    pub fn with_fleet<'a>(self, namespaces: impl Iterator<Item = &'a str>) -> Self {
+        let fleet = namespaces.map(|namespace| self.resolve(namespace)).collect();
+        Self { fleet, ..self }
     }
 
     pub fn path_of(&self, program: &str) -> PathBuf {
@@ -65,7 +75,14 @@ impl Siblings {
             words.extend(["--params-file".into(), file]);
         }
         words.extend(settings.fixed.into_iter().flat_map(flagged));
-        Launch { name: program.into(), words, ends_gently: true }
+        let restart = match program {
+            // The watchdog stops the robot, and the new driver fails the command that was cut off.
+            "driver_node" => Restart::IfKilled,
+            "watchdog_node" | "camera_node" => Restart::UnlessRefused,
+            _ => Restart::Never,
+        };
+        let environment = vec![(FLEET_NAMESPACES, self.fleet.join(" "))];
+        Launch { name: program.into(), words, ends_gently: true, restart, environment }
     }
 
     pub fn driver(&self, robot: &str, namespace: &str, mut settings: Assignments) -> Launch {
@@ -83,7 +100,8 @@ impl Siblings {
         launch
     }
 
-    fn resolve(&self, name: &str) -> String {
+    /// The full name of a topic or a namespace that is given relative to the game's.
+    pub fn resolve(&self, name: &str) -> String {
         match name {
             "" => self.namespace.clone(),
             _ if name.starts_with('/') => name.into(),

@@ -11,18 +11,31 @@ use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 /// How long a child that was asked to end may take over it.
 const GRACE: Duration = Duration::from_secs(3);
 
+/// After which ends a child is started again. Any other end is the end of its parent too.
+#[derive(Clone, Copy, Default)]
+pub(in crate::ros) enum Restart {
+    #[default]
+    Never,
+    IfKilled,
+    /// After any end but a refusal to start, such as for a bad parameter.
+    UnlessRefused,
+}
+
 /// What to start.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(in crate::ros) struct Launch {
     pub name: String,
     pub words: Vec<String>,
     /// Whether it has last words, such as a zero velocity. Gazebo has none, and can ignore SIGTERM.
     pub ends_gently: bool,
+    pub restart: Restart,
+    pub environment: Vec<(&'static str, String)>,
 }
 
 pub(in crate::ros) struct Child {
     pub launch: Launch,
     process: process::Child,
+    started: Instant,
 }
 
 impl Child {
@@ -32,11 +45,16 @@ impl Child {
         let process = Command::new("setpriv")
             .args(["--pdeathsig", if launch.ends_gently { "TERM" } else { "KILL" }, "--"])
             .args(&launch.words)
+            .envs(launch.environment.clone())
             .stdin(Stdio::null())
             .process_group(0)
             .spawn()
             .with_context(|| format!("cannot start {} by setpriv, from util-linux", launch.name))?;
-        Ok(Self { launch, process })
+        Ok(Self { launch, process, started: Instant::now() })
+    }
+
+    pub fn age(&self) -> Duration {
+        self.started.elapsed()
     }
 
     pub fn ended(&mut self) -> io::Result<Option<ExitStatus>> {

@@ -53,7 +53,17 @@ impl RosNode for FleetNode {
             "the robots share one board, so they need the same tile_size"
         );
 
-        let siblings = Siblings::new(node.raw.namespace()?, &parameters.params_file)?;
+        let siblings = Siblings::new(node.raw.namespace()?, &parameters.params_file)?
+            .with_fleet(fleet.robots.iter().map(|robot| &*robot.namespace));
+        for [first, second] in fleet.robots.iter().array_combinations() {
+            let namespace = siblings.resolve(&first.namespace);
+            ensure!(
+                namespace != siblings.resolve(&second.namespace),
+                "{} and {} have the same namespace, {namespace}",
+                first.name,
+                second.name
+            );
+        }
         let clock = assign(&given(&[("use_sim_time", &parameters.simulate_time)]));
         let settings =
             |own: &Map<String, Value>| Assignments::fixed([assign(own), clock.clone()].concat());

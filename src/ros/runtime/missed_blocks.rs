@@ -10,6 +10,9 @@ use super::Role;
 use super::parameter_file::{Block, parts};
 use super::schema::{NodeInfo, USE_SIM_TIME, convert};
 
+/// The environment variable that lists the full namespaces of a fleet's robots, with spaces between.
+pub(in crate::ros) const FLEET_NAMESPACES: &str = "WOMPER_FLEET_NAMESPACES";
+
 /// The node that reads the file.
 pub(super) struct Reader<'a> {
     pub executable: &'a str,
@@ -18,6 +21,8 @@ pub(super) struct Reader<'a> {
     /// Its parameters, after the blocks that do address it.
     pub values: &'a Map<String, Value>,
     pub all_nodes: &'a [NodeInfo],
+    /// The value of [`FLEET_NAMESPACES`].
+    pub fleet: &'a str,
 }
 
 impl Reader<'_> {
@@ -65,10 +70,13 @@ impl Reader<'_> {
             .iter()
             .any(|part| is_fleet_robot(part) && !parts(self.full_name).contains(part))
             && parts(self.full_name).iter().any(|part| is_fleet_robot(part));
+        let is_for_a_fleet_member = (self.fleet.split_whitespace())
+            .any(|namespace| block.addresses(&format!("{namespace}/{}", self.executable)));
         let has_every_setting = settings(block).all(|(name, _)| self.values.contains_key(name));
         let is_all_ours = settings(block).all(|(name, _)| self.is_ours(name));
         has_its_own_block
             || is_for_another_robot
+            || is_for_a_fleet_member
             || !(has_every_setting || self.role == Role::DrivesABase && is_all_ours)
     }
 
@@ -109,7 +117,8 @@ mod tests {
             |(key, values): &(&str, &str)| format!("{key}: {{ros__parameters: {{{values}}}}}\n");
         let blocks = parameter_file::read(&blocks.iter().map(block).collect::<String>(), "f.yaml");
         let (executable, values) = (node.name, &node.parameters);
-        match (Reader { executable, full_name, role, values, all_nodes: &all_nodes })
+        let fleet = "/ruby /fern";
+        match (Reader { executable, full_name, role, values, all_nodes: &all_nodes, fleet })
             .check(&blocks.unwrap())
         {
             Ok(warnings) if warnings.is_empty() => "taken",
@@ -139,6 +148,14 @@ mod tests {
         assert_eq!(verdict("/left", &[("left", "speed: 0.2"), ("right", TILES)]), "warned");
         assert_eq!(verdict("/agent_node", &[("left", "tile_size: 0.8, speed: 1")]), "warned");
         assert_eq!(verdict("/driver_node", &[("teleop", "speed: 1, turn: 2")]), "warned");
+    }
+
+    #[test]
+    fn a_block_for_another_robot_of_a_fleet_file_is_no_mistake_but_a_misspelt_one_is() {
+        for key in ["/ruby/driver_node", "/ruby/**", "/**/ruby/driver_node"] {
+            assert_eq!(verdict("/fern/driver_node", &[(key, TILES)]), "warned", "{key}");
+        }
+        assert_eq!(verdict("/fern/driver_node", &[("/rubi/driver_node", TILES)]), "refused");
     }
 
     #[test]

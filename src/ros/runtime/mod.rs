@@ -26,6 +26,7 @@ use serde::de::DeserializeOwned;
 use self::arguments::Arguments;
 pub(super) use self::diagnostics::{Diagnostics, Health, Level};
 pub(super) use self::inbox::{Inbox, Ready};
+pub(super) use self::missed_blocks::FLEET_NAMESPACES;
 pub(super) use self::node::{LATCHED, Node, Outlet, RELIABLE, Task};
 use self::parameters::Declared;
 pub(super) use self::schema::NodeInfo;

@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 use tokio::runtime::Runtime;
 
 use super::RosNode;
-use super::missed_blocks::Reader;
+use super::missed_blocks::{FLEET_NAMESPACES, Reader};
 use super::parameter_file::Block;
 use super::schema::{NodeInfo, USE_SIM_TIME, convert, defaults};
 
@@ -43,8 +43,9 @@ pub(super) fn declare<N: RosNode>(
     let own: Vec<_> = blocks.iter().filter(|block| block.addresses(full_name)).collect();
     let mut values = defaults::<N::Parameters>();
     own.iter().try_for_each(|block| apply(&mut values, block, all_nodes))?;
+    let fleet = &std::env::var(FLEET_NAMESPACES).unwrap_or_default();
     let reader =
-        Reader { executable: N::NAME, full_name, role: N::ROLE, values: &values, all_nodes };
+        Reader { executable: N::NAME, full_name, role: N::ROLE, values: &values, all_nodes, fleet };
     let mut warnings = reader.check(blocks)?;
     warnings.extend(repeats(&own, &values));
 

@@ -36,7 +36,7 @@ fn gz_sim(name: &str, model: &RobotModel, options: &[&str]) -> anyhow::Result<La
     let setting = format!("{RESOURCE_PATH}={}", folders.to_string_lossy());
     let command = ["env", &setting, "nice", "-n", "5", "gz", "sim"];
     let words = command.iter().chain(options).map(|&word| word.into()).collect();
-    Ok(Launch { name: name.into(), words, ends_gently: false })
+    Ok(Launch { name: name.into(), words, ends_gently: false, ..Launch::default() })
 }
 
 /// Writes its configuration into `folder`.
@@ -60,6 +60,7 @@ pub(super) fn ros_gz_bridge(
         name: "ros_gz_bridge".into(),
         words: words.map(Into::into).into(),
         ends_gently: true,
+        ..Launch::default()
     })
 }
 

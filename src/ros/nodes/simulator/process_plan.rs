@@ -39,7 +39,9 @@ impl ProcessPlan {
             scene.misplace(&robots.flaws, game.pick()?.seed);
         }
         let scene = &scene;
-        let siblings = Siblings::new(namespace, &parameters.params_file)?;
+        let members = fleet.iter().flat_map(|fleet| &fleet.robots);
+        let siblings = Siblings::new(namespace, &parameters.params_file)?
+            .with_fleet(members.map(|robot| &*robot.name));
         let nodes = Nodes { parameters, scene, fleet, model, siblings, folder };
         let mut supports = vec![nodes.watchdog()];
         if nodes.has_camera() {
