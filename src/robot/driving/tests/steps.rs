@@ -215,6 +215,7 @@ fn a_person_who_never_sets_started_is_obeyed() {
 #[test]
 fn a_skipped_step_does_not_shorten_the_next_games_wait_for_a_command() {
     let mut rig = Rig::new();
+    rig.perform(Turn, LEFT);
     rig.next(Turn, LEFT);
     rig.send(Turn, LEFT);
     rig.expect_failure("no step may be skipped");
