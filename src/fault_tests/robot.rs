@@ -266,7 +266,7 @@ impl Robot {
 
     fn feed_stops(&mut self, now: Duration, input: StopInput) {
         let change = |stop: &mut EmergencyStop| {
-            stop.handle_input(now, input);
+            stop.handle_input(now, input.clone());
             stop.poll_output()
         };
         let at_watchdog = self.watchdog.as_mut().and_then(|(_, stop)| change(stop));

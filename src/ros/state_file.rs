@@ -42,6 +42,11 @@ impl StateFile {
         serde_json::from_slice(&fs::read(&self.0).ok()?).ok()
     }
 
+    /// What the file holds, however old; `None` if there is no such file.
+    pub fn read<T: DeserializeOwned>(&self) -> Option<io::Result<T>> {
+        self.0.exists().then(|| Ok(serde_json::from_slice(&fs::read(&self.0)?)?))
+    }
+
     /// `None` deletes the file. The node goes on without it, so a failure is only logged.
     pub fn write(&self, node: &mut Node, value: Option<impl Serialize>) {
         let written = match value {

@@ -41,7 +41,9 @@ pub(crate) use settings::{ObstacleStop, Settings, SettingsError, check_tile_size
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use {
     driver::Driver,
-    emergency_stop::{EmergencyStop, LatchedBy, StopInput, StopSource},
+    emergency_stop::{
+        EmergencyStop, LatchedBy, PageStop, PageStopInput, PageStopOutput, StopInput, StopSource,
+    },
     loopback::LoopbackBase,
     watchdog::{StopRequest, Watchdog, WatchdogInput},
 };

@@ -194,9 +194,10 @@ impl Parameters {
                 name == CLOCK || Self::default().topics.iter().any(|usual| usual == name);
             ensure!(found.is_some() || is_usual, "bad parameter topics: the bag has no {recorded}");
             let Some((topic, _)) = found else { continue };
-            let moves_robots = Topic::of_type(&topic.type_name) == Some(Topic::Command)
-                || topic.type_name.starts_with("geometry_msgs/msg/Twist")
-                || topic.name.ends_with("emergency_stop");
+            let moves_robots =
+                matches!(Topic::of_type(&topic.type_name), Some(Topic::Command | Topic::Stop))
+                    || topic.type_name.starts_with("geometry_msgs/msg/Twist")
+                    || topic.name.ends_with("emergency_stop");
             ensure!(
                 self.allow_robots || !moves_robots,
                 "{name} could move a robot: to play it, set the parameter allow_robots to true"

@@ -72,7 +72,8 @@ impl RosNode for WatchdogNode {
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
-        if let Some(stop) = self.emergency_stop.update(node).map(|data| Bool { data }) {
+        self.emergency_stop.update(node);
+        if let Some(stop) = self.emergency_stop.plain_change().map(|data| Bool { data }) {
             self.robots_guarded
                 .iter()
                 .for_each(|guarded| node.publish(&guarded.remembered_stop, &stop));

@@ -154,7 +154,7 @@ impl RosNode for PageNode {
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         let now = self.started.elapsed();
-        self.stop.listen();
+        self.stop.listen(node);
         while let Some((request, reply)) = self.server.take_request() {
             match self.handle(node, request) {
                 Handling::Done(outcome) => answer(reply, outcome),
@@ -243,6 +243,7 @@ impl PageNode {
             }
             Request::Stop => self.stop.stop(node),
             Request::Release { stop } => self.stop.release(node, stop),
+            Request::ClearStop { source, number } => self.stop.clear(node, &source, number),
             Request::SenseGame(chosen) => match self.start_sensing(node, chosen) {
                 Ok(handling) => return handling,
                 Err(refusal) => Err(refusal),
@@ -302,8 +303,7 @@ impl PageNode {
 
     fn leave_state(&self, now: Duration) {
         let mut state = self.view.json(now);
-        state["isStopped"] = json!(self.stop.is_on);
-        state["stopNumber"] = json!(self.stop.number);
+        self.stop.add_to_state(&mut state);
         state["question"] = json!(self.sensing.as_ref().and_then(Sensing::question));
         let state = state.to_string().into();
         self.server.snapshot().state = Some((state, Instant::now()));

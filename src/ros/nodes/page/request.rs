@@ -14,6 +14,11 @@ pub(super) enum Request {
     Release {
         stop: u32,
     },
+    /// Releases the stop of a source that has gone. A browser holds `number` as a float.
+    ClearStop {
+        source: String,
+        number: f64,
+    },
     Pause,
     Resume,
     Step,

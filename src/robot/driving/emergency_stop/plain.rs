@@ -1,9 +1,11 @@
-//! Whether the emergency stop is on. A stop wins every doubt.
+//! Whether the plain `Bool` holds the emergency stop. A stop wins every doubt.
 //!
 //! `std_msgs/Bool` has no stamp, and comes by three subscriptions that can each be late. So a
 //! `true` counts at once however it comes, and a `false` only when no `true` can be newer.
 
 use std::time::Duration;
+
+use super::repeated_false::RepeatedFalse;
 
 /// A release counts after this long, in which any `true` cancels it.
 const RELEASE_DELAY: Duration = Duration::from_millis(300);
@@ -35,21 +37,8 @@ pub(crate) enum LatchedBy {
     Unknown,
 }
 
-#[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) enum StopInput {
-    Heard {
-        on: bool,
-        source: StopSource,
-    },
-    /// The stop was on when this node last ran.
-    Restored,
-    Tick,
-}
-
-/// A [state machine](crate#state-machines) whose output is each change of [`Self::is_on`].
 #[derive(Debug, Default)]
-pub(crate) struct EmergencyStop {
+pub(super) struct PlainStop {
     /// No old message clears this.
     stopped_live: bool,
     stopped_by_latch: bool,
@@ -61,42 +50,53 @@ pub(crate) struct EmergencyStop {
     release_due: Option<Duration>,
     /// A live subscription has released the stop, and the latched subscription may still lag.
     release_is_live: bool,
-    reported: bool,
+    /// For the best-effort subscription and the reliable one.
+    repeated_false: [RepeatedFalse; 2],
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-impl EmergencyStop {
-    pub(crate) fn handle_input(&mut self, now: Duration, input: StopInput) {
-        match input {
-            StopInput::Heard { on: true, source } => self.hear_stop(now, source),
-            StopInput::Heard { on: false, source } => {
-                if self.hear_release(now, source) {
-                    self.release_is_live = true;
-                    self.release_due.get_or_insert(now + RELEASE_DELAY);
-                }
+impl PlainStop {
+    pub fn hear(&mut self, now: Duration, on: bool, source: StopSource) {
+        if on {
+            // The watchdog's echo of a known stop is no new press of a button.
+            if source != StopSource::Watchdog || !self.is_on() {
+                self.repeated_false.iter_mut().for_each(RepeatedFalse::hear_true);
             }
-            StopInput::Restored => self.stopped_live = true,
-            StopInput::Tick => {
-                if self.release_due.is_some_and(|due| now >= due) {
-                    self.release_due = None;
-                    (self.stopped_live, self.stopped_by_latch, self.stopped_by_watchdog) =
-                        (false, false, false);
-                    self.release_is_live = false;
-                }
-            }
+            return self.hear_stop(now, source);
+        }
+        match source {
+            StopSource::BestEffort => self.repeated_false[0].hear_false(now),
+            StopSource::Reliable => self.repeated_false[1].hear_false(now),
+            StopSource::Latched(_) | StopSource::Watchdog => {}
+        }
+        let is_repeat = self.repeated_false.iter().any(|repeats| repeats.is_unbroken(now));
+        if is_repeat && source != StopSource::Watchdog {
+            // A backlog may have shown that the pause behind a pending release was none.
+            (self.release_due, self.release_is_live) = (None, false);
+        } else if self.hear_release(now, source) {
+            self.release_is_live = true;
+            self.release_due.get_or_insert(now + RELEASE_DELAY);
         }
     }
 
-    pub(crate) fn poll_output(&mut self) -> Option<bool> {
-        let is_on = self.is_on();
-        if is_on == self.reported {
-            return None;
-        }
-        self.reported = is_on;
-        Some(is_on)
+    pub fn restore(&mut self, now: Duration) {
+        self.stopped_live = true;
+        self.repeated_false.iter_mut().for_each(|repeats| repeats.presume(now));
     }
 
-    pub(crate) fn is_on(&self) -> bool {
+    pub fn accept_repeated_false(&mut self) {
+        self.repeated_false.iter_mut().for_each(RepeatedFalse::accept);
+    }
+
+    pub fn tick(&mut self, now: Duration) {
+        if self.release_due.is_some_and(|due| now >= due) {
+            self.release_due = None;
+            (self.stopped_live, self.stopped_by_latch, self.stopped_by_watchdog) =
+                (false, false, false);
+            self.release_is_live = false;
+        }
+    }
+
+    pub fn is_on(&self) -> bool {
         self.stopped_live || self.stopped_by_latch || self.stopped_by_watchdog
     }
 
@@ -164,11 +164,11 @@ mod tests {
 
     /// Whether the stop is on after each message, with `pause` milliseconds after each.
     fn history(messages: &[(bool, StopSource)], pause: u64) -> Vec<bool> {
-        let (mut stop, mut now) = (EmergencyStop::default(), Duration::ZERO);
+        let (mut stop, mut now) = (PlainStop::default(), Duration::ZERO);
         let mut hear = |index, &(on, source): &(bool, StopSource)| {
-            stop.handle_input(now, StopInput::Heard { on, source });
+            stop.hear(now, on, source);
             now += Duration::from_millis(if index + 1 == messages.len() { 1000 } else { pause });
-            stop.handle_input(now, StopInput::Tick);
+            stop.tick(now);
             stop.is_on()
         };
         messages.iter().enumerate().map(|(index, message)| hear(index, message)).collect()
