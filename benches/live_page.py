@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 from playwright.sync_api import Browser, Page, sync_playwright
 
-PHONE = (390, 760)
+PHONE = (390, 720)
 PROJECTOR = (1920, 1080)
 # They keep the browser off the network. Playwright adds --headless and a new, empty profile.
 FLAGS = [
@@ -46,6 +46,15 @@ def open_page(browser: Browser, link: str, screen: tuple[int, int]) -> Page:
     page.set_default_timeout(60_000)
     page.goto(link)
     return page
+
+
+def hold(page: Page, button: str) -> None:
+    """Presses a button that needs holding, such as Abort, until it is armed, and lets go."""
+    page.wait_for_selector(f"{button}:enabled:not([aria-busy=true])")
+    page.hover(button)
+    page.mouse.down()
+    page.wait_for_selector(f"{button}.armed")
+    page.mouse.up()
 
 
 def tap_out(page: Page, game: str, rows: str) -> None:

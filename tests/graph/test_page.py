@@ -5,13 +5,31 @@ import signal
 import live_page
 import pytest
 from harness import LATCHED, TIMEOUT, WORLDS, wait_for
-from live_page import PHONE, PROJECTOR
+from live_page import PHONE, PROJECTOR, hold
 from page_client import PageClient
 from playwright.sync_api import expect
+from sensor_msgs.msg import CompressedImage
 from visualization_msgs.msg import MarkerArray
 from womper.msg import Activity, Board, Command, RobotState
 
 expect.set_options(timeout=1000 * TIMEOUT)
+
+ONE_JUMP = ".GR./..../..../...."
+# Where each control lies on the page, however far that is scrolled.
+CONTROL_PLACES = """() => {
+  scrollTo(0, 0);
+  const controls = [...document.querySelectorAll("button, select, input, summary, a")];
+  return controls.map((control) => [control.id, control.getBoundingClientRect().toJSON()]);
+}"""
+# Taps Send in the instant in which the next question appears.
+TAP_AT_NEXT_QUESTION = """() => {
+  const observer = new MutationObserver(() => {
+    if (!document.getElementById("asked").textContent.includes("(0,1)")) return;
+    observer.disconnect();
+    document.getElementById("send").click();
+  });
+  observer.observe(document.getElementById("asked"), { childList: true });
+}"""
 
 
 @pytest.fixture(scope="module")
@@ -42,6 +60,88 @@ def says(page, selector, text):
     expect(page.locator(selector)).to_contain_text(text, ignore_case=True)
 
 
+def start_fleet(graph, tmp_path):
+    """Starts two simulated robots, and gives the page's node once both answer."""
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(
+        """
+        robots:
+          - {name: ada, colour: red, home: [2, 3]}
+          - {name: bo, colour: green, home: [1, 3]}
+        """
+    )
+    graph.start("agent_node", use_sim_time=True)
+    graph.start("simulator_node", fleet=fleet, real_time_factor=10)
+    graph.start("referee_node", fleet=fleet, use_sim_time=True, true_pose=True)
+    node = PageClient(graph, fleet=fleet)
+    wait_for(lambda: node.ask("roll_call")[0] == 200, "every robot")
+    node.state(lambda state: state["hasAgent"] and state["floor"])
+    return node
+
+
+def wait_for_floor(node, **fields):
+    def has_fields(state):
+        return state["floor"] and fields.items() <= state["floor"].items()
+
+    return node.state(has_fields)["floor"]
+
+
+def stop_robots(node):
+    """Under the stop, a new game stays in the phase `checking`."""
+    assert node.ask("stop")[0] == 200
+    wait_for_floor(node, stopped=True)
+
+
+def start_game(node):
+    status, text = node.ask("new_game", game="hot_spot", rows=ONE_JUMP.split("/"))
+    assert status == 200, text
+
+
+def wait_until(page, expression):
+    """The page's security policy forbids the eval that Playwright's own wait may use."""
+    wait_for(lambda: page.evaluate(expression), expression)
+
+
+def catch_up(page, node):
+    """Waits until the page shows the manager's present revision."""
+    wait_until(page, f"shownState.floor?.revision >= {wait_for_floor(node)['revision']}")
+
+
+def record_requests(page):
+    """A list that gains the JSON of each request that the page sends."""
+    sent = []
+
+    def note(request):
+        if request.method == "POST":
+            sent.append(request.post_data_json)
+
+    page.on("request", note)
+    return sent
+
+
+class SlowNetwork:
+    """Keeps a page's requests back until they are delivered."""
+
+    def __init__(self, page):
+        self.page, self.routes = page, []
+        page.route("**/request", lambda route: self.routes.append(route))
+
+    def wait_for_requests(self, count):
+        # Playwright calls its handlers only during a call of its own.
+        wait_for(
+            lambda: len(self.routes) >= count,
+            "the page's request",
+            meanwhile=lambda: self.page.wait_for_timeout(10),
+        )
+
+    def deliver(self):
+        """Lets the oldest request through, and gives the status and the text of its answer."""
+        self.wait_for_requests(1)
+        with self.page.expect_response("**/request") as answer:
+            self.routes.pop(0).continue_()
+        return answer.value.status, answer.value.text()
+
+
 def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     world = WORLDS / "arena.txt"
     states = graph.listen(RobotState, "robot_state")
@@ -56,6 +156,7 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     phone.click("#stop")
     states.first(stopped=True)
     says(projector, "#robots", "robot: stopped")
+    says(projector, "#stopped", "held by this page")
     graph.start("referee_node", world=world, observers=1)
     says(projector, "#headline", "step 1: move north")
     says(projector, "#notice", "holding")
@@ -63,7 +164,8 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
 
     phone.click("#pause")
     says(projector, "#notice", "paused")
-    phone.click("#release")
+    says(phone, "#notice", "paused")
+    hold(phone, "#release")
     expect(projector.locator("#stopped")).to_be_hidden()
     assert states[-1].y == pytest.approx(0, abs=0.01)
     phone.click("#step")
@@ -77,11 +179,14 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     assert any(0.05 < robot_y(array) < 0.45 for array in list(markers))
     wait_for(lambda: any("paused" in m.text for m in markers[-1].markers), "the markers' notice")
 
+    catch_up(phone, node)
     phone.click("#resume")
     expect(projector.locator("#notice")).to_be_hidden()
     phone.click("#pause")
-    phone.dblclick("#abort")
+    hold(phone, "#abort")
     says(projector, "#verdict", "aborted")
+    expect(projector.locator("#headline")).to_have_text("aborted")
+    expect(projector.locator("#robots .bad")).to_have_count(0)
 
 
 def test_a_phone_runs_a_fleet_through_every_kind_of_game(graph, open_page, tmp_path):
@@ -103,7 +208,8 @@ def test_a_phone_runs_a_fleet_through_every_kind_of_game(graph, open_page, tmp_p
     live_page.tap_out(phone, "hot_spot", ".GR./..../..../B...")
     phone.click("#play-tapped")
     says(phone, "#reply", "add 1 blue robot")
-    live_page.tap_out(phone, "hot_spot", ".GR./..../..../....")
+    live_page.tap_out(phone, "hot_spot", ONE_JUMP)
+    expect(phone.locator("#reply")).to_be_hidden()
     phone.click("#play-tapped")
     says(phone, "#verdict", "won")
     says(phone, "#robots", "bo as green_1")
@@ -119,12 +225,20 @@ def test_a_phone_runs_a_fleet_through_every_kind_of_game(graph, open_page, tmp_p
 
     live_page.tap_out(phone, "wumpus", "...W/..../G.../....")
     wait_for(lambda: node.state()["activity"] == "idle", "the robot to finish")
+    sensed = node.state()["episode"]
     phone.click("#play-tapped")
+    node.state(lambda state: state["episode"] not in (None, sensed) and state["verdict"])
+    catch_up(phone, node)
     says(phone, "#verdict", "won")
     assert node.state()["world"] is None
     phone.click("#reveal")
     says(phone, "#truth", "W")
     assert node.state()["world"]["wumpus"] == [3, 3]
+
+    phone.click("#go_home")
+    says(phone, "#reason", "the robots are on their homes")
+    assert not node.state()["isRevealed"]
+    expect(phone.locator("#verdict")).to_be_hidden()
 
 
 def test_a_phone_starts_the_board_that_the_camera_sees(graph, open_page, tmp_path):
@@ -158,6 +272,7 @@ def test_a_person_with_a_phone_is_the_sensor(graph, open_page):
     phone.select_option("#kind", "wumpus")
     phone.check("#by-hand")
     phone.click("#sense")
+    sent = record_requests(phone)
 
     def sense(tile, *signals):
         says(phone, "#asked", tile)
@@ -168,13 +283,211 @@ def test_a_person_with_a_phone_is_the_sensor(graph, open_page):
     sense("(0,0)", "gold")
     says(phone, "#reply", "That cannot be")
     first = node.state()["question"]["number"]
+    phone.evaluate(TAP_AT_NEXT_QUESTION)
     sense("(0,0)", "gold", "glitter")
     says(phone, "#asked", "(0,1)")
+    wait_until(phone, "shownState.activity === 'no_answer'")
+    expect(phone.locator("#notice")).to_be_hidden()
     assert node.ask("answer", question=first, text="nothing")[0] == 409, "a second tap"
     sense("(0,1)", "gold")
 
     says(phone, "#headline", "won")
+    answers = [request["text"] for request in sent if request["do"] == "answer"]
+    assert answers == ["gold", "glitter", "gold"]
     assert phone.evaluate("document.documentElement.scrollWidth") == PHONE[0]
+
+
+def test_of_two_games_asked_for_at_once_one_is_refused(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    stop_robots(node)
+    phones = [open_page(node.link, PHONE) for _ in range(2)]
+    networks = [SlowNetwork(phone) for phone in phones]
+    for phone, network in zip(phones, networks, strict=True):
+        live_page.tap_out(phone, "hot_spot", ONE_JUMP)
+        phone.click("#play-tapped")
+        says(phone, "#pending", "Play this")
+        network.wait_for_requests(1)
+
+    with (
+        phones[0].expect_response("**/request") as first,
+        phones[1].expect_response("**/request") as second,
+    ):
+        for network in networks:
+            network.routes.pop().continue_()
+
+    granted, refused = sorted([first.value, second.value], key=lambda answer: answer.status)
+    assert (granted.status, refused.status) == (200, 409)
+    assert "under way" in refused.text()
+    for phone in phones:
+        says(phone, "#headline", "setting up")
+        expect(phone.locator("#play-tapped")).to_be_disabled()
+
+
+def test_a_delayed_abort_does_not_end_the_next_game(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    stop_robots(node)
+    start_game(node)
+    slow, quick = open_page(node.link, PHONE), open_page(node.link, PHONE)
+    network = SlowNetwork(slow)
+    hold(slow, "#abort")
+    says(slow, "#pending", "Abort")
+
+    hold(quick, "#abort")
+    wait_for_floor(node, phase="over")
+    start_game(node)
+    episode = wait_for_floor(node, phase="checking")["episode"]
+    catch_up(slow, node)
+    status, text = network.deliver()
+
+    assert status == 409 and "another game has begun" in text
+    says(slow, "#reply", "another game has begun")
+    hold(quick, "#release")
+    assert wait_for_floor(node, phase="over", episode=episode)["outcome"] == "won"
+    expect(slow.locator("#reply")).to_be_hidden()
+
+
+def test_a_delayed_resume_does_not_undo_a_later_pause(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    slow, quick = open_page(node.link, PHONE), open_page(node.link, PHONE)
+    quick.click("#pause")
+    says(slow, "#notice", "paused")
+    network = SlowNetwork(slow)
+    slow.click("#resume")
+    network.wait_for_requests(1)
+
+    says(quick, "#notice", "paused")
+    quick.click("#resume")
+    wait_for_floor(node, paused=False)
+    quick.click("#pause")
+    wait_for_floor(node, paused=True)
+    status, text = network.deliver()
+
+    assert status == 409 and "somebody has paused" in text
+    catch_up(slow, node)
+    slow.click("#resume")
+    assert network.deliver()[0] == 200
+    wait_for_floor(node, paused=False)
+
+
+def test_stop_does_not_wait_behind_pending_requests(graph, open_page):
+    node = PageClient(graph)
+    phone = open_page(node.link, PHONE)
+    network = SlowNetwork(phone)
+    for button in ["step", "resume", "roll_call", "random-1", "random-2", "random-3", "pause"]:
+        phone.click(f"#{button}")
+
+    phone.click("#stop")
+
+    says(phone, "#stop-progress", "Sending STOP")
+    wait_for(
+        lambda: any(route.request.post_data_json == {"do": "stop"} for route in network.routes),
+        "the stop to be sent",
+        meanwhile=lambda: phone.wait_for_timeout(10),
+    )
+    # With the state and the picture, more than four would fill a browser's six connections.
+    assert len(network.routes) == 4
+    network.routes[-1].continue_()
+    node.state(lambda state: state["isStopped"])
+    expect(phone.locator("#stop-progress")).to_be_hidden()
+
+
+def test_a_double_tap_neither_releases_nor_aborts_nor_anchors(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    stop_robots(node)
+    start_game(node)
+    phone = open_page(node.link, PHONE)
+    sent = record_requests(phone)
+
+    for button in ["#release", "#abort", "#anchor_all", "#anchor-ada"]:
+        phone.dblclick(button)
+    # A key can hold a button too.
+    phone.focus("#abort")
+    phone.keyboard.down("Enter")
+    phone.wait_for_selector("#abort.armed")
+    phone.keyboard.up("Enter")
+
+    says(phone, "#headline", "aborted")
+    assert [request.get("request") for request in sent] == ["abort"]
+    assert node.state()["isStopped"]
+
+
+def test_no_control_moves_and_no_earlier_result_shows(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    phone = open_page(node.link, PHONE)
+    says(phone, "#service-bo", "(1,3), facing north")
+    live_page.tap_out(phone, "hot_spot", ".GR./..../..R./....")
+    places = phone.evaluate(CONTROL_PLACES)
+    assert dict(places)["random-1"]["bottom"] < PHONE[1]
+
+    def shows(selector, text):
+        says(phone, selector, text)
+        assert phone.evaluate(CONTROL_PLACES) == places
+
+    phone.click("#play-tapped")
+    shows("#reply", "a second red robot")
+    assert "column" not in phone.inner_text("#reply")
+    start_game(node)
+    shows("#verdict", "won")
+    phone.click("#stop")
+    shows("#stopped", "Emergency stop")
+    wait_for_floor(node, stopped=True)
+    start_game(node)
+    shows("#headline", "setting up")
+    expect(phone.locator("#verdict")).to_be_hidden()
+    hold(phone, "#abort")
+    shows("#headline", "aborted")
+    assert "won" not in phone.inner_text("#words").lower()
+    hold(phone, "#release")
+    wait_for_floor(node, stopped=False)
+    for button, words in [
+        ("bench", "benched"),
+        ("take_off", "taken off"),
+        ("put_back", "in service"),
+    ]:
+        phone.click(f"#{button}-bo")
+        shows("#service-bo", words)
+
+    phone.select_option("#kind", "wumpus")
+    phone.select_option("#policy", "rules")
+    phone.check("#by-hand")
+    phone.click("#sense")
+    shows("#asked", "(0,0)")
+    phone.click("#send")
+    shows("#headline", "move")
+    expect(phone.locator("#verdict")).to_be_hidden()
+
+
+def test_the_camera_is_not_shown_while_a_game_is_set_up(graph, tmp_path):
+    camera = graph.publisher(CompressedImage, "annotated/compressed")
+    node = start_fleet(graph, tmp_path)
+
+    def wait_for_picture(answer):
+        wait_for(
+            lambda: node.fetch("/picture") == answer,
+            "the picture",
+            meanwhile=lambda: camera.publish(CompressedImage(format="jpeg", data=b"floor")),
+        )
+
+    stop_robots(node)
+    wait_for_picture((200, b"floor"))
+    start_game(node)
+    wait_for_floor(node, phase="checking")
+    assert node.fetch("/picture") == (204, b"")
+    assert node.ask("release", stop=node.state()["stopNumber"])[0] == 200
+    wait_for_picture((200, b"floor"))
+
+
+def test_a_tapped_board_survives_a_reload_until_it_is_cleared(graph, open_page):
+    phone = open_page(PageClient(graph).link, PHONE)
+    live_page.tap_out(phone, "wumpus", "...W/..../G.../....")
+    wumpus = phone.locator("#tile-3-3")
+
+    phone.reload()
+    expect(wumpus).to_have_attribute("aria-label", "(3,3): wumpus")
+    phone.click("#own summary")
+    phone.click("#clear-tapped")
+    phone.reload()
+    expect(wumpus).to_have_attribute("aria-label", "(3,3): empty")
 
 
 def test_the_page_shows_text_as_text_and_says_when_it_is_cut_off(graph, open_page):

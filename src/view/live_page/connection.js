@@ -6,10 +6,6 @@ const PICTURE_PERIOD_MS = 200;
 const RETRY_MS = 500;
 // With no answer for this long, the page says that it is cut off.
 const LOST_AFTER_MS = 1500;
-// The node gives up on a service sooner than this.
-const REQUEST_TIMEOUT_MS = 30000;
-// When one of these is done, the page shows it anyway.
-const SELF_EVIDENT = ["pause", "resume", "step", "abort"];
 
 // The link brings the token after its "#", which no browser sends. It is taken out of the address,
 // where an audience could read it.
@@ -30,9 +26,9 @@ addEventListener("hashchange", () => (token = takeToken() ?? token));
 const wait = (ms) => new Promise((done) => setTimeout(done, ms));
 const call = (path, timeout, more = {}) =>
   fetch(path, {
+    signal: AbortSignal.timeout(timeout),
     ...more,
     headers: { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) },
-    signal: AbortSignal.timeout(timeout),
   });
 
 // Calls `onState` with each state, and `onLost` whenever none could be had.
@@ -55,21 +51,5 @@ async function followPictures(isWanted, onPicture) {
       .catch(() => null);
     onPicture(picture);
     await wait(picture ? PICTURE_PERIOD_MS : RETRY_MS);
-  }
-}
-
-// Asks the node to do something, and shows its answer. Gives whether it was done.
-async function request(what, details = {}) {
-  const say = (text) => Object.assign(byId("reply"), { textContent: text, hidden: !text });
-  say("");
-  try {
-    const body = JSON.stringify({ do: what, ...details });
-    const response = await call("request", REQUEST_TIMEOUT_MS, { method: "POST", body });
-    const text = await response.text();
-    say(response.ok && SELF_EVIDENT.includes(what) ? "" : text);
-    return response.ok;
-  } catch {
-    say(`${what.replace("_", " ")}: no answer came, so it may not have been done.`);
-    return false;
   }
 }

@@ -1,5 +1,8 @@
 // Draws the state that page_node sends.
 
+// The manager's reason throughout a game whose percepts a person gives.
+const PERSON_IS_SENSOR = "a person is the sensor";
+
 const [mainBoard, trueBoard] = ["board", "truth"].map((id) => boardView(byId(id)));
 
 // Most states differ only in where a robot is, so each part is drawn only when its own data changes.
@@ -25,22 +28,31 @@ function drawJumps(jumps, done) {
 const robotHealth = ({ name, role, level, words }) =>
   html("li", { class: level }, html("b", {}, name), role && role !== name && ` as ${role}`, `: ${words}`);
 
+const isPaused = (state) => (state.floor ? state.floor.paused : state.activity === "paused");
+
+function noticeOf(state) {
+  // While a game is played, the manager's reason names a robot that a person must see to.
+  const problem = state.floor?.phase === "playing" && state.floor.reason !== PERSON_IS_SENSOR && state.floor.reason;
+  if (isPaused(state)) return problem ? `Paused: ${problem}` : "Paused";
+  if (!state.hasAgent) return "No agent is heard.";
+  // The agent cannot tell a person who is thinking from a robot that does not answer.
+  const isExplained = state.activity === "paused" || (state.question && state.activity === "no_answer");
+  return problem || (isExplained ? null : state.notice);
+}
+
 function drawState(state, mayControl) {
+  shownState = state;
   const { step, world, jumps, robots, verdict } = state;
   document.body.classList.remove("lost");
   document.body.classList.toggle("controls", mayControl && location.hash !== "#projector");
   byId("watching").hidden = mayControl || location.hash === "#projector";
   showText("lost", "");
-  const unstopped = robots.filter((robot) => !robot.isStopped).map((robot) => robot.name);
-  byId("stopped").hidden = !state.isStopped && unstopped.length === robots.length;
-  showText("stop-words", `Emergency stop.${unstopped.length ? ` Not confirmed by ${unstopped.join(", ")}.` : ""}`);
-  const notice = state.activity === "paused" ? "Paused" : state.notice;
-  showText("notice", state.hasAgent ? notice : "No agent is heard.");
+  showText("notice", noticeOf(state));
   showText("title", state.title ?? "womper");
   showText("headline", step.headline ?? "No game yet");
   showText("reason", step.reason);
   showText("situation", step.situation);
-  showText("verdict", verdict && `The referee: ${verdict.state.replace("_", " ")}: ${verdict.reason}`);
+  showText("verdict", verdict && `The referee: ${verdict.words}: ${verdict.reason}`);
 
   byId("truth").hidden = !world;
   whenChanged("board", [step, world], () => {
@@ -50,7 +62,12 @@ function drawState(state, mayControl) {
   whenChanged("key", [state.title], () => byId("key").replaceChildren(state.title ? boardKey(step) : ""));
   whenChanged("jumps", [jumps, step.jumpsDone], () => drawJumps(jumps ?? [], step.jumpsDone));
   whenChanged("robots", robots, () => byId("robots").replaceChildren(...robots.map(robotHealth)));
+  drawStop(state);
   drawControls(state);
+  drawQuestion(state.question);
+  drawFleet(state);
+  enableNewGame(state);
+  dropOutdatedReply(state);
 }
 
 function drawLost() {
@@ -65,7 +82,9 @@ function drawPicture(picture) {
   image.hidden = !picture;
 }
 
+setUpStop();
 setUpControls();
+setUpQuestion();
 setUpNewGame();
 followState(drawState, drawLost);
 // Only the wide layout has room for the picture, as for the key.

@@ -1,10 +1,15 @@
 //! The live page: its one file of HTML, and the JSON that it draws. `page_node` serves both.
 
+mod current_game;
+mod heading;
+
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use self::current_game::CurrentGame;
+use self::heading::{Heading, outcome, outcome_in_words};
 use super::frame::{Frame, GameView};
 use super::html::{Page, drawing};
 use super::{LiveSpectator, LiveStatus};
@@ -12,19 +17,26 @@ use crate::games::grid::Size;
 use crate::games::hotspot::Colour;
 use crate::games::wumpus::World;
 use crate::protocol::{
-    FloorState, Game, Message, RobotState, State, Status, UNNUMBERED, Verdict, printable,
+    FloorState, Game, Message, Phase, RobotState, Status, UNNUMBERED, Verdict, printable,
 };
 
 /// The agent repeats its status every second.
 const AGENT_SILENT_AFTER: Duration = Duration::from_secs(4);
 /// The game manager repeats its state more than twice a second.
 const MANAGER_SILENT_AFTER: Duration = Duration::from_secs(4);
+/// A driver's `failure` after an abort has cut its command short. Nothing is wrong with its robot.
+const GAME_ENDED: &str = "this game was aborted or lost, and stays ended";
 
 pub(crate) fn html() -> String {
     let (body, style) = (include_str!("live.html"), include_str!("live.css"));
     let scripts = [
         include_str!("connection.js"),
+        include_str!("requests.js"),
+        include_str!("gestures.js"),
         include_str!("new_game.js"),
+        include_str!("question.js"),
+        include_str!("stop.js"),
+        include_str!("fleet.js"),
         include_str!("controls.js"),
         include_str!("live.js"),
     ];
@@ -37,9 +49,11 @@ pub(crate) struct LiveView {
     live_status: LiveStatus,
     /// Of a fleet's robots, by name.
     colours: BTreeMap<String, Colour>,
+    current: CurrentGame,
+    /// The latest frame, which may be of an earlier game.
     frame: Option<Frame>,
-    /// The game of the latest board, which comes before its first step.
-    dealt: Option<Game>,
+    /// The episode and the game of the latest board, which comes before its first step.
+    dealt: Option<(u32, Game)>,
     verdict: Option<Verdict>,
     /// The agent's latest status, and when it came.
     status: Option<(Status, Duration)>,
@@ -56,6 +70,7 @@ impl LiveView {
             spectator,
             live_status,
             colours,
+            current: CurrentGame::default(),
             frame: None,
             dealt: None,
             verdict: None,
@@ -66,15 +81,24 @@ impl LiveView {
     }
 
     pub(crate) fn hear(&mut self, now: Duration, message: Message) {
-        if let Message::Board(board) = &message {
-            self.revealed.take_if(|(episode, _)| ![UNNUMBERED, *episode].contains(&board.episode));
-        }
         self.live_status.handle_message(now, &message);
         match &message {
-            Message::Board(board) => self.dealt = Some(board.game),
-            Message::Verdict(verdict) => self.verdict = Some(verdict.clone()),
-            Message::FloorState(floor) => self.floor = Some((floor.clone(), now)),
-            Message::Status(status) => self.status = Some((status.clone(), now)),
+            Message::Board(board) => {
+                self.current.hear_of(board.episode);
+                self.dealt = Some((board.episode, board.game));
+            }
+            Message::Verdict(verdict) => {
+                self.current.hear_of(verdict.episode);
+                self.verdict = Some(verdict.clone());
+            }
+            Message::FloorState(floor) => {
+                self.current.hear_floor(floor);
+                self.floor = Some((floor.clone(), now));
+            }
+            Message::Status(status) => {
+                self.current.hear_status(status);
+                self.status = Some((status.clone(), now));
+            }
             _ => {}
         }
         self.spectator.hear(message);
@@ -83,7 +107,7 @@ impl LiveView {
     /// Takes in the steps that are complete, or have been waited for long enough.
     pub(crate) fn catch_up(&mut self, now: Duration) {
         while let Some(frame) = self.spectator.next(now) {
-            self.revealed.take_if(|(episode, _)| *episode != frame.episode);
+            self.current.hear_of(frame.episode);
             self.frame = Some(frame);
         }
     }
@@ -100,9 +124,18 @@ impl LiveView {
         (now <= *heard_at + MANAGER_SILENT_AFTER).then_some(floor)
     }
 
+    fn current_frame(&self) -> Option<&Frame> {
+        self.frame.as_ref().filter(|frame| self.current.is(frame.episode))
+    }
+
+    fn current_reveal(&self) -> Option<&Option<World>> {
+        let (episode, world) = self.revealed.as_ref()?;
+        self.current.is(*episode).then_some(world)
+    }
+
     /// The Wumpus game that is shown.
     pub(crate) fn wumpus_episode(&self) -> Option<u32> {
-        let frame = self.frame.as_ref().filter(|frame| matches!(frame.scene, GameView::Cave(_)));
+        let frame = self.current_frame().filter(|frame| matches!(frame.scene, GameView::Cave(_)));
         frame.map(|frame| frame.episode)
     }
 
@@ -118,24 +151,37 @@ impl LiveView {
         self.revealed = None;
     }
 
-    /// The camera sees a Wumpus world's cards.
+    /// The camera sees a Wumpus world's cards, and until a board is dealt any game may be Wumpus.
     pub(crate) fn may_show_camera(&self) -> bool {
-        let is_wumpus = self.dealt.is_some_and(|game| game != Game::HotSpot);
-        self.revealed.is_some() || !is_wumpus && self.wumpus_episode().is_none()
+        let is_setting_up = (self.floor.as_ref())
+            .is_some_and(|(floor, _)| matches!(floor.phase, Phase::Checking | Phase::Placing));
+        let is_hot_spot = match self.dealt {
+            Some((episode, game)) if episode == UNNUMBERED || self.current.is(episode) => {
+                game == Game::HotSpot && self.wumpus_episode().is_none()
+            }
+            _ => self.current_frame().is_some() && self.wumpus_episode().is_none(),
+        };
+        let is_before_any_game = self.current.episode().is_none() && self.dealt.is_none();
+        !is_setting_up && (is_before_any_game || is_hot_spot || self.current_reveal().is_some())
     }
 
     pub(crate) fn json(&self, now: Duration) -> Value {
-        // While the robots drive to their places for the next game, the last one is not shown.
-        let is_shown = |episode| self.frame.as_ref().is_some_and(|frame| frame.episode == episode);
-        let set_up =
-            self.verdict.as_ref().filter(|v| v.state == State::Idle && !is_shown(v.episode));
-        let frame = self.frame.as_ref().filter(|_| set_up.is_none());
+        let managed = self.floor(now).filter(|floor| self.current.is(floor.episode));
+        let frame = self.current_frame();
+        // A verdict with no number can only be matched to a game that has ended.
+        let verdict = self.verdict.as_ref().filter(|verdict| match verdict.episode {
+            UNNUMBERED => frame.is_some_and(Frame::is_last),
+            episode => self.current.is(episode),
+        });
         let frame = frame.map(|frame| self.live_status.measured(now, frame));
         let size = [Size::STANDARD.width, Size::STANDARD.height];
         let mut step = frame.as_ref().map_or(json!({"size": size, "route": []}), drawing::step);
-        if let Some(verdict) = set_up {
-            (step["headline"], step["reason"]) =
-                (json!("setting up"), json!(printable(&verdict.reason)));
+        if self.current.episode().is_some() {
+            let Heading { headline, reason, ending } =
+                Heading::new(managed, verdict, frame.as_ref());
+            (step["headline"], step["reason"]) = (json!(headline), json!(reason));
+            // A client takes an ending to mean that the game's board is there to be drawn.
+            step["ending"] = json!(ending.filter(|_| frame.is_some()));
         }
         // Robots with no part in the game stand on the floor all the same.
         let pieces = frame.iter().flat_map(|frame| &frame.robots);
@@ -148,14 +194,11 @@ impl LiveView {
             });
         step["robots"] = pieces.clone().map(drawing::piece).chain(spare).collect();
 
-        let verdict = self.verdict.as_ref().filter(|verdict| verdict.state.is_final());
-        let verdict = verdict
-            .filter(|v| frame.as_ref().is_none_or(|f| f.is_last() || f.episode == v.episode));
-        let world = self
-            .revealed
-            .as_ref()
-            .and_then(|(_, world)| world.as_ref())
-            .filter(|_| frame.is_some());
+        let verdict = outcome(managed, verdict).map(|(state, reason)| {
+            let words = outcome_in_words(state, reason);
+            json!({"state": state, "words": words, "reason": printable(reason)})
+        });
+        let world = self.current_reveal().and_then(Option::as_ref);
         let is_missing =
             |name: &&String| self.live_status.robots(now).all(|(state, _)| state.robot != **name);
         let missing = (self.colours.keys().filter(is_missing)).map(
@@ -169,10 +212,11 @@ impl LiveView {
             "hasAgent": self.status(now).is_some(),
             "activity": self.live_status.activity(),
             "notice": self.live_status.notice(),
-            "verdict": verdict.map(|v| json!({"state": v.state, "reason": printable(&v.reason)})),
+            "verdict": verdict,
             "robots": self.live_status.robots(now).map(health).chain(missing).collect::<Value>(),
             "floor": self.floor(now),
-            "isRevealed": self.revealed.is_some(),
+            "isManaged": managed.is_some(),
+            "isRevealed": self.current_reveal().is_some(),
             "world": world.map(drawing::world),
         })
     }
@@ -184,7 +228,9 @@ fn health((state, is_silent): (&RobotState, bool)) -> Value {
         _ if is_silent => ("bad", "silent: its driver is not heard"),
         RobotState { stopped: true, .. } => ("bad", "stopped"),
         RobotState { has_odometry: false, .. } => ("bad", "no odometry"),
-        RobotState { failure, .. } if !failure.is_empty() => ("bad", &**failure),
+        RobotState { failure, .. } if !["", GAME_ENDED].contains(&failure.as_str()) => {
+            ("bad", &**failure)
+        }
         RobotState { hold, .. } if !hold.is_empty() => ("waiting", &**hold),
         RobotState { located: false, .. } => ("waiting", "does not know yet where it is"),
         RobotState { measured: true, .. } => ("ok", "ok, seen on the board"),

@@ -7,6 +7,36 @@ const HOT_SPOT_SIDE = 4;
 
 // What has been tapped out: a letter for each "x,y".
 const tapped = { board: {}, world: {} };
+const SAVED_CHOICES = ["kind", "width", "height"];
+const START_BUTTONS = ["random-1", "random-2", "random-3", "play-tapped", "from-camera"];
+
+function saveForm() {
+  const choices = Object.fromEntries(SAVED_CHOICES.map((id) => [id, byId(id).value]));
+  try {
+    localStorage.setItem("form", JSON.stringify({ tapped, choices }));
+  } catch {
+    // Storage is turned off, so the form lasts until a reload.
+  }
+}
+
+function restoreForm() {
+  try {
+    const saved = JSON.parse(localStorage.getItem("form"));
+    for (const kind of Object.keys(tapped)) Object.assign(tapped[kind], saved.tapped[kind]);
+    for (const id of SAVED_CHOICES) {
+      if ([...byId(id).options].some((option) => option.value === saved.choices[id])) byId(id).value = saved.choices[id];
+    }
+  } catch {
+    // Nothing readable was saved, so the form starts empty.
+  }
+}
+
+// A refusal was of the form as it stood before.
+function formChanged() {
+  saveForm();
+  showReply("");
+  drawNewGame();
+}
 
 const puzzleKind = () => (byId("kind").value === "hot_spot" ? "board" : "world");
 const tappedSize = () =>
@@ -32,24 +62,35 @@ function tileButton(letter, x, y) {
   button.onclick = () => {
     const order = TAP_ORDER[kind];
     tapped[kind][[x, y]] = order[(order.indexOf(letter) + 1) % order.length];
-    drawNewGame();
-    byId(button.id).focus();
+    formChanged();
+    byId(button.id).focus({ preventScroll: true });
   };
   return button;
 }
 
 function drawNewGame() {
   const isBoard = puzzleKind() === "board";
-  for (const id of ["policy", "policy-note", "width", "height", "sense", "by-hand-label"]) byId(id).hidden = isBoard;
-  byId("policy-note").replaceChildren(...policyNotes([byId("policy").value]));
+  for (const id of ["policy", "width", "height", "by-hand"]) byId(id).disabled = isBoard;
+  enableNewGame(shownState);
+  byId("policy-note").replaceChildren(...policyNotes(isBoard ? [] : [byId("policy").value]));
   byId("tap-hint").textContent = `Tap a tile again and again: ${isBoard ? "green, blue, red" : "pit, wumpus, gold"}, empty.`;
-  byId("editor").style.gridTemplateColumns = `repeat(${tappedSize()[0]}, 1fr)`;
+  const [width, height] = tappedSize();
+  byId("editor").style.gridTemplateColumns = `repeat(${width}, ${100 / Math.max(width, height)}%)`;
   byId("editor").replaceChildren(...tappedRows(tileButton).flat());
 }
 
-async function startGame(what, details) {
-  const policy = puzzleKind() === "world" ? byId("policy").value : "";
-  if (await request(what, { game: byId("kind").value, policy, ...details })) scrollTo(0, 0);
+function enableNewGame(state) {
+  // With no manager the buttons stay on, so that the node can say what is missing.
+  const isFree = !state?.question && (!state?.floor || isAllowed(state, "new_game"));
+  for (const id of START_BUTTONS) enable(byId(id), isFree);
+  enable(byId("sense"), isFree && puzzleKind() === "world");
+}
+
+function startsGame(id, what, details) {
+  onTap(byId(id), () => {
+    const policy = puzzleKind() === "world" ? byId("policy").value : "";
+    return { do: what, game: byId("kind").value, policy, ...details() };
+  });
 }
 
 function setUpNewGame() {
@@ -58,14 +99,17 @@ function setUpNewGame() {
     byId(id).append(...SIDES.map((side) => html("option", { value: side }, `${side} ${word}`)));
     byId(id).value = 4;
   }
-  for (const id of ["kind", "policy", "width", "height"]) byId(id).onchange = drawNewGame;
+  restoreForm();
+  for (const id of ["kind", "policy", "width", "height"]) byId(id).onchange = formChanged;
+  byId("clear-tapped").onclick = () => {
+    tapped[puzzleKind()] = {};
+    formChanged();
+  };
   for (const difficulty of [1, 2, 3]) {
-    byId(`random-${difficulty}`).onclick = () =>
-      startGame("new_game", { seed: Math.floor(Math.random() * 1e6), difficulty });
+    startsGame(`random-${difficulty}`, "new_game", () => ({ seed: Math.floor(Math.random() * 1e6), difficulty }));
   }
-  byId("play-tapped").onclick = () =>
-    startGame("new_game", { rows: tappedRows((letter) => letter).map((row) => row.join("")) });
-  byId("from-camera").onclick = () => startGame("new_game", { from_camera: true });
-  byId("sense").onclick = () => startGame("sense_game", { size: tappedSize(), by_hand: byId("by-hand").checked });
+  startsGame("play-tapped", "new_game", () => ({ rows: tappedRows((letter) => letter).map((row) => row.join("")) }));
+  startsGame("from-camera", "new_game", () => ({ from_camera: true }));
+  startsGame("sense", "sense_game", () => ({ size: tappedSize(), by_hand: byId("by-hand").checked }));
   drawNewGame();
 }

@@ -1,0 +1,46 @@
+// The buttons with which a person answers for the robot's senses.
+
+const SIGNALS = ["breeze", "stench", "glitter", "gold"];
+// A new question takes no answer for this long, so that a double tap cannot answer two.
+const QUESTION_GUARD_MS = 800;
+
+let asked = { text: "", since: 0 };
+
+const signalButton = (name) => byId(`signal-${name}`);
+const isSignalOn = (name) => signalButton(name).getAttribute("aria-pressed") === "true";
+const sensedNow = () => SIGNALS.filter(isSignalOn).join(" ") || "nothing";
+
+function setSignal(name, isOn) {
+  signalButton(name).setAttribute("aria-pressed", isOn);
+  byId("send").textContent = `Send: ${sensedNow()}`;
+}
+
+function questionInWords(question) {
+  if (!question) return "No question for the sensor";
+  return question.tile ? `What does the robot sense on (${question.tile})?` : "Did the arrow kill the wumpus?";
+}
+
+function drawQuestion(question) {
+  if (JSON.stringify(question) !== asked.text) {
+    asked = { text: JSON.stringify(question), since: performance.now() };
+    for (const name of SIGNALS) setSignal(name, false);
+    byId("asked").textContent = questionInWords(question);
+    byId("question").classList.toggle("asking", Boolean(question));
+  }
+  const mayAnswer = question && performance.now() >= asked.since + QUESTION_GUARD_MS;
+  for (const name of SIGNALS) enable(signalButton(name), question?.tile);
+  for (const id of ["send", "dead"]) enable(byId(id), mayAnswer && question.tile);
+  for (const id of ["hit", "miss"]) enable(byId(id), mayAnswer && !question.tile);
+}
+
+function setUpQuestion() {
+  for (const name of SIGNALS) {
+    byId("signals").append(html("button", { id: `signal-${name}`, "aria-pressed": false }, name));
+    signalButton(name).onclick = () => setSignal(name, !isSignalOn(name));
+  }
+  const answers = { send: sensedNow, dead: () => "dead", hit: () => "yes", miss: () => "no" };
+  for (const [id, text] of Object.entries(answers)) {
+    onTap(byId(id), (state) => ({ do: "answer", question: state.question.number, text: text() }));
+  }
+  drawQuestion(null);
+}
