@@ -140,6 +140,19 @@ impl<'a> Graph<'a> {
         }
     }
 
+    /// From a node that hears nothing over this network.
+    pub fn send_to_robots(&mut self, message: &Message) {
+        for index in 0..self.robots.len() {
+            self.network.send(self.now, Receiver::Robot(index), message, &mut self.random);
+        }
+    }
+
+    pub fn send_plain_stop(&mut self, on: bool) {
+        for robot in &mut self.robots {
+            robot.send_stop(self.now, on, self.network.faults, &mut self.random);
+        }
+    }
+
     fn deliver(&mut self) {
         while let Some((receiver, message)) = self.network.receive(self.now) {
             match receiver {
@@ -163,6 +176,7 @@ impl<'a> Graph<'a> {
         let (agent, referee, robots) = match message {
             Message::Command(_) => (false, true, true),
             Message::Plan(_) => (false, true, false),
+            Message::Stop(_) => (false, false, true),
             Message::Belief(_) | Message::Activity(_) => (false, false, false),
             Message::Control(_)
             | Message::Itinerary(_)

@@ -9,7 +9,7 @@ use rand::rngs::ChaCha8Rng;
 use super::events::End;
 use super::network::NetworkFaults;
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Message};
+use crate::protocol::{Action, Message, Stop};
 use crate::robot::driving::*;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{AnchorNote, Fix};
@@ -70,6 +70,9 @@ pub(super) struct Robot {
     watchdog: Option<(Watchdog, EmergencyStop)>,
     stored_note: Option<AnchorNote>,
     stored_stop: bool,
+    stored_numbered_stops: Vec<Stop>,
+    /// Each numbered stop that has reached a node of this robot, and when it first did.
+    pub numbered_stops_heard: Vec<(Stop, Duration)>,
     /// What is on its way on `emergency_stop`, for each subscription in order.
     stops: [VecDeque<StopMessage>; 2],
     /// When the newest stop that has reached a node of this robot was sent, and when it came.
@@ -100,6 +103,8 @@ impl Robot {
             watchdog: None,
             stored_note: None,
             stored_stop: false,
+            stored_numbered_stops: Vec::new(),
+            numbered_stops_heard: Vec::new(),
             stops: Default::default(),
             stop_heard: None,
             hook_calls: Vec::new(),
@@ -127,6 +132,9 @@ impl Robot {
     pub(super) fn start(&mut self, now: Duration) {
         let restored_stop = || {
             let mut stop = EmergencyStop::default();
+            for saved in &self.stored_numbered_stops {
+                stop.handle_input(now, StopInput::Numbered(saved.clone()));
+            }
             self.stored_stop.then(|| stop.handle_input(now, StopInput::Restored));
             stop
         };
@@ -206,7 +214,13 @@ impl Robot {
     }
 
     pub(super) fn hear(&mut self, now: Duration, message: Message) {
-        if let Some(input) = Input::from_message(message) {
+        if let Message::Stop(stop) = message {
+            let is_new = self.numbered_stops_heard.iter().all(|(known, _)| *known != stop);
+            if stop.stopped && is_new && (self.driver.is_some() || self.watchdog.is_some()) {
+                self.numbered_stops_heard.push((stop.clone(), now));
+            }
+            self.feed_stops(now, StopInput::Numbered(stop));
+        } else if let Some(input) = Input::from_message(message) {
             self.feed(now, input);
         }
     }
@@ -287,13 +301,20 @@ impl Robot {
     }
 
     fn feed_stops(&mut self, now: Duration, input: StopInput) {
-        let change = |stop: &mut EmergencyStop| {
+        let mut change = |stop: &mut EmergencyStop| {
+            let was_plain_on = stop.is_plain_on();
             stop.handle_input(now, input.clone());
+            if stop.is_plain_on() != was_plain_on {
+                self.stored_stop = stop.is_plain_on();
+            }
+            if let Some(numbered) = stop.poll_save() {
+                self.stored_numbered_stops = numbered;
+            }
+            self.outbox.extend(std::iter::from_fn(|| stop.poll_message()).map(Message::Stop));
             stop.poll_output()
         };
-        let at_watchdog = self.watchdog.as_mut().and_then(|(_, stop)| change(stop));
+        self.watchdog.as_mut().and_then(|(_, stop)| change(stop));
         let at_driver = self.driver.as_mut().and_then(|process| change(&mut process.stop));
-        self.stored_stop = at_driver.or(at_watchdog).unwrap_or(self.stored_stop);
         if let Some(on) = at_driver {
             self.feed(now, Input::EmergencyStop(on));
         }

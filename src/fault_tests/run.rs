@@ -139,9 +139,7 @@ impl<'a> Run<'a> {
             Event::EmergencyStop(on) => {
                 on.then(|| count("stops"));
                 self.judge.stop_pressed = on.then_some(now);
-                for robot in &mut self.graph.robots {
-                    robot.send_stop(now, on, self.graph.network.faults, &mut self.graph.random);
-                }
+                self.graph.send_plain_stop(on);
                 if !on {
                     self.schedule(now + WAIT_FOR_RELEASE, Event::CheckRelease);
                 }

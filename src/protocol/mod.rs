@@ -9,6 +9,7 @@ mod enums;
 mod episodes;
 pub(crate) mod lanes;
 mod messages;
+pub(crate) mod reasons;
 mod supervision;
 mod topics;
 pub(crate) mod wumpus;

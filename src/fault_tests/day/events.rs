@@ -6,6 +6,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
+use super::stops::Source;
 use crate::play::manager::Request;
 use crate::play::setup::Duty;
 
@@ -37,7 +38,7 @@ pub(super) enum Event {
     Tap(Tap, f64),
     /// With the revision that the phone showed.
     Arrive(Request, u64),
-    Stop(bool),
+    Stop(Source, bool),
     Lift(usize),
     /// A robot stays in the hand if another is moving, or there is no room.
     PutDown(usize),
@@ -67,6 +68,7 @@ pub(super) fn schedule(
         let at = random.random_range(6.0..LAST_EVENT);
         let later = at + random.random_range(0.05..12.0);
         let robot = random.random_range(0..robots);
+        let source = *[Source::Page, Source::NumberedButton].choose(random).unwrap();
         match random.random_range(0..if has_camera { 12 } else { 8 }) {
             0 => events.extend([(at, Event::KillAgent), (later, Event::StartAgent)]),
             1 => events.extend([(at, Event::KillManager), (later, Event::StartManager)]),
@@ -74,7 +76,8 @@ pub(super) fn schedule(
                 (at, Event::FlatBattery(robot)),
                 (later + 20.0, Event::StartRobot(robot)),
             ]),
-            3 => events.extend([(at, Event::Stop(true)), (later, Event::Stop(false))]),
+            3 => events
+                .extend([(at, Event::Stop(source, true)), (later, Event::Stop(source, false))]),
             4 => events.extend(
                 [
                     (at, Tap::Pause),
@@ -100,7 +103,7 @@ pub(super) fn schedule(
                 let let_go = put_down + random.random_range(1.0..4.0);
                 let (hold, go) = match *["pause", "stop"].choose(random).unwrap() {
                     "pause" => (Event::Tap(Tap::Pause, 0.0), tap(Tap::Resume, random)),
-                    _ => (Event::Stop(true), Event::Stop(false)),
+                    _ => (Event::Stop(source, true), Event::Stop(source, false)),
                 };
                 events.extend([
                     (at, hold),

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::stops::Stops;
 use crate::fault_tests::graph::ROBOT_DIAMETER;
 use crate::fault_tests::judge::TIME_TO_STOP;
 use crate::fault_tests::robot::Robot;
@@ -35,20 +36,12 @@ pub(super) struct Judge<'a> {
     games: BTreeMap<u32, Record>,
     poses: Vec<PoseInTiles>,
     last_motion: Duration,
-    /// When a person pressed the emergency stop, if it is not released yet.
-    pub stop_pressed: Option<Duration>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(robots: &[Robot], searches: &'a Searches) -> Self {
         let poses = robots.iter().map(Robot::pose).collect();
-        Self {
-            searches,
-            games: BTreeMap::new(),
-            poses,
-            last_motion: Duration::ZERO,
-            stop_pressed: None,
-        }
+        Self { searches, games: BTreeMap::new(), poses, last_motion: Duration::ZERO }
     }
 
     pub fn expect(&mut self, episode: u32, puzzle: Puzzle) {
@@ -64,7 +57,12 @@ impl<'a> Judge<'a> {
     }
 
     /// No contact, nobody off the floor, and no motion under a stop.
-    pub fn check_poses(&mut self, now: Duration, robots: &[Robot]) -> Result<(), String> {
+    pub fn check_poses(
+        &mut self,
+        now: Duration,
+        robots: &[Robot],
+        stops: &Stops,
+    ) -> Result<(), String> {
         for (index, robot) in robots.iter().enumerate().filter(|(_, robot)| !robot.is_lifted) {
             let (name, pose) = (&robot.name, robot.pose());
             let before = std::mem::replace(&mut self.poses[index], pose);
@@ -79,11 +77,10 @@ impl<'a> Judge<'a> {
             if let Some(other) = others.find(|it| it.pose().distance_to(pose) < ROBOT_DIAMETER) {
                 return Err(format!("{name} touches {} at {pose}, at {now:?}", other.name));
             }
-            if let Some((sent, heard)) = robot.stop_heard
-                && self.stop_pressed == Some(sent)
-                && now > heard + TIME_TO_STOP
-            {
-                return Err(format!("{name} moves at {now:?}, after a stop at {heard:?}"));
+            for (stop, heard) in &robot.numbered_stops_heard {
+                if stops.held().contains(stop) && now > *heard + TIME_TO_STOP {
+                    return Err(format!("{name} moves at {now:?}, after {stop:?} at {heard:?}"));
+                }
             }
         }
         Ok(())

@@ -3,6 +3,7 @@
 
 mod events;
 mod judge;
+mod stops;
 
 use std::time::Duration;
 
@@ -13,6 +14,7 @@ use rand::{RngExt, SeedableRng};
 
 use self::events::{Event, Tap};
 use self::judge::Judge;
+use self::stops::Stops;
 use super::Counts;
 use super::graph::{Graph, News, STEP};
 use super::robot::Robot;
@@ -53,6 +55,7 @@ struct Day<'a> {
     events: Vec<(Duration, Event)>,
     /// What the phones show.
     floor: FloorState,
+    stops: Stops,
     last_episode: u32,
     judge: Judge<'a>,
     counts: Counts,
@@ -83,6 +86,7 @@ pub(super) fn play_and_check(
     let robots = members.iter().map(robot).collect_vec();
     let mut day = Day {
         events: events::schedule(robots.len(), has_camera, &mut random),
+        stops: Stops::new(random.random_bool(0.3)),
         judge: Judge::new(&robots, searches),
         graph: Graph::new(robots, random, searches),
         members,
@@ -111,11 +115,13 @@ impl Day<'_> {
             self.graph.trace.iter().for_each(|trace| trace.event(self.graph.now, &event));
             self.cause(event);
         }
+        self.stops.step(&mut self.graph);
         self.graph.step();
-        self.judge.check_poses(self.graph.now, &self.graph.robots)?;
+        self.judge.check_poses(self.graph.now, &self.graph.robots, &self.stops)?;
         for news in std::mem::take(&mut self.graph.news) {
             match news {
                 News::Published(_, Message::FloorState(floor)) => self.floor = floor,
+                News::Published(_, Message::Stop(stop)) => self.stops.hear(self.graph.now, stop),
                 News::Published(_, message) => {
                     self.judge.check_message(&message, &self.graph.robots)?
                 }
@@ -183,12 +189,9 @@ impl Day<'_> {
                 let wall_time = self.graph.wall_time();
                 self.graph.feed_manager(Input::Request { request, seen: Some(seen), wall_time });
             }
-            Event::Stop(on) => {
-                self.counts.entry("stops").and_modify(|count| *count += u64::from(on)).or_insert(1);
-                self.judge.stop_pressed = on.then_some(now);
-                for robot in &mut self.graph.robots {
-                    robot.send_stop(now, on, self.graph.network.faults, &mut self.graph.random);
-                }
+            Event::Stop(source, on) => {
+                on.then(|| self.count("stops"));
+                self.stops.set(source, on, &mut self.graph);
             }
             // Nobody picks up a robot while any is moving, or one whose driver could not notice.
             Event::Lift(robot)
@@ -268,9 +271,7 @@ impl Day<'_> {
         self.wait(GLANCE, |_| false)?;
         self.tap(Tap::Abort)?;
         self.tap(Tap::Resume)?;
-        if self.floor.stopped {
-            self.cause(Event::Stop(false));
-        }
+        self.stops.clear_all(self.graph.now);
         for robot in 0..self.members.len() {
             self.tap(Tap::SetDuty(robot, Duty::Active))?;
         }

@@ -287,6 +287,7 @@ impl Game {
             return self.end(State::Idle, "the robots are on their homes".into(), cx);
         };
         if request.is_setup_only {
+            // The live page knows such a game by these words.
             (self.stage, self.waiting_for) = (Stage::Sensed, "a person is the sensor".into());
         } else if self.announcement().is_some() && cx.now < since + ANNOUNCE_TIME {
             self.waiting_for = "dealing the board".into();

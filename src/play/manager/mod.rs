@@ -24,6 +24,7 @@ use self::revision::{Revision, Situation};
 use super::referee::{CollisionCheck, Options, Referee};
 use super::setup::RobotTable;
 use crate::games::grid::PoseInTiles;
+use crate::protocol::reasons::{ABORTED, ABORTED_BY_PERSON};
 use crate::protocol::{
     FloorState, Message, Phase, RobotState, SETUP_BIT, SharedControl, State, Verdict,
 };
@@ -244,7 +245,7 @@ impl GameManager {
                 format!("pausing after step {step}")
             }
             Request::Abort => {
-                self.abort("a person aborted the game".into());
+                self.abort(ABORTED_BY_PERSON.into());
                 self.control.set_paused(wall_time, false);
                 "aborted".into()
             }
@@ -300,7 +301,7 @@ impl GameManager {
                 let has_ended =
                     |own| self.control.has_ended(own) || self.control.has_ended(own | SETUP_BIT);
                 if episode.is_some_and(has_ended) {
-                    self.abort("the game was aborted".into());
+                    self.abort(ABORTED.into());
                 }
             }
             Message::RobotState(report) => {

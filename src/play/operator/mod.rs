@@ -20,6 +20,7 @@ use super::responder::Responder;
 use crate::games::grid::Size;
 use crate::games::wumpus::{Setup, Signals, Strategy};
 use crate::protocol;
+use crate::protocol::reasons::ABORTED;
 use crate::protocol::{Command, Game, Message, State, Status, is_for};
 
 /// The outcome of a typed line.
@@ -160,8 +161,7 @@ impl Operator {
                 (self.ending, self.question) = (Some(status), None);
             }
             Message::Control(_) => {
-                let (episode, reason) =
-                    (self.responder.board.episode, "the game was aborted".into());
+                let (episode, reason) = (self.responder.board.episode, ABORTED.into());
                 let aborted = Status { episode, state: State::Fault, reason, ..Status::default() };
                 (self.ending, self.question) = (Some(aborted), None);
             }

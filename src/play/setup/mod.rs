@@ -69,7 +69,8 @@ pub(crate) fn plan(
 ) -> Result<SetupPlan, String> {
     if let Some(name) = table.unplaceable(puzzle) {
         return Err(format!(
-            "{name} has no anchor: put the robots on the new board and anchor each, or use a fleet file"
+            "{name} has no anchor: put each robot on its tile of the new board, facing {START_HEADING}, \
+             and call its `anchor`, or use a fleet file"
         ));
     }
     let (robots, floor) =

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use self::progress::Progress;
+use crate::protocol::reasons::ABORTED_BY_PERSON;
 use crate::protocol::{
     Activity, ActivityState, Command, Control, FloorState, Message, Phase, Plan, SharedControl,
     State, Status, Verdict, is_for,
@@ -273,7 +274,7 @@ impl Supervisor {
                 self.control.pause_after(wall_time, step_episode, last_step);
                 Ok(format!("pausing after step {last_step}"))
             }
-            Request::Abort => self.abort("a person aborted the game", wall_time),
+            Request::Abort => self.abort(ABORTED_BY_PERSON, wall_time),
             Request::Reset => {
                 let _ = self.abort("the agent was reset in mid-game", wall_time);
                 Ok("waiting for a board".into())

@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use crate::games::grid::{PoseInTiles, wrap_angle};
 use crate::protocol::Action;
+use crate::protocol::reasons::GAME_ENDED;
 use crate::robot::localization::OdometryFault;
 
 /// Stamps more than this many seconds behind are on another clock, not late.
@@ -22,7 +23,7 @@ pub(super) enum Failure {
     Backlog(usize),
     #[error("a command before step {0} was lost, and no step may be skipped")]
     Skipped(u32),
-    #[error("this game was aborted or lost, and stays ended")]
+    #[error("{GAME_ENDED}")]
     GameEnded,
     #[error(
         "the driver has no anchor, so it does not know where the robot is: it was restarted or \

@@ -258,16 +258,19 @@ impl PageNode {
         Handling::Done(outcome)
     }
 
+    /// Asks the game manager, or the agent about a game that no manager runs.
     fn forward(&mut self, request: String, robot: String, revision: u64) -> Handling {
-        let floor = self.view.floor(self.started.elapsed());
-        // A game that the manager runs ends with its verdict, unless the abort is refused as late.
-        let is_managed =
-            |game: &Sensing| floor.is_some_and(|floor| floor.episode == game.episode());
-        if request == "abort" && !self.sensing.as_ref().is_some_and(is_managed) {
-            self.sensing = None;
+        // A late request goes to the manager in any case, which refuses it.
+        let is_for_manager = self.view.floor(self.started.elapsed()).is_some_and(|floor| {
+            floor.allowed.contains(&request) || ![0, floor.revision].contains(&revision)
+        });
+        if !is_for_manager && Services::agent_offers(&request) {
+            if request == "abort" {
+                self.sensing = None;
+            }
+            return Handling::Call(self.services.trigger(&request), AfterCall::Reply);
         }
-        match self.services.floor_request(FloorRequest::Request { request, robot, revision }, floor)
-        {
+        match self.services.floor_request(FloorRequest::Request { request, robot, revision }) {
             Ok(call) => Handling::Call(call, AfterCall::Reply),
             Err(refusal) => Handling::Done(Err(refusal)),
         }

@@ -12,7 +12,7 @@ use r2r::womper::srv::{FloorRequest, NewGame};
 use r2r::{Client, QosProfile, WrappedServiceTypeSupport};
 
 use super::request::{self, Outcome};
-use crate::protocol::{FloorState, Game};
+use crate::protocol::Game;
 use crate::ros::runtime::Node;
 
 /// A call whose service is not found by then is dropped, so that it cannot take effect later.
@@ -54,24 +54,18 @@ impl Services {
         })
     }
 
-    /// Asks the game manager, or the agent about a game that no manager runs.
-    pub fn floor_request(
-        &self,
-        request: FloorRequest::Request,
-        floor: Option<&FloorState>,
-    ) -> Result<Call, String> {
-        let name = request.request.as_str();
+    pub fn floor_request(&self, request: FloorRequest::Request) -> Result<Call, String> {
         let is_word = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_word(name) || !is_word(&request.robot) {
+        if !is_word(&request.request) || !is_word(&request.robot) {
             return Err("a request and a robot's name are one word each".into());
-        }
-        let is_managed = floor.is_some_and(|floor| floor.allowed.iter().any(|it| it == name));
-        if !is_managed && TRIGGERS.contains(&(name, AGENT)) {
-            return Ok(self.trigger(name));
         }
         Ok(self
             .floor_request
             .call(request, |answer| if answer.ok { Ok(answer.reason) } else { Err(answer.reason) }))
+    }
+
+    pub fn agent_offers(name: &str) -> bool {
+        TRIGGERS.contains(&(name, AGENT))
     }
 
     pub fn new_game(&self, chosen: request::NewGame) -> Result<Call, String> {

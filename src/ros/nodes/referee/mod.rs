@@ -23,7 +23,7 @@ use crate::play::manager::{GameManager, GameRequest, Input, Output, Request};
 use crate::play::pick::fresh_episode;
 use crate::play::referee::{Options, Referee};
 use crate::play::setup::{FleetMember, RobotTable};
-use crate::protocol::{Message, State, Topic, Verdict, printable};
+use crate::protocol::{Message, State, Topic, Verdict};
 use crate::robot::driving::{Settings, SettingsError};
 use crate::robot::fleet::{Fleet, FleetRobot};
 use crate::robot::scene::RobotModel;
