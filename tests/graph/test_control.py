@@ -84,7 +84,7 @@ def test_after_an_abort_a_new_game_drives_the_robot_home_and_is_won_with_its_own
 
     assert answer.ok, answer.reason
     assert game.statuses.first(episode=answer.episode, state=Status.WON).policy == "bold"
-    assert game.position == pytest.approx((0, 0), abs=0.02)
+    assert game.wait_until_still() == pytest.approx((0, 0), abs=0.02)
     assert graph.call(Trigger, "show_world").message == "...W/..../G.../...."
 
 

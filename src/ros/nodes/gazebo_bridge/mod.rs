@@ -2,9 +2,9 @@
 
 mod clock;
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::sync::{Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use r2r::WrappedTypesupport;
 use r2r::geometry_msgs::msg::{PoseStamped, Twist};
@@ -22,6 +22,8 @@ use crate::ros::runtime::{Next, Node, RELIABLE, Ready, RosNode};
 
 /// The time and an IMU are passed on only this often, since each message wakes a node.
 const PERIOD: Duration = Duration::from_millis(20);
+/// Gazebo's transport looks for peers once a second, and drops velocities until it has found them.
+const CONNECTION_TIME: Duration = Duration::from_millis(1500);
 
 /// Takes each message of a Gazebo topic, on one of Gazebo's threads.
 pub type FromGazebo<T> = Box<dyn Fn(T) + Send + Sync>;
@@ -104,9 +106,10 @@ impl<T: GazeboTransport> RosNode for GazeboBridgeNode<T> {
                 prefixed(&prefix, forward(node, &topic_of(robot, "imu"))?, |imu: &mut Imu| {
                     vec![&mut imu.header.frame_id]
                 });
-            gazebo.hear_odometry(&topics.odometry, odom)?;
+            gazebo.hear_odometry(&topics.odometry, once_connected(odom))?;
             gazebo.hear_imu(&topics.imu, thinned(imu))?;
-            gazebo.hear_poses(&topics.true_pose, forward(node, &topic_of(robot, "true_pose"))?)?;
+            let poses = forward(node, &topic_of(robot, "true_pose"))?;
+            gazebo.hear_poses(&topics.true_pose, once_connected(poses))?;
         }
         gazebo.hear_images(IMAGE_TOPIC, forward(node, "image")?)?;
         Ok(Self {
@@ -169,6 +172,17 @@ fn prefixed<M: 'static>(
     Box::new(move |mut message| {
         frames(&mut message).into_iter().for_each(|frame| frame.insert_str(0, &prefix));
         publish(message);
+    })
+}
+
+/// Drops a new Gazebo's first messages, so that no robot sets off before its velocities arrive. The
+/// `gz` crate cannot ask whether they would.
+fn once_connected<M: 'static>(publish: FromGazebo<M>) -> FromGazebo<M> {
+    let first_heard = OnceLock::new();
+    Box::new(move |message| {
+        if first_heard.get_or_init(Instant::now).elapsed() >= CONNECTION_TIME {
+            publish(message);
+        }
     })
 }
 
