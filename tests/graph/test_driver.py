@@ -2,6 +2,7 @@
 
 import math
 import signal
+import time
 
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -209,6 +210,9 @@ def test_without_sim_time_the_loopback_base_is_driven_on_the_wall_clock(graph):
 
     assert results.first(lambda: commands.publish(move()), running=False).ok
 
+    # The poses come on another topic, and may lag behind the result.
+    done = time.time()
+    wait_for(lambda: poses[-1].header.stamp.sec > done, "a pose from after the move")
     pose = poses[-1].pose
     assert (pose.position.x, pose.position.y) == pytest.approx((0, 0.5), abs=0.02)
     assert 2 * math.atan2(pose.orientation.z, pose.orientation.w) == pytest.approx(NORTH, abs=0.035)
