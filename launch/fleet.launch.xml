@@ -31,7 +31,7 @@
   </node>
 
   <node pkg="womper" exec="page_node" name="page_node" namespace="$(var namespace)"
-        output="screen" on_exit="shutdown" ros_args="--params-file $(var params_file)">
+        output="screen" respawn="true" respawn_delay="2.0" ros_args="--params-file $(var params_file)">
     <param name="fleet" value="$(var fleet)" type="str"/>
     <param name="address" value="$(var address)" type="str"/>
     <param name="port" value="$(var port)" type="str"/>

@@ -71,14 +71,19 @@ play() {
   end_nodes
 }
 
-# Until Ctrl-C, or until a node fails.
+# Until Ctrl-C, or until a node fails. No game needs the page, so that is started again.
 rehearse() {
   start agent_node -p use_sim_time:=true -p "$smooth" "${program[@]}"
   start simulator_node -p "$fleet" -p "$smooth" "${settings[@]}"
   start referee_node -p "$fleet" "${judging[@]}"
-  start page_node -p "$fleet" "${page[@]}"
-  wait -n
-  exit
+  local page_id ended code
+  while :; do
+    start page_node -p "$fleet" "${page[@]}"
+    page_id=$! code=0
+    wait -n -p ended || code=$?
+    # Exit code 2 is a bad setting, which a restart would not mend.
+    [[ $ended == "$page_id" && $code != 2 ]] || exit "$code"
+  done
 }
 
 trap end_nodes EXIT

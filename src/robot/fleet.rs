@@ -32,6 +32,8 @@ pub(crate) struct FleetRobot {
     pub tag: Tag,
     /// Where the robot is put down, facing north, when no camera locates it.
     pub home: Spot,
+    /// The robot's driver and watchdog run on the robot's own computer.
+    pub own_computer: bool,
     /// The driver's parameters: the file's shared settings, overridden by the robot's own.
     pub settings: Map<String, Value>,
 }
@@ -54,6 +56,8 @@ struct RobotEntry {
     namespace: Option<String>,
     tag: Option<u16>,
     home: Option<[i8; 2]>,
+    #[serde(default)]
+    own_computer: bool,
     #[serde(default)]
     settings: Map<String, Value>,
 }
@@ -147,6 +151,7 @@ impl Fleet {
             namespace: namespace.into(),
             tag,
             home,
+            own_computer: entry.own_computer,
             settings,
         })
     }

@@ -1,12 +1,13 @@
 """The referee with a fleet: the roll call, the drive to each board, and the roles."""
 
+import signal
 import subprocess
 
 from bags import replay
 from harness import LATCHED, ROOT, wait_for
 from std_srvs.srv import Trigger
-from womper.msg import GameSetup, Status, Verdict
-from womper.srv import NewGame
+from womper.msg import FloorState, GameSetup, Status, Verdict
+from womper.srv import FloorRequest, NewGame
 
 FLEET = """
 robots:
@@ -25,8 +26,8 @@ def start_driver(graph, robot):
     return graph.start("driver_node", *words, robot=robot, take_roles=True, **SIMULATED)
 
 
-def play(graph, verdicts, **request):
-    answer = graph.call(NewGame, "new_game", **request)
+def play(graph, verdicts, service="new_game", **request):
+    answer = graph.call(NewGame, service, **request)
     assert answer.ok, answer.reason
 
     def ending():
@@ -55,7 +56,7 @@ def test_a_fleet_is_called_by_name_and_plays_both_games_with_no_robot_placed_by_
 
     absent = "green_1 is missing: no driver reports for it"
     wait_for(lambda: graph.call(Trigger, "roll_call").message == absent, "the roll call")
-    assert graph.call(NewGame, "new_game", board=".GR./..../..../....").reason == absent
+    assert graph.call(NewGame, "new_game", board=".GR./..../..../....").reason.startswith(absent)
     start_driver(graph, "green_1")
     wait_for(lambda: graph.call(Trigger, "roll_call").success, "every robot")
     wait_for(lambda: graph.call(Trigger, "anchor_all").success, "every anchor")
@@ -88,3 +89,64 @@ def test_generate_takes_the_fleets_own_colours():
     board = subprocess.check_output(command, text=True)
 
     assert [board.count(colour) for colour in "RGB"] == [1, 3, 1]
+
+
+def start_fleet(graph, tmp_path):
+    """Returns the manager's states and the drivers, once every robot is ready."""
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(FLEET.replace("[3, 0]", "[0, -1]"))
+    floors = graph.listen(FloorState, "floor_state", LATCHED)
+    poses = f"[1.0,1.0,{NORTH},0.5,1.5,{NORTH},0.0,-0.5,{NORTH}]"
+    robots = ["ada", "green_2", "green_1"]
+    names = f"[{','.join(robots)}]"
+    graph.start("loopback_node", robots=names, start_poses=poses, real_time_factor=5, **SIMULATED)
+    nodes = {robot: start_driver(graph, robot) for robot in robots}
+    nodes["agent"] = graph.start("agent_node", **SIMULATED)
+    nodes["referee"] = graph.start("referee_node", fleet=fleet, true_pose=True, **SIMULATED)
+    wait_for(lambda: graph.call(Trigger, "roll_call").success, "every robot")
+    return floors, nodes
+
+
+def ask(graph, request, **fields):
+    return graph.call(FloorRequest, "floor_request", request=request, **fields)
+
+
+def test_a_fleet_plays_on_without_a_robot_that_falls_silent_and_then_goes_home(graph, tmp_path):
+    verdicts = graph.listen(Verdict, "verdict", LATCHED)
+    floors, nodes = start_fleet(graph, tmp_path)
+
+    nodes["green_1"].stop()
+    wait_for(lambda: floors and "fallen silent" in floors[-1].robots[2].problem, "its absence")
+
+    assert (
+        "green_1 is missing" in graph.call(NewGame, "new_game", board=".GGR/..../..../....").reason
+    )
+    play(graph, verdicts, game="hot_spot", seed=1, difficulty=1)
+    assert ask(graph, "go_home").ok
+    home = floors.first(phase=FloorState.OVER, outcome=Status.IDLE, timeout=300)
+    assert [(round(robot.x), round(robot.y)) for robot in home.robots] == [(2, 2), (1, 3), (0, -1)]
+
+
+def test_a_set_up_is_stepped_with_no_agent_and_outlives_no_referee(graph, tmp_path):
+    floors, nodes = start_fleet(graph, tmp_path)
+    verdicts = graph.listen(Verdict, "verdict", LATCHED)
+    nodes["agent"].stop()
+    assert "no jumps" in graph.call(NewGame, "new_game", board=".R../..../..../..G.").reason
+    assert ask(graph, "pause").ok
+    episode = graph.call(NewGame, "new_game", board=".GR./..../..../...G").episode
+
+    assert ask(graph, "step").ok
+
+    placing = floors.first(episode=episode, phase=FloorState.PLACING, last_step=2)
+    assert "under way" in graph.call(Trigger, "anchor_all").message
+    assert ask(graph, "resume").ok
+    floors.first(episode=episode, last_step=4)
+    nodes["referee"].stop(signal.SIGKILL)
+    graph.start("agent_node", **SIMULATED)
+    fleet = tmp_path / "fleet.yaml"
+    # DDS still lists the killed node's services, so the new one's has another name.
+    graph.start("referee_node", "-r", "new_game:=next_game", fleet=fleet, **SIMULATED)
+    wait_for(lambda: floors[-1].phase == FloorState.IDLE, "the new referee")
+    wait_for(lambda: all(robot.reporting for robot in floors[-1].robots), "the robots' reports")
+    assert floors[-1].revision > placing.revision
+    play(graph, verdicts, "next_game", board=".GR./..../..../...G")

@@ -153,3 +153,45 @@ def test_a_relative_and_an_absolute_name_of_one_namespace_are_refused(graph, tmp
 
     assert node.wait() == 2
     assert f"ada and bo have the same namespace, {graph.namespace}/ada" in node.output
+
+
+ON_BOARD_FLEET = """
+robots:
+  - {name: ada, colour: red, own_computer: true}
+  - {name: bo, colour: green}
+"""
+
+
+@pytest.mark.parametrize(("only_robot", "driven"), [("ada", "ada"), ("''", "bo")])
+def test_a_robot_with_its_own_computer_gets_its_nodes_only_there(
+    graph, tmp_path, only_robot, driven
+):
+    (tmp_path / "fleet.yaml").write_text(ON_BOARD_FLEET)
+
+    node = graph.start("fleet_node", fleet=tmp_path / "fleet.yaml", only_robot=only_robot)
+
+    node.wait_for_output(f"driving {driven}:")
+    wait_for(lambda: sorted(node.descendants().values()) == ["driver_node", "watchdog_node"])
+
+
+def test_no_robot_gets_a_second_driver_on_its_own_computer(graph, tmp_path):
+    (tmp_path / "fleet.yaml").write_text(ON_BOARD_FLEET)
+
+    node = graph.start("fleet_node", fleet=tmp_path / "fleet.yaml", only_robot="bo")
+
+    assert node.wait() == 2 and "own_computer: true" in node.output
+
+
+def test_both_launches_make_one_fleet_whose_page_is_started_again(graph, launch, tmp_path):
+    fleet = tmp_path / "fleet.yaml"
+    fleet.write_text(ON_BOARD_FLEET)
+    graph.start("loopback_node", robots="[ada,bo]")
+    launch("fleet_robot.launch.xml", fleet=fleet, robot="ada")
+    laptop = launch("fleet.launch.xml", fleet=fleet, port=0)
+    page = PageClient(graph, launched=laptop)
+    wait_for(lambda: page.ask("roll_call") == (200, "ready: ada, bo"), "the roll call")
+
+    laptop.kill_child("page_node")
+
+    wait_for(lambda: laptop.output.count("#projector") == 2, "a new page")
+    assert laptop.alive and graph.call(Trigger, "roll_call").success

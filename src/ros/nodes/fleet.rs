@@ -4,7 +4,7 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::ensure;
+use anyhow::{bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -16,10 +16,12 @@ use crate::ros::runtime::{Next, Node, RosNode};
 /// The settings of a driver that its watchdog must share.
 const WATCHDOG_SETTINGS: [&str; 3] = ["stamped_cmd_vel", "base_frame", "state_dir"];
 
-/// All but `fleet` are passed on, and an empty one is left to the other nodes' own parameters.
+/// All but the first two are passed on, and an empty one is left to the other nodes' own parameters.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Parameters {
     fleet: PathBuf,
+    /// On a robot's own computer: that robot. Otherwise every robot that has no such computer.
+    only_robot: String,
     params_file: String,
     localization: String,
     smooth: String,
@@ -67,8 +69,18 @@ impl RosNode for FleetNode {
         let clock = assign(&given(&[("use_sim_time", &parameters.simulate_time)]));
         let settings =
             |own: &Map<String, Value>| Assignments::fixed([assign(own), clock.clone()].concat());
+        let only_robot = Some(&parameters.only_robot).filter(|name| !name.is_empty());
+        let is_here = |robot: &&FleetRobot| match only_robot {
+            Some(name) => robot.own_computer && robot.name == *name,
+            None => !robot.own_computer,
+        };
+        let here = fleet.robots.iter().filter(is_here).collect_vec();
+        // Without that line, the laptop would start a second driver for the same base.
+        if let (Some(name), true) = (only_robot, here.is_empty()) {
+            bail!("the fleet file has no robot named {name} with `own_computer: true`");
+        }
         let (mut drivers, mut supports) = (Vec::new(), Vec::new());
-        for FleetRobot { name, namespace, settings: own, .. } in &fleet.robots {
+        for FleetRobot { name, namespace, settings: own, .. } in &here {
             let mut driver = settings(own);
             driver.fixed.push("take_roles:=true".into());
             drivers.push(siblings.driver(name, namespace, driver));
@@ -80,7 +92,7 @@ impl RosNode for FleetNode {
         }
         let needs_camera =
             |robot: &FleetRobot| robot.settings.get("localization") == Some(&json!("camera"));
-        if fleet.robots.iter().any(needs_camera) {
+        if only_robot.is_none() && fleet.robots.iter().any(needs_camera) {
             let mut camera = given(&[("tag_height", &parameters.tag_height)]);
             camera.extend(tile_size(&fleet.robots[0]).map(|size| ("tile_size".into(), size)));
             camera.insert(
@@ -90,8 +102,10 @@ impl RosNode for FleetNode {
             camera.insert("tags".into(), fleet.robots.iter().map(|robot| robot.tag.0).collect());
             supports.push(siblings.launch("camera_node", "", settings(&camera)));
         }
-        let names = fleet.robots.iter().map(|robot| &robot.name).join(", ");
-        node.log.info(format_args!("starting drivers for {names}"));
+        if !here.is_empty() {
+            let names = here.iter().map(|robot| &robot.name).join(", ");
+            node.log.info(format_args!("starting drivers for {names}"));
+        }
         Ok(Self(Children::start(drivers, supports)?))
     }
 
