@@ -30,9 +30,12 @@
     <param name="robot_model" value="$(var robot_model)" type="str"/>
   </node>
 
+  <!-- The phones' link must still work after the page is started again. -->
+  <let name="page_token" value="$(eval &quot;__import__('secrets').token_hex(16)&quot;)"/>
   <node pkg="womper" exec="page_node" name="page_node" namespace="$(var namespace)"
         output="screen" respawn="true" respawn_delay="2.0" ros_args="--params-file $(var params_file)">
     <param name="fleet" value="$(var fleet)" type="str"/>
+    <env name="WOMPER_PAGE_TOKEN" value="$(var page_token)"/>
     <param name="address" value="$(var address)" type="str"/>
     <param name="port" value="$(var port)" type="str"/>
     <param name="host_name" value="$(var host_name)" type="str"/>

@@ -77,12 +77,15 @@ rehearse() {
   start simulator_node -p "$fleet" -p "$smooth" "${settings[@]}"
   start referee_node -p "$fleet" "${judging[@]}"
   local page_id ended code
+  WOMPER_PAGE_TOKEN=$(python3 -c 'import secrets; print(secrets.token_hex(16))')
+  export WOMPER_PAGE_TOKEN
   while :; do
     start page_node -p "$fleet" "${page[@]}"
     page_id=$! code=0
     wait -n -p ended || code=$?
-    # Exit code 2 is a bad setting, which a restart would not mend.
+    # Exit code 2 is an error, such as a port that is taken, which a restart would not mend.
     [[ $ended == "$page_id" && $code != 2 ]] || exit "$code"
+    sleep 2
   done
 }
 

@@ -12,7 +12,7 @@ use crate::games::grid::PoseInTiles;
 use crate::games::puzzle::Puzzle;
 use crate::play::referee::{self, Options, Referee};
 use crate::play::setup::{
-    self, Duty, RECENTRING_RADIUS, RobotTable, SetupDrive, SetupProgress, is_in_play_area,
+    self, RECENTRING_RADIUS, RobotTable, SetupDrive, SetupProgress, is_in_play_area,
 };
 use crate::protocol::{
     GameSetup, Message, Phase, RobotState, SETUP_BIT, SharedControl, State, Verdict,
@@ -149,7 +149,7 @@ impl Game {
         self.steps.handle_message(self.episode, &message);
         match (&mut self.stage, message) {
             (_, Message::RobotState(report)) => {
-                let misfit = self.misfit(&report, cx.robots);
+                let misfit = self.misfit(&report, cx);
                 self.suspicions.record(cx.now, &report, misfit);
             }
             (Stage::Placing(drive), Message::Result(result)) => drive.handle_result(&result),
@@ -316,6 +316,7 @@ impl Game {
     fn confirm_win(&mut self, since: Duration, cx: &mut Context) {
         self.act_on_misfits(cx);
         match (self.suspicions.any(), &self.played) {
+            (Some(_), _) if self.is_held(cx) => self.stage = Stage::ConfirmingWin { since: cx.now },
             (Some(misfit), _) if cx.now >= since + WAIT_FOR_REPORTS => {
                 self.abort(misfit.text().into(), cx);
             }
@@ -332,12 +333,9 @@ impl Game {
     /// Call only when no robot can have gone beyond the commands that this game knows of.
     fn act_on_misfits(&mut self, cx: &mut Context) {
         let mut suspicions = std::mem::take(&mut self.suspicions);
-        suspicions.review(|report| self.misfit(report, cx.robots).is_some());
+        suspicions.review(|report| self.misfit(report, cx).is_some());
         self.suspicions = suspicions;
-        // While the robots stand still, a person may lift one and put it back.
-        let is_held = cx.robots.fresh_reports(cx.now).any(|report| report.stopped)
-            || self.next_step().is_none_or(|(episode, step)| !cx.control.allows(episode, step));
-        if is_held {
+        if self.is_held(cx) {
             return;
         }
         let is_camera_working = cx.robots.fresh_reports(cx.now).any(|report| report.measured);
@@ -346,6 +344,7 @@ impl Game {
                 Misfit::Displaced(reason) => self.abort(reason, cx),
                 // Somebody may only be standing in the way, which is no reason to end the game.
                 Misfit::Unseen(_) if is_camera_working && matches!(self.stage, Stage::Refereed) => {
+                    // With no time of day, the pause outranks only the latest request.
                     cx.control.set_paused(0, true);
                 }
                 Misfit::Unseen(_) => {}
@@ -353,9 +352,16 @@ impl Game {
         }
     }
 
-    fn misfit(&self, report: &RobotState, robots: &RobotTable) -> Option<Misfit> {
+    /// While the robots stand still, a person may lift one and put it back.
+    fn is_held(&self, cx: &Context) -> bool {
+        cx.robots.fresh_reports(cx.now).any(|report| report.stopped)
+            || self.next_step().is_none_or(|(episode, step)| !cx.control.allows(episode, step))
+    }
+
+    fn misfit(&self, report: &RobotState, cx: &Context) -> Option<Misfit> {
+        let robots = &*cx.robots;
         let (name, pose) = (&report.robot, report.pose());
-        let robot = robots.get(name).filter(|robot| robot.duty != Duty::TakenOff)?;
+        let robot = robots.get(name).filter(|robot| robot.is_on_floor(cx.now))?;
         // A driver checks its own robot for as long as it has a command.
         if !self.has_robots || report.step != 0 {
             return None;

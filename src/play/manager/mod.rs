@@ -92,6 +92,8 @@ pub(crate) struct GameManager {
     collisions: CollisionCheck,
     game: Option<Game>,
     is_scheduled: bool,
+    /// The episode that the agent is playing, which may be an operator's.
+    agent_episode: Option<u32>,
     agent_has_ended: bool,
     end_report: EndReport,
     blocker: Option<&'static str>,
@@ -124,6 +126,7 @@ impl GameManager {
             collisions: CollisionCheck::new(robot_diameter),
             game: None,
             is_scheduled: false,
+            agent_episode: None,
             agent_has_ended: false,
             end_report: EndReport::NotOver,
             blocker: None,
@@ -198,7 +201,7 @@ impl GameManager {
         self.permissions().check_free()
     }
 
-    fn phase(&self) -> Phase {
+    pub(crate) fn phase(&self) -> Phase {
         self.game.as_ref().map_or(Phase::Idle, Game::phase)
     }
 
@@ -246,6 +249,11 @@ impl GameManager {
             }
             Request::Abort => {
                 self.abort(ABORTED_BY_PERSON.into());
+                // The pause may be holding somebody else's game too, which must not go on.
+                let busy = self.robots.fresh_reports(self.now).filter(|report| report.step != 0);
+                for episode in busy.map(|report| report.episode).chain(self.agent_episode) {
+                    self.control.end(episode);
+                }
                 self.control.set_paused(wall_time, false);
                 "aborted".into()
             }
@@ -309,6 +317,7 @@ impl GameManager {
                 self.robots.record_state(self.now, report.clone());
             }
             Message::Status(status) => {
+                self.agent_episode = (status.state == State::Playing).then_some(status.episode);
                 self.agent_has_ended |= Some(status.episode) == episode && status.state.is_final();
             }
             _ => {}
@@ -365,7 +374,8 @@ impl GameManager {
         {
             self.end_report = EndReport::Given;
             self.events.extend(game.verdict().map(|verdict| {
-                let is_lost = matches!(verdict.state, State::Fault | State::Died);
+                let is_lost = matches!(verdict.state, State::Fault | State::Died)
+                    || !game.has_dealt() && verdict.state == State::Unsolvable;
                 Output::GameOver { verdict, needs_person: is_lost && !self.options.acknowledge }
             }));
         }

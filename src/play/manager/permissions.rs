@@ -9,10 +9,8 @@ use crate::games::cancel::Cancel;
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 use crate::play::setup::{self, Duty, RobotTable};
+use crate::protocol::reasons::{NO_GAME, UNDER_WAY};
 use crate::protocol::{Phase, State};
-
-const UNDER_WAY: &str = "a game is under way: abort it first";
-const NO_GAME: &str = "no game is under way";
 
 /// All that a request is judged by.
 pub(super) struct Permissions<'a> {
@@ -54,11 +52,11 @@ impl Permissions<'_> {
                 )?;
                 self.check_fleet(robot.as_deref())?;
                 require(!self.is_anchoring, "an earlier call is still under way")?;
-                self.check_standing()
+                self.check_nothing_drives()
             }
             Request::SetDuty(robot, _) => {
                 self.check_fleet(Some(robot))?;
-                self.check_standing()
+                self.check_nothing_drives()
             }
         }
     }
@@ -123,7 +121,7 @@ impl Permissions<'_> {
     }
 
     /// Refuses while any robot drives, or may set off without a further request.
-    fn check_standing(&self) -> Result<(), String> {
+    fn check_nothing_drives(&self) -> Result<(), String> {
         require(!matches!(self.phase, Phase::Placing | Phase::Playing), UNDER_WAY)?;
         match self.robots.fresh_reports(self.now).find(|report| report.step != 0) {
             Some(report) => Err(format!("{} is still carrying out a command", report.robot)),

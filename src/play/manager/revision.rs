@@ -45,7 +45,7 @@ impl Revision {
         if new.pause_revision != old.pause_revision {
             self.pause_since = self.number;
         }
-        if new.robot_changes != old.robot_changes {
+        if new.robot_changes != old.robot_changes || new.phase == Phase::Placing && new != old {
             self.robots_since = self.number;
         }
     }
@@ -60,7 +60,7 @@ impl Revision {
                 "somebody has paused, stepped or resumed"
             }
             Request::Anchor(_) | Request::SetDuty(..) if seen < self.robots_since => {
-                "somebody has anchored or benched a robot"
+                "a robot has been driven, anchored or benched"
             }
             _ => return Ok(()),
         };

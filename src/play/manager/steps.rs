@@ -4,8 +4,7 @@ use crate::protocol::Message;
 
 #[derive(Default)]
 pub(super) struct Steps {
-    /// The first step that is not known to be finished, less one.
-    passed: u32,
+    last_finished: u32,
     /// The last step of each jump.
     jump_ends: Vec<u32>,
     /// The agent has sent an itinerary, so each jump is one motion.
@@ -16,12 +15,12 @@ impl Steps {
     pub fn handle_message(&mut self, episode: u32, message: &Message) {
         match message {
             Message::Command(command) if command.episode == episode => {
-                self.passed = self.passed.max(command.step.saturating_sub(1));
+                self.last_finished = self.last_finished.max(command.step.saturating_sub(1));
             }
             Message::Result(result)
                 if result.episode == episode && result.ok && !result.running =>
             {
-                self.passed = self.passed.max(result.step);
+                self.last_finished = self.last_finished.max(result.step);
             }
             Message::Plan(plan) if plan.episode == episode => {
                 self.jump_ends = plan.jumps.iter().map(|jump| jump.last_step).collect();
@@ -33,7 +32,7 @@ impl Steps {
 
     /// The last step of the motion that is under way, or that comes next.
     pub fn end_of_motion(&self) -> u32 {
-        let step = self.passed.saturating_add(1);
+        let step = self.last_finished.saturating_add(1);
         self.jump_ends.iter().copied().find(|&end| self.is_smooth && end >= step).unwrap_or(step)
     }
 }

@@ -10,7 +10,7 @@ use crate::games::wumpus::Settings;
 use crate::play::agent::Agent;
 use crate::play::offline;
 use crate::play::setup::{Duty, FleetMember};
-use crate::protocol::{Command, Control};
+use crate::protocol::{Command, Control, Status};
 
 const BOARD: &str = ".GR./..../..../....";
 const TICK: Duration = Duration::from_millis(100);
@@ -25,8 +25,12 @@ struct Rig {
 }
 
 impl Rig {
-    /// `ada` and `bo` stand on [`BOARD`], and `cy` is parked.
     fn new() -> Self {
+        Self::seen_by_camera(true)
+    }
+
+    /// `ada` and `bo` stand on [`BOARD`], and `cy` is parked.
+    fn seen_by_camera(measured: bool) -> Self {
         let robots =
             [("ada", Colour::Red, 2, 3), ("bo", Colour::Green, 1, 3), ("cy", Colour::Green, 0, -1)];
         let members = robots.map(|(name, colour, x, y)| FleetMember {
@@ -38,7 +42,7 @@ impl Rig {
             robot: member.name.clone(),
             has_odometry: true,
             located: true,
-            measured: true,
+            measured,
             x: member.home.x.into(),
             y: member.home.y.into(),
             yaw: FRAC_PI_2,
@@ -329,6 +333,9 @@ fn a_robot_that_is_stranded_on_the_board_or_was_never_heard_must_be_taken_off() 
     rig.ask(Request::SetDuty("bo".into(), Duty::Benched)).unwrap();
     expect_refusal(rig.new_game(BOARD), "bo is benched, and was last on the board at (1, 3)");
     rig.ask(Request::SetDuty("bo".into(), Duty::TakenOff)).unwrap();
+    expect_refusal(rig.new_game(BOARD), "on the board at (1, 3)");
+    rig.reports[1].measured = false;
+    rig.wait(0.1);
     rig.new_game(BOARD).unwrap();
 
     let members = rig.floor().robots.into_iter().zip([Colour::Red, Colour::Green, Colour::Green]);
@@ -345,6 +352,47 @@ fn a_robot_that_is_stranded_on_the_board_or_was_never_heard_must_be_taken_off() 
         rig.new_game(BOARD),
         "cy is missing: no driver reports for it, and could be anywhere",
     );
+}
+
+#[test]
+fn a_robot_with_no_camera_that_was_taken_off_must_be_anchored_when_it_is_back() {
+    let mut rig = Rig::seen_by_camera(false);
+    for duty in [Duty::TakenOff, Duty::Active] {
+        rig.ask(Request::SetDuty("cy".into(), duty)).unwrap();
+    }
+    expect_refusal(rig.new_game(BOARD), "put it on tile (0,-1), facing north");
+
+    rig.ask(Request::Anchor(Some("cy".into()))).unwrap();
+    rig.feed(Input::Anchored(vec!["cy".into()]));
+
+    rig.new_game(BOARD).unwrap();
+}
+
+#[test]
+fn an_anchor_that_was_asked_for_before_the_robots_drove_is_refused() {
+    let mut rig = Rig::new();
+    rig.new_game("...W/..../G.../....").unwrap();
+    let seen = Some(rig.floor().revision);
+    rig.wait(0.2);
+    rig.ask(Request::Abort).unwrap();
+
+    expect_refusal(rig.ask_having_seen(Request::Anchor(None), seen), "driven");
+}
+
+#[test]
+fn an_abort_lets_no_other_game_go_on_that_the_pause_was_holding() {
+    let mut rig = Rig::new();
+    rig.hear(Message::Status(Status { episode: 77, state: State::Playing, ..Status::default() }));
+    rig.ask(Request::Pause).unwrap();
+    rig.new_game(BOARD).unwrap();
+    rig.sent.clear();
+
+    rig.ask(Request::Abort).unwrap();
+
+    let control =
+        |it: &Message| if let Message::Control(it) = it { Some(it.clone()) } else { None };
+    let first = rig.sent.iter().find_map(control).unwrap();
+    assert!(!first.paused && first.ended_episodes.contains(&77));
 }
 
 #[test]

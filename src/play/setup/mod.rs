@@ -45,18 +45,20 @@ pub(crate) fn check(
         lines.extend(roles::needed_absentees(table, now, puzzle));
     }
     if lines.is_empty() {
-        for (robot, absence) in table.stranded(now) {
+        for (robot, absence) in table.out_of_service(now) {
             let is_in_the_way =
                 |&pose: &_| puzzle.is_some_and(|it| is_in_play_area(pose, it.size()));
             let place = match robot.pose().filter(is_in_the_way) {
-                _ if !robot.is_place_known => "could be anywhere".into(),
+                _ if !robot.is_place_known() => "could be anywhere".into(),
                 Some(pose) => format!("was last on the board at {pose}"),
                 None => continue,
             };
-            lines.push(format!("{absence}, and {place}: carry it away, and ask for `take_off`"));
+            lines.push(format!(
+                "{absence}, and {place}: carry it away, and then ask for `take_off`"
+            ));
         }
     }
-    lines.extend(table.losses(now));
+    lines.extend(table.lost(now));
     if lines.is_empty() { Ok(()) } else { Err(lines.join("; ")) }
 }
 
@@ -109,6 +111,6 @@ fn floor(table: &RobotTable, now: Duration, board: Size) -> Floor {
     let Size { width, height } = Size::STANDARD;
     Floor {
         size: table.floor().unwrap_or(Size::new(board.width.max(width), board.height.max(height))),
-        obstacles: table.stranded(now).filter_map(|(robot, _)| robot.pose()).collect(),
+        obstacles: table.out_of_service(now).filter_map(|(robot, _)| robot.pose()).collect(),
     }
 }

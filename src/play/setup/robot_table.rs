@@ -29,6 +29,12 @@ pub(crate) struct FleetMember {
     pub home: Spot,
 }
 
+impl FleetMember {
+    fn home_pose(&self) -> PoseInTiles {
+        self.home.facing(START_HEADING.yaw())
+    }
+}
+
 /// What a person has said of a fleet's robot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Duty {
@@ -82,7 +88,9 @@ pub(crate) struct Robot {
     /// The latest reported pose, unless the robot has been anchored since.
     last_pose: Option<PoseInTiles>,
     /// A report has told where the robot is, or that it has not moved since it was put down.
-    pub(super) is_place_known: bool,
+    has_reported_place: bool,
+    /// It was taken off the floor, and has been neither seen nor anchored since.
+    was_carried: bool,
     was_measured: bool,
     anchored_at: Option<Duration>,
 }
@@ -95,9 +103,10 @@ impl Robot {
             return;
         }
         if state.located || state.failure.is_empty() && state.hold.is_empty() {
-            (self.last_pose, self.is_place_known) = (state.located.then(|| state.pose()), true);
+            (self.last_pose, self.has_reported_place) = (state.located.then(|| state.pose()), true);
         }
         self.was_measured |= state.measured;
+        self.was_carried &= !state.measured || self.duty == Duty::TakenOff;
         self.report = Some((state, now));
     }
 
@@ -108,8 +117,17 @@ impl Robot {
 
     /// Where the robot is, or was last known to be.
     pub(super) fn pose(&self) -> Option<PoseInTiles> {
-        let home = self.member.as_ref().map(|member| member.home.facing(START_HEADING.yaw()));
+        let home = self.member.as_ref().map(FleetMember::home_pose);
         self.last_pose.or(home)
+    }
+
+    pub(super) fn is_place_known(&self) -> bool {
+        self.has_reported_place && (!self.was_carried || self.duty == Duty::TakenOff)
+    }
+
+    /// A camera that still sees the robot overrules a person's word that it has gone.
+    pub(crate) fn is_on_floor(&self, now: Duration) -> bool {
+        self.duty != Duty::TakenOff || self.fresh_report(now).is_some_and(|state| state.measured)
     }
 
     /// Whether poses on the board have stopped coming for a robot that is otherwise well.
@@ -132,8 +150,18 @@ impl Robot {
         Some(format!("{} is {why}", self.name))
     }
 
-    fn loss(&self) -> Option<String> {
+    /// Why the robot's driver does not know where the robot is.
+    fn why_lost(&self) -> Option<String> {
         let (state, _) = self.report.as_ref()?;
+        if let Some(FleetMember { name, home, .. }) = &self.member
+            && self.was_carried
+            && !self.was_measured
+        {
+            return Some(format!(
+                "{name} is lost: it was carried; put it on tile {home}, facing {START_HEADING}, \
+                 and anchor it"
+            ));
+        }
         (!state.located && !state.failure.is_empty())
             .then(|| format!("{} is lost: {}", self.name, state.failure))
     }
@@ -149,7 +177,7 @@ impl Robot {
         let (name, member) = (self.name.clone(), self.member.clone());
         let Some((state, _)) = self.report.as_ref().filter(|(state, _)| state.located) else {
             // A robot with no anchor has not moved since it was put down.
-            let home = member.as_ref().map(|member| member.home.facing(START_HEADING.yaw()));
+            let home = member.as_ref().map(FleetMember::home_pose);
             let mut starts = puzzle.into_iter().flat_map(Puzzle::starts);
             let start = starts.find(|(role, _)| *role == name).map(|(_, start)| start.into());
             let pose = home.or(start).unwrap_or_default();
@@ -240,13 +268,14 @@ impl RobotTable {
     pub(crate) fn set_duty(&mut self, name: &str, duty: Duty) {
         if let Some(robot) = self.get_mut(name) {
             robot.duty = duty;
+            robot.was_carried |= duty == Duty::TakenOff;
         }
     }
 
     /// The robot's driver has forgotten its anchor. A camera's next report overrules this.
     pub(crate) fn note_anchored(&mut self, now: Duration, name: &str) {
         let Some(robot) = self.get_mut(name).filter(|robot| !robot.was_measured) else { return };
-        (robot.last_pose, robot.anchored_at) = (None, Some(now));
+        (robot.last_pose, robot.anchored_at, robot.was_carried) = (None, Some(now), false);
         if let Some((state, _)) = &mut robot.report {
             (state.located, state.failure) = (false, String::new());
         }
@@ -287,8 +316,8 @@ impl RobotTable {
     }
 
     /// The robots that are out of service but still on the floor, each with the reason.
-    pub(super) fn stranded(&self, now: Duration) -> impl Iterator<Item = (&Robot, String)> {
-        let on_floor = self.robots.iter().filter(|robot| robot.duty != Duty::TakenOff);
+    pub(super) fn out_of_service(&self, now: Duration) -> impl Iterator<Item = (&Robot, String)> {
+        let on_floor = self.robots.iter().filter(move |robot| robot.is_on_floor(now));
         on_floor.filter_map(move |robot| Some((robot, self.absence(robot, now)?)))
     }
 
@@ -298,8 +327,8 @@ impl RobotTable {
     }
 
     /// A line for each robot in service whose driver does not know where it is.
-    pub(super) fn losses(&self, now: Duration) -> impl Iterator<Item = String> {
-        self.in_service(now).filter_map(Robot::loss)
+    pub(super) fn lost(&self, now: Duration) -> impl Iterator<Item = String> {
+        self.in_service(now).filter_map(Robot::why_lost)
     }
 
     /// A line for each robot in service that would not move yet.
@@ -310,7 +339,7 @@ impl RobotTable {
     fn problem(&self, robot: &Robot, now: Duration, is_paused: bool) -> Option<String> {
         // A pause is every robot's hold, and no fault of any.
         let hold = || robot.hold().filter(|_| !is_paused);
-        self.absence(robot, now).or_else(|| robot.loss()).or_else(hold)
+        self.absence(robot, now).or_else(|| robot.why_lost()).or_else(hold)
     }
 
     /// Names each robot that cannot play, and each between tiles, which a new game would move.
@@ -334,7 +363,7 @@ impl RobotTable {
                 role: String::new(),
                 in_service: self.absence(robot, now).is_none(),
                 benched: robot.duty != Duty::Active,
-                on_floor: robot.duty != Duty::TakenOff,
+                on_floor: robot.is_on_floor(now),
                 reporting: robot.fresh_report(now).is_some_and(|state| state.located),
                 x,
                 y,

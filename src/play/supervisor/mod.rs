@@ -9,13 +9,12 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use self::progress::Progress;
-use crate::protocol::reasons::ABORTED_BY_PERSON;
+use crate::protocol::reasons::{ABORTED_BY_PERSON, NO_GAME};
 use crate::protocol::{
     Activity, ActivityState, Command, Control, FloorState, Message, Phase, Plan, SharedControl,
     State, Status, Verdict, is_for,
 };
 
-const NO_GAME: &str = "no game is under way";
 const CONTROL_PERIOD: Duration = Duration::from_millis(250);
 /// How long to wait for the reason, which comes on another topic, when another node ends the game.
 const WAIT_FOR_REASON: Duration = Duration::from_millis(300);

@@ -13,12 +13,19 @@ pub(super) struct Access {
     pub host_name: String,
 }
 
+/// A launch gives each page that it starts the same token, as 32 hexadecimal digits.
+fn given_token() -> Option<u128> {
+    let digits = std::env::var("WOMPER_PAGE_TOKEN").ok().filter(|digits| digits.len() == 32)?;
+    u128::from_str_radix(&digits, 16).ok()
+}
+
 impl Access {
     /// A `host_name` on the loopback address means a proxy, which lets others in.
     pub fn new(address: IpAddr, host_name: &str) -> Self {
         let is_private = address.is_loopback() && host_name.is_empty();
         // `rand`'s thread generator is a cryptographic one, seeded by the system.
-        let token = (!is_private).then(|| format!("{:032x}", rand::random::<u128>()));
+        let token = || given_token().unwrap_or_else(rand::random);
+        let token = (!is_private).then(|| format!("{:032x}", token()));
         Self { token, host_name: host_name.into() }
     }
 

@@ -30,6 +30,7 @@ use self::server::Server;
 use self::services::{Call, Services};
 use self::stop::EmergencyStop;
 use crate::games::wumpus::read_worlds;
+use crate::protocol::reasons::UNDER_WAY;
 use crate::protocol::{AgentSettings, Message, State, Topic, printable};
 use crate::robot::fleet::Fleet;
 use crate::ros::observers::Observer;
@@ -41,7 +42,6 @@ use crate::view::live_page::LiveView;
 const REQUEST_POLL: Duration = Duration::from_millis(10);
 const STATE_PERIOD: Duration = Duration::from_millis(50);
 const MAX_CALLS: usize = 64;
-const UNDER_WAY: &str = "a game is under way: abort it first";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {

@@ -23,7 +23,7 @@ use crate::play::manager::{GameManager, GameRequest, Input, Output, Request};
 use crate::play::pick::fresh_episode;
 use crate::play::referee::{Options, Referee};
 use crate::play::setup::{FleetMember, RobotTable};
-use crate::protocol::{Message, State, Topic, Verdict};
+use crate::protocol::{Message, Phase, State, Topic, Verdict};
 use crate::robot::driving::{Settings, SettingsError};
 use crate::robot::fleet::{Fleet, FleetRobot};
 use crate::robot::scene::RobotModel;
@@ -119,6 +119,8 @@ pub(super) struct RefereeNode {
     anchoring: Option<(AnchorCalls, Caller)>,
     /// With the parameter `from_camera`: the next game is due, and cannot be read yet.
     awaits_camera: bool,
+    /// The latest game was still in its phase of checking, at the last tick.
+    is_game_waiting: bool,
     dealt: u32,
     won: u32,
     /// The latest game is Hot Spot, whose robots must be placed before it is dealt.
@@ -204,6 +206,7 @@ impl RosNode for RefereeNode {
             parameters,
             awaits_camera: false,
             awaits_drivers: false,
+            is_game_waiting: false,
             dealt: 0,
             won: 0,
             drivers_due: None,
@@ -237,6 +240,7 @@ impl RosNode for RefereeNode {
         let blocker = self.blocker(node);
         self.feed(node, Input::Blocker(blocker));
         self.feed(node, Input::Tick);
+        self.is_game_waiting &= self.manager.phase() == Phase::Checking;
         if let (Some(truth), Some(referee)) = (&mut self.ground_truth, self.manager.referee()) {
             truth.remove_models(node, referee);
         }
@@ -301,35 +305,35 @@ impl RefereeNode {
     fn serve(&mut self, node: &mut Node, mut caller: Caller) -> anyhow::Result<Option<Next>> {
         let mut seen = None;
         let request = match &mut caller {
-            Caller::Trigger(TriggerName::AnchorAll, _) => Ok(Request::Anchor(None)),
             Caller::Trigger(TriggerName::RollCall, _) => {
-                Err(self.manager.roll_call(node.clock.uptime()))
+                caller.answer(node, self.manager.roll_call(node.clock.uptime()));
+                return Ok(None);
             }
-            Caller::Trigger(TriggerName::ShowWorld, _) => Err(self.hidden_world()),
+            Caller::Trigger(TriggerName::ShowWorld, _) => {
+                caller.answer(node, self.hidden_world());
+                return Ok(None);
+            }
+            Caller::Trigger(TriggerName::AnchorAll, _) => Ok(Request::Anchor(None)),
             Caller::Floor(call) => {
                 seen = Some(call.message.revision).filter(|&revision| revision != 0);
                 Request::named(&call.message.request, &call.message.robot, fresh_episode())
-                    .map_err(Err)
             }
-            Caller::NewGame(call, episode) => match self.requested_game(node, &call.message) {
-                Ok(game) => {
-                    *episode = game.episode;
-                    Ok(Request::NewGame(game))
-                }
-                Err(error) => Err(Err(format!("{error:#}"))),
-            },
+            Caller::NewGame(call, episode) => {
+                let game = self.requested_game(node, &call.message);
+                *episode = game.as_ref().map_or(0, |game| game.episode);
+                game.map(Request::NewGame).map_err(|error| format!("{error:#}"))
+            }
         };
         match request {
             Ok(request) => {
-                self.feed(node, Input::Request { request, seen, wall_time: wall_time() })
+                self.feed(node, Input::Request { request, seen, wall_time: wall_time() });
+                self.pass_on(node, Some(caller))
             }
-            // This answer needs no decision.
-            Err(reply) => {
-                caller.answer(node, reply);
-                return Ok(None);
+            Err(refusal) => {
+                caller.answer(node, Err(refusal));
+                Ok(None)
             }
         }
-        self.pass_on(node, Some(caller))
     }
 
     fn hidden_world(&self) -> Result<String, String> {
@@ -400,7 +404,9 @@ impl RefereeNode {
     }
 
     fn note_new_game(&mut self) {
-        self.dealt += 1;
+        // A game that is replaced before its robots set off does not count.
+        self.dealt += u32::from(!self.is_game_waiting);
+        self.is_game_waiting = true;
         self.awaits_camera = false;
         self.awaits_drivers = self.manager.referee().is_some_and(|it| it.arena().is_none());
     }
@@ -447,7 +453,14 @@ impl RefereeNode {
         let Parameters { games, exit_when_done, .. } = self.parameters;
         let is_done = games != 0 && (self.dealt >= games || needs_person && exit_when_done);
         if !is_done && !needs_person {
-            self.choose_next(node)?;
+            match self.choose_next(node) {
+                // Too few of the fleet's robots may be left for a board.
+                Err(error) if self.manager.robots().has_fleet() => {
+                    node.log
+                        .warn(format_args!("no game follows until you call new_game: {error:#}"));
+                }
+                chosen => chosen?,
+            }
             return Ok(Next::Wait(Duration::ZERO));
         }
         node.log.info(format_args!("games won: {} of {}", self.won, self.dealt));
