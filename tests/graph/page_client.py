@@ -34,8 +34,8 @@ class PageClient:
         finally:
             connection.close()
 
-    def ask(self, what, headers=(), source="127.0.0.1", **details):
-        status, text = self.fetch("/request", json.dumps({"do": what, **details}), headers, source)
+    def ask(self, what, headers=(), **details):
+        status, text = self.fetch("/request", json.dumps({"do": what, **details}), headers)
         return status, text.decode()
 
     def state(self, condition=lambda state: True):

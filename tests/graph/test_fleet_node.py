@@ -185,7 +185,7 @@ def test_no_robot_gets_a_second_driver_on_its_own_computer(graph, tmp_path):
 def test_both_launches_make_one_fleet_whose_page_is_started_again(graph, launch, tmp_path):
     fleet = tmp_path / "fleet.yaml"
     fleet.write_text(ON_BOARD_FLEET)
-    graph.start("loopback_node", robots="[ada,bo]")
+    graph.start("loopback_node", robots="[ada,bo]", start_poses="[0.0,0.0,0.0,1.0,0.0,0.0]")
     launch("fleet_robot.launch.xml", fleet=fleet, robot="ada")
     laptop = launch("fleet.launch.xml", fleet=fleet, port=0)
     page = PageClient(graph, launched=laptop)

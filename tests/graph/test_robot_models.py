@@ -116,7 +116,7 @@ def test_a_file_may_give_the_loopback_base_its_own_start_and_flaws(graph, tmp_pa
     pose = first_pose(graph, params_file=file)
 
     assert (pose.x, pose.y, pose.yaw) == pytest.approx((0.2, 0.1, 1.0))
-    assert imu.first().angular_velocity.z == 0.25
+    assert imu.first().angular_velocity.z == pytest.approx(0.25)
 
 
 def test_the_launch_file_passes_on_the_start_and_the_flaws(graph, launch):
@@ -126,7 +126,7 @@ def test_the_launch_file_passes_on_the_start_and_the_flaws(graph, launch):
     launch("loopback.launch.xml", start_poses=f"[0.05,0.0,{NORTH}]", gyro_bias=0.25)
 
     assert wait_for(lambda: track.poses["robot"], "a true pose")[0].x == pytest.approx(0.05)
-    assert imu.first().angular_velocity.z == 0.25
+    assert imu.first().angular_velocity.z == pytest.approx(0.25)
 
 
 @pytest.mark.parametrize(

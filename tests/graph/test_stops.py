@@ -1,5 +1,6 @@
 """Nothing but a deliberate release undoes the emergency stop."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -213,7 +214,8 @@ def test_a_stop_holds_though_the_release_before_it_is_lost_and_sent_again(graph)
     inside = [*host.enter, "env", "FASTDDS_BUILTIN_TRANSPORTS=UDPv4"]
     graph.start("driver_node", prefix=inside)
 
-    button = graph.run(*inside, sys.executable, __file__, graph.namespace)
+    paths = f"PYTHONPATH={os.pathsep.join(sys.path)}"
+    button = graph.run(*inside, paths, sys.executable, __file__, graph.namespace)
 
     assert button.wait() == 0, button.output
 
