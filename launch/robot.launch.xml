@@ -16,6 +16,7 @@
   <arg name="corrected_pose" default="corrected_pose" description="A pose without drift, such as amcl_pose"/>
   <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
   <arg name="stamped_cmd_vel" default="" description="true for TwistStamped (empty: as in params_file)"/>
+  <arg name="require_watchdog" default="true" description="false if the base stops by itself when cmd_vel falls silent"/>
 
   <!-- The game's namespace, as either "" or "/name". -->
   <let name="shared" value="$(eval &quot;('/' + '$(var namespace)'.strip('/')).rstrip('/')&quot;)"/>
@@ -39,6 +40,7 @@
     <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
     <param name="stamped_cmd_vel" value="$(var stamped_cmd_vel)" type="str"/>
+    <param name="require_watchdog" value="$(var require_watchdog)" type="str"/>
     <remap from="command" to="$(var shared)/command"/>
     <remap from="result" to="$(var shared)/result"/>
     <remap from="emergency_stop" to="$(var shared)/emergency_stop"/>
@@ -51,7 +53,7 @@
 
   <!-- The launch goes on if the driver dies, so that the watchdog can stop the base. -->
   <node pkg="womper" exec="watchdog_node" name="watchdog_node"
-        namespace="$(var base_namespace)" output="screen"
+        namespace="$(var base_namespace)" output="screen" respawn="true" respawn_delay="1.0"
         ros_args="--params-file $(var params_file)">
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="stamped_cmd_vel" value="$(var stamped_cmd_vel)" type="str"/>

@@ -20,3 +20,5 @@ uint32 last_step     # up to this one; 0 if there is nothing to step
 uint8 width        # of a fleet's floor in tiles, without the parking ring; 0 with no fleet
 uint8 height
 FloorRobot[] robots
+bool world_shown   # a person has asked that the screens show this game's hidden world
+SensorQuestion question

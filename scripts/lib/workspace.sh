@@ -33,7 +33,7 @@ build_workspace() {
   # CMake's cache holds absolute paths, so a moved checkout starts afresh.
   when_changed "$workspace.place" "$root $downloads" rm -rf "$workspace"
   say "building the messages, then the nodes"
-  logged "$workspace.log" '^ *(Starting|Finished|Downloaded [0-9]|Compiling)|^\[[0-9]+/|Built target' \
+  logged "$workspace.log" '^ *(Starting|Finished|Downloaded [0-9]|Compiling [a-z])|^\[[0-9]+/|Built target' \
     run_colcon
 }
 

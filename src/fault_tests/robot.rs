@@ -83,7 +83,8 @@ pub(super) struct Robot {
 
 impl Robot {
     pub(super) fn new(settings: Settings, start: PoseInTiles, random: &mut ChaCha8Rng) -> Self {
-        let (name, settings) = (settings.robot.clone(), Settings { smooth: true, ..settings });
+        let (name, settings) =
+            (settings.robot.clone(), Settings { smooth: true, require_watchdog: true, ..settings });
         let band = if random.random_bool(0.1) { 0.05 } else { 0.0 };
         let flaws = BaseErrors {
             linear_dead_band: band,
@@ -246,6 +247,7 @@ impl Robot {
                 self.outbox.extend(process.driver.reports());
             }
             self.feed(now, Input::Starting(is_starting));
+            self.feed(now, Input::WatchdogMissing(self.watchdog.is_none()));
             self.feed(now, Input::Tick);
         }
         if let Some((watchdog, _)) = &mut self.watchdog {

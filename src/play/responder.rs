@@ -60,6 +60,14 @@ impl Responder {
         self.played.push((command, outcome));
     }
 
+    /// Each command that was played and its percept, and then the `next` command.
+    pub fn played_steps(&self, next: Option<&Command>) -> Vec<Message> {
+        let commands = self.played.iter().map(|(command, _)| command).chain(next);
+        let percepts = self.played.iter().filter_map(|(_, outcome)| *outcome.as_ref().ok()?);
+        let percepts = self.first_percept.into_iter().chain(percepts).map(Message::Percept);
+        commands.cloned().map(Message::Command).chain(percepts).collect()
+    }
+
     pub fn refuse(&mut self, command: &Command, why: &str) {
         let reason = format!("{} refused it: {why}", self.sender_name);
         self.outbox.push_back(Message::Result(command.result(Err(reason))));

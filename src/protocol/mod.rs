@@ -25,7 +25,7 @@ pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept
 #[doc(hidden)]
 pub use supervision::{
     Activity, AgentSettings, Control, FloorRobot, FloorState, GameSetup, Itinerary, Leg,
-    RobotState, Stop, Verdict,
+    RobotState, SensorQuestion, Stop, Verdict,
 };
 pub(crate) use topics::{Topic, topic_table};
 

@@ -108,6 +108,16 @@ pub struct FloorState {
     pub width: u8,
     pub height: u8,
     pub robots: Vec<FloorRobot>,
+    pub world_shown: bool,
+    pub question: SensorQuestion,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SensorQuestion {
+    pub number: u32,
+    pub is_shot: bool,
+    pub x: u8,
+    pub y: u8,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -80,6 +80,7 @@ inner_twins! {
         name, role, in_service, benched, on_floor, reporting, x, y, yaw, has_home, home_x, home_y,
         problem
     }
+    SensorQuestion { number, is_shot, x, y }
 }
 
 pub(super) fn jumps_into_ros(jumps: Vec<protocol::Jump>) -> Vec<msg::Jump> {
@@ -122,7 +123,7 @@ twins! {
     Itinerary { episode, legs }
     FloorState {
         revision, phase, episode, outcome, reason, paused, stopped, allowed, step_episode, last_step,
-        width, height, robots
+        width, height, robots, world_shown, question
     }
     Stop { source, number, stopped }
 }

@@ -16,11 +16,11 @@ SPEED = 4
 class LoopbackGame:
     """One Wumpus robot, judged by its true pose."""
 
-    def __init__(self, graph, **referee):
+    def __init__(self, graph, driver=(), **referee):
         self.graph = graph
         self.settings = {
             "agent_node": {"policy": "rules"},
-            "driver_node": {},
+            "driver_node": dict(driver),
             "watchdog_node": {},
             "referee_node": {"world": WORLD, **referee},
         }

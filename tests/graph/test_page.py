@@ -10,7 +10,7 @@ from page_client import PageClient
 from playwright.sync_api import expect
 from sensor_msgs.msg import CompressedImage
 from visualization_msgs.msg import MarkerArray
-from womper.msg import Activity, Board, Command, RobotState
+from womper.msg import Activity, Board, Command, RobotState, Stop
 
 expect.set_options(timeout=1000 * TIMEOUT)
 
@@ -295,6 +295,56 @@ def test_a_person_with_a_phone_is_the_sensor(graph, open_page):
     answers = [request["text"] for request in sent if request["do"] == "answer"]
     assert answers == ["gold", "glitter", "gold"]
     assert phone.evaluate("document.documentElement.scrollWidth") == PHONE[0]
+
+
+def test_an_answer_is_taken_back_and_the_question_outlives_the_page(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    status, text = node.ask("sense_game", game="wumpus", policy="rules", size=[3, 3], by_hand=True)
+    assert status == 200, text
+    for tile, text in [([0, 0], "nothing"), ([0, 1], "stench")]:
+        state = node.state(lambda state, tile=tile: (state["question"] or {}).get("tile") == tile)
+        assert node.ask("answer", question=state["question"]["number"], text=text)[0] == 200
+    before = node.state(lambda state: state["question"] and "(1,0)" in state["step"]["headline"])
+    assert node.ask("pause")[0] == 200
+
+    node.process.stop()
+    node = PageClient(graph)
+
+    node.state(lambda state: state["step"].get("squares") == before["step"]["squares"])
+    assert node.state()["question"] == before["question"]
+    phone = open_page(node.link, PHONE)
+    phone.click("#resume")
+    wait_for_floor(node, paused=False)
+    phone.click("#take_back")
+    says(phone, "#asked", "(0,1)")
+    says(phone, "#reply", "put the robot where")
+
+
+def test_two_screens_show_the_hidden_world_together(graph):
+    graph.start("agent_node")
+    graph.start("referee_node", world="...W/..../G.../....", acknowledge=True, observers=2)
+    first, second = PageClient(graph), PageClient(graph)
+    for node in (first, second):
+        node.state(lambda state: state["verdict"] and state["title"])
+
+    assert first.ask("show_world")[0] == 200
+    assert second.state(lambda state: state["world"])["world"]["wumpus"] == [3, 3]
+    assert second.ask("hide_world")[0] == 200
+    first.state(lambda state: not state["isRevealed"])
+
+
+def test_the_stop_of_a_source_that_has_gone_is_cleared_from_the_page(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    button = graph.publisher(Stop, "stop", LATCHED)
+    button.publish(Stop(source="door", number=7, stopped=True))
+    phone = open_page(node.link, PHONE)
+    says(phone, "#stopped", "door")
+    wait_for_floor(node, stopped=True)
+
+    hold(phone, "#clear_stop")
+
+    wait_for_floor(node, stopped=False)
+    expect(phone.locator("#stopped")).to_be_hidden()
 
 
 def test_of_two_games_asked_for_at_once_one_is_refused(graph, open_page, tmp_path):

@@ -7,7 +7,8 @@ import signal
 import pytest
 from geometry_msgs.msg import PoseStamped
 from harness import LATCHED, WORLDS, offline_commands, wait_for
-from womper.msg import Command, CommandResult, Status
+from loopback_game import LoopbackGame
+from womper.msg import Command, CommandResult, RobotState, Status
 
 # The gold is one tile north of the start: two moves, two turns, the grab and the finish.
 SHORT_WORLD = "...W/..../G.../...."
@@ -91,3 +92,17 @@ def test_nodes_may_start_in_any_order(graph, order):
         graph.discover(lambda name=program: graph.has_node(name), program)
 
     assert statuses.first(state=Status.GAVE_UP).step == 1
+
+
+def test_a_robot_that_needs_a_watchdog_holds_while_it_has_none(graph):
+    game = LoopbackGame(graph, driver={"require_watchdog": True})
+    game.ask("pause")
+    game.end("watchdog_node")
+    states = graph.listen(RobotState, "robot_state")
+    game.ask("resume")
+    wait_for(lambda: states and "no watchdog" in states[-1].hold, "the hold")
+    game.expect_to_stay_at(game.wait_until_still())
+
+    game.start("watchdog_node")
+
+    game.verdicts.first(state=Status.WON)

@@ -23,6 +23,7 @@ const DEFINITIONS: &[(&str, &str)] = &[
     ("womper/Verdict", include_str!("../../../msg/Verdict.msg")),
     ("womper/FloorRobot", include_str!("../../../msg/FloorRobot.msg")),
     ("womper/FloorState", include_str!("../../../msg/FloorState.msg")),
+    ("womper/SensorQuestion", include_str!("../../../msg/SensorQuestion.msg")),
     ("womper/Stop", include_str!("../../../msg/Stop.msg")),
     ("builtin_interfaces/Time", "int32 sec\nuint32 nanosec\n"),
     ("rosgraph_msgs/Clock", "builtin_interfaces/Time clock\n"),

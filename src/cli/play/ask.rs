@@ -31,7 +31,7 @@ pub(super) fn converse(game: &mut OfflineGame) -> io::Result<()> {
         }
         match game.answer(&line) {
             Reply::Taken => {}
-            Reply::Again(advice) => writeln!(out, "{advice}")?,
+            Reply::Again(advice) | Reply::Impossible(advice) => writeln!(out, "{advice}")?,
             Reply::Undo => {
                 screen = Screen::scrolling(io::stdout(), look);
                 shown = view::frames(game.messages(), None).len();

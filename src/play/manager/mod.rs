@@ -7,26 +7,29 @@
 
 mod game;
 mod permissions;
+mod person;
 mod request;
 mod revision;
-mod steps;
-mod suspicions;
 #[cfg(test)]
 mod tests;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::time::Duration;
 
 use self::game::{Context, Game};
 use self::permissions::Permissions;
-pub(crate) use self::request::{GameRequest, Request};
+#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
+pub(crate) use self::request::{GameRequest, PerceptSource, Request};
 use self::revision::{Revision, Situation};
+use super::operator::{self, Operator, Preparation};
 use super::referee::{CollisionCheck, Options, Referee};
 use super::setup::RobotTable;
 use crate::games::grid::PoseInTiles;
+use crate::games::wumpus::{Strategy, World};
 use crate::protocol::reasons::{ABORTED, ABORTED_BY_PERSON};
 use crate::protocol::{
-    FloorState, Message, Phase, RobotState, SETUP_BIT, SharedControl, State, Verdict,
+    AgentSettings, FloorState, Message, Phase, RobotState, SETUP_BIT, SharedControl, State, Verdict,
 };
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(400);
@@ -56,6 +59,11 @@ pub(crate) enum Input {
     },
     /// These robots' drivers have answered [`Output::Anchor`].
     Anchored(Vec<String>),
+    /// What the camera shows now. Give it at each tick while the manager
+    /// [is reading the cards](GameManager::is_reading_cards).
+    Cards(Result<World, String>),
+    /// What [`Output::Prepare`] has made.
+    Strategy(Arc<Strategy>),
     /// Why no game may begin yet, such as a recorder that is not listening. `None` once one may.
     Blocker(Option<&'static str>),
     /// The process is ending, for this reason.
@@ -69,6 +77,8 @@ pub(crate) enum Output {
     Reply(Result<String, String>),
     /// Call `anchor` on these robots' drivers, and answer with [`Input::Anchored`].
     Anchor(Vec<String>),
+    /// Run this on any thread, and answer with [`Input::Strategy`].
+    Prepare(Preparation),
     /// The game is over. The next game may start, unless a person must first see to the robots.
     GameOver {
         verdict: Verdict,
@@ -84,6 +94,15 @@ enum EndReport {
     Given,
 }
 
+/// What is published as soon as it changes.
+#[derive(PartialEq)]
+struct News {
+    revision: u64,
+    verdict: Option<Verdict>,
+    question: u32,
+    is_world_shown: bool,
+}
+
 /// A [state machine](crate#state-machines) that needs at least ten ticks a second.
 pub(crate) struct GameManager {
     options: Options,
@@ -95,13 +114,13 @@ pub(crate) struct GameManager {
     /// The episode that the agent is playing, which may be an operator's.
     agent_episode: Option<u32>,
     agent_has_ended: bool,
+    agent_settings: Option<AgentSettings>,
     end_report: EndReport,
     blocker: Option<&'static str>,
     is_anchoring: bool,
     robot_changes: u64,
     revision: Revision,
-    /// The revision and the verdict that were published last.
-    published: Option<(u64, Option<Verdict>)>,
+    published: Option<News>,
     repeat_due: Duration,
     now: Duration,
     messages: VecDeque<Message>,
@@ -128,6 +147,7 @@ impl GameManager {
             is_scheduled: false,
             agent_episode: None,
             agent_has_ended: false,
+            agent_settings: None,
             end_report: EndReport::NotOver,
             blocker: None,
             is_anchoring: false,
@@ -155,8 +175,11 @@ impl GameManager {
             }
             Input::ScheduledGame(request) => self.schedule(request),
             Input::Request { request, seen, wall_time } => {
-                may_publish = !matches!(request, Request::NewGame(_));
+                let is_new_game = matches!(request, Request::NewGame(_));
+                may_publish = !is_new_game;
                 let checked = seen.map_or(Ok(()), |seen| self.revision.check(&request, seen));
+                // Of two games asked for at once, the second is told that one is under way.
+                let checked = if is_new_game { self.check_free().and(checked) } else { checked };
                 let answer = match checked.and_then(|()| self.check(&request)) {
                     Ok(()) => self.grant(request, wall_time),
                     Err(why) => Output::Reply(Err(why)),
@@ -169,6 +192,12 @@ impl GameManager {
                 self.is_anchoring = false;
                 self.robot_changes += 1;
             }
+            Input::Cards(reading) => self.with_game(|game, _| game.handle_cards(now, reading)),
+            Input::Strategy(strategy) => {
+                self.with_game(|game, cx| {
+                    game.feed_operator(operator::Input::Strategy(strategy), cx)
+                });
+            }
             Input::Blocker(blocker) => self.blocker = blocker,
             Input::Shutdown(cause) => self.abort(format!("the referee has ended: {cause}")),
             Input::Tick => {
@@ -177,6 +206,8 @@ impl GameManager {
                 self.with_game(|game, cx| game.tick(blocker, cx));
             }
         }
+        let preparation = self.operator().and_then(Operator::take_preparation);
+        self.events.extend(preparation.map(Output::Prepare));
         self.report(may_publish);
     }
 
@@ -189,7 +220,23 @@ impl GameManager {
     }
 
     pub(crate) fn referee(&self) -> Option<&Referee> {
-        self.game.as_ref()?.played.as_ref().map(|(_, referee)| referee)
+        self.game.as_ref()?.referee()
+    }
+
+    pub(crate) fn is_reading_cards(&self) -> bool {
+        self.game.as_ref().is_some_and(Game::is_reading_cards)
+    }
+
+    /// The current game's commands and percepts so far.
+    pub(crate) fn played_steps(&self) -> Vec<Message> {
+        match self.game.as_ref().filter(|game| game.has_begun()) {
+            Some(Game { operator: Some(operator), .. }) => operator.played_steps(),
+            game => game.and_then(Game::referee).map(Referee::played_steps).unwrap_or_default(),
+        }
+    }
+
+    fn operator(&mut self) -> Option<&mut Operator> {
+        self.game.as_mut()?.operator.as_mut()
     }
 
     pub(crate) fn roll_call(&self, now: Duration) -> Result<String, String> {
@@ -213,12 +260,14 @@ impl GameManager {
             has_robots: !self.options.acknowledge,
             is_scheduled: self.is_scheduled,
             is_anchoring: self.is_anchoring,
-            has_step: self.game.as_ref().and_then(Game::next_step).is_some(),
+            game: self.game.as_ref(),
         }
     }
 
     fn check(&mut self, request: &Request) -> Result<(), String> {
-        if let Request::NewGame(request) = request {
+        if let Request::NewGame(request) = request
+            && request.needs_robots(false)
+        {
             self.robots.expect_robots_of(&request.puzzle);
         }
         self.permissions().check(request)
@@ -267,8 +316,32 @@ impl GameManager {
                 self.robot_changes += 1;
                 format!("{name} is {duty}")
             }
+            Request::ShowWorld(is_shown) => {
+                self.with_game(|game, _| game.is_world_shown = is_shown);
+                String::new()
+            }
+            Request::Answer { text, .. } => {
+                if let Some(Err(why)) = self.operator().map(|it| person::answer(it, &text)) {
+                    return Output::Reply(Err(why));
+                }
+                self.with_game(|game, cx| game.feed_operator(operator::Input::Tick, cx));
+                String::new()
+            }
+            Request::TakeBack(episode) => {
+                self.take_back(episode);
+                "taken back: put the robot where the board now shows it".into()
+            }
         };
         Output::Reply(Ok(reply))
+    }
+
+    fn take_back(&mut self, episode: u32) {
+        // The old game is dropped with no ending, since to the person it goes on.
+        if let Some(Game { played: Some((request, _)), operator: Some(old), .. }) = self.game.take()
+        {
+            self.start_game(GameRequest { episode, ..request });
+            self.with_game(|game, _| game.operator = old.without_last_answer(episode));
+        }
     }
 
     fn schedule(&mut self, request: GameRequest) {
@@ -282,7 +355,8 @@ impl GameManager {
     }
 
     fn start_game(&mut self, request: GameRequest) {
-        self.start(Game::new(self.now, request, self.options));
+        let has_robots = self.permissions().drives_robots_for(&request);
+        self.start(Game::new(self.now, request, self.options, has_robots, self.agent_settings));
         // Each game has its own noise, as it has its own seed.
         self.options.sensors.seed = self.options.sensors.seed.wrapping_add(1);
     }
@@ -320,6 +394,7 @@ impl GameManager {
                 self.agent_episode = (status.state == State::Playing).then_some(status.episode);
                 self.agent_has_ended |= Some(status.episode) == episode && status.state.is_final();
             }
+            Message::AgentSettings(settings) => self.agent_settings = Some(*settings),
             _ => {}
         }
         self.with_game(|game, cx| game.handle_message(message, cx));
@@ -381,15 +456,20 @@ impl GameManager {
         }
     }
 
-    /// What is published as soon as it changes.
-    fn news(&self) -> (u64, Option<Verdict>) {
+    fn news(&self) -> News {
         // With no robot there are thousands of steps a second, too many to publish a verdict for
         // each.
         let brief = |verdict: Verdict| {
             let step = if self.options.acknowledge { 0 } else { verdict.step };
             Verdict { step, score: 0, ..verdict }
         };
-        (self.revision.number, self.game.as_ref().and_then(Game::verdict).map(brief))
+        let game = self.game.as_ref();
+        News {
+            revision: self.revision.number,
+            verdict: game.and_then(Game::verdict).map(brief),
+            question: game.map_or(0, |game| game.question().number),
+            is_world_shown: game.is_some_and(|game| game.is_world_shown),
+        }
     }
 
     fn publish(&mut self) {
@@ -410,7 +490,7 @@ impl GameManager {
         }
         let (outcome, reason) = match game {
             Some(Game { outcome: Some(outcome), .. }) => outcome.clone(),
-            Some(game) => (State::Idle, game.misfit_text().unwrap_or(&game.waiting_for).into()),
+            Some(game) => (State::Idle, game.hindrance().into()),
             None => Default::default(),
         };
         let (step_episode, last_step) = self.next_step();
@@ -428,6 +508,8 @@ impl GameManager {
             width: self.robots.floor().map_or(0, |floor| floor.width),
             height: self.robots.floor().map_or(0, |floor| floor.height),
             robots,
+            world_shown: game.is_some_and(|game| game.is_world_shown),
+            question: game.map(Game::question).unwrap_or_default(),
         }
     }
 }

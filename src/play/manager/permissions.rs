@@ -4,10 +4,13 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::game::Game;
+use super::person::START_AGAIN;
 use super::request::{GameRequest, Request};
 use crate::games::cancel::Cancel;
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
+use crate::play::operator::ANSWERS_STAND;
 use crate::play::setup::{self, Duty, RobotTable};
 use crate::protocol::reasons::{NO_GAME, UNDER_WAY};
 use crate::protocol::{Phase, State};
@@ -22,19 +25,19 @@ pub(super) struct Permissions<'a> {
     /// Nobody has asked for the current game: it follows from the node's parameters.
     pub is_scheduled: bool,
     pub is_anchoring: bool,
-    pub has_step: bool,
+    pub game: Option<&'a Game>,
 }
 
 impl Permissions<'_> {
     pub fn check(&self, request: &Request) -> Result<(), String> {
         match request {
             Request::Pause | Request::Resume => Ok(()),
-            Request::Step => require(self.has_step, NO_GAME),
+            Request::Step => require(self.game.and_then(Game::next_step).is_some(), NO_GAME),
             Request::Abort => require(!matches!(self.phase, Phase::Idle | Phase::Over), NO_GAME),
             Request::NewGame(request) => {
                 self.check_free()?;
                 self.check_puzzle(request).map_err(|(_, reason)| reason)?;
-                if self.has_robots {
+                if self.drives_robots_for(request) {
                     setup::check(self.robots, self.now, Some(&request.puzzle))
                 } else {
                     Ok(())
@@ -58,7 +61,35 @@ impl Permissions<'_> {
                 self.check_fleet(Some(robot))?;
                 self.check_nothing_drives()
             }
+            Request::ShowWorld(is_shown) => require(
+                !is_shown || self.game.is_some_and(|game| game.is_wumpus() && game.has_begun()),
+                "there is no Wumpus game",
+            ),
+            Request::Answer { question, .. } => {
+                match self.game.map(|game| game.question().number) {
+                    Some(0) | None => Err("nothing is asked now".into()),
+                    Some(asked) => {
+                        require(asked == *question, "that question has been answered already")
+                    }
+                }
+            }
+            Request::TakeBack(_) => self.check_take_back(),
         }
+    }
+
+    fn check_take_back(&self) -> Result<(), String> {
+        let game = self.game.filter(|game| !matches!(game.outcome, Some((State::Fault, _))));
+        let operator = game.and_then(|game| game.operator.as_ref());
+        operator.ok_or("no person is the sensor of a game")?.may_take_back().map_err(
+            |why| match why {
+                ANSWERS_STAND if self.phase != Phase::Over => format!("{why}: {START_AGAIN}"),
+                _ => why.into(),
+            },
+        )
+    }
+
+    pub fn drives_robots_for(&self, request: &GameRequest) -> bool {
+        self.has_robots && request.needs_robots(self.robots.has_fleet())
     }
 
     /// The names of the requests that would be granted, for some robot or for some game.
@@ -74,20 +105,21 @@ impl Permissions<'_> {
             .collect()
     }
 
-    /// With no robots, a new game may replace any other.
+    /// With no robots, a new game may replace any other but a person's.
     pub fn check_free(&self) -> Result<(), String> {
         let is_free = match self.phase {
             Phase::Idle | Phase::Over => true,
             Phase::Checking => self.is_scheduled,
             _ => false,
         };
-        require(is_free || !self.has_robots, UNDER_WAY)
+        let is_sensed = self.game.is_some_and(|game| game.operator.is_some());
+        require(is_free || !self.has_robots && !is_sensed, UNDER_WAY)
     }
 
     /// Refuses a puzzle that no robot should set off for, with the outcome that such a game has.
     pub fn check_puzzle(&self, request: &GameRequest) -> Result<(), (State, String)> {
         let size = request.puzzle.size();
-        if let Some(floor) = self.robots.floor().filter(|_| self.has_robots)
+        if let Some(floor) = self.robots.floor().filter(|_| self.drives_robots_for(request))
             && (size.width > floor.width || size.height > floor.height)
         {
             let reason = format!("this board is {size}, but the fleet's `floor` is only {floor}");

@@ -1,25 +1,76 @@
 //! What people can ask of the game manager.
 
+use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::{Policy, Settings, Setup, Strategy, World};
+use crate::play::operator;
 use crate::play::setup::Duty;
+
+/// Where a game's board and percepts come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+pub(crate) enum PerceptSource {
+    /// The puzzle itself. With any other source, the puzzle only says where the robots start.
+    Puzzle,
+    /// The Wumpus cards on the floor, which are read once the robots have uncovered them.
+    Cards,
+    /// A person's answers. With `by_hand`, the person also moves the robot.
+    Person { setup: Setup, by_hand: bool },
+    /// Another program, which deals its own board under this game's episode.
+    OtherProgram,
+}
 
 /// A game to set up and play.
 #[derive(Clone, Debug)]
 pub(crate) struct GameRequest {
     pub episode: u32,
     pub puzzle: Puzzle,
+    pub source: PerceptSource,
     /// Empty for the agent's default policy.
     pub policy: String,
     /// Whether robots that are off their tiles are driven there. Otherwise the game waits.
     pub may_drive: bool,
-    /// Only set the robots up. A person then gives the percepts, under this episode number.
-    pub is_setup_only: bool,
 }
 
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl GameRequest {
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn new(episode: u32, puzzle: Puzzle) -> Self {
-        Self { episode, puzzle, policy: String::new(), may_drive: false, is_setup_only: false }
+        let (source, policy) = (PerceptSource::Puzzle, String::new());
+        Self { episode, puzzle, source, policy, may_drive: false }
+    }
+
+    /// A Wumpus game in which a person is the sensor.
+    pub(crate) fn sensed(
+        episode: u32,
+        (game, policy): (&str, &str),
+        size: Size,
+        by_hand: bool,
+    ) -> anyhow::Result<Self> {
+        let setup = operator::setup(game.parse()?, size, None)?;
+        let source = PerceptSource::Person { setup, by_hand };
+        let game = Self::new(episode, Puzzle::Wumpus(World::random(setup, 0)));
+        Self { source, may_drive: true, ..game }.with_policy(policy)
+    }
+
+    /// `name` may be empty. Refuses a policy that cannot play the game.
+    pub(crate) fn with_policy(self, name: &str) -> anyhow::Result<Self> {
+        if name.is_empty() {
+            return Ok(self);
+        }
+        let policy: Policy = name.parse()?;
+        if let PerceptSource::Person { setup, .. } = self.source {
+            Strategy::supports(setup, Settings { policy, ..Settings::default() })?;
+        }
+        Ok(Self { policy: policy.to_string(), ..self })
+    }
+
+    /// Whether the manager checks and places robots for this game. A person's robot that belongs
+    /// to no fleet is left to its own driver.
+    pub(super) fn needs_robots(&self, has_fleet: bool) -> bool {
+        match self.source {
+            PerceptSource::Person { by_hand, .. } => has_fleet && !by_hand,
+            _ => true,
+        }
     }
 }
 
@@ -36,12 +87,34 @@ pub(crate) enum Request {
     /// This robot stands on its home, facing north. `None` is for every robot that is not benched.
     Anchor(Option<String>),
     SetDuty(String, Duty),
+    /// Whether the screens show the current game's hidden world.
+    ShowWorld(bool),
+    /// `text` answers the question with this number.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
+    Answer {
+        question: u32,
+        text: String,
+    },
+    /// Take back the latest answer. The game goes on under this new episode number.
+    TakeBack(u32),
 }
 
 impl Request {
-    /// The names that `FloorRequest` takes, and that `FloorState` lists as allowed.
-    pub(crate) const NAMES: [&str; 9] =
-        ["pause", "step", "resume", "abort", "go_home", "anchor", "bench", "take_off", "put_back"];
+    /// The requests that need no more than a name and a robot.
+    pub(crate) const NAMES: [&str; 12] = [
+        "pause",
+        "step",
+        "resume",
+        "abort",
+        "go_home",
+        "anchor",
+        "bench",
+        "take_off",
+        "put_back",
+        "show_world",
+        "hide_world",
+        "take_back",
+    ];
 
     /// `episode` is a new number, for a request that needs one.
     pub(crate) fn named(name: &str, robot: &str, episode: u32) -> Result<Self, String> {
@@ -55,7 +128,13 @@ impl Request {
             "bench" => Self::SetDuty(robot.into(), Duty::Benched),
             "take_off" => Self::SetDuty(robot.into(), Duty::TakenOff),
             "put_back" => Self::SetDuty(robot.into(), Duty::Active),
-            _ => return Err(format!("{name:?} is none of {}", Self::NAMES.join(", "))),
+            "show_world" => Self::ShowWorld(true),
+            "hide_world" => Self::ShowWorld(false),
+            "take_back" => Self::TakeBack(episode),
+            _ => {
+                let names = Self::NAMES.join(", ");
+                return Err(format!("{name:?} is none of new_game, sense_game, answer, {names}"));
+            }
         })
     }
 }

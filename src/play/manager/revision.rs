@@ -54,7 +54,8 @@ impl Revision {
     pub fn check(&self, request: &Request, seen: u64) -> Result<(), String> {
         let news = match request {
             // A late pause does no harm.
-            Request::Pause => return Ok(()),
+            Request::Pause | Request::ShowWorld(false) => return Ok(()),
+
             _ if seen < self.game_since => "another game has begun",
             Request::Step | Request::Resume if seen < self.pause_since => {
                 "somebody has paused, stepped or resumed"

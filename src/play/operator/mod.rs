@@ -4,9 +4,11 @@
 mod answer;
 mod offline_game;
 mod percept_tracker;
+mod preparation;
 #[cfg(test)]
 mod tests;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -16,12 +18,16 @@ use self::answer::ParsedAnswer;
 pub(crate) use self::answer::{HELP, INPUT_ENDED, Question};
 pub(crate) use self::offline_game::OfflineGame;
 use self::percept_tracker::PerceptTracker;
+pub(crate) use self::preparation::Preparation;
 use super::responder::Responder;
 use crate::games::grid::Size;
 use crate::games::wumpus::{Setup, Signals, Strategy};
 use crate::protocol;
 use crate::protocol::reasons::ABORTED;
-use crate::protocol::{Command, Game, Message, State, Status, is_for};
+use crate::protocol::{AgentSettings, Command, Game, Message, State, Status, is_for};
+
+/// Why no answer can be taken back from a robot that is driven.
+pub(crate) const ANSWERS_STAND: &str = "the robot has acted on your answers, so they stand";
 
 /// The outcome of a typed line.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,49 +35,104 @@ pub(crate) enum Reply {
     Taken,
     /// Show this text, and ask again.
     Again(String),
+    /// The answer contradicts an earlier one. Show this text, and ask again.
+    Impossible(String),
     Undo,
     Quit,
 }
 
 #[derive(Debug)]
 pub(crate) enum Input {
-    /// A command, a result or the agent's status.
+    /// A command, a result, or the agent's status or settings.
     Message(Message),
+    /// What a [`Preparation`] has made.
+    Strategy(Arc<Strategy>),
     Tick,
 }
 
 /// Runs one game. An operator is a [state machine](crate#state-machines) whose host also shows a
 /// person the [`question`](Self::question), and passes back the [`answer`](Self::answer).
+///
+/// Answers are checked by playing along with the agent's strategy. The agent names its policy for
+/// this game once it has the board, and the host then runs the
+/// [`preparation`](Self::take_preparation). Nothing is asked until that is done.
 pub(crate) struct Operator {
     responder: Responder,
+    setup: Setup,
     /// Whether commands count as carried out at once, as when a person moves the robot by hand.
     acknowledge: bool,
-    percepts: PerceptTracker,
+    agent_settings: Option<AgentSettings>,
+    preparation: Option<Preparation>,
+    has_handed_out_preparation: bool,
+    percepts: Option<PerceptTracker>,
     /// The command that has no percept yet.
     next_command: Option<Command>,
     /// The robot has carried out the next step. Its result may overtake its command.
     next_is_done: bool,
     question: Option<Question>,
+    answers: Vec<String>,
+    /// The answers that still stand, of a game in which a later answer was taken back.
+    answers_to_repeat: VecDeque<String>,
     ending: Option<Status>,
     /// No command is answered after a refusal or a death.
     has_stopped: bool,
 }
 
 impl Operator {
-    /// `strategy` must be the agent's own strategy.
-    pub(crate) fn new(episode: u32, strategy: Arc<Strategy>, acknowledge: bool) -> Self {
-        let percepts = PerceptTracker::new(strategy.clone());
-        let board = protocol::wumpus::board(episode, strategy.setup());
+    /// `agent_settings` are the latest that were heard. They give the sensors' conditions.
+    pub(crate) fn new(
+        episode: u32,
+        setup: Setup,
+        acknowledge: bool,
+        agent_settings: Option<AgentSettings>,
+    ) -> Self {
+        let board = protocol::wumpus::board(episode, setup);
         Self {
             responder: Responder::new("the operator", board, false),
+            setup,
             acknowledge,
-            question: percepts.infer_signals().err(),
-            percepts,
+            agent_settings,
+            preparation: None,
+            has_handed_out_preparation: false,
+            percepts: None,
             next_command: None,
             next_is_done: false,
+            question: None,
+            answers: Vec::new(),
+            answers_to_repeat: VecDeque::new(),
             ending: None,
             has_stopped: false,
         }
+    }
+
+    /// For a host that knows the agent's strategy already.
+    pub(crate) fn with_strategy(episode: u32, strategy: Arc<Strategy>, acknowledge: bool) -> Self {
+        let mut operator = Self::new(episode, strategy.setup(), acknowledge, None);
+        operator.begin(strategy);
+        operator
+    }
+
+    /// Refuses once a robot has acted on the latest answer, or if there is none.
+    pub(crate) fn may_take_back(&self) -> Result<(), &'static str> {
+        if !self.answers_to_repeat.is_empty() {
+            Err("an answer is still being taken back")
+        } else if self.answers.is_empty() {
+            Err("there is no answer to take back")
+        } else if !self.acknowledge {
+            Err(ANSWERS_STAND)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// The same game without its latest answer. The agent cannot forget, but given the same
+    /// answers it plays the new `episode` the same way.
+    pub(crate) fn without_last_answer(&self, episode: u32) -> Option<Self> {
+        self.may_take_back().ok()?;
+        let (_, earlier) = self.answers.split_last()?;
+        let strategy = self.percepts.as_ref()?.strategy.clone();
+        let answers_to_repeat = earlier.iter().cloned().collect();
+        Some(Self { answers_to_repeat, ..Self::with_strategy(episode, strategy, true) })
     }
 
     /// Whether `message` is about this operator's game.
@@ -89,47 +150,64 @@ impl Operator {
 
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         match input {
+            Input::Message(Message::AgentSettings(settings)) => {
+                self.agent_settings = Some(settings);
+            }
             Input::Message(message)
                 if self.ending.is_none() && self.is_about_this_game(&message) =>
             {
                 self.handle_message(message);
+            }
+            Input::Strategy(strategy) => {
+                if self.percepts.is_none() && self.preparation == Some(Preparation::of(&strategy)) {
+                    self.begin(strategy);
+                }
             }
             Input::Tick if now >= self.responder.repeat_due => {
                 self.responder.announce(now, self.ending.is_some());
             }
             Input::Message(_) | Input::Tick => {}
         }
+        while self.question.is_some()
+            && let Some(line) = self.answers_to_repeat.pop_front()
+        {
+            self.answer(&line);
+        }
+    }
+
+    /// Given once. Run it on any thread, and hand back [`Input::Strategy`].
+    pub(crate) fn take_preparation(&mut self) -> Option<Preparation> {
+        let preparation = self.preparation.filter(|_| !self.has_handed_out_preparation)?;
+        self.has_handed_out_preparation = true;
+        Some(preparation)
     }
 
     pub(crate) fn answer(&mut self, line: &str) -> Reply {
-        let Some(question) = self.question else {
+        let (Some(question), Some(percepts)) = (self.question, &mut self.percepts) else {
             return Reply::Again("Nothing was asked.".into());
         };
         let signals = match question.read(line) {
-            Ok(ParsedAnswer::Sensed(signals)) => signals,
-            Ok(ParsedAnswer::Hit(hit)) => match self.percepts.after_shot(hit) {
-                Ok(signals) => signals,
-                Err(question) => {
-                    self.question = Some(question);
-                    return Reply::Taken;
-                }
-            },
+            Ok(ParsedAnswer::Sensed(signals)) => Ok(signals),
+            Ok(ParsedAnswer::Hit(hit)) => percepts.after_shot(hit),
             Ok(ParsedAnswer::Undo) => return Reply::Undo,
             Ok(ParsedAnswer::Quit) => return Reply::Quit,
             Ok(ParsedAnswer::Help) => return Reply::Again(HELP.into()),
             Err(advice) => return Reply::Again(advice),
         };
-        match self.percepts.observe(signals) {
-            Ok(signals) => {
-                self.send_percept(signals);
-                Reply::Taken
+        match signals.map(|signals| percepts.observe(signals)) {
+            Ok(Ok(signals)) => self.send_percept(signals),
+            Ok(Err(contradiction)) => {
+                // After a shot, either answer may have been the wrong one, so both are asked again.
+                self.question = percepts.infer_signals().err();
+                if self.question != Some(question) {
+                    self.answers.pop();
+                }
+                return Reply::Impossible(format!("That cannot be: {contradiction}."));
             }
-            Err(contradiction) => {
-                // After a shot, either answer may have been the wrong one.
-                self.question = self.percepts.infer_signals().err();
-                Reply::Again(format!("That cannot be: {contradiction}."))
-            }
+            Err(further_question) => self.question = Some(further_question),
         }
+        self.answers.push(line.into());
+        Reply::Taken
     }
 
     pub(crate) fn poll_output(&mut self) -> Option<Message> {
@@ -140,10 +218,29 @@ impl Operator {
         self.question
     }
 
+    pub(crate) fn answer_count(&self) -> usize {
+        self.answers.len()
+    }
+
+    /// The commands and percepts so far.
+    pub(crate) fn played_steps(&self) -> Vec<Message> {
+        self.responder.played_steps(self.next_command.as_ref())
+    }
+
     /// How the game ended: the agent's final status, or the robot's failure.
-    #[cfg(any(test, feature = "ros"))]
     pub(crate) fn ending(&self) -> Option<&Status> {
         self.ending.as_ref()
+    }
+
+    fn begin(&mut self, strategy: Arc<Strategy>) {
+        let percepts = self.percepts.insert(PerceptTracker::new(strategy));
+        self.question = percepts.infer_signals().err().filter(|_| self.ending.is_none());
+    }
+
+    fn end_in_fault(&mut self, reason: String) {
+        let episode = self.responder.board.episode;
+        let fault = Status { episode, state: State::Fault, reason, ..Status::default() };
+        (self.ending, self.question) = (Some(fault), None);
     }
 
     fn handle_message(&mut self, message: Message) {
@@ -160,11 +257,13 @@ impl Operator {
             Message::Status(status) if status.state.is_final() => {
                 (self.ending, self.question) = (Some(status), None);
             }
-            Message::Control(_) => {
-                let (episode, reason) = (self.responder.board.episode, ABORTED.into());
-                let aborted = Status { episode, state: State::Fault, reason, ..Status::default() };
-                (self.ending, self.question) = (Some(aborted), None);
+            Message::Status(status) if self.percepts.is_none() && self.preparation.is_none() => {
+                match Preparation::for_agent(self.setup, &status, self.agent_settings) {
+                    Ok(preparation) => self.preparation = Some(preparation),
+                    Err(error) => self.end_in_fault(format!("{error:#}")),
+                }
             }
+            Message::Control(_) => self.end_in_fault(ABORTED.into()),
             _ => {}
         }
     }
@@ -173,9 +272,10 @@ impl Operator {
         if !self.responder.admit(&command) || self.responder.first_percept.is_none() {
             return;
         }
+        let Some(percepts) = &mut self.percepts else { return };
         match &self.next_command {
             Some(first) if first.same_order(&command) => {}
-            None if !self.has_stopped && self.percepts.accept_command(&command) => {
+            None if !self.has_stopped && percepts.accept_command(&command) => {
                 self.next_command = Some(command);
                 self.advance();
             }
@@ -190,9 +290,13 @@ impl Operator {
     /// Answers or asks about the latest command, once the robot has carried it out.
     fn advance(&mut self) {
         let is_due = (self.acknowledge || self.next_is_done) && self.question.is_none();
-        let Some(command) = self.next_command.as_ref().filter(|_| is_due) else { return };
-        match self.percepts.infer_signals() {
-            Ok(signals) => match self.percepts.observe(signals) {
+        let (true, Some(command), Some(percepts)) =
+            (is_due, &self.next_command, &mut self.percepts)
+        else {
+            return;
+        };
+        match percepts.infer_signals() {
+            Ok(signals) => match percepts.observe(signals) {
                 Ok(signals) => self.send_percept(signals),
                 Err(contradiction) => self.responder.refuse(command, &contradiction.to_string()),
             },

@@ -1,21 +1,17 @@
 //! An operator and an agent in one process. With no robot listening, an answer can be taken back.
 
-use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Input, Operator, Question, Reply};
-use crate::games::cancel::Cancel;
-use crate::games::wumpus::{Settings, Setup, Strategy};
+use super::{Input, Operator, Preparation, Question, Reply};
+use crate::games::wumpus::{Settings, Setup};
 use crate::play::agent::Agent;
 use crate::play::offline::Transcript;
 use crate::protocol::Message;
 
 pub(crate) struct OfflineGame {
     agent: Agent,
-    strategy: Arc<Strategy>,
     operator: Operator,
     episode: u32,
-    answers: Vec<String>,
     messages: Vec<Message>,
 }
 
@@ -25,14 +21,11 @@ impl OfflineGame {
         settings: Settings,
         (episode, agent_id): (u32, u64),
     ) -> anyhow::Result<Self> {
-        Strategy::supports(setup, settings)?;
-        let strategy = Arc::new(Strategy::prepare(setup, settings, &Cancel::default())?);
+        let strategy = Preparation::new(setup, settings)?.run();
         let mut game = Self {
             agent: Agent::new(settings, agent_id).with_conditions(setup.conditions()),
-            operator: Operator::new(episode, strategy.clone(), true),
-            strategy,
+            operator: Operator::with_strategy(episode, strategy, true),
             episode,
-            answers: Vec::new(),
             messages: Vec::new(),
         };
         game.exchange_messages();
@@ -48,14 +41,17 @@ impl OfflineGame {
     pub(crate) fn answer(&mut self, line: &str) -> Reply {
         let reply = self.operator.answer(line);
         match reply {
-            Reply::Taken => {
-                self.answers.push(line.to_owned());
-                self.exchange_messages();
-            }
-            Reply::Undo if self.answers.pop().is_some() => self.replay(),
-            Reply::Undo => return Reply::Again("There is no answer to take back.".into()),
-            Reply::Again(_) | Reply::Quit => {}
+            Reply::Taken => {}
+            Reply::Undo => match self.operator.without_last_answer(self.episode + 1) {
+                Some(operator) => {
+                    (self.operator, self.episode) = (operator, self.episode + 1);
+                    self.messages.clear();
+                }
+                None => return Reply::Again("There is no answer to take back.".into()),
+            },
+            _ => return reply,
         }
+        self.exchange_messages();
         reply
     }
 
@@ -66,17 +62,6 @@ impl OfflineGame {
 
     pub(crate) fn into_transcript(self) -> Transcript {
         Transcript { messages: self.messages, ending: self.agent.status(), score: None }
-    }
-
-    /// The agent cannot forget, but given the same answers it plays a new episode the same way.
-    fn replay(&mut self) {
-        self.episode += 1;
-        self.operator = Operator::new(self.episode, self.strategy.clone(), true);
-        self.messages.clear();
-        self.exchange_messages();
-        for line in std::mem::take(&mut self.answers) {
-            self.answer(&line);
-        }
     }
 
     fn exchange_messages(&mut self) {

@@ -10,6 +10,7 @@ use crate::protocol::{Action, Command};
 
 /// Runs a copy of the agent's player, to catch a bad percept before the agent faults on it.
 pub(super) struct PerceptTracker {
+    pub strategy: Arc<Strategy>,
     player: Player,
     variant: Variant,
     conditions: Conditions,
@@ -24,7 +25,8 @@ impl PerceptTracker {
     pub(super) fn new(strategy: Arc<Strategy>) -> Self {
         let (variant, conditions) = (strategy.setup().variant(), strategy.setup().conditions());
         Self {
-            player: Player::new(strategy),
+            player: Player::new(strategy.clone()),
+            strategy,
             variant,
             conditions,
             tiles: BTreeMap::new(),

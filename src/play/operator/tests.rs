@@ -45,7 +45,7 @@ fn outputs(operator: &mut Operator) -> Vec<Message> {
 fn with_a_robot() -> (Operator, Command) {
     let strategy = Strategy::prepare(standard_setup(), RULES, &Cancel::default()).unwrap();
     let (mut operator, mut agent) =
-        (Operator::new(1, Arc::new(strategy), false), Agent::new(RULES, 1));
+        (Operator::with_strategy(1, Arc::new(strategy), false), Agent::new(RULES, 1));
     operator.handle_input(Duration::ZERO, Input::Tick);
     operator.answer("n");
     let replies: Vec<_> =
@@ -126,7 +126,7 @@ fn a_contradiction_is_explained_and_nothing_is_sent() {
     let mut game = game_after(&["g"]);
     let (sent, question) = (game.messages().len(), game.question());
     for (line, cause) in [("g", "contradicts glitter at (0,0) in step 0"), ("d", "is impossible")] {
-        let Reply::Again(why) = game.answer(line) else { panic!("{line} was taken") };
+        let Reply::Impossible(why) = game.answer(line) else { panic!("{line} was taken") };
         assert!(why.contains(cause), "{why}");
     }
     assert_eq!((game.messages().len(), game.question()), (sent, question));

@@ -158,6 +158,11 @@ impl Referee {
         self.arena().map(Arena::score)
     }
 
+    /// The commands and percepts so far.
+    pub(crate) fn played_steps(&self) -> Vec<Message> {
+        self.responder.played_steps(self.next.as_ref().map(|(command, _)| command))
+    }
+
     /// The command that no robot has answered yet.
     #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn unanswered(&self) -> Option<&Command> {

@@ -186,6 +186,7 @@ impl Driver {
             Input::Scan(scan) => self.gate.observe_scan(&scan, &self.locator, &self.cx),
             Input::EmergencyStop(is_on) => self.gate.set_emergency_stop(is_on),
             Input::Starting(is_starting) => self.gate.set_starting(is_starting),
+            Input::WatchdogMissing(is_missing) => self.gate.set_watchdog_missing(is_missing),
             Input::ClockStalled => self.gate.set_clock_stalled(true),
             Input::Restore(note) => self.restore(note),
             Input::ForgetAnchor => self.forget_anchor(),

@@ -28,6 +28,8 @@ pub(crate) enum Input {
     EmergencyStop(bool),
     /// While true, a stop or a pause that was sent before this driver started may yet be heard.
     Starting(bool),
+    /// With `require_watchdog`: whether no watchdog is heard.
+    WatchdogMissing(bool),
     Control(Control),
     /// With `take_roles`: which robot has which name in a game's commands.
     GameSetup(GameSetup),
@@ -93,6 +95,7 @@ pub(crate) enum Hold {
     EmergencyStop,
     Paused,
     Starting,
+    NoWatchdog,
     /// A later command has arrived before this robot's next command.
     CommandMissing,
     NoOdometry,
@@ -115,6 +118,9 @@ impl std::fmt::Display for Hold {
             Self::EmergencyStop => "the emergency stop is on",
             Self::Paused => "the game is paused",
             Self::Starting => "the driver has just started, and listens for a stop",
+            Self::NoWatchdog => {
+                "no watchdog_node guards this base; start it, or set `require_watchdog` to false"
+            }
             Self::CommandMissing => "an earlier command has not come yet",
             Self::NoOdometry => "no new odometry on `odom` for 0.4 s",
             Self::BadOdometry => "the odometry on `odom` is refused: NaN, absurd, or no rotation",

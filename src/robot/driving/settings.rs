@@ -48,6 +48,7 @@ pub(crate) struct Settings {
     pub smooth: bool,
     pub obstacle_stop: ObstacleStop,
     pub scan_pose: [f64; 3],
+    pub require_watchdog: bool,
 }
 
 impl Default for Settings {
@@ -75,6 +76,7 @@ impl Default for Settings {
             smooth: false,
             obstacle_stop: ObstacleStop::Auto,
             scan_pose: [0.0; 3],
+            require_watchdog: false,
         }
     }
 }

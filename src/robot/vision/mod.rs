@@ -42,7 +42,8 @@ pub(crate) use drawing::RandomFloor;
 pub(crate) use pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
 pub(crate) use photo::look_at_photo;
 pub(crate) use picture::{MAX_PICTURE_BYTES, decode};
-pub(crate) use reading::{FloorReading, read_floor};
+#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
+pub(crate) use reading::{FloorReading, may_hide_a_card, read_floor};
 pub(crate) use tags::{
     DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, FLOOR_TAGS, Tag, TagKind, cards, floor_tag_tiles,
 };

@@ -88,6 +88,28 @@ pub(crate) fn read_floor(
     Ok(FloorReading { puzzle, robots })
 }
 
+/// Whether a Wumpus world that lacks its wumpus or its gold may have that card under a robot.
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+pub(crate) fn may_hide_a_card(
+    size: Size,
+    tile_size: f64,
+    sightings: &[Sighting],
+    game: Option<Game>,
+) -> bool {
+    let (robots, cards): (Vec<Sighting>, _) = sightings.iter().partition(|it| it.tag.is_robot());
+    let lacks_a_card = match read_floor(size, tile_size, &cards, game) {
+        Err(FloorError::Missing(_)) => true,
+        Err(FloorError::Empty) => game.is_some(),
+        _ => false,
+    };
+    // No card lies on the start tile.
+    let is_in_the_way = |robot: &Sighting| {
+        let tile = tile_of(robot, size, tile_size, ROBOT_TOLERANCE);
+        ![Ok(None), Ok(Some(Tile::new(0, 0)))].contains(&tile)
+    };
+    game != Some(Game::HotSpot) && lacks_a_card && robots.iter().any(is_in_the_way)
+}
+
 /// The tag's tile, or `None` if the tag is clear of the board.
 fn tile_of(
     &Sighting { tag, pose }: &Sighting,

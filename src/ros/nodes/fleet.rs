@@ -45,6 +45,7 @@ impl RosNode for FleetNode {
             ("localization", &parameters.localization),
             ("smooth", &parameters.smooth),
             ("tile_size", &parameters.tile_size),
+            ("require_watchdog", &"true".into()),
         ]);
         for robot in &mut fleet.robots {
             robot.settings = shared.clone().into_iter().chain(robot.settings.clone()).collect();

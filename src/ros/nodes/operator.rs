@@ -9,10 +9,11 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
 
-use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::grid::Size;
-use crate::games::wumpus::{Settings, Setup, Strategy};
-use crate::play::operator::{self, HELP, INPUT_ENDED, Input, Operator, Reply};
+use crate::games::wumpus::{Setup, Strategy};
+use crate::play::operator::{
+    self, ANSWERS_STAND, HELP, INPUT_ENDED, Input, Operator, Preparation, Reply,
+};
 use crate::play::pick::fresh_episode;
 use crate::protocol::{AgentSettings, Message, State, Status, Topic, printable};
 use crate::ros::runtime::{Next, Node, RosNode, Task};
@@ -23,8 +24,8 @@ use crate::view::terminal::{self, Look, RenderThread, Screen};
 /// How long a robot may leave its first command unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);
 const WAIT_FOR_SETTINGS: Duration = Duration::from_secs(3);
-const NO_UNDO: &str = "The robot has acted on your earlier answers, so they stand. If one was wrong, \
-                       type quit, put the robot back on the start tile, and start again.";
+const START_AGAIN: &str =
+    "If one was wrong, type quit, put the robot back on (0,0), facing north, and start again.";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -47,7 +48,6 @@ enum Phase {
     AwaitingAgent,
     /// And the rest of them, which an agent from elsewhere may never send.
     AwaitingSettings(Status, Duration),
-    Preparing(Task<Result<Strategy, Cancelled>>),
     Playing(Box<Operator>),
     /// The last words are being written.
     Leaving(ExitCode),
@@ -57,6 +57,7 @@ pub(super) struct OperatorNode {
     setup: Setup,
     acknowledge: bool,
     phase: Phase,
+    preparing: Option<Task<Arc<Strategy>>>,
     further_settings: Option<AgentSettings>,
     topics: Topics,
     spectator: LiveSpectator,
@@ -95,6 +96,7 @@ impl RosNode for OperatorNode {
             setup,
             acknowledge,
             phase: Phase::AwaitingAgent,
+            preparing: None,
             further_settings: None,
             topics: Topics::new(node, &hear, &[Topic::Board, Topic::Percept, Topic::Result])?,
             spectator: LiveSpectator::new(None),
@@ -113,15 +115,20 @@ impl RosNode for OperatorNode {
         if let Phase::AwaitingSettings(status, until) = &self.phase {
             let heard = self.further_settings.filter(|it| it.agent_id == status.agent_id);
             if heard.is_some() || now >= *until {
-                self.phase = self.prepare(node, status, heard)?;
+                // An agent that cannot be followed is refused before it gets a board.
+                Preparation::for_agent(self.setup, status, heard)?;
+                let operator = Operator::new(fresh_episode(), self.setup, self.acknowledge, heard);
+                self.phase = Phase::Playing(operator.into());
+                self.renderer.write(format!("{HELP}\n\n"));
             }
         }
-        if let Phase::Preparing(task) = &mut self.phase
-            && let Some(strategy) = task.finished()
-        {
-            let operator = Operator::new(fresh_episode(), Arc::new(strategy?), self.acknowledge);
-            self.phase = Phase::Playing(operator.into());
-            self.renderer.write(format!("{HELP}\n\n"));
+        if let Phase::Playing(operator) = &mut self.phase {
+            if let Some(preparation) = operator.take_preparation() {
+                self.preparing = Some(node.spawn(move || preparation.run()));
+            }
+            if let Some(strategy) = self.preparing.as_mut().and_then(Task::finished) {
+                operator.handle_input(now, Input::Strategy(strategy));
+            }
         }
         while let Some(frame) = self.spectator.next(now) {
             self.renderer.show(frame);
@@ -173,22 +180,6 @@ impl OperatorNode {
         }
     }
 
-    fn prepare(
-        &self,
-        node: &Node,
-        status: &Status,
-        further: Option<AgentSettings>,
-    ) -> anyhow::Result<Phase> {
-        let policy = status.policy.parse().context("the agent's status cannot be followed")?;
-        let settings = Settings { policy, probe_shots: status.probe_shots };
-        let conditions = further.map(AgentSettings::conditions).transpose();
-        let conditions = conditions.context("the agent's settings cannot be followed")?;
-        let setup = self.setup.under(conditions.unwrap_or_default());
-        Strategy::supports(setup, settings)?;
-        let task = node.spawn(move || Strategy::prepare(setup, settings, &Cancel::default()));
-        Ok(Phase::Preparing(task))
-    }
-
     /// Asks, or takes one answer. Returns the exit code once there is nothing more to ask.
     fn converse(&mut self) -> Option<ExitCode> {
         let Phase::Playing(operator) = &mut self.phase else { return None };
@@ -216,8 +207,10 @@ impl OperatorNode {
         }
         match operator.answer(&line) {
             Reply::Taken => {}
-            Reply::Again(advice) => self.renderer.write(advice + "\n"),
-            Reply::Undo => self.renderer.write(format!("{NO_UNDO}\n")),
+            Reply::Again(advice) | Reply::Impossible(advice) => self.renderer.write(advice + "\n"),
+            Reply::Undo => {
+                self.renderer.write(format!("No undo: {ANSWERS_STAND}. {START_AGAIN}\n"))
+            }
             Reply::Quit => return Some(ExitCode::FAILURE),
         }
         None

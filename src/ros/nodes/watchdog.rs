@@ -11,6 +11,7 @@ use crate::robot::geometry::Velocity;
 use crate::ros::base_topics::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
 use crate::ros::emergency_stop::{REMEMBERED_STOP, StopListener};
 use crate::ros::runtime::{LATCHED, Next, Node, Outlet, Role, RosNode};
+use crate::ros::watchdog_heartbeat::Heartbeat;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -39,6 +40,7 @@ struct GuardedRobot {
     heard: VelocityInbox,
     cmd_vel: VelocityOutlet,
     remembered_stop: Outlet<Bool>,
+    heartbeat: Heartbeat,
 }
 
 pub(super) struct WatchdogNode {
@@ -63,6 +65,7 @@ impl RosNode for WatchdogNode {
                 heard: VelocityInbox::new(node, &topic, stamped_cmd_vel)?,
                 cmd_vel: VelocityOutlet::new(node, &topic, stamped_cmd_vel, &base_frame)?,
                 remembered_stop: node.advertise(&topic_of(&robot, REMEMBERED_STOP), LATCHED)?,
+                heartbeat: Heartbeat::new(node, &robot)?,
                 topic,
             })
         };
@@ -93,6 +96,7 @@ impl RosNode for WatchdogNode {
 
 impl GuardedRobot {
     fn guard(&mut self, node: &mut Node, now: Duration, stalled: bool) {
+        self.heartbeat.send_if_due(node);
         while let Some(velocity) = self.heard.take() {
             self.watchdog.handle_input(now, WatchdogInput::Velocity(velocity));
         }

@@ -2,7 +2,7 @@
 
 function drawControls(state) {
   // The agent takes these requests for a game that no manager runs.
-  const isForAgent = !state.floor || (!state.isManaged && (state.question || state.activity !== "idle"));
+  const isForAgent = !state.floor || (!state.isManaged && state.activity !== "idle");
   for (const id of ["pause", "step", "resume", "abort"]) enable(byId(id), isForAgent || isAllowed(state, id));
   enable(byId("go_home"), isAllowed(state, "go_home"));
   enable(byId("anchor_all"), isAllowed(state, "anchor"));
@@ -16,6 +16,6 @@ function setUpControls() {
   onHold(byId("abort"), (state) => floorRequest(state, "abort"));
   onHold(byId("anchor_all"), (state) => floorRequest(state, "anchor"));
   onTap(byId("roll_call"), () => ({ do: "roll_call" }));
-  onTap(byId("reveal"), (state) => ({ do: state.isRevealed ? "hide_world" : "show_world" }));
+  onTap(byId("reveal"), (state) => floorRequest(state, state.isRevealed ? "hide_world" : "show_world"));
   byId("reply").onclick = () => showReply("");
 }

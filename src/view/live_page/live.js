@@ -1,8 +1,5 @@
 // Draws the state that page_node sends.
 
-// The manager's reason throughout a game whose percepts a person gives.
-const PERSON_IS_SENSOR = "a person is the sensor";
-
 const [mainBoard, trueBoard] = ["board", "truth"].map((id) => boardView(byId(id)));
 
 // Most states differ only in where a robot is, so each part is drawn only when its own data changes.
@@ -32,7 +29,7 @@ const isPaused = (state) => (state.floor ? state.floor.paused : state.activity =
 
 function noticeOf(state) {
   // While a game is played, the manager's reason names a robot that a person must see to.
-  const problem = state.floor?.phase === "playing" && state.floor.reason !== PERSON_IS_SENSOR && state.floor.reason;
+  const problem = state.floor?.phase === "playing" && state.floor.reason;
   if (isPaused(state)) return problem ? `Paused: ${problem}` : "Paused";
   if (!state.hasAgent) return "No agent is heard.";
   // The agent cannot tell a person who is thinking from a robot that does not answer.
@@ -64,7 +61,7 @@ function drawState(state, mayControl) {
   whenChanged("robots", robots, () => byId("robots").replaceChildren(...robots.map(robotHealth)));
   drawStop(state);
   drawControls(state);
-  drawQuestion(state.question);
+  drawQuestion(state);
   drawFleet(state);
   enableNewGame(state);
   dropOutdatedReply(state);

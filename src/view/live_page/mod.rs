@@ -18,7 +18,8 @@ use crate::games::hotspot::Colour;
 use crate::games::wumpus::World;
 use crate::protocol::reasons::GAME_ENDED;
 use crate::protocol::{
-    FloorState, Game, Message, Phase, RobotState, Status, UNNUMBERED, Verdict, printable,
+    FloorState, Game, Message, Phase, RobotState, SensorQuestion, Status, UNNUMBERED, Verdict,
+    printable,
 };
 
 /// The agent repeats its status every second.
@@ -93,6 +94,9 @@ impl LiveView {
             Message::FloorState(floor) => {
                 self.current.hear_floor(floor);
                 self.floor = Some((floor.clone(), now));
+                if !floor.world_shown {
+                    self.revealed.take_if(|(episode, _)| *episode == floor.episode);
+                }
             }
             Message::Status(status) => {
                 self.current.hear_status(status);
@@ -123,6 +127,11 @@ impl LiveView {
         (now <= *heard_at + MANAGER_SILENT_AFTER).then_some(floor)
     }
 
+    /// The same, if the current game is that manager's.
+    pub(crate) fn managed(&self, now: Duration) -> Option<&FloorState> {
+        self.floor(now).filter(|floor| self.current.is(floor.episode))
+    }
+
     fn current_frame(&self) -> Option<&Frame> {
         self.frame.as_ref().filter(|frame| self.current.is(frame.episode))
     }
@@ -133,21 +142,35 @@ impl LiveView {
     }
 
     /// The Wumpus game that is shown.
-    pub(crate) fn wumpus_episode(&self) -> Option<u32> {
+    fn wumpus_episode(&self) -> Option<u32> {
         let frame = self.current_frame().filter(|frame| matches!(frame.scene, GameView::Cave(_)));
         frame.map(|frame| frame.episode)
     }
 
-    /// Shows the hidden world of `episode` until another game begins.
-    pub(crate) fn reveal(&mut self, episode: u32, world: Option<World>) {
-        let size = self.frame.as_ref().map(|frame| frame.size);
-        if self.wumpus_episode() == Some(episode) {
-            self.revealed = Some((episode, world.filter(|world| Some(world.size()) == size)));
+    /// The episode whose hidden world the manager has begun to show. Given once: fetch that world,
+    /// and pass it to [`Self::set_shown_world`].
+    pub(crate) fn take_wanted_world(&mut self) -> Option<u32> {
+        let (floor, _) = self.floor.as_ref().filter(|(floor, _)| floor.world_shown)?;
+        if !self.current.is(floor.episode) || self.current_reveal().is_some() {
+            return None;
+        }
+        self.revealed = Some((floor.episode, None));
+        Some(floor.episode)
+    }
+
+    pub(crate) fn set_shown_world(&mut self, episode: u32, world: Option<World>) {
+        if let Some((_, shown)) = self.revealed.as_mut().filter(|(shown, _)| *shown == episode) {
+            *shown = world;
         }
     }
 
-    pub(crate) fn conceal(&mut self) {
+    /// Nobody knows the world of a game that no manager runs, but the camera may see its cards.
+    pub(crate) fn show_unmanaged_world(&mut self, is_shown: bool) -> Result<String, String> {
         self.revealed = None;
+        if is_shown {
+            self.revealed = Some((self.wumpus_episode().ok_or("there is no Wumpus game")?, None));
+        }
+        Ok(String::new())
     }
 
     /// The camera sees a Wumpus world's cards, and until a board is dealt any game may be Wumpus.
@@ -165,7 +188,7 @@ impl LiveView {
     }
 
     pub(crate) fn json(&self, now: Duration) -> Value {
-        let managed = self.floor(now).filter(|floor| self.current.is(floor.episode));
+        let managed = self.managed(now);
         let frame = self.current_frame();
         // A verdict with no number can only be matched to a game that has ended.
         let verdict = self.verdict.as_ref().filter(|verdict| match verdict.episode {
@@ -198,6 +221,7 @@ impl LiveView {
             json!({"state": state, "words": words, "reason": printable(reason)})
         });
         let world = self.current_reveal().and_then(Option::as_ref);
+        let world = world.filter(|world| frame.as_ref().is_some_and(|it| it.size == world.size()));
         let is_missing =
             |name: &&String| self.live_status.robots(now).all(|(state, _)| state.robot != **name);
         let missing = (self.colours.keys().filter(is_missing)).map(
@@ -214,11 +238,16 @@ impl LiveView {
             "verdict": verdict,
             "robots": self.live_status.robots(now).map(health).chain(missing).collect::<Value>(),
             "floor": self.floor(now),
+            "question": managed.and_then(|floor| question(floor.question)),
             "isManaged": managed.is_some(),
             "isRevealed": self.current_reveal().is_some(),
             "world": world.map(drawing::world),
         })
     }
+}
+
+fn question(SensorQuestion { number, is_shot, x, y }: SensorQuestion) -> Option<Value> {
+    (number != 0).then(|| json!({"number": number, "tile": (!is_shot).then_some([x, y])}))
 }
 
 /// The worst that can be said of a robot.

@@ -81,15 +81,15 @@ function drawNewGame() {
 
 function enableNewGame(state) {
   // With no manager the buttons stay on, so that the node can say what is missing.
-  const isFree = !state?.question && (!state?.floor || isAllowed(state, "new_game"));
+  const isFree = !state?.floor || isAllowed(state, "new_game");
   for (const id of START_BUTTONS) enable(byId(id), isFree);
   enable(byId("sense"), isFree && puzzleKind() === "world");
 }
 
 function startsGame(id, what, details) {
-  onTap(byId(id), () => {
+  onTap(byId(id), (state) => {
     const policy = puzzleKind() === "world" ? byId("policy").value : "";
-    return { do: what, game: byId("kind").value, policy, ...details() };
+    return { do: what, game: byId("kind").value, policy, revision: state?.floor?.revision ?? 0, ...details() };
   });
 }
 

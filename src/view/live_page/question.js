@@ -20,7 +20,8 @@ function questionInWords(question) {
   return question.tile ? `What does the robot sense on (${question.tile})?` : "Did the arrow kill the wumpus?";
 }
 
-function drawQuestion(question) {
+function drawQuestion(state) {
+  const question = state?.question ?? null;
   if (JSON.stringify(question) !== asked.text) {
     asked = { text: JSON.stringify(question), since: performance.now() };
     for (const name of SIGNALS) setSignal(name, false);
@@ -31,6 +32,8 @@ function drawQuestion(question) {
   for (const name of SIGNALS) enable(signalButton(name), question?.tile);
   for (const id of ["send", "dead"]) enable(byId(id), mayAnswer && question.tile);
   for (const id of ["hit", "miss"]) enable(byId(id), mayAnswer && !question.tile);
+  // During a question it stays on in any case, so that the manager can say what to do instead.
+  enable(byId("take_back"), question || (state && isAllowed(state, "take_back")));
 }
 
 function setUpQuestion() {
@@ -42,5 +45,6 @@ function setUpQuestion() {
   for (const [id, text] of Object.entries(answers)) {
     onTap(byId(id), (state) => ({ do: "answer", question: state.question.number, text: text() }));
   }
+  onTap(byId("take_back"), (state) => floorRequest(state, "take_back"));
   drawQuestion(null);
 }

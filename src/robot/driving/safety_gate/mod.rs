@@ -57,6 +57,7 @@ pub(super) struct SequencerStatus {
 pub(super) struct SafetyGate {
     emergency_stop: bool,
     is_starting: bool,
+    is_watchdog_missing: bool,
     clock_stalled: bool,
     obstacles: Obstacles,
     other_robots: OtherRobots,
@@ -78,6 +79,10 @@ impl SafetyGate {
 
     pub(super) fn set_starting(&mut self, is_starting: bool) {
         self.is_starting = is_starting;
+    }
+
+    pub(super) fn set_watchdog_missing(&mut self, is_missing: bool) {
+        self.is_watchdog_missing = is_missing;
     }
 
     pub(super) fn set_clock_stalled(&mut self, is_stalled: bool) {
@@ -172,6 +177,8 @@ impl SafetyGate {
             Some(if locator.is_odometry_refused() { Hold::BadOdometry } else { Hold::NoOdometry })
         } else if self.is_starting {
             Some(Hold::Starting)
+        } else if self.is_watchdog_missing && cx.settings.require_watchdog {
+            Some(Hold::NoWatchdog)
         } else if let Some(doubt) = locator.doubt(cx.now) {
             Some(Hold::Unlocated(doubt))
         } else if self.obstacles.is_blind(cx.now, &cx.settings) {

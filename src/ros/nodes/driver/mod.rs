@@ -24,6 +24,7 @@ use crate::ros::emergency_stop::StopListener;
 use crate::ros::runtime::{Next, Node, Role, RosNode};
 use crate::ros::topics::Topics;
 use crate::ros::triggers::Triggers;
+use crate::ros::watchdog_heartbeat::HeartbeatListener;
 
 /// How long DDS gets to bring a stop or a pause that was sent before this node started.
 const START_UP: Duration = Duration::from_secs(1);
@@ -69,6 +70,7 @@ pub(super) struct DriverNode {
     sensors: Sensors,
     board_frame: Option<BoardFrame>,
     emergency_stop: StopListener,
+    watchdog: HeartbeatListener,
     anchor_calls: Triggers<()>,
     stored_anchor: StoredAnchor,
     /// `None` once the node has listened for long enough.
@@ -109,6 +111,7 @@ impl RosNode for DriverNode {
             cmd_vel: VelocityOutlet::new(node, "cmd_vel", *stamped, base_frame)?,
             sensors: Sensors::new(node, settings, &parameters.corrected_pose_type)?,
             board_frame: parameters.publish_tf.then(|| BoardFrame::new(node)).transpose()?,
+            watchdog: HeartbeatListener::new(node)?,
             anchor_calls: Triggers::new(node, &[("anchor", ())])?,
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
@@ -126,6 +129,8 @@ impl RosNode for DriverNode {
         if let Some(on) = self.emergency_stop.update(node) {
             self.feed(node, Input::EmergencyStop(on));
         }
+        let is_watchdog_missing = self.watchdog.host().is_none();
+        self.feed(node, Input::WatchdogMissing(is_watchdog_missing));
         self.sensors.find_base(node, &self.cmd_vel);
         while let Some(input) = self.take_input() {
             self.feed(node, input);

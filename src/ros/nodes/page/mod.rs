@@ -5,8 +5,8 @@ mod access;
 mod camera;
 mod connections;
 mod links;
+mod own_manager;
 mod request;
-mod sensing;
 mod server;
 mod services;
 mod stop;
@@ -19,17 +19,16 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use r2r::womper::srv::FloorRequest;
 use serde::{Deserialize, Serialize};
-use serde_json::json;
 use tokio::sync::oneshot;
 
 use self::access::Access;
 use self::camera::Camera;
-use self::request::{Outcome, Request, SenseGame};
-use self::sensing::Sensing;
+use self::own_manager::OwnManager;
+use self::request::{Outcome, Request, SenseGame, named};
 use self::server::Server;
 use self::services::{Call, Services};
 use self::stop::EmergencyStop;
-use crate::games::wumpus::read_worlds;
+use crate::games::wumpus::{Policy, read_worlds};
 use crate::protocol::reasons::UNDER_WAY;
 use crate::protocol::{AgentSettings, Message, State, Topic, printable};
 use crate::robot::fleet::Fleet;
@@ -69,16 +68,7 @@ impl Default for Parameters {
 /// How a request is dealt with.
 enum Handling {
     Done(Outcome),
-    Call(Call, AfterCall),
-}
-
-/// What to do with a service's response.
-enum AfterCall {
-    Reply,
-    /// The response is the world of this episode.
-    Reveal(u32),
-    /// The response is the episode of this game.
-    Sense(Box<Sensing>),
+    Call(Call),
 }
 
 pub(super) struct PageNode {
@@ -86,11 +76,14 @@ pub(super) struct PageNode {
     topics: Topics,
     observer: Observer,
     services: Services,
-    waiting: Vec<(Call, AfterCall, oneshot::Sender<Outcome>)>,
+    waiting: Vec<(Call, oneshot::Sender<Outcome>)>,
+    /// The call for the hidden world of this episode.
+    world_call: Option<(Call, u32)>,
+    steps_call: Option<Call<Vec<Message>>>,
     stop: EmergencyStop,
     camera: Camera,
     view: LiveView,
-    sensing: Option<Sensing>,
+    own_manager: Option<OwnManager>,
     has_fleet: bool,
     further_settings: Option<AgentSettings>,
     /// A simulation's clock may run at any pace, and a person's page goes by the wall clock.
@@ -132,7 +125,7 @@ impl RosNode for PageNode {
             Topic::GameSetup,
             Topic::FloorState,
         ];
-        let say = [Topic::GameSetup, Topic::Board, Topic::Percept, Topic::Result];
+        let say = [Topic::GameSetup, Topic::Board, Topic::Percept, Topic::Result, Topic::Control];
         let page = Self {
             topics: Topics::new(node, &hear, &say)?,
             observer: Observer::new(node)?,
@@ -142,7 +135,9 @@ impl RosNode for PageNode {
             camera: Camera::default(),
             view: LiveView::new(robots.map(|robot| (robot.name.clone(), robot.colour)).collect()),
             has_fleet: fleet.is_some(),
-            sensing: None,
+            own_manager: None,
+            world_call: None,
+            steps_call: None,
             further_settings: None,
             started: Instant::now(),
             state_due: Duration::ZERO,
@@ -160,20 +155,26 @@ impl RosNode for PageNode {
         while let Some((request, reply)) = self.server.take_request() {
             match self.handle(node, request) {
                 Handling::Done(outcome) => answer(reply, outcome),
-                Handling::Call(..) if self.waiting.len() == MAX_CALLS => {
+                Handling::Call(_) if self.waiting.len() == MAX_CALLS => {
                     answer(reply, Err("too many requests are waiting".into()));
                 }
-                Handling::Call(call, after_call) => self.waiting.push((call, after_call, reply)),
+                Handling::Call(call) => self.waiting.push((call, reply)),
             }
         }
-        self.finish_calls();
+        self.finish_calls(now);
         while let Some(message) = self.topics.take() {
             self.hear(node, now, message)?;
         }
-        for message in self.sensing.iter_mut().flat_map(|game| game.step(now)) {
-            self.topics.publish(node, message);
+        for message in self.own_manager.as_mut().map(|it| it.step(node, now)).unwrap_or_default() {
+            match message {
+                Message::FloorState(_) => self.view.hear(now, message),
+                message => self.topics.publish(node, message),
+            }
         }
         self.view.catch_up(now);
+        if let Some(episode) = self.view.take_wanted_world() {
+            self.world_call = Some((self.services.trigger("show_world"), episode));
+        }
         self.camera.update(node, &self.server, self.view.may_show_camera())?;
         if now >= self.state_due {
             self.state_due = now + STATE_PERIOD;
@@ -185,146 +186,121 @@ impl RosNode for PageNode {
 
 impl PageNode {
     fn hear(&mut self, node: &mut Node, now: Duration, message: Message) -> anyhow::Result<()> {
+        if self.own_manager.as_ref().is_some_and(|own| own.is_replaced_by(&message)) {
+            self.own_manager = None;
+        }
         match &message {
             Message::Status(_) => self.observer.heard_the_agent(node)?,
-            // The robots could not be set up.
-            Message::Verdict(verdict) if verdict.state.is_final() => {
-                self.sensing
-                    .take_if(|game| game.episode() == verdict.episode && game.needs_set_up());
-            }
-            // Somebody else deals now.
-            Message::Board(board) => {
-                _ = self.sensing.take_if(|game| game.episode() != board.episode)
+            Message::AgentSettings(settings) => self.further_settings = Some(*settings),
+            Message::FloorState(_) if self.own_manager.is_some() => return Ok(()),
+            // This node may have started in the middle of a game.
+            Message::FloorState(_) if self.view.floor(now).is_none() => {
+                self.steps_call = Some(self.services.played_steps());
             }
             _ => {}
         }
-        if let Message::AgentSettings(settings) = message {
-            self.further_settings = Some(settings);
-        }
-        self.sensing.iter_mut().for_each(|game| game.hear(now, &message));
+        self.own_manager.iter_mut().for_each(|own| own.hear(now, message.clone()));
         self.view.hear(now, message);
         Ok(())
     }
 
     fn handle(&mut self, node: &mut Node, request: Request) -> Handling {
-        let trigger = |name| Handling::Call(self.services.trigger(name), AfterCall::Reply);
-        let outcome = match request {
-            Request::Pause => return self.forward("pause".into(), String::new(), 0),
-            Request::Resume => return self.forward("resume".into(), String::new(), 0),
-            Request::Step => return self.forward("step".into(), String::new(), 0),
-            Request::Abort => return self.forward("abort".into(), String::new(), 0),
+        let call = match request {
+            Request::Stop => return Handling::Done(self.stop.stop(node)),
+            Request::Release { stop } => return Handling::Done(self.stop.release(node, stop)),
+            Request::ClearStop { source, number } => {
+                return Handling::Done(self.stop.clear(node, &source, number));
+            }
+            Request::RollCall => return Handling::Call(self.services.trigger("roll_call")),
+            Request::AnchorAll => return Handling::Call(self.services.trigger("anchor_all")),
+            Request::Pause => Ok(named("pause")),
+            Request::Resume => Ok(named("resume")),
+            Request::Step => Ok(named("step")),
+            Request::Abort => Ok(named("abort")),
+            Request::ShowWorld => Ok(named("show_world")),
+            Request::HideWorld => Ok(named("hide_world")),
             Request::Floor { request, robot, revision } => {
-                return self.forward(request, robot, revision);
+                Ok(FloorRequest::Request { robot: printable(&robot), revision, ..named(&request) })
             }
-            Request::RollCall => return trigger("roll_call"),
-            Request::AnchorAll => return trigger("anchor_all"),
-            Request::NewGame(_) if self.is_sensing() => Err(UNDER_WAY.into()),
-            Request::NewGame(chosen) => match self.services.new_game(chosen) {
-                Ok(call) => return Handling::Call(call, AfterCall::Reply),
-                Err(refusal) => Err(refusal),
-            },
-            Request::ShowWorld => match self.view.wumpus_episode() {
-                // Nobody knows this world, but the camera may see its cards.
-                Some(episode)
-                    if self.sensing.as_ref().is_some_and(|game| game.episode() == episode) =>
-                {
-                    self.view.reveal(episode, None);
-                    Ok(String::new())
-                }
-                Some(episode) => {
-                    return Handling::Call(
-                        self.services.trigger("show_world"),
-                        AfterCall::Reveal(episode),
-                    );
-                }
-                None => Err("there is no Wumpus game".into()),
-            },
-            Request::HideWorld => {
-                self.view.conceal();
-                Ok(String::new())
+            Request::NewGame(chosen) => chosen.into_call(),
+            Request::SenseGame(chosen) => self.check_sense_game(chosen),
+            Request::Answer { question, text } => {
+                let answer = printable(text.trim());
+                Ok(FloorRequest::Request { question, answer, ..named("answer") })
             }
-            Request::Stop => self.stop.stop(node),
-            Request::Release { stop } => self.stop.release(node, stop),
-            Request::ClearStop { source, number } => self.stop.clear(node, &source, number),
-            Request::SenseGame(chosen) => match self.start_sensing(node, chosen) {
-                Ok(handling) => return handling,
-                Err(refusal) => Err(refusal),
-            },
-            Request::Answer { question, text } => match &mut self.sensing {
-                Some(game) => game.answer(question, &text),
-                None => Err("nothing was asked".into()),
-            },
         };
-        Handling::Done(outcome)
+        call.map_or_else(|refusal| Handling::Done(Err(refusal)), |call| self.forward(node, call))
     }
 
-    /// Asks the game manager, or the agent about a game that no manager runs.
-    fn forward(&mut self, request: String, robot: String, revision: u64) -> Handling {
-        // A late request goes to the manager in any case, which refuses it.
-        let is_for_manager = self.view.floor(self.started.elapsed()).is_some_and(|floor| {
-            floor.allowed.contains(&request) || ![0, floor.revision].contains(&revision)
-        });
-        if !is_for_manager && Services::agent_offers(&request) {
-            if request == "abort" {
-                self.sensing = None;
+    /// Asks the game manager. A game that no manager runs is the agent's to pause or abort.
+    fn forward(&mut self, node: &Node, mut call: FloorRequest::Request) -> Handling {
+        let (now, name) = (self.started.elapsed(), call.request.as_str());
+        if let Some(own) = &mut self.own_manager {
+            if name != "new_game" || !own.is_free() {
+                return Handling::Done(own.ask(node, now, &call));
             }
-            return Handling::Call(self.services.trigger(&request), AfterCall::Reply);
+            call.revision = 0;
         }
-        match self.services.floor_request(FloorRequest::Request { request, robot, revision }) {
-            Ok(call) => Handling::Call(call, AfterCall::Reply),
-            Err(refusal) => Handling::Done(Err(refusal)),
+        // A late request goes to the manager in any case, which refuses it.
+        let is_for_manager = self.view.floor(now).is_some_and(|floor| {
+            floor.allowed.contains(&call.request) || ![0, floor.revision].contains(&call.revision)
+        });
+        match name {
+            _ if !is_for_manager && Services::agent_offers(name) => {
+                Handling::Call(self.services.trigger(name))
+            }
+            "show_world" | "hide_world" if self.view.managed(now).is_none() => {
+                Handling::Done(self.view.show_unmanaged_world(name == "show_world"))
+            }
+            "answer" if self.view.floor(now).is_none() => {
+                Handling::Done(Err("nothing is asked now".into()))
+            }
+            _ => Handling::Call(self.services.floor_request(call)),
         }
     }
 
-    fn is_sensing(&self) -> bool {
-        self.sensing.as_ref().is_some_and(|game| !game.is_over())
-    }
-
-    fn start_sensing(&mut self, node: &Node, chosen: SenseGame) -> Result<Handling, String> {
-        let agent = self.view.status(self.started.elapsed()).ok_or("no agent is heard")?;
-        if agent.state == State::Playing || self.is_sensing() {
+    /// Refuses before any robot sets off, if the agent cannot play the game.
+    fn check_sense_game(&mut self, chosen: SenseGame) -> Result<FloorRequest::Request, String> {
+        let now = self.started.elapsed();
+        let agent = self.view.status(now).ok_or("no agent is heard")?;
+        if agent.state == State::Playing {
             return Err(UNDER_WAY.into());
         }
-        let kind = chosen.game.clone();
-        let game = Sensing::start(node, chosen, agent, self.has_fleet, self.further_settings)
-            .map_err(|e| format!("{e:#}"))?;
-        if game.needs_set_up() {
-            let call = self.services.set_up_for_a_person(kind, game.setup.policy.clone());
-            return Ok(Handling::Call(call, AfterCall::Sense(game.into())));
+        agent.policy.parse::<Policy>().map_err(|_| "a person cannot sense for an outside agent")?;
+        // Only a referee can drive a fleet to its start.
+        if self.view.floor(now).is_none() && (chosen.by_hand || !self.has_fleet) {
+            let own = self.own_manager.get_or_insert_with(OwnManager::new);
+            self.further_settings
+                .into_iter()
+                .for_each(|it| own.hear(now, Message::AgentSettings(it)));
         }
-        self.sensing = Some(game);
-        Ok(Handling::Done(Ok(String::new())))
+        Ok(chosen.into_call())
     }
 
-    fn finish_calls(&mut self) {
-        for (mut call, after_call, reply) in std::mem::take(&mut self.waiting) {
-            let Some(outcome) = call.outcome() else {
-                self.waiting.push((call, after_call, reply));
-                continue;
-            };
-            let outcome = match after_call {
-                AfterCall::Reply => outcome,
-                AfterCall::Reveal(episode) => {
-                    // With no referee's world, there is still the camera's picture to show.
-                    let worlds =
-                        outcome.as_ref().ok().and_then(|rows| read_worlds(rows, None).ok());
-                    self.view.reveal(episode, worlds.and_then(|mut worlds| worlds.items.pop()));
-                    outcome.map(|_| String::new())
-                }
-                AfterCall::Sense(mut game) => outcome.map(|episode| {
-                    game.setup.episode = episode.parse().unwrap_or_default();
-                    self.sensing = Some(*game);
-                    String::new()
-                }),
-            };
-            answer(reply, outcome);
+    fn finish_calls(&mut self, now: Duration) {
+        for (mut call, reply) in std::mem::take(&mut self.waiting) {
+            match call.outcome() {
+                Some(outcome) => answer(reply, outcome),
+                None => self.waiting.push((call, reply)),
+            }
+        }
+        if let Some((call, episode)) = &mut self.world_call
+            && let Some(outcome) = call.outcome()
+        {
+            // With a person as the sensor there is no world, and only the camera's picture to show.
+            let worlds = outcome.ok().and_then(|rows| read_worlds(&rows, None).ok());
+            self.view.set_shown_world(*episode, worlds.and_then(|mut worlds| worlds.items.pop()));
+            self.world_call = None;
+        }
+        if let Some(outcome) = self.steps_call.as_mut().and_then(Call::outcome) {
+            outcome.into_iter().flatten().for_each(|message| self.view.hear(now, message));
+            self.steps_call = None;
         }
     }
 
     fn leave_state(&self, now: Duration) {
         let mut state = self.view.json(now);
         self.stop.add_to_state(&mut state);
-        state["question"] = json!(self.sensing.as_ref().and_then(Sensing::question));
         let state = state.to_string().into();
         self.server.snapshot().state = Some((state, Instant::now()));
     }

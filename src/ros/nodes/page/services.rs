@@ -8,11 +8,11 @@ use std::time::{Duration, Instant};
 use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use r2r::std_srvs::srv::Trigger;
-use r2r::womper::srv::{FloorRequest, NewGame};
+use r2r::womper::srv::{FloorRequest, PlayedSteps};
 use r2r::{Client, QosProfile, WrappedServiceTypeSupport};
 
-use super::request::{self, Outcome};
-use crate::protocol::Game;
+use crate::protocol::Message;
+use crate::ros::convert::Wire;
 use crate::ros::runtime::Node;
 
 /// A call whose service is not found by then is dropped, so that it cannot take effect later.
@@ -33,7 +33,7 @@ const TRIGGERS: [(&str, &str); 7] = [
 
 pub(super) struct Services {
     triggers: BTreeMap<&'static str, Service<Trigger::Service>>,
-    new_game: Service<NewGame::Service>,
+    played_steps: Service<PlayedSteps::Service>,
     floor_request: Service<FloorRequest::Service>,
 }
 
@@ -42,7 +42,7 @@ impl Services {
         let triggers = TRIGGERS.map(|(name, owner)| Ok((name, Service::new(node, name, owner)?)));
         Ok(Self {
             triggers: triggers.into_iter().collect::<anyhow::Result<_>>()?,
-            new_game: Service::new(node, "new_game", REFEREE)?,
+            played_steps: Service::new(node, "played_steps", REFEREE)?,
             floor_request: Service::new(node, "floor_request", REFEREE)?,
         })
     }
@@ -54,48 +54,20 @@ impl Services {
         })
     }
 
-    pub fn floor_request(&self, request: FloorRequest::Request) -> Result<Call, String> {
-        let is_word = |text: &str| text.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-        if !is_word(&request.request) || !is_word(&request.robot) {
-            return Err("a request and a robot's name are one word each".into());
-        }
-        Ok(self
-            .floor_request
-            .call(request, |answer| if answer.ok { Ok(answer.reason) } else { Err(answer.reason) }))
+    pub fn floor_request(&self, request: FloorRequest::Request) -> Call {
+        self.floor_request
+            .call(request, |answer| if answer.ok { Ok(answer.reason) } else { Err(answer.reason) })
     }
 
     pub fn agent_offers(name: &str) -> bool {
         TRIGGERS.contains(&(name, AGENT))
     }
 
-    pub fn new_game(&self, chosen: request::NewGame) -> Result<Call, String> {
-        let request::NewGame { game, policy, rows, seed, difficulty, from_camera } = chosen;
-        let is_tiles = |row: &String| !row.is_empty() && row.chars().all(|c| ".RGBPW".contains(c));
-        if !rows.iter().all(is_tiles) {
-            return Err("a row may hold only the letters R, G, B, P and W, and dots".into());
-        }
-        if !policy.chars().all(char::is_alphanumeric) {
-            return Err("a policy's name is one word".into());
-        }
-        let kind: Game = game.parse().map_err(|error| format!("unknown game: {error}"))?;
-        let (mut board, mut world) = (String::new(), rows.join("/"));
-        if kind == Game::HotSpot {
-            std::mem::swap(&mut board, &mut world);
-        }
-        let seed = seed.map_or(-1, i64::from);
-        let request =
-            NewGame::Request { game, world, board, seed, difficulty, from_camera, policy };
-        Ok(self
-            .new_game
-            .call(request, |answer| if answer.ok { Ok(answer.reason) } else { Err(answer.reason) }))
-    }
-
-    /// Has the referee set its fleet up for a game that it does not deal. The answer is its episode.
-    pub fn set_up_for_a_person(&self, game: String, policy: String) -> Call {
-        let request =
-            NewGame::Request { game, policy, world: "?".into(), seed: -1, ..Default::default() };
-        self.new_game.call(request, |answer| {
-            if answer.ok { Ok(answer.episode.to_string()) } else { Err(answer.reason) }
+    pub fn played_steps(&self) -> Call<Vec<Message>> {
+        self.played_steps.call(PlayedSteps::Request::default(), |answer| {
+            let commands = answer.commands.into_iter().map(Wire::from_ros).map(Message::Command);
+            let percepts = answer.percepts.into_iter().map(Wire::from_ros).map(Message::Percept);
+            Ok(commands.chain(percepts).collect())
         })
     }
 }
@@ -112,7 +84,11 @@ impl<S: WrappedServiceTypeSupport + 'static> Service<S> {
         Ok(Self { client: Rc::new(client), name, owner })
     }
 
-    fn call(&self, request: S::Request, read: fn(S::Response) -> Outcome) -> Call {
+    fn call<T: 'static>(
+        &self,
+        request: S::Request,
+        read: fn(S::Response) -> Result<T, String>,
+    ) -> Call<T> {
         let (client, is_sent) = (self.client.clone(), Rc::new(Cell::new(false)));
         let sent = is_sent.clone();
         let answer = async move {
@@ -126,17 +102,17 @@ impl<S: WrappedServiceTypeSupport + 'static> Service<S> {
 }
 
 /// A call under way.
-pub(super) struct Call {
-    answer: LocalBoxFuture<'static, r2r::Result<Outcome>>,
+pub(super) struct Call<T = String> {
+    answer: LocalBoxFuture<'static, r2r::Result<Result<T, String>>>,
     is_sent: Rc<Cell<bool>>,
     began: Instant,
     name: &'static str,
     owner: &'static str,
 }
 
-impl Call {
+impl<T> Call<T> {
     /// Drop the call once this gives its outcome.
-    pub fn outcome(&mut self) -> Option<Outcome> {
+    pub fn outcome(&mut self) -> Option<Result<T, String>> {
         let Self { name, owner, .. } = *self;
         let waited = self.began.elapsed();
         if !self.is_sent.get() && waited > TIME_TO_FIND {

@@ -2,14 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use r2r::womper::msg::{self, FloorView};
 
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::{Setup, Variant, World};
+use crate::play::manager::{GameRequest, PerceptSource};
+use crate::play::pick::fresh_episode;
 use crate::protocol::Game;
 use crate::robot::geometry::PoseInMetres;
-use crate::robot::vision::{Sighting, Tag, read_floor};
+use crate::robot::vision::{Sighting, Tag, may_hide_a_card, read_floor};
 use crate::ros::base_topics::NEWEST;
 use crate::ros::runtime::{Node, Ready};
 
@@ -19,11 +22,20 @@ const STALE: Duration = Duration::from_secs(5);
 pub(super) struct FloorViews {
     views: Ready<FloorView>,
     latest: Option<(FloorView, Instant)>,
+    /// The game that was last asked of the floor.
+    game: Option<Game>,
+}
+
+/// One picture's tags.
+struct Floor {
+    size: Size,
+    tile_size: f64,
+    tags: Vec<Sighting>,
 }
 
 impl FloorViews {
     pub fn new(node: &mut Node) -> anyhow::Result<Self> {
-        Ok(Self { views: node.subscribe("floor_view", NEWEST)?, latest: None })
+        Ok(Self { views: node.subscribe("floor_view", NEWEST)?, latest: None, game: None })
     }
 
     pub fn update(&mut self) {
@@ -32,7 +44,31 @@ impl FloorViews {
         }
     }
 
-    pub fn read(&self, game: Option<Game>) -> anyhow::Result<Puzzle> {
+    /// A Wumpus world is read again with [`Self::cards`], once the robots have left the board.
+    pub fn game_on_the_floor(&mut self, game: Option<Game>) -> anyhow::Result<GameRequest> {
+        let floor @ Floor { size, tile_size, tags } = &self.floor()?;
+        let puzzle = match floor.read_cards(game).or_else(|_| floor.read(tags, game)) {
+            Err(_) if may_hide_a_card(*size, *tile_size, tags, game) => {
+                Puzzle::Wumpus(World::random(Setup::new(Variant::Classic, *size, None)?, 0))
+            }
+            puzzle => puzzle?,
+        };
+        let source = match puzzle {
+            Puzzle::Wumpus(_) => PerceptSource::Cards,
+            Puzzle::HotSpot(_) => PerceptSource::Puzzle,
+        };
+        self.game = game;
+        Ok(GameRequest { source, ..GameRequest::new(fresh_episode(), puzzle) })
+    }
+
+    pub fn cards(&self) -> anyhow::Result<World> {
+        match self.floor()?.read_cards(self.game)? {
+            Puzzle::Wumpus(world) => Ok(world),
+            Puzzle::HotSpot(_) => bail!("no card lies on the board"),
+        }
+    }
+
+    fn floor(&self) -> anyhow::Result<Floor> {
         let fresh = self.latest.as_ref().filter(|(_, heard)| heard.elapsed() < STALE);
         let (view, _) = fresh.context("nothing comes from the camera on floor_view")?;
         ensure!(view.problem.is_empty(), "the camera cannot read the floor: {}", view.problem);
@@ -40,13 +76,19 @@ impl FloorViews {
             tag: Tag(tag),
             pose: PoseInMetres::new(x, y, yaw),
         };
-        let all: Vec<_> = view.tags.iter().map(sighting).collect();
-        let read = |tags: &[Sighting]| {
-            read_floor(Size::new(view.width, view.height), view.tile_size, tags, game)
-        };
-        // Robots that are still on a Wumpus board are no part of it: they are driven off.
-        let cards: Vec<_> =
-            all.iter().filter(|sighting| !sighting.tag.is_robot()).copied().collect();
-        Ok(read(&cards).or_else(|_| read(&all))?.puzzle)
+        let (size, tags) = (Size::new(view.width, view.height), view.tags.iter().map(sighting));
+        Ok(Floor { size, tile_size: view.tile_size, tags: tags.collect() })
+    }
+}
+
+impl Floor {
+    fn read(&self, tags: &[Sighting], game: Option<Game>) -> anyhow::Result<Puzzle> {
+        Ok(read_floor(self.size, self.tile_size, tags, game)?.puzzle)
+    }
+
+    /// Robots are no part of a Wumpus world.
+    fn read_cards(&self, game: Option<Game>) -> anyhow::Result<Puzzle> {
+        let cards = self.tags.iter().filter(|sighting| !sighting.tag.is_robot());
+        self.read(&cards.copied().collect::<Vec<_>>(), game)
     }
 }

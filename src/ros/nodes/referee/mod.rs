@@ -6,9 +6,11 @@ mod picker;
 mod services;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::ensure;
+use r2r::womper::msg::GameChoice;
 use r2r::womper::srv::NewGame;
 use serde::{Deserialize, Serialize};
 
@@ -17,8 +19,7 @@ use self::floor_views::FloorViews;
 use self::picker::PuzzlePicker;
 use self::services::{Caller, Services, TriggerName};
 use crate::games::hotspot::Colour;
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::Sensors;
+use crate::games::wumpus::{Sensors, Strategy};
 use crate::play::manager::{GameManager, GameRequest, Input, Output, Request};
 use crate::play::pick::fresh_episode;
 use crate::play::referee::{Options, Referee};
@@ -28,10 +29,11 @@ use crate::robot::driving::{Settings, SettingsError};
 use crate::robot::fleet::{Fleet, FleetRobot};
 use crate::robot::scene::RobotModel;
 use crate::ros::condition_parameters::SensorParameters;
+use crate::ros::floor_request;
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::ground_truth::GroundTruth;
 use crate::ros::observers::ExpectedObservers;
-use crate::ros::runtime::{Next, Node, RosNode, wall_time};
+use crate::ros::runtime::{Next, Node, RosNode, Task, wall_time};
 use crate::ros::topics::Topics;
 
 /// How long a first Hot Spot board waits for its robots' drivers to report. A robot with firmware
@@ -39,7 +41,8 @@ use crate::ros::topics::Topics;
 const WAIT_FOR_DRIVERS: Duration = Duration::from_secs(1);
 const WAIT_FOR_SIMULATED_DRIVERS: Duration = Duration::from_secs(8);
 /// An abort is taken before the failed result that it causes.
-const HEARD: [Topic; 7] = [
+const HEARD: [Topic; 8] = [
+    Topic::AgentSettings,
     Topic::Control,
     Topic::Command,
     Topic::Result,
@@ -117,6 +120,7 @@ pub(super) struct RefereeNode {
     services: Services,
     anchor_clients: AnchorClients,
     anchoring: Option<(AnchorCalls, Caller)>,
+    preparing: Option<Task<Arc<Strategy>>>,
     /// With the parameter `from_camera`: the next game is due, and cannot be read yet.
     awaits_camera: bool,
     /// The latest game was still in its phase of checking, at the last tick.
@@ -203,6 +207,7 @@ impl RosNode for RefereeNode {
             services: Services::new(node)?,
             anchor_clients: AnchorClients::new(node, fleet.as_ref())?,
             anchoring: None,
+            preparing: None,
             parameters,
             awaits_camera: false,
             awaits_drivers: false,
@@ -236,7 +241,11 @@ impl RosNode for RefereeNode {
             }
         }
         self.collect_anchor_answers(node);
-        self.read_game_from_camera(node);
+        self.services.serve_played_steps(|| self.manager.played_steps());
+        if let Some(strategy) = self.preparing.as_mut().and_then(Task::finished) {
+            self.feed(node, Input::Strategy(strategy));
+        }
+        self.read_camera(node);
         let blocker = self.blocker(node);
         self.feed(node, Input::Blocker(blocker));
         self.feed(node, Input::Tick);
@@ -261,11 +270,12 @@ impl RefereeNode {
         self.manager.handle_input(node.clock.uptime(), input);
     }
 
-    /// Acts on the manager's outputs. Returns what to do next if a game has ended.
+    /// Acts on the manager's outputs. `caller` waits for a reply, and may have asked for a new game
+    /// with this episode. Returns what to do next if a game has ended.
     fn pass_on(
         &mut self,
         node: &mut Node,
-        mut caller: Option<Caller>,
+        mut caller: Option<(Caller, Option<u32>)>,
     ) -> anyhow::Result<Option<Next>> {
         let mut next = None;
         while let Some(output) = self.manager.poll_output() {
@@ -277,17 +287,19 @@ impl RefereeNode {
                     self.topics.publish(node, message);
                 }
                 Output::Reply(reply) => {
-                    if let Some(caller) = caller.take() {
-                        if matches!(caller, Caller::NewGame(..)) && reply.is_ok() {
+                    if let Some((caller, episode)) = caller.take() {
+                        let episode = episode.filter(|_| reply.is_ok());
+                        if episode.is_some() {
                             self.note_new_game();
                         }
-                        caller.answer(node, reply);
+                        caller.answer(node, reply, episode.unwrap_or_default());
                     }
                 }
                 Output::Anchor(robots) => {
                     self.anchoring =
-                        caller.take().map(|it| (self.anchor_clients.call(&robots), it));
+                        caller.take().map(|(it, _)| (self.anchor_clients.call(&robots), it));
                 }
+                Output::Prepare(work) => self.preparing = Some(node.spawn(move || work.run())),
                 Output::GameOver { verdict, needs_person } => {
                     next = Some(self.finish_game(node, &verdict, needs_person)?);
                 }
@@ -302,35 +314,35 @@ impl RefereeNode {
         }
     }
 
-    fn serve(&mut self, node: &mut Node, mut caller: Caller) -> anyhow::Result<Option<Next>> {
-        let mut seen = None;
-        let request = match &mut caller {
+    fn serve(&mut self, node: &mut Node, caller: Caller) -> anyhow::Result<Option<Next>> {
+        let (request, revision) = match &caller {
             Caller::Trigger(TriggerName::RollCall, _) => {
-                caller.answer(node, self.manager.roll_call(node.clock.uptime()));
+                caller.answer(node, self.manager.roll_call(node.clock.uptime()), 0);
                 return Ok(None);
             }
             Caller::Trigger(TriggerName::ShowWorld, _) => {
-                caller.answer(node, self.hidden_world());
+                caller.answer(node, self.hidden_world(), 0);
                 return Ok(None);
             }
-            Caller::Trigger(TriggerName::AnchorAll, _) => Ok(Request::Anchor(None)),
+            Caller::Trigger(TriggerName::AnchorAll, _) => (Ok(Request::Anchor(None)), 0),
             Caller::Floor(call) => {
-                seen = Some(call.message.revision).filter(|&revision| revision != 0);
-                Request::named(&call.message.request, &call.message.robot, fresh_episode())
+                let pick_game = |choice: &GameChoice| self.requested_game(node, choice);
+                (floor_request::read(&call.message, pick_game), call.message.revision)
             }
-            Caller::NewGame(call, episode) => {
-                let game = self.requested_game(node, &call.message);
-                *episode = game.as_ref().map_or(0, |game| game.episode);
-                game.map(Request::NewGame).map_err(|error| format!("{error:#}"))
+            Caller::NewGame(call) => {
+                let game = self.requested_game(node, &game_choice(call.message.clone()));
+                (game.map(Request::NewGame).map_err(|error| format!("{error:#}")), 0)
             }
         };
         match request {
             Ok(request) => {
-                self.feed(node, Input::Request { request, seen, wall_time: wall_time() });
-                self.pass_on(node, Some(caller))
+                let episode =
+                    if let Request::NewGame(it) = &request { Some(it.episode) } else { None };
+                self.feed(node, floor_request::input(request, revision));
+                self.pass_on(node, Some((caller, episode)))
             }
             Err(refusal) => {
-                caller.answer(node, Err(refusal));
+                caller.answer(node, Err(refusal), 0);
                 Ok(None)
             }
         }
@@ -341,14 +353,10 @@ impl RefereeNode {
         Ok(arena.ok_or("no Wumpus world is in play")?.world().rows().join("/"))
     }
 
-    fn requested_game(
-        &mut self,
-        node: &Node,
-        call: &NewGame::Request,
-    ) -> anyhow::Result<GameRequest> {
+    fn requested_game(&mut self, node: &Node, choice: &GameChoice) -> anyhow::Result<GameRequest> {
         self.manager.check_free().map_err(anyhow::Error::msg)?;
         self.count_robots_in_service(node);
-        self.picker.asked(call, &self.floor_views)
+        self.picker.asked(choice, &mut self.floor_views)
     }
 
     fn count_robots_in_service(&mut self, node: &Node) {
@@ -364,7 +372,7 @@ impl RefereeNode {
             && let Some((calls, caller)) = self.anchoring.take()
         {
             self.feed(node, Input::Anchored(calls.anchored));
-            caller.answer(node, reply);
+            caller.answer(node, reply, 0);
         }
     }
 
@@ -380,14 +388,18 @@ impl RefereeNode {
         }
         let (puzzle, warnings) = self.picker.next()?;
         warnings.iter().for_each(|warning| node.log.warn(warning));
-        self.schedule(node, puzzle);
+        self.schedule(node, GameRequest::new(fresh_episode(), puzzle));
         Ok(())
     }
 
-    fn read_game_from_camera(&mut self, node: &mut Node) {
+    fn read_camera(&mut self, node: &mut Node) {
+        if self.manager.is_reading_cards() {
+            let cards = self.floor_views.cards().map_err(|error| format!("{error:#}"));
+            self.feed(node, Input::Cards(cards));
+        }
         if self.awaits_camera && self.manager.check_free().is_ok() {
-            match self.floor_views.read(self.picker.pick.game) {
-                Ok(puzzle) => self.schedule(node, puzzle),
+            match self.floor_views.game_on_the_floor(self.picker.pick.game) {
+                Ok(game) => self.schedule(node, game),
                 Err(error) => {
                     self.log_waiting(node, &format!("waiting for a game on the floor: {error:#}"));
                 }
@@ -395,11 +407,10 @@ impl RefereeNode {
         }
     }
 
-    fn schedule(&mut self, node: &Node, puzzle: Puzzle) {
+    fn schedule(&mut self, node: &Node, game: GameRequest) {
         // A referee that has just started cannot know why robots are off their tiles.
         let may_drive = self.dealt > 0 || self.manager.robots().has_fleet();
-        let game = GameRequest { may_drive, ..GameRequest::new(fresh_episode(), puzzle) };
-        self.feed(node, Input::ScheduledGame(game));
+        self.feed(node, Input::ScheduledGame(GameRequest { may_drive, ..game }));
         self.note_new_game();
     }
 
@@ -488,4 +499,9 @@ impl RefereeNode {
             ));
         }
     }
+}
+
+fn game_choice(call: NewGame::Request) -> GameChoice {
+    let NewGame::Request { game, world, board, seed, difficulty, from_camera, policy } = call;
+    GameChoice { game, world, board, seed, difficulty, from_camera, policy, ..Default::default() }
 }

@@ -1,18 +1,17 @@
 //! Which game comes next: the one of the parameters, or the one that `new_game` asks for.
 
 use anyhow::{Context, bail, ensure};
-use r2r::womper::srv::NewGame::Request;
+use r2r::womper::msg::GameChoice;
 
 use super::floor_views::FloorViews;
 use crate::games::files;
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::Policy;
-use crate::play::manager::GameRequest;
+use crate::play::manager::{GameRequest, PerceptSource};
 use crate::play::pick::{PuzzlePick, fresh_episode};
 use crate::protocol::Game;
 
-/// In place of a world: set the robots up, and leave the game to a person.
+/// In place of a world: set the robots up, and leave the game to the caller.
 const PERSON_IS_SENSOR: &str = "?";
 /// A random board's fewest jumps, by difficulty. The first is for none given.
 const JUMPS: [usize; 4] = [4, 2, 4, 7];
@@ -38,8 +37,12 @@ impl PuzzlePicker {
         if pick.source.is_some() { pick.puzzle() } else { Ok((self.random(pick, 0)?, Vec::new())) }
     }
 
-    pub fn asked(&mut self, request: &Request, camera: &FloorViews) -> anyhow::Result<GameRequest> {
-        let Request { world, board, seed, difficulty, from_camera, policy, .. } = request;
+    pub fn asked(
+        &mut self,
+        request: &GameChoice,
+        camera: &mut FloorViews,
+    ) -> anyhow::Result<GameRequest> {
+        let GameChoice { world, board, seed, difficulty, from_camera, policy, .. } = request;
         let game: Option<Game> = match request.game.as_str() {
             "" => (!board.is_empty()).then_some(Game::HotSpot),
             name => Some(name.parse().context("bad game")?),
@@ -53,10 +56,6 @@ impl PuzzlePicker {
             usize::from(*difficulty) < JUMPS.len(),
             "difficulty is {difficulty}, but must be from 0 to 3"
         );
-        let policy = match policy.as_str() {
-            "" => String::new(),
-            name => name.parse::<Policy>()?.to_string(),
-        };
         let is_setup_only = world == PERSON_IS_SENSOR;
         ensure!(!is_setup_only || game != Some(Game::HotSpot), "Hot Spot has nothing to sense");
         let rows = format!("{world}{board}");
@@ -65,7 +64,10 @@ impl PuzzlePicker {
             [true, ..] | [_, true, ..] if !is_setup_only => {
                 files::typed_puzzle(&rows, game.map(Game::variant))?
             }
-            [.., true] => camera.read(game)?,
+            [.., true] => {
+                let game = camera.game_on_the_floor(game)?;
+                return GameRequest { may_drive: true, ..game }.with_policy(policy);
+            }
             [false, false, false, false] if game.is_none() && *difficulty == 0 => self.next()?.0,
             _ => {
                 let seed = u64::try_from(*seed).unwrap_or_else(|_| rand::random());
@@ -75,12 +77,10 @@ impl PuzzlePicker {
                 )?
             }
         };
-        Ok(GameRequest {
-            policy,
-            may_drive: true,
-            is_setup_only,
-            ..GameRequest::new(fresh_episode(), puzzle)
-        })
+        let source =
+            if is_setup_only { PerceptSource::OtherProgram } else { PerceptSource::Puzzle };
+        GameRequest { source, may_drive: true, ..GameRequest::new(fresh_episode(), puzzle) }
+            .with_policy(policy)
     }
 
     /// A Wumpus world of some difficulty has that many pits, and can be won without risk.

@@ -1,9 +1,10 @@
 //! The referee's services, and the answers that their callers wait for.
 
 use r2r::ServiceRequest;
-use r2r::womper::srv::{FloorRequest, NewGame};
+use r2r::womper::srv::{FloorRequest, NewGame, PlayedSteps};
 
-use crate::protocol::printable;
+use crate::protocol::{Message, printable};
+use crate::ros::convert::Wire;
 use crate::ros::runtime::{Node, Ready};
 use crate::ros::triggers::{Call, Triggers};
 
@@ -18,14 +19,14 @@ pub(super) enum TriggerName {
 pub(super) enum Caller {
     Trigger(TriggerName, Call),
     Floor(ServiceRequest<FloorRequest::Service>),
-    /// With the episode that the game gets.
-    NewGame(ServiceRequest<NewGame::Service>, u32),
+    NewGame(ServiceRequest<NewGame::Service>),
 }
 
 pub(super) struct Services {
     triggers: Triggers<TriggerName>,
     floor_requests: Ready<ServiceRequest<FloorRequest::Service>>,
     new_games: Ready<ServiceRequest<NewGame::Service>>,
+    late_viewers: Ready<ServiceRequest<PlayedSteps::Service>>,
 }
 
 impl Services {
@@ -39,28 +40,41 @@ impl Services {
             new_games: node.serve("new_game")?,
             triggers: Triggers::new(node, &triggers)?,
             floor_requests: node.serve("floor_request")?,
+            late_viewers: node.serve("played_steps")?,
         })
     }
 
     pub fn take(&mut self) -> Option<Caller> {
         None.or_else(|| self.floor_requests.take().map(Caller::Floor))
-            .or_else(|| self.new_games.take().map(|call| Caller::NewGame(call, 0)))
+            .or_else(|| self.new_games.take().map(Caller::NewGame))
             .or_else(|| self.triggers.take().map(|(name, call)| Caller::Trigger(name, call)))
+    }
+
+    pub fn serve_played_steps(&mut self, played_steps: impl Fn() -> Vec<Message>) {
+        while let Some(call) = self.late_viewers.take() {
+            let mut response = PlayedSteps::Response::default();
+            for message in played_steps() {
+                match message {
+                    Message::Command(it) => response.commands.push(it.into_ros(Default::default())),
+                    Message::Percept(it) => response.percepts.push(it.into_ros(Default::default())),
+                    _ => {}
+                }
+            }
+            // A caller that has gone cannot be told.
+            let _ = call.respond(response);
+        }
     }
 }
 
 impl Caller {
-    pub fn answer(self, node: &mut Node, reply: Result<String, String>) {
+    /// `episode` is of the game that the call has started, or 0.
+    pub fn answer(self, node: &mut Node, reply: Result<String, String>, episode: u32) {
         let (ok, reason) = (reply.is_ok(), printable(reply.as_ref().unwrap_or_else(|why| why)));
         // A caller that has gone cannot be told.
         let _ = match self {
             Self::Trigger(_, call) => return call.answer(node, reply),
-            Self::Floor(call) => call.respond(FloorRequest::Response { ok, reason }),
-            Self::NewGame(call, episode) => call.respond(NewGame::Response {
-                ok,
-                reason,
-                episode: if ok { episode } else { 0 },
-            }),
+            Self::Floor(call) => call.respond(FloorRequest::Response { ok, reason, episode }),
+            Self::NewGame(call) => call.respond(NewGame::Response { ok, reason, episode }),
         };
     }
 }

@@ -1,27 +1,37 @@
 //! One game from its request to its outcome: check the robots, place them, deal, and judge.
 
+mod cards;
+mod pose_checks;
+mod steps;
+mod suspicions;
+
 use std::collections::VecDeque;
 use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::request::GameRequest;
-use super::steps::Steps;
-use super::suspicions::{Misfit, Suspicions};
+use self::cards::CardReader;
+use self::steps::Steps;
+use self::suspicions::Suspicions;
+use super::person;
+use super::request::{GameRequest, PerceptSource};
 use crate::games::grid::PoseInTiles;
 use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::World;
+use crate::play::operator::{self, Operator};
 use crate::play::referee::{self, Options, Referee};
-use crate::play::setup::{
-    self, RECENTRING_RADIUS, RobotTable, SetupDrive, SetupProgress, is_in_play_area,
-};
+use crate::play::setup::{self, RobotTable, SetupDrive, SetupProgress};
 use crate::protocol::{
-    GameSetup, Message, Phase, RobotState, SETUP_BIT, SharedControl, State, Verdict,
+    AgentSettings, GameSetup, Message, Phase, SETUP_BIT, SensorQuestion, SharedControl, State,
+    Verdict,
 };
 
 /// The roles and the policy go out this long before the board, which comes on another topic.
 const ANNOUNCE_TIME: Duration = Duration::from_millis(500);
 /// How long a win waits for every robot to be reported in its place.
 const WAIT_FOR_REPORTS: Duration = Duration::from_secs(20);
+/// The reason in the verdicts of a game that the referee does not judge.
+const PERSON_IS_SENSOR: &str = "a person is the sensor";
 
 /// What the manager shares with its game.
 pub(super) struct Context<'a> {
@@ -36,13 +46,16 @@ enum Stage {
         since: Duration,
     },
     Placing(SetupDrive),
+    ReadingCards(CardReader),
     Announcing {
         since: Duration,
     },
     /// The board is dealt, and the referee answers the agent.
     Refereed,
-    /// A person deals the board and gives the percepts.
+    /// The board is dealt, and a person answers the agent.
     Sensed,
+    /// Another program deals the board and answers the agent.
+    DealtElsewhere,
     /// The referee has seen the winning step, and the robots' reports must agree.
     ConfirmingWin {
         since: Duration,
@@ -56,6 +69,10 @@ pub(super) struct Game {
     pub outcome: Option<(State, String)>,
     /// What the game waits for.
     pub waiting_for: String,
+    /// With a person as the sensor.
+    pub operator: Option<Operator>,
+    pub is_world_shown: bool,
+    options: Options,
     has_robots: bool,
     stage: Stage,
     setup: GameSetup,
@@ -64,11 +81,21 @@ pub(super) struct Game {
 }
 
 impl Game {
-    pub fn new(now: Duration, request: GameRequest, options: Options) -> Self {
-        let referee = Referee::new(request.episode, request.puzzle.clone(), options);
-        let mut game = Self::drive_home(now, request.episode);
+    pub fn new(
+        now: Duration,
+        request: GameRequest,
+        options: Options,
+        has_robots: bool,
+        agent_settings: Option<AgentSettings>,
+    ) -> Self {
+        let GameRequest { episode, source, .. } = request;
+        let mut game = Self::drive_home(now, episode);
         game.setup.policy.clone_from(&request.policy);
-        Self { played: Some((request, referee)), has_robots: !options.acknowledge, ..game }
+        if let PerceptSource::Person { setup, by_hand } = source {
+            game.operator = Some(Operator::new(episode, setup, by_hand, agent_settings));
+        }
+        let referee = Referee::new(episode, request.puzzle.clone(), options);
+        Self { played: Some((request, referee)), has_robots, options, ..game }
     }
 
     pub fn drive_home(now: Duration, episode: u32) -> Self {
@@ -77,6 +104,9 @@ impl Game {
             played: None,
             outcome: None,
             waiting_for: String::new(),
+            operator: None,
+            is_world_shown: false,
+            options: Options::default(),
             has_robots: true,
             stage: Stage::Checking { since: now },
             setup: GameSetup { episode, ..GameSetup::default() },
@@ -89,11 +119,36 @@ impl Game {
         match self.stage {
             _ if self.outcome.is_some() => Phase::Over,
             Stage::Checking { .. } => Phase::Checking,
-            Stage::Placing(_) | Stage::Announcing { .. } => Phase::Placing,
-            Stage::Refereed | Stage::Sensed | Stage::ConfirmingWin { .. } => Phase::Playing,
+            _ if self.has_begun() => Phase::Playing,
+            _ => Phase::Placing,
         }
     }
 
+    /// Whether the robots were placed, and the game itself began.
+    pub fn has_begun(&self) -> bool {
+        self.has_dealt() || matches!(self.stage, Stage::Sensed | Stage::DealtElsewhere)
+    }
+
+    pub fn is_wumpus(&self) -> bool {
+        self.played.as_ref().is_some_and(|(request, _)| matches!(request.puzzle, Puzzle::Wumpus(_)))
+    }
+
+    /// `None` if the game has no world or board that the manager knows.
+    pub fn referee(&self) -> Option<&Referee> {
+        let (request, referee) = self.played.as_ref()?;
+        (request.source == PerceptSource::Puzzle).then_some(referee)
+    }
+
+    pub fn question(&self) -> SensorQuestion {
+        let operator = self.operator.as_ref().filter(|_| self.phase() == Phase::Playing);
+        operator.map(|operator| person::question(operator, self.episode)).unwrap_or_default()
+    }
+
+    pub fn is_reading_cards(&self) -> bool {
+        matches!(self.stage, Stage::ReadingCards(_)) && self.outcome.is_none()
+    }
+
+    /// Whether the manager's own referee has dealt the board.
     pub fn has_dealt(&self) -> bool {
         matches!(self.stage, Stage::Refereed | Stage::ConfirmingWin { .. })
     }
@@ -111,9 +166,9 @@ impl Game {
 
     /// The roles and the policy, while they are to be repeated.
     pub fn announcement(&self) -> Option<&GameSetup> {
-        let is_due = !matches!(self.stage, Stage::Checking { .. } | Stage::Placing(_));
+        let is_due = self.has_begun() || matches!(self.stage, Stage::Announcing { .. });
         let has_news = !self.setup.policy.is_empty() || !self.setup.roles.is_empty();
-        let is_sensed = matches!(self.stage, Stage::Sensed);
+        let is_sensed = matches!(self.stage, Stage::Sensed | Stage::DealtElsewhere);
         (is_due && (has_news || is_sensed) && self.outcome.is_none()).then_some(&self.setup)
     }
 
@@ -153,7 +208,8 @@ impl Game {
                 self.suspicions.record(cx.now, &report, misfit);
             }
             (Stage::Placing(drive), Message::Result(result)) => drive.handle_result(&result),
-            (Stage::Sensed, Message::Status(status))
+            (Stage::Sensed, message) => self.feed_operator(operator::Input::Message(message), cx),
+            (Stage::DealtElsewhere, Message::Status(status))
                 if status.episode == self.episode && status.state.is_final() =>
             {
                 self.end(status.state, status.reason, cx);
@@ -170,6 +226,21 @@ impl Game {
                 }
             }
             _ => {}
+        }
+    }
+
+    pub fn handle_cards(&mut self, now: Duration, reading: Result<World, String>) {
+        if let Stage::ReadingCards(reader) = &mut self.stage {
+            reader.record(now, reading);
+        }
+    }
+
+    pub fn feed_operator(&mut self, input: operator::Input, cx: &mut Context) {
+        let (Some(operator), None) = (&mut self.operator, &self.outcome) else { return };
+        operator.handle_input(cx.now, input);
+        cx.outbox.extend(std::iter::from_fn(|| operator.poll_output()));
+        if let Some(ending) = operator.ending().cloned() {
+            self.end(ending.state, ending.reason, cx);
         }
     }
 
@@ -193,11 +264,17 @@ impl Game {
         if let Stage::Placing(_) = self.stage {
             self.place(cx);
         }
+        if let Stage::ReadingCards(_) = self.stage {
+            self.take_world_from_cards(cx.now);
+        }
         if let Stage::Announcing { since } = self.stage {
             self.announce(since, cx);
         }
         if let Stage::Refereed = self.stage {
             self.feed_referee(referee::Input::Tick, cx);
+        }
+        if let Stage::Sensed = self.stage {
+            self.feed_operator(operator::Input::Tick, cx);
         }
         if let Stage::ConfirmingWin { since } = self.stage {
             self.confirm_win(since, cx);
@@ -234,7 +311,7 @@ impl Game {
         let is_lone =
             request.is_some_and(|it| !it.may_drive && matches!(it.puzzle, Puzzle::Wumpus(_)));
         if !self.has_robots || is_lone || !robots.has_drivers() {
-            return Ok(Stage::Announcing { since: now });
+            return Ok(self.stage_after_placing(now));
         }
         let calling = |problem: String| format!("calling the roll: {problem}");
         setup::check(robots, now, request.map(|request| &request.puzzle)).map_err(calling)?;
@@ -278,7 +355,36 @@ impl Game {
                     cx.outbox.extend(drive.due_command(cx.now).map(Message::SetupCommand));
                 }
             }
-            SetupProgress::Done => self.stage = Stage::Announcing { since: cx.now },
+            SetupProgress::Done => self.stage = self.stage_after_placing(cx.now),
+        }
+    }
+
+    fn stage_after_placing(&self, now: Duration) -> Stage {
+        match &self.played {
+            Some((request, _)) if request.source == PerceptSource::Cards => {
+                Stage::ReadingCards(CardReader::default())
+            }
+            _ => Stage::Announcing { since: now },
+        }
+    }
+
+    fn take_world_from_cards(&mut self, now: Duration) {
+        let (Stage::ReadingCards(reader), Some((request, referee))) =
+            (&self.stage, &mut self.played)
+        else {
+            return;
+        };
+        match reader.world() {
+            Ok(world) if world.size() == request.puzzle.size() => {
+                (request.puzzle, request.source) =
+                    (Puzzle::Wumpus(world.clone()), PerceptSource::Puzzle);
+                *referee = Referee::new(self.episode, request.puzzle.clone(), self.options);
+                self.stage = Stage::Announcing { since: now };
+            }
+            Ok(world) => {
+                self.waiting_for = format!("the floor tags now mark out {} tiles", world.size());
+            }
+            Err(why) => self.waiting_for = why,
         }
     }
 
@@ -286,15 +392,17 @@ impl Game {
         let Some((request, _)) = &self.played else {
             return self.end(State::Idle, "the robots are on their homes".into(), cx);
         };
-        if request.is_setup_only {
-            // The live page knows such a game by these words.
-            (self.stage, self.waiting_for) = (Stage::Sensed, "a person is the sensor".into());
-        } else if self.announcement().is_some() && cx.now < since + ANNOUNCE_TIME {
-            self.waiting_for = "dealing the board".into();
-        } else {
-            cx.robots.note_start_of(&request.puzzle);
-            (self.stage, self.waiting_for) = (Stage::Refereed, String::new());
-        }
+        let is_heard = self.announcement().is_none() || cx.now >= since + ANNOUNCE_TIME;
+        let (stage, waiting_for) = match request.source {
+            PerceptSource::OtherProgram => (Stage::DealtElsewhere, PERSON_IS_SENSOR),
+            _ if !is_heard => (Stage::Announcing { since }, "dealing the board"),
+            PerceptSource::Person { .. } => (Stage::Sensed, PERSON_IS_SENSOR),
+            PerceptSource::Puzzle | PerceptSource::Cards => {
+                cx.robots.note_start_of(&request.puzzle);
+                (Stage::Refereed, "")
+            }
+        };
+        (self.stage, self.waiting_for) = (stage, waiting_for.into());
     }
 
     fn feed_referee(&mut self, input: referee::Input, cx: &mut Context) {
@@ -322,68 +430,6 @@ impl Game {
             }
             (None, Some((_, referee))) => self.end(State::Won, referee.verdict().reason, cx),
             _ => {}
-        }
-    }
-
-    /// Names a robot that a person must put back, or bring into sight, before the game goes on.
-    pub fn misfit_text(&self) -> Option<&str> {
-        self.suspicions.confirmed().next().map(Misfit::text)
-    }
-
-    /// Call only when no robot can have gone beyond the commands that this game knows of.
-    fn act_on_misfits(&mut self, cx: &mut Context) {
-        let mut suspicions = std::mem::take(&mut self.suspicions);
-        suspicions.review(|report| self.misfit(report, cx).is_some());
-        self.suspicions = suspicions;
-        if self.is_held(cx) {
-            return;
-        }
-        let is_camera_working = cx.robots.fresh_reports(cx.now).any(|report| report.measured);
-        for misfit in self.suspicions.confirmed().cloned().collect_vec() {
-            match misfit {
-                Misfit::Displaced(reason) => self.abort(reason, cx),
-                // Somebody may only be standing in the way, which is no reason to end the game.
-                Misfit::Unseen(_) if is_camera_working && matches!(self.stage, Stage::Refereed) => {
-                    // With no time of day, the pause outranks only the latest request.
-                    cx.control.set_paused(0, true);
-                }
-                Misfit::Unseen(_) => {}
-            }
-        }
-    }
-
-    /// While the robots stand still, a person may lift one and put it back.
-    fn is_held(&self, cx: &Context) -> bool {
-        cx.robots.fresh_reports(cx.now).any(|report| report.stopped)
-            || self.next_step().is_none_or(|(episode, step)| !cx.control.allows(episode, step))
-    }
-
-    fn misfit(&self, report: &RobotState, cx: &Context) -> Option<Misfit> {
-        let robots = &*cx.robots;
-        let (name, pose) = (&report.robot, report.pose());
-        let robot = robots.get(name).filter(|robot| robot.is_on_floor(cx.now))?;
-        // A driver checks its own robot for as long as it has a command.
-        if !self.has_robots || report.step != 0 {
-            return None;
-        }
-        let place = match (&self.stage, &self.played, self.role_of(name, robots)) {
-            (Stage::Checking { .. }, ..) => return None,
-            (Stage::Placing(drive), ..) => drive.place_of(name)?,
-            (_, Some((request, _)), None) => {
-                let is_in_the_way = report.located && is_in_play_area(pose, request.puzzle.size());
-                let text =
-                    format!("{name} has no part in this game, but is on the board at {pose}");
-                return is_in_the_way.then_some(Misfit::Displaced(text));
-            }
-            (Stage::Sensed, ..) | (_, None, _) => return None,
-            (_, Some((_, referee)), Some(role)) => referee.place_of(role)?,
-        };
-        if robot.is_unseen() {
-            Some(Misfit::Unseen(format!("{name} cannot be seen, and must stand at {place}")))
-        } else if report.located && pose.distance_to(place) > RECENTRING_RADIUS {
-            Some(Misfit::Displaced(format!("{name} was moved: it is at {pose}, not at {place}")))
-        } else {
-            None
         }
     }
 }

@@ -1,5 +1,7 @@
 //! The manager's rules, with robots that do at once whatever they are told.
 
+mod percept_sources;
+
 use std::f64::consts::FRAC_PI_2;
 
 use super::*;

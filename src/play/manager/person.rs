@@ -1,0 +1,33 @@
+//! A person as the source of a game's percepts: the manager's side of an [`Operator`].
+
+use crate::play::operator::{Operator, Question, Reply};
+use crate::protocol::SensorQuestion;
+
+/// What to do about a wrong answer that cannot be taken back.
+pub(super) const START_AGAIN: &str = "abort the game, and start it again";
+
+/// Each answer changes the number, so that a second tap does not answer the next question too.
+pub(super) fn question(operator: &Operator, episode: u32) -> SensorQuestion {
+    let number = episode.wrapping_add(operator.answer_count() as u32);
+    match operator.question() {
+        Some(Question::Tile(tile)) => {
+            SensorQuestion { number, is_shot: false, x: tile.x, y: tile.y }
+        }
+        Some(Question::Shot) => SensorQuestion { number, is_shot: true, x: 0, y: 0 },
+        None => SensorQuestion::default(),
+    }
+}
+
+pub(super) fn answer(operator: &mut Operator, text: &str) -> Result<(), String> {
+    match operator.answer(text) {
+        Reply::Taken => Ok(()),
+        Reply::Again(advice) => Err(advice),
+        Reply::Impossible(why) if operator.answer_count() == 0 => Err(why),
+        Reply::Impossible(why) => {
+            let remedy =
+                if operator.may_take_back().is_ok() { "take it back" } else { START_AGAIN };
+            Err(format!("{why} If an earlier answer was wrong, {remedy}."))
+        }
+        Reply::Undo | Reply::Quit => Err("that is no answer: ask for take_back or abort".into()),
+    }
+}

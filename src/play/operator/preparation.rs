@@ -1,0 +1,45 @@
+//! The slow work before an operator's first question: making a copy of the agent's strategy.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+
+use crate::games::cancel::Cancel;
+use crate::games::wumpus::{Settings, Setup, Strategy};
+use crate::protocol::{AgentSettings, Status};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Preparation {
+    setup: Setup,
+    settings: Settings,
+}
+
+impl Preparation {
+    /// `further` counts only if it is of the agent that sent `status`.
+    pub(crate) fn for_agent(
+        setup: Setup,
+        status: &Status,
+        further: Option<AgentSettings>,
+    ) -> anyhow::Result<Self> {
+        let policy = status.policy.parse().context("the agent's status cannot be followed")?;
+        let further = further.filter(|further| further.agent_id == status.agent_id);
+        let conditions = further.map(AgentSettings::conditions).transpose();
+        let conditions = conditions.context("the agent's settings cannot be followed")?;
+        let settings = Settings { policy, probe_shots: status.probe_shots };
+        Self::new(setup.under(conditions.unwrap_or_default()), settings)
+    }
+
+    pub(crate) fn new(setup: Setup, settings: Settings) -> anyhow::Result<Self> {
+        Strategy::supports(setup, settings)?;
+        Ok(Self { setup, settings })
+    }
+
+    pub(super) fn of(strategy: &Strategy) -> Self {
+        Self { setup: strategy.setup(), settings: strategy.settings() }
+    }
+
+    pub(crate) fn run(self) -> Arc<Strategy> {
+        let strategy = Strategy::prepare(self.setup, self.settings, &Cancel::default());
+        Arc::new(strategy.expect("nothing can cancel this work"))
+    }
+}

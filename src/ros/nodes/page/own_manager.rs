@@ -1,0 +1,92 @@
+//! A person can be the sensor in a graph with no `referee_node`. The page then runs a game manager
+//! of its own for that game, with no robots in its table.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::bail;
+use r2r::womper::srv::FloorRequest;
+
+use super::request::Outcome;
+use crate::games::wumpus::Strategy;
+use crate::play::manager::{GameManager, Input, Output, Request};
+use crate::play::referee::Options;
+use crate::play::setup::RobotTable;
+use crate::protocol::reasons::UNDER_WAY;
+use crate::protocol::{Message, RecentEpisodes};
+use crate::ros::floor_request;
+use crate::ros::runtime::{Node, Task, wall_time};
+
+pub(super) struct OwnManager {
+    manager: GameManager,
+    episodes: RecentEpisodes,
+    preparing: Option<Task<Arc<Strategy>>>,
+    messages: Vec<Message>,
+}
+
+impl OwnManager {
+    pub fn new() -> Self {
+        let (options, robots) = (Options::default(), RobotTable::default());
+        Self {
+            manager: GameManager::new(options, robots, 0.0, wall_time() / 1000),
+            episodes: RecentEpisodes::default(),
+            preparing: None,
+            messages: Vec::new(),
+        }
+    }
+
+    pub fn is_free(&self) -> bool {
+        self.manager.check_free().is_ok()
+    }
+
+    /// Whether `message` shows that another node runs the games now.
+    pub fn is_replaced_by(&self, message: &Message) -> bool {
+        match message {
+            Message::Board(board) => !self.episodes.contains(board.episode),
+            Message::FloorState(_) => self.is_free(),
+            _ => false,
+        }
+    }
+
+    pub fn hear(&mut self, now: Duration, message: Message) {
+        // A manager that hears a driver would take that robot's other games for abandoned ones.
+        if !matches!(message, Message::RobotState(_)) {
+            self.manager.handle_input(now, Input::Message(message));
+        }
+    }
+
+    pub fn ask(&mut self, node: &Node, now: Duration, call: &FloorRequest::Request) -> Outcome {
+        let request = floor_request::read(call, |_| bail!(UNDER_WAY))?;
+        match &request {
+            Request::NewGame(game) => self.episodes.insert(game.episode),
+            Request::TakeBack(episode) => self.episodes.insert(*episode),
+            _ => {}
+        }
+        self.manager.handle_input(now, floor_request::input(request, call.revision));
+        self.take_outputs(node).unwrap_or(Ok(String::new()))
+    }
+
+    /// The messages that the manager has to send now.
+    pub fn step(&mut self, node: &Node, now: Duration) -> Vec<Message> {
+        if let Some(strategy) = self.preparing.as_mut().and_then(Task::finished) {
+            self.manager.handle_input(now, Input::Strategy(strategy));
+        }
+        self.manager.handle_input(now, Input::Tick);
+        self.take_outputs(node);
+        std::mem::take(&mut self.messages)
+    }
+
+    /// Returns the reply among them.
+    fn take_outputs(&mut self, node: &Node) -> Option<Outcome> {
+        let mut reply = None;
+        while let Some(output) = self.manager.poll_output() {
+            match output {
+                Output::Message(message) => self.messages.push(message),
+                Output::Reply(outcome) => reply = Some(outcome),
+                Output::Prepare(work) => self.preparing = Some(node.spawn(move || work.run())),
+                Output::Anchor(_) | Output::GameOver { .. } => {}
+            }
+        }
+        reply
+    }
+}
