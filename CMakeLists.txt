@@ -35,12 +35,13 @@ endif()
 
 install(DIRECTORY config worlds DESTINATION share/${PROJECT_NAME})
 if("$ENV{ROS_DISTRO}" STREQUAL "humble")
-  # Humble's XML reader refuses on_exit, so there a launch goes on after its referee has ended.
+  # Humble's XML reader refuses these attributes. So there a launch goes on after its referee has
+  # ended, and a watchdog is started again however often it ends.
   file(GLOB launch_files RELATIVE "${PROJECT_SOURCE_DIR}" launch/*.launch.*)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${launch_files})
   foreach(launch_file IN LISTS launch_files)
     file(READ "${launch_file}" text)
-    string(REPLACE " on_exit=\"shutdown\"" "" text "${text}")
+    string(REGEX REPLACE " (on_exit|respawn_max_retries)=\"[a-z0-9]+\"" "" text "${text}")
     file(WRITE "${PROJECT_BINARY_DIR}/${launch_file}" "${text}")
   endforeach()
   install(DIRECTORY "${PROJECT_BINARY_DIR}/launch" DESTINATION share/${PROJECT_NAME})

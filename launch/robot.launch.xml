@@ -53,7 +53,8 @@
 
   <!-- The launch goes on if the driver dies, so that the watchdog can stop the base. -->
   <node pkg="womper" exec="watchdog_node" name="watchdog_node"
-        namespace="$(var base_namespace)" output="screen" respawn="true" respawn_delay="1.0"
+        namespace="$(var base_namespace)" output="screen"
+        respawn="true" respawn_delay="1.0" respawn_max_retries="5"
         ros_args="--params-file $(var params_file)">
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="stamped_cmd_vel" value="$(var stamped_cmd_vel)" type="str"/>

@@ -322,7 +322,7 @@ def test_an_answer_is_taken_back_and_the_question_outlives_the_page(graph, open_
 
 def test_two_screens_show_the_hidden_world_together(graph):
     graph.start("agent_node")
-    graph.start("referee_node", world="...W/..../G.../....", acknowledge=True, observers=2)
+    graph.start("referee_node", world="...W/..../G.../....", acknowledge=True, observers=1)
     first, second = PageClient(graph), PageClient(graph)
     for node in (first, second):
         node.state(lambda state: state["verdict"] and state["title"])

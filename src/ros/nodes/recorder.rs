@@ -59,6 +59,7 @@ recordable! {
     womper::Board, womper::Percept, womper::CommandResult, womper::Command, womper::Status,
     womper::Plan, womper::Belief, womper::Control, womper::Activity, womper::RobotState,
     womper::Verdict, womper::AgentSettings, womper::GameSetup, womper::Itinerary,
+    womper::FloorState, womper::Stop,
     std_msgs::Bool, rosgraph_msgs::Clock, nav_msgs::Odometry,
     geometry_msgs::Twist, geometry_msgs::TwistStamped, geometry_msgs::PoseStamped,
     geometry_msgs::PoseWithCovarianceStamped,

@@ -104,7 +104,12 @@ impl LiveView {
             }
             _ => {}
         }
+        let is_belief = matches!(message, Message::Belief(_));
         self.spectator.hear(message);
+        // A page that starts in mid-game may get the latched belief after it has drawn that step.
+        if let Some(frame) = self.frame.as_ref().filter(|_| is_belief) {
+            self.frame = self.spectator.redraw(frame).or(self.frame.take());
+        }
     }
 
     /// Takes in the steps that are complete, or have been waited for long enough.

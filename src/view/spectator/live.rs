@@ -44,6 +44,12 @@ impl LiveSpectator {
         self.spectator.show(index, step)
     }
 
+    /// The frame that was given last, with whatever has been heard of it since.
+    pub(crate) fn redraw(&mut self, frame: &Frame) -> Option<Frame> {
+        let index = self.spectator.open.iter().position(|game| game.number() == frame.episode)?;
+        self.spectator.show(index, frame.step)
+    }
+
     /// Whether a step has been heard of and not yet given.
     pub(crate) fn is_behind(&self) -> bool {
         self.spectator.unshown().is_some()
