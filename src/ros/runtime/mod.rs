@@ -42,6 +42,8 @@ const LINGER: Duration = Duration::from_millis(100);
 /// One signal often reaches a driver and its watchdog together. The watchdog stays this much
 /// longer, to stop the base if the driver does not.
 const OUTLAST: Duration = Duration::from_millis(500);
+/// How long DDS gets to shut down.
+const LONGEST_SHUTDOWN: Duration = Duration::from_secs(2);
 pub(super) const BAD_INPUT: u8 = 2;
 const PANICKED: u8 = 101;
 
@@ -102,9 +104,21 @@ fn try_run<N: RosNode>(all_nodes: &[NodeInfo]) -> anyhow::Result<ExitCode> {
     let ros_node = N::start(&mut node, parameters)?;
     let code = spin(ros_node, &mut node, signals);
     std::thread::sleep(LINGER);
+    exit_if_dds_hangs(code);
     // Does not wait for a search that is still running.
     runtime.shutdown_background();
     Ok(code)
+}
+
+/// Fast DDS 2.14 loops for ever in `set_listener` if it is shut down during a discovery callback,
+/// about once in 200 exits. The node's own work is done by then.
+fn exit_if_dds_hangs(code: ExitCode) {
+    let number = (0..=u8::MAX).find(|&number| ExitCode::from(number) == code).unwrap_or(BAD_INPUT);
+    std::thread::spawn(move || {
+        std::thread::sleep(LONGEST_SHUTDOWN);
+        // Unlike `process::exit`, this runs none of DDS's destructors.
+        signal_hook::low_level::exit(number.into())
+    });
 }
 
 fn spin<N: RosNode>(mut ros_node: N, node: &mut Node, mut signals: Signals) -> ExitCode {
