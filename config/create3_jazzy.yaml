@@ -10,3 +10,4 @@
     max_angular_speed: 1.0
     max_angular_acceleration: 2.0
     base_latency: 0.1
+    scan_pose: [-0.04, 0.0, 1.5708]  # the scanner faces left, as its URDF says

@@ -1,6 +1,5 @@
 # A fleet file: the robots of one floor. docs/open-day.md explains each field.
-settings:  # driver_node's parameters, for every robot
-  max_linear_speed: 0.2
+# `settings` would give driver_node's parameters for every robot, and overrule a parameter file.
 robots:
   - {name: ruby, colour: red, namespace: ruby, tag: 10, home: [1, 0]}
   - {name: fern, colour: green, namespace: fern, tag: 11, home: [0, 1]}

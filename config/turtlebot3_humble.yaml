@@ -10,3 +10,4 @@
     max_angular_speed: 1.0
     max_angular_acceleration: 2.0
     base_latency: 0.08
+    scan_pose: [-0.032, 0.0, 0.0]  # the Burger's; take this line out for a Waffle

@@ -24,6 +24,7 @@
   <arg name="use_rviz" default="false" description="true to show the game in RViz"/>
   <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
   <arg name="record" default="" description="A new folder to record the run in, as a rosbag2 bag"/>
+  <arg name="record_pictures" default="" description="true to record the camera's compressed pictures too"/>
 
   <!-- Humble has no $(equals). -->
   <let name="recording" value="$(eval &quot;len(r'''$(var record) ''') > 1&quot;)"/>
@@ -31,11 +32,18 @@
         output="screen" on_exit="shutdown" if="$(var recording)"
         ros_args="--params-file $(var params_file)">
     <param name="bag" value="$(var record)" type="str"/>
+    <param name="pictures" value="$(var record_pictures)" type="str"/>
+    <remap from="image/compressed" to="$(var camera_image image)/compressed"/>
+    <remap from="imu" to="$(var base_imu imu)"/>
+    <remap from="scan" to="$(var base_scan scan)"/>
     <remap from="odom" to="$(var base_odom odom)"/>
     <remap from="cmd_vel" to="$(var base_cmd_vel cmd_vel)"/>
     <remap from="corrected_pose" to="$(var base_corrected_pose corrected_pose)"/>
   </node>
 
+  <!-- The drivers put the robots in the frame womper, so RViz shows them on the board there. -->
+  <let name="marker_frame" value="womper" if="$(var use_rviz)"/>
+  <let name="marker_frame" value="" unless="$(var use_rviz)"/>
   <node pkg="womper" exec="agent_node" name="agent_node" namespace="$(var namespace)"
         output="screen" if="$(var agent)" ros_args="--params-file $(var params_file)">
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
@@ -46,10 +54,11 @@
     <param name="silent_with_gold" value="$(var silent_with_gold)" type="str"/>
     <param name="sensor_error" value="$(var sensor_error)" type="str"/>
     <param name="pit_chance" value="$(var pit_chance)" type="str"/>
+    <param name="frame_id" value="$(var marker_frame)" type="str"/>
     <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
   </node>
 
   <node if="$(var use_rviz)" pkg="rviz2" exec="rviz2" name="rviz" namespace="$(var namespace)"
-        args="-d $(find-pkg-share womper)/config/womper.rviz"/>
+        args="-d $(find-pkg-share womper)/config/womper.rviz -f womper"/>
 </launch>

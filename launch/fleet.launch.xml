@@ -6,6 +6,9 @@
   <arg name="base" default="real" description="real, or loopback or gazebo to rehearse"/>
   <arg name="localization" default="" description="odometry, imu or camera"/>
   <arg name="tag_height" default="" description="Of the robots' tags, in metres above the floor"/>
+  <arg name="image" default="" description="The camera's topic, such as image_raw or camera/image_raw (empty: image)"/>
+  <arg name="scan" default="" description="Each robot's topic of laser scans (empty: scan)"/>
+  <arg name="obstacle_stop" default="" description="auto, required or never: when a scan holds a robot"/>
   <arg name="smooth" default="true" description="false to drive each jump step by step"/>
   <arg name="address" default="" description="Where the page listens; 0.0.0.0 lets in phones"/>
   <arg name="port" default="" description="The page's port"/>
@@ -18,6 +21,8 @@
   <let name="use_sim_time" value="true" unless="$(var is_real)"/>
   <let name="true_pose" value="false" if="$(var is_real)"/>
   <let name="true_pose" value="true" unless="$(var is_real)"/>
+
+  <let name="camera_image" value="$(eval &quot;'$(var image)' or 'image'&quot;)"/>
 
   <include file="$(find-pkg-share womper)/launch/agent.launch.xml"/>
 
@@ -47,6 +52,9 @@
     <param name="fleet" value="$(var fleet)" type="str"/>
     <param name="params_file" value="$(var params_file)" type="str"/>
     <param name="simulate_time" value="$(var use_sim_time)" type="str"/>
+    <param name="image" value="$(var image)" type="str"/>
+    <param name="scan" value="$(var scan)" type="str"/>
+    <param name="obstacle_stop" value="$(var obstacle_stop)" type="str"/>
     <param name="localization" value="$(var localization)" type="str"/>
     <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>

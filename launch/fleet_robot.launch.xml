@@ -10,6 +10,8 @@
   <arg name="localization" default="" description="As for fleet.launch.xml"/>
   <arg name="smooth" default="true" description="As for fleet.launch.xml"/>
   <arg name="tile_size" default="" description="As for fleet.launch.xml"/>
+  <arg name="scan" default="" description="As for fleet.launch.xml"/>
+  <arg name="obstacle_stop" default="" description="As for fleet.launch.xml"/>
   <arg name="use_sim_time" default="" description="true to run on /clock"/>
 
   <node pkg="womper" exec="fleet_node" name="fleet_node_$(var robot)" namespace="$(var namespace)"
@@ -21,5 +23,7 @@
     <param name="localization" value="$(var localization)" type="str"/>
     <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
+    <param name="scan" value="$(var scan)" type="str"/>
+    <param name="obstacle_stop" value="$(var obstacle_stop)" type="str"/>
   </node>
 </launch>

@@ -12,6 +12,8 @@
   <arg name="cmd_vel" default="cmd_vel" description="The base's velocity topic"/>
   <arg name="localization" default="" description="odometry, imu, camera or pose (empty: as in params_file)"/>
   <arg name="imu" default="imu" description="The base's IMU topic"/>
+  <arg name="scan" default="scan" description="The base's topic of laser scans"/>
+  <arg name="obstacle_stop" default="" description="auto, required or never: when a scan holds the robot"/>
   <arg name="board_pose" default="board_pose" description="The robot's pose from camera_node, or from a source of yours"/>
   <arg name="corrected_pose" default="corrected_pose" description="A pose without drift, such as amcl_pose"/>
   <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
@@ -26,6 +28,8 @@
   <!-- For the recorder, which is in the game's namespace. -->
   <let name="base_odom" value="$(eval &quot;($(var join))('$(var base_namespace)', '$(var odom)')&quot;)"/>
   <let name="base_cmd_vel" value="$(eval &quot;($(var join))('$(var base_namespace)', '$(var cmd_vel)')&quot;)"/>
+  <let name="base_imu" value="$(eval &quot;($(var join))('$(var base_namespace)', '$(var imu)')&quot;)"/>
+  <let name="base_scan" value="$(eval &quot;($(var join))('$(var base_namespace)', '$(var scan)')&quot;)"/>
   <let name="base_corrected_pose"
        value="$(eval &quot;($(var join))('$(var base_namespace)', '$(var corrected_pose)')&quot;)"/>
 
@@ -40,6 +44,7 @@
     <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
     <param name="stamped_cmd_vel" value="$(var stamped_cmd_vel)" type="str"/>
+    <param name="obstacle_stop" value="$(var obstacle_stop)" type="str"/>
     <param name="require_watchdog" value="$(var require_watchdog)" type="str"/>
     <remap from="command" to="$(var shared)/command"/>
     <remap from="result" to="$(var shared)/result"/>
@@ -47,6 +52,7 @@
     <remap from="odom" to="$(var odom)"/>
     <remap from="cmd_vel" to="$(var cmd_vel)"/>
     <remap from="imu" to="$(var imu)"/>
+    <remap from="scan" to="$(var scan)"/>
     <remap from="board_pose" to="$(var board_pose)"/>
     <remap from="corrected_pose" to="$(var corrected_pose)"/>
   </node>

@@ -13,10 +13,16 @@ const LITTLE_ENDIAN_CDR: [u8; 4] = [0, 1, 0, 0];
 
 /// `std_msgs/Header`, with which every message starts.
 #[derive(Serialize, Deserialize)]
-struct Header {
+pub(super) struct Header {
     sec: i32,
     nanosec: u32,
-    frame_id: String,
+    pub frame_id: String,
+}
+
+impl Header {
+    pub fn stamp(&self) -> Duration {
+        Duration::new(self.sec.try_into().unwrap_or_default(), self.nanosec)
+    }
 }
 
 macro_rules! codecs {
@@ -45,12 +51,21 @@ fn encode_body(body: &impl Serialize, stamp: Duration) -> anyhow::Result<Vec<u8>
     Ok(data)
 }
 
-/// Bytes after the last field are padding, of which each middleware adds its own amount.
 fn decode_body<T: DeserializeOwned>(data: &[u8]) -> anyhow::Result<T> {
-    let ((_, body), _): ((Header, T), _) = match data {
+    fields::<(Header, T)>(data).map(|(_, body)| body)
+}
+
+/// Bytes after the last field are padding, of which each middleware adds its own amount.
+pub(super) fn fields<T: DeserializeOwned>(data: &[u8]) -> anyhow::Result<T> {
+    first_fields(data).map(|(fields, _)| fields)
+}
+
+/// A message's first fields, and the bytes after them.
+pub(super) fn first_fields<T: DeserializeOwned>(data: &[u8]) -> anyhow::Result<(T, &[u8])> {
+    let (fields, length) = match data {
         [0, 0, _, _, fields @ ..] => cdr_encoding::from_bytes::<_, BigEndian>(fields)?,
         [0, 1, _, _, fields @ ..] => cdr_encoding::from_bytes::<_, LittleEndian>(fields)?,
         _ => bail!("it does not start as plain CDR does"),
     };
-    Ok(body)
+    Ok((fields, &data[LITTLE_ENDIAN_CDR.len() + length..]))
 }

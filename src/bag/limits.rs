@@ -11,6 +11,8 @@ pub(super) const METADATA: Limit = Limit { bytes: 8 * MIB };
 pub(super) const RECORD: Limit = Limit { bytes: 256 * MIB };
 /// One message that is decoded or played. The largest of ours, a 16x16 belief, is 7 kB.
 pub(super) const MESSAGE: Limit = Limit { bytes: MIB };
+/// One compressed picture.
+pub(super) const PICTURE: Limit = Limit { bytes: 8 * MIB };
 /// A topic's or a type's name. ROS allows 255 characters.
 pub(super) const NAME: Limit = Limit { bytes: KIB };
 /// SQLite cannot read a stream, so a compressed database is unpacked into a temporary file.

@@ -3,14 +3,13 @@
 mod cdr;
 pub(crate) mod limits;
 mod read;
+mod robot_messages;
 #[cfg(test)]
 pub(crate) mod tests;
 mod topic;
 mod write;
 
-pub(crate) use self::read::Bag;
-#[cfg(feature = "ros")]
-pub(crate) use self::read::Contents;
+pub(crate) use self::read::{Bag, Contents};
 pub(crate) use self::topic::BagTopic;
 pub(crate) use self::write::Writer;
 #[cfg(feature = "ros")]

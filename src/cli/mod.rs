@@ -9,9 +9,11 @@ mod condition_args;
 mod eval;
 mod floors;
 mod generate;
+mod inspect;
 mod options;
 mod pipe;
 mod play;
+mod recording;
 mod replay;
 mod review;
 mod sdf;
@@ -52,6 +54,7 @@ struct Cli {
 enum Command {
     Play(play::Args),
     Replay(replay::Args),
+    Inspect(inspect::Args),
     Pipe(pipe::Args),
     Eval(eval::Args),
     Book(book::Args),
@@ -71,6 +74,7 @@ impl Command {
         match self {
             Self::Play(args) => args.run(),
             Self::Replay(args) => args.run(),
+            Self::Inspect(args) => args.run(),
             Self::Pipe(args) => args.run(),
             Self::Eval(args) => args.run(),
             Self::Book(args) => args.run(),

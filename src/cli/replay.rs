@@ -1,6 +1,7 @@
-//! `womper replay`: a recording against today's agent.
+//! `womper replay`: a recording against today's agent, localization and vision.
 
 mod grades;
+mod robot_side;
 mod summary;
 
 use std::path::PathBuf;
@@ -8,22 +9,24 @@ use std::process::ExitCode;
 use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use self::grades::Grades;
+use self::robot_side::{FailedSetups, compare_poses};
 use self::summary::ReplaySummary;
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::condition_args::ConditionArgs;
 use super::options::PlayingArgs;
+use super::recording::progress_bar;
 use super::show::ShowArgs;
 use super::warn;
-use crate::bag::{Bag, BagTopic};
+use crate::bag::{Bag, BagTopic, Contents};
 use crate::games::wumpus::Policy;
 use crate::play::outside::{AgentProgram, OutsidePlayer, ProgramOptions};
 use crate::play::replay::{Overrides, Replay, ReplayVerdict, Replayer};
 use crate::protocol::Topic;
+use crate::robot::recording::Content;
 
-/// Feed a recording's inputs to the agent, and compare its commands with the recorded ones
+/// Feed a recording's inputs to the agent and the robots' localization, and compare the outcomes
 #[derive(clap::Args)]
 #[command(
     after_help = "Exits 0 if they are the same, 1 if they differ, and 2 if the bag cannot be \
@@ -61,6 +64,9 @@ pub(super) struct Args {
     /// Read a topic under another name, such as /sensors/out:=/percept
     #[arg(long, value_name = "FROM:=TO", value_parser = parse_remap)]
     remap: Vec<(String, String)>,
+    /// Compare the robots' poses even if the bag lacks the drivers' settings, by assuming the defaults
+    #[arg(long, conflicts_with = "grade")]
+    robots: bool,
     #[command(flatten)]
     show: ShowArgs,
     /// Draw only the differences, not every game
@@ -74,9 +80,12 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let show = self.show.open(!self.json && !self.quiet);
+        let bag = Bag::open(&self.bag)?;
+        bag.warnings.iter().for_each(|warning| warn(warning));
         if self.grade {
             let mut grades = Grades::new(show, self.json);
-            self.replay(Replayer::Nobody, |game| grades.add(game))?;
+            let (contents, _) = self.replay(&bag, Replayer::Nobody, |game| grades.add(game))?;
+            contents.game_namespaces(self.namespace.as_deref())?;
             return grades.finish();
         }
         let replayer = self.agent.as_ref().map_or(Replayer::OurAgent, |options| {
@@ -85,18 +94,30 @@ impl Args {
             Replayer::OutsidePlayer(OutsidePlayer::new(ProgramOptions::NAME, program))
         });
         let mut summary = ReplaySummary::new(show, self.json);
-        let is_cut_off = self.replay(replayer, |verdict| summary.add(verdict))?;
-        summary.finish(is_cut_off)
+        let (contents, setups) = self.replay(&bag, replayer, |verdict| summary.add(verdict))?;
+        let has =
+            |content| contents.topics.iter().any(|(topic, _)| topic.content() == Some(content));
+        let poses = match self.robots
+            || has(Content::Game(Topic::RobotHealth))
+            || has(Content::FloorView)
+        {
+            true => compare_poses(&bag, self.namespace.as_deref(), self.robots)?,
+            false => Vec::new(),
+        };
+        if poses.is_empty() {
+            contents.game_namespaces(self.namespace.as_deref())?;
+        }
+        summary.finish(contents.cut_off.is_some(), &setups.found, &poses)
     }
 
-    /// Hands each game to `take`. Returns whether the bag is cut off.
+    /// Hands each game to `take`.
     fn replay(
         &self,
+        bag: &Bag,
         replayer: Replayer,
         mut take: impl FnMut(&ReplayVerdict),
-    ) -> anyhow::Result<bool> {
-        let bag = Bag::open(&self.bag)?;
-        bag.warnings.iter().for_each(|warning| warn(warning));
+    ) -> anyhow::Result<(Contents, FailedSetups)> {
+        let mut setups = FailedSetups::default();
         let probe_shots = self.playing.probe_shots();
         let mut replay = Replay::new(Overrides {
             conditions: self.arena.changes(),
@@ -111,7 +132,12 @@ impl Args {
             |topic| self.role_of(topic).is_some(),
             |record| {
                 let Some((namespace, kind)) = self.role_of(record.topic) else { return Ok(()) };
-                for verdict in replay.take(&namespace, record.time, record.decode(kind)?)? {
+                let message = record.decode(kind)?;
+                setups.hear(&namespace, &message);
+                if kind == Topic::Verdict {
+                    return Ok(());
+                }
+                for verdict in replay.take(&namespace, record.time, message)? {
                     progress.suspend(|| take(&verdict));
                 }
                 Ok(())
@@ -123,18 +149,19 @@ impl Args {
             warn(&format!("{cut}; replaying it as far as it goes"));
         }
         contents.topics.iter_mut().for_each(|(topic, _)| *topic = self.renamed(topic));
-        contents.game_namespaces(self.namespace.as_deref())?;
-
-        for verdict in replay.finish(contents.end, contents.cut_off.is_some()) {
-            take(&verdict?);
+        if contents.game_namespaces(self.namespace.as_deref()).is_ok() {
+            for verdict in replay.finish(contents.end, contents.cut_off.is_some()) {
+                take(&verdict?);
+            }
         }
-        Ok(contents.cut_off.is_some())
+        Ok((contents, setups))
     }
 
     /// The topic's namespace and kind, if the replay needs it.
     fn role_of(&self, topic: &BagTopic) -> Option<(String, Topic)> {
         let topic = self.renamed(topic);
-        let kind = topic.kind().filter(|kind| Replay::TOPICS.contains(kind))?;
+        let kind =
+            topic.kind().filter(|kind| Replay::TOPICS.contains(kind) || *kind == Topic::Verdict)?;
         let is_chosen = self.namespace.as_ref().is_none_or(|namespace| topic.is_in(namespace));
         is_chosen.then(|| (topic.namespace().into(), kind))
     }
@@ -143,13 +170,6 @@ impl Args {
         let remap = self.remap.iter().find(|(from, _)| *from == topic.name);
         BagTopic { name: remap.map_or(&topic.name, |(_, to)| to).clone(), ..topic.clone() }
     }
-}
-
-/// It is drawn only on a terminal.
-fn progress_bar() -> anyhow::Result<ProgressBar> {
-    let style =
-        ProgressStyle::with_template("reading {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
-    Ok(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
 }
 
 fn parse_remap(text: &str) -> anyhow::Result<(String, String)> {

@@ -331,6 +331,7 @@ impl Robot {
             match output {
                 Output::Velocity(velocity) => self.drive(now, velocity),
                 Output::Result(result) => self.outbox.push(Message::Result(result)),
+                Output::Checked(_) => {}
                 Output::Store(note) => self.stored_note = note,
                 Output::CallHook(call) => {
                     self.hook_calls.push(call);

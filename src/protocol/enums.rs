@@ -171,3 +171,16 @@ impl State {
         !matches!(self, Self::Idle | Self::Playing)
     }
 }
+
+wire_enum! {
+    /// How much a driver's finding matters.
+    Level {
+        /// Nothing to mend.
+        #[default]
+        Note = 0 "note",
+        /// The robot can play.
+        Warning = 1 "warning",
+        /// To be mended before a game.
+        Error = 2 "error",
+    }
+}

@@ -45,6 +45,8 @@ pub enum Message {
     FloorState(FloorState),
     #[doc(hidden)]
     Stop(Stop),
+    #[doc(hidden)]
+    RobotHealth(super::RobotHealth),
 }
 
 /// Starts a game.

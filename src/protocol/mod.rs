@@ -7,6 +7,7 @@ mod control;
 mod display;
 mod enums;
 mod episodes;
+mod health;
 pub(crate) mod lanes;
 mod messages;
 pub(crate) mod reasons;
@@ -17,10 +18,13 @@ pub(crate) mod wumpus;
 pub(crate) use control::SharedControl;
 pub use enums::{Action, Game, State};
 #[doc(hidden)]
-pub use enums::{ActivityState, Phase};
+pub use enums::{ActivityState, Level, Phase};
 pub(crate) use episodes::{
     REMEMBERED_EPISODES, RecentEpisodes, SETUP_BIT, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for,
 };
+pub(crate) use health::Code;
+#[doc(hidden)]
+pub use health::{Finding, RobotHealth};
 pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept, Plan, Status};
 #[doc(hidden)]
 pub use supervision::{

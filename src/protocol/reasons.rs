@@ -7,3 +7,8 @@ pub(crate) const ABORTED_BY_PERSON: &str = "a person aborted the game";
 pub(crate) const ABORTED: &str = "the game was aborted";
 /// A driver's answer to a command of such a game.
 pub(crate) const GAME_ENDED: &str = "this game was aborted or lost, and stays ended";
+
+/// Whether a person or another node ended the game on purpose, by a fault's reason.
+pub(crate) fn is_abort(reason: &str) -> bool {
+    [ABORTED, ABORTED_BY_PERSON].iter().any(|words| reason.contains(words))
+}

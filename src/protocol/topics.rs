@@ -25,6 +25,7 @@ macro_rules! topic_table {
             SetupCommand(Command) on setup_command, latched: false;
             FloorState(FloorState) on floor_state, latched: true;
             Stop(Stop) on stop, latched: true;
+            RobotHealth(RobotHealth) on robot_health, latched: false;
         }
     };
 }

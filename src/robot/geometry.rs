@@ -35,7 +35,6 @@ impl PoseInMetres {
     }
 
     /// The yaw is NaN if the quaternion `[x, y, z, w]` is far from being a rotation.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub(crate) fn from_quaternion(x: f64, y: f64, [qx, qy, qz, qw]: [f64; 4]) -> Self {
         let norm_squared = qx * qx + qy * qy + qz * qz + qw * qw;
         let yaw = (2.0 * (qw * qz + qx * qy)).atan2(qw * qw + qx * qx - qy * qy - qz * qz);

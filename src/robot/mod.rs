@@ -4,5 +4,7 @@ pub(crate) mod driving;
 pub(crate) mod fleet;
 pub(crate) mod geometry;
 pub(crate) mod localization;
+pub(crate) mod recording;
 pub(crate) mod scene;
+pub(crate) mod sensors;
 pub(crate) mod vision;

@@ -3,7 +3,7 @@
 use r2r::std_msgs::msg::Header;
 use r2r::womper::msg;
 
-use crate::protocol::{self, Action, ActivityState, Game, Phase, State, printable};
+use crate::protocol::{self, Action, ActivityState, Game, Level, Phase, State, printable};
 
 /// A protocol message with a twin in `womper/msg`.
 pub(super) trait Wire: Sized {
@@ -35,7 +35,7 @@ macro_rules! fields_by_into {
 
 fields_by_into!(bool as bool, u8 as u8, i16 as i16, u16 as u16, u32 as u32, u64 as u64, f64 as f64);
 fields_by_into!(i32 as i32, Action as u8, ActivityState as u8, Game as u8, State as u8);
-fields_by_into!(i8 as i8, Phase as u8);
+fields_by_into!(i8 as i8, Phase as u8, Level as u8);
 
 impl Field<String> for String {
     fn read(value: String) -> Self {
@@ -81,6 +81,7 @@ inner_twins! {
         problem
     }
     SensorQuestion { number, is_shot, x, y }
+    Finding { level, code, text }
 }
 
 pub(super) fn jumps_into_ros(jumps: Vec<protocol::Jump>) -> Vec<msg::Jump> {
@@ -126,4 +127,8 @@ twins! {
         width, height, robots, world_shown, question
     }
     Stop { source, number, stopped }
+    RobotHealth {
+        robot, node_namespace, hold_code, failure_code, findings, unchecked, checking, measured,
+        parameters
+    }
 }

@@ -9,6 +9,7 @@ mod floor_request;
 mod game_parameters;
 mod ground_truth;
 mod markers;
+mod motion_checks;
 pub mod nodes;
 mod observers;
 mod pacing;

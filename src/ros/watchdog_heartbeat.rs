@@ -8,7 +8,7 @@ use super::base_topics::{NEWEST, topic_of};
 use super::runtime::{Node, Outlet, Ready};
 use crate::protocol::printable;
 
-const TOPIC: &str = "watchdog_heartbeat";
+pub(super) const TOPIC: &str = "watchdog_heartbeat";
 /// These go by the wall clock, since a process runs no quicker in a fast simulation.
 const PERIOD: Duration = Duration::from_millis(200);
 const TIMEOUT: Duration = Duration::from_secs(1);

@@ -55,6 +55,9 @@ def plain(value, like):
     if hasattr(like, "get_fields_and_field_types"):
         names = like.get_fields_and_field_types()
         return [plain(getattr(value, name), getattr(like, name)) for name in names]
+    # Only rclpy gives a field of the type `byte` as bytes.
+    if isinstance(like, bytes):
+        return value[0] if isinstance(value, bytes) else value
     if hasattr(like, "__len__") and not isinstance(like, str):
         return [plain(*pair) for pair in zip(value, like, strict=True)]
     return value

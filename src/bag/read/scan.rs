@@ -8,8 +8,9 @@ use anyhow::{Context, ensure};
 
 use super::ZSTD_MAGIC;
 use crate::bag::topic::BagTopic;
-use crate::bag::{cdr, limits};
+use crate::bag::{cdr, limits, robot_messages};
 use crate::protocol::{Message, Topic};
+use crate::robot::recording::{Content, Recorded};
 
 /// One recorded message.
 pub(crate) struct Record<'a> {
@@ -23,6 +24,10 @@ pub(crate) struct Record<'a> {
 impl Record<'_> {
     pub fn decode(&self, kind: Topic) -> anyhow::Result<Message> {
         cdr::decode(kind, self.data)
+    }
+
+    pub fn decode_content(&self, content: Content) -> anyhow::Result<Recorded> {
+        robot_messages::decode(self.topic, content, self.data)
     }
 }
 
@@ -120,10 +125,12 @@ impl<'a> Scan<'a> {
         }
         let place = || format!("message {count} on {}", topic.name);
         // CDR starts with a zero, so compression by message needs no metadata to be told.
-        let unpacked = data.starts_with(ZSTD_MAGIC).then(|| unpack(data));
+        let is_picture = topic.type_name.ends_with("/CompressedImage");
+        let limit = if is_picture { limits::PICTURE } else { limits::MESSAGE };
+        let unpacked = data.starts_with(ZSTD_MAGIC).then(|| unpack(data, limit));
         let unpacked = unpacked.transpose().with_context(place)?;
         let data = unpacked.as_deref().unwrap_or(data);
-        limits::MESSAGE.check("it", data.len() as u64).with_context(place)?;
+        limit.check("it", data.len() as u64).with_context(place)?;
         (self.visit)(Record { topic, time, data }).with_context(place)
     }
 
@@ -134,9 +141,9 @@ impl<'a> Scan<'a> {
 }
 
 /// Stops just past the limit.
-fn unpack(data: &[u8]) -> std::io::Result<Vec<u8>> {
+fn unpack(data: &[u8], limit: limits::Limit) -> std::io::Result<Vec<u8>> {
     let mut unpacked = Vec::new();
     let decoder = zstd::Decoder::with_buffer(data)?.single_frame();
-    decoder.take(limits::MESSAGE.bytes + 1).read_to_end(&mut unpacked)?;
+    decoder.take(limit.bytes + 1).read_to_end(&mut unpacked)?;
     Ok(unpacked)
 }

@@ -25,6 +25,10 @@ const DEFINITIONS: &[(&str, &str)] = &[
     ("womper/FloorState", include_str!("../../../msg/FloorState.msg")),
     ("womper/SensorQuestion", include_str!("../../../msg/SensorQuestion.msg")),
     ("womper/Stop", include_str!("../../../msg/Stop.msg")),
+    ("womper/Finding", include_str!("../../../msg/Finding.msg")),
+    ("womper/RobotHealth", include_str!("../../../msg/RobotHealth.msg")),
+    ("womper/FloorView", include_str!("../../../msg/FloorView.msg")),
+    ("womper/Sighting", include_str!("../../../msg/Sighting.msg")),
     ("builtin_interfaces/Time", "int32 sec\nuint32 nanosec\n"),
     ("rosgraph_msgs/Clock", "builtin_interfaces/Time clock\n"),
     ("std_msgs/Bool", "bool data\n"),
@@ -46,6 +50,45 @@ const DEFINITIONS: &[(&str, &str)] = &[
         "nav_msgs/Odometry",
         "std_msgs/Header header\nstring child_frame_id\n\
          geometry_msgs/PoseWithCovariance pose\ngeometry_msgs/TwistWithCovariance twist\n",
+    ),
+    ("geometry_msgs/Transform", "Vector3 translation\nQuaternion rotation\n"),
+    (
+        "geometry_msgs/TransformStamped",
+        "std_msgs/Header header\nstring child_frame_id\nTransform transform\n",
+    ),
+    ("tf2_msgs/TFMessage", "geometry_msgs/TransformStamped[] transforms\n"),
+    (
+        "sensor_msgs/Imu",
+        "std_msgs/Header header\n\
+         geometry_msgs/Quaternion orientation\nfloat64[9] orientation_covariance\n\
+         geometry_msgs/Vector3 angular_velocity\nfloat64[9] angular_velocity_covariance\n\
+         geometry_msgs/Vector3 linear_acceleration\nfloat64[9] linear_acceleration_covariance\n",
+    ),
+    (
+        "sensor_msgs/LaserScan",
+        "std_msgs/Header header\nfloat32 angle_min\nfloat32 angle_max\nfloat32 angle_increment\n\
+         float32 time_increment\nfloat32 scan_time\nfloat32 range_min\nfloat32 range_max\n\
+         float32[] ranges\nfloat32[] intensities\n",
+    ),
+    (
+        "sensor_msgs/BatteryState",
+        "std_msgs/Header header\nfloat32 voltage\nfloat32 temperature\nfloat32 current\n\
+         float32 charge\nfloat32 capacity\nfloat32 design_capacity\nfloat32 percentage\n\
+         uint8 power_supply_status\nuint8 power_supply_health\nuint8 power_supply_technology\n\
+         bool present\nfloat32[] cell_voltage\nfloat32[] cell_temperature\nstring location\n\
+         string serial_number\n",
+    ),
+    ("sensor_msgs/CompressedImage", "std_msgs/Header header\nstring format\nuint8[] data\n"),
+    ("diagnostic_msgs/KeyValue", "string key\nstring value\n"),
+    (
+        "diagnostic_msgs/DiagnosticStatus",
+        "byte level\nstring name\nstring message\nstring hardware_id\nKeyValue[] values\n",
+    ),
+    ("diagnostic_msgs/DiagnosticArray", "std_msgs/Header header\nDiagnosticStatus[] status\n"),
+    (
+        "rcl_interfaces/Log",
+        "builtin_interfaces/Time stamp\nuint8 level\nstring name\nstring msg\nstring file\n\
+         string function\nuint32 line\n",
     ),
 ];
 

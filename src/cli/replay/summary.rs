@@ -5,13 +5,16 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use itertools::Itertools;
 use serde_json::json;
 
+use super::robot_side::FailedSetup;
 use crate::cli::show::{self, Show};
 use crate::cli::{is_closed_pipe, warn};
 use crate::games::text::counted;
 use crate::play::replay::{Difference, ReplayVerdict};
 use crate::protocol::printable;
+use crate::robot::recording::{Comparison, TOLERANCE};
 use crate::view::report::Remark;
 
 const DIFFERENT: u8 = 1;
@@ -71,10 +74,15 @@ impl ReplaySummary {
         }
     }
 
-    pub fn finish(self, is_cut_off: bool) -> anyhow::Result<ExitCode> {
+    pub fn finish(
+        self,
+        is_cut_off: bool,
+        failed_setups: &[FailedSetup],
+        poses: &[Comparison],
+    ) -> anyhow::Result<ExitCode> {
         let Self { same, different, not_compared, same_commands, .. } = self;
         ensure!(
-            same + different > 0,
+            same + different + poses.len() > 0,
             "nothing to compare: the bag has no game with both its inputs and its commands"
         );
         let games = counted(same + different, "game");
@@ -82,22 +90,54 @@ impl ReplaySummary {
             0 => String::new(),
             games => format!("; {} not compared", counted(games, "game")),
         };
+        let astray = poses
+            .iter()
+            .filter(|it| it.difference.is_some())
+            .map(|it| printable(&it.name))
+            .join(", ");
         let summary = if self.json {
             let counts = json!({
                 "same": same, "different": different, "not_compared": not_compared,
                 "same_commands": same_commands, "cut_off": is_cut_off,
+                "failed_setups": failed_setups, "poses": poses,
             });
             json!({ "bag": counts }).to_string()
-        } else if different > 0 {
-            format!("different: {different} of {games}{left_out}")
         } else {
-            format!("the same: {games}, {}{left_out}", counted(same_commands, "command"))
+            let commands = counted(same_commands, "command");
+            let last_line = match (different, astray.is_empty()) {
+                (0, true) if failed_setups.is_empty() => format!("the same: {games}, {commands}"),
+                (0, true) => {
+                    let failed = counted(failed_setups.len(), "game");
+                    format!("{failed} failed in set-up; otherwise as recorded: {games}, {commands}")
+                }
+                (0, false) => format!("different: the poses of {astray}"),
+                _ => format!("different: {different} of {games}"),
+            };
+            let lines =
+                failed_setups.iter().map(failed_setup_line).chain(poses.iter().map(pose_line));
+            lines.chain([last_line + &left_out]).join("\n")
         };
         let written = self.output.and_then(|()| writeln!(io::stdout(), "{summary}"));
         for outcome in [self.show.finish(), written.map_err(Into::into)] {
             outcome.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
         }
-        Ok(if different > 0 { DIFFERENT.into() } else { ExitCode::SUCCESS })
+        Ok(if different > 0 || !astray.is_empty() { DIFFERENT.into() } else { ExitCode::SUCCESS })
+    }
+}
+
+fn failed_setup_line(FailedSetup { namespace, episode, reason }: &FailedSetup) -> String {
+    format!("{}: failed in set-up: {}", episode_name(namespace, *episode), printable(reason))
+}
+
+fn pose_line(Comparison { name, poses, largest_error, difference, .. }: &Comparison) -> String {
+    let name = printable(name);
+    match difference {
+        Some(difference) => {
+            format!("{name}: its pose differs by over {TOLERANCE} tiles or radians {difference}")
+        }
+        None => {
+            format!("{name}: {poses} poses as recorded, within {largest_error:.3} tiles or radians")
+        }
     }
 }
 
@@ -155,8 +195,12 @@ fn write_json(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
 }
 
 pub(super) fn name(verdict: &ReplayVerdict) -> String {
-    match verdict.namespace.as_str() {
-        "" => format!("episode {}", verdict.episode),
-        namespace => format!("episode {} in {}", verdict.episode, printable(namespace)),
+    episode_name(&verdict.namespace, verdict.episode)
+}
+
+fn episode_name(namespace: &str, episode: u32) -> String {
+    match namespace {
+        "" => format!("episode {episode}"),
+        namespace => format!("episode {episode} in {}", printable(namespace)),
     }
 }

@@ -29,7 +29,8 @@ use crate::games::grid::PoseInTiles;
 use crate::games::wumpus::{Strategy, World};
 use crate::protocol::reasons::{ABORTED, ABORTED_BY_PERSON};
 use crate::protocol::{
-    AgentSettings, FloorState, Message, Phase, RobotState, SETUP_BIT, SharedControl, State, Verdict,
+    AgentSettings, FloorState, Message, Phase, RobotHealth, RobotState, SETUP_BIT, SharedControl,
+    State, Verdict,
 };
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(400);
@@ -77,6 +78,8 @@ pub(crate) enum Output {
     Reply(Result<String, String>),
     /// Call `anchor` on these robots' drivers, and answer with [`Input::Anchored`].
     Anchor(Vec<String>),
+    /// Call `check_motion` on these drivers, one after another.
+    CheckMotion(Vec<RobotHealth>),
     /// Run this on any thread, and answer with [`Input::Strategy`].
     Prepare(Preparation),
     /// The game is over. The next game may start, unless a person must first see to the robots.
@@ -316,6 +319,12 @@ impl GameManager {
                 self.robot_changes += 1;
                 format!("{name} is {duty}")
             }
+            Request::CheckMotion => {
+                let robots = self.robots.healths(self.now).cloned().collect();
+                self.events.push_back(Output::CheckMotion(robots));
+                self.robot_changes += 1;
+                "each robot in turn now turns and drives a little".into()
+            }
             Request::ShowWorld(is_shown) => {
                 self.with_game(|game, _| game.is_world_shown = is_shown);
                 String::new()
@@ -394,6 +403,7 @@ impl GameManager {
                 self.agent_episode = (status.state == State::Playing).then_some(status.episode);
                 self.agent_has_ended |= Some(status.episode) == episode && status.state.is_final();
             }
+            Message::RobotHealth(health) => self.robots.record_health(health.clone()),
             Message::AgentSettings(settings) => self.agent_settings = Some(*settings),
             _ => {}
         }

@@ -61,6 +61,12 @@ impl Permissions<'_> {
                 self.check_fleet(Some(robot))?;
                 self.check_nothing_drives()
             }
+            Request::CheckMotion => {
+                require(self.robots.healths(self.now).next().is_some(), "no driver is heard")?;
+                let is_checking = self.robots.healths(self.now).any(|health| health.checking);
+                require(!is_checking, "the robots are being checked")?;
+                self.check_nothing_drives()
+            }
             Request::ShowWorld(is_shown) => require(
                 !is_shown || self.game.is_some_and(|game| game.is_wumpus() && game.has_begun()),
                 "there is no Wumpus game",

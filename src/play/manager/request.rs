@@ -87,6 +87,8 @@ pub(crate) enum Request {
     /// This robot stands on its home, facing north. `None` is for every robot that is not benched.
     Anchor(Option<String>),
     SetDuty(String, Duty),
+    /// Each robot in service in turn makes a small turn and a short drive, to check its sensors.
+    CheckMotion,
     /// Whether the screens show the current game's hidden world.
     ShowWorld(bool),
     /// `text` answers the question with this number.
@@ -101,7 +103,7 @@ pub(crate) enum Request {
 
 impl Request {
     /// The requests that need no more than a name and a robot.
-    pub(crate) const NAMES: [&str; 12] = [
+    pub(crate) const NAMES: [&str; 13] = [
         "pause",
         "step",
         "resume",
@@ -114,6 +116,7 @@ impl Request {
         "show_world",
         "hide_world",
         "take_back",
+        "check_motion",
     ];
 
     /// `episode` is a new number, for a request that needs one.
@@ -130,6 +133,7 @@ impl Request {
             "put_back" => Self::SetDuty(robot.into(), Duty::Active),
             "show_world" => Self::ShowWorld(true),
             "hide_world" => Self::ShowWorld(false),
+            "check_motion" => Self::CheckMotion,
             "take_back" => Self::TakeBack(episode),
             _ => {
                 let names = Self::NAMES.join(", ");

@@ -60,7 +60,9 @@ impl Revision {
             Request::Step | Request::Resume if seen < self.pause_since => {
                 "somebody has paused, stepped or resumed"
             }
-            Request::Anchor(_) | Request::SetDuty(..) if seen < self.robots_since => {
+            Request::Anchor(_) | Request::SetDuty(..) | Request::CheckMotion
+                if seen < self.robots_since =>
+            {
                 "a robot has been driven, anchored or benched"
             }
             _ => return Ok(()),

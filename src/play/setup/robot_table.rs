@@ -8,7 +8,7 @@ use itertools::Itertools;
 use crate::games::grid::{PoseInTiles, Size, Spot, TilePose};
 use crate::games::hotspot::{Colour, START_HEADING};
 use crate::games::puzzle::Puzzle;
-use crate::protocol::{FloorRobot, RobotState};
+use crate::protocol::{FloorRobot, Level, RobotHealth, RobotState};
 
 /// A driver reports four times a second.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -85,6 +85,7 @@ pub(crate) struct Robot {
     pub duty: Duty,
     /// The latest report, and when it came.
     report: Option<(RobotState, Duration)>,
+    health: RobotHealth,
     /// The latest reported pose, unless the robot has been anchored since.
     last_pose: Option<PoseInTiles>,
     /// A report has told where the robot is, or that it has not moved since it was put down.
@@ -265,6 +266,18 @@ impl RobotTable {
         }
     }
 
+    pub(crate) fn record_health(&mut self, health: RobotHealth) {
+        if let Some(robot) = self.get_mut(&health.robot) {
+            robot.health = health;
+        }
+    }
+
+    /// What the drivers of the robots in service last said of them. A driver of an earlier release
+    /// says nothing.
+    pub(crate) fn healths(&self, now: Duration) -> impl Iterator<Item = &RobotHealth> {
+        self.in_service(now).map(|robot| &robot.health).filter(|health| !health.robot.is_empty())
+    }
+
     pub(crate) fn set_duty(&mut self, name: &str, duty: Duty) {
         if let Some(robot) = self.get_mut(name) {
             robot.duty = duty;
@@ -343,14 +356,25 @@ impl RobotTable {
     }
 
     /// Names each robot that cannot play, and each between tiles, which a new game would move.
+    /// The drivers' findings follow.
     pub(crate) fn roll_call(&self, now: Duration, is_paused: bool) -> Result<String, String> {
         let problems = self.robots.iter().filter_map(|robot| self.problem(robot, now, is_paused));
         let resting = self.resting_robots(now, None).into_iter();
         let between_tiles = resting.filter(|robot| robot.spot().is_none());
         let off = between_tiles.map(|it| format!("{} is off its tile, at {}", it.name, it.pose));
-        let lines = problems.chain(off).join("; ");
-        let mut names = self.fresh_reports(now).map(|state| &state.robot).sorted();
-        if lines.is_empty() { Ok(format!("ready: {}", names.join(", "))) } else { Err(lines) }
+        let findings = |level| {
+            self.healths(now).flat_map(move |health| {
+                health.at_level(level).map(|finding| format!("{}: {}", health.robot, finding.text))
+            })
+        };
+        let mut lines = problems.chain(off).chain(findings(Level::Error)).collect_vec();
+        let is_ready = lines.is_empty();
+        if is_ready {
+            let mut names = self.fresh_reports(now).map(|state| &state.robot).sorted();
+            lines.push(format!("ready: {}", names.join(", ")));
+        }
+        let lines = lines.into_iter().chain(findings(Level::Warning)).join("; ");
+        if is_ready { Ok(lines) } else { Err(lines) }
     }
 
     /// The table as `floor_state` has it, without the roles.

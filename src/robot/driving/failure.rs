@@ -3,9 +3,9 @@
 use std::f64::consts::FRAC_PI_2;
 
 use crate::games::grid::{PoseInTiles, wrap_angle};
-use crate::protocol::Action;
 use crate::protocol::reasons::GAME_ENDED;
-use crate::robot::localization::OdometryFault;
+use crate::protocol::{Action, Code};
+use crate::robot::localization::{OdometryFault, SensorFault};
 
 /// Stamps more than this many seconds behind are on another clock, not late.
 const LONGEST_LATENESS: f64 = 5.0;
@@ -46,8 +46,11 @@ pub(super) enum Failure {
     OffCourse { deviation: f64, limit: f64 },
     #[error("the robot was moved {0:.2} m from its course, which is too far to carry on")]
     Moved(f64),
-    #[error("the robot turns the wrong way")]
-    WrongWay,
+    #[error(
+        "the robot {0} the wrong way by its odometry: its motors or its encoders are wired the \
+         wrong way round"
+    )]
+    WrongWay(&'static str),
     #[error(
         "stalled: {remaining:.2} {unit} short of the target after the time allowance of \
          {allowance:.1} s"
@@ -67,11 +70,6 @@ pub(super) enum Failure {
          are blocked or off, or the odometry is frozen or has no orientation"
     )]
     NoTurnSeen(f64),
-    #[error(
-        "the IMU shows nothing of a turn of {0:.2} rad that the wheels made; they spin freely, or \
-         the IMU is frozen or its z axis does not point up"
-    )]
-    NoTurnOnImu(f64),
     #[error("the base follows its commands far later than `base_latency` says")]
     SlowToRespond,
     #[error("the odometry comes {0:.1} s late by its stamps, too late to drive by ({1})")]
@@ -85,6 +83,15 @@ pub(super) enum Failure {
     ClocksApart { skew: f64, cause: Box<Failure> },
     #[error(transparent)]
     Odometry(OdometryFault),
+    #[error(transparent)]
+    Sensor(SensorFault),
+    #[error(
+        "the poses on `board_pose` do not follow {robot}, while {other} seems to move: their tags \
+         are swapped; mend each robot's `tag` in the fleet file"
+    )]
+    TagsSwapped { robot: String, other: String },
+    #[error("the check was cut short: {0}")]
+    CheckCutShort(String),
     #[error("the driver no longer knows where the robot is, since {0}")]
     AnchorLost(OdometryFault),
     #[error(
@@ -119,6 +126,41 @@ pub(super) enum Failure {
 }
 
 impl Failure {
+    pub(super) fn code(&self) -> Code {
+        match self {
+            Self::UnknownAction(_)
+            | Self::Absurd { .. }
+            | Self::Changed(_)
+            | Self::Backlog(_)
+            | Self::Replayed => Code::BadCommand,
+            Self::Skipped(_) => Code::CommandMissing,
+            Self::GameEnded
+            | Self::NewEpisode(_)
+            | Self::AnchorForgotten
+            | Self::CheckCutShort(_)
+            | Self::Shutdown(_) => Code::Interrupted,
+            Self::NoAnchor => Code::NoAnchor,
+            Self::Elsewhere { .. } | Self::SeenElsewhere { .. } => Code::NotAtStart,
+            Self::OffCourse { .. } => Code::OffCourse,
+            Self::Moved(_) => Code::RobotMoved,
+            Self::WrongWay(_) => Code::BaseWrongWay,
+            Self::Stalled { .. } | Self::NoDriveSeen(_) | Self::NoTurnSeen(_) => Code::BaseStalled,
+            Self::Unsettled { .. } => Code::Unsettled,
+            Self::SlowToRespond => Code::BaseSlow,
+            Self::OdometryLate(..) | Self::ClocksApart { .. } => Code::OdometryClock,
+            Self::Odometry(fault) | Self::AnchorLost(fault) => fault.code(),
+            Self::Sensor(fault) => fault.code(),
+            Self::TagsSwapped { .. } => Code::PoseOfAnotherRobot,
+            Self::MustBePutBack { cause, .. } => cause.code(),
+            Self::LeavesFloor { .. } => Code::LeavesFloor,
+            Self::ClockJumped(_) => Code::ClockJumped,
+            Self::HookMissing(_)
+            | Self::HookSilent(_)
+            | Self::HookMayHaveRun(_)
+            | Self::HookRefused(..) => Code::HookFailed,
+        }
+    }
+
     /// Adds where to put the robot, if only a new anchor mends this failure.
     pub(super) fn with_anchor_advice(self, start: Option<PoseInTiles>) -> Self {
         match self {

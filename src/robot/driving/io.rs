@@ -1,13 +1,13 @@
 //! What goes into the driver, and what comes out.
 
-use std::time::Duration;
-
 use super::HookCall;
 use crate::protocol::{
-    Action, Command, CommandResult, Control, FloorState, GameSetup, Itinerary, Message, RobotState,
+    Action, Code, Command, CommandResult, Control, FloorState, GameSetup, Itinerary, Message,
+    RobotState,
 };
 use crate::robot::geometry::Velocity;
 use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading};
+use crate::robot::sensors::{Scan, ScannerMounting};
 
 #[derive(Clone, Debug)]
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
@@ -23,6 +23,12 @@ pub(crate) enum Input {
     BoardPose(AbsoluteFix),
     Imu(ImuReading),
     Scan(Scan),
+    /// From TF. The parameter `scan_pose` outranks it.
+    ScannerMounting(ScannerMounting),
+    /// The battery's charge, from 0 to 1.
+    Battery(f64),
+    /// Make the motions of the check before a game, and answer with [`Output::Checked`].
+    CheckMotion,
     /// With `smooth`: the commands to come.
     Itinerary(Itinerary),
     EmergencyStop(bool),
@@ -71,14 +77,6 @@ impl Input {
     }
 }
 
-/// One turn of a laser scanner.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Scan {
-    pub stamp: Duration,
-    /// The angle and the range of each beam that hit something, in the scanner's frame.
-    pub hits: Vec<(f64, f64)>,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Output {
     Velocity(Velocity),
@@ -87,6 +85,8 @@ pub(crate) enum Output {
     CallHook(HookCall),
     /// Keep this for [`Input::Restore`], before acting on any later output; `None` deletes it.
     Store(Option<AnchorNote>),
+    /// The motion check is over, or was refused.
+    Checked(Result<String, String>),
 }
 
 /// Why the robot waits with a command unfinished. A hold ends when its cause does.
@@ -96,6 +96,8 @@ pub(crate) enum Hold {
     Paused,
     Starting,
     NoWatchdog,
+    /// The motion check has the robot.
+    Checking,
     /// A later command has arrived before this robot's next command.
     CommandMissing,
     NoOdometry,
@@ -112,6 +114,27 @@ pub(crate) enum Hold {
     ClockStalled,
 }
 
+impl Hold {
+    pub(crate) fn code(&self) -> Code {
+        match self {
+            Self::EmergencyStop => Code::EmergencyStop,
+            Self::Paused => Code::Paused,
+            Self::Starting | Self::Checking => Code::Starting,
+            Self::NoWatchdog => Code::WatchdogMissing,
+            Self::CommandMissing => Code::CommandMissing,
+            Self::NoOdometry => Code::OdometryMissing,
+            Self::BadOdometry => Code::OdometryInvalid,
+            Self::Unlocated(doubt) => doubt.code(),
+            Self::NoResponse => Code::BaseStalled,
+            Self::Obstacle => Code::Obstacle,
+            Self::RobotInTheWay(_) => Code::RobotInTheWay,
+            Self::NoScan => Code::ScanMissing,
+            Self::AgentSilent => Code::AgentSilent,
+            Self::ClockStalled => Code::ClockStalled,
+        }
+    }
+}
+
 impl std::fmt::Display for Hold {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.write_str(match self {
@@ -121,6 +144,7 @@ impl std::fmt::Display for Hold {
             Self::NoWatchdog => {
                 "no watchdog_node guards this base; start it, or set `require_watchdog` to false"
             }
+            Self::Checking => "the robot's motion is being checked",
             Self::CommandMissing => "an earlier command has not come yet",
             Self::NoOdometry => "no new odometry on `odom` for 0.4 s",
             Self::BadOdometry => "the odometry on `odom` is refused: NaN, absurd, or no rotation",

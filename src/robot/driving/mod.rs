@@ -19,11 +19,14 @@ mod emergency_stop;
 #[cfg(test)]
 mod example;
 mod failure;
+mod health;
 mod hook;
 mod io;
 mod itinerary;
 mod loopback;
 mod manoeuvre;
+mod motion_check;
+mod observer;
 mod order;
 mod safety_gate;
 mod segment;
@@ -35,8 +38,9 @@ mod watchdog;
 
 pub(crate) use base_errors::BaseErrors;
 pub(crate) use hook::HookCall;
-pub(crate) use io::{Hold, Input, Output, Scan};
+pub(crate) use io::{Hold, Input, Output};
 pub(crate) use itinerary::DrivingTime;
+pub(crate) use observer::{Observation, Observer};
 pub(crate) use settings::{ObstacleStop, Settings, SettingsError, check_tile_size};
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use {

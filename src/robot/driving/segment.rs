@@ -214,7 +214,7 @@ impl Segment {
                 *remaining -= wrap_angle(state.measured.pose.yaw - *yaw);
                 *yaw = state.measured.pose.yaw;
                 if direction * *remaining > self.span.abs() + WRONG_WAY {
-                    return Err(Failure::WrongWay);
+                    return Err(Failure::WrongWay("turns"));
                 }
                 Ok(direction * (*remaining - state.measured.pose.turn_to(state.predicted)))
             }
@@ -277,7 +277,7 @@ impl Segment {
 
 /// The speed from which the robot can go on for `reaction_time` seconds, brake, and stop after
 /// `remaining`. With no reaction time the speed is √(2·a·remaining).
-fn approach_speed(remaining: f64, reaction_time: f64, axis: AxisLimits) -> f64 {
+pub(super) fn approach_speed(remaining: f64, reaction_time: f64, axis: AxisLimits) -> f64 {
     let braking = BRAKING_SHARE * axis.acceleration;
     let lead = braking * reaction_time;
     ((2.0 * braking * remaining + lead * lead).sqrt() - lead).max(axis.crawl_speed).min(axis.speed)

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 
 use crate::protocol::WUMPUS_ROBOT;
 use crate::robot::localization::{Localization, LocatorSettings};
@@ -48,6 +49,8 @@ pub(crate) struct Settings {
     pub smooth: bool,
     pub obstacle_stop: ObstacleStop,
     pub scan_pose: [f64; 3],
+    pub tag_pose: [f64; 3],
+    pub imu_up: [f64; 3],
     pub require_watchdog: bool,
 }
 
@@ -76,6 +79,8 @@ impl Default for Settings {
             smooth: false,
             obstacle_stop: ObstacleStop::Auto,
             scan_pose: [0.0; 3],
+            tag_pose: [0.0; 3],
+            imu_up: [0.0; 3],
             require_watchdog: false,
         }
     }
@@ -141,8 +146,29 @@ impl Settings {
         check("angular_scale", self.angular_scale, 0.5..=2.0)?;
         self.board_origin.iter().try_for_each(|&v| check("board_origin", v, -1e7..=1e7))?;
         self.scan_pose.iter().try_for_each(|&v| check("scan_pose", v, -7.0..=7.0))?;
+        self.tag_pose.iter().try_for_each(|&v| check("tag_pose", v, -7.0..=7.0))?;
+        self.imu_up.iter().try_for_each(|&v| check("imu_up", v, -100.0..=100.0))?;
         check("pose_timeout", self.pose_timeout, 0.0..=60.0)?;
         check("hook_timeout", self.hook_timeout, 0.1..=3600.0)
+    }
+
+    /// Each setting that is not at its default, as a line of YAML.
+    pub(crate) fn changed_lines(&self) -> Vec<String> {
+        let [own, default] = [self, &Self::default()].map(|settings| json!(settings));
+        let changed =
+            own.as_object().into_iter().flatten().filter(|(name, value)| default[name] != **value);
+        changed.map(|(name, value)| format!("{name}: {value}")).collect()
+    }
+
+    /// The defaults, changed by such lines. Unknown names are of a later release, and are left out.
+    pub(crate) fn from_lines(lines: &[String]) -> anyhow::Result<Self> {
+        let mut values = json!(Self::default());
+        for (name, value) in lines.iter().filter_map(|line| line.split_once(": ")) {
+            values[name] = serde_json::from_str(value)?;
+        }
+        let settings: Self = serde_json::from_value(values)?;
+        settings.check()?;
+        Ok(settings)
     }
 
     pub(super) fn control_period(&self) -> Duration {
@@ -168,7 +194,7 @@ impl Settings {
         self.for_locator().expects_steady_poses()
     }
 
-    pub(super) fn for_locator(&self) -> LocatorSettings {
+    pub(crate) fn for_locator(&self) -> LocatorSettings {
         LocatorSettings {
             localization: self.localization,
             tile_size: self.tile_size,
@@ -179,6 +205,7 @@ impl Settings {
             angular_scale: self.angular_scale,
             board_origin: self.board_origin,
             pose_timeout: self.pose_timeout,
+            tag_pose: self.tag_pose,
         }
     }
 

@@ -6,9 +6,12 @@ use std::time::Duration;
 
 use nalgebra::{Matrix3, Rotation3, Vector3};
 
+use super::cross_check::{ImuVote, SensorFault};
 use super::filter::{Filter, State};
+use super::pose_source::{PoseSource, TagPose};
 use super::reading::AbsoluteFix;
 use super::settings::LocatorSettings;
+use super::stamp_offset::Moments;
 use super::track::{HISTORY, Track};
 use super::{BoardEstimate, Doubt};
 use crate::robot::geometry::PoseInMetres;
@@ -25,6 +28,10 @@ const RELOCALIZATION_EVIDENCE: (u32, Duration) = (3, Duration::from_millis(500))
 /// default update thresholds.
 const MOST_MOTION_WITHOUT_POSE: (f64, f64) = (0.6, 1.0);
 const MOST_WAITING: usize = 64;
+/// How often in one command the robot is believed to have been moved while it drove.
+const MOST_JUMPS: u32 = 2;
+/// A jump happened while driving if the wheels moved these metres or radians in this time before.
+const DRIVING: (f64, Duration) = (0.01, Duration::from_millis(400));
 
 /// A filter, and the time up to which it has predicted.
 #[derive(Clone, Copy, Debug)]
@@ -35,16 +42,19 @@ struct Hypothesis {
     first_pose: Duration,
     latest_pose: Duration,
     poses: u32,
+    /// The earliest time at which the latest pose may have been taken.
+    surely_seen_at: Duration,
 }
 
 impl Hypothesis {
-    fn new(&Measurement { at, pose, covariance }: &Measurement) -> Self {
+    fn new(&Measurement { at, earliest, pose, covariance }: &Measurement) -> Self {
         Self {
             filter: Filter::new(pose, covariance),
             at,
             first_pose: at,
             latest_pose: at,
             poses: 1,
+            surely_seen_at: earliest,
         }
     }
 
@@ -60,6 +70,7 @@ impl Hypothesis {
         let is_inlier = self.filter.update(measurement.pose, measurement.covariance);
         if is_inlier {
             (self.latest_pose, self.poses) = (measurement.at, self.poses.saturating_add(1));
+            self.surely_seen_at = measurement.earliest;
         }
         is_inlier
     }
@@ -69,6 +80,7 @@ impl Hypothesis {
 #[derive(Clone, Copy, Debug)]
 struct Measurement {
     at: Duration,
+    earliest: Duration,
     pose: PoseInMetres,
     covariance: Matrix3<f64>,
 }
@@ -81,12 +93,19 @@ pub(super) struct BoardTracker {
     /// A second hypothesis from the latest outliers, which replaces `accepted` if they agree.
     candidate: Option<Hypothesis>,
     /// Poses that are newer than the odometry.
-    waiting: VecDeque<Measurement>,
+    waiting: VecDeque<(TagPose, Matrix3<f64>)>,
     /// When a pose was last accepted, and the metres and radians covered since.
     last_accepted_at: Duration,
     motion_since_pose: (f64, f64),
     /// Why the latest pose could not be used at all.
     refusal: Option<Doubt>,
+    pub source: PoseSource,
+    /// The tag's learnt pose on the robot, as the hypotheses have it.
+    mounting: PoseInMetres,
+    /// How often and how far the poses have jumped in this command, while the robot drove.
+    jumps: (u32, f64),
+    /// Found by a check, and not yet acted on.
+    pub fault: Option<SensorFault>,
 }
 
 impl BoardTracker {
@@ -95,11 +114,20 @@ impl BoardTracker {
         let seen_at = self
             .accepted
             .filter(|_| self.candidate.is_none())
-            .map(|hypothesis| hypothesis.latest_pose);
+            .map(|hypothesis| hypothesis.surely_seen_at);
         Some((state.pose, BoardEstimate { seen_at, pivot: state.pivot }))
     }
 
-    pub(super) fn doubt(&self, now: Duration, settings: &LocatorSettings) -> Option<Doubt> {
+    pub(super) fn end_command(&mut self) {
+        self.jumps = (0, 0.0);
+    }
+
+    pub(super) fn doubt(
+        &self,
+        now: Duration,
+        track: &Track,
+        settings: &LocatorSettings,
+    ) -> Option<Doubt> {
         let is_lost = if settings.expects_steady_poses() {
             now.saturating_sub(self.last_accepted_at).as_secs_f64() > settings.pose_timeout
         } else {
@@ -108,10 +136,14 @@ impl BoardTracker {
         };
         if self.accepted.is_none() {
             Some(self.refusal.unwrap_or(Doubt::NoPose))
+        } else if self.source.check.poses_lag() {
+            self.source.check.doubt(track, settings.tile_size)
         } else if self.candidate.is_some_and(|candidate| candidate.poses > 1) {
             Some(Doubt::PoseDisputed)
+        } else if is_lost {
+            Some(self.refusal.unwrap_or(Doubt::PoseLost))
         } else {
-            is_lost.then_some(self.refusal.unwrap_or(Doubt::PoseLost))
+            self.source.check.doubt(track, settings.tile_size)
         }
     }
 
@@ -144,19 +176,42 @@ impl BoardTracker {
         if self.waiting.len() == MOST_WAITING {
             self.waiting.pop_front();
         }
-        self.waiting.push_back(Measurement {
-            at: at.unwrap_or(now),
-            pose: measured.fix.pose.seen_from(PoseInMetres::new(x, y, yaw)),
-            covariance: onto_board * given.symmetric_part() * onto_board.transpose() + least,
-        });
+        let on_board = measured.fix.pose.seen_from(PoseInMetres::new(x, y, yaw));
+        let [x, y, yaw] = settings.tag_pose;
+        let pose = on_board.compose(PoseInMetres::new(x, y, yaw).inverse());
+        self.waiting.push_back((
+            TagPose { pose, stamp: at.unwrap_or(now), received: now },
+            onto_board * given.symmetric_part() * onto_board.transpose() + least,
+        ));
     }
 
     /// Fuses the poses that the track has reached, and predicts to the track's end.
-    pub(super) fn follow(&mut self, now: Duration, track: &Track, settings: &LocatorSettings) {
+    pub(super) fn follow(
+        &mut self,
+        now: Duration,
+        track: &Track,
+        imu: ImuVote,
+        settings: &LocatorSettings,
+    ) {
         let Some(latest) = track.latest() else { return };
-        while let Some(measurement) =
-            self.waiting.pop_front_if(|measurement| measurement.at <= latest.at)
+        self.source.learn(track, settings);
+        if settings.tag_pose == [0.0; 3] {
+            self.remount(self.source.learnt_mounting());
+        }
+        while let Some(&(tag, covariance)) = self.waiting.front()
+            && self.moments(tag, settings).likeliest() <= latest.at
         {
+            self.waiting.pop_front();
+            if settings.expects_steady_poses() && !self.passes_check(tag, track, imu, settings) {
+                continue;
+            }
+            let moments = self.moments(tag, settings);
+            let measurement = Measurement {
+                at: moments.likeliest(),
+                earliest: moments.earliest(),
+                pose: tag.pose.compose(self.mounting.inverse()),
+                covariance: covariance + stamp_covariance(moments, track),
+            };
             if self.fuse(measurement, track, settings) {
                 self.current =
                     self.accepted.map(|hypothesis| (hypothesis.filter.state, hypothesis.at));
@@ -176,10 +231,64 @@ impl BoardTracker {
         }
     }
 
+    /// A source that publishes only in motion gives too few poses to learn its stamps from.
+    fn moments(&self, tag: TagPose, settings: &LocatorSettings) -> Moments {
+        match settings.expects_steady_poses() {
+            true => self.source.moments(tag),
+            false => Moments::exactly(tag.stamp),
+        }
+    }
+
+    fn passes_check(
+        &mut self,
+        tag: TagPose,
+        track: &Track,
+        imu: ImuVote,
+        settings: &LocatorSettings,
+    ) -> bool {
+        if self.source.has_seen(tag) {
+            return false;
+        }
+        if let Err(fault) = self.source.observe(tag, self.mounting, track, (imu, settings)) {
+            self.fault = Some(fault);
+        }
+        !self.source.check.poses_lag()
+    }
+
+    /// Moves every estimate from the old mounting's robot to the new mounting's.
+    fn remount(&mut self, mounting: PoseInMetres) {
+        if mounting == self.mounting {
+            return;
+        }
+        let frame = std::mem::replace(&mut self.mounting, mounting).compose(mounting.inverse());
+        let hypotheses = self.accepted.iter_mut().chain(&mut self.candidate);
+        let states = hypotheses.map(|hypothesis| &mut hypothesis.filter.state);
+        for state in states.chain(self.current.as_mut().map(|(state, _)| state)) {
+            *state = state.in_frame(frame);
+        }
+    }
+
+    /// A robot that stands still may be carried any distance. One that drives is believed to have
+    /// been moved only a little, since a faulty camera looks the same.
+    fn count_jump(&mut self, candidate: &Hypothesis, track: &Track, settings: &LocatorSettings) {
+        let Some(accepted) = self.accepted.filter(|_| settings.expects_steady_poses()) else {
+            return;
+        };
+        let before = track.wheels_at(candidate.first_pose.saturating_sub(DRIVING.1));
+        let moved = track.wheels_at(candidate.first_pose) - before;
+        if moved.metres.abs() + moved.radians.abs() > DRIVING.0 {
+            let metres = accepted.filter.state.pose.distance_to(candidate.filter.state.pose);
+            self.jumps = (self.jumps.0 + 1, self.jumps.1 + metres);
+            if self.jumps.0 > MOST_JUMPS || self.jumps.1 > settings.pose_tolerance {
+                self.fault.get_or_insert(SensorFault::PosesJump(self.jumps.1));
+            }
+        }
+    }
+
     /// Returns whether the accepted hypothesis now includes the pose.
     fn fuse(
         &mut self,
-        mut measurement: Measurement,
+        measurement: Measurement,
         track: &Track,
         settings: &LocatorSettings,
     ) -> bool {
@@ -190,7 +299,6 @@ impl BoardTracker {
         if self.accepted.iter().chain(&self.candidate).any(is_past) {
             return false;
         }
-        measurement.covariance += stamp_covariance(measurement.at, track);
         if let Some(accepted) = &mut self.accepted
             && accepted.try_update(&measurement, track)
         {
@@ -208,23 +316,30 @@ impl BoardTracker {
         // A source that publishes only in motion sends no more poses to a robot that waits.
         let is_confirmed = match (settings.expects_steady_poses(), self.accepted) {
             (true, Some(_)) => {
-                candidate.poses >= poses && measurement.at >= candidate.first_pose + time
+                candidate.poses >= poses
+                    && measurement.at >= candidate.first_pose + time
+                    && !self.source.check.awaits_verdict(track)
             }
             (true, None) | (false, Some(_)) => candidate.poses >= 2,
             (false, None) => true,
         };
         self.candidate = Some(candidate);
         if is_confirmed {
+            self.count_jump(&candidate, track, settings);
             self.accepted = self.candidate.take();
         }
         is_confirmed
     }
 }
 
-/// The covariance that a stamp's error adds to a pose taken at `at`.
-fn stamp_covariance(at: Duration, track: &Track) -> Matrix3<f64> {
-    let error = Duration::from_secs_f64(STAMP_ERROR);
-    let ends = track.pose_at(at.saturating_sub(error)).zip(track.pose_at(at));
-    let (metres, radians) = ends.map_or((0.0, 0.0), |(a, b)| (a.distance_to(b), a.turn_to(b)));
+/// The covariance that a pose gains because its time is not exactly known.
+fn stamp_covariance(moments: Moments, track: &Track) -> Matrix3<f64> {
+    let [earliest, likeliest, latest] = moments.offsets;
+    let then = track.reckoned_at(moments.likeliest());
+    let (mut metres, mut radians) = (0.0_f64, 0.0_f64);
+    for offset in [earliest, likeliest - STAMP_ERROR, latest] {
+        let moved = track.reckoned_at(moments.after(offset)) - then;
+        (metres, radians) = (metres.max(moved.metres.abs()), radians.max(moved.radians.abs()));
+    }
     Matrix3::from_diagonal(&Vector3::new(metres, metres, radians).map(|v| v * v))
 }

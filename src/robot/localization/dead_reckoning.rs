@@ -2,10 +2,11 @@
 
 use std::time::Duration;
 
+use super::cross_check::{ImuCheck, ImuTurns, SensorFault};
 use super::gyro::Gyro;
-use super::reading::TimedPose;
+use super::reading::{ImuReading, TimedPose};
 use super::settings::LocatorSettings;
-use super::track::Track;
+use super::track::{Track, Travel};
 use crate::robot::geometry::PoseInMetres;
 
 /// Wheels rest once they have stayed within these metres and radians for this long.
@@ -15,12 +16,34 @@ const REST_TIME: Duration = Duration::from_millis(300);
 #[derive(Debug, Default)]
 pub(super) struct DeadReckoning {
     pub track: Track,
-    pub gyro: Gyro,
+    pub imu_check: ImuCheck,
+    /// The IMU's rate of turn and its orientation are summed apart, so that each checks the other.
+    gyro: Gyro,
+    orientation: Gyro,
     /// The odometry's reading when the wheels last moved, or were told to.
     last_motion: Option<TimedPose>,
 }
 
 impl DeadReckoning {
+    pub(super) fn observe_imu(&mut self, now: Duration, imu: ImuReading) {
+        self.gyro.observe(now, ImuReading { yaw: None, ..imu });
+        self.orientation.observe(now, ImuReading { rate: None, ..imu });
+    }
+
+    /// The parts of the IMU that have been heard, and are not faulty.
+    pub(super) fn working_imu_parts(&self) -> impl Iterator<Item = &Gyro> {
+        let parts = [&self.gyro, &self.orientation].into_iter().zip(self.imu_check.faults());
+        let working =
+            parts.filter(|(part, fault)| part.last_received().is_some() && fault.is_none());
+        working.map(|(part, _)| part)
+    }
+
+    /// The fault that leaves no part of the IMU to go by.
+    pub(super) fn total_imu_fault(&self) -> Option<SensorFault> {
+        let fault = self.imu_check.faults().into_iter().flatten().next();
+        fault.filter(|_| self.working_imu_parts().next().is_none())
+    }
+
     /// Adds the `step` that led to the odometry's `reading`. The first reading starts the track.
     pub(super) fn advance(
         &mut self,
@@ -31,21 +54,29 @@ impl DeadReckoning {
     ) {
         let resting = self.is_resting(reading, commanded);
         let wheels = step.yaw * settings.angular_scale;
-        let imu = self.gyro.turn_until(reading.at, wheels, resting);
+        let scale = settings.linear_scale;
+        let imu = self.imu_check.turn(ImuTurns {
+            metres: scale * step.x,
+            wheels,
+            is_resting: resting,
+            gyro: self.gyro.turn_until(reading.at, wheels, resting),
+            orientation: self.orientation.turn_until(reading.at, wheels, resting),
+        });
+        let travel = Travel { metres: scale * step.x, radians: wheels };
         let turn = imu.unwrap_or(wheels);
         // The chord of an arc points half-way between its two headings.
-        let scale = settings.linear_scale;
         let chord = PoseInMetres::new(0.0, 0.0, (turn - step.yaw) / 2.0)
             .compose(PoseInMetres::new(scale * step.x, scale * step.y, 0.0));
         let step = PoseInMetres { yaw: turn, ..chord };
         let pose = self.track.latest().map_or(reading.pose, |last| last.pose.compose(step));
-        self.track.push(TimedPose { pose, ..reading }, imu.is_some());
+        self.track.push(TimedPose { pose, ..reading }, travel, imu);
     }
 
     /// For when the clock has jumped.
     pub(super) fn forget_readings(&mut self) {
         (self.track, self.last_motion) = Default::default();
         self.gyro.forget_readings();
+        self.orientation.forget_readings();
     }
 
     fn is_resting(&mut self, reading: TimedPose, commanded: bool) -> bool {

@@ -35,6 +35,16 @@ pub(super) struct State {
 }
 
 impl State {
+    /// The same state, if the robot's frame lies at `frame` in the old one.
+    pub(super) fn in_frame(self, frame: PoseInMetres) -> Self {
+        let pivot = self.pivot.of(PoseInMetres::default()).seen_from(frame);
+        Self {
+            pose: self.pose.compose(frame),
+            pivot: Pivot { behind: -pivot.x, left: pivot.y },
+            ..self
+        }
+    }
+
     pub(super) fn after(self, step: Step) -> Self {
         let turn = step.motion.yaw * if step.by_imu { 1.0 } else { self.turn_scale };
         let chord =

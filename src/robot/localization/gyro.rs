@@ -1,4 +1,5 @@
-//! Measures turns with an IMU, less the gyro's bias, which is estimated at rest.
+//! Measures turns with an IMU's rate of turn or its orientation, less a bias that is estimated at
+//! rest.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -13,8 +14,8 @@ const HISTORY_LIMIT: usize = 2048;
 const LONGEST_GAP: f64 = 0.25;
 /// How far past the latest reading the heading may be extrapolated.
 const LONGEST_EXTRAPOLATION: Duration = Duration::from_millis(100);
-/// No robot turns faster, in radians a second.
-const LARGEST_RATE: f64 = 50.0;
+/// No gyro reads more, even in degrees a second.
+const LARGEST_RATE: f64 = 5000.0;
 /// A sudden difference from the wheels of this many radians means that the IMU was reset.
 const LARGEST_DISAGREEMENT: f64 = 0.3;
 /// The most that wheels at rest seem to turn between two readings, in radians.
@@ -31,6 +32,17 @@ const LARGEST_BIAS: f64 = 0.3;
 const LARGEST_BIAS_CHANGE: f64 = 0.04;
 /// Nobody turns a robot by hand for this many seconds, so the bias itself must have changed.
 const LONGEST_TURN_BY_HAND: f64 = 4.0;
+
+/// What the IMU measured up to one reading of the odometry.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct ImuTurn {
+    /// The IMU's turn less its bias, and the wheels' turn over the same seconds.
+    pub measured: f64,
+    pub wheels: f64,
+    pub seconds: f64,
+    /// The turn for the odometry's latest step. `None` means that the wheels' value stands.
+    pub to_reckon: Option<f64>,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Gyro {
@@ -93,9 +105,14 @@ impl Gyro {
         self.history.push_back((at.max(before), yaw + turn));
     }
 
-    /// The turn since the previous call, for which the wheels report `wheels`. `None` means that
-    /// the wheels' value stands. An IMU that lags the odometry corrects the wheels in a later call.
-    pub(super) fn turn_until(&mut self, at: Duration, wheels: f64, resting: bool) -> Option<f64> {
+    /// The turn since the previous call, for which the wheels report `wheels`. An IMU that lags the
+    /// odometry corrects the wheels in a later call.
+    pub(super) fn turn_until(
+        &mut self,
+        at: Duration,
+        wheels: f64,
+        resting: bool,
+    ) -> Option<ImuTurn> {
         let &(latest, _) = self.history.back()?;
         if self.pending_wheel_turns.len() == HISTORY_LIMIT {
             (self.pending_wheel_turns, self.reported_until) = Default::default();
@@ -111,16 +128,24 @@ impl Gyro {
         let measured =
             Rotation { turn: yaw - before, seconds: until.saturating_sub(then).as_secs_f64() };
         let error = measured.turn - self.bias.rate * measured.seconds - wheel_turn;
-        if error.abs() > LARGEST_DISAGREEMENT * (1.0 + wheel_turn.abs()) {
-            return None;
-        }
+        let is_orientation = self.last.is_some_and(|(last, _)| last.yaw.is_some());
+        let is_sudden = error.abs() > LARGEST_DISAGREEMENT * (1.0 + wheel_turn.abs());
         // A lagging IMU may still be reporting the end of a turn.
-        if resting && wheel_turn.abs() < WHEEL_NOISE {
-            return Some(self.bias.learn(measured));
-        }
-        self.bias.end_rest();
-        let has_orientation = self.last.is_some_and(|(last, _)| last.yaw.is_some());
-        (self.knows_bias() || has_orientation).then_some(wheels + error)
+        let to_reckon = if is_sudden {
+            None
+        } else if resting && wheel_turn.abs() < WHEEL_NOISE {
+            Some(self.bias.learn(measured))
+        } else {
+            self.bias.end_rest();
+            Some(wheels + error)
+        };
+        Some(ImuTurn {
+            // An orientation that was reset says nothing of this step.
+            measured: wheel_turn + if is_sudden && is_orientation { 0.0 } else { error },
+            wheels: wheel_turn,
+            seconds: measured.seconds,
+            to_reckon: to_reckon.filter(|_| self.knows_bias() || is_orientation),
+        })
     }
 
     fn yaw_at(&self, at: Duration) -> Option<f64> {

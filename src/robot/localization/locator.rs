@@ -5,11 +5,14 @@ use std::time::Duration;
 use super::anchor::Anchor;
 use super::anchor_note::{AnchorNote, DriverEnd};
 use super::board_tracker::BoardTracker;
+use super::cross_check::SensorFault;
 use super::dead_reckoning::DeadReckoning;
+use super::gyro::Gyro;
 use super::odometry::{Continuity, OdometryFault, OdometryStream, ReceivedFix};
 use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, skew, taken_at};
 use super::settings::{Localization, LocatorSettings};
-use super::track::HISTORY;
+use super::stamp_offset::EARLIEST;
+use super::track::{HISTORY, Travel};
 use super::{BoardEstimate, Doubt};
 use crate::games::grid::PoseInTiles;
 use crate::protocol::UNNUMBERED;
@@ -17,7 +20,7 @@ use crate::robot::geometry::PoseInMetres;
 
 const ODOMETRY_TIMEOUT: Duration = Duration::from_millis(400);
 const IMU_TIMEOUT: Duration = Duration::from_millis(400);
-/// How far a pose source's clock may be ahead of the driver's, in seconds.
+/// How far a sensor's clock may be ahead of the driver's, in seconds.
 const LARGEST_CLOCK_LEAD: f64 = 0.2;
 
 /// What the driver is doing with the robot.
@@ -39,10 +42,21 @@ pub(crate) enum Anchoring {
     NoteChanged,
 }
 
+/// All the motion that each source has shown.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Odometers {
+    /// With the scales of the settings.
+    pub wheels: Travel,
+    /// In radians, if a working IMU is heard.
+    pub imu: Option<f64>,
+    /// If steady poses on the board are heard.
+    pub poses: Option<Travel>,
+}
+
 /// Where one robot is on the board, from the sensors that `localization` names.
 ///
-/// A check of the sensors has two outlets: a [`Doubt`] holds the robot while it lasts, and an
-/// [`OdometryFault`] invalidates the anchor.
+/// A check of the sensors has three outlets: a [`Doubt`] holds the robot while it lasts, a
+/// [`SensorFault`] fails the command, and an [`OdometryFault`] also invalidates the anchor.
 #[derive(Debug)]
 pub(crate) struct Locator {
     settings: LocatorSettings,
@@ -108,7 +122,7 @@ impl Locator {
         if let Some(early) = self.early_correction.take() {
             self.observe_corrected_pose(now, early);
         }
-        self.board.follow(now, &self.reckoning.track, &self.settings);
+        self.follow_board(now);
         if let Err(fault) = continuity {
             self.lose_anchor(fault);
         }
@@ -117,15 +131,27 @@ impl Locator {
 
     pub(crate) fn observe_imu(&mut self, now: Duration, imu: ImuReading) {
         if self.settings.localization != Localization::Odometry {
-            self.reckoning.gyro.observe(now, imu);
+            self.reckoning.observe_imu(now, imu);
         }
     }
 
     pub(crate) fn observe_board_pose(&mut self, now: Duration, pose: AbsoluteFix) {
         if self.settings.localization.uses_board_poses() {
-            self.board.observe(now, self.moment_of(now, pose.fix.stamp), pose, &self.settings);
-            self.board.follow(now, &self.reckoning.track, &self.settings);
+            // The offset of a steady source's stamps is learnt.
+            let is_steady = self.settings.expects_steady_poses();
+            let at = self.moment_of(
+                now,
+                pose.fix.stamp,
+                if is_steady { -EARLIEST } else { LARGEST_CLOCK_LEAD },
+            );
+            self.board.observe(now, at, pose, &self.settings);
+            self.follow_board(now);
         }
+    }
+
+    fn follow_board(&mut self, now: Duration) {
+        let DeadReckoning { track, imu_check, .. } = &self.reckoning;
+        self.board.follow(now, track, imu_check.vote(), &self.settings);
     }
 
     /// Pairs a corrected pose with the dead reckoning at its stamp, which carries it forward.
@@ -166,7 +192,7 @@ impl Locator {
 
     /// The dead reckoning at a sensor's `stamp`, or at `now` if the stamp is unusable.
     pub(crate) fn reckoned_at(&self, now: Duration, stamp: Duration) -> Option<PoseInMetres> {
-        self.reckoning.track.pose_at(self.moment_of(now, stamp).unwrap_or(now))
+        self.reckoning.track.pose_at(self.moment_of(now, stamp, LARGEST_CLOCK_LEAD).unwrap_or(now))
     }
 
     /// How many seconds the odometry's stamps are behind the driver's clock, if that is unhealthy.
@@ -191,14 +217,67 @@ impl Locator {
 
     /// Why the estimate is not good enough to drive by just now.
     pub(crate) fn doubt(&self, now: Duration) -> Option<Doubt> {
-        let gyro = &self.reckoning.gyro;
         match self.settings.localization {
             Localization::Odometry => None,
-            Localization::Imu if gyro.last_received().is_none_or(|at| now >= at + IMU_TIMEOUT) => {
-                Some(Doubt::NoImu)
+            Localization::Imu if self.reckoning.total_imu_fault().is_some() => None,
+            Localization::Imu if !self.hears_imu(now) => Some(Doubt::NoImu),
+            Localization::Imu => {
+                let knows_bias = self.reckoning.working_imu_parts().any(Gyro::knows_bias);
+                (!knows_bias).then_some(Doubt::LearningBias)
             }
-            Localization::Imu => (!gyro.knows_bias()).then_some(Doubt::LearningBias),
-            Localization::Camera | Localization::Pose => self.board.doubt(now, &self.settings),
+            Localization::Camera | Localization::Pose => {
+                self.board.doubt(now, &self.reckoning.track, &self.settings)
+            }
+        }
+    }
+
+    fn hears_imu(&self, now: Duration) -> bool {
+        let mut heard = self.reckoning.working_imu_parts().filter_map(Gyro::last_received);
+        heard.any(|at| now < at + IMU_TIMEOUT)
+    }
+
+    /// The faults of the gyro and of the orientation. A faulty part is left out.
+    pub(crate) fn imu_faults(&self) -> impl Iterator<Item = SensorFault> + use<> {
+        self.reckoning.imu_check.faults().into_iter().flatten()
+    }
+
+    /// The fault of an IMU that the robot cannot do without. It lasts until the anchor is forgotten.
+    pub(crate) fn fatal_imu_fault(&self) -> Option<SensorFault> {
+        self.reckoning.total_imu_fault().filter(|_| self.settings.localization == Localization::Imu)
+    }
+
+    /// A fault of the poses on the board, given once.
+    pub(crate) fn take_pose_fault(&mut self) -> Option<SensorFault> {
+        self.board.fault.take()
+    }
+
+    pub(crate) fn end_command(&mut self) {
+        self.board.end_command();
+    }
+
+    /// Whether the poses on the board have followed both a drive and a turn of this robot.
+    pub(crate) fn are_poses_confirmed(&self) -> bool {
+        self.board.source.check.is_confirmed()
+    }
+
+    /// How many seconds after its stamp a pose on the board is taken, once that is known.
+    pub(crate) fn pose_stamp_offset(&self) -> Option<f64> {
+        self.board.source.stamp_offset()
+    }
+
+    /// The tag's pose on the robot: the parameter `tag_pose`, and what has been learnt besides.
+    pub(crate) fn tag_pose(&self) -> PoseInMetres {
+        let [x, y, yaw] = self.settings.tag_pose;
+        self.board.source.learnt_mounting().compose(PoseInMetres::new(x, y, yaw))
+    }
+
+    pub(crate) fn odometers(&self, now: Duration) -> Odometers {
+        let has_poses = self.settings.expects_steady_poses() && self.board_estimate().is_some();
+        let track = &self.reckoning.track;
+        Odometers {
+            wheels: track.wheels_at(Duration::MAX),
+            imu: self.hears_imu(now).then(|| track.reckoned_at(Duration::MAX).radians),
+            poses: has_poses.then_some(self.board.source.travel),
         }
     }
 
@@ -258,7 +337,13 @@ impl Locator {
     /// discarded note.
     pub(crate) fn forget_anchor(&mut self) -> Option<AnchorNote> {
         (self.anchor, self.fault) = Default::default();
+        self.forget_sensor_faults();
         self.note.take()
+    }
+
+    /// A person may have mended a sensor, so each is checked afresh.
+    pub(crate) fn forget_sensor_faults(&mut self) {
+        (self.reckoning.imu_check, self.board.source.check) = Default::default();
     }
 
     pub(crate) fn note(&self) -> Option<AnchorNote> {
@@ -279,8 +364,8 @@ impl Locator {
     }
 
     /// A stamp's time by the driver's clock. A camera most likely shares that clock, and a
-    /// localizer the base's.
-    fn moment_of(&self, now: Duration, stamp: Duration) -> Option<Duration> {
+    /// localizer the base's. The stamp may be up to `lead` seconds in the future.
+    fn moment_of(&self, now: Duration, stamp: Duration, lead: f64) -> Option<Duration> {
         if stamp.is_zero() {
             return Some(now);
         }
@@ -291,9 +376,7 @@ impl Locator {
         } else {
             [bases, ours]
         };
-        let age = ages
-            .into_iter()
-            .find(|age| (-LARGEST_CLOCK_LEAD..HISTORY.as_secs_f64()).contains(age))?;
+        let age = ages.into_iter().find(|age| (-lead..HISTORY.as_secs_f64()).contains(age))?;
         Some(if age == ours {
             stamp
         } else {

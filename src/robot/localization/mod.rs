@@ -7,24 +7,36 @@
 mod anchor;
 mod anchor_note;
 mod board_tracker;
+mod cross_check;
 mod dead_reckoning;
 mod filter;
 mod gyro;
 mod locator;
 mod odometry;
+mod pose_source;
+mod pose_step;
 mod reading;
 mod settings;
+mod stamp_offset;
+mod tag_mounting;
 mod track;
 
 use std::time::Duration;
 
 pub(crate) use anchor_note::{AnchorNote, DriverEnd};
-pub(crate) use locator::{Anchoring, DriveState, Locator};
+pub(crate) use cross_check::{Agreement, SensorFault};
+pub(crate) use locator::{Anchoring, DriveState, Locator, Odometers};
 pub(crate) use odometry::OdometryFault;
 pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, TimedPose};
 pub(crate) use settings::{Localization, LocatorSettings};
+pub(crate) use track::Travel;
 
+use crate::protocol::Code;
 use crate::robot::geometry::PoseInMetres;
+
+/// The most that a robot moves with no second source to confirm it, in tiles and in radians. With
+/// the stopping distance, that is under a fifth of a tile and 45°.
+pub(crate) const MOST_UNSEEN: (f64, f64) = (0.13, 0.5);
 
 /// What board poses add to an estimate.
 #[derive(Clone, Copy, Debug)]
@@ -63,8 +75,37 @@ pub(crate) enum Doubt {
     PoseDisputed,
     #[error("the poses on `board_pose` are refused: NaN, absurd, or no rotation")]
     PoseAbsurd,
-    #[error("the poses on `board_pose` are refused: by their covariance, half a tile unsure")]
+    #[error(
+        "the poses on `board_pose` are refused: by their covariance, half a tile unsure; with AMCL, \
+         drive the robot about by hand until it is surer"
+    )]
     PoseVague,
     #[error("the poses on `board_pose` are refused: over 3 s old, or stamped by another clock")]
     PoseStale,
+    #[error("waiting for the poses on `board_pose` to confirm the robot's first motion")]
+    PosesUnconfirmed,
+    #[error("the poses on `board_pose` do not show the robot's latest motion; waiting to be sure")]
+    PosesLag,
+    #[error(
+        "the picture is frozen: the same pose keeps coming on `board_pose` though the robot has \
+         moved; restart the camera's driver"
+    )]
+    PoseFrozen,
+}
+
+impl Doubt {
+    pub(crate) fn code(self) -> Code {
+        match self {
+            Self::NoImu => Code::ImuMissing,
+            Self::LearningBias => Code::GyroLearningBias,
+            Self::NoPose | Self::PoseLost => Code::PoseMissing,
+            Self::PoseDisputed => Code::RobotMoved,
+            Self::PoseAbsurd => Code::PoseInvalid,
+            Self::PoseVague => Code::PoseVague,
+            Self::PoseStale => Code::PoseClock,
+            Self::PosesUnconfirmed => Code::Starting,
+            Self::PosesLag => Code::PoseDisagrees,
+            Self::PoseFrozen => Code::PoseFrozen,
+        }
+    }
 }

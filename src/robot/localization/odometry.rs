@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::reading::Fix;
 use super::settings::LocatorSettings;
+use crate::protocol::Code;
 use crate::robot::geometry::PoseInMetres;
 
 /// A stamp this far behind the previous stamp means a restarted base, not a late message.
@@ -33,6 +34,17 @@ pub(crate) enum OdometryFault {
         "a commanded motion did not show, as when the wheels are blocked or a sensor is frozen"
     )]
     MissedMotion,
+}
+
+impl OdometryFault {
+    pub(crate) fn code(self) -> Code {
+        match self {
+            Self::Jumped { .. } => Code::OdometryJumped,
+            Self::Restarted => Code::OdometryRestarted,
+            Self::TwoSources => Code::OdometryTwoSources,
+            Self::MissedMotion => Code::BaseStalled,
+        }
+    }
 }
 
 /// What became of a reading.

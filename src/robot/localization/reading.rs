@@ -38,6 +38,15 @@ impl From<Fix> for AbsoluteFix {
 }
 
 impl AbsoluteFix {
+    /// `covariance` is ROS's: six rows of six, for x, y, z, roll, pitch and yaw.
+    pub(crate) fn with_covariance(fix: Fix, covariance: &[f64]) -> Self {
+        const PLANAR: [usize; 3] = [0, 1, 5];
+        Self {
+            fix,
+            covariance: PLANAR.map(|row| PLANAR.map(|column| covariance[6 * row + column])),
+        }
+    }
+
     pub(super) fn is_sane(&self) -> bool {
         self.fix.is_sane()
             && self.covariance.as_flattened().iter().all(|value| value.abs() < 1e12)

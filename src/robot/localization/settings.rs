@@ -37,6 +37,7 @@ pub(crate) struct LocatorSettings {
     pub angular_scale: f64,
     pub board_origin: [f64; 3],
     pub pose_timeout: f64,
+    pub tag_pose: [f64; 3],
 }
 
 impl LocatorSettings {

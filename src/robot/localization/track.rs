@@ -1,6 +1,7 @@
 //! The last few seconds of dead reckoning, so that a late pose can be fused at its own time.
 
 use std::collections::VecDeque;
+use std::ops::{Add, Sub};
 use std::time::Duration;
 
 use super::reading::TimedPose;
@@ -9,6 +10,35 @@ use crate::robot::geometry::PoseInMetres;
 /// How late a pose may come.
 pub(super) const HISTORY: Duration = Duration::from_secs(3);
 const HISTORY_LIMIT: usize = 8192;
+
+/// Sums of motion, forward and to the left, as an odometer counts them.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Travel {
+    pub metres: f64,
+    pub radians: f64,
+}
+
+impl Add for Travel {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self { metres: self.metres + other.metres, radians: self.radians + other.radians }
+    }
+}
+
+impl Sub for Travel {
+    type Output = Self;
+
+    fn sub(self, other: Self) -> Self {
+        self + other.times(-1.0)
+    }
+}
+
+impl Travel {
+    pub(crate) fn times(self, factor: f64) -> Self {
+        Self { metres: factor * self.metres, radians: factor * self.radians }
+    }
+}
 
 /// A short stretch of the track.
 #[derive(Clone, Copy, Debug)]
@@ -25,6 +55,9 @@ struct Point {
     timed: TimedPose,
     /// Whether the IMU measured the step that ends here.
     by_imu: bool,
+    /// The travel up to here: by the wheels alone, and with the IMU's turns.
+    wheels: Travel,
+    reckoned: Travel,
 }
 
 /// Poses in a frame that drifts but never jumps, oldest first.
@@ -36,7 +69,13 @@ impl Track {
         self.0.back().map(|point| point.timed)
     }
 
-    pub(super) fn push(&mut self, timed: TimedPose, by_imu: bool) {
+    /// `wheels` is the step that ends at `timed`, and `imu_turn` the IMU's word on its turn.
+    pub(super) fn push(&mut self, timed: TimedPose, wheels: Travel, imu_turn: Option<f64>) {
+        let reckoned = Travel { radians: imu_turn.unwrap_or(wheels.radians), ..wheels };
+        let (wheels, reckoned) = match self.0.back() {
+            Some(last) => (last.wheels + wheels, last.reckoned + reckoned),
+            None => Default::default(),
+        };
         // Keep the history before the previous point, however old that point is.
         let newest = self.latest().map_or(timed.at, |latest| latest.at);
         while self.0.len() >= HISTORY_LIMIT
@@ -44,7 +83,38 @@ impl Track {
         {
             self.0.pop_front();
         }
-        self.0.push_back(Point { timed: TimedPose { at: timed.at.max(newest), ..timed }, by_imu });
+        let timed = TimedPose { at: timed.at.max(newest), ..timed };
+        self.0.push_back(Point { timed, by_imu: imu_turn.is_some(), wheels, reckoned });
+    }
+
+    /// The wheels' travel. A time outside the track gives the nearer end.
+    pub(super) fn wheels_at(&self, at: Duration) -> Travel {
+        self.travel_at(at, |point| point.wheels)
+    }
+
+    /// The same, with the IMU's turns.
+    pub(super) fn reckoned_at(&self, at: Duration) -> Travel {
+        self.travel_at(at, |point| point.reckoned)
+    }
+
+    /// Whether the wheels have stayed within `tolerance` of where they are now, by `measure`.
+    pub(super) fn wheels_rest_since(
+        &self,
+        since: Duration,
+        measure: impl Fn(Travel) -> f64,
+        tolerance: f64,
+    ) -> bool {
+        let now = self.wheels_at(Duration::MAX);
+        let mut points = self.0.range(self.first_after(since).saturating_sub(1)..);
+        points.all(|point| measure(point.wheels - now).abs() < tolerance)
+    }
+
+    fn travel_at(&self, at: Duration, travel: fn(&Point) -> Travel) -> Travel {
+        let later = self.first_after(at);
+        let Some(before) = self.0.get(later.saturating_sub(1)) else { return Travel::default() };
+        let Some(after) = self.0.get(later).filter(|_| later > 0) else { return travel(before) };
+        let share = (at - before.timed.at).div_duration_f64(after.timed.at - before.timed.at);
+        travel(before) + (travel(after) - travel(before)).times(share)
     }
 
     /// Interpolates the pose. A time outside the track gives the nearer end.
@@ -62,15 +132,17 @@ impl Track {
     /// The steps that lead from the moment `from` to the moment `to`.
     pub(super) fn steps(&self, from: Duration, to: Duration) -> impl Iterator<Item = Step> {
         let mut last = TimedPose { pose: self.pose_at(from).unwrap_or_default(), at: from };
-        self.0.range(self.first_after(from)..).map_while(move |&Point { mut timed, by_imu }| {
-            if timed.at > to {
-                timed = TimedPose { pose: self.pose_at(to).filter(|_| last.at < to)?, at: to };
-            }
-            let motion = timed.pose.seen_from(last.pose);
-            let seconds = (timed.at - last.at).as_secs_f64();
-            last = timed;
-            Some(Step { motion, seconds, by_imu })
-        })
+        self.0.range(self.first_after(from)..).map_while(
+            move |&Point { mut timed, by_imu, .. }| {
+                if timed.at > to {
+                    timed = TimedPose { pose: self.pose_at(to).filter(|_| last.at < to)?, at: to };
+                }
+                let motion = timed.pose.seen_from(last.pose);
+                let seconds = (timed.at - last.at).as_secs_f64();
+                last = timed;
+                Some(Step { motion, seconds, by_imu })
+            },
+        )
     }
 
     fn first_after(&self, at: Duration) -> usize {

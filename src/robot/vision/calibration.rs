@@ -14,12 +14,13 @@ use crate::robot::geometry::PoseInMetres;
 
 /// More tags add time, and hardly any accuracy.
 const MAX_FITTED_TAGS: usize = 32;
-/// How much better the tags must fit before a given tag size or lens is taken to be wrong.
+/// How much better the tags must fit before a given tag size or lens, or the floor tags' places, are
+/// taken to be wrong.
 const OVERRIDE_PENALTY: f64 = 30.0;
 /// Floor tags that look 3% out of square mean that the given board size is wrong.
 const MAX_SKEW: f64 = 0.015;
 /// How far a floor tag may be from its tile's centre, in tiles.
-const MAX_FLOOR_TAG_OFFSET: f64 = 0.05;
+const MAX_FLOOR_TAG_OFFSET: f64 = 0.11;
 /// The standard deviations of errors that no picture shows, such as a tag that sits askew on its
 /// robot: x and y in metres, and yaw in radians.
 const UNMODELLED_ERROR: [f64; 3] = [0.001, 0.001, 0.003];
@@ -47,7 +48,11 @@ impl Calibration {
     /// `tags` must hold each floor tag once.
     pub(super) fn new(model: CameraModel, tags: &[Detection]) -> Result<Self, Problem> {
         let floor = floor_tags(tags)?;
-        let fit = |model: CameraModel| Self::fit(model, model.initial_parameters(&floor)?, tags);
+        let fit = |model: CameraModel| {
+            let start = model.initial_parameters(&floor)?;
+            let by_eye = CameraModel { is_laid_by_eye: true, ..model };
+            prefer_given(Self::fit(model, start, tags), || Self::fit(by_eye, start, tags))
+        };
         let has_robot = tags.iter().any(|detection| detection.tag.is_robot());
         let with_any_size = |model| {
             let free_fit = CameraModel { trusts_tag_size: false, ..model };
@@ -121,6 +126,11 @@ impl Calibration {
 
     pub(crate) fn camera(&self) -> &Camera {
         &self.best.camera
+    }
+
+    /// The height and the size of the robots' tags, in metres.
+    pub(super) fn robot_tag(&self) -> (f64, f64) {
+        (self.best.tag_height, self.best.tag_size)
     }
 
     pub(super) fn warnings(&self) -> impl Iterator<Item = Warning> {

@@ -34,8 +34,10 @@ const TAG_SCALE: usize = 12;
 
 /// A diagonal field of view of 70°.
 const USUAL_FOCAL: f64 = 1.43;
-/// The standard deviation of a floor tag's position, in tiles.
-const FLOOR_TAG_PLACING_ERROR: f64 = 0.003;
+/// The standard deviation of a floor tag's position, in tiles: if it was measured out, and if it
+/// was laid by eye.
+const MEASURED_PLACING_ERROR: f64 = 0.003;
+const BY_EYE_PLACING_ERROR: f64 = 0.04;
 /// How far from flat and true a printed tag is, as a share of its size.
 const PRINTING_ERROR: f64 = 0.0005;
 
@@ -47,6 +49,7 @@ pub(super) struct CameraModel {
     /// With `None`, the lens's intrinsics are fitted too.
     pub lens: Option<Lens>,
     pub trusts_tag_size: bool,
+    pub is_laid_by_eye: bool,
 }
 
 /// The camera and the robots' tag dimensions that one set of parameters describes.
@@ -139,7 +142,9 @@ impl CameraModel {
             let error = detection.error.hypot(PRINTING_ERROR);
             residuals.extend(square.skew.map(|skew| pseudo_huber(skew / error)));
             if let Some(place) = floor_positions.get(usize::from(detection.tag.0)) {
-                let error = FLOOR_TAG_PLACING_ERROR * self.dimensions.tile_size;
+                let tiles =
+                    if self.is_laid_by_eye { BY_EYE_PLACING_ERROR } else { MEASURED_PLACING_ERROR };
+                let error = tiles * self.dimensions.tile_size;
                 residuals.extend([0, 1].map(|axis| (square.centre[axis] - place[axis]) / error));
             } else if detection.tag.is_robot() {
                 residuals.push(pseudo_huber((square.side / estimate.tag_size).ln() / error));

@@ -1,17 +1,21 @@
-//! Finds tags in a picture, with the `apriltag` crate.
+//! Finds tags in a picture.
 
-use apriltag::{Family, Image};
 use image::GrayImage;
 
 use super::Tag;
+use super::apriltag::Library;
 use super::detection::{Detection, merge};
 use super::lens::Pixel;
+use super::picture::has_memory_for;
+use super::problem::Problem;
 use super::refine::refine;
 use super::region::Region;
 
-/// The C library reads out of bounds on a picture of a few pixels.
-const SHORTEST_SIDE: u32 = 24;
-const CORRECTED_BITS: usize = 2;
+/// More than the largest world has. Each tag takes time to refine.
+pub(super) const MAX_TAGS: usize = 400;
+/// The most memory that the C library takes for each pixel that it searches, in bytes. It does not
+/// check whether it got any.
+const BYTES_PER_PIXEL: f64 = 80.0;
 /// A larger picture is searched at a lower resolution. Tags are still read at full resolution.
 const MAX_SEARCHED_PIXELS: f64 = 3.2e6;
 /// A tag with a shorter side, in pixels, makes [`Pass::Doubled`] worth running.
@@ -31,26 +35,25 @@ pub(super) enum Pass {
     Doubled,
 }
 
-pub(crate) struct Detector(apriltag::Detector);
+pub(crate) struct Detector(Library);
 
 impl Detector {
-    pub(crate) fn new() -> Result<Self, apriltag::Error> {
-        let builder = apriltag::Detector::builder();
-        builder.add_family_bits(Family::tag_36h11(), CORRECTED_BITS).build().map(Self)
+    pub(crate) fn new() -> Result<Self, Problem> {
+        Library::new().map(Self).ok_or(Problem::OutOfMemory)
     }
 
     /// Every tag that any [`Pass`] finds.
-    pub(super) fn find_all(&mut self, picture: &GrayImage) -> Vec<Detection> {
+    pub(super) fn find_all(&mut self, picture: &GrayImage) -> Result<Vec<Detection>, Problem> {
         let whole = Region::whole(picture.dimensions());
         let mut found = Vec::new();
         for pass in [Pass::Plain, Pass::Smoothed, Pass::Halved, Pass::Doubled] {
             // The slowest pass is worth its time only if some tag is small, as others may be smaller.
             if pass != Pass::Doubled || found.iter().any(|d: &Detection| d.side() < SMALL_SIDE) {
-                let more = self.find(picture, &whole, pass, &found);
+                let more = self.find(picture, &whole, pass, &found)?;
                 merge(&mut found, more);
             }
         }
-        found
+        Ok(found)
     }
 
     /// The tags in `region`, except the tags that are `known`.
@@ -60,7 +63,7 @@ impl Detector {
         region: &Region,
         pass: Pass,
         known: &[Detection],
-    ) -> Vec<Detection> {
+    ) -> Result<Vec<Detection>, Problem> {
         let (width, height) = (region.columns.len(), region.rows.len());
         let decimation = ((width * height) as f64 / MAX_SEARCHED_PIXELS).sqrt().ceil();
         let (zoom, decimation) = match pass {
@@ -69,18 +72,24 @@ impl Detector {
             Pass::Doubled if decimation > 1.0 => (1, (decimation / 2.0).ceil()),
             Pass::Doubled => (2, 1.0),
         };
-        if (width.min(height) as f64) < f64::from(SHORTEST_SIDE) * decimation {
-            return Vec::new();
+        let pixels = (width * height * zoom * zoom) as f64;
+        if !has_memory_for((pixels + BYTES_PER_PIXEL * pixels / decimation.powi(2)) as usize) {
+            return Err(Problem::OutOfMemory);
+        } else if pixels == 0.0 {
+            return Ok(Vec::new());
         }
-        let Some(copy) = copy_region(picture, region, zoom) else { return Vec::new() };
-        self.0.set_decimation(decimation as f32);
         // Smoothing also turns repeated pixels into an interpolation.
-        self.0.set_sigma(if pass == Pass::Smoothed || zoom > 1 { 0.8 } else { 0.0 });
+        let sigma = if pass == Pass::Smoothed || zoom > 1 { 0.8 } else { 0.0 };
+        let raw_tags =
+            self.0.detect(&mut copy_region(picture, region, zoom), decimation as f32, sigma);
+        if raw_tags.len() > MAX_TAGS {
+            return Err(Problem::TooManyTags);
+        }
 
         let origin = [region.columns.start, region.rows.start].map(f64::from);
-        let found = self.0.detect(&copy).into_iter().filter_map(|raw| {
+        let found = raw_tags.into_iter().filter_map(|raw| {
             let in_picture = |corner: Pixel| [0, 1].map(|i| origin[i] + corner[i] / zoom as f64);
-            let (tag, corners) = (Tag(raw.id() as u16), raw.corners().map(in_picture));
+            let (tag, corners) = (Tag(raw.number), raw.corners.map(in_picture));
             let mut rough = Detection { tag, corners, error: 0.0, blur: 0.0 };
             rough.error = 2.0 * UNREFINED_ERROR / rough.side();
             rough.blur = (rough.side() / 16.0).max(1.5);
@@ -88,16 +97,16 @@ impl Detector {
                 return None;
             }
             // A pattern that needed correcting and then does not fit may be no tag at all.
-            refine(picture, &rough).or((raw.hamming() == 0).then_some(rough))
+            refine(picture, &rough).or((raw.corrected_bits == 0).then_some(rough))
         });
-        found.collect()
+        Ok(found.collect())
     }
 }
 
-fn copy_region(picture: &GrayImage, region: &Region, zoom: usize) -> Option<Image> {
+fn copy_region(picture: &GrayImage, region: &Region, zoom: usize) -> GrayImage {
     let (width, height) = (region.columns.len() * zoom, region.rows.len() * zoom);
-    let mut copy = Image::zeros_with_stride(width, height, width).ok()?;
-    for (index, target) in copy.as_slice_mut().chunks_exact_mut(width).enumerate() {
+    let mut copy = GrayImage::new(width as u32, height as u32);
+    for (index, target) in copy.chunks_exact_mut(width).enumerate() {
         let row = region.rows.start as usize + index / zoom;
         let start = row * picture.width() as usize + region.columns.start as usize;
         let source = &picture.as_raw()[start..start + region.columns.len()];
@@ -107,5 +116,5 @@ fn copy_region(picture: &GrayImage, region: &Region, zoom: usize) -> Option<Imag
             target.chunks_exact_mut(zoom).zip(source).for_each(|(run, &grey)| run.fill(grey));
         }
     }
-    Some(copy)
+    copy
 }

@@ -9,6 +9,7 @@ use super::detection::{Detection, merge};
 use super::detector::{Detector, Pass};
 use super::homography::distance;
 use super::lens::Pixel;
+use super::problem::Problem;
 use super::refine::refine;
 use super::region::Region;
 
@@ -57,12 +58,17 @@ impl TagFollower {
         }
     }
 
+    /// For when earlier pictures say nothing of the next, as after a change of resolution.
+    pub(super) fn forget(&mut self) {
+        (self.changes, self.tracks) = Default::default();
+    }
+
     /// Searches the whole picture, without using earlier pictures.
-    pub(super) fn search(&mut self, picture: &GrayImage) -> Found {
+    pub(super) fn search(&mut self, picture: &GrayImage) -> Result<Found, Problem> {
         let whole = Region::whole(picture.dimensions());
         let mut tags = Vec::new();
-        merge(&mut tags, self.detector.find(picture, &whole, Pass::Plain, &[]));
-        Found { tags, searched: true }
+        merge(&mut tags, self.detector.find(picture, &whole, Pass::Plain, &[])?);
+        Ok(Found { tags, searched: true })
     }
 
     pub(super) fn follow(
@@ -70,8 +76,8 @@ impl TagFollower {
         now: Duration,
         picture: &GrayImage,
         must_search: bool,
-    ) -> Found {
-        let mut tags = self.find_known(picture);
+    ) -> Result<Found, Problem> {
+        let mut tags = self.find_known(picture)?;
         self.pictures_since_search += 1;
         let searched = must_search
             || self.pictures_since_search >= SEARCH_PICTURES
@@ -91,14 +97,14 @@ impl TagFollower {
             self.searches += 1;
         }
         for region in regions {
-            let new = self.detector.find(picture, &region, pass, &tags);
+            let new = self.detector.find(picture, &region, pass, &tags)?;
             merge(&mut tags, new);
         }
         self.remember(&tags);
-        Found { tags, searched }
+        Ok(Found { tags, searched })
     }
 
-    fn find_known(&mut self, picture: &GrayImage) -> Vec<Detection> {
+    fn find_known(&mut self, picture: &GrayImage) -> Result<Vec<Detection>, Problem> {
         // Most tags lie still or carry on as they were, and need no detector.
         let close = self.tracks.iter().filter_map(|track| {
             refine(picture, &track.predicted()).or_else(|| refine(picture, &track.last))
@@ -119,12 +125,12 @@ impl TagFollower {
             );
             for &pass in passes {
                 if tags.iter().all(|found| found.tag != track.last.tag) {
-                    let new = self.detector.find(picture, &near, pass, &tags);
+                    let new = self.detector.find(picture, &near, pass, &tags)?;
                     merge(&mut tags, new);
                 }
             }
         }
-        tags
+        Ok(tags)
     }
 
     fn remember(&mut self, tags: &[Detection]) {

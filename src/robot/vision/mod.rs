@@ -7,6 +7,7 @@
 
 mod accuracy;
 mod annotate;
+mod apriltag;
 mod calibration;
 mod camera;
 mod camera_model;
@@ -19,6 +20,7 @@ mod floor_memory;
 mod follower;
 mod homography;
 mod least_squares;
+mod legibility;
 mod lens;
 mod pattern;
 mod photo;
@@ -47,12 +49,11 @@ pub(crate) use reading::{FloorReading, may_hide_a_card, read_floor};
 pub(crate) use tags::{
     DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, FLOOR_TAGS, Tag, TagKind, cards, floor_tag_tiles,
 };
-pub(crate) use tracker::View;
+pub(crate) use tracker::{Input, Tracker, TrackerSettings, View};
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use {
     annotate::jpeg,
     drawing::{CameraMount, ImageDefects, PlacedTag, Renderer},
     lens::{LensError, LensInfo},
     picture::{PictureError, RawPicture},
-    tracker::{Input, Tracker, TrackerSettings},
 };

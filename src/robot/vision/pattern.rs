@@ -48,7 +48,7 @@ impl Pattern {
 }
 
 /// The start of the family tag36h11, by the APRIL Robotics Lab at the University of Michigan. The
-/// `apriltag` crate has these too, but gives them only to unsafe code.
+/// C library has these too, but in the order of its own bit layout.
 #[rustfmt::skip]
 const CODES: &[u64] = &[
     0xd5d628584, 0xd97f18b49, 0xdd280910e, 0xe479e9c98, 0xebcbca822, 0xf31dab3ac, 0x056a5d085,

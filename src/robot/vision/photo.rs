@@ -11,6 +11,7 @@ use super::detection::Detection;
 use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::homography::Homography;
+use super::legibility::{unreadable_squares, weak_tags, why_no_tags};
 use super::problem::Problem;
 use super::tracker::View;
 use super::{Tag, TagKind};
@@ -33,7 +34,10 @@ pub(crate) fn look_at_photo(
     dimensions: Dimensions,
     board: Option<Size>,
 ) -> (View, Option<Size>) {
-    let mut detections = detector.find_all(picture);
+    let mut detections = match detector.find_all(picture) {
+        Ok(detections) => detections,
+        Err(problem) => return (View::refused(problem), None),
+    };
     detections.retain(|detection| detection.tag.kind().is_some());
     let model = |board| CameraModel {
         picture_size: picture.dimensions(),
@@ -41,15 +45,22 @@ pub(crate) fn look_at_photo(
         dimensions,
         lens: None,
         trusts_tag_size: true,
+        is_laid_by_eye: false,
     };
     let fitted = match (detections.iter().map(|found| found.tag).duplicates().next(), board) {
+        _ if detections.is_empty() => Err(why_no_tags(picture)),
         (Some(tag), _) => Err(Problem::Twice(tag)),
         (None, Some(board)) => Calibration::new(model(board), &detections).map(|fit| (fit, board)),
         (None, None) => likeliest_board(&detections, model),
     };
     let problem = fitted.as_ref().err().cloned();
     let (calibration, board) = fitted.ok().unzip();
-    let warnings = calibration.iter().flat_map(Calibration::warnings).collect();
+    let mut warnings = weak_tags(picture, &detections).collect_vec();
+    if let Some((calibration, board)) = calibration.as_ref().zip(board) {
+        warnings.extend(calibration.warnings());
+        let floor = (board, dimensions.tile_size);
+        warnings.extend(unreadable_squares(picture, &detections, calibration, floor));
+    }
     (View { detections, calibration, problem, warnings }, board)
 }
 

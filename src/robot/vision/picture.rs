@@ -23,7 +23,7 @@ pub(crate) enum PictureError {
     TooManyPixels(u32, u32),
     #[error("the picture is too large: the file is over the limit of {} MiB", MAX_PICTURE_BYTES >> 20)]
     TooManyBytes,
-    #[error("the picture is too large to unpack")]
+    #[error("the picture is too large to unpack in the memory that is free")]
     TooMuchMemory,
     #[error("the picture is cut off before its end")]
     CutOff,
@@ -44,6 +44,15 @@ fn check_size(width: u32, height: u32) -> Result<(), PictureError> {
         ..=MAX_PIXELS if width.max(height) <= LONGEST_SIDE => Ok(()),
         _ => Err(PictureError::TooManyPixels(width, height)),
     }
+}
+
+/// Lets a picture be refused, where a failed allocation would end the process.
+pub(super) fn has_memory_for(bytes: usize) -> bool {
+    let mut trial = Vec::<u8>::new();
+    let outcome = trial.try_reserve_exact(bytes);
+    // Otherwise the compiler would leave the allocation out.
+    std::hint::black_box(trial);
+    outcome.is_ok()
 }
 
 /// Reads a PNG or JPEG file, whose format is detected from its content.
@@ -74,6 +83,10 @@ pub(crate) fn decode(file: &[u8]) -> Result<GrayImage, PictureError> {
     // The JPEG decoder would fill the rest with grey, and the robots there would go unseen.
     if !is_complete {
         return Err(PictureError::CutOff);
+    }
+    // The decoder's own buffers, the grey copy, and that copy turned upright.
+    if !has_memory_for(file.len() + 3 * decoder.total_bytes() as usize) {
+        return Err(PictureError::TooMuchMemory);
     }
     let orientation = decoder.orientation();
     let mut grey =

@@ -3,7 +3,8 @@
 use itertools::Itertools;
 
 use super::Tag;
-use crate::games::grid::Size;
+use super::detector::MAX_TAGS;
+use crate::games::grid::{Size, Tile};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub(crate) enum Problem {
@@ -12,6 +13,15 @@ pub(crate) enum Problem {
          mirrored"
     )]
     NoTags,
+    #[error(
+        "the picture is blank: take off the lens's cap, or check the picture's encoding, since \
+         YUYV that is labelled UYVY looks like this"
+    )]
+    Blank,
+    #[error("the picture has more tags than the limit of {MAX_TAGS}")]
+    TooManyTags,
+    #[error("the picture is too large to search in the memory that is free")]
+    OutOfMemory,
     #[error("a floor tag is missing: the picture does not show {}", list(.0))]
     FloorTagsMissing(Vec<Tag>),
     #[error("the camera has moved, and a floor tag is missing: it cannot see {}", list(.0))]
@@ -25,12 +35,12 @@ pub(crate) enum Problem {
     FloorTagsOutOfOrder,
     #[error(
         "the floor tags do not mark out a {0} board: check its size, and that each tag lies flat \
-         on the tile diagonally outside a corner"
+         within a tenth of a tile of the centre of the tile diagonally outside a corner"
     )]
     NotThisBoard(Size),
     #[error(
-        "the floor tags do not mark out a board of square tiles: check that each lies flat on the \
-         tile diagonally outside a corner"
+        "the floor tags do not mark out a board of square tiles: check that each lies flat \
+         within a tenth of a tile of the centre of the tile diagonally outside a corner"
     )]
     NotABoard,
 }
@@ -51,6 +61,14 @@ pub(crate) enum Warning {
     FloorTagMoved(Tag),
     #[error("{0} is covered, so the place where it lay is used")]
     FloorTagCovered(Tag),
+    #[error("a square on {0} looks like a tag but cannot be read: check it for glare or a shadow")]
+    Unreadable(Tile),
+    #[error(
+        "{0} is under 20 pixels across, and may be missed: move the camera nearer, or raise its resolution"
+    )]
+    TooSmall(Tag),
+    #[error("{0} is too bright, and may be missed: shade it, or lower the camera's exposure")]
+    TooBright(Tag),
 }
 
 fn list(tags: &[Tag]) -> String {

@@ -14,6 +14,7 @@ use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::floor_memory::{FloorMemory, FloorTags};
 use super::follower::{Found, TagFollower};
+use super::legibility::{weak_tags, why_no_tags};
 use super::lens::LensInfo;
 use super::problem::{Problem, Warning};
 use super::{Tag, TagKind};
@@ -48,6 +49,15 @@ pub(crate) struct View {
 }
 
 impl View {
+    pub(super) fn refused(problem: Problem) -> Self {
+        Self {
+            detections: Vec::new(),
+            calibration: None,
+            problem: Some(problem),
+            warnings: Vec::new(),
+        }
+    }
+
     /// The robots and cards that appear once, each with the covariance of its x, y and yaw.
     pub(crate) fn measurements(&self) -> impl Iterator<Item = (Sighting, Matrix3<f64>)> {
         let is_single = |tag: Tag| self.detections.iter().filter(|d| d.tag == tag).count() == 1;
@@ -111,10 +121,15 @@ impl Tracker {
             self.picture_size = picture.dimensions();
             (self.floor, self.calibration, self.needs_search) =
                 (FloorMemory::default(), None, true);
+            self.follower.forget();
         }
-        let Found { tags: mut detections, searched } = match self.settings.follow {
+        let found = match self.settings.follow {
             true => self.follower.follow(now, picture, self.needs_search),
             false => self.follower.search(picture),
+        };
+        let Found { tags: mut detections, searched } = match found {
+            Ok(found) => found,
+            Err(problem) => return View::refused(problem),
         };
         detections.retain(|detection| detection.tag.kind().is_some());
         let duplicates: Vec<Tag> = detections.iter().map(|found| found.tag).duplicates().collect();
@@ -130,13 +145,14 @@ impl Tracker {
                 self.calibration = Some(calibration.clone());
                 let mut warnings = floor.warnings;
                 warnings.extend(calibration.warnings());
+                warnings.extend(weak_tags(picture, &detections));
                 if self.lens.is_some_and(|lens| lens.scaled_to(self.picture_size).is_none()) {
                     warnings.push(Warning::LensDoesNotFit);
                 }
                 View { detections, calibration: Some(calibration), problem: duplicates, warnings }
             }
             Err(problem) => {
-                let problem = if detections.is_empty() { Problem::NoTags } else { problem };
+                let problem = if detections.is_empty() { why_no_tags(picture) } else { problem };
                 let problem = duplicates.or(Some(problem));
                 View { detections, calibration: None, problem, warnings: Vec::new() }
             }
@@ -156,6 +172,7 @@ impl Tracker {
             dimensions: self.settings.dimensions,
             lens: self.lens.and_then(|lens| lens.scaled_to(self.picture_size)),
             trusts_tag_size: true,
+            is_laid_by_eye: false,
         };
         let fit = |floor: FloorTags| {
             let tags = [&floor.tags, others].concat();

@@ -27,6 +27,10 @@ pub(super) struct Parameters {
     smooth: String,
     tile_size: String,
     tag_height: String,
+    /// The topic of the camera's pictures, and the name of each robot's scans.
+    image: String,
+    scan: String,
+    obstacle_stop: String,
     /// The others' `use_sim_time`. This node has no use for a clock itself.
     simulate_time: String,
 }
@@ -45,6 +49,7 @@ impl RosNode for FleetNode {
             ("localization", &parameters.localization),
             ("smooth", &parameters.smooth),
             ("tile_size", &parameters.tile_size),
+            ("obstacle_stop", &parameters.obstacle_stop),
             ("require_watchdog", &"true".into()),
         ]);
         for robot in &mut fleet.robots {
@@ -84,7 +89,10 @@ impl RosNode for FleetNode {
         for FleetRobot { name, namespace, settings: own, .. } in &here {
             let mut driver = settings(own);
             driver.fixed.push("take_roles:=true".into());
-            drivers.push(siblings.driver(name, namespace, driver));
+            drivers.push(remapped(
+                siblings.driver(name, namespace, driver),
+                &[("scan", &parameters.scan)],
+            ));
             let mut guarded = own.clone();
             guarded.retain(|key, _| WATCHDOG_SETTINGS.contains(&&**key));
             let watchdog = siblings.launch("watchdog_node", namespace, settings(&guarded));
@@ -101,7 +109,17 @@ impl RosNode for FleetNode {
                 fleet.robots.iter().map(|robot| &*robot.namespace).collect(),
             );
             camera.insert("tags".into(), fleet.robots.iter().map(|robot| robot.tag.0).collect());
-            supports.push(siblings.launch("camera_node", "", settings(&camera)));
+            let (image, compressed) =
+                (&parameters.image, format!("{}/compressed", parameters.image));
+            // A camera's driver publishes `camera_info` beside its pictures.
+            let info = image.rsplit_once('/').map(|(camera, _)| format!("{camera}/camera_info"));
+            let remaps = [
+                ("image", image),
+                ("image/compressed", &compressed),
+                ("camera_info", &info.unwrap_or_default()),
+            ];
+            let camera = siblings.launch("camera_node", "", settings(&camera));
+            supports.push(remapped(camera, if image.is_empty() { &[] } else { &remaps }));
         }
         if !here.is_empty() {
             let names = here.iter().map(|robot| &robot.name).join(", ");
@@ -118,6 +136,13 @@ impl RosNode for FleetNode {
     fn stop(&mut self, _node: &mut Node, _cause: &str) {
         self.0.stop_drivers();
     }
+}
+
+/// Adds each remap whose new name is not empty.
+fn remapped(mut launch: Launch, remaps: &[(&str, &String)]) -> Launch {
+    let given = remaps.iter().filter(|(_, to)| !to.is_empty());
+    launch.words.extend(given.flat_map(|(from, to)| ["-r".into(), format!("{from}:={to}")]));
+    launch
 }
 
 /// Those that are not empty. A number or a truth value is given as one, as rcl itself needs.

@@ -2,6 +2,7 @@
 
 mod agent;
 mod camera;
+mod check;
 mod driver;
 mod fleet;
 #[cfg(feature = "gazebo")]
@@ -48,6 +49,7 @@ nodes! {
     recorder::RecorderNode,
     referee::RefereeNode,
     driver::DriverNode,
+    check::CheckNode,
     watchdog::WatchdogNode,
     loopback::LoopbackNode,
     simulator::SimulatorNode,
@@ -71,4 +73,9 @@ pub fn womper_node() -> ExitCode {
 #[cfg(feature = "gazebo")]
 pub fn gazebo_bridge_node<T: GazeboTransport>() -> ExitCode {
     runtime::run::<gazebo_bridge::GazeboBridgeNode<T>>(&all_nodes())
+}
+
+#[test]
+fn every_parameter_is_described() {
+    assert_eq!(all_nodes().iter().flat_map(NodeInfo::undescribed).collect_vec(), [""; 0]);
 }

@@ -11,8 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::bag::{BagTopic, Channel, Qos, Writer};
 use crate::protocol::{Topic, WUMPUS_ROBOT};
+use crate::ros::base_topics::NEWEST;
 use crate::ros::observers::Observer;
-use crate::ros::runtime::{Inbox, Next, Node, RosNode};
+use crate::ros::runtime::{Inbox, Next, Node, Ready, RosNode};
 
 /// A kill loses no more than this. It is also how soon a new robot's topics are noticed.
 const FLUSH_PERIOD: Duration = Duration::from_millis(400);
@@ -23,7 +24,23 @@ const LONGEST_DRAIN: Duration = Duration::from_secs(4);
 /// How many messages of one topic may wait to be written.
 const BACKLOG: usize = 20_000;
 /// Recorded once for each robot.
-const ROBOT_TOPICS: [&str; 4] = ["odom", "cmd_vel", "corrected_pose", "board_pose"];
+const ROBOT_TOPICS: [&str; 9] = [
+    "odom",
+    "cmd_vel",
+    "corrected_pose",
+    "board_pose",
+    "imu",
+    "scan",
+    "battery_state",
+    "tf",
+    "tf_static",
+];
+/// Recorded whoever publishes them.
+const SHARED_TOPICS: [&str; 4] = ["/rosout", "/diagnostics", "/tf", "/tf_static"];
+/// With `pictures`. Both show a Wumpus world's cards.
+const CAMERA_TOPICS: [&str; 2] = ["image/compressed", "floor_view"];
+/// Pictures are large, so fewer of them may wait.
+const PICTURE_BACKLOG: usize = 50;
 
 /// An [`Inbox`] of any type.
 trait Tap {
@@ -42,33 +59,69 @@ impl<T: WrappedTypesupport + PartialEq + 'static> Tap for Inbox<T> {
     }
 }
 
+/// For sensors, whose NaN would make an [`Inbox`] take each copy of a message for a new one.
+impl<T: WrappedTypesupport + 'static> Tap for Ready<T> {
+    fn take(&mut self) -> Option<r2r::Result<Vec<u8>>> {
+        Ready::take(self).map(|message| message.to_serialized_bytes())
+    }
+
+    fn unbroken_run(&self) -> usize {
+        0
+    }
+}
+
+fn by_any_qos<T: WrappedTypesupport + PartialEq + 'static>(
+    node: &mut Node,
+    topic: &str,
+) -> anyhow::Result<Box<dyn Tap>> {
+    Ok(Box::new(node.listen_with_depth::<T>(topic, BACKLOG)?))
+}
+
+fn as_sensor<T: WrappedTypesupport + 'static>(
+    node: &mut Node,
+    topic: &str,
+) -> anyhow::Result<Box<dyn Tap>> {
+    Ok(Box::new(node.subscribe::<T>(topic, NEWEST.keep_last(BACKLOG))?))
+}
+
+fn as_picture<T: WrappedTypesupport + PartialEq + 'static>(
+    node: &mut Node,
+    topic: &str,
+) -> anyhow::Result<Box<dyn Tap>> {
+    Ok(Box::new(node.listen_with_depth::<T>(topic, PICTURE_BACKLOG)?))
+}
+
 macro_rules! recordable {
-    ($($package:ident::$name:ident),+ $(,)?) => {
+    ($($subscribe:ident: $($package:ident::$name:ident),+;)+) => {
         /// `None` for a type whose definition the bag could not hold.
         fn tap(node: &mut Node, topic: &str, type_name: &str) -> anyhow::Result<Option<Box<dyn Tap>>> {
-            $(if type_name == concat!(stringify!($package), "/msg/", stringify!($name)) {
-                let inbox = node.listen_with_depth::<r2r::$package::msg::$name>(topic, BACKLOG)?;
-                return Ok(Some(Box::new(inbox)));
-            })+
+            $($(if type_name == concat!(stringify!($package), "/msg/", stringify!($name)) {
+                return $subscribe::<r2r::$package::msg::$name>(node, topic).map(Some);
+            })+)+
             Ok(None)
         }
     };
 }
 
 recordable! {
-    womper::Board, womper::Percept, womper::CommandResult, womper::Command, womper::Status,
-    womper::Plan, womper::Belief, womper::Control, womper::Activity, womper::RobotState,
-    womper::Verdict, womper::AgentSettings, womper::GameSetup, womper::Itinerary,
-    womper::FloorState, womper::Stop,
-    std_msgs::Bool, rosgraph_msgs::Clock, nav_msgs::Odometry,
-    geometry_msgs::Twist, geometry_msgs::TwistStamped, geometry_msgs::PoseStamped,
-    geometry_msgs::PoseWithCovarianceStamped,
+    by_any_qos:
+        womper::Board, womper::Percept, womper::CommandResult, womper::Command, womper::Status,
+        womper::Plan, womper::Belief, womper::Control, womper::Activity, womper::RobotState,
+        womper::Verdict, womper::AgentSettings, womper::GameSetup, womper::Itinerary,
+        womper::FloorState, womper::Stop, womper::RobotHealth, womper::FloorView,
+        std_msgs::Bool, rosgraph_msgs::Clock, nav_msgs::Odometry, tf2_msgs::TFMessage,
+        geometry_msgs::Twist, geometry_msgs::TwistStamped, geometry_msgs::PoseStamped,
+        geometry_msgs::PoseWithCovarianceStamped, rcl_interfaces::Log,
+        diagnostic_msgs::DiagnosticArray;
+    as_sensor: sensor_msgs::Imu, sensor_msgs::LaserScan, sensor_msgs::BatteryState;
+    as_picture: sensor_msgs::CompressedImage;
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Parameters {
     /// The folder to make.
     bag: PathBuf,
+    pictures: bool,
     /// Further topics, such as odometry outside the namespace.
     topics: Vec<String>,
 }
@@ -226,7 +279,10 @@ impl RecorderNode {
         let of_robots = places.flat_map(|place| {
             ROBOT_TOPICS.map(|topic| format!("{}/{topic}", place.trim_end_matches('/')))
         });
-        let given = self.parameters.topics.iter().map(|name| absolute(&self.namespace, name));
+        let camera = CAMERA_TOPICS.into_iter().filter(|_| self.parameters.pictures);
+        let given = self.parameters.topics.iter().map(String::as_str);
+        let given =
+            given.chain(SHARED_TOPICS).chain(camera).map(|name| absolute(&self.namespace, name));
         Ok(of_robots.chain(given).map(|name| node.resolve(&name)).collect())
     }
 }

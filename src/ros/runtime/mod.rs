@@ -10,6 +10,7 @@ mod missed_blocks;
 mod names;
 mod node;
 mod parameter_file;
+mod parameter_help;
 mod parameters;
 mod schema;
 mod signals;

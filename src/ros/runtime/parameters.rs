@@ -16,6 +16,7 @@ use tokio::runtime::Runtime;
 use super::RosNode;
 use super::missed_blocks::{FLEET_NAMESPACES, Reader};
 use super::parameter_file::Block;
+use super::parameter_help::describe;
 use super::schema::{NodeInfo, USE_SIM_TIME, convert, defaults};
 
 pub(super) fn usage<P: Default + Serialize>(program: &str) -> String {
@@ -49,8 +50,8 @@ pub(super) fn declare<N: RosNode>(
     let mut warnings = reader.check(blocks)?;
     warnings.extend(repeats(&own, &values));
 
-    let (services, _changes) =
-        node.make_derived_parameter_handler(Arc::new(Mutex::new(ReadOnly(values.clone()))))?;
+    let (services, _changes) = node
+        .make_derived_parameter_handler(Arc::new(Mutex::new(ReadOnly(values.clone(), N::NAME))))?;
     runtime.spawn(keep_serving(services, Arc::clone(&node.params)));
     let use_sim_time = values.remove(USE_SIM_TIME) == Some(true.into());
     let parameters = serde_path_to_error::deserialize(Value::Object(values))
@@ -105,7 +106,7 @@ fn repeats(blocks: &[&Block], values: &Map<String, Value>) -> Vec<String> {
 }
 
 /// A setting that changed in mid-game would make a recording of that game impossible to replay.
-struct ReadOnly(Map<String, Value>);
+struct ReadOnly(Map<String, Value>, &'static str);
 
 impl RosParams for ReadOnly {
     fn register_parameters(
@@ -114,9 +115,11 @@ impl RosParams for ReadOnly {
         _parameter: Option<Parameter>,
         declared: &mut IndexMap<String, Parameter>,
     ) -> r2r::Result<()> {
-        let values = self.0.iter();
+        let Self(values, node) = self;
+        let parameter =
+            |name, value| Parameter { value: to_ros(value), description: describe(node, name) };
         *declared =
-            values.map(|(name, value)| (name.clone(), Parameter::new(to_ros(value)))).collect();
+            values.iter().map(|(name, value)| (name.clone(), parameter(name, value))).collect();
         Ok(())
     }
 

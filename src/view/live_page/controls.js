@@ -6,6 +6,8 @@ function drawControls(state) {
   for (const id of ["pause", "step", "resume", "abort"]) enable(byId(id), isForAgent || isAllowed(state, id));
   enable(byId("go_home"), isAllowed(state, "go_home"));
   enable(byId("anchor_all"), isAllowed(state, "anchor"));
+  enable(byId("check_motion"), isAllowed(state, "check_motion"));
+  showText("checks", state.checks.join("\n"));
   enable(byId("reveal"), state.step.squares);
   byId("pause").setAttribute("aria-pressed", isPaused(state));
   showText("reveal", `${state.isRevealed ? "Hide" : "Show"} the hidden world`);
@@ -15,6 +17,7 @@ function setUpControls() {
   for (const id of ["pause", "step", "resume", "go_home"]) onTap(byId(id), (state) => floorRequest(state, id));
   onHold(byId("abort"), (state) => floorRequest(state, "abort"));
   onHold(byId("anchor_all"), (state) => floorRequest(state, "anchor"));
+  onHold(byId("check_motion"), (state) => floorRequest(state, "check_motion"));
   onTap(byId("roll_call"), () => ({ do: "roll_call" }));
   onTap(byId("reveal"), (state) => floorRequest(state, state.isRevealed ? "hide_world" : "show_world"));
   byId("reply").onclick = () => showReply("");

@@ -1,6 +1,6 @@
 //! The words that head the page: the phase of the game, its step, or its outcome.
 
-use crate::protocol::reasons::{ABORTED, ABORTED_BY_PERSON};
+use crate::protocol::reasons::is_abort;
 use crate::protocol::{FloorState, Phase, State, Verdict, printable};
 use crate::view::frame::Frame;
 
@@ -65,9 +65,7 @@ pub(super) fn outcome<'a>(
 }
 
 pub(super) fn outcome_in_words(state: State, reason: &str) -> String {
-    if state == State::Fault
-        && [ABORTED, ABORTED_BY_PERSON].iter().any(|words| reason.contains(words))
-    {
+    if state == State::Fault && is_abort(reason) {
         "aborted".into()
     } else {
         state.to_string().replace('_', " ")

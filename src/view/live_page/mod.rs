@@ -18,8 +18,8 @@ use crate::games::hotspot::Colour;
 use crate::games::wumpus::World;
 use crate::protocol::reasons::GAME_ENDED;
 use crate::protocol::{
-    FloorState, Game, Message, Phase, RobotState, SensorQuestion, Status, UNNUMBERED, Verdict,
-    printable,
+    FloorState, Game, Level, Message, Phase, RobotHealth, RobotState, SensorQuestion, Status,
+    UNNUMBERED, Verdict, printable,
 };
 
 /// The agent repeats its status every second.
@@ -49,6 +49,8 @@ pub(crate) struct LiveView {
     live_status: LiveStatus,
     /// Of a fleet's robots, by name.
     colours: BTreeMap<String, Colour>,
+    /// By the robot's name.
+    healths: BTreeMap<String, RobotHealth>,
     current: CurrentGame,
     /// The latest frame, which may be of an earlier game.
     frame: Option<Frame>,
@@ -70,6 +72,7 @@ impl LiveView {
             spectator,
             live_status,
             colours,
+            healths: BTreeMap::new(),
             current: CurrentGame::default(),
             frame: None,
             dealt: None,
@@ -101,6 +104,13 @@ impl LiveView {
             Message::Status(status) => {
                 self.current.hear_status(status);
                 self.status = Some((status.clone(), now));
+            }
+            // The live status limits the number of robots.
+            Message::RobotHealth(health) => {
+                self.healths.insert(health.robot.clone(), health.clone());
+                let is_known =
+                    |name: &String| self.live_status.robots(now).any(|(it, _)| it.robot == *name);
+                self.healths.retain(|name, _| is_known(name));
             }
             _ => {}
         }
@@ -232,6 +242,9 @@ impl LiveView {
         let missing = (self.colours.keys().filter(is_missing)).map(
             |name| json!({"name": name, "level": "bad", "words": "missing: no driver reports"}),
         );
+        let robots = self.live_status.robots(now);
+        let robots = robots
+            .map(|(state, is_silent)| health(state, is_silent, self.healths.get(&state.robot)));
         json!({
             "episode": frame.as_ref().map(|frame| frame.episode),
             "title": frame.as_ref().map(|frame| &frame.title),
@@ -241,7 +254,8 @@ impl LiveView {
             "activity": self.live_status.activity(),
             "notice": self.live_status.notice(),
             "verdict": verdict,
-            "robots": self.live_status.robots(now).map(health).chain(missing).collect::<Value>(),
+            "robots": robots.chain(missing).collect::<Value>(),
+            "checks": self.healths.values().map(|it| printable_lines(it.report())).collect::<Value>(),
             "floor": self.floor(now),
             "question": managed.and_then(|floor| question(floor.question)),
             "isManaged": managed.is_some(),
@@ -255,8 +269,13 @@ fn question(SensorQuestion { number, is_shot, x, y }: SensorQuestion) -> Option<
     (number != 0).then(|| json!({"number": number, "tile": (!is_shot).then_some([x, y])}))
 }
 
+fn printable_lines(lines: Vec<String>) -> String {
+    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+}
+
 /// The worst that can be said of a robot.
-fn health((state, is_silent): (&RobotState, bool)) -> Value {
+fn health(state: &RobotState, is_silent: bool, health: Option<&RobotHealth>) -> Value {
+    let finding = |level| health?.at_level(level).next().map(|finding| &*finding.text);
     let (level, words) = match state {
         _ if is_silent => ("bad", "silent: its driver is not heard"),
         RobotState { stopped: true, .. } => ("bad", "stopped"),
@@ -265,6 +284,8 @@ fn health((state, is_silent): (&RobotState, bool)) -> Value {
             ("bad", &**failure)
         }
         RobotState { hold, .. } if !hold.is_empty() => ("waiting", &**hold),
+        _ if let Some(text) = finding(Level::Error) => ("bad", text),
+        _ if let Some(text) = finding(Level::Warning) => ("waiting", text),
         RobotState { located: false, .. } => ("waiting", "does not know yet where it is"),
         RobotState { measured: true, .. } => ("ok", "ok, seen on the board"),
         _ => ("ok", "ok"),

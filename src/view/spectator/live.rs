@@ -45,6 +45,7 @@ impl LiveSpectator {
     }
 
     /// The frame that was given last, with whatever has been heard of it since.
+    #[cfg(feature = "ros")]
     pub(crate) fn redraw(&mut self, frame: &Frame) -> Option<Frame> {
         let index = self.spectator.open.iter().position(|game| game.number() == frame.episode)?;
         self.spectator.show(index, frame.step)

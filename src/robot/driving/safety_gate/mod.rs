@@ -13,16 +13,16 @@ pub(super) use self::floor_edge::FloorEdge;
 use self::obstacles::Obstacles;
 pub(super) use self::obstacles::obstacle_lookahead;
 use self::other_robots::OtherRobots;
-pub(super) use self::response::DEAD_BAND_MARGIN;
-use self::response::ResponseMonitor;
+pub(super) use self::response::{DEAD_BAND_MARGIN, ResponseMonitor};
 use self::traction::Traction;
-use self::velocity_limiter::VelocityLimiter;
+pub(super) use self::velocity_limiter::VelocityLimiter;
 use super::context::Context;
 use super::failure::Failure;
-use super::{Hold, Output, Scan, Settings};
+use super::{Hold, Output, Settings};
 use crate::protocol::{FloorState, RobotState};
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{DriveState, Locator, TimedPose};
+use crate::robot::sensors::{Scan, ScannerMounting};
 
 /// How long zero is repeated after a stop, in case a message is lost. Then `cmd_vel` is left free.
 const ZERO_TAIL: Duration = Duration::from_millis(500);
@@ -102,8 +102,24 @@ impl SafetyGate {
         }
     }
 
-    pub(super) fn observe_robot(&mut self, report: &RobotState, cx: &Context) {
-        self.other_robots.observe_report(report, cx);
+    pub(super) fn observe_robot(&mut self, report: &RobotState, is_driving: bool, cx: &Context) {
+        self.other_robots.observe_report(report, is_driving, cx);
+    }
+
+    pub(super) fn idle_robot_that_moved(&self) -> Option<String> {
+        self.other_robots.idle_robot_that_moved()
+    }
+
+    pub(super) fn set_scanner_mounting(&mut self, mounting: ScannerMounting) {
+        self.obstacles.mounting_by_tf = Some(mounting);
+    }
+
+    pub(super) fn knows_scanner_mounting(&self, settings: &Settings) -> bool {
+        self.obstacles.mounting(settings).is_some()
+    }
+
+    pub(super) fn is_watchdog_missing(&self) -> bool {
+        self.is_watchdog_missing
     }
 
     pub(super) fn observe_floor(&mut self, floor: &FloorState, cx: &Context) {
@@ -240,6 +256,11 @@ impl SafetyGate {
     /// The velocity last sent.
     pub(super) fn velocity(&self) -> Velocity {
         self.limiter.velocity()
+    }
+
+    /// The metres and radians that were commanded between two recent moments.
+    pub(super) fn commanded(&self, from: Duration, to: Duration) -> (f64, f64) {
+        self.limiter.commanded(from, to)
     }
 
     pub(super) fn is_moving(&self) -> bool {

@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use crate::robot::driving::{ObstacleStop, Scan, Settings};
+use crate::robot::driving::{ObstacleStop, Settings};
 use crate::robot::geometry::PoseInMetres;
+use crate::robot::sensors::{Scan, ScannerMounting};
 
 /// How long a scanner may be silent: three turns of the slowest common scanners.
 const SCAN_TIMEOUT: Duration = Duration::from_millis(600);
@@ -15,6 +16,7 @@ pub(super) const ROOM_BESIDE: f64 = 0.05;
 
 #[derive(Debug, Default)]
 pub(super) struct Obstacles {
+    pub mounting_by_tf: Option<ScannerMounting>,
     last_scan: Option<Duration>,
     /// What the latest scan hit, in the frame of the dead reckoning.
     points: Vec<PoseInMetres>,
@@ -23,6 +25,18 @@ pub(super) struct Obstacles {
 }
 
 impl Obstacles {
+    /// `None` if neither `scan_pose` nor TF says where the scanner is.
+    pub(super) fn mounting(&self, settings: &Settings) -> Option<ScannerMounting> {
+        match settings.scan_pose {
+            [0.0, 0.0, 0.0] => self.mounting_by_tf,
+            // The parameter cannot say which way up the scanner is.
+            [x, y, yaw] => Some(ScannerMounting {
+                pose: PoseInMetres::new(x, y, yaw),
+                ..self.mounting_by_tf.unwrap_or_default()
+            }),
+        }
+    }
+
     /// `reckoned` is where dead reckoning had the robot when the scan was taken.
     pub(super) fn observe(
         &mut self,
@@ -34,11 +48,8 @@ impl Obstacles {
         if settings.obstacle_stop == ObstacleStop::Never {
             return;
         }
-        let [x, y, yaw] = settings.scan_pose;
-        let scanner = reckoned.compose(PoseInMetres::new(x, y, yaw));
-        let hit = |&(angle, range): &(f64, f64)| {
-            scanner.compose(PoseInMetres::new(0.0, 0.0, angle)).ahead(range)
-        };
+        let mounting = self.mounting(settings).unwrap_or_default();
+        let hit = |&beam: &(f64, f64)| reckoned.compose(mounting.place(beam));
         // Nearer hits are on the robot itself.
         let relevant_range =
             settings.robot_radius..settings.robot_radius + 2.0 * obstacle_lookahead(settings);

@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use super::MotionRequest;
 use super::obstacles::ROOM_BESIDE;
-use crate::games::grid::PoseInTiles;
+use crate::games::grid::{PoseInTiles, wrap_angle};
 use crate::protocol::{FloorRobot, RobotState, printable};
 use crate::robot::driving::Settings;
 use crate::robot::driving::context::Context;
 use crate::robot::geometry::PoseInMetres;
+use crate::robot::localization::MOST_UNSEEN;
 
 /// How long a robot's own report outranks the game manager's table: four report periods.
 const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -26,6 +27,8 @@ struct OtherRobot {
     /// The pose in the game manager's table.
     listed_pose: Option<PoseInTiles>,
     is_off_floor: bool,
+    /// Its pose when this robot was last idle, and its latest pose, while it has had no command.
+    idle_poses: Option<[PoseInTiles; 2]>,
 }
 
 #[derive(Debug, Default)]
@@ -36,11 +39,14 @@ pub(super) struct OtherRobots {
 }
 
 impl OtherRobots {
-    pub(super) fn observe_report(&mut self, report: &RobotState, cx: &Context) {
+    pub(super) fn observe_report(&mut self, report: &RobotState, is_driving: bool, cx: &Context) {
         if report.robot == cx.settings.robot {
             return;
         }
         let other = self.by_name.entry(report.robot.clone()).or_default();
+        let first =
+            other.idle_poses.filter(|_| is_driving).map_or(report.pose(), |[first, _]| first);
+        other.idle_poses = (report.located && report.step == 0).then_some([first, report.pose()]);
         if let Some(pose) = finite_pose(report.x, report.y).filter(|_| report.located) {
             (other.pose, other.reported_at) = (Some(pose), Some(cx.now));
         } else {
@@ -60,6 +66,17 @@ impl OtherRobots {
                 other.pose = other.listed_pose.or(other.pose);
             }
         }
+    }
+
+    /// An idle robot that has seemed to move while this robot drove. It may have this robot's tag.
+    pub(super) fn idle_robot_that_moved(&self) -> Option<String> {
+        let has_moved = |[first, last]: [PoseInTiles; 2]| {
+            first.distance_to(last) > MOST_UNSEEN.0 / 2.0
+                || wrap_angle(last.yaw - first.yaw).abs() > MOST_UNSEEN.1 / 2.0
+        };
+        let mut moved =
+            self.by_name.iter().filter(|(_, other)| other.idle_poses.is_some_and(has_moved));
+        moved.next().map(|(name, _)| printable(name))
     }
 
     /// The name of the robot that this robot holds for.

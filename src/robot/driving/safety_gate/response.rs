@@ -1,4 +1,5 @@
-//! Compares what the sensors show with what was commanded.
+//! Checks the wheels against what was commanded. The locator checks the other sensors against the
+//! wheels.
 
 use std::time::Duration;
 
@@ -6,13 +7,10 @@ use super::velocity_limiter::VelocityLimiter;
 use crate::robot::driving::Settings;
 use crate::robot::driving::failure::Failure;
 use crate::robot::driving::settings::AxisLimits;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{Locator, TimedPose};
+use crate::robot::geometry::Velocity;
+use crate::robot::localization::{Agreement, Locator, MOST_UNSEEN, TimedPose};
 
-/// The most motion that may be commanded and not measured, in tiles and in radians. With the
-/// stopping distance, that is under a fifth of a tile and 45°.
-const MOST_UNSEEN: (f64, f64) = (0.13, 0.5);
-/// The share of that limit which, once measured, counts as a response.
+/// The share of [`MOST_UNSEEN`] which, once measured, counts as a response.
 const PROGRESS_SHARE: f64 = 0.12;
 /// A hiccup of the network looks like a fault, so the robot first stands this long, a few times.
 const CATCH_UP_TIME: Duration = Duration::from_secs(1);
@@ -25,13 +23,12 @@ pub(in crate::robot::driving) const DEAD_BAND_MARGIN: f64 = 1.4;
 
 /// Stops a robot whose sensors do not follow its commands, and learns its motors' dead band.
 #[derive(Debug, Default)]
-pub(super) struct ResponseMonitor {
-    /// The previous odometry, and the dead reckoning of that moment.
-    last: Option<(TimedPose, PoseInMetres)>,
+pub(in crate::robot::driving) struct ResponseMonitor {
+    last: Option<TimedPose>,
     driving: MotionTally,
     turning: MotionTally,
-    /// Turns by dead reckoning, which uses the IMU if there is one.
-    imu_turning: MotionTally,
+    drive_direction: DirectionCheck,
+    turn_direction: DirectionCheck,
     waiting_since: Option<Duration>,
     waits: u32,
     linear: DeadBand,
@@ -40,23 +37,19 @@ pub(super) struct ResponseMonitor {
 
 impl ResponseMonitor {
     /// The highest speeds that are known not to move the robot.
-    pub(super) fn dead_band(&self) -> Velocity {
+    pub fn dead_band(&self) -> Velocity {
         Velocity { linear: self.linear.speed, angular: self.angular.speed }
     }
 
     /// Call after each odometry reading.
-    pub(super) fn check(
+    pub fn check(
         &mut self,
         locator: &Locator,
         limiter: &VelocityLimiter,
         settings: &Settings,
     ) -> Result<(), Failure> {
-        let Some((odometry, reckoned)) = locator.odometry().zip(locator.reckoned()) else {
-            return Ok(());
-        };
-        let Some((before, reckoned_before)) = self.last.replace((odometry, reckoned.pose)) else {
-            return Ok(());
-        };
+        let Some(odometry) = locator.odometry() else { return Ok(()) };
+        let Some(before) = self.last.replace(odometry) else { return Ok(()) };
         let latency = Duration::from_secs_f64(settings.base_latency);
         let [from, to] = [before.at, odometry.at].map(|at| at.saturating_sub(latency));
         let (metres, radians) = limiter.commanded(from, to);
@@ -67,22 +60,22 @@ impl ResponseMonitor {
         self.linear.learn(metres, seen.x, seconds, settings.linear(), settings);
         self.angular.learn(on_the_spot, seen.yaw, seconds, settings.angular(), settings);
 
+        let metres_limit = most_unseen_metres(settings);
+        if self.drive_direction.is_reversed(metres, seen.x, metres_limit) {
+            return Err(Failure::WrongWay("drives"));
+        }
+        if self.turn_direction.is_reversed(on_the_spot, seen.yaw, MOST_UNSEEN.1) {
+            return Err(Failure::WrongWay("turns"));
+        }
         // Gentle steering may do no more than hold a base straight that pulls to one side.
         if radians.abs() * settings.tile_size < metres.abs() && !self.is_waiting() {
-            (self.turning, self.imu_turning) = Default::default();
+            self.turning = MotionTally::default();
         }
-        let driving = self.driving.add(metres, seen.x, most_unseen_metres(settings));
+        let driving = self.driving.add(metres, seen.x, metres_limit);
         let turning = self.turning.add(radians, seen.yaw, MOST_UNSEEN.1);
-        let imu_turning =
-            self.imu_turning.add(radians, reckoned_before.turn_to(reckoned.pose), MOST_UNSEEN.1);
-        let shortfall = match (driving, turning, imu_turning) {
-            (Some(commanded), ..) => Failure::NoDriveSeen(commanded),
-            (_, Some(commanded), _) => Failure::NoTurnSeen(commanded),
-            // Wheels that have only just stopped short are the likelier cause.
-            (.., Some(commanded)) if self.turning.commanded.abs() > MOST_UNSEEN.1 / 2.0 => {
-                Failure::NoTurnSeen(commanded)
-            }
-            (.., Some(commanded)) => Failure::NoTurnOnImu(commanded),
+        let shortfall = match (driving, turning) {
+            (Some(commanded), _) => Failure::NoDriveSeen(commanded),
+            (_, Some(commanded)) => Failure::NoTurnSeen(commanded),
             _ => {
                 self.waiting_since = None;
                 return Ok(());
@@ -102,19 +95,18 @@ impl ResponseMonitor {
     }
 
     /// Whether the robot must stand still, to see if its sensors catch up with its commands.
-    pub(super) fn is_waiting(&self) -> bool {
+    pub fn is_waiting(&self) -> bool {
         self.waiting_since.is_some()
     }
 
     /// Whether the robot may have moved more than its sensors have shown.
-    pub(super) fn has_unseen_motion(&self, settings: &Settings) -> bool {
-        let radians = self.turning.commanded.abs().max(self.imu_turning.commanded.abs());
+    pub fn has_unseen_motion(&self, settings: &Settings) -> bool {
         self.driving.commanded.abs() > most_unseen_metres(settings) / 2.0
-            || radians > MOST_UNSEEN.1 / 2.0
+            || self.turning.commanded.abs() > MOST_UNSEEN.1 / 2.0
     }
 
     /// For when the driver is not driving. The learnt dead band stays.
-    pub(super) fn rest(&mut self) {
+    pub fn rest(&mut self) {
         *self = Self { linear: self.linear, angular: self.angular, ..Self::default() };
     }
 }
@@ -138,6 +130,29 @@ impl MotionTally {
             *self = Self::default();
         }
         Some(self.commanded.abs()).filter(|&commanded| commanded > limit)
+    }
+}
+
+/// Judges the direction of each motion that starts from rest.
+#[derive(Debug, Default)]
+struct DirectionCheck {
+    tally: MotionTally,
+    is_judged: bool,
+}
+
+impl DirectionCheck {
+    fn is_reversed(&mut self, commanded: f64, seen: f64, limit: f64) -> bool {
+        if commanded == 0.0 {
+            // A base that is still rolling would seem to go the wrong way.
+            let is_judged = seen.abs() > PROGRESS_SHARE * limit / 2.0;
+            *self = Self { tally: MotionTally::default(), is_judged };
+            return false;
+        }
+        self.tally.commanded += commanded;
+        self.tally.seen += seen;
+        let is_due = !self.is_judged && self.tally.commanded.abs() >= limit;
+        self.is_judged |= is_due;
+        is_due && Agreement::of(self.tally.seen, self.tally.commanded) == Agreement::Reversed
     }
 }
 

@@ -66,7 +66,11 @@ impl Traction {
         let lag = (wheels - body) * (wheels - earlier_wheels).signum();
         let is_changing = (wheels - earlier_wheels).abs() > SKID_LAG.0 / 2.0;
         let limit = (MARGIN * grip * settings.max_angular_acceleration).max(LEAST_ACCELERATION);
-        let skids = is_changing && lag > SKID_LAG.0 + SKID_LAG.1 * wheels.abs() && grip < POOR_GRIP;
+        // A body that does not turn with its wheels at all points to a faulty IMU instead.
+        let skids = is_changing
+            && body * wheels >= 0.0
+            && lag > SKID_LAG.0 + SKID_LAG.1 * wheels.abs()
+            && grip < POOR_GRIP;
         if skids && limit < settings.max_angular_acceleration {
             self.recent.clear();
             return Some(limit);

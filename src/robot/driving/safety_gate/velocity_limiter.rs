@@ -12,17 +12,17 @@ use crate::robot::localization::TimedPose;
 const MEMORY: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
-pub(super) struct VelocityLimiter {
+pub(in crate::robot::driving) struct VelocityLimiter {
     sent: VecDeque<(Duration, Velocity)>,
 }
 
 impl VelocityLimiter {
-    pub(super) fn velocity(&self) -> Velocity {
+    pub fn velocity(&self) -> Velocity {
         self.sent.back().map_or(Velocity::ZERO, |&(_, velocity)| velocity)
     }
 
     /// Goes as far toward `wanted` as the speed and acceleration limits allow.
-    pub(super) fn ease(&mut self, now: Duration, wanted: Velocity, settings: &Settings) {
+    pub fn ease(&mut self, now: Duration, wanted: Velocity, settings: &Settings) {
         let period = settings.control_period();
         let elapsed = self.sent.back().map_or(period, |&(at, _)| now.saturating_sub(at));
         let current = self.velocity();
@@ -38,14 +38,14 @@ impl VelocityLimiter {
     }
 
     /// Stops at once: safety comes before the acceleration limits.
-    pub(super) fn cut(&mut self, now: Duration) {
+    pub fn cut(&mut self, now: Duration) {
         self.set(now, Velocity::ZERO);
     }
 
     /// Where the robot will be once it has obeyed every velocity sent. Odometry shows the past, and
     /// steering by odometry alone overshoots. Speeds within `dead_band` are known to have no
     /// effect.
-    pub(super) fn predict(
+    pub fn predict(
         &self,
         now: Duration,
         estimate: TimedPose,
@@ -61,7 +61,7 @@ impl VelocityLimiter {
     }
 
     /// The metres and radians that were commanded between two recent moments.
-    pub(super) fn commanded(&self, from: Duration, to: Duration) -> (f64, f64) {
+    pub fn commanded(&self, from: Duration, to: Duration) -> (f64, f64) {
         self.intervals(from, to).fold((0.0, 0.0), |(metres, radians), (velocity, seconds)| {
             (metres + velocity.linear * seconds, radians + velocity.angular * seconds)
         })
@@ -76,7 +76,8 @@ impl VelocityLimiter {
         })
     }
 
-    fn set(&mut self, now: Duration, velocity: Velocity) {
+    /// Notes a velocity that was sent as it is.
+    pub fn set(&mut self, now: Duration, velocity: Velocity) {
         if velocity == Velocity::ZERO && self.sent.back() == Some(&(now, velocity)) {
             return;
         }

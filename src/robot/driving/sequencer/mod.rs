@@ -64,7 +64,7 @@ pub(super) struct Sequencer {
     last_heartbeat: Duration,
     /// How long a missing command has been the only reason to hold.
     waited_for_command: Duration,
-    latest_failure: String,
+    latest_failure: Option<Failure>,
 }
 
 impl Sequencer {
@@ -82,9 +82,9 @@ impl Sequencer {
         self.roles.role(episode, settings)
     }
 
-    /// The reason that the latest command failed. Empty once another command has begun.
-    pub(super) fn latest_failure(&self) -> &str {
-        &self.latest_failure
+    /// Why the latest command failed. `None` once another command has begun.
+    pub(super) fn latest_failure(&self) -> Option<&Failure> {
+        self.latest_failure.as_ref()
     }
 
     pub(super) fn control_message(&self) -> Option<Control> {
@@ -149,7 +149,7 @@ impl Sequencer {
 
     /// The robot has been put back on its start, so the game that it was driven in cannot go on.
     pub(super) fn start_afresh(&mut self, driven_episode: Option<u32>) {
-        self.latest_failure.clear();
+        self.latest_failure = None;
         if let Some(episode) = driven_episode {
             self.queue.results.mark_failed(episode);
         }
@@ -261,7 +261,7 @@ impl Sequencer {
             edge.check(&order, &cx.settings)?;
         }
         cx.emit(Output::Result(running(&order.command)));
-        self.latest_failure.clear();
+        self.latest_failure = None;
         self.job = Some(Job::new(manoeuvre, makes_anchor || guards_hook));
         self.queue.replace_current(order);
         Ok(())
@@ -306,7 +306,7 @@ impl Sequencer {
         self.waited_for_command = Duration::ZERO;
         self.fail_early_turn(failure);
         while let Some(result) = self.queue.finish(Err(failure)) {
-            self.latest_failure.clone_from(&result.reason);
+            self.latest_failure = Some(failure.clone());
             cx.emit(Output::Result(result));
         }
     }

@@ -27,13 +27,13 @@ fn settings(localization: Localization) -> Settings {
     Settings { localization, ..Settings::default() }
 }
 
-fn camera_rig(flaws: BaseErrors, seed: u64) -> Rig {
+pub fn camera_rig(flaws: BaseErrors, seed: u64) -> Rig {
     let mut rig = Rig::with(settings(Localization::Camera), flaws, seed);
     rig.sensors.camera = Box::new(Some);
     rig
 }
 
-fn imu_rig(has_orientation: bool) -> Rig {
+pub fn imu_rig(has_orientation: bool) -> Rig {
     let flaws =
         BaseErrors { turn_slip: 0.14, gyro_bias: 0.05, gyro_noise: 0.005, ..BaseErrors::NONE };
     let mut rig = Rig::with(settings(Localization::Imu), flaws, 3);

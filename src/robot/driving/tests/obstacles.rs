@@ -8,6 +8,7 @@ use super::rig::{LEFT, Rig};
 use crate::protocol::Action::{Move, Turn};
 use crate::robot::driving::*;
 use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::sensors::{Scan, ScannerMounting};
 
 const LEG: f64 = 0.04;
 
@@ -52,6 +53,24 @@ fn a_leg_in_the_way_holds_the_robot_short_of_it_until_it_goes() {
         run_among(&mut rig, 7, &[]);
         assert!(has_succeeded(&rig));
         rig.expect_on_target();
+    }
+}
+
+/// turtlebot/turtlebot4#511
+#[test]
+fn a_scanner_that_is_turned_sideways_is_placed_by_tf() {
+    let pose = PoseInMetres::new(-0.04, 0.0, LEFT);
+    for (leg, is_in_the_way) in [((0.0, 0.6), true), ((-0.4, 0.1), false)] {
+        let mut rig = Rig::new();
+        rig.input(Input::ScannerMounting(ScannerMounting { pose, is_upside_down: false }));
+        rig.send(Move, 2.0);
+        for _ in 0..40 {
+            let legs = [(PoseInMetres::new(leg.0, leg.1, 0.0), LEG)];
+            rig.input(scan(rig.now, rig.base.true_pose().compose(pose), &legs));
+            rig.run(0.2);
+        }
+        assert_eq!(has_succeeded(&rig), !is_in_the_way);
+        assert_eq!(rig.base.true_pose().y < 0.45, is_in_the_way);
     }
 }
 

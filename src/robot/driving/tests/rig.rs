@@ -40,6 +40,7 @@ pub struct Rig {
     pub velocities: Vec<(Duration, Velocity)>,
     pub results: Vec<CommandResult>,
     pub hook_calls: Vec<HookCall>,
+    pub checks: Vec<Result<String, String>>,
     /// What the driver has stored. A test that wants a restart to find it restores it.
     pub note: Option<AnchorNote>,
     random: ChaCha8Rng,
@@ -68,6 +69,7 @@ impl Rig {
             velocities: Vec::new(),
             results: Vec::new(),
             hook_calls: Vec::new(),
+            checks: Vec::new(),
             note: None,
             random: ChaCha8Rng::seed_from_u64(seed),
             steps: 0,
@@ -214,6 +216,7 @@ impl Rig {
         while let Some(output) = self.driver.poll_output() {
             match output {
                 Output::Velocity(velocity) => self.publish(velocity),
+                Output::Checked(outcome) => self.checks.push(outcome),
                 Output::Store(note) => self.note = note,
                 Output::CallHook(call) => self.hook_calls.push(call),
                 Output::Result(_) if self.random.random_bool(self.loss) => {}

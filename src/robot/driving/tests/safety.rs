@@ -107,7 +107,9 @@ fn a_base_that_only_creeps_fails_when_the_time_allowance_ends() {
 
 #[test]
 fn motors_that_are_wired_backwards_are_stopped_early() {
-    for (action, amount, words) in [(Move, 3.0, "off its course"), (Turn, LEFT, "wrong way")] {
+    for (action, amount, words) in
+        [(Move, 3.0, "drives the wrong way"), (Turn, LEFT, "turns the wrong way")]
+    {
         let mut rig = Rig::new();
         rig.motors = |v| Velocity { linear: -v.linear, angular: -v.angular };
         rig.send(action, amount);

@@ -3,6 +3,7 @@
 use image::GrayImage;
 
 use super::*;
+use crate::games::grid::Tile;
 use crate::robot::vision::problem::{Problem, Warning};
 
 fn look(floor: &RandomFloor, given: Dimensions, board: Option<Size>) -> View {
@@ -39,7 +40,7 @@ fn the_detector_reads_every_pattern_as_its_own_number_with_the_top_edge_up() {
         let is_black = pattern.is_some_and(|p| !p.is_white(x % PITCH / CELL, y % PITCH / CELL));
         [if is_black { 20 } else { 230 }].into()
     });
-    let found = Detector::new().unwrap().find_all(&sheet);
+    let found = Detector::new().unwrap().find_all(&sheet).unwrap();
     assert_eq!(found.iter().map(|found| found.tag).collect::<Vec<_>>(), tags);
     for detection in found {
         let number = u32::from(detection.tag.0);
@@ -92,15 +93,68 @@ fn a_floor_that_is_laid_wrongly_is_refused_with_the_cause() {
 }
 
 #[test]
-fn floor_tags_that_are_laid_by_hand_still_give_the_board() {
-    let mut floor = plain_floor();
-    for (tag, (x, y)) in
-        floor.tags.iter_mut().zip([(0.01, 0.0), (-0.01, 0.01), (0.0, -0.01), (0.01, 0.01)])
-    {
-        (tag.pose.x, tag.pose.y) = (tag.pose.x + x, tag.pose.y + y);
+fn floor_tags_that_are_laid_two_centimetres_off_still_give_the_board() {
+    let mut detector = Detector::new().unwrap();
+    for seed in 0..8_u32 {
+        let mut floor = plain_floor();
+        for (tag, index) in floor.tags.iter_mut().zip(1..=4_u32) {
+            let (sin, cos) = f64::from(index * index * 5 + index * seed * 2).sin_cos();
+            (tag.pose.x, tag.pose.y) = (tag.pose.x + 0.02 * cos, tag.pose.y + 0.02 * sin);
+        }
+        let errors = floor.read(&mut detector, &floor.picture(), floor.dimensions);
+        assert!(errors.as_ref().unwrap().iter().all(|error| error.metres < 0.03), "{errors:?}");
     }
-    let errors = floor.read(&mut Detector::new().unwrap(), &floor.picture(), floor.dimensions);
-    assert!(errors.as_ref().unwrap().iter().all(|error| error.metres < 0.02), "{errors:?}");
+}
+
+/// AprilRobotics/apriltag#165, #235
+#[test]
+fn a_tag_in_glare_or_half_in_a_shadow_is_named_by_its_tile() {
+    let floor = plain_floor();
+    let clean = look(&floor, floor.dimensions, None);
+    assert_eq!(clean.warnings, []);
+    let hidden = clean.detections.iter().find(|found| found.tag == Tag(11)).unwrap();
+    for spoil in [|_| 255, |grey: u8| grey / 12] {
+        let mut picture = floor.picture();
+        for (x, y, pixel) in picture.enumerate_pixels_mut() {
+            let [x, y] = [f64::from(x) - hidden.centre()[0], f64::from(y) - hidden.centre()[1]];
+            if x > 0.15 * hidden.side() && x.hypot(y) < hidden.side() {
+                pixel.0[0] = spoil(pixel.0[0]);
+            }
+        }
+        let (view, _) =
+            look_at_photo(&mut Detector::new().unwrap(), &picture, floor.dimensions, None);
+        assert_eq!(view.warnings, [Warning::Unreadable(Tile::new(2, 3))]);
+    }
+}
+
+#[test]
+fn tags_that_are_too_small_or_too_bright_are_named() {
+    let mut floor = plain_floor();
+    let mut washed_out = floor.picture();
+    washed_out.iter_mut().for_each(|grey| *grey = 165 + *grey / 3);
+    let (view, _) =
+        look_at_photo(&mut Detector::new().unwrap(), &washed_out, floor.dimensions, None);
+    assert!(matches!(view.warnings[..], [Warning::TooBright(_)]), "{:?}", view.warnings);
+
+    floor.mount.picture_size = (520, 420);
+    let warnings = look(&floor, floor.dimensions, None).warnings;
+    assert!(matches!(warnings[..], [Warning::TooSmall(_), ..]), "{warnings:?}");
+}
+
+/// ros-drivers/usb_cam#263
+#[test]
+fn a_blank_picture_and_one_that_is_full_of_tags_are_refused() {
+    let problem = |picture| {
+        look_at_photo(&mut Detector::new().unwrap(), &picture, Dimensions::default(), None)
+            .0
+            .problem
+    };
+    let chroma = GrayImage::from_fn(640, 480, |x, y| [122 + ((x ^ y) % 12) as u8].into());
+    assert_eq!(problem(chroma), Some(Problem::Blank));
+    let pattern = Pattern::of(Tag(10)).unwrap();
+    let is_white = |x: u32, y: u32| pattern.is_white(x / 3 % PATTERN_CELLS, y / 3 % PATTERN_CELLS);
+    let wall = GrayImage::from_fn(900, 900, |x, y| [if is_white(x, y) { 230 } else { 20 }].into());
+    assert_eq!(problem(wall), Some(Problem::TooManyTags));
 }
 
 #[test]
@@ -108,6 +162,6 @@ fn a_picture_of_a_few_pixels_has_no_tags() {
     let mut detector = Detector::new().unwrap();
     for (width, height) in [(1, 1), (3, 500), (500, 7), (24, 24), (49, 25)] {
         let picture = GrayImage::from_fn(width, height, |x, y| [((x ^ y) % 2 * 255) as u8].into());
-        assert_eq!(detector.find_all(&picture), []);
+        assert_eq!(detector.find_all(&picture), Ok(Vec::new()));
     }
 }

@@ -62,7 +62,8 @@ fn moving_and_new_tags_are_found_at_once_with_no_search_of_the_whole_picture() {
             floor.tags.push(robot(31, -0.5, 1.0));
             floor.tags[5].pose.x -= 0.9;
         }
-        let found = follower.follow(PERIOD * count, &renderer.picture(&floor.tags), count == 0);
+        let found =
+            follower.follow(PERIOD * count, &renderer.picture(&floor.tags), count == 0).unwrap();
         assert_eq!((found.tags.len(), found.searched), (floor.tags.len(), count == 0), "{count}");
     }
 }
@@ -175,4 +176,16 @@ fn each_distortion_model_agrees_with_opencv_both_ways() {
     }
     assert_eq!(LensInfo::new((640, 480), &[0.0; 9], "", &[]), Err(LensError::NotCalibrated));
     assert!(LensInfo::new((640, 480), &matrix, "double_sphere", &[0.1]).is_err());
+}
+
+#[test]
+fn the_resolution_may_change_at_any_picture() {
+    let mut rig = Rig::new();
+    for size in [(400, 300), (1600, 1200), (600, 800), (30, 20), (960, 800)] {
+        rig.floor.mount.picture_size = size;
+        rig.renderer = rig.floor.renderer();
+        rig.next_view();
+        rig.next_view();
+    }
+    assert_eq!(rig.next_accurate_view(), []);
 }

@@ -4,20 +4,22 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
+use r2r::qos::ReliabilityPolicy;
 
 use super::worker::Finished;
-use crate::robot::vision::{LensError, Tag};
+use crate::robot::vision::{Dimensions, LensError, Tag};
 use crate::ros::runtime::{Diagnostics, Health, Level, Node};
 
 /// A warning is logged again only after it has been gone for this long.
 const QUIET: Duration = Duration::from_secs(10);
 /// How long no picture may come before that is worth saying.
 const SILENCE: Duration = Duration::from_secs(5);
-const NO_PICTURES: &str = "no pictures come on image or image/compressed";
 
 pub(super) struct Report {
     diagnostics: Diagnostics,
     robots: Vec<Tag>,
+    /// A replay of the pictures needs these.
+    dimensions: Dimensions,
     heard_at: Instant,
     logged: HashMap<String, Instant>,
     /// Of the last picture.
@@ -30,10 +32,11 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub fn new(node: &mut Node, robots: Vec<Tag>) -> anyhow::Result<Self> {
+    pub fn new(node: &mut Node, robots: Vec<Tag>, dimensions: Dimensions) -> anyhow::Result<Self> {
         Ok(Self {
             diagnostics: Diagnostics::new(node, "camera")?,
             robots,
+            dimensions,
             heard_at: Instant::now(),
             logged: HashMap::new(),
             state: (Level::Warn, "waiting for a picture".into()),
@@ -84,8 +87,9 @@ impl Report {
 
     pub fn update(&mut self, node: &mut Node) {
         if self.heard_at.elapsed() > SILENCE && !node.clock.is_stalled() {
-            self.state = (Level::Error, NO_PICTURES.into());
-            self.warn(node, NO_PICTURES.into());
+            let text = why_no_pictures(node);
+            self.state = (Level::Error, text.into());
+            self.warn(node, text.into());
         }
         self.diagnostics.update(node, || {
             let each = self.spent.checked_div(self.finished).unwrap_or_default();
@@ -97,6 +101,11 @@ impl Report {
                     ("dropped", self.dropped.to_string()),
                     ("milliseconds_each", format!("{:.1}", each.as_secs_f64() * 1e3)),
                     ("has_camera_info", self.has_camera_info.to_string()),
+                    ("tag_size", self.dimensions.tag_size.to_string()),
+                    (
+                        "tag_height",
+                        self.dimensions.tag_height.map_or("not given".into(), |it| it.to_string()),
+                    ),
                 ],
             }
         });
@@ -107,5 +116,16 @@ impl Report {
         if self.logged.insert(text.clone(), Instant::now()).is_none() {
             node.log.warn(text);
         }
+    }
+}
+
+fn why_no_pictures(node: &Node) -> &'static str {
+    let publishers = |topic| node.raw.get_publishers_info_by_topic(&node.resolve(topic), false);
+    let mut publishers = ["image", "image/compressed"].into_iter().flat_map(publishers).flatten();
+    if publishers.any(|it| it.qos_profile.reliability == ReliabilityPolicy::BestEffort) {
+        "no pictures come, though a camera's driver is there: it publishes best effort, which loses \
+         large pictures; make it reliable, use its compressed pictures, or lower its resolution"
+    } else {
+        "no pictures come on image or image/compressed"
     }
 }

@@ -1,5 +1,6 @@
 //! `driver_node`: the [`Driver`] on ROS topics.
 
+mod health;
 mod hooks;
 mod mismatch;
 mod report;
@@ -12,6 +13,7 @@ use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use self::health::HealthPublisher;
 use self::hooks::Hooks;
 use self::report::Reporter;
 use self::sensors::Sensors;
@@ -23,7 +25,7 @@ use crate::ros::base_topics::VelocityOutlet;
 use crate::ros::emergency_stop::StopListener;
 use crate::ros::runtime::{Next, Node, Role, RosNode};
 use crate::ros::topics::Topics;
-use crate::ros::triggers::Triggers;
+use crate::ros::triggers::{Call, Triggers};
 use crate::ros::watchdog_heartbeat::HeartbeatListener;
 
 /// How long DDS gets to bring a stop or a pause that was sent before this node started.
@@ -42,6 +44,7 @@ pub(super) struct Parameters {
     finish_service: String,
     state_dir: PathBuf,
     publish_tf: bool,
+    namespaced_tf: bool,
     /// Panics once the robot is at full speed, to show that it then stops.
     panic_drill: bool,
 }
@@ -58,9 +61,16 @@ impl Default for Parameters {
             finish_service: String::new(),
             state_dir: PathBuf::new(),
             publish_tf: true,
+            namespaced_tf: false,
             panic_drill: false,
         }
     }
+}
+
+#[derive(Clone, Copy)]
+enum Service {
+    Anchor,
+    CheckMotion,
 }
 
 pub(super) struct DriverNode {
@@ -71,7 +81,10 @@ pub(super) struct DriverNode {
     board_frame: Option<BoardFrame>,
     emergency_stop: StopListener,
     watchdog: HeartbeatListener,
-    anchor_calls: Triggers<()>,
+    calls: Triggers<Service>,
+    /// The callers of `check_motion`. Only the first one's check can be under way.
+    check_callers: Vec<Call>,
+    health: HealthPublisher,
     stored_anchor: StoredAnchor,
     /// `None` once the node has listened for long enough.
     started: Option<Instant>,
@@ -109,14 +122,26 @@ impl RosNode for DriverNode {
             // The stops come first, so that none is still being discovered when a command is heard.
             emergency_stop: StopListener::new(node, &parameters.state_dir, true)?,
             cmd_vel: VelocityOutlet::new(node, "cmd_vel", *stamped, base_frame)?,
-            sensors: Sensors::new(node, settings, &parameters.corrected_pose_type)?,
-            board_frame: parameters.publish_tf.then(|| BoardFrame::new(node)).transpose()?,
+            sensors: Sensors::new(node, &parameters)?,
+            board_frame: parameters
+                .publish_tf
+                .then(|| BoardFrame::new(node, parameters.namespaced_tf))
+                .transpose()?,
             watchdog: HeartbeatListener::new(node)?,
-            anchor_calls: Triggers::new(node, &[("anchor", ())])?,
+            calls: Triggers::new(
+                node,
+                &[("anchor", Service::Anchor), ("check_motion", Service::CheckMotion)],
+            )?,
+            check_callers: Vec::new(),
+            health: HealthPublisher::new(node, settings.require_watchdog)?,
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
             panic_at_speed: parameters.panic_drill.then_some(settings.max_linear_speed),
-            topics: Topics::new(node, &hear, &[Topic::Result, Topic::RobotState, Topic::Control])?,
+            topics: Topics::new(
+                node,
+                &hear,
+                &[Topic::Result, Topic::RobotState, Topic::RobotHealth, Topic::Control],
+            )?,
         };
         this.feed(node, Input::Starting(true));
         if let Some(note) = note {
@@ -138,9 +163,20 @@ impl RosNode for DriverNode {
         if self.started.take_if(|started| started.elapsed() >= START_UP).is_some() {
             self.feed(node, Input::Starting(false));
         }
-        while let Some(((), call)) = self.anchor_calls.take() {
-            self.feed(node, Input::ForgetAnchor);
-            call.answer(node, Ok("the next game's first command anchors the board anew".into()));
+        while let Some((service, call)) = self.calls.take() {
+            match service {
+                Service::Anchor => {
+                    self.feed(node, Input::ForgetAnchor);
+                    call.answer(
+                        node,
+                        Ok("the next game's first command anchors the board anew".into()),
+                    );
+                }
+                Service::CheckMotion => {
+                    self.check_callers.push(call);
+                    self.feed(node, Input::CheckMotion);
+                }
+            }
         }
         self.feed(node, if node.clock.is_stalled() { Input::ClockStalled } else { Input::Tick });
         self.reporter.update(node, &self.driver, &self.cmd_vel);
@@ -151,6 +187,7 @@ impl RosNode for DriverNode {
         if node.clock.uptime() >= self.report_due {
             self.report_due = node.clock.uptime() + REPORT_PERIOD;
             self.driver.reports().for_each(|report| self.topics.publish(node, report));
+            self.publish_health(node);
             self.stored_anchor.keep_fresh();
         }
 
@@ -167,6 +204,13 @@ impl RosNode for DriverNode {
 }
 
 impl DriverNode {
+    fn publish_health(&mut self, node: &mut Node) {
+        let (mismatch, watchdog) = (self.reporter.mismatch(), self.watchdog.host());
+        if let Some(health) = self.health.due(node, &self.driver, mismatch, watchdog) {
+            self.topics.publish(node, Message::RobotHealth(health));
+        }
+    }
+
     /// Commands are taken last.
     fn take_input(&mut self) -> Option<Input> {
         None.or_else(|| self.sensors.take())
@@ -186,6 +230,13 @@ impl DriverNode {
                     );
                 }
                 Output::Store(note) => self.stored_anchor.write(node, note),
+                // A refusal is of the latest call.
+                Output::Checked(outcome) => {
+                    self.publish_health(node);
+                    if let Some(call) = self.check_callers.pop() {
+                        call.answer(node, outcome);
+                    }
+                }
                 Output::CallHook(call) => self.hooks.call(call),
                 Output::Result(mut result) => {
                     self.reporter.note(node, &mut result);

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use super::mismatch;
 use crate::protocol::CommandResult;
 use crate::robot::driving::{Driver, Hold};
+use crate::robot::localization::Doubt;
 use crate::ros::base_topics::VelocityOutlet;
 use crate::ros::runtime::{Diagnostics, Health, Level, Node};
 
@@ -37,6 +38,11 @@ impl Reporter {
         })
     }
 
+    /// Why no base listens to `cmd_vel`, if none does.
+    pub fn mismatch(&self) -> Option<&str> {
+        self.mismatch.as_deref()
+    }
+
     /// Logs a failure once, and adds the likely cause to its reason if the graph shows one.
     pub fn note(&mut self, node: &mut Node, result: &mut CommandResult) {
         if result.running {
@@ -55,7 +61,12 @@ impl Reporter {
         let hold = driver.hold();
         let hold = hold.filter(|hold| driver.command().is_some() || *hold == Hold::EmergencyStop);
         // Every start has one for a moment, and a pause is no surprise.
-        let hold = hold.filter(|hold| !matches!(hold, Hold::Starting | Hold::Paused));
+        let hold = hold.filter(|hold| {
+            !matches!(
+                hold,
+                Hold::Starting | Hold::Paused | Hold::Unlocated(Doubt::PosesUnconfirmed)
+            )
+        });
         if hold != self.logged_hold {
             match &hold {
                 Some(hold) => node.log.warn(format_args!("holding: {hold}")),

@@ -1,17 +1,19 @@
 //! The topics that tell the driver where its robot is, and what is around it.
 
+use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
-use r2r::geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped, Quaternion};
+use r2r::geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped, Quaternion, Vector3};
 use r2r::nav_msgs::msg::Odometry;
-use r2r::sensor_msgs::msg::{Imu, LaserScan};
+use r2r::sensor_msgs::msg::{BatteryState, Imu, LaserScan};
 use r2r::std_msgs::msg::Header;
 
-use super::mismatch;
-use crate::robot::driving::{Input, ObstacleStop, Scan, Settings};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AbsoluteFix, ImuReading, Localization};
+use super::tf::FixedFrames;
+use super::{Parameters, mismatch};
+use crate::robot::driving::{Input, ObstacleStop};
+use crate::robot::localization::{AbsoluteFix, Localization};
+use crate::robot::sensors::{ImuMounting, ImuSample, LaserSweep, ScannerMounting, battery_charge};
 use crate::ros::base_topics::{NEWEST, VelocityOutlet, fix, stamp_of};
 use crate::ros::runtime::{Inbox, Node, Ready};
 
@@ -29,7 +31,14 @@ pub(super) struct Sensors {
     /// Of the latest odometry.
     pub odometry_header: Option<Header>,
     imu: Option<Ready<Imu>>,
+    imu_mounting: ImuMounting,
     scan: Option<Ready<LaserScan>>,
+    /// A scanner's mounting, and then its scan.
+    scan_inputs: VecDeque<Input>,
+    battery: Ready<BatteryState>,
+    frames: FixedFrames,
+    /// The robot's own frame: the one that its odometry names, or else the parameter.
+    base_frame: String,
     /// `board_pose` if the localization takes that, and otherwise `corrected_pose`.
     poses: Poses,
     as_input: fn(AbsoluteFix) -> Input,
@@ -45,7 +54,8 @@ enum Base {
 }
 
 impl Sensors {
-    pub fn new(node: &mut Node, settings: &Settings, pose_type: &str) -> anyhow::Result<Self> {
+    pub fn new(node: &mut Node, parameters: &Parameters) -> anyhow::Result<Self> {
+        let (settings, pose_type) = (&parameters.settings, &*parameters.corrected_pose_type);
         let has_imu = settings.localization != Localization::Odometry;
         let has_scan = settings.obstacle_stop != ObstacleStop::Never;
         let (topic, as_input): (_, fn(_) -> _) = match settings.localization.uses_board_poses() {
@@ -66,6 +76,11 @@ impl Sensors {
             imu: has_imu.then(|| node.subscribe("imu", NEWEST.keep_last(IMU_DEPTH))).transpose()?,
             odometry_header: None,
             scan: has_scan.then(|| node.subscribe("scan", NEWEST)).transpose()?,
+            imu_mounting: ImuMounting::new(settings.imu_up),
+            scan_inputs: VecDeque::new(),
+            battery: node.subscribe("battery_state", NEWEST)?,
+            frames: FixedFrames::new(node, parameters.namespaced_tf)?,
+            base_frame: parameters.base_frame.clone(),
             poses,
             as_input,
             base: Base::Unheard,
@@ -82,16 +97,36 @@ impl Sensors {
 
     /// The IMU comes first, so that odometry finds the heading of its moment.
     pub fn take(&mut self) -> Option<Input> {
-        None.or_else(|| self.imu.as_mut()?.take().map(|imu| Input::Imu(imu_reading(&imu))))
+        self.frames.update();
+        None.or_else(|| self.take_imu())
             .or_else(|| self.take_odometry())
             .or_else(|| self.poses.take().map(self.as_input))
-            .or_else(|| self.scan.as_mut()?.take().and_then(scan).map(Input::Scan))
+            .or_else(|| self.take_scan())
+            .or_else(|| battery_charge(self.battery.take()?.percentage).map(Input::Battery))
+    }
+
+    fn take_imu(&mut self) -> Option<Input> {
+        let imu = self.imu.as_mut()?.take()?;
+        let pose = self.frames.known.pose(&imu.header.frame_id, &self.base_frame);
+        Some(Input::Imu(self.imu_mounting.read(&imu_sample(&imu), pose)))
+    }
+
+    fn take_scan(&mut self) -> Option<Input> {
+        if let Some(scan) = self.scan.as_mut()?.take() {
+            let pose = self.frames.known.pose(&scan.header.frame_id, &self.base_frame);
+            self.scan_inputs.extend(pose.map(ScannerMounting::of).map(Input::ScannerMounting));
+            self.scan_inputs.extend(laser_sweep(scan).to_scan().map(Input::Scan));
+        }
+        self.scan_inputs.pop_front()
     }
 
     fn take_odometry(&mut self) -> Option<Input> {
         let odom = self.odometry.take()?;
         if self.base == Base::Unheard {
             self.base = Base::HeardSince(Instant::now());
+        }
+        if !odom.child_frame_id.is_empty() {
+            self.base_frame = odom.child_frame_id;
         }
         let fix = fix(self.odometry_header.insert(odom.header), &odom.pose.pose);
         (self.base == Base::Found).then_some(Input::Odometry(fix))
@@ -106,43 +141,38 @@ enum Poses {
 
 impl Poses {
     fn take(&mut self) -> Option<AbsoluteFix> {
-        // The rows and columns of x, y and yaw in a covariance of six.
-        const PLANAR: [usize; 3] = [0, 1, 5];
         match self {
-            Self::WithCovariance(inbox) => inbox.take().map(|m| AbsoluteFix {
-                fix: fix(&m.header, &m.pose.pose),
-                covariance: PLANAR
-                    .map(|row| PLANAR.map(|column| m.pose.covariance[6 * row + column])),
+            Self::WithCovariance(inbox) => inbox.take().map(|m| {
+                AbsoluteFix::with_covariance(fix(&m.header, &m.pose.pose), &m.pose.covariance)
             }),
             Self::Plain(inbox) => inbox.take().map(|m| fix(&m.header, &m.pose).into()),
         }
     }
 }
 
-fn imu_reading(imu: &Imu) -> ImuReading {
-    // By the message's rule, -1 marks a part that is not measured. Many drivers forget that, and
-    // leave the orientation at its default.
-    let is_given = |covariance: &[f64]| covariance.first() != Some(&-1.0);
+fn imu_sample(imu: &Imu) -> ImuSample {
+    let first = |covariance: &[f64]| covariance.first().copied().unwrap_or_default();
+    let vector = |&Vector3 { x, y, z }: &Vector3| [x, y, z];
     let Quaternion { x, y, z, w } = imu.orientation;
-    let has_yaw = is_given(&imu.orientation_covariance) && [x, y, z] != [0.0; 3];
-    ImuReading {
+    ImuSample {
         stamp: stamp_of(&imu.header),
-        yaw: has_yaw.then(|| PoseInMetres::from_quaternion(0.0, 0.0, [x, y, z, w]).yaw),
-        rate: is_given(&imu.angular_velocity_covariance).then_some(imu.angular_velocity.z),
+        orientation: ([x, y, z, w], first(&imu.orientation_covariance)),
+        angular_velocity: (vector(&imu.angular_velocity), first(&imu.angular_velocity_covariance)),
+        acceleration: (
+            vector(&imu.linear_acceleration),
+            first(&imu.linear_acceleration_covariance),
+        ),
     }
 }
 
-/// `None` for a scan that has seen nothing of the room: one with no beams, or no angles.
-fn scan(scan: LaserScan) -> Option<Scan> {
+fn laser_sweep(scan: LaserScan) -> LaserSweep {
     let LaserScan { header, angle_min, angle_increment, range_min, range_max, ranges, .. } = scan;
-    let is_scan = (angle_min + angle_increment).is_finite() && ranges.iter().any(|r| !r.is_nan());
-    let beams = (0_u32..).zip(ranges).filter_map(|(index, range)| {
-        // By REP 117, minus infinity is something too near to measure.
-        let range = if range == f32::NEG_INFINITY { range_min } else { range };
-        let angle = f64::from(angle_min) + f64::from(index) * f64::from(angle_increment);
-        // Some drivers leave `range_max` at zero.
-        let is_hit = range >= range_min && (range < range_max || range_max == 0.0);
-        is_hit.then_some((angle, f64::from(range)))
-    });
-    is_scan.then(|| Scan { stamp: stamp_of(&header), hits: beams.collect() })
+    LaserSweep {
+        stamp: stamp_of(&header),
+        angle_min,
+        angle_increment,
+        range_min,
+        range_max,
+        ranges,
+    }
 }

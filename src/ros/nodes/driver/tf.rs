@@ -1,4 +1,6 @@
-//! The board's frame in TF. By REP 105 it is the parent of the robot's odometry frame, as `map` is.
+//! The driver's ends of TF: the sensors' fixed frames, and the board's frame.
+//!
+//! By REP 105 the board's frame is the parent of the robot's odometry frame, as `map` is.
 //! A frame has only one parent, so where AMCL or another node gives it one, the board is hung
 //! under that parent instead.
 
@@ -10,6 +12,7 @@ use r2r::tf2_msgs::msg::TFMessage;
 
 use crate::protocol::printable;
 use crate::robot::geometry::PoseInMetres;
+use crate::robot::sensors::{Frames, StaticTransform};
 use crate::ros::base_topics::{NEWEST, header, ros_pose, stamp_of};
 use crate::ros::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
 
@@ -21,6 +24,43 @@ const LISTENING: Duration = Duration::from_secs(2);
 const VALID_FOR: Duration = Duration::from_millis(200);
 const DEPTH: usize = 100;
 
+/// A TurtleBot 4 keeps `tf` and `tf_static` in its namespace, and most robots do not.
+fn topic(name: &str, is_namespaced: bool) -> String {
+    if is_namespaced { name.into() } else { format!("/{name}") }
+}
+
+/// Where the robot's sensors are mounted.
+pub(super) struct FixedFrames {
+    heard: Vec<Ready<TFMessage>>,
+    pub known: Frames,
+}
+
+impl FixedFrames {
+    /// The robot's own `tf_static` is heard in any case, since it can only be about this robot.
+    pub fn new(node: &mut Node, is_namespaced: bool) -> anyhow::Result<Self> {
+        let mut topics = vec![topic("tf_static", is_namespaced), topic("tf_static", true)];
+        topics.dedup_by_key(|topic| node.resolve(topic));
+        let heard = topics.iter().map(|topic| node.subscribe(topic, LATCHED.keep_last(DEPTH)));
+        Ok(Self { heard: heard.collect::<anyhow::Result<_>>()?, known: Frames::default() })
+    }
+
+    pub fn update(&mut self) {
+        while let Some(message) = self.heard.iter_mut().find_map(Ready::take) {
+            for TransformStamped { header, child_frame_id: child, transform } in message.transforms
+            {
+                let Transform { translation: Vector3 { x, y, z }, rotation: q } = transform;
+                let (translation, rotation) = ([x, y, z], [q.x, q.y, q.z, q.w]);
+                self.known.add(&StaticTransform {
+                    parent: header.frame_id,
+                    child,
+                    translation,
+                    rotation,
+                });
+            }
+        }
+    }
+}
+
 pub(super) struct BoardFrame {
     outlet: Outlet<TFMessage>,
     heard: [Ready<TFMessage>; 2],
@@ -30,12 +70,13 @@ pub(super) struct BoardFrame {
 }
 
 impl BoardFrame {
-    pub fn new(node: &mut Node) -> anyhow::Result<Self> {
+    pub fn new(node: &mut Node, is_namespaced: bool) -> anyhow::Result<Self> {
+        let [tf, tf_static] = ["tf", "tf_static"].map(|name| topic(name, is_namespaced));
         Ok(Self {
-            outlet: node.advertise("/tf", RELIABLE.keep_last(DEPTH))?,
+            outlet: node.advertise(&tf, RELIABLE.keep_last(DEPTH))?,
             heard: [
-                node.subscribe("/tf", NEWEST.keep_last(DEPTH))?,
-                node.subscribe("/tf_static", LATCHED.keep_last(DEPTH))?,
+                node.subscribe(&tf, NEWEST.keep_last(DEPTH))?,
+                node.subscribe(&tf_static, LATCHED.keep_last(DEPTH))?,
             ],
             parent: None,
             due: None,

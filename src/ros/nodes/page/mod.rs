@@ -120,6 +120,7 @@ impl RosNode for PageNode {
             Topic::AgentSettings,
             Topic::Activity,
             Topic::RobotState,
+            Topic::RobotHealth,
             Topic::Verdict,
             Topic::Control,
             Topic::GameSetup,

@@ -84,7 +84,7 @@ impl OwnManager {
                 Output::Message(message) => self.messages.push(message),
                 Output::Reply(outcome) => reply = Some(outcome),
                 Output::Prepare(work) => self.preparing = Some(node.spawn(move || work.run())),
-                Output::Anchor(_) | Output::GameOver { .. } => {}
+                Output::Anchor(_) | Output::CheckMotion(_) | Output::GameOver { .. } => {}
             }
         }
         reply

@@ -32,6 +32,7 @@ use crate::ros::condition_parameters::SensorParameters;
 use crate::ros::floor_request;
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::ground_truth::GroundTruth;
+use crate::ros::motion_checks::MotionChecks;
 use crate::ros::observers::ExpectedObservers;
 use crate::ros::runtime::{Next, Node, RosNode, Task, wall_time};
 use crate::ros::topics::Topics;
@@ -41,8 +42,9 @@ use crate::ros::topics::Topics;
 const WAIT_FOR_DRIVERS: Duration = Duration::from_secs(1);
 const WAIT_FOR_SIMULATED_DRIVERS: Duration = Duration::from_secs(8);
 /// An abort is taken before the failed result that it causes.
-const HEARD: [Topic; 8] = [
+const HEARD: [Topic; 9] = [
     Topic::AgentSettings,
+    Topic::RobotHealth,
     Topic::Control,
     Topic::Command,
     Topic::Result,
@@ -120,6 +122,7 @@ pub(super) struct RefereeNode {
     services: Services,
     anchor_clients: AnchorClients,
     anchoring: Option<(AnchorCalls, Caller)>,
+    motion_checks: MotionChecks,
     preparing: Option<Task<Arc<Strategy>>>,
     /// With the parameter `from_camera`: the next game is due, and cannot be read yet.
     awaits_camera: bool,
@@ -207,6 +210,7 @@ impl RosNode for RefereeNode {
             services: Services::new(node)?,
             anchor_clients: AnchorClients::new(node, fleet.as_ref())?,
             anchoring: None,
+            motion_checks: MotionChecks::default(),
             preparing: None,
             parameters,
             awaits_camera: false,
@@ -232,6 +236,9 @@ impl RosNode for RefereeNode {
             self.feed(node, Input::TruePose { robot, pose });
         }
         while let Some(message) = self.topics.take() {
+            if let Message::RobotHealth(health) = &message {
+                self.motion_checks.hear(health);
+            }
             self.feed(node, Input::Message(message));
         }
         self.floor_views.update();
@@ -244,6 +251,9 @@ impl RosNode for RefereeNode {
         self.services.serve_played_steps(|| self.manager.played_steps());
         if let Some(strategy) = self.preparing.as_mut().and_then(Task::finished) {
             self.feed(node, Input::Strategy(strategy));
+        }
+        if let Some((robot, Ok(words) | Err(words))) = self.motion_checks.poll(node) {
+            node.log.info(format_args!("checked {robot}: {words}"));
         }
         self.read_camera(node);
         let blocker = self.blocker(node);
@@ -299,6 +309,7 @@ impl RefereeNode {
                     self.anchoring =
                         caller.take().map(|(it, _)| (self.anchor_clients.call(&robots), it));
                 }
+                Output::CheckMotion(robots) => self.motion_checks.start(robots),
                 Output::Prepare(work) => self.preparing = Some(node.spawn(move || work.run())),
                 Output::GameOver { verdict, needs_person } => {
                     next = Some(self.finish_game(node, &verdict, needs_person)?);

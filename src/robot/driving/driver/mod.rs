@@ -1,18 +1,23 @@
 //! Routes each input to the sequencer, the locator or the safety gate, and runs the control loop.
 
+mod checks;
+mod reports;
+
 use std::time::Duration;
 
 use super::context::Context;
 use super::failure::Failure;
+use super::health::HealthMonitor;
+use super::motion_check::{Measurements, MotionCheck};
 use super::safety_gate::SafetyGate;
 use super::segment::ControlState;
 use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
 use crate::games::hotspot::START_HEADING;
-use crate::protocol::{Command, FloorState, Message, RobotState, WUMPUS_ROBOT};
+use crate::protocol::{Code, Command, FloorState, Level, Phase, WUMPUS_ROBOT};
 use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AnchorNote, DriveState, DriverEnd, Fix, Locator, OdometryFault};
+use crate::robot::localization::{AnchorNote, DriveState, DriverEnd, Fix, Locator};
 
 /// The most time that one late tick counts against a command's time limits.
 const LONGEST_TICK: Duration = Duration::from_millis(400);
@@ -23,7 +28,7 @@ const CLOCK_JITTER: Duration = Duration::from_millis(20);
 /// asks for a velocity, and the [`SafetyGate`] decides what is sent. The driver is a
 /// [state machine](crate#state-machines):
 ///
-#[doc = concat!("```text\n", include_str!("example.rs"), "```")]
+#[doc = concat!("```text\n", include_str!("../example.rs"), "```")]
 #[derive(Debug)]
 pub(crate) struct Driver {
     sequencer: Sequencer,
@@ -33,6 +38,13 @@ pub(crate) struct Driver {
     last_tick: Duration,
     /// Where a fleet's robot is put down before it is anchored.
     home: Option<PoseInTiles>,
+    is_game_under_way: bool,
+    health: HealthMonitor,
+    /// The motion check that is under way, and how long it has been held.
+    check: Option<(MotionCheck, Duration)>,
+    measurements: Option<Measurements>,
+    /// `max_angular_acceleration`, before any skid has lowered it.
+    given_angular_acceleration: f64,
 }
 
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
@@ -43,18 +55,25 @@ impl Driver {
             sequencer: Sequencer::default(),
             locator: Locator::new(settings.for_locator()),
             gate: SafetyGate::default(),
+            given_angular_acceleration: settings.max_angular_acceleration,
             cx: Context::new(settings),
             last_tick: Duration::ZERO,
             home: None,
+            is_game_under_way: false,
+            health: HealthMonitor::default(),
+            check: None,
+            measurements: None,
         })
     }
 
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         self.set_time(now);
+        self.health.observe(self.cx.now, &input);
         self.route(input);
         self.sequencer.notice_pause();
+        self.end_check_if_stopped();
         // A hold does not wait for the next tick, which a stalled clock would never bring.
-        if self.hold().is_some() && self.gate.is_moving() {
+        if self.gate.is_moving() && self.hold().is_some() {
             self.gate.stop(&mut self.cx);
         }
     }
@@ -93,47 +112,14 @@ impl Driver {
 
     /// What keeps the robot from moving, or would if it had a command.
     pub(crate) fn hold(&self) -> Option<Hold> {
-        self.gate.hold(self.sequencer.status(&self.cx), &self.locator, &self.cx)
+        let mut status = self.sequencer.status(&self.cx);
+        status.is_under_way |= self.check.is_some();
+        self.gate.hold(status, &self.locator, &self.cx)
     }
 
-    /// What to tell the other nodes several times a second, even while the clock stands still.
-    pub(crate) fn reports(&self) -> impl Iterator<Item = Message> + use<> {
-        let control = self.sequencer.control_message().map(Message::Control);
-        std::iter::once(Message::RobotState(self.state())).chain(control)
-    }
-
-    fn state(&self) -> RobotState {
-        let (episode, step) = self.command().map_or((0, 0), |c| (c.episode, c.step));
-        let PoseInTiles { x, y, yaw } = self.pose().unwrap_or_default();
-        let is_sure = self.locator.doubt(self.cx.now).is_none();
-        RobotState {
-            robot: self.cx.settings.robot.clone(),
-            role: self.sequencer.role(None, &self.cx.settings).unwrap_or_default().into(),
-            episode,
-            step,
-            has_odometry: self.hears_odometry(),
-            located: self.pose().is_some(),
-            measured: is_sure && self.hears_odometry() && self.locator.board_estimate().is_some(),
-            x,
-            y,
-            yaw,
-            stopped: self.gate.is_emergency_stopped(),
-            hold: self.hold().map(|hold| hold.to_string()).unwrap_or_default(),
-            failure: self.reported_failure(),
-        }
-    }
-
-    fn reported_failure(&self) -> String {
-        if self.locator.needs_anchor() && self.hears_odometry() && !self.locator.may_anchor() {
-            Failure::NoAnchor.with_anchor_advice(self.start()).to_string()
-        } else if let Some(fault) = self.locator.fault() {
-            Failure::AnchorLost(fault).with_anchor_advice(self.start()).to_string()
-        } else if self.pose().is_some() {
-            self.sequencer.latest_failure().into()
-        } else {
-            // The robot has not moved, so no failure keeps it from the next game.
-            String::new()
-        }
+    /// Whether only the driver can be moving the robot.
+    fn is_in_control(&self) -> bool {
+        self.sequencer.is_in_control() || self.check.is_some()
     }
 
     /// Where the robot is taken to stand after a call of `anchor`, if the driver knows.
@@ -175,7 +161,9 @@ impl Driver {
                     self.fail(&failure);
                 }
             }
-            Input::RobotState(report) => self.gate.observe_robot(&report, &self.cx),
+            Input::RobotState(report) => {
+                self.gate.observe_robot(&report, self.is_in_control(), &self.cx);
+            }
             Input::FloorState(floor) => self.handle_floor(&floor),
             Input::Hook { action, ready } => self.sequencer.set_hook(action, ready),
             Input::HookAnswered(call, outcome) => self.handle_hook_answer(call, outcome),
@@ -184,6 +172,9 @@ impl Driver {
             Input::BoardPose(pose) => self.locator.observe_board_pose(now, pose),
             Input::Imu(imu) => self.locator.observe_imu(now, imu),
             Input::Scan(scan) => self.gate.observe_scan(&scan, &self.locator, &self.cx),
+            Input::ScannerMounting(mounting) => self.gate.set_scanner_mounting(mounting),
+            Input::Battery(_) => {}
+            Input::CheckMotion => self.begin_check(),
             Input::EmergencyStop(is_on) => self.gate.set_emergency_stop(is_on),
             Input::Starting(is_starting) => self.gate.set_starting(is_starting),
             Input::WatchdogMissing(is_missing) => self.gate.set_watchdog_missing(is_missing),
@@ -196,6 +187,9 @@ impl Driver {
 
     fn handle_command(&mut self, command: &Command, is_ours: bool) {
         let episode = self.sequencer.enter_episode(command.episode);
+        if self.check.is_some() && (is_ours || episode == EpisodeStatus::New) {
+            self.fail(&Failure::CheckCutShort("a game has begun".into()));
+        }
         if episode == EpisodeStatus::New {
             self.interrupt(&Failure::NewEpisode(command.episode));
             self.sequencer.drop_early_turn();
@@ -229,6 +223,7 @@ impl Driver {
 
     fn handle_floor(&mut self, floor: &FloorState) {
         self.gate.observe_floor(floor, &self.cx);
+        self.is_game_under_way = matches!(floor.phase, Phase::Placing | Phase::Playing);
         if let Some(own) = floor.robots.iter().find(|robot| robot.name == self.cx.settings.robot) {
             self.home = own.has_home.then(|| facing_north(own.home_x, own.home_y));
         }
@@ -244,7 +239,7 @@ impl Driver {
     }
 
     fn handle_odometry(&mut self, fix: Fix) {
-        let drive = if !self.sequencer.is_in_control() {
+        let drive = if !self.is_in_control() {
             DriveState::Released
         } else if self.gate.is_moving() {
             DriveState::Moving
@@ -278,6 +273,7 @@ impl Driver {
 
     fn forget_anchor(&mut self) {
         self.interrupt(&Failure::AnchorForgotten);
+        self.health.check_finding = None;
         let note = self.locator.forget_anchor();
         self.sequencer.start_afresh(note.map(|note| note.episode));
         self.cx.emit(Output::Store(None));
@@ -285,7 +281,8 @@ impl Driver {
 
     fn shut_down(&mut self, cause: String) {
         let is_at_rest = self.command().is_none()
-            && self.sequencer.latest_failure().is_empty()
+            && self.sequencer.latest_failure().is_none()
+            && self.check.is_none()
             && self.locator.fault().is_none();
         let end = if is_at_rest { DriverEnd::AtRest } else { DriverEnd::Interrupted };
         self.fail(&Failure::Shutdown(cause));
@@ -304,7 +301,15 @@ impl Driver {
         let elapsed = elapsed.min(LONGEST_TICK);
         let status = self.sequencer.status(&self.cx);
         let hold = self.gate.hold_ignoring_obstacles(status, &self.locator, &self.cx);
-        if self.command().is_none() {
+        if let Some(failure) = self.take_sensor_failure(hold.as_ref())
+            && self.has_unfinished_work()
+        {
+            self.fail(&failure);
+        } else if self.check.is_some() {
+            if let Err(failure) = self.tick_check(hold.as_ref(), elapsed) {
+                self.fail(&failure);
+            }
+        } else if self.command().is_none() {
             if !self.tick_early_turn(hold.as_ref(), elapsed) {
                 self.gate.idle(&mut self.cx);
             }
@@ -363,14 +368,26 @@ impl Driver {
     }
 
     fn succeed(&mut self) {
+        self.end_motion();
+        self.sequencer.succeed(&mut self.cx);
+    }
+
+    fn end_motion(&mut self) {
         self.gate.stop(&mut self.cx);
         self.gate.reset_after_success();
-        self.sequencer.succeed(&mut self.cx);
+        self.locator.end_command();
+        if self.locator.are_poses_confirmed() {
+            self.health.pose_finding = None;
+        }
+    }
+
+    fn has_unfinished_work(&self) -> bool {
+        self.sequencer.has_unfinished_work() || self.check.is_some()
     }
 
     /// Fails any unfinished work, and leaves an idle robot alone.
     fn interrupt(&mut self, failure: &Failure) {
-        if self.sequencer.has_unfinished_work() {
+        if self.has_unfinished_work() {
             self.fail(failure);
         }
     }
@@ -378,11 +395,17 @@ impl Driver {
     /// Stops the robot, then fails every unfinished order.
     fn fail(&mut self, failure: &Failure) {
         self.gate.stop(&mut self.cx);
-        if self.gate.has_unseen_motion(&self.cx.settings) {
-            self.locator.lose_anchor(OdometryFault::MissedMotion);
-        }
+        self.lose_anchor_if_unsure(failure);
         self.gate.reset_after_failure();
+        self.locator.end_command();
         let failure = failure.clone().with_clock_skew(self.locator.odometry_skew());
+        if self.check.take().is_some() {
+            let level =
+                if failure.code() == Code::Interrupted { Level::Warning } else { Level::Error };
+            self.health.check_finding = Some(failure.code().finding(level, &failure));
+            self.health.pose_finding = None;
+            self.cx.emit(Output::Checked(Err(failure.to_string())));
+        }
         self.sequencer.fail(&failure.with_anchor_advice(self.start()), &mut self.cx);
     }
 }

@@ -1,0 +1,120 @@
+//! `womper inspect`: what a bag tells of its robots' sensors.
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use serde_json::json;
+
+use super::{is_closed_pipe, recording, warn};
+use crate::bag::Bag;
+use crate::games::text::counted;
+use crate::protocol::{Topic, printable};
+use crate::robot::recording::{Content, Inspection, Report};
+
+/// Of the game's topics, these tell of holds, stops and failures.
+const GAME_TOPICS: [Topic; 6] = [
+    Topic::RobotState,
+    Topic::Result,
+    Topic::Verdict,
+    Topic::RobotHealth,
+    Topic::Stop,
+    Topic::Activity,
+];
+
+/// Check a recording's sensors, and list its holds, stops and failures
+#[derive(clap::Args)]
+#[command(
+    after_help = "Exits 0 if all is well, 1 if it found a problem, and 2 if the bag cannot be read.
+The bag needs no game in it, and may be of any robot with odometry.
+
+Examples:
+  womper inspect run
+  womper inspect run --json"
+)]
+pub(super) struct Args {
+    /// A rosbag2 folder, its metadata.yaml, or one .mcap, .db3 or .zstd file
+    bag: PathBuf,
+    /// Write the report as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Args {
+    pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+        let bag = Bag::open(&self.bag)?;
+        bag.warnings.iter().for_each(|warning| warn(warning));
+        let mut inspection = Inspection::new(recording::find_robots(&bag, |_| true, true, |_| ())?);
+        let wants = |_: &_, content| match content {
+            Content::Game(kind) => GAME_TOPICS.contains(&kind),
+            content => !matches!(content, Content::Clock | Content::FloorView),
+        };
+        let contents = recording::read(&bag, wants, |topic, time, recorded| {
+            inspection.take(topic, time, &recorded);
+            Ok(())
+        })?;
+        if let Some(cut) = &contents.cut_off {
+            warn(&format!("{cut}; inspecting it as far as it goes"));
+        }
+        let (report, out) = (inspection.finish(), &mut io::stdout().lock());
+        let written =
+            if self.json { writeln!(out, "{}", json!(report)) } else { write_text(out, &report) };
+        // A reader that has gone, as with `| head`, must not turn a problem into success.
+        match written.map_err(anyhow::Error::from) {
+            Err(error) if !is_closed_pipe(&error) => Err(error),
+            _ => Ok(u8::from(report.problems > 0).into()),
+        }
+    }
+}
+
+fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
+    let number =
+        |value: Option<f64>, digits| value.map_or("-".into(), |it| format!("{it:.digits$}"));
+    if report.sensors.is_empty() {
+        writeln!(
+            out,
+            "The bag has no odometry, IMU, scans, poses on the board, battery or pictures."
+        )?;
+    } else {
+        writeln!(out, " messages  per second  gaps  longest silence, s  delay, s  sensor")?;
+    }
+    for sensor in &report.sensors {
+        let (rate, delay) = (number(sensor.rate, 1), number(sensor.delay, 3));
+        let (messages, gaps, silence) = (sensor.messages, sensor.gaps, sensor.longest_silence);
+        let topic = printable(&sensor.topic);
+        writeln!(out, "{messages:9}  {rate:>10}  {gaps:4}  {silence:18.2}  {delay:>8}  {topic}")?;
+    }
+    if !report.findings.is_empty() {
+        writeln!(out, "\nThe driver's checks:")?;
+    }
+    for timed in &report.findings {
+        let (topic, finding) = (printable(&timed.what.topic), &timed.what.finding);
+        writeln!(
+            out,
+            "{:8.1} s  {} {}  {topic}: {}",
+            timed.time, finding.level, finding.code, finding.text
+        )?;
+    }
+    if !report.events.is_empty() {
+        writeln!(out, "\nHolds, stops and failures:")?;
+    }
+    for timed in &report.events {
+        let event = &timed.what;
+        let mark = if event.is_problem { "problem  " } else { "" };
+        writeln!(
+            out,
+            "{:8.1} s  {mark}{}: {}",
+            timed.time,
+            printable(&event.source),
+            printable(&event.text)
+        )?;
+    }
+    if report.events_left_out > 0 {
+        writeln!(out, "and {} more", report.events_left_out)?;
+    }
+    let problems = match report.problems {
+        0 => "no problem".into(),
+        count => counted(count, "problem"),
+    };
+    writeln!(out, "\n{problems} in {:.0} s", report.seconds)
+}

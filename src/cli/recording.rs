@@ -1,0 +1,60 @@
+//! Reads the robots' side of a bag, for `inspect` and `replay`.
+
+use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+
+use crate::bag::{Bag, BagTopic, Contents};
+use crate::protocol::{Message, Topic};
+use crate::robot::recording::{Content, Drivers, Recorded, Robots};
+
+/// It is drawn only on a terminal.
+pub(super) fn progress_bar() -> anyhow::Result<ProgressBar> {
+    let style =
+        ProgressStyle::with_template("reading {wide_bar} {bytes}/{total_bytes}, {eta} left")?;
+    Ok(ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+/// Gives `visit` each message of the topics that `wants` picks, with its topic and its time.
+pub(super) fn read(
+    bag: &Bag,
+    wants: impl Fn(&BagTopic, Content) -> bool,
+    mut visit: impl FnMut((&str, Content), Duration, Recorded) -> anyhow::Result<()>,
+) -> anyhow::Result<Contents> {
+    let wanted = |topic: &BagTopic| topic.content().filter(|&content| wants(topic, content));
+    bag.read(
+        &progress_bar()?,
+        |topic| wanted(topic).is_some(),
+        |record| match wanted(record.topic) {
+            Some(content) => {
+                visit((&record.topic.name, content), record.time, record.decode_content(content)?)
+            }
+            None => Ok(()),
+        },
+    )
+}
+
+/// A first reading, which finds the robots among the topics that `is_chosen`, and their drivers'
+/// settings. `see_diagnostics` gets each message on `/diagnostics`.
+pub(super) fn find_robots(
+    bag: &Bag,
+    is_chosen: impl Fn(&BagTopic) -> bool,
+    checks_every_imu: bool,
+    mut see_diagnostics: impl FnMut(&Recorded),
+) -> anyhow::Result<Robots> {
+    let mut drivers = Drivers::default();
+    let wants = |topic: &BagTopic, content| {
+        content == Content::Diagnostics
+            || content == Content::Game(Topic::RobotHealth) && is_chosen(topic)
+    };
+    let contents = read(bag, wants, |_, _, recorded| match &recorded {
+        Recorded::Game(Message::RobotHealth(health)) => drivers.hear(health),
+        _ => {
+            see_diagnostics(&recorded);
+            Ok(())
+        }
+    })?;
+    let topics = contents.topics.iter().filter(|(topic, count)| *count > 0 && is_chosen(topic));
+    let topics: Vec<_> = topics.filter_map(|(it, _)| Some((&*it.name, it.content()?))).collect();
+    Ok(Robots::new(&topics, &drivers, checks_every_imu))
+}

@@ -1,0 +1,104 @@
+//! What the driver tells other nodes of its robot.
+
+use super::Driver;
+use crate::games::grid::PoseInTiles;
+use crate::protocol::{Code, Level, Message, RobotHealth, RobotState};
+use crate::robot::driving::failure::Failure;
+use crate::robot::driving::health::Sensor;
+use crate::robot::driving::{Hold, ObstacleStop};
+use crate::robot::localization::Localization;
+
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+impl Driver {
+    /// What to tell the other nodes several times a second, even while the clock stands still.
+    pub(crate) fn reports(&self) -> impl Iterator<Item = Message> + use<> {
+        let control = self.sequencer.control_message().map(Message::Control);
+        std::iter::once(Message::RobotState(self.state())).chain(control)
+    }
+
+    /// The host adds what only the ROS graph can tell.
+    pub(crate) fn health(&self) -> RobotHealth {
+        let settings = &self.cx.settings;
+        let mut findings = self.health.findings(&self.locator, settings.expects_steady_poses());
+        if self.health.has_heard(Sensor::Scan) && !self.gate.knows_scanner_mounting(settings) {
+            let text = "neither /tf_static nor `scan_pose` says where the scanner is, so it is taken \
+                        to face forward from the robot's centre; if it does not, obstacles are missed";
+            findings.push(Code::ScanMountingUnknown.finding(Level::Warning, text));
+        }
+        if self.gate.is_watchdog_missing() && !settings.require_watchdog {
+            let text =
+                "no watchdog_node guards this base, so it must stop by itself if the driver dies";
+            findings.push(Code::WatchdogMissing.finding(Level::Note, text));
+        }
+        RobotHealth {
+            robot: settings.robot.clone(),
+            node_namespace: String::new(),
+            hold_code: self.reported_hold().map_or(0, |hold| hold.code() as u16),
+            failure_code: self.reported_failure().map_or(0, |failure| failure.code() as u16),
+            findings,
+            unchecked: self.unchecked().map(String::from).collect(),
+            checking: self.check.is_some(),
+            measured: self.measurements.iter().flat_map(|it| it.lines.clone()).collect(),
+            parameters: settings.changed_lines(),
+        }
+    }
+
+    fn unchecked(&self) -> impl Iterator<Item = &'static str> {
+        let settings = &self.cx.settings;
+        let lacks = |sensor| !self.health.has_heard(sensor);
+        let standing = [
+            (!self.health.has_heard_battery(), "the battery: no charge comes on `battery_state`"),
+            (
+                lacks(Sensor::Scan) && settings.obstacle_stop == ObstacleStop::Auto,
+                "obstacles: nothing comes on `scan`",
+            ),
+            (
+                lacks(Sensor::Imu) && settings.localization != Localization::Odometry,
+                "the IMU: nothing comes on `imu`",
+            ),
+            (
+                self.measurements.is_none(),
+                "directions, scales, latency and tag: these need a motion",
+            ),
+        ];
+        let standing = standing.into_iter().filter_map(|(applies, text)| applies.then_some(text));
+        standing.chain(self.measurements.iter().flat_map(|it| it.unchecked.iter().copied()))
+    }
+
+    fn state(&self) -> RobotState {
+        let (episode, step) = self.command().map_or((0, 0), |c| (c.episode, c.step));
+        let PoseInTiles { x, y, yaw } = self.pose().unwrap_or_default();
+        let is_sure = self.locator.doubt(self.cx.now).is_none();
+        RobotState {
+            robot: self.cx.settings.robot.clone(),
+            role: self.sequencer.role(None, &self.cx.settings).unwrap_or_default().into(),
+            episode,
+            step,
+            has_odometry: self.hears_odometry(),
+            located: self.pose().is_some(),
+            measured: is_sure && self.hears_odometry() && self.locator.board_estimate().is_some(),
+            x,
+            y,
+            yaw,
+            stopped: self.gate.is_emergency_stopped(),
+            hold: self.reported_hold().map(|hold| hold.to_string()).unwrap_or_default(),
+            failure: self.reported_failure().map(|it| it.to_string()).unwrap_or_default(),
+        }
+    }
+
+    /// To other nodes the motion check is a hold, so that no game begins meanwhile.
+    fn reported_hold(&self) -> Option<Hold> {
+        self.hold().or(self.check.is_some().then_some(Hold::Checking))
+    }
+
+    fn reported_failure(&self) -> Option<Failure> {
+        if self.locator.needs_anchor() && self.hears_odometry() && !self.locator.may_anchor() {
+            Some(Failure::NoAnchor.with_anchor_advice(self.start()))
+        } else if let Some(fault) = self.locator.fault() {
+            Some(Failure::AnchorLost(fault).with_anchor_advice(self.start()))
+        } else {
+            // A robot with no pose has not moved, so no failure keeps it from the next game.
+            self.sequencer.latest_failure().filter(|_| self.pose().is_some()).cloned()
+        }
+    }
+}

@@ -1,0 +1,146 @@
+//! What can be told of a robot's sensors besides the holds: their rates and clocks, the battery,
+//! and what the cross-checks have found and learnt.
+
+use std::time::Duration;
+
+use super::Input;
+use crate::protocol::{Code, Finding, Level};
+use crate::robot::geometry::PoseInMetres;
+use crate::robot::localization::{Locator, SensorFault};
+use crate::robot::sensors::Stream;
+
+/// Stamps that are further from the driver's clock, in seconds, cannot be driven by.
+const LARGEST_DELAY: f64 = 0.4;
+/// Poses may be this late, since their offset is learnt.
+const LARGEST_POSE_DELAY: f64 = 2.0;
+/// A battery's charge below which a game may not be finished, and below which it is worth a word.
+const BATTERY_EMPTY: f64 = 0.1;
+const BATTERY_LOW: f64 = 0.2;
+/// Smaller learnt offsets are not mentioned: in seconds, metres and radians.
+const NOTABLE: (f64, f64, f64) = (0.12, 0.01, 0.03);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Sensor {
+    Odometry,
+    Imu,
+    Scan,
+    Poses,
+}
+
+impl Sensor {
+    const ALL: [Self; 4] = [Self::Odometry, Self::Imu, Self::Scan, Self::Poses];
+
+    /// Its topic, the least rate that will do, and the codes for its rate and its clock.
+    fn needs(self) -> (&'static str, f64, Code, Code) {
+        match self {
+            Self::Odometry => ("odom", 5.0, Code::OdometrySlow, Code::OdometryClock),
+            Self::Imu => ("imu", 8.0, Code::ImuSlow, Code::ImuClock),
+            Self::Scan => ("scan", 3.0, Code::ScanSlow, Code::ScanClock),
+            Self::Poses => ("board_pose", 1.5, Code::PoseSlow, Code::PoseClock),
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct HealthMonitor {
+    streams: [Stream; Sensor::ALL.len()],
+    battery: Option<f64>,
+    /// The latest fault of the poses, until the poses have followed the robot again.
+    pub pose_finding: Option<Finding>,
+    /// Why the latest motion check failed, until the next check or a call of `anchor`.
+    pub check_finding: Option<Finding>,
+}
+
+impl HealthMonitor {
+    pub(super) fn observe(&mut self, now: Duration, input: &Input) {
+        let (sensor, stamp) = match input {
+            Input::Odometry(fix) => (Sensor::Odometry, fix.stamp),
+            Input::Imu(imu) => (Sensor::Imu, imu.stamp),
+            Input::Scan(scan) => (Sensor::Scan, scan.stamp),
+            Input::BoardPose(pose) => (Sensor::Poses, pose.fix.stamp),
+            Input::Battery(charge) => return self.battery = Some(*charge),
+            _ => return,
+        };
+        self.streams[sensor as usize].observe(now, stamp);
+    }
+
+    pub(super) fn has_heard(&self, sensor: Sensor) -> bool {
+        self.streams[sensor as usize].last_heard.is_some()
+    }
+
+    pub(super) fn has_heard_battery(&self) -> bool {
+        self.battery.is_some()
+    }
+
+    pub(super) fn findings(&self, locator: &Locator, expects_steady_poses: bool) -> Vec<Finding> {
+        let timed =
+            Sensor::ALL.into_iter().filter(|&it| it != Sensor::Poses || expects_steady_poses);
+        let timing = timed.flat_map(|sensor| self.timing_findings(sensor)).flatten();
+        let imu = locator.imu_faults().map(|fault| imu_finding(fault, locator));
+        let mut findings: Vec<_> = timing.chain(self.battery_finding()).chain(imu).collect();
+        findings.extend(self.check_finding.iter().chain(&self.pose_finding).cloned());
+        findings.extend(learnt(locator).into_iter().flatten());
+        findings.dedup_by_key(|finding| finding.code);
+        findings
+    }
+
+    fn timing_findings(&self, sensor: Sensor) -> [Option<Finding>; 2] {
+        let (topic, least_rate, slow, clock) = sensor.needs();
+        let timing = self.streams[sensor as usize].recent;
+        let slow = timing.rate().filter(|&rate| rate < least_rate).map(|rate| {
+            let text = format!(
+                "`{topic}` comes {rate:.1} times a second, and should come {least_rate} or more; \
+                 raise its rate, or check the network"
+            );
+            slow.finding(Level::Warning, text)
+        });
+        let largest = if sensor == Sensor::Poses { LARGEST_POSE_DELAY } else { LARGEST_DELAY };
+        let clock = timing.delay().filter(|delay| delay.abs() > largest).map(|delay| {
+            let way = if delay < 0.0 { "ahead of" } else { "behind" };
+            let text = format!(
+                "the stamps on `{topic}` are {:.1} s {way} the driver's clock; synchronise the clocks",
+                delay.abs()
+            );
+            clock.finding(if sensor == Sensor::Odometry { Level::Error } else { Level::Warning }, text)
+        });
+        [slow, clock]
+    }
+
+    fn battery_finding(&self) -> Option<Finding> {
+        let charge = self.battery.filter(|&charge| charge < BATTERY_LOW)?;
+        let level = if charge < BATTERY_EMPTY { Level::Error } else { Level::Warning };
+        let text = format!("the battery has {:.0}% left; charge it", 100.0 * charge);
+        Some(Code::BatteryLow.finding(level, text))
+    }
+}
+
+fn imu_finding(fault: SensorFault, locator: &Locator) -> Finding {
+    match locator.fatal_imu_fault() {
+        Some(_) => fault.code().finding(Level::Error, fault),
+        None => {
+            fault.code().finding(Level::Warning, format!("{fault}; the driver does without it"))
+        }
+    }
+}
+
+fn learnt(locator: &Locator) -> [Option<Finding>; 2] {
+    let stamps =
+        locator.pose_stamp_offset().filter(|offset| offset.abs() > NOTABLE.0).map(|offset| {
+            let way = if offset > 0.0 { "early" } else { "late" };
+            let text = format!(
+                "the stamps on `board_pose` are {:.2} s {way}, and the driver allows for that",
+                offset.abs()
+            );
+            Code::PoseStampOffset.finding(Level::Note, text)
+        });
+    let PoseInMetres { x, y, yaw } = locator.tag_pose();
+    let tag = (x.hypot(y) > NOTABLE.1 || yaw.abs() > NOTABLE.2).then(|| {
+        let text = format!(
+            "the tag is {:.0}° askew and {:.1} cm off centre, and the driver allows for that",
+            yaw.to_degrees().abs(),
+            100.0 * x.hypot(y)
+        );
+        Code::TagOffset.finding(Level::Note, text)
+    });
+    [stamps, tag]
+}

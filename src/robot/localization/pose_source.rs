@@ -1,0 +1,122 @@
+//! A source of steady poses on the board, such as a camera: its constant errors, which are learnt,
+//! and the check that its poses follow this robot.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::cross_check::{ImuVote, PoseCheck, SensorFault};
+use super::pose_step::{PoseStep, StampedStep};
+use super::settings::LocatorSettings;
+use super::stamp_offset::{Moments, StampOffset, age, shifted};
+use super::tag_mounting::TagMounting;
+use super::track::{HISTORY, Track, Travel};
+use crate::robot::geometry::PoseInMetres;
+
+/// Steps are learnt from if their poses are this far apart in time. A shorter step is mostly noise.
+const STEP_TIME: std::ops::Range<Duration> =
+    Duration::from_millis(150)..Duration::from_millis(1100);
+/// A source has restarted if it was silent this long, and its stamps have shifted this many seconds.
+const RESTART: (Duration, f64) = (Duration::from_secs(1), 0.15);
+const MOST_WAITING: usize = 16;
+/// Less motion than this, in metres or radians, teaches nothing.
+const STILL: f64 = 0.005;
+
+/// One pose of the tag.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct TagPose {
+    pub pose: PoseInMetres,
+    pub stamp: Duration,
+    pub received: Duration,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct PoseSource {
+    pub check: PoseCheck,
+    stamp_offset: StampOffset,
+    mounting: TagMounting,
+    latest: Option<TagPose>,
+    /// Where the next step to learn from begins.
+    step_start: Option<TagPose>,
+    /// Steps that the dead reckoning has not reached yet.
+    waiting: VecDeque<StampedStep>,
+    /// All that the poses have shown.
+    pub travel: Travel,
+}
+
+impl PoseSource {
+    /// How many seconds after its stamp a pose is taken, once that is known.
+    pub(super) fn stamp_offset(&self) -> Option<f64> {
+        self.stamp_offset.known()
+    }
+
+    /// The tag's pose on the robot, relative to the parameter `tag_pose`.
+    pub(super) fn learnt_mounting(&self) -> PoseInMetres {
+        self.mounting.pose
+    }
+
+    pub(super) fn moments(&self, pose: TagPose) -> Moments {
+        self.stamp_offset.moments(pose.stamp, pose.received)
+    }
+
+    /// Whether `pose` is out of order, or a copy.
+    pub(super) fn has_seen(&self, pose: TagPose) -> bool {
+        self.latest.is_some_and(|latest| pose.stamp <= latest.stamp)
+    }
+
+    /// `mounting` is the tag's pose on the robot, as it is applied now.
+    pub(super) fn observe(
+        &mut self,
+        pose: TagPose,
+        mounting: PoseInMetres,
+        track: &Track,
+        (imu, settings): (ImuVote, &LocatorSettings),
+    ) -> Result<(), SensorFault> {
+        let previous = self.latest.replace(pose).unwrap_or(pose);
+        let shift = age(pose.stamp, pose.received) - age(previous.stamp, previous.received);
+        if pose.received > previous.received + RESTART.0 && shift.abs() > RESTART.1 {
+            self.stamp_offset = StampOffset::default();
+        }
+        self.queue_step(pose);
+        let [from, to] = [previous, pose].map(|tag| tag.pose.compose(mounting.inverse()));
+        let step = PoseStep::between(from, to);
+        self.travel = self.travel + Travel { metres: step.forward, radians: step.turn };
+        // The robot may have gone anywhere while it was hidden.
+        if pose.stamp > previous.stamp + STEP_TIME.end {
+            self.check.skip_gap();
+        }
+        self.check.observe(step, self.moments(pose), track, (imu, settings.tile_size))
+    }
+
+    /// Learns from the steps that `track` has reached.
+    pub(super) fn learn(&mut self, track: &Track, settings: &LocatorSettings) {
+        let Some(latest) = track.latest() else { return };
+        while let Some(stamped) = self.waiting.pop_front_if(|step| step.received <= latest.at) {
+            let since = latest.at.saturating_sub(HISTORY);
+            if track.wheels_rest_since(since, |it| it.metres.abs() + it.radians.abs(), STILL) {
+                continue;
+            }
+            self.stamp_offset.learn(&stamped, track);
+            if let Some(offset) = self.stamp_offset.known() {
+                let [from, to] = stamped.stamps.map(|at| track.wheels_at(shifted(at, offset)));
+                let Travel { metres, radians } = to - from;
+                // A skid shows only in the turn as the base reports it.
+                let radians = radians / settings.angular_scale;
+                self.mounting.learn(stamped.step, Travel { metres, radians });
+            }
+        }
+    }
+
+    fn queue_step(&mut self, pose: TagPose) {
+        let start = *self.step_start.get_or_insert(pose);
+        let time = pose.stamp.saturating_sub(start.stamp);
+        if time < STEP_TIME.start {
+            return;
+        }
+        self.step_start = Some(pose);
+        if time < STEP_TIME.end && self.waiting.len() < MOST_WAITING && !self.check.poses_lag() {
+            let (step, stamps) =
+                (PoseStep::between(start.pose, pose.pose), [start.stamp, pose.stamp]);
+            self.waiting.push_back(StampedStep { step, stamps, received: pose.received });
+        }
+    }
+}

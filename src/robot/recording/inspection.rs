@@ -1,0 +1,164 @@
+//! What `womper inspect` finds: each sensor's timing, the driver's checks, and the events.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use serde::Serialize;
+
+use super::events::{Event, EventFilter};
+use super::message::{Content, Recorded};
+use super::robots::Robots;
+use crate::protocol::{Code, Finding, Level};
+use crate::robot::sensors::Stream;
+
+/// Later events are counted, but not listed.
+const MOST_EVENTS: usize = 10_000;
+/// A sensor whose last message is this long before the recording's end has stopped.
+const EARLY_END: Duration = Duration::from_secs(5);
+
+/// All times are in seconds, and count from the recording's first message.
+#[derive(Debug, Default, Serialize)]
+pub(crate) struct Report {
+    pub problems: usize,
+    pub seconds: f64,
+    pub sensors: Vec<SensorTiming>,
+    pub findings: Vec<Timed<RobotFinding>>,
+    pub events: Vec<Timed<Event>>,
+    pub events_left_out: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct Timed<T> {
+    pub time: f64,
+    #[serde(flatten)]
+    pub what: T,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct SensorTiming {
+    pub topic: String,
+    pub messages: u64,
+    pub rate: Option<f64>,
+    pub gaps: u64,
+    pub longest_silence: f64,
+    /// The mean time from a stamp to the recorder. `None` in a simulation.
+    pub delay: Option<f64>,
+}
+
+#[derive(Debug, Serialize)]
+pub(crate) struct RobotFinding {
+    /// The sensor's topic, or that of the robot's odometry.
+    pub topic: String,
+    #[serde(flatten)]
+    pub finding: Finding,
+}
+
+pub(crate) struct Inspection {
+    robots: Robots,
+    /// By topic, with the recorder's time of the latest message.
+    streams: BTreeMap<String, (Content, Stream, Duration)>,
+    events: EventFilter,
+    start: Option<Duration>,
+    report: Report,
+}
+
+impl Inspection {
+    pub(crate) fn new(robots: Robots) -> Self {
+        let (streams, events, report) = Default::default();
+        Self { robots, streams, events, start: None, report }
+    }
+
+    /// `time` is when the recorder got the message.
+    pub(crate) fn take(
+        &mut self,
+        (topic, content): (&str, Content),
+        time: Duration,
+        recorded: &Recorded,
+    ) {
+        let seconds = time.saturating_sub(*self.start.get_or_insert(time)).as_secs_f64();
+        self.report.seconds = self.report.seconds.max(seconds);
+        if content.is_sensor() {
+            self.time_sensor((topic, content), time, recorded.stamp().unwrap_or_default());
+        }
+        for index in self.robots.take(topic, time, recorded).to_vec() {
+            let robot = &mut self.robots.all[index];
+            for finding in robot.observer.findings() {
+                self.report.add_finding(seconds, &robot.odometry_topic, finding);
+            }
+        }
+        for event in self.events.news(topic, recorded) {
+            self.report.problems += usize::from(event.is_problem);
+            if self.report.events.len() < MOST_EVENTS {
+                self.report.events.push(Timed { time: seconds, what: event });
+            } else {
+                self.report.events_left_out += 1;
+            }
+        }
+    }
+
+    pub(crate) fn finish(mut self) -> Report {
+        let start = self.start.unwrap_or_default();
+        let end = self.streams.values().map(|(.., last)| *last).max().unwrap_or_default();
+        for (topic, (content, stream, last)) in self.streams {
+            if let Some(code) = missing_code(content).filter(|_| last + EARLY_END < end) {
+                let finding = code.finding(Level::Error, "it stops, while other sensors go on");
+                self.report.add_finding(last.saturating_sub(start).as_secs_f64(), &topic, finding);
+            }
+            self.report.sensors.push(SensorTiming {
+                topic,
+                messages: stream.total.messages + 1,
+                rate: stream.total.rate(),
+                gaps: stream.gaps,
+                longest_silence: stream.longest_silence.as_secs_f64(),
+                delay: stream.total.delay().filter(|_| !self.robots.is_simulated),
+            });
+        }
+        self.report.findings.sort_by(|a, b| a.time.total_cmp(&b.time));
+        self.report
+    }
+
+    fn time_sensor(&mut self, (topic, content): (&str, Content), time: Duration, stamp: Duration) {
+        if !self.streams.contains_key(topic) {
+            self.streams.insert(topic.into(), (content, Stream::default(), time));
+        }
+        let Some((_, stream, last)) = self.streams.get_mut(topic) else { return };
+        *last = time;
+        let gap = stream.observe(if self.robots.is_simulated { stamp } else { time }, stamp);
+        if let Some((gap, code)) = gap.zip(missing_code(content)) {
+            let text =
+                format!("it is silent for {:.1} s, which makes a driver hold", gap.as_secs_f64());
+            let seconds = time.saturating_sub(self.start.unwrap_or_default()).as_secs_f64();
+            self.report.add_finding(seconds, topic, code.finding(Level::Warning, text));
+        }
+    }
+}
+
+impl Report {
+    /// Each code is listed once for each topic. A note keeps its latest text, which is best learnt.
+    fn add_finding(&mut self, time: f64, topic: &str, finding: Finding) {
+        let is_same = |known: &&mut Timed<RobotFinding>| {
+            let known = &known.what;
+            known.topic == topic
+                && (known.finding.code, known.finding.level) == (finding.code, finding.level)
+        };
+        match self.findings.iter_mut().find(is_same) {
+            Some(known) if finding.level == Level::Note => known.what.finding = finding,
+            Some(_) => {}
+            None => {
+                self.problems += usize::from(finding.level != Level::Note);
+                self.findings
+                    .push(Timed { time, what: RobotFinding { topic: topic.into(), finding } });
+            }
+        }
+    }
+}
+
+/// `None` for a sensor that may well be silent, as poses are while a robot is hidden.
+fn missing_code(content: Content) -> Option<Code> {
+    match content {
+        Content::Odometry => Some(Code::OdometryMissing),
+        Content::Imu => Some(Code::ImuMissing),
+        Content::Scan => Some(Code::ScanMissing),
+        _ => None,
+    }
+}

@@ -1,0 +1,95 @@
+//! What a recording can hold that tells of its robots.
+
+use std::time::Duration;
+
+use crate::games::grid::Size;
+use crate::protocol::{Message, Topic};
+use crate::robot::geometry::Velocity;
+use crate::robot::localization::{AbsoluteFix, Fix};
+use crate::robot::sensors::{ImuSample, LaserSweep, StaticTransform};
+use crate::robot::vision::Sighting;
+
+/// What a topic carries.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Game(Topic),
+    Odometry,
+    Imu,
+    Scan,
+    BoardPose,
+    CorrectedPose,
+    Battery,
+    Velocity,
+    StaticTransforms,
+    Clock,
+    EmergencyStop,
+    Log,
+    Diagnostics,
+    Picture,
+    FloorView,
+}
+
+impl Content {
+    pub(super) fn is_sensor(self) -> bool {
+        use Content::{Battery, BoardPose, CorrectedPose, Imu, Odometry, Picture, Scan};
+        matches!(self, Odometry | Imu | Scan | BoardPose | CorrectedPose | Battery | Picture)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Recorded {
+    Game(Message),
+    /// With the robot's own frame.
+    Odometry(Fix, String),
+    /// With the IMU's frame.
+    Imu(ImuSample, String),
+    Scan(LaserSweep),
+    Pose(AbsoluteFix),
+    /// With the field `percentage`.
+    Battery(Duration, f32),
+    Velocity(Velocity),
+    StaticTransforms(Vec<StaticTransform>),
+    Clock,
+    EmergencyStop(bool),
+    Log {
+        is_warning: bool,
+        node: String,
+        text: String,
+    },
+    Diagnostics(Vec<Diagnosis>),
+    /// A PNG or JPEG file.
+    Picture(Duration, Vec<u8>),
+    FloorView(RecordedView),
+}
+
+impl Recorded {
+    /// A sensor's stamp. It is zero if the sensor sets none.
+    pub(super) fn stamp(&self) -> Option<Duration> {
+        match self {
+            Self::Odometry(fix, _) | Self::Pose(AbsoluteFix { fix, .. }) => Some(fix.stamp),
+            Self::Imu(ImuSample { stamp, .. }, _)
+            | Self::Scan(LaserSweep { stamp, .. })
+            | Self::Battery(stamp, _)
+            | Self::Picture(stamp, _) => Some(*stamp),
+            _ => None,
+        }
+    }
+}
+
+/// One node's `DiagnosticStatus`.
+#[derive(Debug)]
+pub(crate) struct Diagnosis {
+    pub is_error: bool,
+    pub node: String,
+    pub text: String,
+    pub values: Vec<(String, String)>,
+}
+
+/// What `camera_node` made of the picture with this stamp.
+#[derive(Debug)]
+pub(crate) struct RecordedView {
+    pub stamp: Duration,
+    pub board: Size,
+    pub tile_size: f64,
+    pub tags: Vec<Sighting>,
+}

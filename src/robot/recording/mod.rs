@@ -1,0 +1,15 @@
+//! The robots' side of a recording: today's checks, localization and vision, run over the recorded
+//! sensors. Everything here takes one message at a time, so a recording may have any length.
+
+mod events;
+mod inspection;
+mod message;
+mod picture_comparison;
+mod pose_comparison;
+mod robots;
+
+pub(crate) use self::inspection::{Inspection, Report};
+pub(crate) use self::message::{Content, Diagnosis, Recorded, RecordedView};
+pub(crate) use self::picture_comparison::PictureComparison;
+pub(crate) use self::pose_comparison::{Comparison, PoseComparison, TOLERANCE};
+pub(crate) use self::robots::{Drivers, Robots};

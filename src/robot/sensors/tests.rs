@@ -1,0 +1,65 @@
+//! Mountings from TF and from gravity.
+
+use std::f64::consts::{FRAC_PI_2, PI};
+
+use nalgebra::{UnitQuaternion, Vector3};
+
+use super::*;
+use crate::games::grid::wrap_angle;
+
+fn transform(parent: &str, child: &str, x: f64, turn: UnitQuaternion<f64>) -> StaticTransform {
+    let (parent, child) = (parent.into(), child.into());
+    StaticTransform { parent, child, translation: [x, 0.0, 0.1], rotation: turn.coords.into() }
+}
+
+#[test]
+fn a_scan_is_placed_through_a_chain_of_frames_and_mirrored_upside_down() {
+    let mut frames = Frames::default();
+    let angles = UnitQuaternion::from_euler_angles;
+    frames.add(&transform("base_link", "base_footprint", 0.0, angles(0.0, 0.0, 0.0)));
+    frames.add(&transform("base_link", "shell", -0.01, angles(0.0, 0.0, 0.0)));
+    frames.add(&transform("shell", "/turned", -0.03, angles(0.0, 0.0, FRAC_PI_2)));
+    frames.add(&transform("shell", "hanging", 0.01, angles(PI, 0.0, 0.0)));
+    frames.add(&transform("loop", "loop", 0.0, angles(0.0, 0.0, 0.0)));
+    let hit = |frame| {
+        let hit =
+            ScannerMounting::of(frames.pose(frame, "base_footprint")?).place((-FRAC_PI_2, 1.0));
+        Some([hit.x, hit.y].map(|metres| (metres * 100.0).round() as i32))
+    };
+
+    assert_eq!([hit("turned"), hit("hanging")], [Some([96, 0]), Some([0, 100])]);
+    assert_eq!([hit("unknown"), hit("loop"), hit("")], [None; 3]);
+}
+
+#[test]
+fn an_imu_turns_left_with_its_robot_however_it_is_mounted() {
+    for (roll, pitch) in [(0.0, 0.0), (PI, 0.0), (FRAC_PI_2, 0.0), (0.0, -FRAC_PI_2), (0.6, 0.2)] {
+        let mounted = UnitQuaternion::from_euler_angles(roll, pitch, 0.3);
+        let up = mounted.inverse() * Vector3::z();
+        let sample = |yaw: f64, gravity: f64| ImuSample {
+            orientation: (
+                (UnitQuaternion::from_euler_angles(0.0, 0.0, yaw) * mounted).coords.into(),
+                0.0,
+            ),
+            angular_velocity: ((0.7 * up).into(), 0.0),
+            acceleration: ((gravity * up).into(), 0.0),
+            ..ImuSample::default()
+        };
+        let by_tf = Some(nalgebra::Isometry3::from_parts(Default::default(), mounted));
+        // TF and the parameter outrank an accelerometer with the wrong sign.
+        for (given, pose, gravity) in
+            [([0.0; 3], None, 9.8), ([0.0; 3], by_tf, -9.8), (up.into(), None, -9.8)]
+        {
+            let mut imu = ImuMounting::new(given);
+            let [first, second] = [1.0, 1.5].map(|yaw| imu.read(&sample(yaw, gravity), pose));
+            let turn = wrap_angle(second.yaw.unwrap() - first.yaw.unwrap());
+            assert!((turn - 0.5).abs() < 1e-9 && (first.rate.unwrap() - 0.7).abs() < 1e-9, "{up}");
+        }
+    }
+}
+
+#[test]
+fn a_battery_is_read_as_a_share_or_in_per_cent() {
+    let charges = [0.25, 25.0, 0.0, f32::NAN].map(battery_charge);
+    assert_eq!(charges, [Some(0.25), Some(0.25), None, None]);
+}

@@ -1,0 +1,100 @@
+//! `robot_health`: the driver's findings, with those that only the ROS graph can give.
+
+use std::collections::BTreeSet;
+use std::time::{Duration, Instant};
+
+use crate::protocol::{Code, Finding, Level, RobotHealth};
+use crate::robot::driving::Driver;
+use crate::ros::runtime::Node;
+use crate::ros::watchdog_heartbeat;
+
+const REPEAT_PERIOD: Duration = Duration::from_secs(1);
+/// Fast DDS starts each publisher's identity with this, and then two bytes for its computer.
+const FAST_DDS: [u8; 2] = [0x01, 0x0f];
+
+pub(super) struct HealthPublisher {
+    namespace: String,
+    needs_watchdog: bool,
+    latest: RobotHealth,
+    due: Instant,
+    /// Each finding is logged once.
+    logged: BTreeSet<u16>,
+}
+
+impl HealthPublisher {
+    pub fn new(node: &Node, needs_watchdog: bool) -> anyhow::Result<Self> {
+        let (latest, logged) = Default::default();
+        Ok(Self {
+            namespace: node.raw.namespace()?,
+            needs_watchdog,
+            latest,
+            due: Instant::now(),
+            logged,
+        })
+    }
+
+    /// The message to publish, if it has changed or is to be repeated. `mismatch` says why no base
+    /// listens, and `watchdog` is the name of the watchdog's computer.
+    pub fn due(
+        &mut self,
+        node: &mut Node,
+        driver: &Driver,
+        mismatch: Option<&str>,
+        watchdog: Option<&str>,
+    ) -> Option<RobotHealth> {
+        let mut health = RobotHealth { node_namespace: self.namespace.clone(), ..driver.health() };
+        if let Some(host) = watchdog.filter(|_| self.needs_watchdog) {
+            match shares_a_computer(node, "odom", watchdog_heartbeat::TOPIC) {
+                Some(true) => {}
+                Some(false) => health.findings.push(watchdog_elsewhere(host)),
+                None => {
+                    health.unchecked.push("whether the watchdog runs on the base's computer".into())
+                }
+            }
+        }
+        self.log_news(node, &health);
+        // The reporter has logged this one.
+        health
+            .findings
+            .extend(mismatch.map(|text| Code::BaseNotListening.finding(Level::Error, text)));
+        let outline = |it: &RobotHealth| {
+            let codes: Vec<_> = it.findings.iter().map(|finding| finding.code).collect();
+            (codes, it.hold_code, it.failure_code, it.checking)
+        };
+        if outline(&health) == outline(&self.latest) && Instant::now() < self.due {
+            return None;
+        }
+        (self.latest, self.due) = (health.clone(), Instant::now() + REPEAT_PERIOD);
+        Some(health)
+    }
+
+    fn log_news(&mut self, node: &mut Node, health: &RobotHealth) {
+        // A watchdog may simply not have been discovered yet.
+        let worth_a_line =
+            health.findings.iter().filter(|it| it.code != Code::WatchdogMissing as u16);
+        for finding in worth_a_line.filter(|it| self.logged.insert(it.code)) {
+            match finding.level {
+                Level::Note => node.log.info(&finding.text),
+                _ => node.log.warn(&finding.text),
+            }
+        }
+    }
+}
+
+fn watchdog_elsewhere(host: &str) -> Finding {
+    let text = format!(
+        "its watchdog runs on {host}, and not on the base's computer, so it cannot stop a base that \
+         has lost the network; run the driver and the watchdog on the robot"
+    );
+    Code::WatchdogElsewhere.finding(Level::Warning, text)
+}
+
+/// Whether the publishers of two topics run on one computer. `None` if the middleware does not tell.
+fn shares_a_computer(node: &Node, topic: &str, other: &str) -> Option<bool> {
+    let computer = |topic: &str| {
+        let publishers = node.raw.get_publishers_info_by_topic(&node.resolve(topic), false).ok()?;
+        let identity = publishers.first()?.endpoint_gid;
+        identity.starts_with(&FAST_DDS).then(|| [identity[2], identity[3]])
+    };
+    Some(computer(topic)? == computer(other)?)
+}
