@@ -10,5 +10,3 @@
     max_angular_speed: 1.0
     max_angular_acceleration: 2.0
     base_latency: 0.1
-    # A TurtleBot 4's scanner faces left. Take this line out if you have mounted a scanner yourself.
-    scan_pose: [-0.04, 0.0, 1.5708]

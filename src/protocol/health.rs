@@ -89,6 +89,7 @@ pub(crate) enum Code {
     PoseStampOffset = 409,
     TagOffset = 410,
     RobotMoved = 411,
+    PoseUnconfirmed = 412,
     ScanMissing = 501,
     ScanSlow = 502,
     ScanClock = 503,
@@ -110,6 +111,7 @@ pub(crate) enum Code {
     LeavesFloor = 614,
     HookFailed = 615,
     Interrupted = 616,
+    Checking = 617,
 }
 
 impl Code {

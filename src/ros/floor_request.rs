@@ -32,3 +32,8 @@ pub(super) fn read(
 pub(super) fn input(request: Request, revision: u64) -> Input {
     Input::Request { request, seen: (revision != 0).then_some(revision), wall_time: wall_time() }
 }
+
+/// The time of day: in microseconds, so that a browser's numbers hold it exactly.
+pub(super) fn first_revision() -> u64 {
+    wall_time() / 1000
+}

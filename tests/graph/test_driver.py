@@ -239,7 +239,7 @@ def test_a_bad_parameter_is_named(graph, program, parameters, words):
 
 
 @pytest.mark.parametrize("distro", ["humble", "jazzy"])
-@pytest.mark.parametrize("model", ["turtlebot3", "create3"])
+@pytest.mark.parametrize("model", ["turtlebot3", "turtlebot4", "create3"])
 def test_each_robots_file_suits_a_fleet_and_its_distributions_type(graph, model, distro):
     file = ROOT / "config" / f"{model}_{distro}.yaml"
 

@@ -67,10 +67,15 @@ pub(super) fn compare_poses(
     };
     let mut pictures = PictureComparison::default();
     let robots = recording::find_robots(bag, is_chosen, false, |it| pictures.learn_dimensions(it))?;
+    let compares_pictures = assumes_defaults || pictures.has_settings();
+    if !compares_pictures && !robots.has_settings() {
+        return Ok(Vec::new());
+    }
     let mut poses = PoseComparison::new(robots);
     let wants = |topic: &BagTopic, content| {
         let is_needed = match content {
             Content::Game(kind) => kind == Topic::RobotState,
+            Content::Picture | Content::FloorView => compares_pictures,
             content => !matches!(
                 content,
                 Content::Clock | Content::Log | Content::Diagnostics | Content::Scan

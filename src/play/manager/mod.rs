@@ -60,7 +60,7 @@ pub(crate) enum Input {
     },
     /// These robots' drivers have answered [`Output::Anchor`].
     Anchored(Vec<String>),
-    /// What the camera shows now. Give it at each tick while the manager
+    /// What a new picture shows. Give each one while the manager
     /// [is reading the cards](GameManager::is_reading_cards).
     Cards(Result<World, String>),
     /// What [`Output::Prepare`] has made.
@@ -118,6 +118,8 @@ pub(crate) struct GameManager {
     agent_episode: Option<u32>,
     agent_has_ended: bool,
     agent_settings: Option<AgentSettings>,
+    /// The policy with which the agent plays a game that names none.
+    usual_policy: Option<String>,
     end_report: EndReport,
     blocker: Option<&'static str>,
     is_anchoring: bool,
@@ -151,6 +153,7 @@ impl GameManager {
             agent_episode: None,
             agent_has_ended: false,
             agent_settings: None,
+            usual_policy: None,
             end_report: EndReport::NotOver,
             blocker: None,
             is_anchoring: false,
@@ -226,6 +229,11 @@ impl GameManager {
         self.game.as_ref()?.referee()
     }
 
+    /// Whether the current game will end with [`Output::GameOver`].
+    pub(crate) fn is_game_of_series(&self) -> bool {
+        self.game.as_ref().is_some_and(Game::is_of_series)
+    }
+
     pub(crate) fn is_reading_cards(&self) -> bool {
         self.game.as_ref().is_some_and(Game::is_reading_cards)
     }
@@ -263,6 +271,7 @@ impl GameManager {
             has_robots: !self.options.acknowledge,
             is_scheduled: self.is_scheduled,
             is_anchoring: self.is_anchoring,
+            usual_policy: self.usual_policy.as_deref(),
             game: self.game.as_ref(),
         }
     }
@@ -402,6 +411,12 @@ impl GameManager {
             Message::Status(status) => {
                 self.agent_episode = (status.state == State::Playing).then_some(status.episode);
                 self.agent_has_ended |= Some(status.episode) == episode && status.state.is_final();
+                let request = self.game.as_ref().and_then(|game| game.played.as_ref());
+                let names_none = request
+                    .is_some_and(|(it, _)| it.episode == status.episode && it.policy.is_empty());
+                if names_none || status.state == State::Idle {
+                    self.usual_policy = Some(status.policy.clone());
+                }
             }
             Message::RobotHealth(health) => self.robots.record_health(health.clone()),
             Message::AgentSettings(settings) => self.agent_settings = Some(*settings),
@@ -438,11 +453,13 @@ impl GameManager {
 
     /// Tells the other nodes what has changed, and the host that a game is over.
     fn report(&mut self, may_publish: bool) {
+        let operator = self.game.as_ref().and_then(|game| game.operator.as_ref());
         self.revision.update(Situation {
             episode: self.game.as_ref().map_or(0, |game| game.episode),
             phase: self.phase(),
             pause_revision: self.control.revision(),
             robot_changes: self.robot_changes,
+            answers: operator.map_or(0, Operator::answer_count),
         });
         if self.phase() == Phase::Over && matches!(self.end_report, EndReport::NotOver) {
             self.end_report = EndReport::Due(self.now + WAIT_FOR_AGENT);
@@ -455,12 +472,12 @@ impl GameManager {
             self.publish();
         }
         if let (EndReport::Due(due), Some(game)) = (self.end_report, &self.game)
-            && (self.agent_has_ended || !game.has_dealt() || self.now >= due)
+            && (self.agent_has_ended || !game.is_refereed() || self.now >= due)
         {
             self.end_report = EndReport::Given;
-            self.events.extend(game.verdict().map(|verdict| {
+            self.events.extend(game.verdict().filter(|_| game.is_of_series()).map(|verdict| {
                 let is_lost = matches!(verdict.state, State::Fault | State::Died)
-                    || !game.has_dealt() && verdict.state == State::Unsolvable;
+                    || !game.is_refereed() && verdict.state == State::Unsolvable;
                 Output::GameOver { verdict, needs_person: is_lost && !self.options.acknowledge }
             }));
         }

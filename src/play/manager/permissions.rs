@@ -5,7 +5,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::game::Game;
-use super::person::START_AGAIN;
+use super::person;
 use super::request::{GameRequest, Request};
 use crate::games::cancel::Cancel;
 use crate::games::hotspot;
@@ -25,6 +25,8 @@ pub(super) struct Permissions<'a> {
     /// Nobody has asked for the current game: it follows from the node's parameters.
     pub is_scheduled: bool,
     pub is_anchoring: bool,
+    /// The agent's, once that is known.
+    pub usual_policy: Option<&'a str>,
     pub game: Option<&'a Game>,
 }
 
@@ -37,6 +39,7 @@ impl Permissions<'_> {
             Request::NewGame(request) => {
                 self.check_free()?;
                 self.check_puzzle(request).map_err(|(_, reason)| reason)?;
+                self.usual_policy.map_or(Ok(()), |usual| person::check_agent(request, usual))?;
                 if self.drives_robots_for(request) {
                     setup::check(self.robots, self.now, Some(&request.puzzle))
                 } else {
@@ -88,7 +91,9 @@ impl Permissions<'_> {
         let operator = game.and_then(|game| game.operator.as_ref());
         operator.ok_or("no person is the sensor of a game")?.may_take_back().map_err(
             |why| match why {
-                ANSWERS_STAND if self.phase != Phase::Over => format!("{why}: {START_AGAIN}"),
+                ANSWERS_STAND if self.phase != Phase::Over => {
+                    format!("{why}: {}", person::start_again())
+                }
                 _ => why.into(),
             },
         )
@@ -118,8 +123,8 @@ impl Permissions<'_> {
             Phase::Checking => self.is_scheduled,
             _ => false,
         };
-        let is_sensed = self.game.is_some_and(|game| game.operator.is_some());
-        require(is_free || !self.has_robots && !is_sensed, UNDER_WAY)
+        let has_person = self.game.is_some_and(|game| game.operator.is_some());
+        require(is_free || !self.has_robots && !has_person, UNDER_WAY)
     }
 
     /// Refuses a puzzle that no robot should set off for, with the outcome that such a game has.

@@ -12,15 +12,18 @@ pub(super) struct Situation {
     pub pause_revision: u64,
     /// How often a robot was anchored, benched, taken off or put back.
     pub robot_changes: u64,
+    /// How many questions a person has answered.
+    pub answers: usize,
 }
 
 pub(super) struct Revision {
     pub number: u64,
     situation: Situation,
-    /// The first revision of the current game, pause or resume, and set of robots.
+    /// The first revision of the current game, pause or resume, set of robots, and answer.
     game_since: u64,
     pause_since: u64,
     robots_since: u64,
+    answer_since: u64,
 }
 
 impl Revision {
@@ -33,6 +36,7 @@ impl Revision {
             game_since: first,
             pause_since: first,
             robots_since: first,
+            answer_since: first,
         }
     }
 
@@ -48,6 +52,9 @@ impl Revision {
         if new.robot_changes != old.robot_changes || new.phase == Phase::Placing && new != old {
             self.robots_since = self.number;
         }
+        if new.answers != old.answers {
+            self.answer_since = self.number;
+        }
     }
 
     /// Refuses a request whose sender, at revision `seen`, cannot have meant what it would now do.
@@ -55,7 +62,6 @@ impl Revision {
         let news = match request {
             // A late pause does no harm.
             Request::Pause | Request::ShowWorld(false) => return Ok(()),
-
             _ if seen < self.game_since => "another game has begun",
             Request::Step | Request::Resume if seen < self.pause_since => {
                 "somebody has paused, stepped or resumed"
@@ -65,6 +71,7 @@ impl Revision {
             {
                 "a robot has been driven, anchored or benched"
             }
+            Request::TakeBack(_) if seen < self.answer_since => "somebody has answered",
             _ => return Ok(()),
         };
         Err(format!("{news} since you asked: look, then ask again"))

@@ -28,6 +28,10 @@ use crate::protocol::{AgentSettings, Command, Game, Message, State, Status, is_f
 
 /// Why no answer can be taken back from a robot that is driven.
 pub(crate) const ANSWERS_STAND: &str = "the robot has acted on your answers, so they stand";
+/// What a driven robot needs before its game can be started again.
+pub(crate) const PUT_BACK: &str =
+    "put the robot on (0,0), facing north (east in classic), and call `anchor`";
+pub(crate) const NO_OUTSIDE_AGENT: &str = "a person cannot sense for an outside agent";
 
 /// The outcome of a typed line.
 #[derive(Clone, Debug, PartialEq, Eq)]

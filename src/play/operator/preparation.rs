@@ -15,15 +15,16 @@ pub(crate) struct Preparation {
 }
 
 impl Preparation {
-    /// `further` counts only if it is of the agent that sent `status`.
+    /// `agent_settings` counts only if it is of the agent that sent `status`.
     pub(crate) fn for_agent(
         setup: Setup,
         status: &Status,
-        further: Option<AgentSettings>,
+        agent_settings: Option<AgentSettings>,
     ) -> anyhow::Result<Self> {
         let policy = status.policy.parse().context("the agent's status cannot be followed")?;
-        let further = further.filter(|further| further.agent_id == status.agent_id);
-        let conditions = further.map(AgentSettings::conditions).transpose();
+        let agent_settings =
+            agent_settings.filter(|agent_settings| agent_settings.agent_id == status.agent_id);
+        let conditions = agent_settings.map(AgentSettings::conditions).transpose();
         let conditions = conditions.context("the agent's settings cannot be followed")?;
         let settings = Settings { policy, probe_shots: status.probe_shots };
         Self::new(setup.under(conditions.unwrap_or_default()), settings)

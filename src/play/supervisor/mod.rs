@@ -178,10 +178,16 @@ impl Supervisor {
             return;
         }
         let previous = self.floor.replace((floor.clone(), self.now));
-        let was_managed = previous.is_some_and(|(known, _)| known.episode == self.progress.episode);
+        let Some((known, _)) = previous.filter(|(it, _)| it.episode == self.progress.episode)
+        else {
+            return;
+        };
+        // A person's game has no judge, but has lost its questions if its manager has restarted.
+        let needs_manager =
+            self.is_being_judged() || known.phase == Phase::Playing && floor.phase == Phase::Idle;
         // A manager that moves on ends its game first, so this manager has never known the game.
-        let is_abandoned = was_managed && floor.episode != self.progress.episode;
-        if is_abandoned && self.is_being_judged() && self.status.state == State::Playing {
+        let is_abandoned = floor.episode != self.progress.episode;
+        if is_abandoned && needs_manager && self.status.state == State::Playing {
             self.control.end(self.progress.episode);
             self.end_game(State::Fault, "the referee has left this game".into());
         }

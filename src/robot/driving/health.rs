@@ -6,18 +6,18 @@ use std::time::Duration;
 use super::Input;
 use crate::protocol::{Code, Finding, Level};
 use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{Locator, SensorFault};
+use crate::robot::localization::{LONGEST_DELAY, Locator, SensorFault};
 use crate::robot::sensors::Stream;
 
-/// Stamps that are further from the driver's clock, in seconds, cannot be driven by.
-const LARGEST_DELAY: f64 = 0.4;
-/// Poses may be this late, since their offset is learnt.
+/// Poses may be this many seconds late, since their offset is learnt.
 const LARGEST_POSE_DELAY: f64 = 2.0;
 /// A battery's charge below which a game may not be finished, and below which it is worth a word.
 const BATTERY_EMPTY: f64 = 0.1;
 const BATTERY_LOW: f64 = 0.2;
-/// Smaller learnt offsets are not mentioned: in seconds, metres and radians.
-const NOTABLE: (f64, f64, f64) = (0.12, 0.01, 0.03);
+/// Smaller learnt offsets are not mentioned.
+const NOTABLE_SECONDS: f64 = 0.12;
+const NOTABLE_METRES: f64 = 0.01;
+const NOTABLE_RADIANS: f64 = 0.03;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Sensor {
@@ -94,7 +94,8 @@ impl HealthMonitor {
             );
             slow.finding(Level::Warning, text)
         });
-        let largest = if sensor == Sensor::Poses { LARGEST_POSE_DELAY } else { LARGEST_DELAY };
+        let largest =
+            if sensor == Sensor::Poses { LARGEST_POSE_DELAY } else { LONGEST_DELAY.as_secs_f64() };
         let clock = timing.delay().filter(|delay| delay.abs() > largest).map(|delay| {
             let way = if delay < 0.0 { "ahead of" } else { "behind" };
             let text = format!(
@@ -125,7 +126,7 @@ fn imu_finding(fault: SensorFault, locator: &Locator) -> Finding {
 
 fn learnt(locator: &Locator) -> [Option<Finding>; 2] {
     let stamps =
-        locator.pose_stamp_offset().filter(|offset| offset.abs() > NOTABLE.0).map(|offset| {
+        locator.pose_stamp_offset().filter(|offset| offset.abs() > NOTABLE_SECONDS).map(|offset| {
             let way = if offset > 0.0 { "early" } else { "late" };
             let text = format!(
                 "the stamps on `board_pose` are {:.2} s {way}, and the driver allows for that",
@@ -134,7 +135,7 @@ fn learnt(locator: &Locator) -> [Option<Finding>; 2] {
             Code::PoseStampOffset.finding(Level::Note, text)
         });
     let PoseInMetres { x, y, yaw } = locator.tag_pose();
-    let tag = (x.hypot(y) > NOTABLE.1 || yaw.abs() > NOTABLE.2).then(|| {
+    let tag = (x.hypot(y) > NOTABLE_METRES || yaw.abs() > NOTABLE_RADIANS).then(|| {
         let text = format!(
             "the tag is {:.0}° askew and {:.1} cm off centre, and the driver allows for that",
             yaw.to_degrees().abs(),

@@ -119,7 +119,8 @@ impl Hold {
         match self {
             Self::EmergencyStop => Code::EmergencyStop,
             Self::Paused => Code::Paused,
-            Self::Starting | Self::Checking => Code::Starting,
+            Self::Starting => Code::Starting,
+            Self::Checking => Code::Checking,
             Self::NoWatchdog => Code::WatchdogMissing,
             Self::CommandMissing => Code::CommandMissing,
             Self::NoOdometry => Code::OdometryMissing,
@@ -142,7 +143,8 @@ impl std::fmt::Display for Hold {
             Self::Paused => "the game is paused",
             Self::Starting => "the driver has just started, and listens for a stop",
             Self::NoWatchdog => {
-                "no watchdog_node guards this base; start it, or set `require_watchdog` to false"
+                "no watchdog_node guards this base; start it, or set `require_watchdog` to false \
+                 in the launch's arguments or the fleet file's `settings`"
             }
             Self::Checking => "the robot's motion is being checked",
             Self::CommandMissing => "an earlier command has not come yet",

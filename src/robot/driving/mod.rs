@@ -40,7 +40,7 @@ pub(crate) use base_errors::BaseErrors;
 pub(crate) use hook::HookCall;
 pub(crate) use io::{Hold, Input, Output};
 pub(crate) use itinerary::DrivingTime;
-pub(crate) use observer::{Observation, Observer};
+pub(crate) use observer::{Observation, SensorObserver};
 pub(crate) use settings::{ObstacleStop, Settings, SettingsError, check_tile_size};
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use {

@@ -22,7 +22,7 @@ pub(crate) enum Observation {
     Velocity(Velocity),
 }
 
-pub(crate) struct Observer {
+pub(crate) struct SensorObserver {
     settings: Settings,
     locator: Locator,
     health: HealthMonitor,
@@ -34,7 +34,7 @@ pub(crate) struct Observer {
     now: Duration,
 }
 
-impl Observer {
+impl SensorObserver {
     pub(crate) fn new(settings: Settings) -> Self {
         Self {
             locator: Locator::new(settings.for_locator()),

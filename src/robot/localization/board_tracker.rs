@@ -12,7 +12,7 @@ use super::pose_source::{PoseSource, TagPose};
 use super::reading::AbsoluteFix;
 use super::settings::LocatorSettings;
 use super::stamp_offset::Moments;
-use super::track::{HISTORY, Track};
+use super::track::{HISTORY, Track, Travel};
 use super::{BoardEstimate, Doubt};
 use crate::robot::geometry::PoseInMetres;
 
@@ -30,8 +30,9 @@ const MOST_MOTION_WITHOUT_POSE: (f64, f64) = (0.6, 1.0);
 const MOST_WAITING: usize = 64;
 /// How often in one command the robot is believed to have been moved while it drove.
 const MOST_JUMPS: u32 = 2;
-/// A jump happened while driving if the wheels moved these metres or radians in this time before.
-const DRIVING: (f64, Duration) = (0.01, Duration::from_millis(400));
+/// A jump happened while driving if the wheels had moved this far in this time before it.
+const DRIVING_TRAVEL: Travel = Travel { metres: 0.01, radians: 0.01 };
+const DRIVING_TIME: Duration = Duration::from_millis(400);
 
 /// A filter, and the time up to which it has predicted.
 #[derive(Clone, Copy, Debug)]
@@ -195,9 +196,7 @@ impl BoardTracker {
     ) {
         let Some(latest) = track.latest() else { return };
         self.source.learn(track, settings);
-        if settings.tag_pose == [0.0; 3] {
-            self.remount(self.source.learnt_mounting());
-        }
+        self.remount(self.source.learnt_mounting());
         while let Some(&(tag, covariance)) = self.waiting.front()
             && self.moments(tag, settings).likeliest() <= latest.at
         {
@@ -271,15 +270,17 @@ impl BoardTracker {
     /// A robot that stands still may be carried any distance. One that drives is believed to have
     /// been moved only a little, since a faulty camera looks the same.
     fn count_jump(&mut self, candidate: &Hypothesis, track: &Track, settings: &LocatorSettings) {
-        let Some(accepted) = self.accepted.filter(|_| settings.expects_steady_poses()) else {
-            return;
-        };
-        let before = track.wheels_at(candidate.first_pose.saturating_sub(DRIVING.1));
+        let Some(accepted) = self.accepted else { return };
+        let before = track.wheels_at(candidate.first_pose.saturating_sub(DRIVING_TIME));
         let moved = track.wheels_at(candidate.first_pose) - before;
-        if moved.metres.abs() + moved.radians.abs() > DRIVING.0 {
+        if moved.metres.abs() > DRIVING_TRAVEL.metres
+            || moved.radians.abs() > DRIVING_TRAVEL.radians
+        {
             let metres = accepted.filter.state.pose.distance_to(candidate.filter.state.pose);
             self.jumps = (self.jumps.0 + 1, self.jumps.1 + metres);
-            if self.jumps.0 > MOST_JUMPS || self.jumps.1 > settings.pose_tolerance {
+            // A source that publishes only in motion, such as AMCL, corrects itself by long jumps.
+            let is_far = settings.expects_steady_poses() && self.jumps.1 > settings.pose_tolerance;
+            if self.jumps.0 > MOST_JUMPS || is_far {
                 self.fault.get_or_insert(SensorFault::PosesJump(self.jumps.1));
             }
         }

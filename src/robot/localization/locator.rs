@@ -9,7 +9,7 @@ use super::cross_check::SensorFault;
 use super::dead_reckoning::DeadReckoning;
 use super::gyro::Gyro;
 use super::odometry::{Continuity, OdometryFault, OdometryStream, ReceivedFix};
-use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, skew, taken_at};
+use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, age, skew, taken_at};
 use super::settings::{Localization, LocatorSettings};
 use super::stamp_offset::EARLIEST;
 use super::track::{HISTORY, Travel};
@@ -333,6 +333,13 @@ impl Locator {
         }
     }
 
+    /// A robot with no anchor has been driven off its start, so it must not be anchored there.
+    pub(crate) fn leave_start(&mut self) {
+        if self.needs_anchor() {
+            self.fault.get_or_insert(OdometryFault::CheckCutShort);
+        }
+    }
+
     /// The correction goes too, since a carried robot has moved without its odometry. Returns the
     /// discarded note.
     pub(crate) fn forget_anchor(&mut self) -> Option<AnchorNote> {
@@ -369,7 +376,7 @@ impl Locator {
         if stamp.is_zero() {
             return Some(now);
         }
-        let ours = now.as_secs_f64() - stamp.as_secs_f64();
+        let ours = age(stamp, now);
         let bases = ours - self.odometry_skew().unwrap_or_default();
         let ages = if self.settings.localization == Localization::Camera {
             [ours, bases]

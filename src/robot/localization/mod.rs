@@ -27,7 +27,7 @@ pub(crate) use anchor_note::{AnchorNote, DriverEnd};
 pub(crate) use cross_check::{Agreement, SensorFault};
 pub(crate) use locator::{Anchoring, DriveState, Locator, Odometers};
 pub(crate) use odometry::OdometryFault;
-pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, TimedPose};
+pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, LONGEST_DELAY, TimedPose, age};
 pub(crate) use settings::{Localization, LocatorSettings};
 pub(crate) use track::Travel;
 
@@ -103,7 +103,7 @@ impl Doubt {
             Self::PoseAbsurd => Code::PoseInvalid,
             Self::PoseVague => Code::PoseVague,
             Self::PoseStale => Code::PoseClock,
-            Self::PosesUnconfirmed => Code::Starting,
+            Self::PosesUnconfirmed => Code::PoseUnconfirmed,
             Self::PosesLag => Code::PoseDisagrees,
             Self::PoseFrozen => Code::PoseFrozen,
         }

@@ -34,6 +34,8 @@ pub(crate) enum OdometryFault {
         "a commanded motion did not show, as when the wheels are blocked or a sensor is frozen"
     )]
     MissedMotion,
+    #[error("the motion check ended before the robot was back where it began")]
+    CheckCutShort,
 }
 
 impl OdometryFault {
@@ -43,6 +45,7 @@ impl OdometryFault {
             Self::Restarted => Code::OdometryRestarted,
             Self::TwoSources => Code::OdometryTwoSources,
             Self::MissedMotion => Code::BaseStalled,
+            Self::CheckCutShort => Code::NoAnchor,
         }
     }
 }

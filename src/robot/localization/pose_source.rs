@@ -6,8 +6,9 @@ use std::time::Duration;
 
 use super::cross_check::{ImuVote, PoseCheck, SensorFault};
 use super::pose_step::{PoseStep, StampedStep};
+use super::reading::age;
 use super::settings::LocatorSettings;
-use super::stamp_offset::{Moments, StampOffset, age, shifted};
+use super::stamp_offset::{Moments, StampOffset, shifted};
 use super::tag_mounting::TagMounting;
 use super::track::{HISTORY, Track, Travel};
 use crate::robot::geometry::PoseInMetres;

@@ -7,7 +7,7 @@ use crate::robot::geometry::PoseInMetres;
 /// Room for any map frame on Earth, in metres.
 const FURTHEST: f64 = 1e7;
 /// A stamp of odometry or an IMU that is older than this is taken to be on another clock.
-const LONGEST_DELAY: Duration = Duration::from_millis(400);
+pub(crate) const LONGEST_DELAY: Duration = Duration::from_millis(400);
 
 /// A measured pose, in its source's own frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -80,5 +80,10 @@ pub(super) fn taken_at(now: Duration, stamp: Duration) -> Duration {
 /// Negative is ahead.
 pub(super) fn skew(now: Duration, stamp: Duration) -> Option<f64> {
     let is_skewed = !stamp.is_zero() && now.abs_diff(stamp) > LONGEST_DELAY;
-    is_skewed.then_some(now.as_secs_f64() - stamp.as_secs_f64())
+    is_skewed.then_some(age(stamp, now))
+}
+
+/// How many seconds `stamp` is behind `now`.
+pub(crate) fn age(stamp: Duration, now: Duration) -> f64 {
+    now.as_secs_f64() - stamp.as_secs_f64()
 }

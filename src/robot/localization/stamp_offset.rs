@@ -7,6 +7,7 @@
 use std::time::Duration;
 
 use super::pose_step::StampedStep;
+use super::reading::age;
 use super::track::Track;
 
 /// The candidates, in seconds.
@@ -114,10 +115,6 @@ impl StampOffset {
 
 fn candidate(index: usize) -> f64 {
     EARLIEST + SPACING * index as f64
-}
-
-pub(super) fn age(stamp: Duration, now: Duration) -> f64 {
-    now.as_secs_f64() - stamp.as_secs_f64()
 }
 
 pub(super) fn shifted(time: Duration, seconds: f64) -> Duration {

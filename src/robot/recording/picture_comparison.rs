@@ -43,6 +43,10 @@ impl PictureComparison {
         }
     }
 
+    pub(crate) fn has_settings(&self) -> bool {
+        self.comparison.has_settings
+    }
+
     pub(crate) fn take(&mut self, time: Duration, recorded: Recorded) -> anyhow::Result<()> {
         let seconds = time.saturating_sub(*self.start.get_or_insert(time)).as_secs_f64();
         match recorded {

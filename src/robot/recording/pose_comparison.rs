@@ -10,7 +10,7 @@ use super::message::Recorded;
 use super::robots::Robots;
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Message, RobotState};
-use crate::robot::driving::Observer;
+use crate::robot::driving::SensorObserver;
 use crate::robot::geometry::PoseInMetres;
 
 /// How far two poses may differ, in tiles and in radians.
@@ -120,7 +120,7 @@ impl PoseComparison {
 }
 
 impl RobotTrack {
-    fn add_today(&mut self, observer: &Observer) {
+    fn add_today(&mut self, observer: &SensorObserver) {
         if let (Some(pose), Some((.., today))) = (observer.pose(), self.reports.back_mut())
             && today.len() < MOST_POSES
         {
@@ -128,7 +128,7 @@ impl RobotTrack {
         }
     }
 
-    fn add_report(&mut self, seconds: f64, state: &RobotState, observer: &mut Observer) {
+    fn add_report(&mut self, seconds: f64, state: &RobotState, observer: &mut SensorObserver) {
         self.comparison.name.clone_from(&state.robot);
         let pose = state.located.then(|| PoseInMetres::from_tiles(state.pose(), 1.0));
         if observer.uses_anchor() {
@@ -159,7 +159,7 @@ impl RobotTrack {
 
     /// A driver anchors while its robot stands on a tile's centre, facing along the grid. A
     /// recording that starts later has to wait until the robot stands still.
-    fn follow_anchor(&mut self, pose: Option<PoseInMetres>, observer: &mut Observer) {
+    fn follow_anchor(&mut self, pose: Option<PoseInMetres>, observer: &mut SensorObserver) {
         let Some(pose) = pose else {
             observer.anchor(PoseInTiles::default());
             (self.origin, self.was_unlocated) = (None, true);

@@ -7,7 +7,7 @@ use itertools::Itertools;
 
 use super::message::{Content, Recorded};
 use crate::protocol::{RobotHealth, Topic};
-use crate::robot::driving::{Input, Observation, Observer, Settings};
+use crate::robot::driving::{Input, Observation, SensorObserver, Settings};
 use crate::robot::localization::Localization;
 use crate::robot::sensors::{Frames, ImuMounting, battery_charge};
 
@@ -45,7 +45,7 @@ pub(super) struct Robot {
     pub name: String,
     /// The recording has its driver's settings.
     pub is_described: bool,
-    pub observer: Observer,
+    pub observer: SensorObserver,
     imu_mounting: ImuMounting,
     base_frame: String,
     /// The latest stamp of any of its sensors.
@@ -104,13 +104,17 @@ impl Robots {
                 name: settings.robot.clone(),
                 is_described: described.is_some(),
                 imu_mounting: ImuMounting::new(settings.imu_up),
-                observer: Observer::new(settings),
+                observer: SensorObserver::new(settings),
                 base_frame: String::new(),
                 latest_stamp: Duration::ZERO,
             });
         }
         let is_simulated = carrying(Content::Clock).count() > 0;
         Self { all, routes, frames: Frames::default(), is_simulated }
+    }
+
+    pub(crate) fn has_settings(&self) -> bool {
+        self.all.iter().any(|robot| robot.is_described)
     }
 
     /// `time` is when the recorder got the message. Returns the robots whose odometry it is.

@@ -9,8 +9,11 @@ use crate::robot::localization::ImuReading;
 
 /// The length of gravity: in m/s², and for drivers that give it in g.
 const GRAVITY: [std::ops::Range<f64>; 2] = [7.0..13.0, 0.7..1.3];
-/// Each reading counts this much in the mean direction of gravity.
-const GRAVITY_WEIGHT: f64 = 0.01;
+/// Gravity is the mean of about this many readings. One jolt must not pass for it, since some
+/// drivers take gravity out.
+const READINGS_IN_MEAN: u32 = 1000;
+/// A larger acceleration is a glitch, in m/s².
+const LARGEST_ACCELERATION: f64 = 100.0;
 /// An IMU within 15° of an axis is taken to lie square, since the rest is the floor's slope.
 const SQUARE: f64 = 0.966;
 /// An orientation that has "up" within 45° of the vertical describes the IMU as it is mounted.
@@ -30,12 +33,13 @@ pub(crate) struct ImuSample {
 pub(crate) struct ImuMounting {
     /// The parameter `imu_up`, unless it is zero.
     given_up: Option<Vector3<f64>>,
-    gravity: Option<Vector3<f64>>,
+    mean_acceleration: Vector3<f64>,
+    readings: u32,
 }
 
 impl ImuMounting {
     pub(crate) fn new(imu_up: [f64; 3]) -> Self {
-        Self { given_up: Vector3::from(imu_up).try_normalize(0.0), gravity: None }
+        Self { given_up: Vector3::from(imu_up).try_normalize(0.0), ..Self::default() }
     }
 
     /// `pose` is the IMU's on the robot, if TF gives it. The parameter outranks TF, and TF gravity.
@@ -53,11 +57,13 @@ impl ImuMounting {
 
     fn up_by_gravity(&mut self, sample: &ImuSample) -> Option<Vector3<f64>> {
         if let Some(felt) = given(sample.acceleration).map(Vector3::from)
-            && GRAVITY.iter().any(|range| range.contains(&felt.norm()))
+            && felt.norm() < LARGEST_ACCELERATION
         {
-            self.gravity = Some(self.gravity.map_or(felt, |mean| mean.lerp(&felt, GRAVITY_WEIGHT)));
+            self.readings = (self.readings + 1).min(READINGS_IN_MEAN);
+            self.mean_acceleration += (felt - self.mean_acceleration) / f64::from(self.readings);
         }
-        let up = self.gravity?.try_normalize(0.0)?;
+        let is_gravity = GRAVITY.iter().any(|range| range.contains(&self.mean_acceleration.norm()));
+        let up = is_gravity.then(|| self.mean_acceleration.normalize())?;
         let axis = up.iamax();
         Some(if up[axis].abs() > SQUARE { Vector3::ith(axis, up[axis].signum()) } else { up })
     }

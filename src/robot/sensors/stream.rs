@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::robot::localization::age;
+
 /// The recent rate and delay are means over about this long.
 const WINDOW: Duration = Duration::from_secs(2);
 /// A silence counts as a gap if it is longer than this, and than these many usual periods.
@@ -51,7 +53,7 @@ impl Stream {
     /// `stamp` is zero for a message with none. Returns the gap before this message, if any.
     pub(crate) fn observe(&mut self, now: Duration, stamp: Duration) -> Option<Duration> {
         let since_last = now.saturating_sub(self.last_heard.replace(now)?);
-        let delay = (!stamp.is_zero()).then(|| now.as_secs_f64() - stamp.as_secs_f64());
+        let delay = (!stamp.is_zero()).then(|| age(stamp, now));
         let is_unusual = |rate: f64| since_last.as_secs_f64() * rate > GAP.1;
         let is_gap = since_last > GAP.0 && self.total.rate().is_some_and(is_unusual);
         self.gaps += u64::from(is_gap);

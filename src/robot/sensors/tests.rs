@@ -59,6 +59,19 @@ fn an_imu_turns_left_with_its_robot_however_it_is_mounted() {
 }
 
 #[test]
+fn a_jolt_is_not_taken_for_gravity_where_a_driver_has_taken_gravity_out() {
+    let mut imu = ImuMounting::new([0.0; 3]);
+    for forward in [0.0, 0.0, 0.0, 0.9, 0.0, f64::NAN, 0.0] {
+        let sample = ImuSample {
+            angular_velocity: ([0.0, 0.0, 0.7], 0.0),
+            acceleration: ([forward, 0.0, 0.0], 0.0),
+            ..ImuSample::default()
+        };
+        assert_eq!(imu.read(&sample, None).rate, Some(0.7));
+    }
+}
+
+#[test]
 fn a_battery_is_read_as_a_share_or_in_per_cent() {
     let charges = [0.25, 25.0, 0.0, f32::NAN].map(battery_charge);
     assert_eq!(charges, [Some(0.25), Some(0.25), None, None]);

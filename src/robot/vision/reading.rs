@@ -97,11 +97,8 @@ pub(crate) fn may_hide_a_card(
     game: Option<Game>,
 ) -> bool {
     let (robots, cards): (Vec<Sighting>, _) = sightings.iter().partition(|it| it.tag.is_robot());
-    let lacks_a_card = match read_floor(size, tile_size, &cards, game) {
-        Err(FloorError::Missing(_)) => true,
-        Err(FloorError::Empty) => game.is_some(),
-        _ => false,
-    };
+    let lacks_a_card =
+        matches!(read_floor(size, tile_size, &cards, game), Err(FloorError::Missing(_)));
     // No card lies on the start tile.
     let is_in_the_way = |robot: &Sighting| {
         let tile = tile_of(robot, size, tile_size, ROBOT_TOLERANCE);

@@ -14,7 +14,7 @@ use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::floor_memory::{FloorMemory, FloorTags};
 use super::follower::{Found, TagFollower};
-use super::legibility::{weak_tags, why_no_tags};
+use super::legibility::{unreadable_squares, weak_tags, why_no_tags};
 use super::lens::LensInfo;
 use super::problem::{Problem, Warning};
 use super::{Tag, TagKind};
@@ -80,6 +80,8 @@ pub(crate) struct Tracker {
     /// The latest good calibration.
     calibration: Option<Calibration>,
     needs_search: bool,
+    /// What the latest search of a whole picture could not read.
+    unreadable: Vec<Warning>,
     views: VecDeque<View>,
 }
 
@@ -94,6 +96,7 @@ impl Tracker {
             floor: FloorMemory::default(),
             calibration: None,
             needs_search: true,
+            unreadable: Vec::new(),
             views: VecDeque::new(),
         }
     }
@@ -146,6 +149,11 @@ impl Tracker {
                 let mut warnings = floor.warnings;
                 warnings.extend(calibration.warnings());
                 warnings.extend(weak_tags(picture, &detections));
+                if searched {
+                    let board = (self.settings.board, self.settings.dimensions.tile_size);
+                    self.unreadable = unreadable_squares(picture, &detections, &calibration, board);
+                }
+                warnings.extend(self.unreadable.iter().cloned());
                 if self.lens.is_some_and(|lens| lens.scaled_to(self.picture_size).is_none()) {
                     warnings.push(Warning::LensDoesNotFit);
                 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::games::grid::Size;
 use crate::games::wumpus::{Setup, Strategy};
 use crate::play::operator::{
-    self, ANSWERS_STAND, HELP, INPUT_ENDED, Input, Operator, Preparation, Reply,
+    self, ANSWERS_STAND, HELP, INPUT_ENDED, Input, Operator, PUT_BACK, Preparation, Reply,
 };
 use crate::play::pick::fresh_episode;
 use crate::protocol::{AgentSettings, Message, State, Status, Topic, printable};
@@ -24,8 +24,6 @@ use crate::view::terminal::{self, Look, RenderThread, Screen};
 /// How long a robot may leave its first command unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);
 const WAIT_FOR_SETTINGS: Duration = Duration::from_secs(3);
-const START_AGAIN: &str =
-    "If one was wrong, type quit, put the robot back on (0,0), facing north, and start again.";
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -209,7 +207,8 @@ impl OperatorNode {
             Reply::Taken => {}
             Reply::Again(advice) | Reply::Impossible(advice) => self.renderer.write(advice + "\n"),
             Reply::Undo => {
-                self.renderer.write(format!("No undo: {ANSWERS_STAND}. {START_AGAIN}\n"))
+                let advice = format!("If one was wrong, type quit, {PUT_BACK}, and start again.");
+                self.renderer.write(format!("No undo: {ANSWERS_STAND}. {advice}\n"))
             }
             Reply::Quit => return Some(ExitCode::FAILURE),
         }

@@ -136,6 +136,11 @@ impl LiveView {
         (now <= *heard_at + AGENT_SILENT_AFTER).then_some(status)
     }
 
+    /// For when the game manager is known to have ended.
+    pub(crate) fn forget_floor(&mut self) {
+        self.floor = None;
+    }
+
     /// The state of a game manager that is heard now.
     pub(crate) fn floor(&self, now: Duration) -> Option<&FloorState> {
         let (floor, heard_at) = self.floor.as_ref()?;

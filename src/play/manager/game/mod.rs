@@ -53,7 +53,7 @@ enum Stage {
     /// The board is dealt, and the referee answers the agent.
     Refereed,
     /// The board is dealt, and a person answers the agent.
-    Sensed,
+    PersonAnswers,
     /// Another program deals the board and answers the agent.
     DealtElsewhere,
     /// The referee has seen the winning step, and the robots' reports must agree.
@@ -126,7 +126,12 @@ impl Game {
 
     /// Whether the robots were placed, and the game itself began.
     pub fn has_begun(&self) -> bool {
-        self.has_dealt() || matches!(self.stage, Stage::Sensed | Stage::DealtElsewhere)
+        self.is_refereed() || matches!(self.stage, Stage::PersonAnswers | Stage::DealtElsewhere)
+    }
+
+    /// A person's game for which no robot is placed is no part of a referee's series of games.
+    pub fn is_of_series(&self) -> bool {
+        self.operator.is_none() || self.has_robots
     }
 
     pub fn is_wumpus(&self) -> bool {
@@ -148,8 +153,8 @@ impl Game {
         matches!(self.stage, Stage::ReadingCards(_)) && self.outcome.is_none()
     }
 
-    /// Whether the manager's own referee has dealt the board.
-    pub fn has_dealt(&self) -> bool {
+    /// Whether the manager's own referee has dealt the board, and judges the game.
+    pub fn is_refereed(&self) -> bool {
         matches!(self.stage, Stage::Refereed | Stage::ConfirmingWin { .. })
     }
 
@@ -158,7 +163,7 @@ impl Game {
         let (_, referee) = self.played.as_ref()?;
         let (state, reason) = match &self.outcome {
             Some(outcome) => outcome.clone(),
-            None if self.has_dealt() => (State::Playing, String::new()),
+            None if self.is_refereed() => (State::Playing, String::new()),
             None => (State::Idle, self.waiting_for.clone()),
         };
         Some(Verdict { state, reason, ..referee.verdict() })
@@ -168,8 +173,8 @@ impl Game {
     pub fn announcement(&self) -> Option<&GameSetup> {
         let is_due = self.has_begun() || matches!(self.stage, Stage::Announcing { .. });
         let has_news = !self.setup.policy.is_empty() || !self.setup.roles.is_empty();
-        let is_sensed = matches!(self.stage, Stage::Sensed | Stage::DealtElsewhere);
-        (is_due && (has_news || is_sensed) && self.outcome.is_none()).then_some(&self.setup)
+        let is_unrefereed = self.has_begun() && !self.is_refereed();
+        (is_due && (has_news || is_unrefereed) && self.outcome.is_none()).then_some(&self.setup)
     }
 
     /// Without a fleet file, each robot is named for its role.
@@ -208,7 +213,9 @@ impl Game {
                 self.suspicions.record(cx.now, &report, misfit);
             }
             (Stage::Placing(drive), Message::Result(result)) => drive.handle_result(&result),
-            (Stage::Sensed, message) => self.feed_operator(operator::Input::Message(message), cx),
+            (Stage::PersonAnswers, message) => {
+                self.feed_operator(operator::Input::Message(message), cx)
+            }
             (Stage::DealtElsewhere, Message::Status(status))
                 if status.episode == self.episode && status.state.is_final() =>
             {
@@ -245,7 +252,7 @@ impl Game {
     }
 
     pub fn handle_true_pose(&mut self, robot: &str, pose: PoseInTiles, cx: &mut Context) {
-        if let Some(role) = self.role_of(robot, cx.robots).filter(|_| self.has_dealt()) {
+        if let Some(role) = self.role_of(robot, cx.robots).filter(|_| self.is_refereed()) {
             self.feed_referee(referee::Input::TruePose { robot: role.into(), pose }, cx);
         }
     }
@@ -273,7 +280,10 @@ impl Game {
         if let Stage::Refereed = self.stage {
             self.feed_referee(referee::Input::Tick, cx);
         }
-        if let Stage::Sensed = self.stage {
+        if let Stage::PersonAnswers | Stage::DealtElsewhere = self.stage {
+            self.act_on_misfits(cx);
+        }
+        if let Stage::PersonAnswers = self.stage {
             self.feed_operator(operator::Input::Tick, cx);
         }
         if let Stage::ConfirmingWin { since } = self.stage {
@@ -396,7 +406,7 @@ impl Game {
         let (stage, waiting_for) = match request.source {
             PerceptSource::OtherProgram => (Stage::DealtElsewhere, PERSON_IS_SENSOR),
             _ if !is_heard => (Stage::Announcing { since }, "dealing the board"),
-            PerceptSource::Person { .. } => (Stage::Sensed, PERSON_IS_SENSOR),
+            PerceptSource::Person { .. } => (Stage::PersonAnswers, PERSON_IS_SENSOR),
             PerceptSource::Puzzle | PerceptSource::Cards => {
                 cx.robots.note_start_of(&request.puzzle);
                 (Stage::Refereed, "")

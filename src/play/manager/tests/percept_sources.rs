@@ -91,8 +91,8 @@ fn a_person_senses_for_a_driven_robot_and_is_told_that_answers_stand() {
 
     let second_tap = game.rig.ask(Request::Answer { question: first, text: "nothing".into() });
     assert!(second_tap.unwrap_err().contains("answered already"));
-    assert!(game.take_back().unwrap_err().ends_with("abort the game, and start it again"));
-    assert!(game.answer("dead").unwrap_err().ends_with("abort the game, and start it again."));
+    assert!(game.take_back().unwrap_err().contains("abort the game, and start it again"));
+    assert!(game.answer("dead").unwrap_err().ends_with("call `anchor`."));
     game.answer("gold").unwrap();
     assert_eq!((game.rig.floor().outcome, game.asked_tile()), (State::Won, None));
 }
@@ -104,7 +104,7 @@ fn a_forgotten_breeze_can_be_taken_back_in_a_game_by_hand() {
     game.answer("nothing").unwrap();
     let forgotten = game.asked_tile();
     game.answer("nothing").unwrap();
-    assert!(game.answer("dead").unwrap_err().ends_with("take it back."));
+    assert!(game.answer("dead").unwrap_err().ends_with("undo it."));
 
     game.take_back().unwrap();
 
@@ -115,6 +115,39 @@ fn a_forgotten_breeze_can_be_taken_back_in_a_game_by_hand() {
     assert_eq!(game.rig.floor().outcome, State::Won);
     game.take_back().unwrap();
     assert_eq!(game.asked_tile(), Some((0, 1)));
+}
+
+#[test]
+fn a_late_undo_takes_back_nobody_elses_answer() {
+    let mut game = SensedRig::start(true);
+    game.answer("nothing").unwrap();
+    let seen = game.rig.floor().revision;
+    game.answer("nothing").unwrap();
+
+    let late = game.rig.ask_having_seen(Request::TakeBack(7), Some(seen));
+
+    assert!(late.unwrap_err().contains("somebody has answered"));
+}
+
+#[test]
+fn a_robot_that_is_carried_onto_the_board_ends_a_persons_game() {
+    let mut game = SensedRig::start(false);
+    (game.rig.reports[2].x, game.rig.reports[2].y) = (1.0, 1.0);
+    game.run();
+    assert!(game.rig.floor().reason.contains("cy has no part in this game"));
+    assert_eq!(game.rig.floor().outcome, State::Fault);
+}
+
+#[test]
+fn a_game_that_the_usual_policy_cannot_play_is_refused_before_any_robot_drives() {
+    let mut game = SensedRig::start(true);
+    game.rig.ask(Request::Abort).unwrap();
+    let classic = |policy| {
+        let game = GameRequest::sensed(7, ("classic", policy), Size::STANDARD, false);
+        Request::NewGame(game.unwrap())
+    };
+    assert!(game.rig.ask(classic("")).unwrap_err().contains("rules"));
+    game.rig.ask(classic("safe")).unwrap();
 }
 
 #[test]

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use super::Driver;
-use crate::protocol::Level;
 use crate::protocol::reasons::UNDER_WAY;
+use crate::protocol::{Code, Level};
 use crate::robot::driving::failure::Failure;
 use crate::robot::driving::motion_check::MotionCheck;
 use crate::robot::driving::safety_gate::MotionRequest;
@@ -16,18 +16,31 @@ use crate::robot::localization::{Doubt, OdometryFault, SensorFault, Travel};
 const LONGEST_HOLD: Duration = Duration::from_secs(5);
 /// Where a robot is taken to be if nobody knows: far from every other robot.
 const NOWHERE: PoseInMetres = PoseInMetres::new(1e6, 1e6, 0.0);
+/// A robot that ends its check this many radians from where it began must be lined up again.
+const LARGEST_TURN_LEFT: f64 = 0.02;
+
+#[derive(Debug)]
+pub(super) struct RunningCheck {
+    motion: MotionCheck,
+    held_for: Duration,
+    /// Where dead reckoning had the robot at its first motion.
+    start: Option<PoseInMetres>,
+}
 
 impl Driver {
     /// A fault that the robot cannot drive with. Call at each tick.
     pub(super) fn take_sensor_failure(&mut self, hold: Option<&Hold>) -> Option<Failure> {
-        if self.locator.imu_faults().next().is_some() {
-            // A faulty IMU looks like a skid.
+        let imu_faults = self.locator.imu_faults().count();
+        if imu_faults > std::mem::replace(&mut self.imu_faults, imu_faults) {
+            // The skids that were seen so far may have been this fault.
             self.cx.settings.max_angular_acceleration = self.given_angular_acceleration;
         }
         let fault = self.locator.take_pose_fault();
         let poses_stand_still = fault == Some(SensorFault::PosesDoNotFollow)
             || hold == Some(&Hold::Unlocated(Doubt::PoseFrozen));
-        let other = poses_stand_still.then(|| self.gate.idle_robot_that_moved()).flatten();
+        let other = poses_stand_still
+            .then(|| self.gate.idle_robot_that_moved(self.sequencer.next_jumper()))
+            .flatten();
         let swapped = other
             .map(|other| Failure::TagsSwapped { robot: self.cx.settings.robot.clone(), other });
         // Somebody else may drive or carry an idle robot as they please.
@@ -61,7 +74,8 @@ impl Driver {
             None => {
                 self.locator.forget_sensor_faults();
                 (self.health.check_finding, self.measurements) = (None, None);
-                self.check = Some((MotionCheck::new(&self.cx.settings), Duration::ZERO));
+                let motion = MotionCheck::new(&self.cx.settings);
+                self.check = Some(RunningCheck { motion, held_for: Duration::ZERO, start: None });
             }
         }
     }
@@ -72,18 +86,19 @@ impl Driver {
         elapsed: Duration,
     ) -> Result<(), Failure> {
         let (now, pose) = (self.cx.now, self.pose().or(self.home));
-        let obstacle = self.hold();
-        let Some((check, held)) = &mut self.check else { return Ok(()) };
+        let hold_or_obstacle = self.hold();
+        let Some(RunningCheck { motion, held_for, start }) = &mut self.check else { return Ok(()) };
         let (metres, radians) = self.gate.commanded(now.saturating_sub(elapsed), now);
-        check.observe(now, Travel { metres, radians }, &self.locator);
-        *held = if obstacle.is_some() { *held + elapsed } else { Duration::ZERO };
-        if let Some(hold) = obstacle.filter(|_| *held > LONGEST_HOLD) {
+        motion.observe(now, Travel { metres, radians }, &self.locator);
+        *held_for = if hold_or_obstacle.is_some() { *held_for + elapsed } else { Duration::ZERO };
+        if let Some(hold) = hold_or_obstacle.filter(|_| *held_for > LONGEST_HOLD) {
             return Err(Failure::CheckCutShort(hold.to_string()));
         } else if hold.is_some() {
             self.gate.stop(&mut self.cx);
             return Ok(());
         }
-        match check.step(elapsed, self.locator.odometers(now), &self.cx.settings) {
+        *start = start.or(self.locator.reckoned().map(|reckoned| reckoned.pose));
+        match motion.step(elapsed, self.locator.odometers(now), &self.cx.settings) {
             Some((velocity, metres)) => {
                 let pose = pose
                     .map_or(NOWHERE, |it| PoseInMetres::from_tiles(it, self.cx.settings.tile_size));
@@ -105,10 +120,25 @@ impl Driver {
         }
     }
 
+    /// Does nothing if no check is under way.
+    pub(super) fn fail_check(&mut self, failure: &Failure) {
+        let Some(check) = self.check.take() else { return };
+        if let Some((start, now)) = check.start.zip(self.locator.reckoned())
+            && (start.distance_to(now.pose) > self.cx.settings.position_tolerance
+                || start.turn_to(now.pose).abs() > LARGEST_TURN_LEFT)
+        {
+            self.locator.leave_start();
+        }
+        let level = if failure.code() == Code::Interrupted { Level::Warning } else { Level::Error };
+        self.health.check_finding = Some(failure.code().finding(level, failure));
+        self.health.pose_finding = None;
+        self.cx.emit(Output::Checked(Err(failure.to_string())));
+    }
+
     fn finish_check(&mut self) {
-        let Some((check, _)) = self.check.take() else { return };
+        let Some(check) = self.check.take() else { return };
         let measurements =
-            self.measurements.insert(check.measurements(&self.locator, &self.cx.settings));
+            self.measurements.insert(check.motion.measurements(&self.locator, &self.cx.settings));
         let summary = format!("its sensors agree; measured {}", measurements.lines.join(", "));
         let fault = self.locator.imu_faults().next();
         self.cx.emit(Output::Checked(fault.map_or(Ok(summary), |fault| Err(fault.to_string()))));

@@ -5,17 +5,18 @@ mod reports;
 
 use std::time::Duration;
 
+use self::checks::RunningCheck;
 use super::context::Context;
 use super::failure::Failure;
 use super::health::HealthMonitor;
-use super::motion_check::{Measurements, MotionCheck};
+use super::motion_check::Measurements;
 use super::safety_gate::SafetyGate;
 use super::segment::ControlState;
 use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
 use crate::games::hotspot::START_HEADING;
-use crate::protocol::{Code, Command, FloorState, Level, Phase, WUMPUS_ROBOT};
+use crate::protocol::{Command, FloorState, Phase, WUMPUS_ROBOT};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::{AnchorNote, DriveState, DriverEnd, Fix, Locator};
 
@@ -40,11 +41,12 @@ pub(crate) struct Driver {
     home: Option<PoseInTiles>,
     is_game_under_way: bool,
     health: HealthMonitor,
-    /// The motion check that is under way, and how long it has been held.
-    check: Option<(MotionCheck, Duration)>,
+    check: Option<RunningCheck>,
     measurements: Option<Measurements>,
     /// `max_angular_acceleration`, before any skid has lowered it.
     given_angular_acceleration: f64,
+    /// How many parts of the IMU were faulty at the last tick.
+    imu_faults: usize,
 }
 
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
@@ -63,6 +65,7 @@ impl Driver {
             health: HealthMonitor::default(),
             check: None,
             measurements: None,
+            imu_faults: 0,
         })
     }
 
@@ -399,13 +402,7 @@ impl Driver {
         self.gate.reset_after_failure();
         self.locator.end_command();
         let failure = failure.clone().with_clock_skew(self.locator.odometry_skew());
-        if self.check.take().is_some() {
-            let level =
-                if failure.code() == Code::Interrupted { Level::Warning } else { Level::Error };
-            self.health.check_finding = Some(failure.code().finding(level, &failure));
-            self.health.pose_finding = None;
-            self.cx.emit(Output::Checked(Err(failure.to_string())));
-        }
+        self.fail_check(&failure);
         self.sequencer.fail(&failure.with_anchor_advice(self.start()), &mut self.cx);
     }
 }

@@ -20,9 +20,9 @@ impl Driver {
     pub(crate) fn health(&self) -> RobotHealth {
         let settings = &self.cx.settings;
         let mut findings = self.health.findings(&self.locator, settings.expects_steady_poses());
-        if self.health.has_heard(Sensor::Scan) && !self.gate.knows_scanner_mounting(settings) {
-            let text = "neither /tf_static nor `scan_pose` says where the scanner is, so it is taken \
-                        to face forward from the robot's centre; if it does not, obstacles are missed";
+        if self.health.has_heard(Sensor::Scan)
+            && let Some(text) = self.gate.doubt_of_scanner_mounting(settings)
+        {
             findings.push(Code::ScanMountingUnknown.finding(Level::Warning, text));
         }
         if self.gate.is_watchdog_missing() && !settings.require_watchdog {

@@ -106,16 +106,16 @@ impl SafetyGate {
         self.other_robots.observe_report(report, is_driving, cx);
     }
 
-    pub(super) fn idle_robot_that_moved(&self) -> Option<String> {
-        self.other_robots.idle_robot_that_moved()
+    pub(super) fn idle_robot_that_moved(&self, next_jumper: Option<&str>) -> Option<String> {
+        self.other_robots.idle_robot_that_moved(next_jumper)
     }
 
     pub(super) fn set_scanner_mounting(&mut self, mounting: ScannerMounting) {
         self.obstacles.mounting_by_tf = Some(mounting);
     }
 
-    pub(super) fn knows_scanner_mounting(&self, settings: &Settings) -> bool {
-        self.obstacles.mounting(settings).is_some()
+    pub(super) fn doubt_of_scanner_mounting(&self, settings: &Settings) -> Option<&'static str> {
+        self.obstacles.doubt_of_mounting(settings)
     }
 
     pub(super) fn is_watchdog_missing(&self) -> bool {

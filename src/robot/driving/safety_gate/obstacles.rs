@@ -13,6 +13,8 @@ const CLEAR_TIME: Duration = Duration::from_millis(500);
 /// The room that is kept ahead of the robot once it has stopped, and beside it, in metres.
 const ROOM_AHEAD: f64 = 0.15;
 pub(super) const ROOM_BESIDE: f64 = 0.05;
+/// Two accounts of the way that a scanner faces agree within this many radians.
+const SAME_MOUNTING: f64 = 0.17;
 
 #[derive(Debug, Default)]
 pub(super) struct Obstacles {
@@ -26,7 +28,7 @@ pub(super) struct Obstacles {
 
 impl Obstacles {
     /// `None` if neither `scan_pose` nor TF says where the scanner is.
-    pub(super) fn mounting(&self, settings: &Settings) -> Option<ScannerMounting> {
+    fn mounting(&self, settings: &Settings) -> Option<ScannerMounting> {
         match settings.scan_pose {
             [0.0, 0.0, 0.0] => self.mounting_by_tf,
             // The parameter cannot say which way up the scanner is.
@@ -34,6 +36,22 @@ impl Obstacles {
                 pose: PoseInMetres::new(x, y, yaw),
                 ..self.mounting_by_tf.unwrap_or_default()
             }),
+        }
+    }
+
+    pub(super) fn doubt_of_mounting(&self, settings: &Settings) -> Option<&'static str> {
+        match (self.mounting(settings), self.mounting_by_tf) {
+            (None, _) => Some(
+                "neither /tf_static nor `scan_pose` says where the scanner is, so it is taken to \
+                 face forward from the robot's centre; if it does not, obstacles are missed",
+            ),
+            (Some(used), Some(by_tf)) if used.pose.turn_to(by_tf.pose).abs() > SAME_MOUNTING => {
+                Some(
+                    "`scan_pose` and /tf_static disagree on which way the scanner faces, and \
+                 `scan_pose` counts; if it is wrong, obstacles are missed",
+                )
+            }
+            _ => None,
         }
     }
 

@@ -27,6 +27,7 @@ struct OtherRobot {
     /// The pose in the game manager's table.
     listed_pose: Option<PoseInTiles>,
     is_off_floor: bool,
+    role: String,
     /// Its pose when this robot was last idle, and its latest pose, while it has had no command.
     idle_poses: Option<[PoseInTiles; 2]>,
 }
@@ -44,6 +45,7 @@ impl OtherRobots {
             return;
         }
         let other = self.by_name.entry(report.robot.clone()).or_default();
+        other.role.clone_from(&report.role);
         let first =
             other.idle_poses.filter(|_| is_driving).map_or(report.pose(), |[first, _]| first);
         other.idle_poses = (report.located && report.step == 0).then_some([first, report.pose()]);
@@ -69,14 +71,15 @@ impl OtherRobots {
     }
 
     /// An idle robot that has seemed to move while this robot drove. It may have this robot's tag.
-    pub(super) fn idle_robot_that_moved(&self) -> Option<String> {
-        let has_moved = |[first, last]: [PoseInTiles; 2]| {
+    /// The robot with the role `next_jumper` may truly have turned.
+    pub(super) fn idle_robot_that_moved(&self, next_jumper: Option<&str>) -> Option<String> {
+        let has_moved = |other: &OtherRobot| {
+            let Some([first, last]) = other.idle_poses else { return false };
+            let has_turned = wrap_angle(last.yaw - first.yaw).abs() > MOST_UNSEEN.1 / 2.0;
             first.distance_to(last) > MOST_UNSEEN.0 / 2.0
-                || wrap_angle(last.yaw - first.yaw).abs() > MOST_UNSEEN.1 / 2.0
+                || has_turned && next_jumper != Some(&other.role)
         };
-        let mut moved =
-            self.by_name.iter().filter(|(_, other)| other.idle_poses.is_some_and(has_moved));
-        moved.next().map(|(name, _)| printable(name))
+        self.by_name.iter().find(|(_, other)| has_moved(other)).map(|(name, _)| printable(name))
     }
 
     /// The name of the robot that this robot holds for.

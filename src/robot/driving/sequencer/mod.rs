@@ -335,6 +335,12 @@ impl Sequencer {
         }
     }
 
+    /// The role that jumps after the current command's jump, and so may turn meanwhile.
+    pub(super) fn next_jumper(&self) -> Option<&str> {
+        let (_, next) = self.itineraries.find(self.command()?)?;
+        Some(&next?.first().robot)
+    }
+
     pub(super) fn has_early_turn(&self) -> bool {
         self.early_turn.is_some()
     }

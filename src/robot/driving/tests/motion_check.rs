@@ -81,6 +81,10 @@ fn a_stop_or_a_game_ends_it_for_good_and_neither_lets_it_begin() {
     rig.velocities.clear();
     rig.run(5.0);
     assert!(!rig.has_moved());
+    // The robot was left askew, so no game may take it to be on its start.
+    rig.send(Move, 1.0);
+    rig.expect_failure("the motion check ended");
+    assert!(!rig.has_moved());
 
     let mut rig = Rig::new();
     rig.input(Input::CheckMotion);

@@ -103,10 +103,11 @@ fn a_tag_that_is_backwards_or_sideways_is_named_and_can_be_given() {
         rig.expect_failure(words);
         assert!(rig.base.true_pose().distance_to(START) < ASTRAY);
 
-        let settings = Settings { tag_pose: [0.0, 0.0, yaw], ..rig.settings };
+        // What the parameter leaves over is learnt.
+        let settings = Settings { tag_pose: [0.0, 0.0, yaw + 0.1], ..rig.settings };
         let mut rig = Rig::with(settings, BaseErrors::NONE, 0);
         mount_tag(&mut rig, PoseInMetres::new(0.0, 0.0, yaw));
-        rig.wander(4, |rig, _| rig.expect_on_target());
+        play(&mut rig);
     }
 }
 
@@ -175,6 +176,30 @@ fn poses_that_keep_jumping_back_are_not_believed_over_and_over() {
     rig.expect_failure("jumped by");
     assert!(rig.base.true_pose().y < 1.5);
     assert_eq!(rig.driver.health().failure_code, Code::RobotMoved as u16);
+}
+
+#[test]
+fn nor_are_the_jumps_of_a_source_that_speaks_only_on_the_move() {
+    let settings = Settings { pose_timeout: 0.0, ..camera_rig(BaseErrors::NONE, 0).settings };
+    let mut rig = Rig::with(settings, BaseErrors::NONE, 0);
+    rig.sensors.camera = Box::new(|fix| {
+        let jumps = (fix.pose.y / 0.3).floor().max(0.0);
+        Some(Fix { pose: fix.pose.ahead(-0.2 * jumps), ..fix })
+    });
+    rig.send(Move, 3.0);
+    rig.expect_failure("jumped by");
+}
+
+#[test]
+fn a_gyro_is_not_blamed_for_good_because_its_robot_was_carried_about() {
+    let mut rig = imu_rig(false);
+    rig.run(4.0);
+    spoil_gyro(&mut rig, |_| 0.5);
+    rig.run(8.0);
+    assert_eq!(level_of(&rig, Code::GyroInDegrees), Some(Level::Error));
+    spoil_gyro(&mut rig, |rate| rate);
+    rig.run(20.0);
+    assert_eq!(level_of(&rig, Code::GyroInDegrees), None);
 }
 
 type Spoiler = fn(f64) -> f64;

@@ -34,8 +34,11 @@ const STRAY_IN_TURNS: f64 = 0.05;
 const STRAY_MEMORY: f64 = 4.0;
 /// A gyro is in the wrong units if it sweeps these radians within these seconds, while the wheels
 /// turn less than this share of that.
-const WRONG_UNITS: (f64, f64, f64) = (1.5, 3.0, 0.05);
-/// Nobody turns a resting robot by hand for this many seconds.
+const SWEEP_RADIANS: f64 = 1.5;
+const SWEEP_SECONDS: f64 = 3.0;
+const SWEEP_SHARE: f64 = 0.05;
+/// A gyro that turns for this many seconds while the wheels rest is faulty until it is quiet, since
+/// somebody may only be carrying the robot.
 const LONGEST_TURN_AT_REST: f64 = 6.0;
 /// A gyro at rest reads less than this, in rad/s.
 const REST_RATE: f64 = 0.3;
@@ -112,6 +115,8 @@ pub(in crate::robot::localization) struct ImuCheck {
     is_orientation_suspect: bool,
     sweep: Sweep,
     seconds_turning_at_rest: f64,
+    /// Nothing but its turning at rest speaks against the gyro.
+    is_gyro_blamed_at_rest: bool,
     vote: Option<Agreement>,
 }
 
@@ -132,10 +137,10 @@ impl ImuCheck {
             (_, Some(_)) => None,
             (_, None) => Some(-self.added),
         };
-        let is_judged = self.gyro.stretch.wheels.abs().max(self.orientation.stretch.wheels.abs());
+        let turned = self.gyro.stretch.wheels.abs().max(self.orientation.stretch.wheels.abs());
         self.stretch_metres += turns.metres.abs();
         let is_still = turns.is_resting && self.seconds_turning_at_rest == 0.0;
-        if is_judged >= STRETCH
+        if turned >= STRETCH
             || self.stretch_metres > LONGEST_STRETCH
             || is_still
             || repair.is_some()
@@ -200,20 +205,23 @@ impl ImuCheck {
     fn check_units(&mut self, gyro: ImuTurn, is_resting: bool) {
         let turns_at_rest = is_resting && gyro.measured.abs() > REST_RATE * gyro.seconds;
         self.seconds_turning_at_rest = match turns_at_rest {
-            true => self.seconds_turning_at_rest + gyro.seconds,
+            true => (self.seconds_turning_at_rest + gyro.seconds).min(2.0 * LONGEST_TURN_AT_REST),
             false => (self.seconds_turning_at_rest - 4.0 * gyro.seconds).max(0.0),
         };
-        let (radians, seconds, share) = WRONG_UNITS;
-        if is_resting || self.sweep.seconds > seconds {
+        if is_resting || self.sweep.seconds > SWEEP_SECONDS {
             self.sweep = Sweep::default();
         }
         self.sweep.gyro += gyro.measured.abs();
         self.sweep.wheels += gyro.wheels * gyro.measured.signum();
         self.sweep.seconds += gyro.seconds;
-        let outruns_wheels =
-            self.sweep.gyro > radians && self.sweep.wheels.abs() < share * self.sweep.gyro;
+        let outruns_wheels = self.sweep.gyro > SWEEP_RADIANS
+            && self.sweep.wheels.abs() < SWEEP_SHARE * self.sweep.gyro;
         if outruns_wheels || self.seconds_turning_at_rest > LONGEST_TURN_AT_REST {
+            self.is_gyro_blamed_at_rest =
+                !outruns_wheels && (self.is_gyro_blamed_at_rest || self.gyro.fault.is_none());
             (self.gyro.fault, self.gyro.good_turns) = (Some(SensorFault::GyroInDegrees), 0);
+        } else if self.is_gyro_blamed_at_rest && is_resting && self.seconds_turning_at_rest == 0.0 {
+            (self.gyro.fault, self.is_gyro_blamed_at_rest) = (None, false);
         }
     }
 

@@ -84,7 +84,8 @@ impl HealthPublisher {
 fn watchdog_elsewhere(host: &str) -> Finding {
     let text = format!(
         "its watchdog runs on {host}, and not on the base's computer, so it cannot stop a base that \
-         has lost the network; run the driver and the watchdog on the robot"
+         has lost the network; run the driver and the watchdog on the robot, or set \
+         `require_watchdog` to false for a base that stops by itself, such as a Create 3"
     );
     Code::WatchdogElsewhere.finding(Level::Warning, text)
 }

@@ -230,7 +230,7 @@ impl DriverNode {
                     );
                 }
                 Output::Store(note) => self.stored_anchor.write(node, note),
-                // A refusal is of the latest call.
+                // A refusal comes at once, for the newest caller. The first caller waits for the end.
                 Output::Checked(outcome) => {
                     self.publish_health(node);
                     if let Some(call) = self.check_callers.pop() {

@@ -29,6 +29,7 @@ use self::server::Server;
 use self::services::{Call, Services};
 use self::stop::EmergencyStop;
 use crate::games::wumpus::{Policy, read_worlds};
+use crate::play::operator::NO_OUTSIDE_AGENT;
 use crate::protocol::reasons::UNDER_WAY;
 use crate::protocol::{AgentSettings, Message, State, Topic, printable};
 use crate::robot::fleet::Fleet;
@@ -85,7 +86,7 @@ pub(super) struct PageNode {
     view: LiveView,
     own_manager: Option<OwnManager>,
     has_fleet: bool,
-    further_settings: Option<AgentSettings>,
+    agent_settings: Option<AgentSettings>,
     /// A simulation's clock may run at any pace, and a person's page goes by the wall clock.
     started: Instant,
     state_due: Duration,
@@ -139,7 +140,7 @@ impl RosNode for PageNode {
             own_manager: None,
             world_call: None,
             steps_call: None,
-            further_settings: None,
+            agent_settings: None,
             started: Instant::now(),
             state_due: Duration::ZERO,
             server,
@@ -189,10 +190,11 @@ impl PageNode {
     fn hear(&mut self, node: &mut Node, now: Duration, message: Message) -> anyhow::Result<()> {
         if self.own_manager.as_ref().is_some_and(|own| own.is_replaced_by(&message)) {
             self.own_manager = None;
+            self.view.forget_floor();
         }
         match &message {
             Message::Status(_) => self.observer.heard_the_agent(node)?,
-            Message::AgentSettings(settings) => self.further_settings = Some(*settings),
+            Message::AgentSettings(settings) => self.agent_settings = Some(*settings),
             Message::FloorState(_) if self.own_manager.is_some() => return Ok(()),
             // This node may have started in the middle of a game.
             Message::FloorState(_) if self.view.floor(now).is_none() => {
@@ -267,11 +269,11 @@ impl PageNode {
         if agent.state == State::Playing {
             return Err(UNDER_WAY.into());
         }
-        agent.policy.parse::<Policy>().map_err(|_| "a person cannot sense for an outside agent")?;
+        agent.policy.parse::<Policy>().map_err(|_| NO_OUTSIDE_AGENT)?;
         // Only a referee can drive a fleet to its start.
         if self.view.floor(now).is_none() && (chosen.by_hand || !self.has_fleet) {
             let own = self.own_manager.get_or_insert_with(OwnManager::new);
-            self.further_settings
+            self.agent_settings
                 .into_iter()
                 .for_each(|it| own.hear(now, Message::AgentSettings(it)));
         }

@@ -15,7 +15,7 @@ use crate::play::setup::RobotTable;
 use crate::protocol::reasons::UNDER_WAY;
 use crate::protocol::{Message, RecentEpisodes};
 use crate::ros::floor_request;
-use crate::ros::runtime::{Node, Task, wall_time};
+use crate::ros::runtime::{Node, Task};
 
 pub(super) struct OwnManager {
     manager: GameManager,
@@ -28,7 +28,7 @@ impl OwnManager {
     pub fn new() -> Self {
         let (options, robots) = (Options::default(), RobotTable::default());
         Self {
-            manager: GameManager::new(options, robots, 0.0, wall_time() / 1000),
+            manager: GameManager::new(options, robots, 0.0, floor_request::first_revision()),
             episodes: RecentEpisodes::default(),
             preparing: None,
             messages: Vec::new(),

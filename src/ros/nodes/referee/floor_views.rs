@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use r2r::womper::msg::{self, FloorView};
 
 use crate::games::grid::Size;
@@ -18,10 +18,14 @@ use crate::ros::runtime::{Node, Ready};
 
 /// Somebody may have moved a card since.
 const STALE: Duration = Duration::from_secs(5);
+/// Visitors and the agent can read this, so it tells of no card's place.
+const NO_WORLD: &str = "they make no world; the wumpus and the gold must be in sight, and each card \
+                        on the centre of a tile where the rules allow it";
 
 pub(super) struct FloorViews {
     views: Ready<FloorView>,
     latest: Option<(FloorView, Instant)>,
+    is_latest_new: bool,
     /// The game that was last asked of the floor.
     game: Option<Game>,
 }
@@ -35,12 +39,14 @@ struct Floor {
 
 impl FloorViews {
     pub fn new(node: &mut Node) -> anyhow::Result<Self> {
-        Ok(Self { views: node.subscribe("floor_view", NEWEST)?, latest: None, game: None })
+        let views = node.subscribe("floor_view", NEWEST)?;
+        Ok(Self { views, latest: None, is_latest_new: false, game: None })
     }
 
     pub fn update(&mut self) {
+        self.is_latest_new = false;
         while let Some(view) = self.views.take() {
-            self.latest = Some((view, Instant::now()));
+            (self.latest, self.is_latest_new) = (Some((view, Instant::now())), true);
         }
     }
 
@@ -61,10 +67,15 @@ impl FloorViews {
         Ok(GameRequest { source, ..GameRequest::new(fresh_episode(), puzzle) })
     }
 
-    pub fn cards(&self) -> anyhow::Result<World> {
-        match self.floor()?.read_cards(self.game)? {
-            Puzzle::Wumpus(world) => Ok(world),
-            Puzzle::HotSpot(_) => bail!("no card lies on the board"),
+    /// `None` if no picture has come with the latest update, so that no picture counts twice.
+    pub fn cards(&self) -> Option<Result<World, String>> {
+        match self.floor() {
+            Err(error) => Some(Err(error.to_string())),
+            Ok(_) if !self.is_latest_new => None,
+            Ok(floor) => Some(match floor.read_cards(self.game) {
+                Ok(Puzzle::Wumpus(world)) => Ok(world),
+                _ => Err(NO_WORLD.into()),
+            }),
         }
     }
 

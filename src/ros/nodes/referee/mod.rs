@@ -34,7 +34,7 @@ use crate::ros::game_parameters::GameParameters;
 use crate::ros::ground_truth::GroundTruth;
 use crate::ros::motion_checks::MotionChecks;
 use crate::ros::observers::ExpectedObservers;
-use crate::ros::runtime::{Next, Node, RosNode, Task, wall_time};
+use crate::ros::runtime::{Next, Node, RosNode, Task};
 use crate::ros::topics::Topics;
 
 /// How long a first Hot Spot board waits for its robots' drivers to report. A robot with firmware
@@ -193,8 +193,6 @@ impl RosNode for RefereeNode {
             None => RobotTable::default(),
         };
         let colours = fleet.as_ref().map(|it| (it.count(Colour::Green), it.count(Colour::Blue)));
-        // In microseconds, so that a browser's numbers hold it exactly.
-        let first_revision = wall_time() / 1000;
         let mut this = Self {
             ground_truth: ground_truth.transpose()?,
             picker: PuzzlePicker::new(pick, colours),
@@ -202,7 +200,7 @@ impl RosNode for RefereeNode {
                 options,
                 robots,
                 2.0 * robot_radius / tile_size,
-                first_revision,
+                floor_request::first_revision(),
             ),
             topics: Topics::new(node, &HEARD, &SAID)?,
             observers: ExpectedObservers::new(node, parameters.observers)?,
@@ -299,7 +297,7 @@ impl RefereeNode {
                 Output::Reply(reply) => {
                     if let Some((caller, episode)) = caller.take() {
                         let episode = episode.filter(|_| reply.is_ok());
-                        if episode.is_some() {
+                        if episode.is_some() && self.manager.is_game_of_series() {
                             self.note_new_game();
                         }
                         caller.answer(node, reply, episode.unwrap_or_default());
@@ -404,8 +402,9 @@ impl RefereeNode {
     }
 
     fn read_camera(&mut self, node: &mut Node) {
-        if self.manager.is_reading_cards() {
-            let cards = self.floor_views.cards().map_err(|error| format!("{error:#}"));
+        if self.manager.is_reading_cards()
+            && let Some(cards) = self.floor_views.cards()
+        {
             self.feed(node, Input::Cards(cards));
         }
         if self.awaits_camera && self.manager.check_free().is_ok() {

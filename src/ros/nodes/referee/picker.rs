@@ -12,7 +12,7 @@ use crate::play::pick::{PuzzlePick, fresh_episode};
 use crate::protocol::Game;
 
 /// In place of a world: set the robots up, and leave the game to the caller.
-const PERSON_IS_SENSOR: &str = "?";
+const UNKNOWN_WORLD: &str = "?";
 /// A random board's fewest jumps, by difficulty. The first is for none given.
 const JUMPS: [usize; 4] = [4, 2, 4, 7];
 
@@ -56,7 +56,7 @@ impl PuzzlePicker {
             usize::from(*difficulty) < JUMPS.len(),
             "difficulty is {difficulty}, but must be from 0 to 3"
         );
-        let is_setup_only = world == PERSON_IS_SENSOR;
+        let is_setup_only = world == UNKNOWN_WORLD;
         ensure!(!is_setup_only || game != Some(Game::HotSpot), "Hot Spot has nothing to sense");
         let rows = format!("{world}{board}");
         let puzzle = match sources {

@@ -26,7 +26,7 @@ pub(super) struct Services {
     triggers: Triggers<TriggerName>,
     floor_requests: Ready<ServiceRequest<FloorRequest::Service>>,
     new_games: Ready<ServiceRequest<NewGame::Service>>,
-    late_viewers: Ready<ServiceRequest<PlayedSteps::Service>>,
+    played_steps_calls: Ready<ServiceRequest<PlayedSteps::Service>>,
 }
 
 impl Services {
@@ -40,7 +40,7 @@ impl Services {
             new_games: node.serve("new_game")?,
             triggers: Triggers::new(node, &triggers)?,
             floor_requests: node.serve("floor_request")?,
-            late_viewers: node.serve("played_steps")?,
+            played_steps_calls: node.serve("played_steps")?,
         })
     }
 
@@ -51,7 +51,7 @@ impl Services {
     }
 
     pub fn serve_played_steps(&mut self, played_steps: impl Fn() -> Vec<Message>) {
-        while let Some(call) = self.late_viewers.take() {
+        while let Some(call) = self.played_steps_calls.take() {
             let mut response = PlayedSteps::Response::default();
             for message in played_steps() {
                 match message {
