@@ -34,6 +34,7 @@ impl Driver {
         if imu_faults > std::mem::replace(&mut self.imu_faults, imu_faults) {
             // The skids that were seen so far may have been this fault.
             self.cx.settings.max_angular_acceleration = self.given_angular_acceleration;
+            self.gate.forget_traction();
         }
         let fault = self.locator.take_pose_fault();
         let poses_stand_still = fault == Some(SensorFault::PosesDoNotFollow)

@@ -144,8 +144,12 @@ impl SafetyGate {
         {
             return self.traction.observe(odometry, reckoned.pose, settings);
         }
-        self.traction = Traction::default();
+        self.forget_traction();
         None
+    }
+
+    pub(super) fn forget_traction(&mut self) {
+        self.traction = Traction::default();
     }
 
     /// Call after each odometry reading. Fails if the sensors do not follow the velocities sent.
