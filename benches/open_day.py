@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ import yaml
 from playwright.sync_api import Page
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
+from sensor_msgs.msg import BatteryState
 from simulation import start
 from track import STATES, Track, seconds
 from womper.msg import Status, Verdict
@@ -33,10 +35,26 @@ DRIFT = {
     "placement_error": 0.05,
     "placement_yaw_error": 0.17,
 }
+EARLY_STAMPS = "/**:\n  ros__parameters:\n    camera_stamp_offset: -0.4\n"
+# Four boards and arena.txt, whose times with an earlier release are known.
+FIVE_GAMES = [
+    ("hot_spot", "GGR./G.../..../..B."),
+    ("hot_spot", "..GR/.B../.GG./...."),
+    ("hot_spot", "..RG/G.../G..B/...."),
+    ("hot_spot", "..RG/...G/B.../G..."),
+    ("wumpus", "..P./WG../...P/...."),
+]
 # Only a run that has hung waits this long for a game, in real seconds.
 PATIENCE = 900
 # Where the red robot must end, in tiles.
 GOALS = {"hot_spot": (0, 3), "wumpus": (0, 0)}
+
+
+@dataclass(frozen=True)
+class Played:
+    is_won: bool
+    setting_up: float
+    playing: float
 
 
 class OpenDay:
@@ -46,13 +64,19 @@ class OpenDay:
         robots = yaml.safe_load(FLEET.read_text())["robots"]
         self.red = next(robot["name"] for robot in robots if robot["colour"] == "red")
         self.track = Track(node, [robot["name"] for robot in robots])
+        self.battery = node.create_publisher(BatteryState, "moss/battery_state", 1)
         self.phone, self.meanwhile = phone, meanwhile
         self.verdicts: dict[int, Any] = {}
+        self.times: dict[int, list[float]] = {}
         latched = QoSProfile(depth=100, durability=DurabilityPolicy.TRANSIENT_LOCAL)
         node.create_subscription(Verdict, "verdict", self._hear_verdict, latched)
 
     def _hear_verdict(self, verdict: Any) -> None:
-        self.verdicts[verdict.episode] = verdict
+        """Keeps the first verdict of each state, whose stamp says when that state began."""
+        known = self.verdicts.get(verdict.episode)
+        if known is None or known.state != verdict.state:
+            self.verdicts[verdict.episode] = verdict
+            self.times.setdefault(verdict.episode, []).append(seconds(verdict.header.stamp))
 
     def wait_for(self, condition: Callable[[], object]) -> None:
         deadline = time.monotonic() + PATIENCE
@@ -68,45 +92,72 @@ class OpenDay:
             self.phone.click(button)
         return bool(answer.value.ok)
 
-    def play(self, game: str, seed: int, difficulty: int) -> tuple[str, bool]:
-        """Starts a random game, and prints its line. Returns what was played, and if it was won."""
+    def flatten_a_battery(self) -> None:
+        """The robot stays wherever the last game has left it."""
+        self.battery.publish(BatteryState(percentage=0.0))
+        self.wait_for(lambda: "out of service" in self.phone.inner_text("#service-moss"))
+        at = self.track.poses["moss"][-1]
+        print(f"moss has gone flat at ({at.x / TILE_SIZE:.1f}, {at.y / TILE_SIZE:.1f})")
+
+    def play_random(self, seed: int) -> Played:
+        """Every third game is Wumpus, and the difficulty changes with each pair."""
+        game = "wumpus" if seed % 3 == 2 else "hot_spot"
         self.phone.select_option("#kind", game)
         # The page draws a seed below a million, and this makes the run repeatable.
         self.phone.evaluate(f"() => {{ Math.random = () => {(seed + 0.5) / 1e6}; }}")
-        known, began = set(self.verdicts), self.track.now
-        if not self.press(f"#random-{difficulty}"):
+        return self.play(game, f"#random-{1 + seed // 2 % 3}")
+
+    def play_given(self, game: str, rows: str) -> Played:
+        live_page.tap_out(self.phone, game, rows)
+        return self.play(game, "#play-tapped")
+
+    def play(self, game: str, button: str) -> Played:
+        """Starts a game, and prints its line."""
+        known = set(self.verdicts)
+        if not self.press(button):
             sys.exit(f"the page refused: {self.phone.inner_text('#reply')}")
         self.wait_for(lambda: set(self.verdicts) - known)
         (episode,) = set(self.verdicts) - known
-        self.wait_for(lambda: self.verdicts[episode].state != Status.IDLE)
-        dealt = self.track.now
         self.wait_for(lambda: self.verdicts[episode].state > Status.PLAYING)
         self.wait_for(lambda: self.phone.is_visible("#verdict"))
 
-        verdict, title = self.verdicts[episode], self.phone.inner_text("#title")
+        verdict, title = self.verdicts[episode], self.phone.inner_text("#game")
+        times = self.times[episode]
+        began, dealt, ended = times[0], times[1], times[-1]
         # On a busy machine the poses queue up, and the verdict overtakes them.
-        ended = seconds(verdict.header.stamp)
         self.wait_for(lambda: self.track.poses[self.red][-1].time >= ended)
         red, (x, y) = self.track.pose_at(self.red, ended), GOALS[game]
         miss = math.hypot(red.x - x * TILE_SIZE, red.y - y * TILE_SIZE)
-        times = f"{dealt - began:>8.0f}{self.track.now - dealt:>8.0f}"
-        print(f"{title:<36}{STATES[verdict.state]:<9}{times}{1000 * miss:>8.0f}", flush=True)
+        spans = f"{dealt - began:>8.1f}{ended - dealt:>8.1f}"
+        print(f"{title:<36}{STATES[verdict.state]:<9}{spans}{1000 * miss:>8.0f}", flush=True)
         if verdict.state != Status.WON:
             print(f"  {verdict.reason}", flush=True)
-        return title, verdict.state == Status.WON and miss < TILE_SIZE / 4
+        is_won = verdict.state == Status.WON and miss < TILE_SIZE / 4
+        return Played(is_won, dealt - began, ended - dealt)
+
+
+def simulator_parameters(name: str, folder: Path) -> dict[str, object]:
+    if name == "gazebo":
+        return {"base": "gazebo", "robot_model": "turtlebot3", "localization": "camera"}
+    if name == "five":
+        return {}
+    (folder / "camera.yaml").write_text(EARLY_STAMPS)
+    return {"localization": "camera", "params_file": folder / "camera.yaml", **DRIFT}
 
 
 @contextlib.contextmanager
-def fleet_with_page(real_time_factor: float) -> Iterator[str]:
-    """Starts what fleet.launch.xml does, with drift, and gives the page's link."""
-    simulated = {"localization": "camera", "smooth": True, "real_time_factor": real_time_factor}
-    with tempfile.NamedTemporaryFile("w+") as printed:
+def fleet_with_page(name: str, real_time_factor: float) -> Iterator[str]:
+    """Starts what fleet.launch.xml does, and gives the page's link."""
+    with tempfile.NamedTemporaryFile("w+") as printed, tempfile.TemporaryDirectory() as folder:
+        simulated = simulator_parameters(name, Path(folder))
+        judged = {"true_pose": True, "robot_model": simulated.get("robot_model", "ideal")}
+        simulated |= {"smooth": True, "real_time_factor": real_time_factor}
         page = ["setpriv", "--pdeathsig", "TERM", "page_node", "--ros-args", "-p", "port:=0"]
         nodes = [
             subprocess.Popen([*page, "-p", f"fleet:={FLEET}"], stdout=printed),
             start("agent_node", use_sim_time=True, smooth=True),
-            start("referee_node", fleet=FLEET, true_pose=True, use_sim_time=True),
-            start("simulator_node", fleet=FLEET, **simulated, **DRIFT),
+            start("referee_node", fleet=FLEET, use_sim_time=True, **judged),
+            start("simulator_node", fleet=FLEET, **simulated),
         ]
         try:
             while not (link := live_page.control_link(Path(printed.name).read_text())):
@@ -121,18 +172,32 @@ def fleet_with_page(real_time_factor: float) -> Iterator[str]:
                 process.wait()
 
 
+def play_all(day: OpenDay, name: str, count: int | None) -> list[Played]:
+    if name == "five":
+        return [day.play_given(game, rows) for game, rows in FIVE_GAMES]
+    if name == "gazebo":
+        return [day.play_random(seed) for seed in range(count or 3)]
+    games = []
+    for seed in range(count or 20):
+        if seed == 10:
+            day.flatten_a_battery()
+        games.append(day.play_random(seed))
+    return games
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--boards", type=int, default=10)
-    parser.add_argument("--worlds", type=int, default=5)
+    parser.add_argument("name", nargs="?", default="day", choices=["day", "five", "gazebo"])
+    parser.add_argument("--games", type=int)
     parser.add_argument("--real-time-factor", type=float, default=4)
     parser.add_argument("--film", type=Path, help="a folder for screenshots of the projector")
     options = parser.parse_args()
 
     rclpy.init(signal_handler_options=SignalHandlerOptions.NO)
     node = rclpy.create_node("benchmark", start_parameter_services=False)
-    with fleet_with_page(options.real_time_factor) as link, live_page.chromium() as browser:
-        projector = options.film and live_page.open_page(browser, f"{link}#projector", (960, 540))
+    fleet = fleet_with_page(options.name, options.real_time_factor)
+    with fleet as link, live_page.chromium() as browser:
+        projector = options.film and live_page.open_page(browser, f"{link}#projector", (1024, 600))
 
         def film() -> None:
             if projector:
@@ -143,15 +208,15 @@ def main() -> int:
         spinner.start()
         day.wait_for(lambda: day.press("#roll_call"))
         print(f"{'':<36}{'ending':<9}{'set-up':>8}{'play':>8}{'mm off':>8}  (simulated seconds)")
-        boards = [day.play("hot_spot", seed, 1 + seed % 3) for seed in range(options.boards)]
-        worlds = [day.play("wumpus", seed, 1 + seed % 3) for seed in range(options.worlds)]
+        games = play_all(day, options.name, options.games)
 
-    won = sum(is_won for _, is_won in boards + worlds)
-    different = len({title for title, _ in boards})
-    gap = day.track.least_gap()
-    print(f"won: {won} of {len(boards + worlds)}, with {different} different boards")
-    print(f"least gap between two robots: {1000 * gap:.0f} mm (target: above 0)")
-    return 0 if won == len(boards + worlds) and different == len(boards) and gap > 0 else 1
+    won = sum(game.is_won for game in games)
+    setting_up, playing = sum(g.setting_up for g in games), sum(g.playing for g in games)
+    gap = day.track.least_gap("turtlebot3" if options.name == "gazebo" else "ideal")
+    print(f"won: {won} of {len(games)}; setting up {setting_up:.0f} s, playing {playing:.0f} s")
+    print(f"games an hour: {3600 * len(games) / (setting_up + playing):.0f}")
+    print(f"least gap between two robots: {1000 * gap:.0f} mm")
+    return 0 if won == len(games) and gap > 0 else 1
 
 
 if __name__ == "__main__":

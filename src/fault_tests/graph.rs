@@ -75,9 +75,14 @@ impl<'a> Graph<'a> {
 
     /// Does nothing if an agent is running.
     pub fn start_agent(&mut self, settings: Settings) {
+        let is_smooth = self.random.random_bool(0.7);
+        self.start_agent_with(settings, is_smooth);
+    }
+
+    pub fn start_agent_with(&mut self, settings: Settings, is_smooth: bool) {
         if self.agent.is_none() {
             let agent = Agent::new(settings, self.random.random());
-            self.agent = Some(SupervisedAgent::new(agent).smooth(self.random.random_bool(0.7)));
+            self.agent = Some(SupervisedAgent::new(agent).smooth(is_smooth));
             if let Some(control) = self.stored_control.clone() {
                 self.feed_agent(Input::Agent(agent::Input::Message(Message::Control(control))));
             }
@@ -175,9 +180,11 @@ impl<'a> Graph<'a> {
         self.trace.iter_mut().for_each(|trace| trace.message(self.now, from, &message));
         let (agent, referee, robots) = match message {
             Message::Command(_) => (false, true, true),
-            Message::Plan(_) => (false, true, false),
+            Message::Plan(_) | Message::RobotHealth(_) => (false, true, false),
             Message::Stop(_) => (false, false, true),
-            Message::Belief(_) | Message::Activity(_) => (false, false, false),
+            Message::Belief(_) | Message::Activity(_) | Message::NextBoard(_) => {
+                (false, false, false)
+            }
             Message::Control(_)
             | Message::Itinerary(_)
             | Message::GameSetup(_)

@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use super::robot::Robot;
-use crate::games::grid::{PoseInTiles, wrap_angle};
+use crate::games::grid::{PoseInTiles, Spot, wrap_angle};
+use crate::games::wumpus::HOME;
 use crate::protocol::{Action, Command, CommandResult, WUMPUS_ROBOT};
 
 /// In tiles: the driver's own limit for being at a place, and its errors.
 const SLACK: f64 = 0.25;
+/// In tiles: the Wumpus robot rolls on over an explored tile once it is wholly on it, 0.3 from its
+/// centre.
+const ROLLING_SLACK: f64 = SLACK + 0.1;
 /// In radians. Odometry that fails is noticed within this.
 const HEADING_SLACK: f64 = std::f64::consts::FRAC_PI_4;
 /// The watchdog's time-out, with room to spare.
@@ -27,6 +31,8 @@ struct Record {
 pub(super) struct Judge {
     /// The game as it is played with no fault.
     commands: Vec<Command>,
+    /// How many of them the agent has sent.
+    sent: usize,
     records: BTreeMap<(usize, u32), Record>,
     poses: Vec<PoseInTiles>,
     /// For each robot: since when it must stand still for a pause, and for which games it must.
@@ -42,6 +48,7 @@ impl Judge {
     pub fn new(commands: Vec<Command>, robots: &[Robot]) -> Self {
         Self {
             commands,
+            sent: 0,
             records: BTreeMap::new(),
             poses: robots.iter().map(Robot::pose).collect(),
             paused_since: vec![None; robots.len()],
@@ -51,7 +58,8 @@ impl Judge {
         }
     }
 
-    pub fn check_command(&self, command: &Command) -> Result<(), String> {
+    pub fn check_command(&mut self, command: &Command) -> Result<(), String> {
+        self.sent = self.sent.max(command.step as usize);
         let expected = self.commands.get(command.step as usize - 1);
         let is_same = |expected: &Command| {
             Command { episode: command.episode, ..expected.clone() }.same_order(command)
@@ -63,7 +71,8 @@ impl Judge {
         }
     }
 
-    /// No motion under a stop, in a pause, or in a game that has ended.
+    /// No motion under a stop, in a pause, in a game that has ended, or onto a tile of a Wumpus
+    /// world before the command for it.
     pub fn check_motion(
         &mut self,
         now: Duration,
@@ -72,6 +81,10 @@ impl Judge {
     ) -> Result<(), String> {
         if std::mem::replace(&mut self.poses[index], robot.pose()) == robot.pose() {
             return Ok(());
+        }
+        let tile = Spot::nearest(robot.pose());
+        if robot.name == WUMPUS_ROBOT && !is_visited(&self.commands[..self.sent], tile) {
+            return Err(format!("the robot enters {tile} at {now:?}, with no command for it"));
         }
         let stopped = robot.stop_heard.filter(|&(sent, _)| self.stop_pressed == Some(sent));
         let stopped = stopped.map(|(_, heard)| heard);
@@ -97,6 +110,7 @@ impl Judge {
     ) -> Result<bool, String> {
         let rest = &self.commands[result.step as usize - 1..];
         let command = &rest[0];
+        let [slack_before, slack_after] = [1, 0].map(|back| self.slack_after(result.step - back));
         let record = self.records.entry((index, result.episode)).or_default();
         let (name, pose) = (&robot.name, robot.pose());
         if result.running && command.leg != record.begun {
@@ -106,7 +120,7 @@ impl Judge {
                     record.finished
                 ));
             }
-            if pose.distance_to(record.landed.unwrap_or(command.pose_before())) > SLACK {
+            if pose.distance_to(record.landed.unwrap_or(command.pose_before())) > slack_before {
                 return Err(format!("{name} begins {command} from {pose}"));
             }
             (record.begun, self.episodes[index]) = (command.leg, result.episode);
@@ -127,7 +141,7 @@ impl Judge {
             let is_level = landed.is_some()
                 || leaves_tile && command.action == Action::Turn
                 || wrap_angle(pose.yaw - target.yaw).abs() <= HEADING_SLACK;
-            if pose.distance_to(target) > SLACK || !is_level {
+            if pose.distance_to(target) > slack_after || !is_level {
                 return Err(format!("{name} reports {command} as done at {pose:?}"));
             }
             record.finished = command.leg;
@@ -135,6 +149,17 @@ impl Judge {
             return Ok(landing.is_some());
         }
         Ok(false)
+    }
+
+    /// How far from its target the robot may be when `step` succeeds.
+    fn slack_after(&self, step: u32) -> f64 {
+        let Some([earlier @ .., command, next]) = self.commands.get(..=step as usize) else {
+            return SLACK;
+        };
+        let may_roll_on = command.robot == WUMPUS_ROBOT
+            && is_visited(earlier, Spot::nearest(command.pose_after()))
+            && matches!(next.action, Action::Move | Action::Turn);
+        if may_roll_on { ROLLING_SLACK } else { SLACK }
     }
 
     /// A win needs every command carried out.
@@ -146,4 +171,9 @@ impl Judge {
         }
         Err(format!("a win is announced after {finished} of {} commands", self.commands.len()))
     }
+}
+
+/// Whether the Wumpus robot starts on `tile`, or one of `commands` takes it there.
+fn is_visited(commands: &[Command], tile: Spot) -> bool {
+    tile == HOME.into() || commands.iter().any(|it| Spot::nearest(it.pose_after()) == tile)
 }

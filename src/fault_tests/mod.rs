@@ -4,6 +4,7 @@
 
 mod day;
 mod events;
+mod flawless;
 mod graph;
 mod judge;
 mod network;
@@ -114,6 +115,7 @@ fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
         "aborts",
         "faulty bases",
         "curves",
+        "answers under way",
         "wins",
     ];
     play_all(play_and_check, "WOMPER_FAULT_GAMES", GAMES_BY_DEFAULT, &expected);
@@ -126,6 +128,7 @@ fn an_open_day_has_no_contact_and_no_false_win_and_can_always_go_on() {
         "flat batteries",
         "stops",
         "robots carried",
+        "seconds of driving together",
         "games ended for a carried robot",
         "late requests refused",
         "wins",

@@ -81,16 +81,16 @@ pub(super) struct Robot {
     pub outbox: Vec<Message>,
 }
 
+/// One base in ten ignores slow speeds.
+pub(super) fn random_flaws(random: &mut ChaCha8Rng) -> BaseErrors {
+    let band = if random.random_bool(0.1) { 0.05 } else { 0.0 };
+    BaseErrors { linear_dead_band: band, angular_dead_band: 4.0 * band, ..BaseErrors::NONE }
+}
+
 impl Robot {
-    pub(super) fn new(settings: Settings, start: PoseInTiles, random: &mut ChaCha8Rng) -> Self {
+    pub(super) fn new(settings: Settings, start: PoseInTiles, flaws: BaseErrors) -> Self {
         let (name, settings) =
-            (settings.robot.clone(), Settings { smooth: true, require_watchdog: true, ..settings });
-        let band = if random.random_bool(0.1) { 0.05 } else { 0.0 };
-        let flaws = BaseErrors {
-            linear_dead_band: band,
-            angular_dead_band: 4.0 * band,
-            ..BaseErrors::default()
-        };
+            (settings.robot.clone(), Settings { require_watchdog: true, ..settings });
         let start = PoseInMetres::from_tiles(start, settings.tile_size);
         Self {
             name,
@@ -120,6 +120,10 @@ impl Robot {
     /// The latest game that it was driven in, which an early turn begins before any command.
     pub(super) fn noted_episode(&self) -> Option<u32> {
         self.stored_note.map(|note| note.episode)
+    }
+
+    pub(super) fn is_driven(&self) -> bool {
+        self.base.is_driven()
     }
 
     pub(super) fn has_driver(&self) -> bool {
@@ -245,6 +249,10 @@ impl Robot {
             if now >= process.report_due {
                 process.report_due = now + REPORT_PERIOD;
                 self.outbox.extend(process.driver.reports());
+            }
+            // Only a fleet's set-up depends on what `robot_health` says.
+            if self.settings.take_roles && now.subsec_millis() == 0 {
+                self.outbox.push(Message::RobotHealth(process.driver.health()));
             }
             self.feed(now, Input::Starting(is_starting));
             self.feed(now, Input::WatchdogMissing(self.watchdog.is_none()));

@@ -9,7 +9,7 @@ use super::events::{self, End, Event};
 use super::graph::{Graph, News, STEP};
 use super::judge::Judge;
 use super::network::Receiver;
-use super::robot::Robot;
+use super::robot::{Robot, random_flaws};
 use super::searches::Searches;
 use super::{Counts, FIRST_EPISODE};
 use crate::games::grid::{PoseInTiles, TilePose};
@@ -54,7 +54,8 @@ impl<'a> Run<'a> {
         searches: &'a Searches,
     ) -> Self {
         let robot = |(robot, start): (String, TilePose)| {
-            Robot::new(driving::Settings { robot, ..Default::default() }, start.into(), &mut random)
+            let settings = driving::Settings { robot, smooth: true, ..Default::default() };
+            Robot::new(settings, start.into(), random_flaws(&mut random))
         };
         let robots = puzzle.starts().into_iter().map(robot).collect_vec();
         Self {
@@ -223,6 +224,8 @@ impl<'a> Run<'a> {
                     let is_curve =
                         self.judge.check_result(index, &self.graph.robots[index], &result)?;
                     *self.counts.entry("curves").or_default() += u64::from(is_curve);
+                    *self.counts.entry("answers under way").or_default() +=
+                        u64::from(result.ok && self.graph.robots[index].is_driven());
                 }
                 News::Published(_, Message::Command(command)) => {
                     self.judge.check_command(&command)?

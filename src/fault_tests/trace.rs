@@ -21,6 +21,7 @@ impl Trace {
     pub fn message(&mut self, now: Duration, from: Receiver, message: &Message) {
         let text = match message {
             Message::Plan(_) | Message::Belief(_) | Message::Itinerary(_) => return,
+            Message::RobotHealth(_) | Message::NextBoard(_) => return,
             Message::RobotState(RobotState { located, hold, failure, .. }) => {
                 format!("located: {located}, hold: {hold:?}, failure: {failure:?}")
             }

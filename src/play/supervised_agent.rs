@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::agent::{self, Agent};
 use super::supervisor::{self, Request, Supervisor};
-use crate::protocol::{Control, Message, lanes};
+use crate::protocol::{Control, Itinerary, Message, lanes};
 
 const SUPERVISOR_PERIOD: Duration = Duration::from_millis(100);
 
@@ -34,8 +34,10 @@ pub(crate) enum Output {
 pub(crate) struct SupervisedAgent {
     pub agent: Agent,
     pub supervisor: Supervisor,
-    /// Whether each Hot Spot plan is sent with its itinerary.
+    /// Whether commands are announced on `itinerary`.
     is_smooth: bool,
+    /// The latest walk that was announced.
+    walk: Itinerary,
     supervisor_due: Duration,
     outbox: VecDeque<Output>,
 }
@@ -47,6 +49,7 @@ impl SupervisedAgent {
             agent,
             supervisor: Supervisor::default(),
             is_smooth: false,
+            walk: Itinerary::default(),
             supervisor_due: Duration::ZERO,
             outbox: VecDeque::new(),
         }
@@ -93,15 +96,34 @@ impl SupervisedAgent {
         while let Some(output) = self.agent.poll_output() {
             match output {
                 agent::Output::Message(message) => {
-                    if let (Message::Plan(plan), true) = (&message, self.is_smooth) {
-                        self.supervisor.step_by_jumps(plan);
-                        let itinerary = Message::Itinerary(lanes::itinerary(plan));
+                    if self.is_smooth
+                        && let Some(itinerary) = self.itinerary_for(&message)
+                    {
+                        let itinerary = Message::Itinerary(itinerary);
                         self.supervise(now, supervisor::Input::FromAgent(itinerary));
                     }
                     self.supervise(now, supervisor::Input::FromAgent(message));
                 }
                 other => self.outbox.push_back(Output::Agent(other)),
             }
+        }
+    }
+
+    /// What to announce before the agent's `message`.
+    fn itinerary_for(&mut self, message: &Message) -> Option<Itinerary> {
+        match message {
+            Message::Plan(plan) => {
+                self.supervisor.step_by_jumps(plan);
+                Some(lanes::itinerary(plan))
+            }
+            Message::Command(_) => {
+                let known = &self.walk;
+                let is_new =
+                    |it: &Itinerary| it.episode != known.episode || !known.legs.ends_with(&it.legs);
+                self.walk = self.agent.walk().filter(is_new)?;
+                Some(self.walk.clone())
+            }
+            _ => None,
         }
     }
 

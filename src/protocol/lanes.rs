@@ -64,17 +64,13 @@ pub(crate) fn itinerary(plan: &Plan) -> Itinerary {
             .or_insert_with(|| CommandWriter::new(&jump.robot, hop(jump).from, own));
         writer.drive(hop(jump), "", &mut commands);
     }
-    let leg = |Command { step, robot, action, distance, angle, x, y, yaw, .. }| Leg {
-        step,
-        robot,
-        action,
-        distance,
-        angle,
-        x,
-        y,
-        yaw,
-    };
-    Itinerary { episode: plan.episode, legs: commands.into_iter().map(leg).collect() }
+    Itinerary { episode: plan.episode, legs: commands.into_iter().map(Leg::from).collect() }
+}
+
+impl From<Command> for Leg {
+    fn from(Command { step, robot, action, distance, angle, x, y, yaw, .. }: Command) -> Self {
+        Self { step, robot, action, distance, angle, x, y, yaw }
+    }
 }
 
 impl Leg {

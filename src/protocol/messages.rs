@@ -47,6 +47,8 @@ pub enum Message {
     Stop(Stop),
     #[doc(hidden)]
     RobotHealth(super::RobotHealth),
+    #[doc(hidden)]
+    NextBoard(Board),
 }
 
 /// Starts a game.

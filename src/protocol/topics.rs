@@ -26,6 +26,7 @@ macro_rules! topic_table {
             FloorState(FloorState) on floor_state, latched: true;
             Stop(Stop) on stop, latched: true;
             RobotHealth(RobotHealth) on robot_health, latched: false;
+            NextBoard(Board) on next_board, latched: false;
         }
     };
 }

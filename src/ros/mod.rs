@@ -15,6 +15,7 @@ mod observers;
 mod pacing;
 mod program_parameters;
 mod runtime;
+mod service_call;
 mod solver_service;
 mod state_file;
 mod topics;

@@ -30,7 +30,7 @@ impl Pacing {
     /// See [`Pacer::wait`].
     pub fn wait(&mut self, now: Duration) -> Duration {
         while let Some(view) = self.floor_views.as_mut().and_then(Ready::take) {
-            self.pacer.note_picture_read(stamp_of(&view.header));
+            self.pacer.note_picture_read(now, stamp_of(&view.header));
         }
         self.pacer.wait(now)
     }

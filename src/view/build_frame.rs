@@ -80,7 +80,7 @@ fn cave_frame(
     // The last percept comes on another topic than the status, and maybe after it.
     let died = matches!(&next, Decision::End(status) if status.state == State::Died);
     let death = died.then(|| Signals { dead: true, ..Signals::default() });
-    let cave = Cave {
+    let mut cave = Cave {
         squares,
         sensed: death.or(episode.percepts.get(&step).map(signals)),
         has_arrow: wumpus_alive && !has_shot,
@@ -94,6 +94,12 @@ fn cave_frame(
     {
         let cause = cause_of_death(&cave, size, tile_of(place));
         status.reason += &format!("{}{cause}", if status.reason.is_empty() { "" } else { ": " });
+        let square = &mut cave.squares[size.index(tile_of(place))];
+        // The death is one more percept: of all that the tile might have held, it held a danger.
+        let given_death =
+            |chance: f64| if chance > 0.0 { (chance / square.risk).min(1.0) } else { 0.0 };
+        (square.pit, square.wumpus) = (given_death(square.pit), given_death(square.wumpus));
+        (square.mark, square.risk, square.gold) = (Mark::Deadly, 1.0, 0.0);
     }
     Frame {
         episode: episode.number(),

@@ -5,8 +5,9 @@ import subprocess
 
 from bags import replay
 from harness import LATCHED, ROOT, wait_for
+from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
-from womper.msg import FloorState, GameSetup, Status, Verdict
+from womper.msg import FloorState, FloorView, GameSetup, Status, Verdict
 from womper.srv import FloorRequest, NewGame
 
 FLEET = """
@@ -150,3 +151,31 @@ def test_a_set_up_is_stepped_with_no_agent_and_outlives_no_referee(graph, tmp_pa
     wait_for(lambda: all(robot.reporting for robot in floors[-1].robots), "the robots' reports")
     assert floors[-1].revision > placing.revision
     play(graph, verdicts, "next_game", board=".GR./..../..../...G")
+
+
+def test_a_short_day_with_early_stamps_goes_on_around_a_flat_battery(graph, tmp_path):
+    fleet, camera = tmp_path / "fleet.yaml", tmp_path / "camera.yaml"
+    fleet.write_text(FLEET)
+    camera.write_text("/**:\n  ros__parameters:\n    camera_stamp_offset: -0.4\n")
+    verdicts = graph.listen(Verdict, "verdict", LATCHED)
+    floors = graph.listen(FloorState, "floor_state", LATCHED)
+    views = graph.listen(FloorView, "floor_view")
+    battery = graph.publisher(BatteryState, "green_1/battery_state")
+    drift = {"wheel_scale_error": 0.02, "veer": 0.03, "turn_slip": 0.05}
+    simulated = {"localization": "camera", "params_file": camera, "real_time_factor": 5, **drift}
+    graph.start("simulator_node", fleet=fleet, smooth=True, **simulated)
+    graph.start("agent_node", smooth=True, **SIMULATED)
+    graph.start("referee_node", fleet=fleet, true_pose=True, **SIMULATED)
+    wait_for(lambda: graph.call(Trigger, "roll_call").success, "every robot")
+
+    play(graph, verdicts, board=".GR./..../...G/....")
+    assert any("the robots are driving" in floor.reason for floor in list(floors))
+    wait_for(
+        lambda: not floors[-1].robots[2].in_service,
+        "the flat battery",
+        meanwhile=lambda: battery.publish(BatteryState(percentage=0.0)),
+    )
+    play(graph, verdicts, world="...W/..../G..P/....")
+
+    tiles = {seen.tag: (round(seen.x * 2), round(seen.y * 2)) for seen in views[-1].tags}
+    assert (tiles[40], tiles[41]) == ((3, 3), (0, 1)), "this game's wumpus and gold"

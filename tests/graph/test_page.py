@@ -1,5 +1,6 @@
 """The live page in headless Chromium, against real nodes."""
 
+import re
 import signal
 
 import live_page
@@ -160,7 +161,7 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     graph.start("referee_node", world=world, observers=1)
     says(projector, "#headline", "step 1: move north")
     says(projector, "#notice", "holding")
-    assert not projector.is_visible("#truth")
+    assert not projector.is_visible("#caption")
 
     phone.click("#pause")
     says(projector, "#notice", "paused")
@@ -232,6 +233,8 @@ def test_a_phone_runs_a_fleet_through_every_kind_of_game(graph, open_page, tmp_p
     says(phone, "#verdict", "won")
     assert node.state()["world"] is None
     phone.click("#reveal")
+    says(phone, "#caption", "the hidden world")
+    phone.click("#odds")
     says(phone, "#truth", "W")
     assert node.state()["world"]["wumpus"] == [3, 3]
 
@@ -239,6 +242,34 @@ def test_a_phone_runs_a_fleet_through_every_kind_of_game(graph, open_page, tmp_p
     says(phone, "#reason", "the robots are on their homes")
     assert not node.state()["isRevealed"]
     expect(phone.locator("#verdict")).to_be_hidden()
+
+
+def test_the_projector_tells_a_visitor_what_is_happening(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    projector = open_page(node.link + "#projector", (1024, 768))
+    expect(projector.locator("#scene .name")).to_have_text(["ada", "bo"])
+    stop_robots(node)
+
+    start_game(node)
+    says(projector, "#rule", "Get ada to the star")
+    expect(projector.locator("#scene .start")).to_have_count(2)
+    assert node.ask("release", stop=node.state()["stopNumber"])[0] == 200
+    says(projector, "#happening", "Won!")
+    says(projector, "#detail", "ada reached the star in 1 jump")
+    assert not re.search(r"green_1|G1|\.GR\.", projector.inner_text("body"))
+    for part in ["#rule", "#happening", "#detail"]:
+        size = projector.locator(part).evaluate("it => parseFloat(getComputedStyle(it).fontSize)")
+        assert size >= 24, part
+
+    rows = ["...W", "....", "P...", ".PG."]
+    assert node.ask("new_game", game="wumpus", policy="bold", rows=rows)[0] == 200
+    says(projector, "#happening", "Lost")
+    says(projector, "#detail", "ada fell into the pit")
+    step = node.state()["step"]
+    x, y = step["robots"][0][:2]
+    assert (x, y) in [(0, 1), (1, 0)] and step["squares"][int(4 * y + x)][1][:2] == [100, 100]
+    projector.click("#odds")
+    expect(projector.locator("#board")).to_contain_text("%")
 
 
 def test_a_phone_starts_the_board_that_the_camera_sees(graph, open_page, tmp_path):
@@ -467,7 +498,8 @@ def test_no_control_moves_and_no_earlier_result_shows(graph, open_page, tmp_path
     says(phone, "#service-bo", "(1,3), facing north")
     live_page.tap_out(phone, "hot_spot", ".GR./..../..R./....")
     places = phone.evaluate(CONTROL_PLACES)
-    assert dict(places)["random-1"]["bottom"] < PHONE[1]
+    for button in ["stop", "release", "random-1", "anchor_all", "clear_stop", "send"]:
+        assert dict(places)[button]["bottom"] < PHONE[1], f"{button} is on the first screen"
 
     def shows(selector, text):
         says(phone, selector, text)
@@ -551,6 +583,7 @@ def test_the_page_shows_text_as_text_and_says_when_it_is_cut_off(graph, open_pag
     }
     publishers = {topic: graph.publisher(type(sent), topic) for topic, sent in messages.items()}
 
+    projector.click("#odds")
     wait_for(
         lambda: all(markup in projector.inner_text(part) for part in ["#reason", "#robots"]),
         "the text on the page",

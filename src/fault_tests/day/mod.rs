@@ -17,7 +17,7 @@ use self::judge::Judge;
 use self::stops::Stops;
 use super::Counts;
 use super::graph::{Graph, News, STEP};
-use super::robot::Robot;
+use super::robot::{Robot, random_flaws};
 use super::searches::Searches;
 use super::trace::Trace;
 use crate::games::files;
@@ -67,7 +67,7 @@ pub(super) fn play_and_check(
     trace: Option<Trace>,
 ) -> Result<Counts, String> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
-    let has_camera = random.random_bool(0.8);
+    let [has_camera, smooth] = [(); 2].map(|()| random.random_bool(0.8));
     let mut homes = spots().collect_vec();
     homes.shuffle(&mut random);
     let members = (COLOURS.into_iter().zip(homes).enumerate())
@@ -79,9 +79,10 @@ pub(super) fn play_and_check(
             robot: member.name.clone(),
             take_roles: true,
             localization,
+            smooth,
             ..Default::default()
         };
-        Robot::new(settings, member.home.facing(START_HEADING.yaw()), &mut random)
+        Robot::new(settings, member.home.facing(START_HEADING.yaw()), random_flaws(&mut random))
     };
     let robots = members.iter().map(robot).collect_vec();
     let mut day = Day {
@@ -118,6 +119,10 @@ impl Day<'_> {
         self.stops.step(&mut self.graph);
         self.graph.step();
         self.judge.check_poses(self.graph.now, &self.graph.robots, &self.stops)?;
+        let driven = self.graph.robots.iter().filter(|robot| robot.is_driven()).count();
+        if self.floor.phase == Phase::Placing && driven > 1 && self.graph.now.subsec_millis() == 0 {
+            self.count("seconds of driving together");
+        }
         for news in std::mem::take(&mut self.graph.news) {
             match news {
                 News::Published(_, Message::FloorState(floor)) => self.floor = floor,

@@ -35,6 +35,8 @@ pub(crate) use history::{GameResult, History};
 pub(crate) use player::{Decision, Player};
 pub(crate) use policy::{Page, Strategy, bind};
 pub(crate) use reason::GIVING_UP;
+#[cfg(feature = "ros")]
+pub(crate) use reason::LINING_UP;
 pub(crate) use sensors::Sensors;
 pub use settings::{Policy, Settings, UnknownName};
 pub(crate) use setup::{HOME, Setup, Variant};

@@ -106,14 +106,23 @@ impl Player {
 
     /// The tiles that the robot means to walk, starting with that of [`pose`](Self::pose).
     pub(crate) fn route(&self) -> Vec<Tile> {
-        let mut pose = self.pose();
-        let mut tiles = vec![pose.tile];
-        for act in &self.acts {
-            pose = act.apply(self.knowledge.setup.size(), pose);
-            tiles.push(pose.tile);
-        }
+        let mut tiles = vec![self.pose().tile];
+        tiles.extend(self.planned().map(|(_, pose)| pose.tile));
         tiles.dedup();
         tiles
+    }
+
+    /// The next actions, each with the pose after it, before which there is nothing to learn.
+    /// With sensors that may be wrong there are none, since every reading counts.
+    pub(crate) fn settled(&self) -> impl Iterator<Item = (Act, TilePose)> {
+        self.planned().filter(|_| self.caution.is_none())
+    }
+
+    fn planned(&self) -> impl Iterator<Item = (Act, TilePose)> {
+        self.acts.iter().scan(self.pose(), |pose, &act| {
+            *pose = act.apply(self.knowledge.setup.size(), *pose);
+            Some((act, *pose))
+        })
     }
 
     /// Queues at least one action.

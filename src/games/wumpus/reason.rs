@@ -10,6 +10,8 @@ use crate::games::text::counted;
 
 /// Starts the reason for finishing without the gold.
 pub(crate) const GIVING_UP: &str = "giving up: ";
+/// Starts the reason for each action on the way to a shot.
+pub(crate) const LINING_UP: &str = "lining up";
 /// The most tiles that one reason lists.
 const LISTED: usize = 4;
 
@@ -116,7 +118,9 @@ impl Purpose {
         };
         let TilePose { tile, heading } = pose;
         Self {
-            on_the_way: format!("lining up a {shot} {heading} from {tile}: the wumpus is {place}"),
+            on_the_way: format!(
+                "{LINING_UP} a {shot} {heading} from {tile}: the wumpus is {place}"
+            ),
             at_the_end: format!("{shot}: the wumpus is {place}{odds}"),
         }
     }

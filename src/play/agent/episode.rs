@@ -14,7 +14,9 @@ use super::search::Solution;
 use super::wumpus_game::{Continuation, WumpusGame};
 use crate::play::outside::OutsidePlayer;
 use crate::protocol::lanes::LanePlan;
-use crate::protocol::{Board, Command, CommandResult, Message, Percept, Plan, State, printable};
+use crate::protocol::{
+    Board, Command, CommandResult, Itinerary, Leg, Message, Percept, Plan, State, printable,
+};
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
 /// How many percepts and results may be queued during a search.
@@ -111,6 +113,17 @@ impl Episode {
 
     pub(super) fn is_waiting_for(&self, solved: Problem) -> bool {
         matches!(self.phase, Phase::Searching { problem, .. } if problem == solved)
+    }
+
+    /// The outstanding Wumpus command, and those that are sure to follow it, if there are any.
+    pub(super) fn walk(&self) -> Option<Itinerary> {
+        let (Phase::Wumpus(game), Some(command)) = (&self.phase, &self.outstanding) else {
+            return None;
+        };
+        let commands = std::iter::once(command.clone()).chain(game.coming_commands());
+        let leg = |(step, command)| Leg { step, ..Leg::from(command) };
+        let legs: Vec<Leg> = (command.step..).zip(commands).map(leg).collect();
+        (legs.len() > 1).then_some(Itinerary { episode: self.number, legs })
     }
 
     pub(super) fn repeat_due(&self) -> Option<Duration> {

@@ -23,8 +23,8 @@ use self::search::{SearchResult, Solution, SolutionCache};
 use crate::games::wumpus::{Conditions, Policy, Settings};
 use crate::play::outside::OutsidePlayer;
 use crate::protocol::{
-    AgentSettings, Board, GameSetup, Message, Percept, SETUP_BIT, State, Status, UNNUMBERED,
-    UNNUMBERED_PERCEPT_LIFE, is_for, printable,
+    AgentSettings, Board, GameSetup, Itinerary, Message, Percept, SETUP_BIT, State, Status,
+    UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for, printable,
 };
 
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
@@ -227,6 +227,11 @@ impl Agent {
             status.reason = format!("{}; {other_agent}", status.reason);
         }
         status
+    }
+
+    /// The Wumpus robot's commands, from the outstanding one, that no true percept can change.
+    pub(crate) fn walk(&self) -> Option<Itinerary> {
+        self.episode.as_ref()?.walk()
     }
 
     /// Ends the current game in `state`, even if the agent thinks that it has won.

@@ -57,6 +57,12 @@ impl WumpusGame {
         Continuation::Command(protocol::wumpus::command(act, self.player.pose(), step + 1, reason))
     }
 
+    /// The commands that will follow the latest. They lack their episode, step and leg.
+    pub(super) fn coming_commands(&self) -> impl Iterator<Item = Command> {
+        let command = |(act, pose)| protocol::wumpus::command(act, pose, 0, String::new());
+        self.player.settled().map(command)
+    }
+
     pub(super) fn take_warning(&mut self) -> Option<String> {
         let contradiction = self.player.take_warning()?;
         Some(format!("impossible percept: {contradiction}; going home over explored tiles"))

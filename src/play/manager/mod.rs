@@ -503,6 +503,7 @@ impl GameManager {
         (self.published, self.repeat_due) = (Some(self.news()), self.now + REPEAT_PERIOD);
         let game = self.game.as_ref();
         self.messages.extend(game.and_then(Game::announcement).cloned().map(Message::GameSetup));
+        self.messages.extend(game.and_then(Game::next_board).map(Message::NextBoard));
         self.messages.extend(game.and_then(Game::verdict).map(Message::Verdict));
         self.messages.extend(self.control.message().map(Message::Control));
         self.messages.push_back(Message::FloorState(self.floor_state()));

@@ -24,7 +24,7 @@ use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Arena, Conditions, Sensors};
 use crate::protocol::{
-    Action, Command, CommandResult, Message, State, Status, Verdict, WUMPUS_ROBOT, is_for,
+    Action, Board, Command, CommandResult, Message, State, Status, Verdict, WUMPUS_ROBOT, is_for,
 };
 
 /// Hot Spot robots do not wait for the referee, so the referee buffers this many later steps.
@@ -34,6 +34,9 @@ const CATCH_UP_TIME: Duration = Duration::from_secs(20);
 /// A Hot Spot robot off its path may be driving a step that the referee has not yet received. The
 /// robot is at fault only if the known step is still being repeated this much later.
 const CONFIRM_OFF_PATH_AFTER: Duration = Duration::from_millis(500);
+/// A Wumpus robot that rolls on answers as it enters its tile, and the result may overtake the
+/// true pose that shows it there. The referee waits this long for that pose.
+const WAIT_FOR_TRUE_POSE: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Options {
@@ -83,6 +86,10 @@ pub(crate) struct Referee {
     started_step: u32,
     /// Since when a Hot Spot robot has been off its path, and the fault to report.
     off_path: Option<(Duration, String)>,
+    /// The agent has announced a walk, so the robot may answer while it is under way.
+    may_roll_on: bool,
+    /// Since when the next step has been answered, with the robot's true pose not yet there.
+    awaiting_true_pose: Option<Duration>,
     /// The agent claims a win, but steps are missing: the first missing step, and since when.
     claimed_win: Option<(u32, Duration)>,
     ending: Option<(State, String)>,
@@ -105,6 +112,8 @@ impl Referee {
             done_steps: BTreeSet::new(),
             started_step: 0,
             off_path: None,
+            may_roll_on: false,
+            awaiting_true_pose: None,
             claimed_win: None,
             ending: None,
             last_agent: None,
@@ -120,12 +129,18 @@ impl Referee {
             Input::Message(Message::Status(status)) => self.handle_status(now, &status),
             _ if self.ending.is_some() => {}
             Input::Message(Message::Result(result)) if is_for(result.episode, episode) => {
-                self.handle_result(&result);
+                self.handle_result(now, &result);
+            }
+            Input::Message(Message::Itinerary(itinerary)) if itinerary.episode == episode => {
+                self.may_roll_on = self.arena().is_some();
             }
             Input::Message(_) => {}
             Input::TruePose { robot, pose } => self.handle_true_pose(now, robot, pose),
             Input::Abort(reason) => self.fault(reason),
             Input::Tick => self.tick(now),
+        }
+        if self.awaiting_true_pose.is_some() {
+            self.advance(now);
         }
     }
 
@@ -133,8 +148,12 @@ impl Referee {
         self.responder.outbox.pop_front()
     }
 
+    pub(crate) fn board(&self) -> &Board {
+        &self.responder.board
+    }
+
     pub(crate) fn episode(&self) -> u32 {
-        self.responder.board.episode
+        self.board().episode
     }
 
     /// The referee's own verdict, whatever the agent reports.
@@ -263,13 +282,13 @@ impl Referee {
             }
             _ if self.is_in_window(command.step) => {
                 self.early_commands.entry(command.step).or_insert(command);
-                self.advance();
+                self.advance(now);
             }
             _ => {}
         }
     }
 
-    fn handle_result(&mut self, result: &CommandResult) {
+    fn handle_result(&mut self, now: Duration, result: &CommandResult) {
         if !self.is_in_window(result.step) {
             return;
         }
@@ -277,7 +296,7 @@ impl Referee {
             self.ending = Some((fault.state, fault.reason));
         } else if !result.running {
             self.done_steps.insert(result.step);
-            self.advance();
+            self.advance(now);
         } else if result.step == self.responder.next_step() {
             self.started_step = result.step;
         }
@@ -310,7 +329,7 @@ impl Referee {
     }
 
     /// Checks each command as soon as it is next, and plays it once it has been carried out.
-    fn advance(&mut self) {
+    fn advance(&mut self, now: Duration) {
         while !self.is_over() {
             let step = self.responder.next_step();
             if let Some(command) = self.early_commands.remove(&step) {
@@ -325,6 +344,9 @@ impl Referee {
             }
             let is_done = self.options.acknowledge || self.done_steps.contains(&step);
             if !is_done {
+                return;
+            }
+            if self.awaits_true_pose(now) {
                 return;
             }
             let Some((command, after)) = self.next.take() else { return };
@@ -344,6 +366,16 @@ impl Referee {
             self.responder.play(command, Ok(after.percept(self.episode(), step)));
             (self.ending, self.game) = (after.ending(), after);
         }
+    }
+
+    fn awaits_true_pose(&mut self, now: Duration) -> bool {
+        let is_off = |(_, after): &(_, _)| self.true_poses.check_on_tile(after, |_| true).is_some();
+        let since = self.awaiting_true_pose.unwrap_or(now);
+        let is_waiting = self.may_roll_on
+            && now < since + WAIT_FOR_TRUE_POSE
+            && self.next.as_ref().is_some_and(is_off);
+        self.awaiting_true_pose = is_waiting.then_some(since);
+        is_waiting
     }
 
     fn check(&self, command: &Command) -> Result<GameState, String> {

@@ -5,10 +5,12 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::routes::spot_under;
 use crate::games::grid::{PoseInTiles, Size, Spot, TilePose};
 use crate::games::hotspot::{Colour, START_HEADING};
 use crate::games::puzzle::Puzzle;
 use crate::protocol::{FloorRobot, Level, RobotHealth, RobotState};
+use crate::robot::driving::Settings;
 
 /// A driver reports four times a second.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -18,6 +20,8 @@ const ON_CENTRE_RADIUS: f64 = 0.18;
 pub(crate) const RECENTRING_RADIUS: f64 = 0.35;
 /// A measured robot that is further off than this narrows the lanes beside it.
 const WELL_PLACED_RADIUS: f64 = 0.03;
+/// Other robots still pass a robot this far off its centre, which cannot be brought back onto it.
+const PASSABLE_RADIUS: f64 = 0.04;
 /// A robot this many tiles from the outer tiles' centres is parked, and clear of the outer lanes.
 const PARKED_DISTANCE: f64 = 1.0 - ON_CENTRE_RADIUS;
 
@@ -65,15 +69,13 @@ pub(super) struct RestingRobot {
     pub pose: PoseInTiles,
     /// The driver must first anchor the robot, or bring it onto its tile's centre.
     pub needs_placing: bool,
+    /// The driver's, or the defaults if no driver has told them.
+    pub settings: Settings,
 }
 
 impl RestingRobot {
     pub fn spot(&self) -> Option<Spot> {
-        Some(Spot::nearest(self.pose)).filter(|&spot| self.is_on(spot))
-    }
-
-    pub fn is_on(&self, spot: Spot) -> bool {
-        self.pose.distance_to(spot.facing(0.0)) < 1e-6
+        spot_under(self.pose)
     }
 }
 
@@ -120,6 +122,14 @@ impl Robot {
     pub(super) fn pose(&self) -> Option<PoseInTiles> {
         let home = self.member.as_ref().map(FleetMember::home_pose);
         self.last_pose.or(home)
+    }
+
+    /// The spot on whose centre the robot stood, with no command, when it last reported.
+    pub(crate) fn resting_spot(&self) -> Option<Spot> {
+        let pose = self.pose().filter(|_| self.is_place_known())?;
+        let (spot, (state, _)) = (Spot::nearest(pose), self.report.as_ref()?);
+        let is_on_centre = pose.distance_to(spot.facing(0.0)) <= PASSABLE_RADIUS;
+        (is_on_centre && state.step == 0).then_some(spot)
     }
 
     pub(super) fn is_place_known(&self) -> bool {
@@ -176,13 +186,14 @@ impl Robot {
 
     fn at_rest(&self, puzzle: Option<&Puzzle>) -> RestingRobot {
         let (name, member) = (self.name.clone(), self.member.clone());
+        let settings = Settings::from_lines(&self.health.parameters).unwrap_or_default();
         let Some((state, _)) = self.report.as_ref().filter(|(state, _)| state.located) else {
             // A robot with no anchor has not moved since it was put down.
             let home = member.as_ref().map(FleetMember::home_pose);
             let mut starts = puzzle.into_iter().flat_map(Puzzle::starts);
             let start = starts.find(|(role, _)| *role == name).map(|(_, start)| start.into());
             let pose = home.or(start).unwrap_or_default();
-            return RestingRobot { name, member, pose, needs_placing: home.is_some() };
+            return RestingRobot { name, member, pose, needs_placing: home.is_some(), settings };
         };
         let centre = Spot::nearest(state.pose()).facing(state.yaw);
         let off = state.pose().distance_to(centre);
@@ -192,6 +203,7 @@ impl Robot {
             member,
             pose: if is_on_centre { centre } else { state.pose() },
             needs_placing: state.measured && is_on_centre && off > WELL_PLACED_RADIUS,
+            settings,
         }
     }
 }
@@ -332,6 +344,12 @@ impl RobotTable {
     pub(super) fn out_of_service(&self, now: Duration) -> impl Iterator<Item = (&Robot, String)> {
         let on_floor = self.robots.iter().filter(move |robot| robot.is_on_floor(now));
         on_floor.filter_map(move |robot| Some((robot, self.absence(robot, now)?)))
+    }
+
+    /// The robots that are out of service on a tile's centre or a parking spot.
+    pub(crate) fn stranded(&self, now: Duration) -> Vec<(String, Spot)> {
+        let with_spot = |(robot, _): (&Robot, _)| Some((robot.name.clone(), robot.resting_spot()?));
+        self.out_of_service(now).filter_map(with_spot).collect()
     }
 
     pub(crate) fn count_in_service(&self, colour: Colour, now: Duration) -> usize {

@@ -3,6 +3,8 @@
 use std::time::Duration;
 
 use itertools::Itertools;
+use pathfinding::kuhn_munkres::kuhn_munkres_min;
+use pathfinding::matrix::Matrix;
 
 use super::robot_table::{RestingRobot, RobotTable};
 use super::routes::Floor;
@@ -10,13 +12,6 @@ use crate::games::grid::Spot;
 use crate::games::hotspot::Colour;
 use crate::games::puzzle::Puzzle;
 use crate::games::text::counted;
-
-pub(super) struct RoleAssignment {
-    /// Each role, and the robot that plays it.
-    pub roles: Vec<(String, String)>,
-    /// Where each robot must go.
-    pub targets: Vec<Spot>,
-}
 
 /// Says which robots to add or remove, if `puzzle` cannot be played even with every robot.
 pub(super) fn check_robots_exist(table: &RobotTable, puzzle: &Puzzle) -> Result<(), String> {
@@ -72,53 +67,57 @@ fn required_roles(puzzle: &Puzzle) -> Vec<Role> {
     starts.map(|((name, start), colour)| Role { name, colour, start: start.tile.into() }).collect()
 }
 
-pub(super) fn assign_roles(
-    robots: &[RestingRobot],
-    puzzle: &Puzzle,
-    floor: &Floor,
-) -> Result<RoleAssignment, String> {
-    let required = required_roles(puzzle);
-    let can_fill = |robot: usize, role: usize| match &robots[robot].member {
-        Some(member) => member.colour == required[role].colour,
-        None => robots[robot].name == required[role].name,
-    };
-    let mut targets = vec![None; robots.len()];
-    let starts: Vec<_> = required.iter().map(|role| role.start).collect();
-    let players = assign_nearest(robots, &starts, &mut targets, can_fill);
-    assign_nearest(robots, &floor.parking_spots(), &mut targets, |_, _| true);
-
-    let unparked = robots.iter().zip(&targets).filter(|(_, target)| target.is_none());
-    if let names @ [_, ..] = &unparked.map(|(robot, _)| robot.name.as_str()).collect_vec()[..] {
-        return Err(format!("no place is left to park every robot: remove {}", names.join(", ")));
-    }
-    let roles = players.into_iter().sorted_by_key(|&(_, role)| role);
-    Ok(RoleAssignment {
-        roles: roles
-            .map(|(robot, role)| (required[role].name.clone(), robots[robot].name.clone()))
-            .collect(),
-        targets: targets.into_iter().flatten().collect(),
-    })
+/// The roles of one game, and the robots that are to fill them.
+pub(super) struct Casting<'a> {
+    robots: &'a [RestingRobot],
+    required: Vec<Role>,
 }
 
-/// Gives `spots` to robots that have no target, the nearest pair first, so that a robot that stands
-/// on a spot stays there. Returns the pairs, as indices.
-fn assign_nearest(
-    robots: &[RestingRobot],
-    spots: &[Spot],
-    targets: &mut [Option<Spot>],
-    can_fill: impl Fn(usize, usize) -> bool,
-) -> Vec<(usize, usize)> {
-    let distance =
-        |&(robot, spot): &(usize, usize)| robots[robot].pose.distance_to(spots[spot].facing(0.0));
-    let mut pairs = (0..robots.len()).cartesian_product(0..spots.len()).collect_vec();
-    pairs.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
-    pairs.retain(|&(robot, spot)| {
-        let is_free = targets[robot].is_none() && !targets.contains(&Some(spots[spot]));
-        let is_taken = is_free && can_fill(robot, spot);
-        if is_taken {
-            targets[robot] = Some(spots[spot]);
+impl<'a> Casting<'a> {
+    pub fn new(robots: &'a [RestingRobot], puzzle: &Puzzle) -> Self {
+        Self { robots, required: required_roles(puzzle) }
+    }
+
+    /// Each robot's target, a role's start or a parking spot, for the least sum of `cost`.
+    pub fn targets(
+        &self,
+        floor: &Floor,
+        cost: impl Fn(&RestingRobot, Spot) -> f64,
+    ) -> Result<Vec<Spot>, String> {
+        /// More than any sum of costs, so that every role is filled, and by a robot that may.
+        const DECISIVE: i64 = 1 << 50;
+        let starts = self.required.iter().map(|role| role.start);
+        let spots = starts.chain(floor.parking_spots()).collect_vec();
+        if let Some(surplus @ 1..) = self.robots.len().checked_sub(spots.len()) {
+            let surplus = counted(surplus, "robot");
+            return Err(format!("no place is left to park every robot: remove {surplus}"));
         }
-        is_taken
-    });
-    pairs
+        let weights = Matrix::from_fn(self.robots.len(), spots.len(), |(robot, index)| {
+            let cost = (100.0 * cost(&self.robots[robot], spots[index])).min(1e13) as i64;
+            match index < self.required.len() {
+                true if self.may_take(robot, spots[index]) => cost - DECISIVE,
+                true => DECISIVE,
+                false => cost,
+            }
+        });
+        Ok(kuhn_munkres_min(&weights).1.into_iter().map(|index| spots[index]).collect())
+    }
+
+    /// Whether `robot` may play the role that starts on `spot`. Any robot may park.
+    pub fn may_take(&self, robot: usize, spot: Spot) -> bool {
+        let RestingRobot { name, member, .. } = &self.robots[robot];
+        self.required.iter().find(|role| role.start == spot).is_none_or(|role| match member {
+            Some(member) => member.colour == role.colour,
+            None => *name == role.name,
+        })
+    }
+
+    /// Each role, and the robot whose target is that role's start.
+    pub fn roles(&self, targets: &[Spot]) -> Vec<(String, String)> {
+        let with_robot = |role: &Role| {
+            let robot = targets.iter().position(|&target| target == role.start)?;
+            Some((role.name.clone(), self.robots[robot].name.clone()))
+        };
+        self.required.iter().filter_map(with_robot).collect()
+    }
 }

@@ -1,7 +1,7 @@
-//! Plans routes that move the robots to their targets one at a time, half a tile clear of the rest.
-
-use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashMap};
+//! Routes that bring the robots to their targets, half a tile clear of every robot that stands.
+//!
+//! The routes are planned as if the robots drove one after another. So whichever robot is late,
+//! the others need only wait for it.
 
 use itertools::Itertools;
 
@@ -11,14 +11,9 @@ use crate::protocol::{Action, Command};
 
 /// In tiles, with room for rounding.
 const CLEARANCE: f64 = 0.499;
-/// Roughly in tenths of a second.
-const HALF_TILE_COST: u32 = 12;
-const TURN_COST: u32 = 25;
-/// The cost of each half tile right beside another robot, so that a wider route is worth a detour.
-const CLOSE_COST: u32 = 6;
 
 /// A centre, the middle of a tile's side, or a corner: x and y in half tiles.
-type Point = (i8, i8);
+pub(super) type Point = (i8, i8);
 
 /// Where robots may drive.
 pub(super) struct Floor {
@@ -35,40 +30,125 @@ impl Floor {
         };
         Spot::around(self.size).filter(is_free).collect()
     }
+
+    /// The tiles, their lanes and the parking spots. The corners are left to the camera's tags.
+    pub fn contains(&self, (x, y): Point) -> bool {
+        let Size { width, height } = self.size;
+        let in_lanes = (-1..2 * width as i8).contains(&x) && (-1..2 * height as i8).contains(&y);
+        in_lanes || spot_at((x, y)).is_some_and(|spot| Spot::around(self.size).contains(&spot))
+    }
 }
 
-/// With `last_heading`, each robot turns that way at the end.
-pub(super) fn commands(
-    mut robots: Vec<RestingRobot>,
+/// One robot that needs a route, among the others that stand.
+pub(super) struct Trip<'a> {
+    pub robot: usize,
+    pub start: PoseInTiles,
+    /// Any of these will do. The nearest comes first.
+    pub goals: Vec<Spot>,
+    pub others: Vec<PoseInTiles>,
+    pub floor: &'a Floor,
+}
+
+impl Trip<'_> {
+    /// A robot that was stopped too close to another may leave, but come no closer.
+    pub fn is_clear(&self, from: PoseInTiles, to: PoseInTiles) -> bool {
+        self.others.iter().all(|other| {
+            let distance = other.distance_to_line(from, to);
+            distance >= CLEARANCE
+                || distance >= other.distance_to(from) - 0.02
+                    && other.distance_to(from) < CLEARANCE
+                    && other.distance_to(to) >= CLEARANCE
+        })
+    }
+}
+
+pub(super) struct Route {
+    pub robot: usize,
+    /// Where the route bends or ends. Each faces the way in which the robot arrives.
+    pub waypoints: Vec<PoseInTiles>,
+}
+
+/// Routes each robot to its target. Of the robots that have a way, the first in `order` goes next.
+/// Every route that `find` gives is taken.
+pub(super) fn plan(
+    robots: &[RestingRobot],
     targets: &[Spot],
     floor: &Floor,
-    last_heading: Option<Heading>,
-) -> Result<Vec<Command>, String> {
+    order: &[usize],
+    mut find: impl FnMut(&Trip) -> Option<Vec<PoseInTiles>>,
+) -> Result<Vec<Route>, String> {
+    let mut places = robots.iter().map(|robot| robot.pose).collect_vec();
+    let mut routes = Vec::new();
+    loop {
+        let is_waiting = |&robot: &usize| spot_under(places[robot]) != Some(targets[robot]);
+        let waiting = order.iter().copied().filter(is_waiting).collect_vec();
+        let Some(&first) = waiting.first() else { return Ok(routes) };
+        // Robots that stand on each other's targets need one of them to step aside.
+        let is_in_the_way =
+            |&robot: &usize| spot_under(places[robot]).is_none_or(|spot| targets.contains(&spot));
+        let spare = || floor.size.tiles().map(Spot::from).chain(Spot::around(floor.size));
+        let aside = (waiting.iter().copied().filter(is_in_the_way))
+            .map(|robot| (robot, spare().filter(|spot| !targets.contains(spot)).collect()));
+        let direct = waiting.iter().map(|&robot| (robot, vec![targets[robot]]));
+        let route = direct.chain(aside).find_map(|(robot, goals)| {
+            Some(Route { robot, waypoints: find(&trip(robot, goals, &places, floor)?)? })
+        });
+        let Some(route) = route else {
+            let (name, place, target) = (&robots[first].name, places[first], targets[first]);
+            return Err(format!(
+                "{name}, at {place}, has no clear way to {target}: move it by hand"
+            ));
+        };
+        places[route.robot] = *route.waypoints.last().expect("a route leads somewhere");
+        routes.push(route);
+    }
+}
+
+/// `None` if every goal is taken.
+fn trip<'a>(
+    robot: usize,
+    mut goals: Vec<Spot>,
+    places: &[PoseInTiles],
+    floor: &'a Floor,
+) -> Option<Trip<'a>> {
+    let mut others = [places, &floor.obstacles].concat();
+    let start = others.remove(robot);
+    goals.retain(|goal| others.iter().all(|it| it.distance_to(goal.facing(0.0)) >= CLEARANCE));
+    let distance = |goal: &Spot| start.distance_to(goal.facing(0.0));
+    goals.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+    (!goals.is_empty()).then_some(Trip { robot, start, goals, others, floor })
+}
+
+/// The turns and moves that drive `routes`. Each robot of `last_turns` then faces that way.
+pub(super) fn commands(
+    robots: &[RestingRobot],
+    routes: Vec<Route>,
+    last_turns: &[(usize, Heading)],
+) -> Vec<Command> {
     let mut commands = Vec::new();
+    let mut places = robots.iter().map(|robot| robot.pose).collect_vec();
     // Centring comes first, since a robot that is off its centre narrows the lanes beside it.
     for robot in robots.iter().filter(|robot| robot.needs_placing) {
         push(&mut commands, &robot.name, Action::Turn, 0.0, robot.pose);
     }
-    while let Some((index, route)) = next_move(&robots, targets, floor)? {
-        let robot = &mut robots[index];
-        for end in route {
-            let (distance, yaw) =
-                (robot.pose.distance_to(end), (end.y - robot.pose.y).atan2(end.x - robot.pose.x));
-            push_turn(&mut commands, robot, yaw);
-            robot.pose = PoseInTiles { yaw, ..end };
-            push(&mut commands, &robot.name, Action::Move, distance, robot.pose);
+    for Route { robot, waypoints } in routes {
+        let (name, place) = (&robots[robot].name, &mut places[robot]);
+        for end in waypoints {
+            push_turn(&mut commands, name, *place, end.yaw);
+            push(&mut commands, name, Action::Move, place.distance_to(end), end);
+            *place = end;
         }
     }
-    if let Some(heading) = last_heading {
-        robots.iter().for_each(|robot| push_turn(&mut commands, robot, heading.yaw()));
+    for &(robot, heading) in last_turns {
+        push_turn(&mut commands, &robots[robot].name, places[robot], heading.yaw());
     }
-    Ok(commands)
+    commands
 }
 
-fn push_turn(commands: &mut Vec<Command>, robot: &RestingRobot, yaw: f64) {
-    let angle = wrap_angle(yaw - robot.pose.yaw);
+fn push_turn(commands: &mut Vec<Command>, robot: &str, place: PoseInTiles, yaw: f64) {
+    let angle = wrap_angle(yaw - place.yaw);
     if angle.abs() > 1e-6 {
-        push(commands, &robot.name, Action::Turn, angle, PoseInTiles { yaw, ..robot.pose });
+        push(commands, robot, Action::Turn, angle, PoseInTiles { yaw, ..place });
     }
 }
 
@@ -93,114 +173,20 @@ fn push(commands: &mut Vec<Command>, robot: &str, action: Action, amount: f64, a
     });
 }
 
-/// The robot to move next and its route, or `None` once all are on their targets.
-fn next_move(
-    robots: &[RestingRobot],
-    targets: &[Spot],
-    floor: &Floor,
-) -> Result<Option<(usize, Vec<PoseInTiles>)>, String> {
-    let waiting = (0..robots.len()).filter(|&index| !robots[index].is_on(targets[index]));
-    // A robot between tiles blocks a lane, so it goes first.
-    let waiting = waiting.sorted_by_key(|&index| robots[index].spot().is_some()).collect_vec();
-    let Some(&first) = waiting.first() else { return Ok(None) };
-    let to_target =
-        |&index: &usize| Some((index, route(robots, index, floor, |spot| spot == targets[index])?));
-    // Robots that stand on each other's targets need one of them to step aside.
-    let aside = |&index: &usize| {
-        let is_in_the_way = robots[index].spot().is_none_or(|spot| targets.contains(&spot));
-        let route =
-            is_in_the_way.then(|| route(robots, index, floor, |spot| !targets.contains(&spot)));
-        Some((index, route??))
-    };
-    let found = waiting.iter().find_map(to_target).or_else(|| waiting.iter().find_map(aside));
-    let RestingRobot { name, pose, .. } = &robots[first];
-    found.map(Some).ok_or_else(|| {
-        format!("{name}, at {pose}, has no clear way to {}: move it by hand", targets[first])
-    })
+/// `to`, facing away from `from`.
+pub(super) fn arriving(from: PoseInTiles, to: PoseInTiles) -> PoseInTiles {
+    PoseInTiles { yaw: (to.y - from.y).atan2(to.x - from.x), ..to }
 }
 
-/// The waypoints of the quickest route to a spot that `is_goal`, by Dijkstra's algorithm.
-fn route(
-    robots: &[RestingRobot],
-    mover: usize,
-    floor: &Floor,
-    is_goal: impl Fn(Spot) -> bool,
-) -> Option<Vec<PoseInTiles>> {
-    let (start, size) = (robots[mover].pose, floor.size);
-    let others = || {
-        let others = robots.iter().enumerate().filter(|(index, _)| *index != mover);
-        others.map(|(_, robot)| robot.pose).chain(floor.obstacles.iter().copied())
-    };
-    // A robot that was stopped too close to another may leave, but come no closer.
-    let is_clear = |from: PoseInTiles, to: PoseInTiles| {
-        others().all(|other| {
-            let least = if other.distance_to(from) < CLEARANCE {
-                other.distance_to(from) - 0.02
-            } else {
-                CLEARANCE
-            };
-            other.distance_to_line(from, to) >= least && other.distance_to(to) >= CLEARANCE
-        })
-    };
-    let is_on_floor = |(x, y): Point| {
-        let in_lanes =
-            (-1..2 * size.width as i8).contains(&x) && (-1..2 * size.height as i8).contains(&y);
-        in_lanes || spot_at((x, y)).is_some_and(|spot| Spot::around(size).contains(&spot))
-    };
-
-    let mut open = BinaryHeap::new();
-    let around = |along: f64| [(2.0 * along).floor() as i8, (2.0 * along).ceil() as i8];
-    for point in around(start.x).into_iter().cartesian_product(around(start.y)) {
-        if is_clear(start, pose_at(point)) {
-            let cost = (start.distance_to(pose_at(point)) * 4.0 * f64::from(HALF_TILE_COST)) as u32;
-            open.push(Reverse((cost, point, Heading::nearest(start.yaw), None)));
-        }
-    }
-    let mut came_from: HashMap<(Point, Heading), Option<(Point, Heading)>> = HashMap::new();
-    while let Some(Reverse((cost, point, heading, before))) = open.pop() {
-        if came_from.contains_key(&(point, heading)) {
-            continue;
-        }
-        came_from.insert((point, heading), before);
-        if spot_at(point).is_some_and(&is_goal) {
-            let back = std::iter::successors(Some((point, heading)), |state| came_from[state]);
-            return Some(corners(start, back.map(|(point, _)| pose_at(point)).collect_vec()));
-        }
-        for next in Heading::ALL {
-            let (dx, dy) = next.delta();
-            let to = (point.0.saturating_add(dx), point.1.saturating_add(dy));
-            if is_on_floor(to) && is_clear(pose_at(point), pose_at(to)) {
-                let close =
-                    others().filter(|other| other.distance_to(pose_at(to)) < 0.6).count() as u32;
-                let cost = cost
-                    + HALF_TILE_COST
-                    + TURN_COST * u32::from(next != heading)
-                    + CLOSE_COST * close;
-                open.push(Reverse((cost, to, next, Some((point, heading)))));
-            }
-        }
-    }
-    None
-}
-
-/// The points at which the route bends or ends, in order. `back` runs from the goal to `start`.
-fn corners(start: PoseInTiles, back: Vec<PoseInTiles>) -> Vec<PoseInTiles> {
-    let mut corners = vec![start];
-    for point in back.into_iter().rev().filter(|point| point.distance_to(start) > 1e-6) {
-        if let [.., before, last] = corners[..]
-            && last.distance_to_line(before, point) < 1e-6
-        {
-            corners.pop();
-        }
-        corners.push(point);
-    }
-    corners.split_off(1)
-}
-
-fn pose_at((x, y): Point) -> PoseInTiles {
+pub(super) fn pose_at((x, y): Point) -> PoseInTiles {
     PoseInTiles { x: f64::from(x) / 2.0, y: f64::from(y) / 2.0, yaw: 0.0 }
 }
 
-fn spot_at((x, y): Point) -> Option<Spot> {
+pub(super) fn spot_at((x, y): Point) -> Option<Spot> {
     (x % 2 == 0 && y % 2 == 0).then_some(Spot { x: x / 2, y: y / 2 })
+}
+
+/// The spot whose very centre `pose` is on.
+pub(super) fn spot_under(pose: PoseInTiles) -> Option<Spot> {
+    Some(Spot::nearest(pose)).filter(|spot| pose.distance_to(spot.facing(0.0)) < 1e-6)
 }

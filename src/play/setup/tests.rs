@@ -1,6 +1,6 @@
 //! Role assignment, set-up routes and the roll call.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rand::rngs::ChaCha8Rng;
 use rand::seq::SliceRandom;
@@ -10,7 +10,7 @@ use super::*;
 use crate::games::files;
 use crate::games::grid::{PoseInTiles, Size, Spot};
 use crate::games::hotspot::Colour;
-use crate::protocol::RobotState;
+use crate::protocol::{Action, RobotHealth, RobotState};
 
 const COLOURS: [Colour; 8] = {
     use Colour::*;
@@ -53,23 +53,121 @@ fn puzzle(rows: &str) -> Puzzle {
     files::puzzle(rows, None).unwrap().0
 }
 
+fn smooth_table_with(poses: &[PoseInTiles]) -> RobotTable {
+    let mut table = table_with(poses);
+    for index in 0..poses.len() {
+        let (robot, parameters) = (format!("r{index}"), vec!["smooth: true".into()]);
+        table.record_health(RobotHealth { robot, parameters, ..RobotHealth::default() });
+    }
+    table
+}
+
+fn random_board(greens: usize, blues: usize, random: &mut ChaCha8Rng) -> Puzzle {
+    let mut letters = [&b"R"[..], &b"GGGGG"[..greens], &b"BB"[..blues]].concat();
+    letters.resize(16, b'.');
+    letters.shuffle(random);
+    puzzle(&letters.chunks(4).map(|row| str::from_utf8(row).unwrap()).join("/"))
+}
+
+fn parked(robots: usize) -> Vec<PoseInTiles> {
+    Spot::around(Size::STANDARD).take(robots).map(|spot| spot.facing(1.0)).collect()
+}
+
+fn index_of(robot: &str) -> usize {
+    robot[1..].parse().unwrap()
+}
+
+/// Drives `plan` with robots that each tick do nothing, or go on by up to `stride` tiles and
+/// report it. Returns the least distance between two robots.
+fn drive(plan: SetupPlan, poses: &mut [PoseInTiles], stride: f64, random: &mut ChaCha8Rng) -> f64 {
+    let (mut drive, mut least) = (SetupDrive::new(1, plan), f64::MAX);
+    let paces = poses.iter().map(|_| random.random_range(0.05..1.0)).collect_vec();
+    for second in 0..100_000 {
+        if matches!(drive.progress(), SetupProgress::Done) {
+            return least;
+        }
+        for command in drive.due_commands(Duration::from_secs(second), |_| true) {
+            let (index, end) = (index_of(&command.robot), command.pose_after());
+            if random.random_bool(paces[index]) {
+                let left = (poses[index].distance_to(end) - stride).max(0.0);
+                poses[index] = end.ahead(-left);
+                let report = state(&command.robot, poses[index]);
+                drive.handle_report(&RobotState { episode: 1, step: command.step, ..report });
+                (left == 0.0).then(|| drive.handle_result(&command.result(Ok(()))));
+            }
+            let distances = poses.iter().array_combinations().map(|[a, b]| a.distance_to(*b));
+            least = distances.fold(least, f64::min);
+        }
+    }
+    panic!("the robots wait for each other");
+}
+
+#[test]
+fn robots_that_drive_together_keep_half_a_tile_apart_however_each_is_delayed() {
+    let mut random = ChaCha8Rng::seed_from_u64(2);
+    let mut poses = parked(8);
+    for round in 0..40 {
+        let puzzle =
+            random_board(random.random_range(0..=5), random.random_range(0..=2), &mut random);
+        // As after an abort between two tiles.
+        let stopped_at = at(random.random_range(0.0..3.0), random.random_range(0.0..3.0));
+        if round % 3 == 2 && poses.iter().all(|pose| pose.distance_to(stopped_at) > 0.5) {
+            poses[random.random_range(0..8)] = stopped_at;
+        }
+        let plan = plan(&smooth_table_with(&poses), Duration::ZERO, &puzzle, true).unwrap();
+        let roles = plan.roles.clone();
+        plan.places.iter().for_each(|(robot, place)| poses[index_of(robot)] = *place);
+
+        let least = drive(plan, &mut poses, 0.05, &mut random);
+
+        assert!(least > 0.498, "round {round}: {least}");
+        for ((role, start), (_, robot)) in puzzle.starts().iter().zip_eq(&roles) {
+            assert!(poses[index_of(robot)].distance_to((*start).into()) < 1e-6);
+            assert!(role.starts_with(&COLOURS[index_of(robot)].to_string()));
+        }
+    }
+}
+
+#[test]
+fn like_colours_share_out_the_driving_so_that_the_last_arrives_soonest() {
+    // One green could stay where it is, but the other would then cross the whole floor.
+    let poses = [at(3.0, 3.0), at(-1.0, 0.0), at(1.0, 0.0)];
+    let board = puzzle("...R/..../..../.G.G");
+    let longest = |table| {
+        let commands = plan(&table, Duration::ZERO, &board, true).unwrap().commands;
+        let moves = commands.iter().filter(|command| command.action == Action::Move);
+        let tiles = moves.map(|it| (&it.robot, it.distance)).into_grouping_map().sum();
+        tiles.into_values().fold(0.0, f64::max)
+    };
+
+    assert_eq!(longest(smooth_table_with(&poses)), 2.0);
+    assert!(longest(table_with(&poses)) >= 4.0);
+}
+
+#[test]
+#[ignore = "a benchmark: scripts/bench planning"]
+fn planning_time_for_eight_robots() {
+    let mut random = ChaCha8Rng::seed_from_u64(3);
+    let (mut poses, mut times) = (parked(8), Vec::new());
+    for _ in 0..100 {
+        let (table, puzzle) = (smooth_table_with(&poses), random_board(5, 2, &mut random));
+        let began = Instant::now();
+        let plan = plan(&table, Duration::ZERO, &puzzle, true).unwrap();
+        times.push(began.elapsed());
+        assert!(drive(plan, &mut poses, 0.1, &mut random) > 0.498);
+    }
+    times.sort();
+    println!("planning for 8 robots: median {:.0?}, longest {:.0?}", times[50], times[99]);
+}
+
 #[test]
 fn a_fleet_drives_from_any_board_to_any_other_and_keeps_half_a_tile_apart() {
     let mut random = ChaCha8Rng::seed_from_u64(1);
-    let mut poses: Vec<_> =
-        Spot::around(Size::STANDARD).take(8).map(|spot| spot.facing(1.0)).collect();
+    let mut poses = parked(8);
     for round in 0..60 {
-        let mut letters = [
-            &b"R"[..],
-            &b"GGGGG"[..random.random_range(0..=5)],
-            &b"BB"[..random.random_range(0..=2)],
-        ]
-        .concat();
-        letters.resize(16, b'.');
-        letters.shuffle(&mut random);
-        let rows =
-            letters.chunks(4).map(|row| str::from_utf8(row).unwrap()).collect::<Vec<_>>().join("/");
-        let puzzle = puzzle(if round % 5 == 4 { "...W/..../G.../...." } else { &rows });
+        let board =
+            random_board(random.random_range(0..=5), random.random_range(0..=2), &mut random);
+        let puzzle = if round % 5 == 4 { puzzle("...W/..../G.../....") } else { board };
         // As after an abort in a lane.
         if round % 3 == 2 {
             poses[random.random_range(0..8)] = at(1.5, random.random_range(0.0..3.0));
@@ -79,7 +177,7 @@ fn a_fleet_drives_from_any_board_to_any_other_and_keeps_half_a_tile_apart() {
             plan(&table_with(&poses), Duration::ZERO, &puzzle, true).unwrap();
 
         for command in commands {
-            let mover: usize = command.robot[1..].parse().unwrap();
+            let mover = index_of(&command.robot);
             let (from, to) = (command.pose_before(), command.pose_after());
             assert!(from.distance_to(poses[mover]) < 1e-6, "{command} starts at {from}");
             poses[mover] = to;
@@ -91,7 +189,7 @@ fn a_fleet_drives_from_any_board_to_any_other_and_keeps_half_a_tile_apart() {
             }
         }
         for ((role, start), (assigned_role, robot)) in puzzle.starts().iter().zip(&roles) {
-            let index: usize = robot[1..].parse().unwrap();
+            let index = index_of(robot);
             assert!(poses[index].distance_to((*start).into()) < 1e-6 && role == assigned_role);
             assert!(role.starts_with(&COLOURS[index].to_string()) || role == "robot" && index == 0);
         }

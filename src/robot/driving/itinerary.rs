@@ -1,4 +1,5 @@
-//! A game's commands ahead of time, grouped into the jumps that `smooth` drives as curves.
+//! A game's commands ahead of time, grouped into what `smooth` drives as one motion: Hot Spot's
+//! jumps, and the Wumpus robot's walks.
 
 use std::collections::HashMap;
 use std::f64::consts::FRAC_PI_2;
@@ -7,7 +8,7 @@ use super::Settings;
 use super::curve::Curve;
 use super::order::{Motion, Order};
 use crate::games::grid::wrap_angle;
-use crate::protocol::{Action, Command, Itinerary};
+use crate::protocol::{Action, Command, Itinerary, WUMPUS_ROBOT};
 use crate::robot::geometry::PoseInMetres;
 
 /// Commands from earlier games may still be on their way.
@@ -89,15 +90,19 @@ impl SmoothJump {
 
     /// `None` unless `command` is one of this jump's, in every detail that moves a robot.
     fn part(&self, command: &Command) -> Option<Part> {
-        let is_same = |own: &Command| own.same_order(&Command { leg: own.leg, ..command.clone() });
-        let index =
-            self.commands.iter().position(|own| own.step == command.step && is_same(own))?;
+        let index = position(&self.commands, command)?;
         Some(match (index + Self::LEGS).cmp(&self.commands.len()) {
             std::cmp::Ordering::Less => Part::Before,
             std::cmp::Ordering::Equal => Part::Travel,
             std::cmp::Ordering::Greater => Part::After,
         })
     }
+}
+
+/// Where `command` is among an itinerary's `commands`, which cannot know its `leg`.
+fn position(commands: &[Command], command: &Command) -> Option<usize> {
+    let is_same = |own: &Command| own.same_order(&Command { leg: own.leg, ..command.clone() });
+    commands.iter().position(|own| own.step == command.step && is_same(own))
 }
 
 /// Commands that are part of no jump are left out, and so are driven step by step.
@@ -111,9 +116,13 @@ fn jumps(mut commands: &[Command], tile_size: f64) -> Vec<SmoothJump> {
     jumps
 }
 
-/// The jumps of the latest few games.
 #[derive(Debug, Default)]
-pub(super) struct Itineraries(Vec<(u32, Vec<SmoothJump>)>);
+pub(super) struct Itineraries {
+    /// Of the latest few Hot Spot games, by episode.
+    jumps: Vec<(u32, Vec<SmoothJump>)>,
+    /// The Wumpus robot's commands, as far as no percept can change them.
+    walk: Vec<Command>,
+}
 
 impl Itineraries {
     pub(super) fn hear(&mut self, Itinerary { episode, legs }: Itinerary, settings: &Settings) {
@@ -123,15 +132,33 @@ impl Itineraries {
             *count += 1;
             leg.into_command(episode, *count)
         });
-        let jumps = jumps(&commands.collect::<Vec<_>>(), settings.tile_size);
-        self.0.retain(|&(known, _)| known != episode);
-        self.0.truncate(ITINERARIES_KEPT - 1);
-        self.0.insert(0, (episode, jumps));
+        let commands: Vec<Command> = commands.collect();
+        if commands.iter().all(|command| command.robot == WUMPUS_ROBOT) {
+            self.walk = commands;
+            return;
+        }
+        self.jumps.retain(|&(known, _)| known != episode);
+        self.jumps.truncate(ITINERARIES_KEPT - 1);
+        self.jumps.insert(0, (episode, jumps(&commands, settings.tile_size)));
+    }
+
+    /// The walk's next command, if the robot can roll on into it from `command` without a stop.
+    pub(super) fn roll_on_from(&self, command: &Command) -> Option<&Command> {
+        let rest = &self.walk[position(&self.walk, command)?..];
+        let actions: Vec<Action> = rest.iter().take(3).map(|command| command.action).collect();
+        let rolls_on = match actions[..] {
+            [Action::Move | Action::Turn, Action::Move, ..] => true,
+            [Action::Turn, Action::Turn, ..] => rest[0].angle * rest[1].angle > 0.0,
+            // A turn that ends the walk, as before a shot, is made on the tile's centre.
+            [Action::Move, Action::Turn, Action::Move] => true,
+            _ => false,
+        };
+        rest.get(1).filter(|_| rolls_on)
     }
 
     /// The jump that `command` is part of, and the next jump.
     pub(super) fn find(&self, command: &Command) -> Option<(&SmoothJump, Option<&SmoothJump>)> {
-        let (_, jumps) = self.0.iter().find(|&&(episode, _)| episode == command.episode)?;
+        let (_, jumps) = self.jumps.iter().find(|&&(episode, _)| episode == command.episode)?;
         let index = jumps.iter().position(|jump| jump.part(command).is_some())?;
         Some((&jumps[index], jumps.get(index + 1)))
     }
@@ -148,8 +175,7 @@ impl DrivingTime {
     /// `commands` are those of a lane plan.
     pub(crate) fn of(commands: &[Command], settings: &Settings) -> Self {
         let step = |command: &Command| {
-            settings.linear().min_seconds(command.distance * settings.tile_size)
-                + settings.angular().min_seconds(command.angle)
+            settings.seconds_to_drive(command.distance) + settings.seconds_to_turn(command.angle)
         };
         let mut time = Self { step_by_step: commands.iter().map(step).sum(), smooth: 0.0 };
         let jumps = jumps(commands, settings.tile_size);

@@ -1,5 +1,6 @@
 //! Chooses the segments that carry out one order: align, move, then correct the remaining error.
 
+use std::f64::consts::FRAC_PI_4;
 use std::time::Duration;
 
 use super::Settings;
@@ -61,14 +62,26 @@ impl Manoeuvre {
             (true, false) => settings.tile_size,
             (false, _) => settings.pose_tolerance(),
         };
-        if pose.distance_to(order.from) > reach {
-            let [expected, found] = [order.from, pose].map(|p| p.in_tiles(settings.tile_size));
-            return Err(match is_measured {
-                true => Failure::SeenElsewhere { expected, found },
-                false => Failure::Elsewhere { expected, found },
-            });
-        }
-        Ok(Self::at_stage(if finds_start { Stage::ReachingStart } else { Stage::Aligning }))
+        check_start(order, pose, reach, settings)?;
+        let needs_exact_start = finds_start || order.is_among_movers(settings);
+        Ok(Self::at_stage(if needs_exact_start { Stage::ReachingStart } else { Stage::Aligning }))
+    }
+
+    /// For the order after a step that has succeeded while the robot was still under way. The robot
+    /// rolls on if the order `is_expected`, and otherwise first goes to the tile's centre.
+    pub(super) fn under_way(
+        order: &Order,
+        is_expected: bool,
+        pose: PoseInMetres,
+        settings: &Settings,
+    ) -> Result<Self, Failure> {
+        check_start(order, pose, settings.reach_when_rolling(), settings)?;
+        let is_lined_up = pose.turn_to(order.from).abs() <= FRAC_PI_4;
+        Ok(Self::at_stage(match is_expected {
+            true if is_lined_up => Stage::MainMotion,
+            true => Stage::Aligning,
+            false => Stage::ReachingStart,
+        }))
     }
 
     /// Resumes a begun order from wherever along its path the robot now stands.
@@ -86,7 +99,7 @@ impl Manoeuvre {
                 Ok(Self::at_stage(Stage::ReachingStart))
             }
             _ if deviation > limit => Err(Failure::Moved(deviation)),
-            Motion::Turn => Ok(Self::at_stage(Stage::Correcting)),
+            Motion::Turn | Motion::Corner => Ok(Self::at_stage(Stage::Correcting)),
             _ => Ok(Self::at_stage(Stage::Aligning)),
         }
     }
@@ -180,6 +193,7 @@ impl Manoeuvre {
                 let angle = pose.turn_to(order.from) + order.command.angle;
                 return Ok(Some(match motion {
                     Motion::Turn => Segment::turn(pose, angle, planner.reaction_time),
+                    Motion::Corner => Segment::corner(pose, angle, order.to, planner.reaction_time),
                     Motion::Curve(curve) => Segment::curve(pose, curve, planner.reaction_time),
                     _ => Segment::drive(
                         pose,
@@ -247,6 +261,8 @@ impl Manoeuvre {
             Motion::Drive => (arrive(distance_tolerance), heading_tolerance),
             // The next jump sets a heading of its own.
             Motion::Curve(_) => (arrive(distance_tolerance), 3.0 * heading_tolerance),
+            // No move has followed in time, so the robot backs up to the tile's centre.
+            Motion::Corner => (planner.approach(target, distance_tolerance), heading_tolerance),
             Motion::Landed if self.segments == 0 && deviation < 2.0 * distance_tolerance => {
                 return Ok(None);
             }
@@ -264,4 +280,20 @@ impl Manoeuvre {
         };
         Ok(segment.or_else(|| planner.face(target, heading_tolerance)))
     }
+}
+
+fn check_start(
+    order: &Order,
+    pose: PoseInMetres,
+    reach: f64,
+    settings: &Settings,
+) -> Result<(), Failure> {
+    if pose.distance_to(order.from) <= reach {
+        return Ok(());
+    }
+    let [expected, found] = [order.from, pose].map(|p| p.in_tiles(settings.tile_size));
+    Err(match settings.localization.uses_board_poses() {
+        true => Failure::SeenElsewhere { expected, found },
+        false => Failure::Elsewhere { expected, found },
+    })
 }

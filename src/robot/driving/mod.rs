@@ -8,7 +8,7 @@
 //! | `Order` | A validated command, with its start and target poses in metres |
 //! | `Job` | The progress of the current order: a manoeuvre, then the action's hook |
 //! | `Manoeuvre` | The segments that reach the target: align, move, then correct the error |
-//! | `Segment` | One turn, line or curve from rest to rest, which gives a velocity each tick |
+//! | `Segment` | One turn, line or curve that ends at rest, which gives a velocity each tick |
 
 mod base_errors;
 mod context;

@@ -5,7 +5,7 @@ use super::curve::Curve;
 use super::failure::Failure;
 use super::segment::Corridor;
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command, WUMPUS_ROBOT};
+use crate::protocol::{Action, Command, SETUP_BIT, WUMPUS_ROBOT};
 use crate::robot::geometry::PoseInMetres;
 
 /// No board is larger, in tiles.
@@ -18,6 +18,8 @@ const LONGEST_TURN: f64 = 6.3;
 pub(super) enum Motion {
     Drive,
     Turn,
+    /// A turn that the robot rolls into, and that leads it onto the line of the next move.
+    Corner,
     /// Only the heading matters.
     Face,
     Curve(Curve),
@@ -70,6 +72,29 @@ impl Order {
         self.command.robot != WUMPUS_ROBOT
     }
 
+    /// For a robot at `pose` that the previous step, a `previous`, has left under way.
+    pub(super) fn rolled_into(self, previous: Action, pose: PoseInMetres) -> Self {
+        match (previous, self.motion) {
+            (Action::Move, Motion::Turn) => Self { motion: Motion::Corner, ..self },
+            (_, Motion::Drive) => {
+                Self { from: self.from.ahead(pose.seen_from(self.from).x.min(0.0)), ..self }
+            }
+            _ => self,
+        }
+    }
+
+    /// Whether the whole robot is on the target's tile, and near enough its heading to drive on.
+    pub(super) fn may_roll_on(&self, pose: PoseInMetres, settings: &Settings) -> bool {
+        pose.distance_to(self.to) <= settings.room_on_tile()
+            && pose.turn_to(self.to).abs() <= settings.turn_left_on_setting_off()
+    }
+
+    /// Whether this is a move of a set-up in which other robots drive meanwhile, at any angle.
+    pub(super) fn is_among_movers(&self, settings: &Settings) -> bool {
+        let is_setup = self.command.episode & SETUP_BIT != 0 && self.has_neighbours();
+        settings.smooth && is_setup && self.command.action == Action::Move
+    }
+
     /// Whether the order ends between two tiles, on either of which a robot may stand.
     pub(super) fn ends_in_lane(&self) -> bool {
         self.has_neighbours() && is_between_tiles(self.command.pose_after())
@@ -80,6 +105,10 @@ impl Order {
     pub(super) fn corridor(&self, settings: &Settings) -> Corridor {
         let (open, tight) = (Corridor::open(settings), settings.lane_tolerance());
         match (is_between_tiles(self.command.pose_before()), self.ends_in_lane()) {
+            (_, ends_in_lane) if self.is_among_movers(settings) => Corridor {
+                lateral: tight,
+                overshoot: if ends_in_lane { tight } else { open.overshoot },
+            },
             (true, true) => Corridor { lateral: tight, ..open },
             (false, true) => Corridor { overshoot: tight, ..open },
             (_, false) => open,
@@ -97,6 +126,7 @@ impl Order {
             Motion::Curve(curve) => {
                 (curve.distance_to(pose), curve.tolerance_at(curve.arc_length_at(pose), settings))
             }
+            Motion::Corner => (pose.distance_to(self.to), settings.reach_when_rolling()),
             _ => (pose.distance_to(self.to), settings.pose_tolerance()),
         }
     }

@@ -1,4 +1,4 @@
-//! One motion from rest to rest: a turn on the spot, or a drive along a line or a curve.
+//! One motion that ends at rest: a turn, or a drive along a line or a curve.
 
 use std::time::Duration;
 
@@ -22,6 +22,8 @@ const SHORTEST_LOOKAHEAD: f64 = 0.24;
 const LONGEST_LOOKAHEAD: f64 = 0.5;
 /// A turn that has gone this far backwards is not noise, in radians.
 const WRONG_WAY: f64 = 0.8;
+/// A heading error above this, in radians, is the rest of a turn.
+const MID_TURN: f64 = 0.35;
 /// The poses that are checked for obstacles are this many robot radii apart.
 const SAMPLE_SPACING: f64 = 0.5;
 
@@ -76,6 +78,8 @@ enum Path {
     Turn {
         remaining: f64,
         yaw: f64,
+        /// For a corner, the line that the robot rolls onto. `None` for a turn on the spot.
+        exit: Option<PoseInMetres>,
     },
     /// Along the line that runs through `end` in the direction of its yaw.
     Drive {
@@ -106,7 +110,18 @@ pub(super) struct Segment {
 
 impl Segment {
     pub(super) fn turn(from: PoseInMetres, angle: f64, reaction_time: f64) -> Self {
-        Self::new(Path::Turn { remaining: angle, yaw: from.yaw }, angle, reaction_time)
+        Self::new(Path::Turn { remaining: angle, yaw: from.yaw, exit: None }, angle, reaction_time)
+    }
+
+    /// A turn that ends on the line through `exit`, if the robot is still short of that line.
+    pub(super) fn corner(
+        from: PoseInMetres,
+        angle: f64,
+        exit: PoseInMetres,
+        reaction_time: f64,
+    ) -> Self {
+        let path = Path::Turn { remaining: angle, yaw: from.yaw, exit: Some(exit) };
+        Self::new(path, angle, reaction_time)
     }
 
     pub(super) fn drive(
@@ -186,7 +201,10 @@ impl Segment {
         let direction = self.span.signum();
         let (remaining, before_end): (_, &dyn Fn(f64) -> PoseInMetres) = match &self.path {
             _ if !matches!(self.phase, Phase::Moving) => return Vec::new(),
-            Path::Turn { .. } => return vec![pose],
+            Path::Turn { exit: None, .. } => return vec![pose],
+            Path::Turn { exit: Some(exit), .. } => {
+                return vec![pose, *exit, exit.ahead(settings.room_on_tile())];
+            }
             Path::Drive { end, .. } => {
                 (-direction * pose.seen_from(*end).x, &|gap| end.ahead(-direction * gap))
             }
@@ -210,7 +228,7 @@ impl Segment {
     ) -> Result<f64, Failure> {
         let direction = self.span.signum();
         match &mut self.path {
-            Path::Turn { remaining, yaw } => {
+            Path::Turn { remaining, yaw, .. } => {
                 *remaining -= wrap_angle(state.measured.pose.yaw - *yaw);
                 *yaw = state.measured.pose.yaw;
                 if direction * *remaining > self.span.abs() + WRONG_WAY {
@@ -255,7 +273,13 @@ impl Segment {
         let (pivot, current_speed) =
             (state.predicted.ahead(-state.pivot().behind), state.velocity.linear);
         let (line, curvature) = match self.path {
-            Path::Turn { .. } => return Velocity { linear: 0.0, angular: speed },
+            Path::Turn { exit: None, .. } => return Velocity { linear: 0.0, angular: speed },
+            Path::Turn { exit: Some(exit), .. } => {
+                // The arc that meets the line at a tangent, as far as it fits on the tile.
+                let gap = self.span.signum() * pivot.seen_from(exit).y;
+                let radius = (gap / (1.0 - remaining.cos())).clamp(0.0, settings.room_on_tile());
+                return Velocity { linear: radius * state.velocity.angular.abs(), angular: speed };
+            }
             Path::Drive { end, .. } => (end, 0.0),
             Path::Curve(curve) => {
                 curve.eased_at(curve.arc_length_at(pivot), current_speed, settings)
@@ -267,7 +291,9 @@ impl Segment {
             * settings.tile_size;
         let ahead = ahead.max(8.0 * current_speed.abs() * self.reaction_time);
         let cross_track_term = 6.0 * offset.y / (ahead * ahead) * current_speed;
-        let heading_term = 4.0 * offset.yaw / ahead * current_speed.abs();
+        // A robot that sets off in mid-turn must keep turning while it gathers speed.
+        let steering_speed = if offset.yaw.abs() > MID_TURN { speed } else { current_speed };
+        let heading_term = 4.0 * offset.yaw / ahead * steering_speed.abs();
         Velocity {
             linear: speed,
             angular: curvature * current_speed - cross_track_term - heading_term,

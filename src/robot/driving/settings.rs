@@ -209,6 +209,33 @@ impl Settings {
         }
     }
 
+    /// From rest to rest, at the limits.
+    pub(crate) fn seconds_to_drive(&self, tiles: f64) -> f64 {
+        self.linear().min_seconds(tiles * self.tile_size)
+    }
+
+    pub(crate) fn seconds_to_turn(&self, radians: f64) -> f64 {
+        self.angular().min_seconds(radians)
+    }
+
+    /// How far from a tile's centre the whole robot is still on that tile.
+    pub(super) fn room_on_tile(&self) -> f64 {
+        self.tile_size / 2.0 - self.robot_radius
+    }
+
+    /// How far from a tile's centre a robot may be that has rolled on there.
+    pub(super) fn reach_when_rolling(&self) -> f64 {
+        (self.room_on_tile() + self.pose_tolerance() / 2.0).max(self.pose_tolerance())
+    }
+
+    /// How much of a turn may be left when the next move sets off. The robot then faces the new way
+    /// more than the old, and neither swings off its tiles nor overshoots its line.
+    pub(super) fn turn_left_on_setting_off(&self) -> f64 {
+        let radius = self.max_linear_speed / self.max_angular_speed;
+        let by_room = (1.0 - self.room_on_tile() / (3.0 * radius)).max(0.0).acos();
+        by_room.min(0.25 * self.max_angular_acceleration).min(40_f64.to_radians())
+    }
+
     pub(super) fn linear(&self) -> AxisLimits {
         AxisLimits {
             speed: self.max_linear_speed,

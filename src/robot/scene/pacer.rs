@@ -24,20 +24,25 @@ pub(crate) struct Pacer {
     driven_at: Vec<Option<Duration>>,
     /// The stamp of the latest picture that the camera's node has read. `None` without a camera.
     picture_read: Option<Duration>,
+    /// The least age at which a picture was read. Stamps may be early by that much.
+    least_age: Option<Duration>,
 }
 
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Pacer {
     pub(crate) fn new(robots: usize, has_camera: bool) -> Self {
-        Self { driven_at: vec![None; robots], picture_read: has_camera.then_some(Duration::ZERO) }
+        let picture_read = has_camera.then_some(Duration::ZERO);
+        Self { driven_at: vec![None; robots], picture_read, least_age: None }
     }
 
     pub(crate) fn note_velocity(&mut self, now: Duration, robot: usize, velocity: Velocity) {
         self.driven_at[robot] = (velocity != Velocity::ZERO).then_some(now);
     }
 
-    pub(crate) fn note_picture_read(&mut self, stamp: Duration) {
-        self.picture_read = self.picture_read.map(|_| stamp);
+    pub(crate) fn note_picture_read(&mut self, now: Duration, stamp: Duration) {
+        let age = now.saturating_sub(stamp);
+        let least_age = *self.least_age.insert(self.least_age.map_or(age, |least| least.min(age)));
+        self.picture_read = self.picture_read.map(|_| stamp + least_age);
     }
 
     /// The real time to wait before each further 20 ms; zero while every node keeps up. The
@@ -80,7 +85,15 @@ mod tests {
     fn a_camera_is_waited_for_from_the_start() {
         let mut pacer = Pacer::new(1, true);
         assert_eq!(waits(&pacer, [480, 500]), [false, true]);
-        pacer.note_picture_read(at(400));
+        pacer.note_picture_read(at(400), at(400));
         assert_eq!(waits(&pacer, [880, 900]), [false, true]);
+    }
+
+    #[test]
+    fn stamps_that_are_always_early_are_no_lag() {
+        let mut pacer = Pacer::new(1, true);
+        pacer.note_picture_read(at(1000), at(600));
+        pacer.note_picture_read(at(1400), at(800));
+        assert_eq!(waits(&pacer, [1680, 1700]), [false, true]);
     }
 }

@@ -6,15 +6,15 @@ use anyhow::ensure;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::nav_msgs::msg::Odometry;
 use r2r::rosgraph_msgs::msg::Clock;
-use r2r::sensor_msgs::msg::Imu;
+use r2r::sensor_msgs::msg::{BatteryState, Imu};
 use serde::{Deserialize, Serialize};
 
 use crate::games::grid::Heading;
 use crate::robot::driving::{BaseErrors, LoopbackBase, SettingsError};
 use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::ros::base_topics::{self, VelocityInbox, one_or_more, topic_of};
+use crate::ros::base_topics::{self, NEWEST, VelocityInbox, one_or_more, topic_of};
 use crate::ros::pacing::Pacing;
-use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, RosNode};
+use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode};
 
 const STEP: Duration = Duration::from_millis(20);
 /// A robot at rest reports only every so many steps, which lets a fleet run much faster.
@@ -54,6 +54,9 @@ struct Robot {
     base: LoopbackBase,
     frame_prefix: String,
     cmd_vel: VelocityInbox,
+    battery: Ready<BatteryState>,
+    /// The base neither moves nor reports.
+    is_flat: bool,
     odom: Outlet<Odometry>,
     imu: Outlet<Imu>,
     true_pose: Outlet<PoseStamped>,
@@ -101,6 +104,8 @@ impl RosNode for LoopbackNode {
                 )?,
                 frame_prefix: base_topics::frame_prefix(name, &names),
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
+                battery: node.subscribe(&topic_of(name, "battery_state"), NEWEST)?,
+                is_flat: false,
                 odom: node.advertise(&topic_of(name, "odom"), RELIABLE)?,
                 imu: node.advertise(&topic_of(name, "imu"), RELIABLE)?,
                 true_pose: node.advertise(&topic_of(name, "true_pose"), RELIABLE)?,
@@ -161,6 +166,12 @@ impl Robot {
     }
 
     fn advance(&mut self, node: &mut Node, step: Duration, stamp: Duration) {
+        while let Some(battery) = self.battery.take() {
+            self.is_flat = battery.percentage == 0.0;
+        }
+        if self.is_flat {
+            self.base.command(Velocity::ZERO);
+        }
         let reading = self.base.advance(step, stamp);
         self.steps_since_velocity = self.steps_since_velocity.saturating_add(1);
         self.steps_since_report += 1;
@@ -182,6 +193,9 @@ impl Robot {
             &self.true_pose,
             &PoseStamped { header: base_topics::header(stamp, "womper"), pose },
         );
+        if self.is_flat {
+            return;
+        }
         let mut imu =
             Imu { header: base_topics::header(stamp, &frame("base_link")), ..Imu::default() };
         imu.orientation =

@@ -23,7 +23,7 @@ function drawJumps(jumps, done) {
 }
 
 const robotHealth = ({ name, role, level, words }) =>
-  html("li", { class: level }, html("b", {}, name), role && role !== name && ` as ${role}`, `: ${words}`);
+  html("li", { class: level }, html("b", {}, name), role && role !== name && html("span", { class: "expert" }, ` as ${role}`), `: ${words}`);
 
 const isPaused = (state) => (state.floor ? state.floor.paused : state.activity === "paused");
 
@@ -37,26 +37,41 @@ function noticeOf(state) {
   return problem || (isExplained ? null : state.notice);
 }
 
+function drawBoards({ step, world, scene, title }) {
+  const showsOdds = document.body.classList.contains("odds");
+  byId("truth").hidden = !world;
+  showText("caption", world && (showsOdds ? "Left: what the robot knows. Right: the hidden world." : "The hidden world. The robot has seen only the light tiles."));
+  whenChanged("board", [step, world, scene, showsOdds], () => {
+    if (!showsOdds) return byId("scene").replaceChildren(drawScene(scene, step, world));
+    mainBoard.show(step);
+    if (world) trueBoard.show(step, { world });
+  });
+  whenChanged("key", [title, scene.isCave, showsOdds], () => byId("key").replaceChildren(showsOdds && title ? boardKey(step) : sceneKey(scene)));
+}
+
+function toggleOdds() {
+  const showsOdds = document.body.classList.toggle("odds");
+  showText("odds", `${showsOdds ? "Hide" : "Show"} the odds`);
+  if (shownState) drawBoards(shownState);
+}
+
 function drawState(state, mayControl) {
   shownState = state;
-  const { step, world, jumps, robots, verdict } = state;
+  const { step, story, jumps, robots, verdict } = state;
   document.body.classList.remove("lost");
   document.body.classList.toggle("controls", mayControl && location.hash !== "#projector");
+  document.body.dataset.mood = story.mood ?? "";
   byId("watching").hidden = mayControl || location.hash === "#projector";
   showText("lost", "");
   showText("notice", noticeOf(state));
-  showText("title", state.title ?? "womper");
+  for (const part of ["title", "rule", "happening", "detail"]) showText(part, story[part]);
+  showText("game", state.title);
   showText("headline", step.headline ?? "No game yet");
   showText("reason", step.reason);
   showText("situation", step.situation);
   showText("verdict", verdict && `The referee: ${verdict.words}: ${verdict.reason}`);
 
-  byId("truth").hidden = !world;
-  whenChanged("board", [step, world], () => {
-    mainBoard.show(step);
-    if (world) trueBoard.show(step, { world });
-  });
-  whenChanged("key", [state.title], () => byId("key").replaceChildren(state.title ? boardKey(step) : ""));
+  drawBoards(state);
   whenChanged("jumps", [jumps, step.jumpsDone], () => drawJumps(jumps ?? [], step.jumpsDone));
   whenChanged("robots", robots, () => byId("robots").replaceChildren(...robots.map(robotHealth)));
   drawStop(state);
@@ -79,6 +94,7 @@ function drawPicture(picture) {
   image.hidden = !picture;
 }
 
+byId("odds").onclick = toggleOdds;
 setUpStop();
 setUpControls();
 setUpQuestion();

@@ -2,6 +2,9 @@
 
 mod current_game;
 mod heading;
+mod robot_names;
+mod scene;
+mod story;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -10,6 +13,9 @@ use serde_json::{Value, json};
 
 use self::current_game::CurrentGame;
 use self::heading::{Heading, outcome, outcome_in_words};
+use self::robot_names::RobotNames;
+use self::scene::Scene;
+use self::story::{Sources, Story};
 use super::frame::{Frame, GameView};
 use super::html::{Page, drawing};
 use super::{LiveSpectator, LiveStatus};
@@ -18,8 +24,8 @@ use crate::games::hotspot::Colour;
 use crate::games::wumpus::World;
 use crate::protocol::reasons::GAME_ENDED;
 use crate::protocol::{
-    FloorState, Game, Level, Message, Phase, RobotHealth, RobotState, SensorQuestion, Status,
-    UNNUMBERED, Verdict, printable,
+    Board, FloorState, Game, Level, Message, Phase, RobotHealth, RobotState, SensorQuestion, State,
+    Status, UNNUMBERED, Verdict, printable,
 };
 
 /// The agent repeats its status every second.
@@ -28,7 +34,8 @@ const AGENT_SILENT_AFTER: Duration = Duration::from_secs(4);
 const MANAGER_SILENT_AFTER: Duration = Duration::from_secs(4);
 
 pub(crate) fn html() -> String {
-    let (body, style) = (include_str!("live.html"), include_str!("live.css"));
+    let body = include_str!("live.html");
+    let style = concat!(include_str!("live.css"), include_str!("projector.css"));
     let scripts = [
         include_str!("connection.js"),
         include_str!("requests.js"),
@@ -38,6 +45,8 @@ pub(crate) fn html() -> String {
         include_str!("stop.js"),
         include_str!("fleet.js"),
         include_str!("controls.js"),
+        include_str!("pictures.js"),
+        include_str!("scene.js"),
         include_str!("live.js"),
     ];
     Page { body, style, script: &scripts.join("\n"), is_served: true }.html(&Value::Null)
@@ -56,6 +65,8 @@ pub(crate) struct LiveView {
     frame: Option<Frame>,
     /// The episode and the game of the latest board, which comes before its first step.
     dealt: Option<(u32, Game)>,
+    /// The latest board that the manager was about to deal.
+    next_board: Option<Board>,
     verdict: Option<Verdict>,
     /// The agent's latest status, and when it came.
     status: Option<(Status, Duration)>,
@@ -76,6 +87,7 @@ impl LiveView {
             current: CurrentGame::default(),
             frame: None,
             dealt: None,
+            next_board: None,
             verdict: None,
             status: None,
             floor: None,
@@ -90,6 +102,7 @@ impl LiveView {
                 self.current.hear_of(board.episode);
                 self.dealt = Some((board.episode, board.game));
             }
+            Message::NextBoard(board) => self.next_board = Some(board.clone()),
             Message::Verdict(verdict) => {
                 self.current.hear_of(verdict.episode);
                 self.verdict = Some(verdict.clone());
@@ -156,6 +169,20 @@ impl LiveView {
         self.frame.as_ref().filter(|frame| self.current.is(frame.episode))
     }
 
+    fn current_next_board(&self) -> Option<&Board> {
+        self.next_board.as_ref().filter(|board| self.current.is(board.episode))
+    }
+
+    /// Which game the current one is. `None` before the first, and for the drive home.
+    fn current_kind(&self) -> Option<Game> {
+        let dealt = self.dealt.filter(|&(episode, _)| self.current.is(episode));
+        let by_frame = self.current_frame().map(|frame| match frame.scene {
+            GameView::Cave(_) => Game::Wumpus,
+            GameView::Fleet(_) => Game::HotSpot,
+        });
+        dealt.map(|(_, game)| game).or(self.current_next_board().map(|it| it.game)).or(by_frame)
+    }
+
     fn current_reveal(&self) -> Option<&Option<World>> {
         let (episode, world) = self.revealed.as_ref()?;
         self.current.is(*episode).then_some(world)
@@ -215,12 +242,16 @@ impl LiveView {
             UNNUMBERED => frame.is_some_and(Frame::is_last),
             episode => self.current.is(episode),
         });
-        let frame = frame.map(|frame| self.live_status.measured(now, frame));
+        let heading = self.current.episode().map(|_| Heading::new(managed, verdict, frame));
+        let planned = frame;
+        // A robot is stopped as it enters a deadly tile, and is drawn on that tile.
+        let frame = frame.map(|frame| match frame.ending() {
+            Some(State::Died) => frame.clone(),
+            _ => self.live_status.measured(now, frame),
+        });
         let size = [Size::STANDARD.width, Size::STANDARD.height];
         let mut step = frame.as_ref().map_or(json!({"size": size, "route": []}), drawing::step);
-        if self.current.episode().is_some() {
-            let Heading { headline, reason, ending } =
-                Heading::new(managed, verdict, frame.as_ref());
+        if let Some(Heading { headline, reason, ending }) = &heading {
             (step["headline"], step["reason"]) = (json!(headline), json!(reason));
             // A client takes an ending to mean that the game's board is there to be drawn.
             step["ending"] = json!(ending.filter(|_| frame.is_some()));
@@ -236,7 +267,27 @@ impl LiveView {
             });
         step["robots"] = pieces.clone().map(drawing::piece).chain(spare).collect();
 
-        let verdict = outcome(managed, verdict).map(|(state, reason)| {
+        let red = self.colours.iter().find(|(_, colour)| **colour == Colour::Red);
+        let names = &RobotNames::new(managed, red.map(|(name, _)| name.as_str()));
+        let (game, outcome) = (self.current_kind(), outcome(managed, verdict));
+        let story = Story::new(&Sources {
+            game,
+            floor: managed,
+            frame: planned,
+            heading: heading.as_ref(),
+            verdict: outcome.map(|(_, reason)| reason),
+            names,
+        });
+        let scene = Scene {
+            game,
+            coming: self.current_next_board().filter(|_| frame.is_none()),
+            frame: frame.as_ref(),
+            floor: self.floor(now),
+            reports: self.live_status.poses(now).collect(),
+            colours: &self.colours,
+            names,
+        };
+        let verdict = outcome.map(|(state, reason)| {
             let words = outcome_in_words(state, reason);
             json!({"state": state, "words": words, "reason": printable(reason)})
         });
@@ -254,10 +305,12 @@ impl LiveView {
             "episode": frame.as_ref().map(|frame| frame.episode),
             "title": frame.as_ref().map(|frame| &frame.title),
             "step": step,
+            "story": story,
+            "scene": scene.json(),
             "jumps": frame.as_ref().map(drawing::jumps),
             "hasAgent": self.status(now).is_some(),
             "activity": self.live_status.activity(),
-            "notice": self.live_status.notice(),
+            "notice": self.live_status.notice().map(|notice| names.in_text(&notice)),
             "verdict": verdict,
             "robots": robots.chain(missing).collect::<Value>(),
             "checks": self.healths.values().map(|it| printable_lines(it.report())).collect::<Value>(),

@@ -15,15 +15,15 @@ use self::steps::Steps;
 use self::suspicions::Suspicions;
 use super::person;
 use super::request::{GameRequest, PerceptSource};
-use crate::games::grid::PoseInTiles;
+use crate::games::grid::{PoseInTiles, Spot};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::World;
 use crate::play::operator::{self, Operator};
 use crate::play::referee::{self, Options, Referee};
 use crate::play::setup::{self, RobotTable, SetupDrive, SetupProgress};
 use crate::protocol::{
-    AgentSettings, GameSetup, Message, Phase, SETUP_BIT, SensorQuestion, SharedControl, State,
-    Verdict,
+    AgentSettings, Board, GameSetup, Message, Phase, SETUP_BIT, SensorQuestion, SharedControl,
+    State, Verdict,
 };
 
 /// The roles and the policy go out this long before the board, which comes on another topic.
@@ -78,6 +78,8 @@ pub(super) struct Game {
     setup: GameSetup,
     steps: Steps,
     suspicions: Suspicions,
+    /// The robots out of service that this game is played around.
+    stranded: Vec<(String, Spot)>,
 }
 
 impl Game {
@@ -112,6 +114,7 @@ impl Game {
             setup: GameSetup { episode, ..GameSetup::default() },
             steps: Steps::default(),
             suspicions: Suspicions::default(),
+            stranded: Vec::new(),
         }
     }
 
@@ -169,6 +172,13 @@ impl Game {
         Some(Verdict { state, reason, ..referee.verdict() })
     }
 
+    /// The board that will be dealt, until it is. It tells nothing of a Wumpus world but its size.
+    pub fn next_board(&self) -> Option<Board> {
+        let is_coming = matches!(self.phase(), Phase::Checking | Phase::Placing);
+        let (_, referee) = self.played.as_ref().filter(|_| is_coming)?;
+        Some(Board { pits: -1, ..referee.board().clone() })
+    }
+
     /// The roles and the policy, while they are to be repeated.
     pub fn announcement(&self) -> Option<&GameSetup> {
         let is_due = self.has_begun() || matches!(self.stage, Stage::Announcing { .. });
@@ -191,7 +201,7 @@ impl Game {
             _ if self.outcome.is_some() => None,
             Stage::Checking { .. } => Some((self.episode | SETUP_BIT, 1)),
             Stage::Placing(drive) => match drive.progress() {
-                SetupProgress::Driving(command) => Some((drive.episode, command.step)),
+                SetupProgress::Driving(step) => Some((drive.episode, step)),
                 SetupProgress::Failed(_) | SetupProgress::Done => None,
             },
             _ => Some((self.episode, self.steps.end_of_motion())),
@@ -208,7 +218,10 @@ impl Game {
     pub fn handle_message(&mut self, message: Message, cx: &mut Context) {
         self.steps.handle_message(self.episode, &message);
         match (&mut self.stage, message) {
-            (_, Message::RobotState(report)) => {
+            (stage, Message::RobotState(report)) => {
+                if let Stage::Placing(drive) = stage {
+                    drive.handle_report(&report);
+                }
                 let misfit = self.misfit(&report, cx);
                 self.suspicions.record(cx.now, &report, misfit);
             }
@@ -348,6 +361,7 @@ impl Game {
             (self.setup.roles, self.setup.robots) = plan.roles.iter().cloned().unzip();
         }
         robots.note_placing();
+        self.stranded = robots.stranded(now);
         Ok(Stage::Placing(SetupDrive::new(self.episode | SETUP_BIT, plan)))
     }
 
@@ -359,11 +373,11 @@ impl Game {
                 let reason = reason.into();
                 self.abort(reason, cx);
             }
-            SetupProgress::Driving(command) => {
-                self.waiting_for = format!("{} is driving to its place", command.robot);
-                if cx.control.allows(command.episode, command.step) {
-                    cx.outbox.extend(drive.due_command(cx.now).map(Message::SetupCommand));
-                }
+            SetupProgress::Driving(_) => {
+                self.waiting_for = drive.describe();
+                let episode = drive.episode;
+                let due = drive.due_commands(cx.now, |step| cx.control.allows(episode, step));
+                cx.outbox.extend(due.into_iter().map(Message::SetupCommand));
             }
             SetupProgress::Done => self.stage = self.stage_after_placing(cx.now),
         }

@@ -55,7 +55,12 @@ impl Game {
             (Stage::Checking { .. }, ..) => return None,
             (Stage::Placing(drive), ..) => drive.place_of(name)?,
             (_, Some((request, _)), None) => {
-                let is_in_the_way = report.located && is_in_play_area(pose, request.puzzle.size());
+                let is_stranded_here = self.stranded.iter().any(|(stranded, spot)| {
+                    stranded == name && robot.resting_spot() == Some(*spot)
+                });
+                let is_in_the_way = report.located
+                    && is_in_play_area(pose, request.puzzle.size())
+                    && !is_stranded_here;
                 let text =
                     format!("{name} has no part in this game, but is on the board at {pose}");
                 return is_in_the_way.then_some(Misfit::Displaced(text));

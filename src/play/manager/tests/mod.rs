@@ -357,6 +357,22 @@ fn a_robot_that_is_stranded_on_the_board_or_was_never_heard_must_be_taken_off() 
 }
 
 #[test]
+fn a_game_is_played_around_a_robot_that_is_stranded_on_a_tile_that_it_does_not_need() {
+    let mut rig = Rig::new();
+    (rig.reports[2].x, rig.reports[2].y) = (0.0, 1.0);
+    rig.wait(0.1);
+    rig.ask(Request::SetDuty("cy".into(), Duty::Benched)).unwrap();
+    expect_refusal(rig.new_game("...W/..../G.../...."), "was last on the board at (0, 1)");
+
+    let commands = rig.deal();
+    rig.wait(3.0);
+    rig.play(&commands);
+
+    rig.expect_outcome(State::Won, "");
+    rig.new_game("...W/..../P.../.G..").unwrap();
+}
+
+#[test]
 fn a_robot_with_no_camera_that_was_taken_off_must_be_anchored_when_it_is_back() {
     let mut rig = Rig::seen_by_camera(false);
     for duty in [Duty::TakenOff, Duty::Active] {

@@ -195,7 +195,7 @@ impl Driver {
         }
         if episode == EpisodeStatus::New {
             self.interrupt(&Failure::NewEpisode(command.episode));
-            self.sequencer.drop_early_turn();
+            self.sequencer.drop_between_commands();
         }
         if !is_ours {
             if matches!(episode, EpisodeStatus::Current | EpisodeStatus::New) {
@@ -284,6 +284,7 @@ impl Driver {
 
     fn shut_down(&mut self, cause: String) {
         let is_at_rest = self.command().is_none()
+            && !self.gate.is_moving()
             && self.sequencer.latest_failure().is_none()
             && self.check.is_none()
             && self.locator.fault().is_none();
@@ -313,7 +314,7 @@ impl Driver {
                 self.fail(&failure);
             }
         } else if self.command().is_none() {
-            if !self.tick_early_turn(hold.as_ref(), elapsed) {
+            if !self.tick_between_commands(hold.as_ref(), elapsed) {
                 self.gate.idle(&mut self.cx);
             }
         } else if hold == Some(Hold::Paused) {
@@ -333,7 +334,10 @@ impl Driver {
         self.sequencer.begin_job(self.gate.floor_edge(), &mut self.locator, &mut self.cx)?;
         let control_state = self.control_state(elapsed)?;
         match self.sequencer.step_job(&control_state, &self.cx.settings)? {
-            Some(JobStep::Drive(request)) => self.gate.drive(&request, &self.locator, &mut self.cx),
+            Some(JobStep::Drive(request)) => {
+                self.gate.drive(&request, &self.locator, &mut self.cx);
+                self.sequencer.try_to_roll_on(request.pose, &mut self.cx);
+            }
             Some(JobStep::CallHook(call)) => self.cx.emit(Output::CallHook(call)),
             Some(JobStep::Done) => self.succeed(),
             None => {}
@@ -341,18 +345,20 @@ impl Driver {
         Ok(())
     }
 
-    /// Returns whether an early turn drove the robot in this tick.
-    fn tick_early_turn(&mut self, hold: Option<&Hold>, elapsed: Duration) -> bool {
+    /// Returns whether the robot was driven in this tick.
+    fn tick_between_commands(&mut self, hold: Option<&Hold>, elapsed: Duration) -> bool {
         let mut request = None;
-        if self.sequencer.update_early_turn(hold, &mut self.locator, &mut self.cx) {
+        if self.sequencer.update_between_commands(hold, &mut self.locator, &mut self.cx) {
             match self.control_state(elapsed) {
-                Ok(state) => request = self.sequencer.step_early_turn(&state, &self.cx.settings),
-                Err(failure) => self.sequencer.fail_early_turn(&failure),
+                Ok(state) => {
+                    request = self.sequencer.step_between_commands(&state, &self.cx.settings)
+                }
+                Err(failure) => self.sequencer.fail_between_commands(&failure),
             }
         }
         if let Some(request) = &request {
             self.gate.drive(request, &self.locator, &mut self.cx);
-        } else if self.sequencer.has_early_turn() && self.gate.is_moving() {
+        } else if self.sequencer.has_motion_between_commands() && self.gate.is_moving() {
             self.gate.stop(&mut self.cx);
         }
         request.is_some()

@@ -34,7 +34,7 @@ impl FloorEdge {
         let extremes = match order.motion {
             Motion::Drive => vec![order.to],
             Motion::Curve(curve) => vec![curve.pose_at(curve.length() / 2.0), curve.end()],
-            Motion::Turn | Motion::Face | Motion::Landed => Vec::new(),
+            Motion::Turn | Motion::Corner | Motion::Face | Motion::Landed => Vec::new(),
         };
         let [from_x, from_y] = self.overhang(order.from, settings);
         for pose in extremes {

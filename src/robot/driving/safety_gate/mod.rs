@@ -42,7 +42,7 @@ pub(super) struct MotionRequest {
 /// What the gate needs to know of the sequencer to decide on a hold.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct SequencerStatus {
-    /// A job or an early turn has begun.
+    /// A job, or a motion between two commands, has begun.
     pub is_under_way: bool,
     pub is_paused: bool,
     pub is_agent_silent: bool,

@@ -41,11 +41,19 @@ pub(super) struct Job {
     needs_confirmation: bool,
     /// The time spent on the job, not counting holds.
     active_time: Duration,
+    /// The closest that the robot has come to its target, in metres.
+    closest: f64,
 }
 
 impl Job {
     pub(super) fn new(manoeuvre: Manoeuvre, needs_confirmation: bool) -> Self {
-        Self { phase: Phase::Moving(manoeuvre), needs_confirmation, active_time: Duration::ZERO }
+        let phase = Phase::Moving(manoeuvre);
+        Self { phase, needs_confirmation, active_time: Duration::ZERO, closest: f64::INFINITY }
+    }
+
+    /// What is left of the motion, for a step that succeeds while the robot is under way.
+    pub(super) fn into_manoeuvre(self) -> Option<Manoeuvre> {
+        if let Phase::Moving(manoeuvre) = self.phase { Some(manoeuvre) } else { None }
     }
 
     /// Resumes from the robot's present pose, since the robot may have been teleoperated.
@@ -85,6 +93,9 @@ impl Job {
         settings: &Settings,
     ) -> Result<Request, Failure> {
         const WAIT: Request = Request::Drive(Velocity::ZERO);
+        if order.is_among_movers(settings) {
+            self.check_not_set_back(state.measured.pose.distance_to(order.to), settings)?;
+        }
         self.active_time += state.elapsed;
         let active_time = self.active_time;
         let unconfirmed = self.needs_confirmation && !order.command.started;
@@ -109,5 +120,13 @@ impl Job {
             Phase::Called(since) if overdue(*since) => Err(Failure::HookSilent(action)),
             Phase::Arrived(_) | Phase::Called(_) => Ok(WAIT),
         }
+    }
+
+    /// Other robots cross the floor that this robot has reported leaving, so it must not be carried
+    /// back and drive there again. Only near its target may it back up by itself.
+    fn check_not_set_back(&mut self, distance: f64, settings: &Settings) -> Result<(), Failure> {
+        self.closest = self.closest.min(distance);
+        let limit = (self.closest + settings.pose_tolerance()).max(settings.tile_size / 2.0);
+        if distance > limit { Err(Failure::Moved(distance - self.closest)) } else { Ok(()) }
     }
 }

@@ -1,8 +1,8 @@
 //! Which command is being carried out, and how far it has come.
 
 mod anchoring;
+mod between_commands;
 mod command_queue;
-mod early_turn;
 mod job;
 mod result_cache;
 mod roles;
@@ -11,9 +11,9 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use self::anchoring::{anchor, check_anchor};
+use self::between_commands::{BetweenCommands, RolledOn};
 pub(super) use self::command_queue::Admission;
 use self::command_queue::{CommandQueue, running};
-use self::early_turn::EarlyTurn;
 use self::job::{Job, Request};
 pub(super) use self::result_cache::EpisodeStatus;
 use self::roles::Roles;
@@ -28,6 +28,7 @@ use super::segment::ControlState;
 use super::{Hold, HookCall, Output, Settings};
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, Control, GameSetup, Itinerary, SharedControl, UNNUMBERED};
+use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::Locator;
 
 /// How long the agent may go without repeating its command before the robot holds.
@@ -57,7 +58,7 @@ pub(super) struct Sequencer {
     /// The job was paused, so the robot may have been teleoperated.
     was_paused: bool,
     itineraries: Itineraries,
-    early_turn: Option<EarlyTurn>,
+    between_commands: Option<BetweenCommands>,
     hooks: HashMap<Action, Hook>,
     /// The game in which an earlier driver drove this robot.
     inherited_episode: Option<u32>,
@@ -92,18 +93,18 @@ impl Sequencer {
     }
 
     pub(super) fn has_unfinished_work(&self) -> bool {
-        self.command().is_some() || self.is_turning_early()
+        self.command().is_some() || self.is_moving_between_commands()
     }
 
     /// Whether only the driver can be moving the robot.
     pub(super) fn is_in_control(&self) -> bool {
-        self.job.is_some() && !self.was_paused || self.is_turning_early()
+        self.job.is_some() && !self.was_paused || self.is_moving_between_commands()
     }
 
     pub(super) fn status(&self, cx: &Context) -> SequencerStatus {
         let is_overdue = cx.now >= self.last_heartbeat + HEARTBEAT_TIMEOUT;
         SequencerStatus {
-            is_under_way: self.job.is_some() || self.is_turning_early(),
+            is_under_way: self.job.is_some() || self.is_moving_between_commands(),
             is_paused: self.is_paused(),
             is_agent_silent: self.command().is_some() && is_overdue,
             is_command_missing: self.queue.has_gap() && !self.may_join_game(&cx.settings),
@@ -188,8 +189,14 @@ impl Sequencer {
             return Admission::Answered(self.queue.refuse(command, &failure));
         }
         let admission = self.queue.hear(command, self.job.is_some(), cx.settings.tile_size);
-        if matches!(admission, Admission::Wanted) {
-            self.last_heartbeat = cx.now;
+        match (&admission, &mut self.between_commands) {
+            (Admission::Wanted, _) => self.last_heartbeat = cx.now,
+            (Admission::Answered(_), Some(motion))
+                if command.step.checked_add(1) == Some(motion.next_command().step) =>
+            {
+                motion.heartbeat(cx.now);
+            }
+            _ => {}
         }
         admission
     }
@@ -237,9 +244,8 @@ impl Sequencer {
         let (None, Some(order)) = (&self.job, self.queue.current()) else { return Ok(()) };
         let mut order = order.clone();
         let (episode, action) = (order.command.episode, order.command.action);
-        if let Some(turn) = self.early_turn.take() {
-            turn.hand_over(episode)?;
-        }
+        let between = self.between_commands.take();
+        let rolled_on = between.map(|it| it.hand_over(&order.command)).transpose()?.flatten();
         let makes_anchor = locator.needs_anchor();
         let pose = anchor(&order, locator, cx)?;
         // With board poses a restarted driver needs no anchor, so only these two checks stop it
@@ -256,7 +262,14 @@ impl Sequencer {
         if let Some((jump, _)) = self.itineraries.find(&order.command) {
             order = jump.smooth(order, pose, &cx.settings);
         }
-        let manoeuvre = Manoeuvre::new(&order, pose, &cx.settings)?;
+        let manoeuvre = match rolled_on {
+            Some(RolledOn { previous, is_expected }) => {
+                let manoeuvre = Manoeuvre::under_way(&order, is_expected, pose, &cx.settings)?;
+                order = if is_expected { order.rolled_into(previous, pose) } else { order };
+                manoeuvre
+            }
+            None => Manoeuvre::new(&order, pose, &cx.settings)?,
+        };
         if let Some(edge) = floor_edge {
             edge.check(&order, &cx.settings)?;
         }
@@ -293,6 +306,23 @@ impl Sequencer {
         }))
     }
 
+    /// Lets the current step succeed while the robot is under way, if it is on the step's tile and
+    /// the itinerary leads on from there. The next command can then come before the robot brakes.
+    pub(super) fn try_to_roll_on(&mut self, pose: PoseInMetres, cx: &mut Context) {
+        let Some(order) = self.queue.current() else { return };
+        if order.may_roll_on(pose, &cx.settings)
+            && let Some(next) = self.itineraries.roll_on_from(&order.command)
+            && self.control.allows(next.episode, next.step)
+            && let Ok(next) = Order::new(next, cx.settings.tile_size)
+            && let Some(rest) = self.job.take().and_then(Job::into_manoeuvre)
+        {
+            let heartbeat = self.last_heartbeat;
+            self.between_commands =
+                Some(BetweenCommands::rolling_on(next, order.clone(), rest, heartbeat));
+            self.succeed(cx);
+        }
+    }
+
     pub(super) fn succeed(&mut self, cx: &mut Context) {
         (self.job, self.was_paused) = (None, false);
         if let Some(result) = self.queue.finish(Ok(())) {
@@ -304,7 +334,7 @@ impl Sequencer {
     pub(super) fn fail(&mut self, failure: &Failure, cx: &mut Context) {
         (self.job, self.was_paused) = (None, false);
         self.waited_for_command = Duration::ZERO;
-        self.fail_early_turn(failure);
+        self.fail_between_commands(failure);
         while let Some(result) = self.queue.finish(Err(failure)) {
             self.latest_failure = Some(failure.clone());
             cx.emit(Output::Result(result));
@@ -315,8 +345,8 @@ impl Sequencer {
     pub(super) fn plan_early_turn(&mut self, command: &Command, cx: &Context) {
         let Some((jump, Some(next))) = self.itineraries.find(command) else { return };
         let (first, start, settings) = (next.first(), next.curve.start(), &cx.settings);
-        if let Some(turn) = &mut self.early_turn
-            && turn.command() == first
+        if let Some(turn) = &mut self.between_commands
+            && turn.next_command() == first
         {
             turn.heartbeat(cx.now);
             return;
@@ -331,7 +361,7 @@ impl Sequencer {
             && !may_swing_out
             && let Ok(first) = Order::new(first, settings.tile_size)
         {
-            self.early_turn = Some(EarlyTurn::new(first, start, cx.now));
+            self.between_commands = Some(BetweenCommands::early_turn(first, start, cx.now));
         }
     }
 
@@ -341,53 +371,52 @@ impl Sequencer {
         Some(&next?.first().robot)
     }
 
-    pub(super) fn has_early_turn(&self) -> bool {
-        self.early_turn.is_some()
+    pub(super) fn has_motion_between_commands(&self) -> bool {
+        self.between_commands.is_some()
     }
 
-    /// Starts or pauses the early turn as need be. Returns whether the robot may turn in this tick.
-    pub(super) fn update_early_turn(
+    /// Starts or pauses that motion as need be. Returns whether the robot may move in this tick.
+    pub(super) fn update_between_commands(
         &mut self,
         hold: Option<&Hold>,
         locator: &mut Locator,
         cx: &mut Context,
     ) -> bool {
         let is_paused = self.is_paused();
-        let Some(turn) = &mut self.early_turn else { return false };
-        let episode = turn.command().episode;
-        let is_allowed = hold.is_none()
-            && !turn.is_agent_silent(cx.now)
-            && !self.control.has_ended(episode)
-            && !self.queue.results.has_failed(episode);
-        if is_paused {
-            turn.pause();
+        let Some(motion) = &mut self.between_commands else { return false };
+        let episode = motion.next_command().episode;
+        let is_allowed = hold.is_none() && !motion.is_agent_silent(cx.now);
+        if self.control.has_ended(episode) || self.queue.results.has_failed(episode) {
+            motion.end();
+        } else if is_paused {
+            motion.pause();
         } else if is_allowed {
-            turn.try_start(locator, cx);
+            motion.try_start(locator, cx);
         }
-        is_allowed && turn.is_turning()
+        is_allowed && motion.is_moving()
     }
 
-    pub(super) fn step_early_turn(
+    pub(super) fn step_between_commands(
         &mut self,
         state: &ControlState,
         settings: &Settings,
     ) -> Option<MotionRequest> {
-        self.early_turn.as_mut()?.step(state, settings)
+        self.between_commands.as_mut()?.step(state, settings)
     }
 
     /// The robot's pose is then in doubt, so its next command fails as well.
-    pub(super) fn fail_early_turn(&mut self, failure: &Failure) {
-        if let Some(turn) = &mut self.early_turn {
-            turn.fail(failure);
+    pub(super) fn fail_between_commands(&mut self, failure: &Failure) {
+        if let Some(motion) = &mut self.between_commands {
+            motion.fail(failure);
         }
     }
 
-    pub(super) fn drop_early_turn(&mut self) {
-        self.early_turn = None;
+    pub(super) fn drop_between_commands(&mut self) {
+        self.between_commands = None;
     }
 
-    fn is_turning_early(&self) -> bool {
-        self.early_turn.as_ref().is_some_and(EarlyTurn::is_turning)
+    fn is_moving_between_commands(&self) -> bool {
+        self.between_commands.as_ref().is_some_and(BetweenCommands::is_moving)
     }
 
     fn is_paused(&self) -> bool {

@@ -8,6 +8,7 @@ use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::sensor_msgs::msg::Image;
 use serde::{Deserialize, Serialize};
 
+use super::drawn_cards::DrawnCards;
 use super::tag_parameters::TagParameters;
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
@@ -41,6 +42,8 @@ pub(in crate::ros::nodes) struct Parameters {
     camera_distortion: f64,
     camera_blur: f64,
     camera_noise: f64,
+    /// Seconds added to each picture's stamp.
+    camera_stamp_offset: f64,
 }
 
 impl Default for Parameters {
@@ -54,6 +57,7 @@ impl Default for Parameters {
             camera_distortion: mount.distortion,
             camera_blur: defects.blur,
             camera_noise: defects.noise,
+            camera_stamp_offset: 0.0,
         }
     }
 }
@@ -66,14 +70,17 @@ struct Robot {
 }
 
 pub(in crate::ros::nodes) struct DrawnCameraNode {
-    /// The floor tags and the cards.
-    floor: Vec<PlacedTag>,
+    floor_tags: [PlacedTag; 4],
+    cards: DrawnCards,
+    tile_size: f64,
+    card_size: f64,
     robots: Vec<Robot>,
     /// The painter goes away with each task, and comes back with its picture.
     renderer: Option<Renderer>,
     task: Task<(Renderer, Option<GrayImage>)>,
     period: Duration,
     taken_at: Duration,
+    stamp_offset: f64,
     image: Outlet<Image>,
 }
 
@@ -91,6 +98,7 @@ impl RosNode for DrawnCameraNode {
         SettingsError::check("camera_distortion", distortion, -0.3..=0.3)?;
         SettingsError::check("camera_blur", blur, 0.0..=10.0)?;
         SettingsError::check("camera_noise", noise, 0.0..=50.0)?;
+        SettingsError::check("camera_stamp_offset", parameters.camera_stamp_offset, -1.0..=0.5)?;
         let (dimensions, pick) = (parameters.tags.dimensions()?, parameters.game.pick()?);
         let (board, cards) = match pick.puzzle()?.0 {
             Puzzle::Wumpus(world) => (world.size(), cards(&world)),
@@ -98,8 +106,6 @@ impl RosNode for DrawnCameraNode {
         };
         let tile_size = dimensions.tile_size;
         let size = FLOOR_TAG_SIZE.min(tile_size / 2.0).max(dimensions.tag_size);
-        let mut floor = PlacedTag::floor_tags(board, tile_size, size).to_vec();
-        floor.extend(PlacedTag::cards(&cards, tile_size, size));
 
         let mut robots = Vec::new();
         for (name, tag) in parameters.tags.robots()? {
@@ -117,22 +123,32 @@ impl RosNode for DrawnCameraNode {
         mount.picture_size = (width as u32 / 4 * 4, width as u32 / 4 * 3);
         let defects = ImageDefects { blur, noise, seed: pick.seed, ..ImageDefects::default() };
         Ok(Self {
-            floor,
+            floor_tags: PlacedTag::floor_tags(board, tile_size, size),
+            cards: DrawnCards::new(node, cards)?,
+            tile_size,
+            card_size: size,
             robots,
             renderer: None,
             task: node.spawn(move || (Renderer::new(&mount, board, tile_size, defects), None)),
             period: Duration::from_secs_f64(1.0 / rate),
             taken_at: Duration::ZERO,
+            stamp_offset: parameters.camera_stamp_offset,
             image: node.advertise("image", RELIABLE.keep_last(1))?,
         })
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         self.robots.iter_mut().for_each(Robot::listen);
+        self.cards.update();
         if let Some((renderer, picture)) = self.task.finished() {
             self.renderer = Some(renderer);
             if let Some(picture) = picture {
-                node.publish(&self.image, &ros_image(picture, self.taken_at));
+                let offset = Duration::from_secs_f64(self.stamp_offset.abs());
+                let stamp = match self.stamp_offset < 0.0 {
+                    true => self.taken_at.saturating_sub(offset),
+                    false => self.taken_at + offset,
+                };
+                node.publish(&self.image, &ros_image(picture, stamp));
             }
         }
         if let Some(now) = self.known_until()
@@ -140,7 +156,9 @@ impl RosNode for DrawnCameraNode {
             && let Some(mut renderer) = self.renderer.take()
         {
             let robots = self.robots.iter().filter_map(|robot| robot.at(now));
-            let tags: Vec<PlacedTag> = self.floor.iter().copied().chain(robots).collect();
+            let cards = PlacedTag::cards(&self.cards.lying, self.tile_size, self.card_size);
+            let tags: Vec<PlacedTag> =
+                self.floor_tags.into_iter().chain(cards).chain(robots).collect();
             self.taken_at = now;
             self.task = node.spawn(move || {
                 let picture = renderer.picture(&tags);

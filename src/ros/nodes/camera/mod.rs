@@ -1,6 +1,7 @@
 //! `camera_node`: a [`Tracker`](crate::robot::vision::Tracker) between a camera and the robots.
 
 mod drawn;
+mod drawn_cards;
 mod pictures;
 mod report;
 mod tag_parameters;

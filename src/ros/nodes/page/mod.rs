@@ -26,7 +26,7 @@ use self::camera::Camera;
 use self::own_manager::OwnManager;
 use self::request::{Outcome, Request, SenseGame, named};
 use self::server::Server;
-use self::services::{Call, Services};
+use self::services::Services;
 use self::stop::EmergencyStop;
 use crate::games::wumpus::{Policy, read_worlds};
 use crate::play::operator::NO_OUTSIDE_AGENT;
@@ -35,6 +35,7 @@ use crate::protocol::{AgentSettings, Message, State, Topic, printable};
 use crate::robot::fleet::Fleet;
 use crate::ros::observers::Observer;
 use crate::ros::runtime::{Next, Node, RosNode};
+use crate::ros::service_call::Call;
 use crate::ros::topics::Topics;
 use crate::view::live_page::LiveView;
 
@@ -126,6 +127,7 @@ impl RosNode for PageNode {
             Topic::Control,
             Topic::GameSetup,
             Topic::FloorState,
+            Topic::NextBoard,
         ];
         let say = [Topic::GameSetup, Topic::Board, Topic::Percept, Topic::Result, Topic::Control];
         let page = Self {
@@ -169,7 +171,7 @@ impl RosNode for PageNode {
         }
         for message in self.own_manager.as_mut().map(|it| it.step(node, now)).unwrap_or_default() {
             match message {
-                Message::FloorState(_) => self.view.hear(now, message),
+                Message::FloorState(_) | Message::NextBoard(_) => self.view.hear(now, message),
                 message => self.topics.publish(node, message),
             }
         }

@@ -53,8 +53,9 @@ const HEARD: [Topic; 9] = [
     Topic::Plan,
     Topic::Itinerary,
 ];
-const SAID: [Topic; 8] = [
+const SAID: [Topic; 9] = [
     Topic::Board,
+    Topic::NextBoard,
     Topic::Percept,
     Topic::Result,
     Topic::Verdict,
@@ -373,6 +374,7 @@ impl RefereeNode {
         if robots.has_fleet() && !self.parameters.acknowledge {
             let count = |colour| robots.count_in_service(colour, now) as u32;
             self.picker.colours = Some((count(Colour::Green), count(Colour::Blue)));
+            self.picker.stranded = robots.stranded(now).into_iter().map(|(_, spot)| spot).collect();
         }
     }
 

@@ -5,28 +5,34 @@ use r2r::womper::msg::GameChoice;
 
 use super::floor_views::FloorViews;
 use crate::games::files;
+use crate::games::grid::Spot;
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 use crate::play::manager::{GameRequest, PerceptSource};
 use crate::play::pick::{PuzzlePick, fresh_episode};
+use crate::play::setup::keeps_off;
 use crate::protocol::Game;
 
 /// In place of a world: set the robots up, and leave the game to the caller.
 const UNKNOWN_WORLD: &str = "?";
 /// A random board's fewest jumps, by difficulty. The first is for none given.
 const JUMPS: [usize; 4] = [4, 2, 4, 7];
+/// How many games are drawn, in search of one that keeps off the stranded robots.
+const MOST_DRAWS: u64 = 100;
 
 pub(super) struct PuzzlePicker {
     pub pick: PuzzlePick,
     /// How many of a fleet's green and blue robots a random board may use.
     pub colours: Option<(u32, u32)>,
+    /// Where robots stand that are out of service. A random game keeps off these spots.
+    pub stranded: Vec<Spot>,
     /// Games of the parameters that have been dealt. Each has the next seed.
     picked: u64,
 }
 
 impl PuzzlePicker {
     pub fn new(pick: PuzzlePick, colours: Option<(u32, u32)>) -> Self {
-        Self { pick, colours, picked: 0 }
+        Self { pick, colours, stranded: Vec::new(), picked: 0 }
     }
 
     /// The next game of the parameters, and any warnings about its file.
@@ -83,8 +89,21 @@ impl PuzzlePicker {
             .with_policy(policy)
     }
 
-    /// A Wumpus world of some difficulty has that many pits, and can be won without risk.
+    /// If no game is found that keeps off the stranded robots, the manager will say who is in the
+    /// way.
     fn random(&self, pick: PuzzlePick, difficulty: u8) -> anyhow::Result<Puzzle> {
+        for draw in 0..MOST_DRAWS {
+            let seed = pick.seed.wrapping_add(draw << 32);
+            let puzzle = self.draw(PuzzlePick { seed, ..pick.clone() }, difficulty)?;
+            if keeps_off(&puzzle, &self.stranded) {
+                return Ok(puzzle);
+            }
+        }
+        self.draw(pick, difficulty)
+    }
+
+    /// A Wumpus world of some difficulty has that many pits, and can be won without risk.
+    fn draw(&self, pick: PuzzlePick, difficulty: u8) -> anyhow::Result<Puzzle> {
         if pick.game != Some(Game::HotSpot) {
             let graded = (difficulty > 0).then(|| PuzzlePick {
                 pits: Some(difficulty.into()),

@@ -1,0 +1,22 @@
+//! Whether a game can be played around robots that have stopped for good on its tiles.
+
+use crate::games::cancel::Cancel;
+use crate::games::grid::{Spot, Tile};
+use crate::games::hotspot;
+use crate::games::puzzle::Puzzle;
+
+/// Whether no robot in this game will need any of `spots`. The lanes pass every tile's centre.
+pub(crate) fn keeps_off(puzzle: &Puzzle, spots: &[Spot]) -> bool {
+    let tiles: Vec<Tile> =
+        spots.iter().filter_map(|spot| spot.facing(0.0).tile(puzzle.size())).collect();
+    match puzzle {
+        _ if tiles.is_empty() => true,
+        // A robot that gambles on such a pit is held there by its own driver.
+        Puzzle::Wumpus(world) => tiles.iter().all(|&tile| world.has_pit(tile)),
+        Puzzle::HotSpot(layout) => {
+            let hops = || hotspot::solve(*layout, &Cancel::default()).into_iter().flatten();
+            layout.robots().iter().all(|robot| !tiles.contains(&robot.tile))
+                && hops().flatten().all(|hop| !tiles.contains(&hop.to))
+        }
+    }
+}

@@ -1,0 +1,68 @@
+// Draws the floor for a visitor, with pictures and names and no figures. A `scene` comes from
+// Scene::json.
+
+const FOG = "#5b6472";
+const LIGHT = "#fdf8ec";
+
+// What the robot is sure of, or with `world` what is really there.
+function thingsOn(point, step, chances, world) {
+  const isHere = (other) => String(other) === String(point);
+  const [, pit, wumpus, gold] = chances;
+  const there = world
+    ? { pit: world.pits.some(isHere), wumpus: step.wumpusAlive && isHere(world.wumpus), gold: !step.hasGold && isHere(world.gold) }
+    : { pit: pit === 100, wumpus: wumpus === 100, gold: gold === 100 };
+  return Object.keys(there).filter((name) => there[name]);
+}
+
+function caveTile(point, step, [mark, chances, signals] = ["unknown", [], []], world = null) {
+  const isHome = String(point) === "0,0";
+  const things = isHome ? ["home"] : thingsOn(point, step, chances, world);
+  const isKnown = isHome || mark === "explored";
+  const fill = isKnown ? LIGHT : { safe: "#b9dcc0", deadly: "#e9a79a" }[mark];
+  // The classic game lets things share a tile.
+  const place = (name, i) => placed(22 * (2 * i + 1 - things.length), 0, 0.92 / Math.sqrt(things.length), PICTURES[name]());
+  const sign = mark === "safe" ? SYMBOLS.safe() : !world && label("?", 0, 56, { color: "#d5d9e0", "font-weight": 700 });
+  return [
+    tile(fill ?? FOG),
+    things.length ? things.map(place) : !isKnown && sign,
+    signals.map((name) => placed(...CORNERS[name].map((side) => side * 31), 0.33, PICTURES[name]())),
+  ];
+}
+
+function plainRobot(degrees, colour) {
+  const body = { d: "M36 0 19-17A25.5 25.5 0 1 0 19 17Z", fill: PAINT[colour], ...EDGE, class: "robot" };
+  return svg("g", { transform: `rotate(${-degrees})` }, svg("path", body));
+}
+
+const nameTag = (name) => label(name, 38, Math.min(30, 200 / name.length), { class: "name" });
+
+function drawScene(scene, step, world) {
+  const [width, height] = scene.size;
+  const on = (x, y, ...things) => placed(x * TILE, -y * TILE, 1, things);
+  const tiles = range(height).flatMap((y) => range(width).map((x) => [x, y]));
+  const ground = (point, index) => (scene.isCave ? caveTile(point, step, step.squares?.[index], world) : tile(LIGHT));
+  const startOf = (colour) => svg("circle", { r: 31, fill: PAINT[colour], "fill-opacity": 0.35, stroke: INK, "stroke-width": 3, "stroke-dasharray": 7, class: "start" });
+  const [hero] = scene.robots;
+  const isDead = step.ending === "died";
+  const margin = (scene.hasRing ? 1.56 : 0.56) * TILE;
+  const viewBox = [-margin, -margin - (height - 1) * TILE, 2 * margin + (width - 1) * TILE, 2 * margin + (height - 1) * TILE];
+  return svg(
+    "svg",
+    { viewBox: viewBox.join(" "), role: "img", "aria-label": "The floor" },
+    tiles.map((point, index) => on(...point, ground(point, index))),
+    scene.goal && on(...scene.goal, PICTURES.star()),
+    scene.starts.map(([x, y, colour]) => on(x, y, startOf(colour))),
+    step.route.length > 1 && line(`M${step.route.map(([x, y]) => [x * TILE, -y * TILE]).join("L")}`, ACCENT, 8, { "stroke-dasharray": "1 15" }),
+    !scene.isCave && step.route.length > 1 && on(...step.route[1], SYMBOLS.landing()),
+    scene.robots.slice(isDead ? 1 : 0).map(([x, y, degrees, colour]) => on(x, y, plainRobot(degrees, colour))),
+    isDead && on(hero[0], hero[1], placed(0, 0, 0.7, SYMBOLS.dead())),
+    step.hasGold && !isDead && on(hero[0], hero[1], placed(0, -3, 0.45, PICTURES.gold())),
+    scene.robots.map(([x, y, , , name]) => on(x, y, nameTag(name))),
+  );
+}
+
+function sceneKey(scene) {
+  const entry = ([name, words]) => html("span", {}, svg("svg", { viewBox: "-52 -52 104 104", "aria-hidden": true }, PICTURES[name]()), words ?? name);
+  const entries = [["home"], ["gold"], ["pit"], ["wumpus"], ["breeze"], ["stench"], ["glitter"]];
+  return scene.isCave ? html("p", { class: "key" }, entries.map(entry)) : "";
+}
