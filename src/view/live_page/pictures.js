@@ -23,4 +23,5 @@ const PICTURES = {
   breeze: SYMBOLS.breeze,
   stench: () => [-28, 0, 28].map((x) => line(`M${x} 40q-20-20 0-40t0-40`, "#2c6b1f", 13)),
   glitter: SYMBOLS.glitter,
+  safe: () => placed(0, 0, 1.6, SYMBOLS.safe()),
 };

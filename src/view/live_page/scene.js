@@ -63,6 +63,6 @@ function drawScene(scene, step, world) {
 
 function sceneKey(scene) {
   const entry = ([name, words]) => html("span", {}, svg("svg", { viewBox: "-52 -52 104 104", "aria-hidden": true }, PICTURES[name]()), words ?? name);
-  const entries = [["home"], ["gold"], ["pit"], ["wumpus"], ["breeze"], ["stench"], ["glitter"]];
+  const entries = [["home"], ["gold"], ["pit"], ["wumpus"], ["breeze"], ["stench"], ["glitter"], ["safe"]];
   return scene.isCave ? html("p", { class: "key" }, entries.map(entry)) : "";
 }
