@@ -94,7 +94,7 @@ class OpenDay:
 
     def flatten_a_battery(self) -> None:
         """The robot stays wherever the last game has left it."""
-        self.battery.publish(BatteryState(percentage=0.0))
+        self.battery.publish(BatteryState(percentage=0.005))
         self.wait_for(lambda: "out of service" in self.phone.inner_text("#service-moss"))
         at = self.track.poses["moss"][-1]
         print(f"moss has gone flat at ({at.x / TILE_SIZE:.1f}, {at.y / TILE_SIZE:.1f})")

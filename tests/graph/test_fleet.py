@@ -173,7 +173,7 @@ def test_a_short_day_with_early_stamps_goes_on_around_a_flat_battery(graph, tmp_
     wait_for(
         lambda: not floors[-1].robots[2].in_service,
         "the flat battery",
-        meanwhile=lambda: battery.publish(BatteryState(percentage=0.0)),
+        meanwhile=lambda: battery.publish(BatteryState(percentage=0.005)),
     )
     play(graph, verdicts, world="...W/..../G..P/....")
 

@@ -9,6 +9,9 @@ use super::census::Class;
 use super::layout::TILES;
 use crate::games::text::counted;
 
+/// How many boards of one class are drawn, in search of one that is wanted.
+const MOST_DRAWS: usize = 30;
+
 /// No board is as asked.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum GenerateError {
@@ -27,15 +30,17 @@ pub(crate) enum GenerateError {
 /// A legal board with `robots` robots, the red one included, whose shortest solution has exactly
 /// `jumps` jumps. It fails only if there is no such board.
 pub(crate) fn generate(seed: u64, jumps: usize, robots: u32) -> Result<Layout, GenerateError> {
-    draw(seed, jumps, robots, Class::with_robots(robots).collect())
+    draw(seed, jumps, robots, Class::with_robots(robots).collect(), |_| true)
 }
 
-/// As [`generate`], with just so many green and blue robots beside the red one.
+/// As [`generate`], with just so many green and blue robots beside the red one. Boards that
+/// are not `is_wanted` are passed over, so this may fail though a wanted board exists.
 pub(crate) fn generate_with_colours(
     seed: u64,
     jumps: usize,
     greens: u32,
     blues: u32,
+    is_wanted: impl Fn(Layout) -> bool,
 ) -> Result<Layout, GenerateError> {
     let robots = greens.saturating_add(blues).saturating_add(1);
     if blues > Class::MOST_BLUES {
@@ -46,6 +51,7 @@ pub(crate) fn generate_with_colours(
         jumps,
         robots,
         Class::with_robots(robots).filter(|class| class.blues == blues).collect(),
+        is_wanted,
     )
 }
 
@@ -54,6 +60,7 @@ fn draw(
     jumps: usize,
     robots: u32,
     mut classes: Vec<Class>,
+    is_wanted: impl Fn(Layout) -> bool,
 ) -> Result<Layout, GenerateError> {
     let mut random = ChaCha8Rng::seed_from_u64(seed);
     if classes.is_empty() {
@@ -67,7 +74,8 @@ fn draw(
             most = most.max(search.depth());
             search.advance();
         }
-        if let Some(&layout) = search.layer().choose(&mut random) {
+        let draws = (0..MOST_DRAWS).map_while(|_| search.layer().choose(&mut random));
+        if let Some(layout) = draws.copied().find(|&layout| is_wanted(layout)) {
             return Ok(layout);
         }
     }

@@ -41,7 +41,12 @@ impl Permissions<'_> {
                 self.check_puzzle(request).map_err(|(_, reason)| reason)?;
                 self.usual_policy.map_or(Ok(()), |usual| person::check_agent(request, usual))?;
                 if self.drives_robots_for(request) {
-                    setup::check(self.robots, self.now, Some(&request.puzzle))
+                    setup::check(
+                        self.robots,
+                        self.now,
+                        Some(&request.puzzle),
+                        request.is_board_known(),
+                    )
                 } else {
                     Ok(())
                 }
@@ -49,7 +54,7 @@ impl Permissions<'_> {
             Request::GoHome(_) => {
                 self.check_fleet(None)?;
                 self.check_free()?;
-                setup::check(self.robots, self.now, None)
+                setup::check(self.robots, self.now, None, false)
             }
             Request::Anchor(robot) => {
                 require(

@@ -64,6 +64,11 @@ impl GameRequest {
         Ok(Self { policy: policy.to_string(), ..self })
     }
 
+    /// Whether the puzzle is the real board, and not a stand-in that only gives the start.
+    pub(super) fn is_board_known(&self) -> bool {
+        self.source == PerceptSource::Puzzle
+    }
+
     /// Whether the manager checks and places robots for this game. A person's robot that belongs
     /// to no fleet is left to its own driver.
     pub(super) fn needs_robots(&self, has_fleet: bool) -> bool {

@@ -9,16 +9,18 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::SetupPlan;
-use super::stretch::{Clears, Stretch};
+use super::stretch::{CORRECTION_ROOM, ClearWhen, Stretch};
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, CommandResult, RobotState};
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
+/// In tiles. A pose that is corrected on the way may be this far behind the previous one.
+const POSE_CORRECTION: f64 = 0.25;
 
 struct Step {
     command: Command,
     /// The earlier steps that this step waits for, by index.
-    waits: Vec<(usize, Clears)>,
+    waits: Vec<(usize, ClearWhen)>,
     /// The fewest tiles that the robot was reported to have left.
     tiles_left: f64,
     is_done: bool,
@@ -48,7 +50,7 @@ impl SetupDrive {
         let step = |(index, command): (usize, &Command)| {
             let wait = |(earlier, before)| match is_together {
                 true => Some((earlier, clears(before, command)?)),
-                false => (earlier + 1 == index).then_some((earlier, Clears::AtTheEnd)),
+                false => (earlier + 1 == index).then_some((earlier, ClearWhen::Finished)),
             };
             Step {
                 command: Command { episode, ..command.clone() },
@@ -86,7 +88,13 @@ impl SetupDrive {
             && report.hold.is_empty()
         {
             let Step { command, tiles_left, .. } = &mut self.steps[index];
-            *tiles_left = tiles_left.min(report.pose().distance_to(command.pose_after()));
+            let distance = report.pose().distance_to(command.pose_after());
+            // Others may be crossing behind it. Its driver sees this too, unless it has restarted.
+            if distance > (*tiles_left + POSE_CORRECTION).max(CORRECTION_ROOM) {
+                let (robot, pose) = (&command.robot, report.pose());
+                self.failure.get_or_insert(format!("{robot} was moved back on its way, to {pose}"));
+            }
+            *tiles_left = tiles_left.min(distance);
         }
     }
 
@@ -132,9 +140,9 @@ impl SetupDrive {
 
     /// Whether `step` is unfinished, and waits for no other.
     fn is_open(&self, step: &Step) -> bool {
-        let is_clear = |&(earlier, clears): &(usize, Clears)| {
+        let is_clear = |&(earlier, clears): &(usize, ClearWhen)| {
             let Step { is_done, tiles_left, .. } = self.steps[earlier];
-            is_done || matches!(clears, Clears::Within(tiles) if tiles_left <= tiles)
+            is_done || matches!(clears, ClearWhen::TilesLeft(tiles) if tiles_left <= tiles)
         };
         !step.is_done && step.waits.iter().all(is_clear)
     }
@@ -146,12 +154,12 @@ impl SetupDrive {
 }
 
 /// How far `earlier` must have come before `later` may begin. `None` if that does not matter.
-fn clears(earlier: &Command, later: &Command) -> Option<Clears> {
+fn clears(earlier: &Command, later: &Command) -> Option<ClearWhen> {
     // A turn by nothing brings a robot onto its tile's centre, and its way there is not known.
     let is_centring = |command: &Command| command.action == Action::Turn && command.angle == 0.0;
     let stretch = |it: &Command| Stretch { from: it.pose_before(), to: it.pose_after() };
     if earlier.robot == later.robot || is_centring(earlier) && !is_centring(later) {
-        Some(Clears::AtTheEnd)
+        Some(ClearWhen::Finished)
     } else {
         stretch(earlier).clears(stretch(later))
     }

@@ -18,7 +18,7 @@ use itertools::Itertools;
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use robot_table::FleetMember;
 pub(crate) use robot_table::{Duty, RECENTRING_RADIUS, RobotTable, is_in_play_area};
-pub(crate) use stranded::keeps_off;
+pub(crate) use stranded::game_avoids;
 
 use self::robot_table::RestingRobot;
 use self::roles::Casting;
@@ -41,10 +41,12 @@ pub(crate) struct SetupPlan {
 }
 
 /// Says what a person must see to before `puzzle` can be played. `None` is for the drive home.
+/// Unless `is_known`, the puzzle only says where the robots start, and any tile may be needed.
 pub(crate) fn check(
     table: &RobotTable,
     now: Duration,
     puzzle: Option<&Puzzle>,
+    is_known: bool,
 ) -> Result<(), String> {
     let mut lines = Vec::new();
     if let Some(puzzle) = puzzle {
@@ -53,7 +55,8 @@ pub(crate) fn check(
     }
     if lines.is_empty() {
         for (robot, absence) in table.out_of_service(now) {
-            let is_avoided = |it| robot.resting_spot().is_some_and(|spot| keeps_off(it, &[spot]));
+            let is_avoided =
+                |it| is_known && robot.resting_spot().is_some_and(|spot| game_avoids(it, &[spot]));
             let is_in_the_way = |&pose: &_| {
                 puzzle.is_some_and(|it| is_in_play_area(pose, it.size()) && !is_avoided(it))
             };

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::routes::spot_under;
+use super::routes::{is_free, spot_under};
 use crate::games::grid::{PoseInTiles, Size, Spot, TilePose};
 use crate::games::hotspot::{Colour, START_HEADING};
 use crate::games::puzzle::Puzzle;
@@ -20,7 +20,7 @@ const ON_CENTRE_RADIUS: f64 = 0.18;
 pub(crate) const RECENTRING_RADIUS: f64 = 0.35;
 /// A measured robot that is further off than this narrows the lanes beside it.
 const WELL_PLACED_RADIUS: f64 = 0.03;
-/// Other robots still pass a robot this far off its centre, which cannot be brought back onto it.
+/// A robot that stands this close to a centre leaves the lanes beside it wide enough.
 const PASSABLE_RADIUS: f64 = 0.04;
 /// A robot this many tiles from the outer tiles' centres is parked, and clear of the outer lanes.
 const PARKED_DISTANCE: f64 = 1.0 - ON_CENTRE_RADIUS;
@@ -184,7 +184,8 @@ impl Robot {
             .then(|| format!("{} is not ready: {}", self.name, state.hold))
     }
 
-    fn at_rest(&self, puzzle: Option<&Puzzle>) -> RestingRobot {
+    /// `others` are the poses of the other robots on the floor.
+    fn at_rest(&self, puzzle: Option<&Puzzle>, others: &[PoseInTiles]) -> RestingRobot {
         let (name, member) = (self.name.clone(), self.member.clone());
         let settings = Settings::from_lines(&self.health.parameters).unwrap_or_default();
         let Some((state, _)) = self.report.as_ref().filter(|(state, _)| state.located) else {
@@ -195,9 +196,18 @@ impl Robot {
             let pose = home.or(start).unwrap_or_default();
             return RestingRobot { name, member, pose, needs_placing: home.is_some(), settings };
         };
-        let centre = Spot::nearest(state.pose()).facing(state.yaw);
+        let spot = Spot::nearest(state.pose());
+        let centre = spot.facing(state.yaw);
         let off = state.pose().distance_to(centre);
-        let is_on_centre = off < if state.measured { RECENTRING_RADIUS } else { ON_CENTRE_RADIUS };
+        // An abort can leave robots that drove together anywhere. If the plan took one for centred
+        // that cannot get there, the others would wait for it for ever.
+        let is_on_centre = off
+            < match (settings.smooth, state.measured) {
+                (false, false) => ON_CENTRE_RADIUS,
+                (false, true) => RECENTRING_RADIUS,
+                (true, true) if is_free(spot, others) => RECENTRING_RADIUS,
+                (true, _) => PASSABLE_RADIUS,
+            };
         RestingRobot {
             name,
             member,
@@ -441,6 +451,11 @@ impl RobotTable {
         now: Duration,
         puzzle: Option<&Puzzle>,
     ) -> Vec<RestingRobot> {
-        self.in_service(now).map(|robot| robot.at_rest(puzzle)).collect()
+        let at_rest = |robot: &Robot| {
+            let others =
+                self.robots.iter().filter(|it| it.name != robot.name && it.is_on_floor(now));
+            robot.at_rest(puzzle, &others.filter_map(Robot::pose).collect_vec())
+        };
+        self.in_service(now).map(at_rest).collect()
     }
 }

@@ -25,10 +25,7 @@ pub(super) struct Floor {
 
 impl Floor {
     pub fn parking_spots(&self) -> Vec<Spot> {
-        let is_free = |spot: &Spot| {
-            self.obstacles.iter().all(|other| other.distance_to(spot.facing(0.0)) >= CLEARANCE)
-        };
-        Spot::around(self.size).filter(is_free).collect()
+        Spot::around(self.size).filter(|&spot| is_free(spot, &self.obstacles)).collect()
     }
 
     /// The tiles, their lanes and the parking spots. The corners are left to the camera's tags.
@@ -113,7 +110,7 @@ fn trip<'a>(
 ) -> Option<Trip<'a>> {
     let mut others = [places, &floor.obstacles].concat();
     let start = others.remove(robot);
-    goals.retain(|goal| others.iter().all(|it| it.distance_to(goal.facing(0.0)) >= CLEARANCE));
+    goals.retain(|&goal| is_free(goal, &others));
     let distance = |goal: &Spot| start.distance_to(goal.facing(0.0));
     goals.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
     (!goals.is_empty()).then_some(Trip { robot, start, goals, others, floor })
@@ -171,6 +168,11 @@ fn push(commands: &mut Vec<Command>, robot: &str, action: Action, amount: f64, a
         reason,
         ..Command::default()
     });
+}
+
+/// Whether a robot could stand on `spot`, clear of the robots at `others`.
+pub(super) fn is_free(spot: Spot, others: &[PoseInTiles]) -> bool {
+    others.iter().all(|other| other.distance_to(spot.facing(0.0)) >= CLEARANCE)
 }
 
 /// `to`, facing away from `from`.

@@ -5,8 +5,9 @@ use crate::games::grid::{Spot, Tile};
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 
-/// Whether no robot in this game will need any of `spots`. The lanes pass every tile's centre.
-pub(crate) fn keeps_off(puzzle: &Puzzle, spots: &[Spot]) -> bool {
+/// Whether no robot in this game will need to stand on any of `spots`. Robots that only drive past
+/// keep to the lanes between the tiles, and so are clear of a robot on a centre.
+pub(crate) fn game_avoids(puzzle: &Puzzle, spots: &[Spot]) -> bool {
     let tiles: Vec<Tile> =
         spots.iter().filter_map(|spot| spot.facing(0.0).tile(puzzle.size())).collect();
     match puzzle {

@@ -6,7 +6,7 @@ use crate::games::grid::PoseInTiles;
 /// be off their lines, and a turn can shift a robot that skids.
 const MOVING_CLEARANCE: f64 = 0.65;
 /// In tiles. A driver may back up this far from a stretch's end, to correct its stop.
-const CORRECTION_ROOM: f64 = 0.5;
+pub(super) const CORRECTION_ROOM: f64 = 0.5;
 const SHORTEST_STEP: f64 = 0.05;
 
 /// A straight line that a robot's centre follows. For a turn, both ends are the same.
@@ -18,11 +18,11 @@ pub(super) struct Stretch {
 
 /// How far a robot must have come before it is out of another's way.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Clears {
+pub(super) enum ClearWhen {
     /// No more than this many tiles of its stretch may be left.
-    Within(f64),
+    TilesLeft(f64),
     /// Its command must be finished.
-    AtTheEnd,
+    Finished,
 }
 
 impl Stretch {
@@ -31,7 +31,7 @@ impl Stretch {
     }
 
     /// `None` if a robot on this stretch is never in the way of a robot on `later`.
-    pub fn clears(self, later: Self) -> Option<Clears> {
+    pub fn clears(self, later: Self) -> Option<ClearWhen> {
         let length = self.length();
         let mut left = 0.0;
         // Walks back from the end, each time as far as is sure to be clear.
@@ -44,9 +44,9 @@ impl Stretch {
             };
             let spare = point.distance_to_line(later.from, later.to) - MOVING_CLEARANCE;
             if spare < 0.0 && left <= CORRECTION_ROOM + SHORTEST_STEP {
-                return Some(Clears::AtTheEnd);
+                return Some(ClearWhen::Finished);
             } else if spare < 0.0 {
-                return Some(Clears::Within(left - SHORTEST_STEP));
+                return Some(ClearWhen::TilesLeft(left - SHORTEST_STEP));
             } else if left >= length {
                 return None;
             }

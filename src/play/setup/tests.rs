@@ -129,6 +129,45 @@ fn robots_that_drive_together_keep_half_a_tile_apart_however_each_is_delayed() {
 }
 
 #[test]
+fn a_robot_that_an_abort_left_near_a_centre_is_planned_from_where_it_really_is() {
+    let board = puzzle("...R/..../..../.G.G");
+    let unmeasured = smooth_table_with(&[at(3.0, 3.0), at(1.15, 1.0), at(3.0, 0.0)]);
+    // Centring r1 would bring it within half a tile of r2.
+    let mut hemmed_in = smooth_table_with(&[at(3.0, 3.0), at(1.15, 1.0), at(0.6, 1.0)]);
+    hemmed_in
+        .record_state(Duration::ZERO, RobotState { measured: true, ..state("r1", at(1.15, 1.0)) });
+
+    for table in [unmeasured, hemmed_in] {
+        assert_eq!(plan(&table, Duration::ZERO, &board, true).unwrap().places[1].1.x, 1.15);
+    }
+}
+
+#[test]
+fn a_robot_that_is_reported_back_on_floor_that_it_had_left_ends_the_set_up() {
+    let table = smooth_table_with(&[at(-1.0, 0.0), at(1.0, 3.0)]);
+    let plan = plan(&table, Duration::ZERO, &puzzle(".G../..../..../...R"), true).unwrap();
+    let mut drive = SetupDrive::new(1, plan);
+    let step = drive.due_commands(Duration::ZERO, |_| true)[0].step;
+
+    for x in [2.0, 0.5] {
+        assert!(matches!(drive.progress(), SetupProgress::Driving(_)));
+        drive.handle_report(&RobotState { episode: 1, step, ..state("r0", at(x, 0.0)) });
+    }
+
+    assert!(matches!(drive.progress(), SetupProgress::Failed(why) if why.contains("moved back")));
+}
+
+#[test]
+fn a_stranded_robot_is_in_the_way_of_any_world_that_is_not_known() {
+    let mut table = table_with(&[at(-1.0, 0.0), at(0.0, 1.0)]);
+    table.set_duty("r1", Duty::Benched);
+    let world = puzzle("...W/..../P.../.G..");
+
+    assert_eq!(check(&table, Duration::ZERO, Some(&world), true), Ok(()));
+    assert!(check(&table, Duration::ZERO, Some(&world), false).unwrap_err().contains("carry it"));
+}
+
+#[test]
 fn like_colours_share_out_the_driving_so_that_the_last_arrives_soonest() {
     // One green could stay where it is, but the other would then cross the whole floor.
     let poses = [at(3.0, 3.0), at(-1.0, 0.0), at(1.0, 0.0)];
@@ -211,13 +250,15 @@ fn robots_that_stand_on_the_board_keep_their_tiles_whatever_their_roles() {
 #[test]
 fn a_board_that_the_robots_cannot_make_says_which_to_add_or_remove() {
     let fleet = table_with(&[at(0.0, 0.0), at(1.0, 0.0)]);
-    let advice = check(&fleet, Duration::ZERO, Some(&puzzle("GGGR/..../B.../...."))).unwrap_err();
+    let advice =
+        check(&fleet, Duration::ZERO, Some(&puzzle("GGGR/..../B.../....")), true).unwrap_err();
     assert!(advice.ends_with("add 2 green robots, add 1 blue robot"), "{advice}");
 
     let mut named_for_roles = RobotTable::default();
     named_for_roles.expect_robots_of(&puzzle(".GR./..../..../...."));
     let advice =
-        check(&named_for_roles, Duration::ZERO, Some(&puzzle("B.R./..../..../...."))).unwrap_err();
+        check(&named_for_roles, Duration::ZERO, Some(&puzzle("B.R./..../..../....")), true)
+            .unwrap_err();
     assert!(advice.ends_with("add blue_1, remove green_1"), "{advice}");
 }
 

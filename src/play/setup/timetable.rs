@@ -11,7 +11,7 @@ use rand::{RngExt, SeedableRng};
 
 use super::robot_table::RestingRobot;
 use super::routes::{self, Floor, Route, Trip, arriving, pose_at};
-use super::stretch::{Clears, Stretch};
+use super::stretch::{ClearWhen, Stretch};
 use crate::games::grid::{PoseInTiles, Spot, wrap_angle};
 
 /// In seconds: coming to rest, and the messages that end one command and begin the next.
@@ -21,7 +21,11 @@ const REPORT_TIME: f64 = 0.2;
 /// The search for a quicker plan ends after trying this many stretches. Counting them, and not
 /// the time, gives the same plan on any computer.
 const MOST_STRETCHES: u32 = 40_000;
-/// Or after this many plans for each pair of robots.
+/// Even the first plan is given up after this many, and the robots then keep to the lanes.
+const MOST_STRETCHES_AT_ALL: u32 = 2 * MOST_STRETCHES;
+/// No straight way across a floor has more places to wait on it.
+const MOST_WAITING_PLACES: usize = 24;
+/// The search for a quicker plan also ends after this many plans for each pair of robots.
 const PLANS_PER_PAIR: usize = 12;
 
 /// The routes with which the last robot arrives soonest, of those that were tried, and their
@@ -84,7 +88,7 @@ fn drive_time(robot: &RestingRobot, from: PoseInTiles, to: PoseInTiles) -> f64 {
 /// What the search varies.
 #[derive(Clone)]
 struct Choice {
-    /// The robots, from the one that all others give way to.
+    /// The order in which routes are planned. A robot gives way to those before it.
     order: Vec<usize>,
     targets: Vec<Spot>,
 }
@@ -143,7 +147,9 @@ impl<'a> Timetable<'a> {
         let successors = |arrival: &Arrival| {
             let (from, now) = (pose_of(arrival), f64::from(arrival.millis) / 1000.0);
             let mut successors = Vec::new();
-            if std::mem::replace(&mut is_expanded[arrival.point], true) {
+            if std::mem::replace(&mut is_expanded[arrival.point], true)
+                || self.stretches_tried > MOST_STRETCHES_AT_ALL
+            {
                 return successors;
             }
             for point in (0..points.len()).filter(|&point| !is_expanded[point]) {
@@ -188,8 +194,8 @@ impl<'a> Timetable<'a> {
             }
             match earlier.stretch.clears(stretch) {
                 None => time,
-                Some(Clears::AtTheEnd) => earlier.end,
-                Some(Clears::Within(tiles)) => {
+                Some(ClearWhen::Finished) => earlier.end,
+                Some(ClearWhen::TilesLeft(tiles)) => {
                     let share_left = tiles / earlier.stretch.length();
                     time.max(earlier.end - share_left * (earlier.end - earlier.start) + REPORT_TIME)
                 }
@@ -201,7 +207,9 @@ impl<'a> Timetable<'a> {
 /// The goal, the start, places to wait on the straight way, and the points around other robots.
 fn waypoints(trip: &Trip) -> Vec<PoseInTiles> {
     let goal = arriving(trip.start, trip.goals[0].facing(0.0));
-    let on_the_way = (1..trip.start.distance_to(goal) as u32).map(|n| goal.ahead(-f64::from(n)));
+    let on_the_way = (1..trip.start.distance_to(goal) as u32)
+        .take(MOST_WAITING_PLACES)
+        .map(|n| goal.ahead(-f64::from(n)));
     let around = |other: &PoseInTiles| {
         let [x, y] = [other.x, other.y].map(|tiles| (2.0 * tiles).round().clamp(-99.0, 99.0) as i8);
         (x - 1..=x + 1).cartesian_product(y - 1..=y + 1)

@@ -50,10 +50,10 @@ impl CorrectionPlanner<'_> {
     /// turns on the spot would shift a real robot by as much again. The robot backs along its own
     /// path or, after a turn, within its tile.
     pub(super) fn run_up(&self, order: &Order, tolerance: f64) -> Option<Segment> {
-        let Settings { tile_size, robot_radius, .. } = *self.settings;
+        let tile_size = self.settings.tile_size;
         let room = match order.motion {
-            Motion::Turn if order.ends_in_lane() => 0.0,
-            Motion::Turn => 0.9 * (tile_size / 2.0 - robot_radius),
+            Motion::Turn if order.ends_in_lane() || order.is_among_movers(self.settings) => 0.0,
+            Motion::Turn => 0.9 * self.settings.room_on_tile(),
             _ => order.from.distance_to(order.to),
         };
         let (offset, run_up) =

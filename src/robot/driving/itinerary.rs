@@ -99,10 +99,14 @@ impl SmoothJump {
     }
 }
 
-/// Where `command` is among an itinerary's `commands`, which cannot know its `leg`.
+/// Whether `command` is the itinerary's `announced`, which cannot know its `leg`.
+pub(super) fn is_announced_as(command: &Command, announced: &Command) -> bool {
+    announced.step == command.step
+        && announced.same_order(&Command { leg: announced.leg, ..command.clone() })
+}
+
 fn position(commands: &[Command], command: &Command) -> Option<usize> {
-    let is_same = |own: &Command| own.same_order(&Command { leg: own.leg, ..command.clone() });
-    commands.iter().position(|own| own.step == command.step && is_same(own))
+    commands.iter().position(|announced| is_announced_as(command, announced))
 }
 
 /// Commands that are part of no jump are left out, and so are driven step by step.

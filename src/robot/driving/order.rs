@@ -8,8 +8,10 @@ use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, SETUP_BIT, WUMPUS_ROBOT};
 use crate::robot::geometry::PoseInMetres;
 
-/// No board is larger, in tiles.
-const LONGEST_MOVE: f64 = 16.0;
+/// In tiles: across the largest floor, from one parking spot to another.
+const LONGEST_MOVE: f64 = 25.0;
+/// In tiles, well beyond the largest floor.
+const FURTHEST_TARGET: f64 = 32.0;
 /// A whole turn, rounded up.
 const LONGEST_TURN: f64 = 6.3;
 
@@ -42,8 +44,8 @@ impl Order {
         for (field, found, limit) in [
             ("distance", command.distance, LONGEST_MOVE),
             ("angle", command.angle, LONGEST_TURN),
-            ("x", command.x, 2.0 * LONGEST_MOVE),
-            ("y", command.y, 2.0 * LONGEST_MOVE),
+            ("x", command.x, FURTHEST_TARGET),
+            ("y", command.y, FURTHEST_TARGET),
             ("yaw", command.yaw, 1000.0),
         ] {
             if !(-limit..=limit).contains(&found) {
@@ -85,14 +87,16 @@ impl Order {
 
     /// Whether the whole robot is on the target's tile, and near enough its heading to drive on.
     pub(super) fn may_roll_on(&self, pose: PoseInMetres, settings: &Settings) -> bool {
-        pose.distance_to(self.to) <= settings.room_on_tile()
+        // The next move checks its line from the start.
+        let is_near_line = pose.seen_from(self.to).y.abs() < settings.pose_tolerance() / 2.0;
+        is_near_line
+            && pose.distance_to(self.to) <= settings.room_on_tile()
             && pose.turn_to(self.to).abs() <= settings.turn_left_on_setting_off()
     }
 
-    /// Whether this is a move of a set-up in which other robots drive meanwhile, at any angle.
+    /// Whether this is part of a set-up in which other robots drive meanwhile, at any angle.
     pub(super) fn is_among_movers(&self, settings: &Settings) -> bool {
-        let is_setup = self.command.episode & SETUP_BIT != 0 && self.has_neighbours();
-        settings.smooth && is_setup && self.command.action == Action::Move
+        settings.smooth && self.command.episode & SETUP_BIT != 0 && self.has_neighbours()
     }
 
     /// Whether the order ends between two tiles, on either of which a robot may stand.

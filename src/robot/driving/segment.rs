@@ -278,6 +278,7 @@ impl Segment {
                 // The arc that meets the line at a tangent, as far as it fits on the tile.
                 let gap = self.span.signum() * pivot.seen_from(exit).y;
                 let radius = (gap / (1.0 - remaining.cos())).clamp(0.0, settings.room_on_tile());
+                let speed = speed.abs().min(settings.max_linear_speed / radius).copysign(speed);
                 return Velocity { linear: radius * state.velocity.angular.abs(), angular: speed };
             }
             Path::Drive { end, .. } => (end, 0.0),

@@ -12,6 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::games::grid::Heading;
 use crate::robot::driving::{BaseErrors, LoopbackBase, SettingsError};
 use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::robot::sensors::battery_charge;
 use crate::ros::base_topics::{self, NEWEST, VelocityInbox, one_or_more, topic_of};
 use crate::ros::pacing::Pacing;
 use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode};
@@ -21,6 +22,8 @@ const STEP: Duration = Duration::from_millis(20);
 const IDLE_STEPS: u32 = 5;
 /// How many steps a moving robot may run ahead of its driver, at more than real time.
 const LEAD_STEPS: u32 = 2;
+/// A base whose `battery_state` gives less than this share stops, as a real one would.
+const FLAT_CHARGE: f64 = 0.01;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -167,7 +170,7 @@ impl Robot {
 
     fn advance(&mut self, node: &mut Node, step: Duration, stamp: Duration) {
         while let Some(battery) = self.battery.take() {
-            self.is_flat = battery.percentage == 0.0;
+            self.is_flat = battery_charge(battery.percentage).is_some_and(|it| it < FLAT_CHARGE);
         }
         if self.is_flat {
             self.base.command(Velocity::ZERO);

@@ -154,6 +154,6 @@ fn senses(cave: &Cave) -> &'static str {
         (true, false) => "A breeze: a pit is on one of the next tiles.",
         (false, true) => "A stench: the wumpus is on one of the next tiles.",
         _ if sensed.glitter => "A glitter: the gold is near.",
-        _ => "No breeze and no stench, so the next tiles are safe.",
+        _ => "No breeze and no stench: no sign of danger on the next tiles.",
     }
 }

@@ -337,7 +337,9 @@ impl Game {
             return Ok(self.stage_after_placing(now));
         }
         let calling = |problem: String| format!("calling the roll: {problem}");
-        setup::check(robots, now, request.map(|request| &request.puzzle)).map_err(calling)?;
+        let is_known = request.is_some_and(GameRequest::is_board_known);
+        setup::check(robots, now, request.map(|request| &request.puzzle), is_known)
+            .map_err(calling)?;
         // A pause or a stop hides any other hold, such as a robot that the camera cannot see.
         if !cx.control.allows(self.episode | SETUP_BIT, 1) {
             return Err("paused before the robots set off".into());

@@ -336,7 +336,7 @@ impl Driver {
         match self.sequencer.step_job(&control_state, &self.cx.settings)? {
             Some(JobStep::Drive(request)) => {
                 self.gate.drive(&request, &self.locator, &mut self.cx);
-                self.sequencer.try_to_roll_on(request.pose, &mut self.cx);
+                self.sequencer.try_to_roll_on(request.pose, &mut self.locator, &mut self.cx);
             }
             Some(JobStep::CallHook(call)) => self.cx.emit(Output::CallHook(call)),
             Some(JobStep::Done) => self.succeed(),

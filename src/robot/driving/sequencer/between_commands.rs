@@ -9,6 +9,7 @@ use crate::protocol::{Action, Command};
 use crate::robot::driving::Settings;
 use crate::robot::driving::context::Context;
 use crate::robot::driving::failure::Failure;
+use crate::robot::driving::itinerary::is_announced_as;
 use crate::robot::driving::manoeuvre::Manoeuvre;
 use crate::robot::driving::order::Order;
 use crate::robot::driving::safety_gate::MotionRequest;
@@ -51,8 +52,13 @@ impl BetweenCommands {
         Self { next, motion, is_rolling_on: false, last_heartbeat: now, stage: Stage::Waiting }
     }
 
-    pub(super) fn rolling_on(next: Order, motion: Order, rest: Manoeuvre, now: Duration) -> Self {
-        Self { next, motion, is_rolling_on: true, last_heartbeat: now, stage: Stage::Moving(rest) }
+    pub(super) fn rolling_on(
+        next: Order,
+        motion: Order,
+        rest: Manoeuvre,
+        last_heartbeat: Duration,
+    ) -> Self {
+        Self { next, motion, is_rolling_on: true, last_heartbeat, stage: Stage::Moving(rest) }
     }
 
     pub(super) fn next_command(&self) -> &Command {
@@ -128,7 +134,7 @@ impl BetweenCommands {
             Stage::Failed(failure) => Err(failure),
             _ => Ok(self.is_rolling_on.then(|| RolledOn {
                 previous: self.motion.command.action,
-                is_expected: Command { leg: command.leg, ..self.next.command }.same_order(command),
+                is_expected: is_announced_as(command, &self.next.command),
             })),
         }
     }

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::protocol::Action;
 use crate::robot::driving::Settings;
 use crate::robot::driving::failure::Failure;
 use crate::robot::driving::hook::Hook;
@@ -93,7 +94,7 @@ impl Job {
         settings: &Settings,
     ) -> Result<Request, Failure> {
         const WAIT: Request = Request::Drive(Velocity::ZERO);
-        if order.is_among_movers(settings) {
+        if order.is_among_movers(settings) && order.command.action == Action::Move {
             self.check_not_set_back(state.measured.pose.distance_to(order.to), settings)?;
         }
         self.active_time += state.elapsed;

@@ -308,7 +308,12 @@ impl Sequencer {
 
     /// Lets the current step succeed while the robot is under way, if it is on the step's tile and
     /// the itinerary leads on from there. The next command can then come before the robot brakes.
-    pub(super) fn try_to_roll_on(&mut self, pose: PoseInMetres, cx: &mut Context) {
+    pub(super) fn try_to_roll_on(
+        &mut self,
+        pose: PoseInMetres,
+        locator: &mut Locator,
+        cx: &mut Context,
+    ) {
         let Some(order) = self.queue.current() else { return };
         if order.may_roll_on(pose, &cx.settings)
             && let Some(next) = self.itineraries.roll_on_from(&order.command)
@@ -319,6 +324,7 @@ impl Sequencer {
             let heartbeat = self.last_heartbeat;
             self.between_commands =
                 Some(BetweenCommands::rolling_on(next, order.clone(), rest, heartbeat));
+            locator.end_command();
             self.succeed(cx);
         }
     }

@@ -34,7 +34,9 @@ impl DrawnCards {
         while let Some(Message::Board(board)) = self.topics.take() {
             if self.episode.replace(board.episode) != Some(board.episode) {
                 self.call = (board.game != Game::HotSpot).then(|| self.show_world.trigger());
-                self.lying.retain(|_| board.game != Game::HotSpot);
+                if board.game == Game::HotSpot {
+                    self.lying.clear();
+                }
             }
         }
         let Some(answer) = self.call.as_mut().and_then(Call::outcome) else { return };

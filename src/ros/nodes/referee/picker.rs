@@ -1,6 +1,6 @@
 //! Which game comes next: the one of the parameters, or the one that `new_game` asks for.
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use r2r::womper::msg::GameChoice;
 
 use super::floor_views::FloorViews;
@@ -10,14 +10,14 @@ use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 use crate::play::manager::{GameRequest, PerceptSource};
 use crate::play::pick::{PuzzlePick, fresh_episode};
-use crate::play::setup::keeps_off;
+use crate::play::setup::game_avoids;
 use crate::protocol::Game;
 
 /// In place of a world: set the robots up, and leave the game to the caller.
 const UNKNOWN_WORLD: &str = "?";
 /// A random board's fewest jumps, by difficulty. The first is for none given.
 const JUMPS: [usize; 4] = [4, 2, 4, 7];
-/// How many games are drawn, in search of one that keeps off the stranded robots.
+/// How many worlds are drawn, in search of one that avoids the stranded robots.
 const MOST_DRAWS: u64 = 100;
 
 pub(super) struct PuzzlePicker {
@@ -89,43 +89,48 @@ impl PuzzlePicker {
             .with_policy(policy)
     }
 
-    /// If no game is found that keeps off the stranded robots, the manager will say who is in the
-    /// way.
+    /// If no game is found that avoids the stranded robots, the manager will say who is in the way.
     fn random(&self, pick: PuzzlePick, difficulty: u8) -> anyhow::Result<Puzzle> {
+        match (pick.game, self.colours) {
+            (Some(Game::HotSpot), None) if difficulty == 0 => Ok(pick.puzzle()?.0),
+            (Some(Game::HotSpot), colours) => {
+                self.random_board(pick.seed, difficulty, colours.unwrap_or((3, 1)))
+            }
+            _ => self.random_world(pick, difficulty),
+        }
+    }
+
+    /// A world of some difficulty has that many pits, and can be won without risk.
+    fn random_world(&self, mut pick: PuzzlePick, difficulty: u8) -> anyhow::Result<Puzzle> {
+        if difficulty > 0 {
+            (pick.pits, pick.winnable) = (Some(difficulty.into()), true);
+        }
         for draw in 0..MOST_DRAWS {
             let seed = pick.seed.wrapping_add(draw << 32);
-            let puzzle = self.draw(PuzzlePick { seed, ..pick.clone() }, difficulty)?;
-            if keeps_off(&puzzle, &self.stranded) {
+            let (puzzle, _) = PuzzlePick { seed, ..pick.clone() }.puzzle()?;
+            if game_avoids(&puzzle, &self.stranded) {
                 return Ok(puzzle);
             }
         }
-        self.draw(pick, difficulty)
+        Ok(pick.puzzle()?.0)
     }
 
-    /// A Wumpus world of some difficulty has that many pits, and can be won without risk.
-    fn draw(&self, pick: PuzzlePick, difficulty: u8) -> anyhow::Result<Puzzle> {
-        if pick.game != Some(Game::HotSpot) {
-            let graded = (difficulty > 0).then(|| PuzzlePick {
-                pits: Some(difficulty.into()),
-                winnable: true,
-                ..pick.clone()
-            });
-            return Ok(graded.unwrap_or(pick).puzzle()?.0);
-        }
-        let (greens, blues) = match self.colours {
-            Some(colours) => colours,
-            None if difficulty == 0 => return Ok(pick.puzzle()?.0),
-            None => (3, 1),
+    /// A small fleet has no long puzzle, and its longest may all need a stranded robot's tile.
+    fn random_board(
+        &self,
+        seed: u64,
+        difficulty: u8,
+        (greens, blues): (u32, u32),
+    ) -> anyhow::Result<Puzzle> {
+        let longest_avoiding = |spots: &[Spot]| {
+            let is_wanted = |layout| game_avoids(&Puzzle::HotSpot(layout), spots);
+            (1..=JUMPS[usize::from(difficulty)]).rev().find_map(|jumps| {
+                hotspot::generate_with_colours(seed, jumps, greens, blues, is_wanted).ok()
+            })
         };
-        // A small fleet has no long puzzle.
-        let mut lengths = (1..=JUMPS[usize::from(difficulty)]).rev();
-        match lengths
-            .find_map(|jumps| hotspot::generate_with_colours(pick.seed, jumps, greens, blues).ok())
-        {
-            Some(layout) => Ok(Puzzle::HotSpot(layout)),
-            None => {
-                bail!("no board with {greens} green and {blues} blue robots has a jump to make")
-            }
-        }
+        let layout = longest_avoiding(&self.stranded).or_else(|| longest_avoiding(&[]));
+        layout.map(Puzzle::HotSpot).with_context(|| {
+            format!("no board with {greens} green and {blues} blue robots has a jump to make")
+        })
     }
 }
