@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """A Wumpus agent to start from. It visits the tiles that are plainly safe, and never shoots.
 
-womper eval --sample 1000 --agent "python3 examples/starter_agent.py"
+womper eval --sample 1000 --agent "python3 starter_agent.py"
 """
 
 import json
@@ -14,7 +14,8 @@ for line in sys.stdin:
         facing = 0 if board["game"] == "classic" else 1  # east, north, west, south
         path, tried, safe, has_gold = [(0, 0)], {(0, 0)}, {(0, 0)}, False
         continue
-    percept = message["percept"]
+    if not (percept := message.get("percept")):  # No other line needs an answer either.
+        continue
     if percept.get("bump"):  # The last step hit a wall, so the robot did not move.
         path.pop()
     x, y = path[-1]

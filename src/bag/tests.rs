@@ -64,7 +64,7 @@ fn saved(folder: &TempDir, name: &str, bytes: &[u8]) -> PathBuf {
 
 fn as_mcap(messages: &[Message]) -> Vec<u8> {
     let folder = tempdir().unwrap();
-    Writer::create(&folder.path().join("run")).unwrap().write_game(messages).unwrap();
+    Writer::record_game(&folder.path().join("run"), messages).unwrap();
     fs::read(folder.path().join("run/run_0.mcap")).unwrap()
 }
 
@@ -260,7 +260,7 @@ fn fuzzed_bags_are_replayed_or_refused() {
     let cases = std::env::var("WOMPER_FUZZ_CASES").map_or(4000, |cases| cases.parse().unwrap());
     let folder = tempdir().unwrap();
     let bag = folder.path().join("run");
-    Writer::create(&bag).unwrap().write_game(&both_games()).unwrap();
+    Writer::record_game(&bag, &both_games()).unwrap();
     let metadata = fs::read(bag.join(METADATA_FILE)).unwrap();
     let storages = every_storage(&both_games());
 

@@ -2,36 +2,56 @@
 
 use std::time::Duration;
 
-use crate::play::outside::{Forfeit, ProgramOptions};
+use super::size_args::SizeArgs;
+use crate::play::outside::{Forfeit, ProgramOptions, SharedProgram};
 
 pub(super) const ABOUT_AGENT: &str = "A program that plays, such as \"python3 agent.py\". It runs \
 unsandboxed, with your rights. See docs/teaching.md";
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct AgentArgs {
-    /// Do not tell the --agent the board's size, so that it must find the walls by bump
-    #[arg(long, requires = "agent")]
-    hide_size: bool,
+    #[command(flatten)]
+    pub size: SizeArgs,
     /// The seconds that the --agent may take for an action; 3 more for a game's first [default: 2]
     #[arg(long, value_name = "SECONDS", requires = "agent", value_parser = parse_time_limit)]
     time_limit: Option<Duration>,
+    /// End each of the --agent's games with a line that has its outcome and its score
+    #[arg(long, requires = "agent")]
+    tell_outcome: bool,
+    /// A climb away from the start costs the --agent one point, and not the game
+    #[arg(long, requires = "agent")]
+    harmless_climb: bool,
 }
 
 impl AgentArgs {
     pub(super) fn apply(self, program: &ProgramOptions) -> ProgramOptions {
-        let time_limit = self.time_limit.unwrap_or(program.time_limit);
-        ProgramOptions { hides_size: self.hide_size, time_limit, ..program.clone() }
+        ProgramOptions {
+            hides_size: self.size.sides().is_some(),
+            time_limit: self.time_limit.unwrap_or(program.time_limit),
+            tells_outcome: self.tell_outcome,
+            is_climb_harmless: self.harmless_climb,
+            ..program.clone()
+        }
     }
 
-    /// The same flags, to type again.
+    /// For a single game or a replay, where the program's standard error is shown.
+    pub(super) fn start(self, program: &ProgramOptions) -> SharedProgram {
+        SharedProgram::new(ProgramOptions { echoes_errors: true, ..self.apply(program) })
+    }
+
+    /// The same flags, to type again, but for those of the size.
     pub(super) fn flags(self) -> Vec<String> {
-        let limit = self.time_limit.map(|limit| format!("--time-limit={}", limit.as_secs_f64()));
-        self.hide_size.then(|| "--hide-size".into()).into_iter().chain(limit).collect()
+        let flags = [
+            self.time_limit.map(|limit| format!("--time-limit={}", limit.as_secs_f64())),
+            self.tell_outcome.then(|| "--tell-outcome".into()),
+            self.harmless_climb.then(|| "--harmless-climb".into()),
+        ];
+        flags.into_iter().flatten().collect()
     }
 }
 
 /// The cause, and under it the end of the program's standard error.
-pub(super) fn forfeit_text(Forfeit { cause, stderr }: &Forfeit) -> String {
+pub(super) fn forfeit_text(Forfeit { cause, stderr, .. }: &Forfeit) -> String {
     stderr.iter().fold(cause.clone(), |text, line| format!("{text}\n  | {line}"))
 }
 

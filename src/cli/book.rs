@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 
 use crate::games::cancel::{Cancel, Cancelled};
+use crate::games::output_file;
 use crate::games::wumpus::{Page, bind};
 
 const EXAMPLES: &str = "\
@@ -34,8 +34,9 @@ impl Args {
 }
 
 fn write(path: &Path) -> anyhow::Result<ExitCode> {
+    super::outputs::check([], [("--write", Some(path))])?;
     let book = bind(&for_every_page(Page::write)?);
-    std::fs::write(path, &book).with_context(|| format!("cannot write {}", path.display()))?;
+    output_file::write(path, &book)?;
     writeln!(io::stdout(), "wrote {} plans in {} bytes", Page::all().count(), book.len())?;
     Ok(ExitCode::SUCCESS)
 }

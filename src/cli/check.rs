@@ -101,10 +101,20 @@ impl Args {
 }
 
 fn play(attempt: &mut Attempt, list: &str) -> anyhow::Result<Option<Refusal>> {
-    for line in text::lines(list)? {
+    let lines = text::lines(list)?;
+    let last_jump = lines.iter().rposition(|line| Attempt::may_be_a_jump(line.text));
+    for (index, &line) in lines.iter().enumerate() {
         // A spreadsheet pads its rows, and `womper solve --moves` starts with the count.
         let is_filler = |entry: &&str| entry.trim_matches([',', ' ', '\t', '"']).is_empty();
         if attempt.hops().is_empty() && text::Count::on(line).is_some() {
+            continue;
+        }
+        let is_title = attempt.hops().is_empty()
+            && !is_filler(&line.text)
+            && Some(index) < last_jump
+            && !line.text.split(';').any(Attempt::may_be_a_jump);
+        if is_title {
+            warn(&format!("line {} was read as a title", line.number));
             continue;
         }
         for entry in line.text.split(';').filter(|entry| !is_filler(entry)) {

@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use anyhow::Context;
 use rayon::prelude::*;
 
+use crate::games::output_file;
 use crate::robot::vision::{Detector, Dimensions, PoseError, RandomFloor};
 
 const TARGET_METRES: f64 = 0.01;
@@ -78,8 +79,7 @@ impl Args {
         let floor = RandomFloor::new(seed);
         let picture = floor.picture();
         if let Some(folder) = &self.save {
-            let path = folder.join(format!("floor_{seed}.png"));
-            picture.save(&path).with_context(|| format!("cannot write {}", path.display()))?;
+            output_file::write_picture(&folder.join(format!("floor_{seed}.png")), picture.clone())?;
         }
         let tag_height = floor.dimensions.tag_height.filter(|_| !self.no_tag_height);
         Ok(floor.read(detector, &picture, Dimensions { tag_height, ..floor.dimensions }))

@@ -6,13 +6,14 @@ use std::process::ExitCode;
 
 use anyhow::{bail, ensure};
 use clap::value_parser;
+use itertools::Itertools;
 use serde_json::json;
 
-use super::options::parse_size;
-use super::{show, tell};
+use super::options::{Sizes, parse_sizes};
+use super::{outputs, show, tell};
 use crate::games::grid::Size;
 use crate::games::hotspot::{self, Colour, Layout};
-use crate::games::wumpus::{Setup, Variant, World};
+use crate::games::wumpus::{SetRules, Setup, Variant, World};
 use crate::protocol::Game;
 use crate::robot::fleet::Fleet;
 use crate::view::report;
@@ -29,7 +30,7 @@ Examples:
   womper generate --jumps 20 | womper solve --moves
   womper generate --fleet config/fleet.yaml --jumps 4
   womper generate --count 6 --jumps 12 --sheet sheet.html --key key.html > puzzles.txt
-  womper generate --game classic --count 100 --seed 1 > worlds.txt";
+  womper generate --game classic --size 4-7 --count 160 --exam 'spring, first sitting' > exam.txt";
 
 /// Make Hot Spot puzzles of a chosen difficulty, or a set of Wumpus worlds.
 #[derive(clap::Args)]
@@ -44,6 +45,9 @@ pub(super) struct Args {
     /// The same seed gives the same result. Without one, a fresh seed is picked and shown.
     #[arg(long)]
     seed: Option<u64>,
+    /// Any text in place of a seed. Seeds that are close share worlds; two such names never do.
+    #[arg(long, value_name = "NAME", conflicts_with = "seed")]
+    exam: Option<String>,
     /// Print each with its settings as one JSON object.
     #[arg(long)]
     json: bool,
@@ -80,9 +84,9 @@ struct PuzzleArgs {
 
 #[derive(clap::Args, Default, PartialEq)]
 struct WorldArgs {
-    /// The board [default: 4x4]
-    #[arg(long, value_name = "WxH", value_parser = parse_size)]
-    size: Option<Size>,
+    /// The board, or several in turn: joined by commas, or 4-7 for all with such sides [default: 4x4]
+    #[arg(long, value_name = "WxH", value_parser = parse_sizes, value_delimiter = ',')]
+    size: Vec<Sizes>,
     /// The number of pits [default: each tile has one with a chance of 20%]
     #[arg(long)]
     pits: Option<u16>,
@@ -93,14 +97,15 @@ struct WorldArgs {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+        let chosen = self.seed.or(self.exam.as_deref().map(seed_of_name));
         // A 32-bit seed is short to type, and survives JSON readers that have only floats.
-        let seed = self.seed.unwrap_or_else(|| rand::random::<u32>().into());
+        let seed = chosen.unwrap_or_else(|| rand::random::<u32>().into());
         let mut out = BufWriter::new(io::stdout().lock());
         match self.game.variant() {
             Some(variant) => self.write_worlds(&mut out, variant, seed)?,
             None => self.write_puzzles(&mut out, seed)?,
         }
-        if self.seed.is_none() && !self.json {
+        if chosen.is_none() && !self.json {
             tell(format_args!("seed {seed}"));
         }
         out.flush()?;
@@ -118,9 +123,12 @@ impl Args {
             self.puzzles == PuzzleArgs::default(),
             "--jumps, the robots, --sheet and --key are for Hot Spot, not for {variant}"
         );
-        let WorldArgs { size, pits, winnable } = self.worlds;
-        let setup = Setup::new(variant, size.unwrap_or(Size::STANDARD), pits)?;
-        for index in 0..self.count {
+        let WorldArgs { ref size, pits, winnable } = self.worlds;
+        let sizes = if size.is_empty() { vec![Size::STANDARD] } else { size.concat() };
+        let setups: Vec<_> =
+            sizes.iter().map(|&size| Setup::new(variant, size, pits)).try_collect()?;
+        let mut heading = SetRules::comment(pits, winnable);
+        for (index, &setup) in (0..self.count).zip(setups.iter().cycle()) {
             let seed = seed.wrapping_add(index.into());
             let world = if winnable {
                 World::random_winnable(setup, seed)?
@@ -134,6 +142,7 @@ impl Args {
                     json!({"game": self.game, "rows": world.rows(), "seed": seed})
                 )?;
             } else {
+                heading.take().map_or(Ok(()), |heading| writeln!(out, "{heading}"))?;
                 writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, world.file_text())?;
             }
         }
@@ -153,7 +162,10 @@ impl Args {
             bail!("--size, --pits and --winnable need --game wumpus or --game classic");
         }
         ensure!(self.count <= MOST_PUZZLES, "--count is at most {MOST_PUZZLES} for Hot Spot");
-        ensure!(sheet.is_none() || sheet != key, "--sheet and --key need two files");
+        outputs::check(
+            fleet.as_deref(),
+            [("--sheet", sheet.as_deref()), ("--key", key.as_deref())],
+        )?;
         let (count, robots) = (self.count as usize, robots.unwrap_or(USUAL_ROBOTS));
         let hardest = jumps.unwrap_or(count.clamp(USUAL_JUMPS, 20));
         let mut puzzles: Vec<(Layout, usize, u64)> = Vec::new();
@@ -165,7 +177,7 @@ impl Args {
                 let seed = seed.wrapping_add(index as u64 + draw * count as u64);
                 let layout = match colours {
                     Some([greens, blues]) => {
-                        hotspot::generate_with_colours(seed, jumps, greens, blues)?
+                        hotspot::generate_with_colours(seed, jumps, greens, blues, |_| true)?
                     }
                     None => hotspot::generate(seed, jumps, robots)?,
                 };
@@ -198,4 +210,10 @@ impl Args {
         }
         Ok(())
     }
+}
+
+/// The FNV-1a hash, which must never change, cut to the 53 bits that any JSON reader keeps whole.
+fn seed_of_name(name: &str) -> u64 {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    name.trim().bytes().fold(0xcbf2_9ce4_8422_2325, mix) % (1 << 53)
 }

@@ -1,5 +1,6 @@
 //! The `womper` command: one file a subcommand.
 
+mod adapter;
 mod agent_args;
 mod book;
 mod census;
@@ -11,6 +12,7 @@ mod floors;
 mod generate;
 mod inspect;
 mod options;
+mod outputs;
 mod pipe;
 mod play;
 mod recording;
@@ -19,7 +21,9 @@ mod review;
 mod sdf;
 mod see;
 mod show;
+mod size_args;
 mod solve;
+mod starter;
 mod table;
 mod tags;
 
@@ -36,7 +40,8 @@ Examples:
   womper play --winnable                     Watch the agent fetch the gold
   womper play --seed 7 --report game.html    Step through a game in a browser
   womper play --keyboard                     Play it yourself, with hints
-  womper eval --sample 1000 --agent COMMAND  Grade an agent of your own
+  womper starter python > agent.py           Begin an agent of your own
+  womper eval --sample 1000 --agent COMMAND  Grade it
   womper play --ask                          Be the robot's senses on a taped floor
   womper solve --moves .GR./..../..../....   Solve a Hot Spot board
 
@@ -57,6 +62,8 @@ enum Command {
     Inspect(inspect::Args),
     Pipe(pipe::Args),
     Eval(eval::Args),
+    Starter(starter::Args),
+    Adapter(adapter::Args),
     Book(book::Args),
     Solve(solve::Args),
     Generate(generate::Args),
@@ -77,6 +84,8 @@ impl Command {
             Self::Inspect(args) => args.run(),
             Self::Pipe(args) => args.run(),
             Self::Eval(args) => args.run(),
+            Self::Starter(args) => args.run(),
+            Self::Adapter(args) => args.run(),
             Self::Book(args) => args.run(),
             Self::Solve(args) => args.run(),
             Self::Generate(args) => args.run(),

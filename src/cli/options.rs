@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use clap::builder::{BoolishValueParser, PossibleValue};
 
 use crate::games::grid::Size;
-use crate::games::wumpus::{Conditions, Policy, Settings};
+use crate::games::wumpus::{Conditions, Policy, Settings, Sides};
 use crate::play::pick::PuzzlePick;
 use crate::protocol::Game;
 
@@ -104,3 +104,14 @@ pub(super) fn parse_size(text: &str) -> Result<Size, String> {
     let side = |side: &str| side.trim().parse().map_err(|_| "expected 2x2 to 16x16".to_owned());
     Ok(Size::new(side(width)?, side(height)?))
 }
+
+/// One size, or `4-7` for every size with such sides.
+pub(super) fn parse_sizes(text: &str) -> Result<Vec<Size>, String> {
+    if text.contains(['-', '–']) {
+        return Ok(text.parse::<Sides>().map_err(|error| error.to_string())?.sizes().collect());
+    }
+    Ok(vec![parse_size(text)?])
+}
+
+/// clap would take a plain `Vec` for a list of separate values.
+pub(super) type Sizes = Vec<Size>;

@@ -4,6 +4,7 @@ use std::process::ExitCode;
 use super::BAD_INPUT;
 use super::condition_args::ConditionArgs;
 use super::options::SettingsArgs;
+use super::size_args::SizeArgs;
 use crate::play::agent::Agent;
 use crate::play::pick::fresh_agent_id;
 
@@ -19,6 +20,8 @@ pub(super) struct Args {
     settings: SettingsArgs,
     #[command(flatten)]
     arena: ConditionArgs,
+    #[command(flatten)]
+    size: SizeArgs,
     /// Also write the plan, the belief, and the status when a game starts
     #[arg(long)]
     all: bool,
@@ -27,7 +30,8 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let mut agent = Agent::new(self.settings.into(), fresh_agent_id())
-            .with_conditions(self.arena.conditions());
+            .with_conditions(self.arena.conditions())
+            .hiding_size(self.size.sides());
         let (input, output) = (io::stdin().lock(), io::stdout().lock());
         let all_read = crate::play::pipe::serve(&mut agent, self.all, input, output, io::stderr())?;
         Ok(if all_read { ExitCode::SUCCESS } else { BAD_INPUT.into() })

@@ -5,9 +5,12 @@ mod ending;
 mod keyboard;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
+
+use anyhow::ensure;
+use clap::value_parser;
 
 use self::ending::Ending;
 use self::keyboard::Keyboard;
@@ -18,14 +21,14 @@ use super::show::ShowArgs;
 use super::{review, tell, warn};
 use crate::bag::Writer;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Grader, Sensors};
+use crate::games::wumpus::{Grader, Policy, Sensors, Settings};
 use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::operator::{self, OfflineGame};
-use crate::play::outside::{AgentProgram, OutsidePlayer, ProgramOptions};
+use crate::play::outside::{OutsidePlayer, ProgramOptions};
 use crate::play::pick::{PuzzlePick, fresh_agent_id, fresh_episode};
 use crate::play::referee::Options;
-use crate::protocol::State;
+use crate::protocol::{SETUP_BIT, State};
 
 /// Play one game offline: with the node's own agent, with yours, or yourself
 #[derive(clap::Args)]
@@ -37,7 +40,8 @@ use crate::protocol::State;
   womper play ..../WGP./..../..P. --tell-pits
   womper play worlds/fleet.txt
   womper play --seed 7 --size 6 --policy score --report game.html
-  womper play --agent 'python3 examples/starter_agent.py'
+  womper play --game classic --size 5x7 --hide-size --policy score
+  womper play --agent 'python3 agent.py'
   womper play --keyboard
   womper play --ask --pits 2"
 )]
@@ -56,8 +60,12 @@ pub(super) struct Args {
     agent: Option<ProgramOptions>,
     #[command(flatten)]
     agent_args: AgentArgs,
+    /// The game's number, which an --agent may seed itself with [default: 1]
+    #[arg(long, value_name = "N", requires = "agent")]
+    #[arg(value_parser = value_parser!(u32).range(1..i64::from(SETUP_BIT)))]
+    episode: Option<u32>,
     /// Play the game yourself, with hints on request and a grade at the end
-    #[arg(long, conflicts_with_all = ["policy", "agent", "ask", "json"])]
+    #[arg(long, conflicts_with_all = ["policy", "agent", "ask", "json", "hide_size"])]
     keyboard: bool,
     /// Grade the game against perfect play, as --agent and --keyboard do
     #[arg(long, conflicts_with = "ask")]
@@ -65,7 +73,7 @@ pub(super) struct Args {
     #[command(flatten)]
     show: ShowArgs,
     /// Play on a floor of your own: you type what the robot senses
-    #[arg(long, conflicts_with_all = ["world", "seed", "winnable", "tell_pits", "json"])]
+    #[arg(long, conflicts_with_all = ["world", "seed", "winnable", "tell_pits", "json", "hide_size"])]
     ask: bool,
     /// Record the game as a rosbag2 bag in this new folder
     #[arg(long, value_name = "DIR")]
@@ -79,19 +87,22 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let pick = self.pick.pick(self.arena.conditions());
         self.record.as_deref().map_or(Ok(()), Writer::check_is_new)?;
+        self.show.check_report(pick.source.as_deref().map(Path::new))?;
+        let is_shared = |report| self.record.as_deref() == Some(report);
+        ensure!(!self.show.report().is_some_and(is_shared), "--record and --report need two names");
         let (game, ending) =
             if self.ask { (self.ask(&pick)?, Ending::default()) } else { self.deal(&pick)? };
         if let Some(folder) = &self.record {
-            Writer::create(folder)?.write_game(&game.messages)?;
+            Writer::record_game(folder, &game.messages)?;
         }
         let is_ours = self.agent.is_none() && !self.keyboard;
-        anyhow::ensure!(!is_ours || game.ending.state != State::Fault, "{}", game.ending.reason);
+        ensure!(!is_ours || game.ending.state != State::Fault, "{}", game.ending.reason);
 
         let mut show = self.show.open(!self.json && !self.ask && !self.keyboard);
         let graded = ending.review.as_ref();
         let annotated = graded.map(|graded| review::annotated(&game.messages, graded));
         let shown = annotated.as_ref().unwrap_or(&game.messages);
-        show.game_with_remark(shown, ending.world(), graded.map(review::remark));
+        show.game_with_remark(shown, ending.world(), ending.remark(&game));
         show.finish()?;
         let out = &mut io::stdout().lock();
         if self.json {
@@ -113,33 +124,36 @@ impl Args {
         if pick.source.is_none() {
             tell(format_args!("this is the game of --seed {}", pick.seed));
         }
-        let setup = match &puzzle {
+        let told = match &puzzle {
             Puzzle::Wumpus(world) => {
                 Some(world.setup(self.pick.tells_pits()).under(pick.conditions))
             }
             Puzzle::HotSpot(_) => None,
         };
+        let sides = self.agent_args.size.sides_for(told.map(|setup| setup.size()))?;
+        let setup = told.map(|setup| setup.hiding_size(sides));
         let is_graded = self.grade || self.keyboard || self.agent.is_some();
         let grader = setup.filter(|_| is_graded).and_then(Grader::new).map(Arc::new);
         let seed = self.noise_seed.unwrap_or(if pick.source.is_none() { pick.seed } else { 0 });
         let sensors = Sensors { conditions: pick.conditions, seed };
         let options = Options { tell_pits: self.pick.tells_pits(), sensors, ..Options::default() };
-        let play = |outside_player: Option<OutsidePlayer>| {
-            let agent =
-                Agent::new(self.settings.into(), fresh_agent_id()).with_conditions(pick.conditions);
-            let mut agent = outside_player.into_iter().fold(agent, Agent::with_outside_player);
-            offline::play_with(&mut agent, puzzle.clone(), options, fresh_episode())
+        let episode = self.agent.as_ref().map_or_else(fresh_episode, |_| self.episode.unwrap_or(1));
+        let play_as = |settings, outside_player: Option<OutsidePlayer>| {
+            let agent = Agent::new(settings, fresh_agent_id()).with_conditions(pick.conditions);
+            let mut agent = match outside_player {
+                Some(player) => agent.with_outside_player(player),
+                None => agent.hiding_size(sides),
+            };
+            offline::play_with(&mut agent, puzzle.clone(), options, episode)
         };
+        let play = |outside_player| play_as(self.settings.into(), outside_player);
 
         let mut ending = Ending { puzzle: Some(puzzle.clone()), ..Ending::default() };
         let mut hops = None;
         let game = if let Some(options) = &self.agent {
-            let options = ProgramOptions { echoes_errors: true, ..self.agent_args.apply(options) };
-            let program = Arc::new(Mutex::new(AgentProgram::new(options)));
-            let game = play(Some(OutsidePlayer::new(ProgramOptions::NAME, program.clone())));
-            let mut program = program.lock().unwrap_or_else(PoisonError::into_inner);
-            let is_forfeit = game.ending.state == State::Fault;
-            ending.forfeit = is_forfeit.then(|| program.forfeit(&game.ending.reason));
+            let program = self.agent_args.start(options);
+            let game = play(Some(program.player()));
+            ending.forfeit = program.end_game(&game.ending, game.score);
             game
         } else if self.keyboard {
             let person = Arc::new(Mutex::new(Keyboard::new(setup, grader.clone())));
@@ -154,6 +168,10 @@ impl Args {
         ending.score(&game);
         if is_graded {
             ending.grade(&game, grader.as_deref(), hops)?;
+        }
+        if grader.is_some_and(|grader| !grader.is_exact()) {
+            ending.reference =
+                play_as(Settings { policy: Policy::Score, probe_shots: true }, None).score;
         }
         Ok((game, ending))
     }

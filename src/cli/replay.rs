@@ -6,7 +6,6 @@ mod summary;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex};
 
 use anyhow::Context;
 
@@ -21,7 +20,7 @@ use super::show::ShowArgs;
 use super::warn;
 use crate::bag::{Bag, BagTopic, Contents};
 use crate::games::wumpus::Policy;
-use crate::play::outside::{AgentProgram, OutsidePlayer, ProgramOptions};
+use crate::play::outside::ProgramOptions;
 use crate::play::replay::{Overrides, Replay, ReplayVerdict, Replayer};
 use crate::protocol::Topic;
 use crate::robot::recording::Content;
@@ -79,19 +78,18 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+        self.show.check_report(Some(&self.bag))?;
         let show = self.show.open(!self.json && !self.quiet);
         let bag = Bag::open(&self.bag)?;
         bag.warnings.iter().for_each(|warning| warn(warning));
         if self.grade {
-            let mut grades = Grades::new(show, self.json);
+            let mut grades = Grades::new(show, self.json, self.agent_args.size.sides());
             let (contents, _) = self.replay(&bag, Replayer::Nobody, |game| grades.add(game))?;
             contents.game_namespaces(self.namespace.as_deref())?;
             return grades.finish();
         }
         let replayer = self.agent.as_ref().map_or(Replayer::OurAgent, |options| {
-            let options = ProgramOptions { echoes_errors: true, ..self.agent_args.apply(options) };
-            let program = Arc::new(Mutex::new(AgentProgram::new(options)));
-            Replayer::OutsidePlayer(OutsidePlayer::new(ProgramOptions::NAME, program))
+            Replayer::OutsidePlayer(self.agent_args.start(options).player())
         });
         let mut summary = ReplaySummary::new(show, self.json);
         let (contents, setups) = self.replay(&bag, replayer, |verdict| summary.add(verdict))?;
@@ -123,6 +121,7 @@ impl Args {
             conditions: self.arena.changes(),
             policy: self.policy,
             probe_shots,
+            hidden_sides: self.agent_args.size.sides(),
         })
         .played_by(replayer);
 

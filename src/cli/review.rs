@@ -3,40 +3,55 @@
 use std::fmt;
 use std::io::{self, Write};
 
+use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
 
+use super::agent_args::forfeit_text;
 use crate::games::text::counted;
 use crate::games::wumpus::Blunder;
-use crate::play::outside::word;
+use crate::play::outside::{Forfeit, word};
 use crate::play::review::Review;
 use crate::protocol::Message;
 use crate::view::report::Remark;
 
-pub(super) const NOT_EXACT: &str = "This game is not solved, so the grading is not exact: it flags \
-only needless risk and giving up too soon.";
+pub(super) const NOT_EXACT: &str = "Perfect play is not known here, so the grading is not exact. It \
+flags only a risk or a giving up while a safe way was open.";
 
 const BLUNDERS_SHOWN: usize = 5;
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct BlunderText {
     step: u32,
     kind: &'static str,
+    skill: &'static str,
     cost: Option<f64>,
     did: String,
     best: &'static str,
     why: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    win_chance: Option<WinChance>,
+}
+
+/// With perfect play from then on.
+#[derive(Clone, Copy, Debug, Serialize)]
+struct WinChance {
+    after_chosen: f64,
+    after_best: f64,
 }
 
 impl From<&Blunder> for BlunderText {
-    fn from(Blunder { mistake, did, best }: &Blunder) -> Self {
+    fn from(Blunder { mistake, did, best, win_chances }: &Blunder) -> Self {
         Self {
             step: mistake.step,
             kind: mistake.kind.name(),
+            skill: mistake.skill.name(),
             cost: mistake.cost,
             did: did.clone(),
             best: word(best.act),
             why: best.reason.clone(),
+            win_chance: win_chances
+                .map(|[after_chosen, after_best]| WinChance { after_chosen, after_best }),
         }
     }
 }
@@ -52,7 +67,11 @@ impl BlunderText {
 impl fmt::Display for BlunderText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { step, did, best, why, .. } = self;
-        write!(f, "step {step}: {}\n  did:   {did}\n  best:  {best}: {why}", self.headline())
+        write!(f, "step {step}: {}\n  did:   {did}\n  best:  {best}: {why}", self.headline())?;
+        self.win_chance.map_or(Ok(()), |WinChance { after_chosen, after_best }| {
+            let [chosen, best] = [after_chosen, after_best].map(|chance| 100.0 * chance);
+            write!(f, "\n  wins:  {chosen:.0}% after what it did, {best:.0}% after the best")
+        })
     }
 }
 
@@ -102,9 +121,35 @@ pub(super) fn annotated(messages: &[Message], review: &Review) -> Vec<Message> {
     messages
 }
 
-/// For the end of the game's report.
-pub(super) fn remark(review: &Review) -> Remark {
-    let worst = review.worst().into_iter().take(BLUNDERS_SHOWN).map(BlunderText::from);
-    let lines = worst.map(|text| format!("Step {}: {}: {}", text.step, text.headline(), text.did));
-    Remark { headline: verdict(review), text: lines.collect::<Vec<_>>().join("\n") }
+/// The last step of a game's report: how the game ended, and its grade.
+pub(super) fn remark(
+    messages: &[Message],
+    score: Option<i32>,
+    forfeit: Option<&Forfeit>,
+    review: Option<&Review>,
+) -> Remark {
+    let closing = messages.iter().rev().find_map(|message| match message {
+        Message::Status(status) if status.state.is_final() => Some(status),
+        _ => None,
+    });
+    let (ending, reason) = match (forfeit, closing) {
+        (Some(forfeit), _) => ("forfeited".into(), Some(forfeit_text(forfeit))),
+        (None, Some(status)) => {
+            (status.state.to_string().replace('_', " "), Some(status.reason.clone()))
+        }
+        (None, None) => ("not finished".into(), None),
+    };
+    let exact = review.and_then(|review| review.exact);
+    let headline = [
+        Some(ending),
+        score.map(|score| format!("score {score}")),
+        exact.map(|(optimum, regret)| format!("grade {:.2}", optimum - regret)),
+    ];
+    let worst = review.iter().flat_map(|it| it.worst()).take(BLUNDERS_SHOWN).map(BlunderText::from);
+    let worst = worst.map(|text| format!("Step {}: {}: {}", text.step, text.headline(), text.did));
+    let lines = reason.into_iter().chain(review.map(verdict)).chain(worst);
+    Remark {
+        headline: headline.into_iter().flatten().join(", "),
+        text: lines.filter(|line| !line.is_empty()).join("\n"),
+    }
 }

@@ -10,6 +10,7 @@ use serde_json::json;
 use super::options::parse_size;
 use crate::games::files::STANDARD_INPUT;
 use crate::games::grid::Size;
+use crate::games::output_file;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{HOME, Setup, Variant};
 use crate::protocol::Game;
@@ -68,7 +69,7 @@ impl Args {
         let board = board.unwrap_or(Size::STANDARD);
         if let Some(path) = &self.annotated {
             let annotated = vision::annotate(&picture, &view, board, tile_size);
-            annotated.save(path).with_context(|| format!("cannot write {}", path.display()))?;
+            output_file::write_picture(path, annotated)?;
         }
         view.warnings.iter().for_each(|warning| super::warn(&warning.to_string()));
         if let Some(problem) = &view.problem {
@@ -94,10 +95,7 @@ impl Args {
             matches!(format, Ok(ImageFormat::Png | ImageFormat::Jpeg)),
             "--annotated needs a name that ends in .png or .jpg"
         );
-        let is_input =
-            path.canonicalize().is_ok_and(|to| self.image.canonicalize().ok() == Some(to));
-        ensure!(!is_input, "--annotated would overwrite the photo itself");
-        Ok(())
+        super::outputs::check([&*self.image], [("--annotated", Some(path))])
     }
 }
 

@@ -1,14 +1,14 @@
 //! The flags of the subcommands that show games, and what they do.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
 
-use super::{tell, warn};
+use super::{outputs, tell, warn};
 use crate::games::hotspot::Layout;
+use crate::games::output_file;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Settings, World};
 use crate::play::offline;
@@ -28,6 +28,14 @@ pub(super) struct ShowArgs {
 }
 
 impl ShowArgs {
+    pub(super) fn check_report(&self, input: Option<&Path>) -> anyhow::Result<()> {
+        outputs::check(input, [("--report", self.report.as_deref())])
+    }
+
+    pub(super) fn report(&self) -> Option<&Path> {
+        self.report.as_deref()
+    }
+
     /// With `draws` false, as under `--json`, games go to the report alone.
     pub(super) fn open(&self, draws: bool) -> Show {
         let report = self.report.clone().map(|path| (path, Games::default()));
@@ -141,18 +149,16 @@ pub(super) fn belief_before(
 }
 
 pub(super) fn write_report(path: &Path, html: &str) -> anyhow::Result<()> {
-    fs::write(path, html).with_context(|| format!("cannot write the report {}", path.display()))?;
+    output_file::write(path, html.as_bytes())?;
     tell(format_args!("wrote {}", path.display()));
     Ok(())
 }
 
-/// Refuses before any work is done. The suffix keeps `--report board.txt` from destroying a board.
+/// The suffix keeps `--report board.txt` from destroying a board.
 pub(super) fn parse_report(text: &str) -> anyhow::Result<PathBuf> {
     let path = PathBuf::from(text);
     let suffix = path.extension().unwrap_or_default().to_ascii_lowercase();
     ensure!(suffix == "html" || suffix == "htm", "the name must end in .html");
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    ensure!(folder.is_none_or(Path::is_dir), "its folder does not exist");
     Ok(path)
 }
 

@@ -88,6 +88,7 @@ struct BoardResult {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let driving = self.driving.settings()?;
+        self.show.check_report(Some(&self.file))?;
         if self.file.as_os_str() == files::STANDARD_INPUT && io::stdin().is_terminal() {
             tell("type four rows of R, G, B and ., then Ctrl-D");
         }

@@ -1,11 +1,11 @@
 //! Tables for the terminal and for spreadsheets.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 
+use crate::games::output_file::{self, STANDARD_OUTPUT};
 use crate::protocol::printable;
 
 /// Each row has its cells under their headings. The first column is on the left, the rest right.
@@ -23,11 +23,28 @@ pub(super) fn write_table(out: &mut impl Write, rows: &[Vec<(&str, String)>]) ->
     Ok(())
 }
 
-pub(super) fn create_csv(path: &Path, headings: &[&str]) -> anyhow::Result<csv::Writer<File>> {
-    let writer = csv::Writer::from_path(path);
-    let mut writer = writer.with_context(|| format!("cannot write {}", path.display()))?;
-    writer.write_record(headings)?;
-    Ok(writer)
+/// A CSV file, which is kept in memory until it is whole.
+pub(super) struct Csv(csv::Writer<Vec<u8>>);
+
+impl Csv {
+    pub(super) fn new(headings: impl IntoIterator<Item: AsRef<[u8]>>) -> anyhow::Result<Self> {
+        let mut csv = Self(csv::Writer::from_writer(Vec::new()));
+        csv.add(headings)?;
+        Ok(csv)
+    }
+
+    pub(super) fn add(&mut self, row: impl IntoIterator<Item: AsRef<[u8]>>) -> anyhow::Result<()> {
+        Ok(self.0.write_record(row)?)
+    }
+
+    pub(super) fn save(self, path: &Path) -> anyhow::Result<()> {
+        output_file::write(path, &self.0.into_inner()?)
+    }
+}
+
+/// Empty if there is no number.
+pub(super) fn number_cell(number: Option<f64>) -> String {
+    number.map(|number| format!("{number:.4}")).unwrap_or_default()
 }
 
 /// A cell that no spreadsheet takes for a formula.
@@ -41,13 +58,11 @@ pub(super) fn text_cell(text: &str) -> String {
     text.split(';').map(guard).collect::<Vec<_>>().join(";")
 }
 
-/// Refuses before any work is done. The suffix keeps `--csv worlds.txt` from destroying worlds.
+/// The suffix keeps `--csv worlds.txt` from destroying worlds.
 pub(super) fn parse_csv(text: &str) -> anyhow::Result<PathBuf> {
     let path = PathBuf::from(text);
     let is_csv = path.extension().is_some_and(|suffix| suffix.eq_ignore_ascii_case("csv"));
-    ensure!(is_csv || text == "/dev/stdout", "the name must end in .csv");
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    ensure!(folder.is_none_or(Path::is_dir), "its folder does not exist");
+    ensure!(is_csv || text == STANDARD_OUTPUT, "the name must end in .csv");
     Ok(path)
 }
 

@@ -3,8 +3,7 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
-
+use crate::games::output_file;
 use crate::games::text::counted;
 use crate::robot::driving::SettingsError;
 use crate::robot::vision::{DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, Tag};
@@ -63,7 +62,8 @@ impl Args {
             io::stdout().write_all(&pdf)?;
         } else {
             let (name, count) = (self.output.display(), counted(sheets.len(), "sheet"));
-            std::fs::write(&self.output, pdf).with_context(|| format!("cannot write {name}"))?;
+            super::outputs::check([], [("--output", Some(&*self.output))])?;
+            output_file::write(&self.output, &pdf)?;
             writeln!(io::stdout(), "Wrote {count} to {name}. Print at 100%, on matt paper.")?;
         }
         Ok(ExitCode::SUCCESS)

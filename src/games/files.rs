@@ -8,7 +8,7 @@ use crate::games::hotspot::{self, Layout};
 use crate::games::puzzle::Puzzle;
 use crate::games::text::printable;
 use crate::games::text::{self, Alphabet, MAX_TEXT_BYTES, Parsed, TextError, Word, counted};
-use crate::games::wumpus::{self, Variant, World};
+use crate::games::wumpus::{self, SetRules, Variant, World};
 
 /// The path that stands for standard input.
 pub(crate) const STANDARD_INPUT: &str = "-";
@@ -58,9 +58,15 @@ pub(crate) fn layout(source: &str) -> Result<(Layout, Vec<String>), FileError> {
     first(source, "board", hotspot::read_layouts)
 }
 
-/// Every Wumpus world in `source`. With no `variant`, the format decides.
-pub(crate) fn worlds(source: &Path, variant: Option<Variant>) -> Result<Parsed<World>, FileError> {
-    load(source, |text| wumpus::read_worlds(text, variant))
+/// Every Wumpus world in `source`, with the rules of its set. With no `variant`, the format decides.
+pub(crate) fn worlds(
+    source: &Path,
+    variant: Option<Variant>,
+) -> Result<Parsed<(World, SetRules)>, FileError> {
+    load(source, |text| {
+        let rules = SetRules::of_file(text);
+        Ok(wumpus::read_worlds(text, variant)?.map(|world| (world, rules)))
+    })
 }
 
 /// The Wumpus world in `source`, and warnings. With no `variant`, the format decides.
@@ -231,8 +237,15 @@ mod tests {
         assert!(error("4 4/0 9/1 2/0").contains("the wumpus at 0 9 is outside"));
         assert!(error("3/B.B.W/G.B.W/A.B.B").contains("a second wumpus"));
         assert!(error("#####/#.#W#/#G..#/#...#/#####").contains("a wall (#) is inside"));
+        assert!(error("..P./W.G#/..#./....").contains("column 9: a wall (#) is inside"));
         assert!(error("wumpus(1,3)./wumpus(2,2)./gold(2,3).").contains("a second wumpus"));
         assert!(error("size 4/wumpus 1 3").contains("has no gold"));
+    }
+
+    #[test]
+    fn a_comment_that_may_be_a_row_with_a_wall_gets_a_warning() {
+        let (_, warnings) = world("..P.\nW.G.\n#...\n....", None).unwrap();
+        assert!(warnings[0].contains("line 3, column 1: # was read as the start of a comment"));
     }
 
     #[test]

@@ -4,6 +4,7 @@ pub(crate) mod cancel;
 pub(crate) mod files;
 pub(crate) mod grid;
 pub(crate) mod hotspot;
+pub(crate) mod output_file;
 pub(crate) mod puzzle;
 pub(crate) mod text;
 pub(crate) mod wumpus;

@@ -76,6 +76,11 @@ impl Default for Board {
 }
 
 impl Board {
+    /// `None` if the board leaves out its width or its height.
+    pub(crate) fn given_size(&self) -> Option<Size> {
+        (self.width > 0 && self.height > 0).then(|| self.size())
+    }
+
     pub(crate) fn size(&self) -> Size {
         let or_standard = |given, standard| if given == 0 { standard } else { given };
         let Size { width, height } = Size::STANDARD;

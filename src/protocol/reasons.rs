@@ -12,3 +12,5 @@ pub(crate) const GAME_ENDED: &str = "this game was aborted or lost, and stays en
 pub(crate) fn is_abort(reason: &str) -> bool {
     [ABORTED, ABORTED_BY_PERSON].iter().any(|words| reason.contains(words))
 }
+/// The limit follows, as in "1000 steps".
+pub(crate) const STEP_LIMIT: &str = "the game has passed its limit of";

@@ -63,7 +63,11 @@ pub(crate) fn act(command: &Command) -> Result<Act, String> {
 /// It lacks its episode and step.
 pub(crate) fn belief(size: Size, odds: Odds, route: &[Tile]) -> Belief {
     let (Size { width, height }, Odds { explored, pit, wumpus, gold }) = (size, odds);
-    let route = route.iter().map(|&tile| size.index(tile) as u16).collect();
+    let route = route
+        .iter()
+        .filter(|&&tile| size.contains(tile))
+        .map(|&tile| size.index(tile) as u16)
+        .collect();
     Belief { width, height, explored, pit, wumpus, gold, route, ..Belief::default() }
 }
 

@@ -1,11 +1,9 @@
 //! The parameters that make `agent_node` play for somebody's program.
 
-use std::sync::{Arc, Mutex};
-
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 
-use crate::play::outside::{AgentProgram, OutsidePlayer, ProgramOptions};
+use crate::play::outside::{OutsidePlayer, ProgramOptions, SharedProgram};
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct ProgramParameters {
@@ -37,9 +35,7 @@ impl ProgramParameters {
             echoes_errors: true,
             ..options
         };
-        let program = Arc::new(Mutex::new(AgentProgram::new(options)));
-        let outside_player = OutsidePlayer::new(ProgramOptions::NAME, program);
         // The node cannot tell whether a robot listens, so it acts as if one did.
-        Ok(Some(OutsidePlayer { has_robots: true, ..outside_player }))
+        Ok(Some(OutsidePlayer { has_robots: true, ..SharedProgram::new(options).player() }))
     }
 }

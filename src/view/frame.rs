@@ -140,10 +140,8 @@ impl Frame {
 }
 
 impl Piece {
-    /// `R`, or `G2` for `green_2`.
     pub(crate) fn label(&self) -> String {
-        let number = self.name.split_once('_').map_or("", |(_, number)| number);
-        self.colour.map(|colour| format!("{}{number}", colour.letter())).unwrap_or_default()
+        self.colour.map(|colour| colour.label(&self.name)).unwrap_or_default()
     }
 }
 

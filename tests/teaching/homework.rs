@@ -26,9 +26,13 @@ fn puzzles_rise_in_difficulty_and_only_the_key_has_their_answers() {
             .unwrap()
     };
     assert!(data("sheet.html")["puzzles"][3]["jumps"].is_null());
+    let lines = [0, 3].map(|puzzle| data("sheet.html")["puzzles"][puzzle]["lines"].take());
+    assert_eq!(lines, [6, 12]);
     let key: Vec<String> =
         serde_json::from_value(data("key.html")["puzzles"][3]["jumps"].take()).unwrap();
-    let run = desk.typing(&[WOMPER, "check", "puzzles.txt", "--puzzle", "4"], &key.join("\r\n"));
+    assert!(key.iter().all(|jump| jump.starts_with(['R', 'G', 'B'])), "{key:?}");
+    let answer = format!("Ada's answer, week 3\r\n{}", key.join("\r\n").replace("->", "–"));
+    let run = desk.typing(&[WOMPER, "check", "puzzles.txt", "--puzzle", "4"], &answer);
     run.assert_says(0, &["solved in 8 jumps, which is the fewest"]);
 }
 
@@ -73,8 +77,5 @@ fn a_program_may_answer_with_commands_or_with_jumps() {
 fn a_person_plays_hot_spot() {
     let typed = "red down\ng1 right\nundo\ng1 right\nhint\ng1 left\nr left\n";
     let run = Desk::new().typing(&[WOMPER, "play", BOARD, "--keyboard"], typed);
-    run.assert_says(
-        0,
-        &["No: a jump must pass", "Hint: green_1 (3,3) -> (1,3)", "solved in 3 jumps"],
-    );
+    run.assert_says(0, &["No: a jump must pass", "Hint: G1 (3,3) -> (1,3)", "solved in 3 jumps"]);
 }

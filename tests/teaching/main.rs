@@ -1,9 +1,13 @@
 //! What docs/teaching.md promises, at the process boundary.
 
 mod agents;
+mod class;
+mod fairness;
 mod homework;
 mod manual;
+mod outputs;
 mod recordings;
+mod starters;
 
 use std::io::{Seek, Write};
 use std::path::Path;
@@ -61,7 +65,13 @@ impl Desk {
     }
 
     fn write(&self, name: &str, text: &str) {
-        std::fs::write(self.0.path().join(name), text).unwrap();
+        let path = self.0.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+
+    fn shell(&self, line: &str) -> Run {
+        self.typing(&["sh", "-c", line], "")
     }
 }
 

@@ -16,6 +16,7 @@ use self::metadata::Metadata;
 pub(crate) use self::metadata::Qos;
 use super::topic::BagTopic;
 use super::{METADATA_FILE, cdr};
+use crate::games::output_file::folder_of;
 use crate::protocol::{Message, Topic};
 
 /// An offline game takes no time, so it is spread out to be watched and played back.
@@ -47,6 +48,7 @@ impl Writer {
     }
 
     /// Makes `folder`, which must not exist.
+    #[cfg(any(test, feature = "ros"))]
     pub fn create(folder: &Path) -> anyhow::Result<Self> {
         Self::check_is_new(folder)?;
         Self::try_create(folder).with_context(|| cannot_record(folder))
@@ -93,8 +95,22 @@ impl Writer {
         })
     }
 
-    /// Writes an offline game as the nodes would have published it, and finishes.
-    pub fn write_game(mut self, messages: &[Message]) -> anyhow::Result<()> {
+    /// Records an offline game in the new `folder`, whole or not at all.
+    pub fn record_game(folder: &Path, messages: &[Message]) -> anyhow::Result<()> {
+        Self::check_is_new(folder)?;
+        let record = || -> anyhow::Result<()> {
+            fs::create_dir_all(folder_of(folder))?;
+            let scratch = tempfile::tempdir_in(folder_of(folder))?;
+            let draft = scratch.path().join(folder.file_name().context("it has no name")?);
+            Self::try_create(&draft)?.write_game(messages)?;
+            Ok(fs::rename(draft, folder)?)
+        };
+        record()
+            .map_err(|error| anyhow::anyhow!("{}: {}", cannot_record(folder), error.root_cause()))
+    }
+
+    /// Writes the messages as the nodes would have published them, and finishes.
+    fn write_game(mut self, messages: &[Message]) -> anyhow::Result<()> {
         let mut channels = BTreeMap::new();
         for kind in messages.iter().map(Topic::of).collect::<BTreeSet<_>>() {
             channels.insert(kind, self.add_topic(BagTopic::of(kind, ""), &[Qos::of(kind)])?);

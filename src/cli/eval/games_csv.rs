@@ -1,9 +1,8 @@
 //! `--csv`: a row for each Wumpus game.
 
-use std::fs::File;
 use std::path::Path;
 
-use crate::cli::table::{create_csv, text_cell};
+use crate::cli::table::{Csv, number_cell, text_cell};
 use crate::games::wumpus::{Outcome, Trial};
 use crate::play::tournament::GameRecord;
 
@@ -23,11 +22,18 @@ const HEADINGS: [&str; 13] = [
     "stderr",
 ];
 
-pub(super) struct GamesCsv(csv::Writer<File>);
+pub(super) struct GamesCsv<'a> {
+    path: &'a Path,
+    rows: Csv,
+}
 
-impl GamesCsv {
-    pub(super) fn create(path: &Path) -> anyhow::Result<Self> {
-        create_csv(path, &HEADINGS).map(Self)
+impl<'a> GamesCsv<'a> {
+    pub(super) fn new(path: &'a Path) -> anyhow::Result<Self> {
+        Ok(Self { path, rows: Csv::new(HEADINGS)? })
+    }
+
+    pub(super) fn save(self) -> anyhow::Result<()> {
+        self.rows.save(self.path)
     }
 
     /// `games` has one record for each game of the trials, in their order.
@@ -45,10 +51,8 @@ impl GamesCsv {
                 Some(Outcome::Died) => "died",
                 None => "forfeit",
             };
-            let points =
-                |points: Option<f64>| points.map(|it| format!("{it:.4}")).unwrap_or_default();
             let forfeit = game.forfeit.as_deref();
-            self.0.write_record([
+            self.rows.add([
                 text_cell(agent),
                 game.number.to_string(),
                 arena.world().rows().join("/"),
@@ -56,14 +60,14 @@ impl GamesCsv {
                 outcome.into(),
                 game.result.actions.to_string(),
                 game.result.score.to_string(),
-                points(game.regret),
+                number_cell(game.regret),
                 game.worst.map(|worst| worst.step.to_string()).unwrap_or_default(),
                 game.worst.map(|worst| worst.kind.name().into()).unwrap_or_default(),
-                points(game.worst.and_then(|worst| worst.cost)),
+                number_cell(game.worst.and_then(|worst| worst.cost)),
                 forfeit.map(|it| text_cell(&it.cause)).unwrap_or_default(),
                 forfeit.and_then(|it| it.stderr.last()).map(|it| text_cell(it)).unwrap_or_default(),
             ])?;
         }
-        Ok(self.0.flush()?)
+        Ok(())
     }
 }

@@ -1,22 +1,24 @@
 //! `womper eval --game hot_spot`: programs against the fewest jumps.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use indicatif::ProgressBar;
+use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
 
+use super::class_args::{Mark, NamedProgram};
 use super::entries;
 use crate::cli::agent_args::forfeit_text;
-use crate::cli::table::{create_csv, text_cell, write_table};
+use crate::cli::table::{Csv, text_cell, write_table};
 use crate::games::hotspot::{self, Layout};
 use crate::games::puzzle::Puzzle;
 use crate::games::text::counted;
-use crate::play::outside::{Forfeit, ProgramOptions};
+use crate::play::outside::Forfeit;
 use crate::play::referee::Options;
-use crate::protocol::{Message, State, printable};
+use crate::protocol::{Message, State};
 
 /// A sample's boards take 1, 2, … and up to this many jumps, and then start again.
 const MOST_SAMPLED_JUMPS: u64 = 12;
@@ -53,42 +55,35 @@ struct Row {
 
 pub(super) fn compare(
     boards: &[Layout],
-    programs: &[ProgramOptions],
+    programs: &[NamedProgram],
     progress: &ProgressBar,
-    csv: Option<&Path>,
+    csv_path: Option<&Path>,
     json: bool,
-) -> anyhow::Result<()> {
-    let mut csv = csv.map(|path| create_csv(path, &HEADINGS)).transpose()?;
+    out: &mut impl Write,
+) -> anyhow::Result<Vec<Mark>> {
+    let mut csv = Csv::new(HEADINGS)?;
     let fewest = |&board: &Layout| hotspot::shortest(board).map(|hops| hops.len());
     let fewest: Vec<_> = boards.par_iter().map(fewest).collect();
     progress.set_length((boards.len() * programs.len()) as u64);
     let mut rows = Vec::new();
     for program in programs {
-        let pool = entries::program_pool(program, progress);
-        let play = |(&board, &fewest): (&Layout, &Option<usize>)| {
-            let (game, forfeit) = pool.play(Puzzle::HotSpot(board), Options::default());
-            progress.inc(1);
-            let jumps = game.messages.iter().find_map(|message| match message {
-                Message::Plan(plan) if game.ending.state == State::Won => Some(plan.jumps.len()),
-                _ => None,
-            });
-            Game { state: game.ending.state, jumps, fewest, forfeit }
-        };
-        let games: Vec<_> = boards.par_iter().zip(&fewest).with_max_len(1).map(play).collect();
-        if let Some(csv) = &mut csv {
-            for (number, (board, game)) in (1..).zip(boards.iter().zip(&games)) {
-                csv.write_record(game.record(&program.command, number, *board))?;
-            }
-            csv.flush()?;
+        let games = play(boards, &fewest, program, progress);
+        for (number, (board, game)) in (1..).zip(boards.iter().zip(&games)) {
+            csv.add(game.record(&program.name, number, *board))?;
         }
-        rows.push(Row::new(&program.command, &games));
+        rows.push(Row::new(&program.name, &games));
     }
     progress.finish_and_clear();
 
-    let out = &mut io::stdout().lock();
+    csv_path.map_or(Ok(()), |path| csv.save(path))?;
+    let marks = rows.iter().map(Row::mark).collect();
     if json {
-        let results = json!({"about": "hot_spot", "boards": boards.len(), "policies": rows});
-        return Ok(writeln!(out, "{results}")?);
+        writeln!(
+            out,
+            "{}",
+            json!({"about": "hot_spot", "boards": boards.len(), "policies": rows})
+        )?;
+        return Ok(marks);
     }
     writeln!(out, "Hot Spot ({})\n", counted(boards.len(), "board"))?;
     write_table(out, &rows.iter().map(Row::cells).collect::<Vec<_>>())?;
@@ -97,7 +92,33 @@ pub(super) fn compare(
             writeln!(out, "\nFirst forfeit of {policy}: {}", forfeit_text(forfeit))?;
         }
     }
-    Ok(())
+    Ok(marks)
+}
+
+/// One game for each board, in their order.
+fn play(
+    boards: &[Layout],
+    fewest: &[Option<usize>],
+    program: &NamedProgram,
+    progress: &ProgressBar,
+) -> Vec<Game> {
+    let pool = entries::program_pool(program, progress);
+    let shares = pool.play_all(
+        || 0..boards.len(),
+        |mut games: Vec<_>, worker, at| {
+            let (game, forfeit) = worker.play(Puzzle::HotSpot(boards[at]), Options::default());
+            progress.inc(1);
+            let state = game.as_ref().map_or(State::Fault, |game| game.ending.state);
+            let jumps =
+                game.iter().flat_map(|game| &game.messages).find_map(|message| match message {
+                    Message::Plan(plan) if state == State::Won => Some(plan.jumps.len()),
+                    _ => None,
+                });
+            games.push((at, Game { state, jumps, fewest: fewest[at], forfeit }));
+            games
+        },
+    );
+    shares.into_iter().flatten().sorted_by_key(|&(at, _)| at).map(|(_, game)| game).collect()
 }
 
 impl Game {
@@ -116,16 +137,22 @@ impl Game {
 }
 
 impl Row {
-    fn new(command: &str, games: &[Game]) -> Self {
+    fn new(name: &str, games: &[Game]) -> Self {
         let solved = || games.iter().filter(|game| game.forfeit.is_none());
         Self {
-            policy: printable(command),
+            policy: name.into(),
             solved: solved().count(),
             in_fewest: solved().filter(|game| game.jumps == game.fewest).count(),
             extra_jumps: solved().filter_map(|game| game.jumps?.checked_sub(game.fewest?)).sum(),
             forfeits: games.len() - solved().count(),
             first_forfeit: games.iter().find_map(|game| game.forfeit.clone()),
         }
+    }
+
+    fn mark(&self) -> Mark {
+        let cells = self.cells().into_iter().skip(1);
+        let cells = cells.map(|(heading, cell)| (heading.replace(' ', "_"), cell)).collect();
+        Mark { name: self.policy.clone(), mark: self.solved as f64, cells }
     }
 
     fn cells(&self) -> Vec<(&'static str, String)> {

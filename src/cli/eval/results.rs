@@ -4,19 +4,20 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
+use super::class_args::Mark;
+use super::entries::Entry;
 use super::timing::Timing;
 use crate::cli::agent_args::forfeit_text;
 use crate::cli::review::BlunderText;
-use crate::cli::table::write_table;
+use crate::cli::table::{number_cell, text_cell, write_table};
 use crate::games::text::counted;
-use crate::games::wumpus::Sums;
+use crate::games::wumpus::{Skill, Sums};
 use crate::play::outside::Forfeit;
-use crate::play::tournament::Totals;
+use crate::play::tournament::{Totals, Tournament};
 
-/// The report and the JSON have the rest.
-const BLUNDERS_SHOWN: usize = 3;
+const ABOUT_LEAD: &str = "The lead is the score less that of our score policy, world by world.";
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct Results {
     /// Which worlds were played, in words.
     pub about: String,
@@ -29,9 +30,9 @@ pub(super) struct Results {
     pub policies: Vec<Row>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct Row {
-    /// A policy's name, or an agent's command.
+    /// A policy's name, an agent's command, or a student's folder.
     pub policy: String,
     pub probe_shots: bool,
     pub wins: u64,
@@ -46,10 +47,16 @@ pub(super) struct Row {
     /// The optimum less the regret.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub grade: Option<MeanWithError>,
+    /// The paired difference from the `score` policy, where there is no exact grade.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lead: Option<MeanWithError>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<Timing>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mistakes: Option<Vec<MistakeCount>>,
+    /// The same mistakes by skill, the costliest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub losses: Vec<Loss>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub blunders: Vec<InGame<BlunderText>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -63,7 +70,7 @@ pub(super) struct MeanWithError {
     pub standard_error: Option<f64>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct MistakeCount {
     pub kind: &'static str,
     pub count: u64,
@@ -71,8 +78,19 @@ pub(super) struct MistakeCount {
     pub cost: Option<f64>,
 }
 
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct Loss {
+    pub skill: &'static str,
+    pub about: &'static str,
+    pub count: u64,
+    /// In an average game.
+    pub cost: Option<f64>,
+    /// The worst mistake of this skill. Forfeits have none.
+    pub example: Option<InGame<BlunderText>>,
+}
+
 /// Something that happened in one game.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct InGame<T> {
     pub game: u64,
     #[serde(flatten)]
@@ -84,11 +102,12 @@ pub(super) struct InGame<T> {
 impl Row {
     /// It has the figures alone.
     pub(super) fn new(
-        (policy, probe_shots): (String, bool),
+        entry: &Entry,
         totals: &Totals,
         is_sample: bool,
-        optimum: Option<f64>,
+        tournament: &Tournament,
     ) -> Self {
+        let optimum = tournament.optimum();
         let tally = &totals.tally;
         let figure = |mean, error: Option<f64>| MeanWithError {
             mean,
@@ -97,8 +116,8 @@ impl Row {
         let estimate = |sums: Sums| figure(tally.mean(sums), tally.standard_error(sums));
         let (regret, error) = totals.regret();
         Self {
-            policy,
-            probe_shots,
+            policy: entry.name.clone(),
+            probe_shots: entry.probe_shots(),
             wins: tally.won,
             deaths: tally.died,
             forfeits: totals.forfeits,
@@ -108,8 +127,10 @@ impl Row {
             score: estimate(tally.score),
             regret: optimum.map(|_| figure(regret, error)),
             grade: optimum.map(|optimum| figure(optimum - regret, error)),
+            lead: tournament.has_reference().then(|| estimate(totals.lead)),
             timing: None,
             mistakes: None,
+            losses: Vec::new(),
             blunders: Vec::new(),
             forfeited: Vec::new(),
         }
@@ -130,6 +151,7 @@ impl Row {
         ]);
         cells.extend(self.regret.map(|regret| ("regret", regret.text(1.0))));
         cells.extend(self.grade.map(|grade| ("grade", grade.text(1.0))));
+        cells.extend(self.lead.map(|lead| ("lead", lead.text(1.0))));
         if let Some(Timing { median_us, p99_us, longest_us }) = self.timing {
             let times = [("median µs", median_us), ("p99 µs", p99_us), ("longest µs", longest_us)];
             cells.extend(times.map(|(heading, time)| (heading, format!("{time:.1}"))));
@@ -137,21 +159,43 @@ impl Row {
         cells
     }
 
+    pub(super) fn mark(&self) -> Mark {
+        let mut cells = Vec::new();
+        for (name, figure) in
+            [("grade", self.grade), ("score", Some(self.score)), ("lead", self.lead)]
+        {
+            let error = figure.and_then(|it| it.standard_error);
+            cells.push((name.into(), number_cell(figure.map(|it| it.mean))));
+            cells.push((format!("{name}_error"), number_cell(error)));
+        }
+        let counts = [("wins", self.wins), ("deaths", self.deaths), ("forfeits", self.forfeits)];
+        cells.extend(counts.map(|(name, count)| (name.into(), count.to_string())));
+        for skill in Skill::ALL.map(Skill::name) {
+            let cost = self.losses.iter().find(|loss| loss.skill == skill).and_then(|it| it.cost);
+            let heading = format!("lost_to_{}", skill.replace(' ', "_"));
+            cells.push((heading, number_cell(self.grade.map(|_| cost.unwrap_or(0.0)))));
+        }
+        let forfeit = self.forfeited.first().map(|first| text_cell(&first.event.cause));
+        cells.push(("first_forfeit".into(), forfeit.unwrap_or_default()));
+        Mark { name: self.policy.clone(), mark: self.grade.unwrap_or(self.score).mean, cells }
+    }
+
     fn write_mistakes(&self, out: &mut impl Write) -> io::Result<()> {
-        let mistakes = self.mistakes.as_deref().unwrap_or_default();
-        if mistakes.is_empty() && self.forfeited.is_empty() {
+        if self.losses.is_empty() && self.forfeited.is_empty() {
             return Ok(());
         }
         writeln!(out, "\nMistakes of {}", self.policy)?;
-        for MistakeCount { kind, count, cost } in mistakes {
+        for Loss { skill, about, count, cost, .. } in &self.losses {
             let cost = cost.map(|cost| format!(", {cost:.2} points a game")).unwrap_or_default();
-            writeln!(out, "  {kind}: {}{cost}", counted(*count as usize, "time"))?;
+            writeln!(out, "  {skill}: {}{cost} ({about})", counted(*count as usize, "time"))?;
         }
         for InGame { game, event, watch } in &self.forfeited {
             writeln!(out, "\nGame {game}, forfeit: {}\n  watch: {watch}", forfeit_text(event))?;
         }
-        for InGame { game, event, watch } in self.blunders.iter().take(BLUNDERS_SHOWN) {
-            writeln!(out, "\nGame {game}, {event}\n  watch: {watch}")?;
+        for Loss { skill, example, .. } in &self.losses {
+            if let Some(InGame { game, event, watch }) = example {
+                writeln!(out, "\nThe worst of {skill}: game {game}, {event}\n  watch: {watch}")?;
+            }
         }
         Ok(())
     }
@@ -171,7 +215,7 @@ impl Results {
         writeln!(out, "{}", serde_json::to_string(self)?)
     }
 
-    pub(super) fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
+    pub(super) fn write_text(&self, out: &mut impl Write, with_mistakes: bool) -> io::Result<()> {
         write!(out, "{} ({}", self.about, counted(self.worlds as usize, "world"))?;
         write!(out, "{})", if self.weighted { ", weighted by the prior" } else { "" })?;
         let probes = self.policies.iter().all(|row| row.probe_shots);
@@ -183,11 +227,14 @@ impl Results {
         if let Some(optimum) = self.optimum {
             writeln!(
                 out,
-                "\nPerfect play averages {optimum:.2}. The grade is that, less the regret."
+                "\nPerfect play averages {optimum:.2} over all worlds. The grade is that, less the regret."
             )?;
         } else if self.policies.iter().any(|row| row.mistakes.is_some()) {
             writeln!(out, "\n{}", crate::cli::review::NOT_EXACT)?;
         }
-        self.policies.iter().try_for_each(|row| row.write_mistakes(out))
+        if self.policies.iter().any(|row| row.lead.is_some()) {
+            writeln!(out, "{ABOUT_LEAD}")?;
+        }
+        self.policies.iter().filter(|_| with_mistakes).try_for_each(|row| row.write_mistakes(out))
     }
 }

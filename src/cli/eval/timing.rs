@@ -44,6 +44,7 @@ fn time_game(
     let mut since = Instant::now();
     let mut player = Player::new(Arc::clone(strategy));
     while arena.outcome().is_none() {
+        player.meet_walls(arena.world().size())?;
         player.observe(arena.sense())?;
         let (decision, _) = std::hint::black_box((player.decide(), player.belief()));
         times.push(since.elapsed());

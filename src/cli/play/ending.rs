@@ -15,6 +15,7 @@ use crate::play::outside::Forfeit;
 use crate::play::review::{Review, history, hops};
 use crate::protocol::Message;
 use crate::view;
+use crate::view::report::Remark;
 use crate::view::terminal::{self, Look};
 
 #[derive(Default)]
@@ -25,6 +26,8 @@ pub(super) struct Ending {
     pub hints: usize,
     pub score: Option<i32>,
     pub review: Option<Review>,
+    /// What the `score` policy gets in the same world, where the review is not exact.
+    pub reference: Option<i32>,
     pub jumps: Option<(Vec<Hop>, Marking)>,
 }
 
@@ -59,6 +62,13 @@ impl Ending {
         Ok(())
     }
 
+    /// For the report of a game that was graded or forfeited.
+    pub(super) fn remark(&self, game: &Transcript) -> Option<Remark> {
+        let (forfeit, graded) = (self.forfeit.as_ref(), self.review.as_ref());
+        (forfeit.is_some() || graded.is_some())
+            .then(|| review::remark(&game.messages, self.score, forfeit, graded))
+    }
+
     /// The last position, beside the true world.
     pub(super) fn draw(&self, out: &mut impl Write, game: &Transcript) -> io::Result<()> {
         let look = Look::of_stdout();
@@ -86,6 +96,9 @@ impl Ending {
         if let Some(score) = self.score {
             writeln!(out, "score: {score}")?;
         }
+        if let Some(reference) = self.reference {
+            writeln!(out, "the score policy gets {reference} in this world")?;
+        }
         if let Some((_, marking)) = &self.jumps {
             check::write_marking(out, marking)?;
         }
@@ -112,6 +125,9 @@ impl Ending {
         let mut summary = json!({"world": rows, "state": game.ending.state, "score": self.score});
         if let Some(forfeit) = &self.forfeit {
             summary["forfeit"] = json!(forfeit);
+        }
+        if let Some(reference) = self.reference {
+            summary["score_of_our_policy"] = json!(reference);
         }
         if let Some((_, marking)) = &self.jumps {
             summary["marking"] = check::marking_json(marking);

@@ -12,7 +12,7 @@ use crate::cli::show::Show;
 use crate::cli::{check, review, warn};
 use crate::games::hotspot::{Layout, Marking};
 use crate::games::text::counted;
-use crate::games::wumpus::{Act, Grader, Setup};
+use crate::games::wumpus::{Act, Grader, Setup, Sides};
 use crate::play::replay::ReplayVerdict;
 use crate::play::review::{Review, beliefs, history, hops};
 use crate::protocol::{Board, Game, Message, printable};
@@ -20,14 +20,15 @@ use crate::protocol::{Board, Game, Message, printable};
 pub(super) struct Grades {
     show: Show,
     json: bool,
+    hidden_sides: Option<Sides>,
     graders: HashMap<Setup, Option<Grader>>,
     graded: usize,
     output: io::Result<()>,
 }
 
 impl Grades {
-    pub fn new(show: Show, json: bool) -> Self {
-        Self { show, json, graders: HashMap::new(), graded: 0, output: Ok(()) }
+    pub fn new(show: Show, json: bool, hidden_sides: Option<Sides>) -> Self {
+        Self { show, json, hidden_sides, graders: HashMap::new(), graded: 0, output: Ok(()) }
     }
 
     pub fn add(&mut self, game: &ReplayVerdict) {
@@ -72,7 +73,7 @@ impl Grades {
             self.show.game(&game.messages, None);
             return Ok(check::write_marking(text, &marking)?);
         }
-        let setup = setup_of(board)?.under(game.conditions);
+        let setup = setup_of(board)?.under(game.conditions).hiding_size(self.hidden_sides);
         let history = history(&game.messages);
         ensure!(!history.acts.is_empty(), "the bag lacks its first percepts or its first command");
         let grader = self.graders.entry(setup).or_insert_with(|| Grader::new(setup));
@@ -85,7 +86,11 @@ impl Grades {
         review::add_json(json, &graded);
         let mut shown = beliefs(setup, game.episode, &history);
         shown.extend(review::annotated(&game.messages, &graded));
-        self.show.game_with_remark(&shown, None, Some(review::remark(&graded)));
+        self.show.game_with_remark(
+            &shown,
+            None,
+            Some(review::remark(&game.messages, None, None, Some(&graded))),
+        );
         let so_far = if is_complete { "" } else { ", and the game was not finished" };
         writeln!(text, "{}{so_far}", counted(history.acts.len(), "action"))?;
         Ok(review::write_text(text, &graded)?)

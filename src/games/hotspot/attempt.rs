@@ -75,14 +75,14 @@ impl Attempt {
     /// Such as "red (2,3) -> (0,3)".
     pub(crate) fn describe(&self, hop: Hop) -> String {
         let robot = self.robots.iter().find(|robot| robot.tile == hop.from);
-        robot.map_or(hop.to_string(), |robot| format!("{} {hop}", robot.name))
+        robot.map_or(hop.to_string(), |robot| format!("{} {hop}", robot.colour.label(&robot.name)))
     }
 
     /// The jump that `text` means on the board as it now is, legal or not. It says who jumps, by
     /// name, by tile or by both, and then a tile or a direction.
     pub(crate) fn read(&self, text: &str) -> Result<Hop, NoJump> {
         let text = without_numbering(text).to_lowercase().replace("->", " ");
-        let words = text.split(|c: char| c.is_whitespace() || "(),:[]→>\"".contains(c));
+        let words = text.split(|c: char| c.is_whitespace() || "(),:[]→⇒–—>\"".contains(c));
         let words: Vec<_> = words.filter(|word| !["", "from", "to", "-"].contains(word)).collect();
         let (named, words) = match &words[..] {
             [name, rest @ ..] if name.starts_with(char::is_alphabetic) => {
@@ -106,6 +106,16 @@ impl Attempt {
         }
     }
 
+    /// Whether `text` has a tile or ends in a direction, as every jump does and no title.
+    pub(crate) fn may_be_a_jump(text: &str) -> bool {
+        let text = text.to_lowercase();
+        let words: Vec<_> =
+            text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
+        let is_digit = |word: &str| matches!(word.as_bytes(), [b'0'..=b'9']);
+        words.array_windows().any(|[x, y]| is_digit(x) && is_digit(y))
+            || words.last().is_some_and(|word| heading_of(word).is_some())
+    }
+
     /// By its name, its label such as `g2`, or a colour that only it has.
     fn named(&self, name: &str) -> Result<&Robot, NoJump> {
         let fits = |robot: &&Robot| {
@@ -122,14 +132,17 @@ impl Attempt {
 
     /// The first empty tile that way.
     fn landing(&self, from: Tile, direction: &str) -> Result<Tile, NoJump> {
-        let is_meant = |(word, heading): &(&str, Heading)| {
-            direction == *word || direction == heading.to_string()
-        };
-        let (_, heading) = DIRECTIONS.into_iter().find(is_meant).ok_or(NoJump::Form)?;
+        let heading = heading_of(direction).ok_or(NoJump::Form)?;
         let line = successors(Some(from), |&tile| Size::STANDARD.step(tile, heading));
         let landing = line.skip(1).find(|&tile| self.robots.iter().all(|robot| robot.tile != tile));
         landing.ok_or(NoJump::NoLanding(heading, from))
     }
+}
+
+fn heading_of(direction: &str) -> Option<Heading> {
+    let is_meant =
+        |(word, heading): &(&str, Heading)| direction == *word || direction == heading.to_string();
+    DIRECTIONS.into_iter().find(is_meant).map(|(_, heading)| heading)
 }
 
 /// Drops the `3.` or `3)` of a numbered list.
@@ -164,6 +177,8 @@ mod tests {
             "2,3 0,3",
             "2 3 0 3",
             "(2, 3) → (0, 3)",
+            "(2,3) – (0,3)",
+            "R (2,3) —> (0,3)",
             "12) R to (0,3)",
             "Red LEFT",
             "2,3 west",

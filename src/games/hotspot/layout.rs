@@ -46,6 +46,11 @@ impl Colour {
     pub(crate) fn letter(self) -> char {
         ['R', 'G', 'B'][self as usize]
     }
+
+    /// What the boards show for a robot of this colour: `R` for `red`, and `G2` for `green_2`.
+    pub(crate) fn label(self, name: &str) -> String {
+        format!("{}{}", self.letter(), name.split_once('_').map_or("", |(_, number)| number))
+    }
 }
 
 impl fmt::Display for Colour {

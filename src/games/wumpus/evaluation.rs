@@ -118,7 +118,8 @@ pub(crate) struct Playout {
 }
 
 impl Playout {
-    /// Plays the real game in every world. Worlds share one player until their percepts differ.
+    /// Plays the real game in every world, which are all of one size. Worlds share one player until
+    /// their percepts differ.
     pub(crate) fn all(strategy: &Arc<Strategy>, batch: &[(Arena, u64)]) -> Vec<Self> {
         let arenas = batch.iter().map(|(arena, _)| arena.clone()).enumerate();
         let player = Player::new(Arc::clone(strategy));
@@ -131,7 +132,8 @@ impl Playout {
             if !others.is_empty() {
                 pending.push((player.clone(), history.clone(), others));
             }
-            player.observe(signals).expect("a real world gave this percept");
+            let seen = player.meet_walls(arenas[0].1.world().size());
+            seen.and_then(|()| player.observe(signals)).expect("a real world gave this percept");
             history.percepts.push(signals);
             if arenas[0].1.outcome().is_some() {
                 let worlds = arenas.iter().map(|(index, _)| *index).collect();

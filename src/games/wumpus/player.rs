@@ -8,7 +8,7 @@ use super::policy::{Caution, Goal, NextStep, Strategy};
 use super::reason::Purpose;
 use super::settings::Policy;
 use super::turn::{Act, Signals};
-use crate::games::grid::{Routes, Tile, TilePose, TileSet};
+use crate::games::grid::{Routes, Size, Tile, TilePose, TileSet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Decision {
@@ -75,6 +75,21 @@ impl Player {
         Ok(())
     }
 
+    /// With a hidden size: the latest move has met a wall. Call it before that move's percept.
+    pub(crate) fn bump(&mut self) -> Result<(), Contradiction> {
+        self.knowledge.bump()
+    }
+
+    /// Bumps if the latest move would lead off a board of this size.
+    pub(crate) fn meet_walls(&mut self, size: Size) -> Result<(), Contradiction> {
+        if size.contains(self.pose().tile) { Ok(()) } else { self.bump() }
+    }
+
+    /// With a hidden size, the largest that is still possible.
+    pub(crate) fn size(&self) -> Size {
+        self.knowledge.setup.size()
+    }
+
     /// The impossible percept that sent the robot home. A game has at most one.
     pub(crate) fn take_warning(&mut self) -> Option<Contradiction> {
         self.warning.take()
@@ -104,6 +119,10 @@ impl Player {
         self.knowledge.odds()
     }
 
+    pub(crate) fn belief_on(&self, size: Size) -> Odds {
+        self.knowledge.odds_on(size)
+    }
+
     /// The tiles that the robot means to walk, starting with that of [`pose`](Self::pose).
     pub(crate) fn route(&self) -> Vec<Tile> {
         let mut tiles = vec![self.pose().tile];
@@ -114,7 +133,7 @@ impl Player {
 
     /// The next actions, each with the pose after it, before which there is nothing to learn.
     /// With sensors that may be wrong there are none, since every reading counts.
-    pub(crate) fn settled(&self) -> impl Iterator<Item = (Act, TilePose)> {
+    pub(crate) fn certain_next_acts(&self) -> impl Iterator<Item = (Act, TilePose)> {
         self.planned().filter(|_| self.caution.is_none())
     }
 
@@ -177,11 +196,7 @@ impl Player {
             && !self.is_retreating
             && self.caution.is_none()
             && self.strategy.settings().policy != Policy::Rules;
-        if takes_shortcuts {
-            knowledge.tiles_where(|tile| knowledge.risk(tile) == 0.0)
-        } else {
-            knowledge.explored
-        }
+        if takes_shortcuts { knowledge.passable() } else { knowledge.explored }
     }
 
     fn is_in_silence(&self) -> bool {

@@ -94,6 +94,7 @@ impl Purpose {
             }
             _ => format!("is a gamble: {}", dangers(weighed, tile)),
         };
+        let wall = if knowledge.on_board(tile) < 1.0 { "; a wall may stand before it" } else { "" };
         let gain = match weighed.gold(tile) {
             _ if knowledge.has_gold() => "; it may shorten the way home".to_owned(),
             0.0 => String::new(),
@@ -101,8 +102,8 @@ impl Purpose {
             chance => format!("; {} chance of the gold", percent(chance)),
         };
         Self {
-            on_the_way: format!("heading for {tile}, which {verdict}{gain}"),
-            at_the_end: format!("{tile} {verdict}{gain}"),
+            on_the_way: format!("heading for {tile}, which {verdict}{gain}{wall}"),
+            at_the_end: format!("{tile} {verdict}{gain}{wall}"),
         }
     }
 

@@ -6,14 +6,15 @@ use std::str::FromStr;
 
 use super::conditions::{Chance, Conditions};
 use super::settings::{UnknownName, parse_name};
+use super::sides::Sides;
 use crate::games::grid::{Heading, Size, Tile, TilePose, TileSet};
 use crate::games::text::counted;
 
 /// Where every game starts and ends.
 pub(crate) const HOME: Tile = Tile::new(0, 0);
 
-const SHORTEST_SIDE: u8 = 2;
-const LONGEST_SIDE: u8 = TileSet::SIDE as u8;
+pub(super) const SHORTEST_SIDE: u8 = 2;
+pub(super) const LONGEST_SIDE: u8 = TileSet::SIDE as u8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Variant {
@@ -68,6 +69,8 @@ pub(crate) struct Setup {
     size: Size,
     pits: Option<u16>,
     conditions: Conditions,
+    /// If set, an agent is told these in place of `size`.
+    hidden_sides: Option<Sides>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,7 +90,8 @@ impl Setup {
         if !sides.contains(&size.width) || !sides.contains(&size.height) {
             return Err(SetupError::Size(size));
         }
-        let setup = Self { variant, size, pits, conditions: Conditions::default() };
+        let setup =
+            Self { variant, size, pits, conditions: Conditions::default(), hidden_sides: None };
         let limit = setup.room_for_pits();
         match pits {
             Some(pits) if pits > limit => {
@@ -100,6 +104,25 @@ impl Setup {
     /// The same game in an arena with these conditions.
     pub(crate) fn under(self, conditions: Conditions) -> Self {
         Self { conditions, ..self }
+    }
+
+    /// The same game, in which an agent knows only that the board has such `sides`, if any are given.
+    pub(crate) fn hiding_size(self, sides: Option<Sides>) -> Self {
+        Self { hidden_sides: sides.map(|sides| sides.covering(self.size)), ..self }
+    }
+
+    pub(crate) fn hidden_sides(self) -> Option<Sides> {
+        self.hidden_sides
+    }
+
+    /// The game as an agent knows it. A hidden size gives way to the largest that is possible.
+    pub(crate) fn as_told(self) -> Self {
+        self.hidden_sides.map_or(self, |sides| self.with_size(sides.largest()))
+    }
+
+    /// The caller knows that the pits fit.
+    pub(super) fn with_size(self, size: Size) -> Self {
+        Self { size, ..self }
     }
 
     pub(crate) fn conditions(self) -> Conditions {

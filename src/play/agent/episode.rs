@@ -12,6 +12,7 @@ use super::outside_query::Reply;
 use super::problem::Problem;
 use super::search::Solution;
 use super::wumpus_game::{Continuation, WumpusGame};
+use crate::games::grid::Size;
 use crate::play::outside::OutsidePlayer;
 use crate::protocol::lanes::LanePlan;
 use crate::protocol::{
@@ -68,6 +69,8 @@ enum Phase {
 
 pub(super) struct Episode {
     number: u32,
+    /// As the board gives it.
+    size: Option<Size>,
     phase: Phase,
     step: u32,
     outstanding: Option<Command>,
@@ -78,8 +81,8 @@ pub(super) struct Episode {
 }
 
 impl Episode {
-    pub(super) fn new(number: u32, problem: Problem) -> Self {
-        Self::in_phase(number, Phase::Searching { problem, queued: Vec::new() })
+    pub(super) fn new(number: u32, problem: Problem, size: Option<Size>) -> Self {
+        Self { size, ..Self::in_phase(number, Phase::Searching { problem, queued: Vec::new() }) }
     }
 
     pub(super) fn faulted(number: u32, reason: String) -> Self {
@@ -90,6 +93,7 @@ impl Episode {
         let repeat_due = Duration::ZERO;
         Self {
             number,
+            size: None,
             phase,
             step: 0,
             outstanding: None,
@@ -126,6 +130,12 @@ impl Episode {
         (legs.len() > 1).then_some(Itinerary { episode: self.number, legs })
     }
 
+    pub(super) fn note_bump(&mut self) {
+        if let Phase::Wumpus(game) = &mut self.phase {
+            game.has_bumped = true;
+        }
+    }
+
     pub(super) fn repeat_due(&self) -> Option<Duration> {
         self.outstanding.as_ref().map(|_| self.repeat_due)
     }
@@ -155,7 +165,7 @@ impl Episode {
         let queued = take(queued);
         match solution {
             Solution::Wumpus(strategy) => {
-                self.phase = Phase::Wumpus(WumpusGame::new(strategy.clone()).into());
+                self.phase = Phase::Wumpus(WumpusGame::new(strategy.clone(), self.size).into());
             }
             Solution::HotSpot(lane_plan) => {
                 self.publish(Message::Plan(Plan {

@@ -20,7 +20,7 @@ use self::other_agents::OtherAgents;
 use self::problem::Problem;
 pub use self::search::{Search, Solved};
 use self::search::{SearchResult, Solution, SolutionCache};
-use crate::games::wumpus::{Conditions, Policy, Settings};
+use crate::games::wumpus::{Conditions, Policy, Settings, Sides};
 use crate::play::outside::OutsidePlayer;
 use crate::protocol::{
     AgentSettings, Board, GameSetup, Itinerary, Message, Percept, SETUP_BIT, State, Status,
@@ -85,6 +85,8 @@ pub struct Agent {
     /// The latest episode for which a policy was requested, and that policy.
     requested_policy: Option<(u32, Policy)>,
     conditions: Conditions,
+    /// If set, the policy is told these in place of a board's size.
+    hidden_sides: Option<Sides>,
     /// If set, this player chooses the actions in place of the policy.
     outside_player: Option<OutsidePlayer>,
     id: u64,
@@ -108,6 +110,7 @@ impl Agent {
             default_policy: settings.policy,
             requested_policy: None,
             conditions: Conditions::default(),
+            hidden_sides: None,
             outside_player: None,
             id,
             now: Duration::ZERO,
@@ -131,6 +134,18 @@ impl Agent {
 
     pub(crate) fn conditions(&self) -> Conditions {
         self.conditions
+    }
+
+    /// The policy finds the walls by bumping. A board's own size, if it has one, then only says which
+    /// moves bump.
+    pub(crate) fn hiding_size(self, hidden_sides: Option<Sides>) -> Self {
+        Self { hidden_sides, ..self }
+    }
+
+    /// The outstanding move has met a wall. Returns false if the size is not hidden.
+    pub(crate) fn note_bump(&mut self) -> bool {
+        let episode = self.episode.as_mut().filter(|_| self.hidden_sides.is_some());
+        episode.map(Episode::note_bump).is_some()
     }
 
     /// The settings that [`Status`] has no field for.
@@ -278,7 +293,7 @@ impl Agent {
             self.settings.policy = policy;
             self.solutions = SolutionCache::new(self.settings);
         }
-        match Problem::read(board, self.settings, self.conditions) {
+        match Problem::read(board, self.settings, self.conditions, self.hidden_sides) {
             Ok(problem) => self.start(number, board, problem),
             Err(error) => {
                 self.solutions.cancel();
@@ -289,7 +304,7 @@ impl Agent {
 
     fn start(&mut self, number: u32, board: &Board, problem: Problem) {
         self.outbox.extend(problem.warning().map(Output::Warning));
-        let mut episode = Episode::new(number, problem);
+        let mut episode = Episode::new(number, problem, board.given_size());
         self.early_percepts.retain(|(percept, received_at)| {
             let is_fresh = self.now <= *received_at + UNNUMBERED_PERCEPT_LIFE;
             let is_for_this_game = percept.episode == number

@@ -119,7 +119,7 @@ impl OutsideGame {
             Ok(ReplyContent::Act(choice)) => self.wumpus.as_mut()?.play(
                 self.pending_percept.take()?,
                 choice,
-                self.outside_player.has_robots,
+                &self.outside_player,
             ),
         })
     }
@@ -139,13 +139,17 @@ impl WumpusState {
     fn play(
         &mut self,
         percept: Percept,
-        Choice { act, reason }: Choice,
-        has_robots: bool,
+        Choice { mut act, reason }: Choice,
+        &OutsidePlayer { has_robots, is_climb_harmless, .. }: &OutsidePlayer,
     ) -> NextStep {
         let (before, size) = (self.pose, self.setup.size());
         if act == Act::Finish && before.tile != HOME {
-            let cause = format!("finish came on {}, but a game ends on {HOME}", before.tile);
-            return NextStep::End(State::Fault, cause);
+            if !is_climb_harmless {
+                let tile = before.tile;
+                let cause = format!("the program climbed out on {tile}, but a game ends on {HOME}");
+                return NextStep::End(State::Fault, cause);
+            }
+            act = Act::Sense;
         }
         self.pose = act.apply(size, before);
         self.bumped = act == Act::Forward && self.pose == before;

@@ -4,7 +4,7 @@ use anyhow::{bail, ensure};
 
 use crate::games::grid::Size;
 use crate::games::hotspot::Layout;
-use crate::games::wumpus::{Conditions, Settings, Setup, Strategy};
+use crate::games::wumpus::{Conditions, Settings, Setup, Sides, Strategy};
 use crate::protocol::{Board, Game};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +18,7 @@ impl Problem {
         board: &Board,
         settings: Settings,
         conditions: Conditions,
+        hidden_sides: Option<Sides>,
     ) -> anyhow::Result<Self> {
         let size = board.size();
         if board.game == Game::HotSpot {
@@ -33,9 +34,11 @@ impl Problem {
             board.game
         );
         ensure!(board.pits >= -1, "pits is {}; expected a count, or -1 for not told", board.pits);
+        let size = board.given_size().or(hidden_sides.map(Sides::largest)).unwrap_or(size);
         let setup = Setup::new(variant, size, u16::try_from(board.pits).ok())?;
+        let setup = setup.under(conditions).hiding_size(hidden_sides).as_told();
         Strategy::supports(setup, settings)?;
-        Ok(Self::Wumpus(setup.under(conditions)))
+        Ok(Self::Wumpus(setup))
     }
 
     pub(super) fn warning(self) -> Option<String> {

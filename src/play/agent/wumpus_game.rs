@@ -14,7 +14,10 @@ pub(super) enum Continuation {
 
 pub(super) struct WumpusGame {
     player: Player,
-    size: Size,
+    /// As the board gives it. The player may not be told it.
+    size: Option<Size>,
+    /// The next percept follows a move into a wall.
+    pub has_bumped: bool,
     /// The step of the latest percept that the player accepted.
     observed: Option<u32>,
     /// Why the player finished, once it has.
@@ -22,9 +25,9 @@ pub(super) struct WumpusGame {
 }
 
 impl WumpusGame {
-    pub(super) fn new(strategy: Arc<Strategy>) -> Self {
-        let size = strategy.setup().size();
-        Self { player: Player::new(strategy), size, observed: None, finished: None }
+    pub(super) fn new(strategy: Arc<Strategy>, size: Option<Size>) -> Self {
+        let player = Player::new(strategy);
+        Self { player, size, has_bumped: false, observed: None, finished: None }
     }
 
     pub(super) fn advance(&mut self, percept: &Percept) -> Continuation {
@@ -46,7 +49,13 @@ impl WumpusGame {
             Some(why) => return Continuation::End(State::GaveUp, why),
             None => {}
         }
-        if let Err(contradiction) = self.player.observe(protocol::wumpus::signals(percept)) {
+        let bumped = match (std::mem::take(&mut self.has_bumped), self.size) {
+            (true, _) => self.player.bump(),
+            (false, Some(size)) => self.player.meet_walls(size),
+            (false, None) => Ok(()),
+        };
+        let signals = protocol::wumpus::signals(percept);
+        if let Err(contradiction) = bumped.and_then(|()| self.player.observe(signals)) {
             return Continuation::End(State::Fault, format!("impossible percept: {contradiction}"));
         }
         self.observed = Some(step);
@@ -60,7 +69,7 @@ impl WumpusGame {
     /// The commands that will follow the latest. They lack their episode, step and leg.
     pub(super) fn coming_commands(&self) -> impl Iterator<Item = Command> {
         let command = |(act, pose)| protocol::wumpus::command(act, pose, 0, String::new());
-        self.player.settled().map(command)
+        self.player.certain_next_acts().map(command)
     }
 
     pub(super) fn take_warning(&mut self) -> Option<String> {
@@ -70,8 +79,9 @@ impl WumpusGame {
 
     pub(super) fn belief(&self, episode: u32) -> Option<Belief> {
         let step = self.observed?;
+        let size = self.size.unwrap_or(self.player.size());
         let belief =
-            protocol::wumpus::belief(self.size, self.player.belief(), &self.player.route());
+            protocol::wumpus::belief(size, self.player.belief_on(size), &self.player.route());
         Some(Belief { episode, step, ..belief })
     }
 }

@@ -54,17 +54,21 @@ impl Answer {
                 _ => Some(Self::Text { text, reason }),
             });
         }
-        let invalid = |cause: &dyn std::fmt::Display| format!("wrote {}: {cause}", quoted(line));
-        match serde_json::from_str(line).map_err(|error| invalid(&error))? {
+        let invalid = || {
+            format!(
+                "wrote {}, which is neither an answer nor a valid `command` object; print your own \
+                 notes to standard error",
+                quoted(line)
+            )
+        };
+        match serde_json::from_str(line).map_err(|_| invalid())? {
             Message::Command(command) => Ok(Some(Self::Command(command))),
             Message::Status(status) if is_for(status.episode, episode) => match status.state {
                 State::Fault => Err(format!("reported a fault: {}", printable(&status.reason))),
                 State::Unsolvable => Ok(Some(Self::Unsolvable)),
                 _ => Ok(None),
             },
-            Message::Board(_) | Message::Percept(_) | Message::Result(_) => {
-                Err(invalid(&"expected a command"))
-            }
+            Message::Board(_) | Message::Percept(_) | Message::Result(_) => Err(invalid()),
             _ => Ok(None),
         }
     }
@@ -73,7 +77,8 @@ impl Answer {
     pub(super) fn choice(self, step: u32) -> Result<Choice, String> {
         let refusal = |text: &str| {
             let words = "forward, left, right, shoot, grab, finish or climb";
-            format!("wrote {}, which is not {words}", quoted(text))
+            let text = quoted(text);
+            format!("wrote {text}, which is not {words}; print your own notes to standard error")
         };
         match self {
             Self::Text { text, reason } => {

@@ -6,6 +6,7 @@
 mod answer;
 mod process;
 mod program;
+mod program_options;
 #[cfg(test)]
 mod tests;
 
@@ -13,7 +14,8 @@ use std::sync::{Arc, Mutex};
 
 pub(super) use answer::JumpFinder;
 pub(crate) use answer::{act_of, word};
-pub(crate) use program::{AgentProgram, Forfeit, ProgramOptions};
+pub(crate) use program::{Forfeit, SharedProgram};
+pub(crate) use program_options::ProgramOptions;
 
 use crate::games::hotspot::{Hop, Layout};
 use crate::games::wumpus::Act;
@@ -54,11 +56,13 @@ pub(crate) struct OutsidePlayer {
     pub has_robots: bool,
     /// Whether to compute and publish the belief that the percepts allow, for viewers.
     pub publishes_belief: bool,
+    /// A climb away from the start is then sent as `sense`, and is no forfeit.
+    pub is_climb_harmless: bool,
 }
 
 impl OutsidePlayer {
     /// A player for a game with viewers and no robots.
     pub(crate) fn new(name: &'static str, source: Arc<Mutex<dyn ActionSource>>) -> Self {
-        Self { source, name, has_robots: false, publishes_belief: true }
+        Self { source, name, has_robots: false, publishes_belief: true, is_climb_harmless: false }
     }
 }

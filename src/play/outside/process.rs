@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
 
+use super::ProgramOptions;
 use crate::games::text::printable;
 
 /// The most that a process may write between two queries: hundreds of the longest real lines.
@@ -45,8 +46,9 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// Runs `command` in a shell, in a process group of its own.
-    pub(super) fn start(command: &str, echoes_errors: bool) -> io::Result<Self> {
+    /// Runs the command in a shell, in a process group of its own.
+    pub(super) fn start(options: &ProgramOptions) -> io::Result<Self> {
+        let &ProgramOptions { ref command, ref folder, echoes_errors, .. } = options;
         let shell = |script: &str, output: fn() -> Stdio| {
             let mut shell = Command::new("/bin/sh");
             shell.args(["-c", script]).stdin(Stdio::piped()).stdout(output()).stderr(output());
@@ -56,6 +58,7 @@ impl Process {
         let mut program = shell(command, Stdio::piped);
         // Python would otherwise hold its answers back until it had a few kilobytes of them.
         program.env("PYTHONUNBUFFERED", "1").process_group(guard.id() as i32);
+        program.current_dir(folder);
         let mut child = program.spawn().inspect_err(|_| drop(guard.wait()))?;
         let (input, output, errors) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());

@@ -1,16 +1,17 @@
 //! An outside program as a player. The program reads what `womper pipe` reads, never the world.
 
-use std::process::{Command, Stdio};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
 use serde::Serialize;
+use serde_json::json;
 
 use super::answer::{Answer, JumpFinder, quoted};
 use super::process::{MAX_OUTPUT_BYTES, Process, ProcessError};
-use super::{ActionSource, Choice, Observation};
+use super::{ActionSource, Choice, Observation, OutsidePlayer, ProgramOptions};
 use crate::games::hotspot::{Attempt, Hop, Layout};
-use crate::protocol::{Board, CommandResult, Game, Message};
+use crate::protocol::reasons::STEP_LIMIT;
+use crate::protocol::{Board, CommandResult, Game, Message, State, Status};
 
 /// The extra time allowed for the first action of a game.
 const STARTUP_TIME: Duration = Duration::from_secs(3);
@@ -18,71 +19,85 @@ const STARTUP_TIME: Duration = Duration::from_secs(3);
 const MAX_JUMPS: usize = 160;
 const MAX_HOT_SPOT_ANSWERS: u32 = 1000;
 
-#[derive(Clone, Debug)]
-pub(crate) struct ProgramOptions {
-    /// A line for the shell.
-    pub command: String,
-    /// The time for one action.
-    pub time_limit: Duration,
-    /// Leave the width and the height out of a Wumpus board.
-    pub hides_size: bool,
-    /// Copy the program's standard error to womper's.
-    pub echoes_errors: bool,
-}
-
-impl ProgramOptions {
-    /// The name of an agent that plays for a program.
-    pub(crate) const NAME: &str = "program";
-    pub(crate) const USUAL_TIME_LIMIT: Duration = Duration::from_secs(2);
-
-    pub(crate) fn time_limit(seconds: f64) -> anyhow::Result<Duration> {
-        ensure!((0.001..=86_400.0).contains(&seconds), "expected seconds, from 0.001 to 86400");
-        Ok(Duration::from_secs_f64(seconds))
-    }
-
-    /// Refuses a command that could only forfeit every game.
-    pub(crate) fn new(command: &str) -> anyhow::Result<Self> {
-        let words = shlex::split(command).context("a quote is not closed")?;
-        let first = words.first().filter(|word| !word.is_empty()).context("it is empty")?;
-        if first.chars().all(|c| c.is_alphanumeric() || " ._-+/".contains(c)) {
-            let is_there =
-                r#"case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1"; esac"#;
-            let mut shell = Command::new("/bin/sh");
-            let found = shell.args(["-c", is_there, "sh", first]).stdout(Stdio::null()).status()?;
-            let hint = if first.ends_with(".py") { "; write python3 before it" } else { "" };
-            ensure!(found.success(), "there is no program {} to run{hint}", quoted(first));
-        }
-        let (command, time_limit) = (command.to_owned(), Self::USUAL_TIME_LIMIT);
-        Ok(Self { command, time_limit, hides_size: false, echoes_errors: false })
-    }
-}
-
 /// Why a program lost a game.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub(crate) struct Forfeit {
     pub cause: String,
     /// The last lines of the program's standard error.
     pub stderr: Vec<String>,
+    /// The program hung, crashed or could not be started.
+    #[serde(skip)]
+    pub is_breakdown: bool,
+}
+
+/// A program that an agent plays for, and that its host tells how each game has ended.
+pub(crate) struct SharedProgram(Arc<Mutex<AgentProgram>>);
+
+impl SharedProgram {
+    pub(crate) fn new(options: ProgramOptions) -> Self {
+        let program = AgentProgram {
+            options,
+            process: None,
+            last_stderr: Vec::new(),
+            has_broken_down: false,
+        };
+        Self(Arc::new(Mutex::new(program)))
+    }
+
+    pub(crate) fn player(&self) -> OutsidePlayer {
+        let is_climb_harmless = self.lock().options.is_climb_harmless;
+        OutsidePlayer {
+            is_climb_harmless,
+            ..OutsidePlayer::new(ProgramOptions::NAME, self.0.clone())
+        }
+    }
+
+    /// A fault is a forfeit, whether the program or the referee has caused it.
+    pub(crate) fn end_game(&self, ending: &Status, score: Option<i32>) -> Option<Forfeit> {
+        let mut program = self.lock();
+        if ending.state == State::Fault {
+            return Some(program.forfeit(&ending.reason));
+        }
+        program.tell_outcome(ending, score);
+        None
+    }
+
+    fn lock(&self) -> MutexGuard<'_, AgentProgram> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 /// An outside agent's program. One process plays game after game, and is replaced after a forfeit.
-pub(crate) struct AgentProgram {
+struct AgentProgram {
     options: ProgramOptions,
     process: Option<Process>,
     /// The standard error of the process that was killed in this game.
     last_stderr: Vec<String>,
+    /// The latest query has had no answer at all.
+    has_broken_down: bool,
 }
 
 impl AgentProgram {
-    pub(crate) fn new(options: ProgramOptions) -> Self {
-        Self { options, process: None, last_stderr: Vec::new() }
+    fn forfeit(&mut self, cause: &str) -> Forfeit {
+        self.kill();
+        let cause = match cause.split_once(STEP_LIMIT) {
+            Some((_, limit)) => format!(
+                "the program passed the limit of{limit} without ending the game; it may be going \
+                 round in circles"
+            ),
+            None => cause.into(),
+        };
+        let stderr = std::mem::take(&mut self.last_stderr);
+        Forfeit { cause, stderr, is_breakdown: self.has_broken_down }
     }
 
-    /// Call this when a game has ended in a fault, whether the program or the referee caused the
-    /// ending.
-    pub(crate) fn forfeit(&mut self, cause: &str) -> Forfeit {
-        self.kill();
-        Forfeit { cause: cause.to_owned(), stderr: std::mem::take(&mut self.last_stderr) }
+    fn tell_outcome(&mut self, &Status { episode, state, .. }: &Status, score: Option<i32>) {
+        let Some(process) = self.process.as_mut().filter(|_| self.options.tells_outcome) else {
+            return;
+        };
+        let outcome = json!({"outcome": {"episode": episode, "state": state, "score": score}});
+        // A program that does not take the line will not take its next board either.
+        let _ = process.send(format!("{outcome}\n").as_bytes(), Instant::now() + STARTUP_TIME);
     }
 
     fn kill(&mut self) {
@@ -110,7 +125,8 @@ impl AgentProgram {
         }
         self.process = None;
         self.last_stderr.clear();
-        let process = Process::start(&self.options.command, self.options.echoes_errors);
+        let process = Process::start(&self.options);
+        self.has_broken_down = process.is_err();
         self.process = Some(process.map_err(|error| format!("could not be started: {error}"))?);
         self.ask(lines, episode, limit)
     }
@@ -118,6 +134,7 @@ impl AgentProgram {
     fn ask(&mut self, lines: &str, episode: u32, limit: Duration) -> Result<Answer, String> {
         let deadline = Instant::now() + limit;
         let process = self.process.as_mut().ok_or("was stopped")?;
+        self.has_broken_down = false;
         let sent = process.send(lines.as_bytes(), deadline);
         let error = loop {
             match sent.and_then(|()| process.line(deadline)) {
@@ -128,13 +145,14 @@ impl AgentProgram {
                 Err(error) => break error,
             }
         };
+        self.has_broken_down = true;
         Err(match error {
             ProcessError::TimedOut => format!("took over {} s to answer", limit.as_secs_f64()),
             ProcessError::TooMuchOutput => {
                 format!("flooded its output with over {} MiB and no answer", MAX_OUTPUT_BYTES >> 20)
             }
             ProcessError::Closed => match process.exit() {
-                Some(ending) => format!("{ending} in place of an answer"),
+                Some(ending) => format!("{ending} before it had answered"),
                 None => "closed its output".into(),
             },
         })
@@ -176,7 +194,7 @@ impl AgentProgram {
     fn board_line(&self, board: &Board) -> String {
         let Board { episode, game, pits, .. } = *board;
         if self.options.hides_size {
-            let board = serde_json::json!({"episode": episode, "game": game, "pits": pits});
+            let board = json!({"episode": episode, "game": game, "pits": pits});
             return format!("{{\"board\":{board}}}\n");
         }
         let size = board.size();

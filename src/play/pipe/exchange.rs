@@ -40,7 +40,7 @@ impl Exchange {
                 let is_move =
                     |command: &&Command| command.action == Action::Move && percept.step > 0;
                 match self.latest_command.as_ref().filter(is_move) {
-                    Some(command) if bump && is_due => {
+                    Some(command) if bump && is_due && !agent.note_bump() => {
                         let outputs =
                             agent.handle_to_completion(Input::Unreadable(bump_fault(command)));
                         return Replies { outputs, refusal: None };
@@ -93,6 +93,6 @@ impl Exchange {
 fn bump_fault(Command { x, y, step, .. }: &Command) -> String {
     format!(
         "impossible percept: a bump in step {step}, but ({x},{y}) is on the board: \
-         give the board's true width and height"
+         give the board's true width and height, or use --hide-size"
     )
 }

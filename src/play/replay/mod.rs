@@ -158,7 +158,9 @@ impl Replay {
             self.overrides.apply(if is_wumpus { recorded } else { &[] }, &sorter.conditions)?;
         let reruns: Vec<_> = (all_settings.into_iter())
             .map(|(settings, conditions)| {
-                let new_agent = || Agent::new(settings, 0).with_conditions(conditions);
+                let sides = self.overrides.hidden_sides;
+                let new_agent =
+                    || Agent::new(settings, 0).with_conditions(conditions).hiding_size(sides);
                 let agent = self.agents.entry((settings, conditions)).or_insert_with(new_agent);
                 Rerun::play(game, settings, agent)
             })

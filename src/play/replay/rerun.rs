@@ -30,7 +30,8 @@ impl Rerun {
         conditions: Conditions,
     ) -> Self {
         let settings = Settings::default();
-        let agent = &mut Agent::new(settings, 0)
+        // The agent numbers a game one above its id, and a program may seed itself with that number.
+        let agent = &mut Agent::new(settings, game.number.wrapping_sub(1).into())
             .with_conditions(conditions)
             .with_outside_player(outside_player);
         Self::play_while(game, settings, agent, |now| {

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use anyhow::Context;
 use itertools::Itertools;
 
-use crate::games::wumpus::{ConditionChanges, Conditions, Policy, Settings};
+use crate::games::wumpus::{ConditionChanges, Conditions, Policy, Settings, Sides};
 use crate::protocol::{AgentSettings, Status};
 
 /// More agents than can have played the games that are still open.
@@ -53,6 +53,8 @@ pub(crate) struct Overrides {
     pub policy: Option<Policy>,
     pub probe_shots: Option<bool>,
     pub conditions: ConditionChanges,
+    /// No bag says whether the size was hidden.
+    pub hidden_sides: Option<Sides>,
 }
 
 impl Overrides {

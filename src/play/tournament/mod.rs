@@ -1,6 +1,7 @@
 //! Plays policies and outside programs over many worlds, on all cores, and grades them.
 
 mod pool;
+mod reference;
 mod totals;
 
 use std::sync::Arc;
@@ -8,14 +9,16 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 pub(crate) use self::pool::ProgramPool;
-pub(crate) use self::totals::{GameRecord, Totals};
+use self::pool::Worker;
+use self::reference::Reference;
+pub(crate) use self::totals::{GameRecord, Totals, WorstMistake};
 use super::outside::Forfeit;
 use super::referee::Options;
 use super::review;
 use crate::games::cancel::Cancel;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{
-    Arena, GameResult, Grader, Outcome, Playout, Settings, Strategy, Trial,
+    Arena, GameResult, Grader, History, Outcome, Playout, Settings, Setup, Strategy, Trial,
 };
 use crate::protocol::State;
 
@@ -36,19 +39,42 @@ pub(crate) struct Tournament<'a> {
     trials: &'a [Trial],
     /// A grader for each trial, or empty if the games are not graded.
     graders: Vec<Grader>,
+    /// One for each trial, or empty unless the games are to be graded and that is not exact.
+    references: Vec<Reference>,
     keeps_games: bool,
 }
 
 impl<'a> Tournament<'a> {
-    /// With `keeps_games`, the totals keep a record of each game.
-    pub(crate) fn new(trials: &'a [Trial], grading: Grading, keeps_games: bool) -> Self {
-        let graders = || trials.par_iter().map(|trial| Grader::new(trial.setup));
-        let graders = match grading {
+    /// With `keeps_games`, the totals keep a record of each game. `is_picked` says that the worlds
+    /// were not drawn by the rules, which the costs of actions assume.
+    pub(crate) fn new(
+        trials: &'a [Trial],
+        is_picked: bool,
+        grading: Grading,
+        keeps_games: bool,
+    ) -> Self {
+        let graders: Option<Vec<Grader>> = match grading {
             Grading::Never => None,
-            Grading::WhereSolved => graders().map(|item| item.filter(Grader::is_exact)).collect(),
-            Grading::Always => graders().collect(),
+            _ => trials.par_iter().map(|trial| Grader::new(trial.setup)).collect(),
         };
-        Self { trials, graders: graders.unwrap_or_default(), keeps_games }
+        // Every game is graded in the same way, so that the totals agree with their parts.
+        let is_exact =
+            !is_picked && graders.as_ref().is_some_and(|it| it.iter().all(Grader::is_exact));
+        let (graders, references) = match grading {
+            _ if is_exact => (graders, None),
+            Grading::Always => (
+                graders.map(|graders| graders.into_par_iter().map(Grader::without_costs).collect()),
+                trials.par_iter().map(Reference::new).collect(),
+            ),
+            Grading::Never | Grading::WhereSolved => (None, None),
+        };
+        let (graders, references) = (graders.unwrap_or_default(), references.unwrap_or_default());
+        Self { trials, graders, references, keeps_games }
+    }
+
+    /// Whether each game is also compared with the `score` policy's in the same world.
+    pub(crate) fn has_reference(&self) -> bool {
+        !self.references.is_empty()
     }
 
     pub(crate) fn is_graded(&self) -> bool {
@@ -69,41 +95,57 @@ impl<'a> Tournament<'a> {
             .filter(|_| self.is_graded())
     }
 
+    pub(crate) fn setup(&self, trial: usize) -> Setup {
+        self.trials[trial].setup
+    }
+
     pub(crate) fn grader(&self, trial: usize) -> &Grader {
         &self.graders[trial]
     }
 
-    /// `progress` is told how many games have just ended. The result does not depend on the
+    /// `progress` is told how many games have just ended. A policy's result does not depend on the
     /// threads.
     pub(crate) fn play(&self, entrant: &Entrant, progress: &(dyn Fn(u64) + Sync)) -> Totals {
-        let totals = self.trials.par_iter().enumerate().map(|(index, trial)| {
-            let batches = (0..trial.batches()).into_par_iter().map(|at| (at, trial.batch(at)));
-            match entrant {
-                Entrant::Policy(settings) => {
-                    let strategy = Strategy::prepare(trial.setup, *settings, &Cancel::default());
-                    let strategy = Arc::new(strategy.expect("nothing cancels this search"));
-                    let totals = batches.map(|(at, batch)| {
-                        let playouts = Playout::all(&strategy, &batch).into_iter();
-                        let totals = self.sum(index, at, &batch, playouts.map(|item| (item, None)));
-                        progress(batch.len() as u64);
-                        totals
-                    });
-                    totals.reduce(Totals::default, Totals::merge)
-                }
-                Entrant::Program(pool) => {
-                    let totals = batches.flat_map(|(at, batch)| {
-                        (0..batch.len()).into_par_iter().with_max_len(1).map(move |world| {
-                            let tell_pits = trial.setup.pits().is_some();
-                            let game = play_outside(pool, &batch[world].0, tell_pits, world);
-                            progress(1);
-                            self.sum(index, at, &batch, [game].into_iter())
-                        })
-                    });
-                    totals.reduce(Totals::default, Totals::merge)
-                }
-            }
+        let mut totals = match entrant {
+            Entrant::Policy(settings) => self.play_policy(*settings, progress),
+            Entrant::Program(pool) => self.play_program(pool, progress),
+        };
+        totals.games.sort_by_key(|game| game.number);
+        totals
+    }
+
+    fn play_policy(&self, settings: Settings, progress: &(dyn Fn(u64) + Sync)) -> Totals {
+        let totals = self.trials.par_iter().enumerate().flat_map(|(index, trial)| {
+            let strategy = Strategy::prepare(trial.setup, settings, &Cancel::default());
+            let strategy = Arc::new(strategy.expect("nothing cancels this search"));
+            (0..trial.batches()).into_par_iter().map(move |at| {
+                let batch = trial.batch(at);
+                let playouts = Playout::all(&strategy, &batch).into_iter();
+                let totals = self.sum(index, at, &batch, playouts.map(|item| (item, None)));
+                progress(batch.len() as u64);
+                totals
+            })
         });
         totals.reduce(Totals::default, Totals::merge)
+    }
+
+    fn play_program(&self, pool: &ProgramPool, progress: &(dyn Fn(u64) + Sync)) -> Totals {
+        let games = || {
+            let trials = self.trials.iter().enumerate();
+            let batches =
+                trials.flat_map(|(index, it)| (0..it.batches()).map(move |at| (index, at)));
+            batches.flat_map(|(trial, at)| {
+                let batch = Arc::new(self.trials[trial].batch(at));
+                (0..batch.len()).map(move |world| (trial, at, batch.clone(), world))
+            })
+        };
+        let sums = pool.play_all(games, |totals: Totals, worker, (trial, at, batch, world)| {
+            let tell_pits = self.trials[trial].setup.pits().is_some();
+            let game = play_outside(worker, &batch[world].0, tell_pits, world);
+            progress(1);
+            totals.merge(self.sum(trial, at, &batch, [game].into_iter()))
+        });
+        sums.into_iter().fold(Totals::default(), Totals::merge)
     }
 
     fn sum(
@@ -115,34 +157,36 @@ impl<'a> Tournament<'a> {
     ) -> Totals {
         let earlier: u64 = self.trials[..trial].iter().map(Trial::games).sum();
         let first_game = 1 + earlier + self.trials[trial].games_before(batch);
+        let reference = self.references.get(trial).map(|it| it.scores(batch, arenas));
         let mut totals = Totals::default();
         for (playout, forfeit) in playouts {
             let grade = self.graders.get(trial).map(|grader| grader.grade(&playout.history));
             let grade = grade.map(|grade| grade.expect("a real world gave these percepts"));
-            let position = totals::BatchPosition { trial, first_game, arenas };
+            let position = totals::BatchPosition { trial, first_game, arenas, reference };
             totals.add(position, &playout, grade.as_ref(), forfeit, self.keeps_games);
         }
-        totals.games.sort_by_key(|game| game.number);
         totals
     }
 }
 
 fn play_outside(
-    pool: &ProgramPool,
+    worker: &mut Worker,
     arena: &Arena,
     tell_pits: bool,
     index: usize,
 ) -> (Playout, Option<Forfeit>) {
     let options = Options { tell_pits, sensors: arena.sensors(), ..Options::default() };
-    let (game, forfeit) = pool.play(Puzzle::Wumpus(arena.world().clone()), options);
-    let mut history = review::history(&game.messages);
+    let (game, forfeit) = worker.play(Puzzle::Wumpus(arena.world().clone()), options);
+    let unplayed = || History { percepts: vec![arena.sense()], ..History::default() };
+    let mut history = game.as_ref().map_or_else(unplayed, |game| review::history(&game.messages));
     history.forfeited = forfeit.is_some();
-    let outcome = match game.ending.state {
+    let (state, score) = game.map_or((State::Fault, None), |game| (game.ending.state, game.score));
+    let outcome = match state {
         State::Won => Some(Outcome::Won),
         State::GaveUp => Some(Outcome::GaveUp),
         State::Died => Some(Outcome::Died),
         _ => None,
     };
-    let result = GameResult::new(outcome, history.acts.len() as u32, game.score.unwrap_or(0));
+    let result = GameResult::new(outcome, history.acts.len() as u32, score.unwrap_or(0));
     (Playout { history, result, worlds: vec![index] }, forfeit)
 }

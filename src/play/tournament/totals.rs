@@ -1,10 +1,12 @@
 //! The totals of one entrant's games: scores, regret, mistakes and forfeits.
 
 use std::collections::BTreeMap;
+use std::ops::Add;
 use std::sync::Arc;
 
 use crate::games::wumpus::{
-    Arena, GameResult, Grade, History, Mistake, MistakeKind, Playout, Sensors, Sums, Tally, World,
+    Arena, GameResult, Grade, History, Mistake, MistakeKind, Playout, Sensors, Skill, Sums, Tally,
+    World,
 };
 use crate::play::outside::Forfeit;
 
@@ -20,6 +22,11 @@ pub(crate) struct Totals {
     regret: Sums,
     /// How many mistakes of each kind there were, and their cost.
     mistakes: BTreeMap<MistakeKind, (u64, Sums)>,
+    /// The same for each skill, and the costliest mistake of each.
+    losses: BTreeMap<Skill, (u64, Sums)>,
+    pub worst_by_skill: BTreeMap<Skill, WorstMistake>,
+    /// The score, less the reference's in the same world.
+    pub lead: Sums,
     /// The costliest first, and no two alike.
     pub worst: Vec<WorstMistake>,
     pub forfeits: u64,
@@ -39,6 +46,7 @@ pub(crate) struct WorstMistake {
 #[derive(Clone)]
 pub(crate) struct ForfeitedGame {
     pub game: u64,
+    pub trial: usize,
     pub world: World,
     pub sensors: Sensors,
     pub forfeit: Forfeit,
@@ -59,6 +67,8 @@ pub(super) struct BatchPosition<'a> {
     pub trial: usize,
     pub first_game: u64,
     pub arenas: &'a [(Arena, u64)],
+    /// The reference's score in each of them, if there is a reference.
+    pub reference: Option<&'a [i32]>,
 }
 
 impl Totals {
@@ -73,13 +83,18 @@ impl Totals {
         self.mistakes.iter().map(|(&kind, &(count, cost))| (kind, count, self.points(cost)))
     }
 
+    /// The same for each skill.
+    pub(crate) fn losses(&self) -> impl Iterator<Item = (Skill, u64, f64)> {
+        self.losses.iter().map(|(&skill, &(count, cost))| (skill, count, self.points(cost)))
+    }
+
     fn points(&self, sums: Sums) -> f64 {
         self.tally.mean(sums) / PARTS_PER_POINT
     }
 
     pub(super) fn add(
         &mut self,
-        BatchPosition { trial, first_game, arenas }: BatchPosition,
+        BatchPosition { trial, first_game, arenas, reference }: BatchPosition,
         Playout { history, result, worlds }: &Playout,
         grade: Option<&Grade>,
         forfeit: Option<Forfeit>,
@@ -87,6 +102,10 @@ impl Totals {
     ) {
         let tallies = worlds.iter().map(|&at| Tally::of(*result, arenas[at].1));
         self.tally = tallies.fold(self.tally, |sum, tally| sum + tally);
+        if let Some(scores) = reference {
+            let lead = |&at: &usize| Sums::of((result.score - scores[at]).into(), arenas[at].1);
+            self.lead = worlds.iter().map(lead).fold(self.lead, Sums::add);
+        }
         let weight = worlds.iter().map(|&at| arenas[at].1).sum();
         let sums = |cost: Option<f64>| {
             Sums::of((cost.unwrap_or(0.0) * PARTS_PER_POINT).round() as i128, weight)
@@ -97,16 +116,27 @@ impl Totals {
         let mistakes = grade.map_or(&[][..], |grade| &grade.mistakes);
         let (game, world) = (first_game + worlds[0] as u64, arenas[worlds[0]].0.world());
         for &mistake in mistakes {
-            self.count(mistake.kind, worlds.len() as u64, sums(mistake.cost));
+            let occurrences = (worlds.len() as u64, sums(mistake.cost));
+            count(&mut self.mistakes, mistake.kind, occurrences);
+            count(&mut self.losses, mistake.skill, occurrences);
+            let worst = || WorstMistake {
+                game,
+                trial,
+                world: world.clone(),
+                history: history.clone(),
+                mistake,
+            };
             if mistake.kind != MistakeKind::Forfeit && self.is_among_the_worst(mistake, game) {
-                let (world, history) = (world.clone(), history.clone());
-                self.keep_worst([WorstMistake { game, trial, world, history, mistake }]);
+                self.keep_worst([worst()]);
+            }
+            if mistake.kind != MistakeKind::Forfeit && self.is_worst_of_its_skill(mistake, game) {
+                self.worst_by_skill.insert(mistake.skill, worst());
             }
         }
         if let Some(forfeit) = forfeit.clone() {
             self.forfeits += 1;
             let (world, sensors) = (world.clone(), arenas[worlds[0]].0.sensors());
-            self.keep_forfeits([ForfeitedGame { game, world, sensors, forfeit }]);
+            self.keep_forfeits([ForfeitedGame { game, trial, world, sensors, forfeit }]);
         }
         if keeps_games {
             let worst = mistakes.iter().copied().min_by(Mistake::by_severity);
@@ -118,21 +148,26 @@ impl Totals {
         }
     }
 
-    /// Adds the totals of later games.
-    pub(super) fn merge(mut self, later: Self) -> Self {
-        self.tally = self.tally + later.tally;
-        self.regret = self.regret + later.regret;
-        later.mistakes.into_iter().for_each(|(kind, (count, cost))| self.count(kind, count, cost));
-        self.keep_worst(later.worst);
-        self.forfeits += later.forfeits;
-        self.keep_forfeits(later.forfeited);
-        self.games.extend(later.games);
+    /// Adds the totals of other games. Their records follow these, in any order.
+    pub(super) fn merge(mut self, other: Self) -> Self {
+        self.tally = self.tally + other.tally;
+        (self.regret, self.lead) = (self.regret + other.regret, self.lead + other.lead);
+        other.mistakes.into_iter().for_each(|(kind, more)| count(&mut self.mistakes, kind, more));
+        other.losses.into_iter().for_each(|(skill, more)| count(&mut self.losses, skill, more));
+        self.keep_worst(other.worst);
+        for (skill, worst) in other.worst_by_skill {
+            if self.is_worst_of_its_skill(worst.mistake, worst.game) {
+                self.worst_by_skill.insert(skill, worst);
+            }
+        }
+        self.forfeits += other.forfeits;
+        self.keep_forfeits(other.forfeited);
+        self.games.extend(other.games);
         self
     }
 
-    fn count(&mut self, kind: MistakeKind, count: u64, cost: Sums) {
-        let sum = self.mistakes.entry(kind).or_default();
-        *sum = (sum.0 + count, sum.1 + cost);
+    fn is_worst_of_its_skill(&self, mistake: Mistake, game: u64) -> bool {
+        self.worst_by_skill.get(&mistake.skill).is_none_or(|kept| kept.order(mistake, game).is_gt())
     }
 
     /// Checked first, to avoid copying the history of a mistake that would be dropped at once.
@@ -154,13 +189,20 @@ impl Totals {
     }
 
     fn keep_forfeits(&mut self, more: impl IntoIterator<Item = ForfeitedGame>) {
-        for game in more {
+        let mut all: Vec<_> = self.forfeited.drain(..).chain(more).collect();
+        all.sort_by_key(|lost| lost.game);
+        for game in all {
             let is_new = self.forfeited.iter().all(|kept| kept.forfeit.cause != game.forfeit.cause);
             if is_new && self.forfeited.len() < FORFEIT_CAUSES {
                 self.forfeited.push(game);
             }
         }
     }
+}
+
+fn count<Key: Ord>(counts: &mut BTreeMap<Key, (u64, Sums)>, key: Key, (times, cost): (u64, Sums)) {
+    let sum = counts.entry(key).or_default();
+    *sum = (sum.0 + times, sum.1 + cost);
 }
 
 impl WorstMistake {

@@ -9,6 +9,7 @@ use anyhow::Context;
 use super::bridge::IMAGE_TOPIC;
 use super::shape::model_of;
 use crate::games::grid::Size;
+use crate::games::output_file;
 use crate::robot::vision::{
     DEFAULT_TAG_SIZE, FLOOR_TAGS, PATTERN_CELLS, Pattern, SQUARE_CELLS, Tag, floor_tag_tiles,
 };
@@ -62,8 +63,7 @@ impl TagPictures {
     fn visual(&self, tag: Tag, square: f64, height: f64) -> anyhow::Result<String> {
         let pattern = Pattern::of(tag).with_context(|| format!("there is no {tag}"))?;
         let path = self.0.join(format!("tag_{}.png", tag.0));
-        fs::write(&path, pattern.png(PIXELS_PER_CELL)?)
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        output_file::write(&path, &pattern.png(PIXELS_PER_CELL)?)?;
         Ok(format!(
             include_str!("templates/tag.sdf"),
             number = tag.0,

@@ -3,6 +3,7 @@
 const TILE = 100;
 // A tile of fewer pixels has room for one large figure, and no words.
 const ROOMY_TILE_PX = 76;
+const LEAST_AXIS_PX = 11;
 const INK = "#1c2430";
 const ACCENT = "#0b5cad";
 const PAINT = { red: "#c4420a", green: "#a5e3c6", blue: "#12408f", spare: "#e4e7ec" };
@@ -72,7 +73,9 @@ function square([mark, chances], layer, isRoomy) {
   const weight = { color, "font-weight": mark === "distant" ? 400 : 700 };
   const ground = tile(heat(percent, layer));
   if (!isRoomy) {
-    const figure = percent > 0 && label(percent, 0, percent === 100 ? 44 : 54, weight);
+    // What is certain shows as its letter.
+    const certain = percent === 100 && [..."PWG"].find((_, i) => chances[i + 1] === 100 && [0, i + 1].includes(layer));
+    const figure = percent > 0 && label(certain || percent, 0, percent === 100 && !certain ? 44 : 54, weight);
     return [ground, figure || (mark === "safe" && SYMBOLS.safe())];
   }
   const word = percent > 0 ? `${percent}%` : mark === "safe" ? "safe" : "–";
@@ -138,7 +141,7 @@ function fleet(step, { on, tiles, centre }) {
 // A board with its axes, (0,0) bottom left. `draw` gives what lies [under, over] the robots.
 function drawBoard(step, name, tilePixels, draw) {
   const [width, height] = step.size;
-  const margin = axisMargin(step.size);
+  const margin = axisMargin(step.size, tilePixels);
   const centre = (x, y) => [(x + 0.5) * TILE, (height - 0.5 - y) * TILE];
   const on = (x, y, ...things) => svg("g", { transform: `translate(${centre(x, y)})` }, things);
   const axis = (x, y, n) => on(x, y, label(n, 0, margin * 0.62, { class: "axis" }));
@@ -161,7 +164,9 @@ function drawBoard(step, name, tilePixels, draw) {
   );
 }
 
-const axisMargin = (size) => 5.5 * Math.max(...size, 4);
+// The axes' figures are 0.62 of this high. A small board gives them more of its room.
+const axisMargin = (size, tilePixels) =>
+  Math.max(5.5 * Math.max(...size, 4), Math.min((LEAST_AXIS_PX / 0.62) * (TILE / tilePixels), 1.5 * TILE));
 
 // A board that fills `element`, with as much detail as its size allows. `show` draws a step: the
 // belief's `layer`, or the robots, or the true `world` if that is given.
@@ -171,7 +176,8 @@ function boardView(element = html("div", {})) {
   function draw() {
     if (!shown) return;
     const { step, layer = 0, world } = shown;
-    const pixels = (length, tiles) => length / (tiles + axisMargin(step.size) / TILE);
+    const pixels = (length, tiles) =>
+      Math.max(1, Math.min(length / (tiles + axisMargin(step.size, Infinity) / TILE), (length - LEAST_AXIS_PX / 0.62 - 3) / tiles));
     const tilePixels = Math.min(pixels(element.clientWidth, step.size[0]), pixels(element.clientHeight, step.size[1]));
     const [name, things] = world
       ? ["The true world", (tools) => truth(step, world, tools)]

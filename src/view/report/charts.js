@@ -50,7 +50,8 @@ const notes = [
   data.policies.some((row) => row.score.standard_error) && "± is one standard error",
 ];
 const hasAgents = data.policies.some((row) => !Object.hasOwn(POLICIES, row.policy));
-document.title = hasAgents ? "Agents compared" : "Policies compared";
+const isOneAgent = hasAgents && data.policies.length === 1;
+document.title = isOneAgent ? `Feedback for ${data.policies[0].policy}` : hasAgents ? "Agents compared" : "Policies compared";
 fill(byId("main"), {}, [
   html("h1", {}, document.title),
   html(
@@ -63,3 +64,5 @@ fill(byId("main"), {}, [
   agentCards(),
   html("div", { class: "pair" }, CHARTS.map(chart)),
 ]);
+addEventListener("hashchange", openAddressedCard);
+openAddressedCard();

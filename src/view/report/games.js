@@ -73,14 +73,14 @@ function choose(game) {
   listSteps(game);
 }
 
-const address = (index, at) => `#game=${index + 1}&step=${at}`;
+const address = (index, at) => `#game=${index + 1}&step=${at + 1}`;
 
 function followAddress() {
   const given = new URLSearchParams(location.hash.slice(1));
   const whole = (name) => parseInt(given.get(name), 10) || 0;
   const game = data[whole("game") - 1] ?? data[0];
   if (game !== state.game) choose(game);
-  seek(whole("step"));
+  seek(whole("step") - 1);
 }
 
 function goTo(at) {

@@ -6,15 +6,14 @@ const RULES = [
     "The green ones (G) may land anywhere.",
   "Write one jump a line, as “(2,3) -> (0,3)” or “R left”. A tile is (column, row), by the numbers on the board's edges.",
 ];
-const ANSWER_LINES = 21;
 
-function puzzleCard({ board, rows, jumps }, index) {
+function puzzleCard({ board, rows, lines, jumps }, index) {
   const view = boardView();
   view.show(board);
   const fewest = jumps && `: ${jumps.length} ${jumps.length === 1 ? "jump" : "jumps"}`;
   const answer = jumps
     ? html("ol", {}, jumps.map((jump) => html("li", {}, jump)))
-    : html("div", { class: "lines" }, range(ANSWER_LINES).map(() => html("span", {})));
+    : html("div", { class: "lines" }, range(lines).map(() => html("span", {})));
   const words = html("div", {}, html("h2", {}, `Puzzle ${index + 1}`, fewest), html("p", { class: "note" }, rows), answer);
   return html("section", { class: "puzzle" }, view.element, words);
 }

@@ -10,7 +10,10 @@ use crate::view::position::fleet_position;
 pub(crate) fn sheet(layouts: &[Layout], seed: u64, is_key: bool) -> String {
     let puzzle = |&layout: &Layout| {
         let board = drawing::step(&fleet_position(&Attempt::new(layout)));
-        json!({"board": board, "rows": layout.rows().join("/"), "jumps": is_key.then(|| key(layout))})
+        let (rows, jumps) = (layout.rows().join("/"), key(layout));
+        // Some lines are spare, so that their number does not tell the fewest jumps.
+        let lines = (jumps.len() + 2).next_multiple_of(3);
+        json!({"board": board, "rows": rows, "lines": lines, "jumps": is_key.then_some(jumps)})
     };
     let puzzles: Value = layouts.iter().map(puzzle).collect();
     let (style, script) = (include_str!("sheet.css"), include_str!("sheet.js"));

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::games::grid::{Tile, TilePose, TileSet};
+use crate::games::grid::{Size, Tile, TilePose, TileSet};
 use crate::games::wumpus::setup::{HOME, Setup};
 
 /// All that the clues so far demand of a world. The wumpus and the gold are where they began.
@@ -20,6 +20,14 @@ impl Facts {
     pub(super) fn new(setup: Setup) -> Self {
         let anywhere = TileSet::all(setup.size()) - HOME;
         Self { possible_pits: anywhere, breezy: TileSet::EMPTY, wumpus: anywhere, gold: anywhere }
+    }
+
+    /// What the facts demand of a board of this size.
+    pub(in crate::games::wumpus) fn within(self, size: Size) -> Self {
+        let board = TileSet::all(size);
+        let (possible_pits, wumpus, gold) =
+            (self.possible_pits & board, self.wumpus & board, self.gold & board);
+        Self { possible_pits, wumpus, gold, ..self }
     }
 
     pub(super) fn with<'a>(

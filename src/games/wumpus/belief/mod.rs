@@ -3,6 +3,7 @@
 mod clue;
 mod contradiction;
 mod doubt;
+mod hidden_size;
 mod inference;
 mod layers;
 mod readings;
@@ -11,13 +12,14 @@ mod trellis;
 use clue::{Clue, Facts, Finding};
 pub(crate) use contradiction::Contradiction;
 pub(super) use doubt::Doubt;
+use hidden_size::Candidates;
 pub(super) use inference::Hazards;
 use inference::{Chances, infer, sample};
 use readings::{Readings, Signal};
 
-use super::setup::{Setup, Variant};
+use super::setup::{HOME, Setup, Variant};
 use super::turn::{Act, Signals};
-use crate::games::grid::{Tile, TilePose, TileSet};
+use crate::games::grid::{Heading, Size, Tile, TilePose, TileSet};
 
 /// The belief for display, indexed by [`Size::index`](crate::games::grid::Size::index).
 ///
@@ -33,6 +35,7 @@ pub(crate) struct Odds {
 
 #[derive(Clone, Debug)]
 pub(super) struct Knowledge {
+    /// If the size is hidden, this has the largest that is still possible.
     pub setup: Setup,
     /// After the latest action.
     pub pose: TilePose,
@@ -56,6 +59,7 @@ pub(super) struct Knowledge {
 
 impl Knowledge {
     pub(super) fn new(setup: Setup) -> Self {
+        let setup = setup.as_told();
         let facts = Facts::new(setup);
         Self {
             setup,
@@ -70,7 +74,7 @@ impl Knowledge {
             step: 0,
             latest_act: None,
             clues: Vec::new(),
-            chances: infer(setup, &facts, None).expect("every setup has a world"),
+            chances: weigh(setup, &facts, None, HOME.into()).expect("every setup has a world"),
         }
     }
 
@@ -105,9 +109,26 @@ impl Knowledge {
         if self.has_gold() { 0.0 } else { self.chances.gold[self.setup.size().index(tile)] }
     }
 
-    /// The chance that entering the tile kills.
+    /// The chance that entering the tile kills, if it is on the board.
     pub(super) fn risk(&self, tile: Tile) -> f64 {
-        self.setup.variant().risk(self.pit(tile), self.wumpus(tile))
+        match self.chances.risk.get(self.setup.size().index(tile)) {
+            Some(&risk) if self.wumpus_alive() => risk,
+            _ => self.setup.variant().risk(self.pit(tile), self.wumpus(tile)),
+        }
+    }
+
+    /// The chance that no wall stands before the tile. Always 1 if the size is told.
+    pub(super) fn on_board(&self, tile: Tile) -> f64 {
+        self.chances.on_board.get(self.setup.size().index(tile)).copied().unwrap_or(1.0)
+    }
+
+    pub(super) fn expected_area(&self) -> f64 {
+        self.setup.size().tiles().map(|tile| self.on_board(tile)).sum()
+    }
+
+    /// The tiles that are sure to be on the board, and cannot kill.
+    pub(super) fn passable(&self) -> TileSet {
+        self.tiles_where(|tile| self.risk(tile) == 0.0 && self.on_board(tile) == 1.0)
     }
 
     pub(super) fn tiles_where(&self, test: impl Fn(Tile) -> bool) -> TileSet {
@@ -116,7 +137,11 @@ impl Knowledge {
 
     /// Layouts drawn from the belief. The same knowledge always gives the same ones.
     pub(super) fn sample(&self, count: usize) -> Vec<Hazards> {
-        sample(self.setup, &self.facts, count)
+        let Some(sides) = self.setup.hidden_sides() else {
+            return sample(self.setup, &self.facts, count);
+        };
+        let candidates = Candidates::new(self.setup, sides, &self.facts, self.explored);
+        candidates.map(|candidates| candidates.sample(count)).unwrap_or_default()
     }
 
     pub(super) fn odds(&self) -> Odds {
@@ -132,6 +157,41 @@ impl Knowledge {
             wumpus: unless(!self.wumpus_alive(), &self.chances.wumpus),
             gold: unless(self.has_gold(), &self.chances.gold),
         }
+    }
+
+    /// The odds for a viewer that knows the board's true `size`.
+    pub(super) fn odds_on(&self, size: Size) -> Odds {
+        if size == self.setup.size() {
+            return self.odds();
+        }
+        let each = |chance: fn(&Self, Tile) -> f64| {
+            let known = |tile| self.setup.size().contains(tile).then(|| chance(self, tile));
+            size.tiles().map(|tile| known(tile).unwrap_or(0.0)).collect()
+        };
+        let explored = size.tiles().map(|tile| self.explored.contains(tile)).collect();
+        Odds { explored, pit: each(Self::pit), wumpus: each(Self::wumpus), gold: each(Self::gold) }
+    }
+
+    /// Takes back the latest move, which has met a wall. Call it before that move's percept.
+    pub(super) fn bump(&mut self) -> Result<(), Contradiction> {
+        let (TilePose { tile, heading }, size) = (self.pose, self.setup.size());
+        let (walled, back) = match heading {
+            Heading::East => (Size { width: tile.x, ..size }, Heading::West),
+            Heading::North => (Size { height: tile.y, ..size }, Heading::South),
+            Heading::West | Heading::South => (Size::new(0, 0), heading.opposite()),
+        };
+        self.pose.tile = size.step(tile, back).unwrap_or(tile);
+        let (setup, facts) = (self.setup.with_size(walled), self.facts.within(walled));
+        let chances = setup.hidden_sides().and_then(|_| weigh(setup, &facts, None, self.explored));
+        self.chances = chances.ok_or_else(|| {
+            let (step, sides) = (self.step, self.setup.hidden_sides());
+            let sides = sides.map(|sides| format!(" with sides of {sides}")).unwrap_or_default();
+            Contradiction(format!(
+                "a bump in step {step}, but {tile} is on every board{sides} that fits the percepts"
+            ))
+        })?;
+        (self.setup, self.facts) = (setup, facts);
+        Ok(())
     }
 
     /// Notes the action that the next percept answers.
@@ -175,8 +235,9 @@ impl Knowledge {
         }
         let facts = self.facts.with(self.setup, &fresh);
         let changed = facts != self.facts;
-        if changed || readings.is_some() {
-            let chances = infer(self.setup, &facts, readings.as_ref());
+        let tells_size = self.setup.hidden_sides().is_some() && !self.explored.contains(here);
+        if changed || tells_size || readings.is_some() {
+            let chances = weigh(self.setup, &facts, readings.as_ref(), self.explored | here);
             self.chances = chances.ok_or_else(|| self.explain(&facts, &fresh))?;
             (self.facts, self.readings) = (facts, readings);
         }
@@ -262,5 +323,18 @@ impl Knowledge {
         Err(Contradiction(format!(
             "death at {here} in step {step} is impossible: no pit or live wumpus can be there"
         )))
+    }
+}
+
+/// `None` if no world fits.
+fn weigh(
+    setup: Setup,
+    facts: &Facts,
+    readings: Option<&Readings>,
+    visited: TileSet,
+) -> Option<Chances> {
+    match setup.hidden_sides() {
+        Some(sides) => Some(Candidates::new(setup, sides, facts, visited)?.chances()),
+        None => infer(setup, facts, readings),
     }
 }

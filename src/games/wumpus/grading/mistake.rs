@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use super::advice::Advice;
+use super::skill::Skill;
 use super::witness::gold_left;
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::reason::dangers;
@@ -15,6 +16,7 @@ pub(crate) struct Mistake {
     /// `None` for a forfeit.
     pub act: Option<Act>,
     pub kind: MistakeKind,
+    pub skill: Skill,
     /// In expected points, where the game is solved.
     pub cost: Option<f64>,
 }
@@ -75,12 +77,15 @@ pub(crate) struct Blunder {
     /// Such as "stepped onto (1,1), with 56% risk of a pit".
     pub did: String,
     pub best: Advice,
+    /// Where the game is solved: the chance of winning after the action that was chosen, and after
+    /// the best, if play is perfect from there on.
+    pub win_chances: Option<[f64; 2]>,
 }
 
 impl Blunder {
     pub(super) fn new(knowledge: &Knowledge, mistake: Mistake, best: Advice) -> Self {
         let did = mistake.act.map_or("forfeited".into(), |act| describe(knowledge, act));
-        Self { mistake, did, best }
+        Self { mistake, did, best, win_chances: None }
     }
 }
 

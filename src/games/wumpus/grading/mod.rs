@@ -5,21 +5,21 @@
 
 mod advice;
 mod mistake;
+mod skill;
 mod witness;
 
 use std::sync::{Mutex, MutexGuard};
 
 pub(crate) use advice::Advice;
 pub(crate) use mistake::{Blunder, Mistake, MistakeKind};
+pub(crate) use skill::Skill;
 pub(crate) use witness::Witness;
 
 use super::belief::{Contradiction, Knowledge};
 use super::history::History;
 use super::policy::{BestPlan, Goal, Strategy, Values};
-use super::settings::{Policy, Settings};
 use super::setup::Setup;
 use super::turn::Act;
-use crate::games::cancel::Cancel;
 use crate::games::grid::Routes;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,15 +48,19 @@ impl Grader {
         if setup.conditions().is_noisy() {
             return None;
         }
-        let standard = match Values::new(setup) {
-            Some(values) => Standard::Exact(Mutex::new(values).into()),
-            None => {
-                let settings = Settings { policy: Policy::Score, probe_shots: true };
-                let strategy = Strategy::prepare(setup, settings, &Cancel::default());
-                Standard::LookAhead(strategy.expect("nothing cancels this search").into())
-            }
-        };
-        Some(Self { setup, standard })
+        Some(match Values::new(setup) {
+            Some(values) => Self { setup, standard: Standard::Exact(Mutex::new(values).into()) },
+            None => Self::look_ahead(setup),
+        })
+    }
+
+    /// Flags only plain mistakes, even where the game is solved.
+    pub(crate) fn without_costs(self) -> Self {
+        if self.is_exact() { Self::look_ahead(self.setup) } else { self }
+    }
+
+    fn look_ahead(setup: Setup) -> Self {
+        Self { setup, standard: Standard::LookAhead(Strategy::for_score(setup).into()) }
     }
 
     pub(crate) fn setup(&self) -> Setup {
@@ -97,7 +101,11 @@ impl Grader {
                 witness.observe(history.percepts[at]).expect("grading took this percept");
             }
             observed = mistake.step as usize;
-            Blunder::new(&witness.knowledge, mistake, self.advise(&witness))
+            let (knowledge, best) = (&witness.knowledge, self.advise(&witness));
+            let win_chances = self.values().map(|mut values| {
+                [mistake.act, Some(best.act)].map(|act| values.win_chance(knowledge, act))
+            });
+            Blunder { win_chances, ..Blunder::new(knowledge, mistake, best) }
         };
         mistakes.iter().map(explain).collect()
     }
@@ -114,15 +122,11 @@ impl Grader {
 
     fn judge(&self, knowledge: &Knowledge, step: u32, act: Option<Act>) -> Option<Mistake> {
         let kind = MistakeKind::of(knowledge, act);
-        match self.values().map(|mut values| values.cost(knowledge, act)) {
-            Some(cost) => (cost != 0.0).then_some(Mistake { step, act, kind, cost: Some(cost) }),
-            None => self.is_plainly_wrong(knowledge, act, kind).then_some(Mistake {
-                step,
-                act,
-                kind,
-                cost: None,
-            }),
-        }
+        let cost = self.values().map(|mut values| values.cost(knowledge, act));
+        let is_mistake =
+            cost.map_or_else(|| self.is_plainly_wrong(knowledge, act, kind), |cost| cost != 0.0);
+        let skill = is_mistake.then(|| Skill::of(knowledge, act, || self.best(knowledge)))?;
+        Some(Mistake { step, act, kind, skill, cost })
     }
 
     /// The look-ahead may itself be wrong about a gamble, so only a riskless choice counts against
@@ -134,7 +138,7 @@ impl Grader {
             BestPlan::Goal(Goal::Shoot(_)) => false,
             BestPlan::Fetch(_) => true,
         };
-        let tile = act.map(|act| act.apply(self.setup.size(), knowledge.pose).tile);
+        let tile = act.map(|act| act.apply(knowledge.setup.size(), knowledge.pose).tile);
         match kind {
             MistakeKind::Forfeit => true,
             MistakeKind::Risk if tile.is_some_and(|tile| knowledge.risk(tile) == 1.0) => true,
@@ -148,7 +152,7 @@ impl Grader {
             Standard::Exact(values) => return lock(values).best(knowledge),
             Standard::LookAhead(strategy) => strategy,
         };
-        let routes = Routes::new(self.setup.size(), knowledge.pose, knowledge.explored);
+        let routes = Routes::new(knowledge.setup.size(), knowledge.pose, knowledge.explored);
         match witness::gold_left(knowledge).and_then(|tile| routes.arrival(tile)) {
             Some((_, pose)) => BestPlan::Fetch(pose),
             None => BestPlan::Goal(strategy.choose(knowledge, &routes)),

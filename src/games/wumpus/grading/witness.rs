@@ -1,6 +1,6 @@
 //! What can be known in somebody else's game.
 
-use crate::games::grid::{Tile, TilePose};
+use crate::games::grid::{Size, Tile, TilePose};
 use crate::games::wumpus::belief::{Contradiction, Knowledge, Odds};
 use crate::games::wumpus::setup::Setup;
 use crate::games::wumpus::turn::{Act, Signals};
@@ -10,11 +10,13 @@ use crate::games::wumpus::turn::{Act, Signals};
 #[derive(Clone, Debug)]
 pub(crate) struct Witness {
     pub(super) knowledge: Knowledge,
+    /// The true size, which only tells when a move bumps.
+    size: Size,
 }
 
 impl Witness {
     pub(crate) fn new(setup: Setup) -> Self {
-        Self { knowledge: Knowledge::new(setup) }
+        Self { knowledge: Knowledge::new(setup), size: setup.size() }
     }
 
     pub(crate) fn observe(&mut self, signals: Signals) -> Result<(), Contradiction> {
@@ -32,6 +34,10 @@ impl Witness {
             _ => false,
         };
         self.knowledge.act(if is_futile { Act::Sense } else { act });
+        if !self.size.contains(self.pose().tile) {
+            // The move is taken back in any case, and the next percept shows any contradiction.
+            let _ = self.knowledge.bump();
+        }
     }
 
     pub(crate) fn pose(&self) -> TilePose {
@@ -39,7 +45,7 @@ impl Witness {
     }
 
     pub(crate) fn belief(&self) -> Odds {
-        self.knowledge.odds()
+        self.knowledge.odds_on(self.size)
     }
 }
 

@@ -59,13 +59,20 @@ pub(crate) struct Strategy {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the rules policy plays only the wumpus game: for classic, choose safe, bold or score")]
-pub(crate) struct Unsupported;
+pub(crate) enum Unsupported {
+    #[error("the rules policy plays only the wumpus game: for classic, choose safe, bold or score")]
+    ClassicByRules,
+    #[error("the built-in policies cannot play with both a hidden size and a sensor error")]
+    HiddenSizeWithNoise,
+}
 
 impl Strategy {
     pub(crate) fn supports(setup: Setup, settings: Settings) -> Result<(), Unsupported> {
         match (settings.policy, setup.variant()) {
-            (Policy::Rules, Variant::Classic) => Err(Unsupported),
+            (Policy::Rules, Variant::Classic) => Err(Unsupported::ClassicByRules),
+            _ if setup.hidden_sides().is_some() && setup.conditions().is_noisy() => {
+                Err(Unsupported::HiddenSizeWithNoise)
+            }
             _ => Ok(()),
         }
     }
@@ -77,11 +84,18 @@ impl Strategy {
         cancel: &Cancel,
     ) -> Result<Self, Cancelled> {
         cancel.check()?;
+        let setup = setup.as_told();
         let plan = match settings.policy {
             Policy::Rules => None,
             _ => ExactPlan::best(setup, settings, cancel)?,
         };
         Ok(Self { setup, settings, plan })
+    }
+
+    /// The `score` policy, which other players are measured against.
+    pub(crate) fn for_score(setup: Setup) -> Self {
+        let settings = Settings { policy: Policy::Score, probe_shots: true };
+        Self::prepare(setup, settings, &Cancel::default()).expect("nothing cancels this search")
     }
 
     pub(crate) fn setup(&self) -> Setup {

@@ -4,6 +4,7 @@ mod conditions;
 mod contradictions;
 mod figures;
 mod grading;
+mod hidden_size;
 mod large_boards;
 mod noise;
 mod optimality;

@@ -32,6 +32,19 @@ pub(crate) fn read_worlds(
     text: &str,
     variant: Option<Variant>,
 ) -> Result<Parsed<World>, TextError> {
+    let lines = text.contains('#').then(|| course_lines(text)).transpose()?;
+    match (read_any_format(text, variant), lines.and_then(|lines| walls::in_a_row(&lines))) {
+        (read, None) => read,
+        (Err(_), Some(at)) => Err(walls::wall_inside(at)),
+        (Ok(mut read), Some(at)) => {
+            read.warnings
+                .push(format!("{at}: # was read as the start of a comment, not as a wall"));
+            Ok(read)
+        }
+    }
+}
+
+fn read_any_format(text: &str, variant: Option<Variant>) -> Result<Parsed<World>, TextError> {
     let worlds = |drafts: Result<Parsed<Draft>, TextError>| {
         let Parsed { mut items, mut warnings } = drafts?;
         warnings.extend(text::capped(items.iter_mut().filter_map(|draft| draft.warning.take())));

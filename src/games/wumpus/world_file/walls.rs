@@ -1,5 +1,8 @@
-//! A border of `#` around a grid, which would otherwise read as comments.
+//! Walls (`#`) around a grid or inside it, which would otherwise read as comments.
 
+use std::collections::BTreeSet;
+
+use super::ALPHABET;
 use crate::games::text::{Line, Position, TextError, is_noise};
 
 /// The shortest wall that can enclose a world.
@@ -67,6 +70,22 @@ pub(super) fn remove<'a>(
     Ok(found)
 }
 
-fn wall_inside(at: Position) -> TextError {
+/// The first `#` in a line that would be a row like the others, if `#` were a tile. `lines` still
+/// have their comments.
+pub(super) fn in_a_row(lines: &[Line<'_>]) -> Option<Position> {
+    let width = |line: &Line| {
+        let mut symbols = line.text.chars().filter(|&c| !is_filler(c));
+        symbols.try_fold(0, |width, c| (c == '#' || ALPHABET.knows(c)).then_some(width + 1))
+    };
+    let (walled, plain): (Vec<&Line>, Vec<&Line>) =
+        lines.iter().partition(|line| line.text.contains('#'));
+    let widths: BTreeSet<usize> =
+        plain.into_iter().filter_map(width).filter(|&it| it > 1).collect();
+    let is_row =
+        |line: &&Line| !is_wall(line.text) && width(line).is_some_and(|it| widths.contains(&it));
+    walled.into_iter().find(is_row)?.chars().find(|&(_, c)| c == '#').map(|(at, _)| at)
+}
+
+pub(super) fn wall_inside(at: Position) -> TextError {
     at.error("a wall (#) is inside the board; the game has walls only around it")
 }

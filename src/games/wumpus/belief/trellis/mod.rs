@@ -20,6 +20,7 @@ use super::clue::Facts;
 use super::layers::{Layer, breeze_bit, layers_beside, layers_beside_breezes};
 use super::readings::{Readings, Signal};
 use crate::games::grid::{Tile, TileSet};
+use crate::games::wumpus::prior::pit_layouts;
 use crate::games::wumpus::setup::Setup;
 
 /// What a tile holds; indexes [`Weights`].
@@ -233,6 +234,25 @@ impl Trellis {
         tiles[Content::Pit as usize] = pits;
         tiles[Content::Nothing as usize] = free as f64 - pits;
         Some((ways, tiles))
+    }
+
+    /// The chance that a world which is drawn by the rules fits `facts`, the trellis's own.
+    pub(super) fn likelihood(&self, facts: &Facts) -> f64 {
+        let (setup, free) = (self.setup, self.setup.size().area() as f64 - 1.0);
+        let placed = match setup.shares_tiles() {
+            true => (facts.wumpus.len() * facts.gold.len()) as f64 / (free * free),
+            false => 1.0 / (free * (free - 1.0)),
+        };
+        let all_layouts = match setup.pits() {
+            Some(_) => pit_layouts(setup),
+            // `onward` leaves out the pool's tiles, whose weights then cancel.
+            None => {
+                let tiles = i32::from(setup.room_for_pits()) - self.pool.len() as i32;
+                let (weight, by_tile) = (1.0 + self.pit_weight, 0..tiles.abs());
+                by_tile.fold(1.0, |all, _| if tiles > 0 { all * weight } else { all / weight })
+            }
+        };
+        placed * self.onward[0] / all_layouts
     }
 
     fn pass_back(&mut self) {

@@ -35,12 +35,15 @@ pub(super) struct ExactPlan {
 }
 
 impl ExactPlan {
-    /// `None` for a board that is too large to solve.
+    /// `None` for a board that is too large to solve, or whose size is hidden.
     pub(super) fn best(
         setup: Setup,
         settings: Settings,
         cancel: &Cancel,
     ) -> Result<Option<Self>, Cancelled> {
+        if setup.hidden_sides().is_some() {
+            return Ok(None);
+        }
         // The book has only the stated chance of a pit, so 4x4 with another must be solved too.
         let is_missing_page = setup.size() == Size::STANDARD && !setup.has_stated_prior();
         if setup.size().area() > SOLVED_ON_THE_SPOT && !is_missing_page {

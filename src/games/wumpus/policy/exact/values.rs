@@ -42,6 +42,8 @@ pub(in crate::games::wumpus) struct Values {
     search: ExactSearch,
     distances: Distances,
     with_gold_left: FxHashMap<(BeliefMasks, TilePose, Tile), (BestPlan, i64)>,
+    /// The weight of the worlds that the best play wins.
+    wins: FxHashMap<(BeliefMasks, TilePose), i64>,
 }
 
 impl Values {
@@ -58,6 +60,7 @@ impl Values {
             search: ExactSearch::new(&model, &Cancel::default()),
             distances: Distances::new(&model),
             with_gold_left: FxHashMap::default(),
+            wins: FxHashMap::default(),
             model,
         };
         for branch in values.model.starts() {
@@ -89,6 +92,48 @@ impl Values {
             None => -self.model.stakes.death * position.weight,
         };
         (self.value(position).1 - after) as f64 / position.weight as f64
+    }
+
+    /// The chance of winning after `act`, with the best play from there on.
+    pub(in crate::games::wumpus) fn win_chance(
+        &mut self,
+        knowledge: &Knowledge,
+        act: Option<Act>,
+    ) -> f64 {
+        let position @ Position { belief, weight, pose, .. } = self.position(knowledge);
+        let Some(act) = act else { return 0.0 };
+        let next = act.apply(self.model.setup.size(), pose);
+        let wins = match act {
+            Act::Forward if belief.seen & self.model.bit(next.tile) == 0 => {
+                self.wins_by_goal(position, Goal::Enter(next))
+            }
+            Act::Shoot if knowledge.shot.is_none() => {
+                self.wins_by_goal(position, Goal::Shoot(pose))
+            }
+            Act::Finish if !knowledge.has_gold() => 0,
+            _ => self.wins_from(Position { pose: next, ..position }),
+        };
+        wins as f64 / weight as f64
+    }
+
+    fn wins_by_goal(&mut self, position: Position, goal: Goal) -> i64 {
+        let (_, outcomes) = self.outcomes(position, goal);
+        outcomes.into_iter().map(|(next, copies)| copies * self.wins_from(next)).sum()
+    }
+
+    fn wins_from(&mut self, position: Position) -> i64 {
+        let key = (position.belief, position.pose);
+        if position.belief.has_gold() {
+            return position.weight;
+        } else if let Some(&wins) = self.wins.get(&key) {
+            return wins;
+        }
+        let wins = match self.value(position).0 {
+            BestPlan::Goal(Goal::Leave) | BestPlan::Fetch(_) => 0,
+            BestPlan::Goal(goal) => self.wins_by_goal(position, goal),
+        };
+        self.wins.insert(key, wins);
+        wins
     }
 
     fn position(&self, knowledge: &Knowledge) -> Position {

@@ -12,13 +12,13 @@ const GLITTER_WORTH: f64 = 0.7;
 
 /// The safe tile that promises the most for each action of the walk, if there is one.
 pub(super) fn next_tile(knowledge: &Knowledge, safe: TileSet, routes: &Routes) -> Option<Goal> {
-    let size = knowledge.setup.size();
+    let (size, area) = (knowledge.setup.size(), knowledge.expected_area());
     let promise = |tile: Tile| {
         let glitter: f64 = match knowledge.setup.variant() {
             Variant::Wumpus => size.neighbours(tile).map(|next| knowledge.gold(next)).sum(),
             Variant::Classic => 0.0,
         };
-        knowledge.gold(tile) + GLITTER_WORTH * glitter + CURIOSITY / size.area() as f64
+        knowledge.gold(tile) + GLITTER_WORTH * glitter + CURIOSITY * knowledge.on_board(tile) / area
     };
     let entries = (safe - knowledge.explored).iter().filter_map(|tile| {
         let (walk, arrival) = routes.arrival(tile)?;
@@ -35,8 +35,8 @@ pub(super) fn next_tile(knowledge: &Knowledge, safe: TileSet, routes: &Routes) -
 }
 
 /// The shortest safe way home, which may cross tiles that are not explored yet.
-pub(super) fn homeward(knowledge: &Knowledge, safe: TileSet) -> Goal {
-    let routes = Routes::new(knowledge.setup.size(), knowledge.pose, safe);
+pub(super) fn homeward(knowledge: &Knowledge) -> Goal {
+    let routes = Routes::new(knowledge.setup.size(), knowledge.pose, knowledge.passable());
     let path = routes.arrival(HOME).map(|(_, end)| routes.path(end)).unwrap_or_default();
     let shortcut = path.into_iter().find(|pose| !knowledge.explored.contains(pose.tile));
     shortcut.map_or(Goal::Leave, Goal::Enter)

@@ -19,5 +19,5 @@ pub(super) fn choose(knowledge: &Knowledge, settings: Settings, routes: &Routes)
         explore::next_tile(knowledge, safe, routes)
             .or_else(|| venture::best(knowledge, settings, routes))
     };
-    onward.unwrap_or_else(|| explore::homeward(knowledge, safe))
+    onward.unwrap_or_else(|| explore::homeward(knowledge))
 }

@@ -49,7 +49,8 @@ pub(super) struct Rollout {
 
 impl Rollout {
     pub(super) fn new(knowledge: &Knowledge, settings: Settings, hazards: Hazards) -> Self {
-        let (setup, facts) = (knowledge.setup, &knowledge.facts);
+        let setup = knowledge.setup.with_size(hazards.size);
+        let facts = knowledge.facts.within(hazards.size);
         let alive = knowledge.wumpus_alive();
         let taken =
             if setup.shares_tiles() { TileSet::EMPTY } else { hazards.pits | hazards.wumpus };
@@ -69,7 +70,7 @@ impl Rollout {
         }
     }
 
-    /// `None` if the goal itself kills.
+    /// `None` if the goal itself kills, or lies beyond a wall.
     pub(super) fn after(mut self, goal: Goal) -> Option<Forecast> {
         let mut forecast = Forecast::default();
         let (before, hidden) = (self.reached.len(), self.gold.len() as f64);
@@ -112,7 +113,8 @@ impl Rollout {
 
     fn enter(&mut self, tile: Tile) -> Option<()> {
         let eaten = tile == self.hazards.wumpus && !self.maybe_wumpus.is_empty();
-        (!eaten && !self.hazards.pits.contains(tile)).then(|| self.reached.insert(tile))
+        let is_open = (self.board - self.hazards.pits).contains(tile);
+        (is_open && !eaten).then(|| self.reached.insert(tile))
     }
 
     fn shoot(&mut self, line: TileSet) {

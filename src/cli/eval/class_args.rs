@@ -1,0 +1,143 @@
+//! Grades a class: finds the submissions, writes the gradebook and applies the pass mark.
+
+use std::ffi::OsString;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use itertools::Itertools;
+
+use crate::cli::table::{self, Csv, number_cell, text_cell};
+use crate::cli::{tell, warn};
+use crate::play::outside::ProgramOptions;
+use crate::protocol::printable;
+
+#[derive(clap::Args)]
+pub(super) struct ClassArgs {
+    /// A folder with a folder for each student, in which the one --agent is run
+    #[arg(long, value_name = "DIR", requires = "agent")]
+    submissions: Option<PathBuf>,
+    /// Also write a row for each student or agent, for a spreadsheet
+    #[arg(long, value_name = "FILE.csv", value_parser = table::parse_csv)]
+    pub gradebook: Option<PathBuf>,
+    /// Also write a web page for each student into this folder
+    #[arg(long, value_name = "DIR", requires = "submissions")]
+    pub feedback: Option<PathBuf>,
+    /// Exit 1 if anyone's mark is lower. The mark is the grade where there is one, or else the mean
+    /// score; in Hot Spot, the boards solved
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_mark)]
+    pass_mark: Option<f64>,
+}
+
+/// An outside program, under the name that the results give it.
+pub(super) struct NamedProgram {
+    pub name: String,
+    pub options: ProgramOptions,
+    /// Where its feedback goes.
+    pub page: Option<PathBuf>,
+}
+
+/// A row of the gradebook.
+pub(super) struct Mark {
+    pub name: String,
+    pub mark: f64,
+    /// The further cells, each under its heading.
+    pub cells: Vec<(String, String)>,
+}
+
+impl ClassArgs {
+    /// One for each student, or else one for each command.
+    pub(super) fn programs(&self, commands: &[String]) -> anyhow::Result<Vec<NamedProgram>> {
+        let refusal = |command: &str| format!("--agent '{command}' cannot be run");
+        let Some(submissions) = &self.submissions else {
+            let program = |command: &String| {
+                let options = ProgramOptions::new(command).with_context(|| refusal(command))?;
+                Ok(NamedProgram { name: printable(command), options, page: None })
+            };
+            return commands.iter().map(program).collect();
+        };
+        let [command] = commands else { bail!("--submissions takes one --agent for all students") };
+        let names = students(submissions).with_context(|| submissions.display().to_string())?;
+        let program = |mut name: OsString| NamedProgram {
+            name: printable(&name.to_string_lossy()),
+            options: ProgramOptions::in_folder(command, submissions.join(&name)),
+            page: self.feedback.as_ref().map(|folder| {
+                name.push(".html");
+                folder.join(name)
+            }),
+        };
+        let programs: Vec<_> = names.into_iter().map(program).collect();
+        // A student who lacks the program forfeits. If all do, the command is wrong.
+        if programs.iter().all(|program| program.options.check().is_err()) {
+            let context = || format!("{} in any student's folder", refusal(command));
+            programs[0].options.check().with_context(context)?;
+        }
+        Ok(programs)
+    }
+
+    pub(super) fn make_feedback_folder(&self) -> anyhow::Result<()> {
+        let (Some(folder), Some(submissions)) = (&self.feedback, &self.submissions) else {
+            return Ok(());
+        };
+        let (absolute, submissions) = (std::path::absolute(folder)?, submissions.canonicalize()?);
+        let existing = absolute.ancestors().find_map(|path| path.canonicalize().ok());
+        ensure!(
+            !existing.is_some_and(|path| path.starts_with(submissions)),
+            "--feedback must lie outside --submissions, where every folder is a student's"
+        );
+        fs::create_dir_all(folder).with_context(|| format!("cannot write {}", folder.display()))
+    }
+
+    pub(super) fn needs_marks(&self) -> bool {
+        self.gradebook.is_some() || self.pass_mark.is_some()
+    }
+
+    pub(super) fn write_gradebook(&self, marks: &[Mark]) -> anyhow::Result<()> {
+        let Some(path) = &self.gradebook else { return Ok(()) };
+        let further = marks[0].cells.iter().map(|(heading, _)| &**heading);
+        let mut csv = Csv::new(["name", "mark", "passed"].into_iter().chain(further))?;
+        for mark in marks {
+            let passed = self.has_passed(mark).map_or("", |it| if it { "yes" } else { "no" });
+            let first = [text_cell(&mark.name), number_cell(Some(mark.mark)), passed.into()];
+            csv.add(first.iter().chain(mark.cells.iter().map(|(_, cell)| cell)))?;
+        }
+        csv.save(path)
+    }
+
+    /// Names those who are below the pass mark. Returns whether there are any.
+    pub(super) fn tell_failures(&self, marks: &[Mark]) -> bool {
+        let failed = marks.iter().filter(|mark| self.has_passed(mark) == Some(false));
+        let names = failed.map(|it| format!("{} ({:.2})", it.name, it.mark)).join(", ");
+        if !names.is_empty() {
+            tell(format_args!("below the pass mark: {names}"));
+        }
+        !names.is_empty()
+    }
+
+    fn has_passed(&self, mark: &Mark) -> Option<bool> {
+        self.pass_mark.map(|least| mark.mark >= least)
+    }
+}
+
+/// The names of the students' folders, in order.
+fn students(submissions: &Path) -> anyhow::Result<Vec<OsString>> {
+    let names: Vec<_> =
+        fs::read_dir(submissions)?.map_ok(|entry| entry.file_name()).try_collect()?;
+    // An archive that was made on a Mac unpacks with __MACOSX beside its contents.
+    let is_shown = |name: &OsString| !name.to_string_lossy().starts_with('.') && name != "__MACOSX";
+    let (folders, files): (Vec<_>, Vec<_>) = names
+        .into_iter()
+        .filter(is_shown)
+        .sorted()
+        .partition(|name| submissions.join(name).is_dir());
+    ensure!(!folders.is_empty(), "it has no folders, and each student needs one");
+    if !files.is_empty() {
+        let files = files.iter().map(|name| name.display()).join(", ");
+        warn(&format!("only folders are graded, so these are not: {files}"));
+    }
+    Ok(folders)
+}
+
+fn parse_mark(text: &str) -> anyhow::Result<f64> {
+    text.trim().parse().ok().filter(|mark: &f64| mark.is_finite()).context("expected a number")
+}

@@ -1,0 +1,41 @@
+//! Writes a file whole or not at all.
+
+use std::fs::{self, Permissions};
+use std::io::{Cursor, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use anyhow::Context;
+use image::{DynamicImage, ImageFormat};
+
+pub(crate) const STANDARD_OUTPUT: &str = "/dev/stdout";
+
+/// Writes beside `path` and then renames, so that a failure leaves any older file as it was.
+pub(crate) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    let replace = || {
+        let old = fs::metadata(path).ok();
+        // A device or a pipe cannot be replaced. Standard output may be a file that is open.
+        if path == Path::new(STANDARD_OUTPUT) || old.as_ref().is_some_and(|old| !old.is_file()) {
+            return fs::write(path, bytes);
+        }
+        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let permissions = old.map_or(Permissions::from_mode(0o666), |old| old.permissions());
+        let mut draft =
+            tempfile::Builder::new().permissions(permissions).tempfile_in(folder_of(&target))?;
+        draft.as_file_mut().write_all(bytes)?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(target).map(drop)?)
+    };
+    replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+pub(crate) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// The name's suffix gives the format.
+pub(crate) fn write_picture(path: &Path, picture: impl Into<DynamicImage>) -> anyhow::Result<()> {
+    let mut bytes = Cursor::new(Vec::new());
+    picture.into().write_to(&mut bytes, ImageFormat::from_path(path)?)?;
+    write(path, bytes.get_ref())
+}

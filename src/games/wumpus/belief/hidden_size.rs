@@ -1,0 +1,84 @@
+//! The exact belief on a board of untold size: the beliefs for each size, mixed by Bayes' rule.
+//!
+//! The percepts say much about the size. A breeze needs a tile for its pit, and the longer the gold
+//! is not found, the likelier a large board becomes.
+
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+
+use super::clue::Facts;
+use super::inference::{Chances, Hazards, chances, draws};
+use super::trellis::Trellis;
+use crate::games::grid::TileSet;
+use crate::games::wumpus::setup::Setup;
+use crate::games::wumpus::sides::Sides;
+
+/// One size that the board may still have.
+struct Candidate {
+    setup: Setup,
+    facts: Facts,
+    trellis: Trellis,
+    likelihood: f64,
+}
+
+pub(super) struct Candidates {
+    /// Its size is the largest that the bumps so far allow.
+    setup: Setup,
+    all: Vec<Candidate>,
+    total: f64,
+}
+
+impl Candidates {
+    /// `None` if no world of any size fits.
+    pub(super) fn new(setup: Setup, sides: Sides, facts: &Facts, visited: TileSet) -> Option<Self> {
+        let candidate = |size| {
+            let (board, sized) = (TileSet::all(size), setup.with_size(size));
+            let is_possible = (board - TileSet::all(setup.size())).is_empty()
+                && (visited - board).is_empty()
+                && setup.pits().is_none_or(|pits| pits <= sized.room_for_pits());
+            let facts = Some(facts.within(size)).filter(|_| is_possible)?;
+            let trellis = Trellis::new(sized, facts, None)?;
+            Some(Candidate { setup: sized, facts, likelihood: trellis.likelihood(&facts), trellis })
+        };
+        let all: Vec<Candidate> = sides.sizes().filter_map(candidate).collect();
+        let total = all.iter().map(|it| it.likelihood).sum();
+        (!all.is_empty()).then_some(Self { setup, all, total })
+    }
+
+    pub(super) fn chances(&self) -> Chances {
+        let size = self.setup.size();
+        // For each tile: a pit, the wumpus, the gold, either danger, and the tile itself.
+        let mut sums = vec![[0.0; 5]; size.area()];
+        for Candidate { setup, facts, trellis, likelihood } in &self.all {
+            let Chances { pit, wumpus, gold, .. } = chances(trellis, *setup, facts, None);
+            for (at, tile) in setup.size().tiles().enumerate() {
+                let risk = setup.variant().risk(pit[at], wumpus[at]);
+                let own = [pit[at], wumpus[at], gold[at], risk, 1.0];
+                let sums = sums[size.index(tile)].iter_mut().zip(own);
+                sums.for_each(|(sum, chance)| *sum += likelihood * chance);
+            }
+        }
+        let if_on_board = |at: usize| sums.iter().map(|sum| sum[at] / sum[4]).collect();
+        let outright = |at: usize| sums.iter().map(|sum| sum[at] / self.total).collect();
+        Chances {
+            pit: if_on_board(0),
+            wumpus: if_on_board(1),
+            gold: outright(2),
+            risk: if_on_board(3),
+            on_board: outright(4),
+            breeze: Vec::new(),
+        }
+    }
+
+    /// `count` draws with a fixed seed, of which each size has its share.
+    pub(super) fn sample(&self, count: usize) -> Vec<Hazards> {
+        let (mut rng, mut so_far) = (ChaCha8Rng::seed_from_u64(0), 0.0);
+        let mut sample = Vec::with_capacity(count);
+        for Candidate { setup, facts, trellis, likelihood } in &self.all {
+            so_far += likelihood;
+            let numbers = sample.len()..(count as f64 * so_far / self.total).round() as usize;
+            sample.extend(draws(trellis, setup.size(), facts, numbers, &mut rng));
+        }
+        sample
+    }
+}

@@ -1,0 +1,91 @@
+//! A folder of submissions: the gradebook, the pages and the pass mark.
+
+use std::collections::HashMap;
+
+use super::{Desk, STARTER, scripted};
+
+const GRADE: &str = "eval --pits 2 --sample 40 --seed 4711 --time-limit 60 --submissions class";
+const AGENT: &[&str] = &["sh agent.sh"];
+
+fn class() -> Desk {
+    let desk = Desk::new();
+    desk.write("class/Ada Lovelace/agent.sh", "exec womper pipe --policy score");
+    desk.write("class/=bob/agent.sh", &format!("exec {STARTER}"));
+    desk.write("class/cleo/agent.sh", "echo >> starts; echo 'KeyError: bump' >&2; exit 1");
+    desk.write("class/dev/notes.txt", "I forgot my agent");
+    desk.write("class/__MACOSX/._cleo", "");
+    desk
+}
+
+fn gradebook(desk: &Desk) -> HashMap<String, HashMap<String, String>> {
+    let text = desk.read("grades.csv");
+    let rows = csv::Reader::from_reader(text.as_bytes()).into_deserialize();
+    rows.map(Result::unwrap).map(|row: HashMap<_, String>| (row["name"].clone(), row)).collect()
+}
+
+#[test]
+fn one_command_gives_a_gradebook_and_a_page_for_each_student() {
+    let desk = class();
+    let flags = format!("{GRADE} --gradebook grades.csv --feedback pages --pass-mark 0");
+
+    desk.run(&flags, AGENT).assert_says(1, &["below the pass mark: cleo (", "dev ("]);
+
+    let grades = gradebook(&desk);
+    let cell = |student: &str, column: &str| &*grades[student][column];
+    let number = |student, column| cell(student, column).parse::<f64>().unwrap();
+    assert_eq!(grades.len(), 4);
+    assert!((number("Ada Lovelace", "mark") - 682.23).abs() < 0.01);
+    assert_eq!([cell("'=bob", "passed"), cell("cleo", "passed")], ["yes", "no"]);
+    let skills = ["forfeits", "inference", "the_arrow", "gambles", "walking"];
+    let lost: f64 = skills
+        .iter()
+        .map(|it| cell("'=bob", &format!("lost_to_{it}")).parse::<f64>().unwrap())
+        .sum();
+    assert!((number("'=bob", "mark") + lost - 682.23).abs() < 0.05, "{grades:?}");
+    assert!(
+        number("'=bob", "lost_to_inference") > 0.0 && number("'=bob", "lost_to_the_arrow") > 0.0
+    );
+
+    let page = desk.read("pages/cleo.html");
+    assert!(page.contains("KeyError: bump"));
+    for secret in ["Ada", "=bob", "4711"] {
+        assert!(!page.contains(secret), "{secret} is on cleo's page");
+    }
+}
+
+#[test]
+fn an_agent_that_always_crashes_is_given_up_and_forfeits_the_rest() {
+    let desk = class();
+    desk.run(&format!("{GRADE} --gradebook grades.csv"), AGENT).assert_says(0, &[]);
+
+    assert_eq!(gradebook(&desk)["cleo"]["forfeits"], "40");
+    assert_eq!(desk.read("class/cleo/starts").lines().count(), 8);
+}
+
+#[test]
+fn a_wrong_folder_or_command_is_refused_before_any_game() {
+    let desk = class();
+    for (flags, agent, words) in [
+        (GRADE.replace("class", "nobody"), AGENT[0], "nobody: No such file"),
+        (GRADE.replace("class", "class/dev"), AGENT[0], "each student needs one"),
+        (format!("{GRADE} --feedback class/pages"), AGENT[0], "outside --submissions"),
+        (GRADE.into(), "pyhton3 agent.py", "in any student's folder"),
+    ] {
+        desk.run(&flags, &[agent]).assert_says(2, &[words]);
+    }
+    assert!(!desk.0.path().join("class/cleo/starts").exists());
+}
+
+#[test]
+fn a_harmless_climb_costs_a_point_and_the_outcome_can_be_told() {
+    let (desk, play) = (Desk::new(), "play ...W/..../G.../.... --json");
+    let agent = scripted("forward climb grab left left forward climb");
+    desk.run(play, &[&agent]).assert_says(1, &["forfeit", "(0,0)"]);
+
+    let agent = agent.replace("*) echo", "*outcome*) ;; *) echo");
+    let run = desk.run(&format!("{play} --harmless-climb --tell-outcome"), &[&agent]);
+
+    run.assert_says(0, &[r#""score":993"#]);
+    let heard = desk.read("heard");
+    assert!(heard.ends_with("\"state\":\"won\",\"score\":993}}\n"), "{heard}");
+}

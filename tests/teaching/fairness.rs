@@ -1,0 +1,92 @@
+//! Grades that are fair, and the same in every run.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{Desk, STARTER, scripted};
+
+/// It walks at random, with the episode as its seed.
+const WANDERER: &str = r#"
+import json, random, sys
+for line in sys.stdin:
+    message = json.loads(line)
+    if "board" in message:
+        random.seed(message["board"]["episode"])
+    else:
+        print(random.choice(["forward", "forward", "left", "right"]), flush=True)
+"#;
+
+fn first_row(desk: &Desk, flags: &str, agents: &[&str]) -> Value {
+    desk.run(&format!("eval --json {flags}"), agents).json()[0]["policies"][0].take()
+}
+
+#[test]
+fn an_agent_that_seeds_with_the_episode_plays_the_same_in_every_run_and_when_watched() {
+    let desk = Desk::new();
+    desk.write("agent.py", WANDERER);
+    let [first, second] = [1, 3].map(|jobs| {
+        let flags = format!("--pits 3 --sample 30 --time-limit 60 --jobs {jobs}");
+        first_row(&desk, &flags, &["python3 agent.py"])
+    });
+
+    assert_eq!((&first["actions"], &first["blunders"]), (&second["actions"], &second["blunders"]));
+    for blunder in first["blunders"].as_array().unwrap() {
+        let watched = desk.shell(blunder["watch"].as_str().unwrap()).out;
+        assert!(watched.contains(&format!("tep {}:", blunder["step"])), "{blunder}: {watched}");
+        assert!(watched.contains(blunder["did"].as_str().unwrap()), "{blunder}: {watched}");
+    }
+}
+
+#[test]
+fn exams_of_different_names_share_no_worlds() {
+    let worlds = |name| {
+        let flags = format!("generate --game classic --size 6 --count 100 --json --exam {name}");
+        Desk::new().run(&flags, &[]).json().iter().map(|it| it["rows"].to_string()).collect()
+    };
+    let [first, again, second]: [HashSet<_>; 3] = [2024, 2024, 2025].map(worlds);
+
+    assert!(first.len() == 100 && first == again && first.is_disjoint(&second));
+}
+
+#[test]
+fn a_generated_set_carries_its_rules() {
+    let desk = Desk::new();
+    for (rules, said, unsaid) in [
+        ("--pits 2", "Perfect play averages 682.23", "picked"),
+        ("--pits 2 --winnable", "picked as winnable", "Perfect play"),
+        ("--size 3,4x4,5", "The lead is", "Perfect play"),
+    ] {
+        let flags = format!("generate --game wumpus --count 12 --seed 1 {rules}");
+        desk.write("exam.txt", &desk.run(&flags, &[]).out);
+        let run = desk.run("eval exam.txt --time-limit 60", &[STARTER]);
+        run.assert_says(0, &[said]);
+        assert!(!run.out.contains(unsaid), "{}", run.out);
+    }
+}
+
+#[test]
+fn nothing_is_charged_for_a_wall_that_the_agent_had_not_met() {
+    let desk = Desk::new();
+    desk.write("exam.txt", "W.G./..../..../....");
+    // East to the wall, a shot and a bump there, and on to the gold.
+    let agent = scripted(
+        "forward forward forward shoot forward left forward forward forward left forward grab \
+         left forward forward forward right forward forward climb",
+    );
+    let [told, hidden] = ["", " --hide-size"]
+        .map(|flag| first_row(&desk, &format!("exam.txt --game classic{flag}"), &[&agent]));
+
+    assert!(told["mistakes"].to_string().contains("futile"), "{told}");
+    assert_eq!((&hidden["wins"], &hidden["mistakes"]), (&1.into(), &Value::Array(Vec::new())));
+    assert!(hidden["grade"].is_null() && hidden["lead"]["mean"].is_number(), "{hidden}");
+}
+
+#[test]
+fn the_pipe_plays_as_the_policy_does_when_neither_is_told_the_size() {
+    let flags = "eval --json --game classic --size 4,7x5 --sample 10 --hide-size --time-limit 60";
+    let results = Desk::new().run(&format!("{flags} --policy safe"), &["womper pipe"]).json();
+
+    let [policy, pipe] = [0, 1].map(|row| &results[0]["policies"][row]);
+    assert_eq!((&policy["score"], &pipe["forfeits"]), (&pipe["score"], &0.into()));
+}

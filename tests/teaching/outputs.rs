@@ -1,0 +1,44 @@
+//! No command loses a file that was there before it.
+
+use super::Desk;
+
+const WORLD: &str = "...W/..../G.../....";
+
+#[test]
+fn an_output_that_is_an_input_or_another_output_is_refused() {
+    let desk = Desk::new();
+    desk.shell("echo > w.html; echo > w.csv; ln -s w.html link.html").assert_says(0, &[]);
+    for line in [
+        "womper eval w.html --report ./w.html",
+        "womper eval w.html --report link.html",
+        "womper eval - --csv w.csv < w.csv",
+        "womper eval w.html --csv new.csv --gradebook ./new.csv",
+        "womper play w.html --report w.html",
+        "womper generate --sheet w.html --key ./w.html",
+    ] {
+        desk.write("w.html", WORLD);
+        desk.write("w.csv", WORLD);
+        desk.shell(line).assert_says(2, &["would overwrite"]);
+        assert_eq!([desk.read("w.html"), desk.read("w.csv")], [WORLD; 2], "{line}");
+    }
+}
+
+#[test]
+fn an_interrupted_run_and_a_failed_write_leave_the_old_files() {
+    let desk = Desk::new();
+    let interrupter = "--agent 'kill $(cat pid); sleep 60'";
+    for line in [
+        format!("echo $$ > pid; exec womper eval --sample 9 --csv old.csv {interrupter}"),
+        // As on a full disk, a file cannot grow beyond its first block.
+        "trap '' XFSZ; ulimit -f 1; womper eval --sample 90 --csv old.csv".into(),
+        "trap '' XFSZ; ulimit -f 1; womper eval --sample 9 --report old.html".into(),
+    ] {
+        desk.write("old.csv", "marks");
+        desk.write("old.html", "marks");
+
+        assert_ne!(desk.shell(&line).code, Some(0), "{line}");
+
+        assert_eq!([desk.read("old.csv"), desk.read("old.html")], ["marks"; 2], "{line}");
+        assert_eq!(desk.shell("ls -A").out, "old.csv\nold.html\npid\n");
+    }
+}
