@@ -12,7 +12,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use itertools::{Itertools, iproduct};
+use itertools::iproduct;
 use serde_json::{Value, json};
 
 const WOMPER: &str = env!("CARGO_BIN_EXE_womper");
@@ -161,16 +161,13 @@ fn first_command(policy: &str, board: Value) -> Result<(f64, f64)> {
 }
 
 fn large() -> Result<()> {
-    println!("{:<42}{:>16}{:>9}  reference", "classic, mean score", "ours", "won %");
-    let report = |label: &str, row: Value, reference: &str| {
-        let (score, won) = (&row["score"], 100.0 * number(&row["win_rate"]["mean"]));
-        let [mean, error] = estimate(score);
-        println!("{label:<42}{mean:>9.2} ± {error:.2}{won:>9.2}  {reference}");
-    };
-    let sample = "--game classic --size 5x5,5x6,5x7,6x5,6x6,6x7,7x5,7x6,7x7 --sample 30000";
-    for (policy, reference) in [("score", "runner-up 200 ± 6; target 220"), ("safe", "")] {
-        let row = eval(sample.split(' ').chain(["--policy", policy]))?;
-        report(&format!("{policy}, 270,000 worlds of 5x5 to 7x7"), row, reference);
+    println!("{:<56}{:>16}{:>9}", "classic, 50,000 worlds of 4x4 to 7x7", "mean score", "won %");
+    let sample = "--game classic --size 4-7 --sample 3125";
+    for (policy, hiding) in iproduct!(["score", "safe"], [None, Some("--hide-size")]) {
+        let row = eval(sample.split(' ').chain(["--policy", policy]).chain(hiding))?;
+        let ([mean, error], won) = (estimate(&row["score"]), number(&row["win_rate"]["mean"]));
+        let label = format!("{policy} {}", hiding.unwrap_or_default());
+        println!("{label:<56}{mean:>9.2} ± {error:.2}{:>9.2}", 100.0 * won);
     }
     Ok(())
 }
@@ -180,29 +177,10 @@ fn tournament() -> Result<()> {
         println!("skipped the tournament: WOMPER_TOURNAMENT names no file");
         return Ok(());
     };
-    let worlds = std::fs::read_to_string(file)?;
-    let is_square = |world: &&str| world.split_whitespace().take(2).all_equal();
-    let (squares, oblongs): (Vec<_>, Vec<_>) =
-        worlds.lines().filter(|line| !line.trim().is_empty()).partition(is_square);
-    let score = |worlds: &[&str], pit_chance: &str| {
-        let mut file = tempfile::NamedTempFile::new()?;
-        writeln!(file, "{}", worlds.join("\n"))?;
-        let path = file.path().to_string_lossy();
-        let row = eval([&path, "--policy", "score", "--pit-chance", pit_chance])?;
-        anyhow::Ok(estimate(&row["score"]))
-    };
-    let report =
-        |label: &str, [mean, error]: [f64; 2]| println!("{label:<52}{mean:>9.2} ± {error:.2}");
-    println!("the tournament's mean score: winner 286.91, runner-up 283; target 295");
-    let square = score(&squares, "0.2")?;
-    report("square worlds", square);
-    let share = squares.len() as f64 / (squares.len() + oblongs.len()) as f64;
-    for pit_chance in ["0.2", "0.15"] {
-        let oblong = score(&oblongs, pit_chance)?;
-        let [a, b] = [square.map(|it| it * share), oblong.map(|it| it * (1.0 - share))];
-        report(&format!("oblong worlds, at a pit chance of {pit_chance}"), oblong);
-        report("  and all the worlds", [a[0] + b[0], a[1].hypot(b[1])]);
-    }
+    let [mean, error] = estimate(&eval([&*file, "--policy", "score", "--hide-size"])?["score"]);
+    println!(
+        "the tournament's mean score: {mean:.2} ± {error:.2}; its winner 286.91, runner-up 283.06"
+    );
     Ok(())
 }
 
@@ -212,6 +190,7 @@ fn decisions() -> Result<()> {
         [
             ("--size 4 --sample 20000", "p99 100"),
             ("--size 7 --sample 2000", "p99 1000"),
+            ("--size 4-7 --sample 200 --hide-size", "p99 2000"),
             ("--size 16 --sample 200", "longest 100000"),
             ("--size 16 --pits 30 --sample 100", "longest 100000"),
         ],

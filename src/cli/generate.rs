@@ -45,7 +45,7 @@ pub(super) struct Args {
     /// The same seed gives the same result. Without one, a fresh seed is picked and shown.
     #[arg(long)]
     seed: Option<u64>,
-    /// Any text in place of a seed. Seeds that are close share worlds; two such names never do.
+    /// Any text in place of a seed. Close seeds share most worlds; two names give unrelated sets.
     #[arg(long, value_name = "NAME", conflicts_with = "seed")]
     exam: Option<String>,
     /// Print each with its settings as one JSON object.

@@ -18,10 +18,11 @@ use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::condition_args::ConditionArgs;
 use super::options::{PickArgs, SettingsArgs};
 use super::show::ShowArgs;
-use super::{review, tell, warn};
+use super::{outputs, review, tell, warn};
 use crate::bag::Writer;
+use crate::games::output_file::folder_of;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Grader, Policy, Sensors, Settings};
+use crate::games::wumpus::{Grader, Sensors, Settings};
 use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::operator::{self, OfflineGame};
@@ -87,9 +88,9 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let pick = self.pick.pick(self.arena.conditions());
         self.record.as_deref().map_or(Ok(()), Writer::check_is_new)?;
-        self.show.check_report(pick.source.as_deref().map(Path::new))?;
-        let is_shared = |report| self.record.as_deref() == Some(report);
-        ensure!(!self.show.report().is_some_and(is_shared), "--record and --report need two names");
+        let record = self.record.as_deref().filter(|folder| folder_of(folder).is_dir());
+        let outputs = [("--record", record), ("--report", self.show.report())];
+        outputs::check(pick.source.as_deref().map(Path::new), outputs)?;
         let (game, ending) =
             if self.ask { (self.ask(&pick)?, Ending::default()) } else { self.deal(&pick)? };
         if let Some(folder) = &self.record {
@@ -152,7 +153,7 @@ impl Args {
         let mut hops = None;
         let game = if let Some(options) = &self.agent {
             let program = self.agent_args.start(options);
-            let game = play(Some(program.player()));
+            let game = play(Some(OutsidePlayer { hidden_sides: sides, ..program.player() }));
             ending.forfeit = program.end_game(&game.ending, game.score);
             game
         } else if self.keyboard {
@@ -170,8 +171,7 @@ impl Args {
             ending.grade(&game, grader.as_deref(), hops)?;
         }
         if grader.is_some_and(|grader| !grader.is_exact()) {
-            ending.reference =
-                play_as(Settings { policy: Policy::Score, probe_shots: true }, None).score;
+            ending.reference = play_as(Settings::BEST_SCORE, None).score;
         }
         Ok((game, ending))
     }

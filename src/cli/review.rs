@@ -16,7 +16,7 @@ use crate::protocol::Message;
 use crate::view::report::Remark;
 
 pub(super) const NOT_EXACT: &str = "Perfect play is not known here, so the grading is not exact. It \
-flags only a risk or a giving up while a safe way was open.";
+flags only taking a risk, or giving up, while a safe move was available.";
 
 const BLUNDERS_SHOWN: usize = 5;
 

@@ -164,7 +164,7 @@ fn smooth_robots_that_skid_or_turn_slowly_keep_apart_and_on_their_tiles() {
     let searches = Searches::default();
     for (settings, flaws) in [(seen, skidding), (slow, BaseErrors::NONE)] {
         let mut floor = Floor::new(&settings, flaws, &searches);
-        GAMES.iter().for_each(|game| drop(floor.play(game)));
+        GAMES.iter().for_each(|game| _ = floor.play(game));
         assert!(floor.least_distance > 2.0 * RADIUS + 0.02, "{}", floor.least_distance);
     }
 }

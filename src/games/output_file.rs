@@ -1,7 +1,7 @@
 //! Writes a file whole or not at all.
 
 use std::fs::{self, Permissions};
-use std::io::{Cursor, Write};
+use std::io::{self, Cursor, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
@@ -13,15 +13,20 @@ pub(crate) const STANDARD_OUTPUT: &str = "/dev/stdout";
 /// Writes beside `path` and then renames, so that a failure leaves any older file as it was.
 pub(crate) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
     let replace = || {
+        // A device, a pipe and the standard output, even if it is a file, cannot be replaced.
         let old = fs::metadata(path).ok();
-        // A device or a pipe cannot be replaced. Standard output may be a file that is open.
-        if path == Path::new(STANDARD_OUTPUT) || old.as_ref().is_some_and(|old| !old.is_file()) {
+        if path == Path::new(STANDARD_OUTPUT) {
+            return io::stdout().write_all(bytes);
+        } else if old.as_ref().is_some_and(|old| !old.is_file()) {
             return fs::write(path, bytes);
         }
         let target = path.canonicalize().unwrap_or_else(|_| path.into());
-        let permissions = old.map_or(Permissions::from_mode(0o666), |old| old.permissions());
+        let usual = Permissions::from_mode(0o666);
         let mut draft =
-            tempfile::Builder::new().permissions(permissions).tempfile_in(folder_of(&target))?;
+            tempfile::Builder::new().permissions(usual).tempfile_in(folder_of(&target))?;
+        if let Some(old) = old {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
         draft.as_file_mut().write_all(bytes)?;
         draft.as_file().sync_all()?;
         Ok(draft.persist(target).map(drop)?)

@@ -6,6 +6,8 @@
 //!
 //! `,` stands before each row of `TMP/games.csv`, which may gain columns at its end. `|` stands
 //! before each line of `TMP/heard.txt`, where an outside agent logs what it reads.
+//!
+//! Version 2 graded `--hide-size` as if the size were told. That was wrong, and is not pinned.
 
 use std::fs;
 use std::io::{Seek, Write};

@@ -69,6 +69,11 @@ impl Browser {
         self.tab.call_method(from_value::<Emulation::SetEmulatedMedia>(media).unwrap()).unwrap();
     }
 
+    pub fn emulate_media(&self, media: &str) {
+        let media = from_value::<Emulation::SetEmulatedMedia>(json!({"media": media})).unwrap();
+        self.tab.call_method(media).unwrap();
+    }
+
     pub fn exceptions(&self) -> usize {
         self.exceptions.load(Ordering::SeqCst)
     }

@@ -13,6 +13,9 @@ use tempfile::TempDir;
 use self::browser::Browser;
 
 const PHONE: [u32; 2] = [360, 640];
+const PHONE_SIDEWAYS: [u32; 2] = [844, 340];
+/// Within the usual margins.
+const A4: [u32; 2] = [718, 1047];
 const SHORT_LAPTOP: [u32; 2] = [1366, 600];
 const PROJECTOR: [u32; 2] = [1920, 1080];
 /// `rules` shoots the wumpus here, and wins.
@@ -59,6 +62,7 @@ fn in_a_browser() {
         keeps_text_as_text,
         charts_policies_in_forced_colours,
         ranks_agents_and_draws_their_blunders,
+        ends_a_graded_game_with_its_outcome,
     ];
     for check in checks {
         check(&reader);
@@ -132,11 +136,13 @@ fn steps_by_jump_and_keeps_its_place_in_the_address(reader: &Reader) {
     browser.value("byId('game').focus()");
     browser.press("ArrowDown");
     browser.press("ArrowRight");
-    assert_eq!(browser.value("location.hash"), "#game=2&step=1");
+    assert_eq!(browser.value("location.hash"), "#game=2&step=2");
     assert_eq!(browser.text("#title"), "Hot Spot .GR./..../..../....");
     browser.value("history.back()");
     browser.wait_for(&format!("byId('title').textContent === 'Hot Spot {FLEET}'"));
     assert_eq!(browser.value(&format!("[byId('game').selectedIndex, {STEP}]")), json!([0, step]));
+    browser.value("location.hash = '#game=1&step=5'");
+    browser.wait_for("byId('headline').textContent.startsWith('step 5:')");
 }
 
 fn says_where_a_replay_differs(reader: &Reader) {
@@ -186,7 +192,8 @@ fn ranks_agents_and_draws_their_blunders(reader: &Reader) {
     let browser = &reader.browser;
     let agent = "echo '<img src=x>' >&2; exit 1";
     std::fs::write(reader.folder.path().join("broken"), agent).unwrap();
-    reader.open("eval --size 3 --sample 50 --policy rules,score --agent sh\tbroken", PHONE);
+    let page =
+        reader.open("eval --size 3 --sample 50 --policy rules,score --agent sh\tbroken", PHONE);
 
     assert_eq!(browser.text("#class tbody th"), "score");
     assert!(browser.text("#agent-0 .blunder").contains("gave up too soon"));
@@ -196,4 +203,27 @@ fn ranks_agents_and_draws_their_blunders(reader: &Reader) {
     );
     assert_eq!(browser.text("#agent-2 pre"), "<img src=x>");
     assert_eq!(browser.value("document.documentElement.scrollWidth > innerWidth"), false);
+
+    let open_cards = "document.querySelectorAll('details[id^=agent][open]').length";
+    let before = browser.value(open_cards).as_u64().unwrap();
+    browser.value("location.hash = '#agent-2'");
+    browser.tab.reload(false, None).unwrap();
+    browser.wait_for("document.querySelector('#agent-2')?.open === true");
+    browser.open(&page, A4);
+    browser.emulate_media("print");
+    browser.value("dispatchEvent(new Event('beforeprint'))");
+    assert!(browser.value(open_cards).as_u64().unwrap() > before);
+    assert!(reader.sees("#class thead th:last-child"), "the last column is cut off");
+}
+
+fn ends_a_graded_game_with_its_outcome(reader: &Reader) {
+    let browser = &reader.browser;
+    browser.emulate_media("screen");
+    std::fs::write(reader.folder.path().join("crash"), "echo 'KeyError: bump' >&2; exit 1")
+        .unwrap();
+    reader.open(&format!("play {CAVE} --agent sh\tcrash"), PHONE_SIDEWAYS);
+    browser.press("End");
+    assert!(browser.text("#headline").starts_with("forfeited, score -1000"));
+    assert!(browser.text("#reason").contains("KeyError: bump"));
+    assert!(reader.sees("#board") && reader.sees("#key"));
 }

@@ -42,6 +42,8 @@ fn the_pipe_as_an_agent_has_exactly_the_figures_of_its_policy() {
         row["policy"] = Value::Null;
         let blunders = row.get_mut("blunders").and_then(Value::as_array_mut);
         blunders.into_iter().flatten().for_each(|blunder| blunder["watch"] = Value::Null);
+        let losses = row.get_mut("losses").and_then(Value::as_array_mut);
+        losses.into_iter().flatten().for_each(|loss| loss["example"]["watch"] = Value::Null);
     }
     assert_eq!(rows[..2], rows[2..]);
 }
@@ -64,7 +66,9 @@ fn an_agent_hears_of_a_bump_and_of_nothing_that_it_should_not_know() {
         (&summary["world"], &summary["score"]),
         (&json!(["..W", "G..", "..P"]), &json!(991))
     );
-    assert_eq!(summary["mistakes"][1]["did"], "walked into the wall at (0,0)");
+    let told = desk.run(&format!("play {CAVE} --json"), &[&agent]).json();
+    let mistakes = &told[told.len() - 2]["summary"]["mistakes"];
+    assert_eq!(mistakes[1]["did"], "walked into the wall at (0,0)");
 }
 
 #[test]

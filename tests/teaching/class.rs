@@ -59,7 +59,20 @@ fn an_agent_that_always_crashes_is_given_up_and_forfeits_the_rest() {
     desk.run(&format!("{GRADE} --gradebook grades.csv"), AGENT).assert_says(0, &[]);
 
     assert_eq!(gradebook(&desk)["cleo"]["forfeits"], "40");
-    assert_eq!(desk.read("class/cleo/starts").lines().count(), 8);
+    assert_eq!(desk.read("class/cleo/starts").lines().count(), 11);
+}
+
+#[test]
+fn an_agent_that_crashes_only_in_worlds_like_the_first_is_not_given_up() {
+    let desk = Desk::new();
+    let (stinking, calm) = ("..G/.../.W.\n\n", "..W/G../...\n\n");
+    desk.write("exam.txt", &(stinking.repeat(12) + &calm.repeat(12)));
+    let agent = r#"while read -r line; do case $line in *'"stench":true'*) exit 1 ;;
+        *percept*) echo climb ;; esac; done"#;
+
+    let results = desk.run("eval exam.txt --json --time-limit 60", &[agent]).json();
+
+    assert_eq!(results[0]["policies"][0]["forfeits"], 12);
 }
 
 #[test]
@@ -68,7 +81,8 @@ fn a_wrong_folder_or_command_is_refused_before_any_game() {
     for (flags, agent, words) in [
         (GRADE.replace("class", "nobody"), AGENT[0], "nobody: No such file"),
         (GRADE.replace("class", "class/dev"), AGENT[0], "each student needs one"),
-        (format!("{GRADE} --feedback class/pages"), AGENT[0], "outside --submissions"),
+        (format!("{GRADE} --feedback class/pages"), AGENT[0], "must lie outside"),
+        (format!("{GRADE} --csv class/dev/notes.csv"), AGENT[0], "must lie outside"),
         (GRADE.into(), "pyhton3 agent.py", "in any student's folder"),
     ] {
         desk.run(&flags, &[agent]).assert_says(2, &[words]);

@@ -14,7 +14,7 @@ for line in sys.stdin:
     if "board" in message:
         random.seed(message["board"]["episode"])
     else:
-        print(random.choice(["forward", "forward", "left", "right"]), flush=True)
+        print(random.choice(["forward", *{"forward", "left", "right"}]), flush=True)
 "#;
 
 fn first_row(desk: &Desk, flags: &str, agents: &[&str]) -> Value {
@@ -54,8 +54,8 @@ fn a_generated_set_carries_its_rules() {
     let desk = Desk::new();
     for (rules, said, unsaid) in [
         ("--pits 2", "Perfect play averages 682.23", "picked"),
-        ("--pits 2 --winnable", "picked as winnable", "Perfect play"),
-        ("--size 3,4x4,5", "The lead is", "Perfect play"),
+        ("--pits 2 --winnable", "picked as winnable", "Perfect play averages"),
+        ("--size 3,4x4,5", "The lead is", "Perfect play averages"),
     ] {
         let flags = format!("generate --game wumpus --count 12 --seed 1 {rules}");
         desk.write("exam.txt", &desk.run(&flags, &[]).out);
@@ -85,8 +85,27 @@ fn nothing_is_charged_for_a_wall_that_the_agent_had_not_met() {
 #[test]
 fn the_pipe_plays_as_the_policy_does_when_neither_is_told_the_size() {
     let flags = "eval --json --game classic --size 4,7x5 --sample 10 --hide-size --time-limit 60";
-    let results = Desk::new().run(&format!("{flags} --policy safe"), &["womper pipe"]).json();
+    let results = Desk::new()
+        .run(&format!("{flags} --policy safe --tell-outcome"), &["womper pipe --hide-size"])
+        .json();
 
     let [policy, pipe] = [0, 1].map(|row| &results[0]["policies"][row]);
     assert_eq!((&policy["score"], &pipe["forfeits"]), (&pipe["score"], &0.into()));
+}
+
+#[test]
+fn the_order_of_the_games_does_not_tell_their_hidden_sizes() {
+    let desk = Desk::new();
+    // It walks east to the wall, notes how far that was, and forfeits by climbing out there.
+    let agent = r#"while read -r line; do case $line in *board*) tiles=0 ;;
+        *bump*) echo $tiles >> widths; echo climb ;; *) tiles=$((tiles + 1)); echo forward ;; esac; done"#;
+    desk.write("exam.txt", &["WG../....\n\n", "WG.../.....\n\n"].map(|it| it.repeat(10)).concat());
+
+    let row = first_row(&desk, "exam.txt --game classic --hide-size --jobs 1", &[agent]);
+
+    let widths = desk.read("widths").replace('\n', "");
+    assert!(widths.len() == 20 && widths.matches("54").count() > 2, "{widths}");
+    let watch = row["forfeited"][0]["watch"].as_str().unwrap();
+    let episode: usize = watch.rsplit(' ').next().unwrap().parse().unwrap();
+    assert_eq!((&row["forfeited"][0]["game"], &widths[episode - 1..episode]), (&1.into(), "4"));
 }

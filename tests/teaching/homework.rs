@@ -47,6 +47,8 @@ fn a_list_of_jumps_is_marked() {
         ("g1 right", 1, "every jump is legal\nnot solved after 1 jump: it takes 2 more"),
         ("g1 right; 2,3 0,3", 1, "jump 2 is illegal: 2,3 0,3: there is no robot on (1,3)"),
         ("red up", 1, "jump 1 is illegal: red up: there is no empty tile north"),
+        ("G1 rigth\nred left", 2, "line 1: G1 rigth"),
+        ("Homework 2.1\nPuzzle 3 - 1 jump\nred left", 0, "solved in 1 jump"),
         ("red sideways", 2, "line 1: red sideways: a jump is written as"),
         ("my answer.txt", 2, "no such file"),
     ] {

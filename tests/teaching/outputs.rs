@@ -14,6 +14,7 @@ fn an_output_that_is_an_input_or_another_output_is_refused() {
         "womper eval - --csv w.csv < w.csv",
         "womper eval w.html --csv new.csv --gradebook ./new.csv",
         "womper play w.html --report w.html",
+        "womper play w.html --record new.html --report ./new.html",
         "womper generate --sheet w.html --key ./w.html",
     ] {
         desk.write("w.html", WORLD);
@@ -41,4 +42,12 @@ fn an_interrupted_run_and_a_failed_write_leave_the_old_files() {
         assert_eq!([desk.read("old.csv"), desk.read("old.html")], ["marks"; 2], "{line}");
         assert_eq!(desk.shell("ls -A").out, "old.csv\nold.html\npid\n");
     }
+}
+
+#[test]
+fn a_replaced_file_keeps_its_permissions_and_a_log_its_lines() {
+    let line = "echo old > log; touch shared.csv; chmod 664 shared.csv; umask 077; \
+        womper eval --sample 2 --csv shared.csv && womper eval --sample 2 --csv /dev/stdout >> log \
+        && stat -c %a shared.csv && cat log";
+    Desk::new().shell(line).assert_says(0, &["664\nold\nagent,", "won %"]);
 }

@@ -9,6 +9,7 @@ use itertools::Itertools;
 
 use crate::cli::table::{self, Csv, number_cell, text_cell};
 use crate::cli::{tell, warn};
+use crate::games::output_file::folder_of;
 use crate::play::outside::ProgramOptions;
 use crate::protocol::printable;
 
@@ -75,16 +76,22 @@ impl ClassArgs {
         Ok(programs)
     }
 
-    pub(super) fn make_feedback_folder(&self) -> anyhow::Result<()> {
-        let (Some(folder), Some(submissions)) = (&self.feedback, &self.submissions) else {
-            return Ok(());
-        };
-        let (absolute, submissions) = (std::path::absolute(folder)?, submissions.canonicalize()?);
-        let existing = absolute.ancestors().find_map(|path| path.canonicalize().ok());
+    /// Refuses to write in a student's folder, or to make a folder that would pass for one.
+    pub(super) fn check_is_outside(&self, flag: &str, file: &Path) -> anyhow::Result<()> {
+        let Some(submissions) = &self.submissions else { return Ok(()) };
+        let (file, submissions) = (std::path::absolute(file)?, submissions.canonicalize()?);
+        let resolve =
+            |part: &Path| Some(part.canonicalize().ok()?.join(file.strip_prefix(part).ok()?));
+        let file = file.ancestors().skip(1).find_map(resolve).unwrap_or_default();
         ensure!(
-            !existing.is_some_and(|path| path.starts_with(submissions)),
-            "--feedback must lie outside --submissions, where every folder is a student's"
+            !folder_of(folder_of(&file)).starts_with(submissions),
+            "{flag} must lie outside the folders of --submissions, each of which is a student's"
         );
+        Ok(())
+    }
+
+    pub(super) fn make_feedback_folder(&self) -> anyhow::Result<()> {
+        let Some(folder) = &self.feedback else { return Ok(()) };
         fs::create_dir_all(folder).with_context(|| format!("cannot write {}", folder.display()))
     }
 

@@ -69,9 +69,14 @@ impl Entry {
         for lost in &totals.forfeited {
             let (event, mut watch) = (
                 lost.forfeit.clone(),
-                self.watch(&lost.world, lost.game, tournament.setup(lost.trial)),
+                self.watch(
+                    &lost.world,
+                    tournament.episode(lost.game),
+                    tournament.setup(lost.trial),
+                ),
             );
-            if lost.sensors.conditions.is_noisy() {
+            // In a sample this is the world's seed too, which a student's page must not give away.
+            if lost.sensors.conditions.is_noisy() && self.page.is_none() {
                 watch = format!("{watch} --noise-seed {}", lost.sensors.seed);
             }
             row.forfeited.push(InGame { game: lost.game, event, watch });
@@ -82,7 +87,7 @@ impl Entry {
             let blunder = grader.explain(&worst.history, &[worst.mistake]).remove(0);
             let done = worst.mistake.step as usize - 1;
             frames.push(view::position(grader.setup(), &worst.history, done, &blunder.best.route));
-            let watch = self.watch(&worst.world, worst.game, grader.setup());
+            let watch = self.watch(&worst.world, tournament.episode(worst.game), grader.setup());
             InGame { game: worst.game, event: BlunderText::from(&blunder), watch }
         };
         row.blunders = totals.worst.iter().map(&mut explain).collect();
@@ -99,8 +104,8 @@ impl Entry {
         frames
     }
 
-    fn watch(&self, world: &World, game: u64, setup: Setup) -> String {
-        let (rows, episode) = (world.rows().join("/"), game.to_string());
+    fn watch(&self, world: &World, episode: u64, setup: Setup) -> String {
+        let (rows, episode) = (world.rows().join("/"), episode.to_string());
         let mut words = vec!["womper", "play", &rows];
         if world.variant() == Variant::Classic {
             words.extend(["--game", "classic"]);

@@ -104,6 +104,7 @@ fn play(
 ) -> Vec<Game> {
     let pool = entries::program_pool(program, progress);
     let shares = pool.play_all(
+        boards.len(),
         || 0..boards.len(),
         |mut games: Vec<_>, worker, at| {
             let (game, forfeit) = worker.play(Puzzle::HotSpot(boards[at]), Options::default());

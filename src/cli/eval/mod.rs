@@ -115,17 +115,18 @@ impl Args {
     }
 
     fn check_outputs(&self, programs: &[NamedProgram]) -> anyhow::Result<()> {
-        self.class.make_feedback_folder()?;
         let files = [
             ("--csv", self.csv.as_deref()),
             ("--report", self.report.as_deref()),
             ("--gradebook", self.class.gradebook.as_deref()),
         ];
         let pages = programs.iter().map(|program| ("--feedback", program.page.as_deref()));
-        outputs::check(
-            self.worlds.files.iter().map(PathBuf::as_path),
-            files.into_iter().chain(pages),
-        )
+        let outputs = files.into_iter().chain(pages);
+        for (flag, file) in outputs.clone() {
+            file.map_or(Ok(()), |file| self.class.check_is_outside(flag, file))?;
+        }
+        self.class.make_feedback_folder()?;
+        outputs::check(self.worlds.files.iter().map(PathBuf::as_path), outputs)
     }
 
     /// Returns the marks of the programs, or of the policies if there is no program.
@@ -140,7 +141,8 @@ impl Args {
         let worlds = set.trials.iter().map(Trial::games).sum();
         progress.set_length(worlds * entries.len() as u64 * (1 + u64::from(self.timing)));
         let mut csv = self.csv.as_deref().map(GamesCsv::new).transpose()?;
-        let tournament = Tournament::new(&set.trials, set.is_picked, self.grading(), csv.is_some());
+        let tournament =
+            Tournament::new(&set.trials, set.is_winnable_only, self.grading(), csv.is_some());
         let (weighted, optimum) = (set.is_weighted, tournament.optimum());
         let results = |about, policies| Results { about, worlds, weighted, optimum, policies };
 

@@ -15,7 +15,8 @@ use crate::games::wumpus::{Skill, Sums};
 use crate::play::outside::Forfeit;
 use crate::play::tournament::{Totals, Tournament};
 
-const ABOUT_LEAD: &str = "The lead is the score less that of our score policy, world by world.";
+const ABOUT_LEAD: &str =
+    "The lead is the score minus that of womper's best policy on the same worlds.";
 
 #[derive(Clone, Debug, Serialize)]
 pub(super) struct Results {

@@ -53,7 +53,7 @@ pub(super) struct WorldArgs {
 pub(super) struct WorldSet {
     pub trials: Vec<Trial>,
     /// Only winnable worlds were kept, so the rules' odds do not hold.
-    pub is_picked: bool,
+    pub is_winnable_only: bool,
     /// The game in words, and where its worlds come from.
     pub rules: String,
     pub source: String,
@@ -90,13 +90,13 @@ impl WorldArgs {
     }
 
     pub(super) fn worlds(&self, size_args: SizeArgs) -> anyhow::Result<WorldSet> {
-        let (mut trials, is_picked) =
+        let (mut trials, is_winnable_only) =
             if self.files.is_empty() { (self.generated()?, false) } else { self.listed()? };
         let sides = size_args.sides_for(trials.iter().map(|trial| trial.setup.size()))?;
         trials.iter_mut().for_each(|trial| trial.setup = trial.setup.hiding_size(sides));
         let is_sample = self.sample.is_some() || !self.files.is_empty();
         Ok(WorldSet {
-            rules: self.describe(&trials, is_picked),
+            rules: self.describe(&trials, is_winnable_only),
             source: match (self.sample, self.files.len()) {
                 (Some(_), _) => format!("a sample from seed {}", self.seed),
                 (None, 0) => "every world".to_owned(),
@@ -106,7 +106,7 @@ impl WorldArgs {
             is_weighted: !is_sample && self.pits.is_none(),
             flags: [self.arena.flags(), SizeArgs::flags(sides)].concat(),
             trials,
-            is_picked,
+            is_winnable_only,
         })
     }
 
@@ -135,12 +135,12 @@ impl WorldArgs {
     /// The files' worlds, grouped by their setup, and whether any were picked as winnable.
     fn listed(&self) -> anyhow::Result<(Vec<Trial>, bool)> {
         let mut groups: Vec<(Setup, Vec<World>)> = Vec::new();
-        let mut is_picked = false;
+        let mut is_winnable_only = false;
         for path in &self.files {
             let parsed = files::worlds(path, self.variant())?;
             tell_warnings(&parsed.warnings);
             for (world, rules) in parsed.items {
-                is_picked |= rules.is_winnable;
+                is_winnable_only |= rules.is_winnable;
                 let tells_pits = self.tell_pits || rules.has_chosen_pits;
                 let setup = world.setup(tells_pits).under(self.arena.conditions());
                 match groups.iter_mut().find(|group| group.0 == setup) {
@@ -150,10 +150,10 @@ impl WorldArgs {
             }
         }
         let trial = |(setup, worlds)| Trial { setup, worlds: Worlds::Listed(worlds) };
-        Ok((groups.into_iter().map(trial).collect(), is_picked))
+        Ok((groups.into_iter().map(trial).collect(), is_winnable_only))
     }
 
-    fn describe(&self, trials: &[Trial], is_picked: bool) -> String {
+    fn describe(&self, trials: &[Trial], is_winnable_only: bool) -> String {
         let setups = || trials.iter().map(|trial| trial.setup);
         let games = setups().map(Setup::variant).unique().join(" and ");
         let sizes: Vec<_> = setups().map(Setup::size).unique().collect();
@@ -170,7 +170,7 @@ impl WorldArgs {
             (None, Ok(false)) => "pits not told".into(),
             (None, Err(_)) => "pits told in some".into(),
         };
-        let picked = if is_picked { ", picked as winnable" } else { "" };
+        let picked = if is_winnable_only { ", picked as winnable" } else { "" };
         format!("{games} {sizes}{hidden}, {pits}{picked}{}", self.arena.conditions().after_comma())
     }
 }

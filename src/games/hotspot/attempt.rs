@@ -106,14 +106,17 @@ impl Attempt {
         }
     }
 
-    /// Whether `text` has a tile or ends in a direction, as every jump does and no title.
+    /// Whether `text` begins with a robot or a tile, or ends in a direction, as no title does.
     pub(crate) fn may_be_a_jump(text: &str) -> bool {
-        let text = text.to_lowercase();
-        let words: Vec<_> =
-            text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty()).collect();
-        let is_digit = |word: &str| matches!(word.as_bytes(), [b'0'..=b'9']);
-        words.array_windows().any(|[x, y]| is_digit(x) && is_digit(y))
-            || words.last().is_some_and(|word| heading_of(word).is_some())
+        let text = without_numbering(text).to_lowercase();
+        let mut words = text.split(|c: char| !c.is_alphanumeric()).filter(|it| !it.is_empty());
+        let is_robot_or_tile =
+            |word: &str| match word.trim_end_matches(|c: char| c.is_ascii_digit()) {
+                "" => word.len() == 1,
+                colour => ["r", "g", "b", "red", "green", "blue"].contains(&colour),
+            };
+        words.clone().next().is_some_and(is_robot_or_tile)
+            || words.next_back().is_some_and(|word| heading_of(word).is_some())
     }
 
     /// By its name, its label such as `g2`, or a colour that only it has.

@@ -29,6 +29,11 @@ pub struct Settings {
     pub probe_shots: bool,
 }
 
+impl Settings {
+    /// What other players are measured against.
+    pub(crate) const BEST_SCORE: Self = Self { policy: Policy::Score, probe_shots: true };
+}
+
 impl Default for Settings {
     fn default() -> Self {
         Self { policy: Policy::default(), probe_shots: true }

@@ -58,13 +58,19 @@ impl OutsideGame {
                 Some(game.ask(QueryKind::Jumps(game.board.clone(), layout)))
             }
             Problem::Wumpus(setup) => {
+                // There is no belief for a hidden size and sensors that may be wrong together.
+                let sides =
+                    game.outside_player.hidden_sides.filter(|_| !setup.conditions().is_noisy());
                 game.wumpus = Some(WumpusState {
                     setup,
                     pose: setup.start(),
                     bumped: false,
                     has_gold: false,
                     has_finished: false,
-                    witness: game.outside_player.publishes_belief.then(|| Witness::new(setup)),
+                    witness: game
+                        .outside_player
+                        .publishes_belief
+                        .then(|| Witness::new(setup.hiding_size(sides))),
                 });
                 None
             }

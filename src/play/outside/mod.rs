@@ -18,7 +18,7 @@ pub(crate) use program::{Forfeit, SharedProgram};
 pub(crate) use program_options::ProgramOptions;
 
 use crate::games::hotspot::{Hop, Layout};
-use crate::games::wumpus::Act;
+use crate::games::wumpus::{Act, Sides};
 use crate::protocol::{Board, Percept};
 
 /// Chooses actions, and may block. An error forfeits the game, and gives the reason.
@@ -58,11 +58,20 @@ pub(crate) struct OutsidePlayer {
     pub publishes_belief: bool,
     /// A climb away from the start is then sent as `sense`, and is no forfeit.
     pub is_climb_harmless: bool,
+    /// If set, the published belief knows only these of the board's size, as the player does.
+    pub hidden_sides: Option<Sides>,
 }
 
 impl OutsidePlayer {
     /// A player for a game with viewers and no robots.
     pub(crate) fn new(name: &'static str, source: Arc<Mutex<dyn ActionSource>>) -> Self {
-        Self { source, name, has_robots: false, publishes_belief: true, is_climb_harmless: false }
+        Self {
+            source,
+            name,
+            has_robots: false,
+            publishes_belief: true,
+            is_climb_harmless: false,
+            hidden_sides: None,
+        }
     }
 }

@@ -58,7 +58,8 @@ impl Process {
         let mut program = shell(command, Stdio::piped);
         // Python would otherwise hold its answers back until it had a few kilobytes of them.
         program.env("PYTHONUNBUFFERED", "1").process_group(guard.id() as i32);
-        program.current_dir(folder);
+        // It would also walk through a set of strings in another order in each run.
+        program.env("PYTHONHASHSEED", "0").current_dir(folder);
         let mut child = program.spawn().inspect_err(|_| drop(guard.wait()))?;
         let (input, output, errors) =
             (child.stdin.take(), child.stdout.take(), child.stderr.take());

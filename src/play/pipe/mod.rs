@@ -56,7 +56,8 @@ fn parse(line: &[u8]) -> Result<Option<ParsedLine>, String> {
         return Err(format!(" is longer than the limit of {MAX_LINE_BYTES} bytes"));
     }
     let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end();
-    if line.is_empty() {
+    // `--tell-outcome` adds these lines for an outside agent, which the pipe may be.
+    if line.is_empty() || line.starts_with(br#"{"outcome":"#) {
         return Ok(None);
     }
     let has_step = line.windows(6).any(|word| word == b"\"step\"");

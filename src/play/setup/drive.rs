@@ -34,6 +34,7 @@ pub(crate) struct SetupDrive {
     steps: Vec<Step>,
     /// Where the finished commands have left each robot.
     places: Vec<(String, PoseInTiles)>,
+    is_together: bool,
     failure: Option<String>,
 }
 
@@ -61,7 +62,7 @@ impl SetupDrive {
             }
         };
         let steps = commands.iter().enumerate().map(step).collect();
-        Self { episode, steps, places, failure: None }
+        Self { episode, steps, places, is_together, failure: None }
     }
 
     pub(crate) fn handle_result(&mut self, result: &CommandResult) {
@@ -90,7 +91,7 @@ impl SetupDrive {
             let Step { command, tiles_left, .. } = &mut self.steps[index];
             let distance = report.pose().distance_to(command.pose_after());
             // Others may be crossing behind it. Its driver sees this too, unless it has restarted.
-            if distance > (*tiles_left + POSE_CORRECTION).max(CORRECTION_ROOM) {
+            if self.is_together && distance > (*tiles_left + POSE_CORRECTION).max(CORRECTION_ROOM) {
                 let (robot, pose) = (&command.robot, report.pose());
                 self.failure.get_or_insert(format!("{robot} was moved back on its way, to {pose}"));
             }

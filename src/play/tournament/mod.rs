@@ -6,6 +6,9 @@ mod totals;
 
 use std::sync::Arc;
 
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 pub(crate) use self::pool::ProgramPool;
@@ -35,6 +38,9 @@ pub(crate) enum Grading {
     Always,
 }
 
+/// The indices of a trial and of its batch, that batch's worlds, and the index of one of them.
+type GameInBatch = (usize, usize, Arc<Vec<(Arena, u64)>>, usize);
+
 pub(crate) struct Tournament<'a> {
     trials: &'a [Trial],
     /// A grader for each trial, or empty if the games are not graded.
@@ -42,14 +48,16 @@ pub(crate) struct Tournament<'a> {
     /// One for each trial, or empty unless the games are to be graded and that is not exact.
     references: Vec<Reference>,
     keeps_games: bool,
+    /// The games' indices in the order that a program plays them, or empty for their own order.
+    shuffled: Vec<usize>,
 }
 
 impl<'a> Tournament<'a> {
-    /// With `keeps_games`, the totals keep a record of each game. `is_picked` says that the worlds
+    /// With `keeps_games`, the totals keep a record of each game. `is_winnable_only` says that the worlds
     /// were not drawn by the rules, which the costs of actions assume.
     pub(crate) fn new(
         trials: &'a [Trial],
-        is_picked: bool,
+        is_winnable_only: bool,
         grading: Grading,
         keeps_games: bool,
     ) -> Self {
@@ -59,7 +67,7 @@ impl<'a> Tournament<'a> {
         };
         // Every game is graded in the same way, so that the totals agree with their parts.
         let is_exact =
-            !is_picked && graders.as_ref().is_some_and(|it| it.iter().all(Grader::is_exact));
+            !is_winnable_only && graders.as_ref().is_some_and(|it| it.iter().all(Grader::is_exact));
         let (graders, references) = match grading {
             _ if is_exact => (graders, None),
             Grading::Always => (
@@ -69,7 +77,22 @@ impl<'a> Tournament<'a> {
             Grading::Never | Grading::WhereSolved => (None, None),
         };
         let (graders, references) = (graders.unwrap_or_default(), references.unwrap_or_default());
-        Self { trials, graders, references, keeps_games }
+        let mut shuffled = Vec::new();
+        // The trials are grouped by size, so one game's walls would give away the next game's.
+        if trials.len() > 1
+            && trials[0].setup.hidden_sides().is_some()
+            && grading == Grading::Always
+        {
+            shuffled.extend(0..count_games(trials) as usize);
+            shuffled.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
+        }
+        Self { trials, graders, references, keeps_games, shuffled }
+    }
+
+    /// The episode under which a program plays the game of this number.
+    pub(crate) fn episode(&self, game: u64) -> u64 {
+        let place = self.shuffled.iter().position(|&index| index as u64 + 1 == game);
+        place.map_or(game, |place| place as u64 + 1)
     }
 
     /// Whether each game is also compared with the `score` policy's in the same world.
@@ -83,7 +106,7 @@ impl<'a> Tournament<'a> {
 
     /// The best expected score, if every game is solved.
     pub(crate) fn optimum(&self) -> Option<f64> {
-        let games: u64 = self.trials.iter().map(Trial::games).sum();
+        let games = count_games(self.trials);
         let share = |(trial, grader): (&Trial, &Grader)| {
             Some(grader.optimum()? * (trial.games() as f64 / games as f64))
         };
@@ -139,12 +162,19 @@ impl<'a> Tournament<'a> {
                 (0..batch.len()).map(move |world| (trial, at, batch.clone(), world))
             })
         };
-        let sums = pool.play_all(games, |totals: Totals, worker, (trial, at, batch, world)| {
+        let play = |totals: Totals, worker: &mut Worker, (trial, at, batch, world): GameInBatch| {
             let tell_pits = self.trials[trial].setup.pits().is_some();
             let game = play_outside(worker, &batch[world].0, tell_pits, world);
             progress(1);
             totals.merge(self.sum(trial, at, &batch, [game].into_iter()))
-        });
+        };
+        let total = count_games(self.trials) as usize;
+        let sums = if self.shuffled.is_empty() {
+            pool.play_all(total, games, play)
+        } else {
+            let games: Vec<_> = games().collect();
+            pool.play_all(total, || self.shuffled.iter().map(|&index| games[index].clone()), play)
+        };
         sums.into_iter().fold(Totals::default(), Totals::merge)
     }
 
@@ -155,7 +185,7 @@ impl<'a> Tournament<'a> {
         arenas: &[(Arena, u64)],
         playouts: impl Iterator<Item = (Playout, Option<Forfeit>)>,
     ) -> Totals {
-        let earlier: u64 = self.trials[..trial].iter().map(Trial::games).sum();
+        let earlier = count_games(&self.trials[..trial]);
         let first_game = 1 + earlier + self.trials[trial].games_before(batch);
         let reference = self.references.get(trial).map(|it| it.scores(batch, arenas));
         let mut totals = Totals::default();
@@ -167,6 +197,10 @@ impl<'a> Tournament<'a> {
         }
         totals
     }
+}
+
+fn count_games(trials: &[Trial]) -> u64 {
+    trials.iter().map(Trial::games).sum()
 }
 
 fn play_outside(

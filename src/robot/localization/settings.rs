@@ -24,7 +24,7 @@ impl Localization {
     }
 }
 
-/// In metres, radians and seconds. docs/driving.md explains the parameters of the same names.
+/// In metres, radians and seconds. docs/localization.md explains the parameters of the same names.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LocatorSettings {
     pub localization: Localization,

@@ -37,7 +37,7 @@ function classTable() {
         "set of worlds gives higher scores. Regret is what an agent's choices cost it in an average game, judged by " +
         "what it could know. The grade is perfect play less the regret. It neither rewards a lucky gamble nor punishes a wise one."
       : "Perfect play is not known here, so there is no regret, and any list of mistakes is not exact.",
-    hasLead && "The lead is the score less that of womper's score policy, world by world.",
+    hasLead && "The lead is the score minus that of womper's best policy on the same worlds.",
   ];
   return html(
     "section",

@@ -21,6 +21,16 @@ struct Candidate {
     likelihood: f64,
 }
 
+/// For one tile, the summed likelihood of the worlds in which each of these holds.
+#[derive(Clone, Default)]
+struct TileWeights {
+    on_board: f64,
+    pit: f64,
+    wumpus: f64,
+    gold: f64,
+    deadly: f64,
+}
+
 pub(super) struct Candidates {
     /// Its size is the largest that the bumps so far allow.
     setup: Setup,
@@ -47,25 +57,24 @@ impl Candidates {
 
     pub(super) fn chances(&self) -> Chances {
         let size = self.setup.size();
-        // For each tile: a pit, the wumpus, the gold, either danger, and the tile itself.
-        let mut sums = vec![[0.0; 5]; size.area()];
+        let mut sums = vec![TileWeights::default(); size.area()];
         for Candidate { setup, facts, trellis, likelihood } in &self.all {
             let Chances { pit, wumpus, gold, .. } = chances(trellis, *setup, facts, None);
             for (at, tile) in setup.size().tiles().enumerate() {
-                let risk = setup.variant().risk(pit[at], wumpus[at]);
-                let own = [pit[at], wumpus[at], gold[at], risk, 1.0];
-                let sums = sums[size.index(tile)].iter_mut().zip(own);
-                sums.for_each(|(sum, chance)| *sum += likelihood * chance);
+                let sum = &mut sums[size.index(tile)];
+                sum.on_board += likelihood;
+                sum.pit += likelihood * pit[at];
+                sum.wumpus += likelihood * wumpus[at];
+                sum.gold += likelihood * gold[at];
+                sum.deadly += likelihood * setup.variant().risk(pit[at], wumpus[at]);
             }
         }
-        let if_on_board = |at: usize| sums.iter().map(|sum| sum[at] / sum[4]).collect();
-        let outright = |at: usize| sums.iter().map(|sum| sum[at] / self.total).collect();
         Chances {
-            pit: if_on_board(0),
-            wumpus: if_on_board(1),
-            gold: outright(2),
-            risk: if_on_board(3),
-            on_board: outright(4),
+            pit: sums.iter().map(|sum| sum.pit / sum.on_board).collect(),
+            wumpus: sums.iter().map(|sum| sum.wumpus / sum.on_board).collect(),
+            risk: sums.iter().map(|sum| sum.deadly / sum.on_board).collect(),
+            gold: sums.iter().map(|sum| sum.gold / self.total).collect(),
+            on_board: sums.iter().map(|sum| sum.on_board / self.total).collect(),
             breeze: Vec::new(),
         }
     }

@@ -74,7 +74,8 @@ impl Knowledge {
             step: 0,
             latest_act: None,
             clues: Vec::new(),
-            chances: weigh(setup, &facts, None, HOME.into()).expect("every setup has a world"),
+            chances: infer_chances(setup, &facts, None, HOME.into())
+                .expect("every setup has a world"),
         }
     }
 
@@ -175,14 +176,16 @@ impl Knowledge {
     /// Takes back the latest move, which has met a wall. Call it before that move's percept.
     pub(super) fn bump(&mut self) -> Result<(), Contradiction> {
         let (TilePose { tile, heading }, size) = (self.pose, self.setup.size());
-        let (walled, back) = match heading {
-            Heading::East => (Size { width: tile.x, ..size }, Heading::West),
-            Heading::North => (Size { height: tile.y, ..size }, Heading::South),
-            Heading::West | Heading::South => (Size::new(0, 0), heading.opposite()),
+        let walled = match heading {
+            Heading::East => Size { width: tile.x, ..size },
+            Heading::North => Size { height: tile.y, ..size },
+            // These walls are known, so no board fits a bump that was not foreseen.
+            Heading::West | Heading::South => Size::new(0, 0),
         };
-        self.pose.tile = size.step(tile, back).unwrap_or(tile);
+        self.pose.tile = size.step(tile, heading.opposite()).unwrap_or(tile);
         let (setup, facts) = (self.setup.with_size(walled), self.facts.within(walled));
-        let chances = setup.hidden_sides().and_then(|_| weigh(setup, &facts, None, self.explored));
+        let chances =
+            setup.hidden_sides().and_then(|_| infer_chances(setup, &facts, None, self.explored));
         self.chances = chances.ok_or_else(|| {
             let (step, sides) = (self.step, self.setup.hidden_sides());
             let sides = sides.map(|sides| format!(" with sides of {sides}")).unwrap_or_default();
@@ -237,7 +240,8 @@ impl Knowledge {
         let changed = facts != self.facts;
         let tells_size = self.setup.hidden_sides().is_some() && !self.explored.contains(here);
         if changed || tells_size || readings.is_some() {
-            let chances = weigh(self.setup, &facts, readings.as_ref(), self.explored | here);
+            let chances =
+                infer_chances(self.setup, &facts, readings.as_ref(), self.explored | here);
             self.chances = chances.ok_or_else(|| self.explain(&facts, &fresh))?;
             (self.facts, self.readings) = (facts, readings);
         }
@@ -327,7 +331,7 @@ impl Knowledge {
 }
 
 /// `None` if no world fits.
-fn weigh(
+fn infer_chances(
     setup: Setup,
     facts: &Facts,
     readings: Option<&Readings>,

@@ -95,7 +95,8 @@ fn describe(knowledge: &Knowledge, act: Act) -> String {
     match act {
         Act::Forward if next == here => format!("walked into the wall at {}", here.tile),
         Act::Forward if knowledge.risk(next.tile) > 0.0 => {
-            format!("stepped onto {}, with {}", next.tile, dangers(knowledge, next.tile))
+            let way = if knowledge.on_board(next.tile) < 1.0 { "toward" } else { "onto" };
+            format!("stepped {way} {}, with {}", next.tile, dangers(knowledge, next.tile))
         }
         Act::Forward => format!("stepped onto {}", next.tile),
         Act::Left => format!("turned left on {}, to face {}", here.tile, next.heading),
@@ -107,7 +108,7 @@ fn describe(knowledge: &Knowledge, act: Act) -> String {
             let odds = if can_hit { "" } else { ", where the wumpus could not be" };
             format!("shot {} from {}{odds}", here.heading, here.tile)
         }
-        Act::Sense => format!("sensed again on {}", here.tile),
+        Act::Sense => format!("took an action that does nothing on {}", here.tile),
         Act::Grab => format!("grabbed on {}, where no gold lay", here.tile),
         Act::Finish => match gold_left(knowledge) {
             Some(tile) => format!("finished, and left the gold on {tile}"),

@@ -28,7 +28,8 @@ impl Skill {
         match MistakeKind::of(knowledge, act) {
             MistakeKind::Forfeit => Self::Forfeits,
             MistakeKind::Shot => Self::Arrow,
-            MistakeKind::LeftGold | MistakeKind::Futile | MistakeKind::Detour => Self::Walking,
+            MistakeKind::LeftGold => Self::Inference,
+            MistakeKind::Futile | MistakeKind::Detour => Self::Walking,
             MistakeKind::Risk if tile.is_some_and(|it| knowledge.risk(it) == 1.0) => {
                 Self::Inference
             }
@@ -38,7 +39,7 @@ impl Skill {
                 }
                 BestPlan::Goal(Goal::Shoot(_)) => Self::Arrow,
                 BestPlan::Goal(Goal::Enter(_) | Goal::Leave) => Self::Gambles,
-                BestPlan::Fetch(_) => Self::Walking,
+                BestPlan::Fetch(_) => Self::Inference,
             },
         }
     }
@@ -56,9 +57,11 @@ impl Skill {
     pub(crate) fn about(self) -> &'static str {
         match self {
             Self::Forfeits => "the program crashed, hung or broke a rule",
-            Self::Inference => "the percepts proved a tile safe or deadly, and that went unused",
-            Self::Arrow => "a shot was wasted, or one that paid was not taken",
-            Self::Gambles => "a risk did not pay, or one that paid was not taken",
+            Self::Inference => {
+                "the percepts proved a safe tile, a danger or the gold, and that went unused"
+            }
+            Self::Arrow => "a shot was wasted, or a worthwhile one was not taken",
+            Self::Gambles => "a risk was not worth its odds, or a worthwhile one was not taken",
             Self::Walking => "more moves and turns than were needed",
         }
     }

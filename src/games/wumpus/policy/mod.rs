@@ -94,8 +94,8 @@ impl Strategy {
 
     /// The `score` policy, which other players are measured against.
     pub(crate) fn for_score(setup: Setup) -> Self {
-        let settings = Settings { policy: Policy::Score, probe_shots: true };
-        Self::prepare(setup, settings, &Cancel::default()).expect("nothing cancels this search")
+        Self::prepare(setup, Settings::BEST_SCORE, &Cancel::default())
+            .expect("nothing cancels this search")
     }
 
     pub(crate) fn setup(&self) -> Setup {

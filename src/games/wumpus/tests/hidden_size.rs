@@ -5,10 +5,10 @@ use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 
-use super::{VARIANTS, every_world, setup, strategy, tally};
+use super::{VARIANTS, every_world, setup, strategy};
 use crate::games::grid::Tile;
 use crate::games::wumpus::belief::Knowledge;
-use crate::games::wumpus::{Act, Arena, Policy, Setup, Sides, Variant, World, Worlds};
+use crate::games::wumpus::{Act, Arena, Policy, Setup, Sides, Trial, Variant, World, Worlds};
 
 /// Each with its chance, given its size.
 type Arenas = Vec<(Arena, f64)>;
@@ -81,11 +81,12 @@ fn check_chances(knowledge: &Knowledge, arenas: &Arenas) {
 }
 
 #[test]
-fn safe_never_dies_and_wins_as_often_as_when_it_is_told_the_size() {
+fn safe_never_dies_and_wins_nearly_as_often_as_when_it_is_told_the_size() {
     for (size, variant) in iproduct!(Sides::USUAL.sizes(), VARIANTS) {
         let told = setup(variant, size.width, size.height, None);
         let [told, hidden] = [told, told.hiding_size(Some(Sides::USUAL))].map(|setup| {
-            tally(&strategy(setup, Policy::Safe, true), Worlds::Sample { count: 20, first_seed: 0 })
+            let trial = Trial { setup, worlds: Worlds::Sample { count: 20, first_seed: 0 } };
+            trial.play(&strategy(setup, Policy::Safe, true), 0)
         });
         assert_eq!(hidden.died, 0, "{variant} {size}");
         assert!(hidden.won + 3 >= told.won, "{variant} {size}: {hidden:?} {told:?}");

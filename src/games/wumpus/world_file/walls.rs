@@ -81,8 +81,12 @@ pub(super) fn in_a_row(lines: &[Line<'_>]) -> Option<Position> {
         lines.iter().partition(|line| line.text.contains('#'));
     let widths: BTreeSet<usize> =
         plain.into_iter().filter_map(width).filter(|&it| it > 1).collect();
-    let is_row =
-        |line: &&Line| !is_wall(line.text) && width(line).is_some_and(|it| widths.contains(&it));
+    let is_comment = |line: &Line| line.text.starts_with("# ") && !line.text.contains('.');
+    let is_row = |line: &&Line| {
+        !is_wall(line.text)
+            && !is_comment(line)
+            && width(line).is_some_and(|it| widths.contains(&it))
+    };
     walled.into_iter().find(is_row)?.chars().find(|&(_, c)| c == '#').map(|(at, _)| at)
 }
 

@@ -248,8 +248,10 @@ impl Trellis {
             // `onward` leaves out the pool's tiles, whose weights then cancel.
             None => {
                 let tiles = i32::from(setup.room_for_pits()) - self.pool.len() as i32;
-                let (weight, by_tile) = (1.0 + self.pit_weight, 0..tiles.abs());
-                by_tile.fold(1.0, |all, _| if tiles > 0 { all * weight } else { all / weight })
+                // This is weight^tiles. `powi` may round differently on another computer.
+                let weight = 1.0 + self.pit_weight;
+                (0..tiles.abs())
+                    .fold(1.0, |all, _| if tiles > 0 { all * weight } else { all / weight })
             }
         };
         placed * self.onward[0] / all_layouts

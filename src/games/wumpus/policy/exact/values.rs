@@ -14,7 +14,7 @@ use crate::games::cancel::Cancel;
 use crate::games::grid::{Heading, Tile, TilePose};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::Goal;
-use crate::games::wumpus::settings::{Policy, Settings};
+use crate::games::wumpus::settings::Settings;
 use crate::games::wumpus::setup::{HOME, Setup};
 use crate::games::wumpus::turn::Act;
 
@@ -49,7 +49,7 @@ pub(in crate::games::wumpus) struct Values {
 impl Values {
     /// `None` where the `score` policy is not exact.
     pub(in crate::games::wumpus) fn new(setup: Setup) -> Option<Self> {
-        let settings = Settings { policy: Policy::Score, probe_shots: true };
+        let settings = Settings::BEST_SCORE;
         // The search counts on signals to find a short way home.
         if setup.conditions().silent_with_gold() {
             return None;
