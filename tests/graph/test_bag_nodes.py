@@ -12,7 +12,7 @@ from bags import FIXTURES, decode_with_every_reader, on, read_rows, replay
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
 from harness import BEST_EFFORT, LATCHED, RELIABLE, TIMEOUT, WORLDS, AgentClient, wait_for
 from mcap.exceptions import EndOfFile
-from mcap.records import Message
+from mcap.records import Channel, Message
 from mcap.stream_reader import StreamReader
 from nav_msgs.msg import Odometry
 from rclpy.duration import Duration
@@ -27,12 +27,12 @@ BAGS = sorted(path for path in FIXTURES.iterdir() if path.is_dir())
 
 
 def recorded_topics(bag):
-    """What the recorder has flushed so far."""
+    """What the recorder has flushed so far, but for the logs, which every graph has."""
     if not (bag / "metadata.yaml").exists():
         return {}
     info = yaml.safe_load((bag / "metadata.yaml").read_text())["rosbag2_bagfile_information"]
     topics = [topic["topic_metadata"] for topic in info["topics_with_message_count"]]
-    return {topic["name"]: topic for topic in topics}
+    return {topic["name"]: topic for topic in topics if topic["name"] != "/rosout"}
 
 
 def order(command):
@@ -118,7 +118,7 @@ def test_robot_topics_are_recorded_from_any_publisher_with_their_qos(graph, tmp_
     assert recorder.stop() == 0
 
     rows = decode_with_every_reader(bag)
-    assert {row.topic: row.message for row in rows} == expected
+    assert {row.topic: row.message for row in rows if row.topic != "/rosout"} == expected
     assert len(on(rows, "emergency_stop")) == 1
     for name, offer in [("odom", (2, 2)), ("amcl_pose", (1, 1))]:
         topic = recorded_topics(bag)[f"{graph.namespace}/{name}"]
@@ -139,10 +139,12 @@ def test_a_killed_recorder_loses_at_most_its_last_second(graph, tmp_path):
     killed_at = time.monotonic()
     recorder.stop(signal.SIGKILL)
 
-    kept = []
+    kept, topics = [], {}
     with pytest.raises(EndOfFile):
         for record in StreamReader(str(bag / "run_0.mcap"), validate_crcs=True).records:
-            if isinstance(record, Message):
+            if isinstance(record, Channel):
+                topics[record.id] = record.topic
+            elif isinstance(record, Message) and topics[record.channel_id] == percepts.topic_name:
                 kept.append(deserialize_message(record.data, Percept).step)
     due = [step for step, at in enumerate(sent_at, 1) if at < killed_at - 1]
     assert [step for step in kept if step][: len(due)] == due

@@ -108,7 +108,11 @@ def test_a_node_keeps_its_parameters_and_their_defaults(node, released):
 def test_a_shipped_parameter_file_keeps_its_values(file):
     old, new = file, todays(file)
     if file.name == "fleet.yaml":
-        assert includes(yaml.safe_load(new.read_text()), yaml.safe_load(old.read_text()))
+        fleet = yaml.safe_load(old.read_text())
+        # Its settings only repeated the driver's defaults, and overruled a parameter file's.
+        defaults = answers(file.parents[1], "node_parameters.json")["driver_node"]
+        assert includes(defaults, fleet.pop("settings"))
+        assert includes(yaml.safe_load(new.read_text()), fleet)
         return
     if file.name == "ros_gz_bridge.yaml":
         bridged = yaml.safe_load(new.read_text())

@@ -113,7 +113,8 @@ def test_the_rviz_file_shows_the_agents_topics_in_its_frame(graph):
     graph.start("agent_node")
     AgentClient(graph).start(Board(episode=1))
     config = yaml.safe_load((ROOT / "config" / "womper.rviz").read_text())["Visualization Manager"]
-    topics = {display["Class"].split("/")[1]: display["Topic"] for display in config["Displays"]}
+    displays = {display["Class"].split("/")[1]: display for display in config["Displays"]}
+    topics = {name: displays[name]["Topic"] for name in ["MarkerArray", "Path"]}
 
     array = graph.listen(MarkerArray, topics["MarkerArray"]["Value"], LATCHED).first()
     path = graph.listen(Path, topics["Path"]["Value"], LATCHED).first()

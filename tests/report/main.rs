@@ -192,8 +192,8 @@ fn ranks_agents_and_draws_their_blunders(reader: &Reader) {
     let browser = &reader.browser;
     let agent = "echo '<img src=x>' >&2; exit 1";
     std::fs::write(reader.folder.path().join("broken"), agent).unwrap();
-    let page =
-        reader.open("eval --size 3 --sample 50 --policy rules,score --agent sh\tbroken", PHONE);
+    let page = reader
+        .open("eval --size 3 --sample 50 --policy rules,score,bold --agent sh\tbroken", PHONE);
 
     assert_eq!(browser.text("#class tbody th"), "score");
     assert!(browser.text("#agent-0 .blunder").contains("gave up too soon"));
@@ -201,14 +201,14 @@ fn ranks_agents_and_draws_their_blunders(reader: &Reader) {
         browser.value("document.querySelectorAll('.blunder:first-of-type .tile').length"),
         9
     );
-    assert_eq!(browser.text("#agent-2 pre"), "<img src=x>");
+    assert_eq!(browser.text("#agent-3 pre"), "<img src=x>");
     assert_eq!(browser.value("document.documentElement.scrollWidth > innerWidth"), false);
 
     let open_cards = "document.querySelectorAll('details[id^=agent][open]').length";
     let before = browser.value(open_cards).as_u64().unwrap();
-    browser.value("location.hash = '#agent-2'");
+    browser.value("location.hash = '#agent-3'");
     browser.tab.reload(false, None).unwrap();
-    browser.wait_for("document.querySelector('#agent-2')?.open === true");
+    browser.wait_for("document.querySelector('#agent-3')?.open === true");
     browser.open(&page, A4);
     browser.emulate_media("print");
     browser.value("dispatchEvent(new Event('beforeprint'))");

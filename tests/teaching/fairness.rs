@@ -32,9 +32,10 @@ fn an_agent_that_seeds_with_the_episode_plays_the_same_in_every_run_and_when_wat
 
     assert_eq!((&first["actions"], &first["blunders"]), (&second["actions"], &second["blunders"]));
     for blunder in first["blunders"].as_array().unwrap() {
-        let watched = desk.shell(blunder["watch"].as_str().unwrap()).out;
-        assert!(watched.contains(&format!("tep {}:", blunder["step"])), "{blunder}: {watched}");
-        assert!(watched.contains(blunder["did"].as_str().unwrap()), "{blunder}: {watched}");
+        let watched = desk.shell(&format!("{} --json", blunder["watch"].as_str().unwrap())).out;
+        let mut mistake = blunder.as_object().unwrap().clone();
+        mistake.retain(|key, _| key != "game" && key != "watch");
+        assert!(watched.contains(&Value::from(mistake).to_string()), "{blunder}: {watched}");
     }
 }
 

@@ -18,6 +18,9 @@ pub(crate) const TOLERANCE: f64 = 0.06;
 /// A recorder gets its topics in no fixed order, so a report is compared with today's poses from
 /// this many reports before it to this many after it.
 const SKEW: usize = 2;
+/// And from this many seconds around it, which hold many more reports in a fast simulation.
+const SKEW_SECONDS: f64 = 0.5;
+const MOST_REPORTS: usize = 200;
 /// Today's localization may need a few poses on the board more than the recorded driver did.
 const MISSES_ALLOWED: u32 = 3;
 /// A robot whose pose changes less between two reports stands still, in tiles and radians.
@@ -74,6 +77,8 @@ impl Comparison {
 struct RobotTrack {
     /// Each recent report's time and pose, and today's poses since that report.
     reports: VecDeque<(f64, Option<PoseInMetres>, Vec<PoseInMetres>)>,
+    /// How many of `reports` have been compared.
+    compared: usize,
     /// With an anchor: where today's poses count from.
     origin: Option<PoseInMetres>,
     was_unlocated: bool,
@@ -137,24 +142,38 @@ impl RobotTrack {
             self.origin = Some(PoseInMetres::default());
         }
         self.reports.push_back((seconds, pose.filter(|_| self.origin.is_some()), Vec::new()));
-        if self.reports.len() <= 2 * SKEW {
-            return;
-        }
-        if let ((seconds, Some(recorded), ref since), Some(origin)) =
-            (self.reports[SKEW].clone(), self.origin)
+        while let Some(&(due, ..)) = self.reports.get(self.compared)
+            && self.reports.len() - self.compared > SKEW
+            && (seconds - due >= SKEW_SECONDS || self.reports.len() > MOST_REPORTS)
         {
-            let today =
-                self.reports.iter().flat_map(|(.., today)| today).map(|&it| origin.compose(it));
-            self.misses = if self.comparison.add(recorded, today) { 0 } else { self.misses + 1 };
-            if self.misses > MISSES_ALLOWED {
-                self.comparison.differs(
-                    seconds,
-                    recorded,
-                    since.first().map(|&it| origin.compose(it)),
-                );
+            while self.compared > SKEW
+                && (due - self.reports[0].0 > SKEW_SECONDS || self.compared > MOST_REPORTS / 2)
+            {
+                self.reports.pop_front();
+                self.compared -= 1;
             }
+            // The first reports have too few of today's poses before them.
+            if self.compared >= SKEW {
+                self.compare(self.compared);
+            }
+            self.compared += 1;
         }
-        self.reports.pop_front();
+    }
+
+    fn compare(&mut self, report: usize) {
+        let ((seconds, Some(recorded), since), Some(origin)) = (&self.reports[report], self.origin)
+        else {
+            return;
+        };
+        let today = self.reports.iter().flat_map(|(.., today)| today).map(|&it| origin.compose(it));
+        self.misses = if self.comparison.add(*recorded, today) { 0 } else { self.misses + 1 };
+        if self.misses > MISSES_ALLOWED {
+            self.comparison.differs(
+                *seconds,
+                *recorded,
+                since.first().map(|&it| origin.compose(it)),
+            );
+        }
     }
 
     /// A driver anchors while its robot stands on a tile's centre, facing along the grid. A
@@ -162,7 +181,7 @@ impl RobotTrack {
     fn follow_anchor(&mut self, pose: Option<PoseInMetres>, observer: &mut SensorObserver) {
         let Some(pose) = pose else {
             observer.anchor(PoseInTiles::default());
-            (self.origin, self.was_unlocated) = (None, true);
+            (self.origin, self.was_unlocated, self.compared) = (None, true, 0);
             return self.reports.clear();
         };
         let previous = self.previous.replace(pose);

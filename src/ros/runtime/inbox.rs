@@ -17,8 +17,11 @@ const PROFILES: [QosProfile; 3] = [
     QosProfile::default(),
     QosProfile::default().transient_local(),
 ];
-/// How far apart a message's copies may be, unless a subscription is working off a backlog.
-const COPY_WINDOW: Duration = Duration::from_secs(2);
+/// How late each subscription's copy of a message may be, unless it is working off a backlog. A lost
+/// reliable message is sent again only after a heartbeat, and Fast DDS sends one every 3 s. A latched
+/// message may come by no other subscription, so it must not long be taken for a copy.
+const COPY_WINDOWS: [Duration; PROFILES.len()] =
+    [Duration::from_secs(2), Duration::from_secs(20), Duration::from_secs(2)];
 
 /// The items that a stream holds now. More may come after the next spin.
 pub(in crate::ros) struct Ready<T>(LocalBoxStream<'static, T>);
@@ -119,8 +122,8 @@ impl<T: Clone + PartialEq> Inbox<T> {
     }
 
     fn is_copy(&mut self, message: &T, subscription: usize, now: Instant) -> bool {
-        for (awaited, _) in self.awaited.iter_mut().zip(self.runs).filter(|(_, run)| *run == 0) {
-            while awaited.pop_front_if(|(since, _)| now - *since > COPY_WINDOW).is_some() {}
+        for (at, awaited) in self.awaited.iter_mut().enumerate().filter(|it| self.runs[it.0] == 0) {
+            while awaited.pop_front_if(|(since, _)| now - *since > COPY_WINDOWS[at]).is_some() {}
         }
         if let Some(index) =
             self.awaited[subscription].iter().position(|(_, first)| **first == *message)
@@ -176,7 +179,13 @@ mod tests {
 
     #[test]
     fn a_copy_that_never_came_does_not_swallow_a_later_message() {
-        assert_eq!(given([(0, 0, 7), (2001, 1, 7)]), [7, 7]);
+        assert_eq!(given([(0, 1, 7), (2001, 0, 7)]), [7, 7]);
+        assert_eq!(given([(0, 0, 7), (20_001, 1, 7)]), [7, 7]);
+    }
+
+    #[test]
+    fn a_reliable_copy_that_had_to_be_sent_again_is_still_a_copy() {
+        assert_eq!(given([(0, 0, 1), (1, 0, 2), (6500, 1, 1), (6501, 1, 2)]), [1, 2]);
     }
 
     #[test]
