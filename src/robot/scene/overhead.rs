@@ -74,8 +74,9 @@ impl TagPictures {
     }
 }
 
-/// The camera's SDF, at the lowest height that shows all four floor tags.
-pub(super) fn camera(size: Size, tile_size: f64) -> String {
+/// The camera's SDF, at the lowest height that shows the floor tags and every parked robot's tag,
+/// which is `tag_height` above the floor.
+pub(super) fn camera(size: Size, tile_size: f64, tag_height: f64) -> String {
     let [[west, south], _, [east, north], _] = floor_tag_tiles(size);
     let span = |from: f64, to: f64| (to - from) * tile_size + 2.0 * FLOOR_TAG_SIZE;
     let half_across = (FIELD_OF_VIEW / 2.0).tan();
@@ -84,12 +85,13 @@ pub(super) fn camera(size: Size, tile_size: f64) -> String {
     // For each metre of height: the floor from the near edge to the far, and along the near edge.
     let depth = far.tan() - near.tan();
     let breadth = 2.0 * half_across * half_up.cos() / near.cos();
-    let z = (span(south, north) / depth).max(span(west, east) / breadth);
+    let above_tags = (span(south, north) / depth).max(span(west, east) / breadth);
+    let z = tag_height + above_tags;
     let width = ((z * WIDTH_PER_METRE).clamp(WIDTHS[0], WIDTHS[1]) / 16.0).ceil() * 16.0;
     format!(
         include_str!("templates/overhead_camera.sdf"),
         x = (west + east) / 2.0 * tile_size,
-        y = (south + north) / 2.0 * tile_size - z * (near.tan() + far.tan()) / 2.0,
+        y = (south + north) / 2.0 * tile_size - above_tags * (near.tan() + far.tan()) / 2.0,
         z = z,
         pitch = FRAC_PI_2 - TILT,
         topic = IMAGE_TOPIC,
@@ -98,4 +100,29 @@ pub(super) fn camera(size: Size, tile_size: f64) -> String {
         width = width,
         height = width * ASPECT,
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::grid::Spot;
+
+    #[test]
+    fn the_camera_sees_the_tag_of_a_tall_robot_on_every_parking_spot() {
+        let (tile_size, tag_height) = (0.5, 0.25);
+        let sdf = camera(Size::STANDARD, tile_size, tag_height);
+        let pose = sdf.split("pose>").nth(1).unwrap().split([' ', '<']).take(3);
+        let pose: Vec<f64> = pose.map(|number| number.parse().unwrap()).collect();
+        for spot in Spot::around(Size::STANDARD) {
+            let east = (f64::from(spot.x) * tile_size - pose[0]).abs() + DEFAULT_TAG_SIZE;
+            for edge in [-DEFAULT_TAG_SIZE, DEFAULT_TAG_SIZE] {
+                let north = f64::from(spot.y) * tile_size + edge - pose[1];
+                let down = pose[2] - tag_height;
+                let ahead = down * TILT.cos() + north * TILT.sin();
+                let up = north * TILT.cos() - down * TILT.sin();
+                let half_across = ahead * (FIELD_OF_VIEW / 2.0).tan();
+                assert!(east < half_across && up.abs() < half_across * ASPECT, "{spot}");
+            }
+        }
+    }
 }

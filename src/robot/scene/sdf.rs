@@ -54,7 +54,7 @@ impl Scene {
         }
         if let Some(tags) = &tags {
             contents += &tags.around(self.size(), self.tile_size)?;
-            contents += &overhead::camera(self.size(), self.tile_size);
+            contents += &overhead::camera(self.size(), self.tile_size, model.tag_height);
         }
         Ok(format!(
             include_str!("templates/world.sdf"),
