@@ -215,7 +215,10 @@ def main() -> int:
     gap = day.track.least_gap("turtlebot3" if options.name == "gazebo" else "ideal")
     print(f"won: {won} of {len(games)}; setting up {setting_up:.0f} s, playing {playing:.0f} s")
     print(f"games an hour: {3600 * len(games) / (setting_up + playing):.0f}")
-    print(f"least gap between two robots: {1000 * gap:.0f} mm")
+    print(f"least gap between the circles around two robots: {1000 * gap:.0f} mm")
+    if options.name == "gazebo":
+        gap = day.track.least_outline_gap()
+        print(f"least gap between their outlines: {1000 * gap:.0f} mm")
     return 0 if won == len(games) and gap > 0 else 1
 
 

@@ -1,10 +1,12 @@
 """Watches simulated games, and measures them against the simulator's true poses."""
 
 import bisect
+import cmath
 import itertools
 import json
 import math
 import subprocess
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -15,6 +17,17 @@ from womper.msg import Command, CommandResult, Status
 
 # A circle around all of each model's body. The TurtleBot's rear corners pass its nominal 0.105 m.
 BODY_RADIUS = {"ideal": 0.08, "turtlebot3": 0.124}
+# Counter-clockwise: the corners of a rubber band around that body and its wheels, in metres.
+TURTLEBOT_OUTLINE = [
+    (-0.102, -0.07),
+    (-0.033, -0.089),
+    (0.033, -0.089),
+    (0.038, -0.07),
+    (0.038, 0.07),
+    (0.033, 0.089),
+    (-0.033, 0.089),
+    (-0.102, 0.07),
+]
 # The driver's default limits: speed and acceleration.
 LINEAR = (0.2, 0.5)
 ANGULAR = (1.2, 3.0)
@@ -49,6 +62,23 @@ def least_seconds(span: float, speed: float, acceleration: float) -> float:
     """From rest to rest, at the limits."""
     peak = min(speed, math.sqrt(abs(span) * acceleration))
     return abs(span) / peak + peak / acceleration
+
+
+def outline_gap(a: Sample, b: Sample) -> float:
+    """How far one TurtleBot's outline is, at least, from the other's. Below 0 they overlap."""
+    first, second = (
+        [
+            complex(s.x, s.y) + complex(*corner) * cmath.exp(1j * s.yaw)
+            for corner in TURTLEBOT_OUTLINE
+        ]
+        for s in (a, b)
+    )
+    # Two convex shapes are apart if one lies wholly beyond some edge of the other.
+    return max(
+        min(-((corner - start) / (end - start)).imag * abs(end - start) for corner in other)
+        for own, other in [(first, second), (second, first)]
+        for start, end in itertools.pairwise([*own, own[0]])
+    )
 
 
 def play_offline(*arguments: str) -> tuple[list[Step], str]:
@@ -170,17 +200,23 @@ class Track:
             stops.append(Stop(metres, degrees, (ended - seconds(command.header.stamp)) / least))
         return stops
 
-    def least_gap(self, model: str = "ideal") -> float:
-        """The closest that two robots' circles came, in metres; above 0 they never touched."""
+    def _pairs(self) -> Iterator[tuple[Sample, Sample]]:
+        """Each two robots at each moment."""
         timeline = [(s, robot) for robot, samples in self.poses.items() for s in list(samples)]
         latest: dict[str, Sample] = {}
-        least = math.inf
         timeline.sort(key=lambda entry: entry[0].time)
         for _, moment in itertools.groupby(timeline, key=lambda entry: entry[0].time):
             latest.update((robot, sample) for sample, robot in moment)
-            for a, b in itertools.combinations(latest.values(), 2):
-                least = min(least, math.hypot(a.x - b.x, a.y - b.y))
-        return least - 2 * BODY_RADIUS[model]
+            yield from itertools.combinations(latest.values(), 2)
+
+    def least_gap(self, model: str = "ideal") -> float:
+        """The closest that two robots' circles came, in metres; above 0 they never touched."""
+        distances = (math.hypot(a.x - b.x, a.y - b.y) for a, b in self._pairs())
+        return min(distances, default=math.inf) - 2 * BODY_RADIUS[model]
+
+    def least_outline_gap(self) -> float:
+        """The same for the outlines of TurtleBots, whose circles can overlap with no contact."""
+        return min(itertools.starmap(outline_gap, self._pairs()))
 
 
 def robots_of(board: str) -> list[str]:

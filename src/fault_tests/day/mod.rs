@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use rand::rngs::ChaCha8Rng;
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 
 use self::events::{Event, Tap};
@@ -40,7 +40,7 @@ const PUZZLES: [&str; 8] = [
     "W.../..../..G./....",
     ".R../..../..../..G.",
     ".GR./..../..../B...",
-    "....W/...../...../G..../.....",
+    "W...../....../.....G",
 ];
 /// In tiles: a person puts a robot down no closer than this to another.
 const ROOM_FOR_A_HAND: f64 = 0.5;
@@ -251,7 +251,7 @@ impl Day<'_> {
         self.graph.feed_manager(Input::Anchored(names));
     }
 
-    /// On a tile, in a lane, or back where it was.
+    /// On a tile, in a lane, right in front of another robot, or back where it was.
     fn put_down_anywhere(&mut self, index: usize) {
         let random = &mut self.graph.random;
         let mut place = self.graph.robots[index].pose();
@@ -260,6 +260,10 @@ impl Day<'_> {
             place = PoseInTiles { x, y, yaw: random.random_range(-3.0..3.0) };
         }
         let mut others = self.graph.robots.iter().filter(|robot| !robot.is_lifted);
+        let ahead = random.random_range(ROOM_FOR_A_HAND..0.8);
+        let in_front = others.clone().choose(random).map(|other| other.pose().ahead(ahead));
+        let is_on_board = |pose: &PoseInTiles| pose.tile(Size::STANDARD).is_some();
+        place = in_front.filter(is_on_board).filter(|_| random.random_bool(0.5)).unwrap_or(place);
         if others.all(|other| other.pose().distance_to(place) >= ROOM_FOR_A_HAND) {
             self.graph.robots[index].put_down(place);
             self.judge.note_carried(index, place);
