@@ -35,7 +35,10 @@ impl Permissions<'_> {
         match request {
             Request::Pause | Request::Resume => Ok(()),
             Request::Step => require(self.game.and_then(Game::next_step).is_some(), NO_GAME),
-            Request::Abort => require(!matches!(self.phase, Phase::Idle | Phase::Over), NO_GAME),
+            Request::Abort => {
+                let is_under_way = !matches!(self.phase, Phase::Idle | Phase::Over);
+                require(is_under_way || self.is_a_robot_stuck(), NO_GAME)
+            }
             Request::NewGame(request) => {
                 self.check_free()?;
                 self.check_puzzle(request).map_err(|(_, reason)| reason)?;
@@ -169,10 +172,18 @@ impl Permissions<'_> {
     }
 
     /// Refuses while any robot drives, or may set off without a further request.
+    /// An earlier referee's game can leave a fleet's robot holding a command, which bars anchoring.
+    fn is_a_robot_stuck(&self) -> bool {
+        let mut reports = self.robots.fresh_reports(self.now);
+        self.robots.has_fleet() && reports.any(|report| report.step != 0 && !report.hold.is_empty())
+    }
+
     fn check_nothing_drives(&self) -> Result<(), String> {
         require(!matches!(self.phase, Phase::Placing | Phase::Playing), UNDER_WAY)?;
         match self.robots.fresh_reports(self.now).find(|report| report.step != 0) {
-            Some(report) => Err(format!("{} is still carrying out a command", report.robot)),
+            Some(report) => {
+                Err(format!("{} is still carrying out a command: wait, or abort", report.robot))
+            }
             None => Ok(()),
         }
     }

@@ -398,6 +398,18 @@ fn an_anchor_that_was_asked_for_before_the_robots_drove_is_refused() {
 }
 
 #[test]
+fn a_command_that_an_earlier_referee_left_can_be_aborted_so_that_robots_can_be_anchored() {
+    let mut rig = Rig::new();
+    expect_refusal(rig.ask(Request::Abort), "no game");
+    (rig.reports[0].episode, rig.reports[0].step) = (77, 1);
+    rig.reports[0].hold = "the agent has not repeated its command".into();
+    rig.wait(0.1);
+
+    expect_refusal(rig.ask(Request::Anchor(None)), "wait, or abort");
+    rig.ask(Request::Abort).unwrap();
+}
+
+#[test]
 fn an_abort_lets_no_other_game_go_on_that_the_pause_was_holding() {
     let mut rig = Rig::new();
     rig.hear(Message::Status(Status { episode: 77, state: State::Playing, ..Status::default() }));

@@ -17,11 +17,16 @@ const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long the strip must be clear before the robot goes on. A report can be this late, and show
 /// a robot where it stood before it was put in the way.
 const CLEAR_TIME: Duration = Duration::from_secs(2);
+/// In tiles. A robot that is reported this far from its previous pose may have been carried.
+const LEAP: f64 = 0.5;
 
 #[derive(Debug, Default)]
 struct OtherRobot {
     /// `None` if nobody knows where the robot is.
     pose: Option<PoseInTiles>,
+    /// Its pose before the latest leap, and when that was. Reports can overtake each other, so for a
+    /// while either pose may be the true one.
+    before_leap: Option<(PoseInTiles, Duration)>,
     /// When the robot's driver last reported a pose.
     reported_at: Option<Duration>,
     /// The pose in the game manager's table.
@@ -30,6 +35,21 @@ struct OtherRobot {
     role: String,
     /// Its pose when this robot was last idle, and its latest pose, while it has had no command.
     idle_poses: Option<[PoseInTiles; 2]>,
+}
+
+impl OtherRobot {
+    fn set_pose(&mut self, pose: Option<PoseInTiles>, now: Duration) {
+        if let (Some(old), Some(new)) = (std::mem::replace(&mut self.pose, pose), pose)
+            && old.distance_to(new) > LEAP
+        {
+            self.before_leap = Some((old, now));
+        }
+    }
+
+    fn possible_poses(&self, now: Duration) -> impl Iterator<Item = PoseInTiles> {
+        let earlier = self.before_leap.filter(|&(_, at)| now.abs_diff(at) < CLEAR_TIME);
+        self.pose.into_iter().chain(earlier.map(|(pose, _)| pose))
+    }
 }
 
 #[derive(Debug, Default)]
@@ -50,7 +70,8 @@ impl OtherRobots {
             other.idle_poses.filter(|_| is_driving).map_or(report.pose(), |[first, _]| first);
         other.idle_poses = (report.located && report.step == 0).then_some([first, report.pose()]);
         if let Some(pose) = finite_pose(report.x, report.y).filter(|_| report.located) {
-            (other.pose, other.reported_at) = (Some(pose), Some(cx.now));
+            other.set_pose(Some(pose), cx.now);
+            other.reported_at = Some(cx.now);
         } else {
             // A driver that has lost its anchor reports a failure, and its robot still stands where
             // it stood. After a call of `anchor` there is no failure, and the robot has been moved.
@@ -65,7 +86,7 @@ impl OtherRobots {
             other.listed_pose = finite_pose(listed.x, listed.y);
             other.is_off_floor = !listed.on_floor;
             if other.reported_at.is_none_or(|at| cx.now.abs_diff(at) >= REPORT_TIMEOUT) {
-                other.pose = other.listed_pose.or(other.pose);
+                other.set_pose(other.listed_pose.or(other.pose), cx.now);
             }
         }
     }
@@ -95,17 +116,20 @@ impl OtherRobots {
         if request.velocity.linear == 0.0 {
             // A turn on the spot sweeps no floor that the robot does not cover already.
             self.clear();
-        } else if let Some(name) = self.nearest_in_the_way(request, &cx.settings) {
+        } else if let Some(name) = self.nearest_in_the_way(request, cx) {
             self.blocker = Some((printable(name), cx.now));
         } else if self.blocker.as_ref().is_some_and(|(_, at)| cx.now.abs_diff(*at) >= CLEAR_TIME) {
             self.clear();
         }
     }
 
-    fn nearest_in_the_way(&self, request: &MotionRequest, settings: &Settings) -> Option<&str> {
+    fn nearest_in_the_way(&self, request: &MotionRequest, cx: &Context) -> Option<&str> {
+        let settings = &cx.settings;
         let on_floor = self.by_name.iter().filter(|(_, other)| !other.is_off_floor);
-        let in_the_way = on_floor.filter_map(|(name, other)| {
-            let centre = PoseInMetres::from_tiles(other.pose?, settings.tile_size);
+        let poses =
+            on_floor.flat_map(|(name, it)| it.possible_poses(cx.now).map(move |pose| (name, pose)));
+        let in_the_way = poses.filter_map(|(name, pose)| {
+            let centre = PoseInMetres::from_tiles(pose, settings.tile_size);
             let distance = request.pose.distance_to(centre);
             // A robot that is too close already may take any path that leads no closer.
             let limit = least_distance(settings).min(distance - settings.position_tolerance / 4.0);

@@ -64,6 +64,15 @@ fn a_robot_in_the_way_is_named_and_never_touched_at_any_speed() {
 }
 
 #[test]
+fn an_older_report_that_comes_late_does_not_hide_a_robot_that_was_put_in_the_way() {
+    let mut rig = Rig::new();
+    [bo_at(3.0, 3.0), bo_at(0.0, 0.5), bo_at(3.0, 3.0)].into_iter().for_each(|it| rig.hear(it));
+    rig.send(Move, 1.0);
+    rig.run(1.5);
+    assert!(rig.base.true_pose().y < 0.05 && rig.driver.hold().is_some());
+}
+
+#[test]
 fn a_robot_beside_the_lane_or_beyond_the_move_and_the_robots_own_report_hold_nothing() {
     assert!(is_held_by(&[bo_at(0.39, 2.0)]));
     assert!(!is_held_by(&[bo_at(0.45, 2.0)]));
