@@ -14,7 +14,7 @@ from rcl_interfaces.srv import GetParameters
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.parameter import parameter_value_to_python
 from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
-from womper.msg import Board, Command, CommandResult, Percept, Status
+from womper.msg import Board, Command, CommandResult, Percept, RobotHealth, Status
 
 ROOT = Path(__file__).resolve().parents[2]
 WORLDS = ROOT / "worlds"
@@ -270,3 +270,9 @@ class AgentClient:
             return [s for s in self.statuses.having(episode=episode) if s.state > Status.PLAYING]
 
         return wait_for(ending, "the end of the game")[0]
+
+
+def wait_for_healths(graph, robots):
+    """A roll call can succeed just before a driver's first `robot_health` reaches the referee."""
+    healths = graph.listen(RobotHealth, "robot_health")
+    wait_for(lambda: all(len(healths.having(robot=name)) > 3 for name in robots), "the healths")

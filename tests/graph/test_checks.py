@@ -6,7 +6,7 @@ import pytest
 import yaml
 from fake_robot import FakeRobot, move
 from geometry_msgs.msg import TransformStamped
-from harness import BEST_EFFORT, LATCHED, wait_for
+from harness import BEST_EFFORT, LATCHED, wait_for, wait_for_healths
 from page_client import PageClient
 from rcl_interfaces.srv import DescribeParameters
 from sensor_msgs.msg import BatteryState, Imu, LaserScan
@@ -142,6 +142,7 @@ def test_the_page_checks_a_fleet_one_robot_at_a_time(graph, tmp_path):
     graph.start("referee_node", fleet=fleet, use_sim_time=True, true_pose=True)
     page = PageClient(graph, fleet=fleet)
     wait_for(lambda: page.ask("roll_call") == (200, "ready: ada, bo"), "the roll call")
+    wait_for_healths(graph, ["ada", "bo"])
 
     assert page.ask("floor", request="check_motion")[0] == 200
 

@@ -4,7 +4,7 @@ import signal
 import subprocess
 
 from bags import replay
-from harness import LATCHED, ROOT, wait_for
+from harness import LATCHED, ROOT, wait_for, wait_for_healths
 from sensor_msgs.msg import BatteryState
 from std_srvs.srv import Trigger
 from womper.msg import FloorState, FloorView, GameSetup, Status, Verdict
@@ -167,6 +167,7 @@ def test_a_short_day_with_early_stamps_goes_on_around_a_flat_battery(graph, tmp_
     graph.start("agent_node", smooth=True, **SIMULATED)
     graph.start("referee_node", fleet=fleet, true_pose=True, **SIMULATED)
     wait_for(lambda: graph.call(Trigger, "roll_call").success, "every robot")
+    wait_for_healths(graph, ["ada", "green_1", "green_2"])
 
     play(graph, verdicts, board=".GR./..../...G/....")
     assert any("the robots are driving" in floor.reason for floor in list(floors))

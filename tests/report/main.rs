@@ -198,7 +198,7 @@ fn ranks_agents_and_draws_their_blunders(reader: &Reader) {
     assert_eq!(browser.text("#class tbody th"), "score");
     assert!(browser.text("#agent-0 .blunder").contains("gave up too soon"));
     assert_eq!(
-        browser.value("document.querySelectorAll('.blunder:first-of-type .tile').length"),
+        browser.value("document.querySelectorAll('#agent-0 .blunder:first-of-type .tile').length"),
         9
     );
     assert_eq!(browser.text("#agent-3 pre"), "<img src=x>");

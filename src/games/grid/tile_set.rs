@@ -1,5 +1,6 @@
 use std::array;
 use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, Sub, SubAssign};
+use std::sync::LazyLock;
 
 use super::{Size, Tile};
 
@@ -68,6 +69,17 @@ impl TileSet {
     /// The tiles of a board that are next to a tile of this set.
     pub(crate) fn neighbours(self, size: Size) -> Self {
         self.beside() & Self::all(size)
+    }
+
+    /// The same for one tile. Every step of every game asks this, so the answers are kept.
+    pub(crate) fn around(tile: Tile, size: Size) -> Self {
+        const SIDE: usize = TileSet::SIDE;
+        static BESIDE: LazyLock<[[TileSet; SIDE]; SIDE]> = LazyLock::new(|| {
+            array::from_fn(|y| {
+                array::from_fn(|x| TileSet::from(Tile::new(x as u8, y as u8)).beside())
+            })
+        });
+        BESIDE[usize::from(tile.y)][usize::from(tile.x)] & Self::all(size)
     }
 
     /// Row by row from the south-west corner.

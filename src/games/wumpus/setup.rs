@@ -182,7 +182,7 @@ impl Setup {
     }
 
     pub(super) fn around(self, tile: Tile) -> TileSet {
-        TileSet::from(tile).neighbours(self.size)
+        TileSet::around(tile, self.size)
     }
 }
 

@@ -70,8 +70,9 @@ impl Reader<'_> {
             .iter()
             .any(|part| is_fleet_robot(part) && !parts(self.full_name).contains(part))
             && parts(self.full_name).iter().any(|part| is_fleet_robot(part));
-        let is_for_a_fleet_member = (self.fleet.split_whitespace())
-            .any(|namespace| block.addresses(&format!("{namespace}/{}", self.executable)));
+        let addresses =
+            |namespace: &str| block.addresses(&format!("{namespace}/{}", self.executable));
+        let is_for_a_fleet_member = self.fleet.split_whitespace().any(addresses) && !addresses("");
         let has_every_setting = settings(block).all(|(name, _)| self.values.contains_key(name));
         let is_all_ours = settings(block).all(|(name, _)| self.is_ours(name));
         has_its_own_block

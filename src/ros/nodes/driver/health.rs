@@ -8,7 +8,8 @@ use crate::robot::driving::Driver;
 use crate::ros::runtime::Node;
 use crate::ros::watchdog_heartbeat;
 
-const REPEAT_PERIOD: Duration = Duration::from_secs(1);
+/// Until a new referee has heard this message, it takes the robot to have the default settings.
+const REPEAT_PERIOD: Duration = Duration::from_millis(200);
 /// Fast DDS starts each publisher's identity with this, and then two bytes for its computer.
 const FAST_DDS: [u8; 2] = [0x01, 0x0f];
 

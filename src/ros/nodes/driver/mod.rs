@@ -186,8 +186,8 @@ impl RosNode for DriverNode {
         }
         if node.clock.uptime() >= self.report_due {
             self.report_due = node.clock.uptime() + REPORT_PERIOD;
-            self.driver.reports().for_each(|report| self.topics.publish(node, report));
             self.publish_health(node);
+            self.driver.reports().for_each(|report| self.topics.publish(node, report));
             self.stored_anchor.keep_fresh();
         }
 
