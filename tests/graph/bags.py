@@ -5,6 +5,7 @@ import json
 import subprocess
 from dataclasses import dataclass, replace
 
+import yaml
 from harness import ROOT
 from mcap.reader import make_reader
 from mcap_ros2.decoder import DecoderFactory
@@ -89,3 +90,12 @@ def replay(bag, *arguments, code=0):
     run = womper("replay", bag, "--json", *arguments)
     assert run.returncode == code, run.stdout + run.stderr
     return [line["game"] for line in map(json.loads, run.stdout.splitlines()) if "game" in line]
+
+
+def recorded_topics(bag):
+    """What the recorder has flushed so far, but for the logs, which every graph has."""
+    if not (bag / "metadata.yaml").exists():
+        return {}
+    info = yaml.safe_load((bag / "metadata.yaml").read_text())["rosbag2_bagfile_information"]
+    topics = [topic["topic_metadata"] for topic in info["topics_with_message_count"]]
+    return {topic["name"]: topic for topic in topics if topic["name"] != "/rosout"}

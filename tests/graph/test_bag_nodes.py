@@ -8,7 +8,7 @@ import time
 
 import pytest
 import yaml
-from bags import FIXTURES, decode_with_every_reader, on, read_rows, replay
+from bags import FIXTURES, decode_with_every_reader, on, read_rows, recorded_topics, replay
 from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, TwistStamped
 from harness import BEST_EFFORT, LATCHED, RELIABLE, TIMEOUT, WORLDS, AgentClient, wait_for
 from mcap.exceptions import EndOfFile
@@ -24,15 +24,6 @@ from std_srvs.srv import Trigger
 from womper.msg import Board, Command, CommandResult, Percept, Status
 
 BAGS = sorted(path for path in FIXTURES.iterdir() if path.is_dir())
-
-
-def recorded_topics(bag):
-    """What the recorder has flushed so far, but for the logs, which every graph has."""
-    if not (bag / "metadata.yaml").exists():
-        return {}
-    info = yaml.safe_load((bag / "metadata.yaml").read_text())["rosbag2_bagfile_information"]
-    topics = [topic["topic_metadata"] for topic in info["topics_with_message_count"]]
-    return {topic["name"]: topic for topic in topics if topic["name"] != "/rosout"}
 
 
 def order(command):

@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 import pytest
-from bags import Row, decode_with_every_reader, on, womper
+from bags import Row, decode_with_every_reader, on, recorded_topics, womper
 from floor_pictures import TAG_HEIGHT, TAG_SIZE, Camera, compressed
 from harness import BEST_EFFORT, LATCHED, ROOT, wait_for
 from mcap.reader import make_reader
@@ -82,6 +82,9 @@ def test_a_recorded_game_has_its_sensors_and_logs_and_replays(graph, tmp_path, l
     recorder = graph.start("recorder_node", bag=bag)
     graph.start("agent_node", use_sim_time=True, policy="rules")
     graph.start("simulator_node", localization=localization, real_time_factor=2, **game)
+    sensors = ["odom", "imu", *(["board_pose"] if localization == "camera" else [])]
+    topics = {f"{graph.namespace}/robot/{name}" for name in sensors}
+    wait_for(lambda: topics <= recorded_topics(bag).keys(), "the robot's sensors in the bag")
     graph.start("referee_node", use_sim_time=True, observers=1, **game)
     verdicts.first(state=Status.WON)
     assert recorder.stop() == 0
@@ -174,3 +177,12 @@ def test_inspect_finds_nothing_in_a_physical_huskys_bag_until_its_gyro_is_spoilt
 
     assert (round(imu["rate"]), round(odometry["rate"])) == (30, 10)
     expect_spoilt_gyros_to_be_found(rows_of(Path(bag)), tmp_path)
+
+
+def test_a_bag_whose_recorder_found_the_odometry_late_has_no_false_difference(tmp_path):
+    rows = rows_of(STORED / "localization")
+    odometry = on(rows, "odom")
+    missed = set(odometry[: len(odometry) // 2])
+    bag = write_bag(tmp_path / "late.mcap", [row for row in rows if row not in missed])
+
+    assert not any(poses["difference"] for poses in replayed(bag, 0)["poses"])

@@ -109,7 +109,7 @@ impl PoseComparison {
             for (robot, track) in self.robots.all.iter_mut().zip(&mut self.tracks) {
                 let is_first_heard =
                     is_alone && track.comparison.name.is_empty() && !robot.is_described;
-                if robot.name == state.robot || is_first_heard {
+                if (robot.name == state.robot || is_first_heard) && robot.are_sensors_recorded() {
                     robot.name.clone_from(&state.robot);
                     track.comparison.has_settings = robot.is_described;
                     track.add_report(seconds, state, &mut robot.observer);

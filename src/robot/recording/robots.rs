@@ -50,6 +50,8 @@ pub(super) struct Robot {
     base_frame: String,
     /// The latest stamp of any of its sensors.
     latest_stamp: Duration,
+    has_odometry: bool,
+    has_board_pose: bool,
 }
 
 /// One robot for each topic of odometry.
@@ -107,6 +109,8 @@ impl Robots {
                 observer: SensorObserver::new(settings),
                 base_frame: String::new(),
                 latest_stamp: Duration::ZERO,
+                has_odometry: false,
+                has_board_pose: false,
             });
         }
         let is_simulated = carrying(Content::Clock).count() > 0;
@@ -143,6 +147,8 @@ impl Robots {
                 && let Some(observation) = robot.observation(*content, recorded, &self.frames)
             {
                 robot.observer.observe(now, observation);
+                robot.has_odometry |= *content == Content::Odometry;
+                robot.has_board_pose |= matches!(recorded, Recorded::Pose(_));
             }
         }
         if *content == Content::Odometry { robots } else { &[] }
@@ -150,6 +156,11 @@ impl Robots {
 }
 
 impl Robot {
+    /// A recorder finds each topic in its own time, so the robot may have set off before this.
+    pub(super) fn are_sensors_recorded(&self) -> bool {
+        self.has_odometry && (self.has_board_pose || self.observer.uses_anchor())
+    }
+
     fn observation(
         &mut self,
         content: Content,
