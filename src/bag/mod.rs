@@ -2,6 +2,7 @@
 
 mod cdr;
 pub(crate) mod limits;
+mod migrate;
 mod read;
 mod robot_messages;
 #[cfg(test)]

@@ -6,7 +6,7 @@ use super::condition_args::ConditionArgs;
 use super::options::SettingsArgs;
 use super::size_args::SizeArgs;
 use crate::play::agent::Agent;
-use crate::play::pick::fresh_agent_id;
+use crate::play::pick::fresh_node_id;
 
 /// Run the agent over standard input and output, one JSON message a line
 ///
@@ -29,7 +29,7 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
-        let mut agent = Agent::new(self.settings.into(), fresh_agent_id())
+        let mut agent = Agent::new(self.settings.into(), fresh_node_id())
             .with_conditions(self.arena.conditions())
             .hiding_size(self.size.sides());
         let (input, output) = (io::stdin().lock(), io::stdout().lock());

@@ -27,7 +27,7 @@ use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::operator::{self, OfflineGame};
 use crate::play::outside::{OutsidePlayer, ProgramOptions};
-use crate::play::pick::{PuzzlePick, fresh_agent_id, fresh_episode};
+use crate::play::pick::{PuzzlePick, fresh_episode, fresh_node_id};
 use crate::play::referee::Options;
 use crate::protocol::{SETUP_BIT, State};
 
@@ -140,7 +140,7 @@ impl Args {
         let options = Options { tell_pits: self.pick.tells_pits(), sensors, ..Options::default() };
         let episode = self.agent.as_ref().map_or_else(fresh_episode, |_| self.episode.unwrap_or(1));
         let play_as = |settings, outside_player: Option<OutsidePlayer>| {
-            let agent = Agent::new(settings, fresh_agent_id()).with_conditions(pick.conditions);
+            let agent = Agent::new(settings, fresh_node_id()).with_conditions(pick.conditions);
             let mut agent = match outside_player {
                 Some(player) => agent.with_outside_player(player),
                 None => agent.hiding_size(sides),
@@ -178,7 +178,7 @@ impl Args {
 
     fn ask(&self, pick: &PuzzlePick) -> anyhow::Result<Transcript> {
         let setup = operator::setup(pick.game.unwrap_or_default(), pick.size, pick.pits)?;
-        let identity = (fresh_episode(), fresh_agent_id());
+        let identity = (fresh_episode(), fresh_node_id());
         let mut game =
             OfflineGame::new(setup.under(pick.conditions), self.settings.into(), identity)?;
         ask::converse(&mut game)?;

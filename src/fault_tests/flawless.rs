@@ -62,7 +62,7 @@ impl<'a> Floor<'a> {
         graph.network.calm_down();
         graph.start_agent_with(Settings::default(), settings.smooth);
         graph.start_manager(RobotTable::of_fleet(members, Size::STANDARD));
-        graph.robots.iter_mut().for_each(|robot| robot.start(Duration::ZERO));
+        graph.robots.iter_mut().for_each(|robot| robot.start(Duration::ZERO, &mut graph.random));
         let mut floor = Self { graph, episode: 0, least_distance: 9.0, most_driven_at_once: 0 };
         (0..150).for_each(|_| drop(floor.step()));
         floor
@@ -84,7 +84,7 @@ impl<'a> Floor<'a> {
         self.episode += 1;
         let game = GameRequest::new(self.episode, files::puzzle(source, None).unwrap().0);
         let request = Request::NewGame(GameRequest { may_drive: true, ..game });
-        self.graph.feed_manager(Input::Request { request, seen: None, wall_time: 0 });
+        self.graph.feed_manager(Input::Request { request, seen: None });
         let (mut times, mut tiles) = (Times::default(), vec![Spot::from(HOME)]);
         while times.setting_up + times.playing < 400.0 {
             if self.graph.manager.as_ref().unwrap().phase() == Phase::Playing {

@@ -1,5 +1,6 @@
 //! The nodes of one simulation, and the network between them.
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use rand::RngExt;
@@ -8,6 +9,7 @@ use rand::rngs::ChaCha8Rng;
 use super::network::{Network, NetworkFaults, Receiver};
 use super::robot::Robot;
 use super::searches::Searches;
+use super::stops::{Keeper, Stops};
 use super::trace::Trace;
 use crate::games::wumpus::Settings;
 use crate::play::agent::{self, Agent, Solved};
@@ -28,10 +30,16 @@ pub(super) fn options() -> Options {
 /// What a judge must know of, in the order in which it happened.
 pub(super) enum News {
     Published(Receiver, Message),
-    /// A running driver has heard `control`.
-    DriverHeard(usize, Control),
+    /// A running driver has heard this message.
+    DriverHeard(usize, Message),
     /// An output of the manager that is no message.
     Manager(manager::Output),
+}
+
+struct AgentProcess {
+    agent: SupervisedAgent,
+    /// A search's answer, and when it is ready.
+    solution: Option<(Duration, Solved)>,
 }
 
 pub(super) struct Graph<'a> {
@@ -42,9 +50,9 @@ pub(super) struct Graph<'a> {
     pub robots: Vec<Robot>,
     pub manager: Option<GameManager>,
     pub news: Vec<News>,
-    agent: Option<SupervisedAgent>,
+    pub stops: Stops,
+    agents: BTreeMap<Receiver, AgentProcess>,
     stored_control: Option<Control>,
-    solution: Option<(Duration, Solved)>,
     searches: &'a Searches,
 }
 
@@ -58,19 +66,15 @@ impl<'a> Graph<'a> {
             robots,
             manager: None,
             news: Vec::new(),
-            agent: None,
+            stops: Stops::new(),
+            agents: BTreeMap::new(),
             stored_control: None,
-            solution: None,
             searches,
         }
     }
 
-    pub fn wall_time(&self) -> u64 {
-        self.now.as_nanos() as u64
-    }
-
     pub fn has_agent(&self) -> bool {
-        self.agent.is_some()
+        self.agents.contains_key(&Receiver::Agent)
     }
 
     /// Does nothing if an agent is running.
@@ -80,32 +84,40 @@ impl<'a> Graph<'a> {
     }
 
     pub fn start_agent_with(&mut self, settings: Settings, is_smooth: bool) {
-        if self.agent.is_none() {
-            let agent = Agent::new(settings, self.random.random());
-            self.agent = Some(SupervisedAgent::new(agent).smooth(is_smooth));
+        if !self.has_agent() {
+            self.spawn_agent(Receiver::Agent, settings, is_smooth);
             if let Some(control) = self.stored_control.clone() {
                 self.feed_agent(Input::Agent(agent::Input::Message(Message::Control(control))));
             }
         }
     }
 
-    pub fn kill_agent(&mut self) {
-        (self.agent, self.solution) = (None, None);
+    pub fn spawn_agent(&mut self, which: Receiver, settings: Settings, is_smooth: bool) {
+        let agent = Agent::new(settings, self.random.random());
+        let agent = SupervisedAgent::new(agent).smooth(is_smooth);
+        self.agents.insert(which, AgentProcess { agent, solution: None });
+    }
+
+    pub fn kill_agent(&mut self, which: Receiver) {
+        self.agents.remove(&which);
     }
 
     pub fn start_manager(&mut self, robots: RobotTable) {
-        let first_revision = self.wall_time() / 1000;
-        self.manager = Some(GameManager::new(options(), robots, ROBOT_DIAMETER, first_revision));
+        let id = self.random.random_range(1..1 << f64::MANTISSA_DIGITS);
+        self.manager = Some(GameManager::new(options(), robots, ROBOT_DIAMETER, id));
     }
 
     /// One control period of every node.
     pub fn step(&mut self) {
+        self.step_stops();
         self.deliver();
-        if let Some((_, solved)) = self.solution.take_if(|(ready, _)| *ready <= self.now) {
-            self.feed_agent(Input::Agent(agent::Input::Solved(solved)));
-        }
-        if self.agent.as_ref().is_some_and(|agent| self.now >= agent.next_tick()) {
-            self.feed_agent(Input::Agent(agent::Input::Tick));
+        for which in [Receiver::Agent, Receiver::SecondAgent] {
+            let Some(process) = self.agents.get_mut(&which) else { continue };
+            let solution = process.solution.take_if(|(ready, _)| *ready <= self.now);
+            let tick = (self.now >= process.agent.next_tick()).then_some(agent::Input::Tick);
+            for input in solution.map(|(_, it)| agent::Input::Solved(it)).into_iter().chain(tick) {
+                self.feed(which, Input::Agent(input));
+            }
         }
         for index in 0..self.robots.len() {
             self.robots[index].advance(self.now, STEP, &mut self.random);
@@ -116,22 +128,40 @@ impl<'a> Graph<'a> {
         self.feed_manager(manager::Input::Tick);
     }
 
+    fn step_stops(&mut self) {
+        let now = self.now;
+        self.stops.set_running(now, Keeper::Agent, self.has_agent());
+        for (index, robot) in self.robots.iter().enumerate() {
+            self.stops.set_running(now, Keeper::Driver(index), robot.has_driver());
+            self.stops.set_running(now, Keeper::Watchdog(index), robot.has_watchdog());
+        }
+        self.stops.step(now, self.network.faults, &mut self.random);
+        self.feed_agent(Input::Stopped(Some(self.stops.is_stopped(Keeper::Agent))));
+        for (index, robot) in self.robots.iter_mut().enumerate() {
+            robot.set_stopped(now, self.stops.is_stopped(Keeper::Driver(index)));
+        }
+    }
+
     pub fn feed_agent(&mut self, input: Input) {
-        let Some(agent) = &mut self.agent else { return };
-        agent.handle_input(self.now, input);
-        while let Some(output) = self.agent.as_mut().and_then(SupervisedAgent::poll_output) {
+        self.feed(Receiver::Agent, input);
+    }
+
+    fn feed(&mut self, which: Receiver, input: Input) {
+        let Some(process) = self.agents.get_mut(&which) else { return };
+        process.agent.handle_input(self.now, input);
+        let mut messages = Vec::new();
+        while let Some(output) = process.agent.poll_output() {
             match output {
                 Output::Agent(agent::Output::Search(search)) => {
                     let ready = self.now + Duration::from_secs_f64(self.random.random());
-                    self.solution = Some((ready, self.searches.run(search)));
+                    process.solution = Some((ready, self.searches.run(search)));
                 }
-                Output::Agent(agent::Output::Message(message)) => {
-                    self.publish(Receiver::Agent, message)
-                }
+                Output::Agent(agent::Output::Message(message)) => messages.push(message),
                 Output::Store(control) => self.stored_control = Some(control),
                 _ => {}
             }
         }
+        messages.into_iter().for_each(|message| self.publish(which, message));
     }
 
     pub fn feed_manager(&mut self, input: manager::Input) {
@@ -152,22 +182,20 @@ impl<'a> Graph<'a> {
         }
     }
 
-    pub fn send_plain_stop(&mut self, on: bool) {
-        for robot in &mut self.robots {
-            robot.send_stop(self.now, on, self.network.faults, &mut self.random);
-        }
-    }
-
     fn deliver(&mut self) {
         while let Some((receiver, message)) = self.network.receive(self.now) {
             match receiver {
-                Receiver::Agent => self.feed_agent(Input::Agent(agent::Input::Message(message))),
+                Receiver::Agent | Receiver::SecondAgent => {
+                    self.feed(receiver, Input::Agent(agent::Input::Message(message)));
+                }
                 Receiver::Referee => self.feed_manager(manager::Input::Message(message)),
                 Receiver::Robot(index) => {
-                    if let (Message::Control(control), true) =
-                        (&message, self.robots[index].has_driver())
-                    {
-                        self.news.push(News::DriverHeard(index, control.clone()));
+                    let is_judged = match &message {
+                        Message::RobotState(report) => report.robot == self.robots[index].name,
+                        other => matches!(other, Message::Control(_) | Message::Status(_)),
+                    };
+                    if is_judged && self.robots[index].has_driver() {
+                        self.news.push(News::DriverHeard(index, message.clone()));
                     }
                     self.robots[index].hear(self.now, message);
                 }
@@ -181,11 +209,11 @@ impl<'a> Graph<'a> {
         let (agent, referee, robots) = match message {
             Message::Command(_) => (false, true, true),
             Message::Plan(_) | Message::RobotHealth(_) => (false, true, false),
-            Message::Stop(_) => (false, false, true),
             Message::Belief(_) | Message::Activity(_) | Message::NextBoard(_) => {
                 (false, false, false)
             }
             Message::Control(_)
+            | Message::Status(_)
             | Message::Itinerary(_)
             | Message::GameSetup(_)
             | Message::SetupCommand(_)
@@ -194,8 +222,9 @@ impl<'a> Graph<'a> {
             _ => (true, true, false),
         };
         let robots = (0..self.robots.len()).filter(|_| robots).map(Receiver::Robot);
-        let others = [agent.then_some(Receiver::Agent), referee.then_some(Receiver::Referee)];
-        for to in others.into_iter().flatten().chain(robots).filter(|&to| to != from) {
+        let agents = self.agents.keys().copied().filter(|_| agent);
+        let referee = referee.then_some(Receiver::Referee);
+        for to in agents.chain(referee).chain(robots).filter(|&to| to != from) {
             self.network.send(self.now, to, &message, &mut self.random);
         }
         self.news.push(News::Published(from, message));

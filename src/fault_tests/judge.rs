@@ -1,12 +1,14 @@
 //! The promises, checked against what the robots really do.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::time::Duration;
 
+use super::firmware::Firmware;
 use super::robot::Robot;
 use crate::games::grid::{PoseInTiles, Spot, wrap_angle};
 use crate::games::wumpus::HOME;
-use crate::protocol::{Action, Command, CommandResult, WUMPUS_ROBOT};
+use crate::protocol::{Action, Command, CommandResult, Message, WUMPUS_ROBOT};
 
 /// In tiles: the driver's own limit for being at a place, and its errors.
 const SLACK: f64 = 0.25;
@@ -17,6 +19,8 @@ const ROLLING_SLACK: f64 = SLACK + 0.1;
 const HEADING_SLACK: f64 = std::f64::consts::FRAC_PI_4;
 /// The watchdog's time-out, with room to spare.
 pub(super) const TIME_TO_STOP: Duration = Duration::from_millis(500);
+/// An agent or a driver that was heard this recently is taken to be running.
+const RIVAL_TIME: Duration = Duration::from_secs(2);
 
 /// What one robot has done in one game.
 #[derive(Default)]
@@ -28,33 +32,76 @@ struct Record {
     landed: Option<PoseInTiles>,
 }
 
+/// What is known of one robot.
+#[derive(Default)]
+struct Watched {
+    pose: PoseInTiles,
+    /// The game that it last began a command of.
+    episode: u32,
+    /// When its driver heard of each game's end.
+    ended_since: BTreeMap<u32, Duration>,
+    /// The id of the agent that its driver heard last, and when.
+    latest_agent: Option<(u64, Duration)>,
+    /// When it must not be driven, since its driver has heard a rival, and which rival.
+    rival: Option<(Range<Duration>, &'static str)>,
+}
+
 pub(super) struct Judge {
     /// The game as it is played with no fault.
     commands: Vec<Command>,
     /// How many of them the agent has sent.
     sent: usize,
     records: BTreeMap<(usize, u32), Record>,
-    poses: Vec<PoseInTiles>,
-    /// For each robot: since when it must stand still for a pause, and for which games it must.
-    pub paused_since: Vec<Option<Duration>>,
-    pub ended_since: Vec<BTreeMap<u32, Duration>>,
-    /// The game that each robot last began a command of.
-    episodes: Vec<u32>,
-    /// When a person pressed the emergency stop, if it is not released yet.
-    pub stop_pressed: Option<Duration>,
+    robots: Vec<Watched>,
+    /// Since when the robots must stand still for a pause.
+    pub paused_since: Option<Duration>,
 }
 
 impl Judge {
     pub fn new(commands: Vec<Command>, robots: &[Robot]) -> Self {
-        Self {
+        let mut judge = Self {
             commands,
             sent: 0,
             records: BTreeMap::new(),
-            poses: robots.iter().map(Robot::pose).collect(),
-            paused_since: vec![None; robots.len()],
-            ended_since: vec![BTreeMap::new(); robots.len()],
-            episodes: vec![0; robots.len()],
-            stop_pressed: None,
+            robots: Vec::new(),
+            paused_since: None,
+        };
+        robots.iter().for_each(|robot| judge.add_robot(robot));
+        judge
+    }
+
+    pub fn add_robot(&mut self, robot: &Robot) {
+        self.robots.push(Watched { pose: robot.pose(), ..Watched::default() });
+    }
+
+    pub fn first_command(&self) -> &Command {
+        &self.commands[0]
+    }
+
+    /// Takes what a running driver has heard.
+    pub fn note_heard(&mut self, now: Duration, index: usize, message: Message) {
+        let Watched { ended_since, latest_agent, rival, .. } = &mut self.robots[index];
+        match message {
+            Message::Control(control) => {
+                for episode in control.ended_episodes {
+                    ended_since.entry(episode).or_insert(now);
+                }
+            }
+            Message::Status(status) => {
+                if let Some((id, heard)) = latest_agent.replace((status.agent_id, now))
+                    && id != status.agent_id
+                {
+                    *rival = Some((now..heard + RIVAL_TIME, "a second agent"));
+                }
+            }
+            _ => *rival = Some((now..now + RIVAL_TIME, "a second driver of its name")),
+        }
+    }
+
+    pub fn forget_rivals_of_ended_drivers(&mut self, robots: &[Robot]) {
+        for (watched, _) in self.robots.iter_mut().zip(robots).filter(|(_, it)| !it.has_driver()) {
+            watched.latest_agent = None;
+            watched.rival = None;
         }
     }
 
@@ -71,27 +118,33 @@ impl Judge {
         }
     }
 
-    /// No motion under a stop, in a pause, in a game that has ended, or onto a tile of a Wumpus
-    /// world before the command for it.
+    /// No motion since `stopped`, in a pause, in a game that has ended, beside a rival, or onto a
+    /// tile of a Wumpus world before the command for it.
     pub fn check_motion(
         &mut self,
         now: Duration,
         index: usize,
         robot: &Robot,
+        stopped: Option<Duration>,
     ) -> Result<(), String> {
-        if std::mem::replace(&mut self.poses[index], robot.pose()) == robot.pose() {
+        let watched = &mut self.robots[index];
+        if std::mem::replace(&mut watched.pose, robot.pose()) == robot.pose() {
             return Ok(());
+        }
+        if let Some((time, rival)) = &watched.rival
+            && time.contains(&now)
+            && robot.is_driven()
+        {
+            return Err(format!("{} is driven at {now:?}, beside {rival}", robot.name));
         }
         let tile = Spot::nearest(robot.pose());
         if robot.name == WUMPUS_ROBOT && !is_visited(&self.commands[..self.sent], tile) {
             return Err(format!("the robot enters {tile} at {now:?}, with no command for it"));
         }
-        let stopped = robot.stop_heard.filter(|&(sent, _)| self.stop_pressed == Some(sent));
-        let stopped = stopped.map(|(_, heard)| heard);
-        let episode = robot.noted_episode().unwrap_or(self.episodes[index]);
-        let ended = self.ended_since[index].get(&episode).copied();
+        let episode = robot.noted_episode().unwrap_or(watched.episode);
+        let ended = watched.ended_since.get(&episode).copied();
         for (since, why) in
-            [(stopped, "a stop"), (self.paused_since[index], "a pause"), (ended, "its game's end")]
+            [(stopped, "a stop"), (self.paused_since, "a pause"), (ended, "its game's end")]
         {
             if since.is_some_and(|since| now > since + TIME_TO_STOP) {
                 return Err(format!("{} moves at {now:?}, after {why} at {since:?}", robot.name));
@@ -123,7 +176,8 @@ impl Judge {
             if pose.distance_to(record.landed.unwrap_or(command.pose_before())) > slack_before {
                 return Err(format!("{name} begins {command} from {pose}"));
             }
-            (record.begun, self.episodes[index]) = (command.leg, result.episode);
+            record.begun = command.leg;
+            self.robots[index].episode = result.episode;
         } else if result.running && command.leg == record.finished {
             return Err(format!("{name} begins {command} again"));
         } else if result.ok && command.leg > record.finished {
@@ -170,6 +224,16 @@ impl Judge {
             return Ok(());
         }
         Err(format!("a win is announced after {finished} of {} commands", self.commands.len()))
+    }
+}
+
+/// Firmware hears no stop, so it must get no new command once the last one before it has `arrived`.
+pub(super) fn check_firmware(firmware: &Firmware, arrived: Option<Duration>) -> Result<(), String> {
+    match firmware.began_at.zip(arrived) {
+        Some((began_at, arrived)) if began_at > arrived => {
+            Err(format!("firmware begins a command at {began_at:?}, under a stop"))
+        }
+        _ => Ok(()),
     }
 }
 

@@ -4,6 +4,7 @@
 
 mod day;
 mod events;
+mod firmware;
 mod flawless;
 mod graph;
 mod judge;
@@ -11,6 +12,7 @@ mod network;
 mod robot;
 mod run;
 mod searches;
+mod stops;
 mod trace;
 
 use std::collections::BTreeMap;
@@ -114,6 +116,13 @@ fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
         "pauses",
         "aborts",
         "faulty bases",
+        "second agents",
+        "second drivers",
+        "simulations nearby",
+        "clock steps",
+        "faulty files",
+        "checks cut short",
+        "games with firmware",
         "curves",
         "answers under way",
         "wins",

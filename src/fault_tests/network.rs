@@ -9,9 +9,11 @@ use rand::rngs::ChaCha8Rng;
 
 use crate::protocol::Message;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum Receiver {
     Agent,
+    /// Another team's agent, which discovery showed the first one too late.
+    SecondAgent,
     Referee,
     Robot(usize),
 }

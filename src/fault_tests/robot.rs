@@ -7,9 +7,9 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::events::End;
-use super::network::NetworkFaults;
+use super::firmware::Firmware;
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Message, Stop};
+use crate::protocol::{Action, Message};
 use crate::robot::driving::*;
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{AnchorNote, Fix};
@@ -43,15 +43,16 @@ impl BaseFault {
     ];
 }
 
-struct StopMessage {
-    on: bool,
-    sent: Duration,
-    due: Duration,
+/// What can happen to the folder in which a robot's nodes keep their files.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum FileFault {
+    Lost,
+    Unreadable,
+    Unwritable,
 }
 
 struct DriverProcess {
     driver: Driver,
-    stop: EmergencyStop,
     started: Duration,
     report_due: Duration,
 }
@@ -67,16 +68,15 @@ pub(super) struct Robot {
     /// The latest readings, the newest last.
     readings: VecDeque<Fix>,
     driver: Option<DriverProcess>,
-    watchdog: Option<(Watchdog, EmergencyStop)>,
+    watchdog: Option<Watchdog>,
+    /// In place of the driver and the watchdog.
+    pub firmware: Option<Firmware>,
+    /// What its computer's clock shows when the simulation begins.
+    pub clock_offset: Duration,
     stored_note: Option<AnchorNote>,
-    stored_stop: bool,
-    stored_numbered_stops: Vec<Stop>,
-    /// Each numbered stop that has reached a node of this robot, and when it first did.
-    pub numbered_stops_heard: Vec<(Stop, Duration)>,
-    /// What is on its way on `emergency_stop`, for each subscription in order.
-    stops: [VecDeque<StopMessage>; 2],
-    /// When the newest stop that has reached a node of this robot was sent, and when it came.
-    pub stop_heard: Option<(Duration, Duration)>,
+    file_fault: Option<FileFault>,
+    /// The odometry no longer shows all that the robot has driven.
+    has_wrong_odometry: bool,
     pub hook_calls: Vec<HookCall>,
     pub outbox: Vec<Message>,
 }
@@ -102,12 +102,11 @@ impl Robot {
             readings: VecDeque::new(),
             driver: None,
             watchdog: None,
+            firmware: None,
+            clock_offset: Duration::ZERO,
             stored_note: None,
-            stored_stop: false,
-            stored_numbered_stops: Vec::new(),
-            numbered_stops_heard: Vec::new(),
-            stops: Default::default(),
-            stop_heard: None,
+            file_fault: None,
+            has_wrong_odometry: false,
             hook_calls: Vec::new(),
             outbox: Vec::new(),
         }
@@ -119,7 +118,7 @@ impl Robot {
 
     /// The latest game that it was driven in, which an early turn begins before any command.
     pub(super) fn noted_episode(&self) -> Option<u32> {
-        self.stored_note.map(|note| note.episode)
+        self.stored_note.map(|note| note.episode).filter(|&episode| episode != 0)
     }
 
     pub(super) fn is_driven(&self) -> bool {
@@ -130,29 +129,22 @@ impl Robot {
         self.driver.is_some()
     }
 
-    pub(super) fn is_stopped(&self) -> bool {
-        self.driver.as_ref().is_some_and(|process| process.stop.is_on())
+    pub(super) fn has_watchdog(&self) -> bool {
+        self.watchdog.is_some()
     }
 
-    pub(super) fn start(&mut self, now: Duration) {
-        let restored_stop = || {
-            let mut stop = EmergencyStop::default();
-            for saved in &self.stored_numbered_stops {
-                stop.handle_input(now, StopInput::Numbered(saved.clone()));
-            }
-            self.stored_stop.then(|| stop.handle_input(now, StopInput::Restored));
-            stop
-        };
-        self.watchdog
-            .get_or_insert_with(|| (Watchdog::new(Duration::from_millis(300)), restored_stop()));
+    pub(super) fn is_checking(&self) -> bool {
+        self.driver.as_ref().is_some_and(|process| process.driver.health().checking)
+    }
+
+    pub(super) fn start(&mut self, now: Duration, random: &mut ChaCha8Rng) {
+        if self.firmware.is_some() {
+            return;
+        }
+        self.watchdog.get_or_insert_with(|| Watchdog::new(Duration::from_millis(300)));
         if self.driver.is_none() {
-            let driver = Driver::new(self.settings.clone()).unwrap();
-            self.driver = Some(DriverProcess {
-                driver,
-                stop: restored_stop(),
-                started: now,
-                report_due: now,
-            });
+            let driver = Driver::new(self.settings.clone(), random.random()).unwrap();
+            self.driver = Some(DriverProcess { driver, started: now, report_due: now });
             let hooks = HOOKS.map(|action| Input::Hook { action, ready: true });
             for input in hooks.into_iter().chain(self.stored_note.map(Input::Restore)) {
                 self.feed(now, input);
@@ -173,17 +165,32 @@ impl Robot {
         self.watchdog.take_if(|_| self.driver.is_some());
     }
 
-    /// A base that restarts after a person has ended its driver is a new start, which is taken on
-    /// trust: docs/reliability.md names this limit. So a base restarts only under its driver.
+    /// A robot with no file and odometry at zero cannot be told from a new one. So a base neither
+    /// restarts nor fails while its file is lost.
     pub(super) fn cut_power(&mut self) {
-        if self.driver.is_some() {
+        if self.file_fault != Some(FileFault::Lost) {
             (self.driver, self.watchdog) = (None, None);
             self.restart_base();
         }
     }
 
+    /// Returns whether it has happened.
+    pub(super) fn break_files(&mut self, fault: FileFault) -> bool {
+        if self.file_fault.is_some() || fault == FileFault::Lost && self.has_wrong_odometry {
+            return false;
+        }
+        self.file_fault = Some(fault);
+        match fault {
+            FileFault::Lost => self.stored_note = None,
+            FileFault::Unreadable => self.stored_note = Some(AnchorNote::default()),
+            FileFault::Unwritable => {}
+        }
+        true
+    }
+
     pub(super) fn break_base(&mut self, fault: BaseFault) {
-        if self.fault.is_none() && self.driver.is_some() {
+        if self.fault.is_none() && self.file_fault != Some(FileFault::Lost) {
+            self.has_wrong_odometry = true;
             self.fault = Some(fault);
             match fault {
                 BaseFault::RestartedOdometry => self.restart_base(),
@@ -191,22 +198,6 @@ impl Robot {
                 _ => {}
             }
         }
-    }
-
-    /// A best-effort copy comes soon or never. A reliable one may be late, but is in order.
-    pub(super) fn send_stop(
-        &mut self,
-        now: Duration,
-        on: bool,
-        faults: NetworkFaults,
-        random: &mut ChaCha8Rng,
-    ) {
-        let is_lost = random.random_bool(faults.loss);
-        let repair = if is_lost { random.random_range(0.1..3.0) } else { 0.0 };
-        let after =
-            |delay| StopMessage { on, sent: now, due: now + Duration::from_secs_f64(delay) };
-        self.stops[0].extend((!is_lost).then(|| after(0.0)));
-        self.stops[1].push_back(after(repair));
     }
 
     pub(super) fn put_down(&mut self, place: PoseInTiles) {
@@ -218,21 +209,30 @@ impl Robot {
         self.feed(now, Input::ForgetAnchor);
     }
 
+    pub(super) fn check_motion(&mut self, now: Duration) {
+        self.feed(now, Input::CheckMotion);
+    }
+
+    pub(super) fn set_stopped(&mut self, now: Duration, is_stopped: bool) {
+        self.feed(now, Input::EmergencyStop(is_stopped));
+    }
+
     pub(super) fn hear(&mut self, now: Duration, message: Message) {
-        if let Message::Stop(stop) = message {
-            let is_new = self.numbered_stops_heard.iter().all(|(known, _)| *known != stop);
-            if stop.stopped && is_new && (self.driver.is_some() || self.watchdog.is_some()) {
-                self.numbered_stops_heard.push((stop.clone(), now));
+        match (&mut self.firmware, message) {
+            (Some(firmware), Message::Command(command)) if command.robot == self.name => {
+                self.outbox.push(Message::Result(firmware.hear(now, command)));
             }
-            self.feed_stops(now, StopInput::Numbered(stop));
-        } else if let Some(input) = Input::from_message(message) {
-            self.feed(now, input);
+            (_, message) => {
+                Input::from_message(message).into_iter().for_each(|it| self.feed(now, it))
+            }
         }
     }
 
     pub(super) fn advance(&mut self, now: Duration, step: Duration, random: &mut ChaCha8Rng) {
-        self.take_stops(now);
-        let fix = self.base.advance(step, now).fix;
+        if let Some(command) = self.firmware.as_mut().and_then(|firmware| firmware.finish(now)) {
+            self.put_down(command.pose_after());
+        }
+        let fix = self.base.advance(step, now + self.clock_offset).fix;
         for fix in self.odometry(fix).into_iter().flatten() {
             self.feed(now, Input::Odometry(fix));
         }
@@ -242,7 +242,7 @@ impl Robot {
         {
             let [x, y, yaw] = CAMERA_ERROR.map(|most| random.random_range(-most..most));
             let pose = self.base.true_pose().compose(PoseInMetres::new(x, y, yaw));
-            self.feed(now, Input::BoardPose(Fix { stamp: now, pose }.into()));
+            self.feed(now, Input::BoardPose(Fix { stamp: fix.stamp, pose }.into()));
         }
         if let Some(process) = &mut self.driver {
             let is_starting = now < process.started + START_UP;
@@ -258,8 +258,8 @@ impl Robot {
             self.feed(now, Input::WatchdogMissing(self.watchdog.is_none()));
             self.feed(now, Input::Tick);
         }
-        if let Some((watchdog, _)) = &mut self.watchdog {
-            watchdog.handle_input(now, WatchdogInput::Tick);
+        if let Some(watchdog) = &mut self.watchdog {
+            watchdog.handle_input(now + self.clock_offset, WatchdogInput::Tick);
             if watchdog.poll_output().is_some() {
                 self.drive(now, Velocity::ZERO);
             }
@@ -267,6 +267,7 @@ impl Robot {
     }
 
     fn restart_base(&mut self) {
+        self.has_wrong_odometry = true;
         self.base = LoopbackBase::new(self.base.true_pose(), self.flaws, 0).unwrap();
     }
 
@@ -294,45 +295,9 @@ impl Robot {
         }
     }
 
-    fn take_stops(&mut self, now: Duration) {
-        for (lane, source) in [StopSource::BestEffort, StopSource::Reliable].into_iter().enumerate()
-        {
-            while let Some(StopMessage { on, sent, .. }) =
-                self.stops[lane].pop_front_if(|it| it.due <= now)
-            {
-                let is_news = on && self.stop_heard.is_none_or(|(known, _)| sent > known);
-                if is_news && (self.driver.is_some() || self.watchdog.is_some()) {
-                    self.stop_heard = Some((sent, now));
-                }
-                self.feed_stops(now, StopInput::Heard { on, source });
-            }
-        }
-        self.feed_stops(now, StopInput::Tick);
-    }
-
-    fn feed_stops(&mut self, now: Duration, input: StopInput) {
-        let mut change = |stop: &mut EmergencyStop| {
-            let was_plain_on = stop.is_plain_on();
-            stop.handle_input(now, input.clone());
-            if stop.is_plain_on() != was_plain_on {
-                self.stored_stop = stop.is_plain_on();
-            }
-            if let Some(numbered) = stop.poll_save() {
-                self.stored_numbered_stops = numbered;
-            }
-            self.outbox.extend(std::iter::from_fn(|| stop.poll_message()).map(Message::Stop));
-            stop.poll_output()
-        };
-        self.watchdog.as_mut().and_then(|(_, stop)| change(stop));
-        let at_driver = self.driver.as_mut().and_then(|process| change(&mut process.stop));
-        if let Some(on) = at_driver {
-            self.feed(now, Input::EmergencyStop(on));
-        }
-    }
-
     fn feed(&mut self, now: Duration, input: Input) {
         let Some(process) = &mut self.driver else { return };
-        process.driver.handle_input(now, input);
+        process.driver.handle_input(now + self.clock_offset, input);
         while let Some(output) =
             self.driver.as_mut().and_then(|process| process.driver.poll_output())
         {
@@ -340,7 +305,10 @@ impl Robot {
                 Output::Velocity(velocity) => self.drive(now, velocity),
                 Output::Result(result) => self.outbox.push(Message::Result(result)),
                 Output::Checked(_) => {}
-                Output::Store(note) => self.stored_note = note,
+                Output::Store(_) if self.file_fault == Some(FileFault::Unwritable) => {
+                    self.feed(now, Input::StoreFailed("the disk is full".into()));
+                }
+                Output::Store(note) => self.stored_note = Some(note),
                 Output::CallHook(call) => {
                     self.hook_calls.push(call);
                     self.feed(now, Input::HookAnswered(call, Ok(())));
@@ -350,8 +318,8 @@ impl Robot {
     }
 
     fn drive(&mut self, now: Duration, velocity: Velocity) {
-        if let Some((watchdog, _)) = &mut self.watchdog {
-            watchdog.handle_input(now, WatchdogInput::Velocity(velocity));
+        if let Some(watchdog) = &mut self.watchdog {
+            watchdog.handle_input(now + self.clock_offset, WatchdogInput::Velocity(velocity));
         }
         if self.fault != Some(BaseFault::BlockedWheels) {
             self.base.command(velocity);

@@ -3,11 +3,13 @@
 use std::time::Duration;
 
 use itertools::Itertools;
+use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 
 use super::events::{self, End, Event};
+use super::firmware::Firmware;
 use super::graph::{Graph, News, STEP};
-use super::judge::Judge;
+use super::judge::{Judge, check_firmware};
 use super::network::Receiver;
 use super::robot::{Robot, random_flaws};
 use super::searches::Searches;
@@ -19,17 +21,19 @@ use crate::play::manager::{self, GameRequest};
 use crate::play::setup::RobotTable;
 use crate::play::supervised_agent::Input;
 use crate::play::supervisor::Request;
-use crate::protocol::{Command, Message, State, Status, Verdict};
+use crate::protocol::{Command, Message, SIMULATED_EPISODES, State, Status, Verdict};
 use crate::robot::driving;
 
 /// A game in which no robot moves for this long after the last event is stuck.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// A stop that a person has not managed to release by then is stuck.
+const LONGEST_GAME: Duration = Duration::from_secs(300);
 /// How long the robots are watched once the game is over.
 const AFTERMATH: Duration = Duration::from_secs(4);
 /// How long a robot may miss the agent before it holds.
 const HEARTBEAT: Duration = Duration::from_millis(400);
-/// How long a person waits for a release to be taken, before sending it again.
-const WAIT_FOR_RELEASE: Duration = Duration::from_secs(5);
+/// What the robots' clocks show at the start, so that they can be set back.
+const CLOCK_START: Duration = Duration::from_secs(100_000);
 
 pub(super) struct Run<'a> {
     pub counts: Counts,
@@ -37,6 +41,8 @@ pub(super) struct Run<'a> {
     puzzle: Puzzle,
     settings: Settings,
     events: Vec<(Duration, Event)>,
+    /// Any further robot of the graph is another team's.
+    own_robots: usize,
     episode: u32,
     verdict: Option<Verdict>,
     judge: Judge,
@@ -53,16 +59,19 @@ impl<'a> Run<'a> {
         mut random: ChaCha8Rng,
         searches: &'a Searches,
     ) -> Self {
-        let robot = |(robot, start): (String, TilePose)| {
-            let settings = driving::Settings { robot, smooth: true, ..Default::default() };
-            Robot::new(settings, start.into(), random_flaws(&mut random))
+        let has_firmware = must_survive && random.random_bool(0.15);
+        let robot = |(name, start): (String, TilePose)| {
+            let mut robot = new_robot(name, start.into(), &mut random);
+            robot.firmware = has_firmware.then(Firmware::default);
+            robot
         };
         let robots = puzzle.starts().into_iter().map(robot).collect_vec();
         Self {
-            counts: Counts::new(),
+            counts: Counts::from([("games with firmware", has_firmware.into())]),
             puzzle,
             settings,
             events: events::schedule(robots.len(), must_survive, &mut random),
+            own_robots: robots.len(),
             episode: FIRST_EPISODE,
             verdict: None,
             judge: Judge::new(commands, &robots),
@@ -78,6 +87,9 @@ impl<'a> Run<'a> {
             let may_restart =
                 self.events.iter().any(|(_, event)| matches!(event, Event::StartReferee));
             let is_settled = self.events.is_empty() || self.verdict.is_some() && !may_restart;
+            if self.graph.stops.is_any_stopped() && self.graph.now < LONGEST_GAME {
+                self.last_news = self.graph.now;
+            }
             if is_settled && self.graph.now > self.last_news + wait {
                 break;
             }
@@ -91,6 +103,7 @@ impl<'a> Run<'a> {
             self.send_true_poses(&before);
             self.judge_step()?;
         }
+        self.counts.insert("repeated releases", self.graph.stops.repeated_releases);
         match self.graph.robots.iter().find(|robot| !robot.hook_calls.iter().all_unique()) {
             Some(robot) => Err(format!("a hook was called twice: {:?}", robot.hook_calls)),
             None => Ok(self.verdict.take()),
@@ -105,7 +118,7 @@ impl<'a> Run<'a> {
             Event::StartAgent => self.graph.start_agent(self.settings),
             Event::KillAgent => {
                 count("agent restarts");
-                self.graph.kill_agent();
+                self.graph.kill_agent(Receiver::Agent);
             }
             Event::StartReferee if self.graph.manager.is_none() => {
                 self.graph.start_manager(RobotTable::default());
@@ -120,9 +133,10 @@ impl<'a> Run<'a> {
                 }
                 self.graph.manager = None;
             }
-            Event::StartRobot(robot) => self.graph.robots[robot].start(now),
+            Event::StartRobot(robot) => self.graph.robots[robot].start(now, &mut self.graph.random),
             Event::EndDriver(robot, end) => {
                 count("driver restarts");
+                self.graph.robots[robot].is_checking().then(|| count("checks cut short"));
                 self.graph.robots[robot].end_driver(now, end);
             }
             Event::KillWatchdog(robot) => {
@@ -137,20 +151,42 @@ impl<'a> Run<'a> {
                 count("faulty bases");
                 self.graph.robots[robot].break_base(fault);
             }
-            Event::EmergencyStop(on) => {
-                on.then(|| count("stops"));
-                self.judge.stop_pressed = on.then_some(now);
-                self.graph.send_plain_stop(on);
-                if !on {
-                    self.schedule(now + WAIT_FOR_RELEASE, Event::CheckRelease);
+            Event::BreakFiles(robot, fault) => {
+                if self.graph.robots[robot].break_files(fault) {
+                    count("faulty files");
+                    self.graph.stops.lose_file(Receiver::Robot(robot));
                 }
             }
-            Event::CheckRelease => {
-                if self.judge.stop_pressed.is_none()
-                    && self.graph.robots.iter().any(Robot::is_stopped)
-                {
-                    count("repeated releases");
-                    self.cause(Event::EmergencyStop(false));
+            Event::StepClock(robot, seconds) => {
+                count("clock steps");
+                let offset = &mut self.graph.robots[robot].clock_offset;
+                *offset = Duration::from_secs_f64(offset.as_secs_f64() + seconds);
+            }
+            Event::CheckMotion(robot) => self.graph.robots[robot].check_motion(now),
+            Event::Stop(source, on) => {
+                on.then(|| count("stops"));
+                self.graph.stops.set(now, source, on);
+            }
+            Event::SecondAgent(true) => {
+                count("second agents");
+                self.graph.spawn_agent(Receiver::SecondAgent, self.settings, false);
+            }
+            Event::SecondAgent(false) => self.graph.kill_agent(Receiver::SecondAgent),
+            Event::SecondDriver(robot) => {
+                count("second drivers");
+                let (name, start) = self.puzzle.starts().swap_remove(robot);
+                let mut other = new_robot(name, start.into(), &mut self.graph.random);
+                other.start(now, &mut self.graph.random);
+                self.judge.add_robot(&other);
+                self.graph.robots.push(other);
+            }
+            Event::SimulatedCommand => {
+                count("simulations nearby");
+                // Firmware is not womper's to guard.
+                if self.graph.robots[0].firmware.is_none() {
+                    let episode = SIMULATED_EPISODES.start;
+                    let command = Command { episode, ..self.judge.first_command().clone() };
+                    self.graph.send_to_robots(&Message::Command(command));
                 }
             }
             // A person waits for the service.
@@ -169,6 +205,7 @@ impl<'a> Run<'a> {
             }
             Event::StartReferee => {}
         }
+        self.judge.forget_rivals_of_ended_drivers(&self.graph.robots);
     }
 
     /// It goes behind the other events of that moment.
@@ -182,21 +219,19 @@ impl<'a> Run<'a> {
             // Even a robot that hears nothing of a pause soon misses its heartbeat.
             let delay =
                 Duration::from_secs_f64(self.graph.network.faults.longest_delay) + HEARTBEAT;
-            self.judge
-                .paused_since
-                .fill((request == Request::Pause).then_some(self.graph.now + delay));
+            self.judge.paused_since = (request == Request::Pause).then_some(self.graph.now + delay);
         }
         if matches!(request, Request::Abort | Request::Reset) {
             // An abort clears a pause, so that a later game may move.
-            self.judge.paused_since.fill(None);
+            self.judge.paused_since = None;
         }
-        let wall_time = self.graph.wall_time();
-        self.graph.feed_agent(Input::Request { request, wall_time });
+        self.graph.feed_agent(Input::Request(request));
     }
 
     fn send_true_poses(&mut self, before: &[PoseInTiles]) {
         let now = self.graph.now;
-        for (index, &before) in before.iter().enumerate() {
+        // Another team's robot stands on another floor.
+        for (index, &before) in before.iter().enumerate().take(self.own_robots) {
             let (robot, pose) =
                 (self.graph.robots[index].name.clone(), self.graph.robots[index].pose());
             if pose != before {
@@ -211,15 +246,21 @@ impl<'a> Run<'a> {
     fn judge_step(&mut self) -> Result<(), String> {
         let now = self.graph.now;
         for (index, robot) in self.graph.robots.iter().enumerate() {
-            self.judge.check_motion(now, index, robot)?;
+            match &robot.firmware {
+                None => {
+                    let stopped = self.graph.stops.heard_since(Receiver::Robot(index));
+                    self.judge.check_motion(now, index, robot, stopped)?;
+                }
+                Some(firmware) => {
+                    let delay = Duration::from_secs_f64(self.graph.network.faults.longest_delay);
+                    let stopped = self.graph.stops.heard_since(Receiver::Agent);
+                    check_firmware(firmware, stopped.map(|heard| heard + delay + STEP))?;
+                }
+            }
         }
         for news in std::mem::take(&mut self.graph.news) {
             match news {
-                News::DriverHeard(index, control) => {
-                    for episode in control.ended_episodes {
-                        self.judge.ended_since[index].entry(episode).or_insert(now);
-                    }
-                }
+                News::DriverHeard(index, message) => self.judge.note_heard(now, index, message),
                 News::Published(Receiver::Robot(index), Message::Result(result)) => {
                     let is_curve =
                         self.judge.check_result(index, &self.graph.robots[index], &result)?;
@@ -245,4 +286,11 @@ impl<'a> Run<'a> {
         }
         Ok(())
     }
+}
+
+fn new_robot(name: String, start: PoseInTiles, random: &mut ChaCha8Rng) -> Robot {
+    let settings = driving::Settings { robot: name, smooth: true, ..Default::default() };
+    let mut robot = Robot::new(settings, start, random_flaws(random));
+    robot.clock_offset = CLOCK_START;
+    robot
 }

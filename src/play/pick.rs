@@ -67,7 +67,7 @@ pub(crate) fn fresh_episode() -> u32 {
     rand::random_range(1..=i32::MAX as u32)
 }
 
-/// An agent's identity, small enough to survive a JSON reader that has only doubles.
-pub(crate) fn fresh_agent_id() -> u64 {
+/// A node's identity, small enough to survive a JSON reader that has only doubles.
+pub(crate) fn fresh_node_id() -> u64 {
     rand::random_range(1..1 << f64::MANTISSA_DIGITS)
 }

@@ -13,11 +13,10 @@ const SUPERVISOR_PERIOD: Duration = Duration::from_millis(100);
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum Input {
     Agent(agent::Input),
-    /// As [`supervisor::Input::Request`].
-    Request {
-        request: Request,
-        wall_time: u64,
-    },
+    /// Each request gets one [`Output::Reply`].
+    Request(Request),
+    /// Whether an emergency stop is held; `None` while that is not known yet.
+    Stopped(Option<bool>),
 }
 
 #[derive(Debug)]
@@ -74,8 +73,11 @@ impl SupervisedAgent {
                 }
                 self.agent.handle_input(now, input);
             }
-            Input::Request { request, wall_time } => {
-                self.supervise(now, supervisor::Input::Request { request, wall_time });
+            Input::Stopped(is_stopped) => {
+                self.supervise(now, supervisor::Input::Stopped(is_stopped))
+            }
+            Input::Request(request) => {
+                self.supervise(now, supervisor::Input::Request(request));
                 if request == Request::Reset {
                     self.agent.handle_input(now, agent::Input::Reset);
                 }

@@ -22,17 +22,16 @@ impl SharedControl {
         other.ended_episodes.iter().take(ENDINGS_SENT).rev().for_each(|&episode| self.end(episode));
     }
 
-    /// `wall_time` is in nanoseconds. It outranks what was asked before this node started.
-    pub fn set_paused(&mut self, wall_time: u64, paused: bool) {
-        let revision = wall_time.max(self.latest.revision.saturating_add(1));
+    pub fn set_paused(&mut self, paused: bool) {
+        let revision = self.latest.revision.saturating_add(1);
         let latest = &mut self.latest;
         (latest.revision, latest.paused, latest.episode, latest.last_step) =
             (revision, paused, 0, 0);
     }
 
     /// Pauses once `last_step` is finished.
-    pub fn pause_after(&mut self, wall_time: u64, episode: u32, last_step: u32) {
-        self.set_paused(wall_time, true);
+    pub fn pause_after(&mut self, episode: u32, last_step: u32) {
+        self.set_paused(true);
         (self.latest.episode, self.latest.last_step) = (episode, last_step);
     }
 
@@ -78,7 +77,7 @@ mod tests {
         let mut agent = SharedControl::default();
         let mut sent = Vec::new();
         for (episode, paused) in [(7, true), (8, false), (9, true)] {
-            agent.set_paused(0, paused);
+            agent.set_paused(paused);
             agent.end(episode);
             sent.extend(agent.message());
         }
@@ -93,8 +92,9 @@ mod tests {
     #[test]
     fn a_restarted_agent_outranks_its_earlier_self() {
         let (mut old, mut new) = (SharedControl::default(), SharedControl::default());
-        old.set_paused(1000, true);
-        new.pause_after(2000, 7, 3);
+        old.set_paused(true);
+        new.merge(&old.message().unwrap());
+        new.pause_after(7, 3);
 
         old.merge(&new.message().unwrap());
 

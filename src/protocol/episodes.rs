@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::hash::{DefaultHasher, Hash, Hasher};
+use std::ops::Range;
 use std::time::Duration;
 
 use super::{Board, Message};
@@ -14,12 +15,20 @@ pub(crate) const UNNUMBERED: u32 = 0;
 pub(crate) const UNNUMBERED_PERCEPT_LIFE: Duration = Duration::from_secs(5);
 /// Set in the number of the drive to a game's board. The referee's games are numbered below it.
 pub(crate) const SETUP_BIT: u32 = 1 << 31;
+/// The games that are simulated, or have no robot. Every command carries its game's number, so a
+/// real robot knows such a game from any agent's first command, however late discovery is.
+pub(crate) const SIMULATED_EPISODES: Range<u32> = 1_000_000_000..1_000_100_000;
 /// A number is new unless it is among this many latest.
 pub(crate) const REMEMBERED_EPISODES: usize = 1024;
 
 /// Whether a percept or a result that says `episode` is for the game `current`.
 pub(crate) fn is_for(episode: u32, current: u32) -> bool {
     episode == UNNUMBERED || episode == current
+}
+
+/// Whether this game, or the game that this set-up is for, must move no real robot.
+pub(crate) fn is_simulated(episode: u32) -> bool {
+    SIMULATED_EPISODES.contains(&(episode & !SETUP_BIT))
 }
 
 /// The latest episode numbers of some kind, such as those that have ended.

@@ -61,6 +61,7 @@ pub(crate) enum Code {
     WatchdogMissing = 105,
     WatchdogElsewhere = 106,
     BatteryLow = 107,
+    OtherCmdVelPublisher = 108,
     OdometryMissing = 201,
     OdometryInvalid = 202,
     OdometrySlow = 203,
@@ -69,6 +70,7 @@ pub(crate) enum Code {
     OdometryRestarted = 206,
     OdometryTwoSources = 207,
     OdometryDisagrees = 208,
+    OdometryLate = 209,
     ImuMissing = 301,
     ImuSlow = 302,
     ImuClock = 303,
@@ -90,6 +92,7 @@ pub(crate) enum Code {
     TagOffset = 410,
     RobotMoved = 411,
     PoseUnconfirmed = 412,
+    LocalizationChosen = 413,
     ScanMissing = 501,
     ScanSlow = 502,
     ScanClock = 503,
@@ -112,6 +115,10 @@ pub(crate) enum Code {
     HookFailed = 615,
     Interrupted = 616,
     Checking = 617,
+    TwoAgents = 618,
+    TwoDrivers = 619,
+    SimulatedGame = 620,
+    StateFile = 621,
 }
 
 impl Code {

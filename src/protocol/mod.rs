@@ -1,7 +1,7 @@
 //! The messages of `womper/msg` as plain serde types, without their header.
 //!
 //! Fields stand in the order of the `.msg` files, so the same types serve the JSON pipe and CDR.
-//! A released message never gains a field, since that would change its type hash.
+//! A message that gains a field needs a migration in `bag/migrate.rs`.
 
 mod control;
 mod display;
@@ -20,7 +20,8 @@ pub use enums::{Action, Game, State};
 #[doc(hidden)]
 pub use enums::{ActivityState, Level, Phase};
 pub(crate) use episodes::{
-    REMEMBERED_EPISODES, RecentEpisodes, SETUP_BIT, UNNUMBERED, UNNUMBERED_PERCEPT_LIFE, is_for,
+    REMEMBERED_EPISODES, RecentEpisodes, SETUP_BIT, SIMULATED_EPISODES, UNNUMBERED,
+    UNNUMBERED_PERCEPT_LIFE, is_for, is_simulated,
 };
 pub(crate) use health::Code;
 #[doc(hidden)]

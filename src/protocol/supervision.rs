@@ -41,6 +41,8 @@ pub struct RobotState {
     pub stopped: bool,
     pub hold: String,
     pub failure: String,
+    pub driver_id: u64,
+    pub localization: String,
 }
 
 impl RobotState {

@@ -7,4 +7,5 @@ pub(crate) mod localization;
 pub(crate) mod recording;
 pub(crate) mod scene;
 pub(crate) mod sensors;
+pub(crate) mod stops;
 pub(crate) mod vision;

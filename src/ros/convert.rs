@@ -116,7 +116,8 @@ twins! {
     Control { revision, paused, episode, last_step, ended_episodes }
     Activity { episode, step, state, robot, reason }
     RobotState {
-        robot, role, episode, step, has_odometry, located, measured, x, y, yaw, stopped, hold, failure
+        robot, role, episode, step, has_odometry, located, measured, x, y, yaw, stopped, hold, failure,
+        driver_id, localization
     }
     Verdict { episode, step, state, reason, score }
     AgentSettings { agent_id, silent_with_gold, sensor_error, pit_chance }

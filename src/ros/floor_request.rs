@@ -6,7 +6,6 @@ use r2r::womper::srv::FloorRequest;
 use crate::games::grid::Size;
 use crate::play::manager::{GameRequest, Input, Request};
 use crate::play::pick::fresh_episode;
-use crate::ros::runtime::wall_time;
 
 /// `pick_game` turns the choice of a `new_game` into a game.
 pub(super) fn read(
@@ -30,10 +29,5 @@ pub(super) fn read(
 
 /// `revision` is 0 for a request that is granted however late it comes.
 pub(super) fn input(request: Request, revision: u64) -> Input {
-    Input::Request { request, seen: (revision != 0).then_some(revision), wall_time: wall_time() }
-}
-
-/// The time of day: in microseconds, so that a browser's numbers hold it exactly.
-pub(super) fn first_revision() -> u64 {
-    wall_time() / 1000
+    Input::Request { request, seen: (revision != 0).then_some(revision) }
 }

@@ -17,9 +17,35 @@ pub(super) struct Topics {
 impl Topics {
     /// Of messages that came in one spin, those of the earlier topics in `hear` are taken first.
     pub fn new(node: &mut Node, hear: &[Topic], say: &[Topic]) -> anyhow::Result<Self> {
-        let heard = hear.iter().map(|topic| listen(node, *topic)).collect::<anyhow::Result<_>>()?;
-        let mut outlets = Outlets::default();
-        say.iter().try_for_each(|topic| outlets.open(node, *topic))?;
+        Self::open(node, hear, say, Topic::Belief)
+    }
+
+    /// For a node in a robot's namespace, whose `status` is beside `command` too.
+    pub fn beside_command(node: &mut Node, hear: &[Topic], say: &[Topic]) -> anyhow::Result<Self> {
+        Self::open(node, hear, say, Topic::Command)
+    }
+
+    /// The topics after `last_own` in the table follow `command`.
+    fn open(
+        node: &mut Node,
+        hear: &[Topic],
+        say: &[Topic],
+        last_own: Topic,
+    ) -> anyhow::Result<Self> {
+        let name = |node: &Node, topic: Topic| {
+            if topic > last_own {
+                beside(node, topic.name(), "command")
+            } else {
+                topic.name().into()
+            }
+        };
+        let (mut heard, mut outlets) = (Vec::new(), Outlets::default());
+        for &topic in hear {
+            heard.push(listen(node, topic, &name(node, topic))?);
+        }
+        for &topic in say {
+            outlets.open(node, topic, &name(node, topic))?;
+        }
         Ok(Self { heard, outlets })
     }
 
@@ -41,9 +67,9 @@ macro_rules! topics {
         }
 
         impl Outlets {
-            fn open(&mut self, node: &mut Node, topic: Topic) -> anyhow::Result<()> {
+            fn open(&mut self, node: &mut Node, topic: Topic, name: &str) -> anyhow::Result<()> {
                 match topic {
-                    $(Topic::$topic => self.$name = Some(node.advertise(&name(node, topic), qos(topic))?),)+
+                    $(Topic::$topic => self.$name = Some(node.advertise(name, qos(topic))?),)+
                 }
                 Ok(())
             }
@@ -57,10 +83,9 @@ macro_rules! topics {
             }
         }
 
-        fn listen(node: &mut Node, topic: Topic) -> anyhow::Result<Heard> {
+        fn listen(node: &mut Node, topic: Topic, name: &str) -> anyhow::Result<Heard> {
             Ok(match topic {
                 $(Topic::$topic => {
-                    let name = &name(node, topic);
                     let mut inbox: Inbox<_> =
                         if $latched { node.listen(name)? } else { node.listen_unlatched(name)? };
                     Box::new(move || inbox.take().map(Wire::from_ros).map(Message::$topic))
@@ -76,16 +101,14 @@ fn qos(topic: Topic) -> QosProfile {
     if topic.is_latched() { LATCHED } else { RELIABLE.keep_last(100) }
 }
 
-/// A launch file joins a robot to its game by remapping `command` and `result`. The topics after
-/// `belief` in the table follow `command` by themselves, unless they are remapped too.
-fn name(node: &Node, topic: Topic) -> String {
-    let [own, command] = [topic, Topic::Command].map(|topic| node.resolve(topic.name()));
+/// The name of `topic`: in the namespace of `leader` unless it is remapped itself. So a launch
+/// file joins a robot to its game by remapping only `command`, `result` and `emergency_stop`.
+pub(super) fn beside(node: &Node, topic: &str, leader: &str) -> String {
+    let [own, leader] = [topic, leader].map(|name| node.resolve(name));
     let namespace = node.raw.namespace().unwrap_or_default();
-    let is_remapped = own != format!("{}/{}", namespace.trim_end_matches('/'), topic.name());
-    match command.rsplit_once('/') {
-        Some((game, _)) if topic > Topic::Belief && !is_remapped => {
-            format!("{game}/{}", topic.name())
-        }
-        _ => topic.name().into(),
+    let is_remapped = own != format!("{}/{topic}", namespace.trim_end_matches('/'));
+    match leader.rsplit_once('/') {
+        Some((game, _)) if !is_remapped => format!("{game}/{topic}"),
+        _ => topic.into(),
     }
 }

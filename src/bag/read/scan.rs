@@ -7,6 +7,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 
 use super::ZSTD_MAGIC;
+use crate::bag::migrate::migrate;
 use crate::bag::topic::BagTopic;
 use crate::bag::{cdr, limits, robot_messages};
 use crate::protocol::{Message, Topic};
@@ -131,6 +132,8 @@ impl<'a> Scan<'a> {
         let unpacked = unpacked.transpose().with_context(place)?;
         let data = unpacked.as_deref().unwrap_or(data);
         limit.check("it", data.len() as u64).with_context(place)?;
+        let migrated = topic.kind().and_then(|kind| migrate(kind, data));
+        let data = migrated.as_deref().unwrap_or(data);
         (self.visit)(Record { topic, time, data }).with_context(place)
     }
 

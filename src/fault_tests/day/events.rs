@@ -6,7 +6,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
 
-use super::stops::Source;
+use crate::fault_tests::stops::Source;
 use crate::play::manager::Request;
 use crate::play::setup::Duty;
 
@@ -68,7 +68,8 @@ pub(super) fn schedule(
         let at = random.random_range(6.0..LAST_EVENT);
         let later = at + random.random_range(0.05..12.0);
         let robot = random.random_range(0..robots);
-        let source = *[Source::Page, Source::NumberedButton].choose(random).unwrap();
+        let source =
+            *[Source::Page, Source::NumberedButton, Source::Terminal].choose(random).unwrap();
         match random.random_range(0..if has_camera { 12 } else { 8 }) {
             0 => events.extend([(at, Event::KillAgent), (later, Event::StartAgent)]),
             1 => events.extend([(at, Event::KillManager), (later, Event::StartManager)]),

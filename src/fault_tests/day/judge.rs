@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use itertools::Itertools;
 
-use super::stops::Stops;
 use crate::fault_tests::graph::ROBOT_DIAMETER;
 use crate::fault_tests::judge::TIME_TO_STOP;
+use crate::fault_tests::network::Receiver;
 use crate::fault_tests::robot::Robot;
 use crate::fault_tests::searches::Searches;
+use crate::fault_tests::stops::Stops;
 use crate::games::grid::PoseInTiles;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Settings;
@@ -77,10 +78,9 @@ impl<'a> Judge<'a> {
             if let Some(other) = others.find(|it| it.pose().distance_to(pose) < ROBOT_DIAMETER) {
                 return Err(format!("{name} touches {} at {pose}, at {now:?}", other.name));
             }
-            for (stop, heard) in &robot.numbered_stops_heard {
-                if stops.held().contains(stop) && now > *heard + TIME_TO_STOP {
-                    return Err(format!("{name} moves at {now:?}, after {stop:?} at {heard:?}"));
-                }
+            let stopped = stops.heard_since(Receiver::Robot(index));
+            if stopped.is_some_and(|heard| now > heard + TIME_TO_STOP) {
+                return Err(format!("{name} moves at {now:?}, after a stop at {stopped:?}"));
             }
         }
         Ok(())

@@ -3,7 +3,6 @@
 
 mod events;
 mod judge;
-mod stops;
 
 use std::time::Duration;
 
@@ -14,11 +13,12 @@ use rand::{RngExt, SeedableRng};
 
 use self::events::{Event, Tap};
 use self::judge::Judge;
-use self::stops::Stops;
 use super::Counts;
 use super::graph::{Graph, News, STEP};
+use super::network::Receiver;
 use super::robot::{Robot, random_flaws};
 use super::searches::Searches;
+use super::stops::Keeper;
 use super::trace::Trace;
 use crate::games::files;
 use crate::games::grid::{PoseInTiles, Size, Spot};
@@ -55,7 +55,6 @@ struct Day<'a> {
     events: Vec<(Duration, Event)>,
     /// What the phones show.
     floor: FloorState,
-    stops: Stops,
     last_episode: u32,
     judge: Judge<'a>,
     counts: Counts,
@@ -87,7 +86,6 @@ pub(super) fn play_and_check(
     let robots = members.iter().map(robot).collect_vec();
     let mut day = Day {
         events: events::schedule(robots.len(), has_camera, &mut random),
-        stops: Stops::new(random.random_bool(0.3)),
         judge: Judge::new(&robots, searches),
         graph: Graph::new(robots, random, searches),
         members,
@@ -96,6 +94,8 @@ pub(super) fn play_and_check(
         counts: Counts::new(),
     };
     day.graph.trace = trace;
+    day.graph.stops.has_idle_button = day.graph.random.random_bool(0.3);
+    day.graph.stops.set_running(Duration::ZERO, Keeper::Page, true);
     while !day.events.is_empty() {
         day.step()?;
     }
@@ -116,9 +116,8 @@ impl Day<'_> {
             self.graph.trace.iter().for_each(|trace| trace.event(self.graph.now, &event));
             self.cause(event);
         }
-        self.stops.step(&mut self.graph);
         self.graph.step();
-        self.judge.check_poses(self.graph.now, &self.graph.robots, &self.stops)?;
+        self.judge.check_poses(self.graph.now, &self.graph.robots, &self.graph.stops)?;
         let driven = self.graph.robots.iter().filter(|robot| robot.is_driven()).count();
         if self.floor.phase == Phase::Placing && driven > 1 && self.graph.now.subsec_millis() == 0 {
             self.count("seconds of driving together");
@@ -126,7 +125,6 @@ impl Day<'_> {
         for news in std::mem::take(&mut self.graph.news) {
             match news {
                 News::Published(_, Message::FloorState(floor)) => self.floor = floor,
-                News::Published(_, Message::Stop(stop)) => self.stops.hear(self.graph.now, stop),
                 News::Published(_, message) => {
                     self.judge.check_message(&message, &self.graph.robots)?
                 }
@@ -171,7 +169,7 @@ impl Day<'_> {
         let now = self.graph.now;
         match event {
             Event::StartAgent => self.graph.start_agent(Settings::default()),
-            Event::KillAgent => self.graph.kill_agent(),
+            Event::KillAgent => self.graph.kill_agent(Receiver::Agent),
             Event::StartManager if self.graph.manager.is_none() => {
                 self.graph
                     .start_manager(RobotTable::of_fleet(self.members.clone(), Size::STANDARD));
@@ -181,7 +179,7 @@ impl Day<'_> {
                 self.count("manager restarts");
                 self.graph.manager = None;
             }
-            Event::StartRobot(robot) => self.graph.robots[robot].start(now),
+            Event::StartRobot(robot) => self.graph.robots[robot].start(now, &mut self.graph.random),
             Event::FlatBattery(robot) => {
                 self.count("flat batteries");
                 self.graph.robots[robot].cut_power();
@@ -191,12 +189,11 @@ impl Day<'_> {
                 self.schedule(delay, Event::Arrive(request, self.floor.revision));
             }
             Event::Arrive(request, seen) => {
-                let wall_time = self.graph.wall_time();
-                self.graph.feed_manager(Input::Request { request, seen: Some(seen), wall_time });
+                self.graph.feed_manager(Input::Request { request, seen: Some(seen) });
             }
             Event::Stop(source, on) => {
                 on.then(|| self.count("stops"));
-                self.stops.set(source, on, &mut self.graph);
+                self.graph.stops.set(now, source, on);
             }
             // Nobody picks up a robot while any is moving, or one whose driver could not notice.
             Event::Lift(robot)
@@ -280,7 +277,6 @@ impl Day<'_> {
         self.wait(GLANCE, |_| false)?;
         self.tap(Tap::Abort)?;
         self.tap(Tap::Resume)?;
-        self.stops.clear_all(self.graph.now);
         for robot in 0..self.members.len() {
             self.tap(Tap::SetDuty(robot, Duty::Active))?;
         }

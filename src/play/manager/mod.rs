@@ -55,8 +55,6 @@ pub(crate) enum Input {
         request: Request,
         /// The revision that the sender saw.
         seen: Option<u64>,
-        /// In nanoseconds since 1970.
-        wall_time: u64,
     },
     /// These robots' drivers have answered [`Output::Anchor`].
     Anchored(Vec<String>),
@@ -180,14 +178,14 @@ impl GameManager {
                 }
             }
             Input::ScheduledGame(request) => self.schedule(request),
-            Input::Request { request, seen, wall_time } => {
+            Input::Request { request, seen } => {
                 let is_new_game = matches!(request, Request::NewGame(_));
                 may_publish = !is_new_game;
                 let checked = seen.map_or(Ok(()), |seen| self.revision.check(&request, seen));
                 // Of two games asked for at once, the second is told that one is under way.
                 let checked = if is_new_game { self.check_free().and(checked) } else { checked };
                 let answer = match checked.and_then(|()| self.check(&request)) {
-                    Ok(()) => self.grant(request, wall_time),
+                    Ok(()) => self.grant(request),
                     Err(why) => Output::Reply(Err(why)),
                 };
                 self.events.push_back(answer);
@@ -285,7 +283,7 @@ impl GameManager {
         self.permissions().check(request)
     }
 
-    fn grant(&mut self, request: Request, wall_time: u64) -> Output {
+    fn grant(&mut self, request: Request) -> Output {
         let reply = match request {
             Request::NewGame(request) => {
                 self.start_game(request);
@@ -296,16 +294,16 @@ impl GameManager {
                 "the robots are going home".into()
             }
             Request::Pause => {
-                self.control.set_paused(wall_time, true);
+                self.control.set_paused(true);
                 "paused".into()
             }
             Request::Resume => {
-                self.control.set_paused(wall_time, false);
+                self.control.set_paused(false);
                 "resumed".into()
             }
             Request::Step => {
                 let (episode, step) = self.next_step();
-                self.control.pause_after(wall_time, episode, step);
+                self.control.pause_after(episode, step);
                 format!("pausing after step {step}")
             }
             Request::Abort => {
@@ -315,7 +313,7 @@ impl GameManager {
                 for episode in busy.map(|report| report.episode).chain(self.agent_episode) {
                     self.control.end(episode);
                 }
-                self.control.set_paused(wall_time, false);
+                self.control.set_paused(false);
                 "aborted".into()
             }
             Request::Anchor(robot) => {

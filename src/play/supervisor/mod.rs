@@ -36,11 +36,10 @@ pub(crate) enum Input {
     FromAgent(Message),
     /// A result, a robot's state, the referee's verdict or another node's `control`.
     FromGraph(Message),
-    /// `wall_time` is in nanoseconds since 1970. Each request gets one [`Output::Reply`].
-    Request {
-        request: Request,
-        wall_time: u64,
-    },
+    /// Each request gets one [`Output::Reply`].
+    Request(Request),
+    /// Whether an emergency stop is held; `None` while that is not known yet.
+    Stopped(Option<bool>),
     Tick,
 }
 
@@ -57,6 +56,8 @@ pub(crate) enum Output {
 pub(crate) struct Supervisor {
     control: SharedControl,
     control_due: Duration,
+    /// Why no command may be published, if an emergency stop is or may be held.
+    stop_reason: Option<&'static str>,
     /// The agent's latest status, and its game's progress.
     status: Status,
     progress: Progress,
@@ -81,10 +82,17 @@ impl Supervisor {
             Input::FromAgent(Message::Status(status)) => self.handle_status(status),
             Input::FromAgent(message) => self.publish(message),
             Input::FromGraph(message) => self.handle_graph_message(message),
-            Input::Request { request, wall_time } => {
-                let reply = self.handle_request(request, wall_time);
+            Input::Request(request) => {
+                let reply = self.handle_request(request);
                 self.send_control();
                 self.outbox.push_back(Output::Reply(reply));
+            }
+            Input::Stopped(is_stopped) => {
+                self.stop_reason = match is_stopped {
+                    Some(true) => Some("the emergency stop is on"),
+                    Some(false) => None,
+                    None => Some("the agent has just started, and listens for a stop"),
+                };
             }
             Input::Tick => self.tick(),
         }
@@ -105,6 +113,7 @@ impl Supervisor {
             }
             None if state == State::Playing => (ActivityState::Running, String::new()),
             None => (ActivityState::Idle, String::new()),
+            Some(_) if let Some(reason) = self.stop_reason => (ActivityState::Held, reason.into()),
             Some(_) if self.is_referee_silent() => {
                 (ActivityState::Held, "the referee has fallen silent".into())
             }
@@ -141,6 +150,7 @@ impl Supervisor {
         if (self.control.allows(command.episode, command.step) || is_heartbeat)
             && !self.control.has_ended(command.episode)
             && !self.is_referee_silent()
+            && self.stop_reason.is_none()
         {
             self.progress.published_step = self.progress.published_step.max(command.step);
             self.publish(Message::Command(command));
@@ -215,6 +225,7 @@ impl Supervisor {
         self.follow_verdict();
         if let Some(verdict) =
             self.current_verdict().filter(|verdict| verdict.state == State::Playing)
+            && self.stop_reason.is_none()
         {
             let is_over = self.status.state == State::Won;
             let missed = self.progress.missed_by_referee(verdict.step, is_over);
@@ -257,37 +268,37 @@ impl Supervisor {
         }
     }
 
-    fn handle_request(&mut self, request: Request, wall_time: u64) -> Result<String, String> {
+    fn handle_request(&mut self, request: Request) -> Result<String, String> {
         let is_playing = self.status.state == State::Playing;
         match request {
             Request::Pause => {
-                self.control.set_paused(wall_time, true);
+                self.control.set_paused(true);
                 Ok("paused".into())
             }
             Request::Resume => {
-                self.control.set_paused(wall_time, false);
+                self.control.set_paused(false);
                 Ok("resumed".into())
             }
             Request::Step if is_playing => {
                 let begun = self.current_verdict().map_or(0, |verdict| verdict.step);
                 let step = self.progress.end_of_motion(self.progress.unfinished_step().max(begun));
-                self.control.pause_after(wall_time, self.status.episode, step);
+                self.control.pause_after(self.status.episode, step);
                 Ok(format!("pausing after step {step}"))
             }
             Request::Step => {
                 let &FloorState { step_episode, last_step, .. } = self.set_up().ok_or(NO_GAME)?;
-                self.control.pause_after(wall_time, step_episode, last_step);
+                self.control.pause_after(step_episode, last_step);
                 Ok(format!("pausing after step {last_step}"))
             }
-            Request::Abort => self.abort(ABORTED_BY_PERSON, wall_time),
+            Request::Abort => self.abort(ABORTED_BY_PERSON),
             Request::Reset => {
-                let _ = self.abort("the agent was reset in mid-game", wall_time);
+                let _ = self.abort("the agent was reset in mid-game");
                 Ok("waiting for a board".into())
             }
         }
     }
 
-    fn abort(&mut self, reason: &str, wall_time: u64) -> Result<String, String> {
+    fn abort(&mut self, reason: &str) -> Result<String, String> {
         // The referee may be at a game that the agent has not begun, or thinks that it has won.
         let open = self.verdict.iter().filter(|(verdict, _)| !verdict.state.is_final());
         let mut episodes: Vec<u32> = open.map(|(verdict, _)| verdict.episode).collect();
@@ -303,7 +314,7 @@ impl Supervisor {
         }
         // The pause was for the game that has ended, and must not hold up the next.
         if self.control.is_paused() {
-            self.control.set_paused(wall_time, false);
+            self.control.set_paused(false);
         }
         Ok("aborted".into())
     }

@@ -35,7 +35,7 @@ impl Rig {
     }
 
     fn ask(&mut self, request: Request) -> Vec<Output> {
-        self.input(Input::Request { request, wall_time: 0 })
+        self.input(Input::Request(request))
     }
 
     fn wait(&mut self, seconds: u64) -> Vec<Output> {

@@ -9,7 +9,7 @@ use crate::games::wumpus::Settings;
 use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::outside::{Forfeit, OutsidePlayer, ProgramOptions, SharedProgram};
-use crate::play::pick::fresh_agent_id;
+use crate::play::pick::fresh_node_id;
 use crate::play::referee::Options;
 
 /// A program that hangs or crashes in each of this many first games is tried on a spread of the rest.
@@ -100,7 +100,7 @@ impl Worker<'_> {
             let cause = cause.into();
             return (None, Some(Forfeit { cause, stderr: Vec::new(), is_breakdown: true }));
         }
-        let mut agent = Agent::new(Settings::default(), fresh_agent_id())
+        let mut agent = Agent::new(Settings::default(), fresh_node_id())
             .with_conditions(options.sensors.conditions)
             .with_outside_player(OutsidePlayer {
                 publishes_belief: false,

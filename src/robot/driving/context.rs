@@ -9,7 +9,6 @@ use super::{Output, Settings};
 pub(super) struct Context {
     pub settings: Settings,
     pub now: Duration,
-    /// One queue for all parts, since order matters: a note is stored before the robot moves.
     outputs: VecDeque<Output>,
 }
 
@@ -20,6 +19,11 @@ impl Context {
 
     pub(super) fn emit(&mut self, output: Output) {
         self.outputs.push_back(output);
+    }
+
+    /// Takes back the velocities and the hook calls that the host has not had yet.
+    pub(super) fn withdraw_actions(&mut self) {
+        self.outputs.retain(|output| !matches!(output, Output::Velocity(_) | Output::CallHook(_)));
     }
 
     pub(super) fn poll_output(&mut self) -> Option<Output> {

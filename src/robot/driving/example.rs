@@ -6,7 +6,7 @@ use crate::robot::geometry::PoseInMetres;
 
 #[test]
 fn a_driver_moves_a_base_one_tile_east() {
-    let mut driver = Driver::new(Settings::default()).unwrap();
+    let mut driver = Driver::new(Settings::default(), 1).unwrap();
     let mut base = LoopbackBase::new(PoseInMetres::default(), BaseErrors::default(), 0).unwrap();
     let command = Command { robot: "robot".into(), distance: 1.0, x: 1.0, ..Command::default() };
 

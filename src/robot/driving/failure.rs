@@ -26,8 +26,8 @@ pub(super) enum Failure {
     #[error("{GAME_ENDED}")]
     GameEnded,
     #[error(
-        "the driver has no anchor, so it does not know where the robot is: it was restarted or \
-         told to forget"
+        "the driver has no anchor, so it does not know where the robot is: the robot may have been \
+         driven since it was last put on its start"
     )]
     NoAnchor,
     #[error(
@@ -105,6 +105,11 @@ pub(super) enum Failure {
         in_tiles(reached)
     )]
     LeavesFloor { reached: PoseInTiles, width: u8, height: u8 },
+    #[error(
+        "{0}. A restart would then take this robot to be on its start, so it does not move; free \
+         the disk, or set `state_dir`"
+    )]
+    NoteNotStored(String),
     #[error("the clock jumped back by {0:.2} s")]
     ClockJumped(f64),
     #[error("a new episode, {0}, has begun")]
@@ -153,6 +158,7 @@ impl Failure {
             Self::TagsSwapped { .. } => Code::PoseOfAnotherRobot,
             Self::MustBePutBack { cause, .. } => cause.code(),
             Self::LeavesFloor { .. } => Code::LeavesFloor,
+            Self::NoteNotStored(_) => Code::StateFile,
             Self::ClockJumped(_) => Code::ClockJumped,
             Self::HookMissing(_)
             | Self::HookSilent(_)

@@ -3,7 +3,7 @@
 use super::HookCall;
 use crate::protocol::{
     Action, Code, Command, CommandResult, Control, FloorState, GameSetup, Itinerary, Message,
-    RobotState,
+    RobotState, Status,
 };
 use crate::robot::geometry::Velocity;
 use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading};
@@ -45,8 +45,12 @@ pub(crate) enum Input {
     RobotState(RobotState),
     /// From the game manager: the floor's size, the robots' homes and their last known poses.
     FloorState(FloorState),
-    /// What the previous driver of this robot left.
+    /// Any agent's status, which tells one agent from two.
+    Status(Status),
+    /// What the previous driver of this robot left, or the default if that cannot be read.
     Restore(AnchorNote),
+    /// [`Output::Store`] has failed, for this reason. Give it before taking another output.
+    StoreFailed(String),
     /// The action has a hook, whose server is or is not there.
     Hook {
         action: Action,
@@ -71,6 +75,7 @@ impl Input {
             Message::GameSetup(setup) => Self::GameSetup(setup),
             Message::Itinerary(itinerary) => Self::Itinerary(itinerary),
             Message::RobotState(report) => Self::RobotState(report),
+            Message::Status(status) => Self::Status(status),
             Message::FloorState(floor) => Self::FloorState(floor),
             _ => return None,
         })
@@ -83,8 +88,8 @@ pub(crate) enum Output {
     Result(CommandResult),
     /// Call the action's service, once, and answer with [`Input::HookAnswered`].
     CallHook(HookCall),
-    /// Keep this for [`Input::Restore`], before acting on any later output; `None` deletes it.
-    Store(Option<AnchorNote>),
+    /// Keep this for [`Input::Restore`], before acting on any later output.
+    Store(AnchorNote),
     /// The motion check is over, or was refused.
     Checked(Result<String, String>),
 }
@@ -96,6 +101,9 @@ pub(crate) enum Hold {
     Paused,
     Starting,
     NoWatchdog,
+    TwoAgents,
+    /// Another driver has this robot's name.
+    TwoDrivers,
     /// The motion check has the robot.
     Checking,
     /// A later command has arrived before this robot's next command.
@@ -120,6 +128,8 @@ impl Hold {
             Self::EmergencyStop => Code::EmergencyStop,
             Self::Paused => Code::Paused,
             Self::Starting => Code::Starting,
+            Self::TwoAgents => Code::TwoAgents,
+            Self::TwoDrivers => Code::TwoDrivers,
             Self::Checking => Code::Checking,
             Self::NoWatchdog => Code::WatchdogMissing,
             Self::CommandMissing => Code::CommandMissing,
@@ -145,6 +155,12 @@ impl std::fmt::Display for Hold {
             Self::NoWatchdog => {
                 "no watchdog_node guards this base; start it, or set `require_watchdog` to false \
                  in the launch's arguments or the fleet file's `settings`"
+            }
+            Self::TwoAgents => {
+                "two agents are on this game's topics; end one, or give each game a `namespace`"
+            }
+            Self::TwoDrivers => {
+                "another driver has this robot's name; end one, or give each game a `namespace`"
             }
             Self::Checking => "the robot's motion is being checked",
             Self::CommandMissing => "an earlier command has not come yet",

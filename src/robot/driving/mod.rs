@@ -15,7 +15,6 @@ mod context;
 mod corrections;
 mod curve;
 mod driver;
-mod emergency_stop;
 #[cfg(test)]
 mod example;
 mod failure;
@@ -45,9 +44,6 @@ pub(crate) use settings::{ObstacleStop, Settings, SettingsError, check_tile_size
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use {
     driver::Driver,
-    emergency_stop::{
-        EmergencyStop, LatchedBy, PageStop, PageStopInput, PageStopOutput, StopInput, StopSource,
-    },
     loopback::LoopbackBase,
     watchdog::{StopRequest, Watchdog, WatchdogInput},
 };

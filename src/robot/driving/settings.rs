@@ -52,6 +52,7 @@ pub(crate) struct Settings {
     pub tag_pose: [f64; 3],
     pub imu_up: [f64; 3],
     pub require_watchdog: bool,
+    pub simulated: bool,
 }
 
 impl Default for Settings {
@@ -82,6 +83,7 @@ impl Default for Settings {
             tag_pose: [0.0; 3],
             imu_up: [0.0; 3],
             require_watchdog: false,
+            simulated: false,
         }
     }
 }

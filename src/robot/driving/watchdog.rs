@@ -2,20 +2,26 @@
 
 use std::time::Duration;
 
-use crate::robot::geometry::Velocity;
+use crate::robot::geometry::{PoseInMetres, Velocity};
 
 /// Zero is sent this often and this many times, since any message may be lost.
 const REPEAT: Duration = Duration::from_millis(50);
 const REPEATS: u32 = 20;
+/// A change of the odometry that is more than noise, in metres and in radians.
+const CLEAR_MOTION: f64 = 0.03;
 
 /// Stops a base that was last told to move and has since been told nothing.
 ///
 /// The watchdog only listens to `cmd_vel`, so it adds no delay, and its own death does no harm.
+/// Until it has heard a velocity, only the odometry can show that the base was told to move.
 #[derive(Debug)]
 pub(crate) struct Watchdog {
     timeout: Duration,
     state: State,
     request: Option<StopRequest>,
+    has_heard_velocity: bool,
+    /// The odometry at the watchdog's start, while no velocity has been heard.
+    first_pose: Option<PoseInMetres>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +29,7 @@ pub(crate) struct Watchdog {
 pub(crate) enum WatchdogInput {
     /// Sent to the base by anyone, this watchdog too.
     Velocity(Velocity),
+    Odometry(PoseInMetres),
     Tick,
     /// In place of a tick: the clock cannot measure silence, so this counts as silence.
     ClockStalled,
@@ -45,11 +52,25 @@ pub(crate) enum StopRequest {
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Watchdog {
     pub(crate) fn new(timeout: Duration) -> Self {
-        Self { timeout, state: State::Resting, request: None }
+        Self {
+            timeout,
+            state: State::Resting,
+            request: None,
+            has_heard_velocity: false,
+            first_pose: None,
+        }
     }
 
     pub(crate) fn handle_input(&mut self, now: Duration, input: WatchdogInput) {
+        self.has_heard_velocity |= matches!(input, WatchdogInput::Velocity(_));
         match (input, self.state) {
+            (WatchdogInput::Odometry(pose), State::Resting) if !self.has_heard_velocity => {
+                let first = *self.first_pose.get_or_insert(pose);
+                if first.distance_to(pose).max(first.turn_to(pose).abs()) > CLEAR_MOTION {
+                    self.state = State::Moving { heard: now };
+                }
+            }
+            (WatchdogInput::Odometry(_), _) => {}
             (WatchdogInput::Velocity(Velocity::ZERO), State::Moving { .. }) => {
                 self.state = State::Resting
             }
@@ -108,6 +129,25 @@ mod tests {
             }
         }
         assert_eq!((requests[0], requests.len()), (300, 20));
+    }
+
+    #[test]
+    fn a_new_watchdog_stops_a_rolling_base_unless_somebody_drives_it() {
+        for (speed, is_driven, is_stopped) in
+            [(0.2, false, true), (0.2, true, false), (0.0, false, false)]
+        {
+            let mut watchdog = Watchdog::new(ms(300));
+            for now in (0..600).step_by(20) {
+                let pose = PoseInMetres::new(5.0 + speed * ms(now).as_secs_f64(), 0.0, 0.0);
+                watchdog.handle_input(ms(now), WatchdogInput::Odometry(pose));
+                // Discovery may show the base a moment before its driver.
+                if is_driven && now > 300 {
+                    watchdog.handle_input(ms(now), WatchdogInput::Velocity(AHEAD));
+                }
+                watchdog.handle_input(ms(now), WatchdogInput::Tick);
+            }
+            assert_eq!(watchdog.poll_output().is_some(), is_stopped);
+        }
     }
 
     #[test]

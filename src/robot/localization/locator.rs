@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::anchor::Anchor;
-use super::anchor_note::{AnchorNote, DriverEnd};
+use super::anchor_note::AnchorNote;
 use super::board_tracker::BoardTracker;
 use super::cross_check::SensorFault;
 use super::dead_reckoning::DeadReckoning;
@@ -22,6 +22,8 @@ const ODOMETRY_TIMEOUT: Duration = Duration::from_millis(400);
 const IMU_TIMEOUT: Duration = Duration::from_millis(400);
 /// How far a sensor's clock may be ahead of the driver's, in seconds.
 const LARGEST_CLOCK_LEAD: f64 = 0.2;
+/// Odometry this close to zero, in metres and in radians, is that of a base that has not driven.
+const UNDRIVEN_ODOMETRY: f64 = 0.03;
 
 /// What the driver is doing with the robot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,16 +32,6 @@ pub(crate) enum DriveState {
     Released,
     Stopped,
     Moving,
-}
-
-/// The outcome of [`Locator::anchor_for_episode`].
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Anchoring {
-    /// An earlier driver may have left the robot anywhere.
-    Refused,
-    Unchanged,
-    /// The new [`Locator::note`] must be stored before the robot moves.
-    NoteChanged,
 }
 
 /// All the motion that each source has shown.
@@ -61,12 +53,10 @@ pub(crate) struct Odometers {
 pub(crate) struct Locator {
     settings: LocatorSettings,
     odometry: OdometryStream,
-    /// The latest sane odometry, even if the stream dropped it as a glitch.
-    latest_odometry: Option<Fix>,
     odometry_refused: bool,
     reckoning: DeadReckoning,
     anchor: Anchor,
-    /// An earlier driver's note until the anchor is set, and this driver's own after that.
+    /// `None` until an earlier driver's note or the first odometry tells how the robot stands.
     note: Option<AnchorNote>,
     game_start: Option<PoseInTiles>,
     /// The fault that invalidated the anchor.
@@ -81,7 +71,6 @@ impl Locator {
         Self {
             settings,
             odometry: OdometryStream::default(),
-            latest_odometry: None,
             odometry_refused: false,
             reckoning: DeadReckoning::default(),
             anchor: Anchor::default(),
@@ -105,9 +94,11 @@ impl Locator {
         if self.odometry_refused {
             return Ok(());
         }
-        self.latest_odometry = Some(fix);
-        if self.needs_anchor() {
-            self.note = self.note.map(|note| note.reviewed(fix));
+        if self.note.is_none() {
+            // A note can be lost, so the wheels must agree that the robot was never driven.
+            let zero = PoseInMetres::default();
+            let travel = fix.pose.distance_to(zero).max(fix.pose.turn_to(zero).abs());
+            self.note = Some(AnchorNote::default().on_start(travel < UNDRIVEN_ODOMETRY));
         }
         let (received, is_driven) =
             (ReceivedFix { fix, received: now }, drive != DriveState::Released);
@@ -290,31 +281,26 @@ impl Locator {
         !self.settings.localization.uses_board_poses() && !self.anchor.is_set()
     }
 
-    /// Whether an earlier driver's note, if any, lets the robot be assumed to be on its start.
-    pub(crate) fn may_anchor(&self) -> bool {
-        self.note.is_none_or(|note| self.latest_odometry.is_some() && note.allows_anchoring())
+    /// Whether the robot is known not to have been driven since it was put on its start.
+    pub(crate) fn is_on_start(&self) -> bool {
+        self.note.is_some_and(|note| note.is_on_start)
     }
 
-    /// Notes that the robot is driven in `episode`. If an anchor is needed, the robot is assumed to
-    /// stand at `start`.
-    pub(crate) fn anchor_for_episode(&mut self, episode: u32, start: PoseInMetres) -> Anchoring {
-        let is_noted = self.note.is_some_and(|note| note.episode == episode);
-        let fresh_note = self.latest_odometry.map(|fix| AnchorNote::new(episode, fix));
+    /// Notes that the robot is driven in `episode`. If an anchor is needed, the robot is taken to
+    /// stand at `start`. Returns false if it may be anywhere else.
+    pub(crate) fn anchor_for_episode(&mut self, episode: u32, start: PoseInMetres) -> bool {
         if self.needs_anchor() {
-            if is_noted && episode != UNNUMBERED || !self.may_anchor() {
-                return Anchoring::Refused;
+            // A game that was begun before the robot was put back cannot go on.
+            let was_begun = self.note.is_some_and(|note| note.episode == episode);
+            if was_begun && episode != UNNUMBERED || !self.is_on_start() {
+                return false;
             }
             if let Some(reckoned) = self.reckoned() {
                 self.anchor.set(reckoned.pose, start);
             }
-            self.note = fresh_note;
-        } else if is_noted {
-            return Anchoring::Unchanged;
-        } else {
-            self.note = self.note.map(|note| note.in_episode(episode)).or(fresh_note);
         }
-        self.note = self.note.map(|note| note.with_game_start(self.game_start));
-        Anchoring::NoteChanged
+        self.note = Some(AnchorNote::driven_in(episode, self.game_start));
+        true
     }
 
     /// Where the robot's latest game started, under this driver or an earlier one.
@@ -333,19 +319,24 @@ impl Locator {
         }
     }
 
-    /// A robot with no anchor has been driven off its start, so it must not be anchored there.
-    pub(crate) fn leave_start(&mut self) {
-        if self.needs_anchor() {
-            self.fault.get_or_insert(OdometryFault::CheckCutShort);
+    pub(crate) fn set_on_start(&mut self, is_on_start: bool) {
+        self.note = Some(self.note.unwrap_or_default().on_start(is_on_start));
+    }
+
+    /// The robot is no longer where its anchor or its start has it, for this reason.
+    pub(crate) fn lose_place(&mut self, fault: OdometryFault) {
+        self.set_on_start(false);
+        if !self.settings.localization.uses_board_poses() {
+            self.fault.get_or_insert(fault);
         }
     }
 
-    /// The correction goes too, since a carried robot has moved without its odometry. Returns the
-    /// discarded note.
-    pub(crate) fn forget_anchor(&mut self) -> Option<AnchorNote> {
+    /// A person has put the robot on its start. The correction goes with the old anchor, since a
+    /// carried robot has moved without its odometry.
+    pub(crate) fn forget_anchor(&mut self) {
         (self.anchor, self.fault) = Default::default();
         self.forget_sensor_faults();
-        self.note.take()
+        self.set_on_start(true);
     }
 
     /// A person may have mended a sensor, so each is checked afresh.
@@ -360,14 +351,6 @@ impl Locator {
     pub(crate) fn restore_note(&mut self, note: AnchorNote) {
         self.note = Some(note);
         self.game_start = note.game_start();
-    }
-
-    /// Records how this driver ends. A driver that never anchored passes the earlier note on.
-    pub(crate) fn close_note(&mut self, end: DriverEnd) -> Option<AnchorNote> {
-        if !self.needs_anchor() {
-            self.note = self.note.map(|note| note.after(end));
-        }
-        self.note
     }
 
     /// A stamp's time by the driver's clock. A camera most likely shares that clock, and a

@@ -23,9 +23,9 @@ mod track;
 
 use std::time::Duration;
 
-pub(crate) use anchor_note::{AnchorNote, DriverEnd};
+pub(crate) use anchor_note::AnchorNote;
 pub(crate) use cross_check::{Agreement, SensorFault};
-pub(crate) use locator::{Anchoring, DriveState, Locator, Odometers};
+pub(crate) use locator::{DriveState, Locator, Odometers};
 pub(crate) use odometry::OdometryFault;
 pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, LONGEST_DELAY, TimedPose, age};
 pub(crate) use settings::{Localization, LocatorSettings};

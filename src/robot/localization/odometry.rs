@@ -36,6 +36,8 @@ pub(crate) enum OdometryFault {
     MissedMotion,
     #[error("the motion check ended before the robot was back where it began")]
     CheckCutShort,
+    #[error("it was taken off the floor")]
+    TakenOff,
 }
 
 impl OdometryFault {
@@ -45,7 +47,7 @@ impl OdometryFault {
             Self::Restarted => Code::OdometryRestarted,
             Self::TwoSources => Code::OdometryTwoSources,
             Self::MissedMotion => Code::BaseStalled,
-            Self::CheckCutShort => Code::NoAnchor,
+            Self::CheckCutShort | Self::TakenOff => Code::NoAnchor,
         }
     }
 }

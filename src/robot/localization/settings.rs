@@ -18,6 +18,15 @@ pub(crate) enum Localization {
 }
 
 impl Localization {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Odometry => "odometry",
+            Self::Imu => "imu",
+            Self::Camera => "camera",
+            Self::Pose => "pose",
+        }
+    }
+
     /// Whether poses on the board take the anchor's place.
     pub(crate) fn uses_board_poses(self) -> bool {
         matches!(self, Self::Camera | Self::Pose)

@@ -9,16 +9,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::games::wumpus::{Conditions, Settings};
 use crate::play::agent::{Agent, Input, Output, Solved};
-use crate::play::pick::fresh_agent_id;
+use crate::play::pick::fresh_node_id;
 use crate::play::supervised_agent::{self, SupervisedAgent};
 use crate::play::supervisor::Request;
 use crate::protocol::{ActivityState, Message, State, Topic};
 use crate::ros::condition_parameters::{SensorParameters, with_pit_chance};
 use crate::ros::markers::Markers;
 use crate::ros::program_parameters::ProgramParameters;
-use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, RosNode, Task, wall_time};
+use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, RosNode, Task};
 use crate::ros::solver_service::SolverService;
 use crate::ros::state_file::StateFile;
+use crate::ros::stops::Stops;
 use crate::ros::topics::Topics;
 use crate::ros::triggers::{Call, Triggers};
 
@@ -72,6 +73,7 @@ impl Default for Parameters {
 pub(super) struct AgentNode {
     agent: SupervisedAgent,
     topics: Topics,
+    stops: Stops,
     requests: Triggers<Request>,
     stored_control: StateFile,
     solver: SolverService,
@@ -119,11 +121,11 @@ impl RosNode for AgentNode {
         ];
         let agent = if let Some(outside_player) = parameters.outside.outside_player()? {
             node.log.info(format_args!("playing for the program {}", parameters.outside.program));
-            Agent::new(Settings::default(), fresh_agent_id()).with_outside_player(outside_player)
+            Agent::new(Settings::default(), fresh_node_id()).with_outside_player(outside_player)
         } else {
             let probes = if settings.probe_shots { "on" } else { "off" };
             node.log.info(format_args!("policy {policy}, probe shots {probes}"));
-            Agent::new(settings, fresh_agent_id())
+            Agent::new(settings, fresh_node_id())
         };
         if conditions != Conditions::default() {
             node.log.info(format_args!("the arena: {conditions}"));
@@ -132,6 +134,7 @@ impl RosNode for AgentNode {
         let further_settings = Message::AgentSettings(agent.further_settings());
         let mut this = Self {
             agent: SupervisedAgent::new(agent).smooth(parameters.smooth),
+            stops: Stops::new(node)?.stored_in(node, &parameters.state_dir).with_output(node)?,
             requests: Triggers::new(node, &SERVICES)?,
             stored_control: StateFile::new(node, &parameters.state_dir, "control"),
             solver: SolverService::new(node)?,
@@ -145,13 +148,21 @@ impl RosNode for AgentNode {
             logged_status: (0, State::Playing),
         };
         this.topics.publish(node, further_settings);
-        if let Some(control) = this.stored_control.read_recent(node) {
-            this.feed(node, Input::Message(Message::Control(control)));
+        match this.stored_control.read() {
+            Ok(Some(control)) => this.feed(node, Input::Message(Message::Control(control))),
+            Ok(None) => {}
+            Err(error) => {
+                node.log.error(format_args!("{error}; it may have held a pause, so pausing"));
+                let pause = supervised_agent::Input::Request(Request::Pause);
+                this.agent.handle_input(node.clock.uptime(), pause);
+            }
         }
         Ok(this)
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        let stopped = supervised_agent::Input::Stopped(self.stops.update(node));
+        self.agent.handle_input(node.clock.uptime(), stopped);
         while let Some(message) = self.topics.take() {
             self.feed(node, Input::Message(message.clone()));
             self.markers.hear_input(message);
@@ -161,7 +172,7 @@ impl RosNode for AgentNode {
             self.feed(node, Input::Solved(solved));
         }
         while let Some((request, call)) = self.requests.take() {
-            let input = supervised_agent::Input::Request { request, wall_time: wall_time() };
+            let input = supervised_agent::Input::Request(request);
             self.agent.handle_input(node.clock.uptime(), input);
             self.pass_on(node, Some(call));
         }
@@ -181,9 +192,7 @@ impl RosNode for AgentNode {
 
     /// Only an agent that is killed leaves its requests to the next one.
     fn stop(&mut self, node: &mut Node, _cause: &str) {
-        if self.stored_control.age().is_some() {
-            self.stored_control.write(node, None::<()>);
-        }
+        self.stored_control.remove().unwrap_or_else(|error| node.log.error(error));
     }
 }
 
@@ -198,7 +207,7 @@ impl AgentNode {
             let output = match output {
                 supervised_agent::Output::Agent(output) => output,
                 supervised_agent::Output::Store(control) => {
-                    self.stored_control.write(node, Some(control));
+                    self.stored_control.write(&control).unwrap_or_else(|it| node.log.error(it));
                     continue;
                 }
                 supervised_agent::Output::Reply(reply) => {
@@ -229,7 +238,7 @@ impl AgentNode {
         self.topics.publish(node, message);
     }
 
-    /// Logs a message that is no repeat, and returns whether it was none.
+    /// Logs a new message. Returns false for a repeat.
     fn log(&mut self, node: &mut Node, message: &Message) -> bool {
         match message {
             Message::Command(command) => {

@@ -3,14 +3,14 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use r2r::std_msgs::msg::Bool;
+use r2r::nav_msgs::msg::Odometry;
 use serde::{Deserialize, Serialize};
 
 use crate::robot::driving::{SettingsError, StopRequest, Watchdog, WatchdogInput};
 use crate::robot::geometry::Velocity;
-use crate::ros::base_topics::{VelocityInbox, VelocityOutlet, one_or_more, topic_of};
-use crate::ros::emergency_stop::{REMEMBERED_STOP, StopListener};
-use crate::ros::runtime::{LATCHED, Next, Node, Outlet, Role, RosNode};
+use crate::ros::base_topics::{NEWEST, VelocityInbox, VelocityOutlet, fix, one_or_more, topic_of};
+use crate::ros::runtime::{Next, Node, Ready, Role, RosNode};
+use crate::ros::stops::Stops;
 use crate::ros::watchdog_heartbeat::Heartbeat;
 
 #[derive(Serialize, Deserialize)]
@@ -39,13 +39,14 @@ struct GuardedRobot {
     watchdog: Watchdog,
     heard: VelocityInbox,
     cmd_vel: VelocityOutlet,
-    remembered_stop: Outlet<Bool>,
+    odometry: Ready<Odometry>,
     heartbeat: Heartbeat,
 }
 
 pub(super) struct WatchdogNode {
     robots_guarded: Vec<GuardedRobot>,
-    emergency_stop: StopListener,
+    /// A driver that is started again learns the stops from here.
+    stops: Stops,
 }
 
 impl RosNode for WatchdogNode {
@@ -64,23 +65,18 @@ impl RosNode for WatchdogNode {
                 watchdog: Watchdog::new(Duration::from_secs_f64(cmd_vel_timeout)),
                 heard: VelocityInbox::new(node, &topic, stamped_cmd_vel)?,
                 cmd_vel: VelocityOutlet::new(node, &topic, stamped_cmd_vel, &base_frame)?,
-                remembered_stop: node.advertise(&topic_of(&robot, REMEMBERED_STOP), LATCHED)?,
+                odometry: node.subscribe(&topic_of(&robot, "odom"), NEWEST)?,
                 heartbeat: Heartbeat::new(node, &robot)?,
                 topic,
             })
         };
         let robots_guarded =
             one_or_more(robots).into_iter().map(guarded).collect::<Result<_, _>>()?;
-        Ok(Self { robots_guarded, emergency_stop: StopListener::new(node, &state_dir, false)? })
+        Ok(Self { robots_guarded, stops: Stops::new(node)?.stored_in(node, &state_dir) })
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
-        self.emergency_stop.update(node);
-        if let Some(stop) = self.emergency_stop.plain_change().map(|data| Bool { data }) {
-            self.robots_guarded
-                .iter()
-                .for_each(|guarded| node.publish(&guarded.remembered_stop, &stop));
-        }
+        self.stops.update(node);
         let (now, stalled) = (node.clock.ros(), node.clock.is_stalled());
         self.robots_guarded.iter_mut().for_each(|guarded| guarded.guard(node, now, stalled));
         Ok(Next::Wait(Duration::MAX))
@@ -99,6 +95,9 @@ impl GuardedRobot {
         self.heartbeat.send_if_due(node);
         while let Some(velocity) = self.heard.take() {
             self.watchdog.handle_input(now, WatchdogInput::Velocity(velocity));
+        }
+        while let Some(Odometry { header, pose, .. }) = self.odometry.take() {
+            self.watchdog.handle_input(now, WatchdogInput::Odometry(fix(&header, &pose.pose).pose));
         }
         self.watchdog.handle_input(
             now,

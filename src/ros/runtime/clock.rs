@@ -66,8 +66,3 @@ impl Clock {
         self.simulated && was_silent_for < WORTH_A_WARNING && silent_for >= WORTH_A_WARNING
     }
 }
-
-/// Nanoseconds since 1970, by which the requests to different nodes are put in order.
-pub(in crate::ros) fn wall_time() -> u64 {
-    std::time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos() as u64
-}

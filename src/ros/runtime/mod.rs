@@ -25,7 +25,6 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::arguments::Arguments;
-pub(super) use self::clock::wall_time;
 pub(super) use self::diagnostics::{Diagnostics, Health, Level};
 pub(super) use self::inbox::{Inbox, Ready};
 pub(super) use self::missed_blocks::FLEET_NAMESPACES;

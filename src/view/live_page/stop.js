@@ -26,7 +26,8 @@ function stopInWords(state) {
   if (!state.isStopped && unstopped.length === state.robots.length) return "";
   const holders = stopHolders(state).map((holder) => (holder.isOwn ? "this page" : holder.source));
   const heldBy = holders.length ? `, held by ${holders.join(", ")}` : "";
-  return `Emergency stop${heldBy}.${unstopped.length ? ` Not confirmed by ${unstopped.join(", ")}.` : ""}`;
+  const unconfirmed = unstopped.length ? ` Not confirmed by ${unstopped.join(", ")}.` : "";
+  return `Emergency stop${heldBy}.${unconfirmed} ${state.stopProblem}`.trim();
 }
 
 function drawOtherHolders(sources) {

@@ -29,8 +29,7 @@ impl Game {
                 Misfit::Displaced(reason) => self.abort(reason, cx),
                 // Somebody may only be standing in the way, which is no reason to end the game.
                 Misfit::Unseen(_) if is_camera_working && matches!(self.stage, Stage::Refereed) => {
-                    // With no time of day, the pause outranks only the latest request.
-                    cx.control.set_paused(0, true);
+                    cx.control.set_paused(true);
                 }
                 Misfit::Unseen(_) => {}
             }

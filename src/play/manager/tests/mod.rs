@@ -87,8 +87,7 @@ impl Rig {
     }
 
     fn ask_having_seen(&mut self, request: Request, seen: Option<u64>) -> Result<String, String> {
-        let wall_time = self.now.as_nanos() as u64;
-        match self.feed(Input::Request { request, seen, wall_time }).into_iter().next() {
+        match self.feed(Input::Request { request, seen }).into_iter().next() {
             Some(Output::Reply(reply)) => reply,
             Some(Output::Anchor(robots)) => Ok(robots.join(" ")),
             other => panic!("{other:?}"),

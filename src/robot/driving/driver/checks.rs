@@ -16,8 +16,6 @@ use crate::robot::localization::{Doubt, OdometryFault, SensorFault, Travel};
 const LONGEST_HOLD: Duration = Duration::from_secs(5);
 /// Where a robot is taken to be if nobody knows: far from every other robot.
 const NOWHERE: PoseInMetres = PoseInMetres::new(1e6, 1e6, 0.0);
-/// A robot that ends its check this many radians from where it began must be lined up again.
-const LARGEST_TURN_LEFT: f64 = 0.02;
 
 #[derive(Debug)]
 pub(super) struct RunningCheck {
@@ -25,6 +23,8 @@ pub(super) struct RunningCheck {
     held_for: Duration,
     /// Where dead reckoning had the robot at its first motion.
     start: Option<PoseInMetres>,
+    /// The robot was on its start then, and is so again if it comes back.
+    began_on_start: bool,
 }
 
 impl Driver {
@@ -76,7 +76,12 @@ impl Driver {
                 self.locator.forget_sensor_faults();
                 (self.health.check_finding, self.measurements) = (None, None);
                 let motion = MotionCheck::new(&self.cx.settings);
-                self.check = Some(RunningCheck { motion, held_for: Duration::ZERO, start: None });
+                self.check = Some(RunningCheck {
+                    motion,
+                    held_for: Duration::ZERO,
+                    start: None,
+                    began_on_start: false,
+                });
             }
         }
     }
@@ -88,7 +93,9 @@ impl Driver {
     ) -> Result<(), Failure> {
         let (now, pose) = (self.cx.now, self.pose().or(self.home));
         let hold_or_obstacle = self.hold();
-        let Some(RunningCheck { motion, held_for, start }) = &mut self.check else { return Ok(()) };
+        let Some(RunningCheck { motion, held_for, start, began_on_start }) = &mut self.check else {
+            return Ok(());
+        };
         let (metres, radians) = self.gate.commanded(now.saturating_sub(elapsed), now);
         motion.observe(now, Travel { metres, radians }, &self.locator);
         *held_for = if hold_or_obstacle.is_some() { *held_for + elapsed } else { Duration::ZERO };
@@ -98,7 +105,11 @@ impl Driver {
             self.gate.stop(&mut self.cx);
             return Ok(());
         }
-        *start = start.or(self.locator.reckoned().map(|reckoned| reckoned.pose));
+        if start.is_none() {
+            *start = self.locator.reckoned().map(|reckoned| reckoned.pose);
+            *began_on_start = self.locator.is_on_start();
+            self.locator.set_on_start(false);
+        }
         match motion.step(elapsed, self.locator.odometers(now), &self.cx.settings) {
             Some((velocity, metres)) => {
                 let pose = pose
@@ -124,11 +135,9 @@ impl Driver {
     /// Does nothing if no check is under way.
     pub(super) fn fail_check(&mut self, failure: &Failure) {
         let Some(check) = self.check.take() else { return };
-        if let Some((start, now)) = check.start.zip(self.locator.reckoned())
-            && (start.distance_to(now.pose) > self.cx.settings.position_tolerance
-                || start.turn_to(now.pose).abs() > LARGEST_TURN_LEFT)
-        {
-            self.locator.leave_start();
+        // The wheels may not show all that a robot with a fault has done, nor how far it coasts.
+        if check.began_on_start && self.locator.needs_anchor() {
+            self.locator.lose_place(OdometryFault::CheckCutShort);
         }
         let level = if failure.code() == Code::Interrupted { Level::Warning } else { Level::Error };
         self.health.check_finding = Some(failure.code().finding(level, failure));
@@ -138,6 +147,9 @@ impl Driver {
 
     fn finish_check(&mut self) {
         let Some(check) = self.check.take() else { return };
+        if check.began_on_start {
+            self.locator.set_on_start(true);
+        }
         let measurements =
             self.measurements.insert(check.motion.measurements(&self.locator, &self.cx.settings));
         let summary = format!("its sensors agree; measured {}", measurements.lines.join(", "));

@@ -16,9 +16,9 @@ use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
 use crate::games::hotspot::START_HEADING;
-use crate::protocol::{Command, FloorState, Phase, WUMPUS_ROBOT};
+use crate::protocol::{Command, FloorState, Phase, WUMPUS_ROBOT, is_simulated};
 use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AnchorNote, DriveState, DriverEnd, Fix, Locator};
+use crate::robot::localization::{AnchorNote, DriveState, Fix, Locator, OdometryFault};
 
 /// The most time that one late tick counts against a command's time limits.
 const LONGEST_TICK: Duration = Duration::from_millis(400);
@@ -32,6 +32,8 @@ const CLOCK_JITTER: Duration = Duration::from_millis(20);
 #[doc = concat!("```text\n", include_str!("../example.rs"), "```")]
 #[derive(Debug)]
 pub(crate) struct Driver {
+    /// New at each start of a driver.
+    id: u64,
     sequencer: Sequencer,
     locator: Locator,
     gate: SafetyGate,
@@ -40,6 +42,13 @@ pub(crate) struct Driver {
     /// Where a fleet's robot is put down before it is anchored.
     home: Option<PoseInTiles>,
     is_game_under_way: bool,
+    is_taken_off: bool,
+    /// The note that the host was last given to store.
+    given_note: Option<AnchorNote>,
+    /// The host could not store that note, so it is given again before the robot moves.
+    is_note_lost: bool,
+    /// When a real robot last heard a simulated game's command.
+    simulation_heard: Option<Duration>,
     health: HealthMonitor,
     check: Option<RunningCheck>,
     measurements: Option<Measurements>,
@@ -51,9 +60,10 @@ pub(crate) struct Driver {
 
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Driver {
-    pub(crate) fn new(settings: Settings) -> Result<Self, SettingsError> {
+    pub(crate) fn new(settings: Settings, id: u64) -> Result<Self, SettingsError> {
         settings.check()?;
         Ok(Self {
+            id,
             sequencer: Sequencer::default(),
             locator: Locator::new(settings.for_locator()),
             gate: SafetyGate::default(),
@@ -62,6 +72,10 @@ impl Driver {
             last_tick: Duration::ZERO,
             home: None,
             is_game_under_way: false,
+            is_taken_off: false,
+            given_note: None,
+            is_note_lost: false,
+            simulation_heard: None,
             health: HealthMonitor::default(),
             check: None,
             measurements: None,
@@ -82,6 +96,14 @@ impl Driver {
     }
 
     pub(crate) fn poll_output(&mut self) -> Option<Output> {
+        // The note goes first, so that "driven" is on disk before a wheel turns.
+        let is_due_again = self.is_note_lost && self.is_in_control() && self.relies_on_note();
+        if let Some(note) = self.locator.note()
+            && (self.given_note != Some(note) || is_due_again)
+        {
+            (self.given_note, self.is_note_lost) = (Some(note), false);
+            return Some(Output::Store(note));
+        }
         self.cx.poll_output()
     }
 
@@ -125,6 +147,10 @@ impl Driver {
         self.sequencer.is_in_control() || self.check.is_some()
     }
 
+    fn relies_on_note(&self) -> bool {
+        !self.cx.settings.localization.uses_board_poses()
+    }
+
     /// Where the robot is taken to stand after a call of `anchor`, if the driver knows.
     fn start(&self) -> Option<PoseInTiles> {
         let is_wumpus_robot = self.cx.settings.robot == WUMPUS_ROBOT;
@@ -149,6 +175,12 @@ impl Driver {
         let (now, settings) = (self.cx.now, &self.cx.settings);
         match input {
             Input::Tick => self.tick(),
+            Input::Command(command) | Input::SetupCommand(command)
+                if is_simulated(command.episode) && !settings.simulated =>
+            {
+                self.simulation_heard = Some(now);
+            }
+            Input::FloorState(floor) if is_simulated(floor.episode) && !settings.simulated => {}
             Input::Command(command) => {
                 let role = self.sequencer.role(Some(command.episode), settings);
                 self.handle_command(&command, role == Some(&command.robot));
@@ -164,7 +196,11 @@ impl Driver {
                     self.fail(&failure);
                 }
             }
+            Input::Status(status) => self.gate.rivals.hear_agent(now, status.agent_id),
             Input::RobotState(report) => {
+                if report.robot == settings.robot && report.driver_id != self.id {
+                    self.gate.rivals.hear_other_driver(now);
+                }
                 self.gate.observe_robot(&report, self.is_in_control(), &self.cx);
             }
             Input::FloorState(floor) => self.handle_floor(&floor),
@@ -183,8 +219,9 @@ impl Driver {
             Input::WatchdogMissing(is_missing) => self.gate.set_watchdog_missing(is_missing),
             Input::ClockStalled => self.gate.set_clock_stalled(true),
             Input::Restore(note) => self.restore(note),
+            Input::StoreFailed(why) => self.handle_store_failure(why),
             Input::ForgetAnchor => self.forget_anchor(),
-            Input::Shutdown(cause) => self.shut_down(cause),
+            Input::Shutdown(cause) => self.fail(&Failure::Shutdown(cause)),
         }
     }
 
@@ -229,6 +266,11 @@ impl Driver {
         self.is_game_under_way = matches!(floor.phase, Phase::Placing | Phase::Playing);
         if let Some(own) = floor.robots.iter().find(|robot| robot.name == self.cx.settings.robot) {
             self.home = own.has_home.then(|| facing_north(own.home_x, own.home_y));
+            // Only the news counts, so that a robot can be anchored before it is put back.
+            if !own.on_floor && !self.is_taken_off {
+                self.locator.lose_place(OdometryFault::TakenOff);
+            }
+            self.is_taken_off = !own.on_floor;
         }
     }
 
@@ -267,32 +309,25 @@ impl Driver {
 
     fn restore(&mut self, note: AnchorNote) {
         self.locator.restore_note(note);
+        self.given_note = Some(note);
         self.sequencer.inherit_episode(note.episode);
         // The base may still be obeying the previous driver.
         self.gate.stop(&mut self.cx);
-        // If this driver is killed, what it has seen of the robot is lost too.
-        self.cx.emit(Output::Store(Some(note.after(DriverEnd::Unknown))));
+    }
+
+    fn handle_store_failure(&mut self, why: String) {
+        self.is_note_lost = true;
+        if self.is_in_control() && self.relies_on_note() {
+            self.cx.withdraw_actions();
+            self.fail(&Failure::NoteNotStored(why));
+        }
     }
 
     fn forget_anchor(&mut self) {
         self.interrupt(&Failure::AnchorForgotten);
         self.health.check_finding = None;
-        let note = self.locator.forget_anchor();
-        self.sequencer.start_afresh(note.map(|note| note.episode));
-        self.cx.emit(Output::Store(None));
-    }
-
-    fn shut_down(&mut self, cause: String) {
-        let is_at_rest = self.command().is_none()
-            && !self.gate.is_moving()
-            && self.sequencer.latest_failure().is_none()
-            && self.check.is_none()
-            && self.locator.fault().is_none();
-        let end = if is_at_rest { DriverEnd::AtRest } else { DriverEnd::Interrupted };
-        self.fail(&Failure::Shutdown(cause));
-        if let Some(note) = self.locator.close_note(end) {
-            self.cx.emit(Output::Store(Some(note)));
-        }
+        self.locator.forget_anchor();
+        self.sequencer.start_afresh(self.locator.note().map(|note| note.episode));
     }
 
     fn tick(&mut self) {
@@ -348,7 +383,7 @@ impl Driver {
     /// Returns whether the robot was driven in this tick.
     fn tick_between_commands(&mut self, hold: Option<&Hold>, elapsed: Duration) -> bool {
         let mut request = None;
-        if self.sequencer.update_between_commands(hold, &mut self.locator, &mut self.cx) {
+        if self.sequencer.update_between_commands(hold, &mut self.locator, &self.cx) {
             match self.control_state(elapsed) {
                 Ok(state) => {
                     request = self.sequencer.step_between_commands(&state, &self.cx.settings)

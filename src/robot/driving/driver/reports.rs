@@ -1,5 +1,7 @@
 //! What the driver tells other nodes of its robot.
 
+use std::time::Duration;
+
 use super::Driver;
 use crate::games::grid::PoseInTiles;
 use crate::protocol::{Code, Level, Message, RobotHealth, RobotState};
@@ -7,6 +9,9 @@ use crate::robot::driving::failure::Failure;
 use crate::robot::driving::health::Sensor;
 use crate::robot::driving::{Hold, ObstacleStop};
 use crate::robot::localization::Localization;
+
+/// How long a simulated game is mentioned after its latest command.
+const SIMULATION_NOTICE: Duration = Duration::from_secs(5);
 
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Driver {
@@ -29,6 +34,12 @@ impl Driver {
             let text =
                 "no watchdog_node guards this base, so it must stop by itself if the driver dies";
             findings.push(Code::WatchdogMissing.finding(Level::Note, text));
+        }
+        if self.simulation_heard.is_some_and(|heard| self.cx.now < heard + SIMULATION_NOTICE) {
+            let text = "a game that is simulated, or has no robot, is on these topics, and a real \
+                        robot does not obey it; give that game a `namespace`, or if this robot is \
+                        simulated too, set `simulated` to true";
+            findings.push(Code::SimulatedGame.finding(Level::Warning, text));
         }
         RobotHealth {
             robot: settings.robot.clone(),
@@ -83,6 +94,8 @@ impl Driver {
             stopped: self.gate.is_emergency_stopped(),
             hold: self.reported_hold().map(|hold| hold.to_string()).unwrap_or_default(),
             failure: self.reported_failure().map(|it| it.to_string()).unwrap_or_default(),
+            driver_id: self.id,
+            localization: self.cx.settings.localization.name().into(),
         }
     }
 
@@ -92,10 +105,11 @@ impl Driver {
     }
 
     fn reported_failure(&self) -> Option<Failure> {
-        if self.locator.needs_anchor() && self.hears_odometry() && !self.locator.may_anchor() {
-            Some(Failure::NoAnchor.with_anchor_advice(self.start()))
-        } else if let Some(fault) = self.locator.fault() {
+        let is_unplaced = self.locator.needs_anchor() && !self.locator.is_on_start();
+        if let Some(fault) = self.locator.fault() {
             Some(Failure::AnchorLost(fault).with_anchor_advice(self.start()))
+        } else if is_unplaced && self.hears_odometry() && self.check.is_none() {
+            Some(Failure::NoAnchor.with_anchor_advice(self.start()))
         } else {
             // A robot with no pose has not moved, so no failure keeps it from the next game.
             self.sequencer.latest_failure().filter(|_| self.pose().is_some()).cloned()

@@ -4,6 +4,7 @@ mod floor_edge;
 mod obstacles;
 mod other_robots;
 mod response;
+mod rivals;
 mod traction;
 mod velocity_limiter;
 
@@ -14,6 +15,7 @@ use self::obstacles::Obstacles;
 pub(super) use self::obstacles::obstacle_lookahead;
 use self::other_robots::OtherRobots;
 pub(super) use self::response::{DEAD_BAND_MARGIN, ResponseMonitor};
+use self::rivals::Rivals;
 use self::traction::Traction;
 pub(super) use self::velocity_limiter::VelocityLimiter;
 use super::context::Context;
@@ -59,6 +61,7 @@ pub(super) struct SafetyGate {
     is_starting: bool,
     is_watchdog_missing: bool,
     clock_stalled: bool,
+    pub rivals: Rivals,
     obstacles: Obstacles,
     other_robots: OtherRobots,
     floor_edge: Option<FloorEdge>,
@@ -195,6 +198,8 @@ impl SafetyGate {
             Some(Hold::ClockStalled)
         } else if !locator.hears_odometry(cx.now) {
             Some(if locator.is_odometry_refused() { Hold::BadOdometry } else { Hold::NoOdometry })
+        } else if let Some(hold) = self.rivals.hold(cx.now) {
+            Some(hold)
         } else if self.is_starting {
             Some(Hold::Starting)
         } else if self.is_watchdog_missing && cx.settings.require_watchdog {

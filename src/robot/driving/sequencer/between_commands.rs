@@ -79,10 +79,10 @@ impl BetweenCommands {
 
     /// Starts a waiting turn if the robot is known to be on its tile. If not, the robot's own
     /// command will report why.
-    pub(super) fn try_start(&mut self, locator: &mut Locator, cx: &mut Context) {
+    pub(super) fn try_start(&mut self, locator: &mut Locator, cx: &Context) {
         if matches!(self.stage, Stage::Waiting)
             && check_anchor(&self.next, locator).is_ok()
-            && let Ok(pose) = anchor(&self.next, locator, cx)
+            && let Ok(pose) = anchor(&self.next, locator)
             && pose.distance_to(self.next.from) <= cx.settings.pose_tolerance()
         {
             self.stage = Stage::Moving(Manoeuvre::on_the_spot());

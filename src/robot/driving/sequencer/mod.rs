@@ -247,7 +247,7 @@ impl Sequencer {
         let between = self.between_commands.take();
         let rolled_on = between.map(|it| it.hand_over(&order.command)).transpose()?.flatten();
         let makes_anchor = locator.needs_anchor();
-        let pose = anchor(&order, locator, cx)?;
+        let pose = anchor(&order, locator)?;
         // With board poses a restarted driver needs no anchor, so only these two checks stop it
         // from repeating a shot or a game.
         let is_measured = cx.settings.localization.uses_board_poses();
@@ -386,7 +386,7 @@ impl Sequencer {
         &mut self,
         hold: Option<&Hold>,
         locator: &mut Locator,
-        cx: &mut Context,
+        cx: &Context,
     ) -> bool {
         let is_paused = self.is_paused();
         let Some(motion) = &mut self.between_commands else { return false };

@@ -55,7 +55,7 @@ impl Fleet {
                 sensors.camera = Box::new(Some);
             }
             Member {
-                driver: Driver::new(settings.clone()).unwrap(),
+                driver: Driver::new(settings.clone(), 1).unwrap(),
                 base: LoopbackBase::new(start, flaws, seed).unwrap(),
                 settings,
                 sensors,

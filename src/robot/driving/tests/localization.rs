@@ -6,7 +6,7 @@ use super::rig::{LEFT, Rig, START};
 use crate::protocol::Action::{Move, Shoot, Turn};
 use crate::robot::driving::*;
 use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading, Localization};
+use crate::robot::localization::{AbsoluteFix, Doubt, Fix, ImuReading, Localization};
 
 pub const SKIDDING: BaseErrors = BaseErrors {
     delay: 0.02,
@@ -275,7 +275,7 @@ fn a_restarted_driver_neither_shoots_again_nor_plays_its_game_again() {
 
     let mut rig = mid_move(camera_rig(SKIDDING, 6));
     rig.restart_driver();
-    rig.input(Input::Restore(AnchorNote::new(1, Fix { stamp: rig.now, pose: START })));
+    rig.input(Input::Restore(rig.note.unwrap()));
     rig.new_episode(1);
     rig.results.clear();
     rig.send(Turn, 0.0);

@@ -17,5 +17,6 @@ mod rig;
 mod safety;
 mod sensor_faults;
 mod sensors;
+mod shared_network;
 mod smooth;
 mod steps;

@@ -159,7 +159,7 @@ fn the_same_seed_gives_the_same_slip_and_noise() {
 
 #[test]
 fn settings_that_cannot_work_are_refused_by_name() {
-    let error = |settings| Driver::new(settings).unwrap_err().to_string();
+    let error = |settings| Driver::new(settings, 1).unwrap_err().to_string();
     let default = Settings::default;
     assert!(
         error(Settings { max_linear_speed: f64::NAN, ..default() }).contains("max_linear_speed")

@@ -1,109 +1,140 @@
-//! A new driver with a new agent, where only the stored note tells that the robot has moved.
+//! When a new driver may take its robot to stand on its start.
 
-use super::rig::{Rig, START, STEP};
-use crate::protocol::Action::Move;
+use super::rig::{LEFT, Rig, START};
+use crate::protocol::Action::{Move, Turn};
+use crate::protocol::{FloorRobot, FloorState, Message};
 use crate::robot::driving::*;
+use crate::robot::localization::AnchorNote;
 
-#[derive(Clone, Copy)]
-enum End {
-    Killed,
-    ShutDownInMidMove,
-    ShutDown,
-}
-
-/// Drives one tile, then restarts everything. Returns whether `episode` then moves the robot.
-fn moves_after_restart(end: End, restarts_base: bool, episode: u32) -> bool {
-    let mut rig = Rig::new();
-    rig.perform(Move, 1.0);
-    if let End::ShutDownInMidMove = end {
-        rig.send(Move, 1.0);
-        rig.run(1.0);
-    }
-    if !matches!(end, End::Killed) {
-        rig.input(Input::Shutdown("SIGINT".into()));
-    }
-    if restarts_base {
-        rig.base = LoopbackBase::new(START, BaseErrors::default(), 0).unwrap();
-    }
-    restart_with_note(&mut rig);
-    rig.velocities.clear();
-    rig.new_episode(episode);
-    rig.send(Move, 1.0);
-    assert_eq!(rig.await_result().reason.contains("no anchor"), !rig.has_moved());
-    rig.has_moved()
-}
-
-#[test]
-fn only_a_new_game_on_a_base_that_a_person_started_anew_is_taken_on_trust() {
-    for (end, restarts_base, episode, moves) in [
-        (End::Killed, false, 1, false),
-        (End::Killed, false, 2, false),
-        (End::Killed, true, 2, false),
-        (End::ShutDownInMidMove, true, 2, false),
-        (End::ShutDown, false, 2, false),
-        (End::ShutDown, true, 1, false),
-        (End::ShutDown, true, 2, true),
-    ] {
-        assert_eq!(moves_after_restart(end, restarts_base, episode), moves);
-    }
-}
-
-/// Ends the driver of an idle robot that is a tile from its start, and starts the next one.
-fn restarted_off_its_start() -> Rig {
-    let mut rig = Rig::new();
-    rig.perform(Move, 1.0);
-    rig.input(Input::Shutdown("SIGINT".into()));
-    restart_with_note(&mut rig);
-    rig
-}
-
-fn restart_with_note(rig: &mut Rig) {
+fn restart_driver(rig: &mut Rig, note: Option<AnchorNote>) {
     rig.restart_driver();
-    rig.input(Input::Restore(rig.note.unwrap()));
+    note.into_iter().for_each(|note| rig.input(Input::Restore(note)));
+    rig.velocities.clear();
+}
+
+/// As after a change of battery: the robot stays where it is, and its odometry reads zero.
+fn restart_base(rig: &mut Rig) {
+    rig.base = LoopbackBase::new(rig.base.true_pose(), BaseErrors::default(), 0).unwrap();
+}
+
+#[track_caller]
+fn expect_to_need_its_anchor(rig: &mut Rig) {
+    rig.new_episode(rig.last.episode + 1);
+    rig.send(Move, 1.0);
+    rig.expect_failure("call `anchor`");
+    assert!(!rig.has_moved());
 }
 
 #[test]
-fn a_base_that_restarts_under_a_new_driver_is_not_taken_to_be_on_its_start() {
-    for (seconds, end) in [(0.1, None), (0.0, Some(End::Killed)), (0.1, Some(End::ShutDown))] {
-        let mut rig = restarted_off_its_start();
-        rig.run(seconds);
-        rig.base = LoopbackBase::new(rig.base.true_pose(), BaseErrors::default(), 0).unwrap();
-        if let Some(End::ShutDown) = end {
+fn a_robot_that_was_driven_needs_its_anchor_however_its_driver_and_its_base_ended() {
+    for (is_killed, restarts_base) in [(true, true), (true, false), (false, true), (false, false)] {
+        let mut rig = Rig::new();
+        rig.perform(Turn, 2.0 * LEFT);
+        if !is_killed {
             rig.input(Input::Shutdown("SIGINT".into()));
         }
-        if end.is_some() {
-            restart_with_note(&mut rig);
+        if restarts_base {
+            restart_base(&mut rig);
         }
-        rig.velocities.clear();
-        rig.new_episode(2);
-        rig.send(Move, 1.0);
-        rig.expect_failure("no anchor");
-        assert!(!rig.has_moved());
+        let note = rig.note;
+        restart_driver(&mut rig, note);
+        expect_to_need_its_anchor(&mut rig);
     }
 }
 
 #[test]
-fn a_new_simulation_is_trusted_however_late_its_game_begins() {
-    let mut rig = Rig::mid_move();
-    rig.input(Input::Shutdown("SIGINT".into()));
-    rig.expect_failure("shutting down");
-    (rig.base, rig.now) =
-        (LoopbackBase::new(START, BaseErrors::NONE, 0).unwrap(), rig.now - 900 * STEP);
-    restart_with_note(&mut rig);
-    rig.run(20.0);
-    rig.new_episode(2);
-    rig.perform(Move, 1.0);
-    rig.expect_on_target();
+fn a_note_that_cannot_be_read_is_no_proof() {
+    let mut rig = Rig::new();
+    restart_driver(&mut rig, Some(AnchorNote::default()));
+    expect_to_need_its_anchor(&mut rig);
 }
 
 #[test]
-fn the_anchor_service_allows_a_new_game_but_not_the_old_one() {
-    let mut rig = Rig::mid_move();
-    restart_with_note(&mut rig);
-    rig.base = LoopbackBase::new(START, BaseErrors::default(), 0).unwrap();
-    rig.input(Input::ForgetAnchor);
-    assert_eq!(rig.note, None);
+fn a_lost_note_is_no_proof_once_the_wheels_have_shown_a_drive() {
+    let mut rig = Rig::new();
+    rig.perform(Turn, LEFT);
+    rig.note = None;
+    restart_driver(&mut rig, None);
+    expect_to_need_its_anchor(&mut rig);
 
+    restart_base(&mut rig);
+    let note = rig.note;
+    restart_driver(&mut rig, note);
+    expect_to_need_its_anchor(&mut rig);
+}
+
+#[test]
+fn a_robot_does_not_move_until_its_note_is_stored() {
+    for episodes in [[1, 2, 3], [0, 0, 0]] {
+        let mut rig = Rig::new();
+        rig.is_disk_full = true;
+        for episode in &episodes[..2] {
+            // An unnumbered game is new only after another.
+            rig.input(Input::Command(crate::protocol::Command {
+                episode: 9,
+                ..Default::default()
+            }));
+            rig.new_episode(*episode);
+            rig.send(Move, 1.0);
+            rig.expect_failure("disk full");
+        }
+        rig.input(Input::CheckMotion);
+        rig.run(2.0);
+        assert!(rig.checks.pop().unwrap().unwrap_err().contains("disk full"));
+        assert!(!rig.has_moved());
+
+        rig.is_disk_full = false;
+        rig.new_episode(episodes[2] + 10);
+        rig.perform(Move, 1.0);
+        assert!(!rig.note.unwrap().is_on_start);
+    }
+}
+
+#[test]
+fn only_a_motion_check_that_is_finished_leaves_the_robot_on_its_start() {
+    for (seconds, is_finished) in [(1.2, false), (60.0, true)] {
+        let mut rig = Rig::new();
+        rig.input(Input::CheckMotion);
+        rig.run(seconds);
+        rig.input(Input::Shutdown("SIGINT".into()));
+        restart_base(&mut rig);
+        let note = rig.note;
+        restart_driver(&mut rig, note);
+        if is_finished {
+            rig.perform(Move, 1.0);
+        } else {
+            expect_to_need_its_anchor(&mut rig);
+        }
+    }
+}
+
+#[test]
+fn a_robot_that_is_taken_off_the_floor_needs_its_anchor() {
+    let own = FloorRobot { name: "robot".into(), on_floor: false, ..FloorRobot::default() };
+    let floor = Message::FloorState(FloorState { robots: vec![own], ..FloorState::default() });
+    let mut rig = Rig::new();
+    rig.hear(floor.clone());
+    expect_to_need_its_anchor(&mut rig);
+
+    rig.input(Input::ForgetAnchor);
+    rig.hear(floor);
+    rig.new_episode(3);
+    rig.perform(Move, 1.0);
+}
+
+#[test]
+fn the_anchor_service_outlasts_the_driver_and_allows_a_new_game_but_not_the_old_one() {
+    let mut rig = Rig::mid_move();
+    let note = rig.note;
+    restart_driver(&mut rig, note);
+    rig.base.command(Default::default());
+    rig.run(1.0);
+    rig.base.carry_to(START);
+    rig.input(Input::ForgetAnchor);
+    let note = rig.note;
+    restart_driver(&mut rig, note);
+
+    rig.results.clear();
     rig.new_episode(1);
     rig.send(Move, 1.0);
     rig.expect_failure("no anchor");

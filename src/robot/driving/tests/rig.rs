@@ -43,6 +43,7 @@ pub struct Rig {
     pub checks: Vec<Result<String, String>>,
     /// What the driver has stored. A test that wants a restart to find it restores it.
     pub note: Option<AnchorNote>,
+    pub is_disk_full: bool,
     random: ChaCha8Rng,
     steps: u32,
 }
@@ -54,7 +55,7 @@ impl Rig {
 
     pub fn with(settings: Settings, errors: BaseErrors, seed: u64) -> Self {
         let mut rig = Self {
-            driver: Driver::new(settings.clone()).unwrap(),
+            driver: Driver::new(settings.clone(), 1).unwrap(),
             settings,
             base: LoopbackBase::new(START, errors, seed).unwrap(),
             now: Duration::from_secs(1000),
@@ -71,6 +72,7 @@ impl Rig {
             hook_calls: Vec::new(),
             checks: Vec::new(),
             note: None,
+            is_disk_full: false,
             random: ChaCha8Rng::seed_from_u64(seed),
             steps: 0,
         };
@@ -95,7 +97,7 @@ impl Rig {
     }
 
     pub fn restart_driver(&mut self) {
-        self.driver = Driver::new(self.settings.clone()).unwrap();
+        self.driver = Driver::new(self.settings.clone(), 1).unwrap();
     }
 
     /// The agent's next command, with `amount` in tiles or radians.
@@ -217,7 +219,10 @@ impl Rig {
             match output {
                 Output::Velocity(velocity) => self.publish(velocity),
                 Output::Checked(outcome) => self.checks.push(outcome),
-                Output::Store(note) => self.note = note,
+                Output::Store(_) if self.is_disk_full => {
+                    self.driver.handle_input(self.now, Input::StoreFailed("disk full".into()));
+                }
+                Output::Store(note) => self.note = Some(note),
                 Output::CallHook(call) => self.hook_calls.push(call),
                 Output::Result(_) if self.random.random_bool(self.loss) => {}
                 Output::Result(result) => {

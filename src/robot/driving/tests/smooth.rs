@@ -165,7 +165,7 @@ fn a_driver_restarted_in_mid_curve_goes_on_only_if_its_pose_is_measured() {
         fleet.run_until(|fleet| fleet.done > 5 && fleet.in_mid_curve().is_some());
         let index = fleet.in_mid_curve().unwrap();
         let robot = &mut fleet.robots[index];
-        robot.driver = Driver::new(robot.settings.clone()).unwrap();
+        robot.driver = Driver::new(robot.settings.clone(), 1).unwrap();
         robot.base.command(Velocity::ZERO);
         fleet.send_itinerary();
         if localization == Localization::Camera {

@@ -4,7 +4,7 @@
 //! What shows it as well is a base that is up while nothing but watchdogs listen to this driver.
 
 use crate::ros::base_topics::VelocityOutlet;
-use crate::ros::emergency_stop::REMEMBERED_STOP;
+use crate::ros::watchdog_heartbeat;
 
 /// What to tell the user, if no base listens to `cmd_vel`.
 pub(super) fn find(node: &r2r::Node, cmd_vel: &VelocityOutlet) -> Option<String> {
@@ -20,8 +20,8 @@ pub(super) fn find(node: &r2r::Node, cmd_vel: &VelocityOutlet) -> Option<String>
         ),
     };
     let namespace = node.namespace().ok()?;
-    let stops = format!("{}/{REMEMBERED_STOP}", namespace.trim_end_matches('/'));
-    let watchdogs = node.get_publishers_info_by_topic(&stops, false).ok()?.len();
+    let beats = format!("{}/{}", namespace.trim_end_matches('/'), watchdog_heartbeat::TOPIC);
+    let watchdogs = node.get_publishers_info_by_topic(&beats, false).ok()?.len();
     (listeners.ok()? <= watchdogs).then(|| {
         format!(
             "no base listens to cmd_vel as {ours}; if it wants {theirs}, set stamped_cmd_vel to \

@@ -5,7 +5,6 @@ mod hooks;
 mod mismatch;
 mod report;
 mod sensors;
-mod stored_anchor;
 mod tf;
 
 use std::path::PathBuf;
@@ -17,13 +16,15 @@ use self::health::HealthPublisher;
 use self::hooks::Hooks;
 use self::report::Reporter;
 use self::sensors::Sensors;
-use self::stored_anchor::StoredAnchor;
 use self::tf::BoardFrame;
+use crate::play::pick::fresh_node_id;
 use crate::protocol::{Action, Message, Topic};
 use crate::robot::driving::{Driver, Input, Output, Settings};
+use crate::robot::localization::AnchorNote;
 use crate::ros::base_topics::VelocityOutlet;
-use crate::ros::emergency_stop::StopListener;
 use crate::ros::runtime::{Next, Node, Role, RosNode};
+use crate::ros::state_file::StateFile;
+use crate::ros::stops::Stops;
 use crate::ros::topics::Topics;
 use crate::ros::triggers::{Call, Triggers};
 use crate::ros::watchdog_heartbeat::HeartbeatListener;
@@ -79,13 +80,13 @@ pub(super) struct DriverNode {
     cmd_vel: VelocityOutlet,
     sensors: Sensors,
     board_frame: Option<BoardFrame>,
-    emergency_stop: StopListener,
+    stops: Stops,
     watchdog: HeartbeatListener,
     calls: Triggers<Service>,
     /// The callers of `check_motion`. Only the first one's check can be under way.
     check_callers: Vec<Call>,
     health: HealthPublisher,
-    stored_anchor: StoredAnchor,
+    note_file: StateFile,
     /// `None` once the node has listened for long enough.
     started: Option<Instant>,
     report_due: Duration,
@@ -107,20 +108,20 @@ impl RosNode for DriverNode {
             (Action::Grab, &parameters.grab_service),
             (Action::Finish, &parameters.finish_service),
         ];
-        let driver = Driver::new(settings.clone())?;
+        let simulated = settings.simulated || node.clock.is_simulated();
+        let driver = Driver::new(Settings { simulated, ..settings.clone() }, fresh_node_id())?;
         node.log.info(settings);
-        let (stored_anchor, note) = StoredAnchor::open(node, &parameters.state_dir);
         let mut hear = Vec::from_iter(settings.smooth.then_some(Topic::Itinerary));
         // The floor and the other robots are heard before a command that they may forbid.
-        hear.extend([Topic::FloorState, Topic::RobotState]);
+        hear.extend([Topic::FloorState, Topic::RobotState, Topic::Status]);
         hear.extend([Topic::Control, Topic::GameSetup, Topic::SetupCommand, Topic::Command]);
         let mut this = Self {
             driver,
-            stored_anchor,
+            note_file: StateFile::new(node, &parameters.state_dir, "anchor"),
             started: Some(Instant::now()),
             report_due: Duration::ZERO,
             // The stops come first, so that none is still being discovered when a command is heard.
-            emergency_stop: StopListener::new(node, &parameters.state_dir, true)?,
+            stops: Stops::new(node)?.stored_in(node, &parameters.state_dir).with_output(node)?,
             cmd_vel: VelocityOutlet::new(node, "cmd_vel", *stamped, base_frame)?,
             sensors: Sensors::new(node, &parameters)?,
             board_frame: parameters
@@ -137,21 +138,25 @@ impl RosNode for DriverNode {
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
             panic_at_speed: parameters.panic_drill.then_some(settings.max_linear_speed),
-            topics: Topics::new(
+            topics: Topics::beside_command(
                 node,
                 &hear,
                 &[Topic::Result, Topic::RobotState, Topic::RobotHealth, Topic::Control],
             )?,
         };
         this.feed(node, Input::Starting(true));
-        if let Some(note) = note {
+        if let Some(note) = this.note_file.read().transpose() {
+            let note = note.unwrap_or_else(|error| {
+                node.log.error(format_args!("{error}, so the robot may be anywhere"));
+                AnchorNote::default()
+            });
             this.feed(node, Input::Restore(note));
         }
         Ok(this)
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
-        if let Some(on) = self.emergency_stop.update(node) {
+        if let Some(on) = self.stops.update(node) {
             self.feed(node, Input::EmergencyStop(on));
         }
         let is_watchdog_missing = self.watchdog.host().is_none();
@@ -188,7 +193,6 @@ impl RosNode for DriverNode {
             self.report_due = node.clock.uptime() + REPORT_PERIOD;
             self.publish_health(node);
             self.driver.reports().for_each(|report| self.topics.publish(node, report));
-            self.stored_anchor.keep_fresh();
         }
 
         // Each message on /clock wakes the node by itself.
@@ -229,7 +233,13 @@ impl DriverNode {
                         "this is the panic drill"
                     );
                 }
-                Output::Store(note) => self.stored_anchor.write(node, note),
+                Output::Store(note) => {
+                    if let Err(error) = self.note_file.write(&note) {
+                        node.log.error(&error);
+                        let failure = Input::StoreFailed(error.to_string());
+                        self.driver.handle_input(node.clock.ros(), failure);
+                    }
+                }
                 // A refusal comes at once, for the newest caller. The first caller waits for the end.
                 Output::Checked(outcome) => {
                     self.publish_health(node);

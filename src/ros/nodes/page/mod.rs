@@ -217,13 +217,6 @@ impl PageNode {
                 return Handling::Done(self.stop.clear(node, &source, number));
             }
             Request::RollCall => return Handling::Call(self.services.trigger("roll_call")),
-            Request::AnchorAll => return Handling::Call(self.services.trigger("anchor_all")),
-            Request::Pause => Ok(named("pause")),
-            Request::Resume => Ok(named("resume")),
-            Request::Step => Ok(named("step")),
-            Request::Abort => Ok(named("abort")),
-            Request::ShowWorld => Ok(named("show_world")),
-            Request::HideWorld => Ok(named("hide_world")),
             Request::Floor { request, robot, revision } => {
                 Ok(FloorRequest::Request { robot: printable(&robot), revision, ..named(&request) })
             }

@@ -9,24 +9,20 @@ use crate::protocol::{Game, printable};
 /// What to tell the person: nothing or some news if it was done, and why not if it was not.
 pub(super) type Outcome = Result<String, String>;
 
-/// The JSON of `POST /request`, such as `{"do": "pause"}`.
+/// The JSON of `POST /request`, such as `{"do": "stop"}`.
 #[derive(Debug, Deserialize)]
 #[serde(tag = "do", rename_all = "snake_case")]
 pub(super) enum Request {
     Stop,
     /// `stop` is the number of the stop that the person saw.
     Release {
-        stop: u32,
+        stop: u64,
     },
-    /// Releases the stop of a source that has gone. A browser holds `number` as a float.
+    /// Releases the stop of a source that has gone.
     ClearStop {
         source: String,
-        number: f64,
+        number: u64,
     },
-    Pause,
-    Resume,
-    Step,
-    Abort,
     /// A request for the game manager, as `FloorRequest` has it.
     Floor {
         request: String,
@@ -36,9 +32,6 @@ pub(super) enum Request {
         revision: u64,
     },
     RollCall,
-    AnchorAll,
-    ShowWorld,
-    HideWorld,
     NewGame(NewGame),
     /// Starts a Wumpus game in which the person is the sensor.
     SenseGame(SenseGame),

@@ -21,7 +21,7 @@ use self::services::{Caller, Services, TriggerName};
 use crate::games::hotspot::Colour;
 use crate::games::wumpus::{Sensors, Strategy};
 use crate::play::manager::{GameManager, GameRequest, Input, Output, Request};
-use crate::play::pick::fresh_episode;
+use crate::play::pick::{fresh_episode, fresh_node_id};
 use crate::play::referee::{Options, Referee};
 use crate::play::setup::{FleetMember, RobotTable};
 use crate::protocol::{Message, Phase, State, Topic, Verdict};
@@ -201,7 +201,7 @@ impl RosNode for RefereeNode {
                 options,
                 robots,
                 2.0 * robot_radius / tile_size,
-                floor_request::first_revision(),
+                fresh_node_id(),
             ),
             topics: Topics::new(node, &HEARD, &SAID)?,
             observers: ExpectedObservers::new(node, parameters.observers)?,

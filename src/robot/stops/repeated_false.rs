@@ -1,7 +1,8 @@
 //! Recognises a `false` that was being repeated before a stop and has not paused since. Such a
 //! `false` comes from a button that nobody has pressed, so it releases nothing.
 //!
-//! A `Bool` does not name its publisher, so only its timing tells one button from two.
+//! A `Bool` does not name its publisher, so only its timing tells one button from two. A pressed
+//! button sends `true` in the place of its repeats, which leaves a pause in them.
 
 use std::collections::VecDeque;
 use std::time::Duration;

@@ -1,0 +1,239 @@
+//! The table of emergency stops. The agent, each driver, each watchdog and the page keep one.
+//!
+//! Sources speak on `emergency_stop` and `stop`. A node hears each topic by three subscriptions,
+//! and any of them can lag. So the table keeps every *witness* of a stop: a subscription, another
+//! node's report, or the node's own memory. Any witness starts a stop. The stop ends only when each
+//! witness has seen its release, so a release that is late by one way undoes no newer stop.
+
+mod page;
+mod release;
+mod repeated_false;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
+pub(crate) use self::page::PageStop;
+use self::release::Witness;
+pub(crate) use self::release::{Delivery, Publishers, StopTopic, Subscription};
+use self::repeated_false::RepeatedFalse;
+use crate::protocol::{Stop, printable};
+
+/// The name of the plain `Bool`'s stop, whoever publishes it.
+pub(crate) const PLAIN_SOURCE: &str = "emergency_stop";
+/// Holds every stop that cannot be kept under its own name.
+pub(crate) const UNLISTED_SOURCE: &str = "unlisted";
+const MAX_SOURCES: usize = 32;
+const MAX_NAME_BYTES: usize = 64;
+/// A release counts after this long, so a source that still repeats its stop moves no robot.
+const RELEASE_DELAY: Duration = Duration::from_millis(300);
+const REPORT_PERIOD: Duration = Duration::from_secs(1);
+/// However quickly the table changes, it is reported and saved no more often than this.
+const SHORTEST_REPORT_PERIOD: Duration = Duration::from_millis(100);
+/// A node that has missed three reports has gone, and its stops become this node's own.
+const REPORT_TIMEOUT: Duration = Duration::from_millis(3500);
+/// A node that is younger than this cannot know how long a `false` has been repeated.
+const YOUNG: Duration = Duration::from_secs(3);
+
+/// The number of each source's stop.
+pub(crate) type StopNumbers = BTreeMap<String, u64>;
+
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+pub(crate) enum StopInput {
+    /// A source's message. A plain `Bool` has the source [`PLAIN_SOURCE`] and the number 0.
+    Heard(Stop, Delivery),
+    /// The stops that another node holds.
+    Report {
+        node_id: u64,
+        stops: StopNumbers,
+    },
+    /// The stops that were held when this node last ran.
+    Restore(StopNumbers),
+    Tick,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum StopOutput {
+    /// Tell the other nodes. Stops that only their reports hold are left out, so nothing echoes.
+    Report(StopNumbers),
+    /// Keep these for [`StopInput::Restore`].
+    Save(StopNumbers),
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Testimony {
+    heard: Duration,
+    released: Option<Duration>,
+}
+
+/// One source's stop.
+#[derive(Debug, Default)]
+pub(crate) struct HeldStop {
+    /// The highest number that this stop was sent with.
+    pub number: u64,
+    /// Changes whenever the source stops anew.
+    pub serial: u64,
+    witnesses: BTreeMap<Witness, Testimony>,
+}
+
+/// A [state machine](crate#state-machines) whose time starts at zero.
+#[derive(Debug, Default)]
+pub(crate) struct StopTable {
+    held: BTreeMap<String, HeldStop>,
+    latest_serial: u64,
+    /// For the best-effort subscription to `emergency_stop`, and for the reliable one.
+    repeated_false: [RepeatedFalse; 2],
+    reported: StopNumbers,
+    saved: StopNumbers,
+    reported_at: Option<Duration>,
+    outputs: Vec<StopOutput>,
+}
+
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+impl StopTable {
+    pub(crate) fn handle_input(&mut self, now: Duration, input: StopInput) {
+        match input {
+            StopInput::Heard(stop, delivery) if stop.stopped => {
+                self.hold(now, &stop.source, stop.number, delivery.witness());
+            }
+            StopInput::Heard(release, delivery) => self.hear_release(now, &release, delivery),
+            StopInput::Report { node_id, stops } => self.hear_report(now, node_id, &stops),
+            StopInput::Restore(stops) => {
+                for (source, number) in stops {
+                    self.hold(now, &source, number, Witness::Memory);
+                }
+            }
+            StopInput::Tick => {
+                self.held.values_mut().for_each(|stop| stop.drop_witnesses(now));
+                self.held.retain(|_, stop| !stop.witnesses.is_empty());
+                self.report(now);
+            }
+        }
+    }
+
+    pub(crate) fn poll_output(&mut self) -> Option<StopOutput> {
+        self.outputs.pop()
+    }
+
+    pub(crate) fn is_stopped(&self) -> bool {
+        !self.held.is_empty()
+    }
+
+    /// Each held stop, by its source.
+    pub(crate) fn held(&self) -> &BTreeMap<String, HeldStop> {
+        &self.held
+    }
+
+    fn hold(&mut self, now: Duration, source: &str, number: u64, witness: Witness) {
+        let (source, number) =
+            if self.has_room_for(source) { (source, number) } else { (UNLISTED_SOURCE, 0) };
+        let is_new = !self.held.contains_key(source);
+        if source == PLAIN_SOURCE && (is_new || witness.is_live()) {
+            for repeats in &mut self.repeated_false {
+                if now < YOUNG && !witness.is_live() {
+                    repeats.presume(now);
+                } else {
+                    repeats.hear_true();
+                }
+            }
+        }
+        let stop = self.held.entry(source.into()).or_default();
+        if is_new || number > stop.number || number == 0 && witness.is_live() {
+            self.latest_serial += 1;
+            stop.serial = self.latest_serial;
+        }
+        stop.number = stop.number.max(number);
+        stop.witnesses.insert(witness, Testimony { heard: now, released: None });
+    }
+
+    fn has_room_for(&self, source: &str) -> bool {
+        // A name that is escaped in a report would come back as another source.
+        let is_usable = (1..=MAX_NAME_BYTES).contains(&source.len()) && printable(source) == source;
+        let has_place = self.held.contains_key(source) || source == PLAIN_SOURCE;
+        has_place || is_usable && self.held.len() < MAX_SOURCES
+    }
+
+    fn hear_release(&mut self, now: Duration, release: &Stop, delivery: Delivery) {
+        let is_repeat = release.source == PLAIN_SOURCE && self.is_idle_button(now, delivery);
+        let Some(stop) = self.held.get_mut(&release.source) else { return };
+        if is_repeat {
+            // Late repeats can show that an earlier `false` was one of them too.
+            stop.witnesses.values_mut().for_each(|testimony| testimony.released = None);
+        } else if release.number == 0 || release.number > stop.number {
+            for (&witness, testimony) in &mut stop.witnesses {
+                if delivery.releases(witness, release.number > 0) {
+                    testimony.released.get_or_insert(now);
+                }
+            }
+        }
+    }
+
+    /// Takes a release of the plain stop. Returns whether it is from a button that nobody pressed.
+    fn is_idle_button(&mut self, now: Duration, delivery: Delivery) -> bool {
+        let [best_effort, reliable] = &mut self.repeated_false;
+        match (delivery.topic, delivery.subscription) {
+            (_, Subscription::Latched) => {}
+            (StopTopic::Plain, Subscription::BestEffort) => best_effort.hear_false(now),
+            (StopTopic::Plain, Subscription::Reliable) => reliable.hear_false(now),
+            (StopTopic::Named, _) => self.repeated_false.iter_mut().for_each(RepeatedFalse::accept),
+        }
+        self.repeated_false.iter().any(|repeats| repeats.is_unbroken(now))
+    }
+
+    fn hear_report(&mut self, now: Duration, node_id: u64, stops: &StopNumbers) {
+        let witness = Witness::Node(node_id);
+        self.held.values_mut().for_each(|stop| _ = stop.witnesses.remove(&witness));
+        for (source, &number) in stops {
+            self.hold(now, source, number, witness);
+        }
+        self.held.retain(|_, stop| !stop.witnesses.is_empty());
+    }
+
+    fn report(&mut self, now: Duration) {
+        let has_passed = |period| self.reported_at.is_none_or(|then| now >= then + period);
+        if !has_passed(SHORTEST_REPORT_PERIOD) {
+            return;
+        }
+        let own = self.numbers(HeldStop::is_first_hand);
+        if own != self.reported || !own.is_empty() && has_passed(REPORT_PERIOD) {
+            (self.reported, self.reported_at) = (own.clone(), Some(now));
+            self.outputs.push(StopOutput::Report(own));
+        }
+        let all = self.numbers(|_| true);
+        if all != self.saved {
+            self.saved = all.clone();
+            self.outputs.push(StopOutput::Save(all));
+        }
+    }
+
+    fn numbers(&self, is_wanted: impl Fn(&HeldStop) -> bool) -> StopNumbers {
+        let wanted = self.held.iter().filter(|(_, stop)| is_wanted(stop));
+        wanted.map(|(source, stop)| (source.clone(), stop.number)).collect()
+    }
+}
+
+impl HeldStop {
+    fn is_first_hand(&self) -> bool {
+        self.witnesses.keys().any(|witness| !matches!(witness, Witness::Node(_)))
+    }
+
+    /// Drops the witnesses that have seen the release, and takes over from nodes that have gone.
+    fn drop_witnesses(&mut self, now: Duration) {
+        let mut is_orphaned = false;
+        self.witnesses.retain(|witness, Testimony { heard, released }| match witness {
+            // A node that still runs says for itself when it has seen the release.
+            Witness::Node(_) if now < *heard + REPORT_TIMEOUT => true,
+            Witness::Node(_) if released.is_none() => {
+                is_orphaned = true;
+                false
+            }
+            _ => released.is_none_or(|released| now < released + RELEASE_DELAY),
+        });
+        if is_orphaned {
+            self.witnesses.insert(Witness::Memory, Testimony { heard: now, released: None });
+        }
+    }
+}
