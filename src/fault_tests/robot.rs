@@ -259,7 +259,7 @@ impl Robot {
             self.feed(now, Input::Tick);
         }
         if let Some(watchdog) = &mut self.watchdog {
-            watchdog.handle_input(now + self.clock_offset, WatchdogInput::Tick);
+            watchdog.handle_input(now, WatchdogInput::Tick);
             if watchdog.poll_output().is_some() {
                 self.drive(now, Velocity::ZERO);
             }
@@ -319,7 +319,7 @@ impl Robot {
 
     fn drive(&mut self, now: Duration, velocity: Velocity) {
         if let Some(watchdog) = &mut self.watchdog {
-            watchdog.handle_input(now + self.clock_offset, WatchdogInput::Velocity(velocity));
+            watchdog.handle_input(now, WatchdogInput::Velocity(velocity));
         }
         if self.fault != Some(BaseFault::BlockedWheels) {
             self.base.command(velocity);

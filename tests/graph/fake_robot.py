@@ -27,10 +27,10 @@ class FakeRobot:
     It owns /clock, so deadlines are in simulated time, and hold however busy the machine is.
     """
 
-    def __init__(self, graph, stamped=False, topics="", start=(3.0, -7.0, 3.0)):
+    def __init__(self, graph, stamped=False, topics="", start=(0.0, 0.0, 0.0)):
         self.now = 100.0
         self.deadline = math.inf
-        # Odometry starts anywhere.
+        # By its odometry. A robot that does not start at zero needs a call of `anchor`.
         self.start = self.pose = start
         self.velocity = (0.0, 0.0)
         self.stamps = []

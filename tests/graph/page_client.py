@@ -38,6 +38,9 @@ class PageClient:
         status, text = self.fetch("/request", json.dumps({"do": what, **details}), headers)
         return status, text.decode()
 
+    def ask_floor(self, request):
+        return self.ask("floor", request=request)
+
     def state(self, condition=lambda state: True):
         """Waits for a state that meets the condition."""
 

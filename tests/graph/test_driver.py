@@ -7,8 +7,8 @@ import time
 import pytest
 from diagnostic_msgs.msg import DiagnosticStatus
 from fake_robot import NORTH, FakeRobot, move
-from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped
-from harness import BEST_EFFORT, LATCHED, ROOT, wait_for, wait_for_diagnosis
+from geometry_msgs.msg import PoseStamped, PoseWithCovarianceStamped, Twist, Vector3
+from harness import BEST_EFFORT, ROOT, wait_for, wait_for_diagnosis
 from rclpy.time import Time
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
@@ -143,19 +143,28 @@ def test_the_watchdog_stops_a_killed_drivers_base_and_no_move_is_driven_again(gr
     assert robot.pose == stopped_at
 
 
-def test_a_new_driver_obeys_a_stop_whose_publisher_is_gone(graph, robot):
-    graph.start("watchdog_node")
-    remembered = graph.listen(Bool, "remembered_stop", LATCHED)
-    stops = graph.publisher(Bool, "emergency_stop", LATCHED)
-    stops.publish(Bool(data=True))
-    remembered.first(data=True)
-    graph.node.destroy_publisher(stops)
-
-    start_driver(graph).wait_for_output("the emergency stop is on")
-    robot.command = move()
+def test_a_new_watchdog_stops_a_base_that_rolls_with_nobody_in_charge(graph, robot):
+    driver = start_driver(graph)
+    robot.set_off()
+    driver.stop(signal.SIGKILL)
     robot.let_pass(1.0)
+    assert robot.velocity[0] > 0
 
-    assert robot.travelled == 0
+    graph.start("watchdog_node", use_sim_time=True)
+
+    wait_for(lambda: robot.velocity == (0, 0), "zero velocity")
+
+
+def test_a_watchdog_that_has_not_found_the_clock_yet_leaves_a_driven_base_alone(graph):
+    velocities = graph.publisher(Twist, "cmd_vel")
+    heard = graph.listen(Twist, "cmd_vel")
+    graph.start("watchdog_node", "-r", "/clock:=not_yet", use_sim_time=True, cmd_vel_timeout=10)
+    graph.discover(lambda: velocities.get_subscription_count() == 2, "the watchdog")
+    ahead = Twist(linear=Vector3(x=0.1))
+
+    wait_for(lambda: len(heard) > 20, meanwhile=lambda: velocities.publish(ahead))
+
+    assert not heard.having(linear=Vector3())
 
 
 def test_each_hook_is_called_once_and_its_refusal_fails_the_command(graph, robot):
@@ -238,17 +247,19 @@ def test_a_bad_parameter_is_named(graph, program, parameters, words):
     assert words in node.output
 
 
-@pytest.mark.parametrize("distro", ["humble", "jazzy"])
-@pytest.mark.parametrize("model", ["turtlebot3", "turtlebot4", "create3"])
-def test_each_robots_file_suits_a_fleet_and_its_distributions_type(graph, model, distro):
-    file = ROOT / "config" / f"{model}_{distro}.yaml"
+@pytest.mark.parametrize(
+    "name",
+    ["turtlebot3_humble", "turtlebot3_jazzy", "turtlebot4_humble", "turtlebot4_jazzy", "create3"],
+)
+def test_each_robots_file_suits_a_fleet_and_its_distributions_type(graph, name):
+    file = ROOT / "config" / f"{name}.yaml"
 
     for program, parameters in [("driver_node", {"robot": "red"}), ("watchdog_node", {})]:
         graph.start(program, "--params-file", file, **parameters)
 
     graph.discover(lambda: graph.node.count_publishers("cmd_vel") == 2, "both nodes")
     ends = graph.node.get_publishers_info_by_topic(f"{graph.namespace}/cmd_vel")
-    kind = "TwistStamped" if distro == "jazzy" else "Twist"
+    kind = "TwistStamped" if name.endswith("jazzy") else "Twist"
     assert {end.topic_type for end in ends} == {f"geometry_msgs/msg/{kind}"}
 
 
@@ -256,7 +267,7 @@ def test_each_robots_file_suits_a_fleet_and_its_distributions_type(graph, model,
 def test_the_robot_launch_file_drives_a_base_under_a_watchdog(graph, launch, robot_namespace):
     robot = FakeRobot(graph, stamped=True, topics=robot_namespace and f"{robot_namespace}/")
     arguments = {"robot_namespace": robot_namespace, "agent": "false"} if robot_namespace else {}
-    file = ROOT / "config" / "create3_jazzy.yaml"
+    file = ROOT / "config" / "turtlebot4_jazzy.yaml"
     process = launch("robot.launch.xml", params_file=file, use_sim_time="true", **arguments)
     robot.set_off()
     wait_for(

@@ -336,7 +336,7 @@ def test_an_answer_is_taken_back_and_the_question_outlives_the_page(graph, open_
         state = node.state(lambda state, tile=tile: (state["question"] or {}).get("tile") == tile)
         assert node.ask("answer", question=state["question"]["number"], text=text)[0] == 200
     before = node.state(lambda state: state["question"] and "(1,0)" in state["step"]["headline"])
-    assert node.ask("pause")[0] == 200
+    assert node.ask_floor("pause")[0] == 200
 
     node.process.stop()
     node = PageClient(graph)
@@ -358,9 +358,9 @@ def test_two_screens_show_the_hidden_world_together(graph):
     for node in (first, second):
         node.state(lambda state: state["verdict"] and state["title"])
 
-    assert first.ask("show_world")[0] == 200
+    assert first.ask_floor("show_world")[0] == 200
     assert second.state(lambda state: state["world"])["world"]["wumpus"] == [3, 3]
-    assert second.ask("hide_world")[0] == 200
+    assert second.ask_floor("hide_world")[0] == 200
     first.state(lambda state: not state["isRevealed"])
 
 

@@ -4,19 +4,13 @@ import os
 import socket
 
 import pytest
-from harness import LATCHED, TIMEOUT, WORLDS, wait_for
+from harness import TIMEOUT, WORLDS, wait_for
 from page_client import PageClient
 from rcl_interfaces.msg import Log
 from sensor_msgs.msg import CompressedImage
-from std_msgs.msg import Bool
-
-
-def values(stops):
-    return [stop.data for stop in list(stops)]
 
 
 def test_other_sites_and_bad_requests_move_nothing(graph):
-    stops = graph.listen(Bool, "emergency_stop", LATCHED)
     page = PageClient(graph)
     own = f"127.0.0.1:{page.port}"
     assert page.link == f"http://{own}/"
@@ -35,24 +29,21 @@ def test_other_sites_and_bad_requests_move_nothing(graph):
     assert page.ask("stop", {"Padding": "x" * 17000})[0] == 431
     assert page.fetch("/request", b"{")[0] == 400
     assert page.fetch("/request")[0] == 405
-    assert page.ask("dance")[0] == 422
+    assert page.ask("dance")[0] == page.ask("resume")[0] == 422
     assert page.ask("new_game", game="wumpus", rows=["worlds", "arena.txt"])[0] == 409
 
     assert page.ask("stop", {"Origin": f"http://{own}"})[0] == 200
-    stops.first(data=True)
     seen = page.state(lambda state: state["isStopped"])["stopNumber"]
+    assert seen == 1, "no refused request was a stop"
     page.ask("stop")
     assert page.ask("release", stop=seen)[0] == 409
     seen = page.state(lambda state: state["stopNumber"] != seen)["stopNumber"]
-    wait_for(lambda: len(stops) == 2, "the second stop")
     assert page.ask("release", stop=seen)[0] == 200
-    stops.first(data=False)
-    assert values(stops) == [True, True, False]
+    page.state(lambda state: not state["isStopped"])
 
 
 @pytest.mark.skipif(not os.environ.get("WOMPER_PRIVATE_NETWORK"), reason="no private network")
 def test_beyond_the_loopback_address_control_needs_the_token(graph):
-    stops = graph.listen(Bool, "emergency_stop", LATCHED)
     log = graph.listen(Log, "/rosout")
     page = PageClient(graph, address="0.0.0.0")
     assert len(page.token) == 32 and page.token != PageClient(graph, host_name="lab").token
@@ -60,13 +51,12 @@ def test_beyond_the_loopback_address_control_needs_the_token(graph):
 
     for token in ["", page.token[:-1], page.token + "0", "0" * 32]:
         assert page.ask("stop", {"Authorization": f"Bearer {token}"})[0] == 401
-    assert page.ask("show_world")[0] == 401
+    assert page.ask_floor("show_world")[0] == 401
     assert not page.state()["isStopped"]
     assert all(page.token.encode() not in page.fetch(path)[1] for path in ["/", "/state"])
 
     assert page.ask("stop", {"Authorization": f"Bearer {page.token}"})[0] == 200
-    stops.first(data=True)
-    assert values(stops) == [True]
+    assert page.state(lambda state: state["isStopped"])["stopNumber"] == 1
     assert not [line for line in list(log) if page.token in line.msg]
 
 
@@ -104,9 +94,9 @@ def test_the_camera_is_heard_only_when_wanted_and_not_shown_in_a_wumpus_game(gra
     graph.start("referee_node", world=WORLDS / "arena.txt", acknowledge=True, observers=1)
     assert page.state(lambda state: state["step"].get("ending") == "won")["world"] is None
     assert page.fetch("/picture") == (204, b"")
-    page.ask("show_world")
+    page.ask_floor("show_world")
     wait_for_picture((200, b"floor"))
-    page.ask("hide_world")
+    page.ask_floor("hide_world")
     wait_for_picture((204, b""))
 
 
@@ -118,5 +108,5 @@ def test_bad_parameters_and_missing_services_are_named(graph):
         }
         for cause, node in cases.items():
             assert node.wait(TIMEOUT) == 2 and cause in node.output
-    status, text = PageClient(graph).ask("pause")
+    status, text = PageClient(graph).ask_floor("pause")
     assert (status, text) == (409, "nothing offers the service pause: is agent_node running?")

@@ -10,19 +10,29 @@ import pytest
 import rclpy
 from fake_robot import FakeRobot, move
 from harness import BEST_EFFORT, LATCHED, RELIABLE, Graph, wait_for
+from harness import WORLDS
 from hosts import Host, needs_a_private_network
 from page_client import PageClient
 from rclpy.duration import Duration
 from std_msgs.msg import Bool
-from womper.msg import RobotState, Stop
+from test_restarts import Firmware
+from womper.msg import Activity, Command, CommandResult, HeldStops, RobotState, Status, Stop
 
 
-def stop_once(graph):
-    """From a publisher that is gone afterwards, as with `ros2 topic pub -1`."""
-    remembered = graph.listen(Bool, "remembered_stop", LATCHED)
-    stops = graph.publisher(Bool, "emergency_stop")
-    remembered.first(lambda: stops.publish(Bool(data=True)), data=True)
-    graph.node.destroy_publisher(stops)
+def send_until(graph, message, condition, qos=RELIABLE):
+    """From a publisher that is gone afterwards, as with `ros2 topic pub`."""
+    topic = "stop" if isinstance(message, Stop) else "emergency_stop"
+    publisher = graph.publisher(type(message), topic, qos)
+    wait_for(condition, f"{message} to be taken", meanwhile=lambda: publisher.publish(message))
+    graph.node.destroy_publisher(publisher)
+
+
+def send_stop(graph, source="emergency_stop", **fields):
+    """Sends a stop until a node reports it. With no source it is the plain `true`."""
+    reports = graph.listen(HeldStops, "held_stops", LATCHED)
+    is_plain = source == "emergency_stop"
+    message = Bool(data=True) if is_plain else Stop(source=source, stopped=True, **fields)
+    send_until(graph, message, lambda: any(source in it.sources for it in list(reports)))
 
 
 def expect_no_motion(robot):
@@ -36,7 +46,7 @@ def test_a_new_driver_is_not_released_by_an_older_latched_false(graph, tmp_path)
     robot.command = move()
     graph.publisher(Bool, "emergency_stop", LATCHED).publish(Bool(data=False))
     graph.start("watchdog_node")
-    stop_once(graph)
+    send_stop(graph)
 
     # As on another computer, where the watchdog's file is not to be had.
     driver = graph.start("driver_node", use_sim_time=True, state_dir=tmp_path / "elsewhere")
@@ -51,7 +61,7 @@ def test_a_new_driver_is_not_released_by_an_older_latched_false(graph, tmp_path)
 def test_a_stop_outlasts_every_node_and_any_publisher_releases_it(graph, qos):
     robot = FakeRobot(graph)
     watchdog = graph.start("watchdog_node")
-    stop_once(graph)
+    send_stop(graph)
     watchdog.stop(signal.SIGINT)
 
     graph.start("watchdog_node")
@@ -61,15 +71,6 @@ def test_a_stop_outlasts_every_node_and_any_publisher_releases_it(graph, qos):
 
     releases = graph.publisher(Bool, "emergency_stop", qos)
     wait_for(lambda: robot.travelled > 0, meanwhile=lambda: releases.publish(Bool(data=False)))
-
-
-def send_until_repeated(graph, **fields):
-    """Sends a numbered stop or release until a node has taken it, and then goes."""
-    heard = graph.listen(Stop, "stop", LATCHED)
-    # The subscription latches and this publisher does not, so only the nodes' repeats are heard.
-    stops = graph.publisher(Stop, "stop")
-    heard.first(lambda: stops.publish(Stop(**fields)), **fields)
-    graph.node.destroy_publisher(stops)
 
 
 def expect_to_stay_stopped(states, meanwhile=None):
@@ -92,9 +93,9 @@ def wait_for_holders(page, *sources):
 def test_each_source_releases_only_its_own_stop(graph):
     states = graph.listen(RobotState, "robot_state")
     plain = graph.publisher(Bool, "emergency_stop")
-    graph.start("driver_node")
-    send_until_repeated(graph, source="door", number=5, stopped=True)
-    send_until_repeated(graph, source="desk", number=1, stopped=True)
+    driver = graph.start("driver_node")
+    send_stop(graph, "door", number=5)
+    send_stop(graph, "desk", number=1)
     states.first(stopped=True)
     stops = graph.publisher(Stop, "stop")
 
@@ -102,7 +103,7 @@ def test_each_source_releases_only_its_own_stop(graph):
         plain.publish(Bool(data=False))
         stops.publish(Stop(source="door", number=5))
 
-    send_until_repeated(graph, source="desk", number=2, stopped=False)
+    send_until(graph, Stop(source="desk", number=2), lambda: "desk is released" in driver.output)
     wait_for(lambda: stops.get_subscription_count() >= 2, "the driver")
     expect_to_stay_stopped(states, release_in_vain)
 
@@ -111,13 +112,13 @@ def test_each_source_releases_only_its_own_stop(graph):
 
 def test_a_numbered_stop_outlasts_its_source_and_every_node(graph):
     watchdog = graph.start("watchdog_node")
-    send_until_repeated(graph, source="door", number=5, stopped=True)
+    send_stop(graph, "door", number=5)
     watchdog.stop(signal.SIGINT)
 
     states = graph.listen(RobotState, "robot_state")
     driver = graph.start("driver_node")
 
-    driver.wait_for_output("""womper/msg/Stop '{source: "door", number: 6}'""")
+    driver.wait_for_output("""womper/msg/Stop '{source: "door"}'""")
     states.first(stopped=True)
     expect_to_stay_stopped(states)
     stops = graph.publisher(Stop, "stop")
@@ -127,7 +128,7 @@ def test_a_numbered_stop_outlasts_its_source_and_every_node(graph):
 def test_a_watchdog_finds_stop_beside_emergency_stop_and_tells_a_new_driver(graph, tmp_path):
     joined = f"emergency_stop:={graph.namespace}/emergency_stop"
     graph.start("watchdog_node", "-r", f"__ns:={graph.namespace}/ada", "-r", joined)
-    send_until_repeated(graph, source="door", number=1, stopped=True)
+    send_stop(graph, "door", number=1)
 
     states = graph.listen(RobotState, "robot_state")
     graph.start("driver_node", state_dir=tmp_path / "elsewhere")
@@ -181,8 +182,8 @@ def test_the_pages_release_leaves_other_stops_and_clear_ends_them(graph):
     states = graph.listen(RobotState, "robot_state")
     graph.start("driver_node")
     graph.start("watchdog_node")
-    stop_once(graph)
-    send_until_repeated(graph, source="door", number=2**60 + 1, stopped=True)
+    send_stop(graph)
+    send_stop(graph, "door", number=2**64 - 1)
     states.first(stopped=True)
     # Both sources have gone before the page starts.
     page = PageClient(graph)
@@ -192,11 +193,12 @@ def test_the_pages_release_leaves_other_stops_and_clear_ends_them(graph):
     state = wait_for_holders(page, "door", "emergency_stop", "page_node")
     status, news = page.ask("release", stop=state["stopNumber"])
     assert status == 200 and "door, emergency_stop" in news
+    wait_for_holders(page, "door", "emergency_stop")
     assert page.ask("release", stop=state["stopNumber"])[0] == 409
 
-    assert page.ask("clear_stop", source="door", number=7)[0] == 409
-    # A browser rounds the number.
-    assert page.ask("clear_stop", source="door", number=2**60)[0] == 200
+    shown = state["stopHolders"][0]["number"]
+    assert page.ask("clear_stop", source="door", number=shown + 1)[0] == 409
+    assert page.ask("clear_stop", source="door", number=shown)[0] == 200
     wait_for_holders(page, "emergency_stop")
     expect_to_stay_stopped(states)
 
@@ -205,6 +207,95 @@ def test_the_pages_release_leaves_other_stops_and_clear_ends_them(graph):
             page.ask("clear_stop", source=holder["source"], number=holder["number"])
 
     wait_until_stopped_is(False, states, clear_what_is_shown)
+
+
+@pytest.mark.parametrize("numbers", [(0, 0), (1, 2)], ids=["no number", "the same numbers"])
+def test_the_same_two_lines_stop_and_release_again_and_again(graph, numbers):
+    stopped = graph.listen(Bool, "stopped", LATCHED)
+    graph.start("watchdog_node")
+    driver = graph.start("driver_node")
+    stopped.first(data=False)
+
+    for _ in range(5):
+        stop = Stop(source="door", number=numbers[0], stopped=True)
+        send_until(graph, stop, lambda: stopped[-1].data)
+        send_until(graph, Stop(source="door", number=numbers[1]), lambda: not stopped[-1].data)
+
+    assert driver.output.count("door holds a stop") >= 5
+
+
+@pytest.mark.parametrize("source", ["emergency_stop", "door"])
+def test_a_robot_with_its_own_firmware_gets_no_command_under_a_stop(graph, source):
+    robot, commands = Firmware(graph), graph.listen(Command, "command")
+    stopped = graph.listen(Bool, "stopped", LATCHED)
+    activities = graph.listen(Activity, "activity", LATCHED)
+    statuses = graph.listen(Status, "status", LATCHED)
+    graph.start("referee_node", world=WORLDS / "arena.txt")
+    agent = graph.start("agent_node")
+    robot.wait_for_step(1)
+
+    send_stop(graph, source)
+    stopped.first(data=True)
+    robot.done.append("step 1")
+    robot.results.publish(CommandResult(step=1, ok=True))
+    for _ in range(2):
+        assert "emergency stop" in activities.first(state=Activity.HELD).reason
+        statuses.clear()
+        wait_for(lambda: len(statuses) > 3, "time to pass")
+        # The next agent finds the stop in its file.
+        agent.stop(signal.SIGKILL)
+        activities.clear()
+        agent = graph.start("agent_node")
+    agent.wait_for_output("holds a stop")
+    assert not commands.having(step=2)
+
+    send_until(graph, Stop(source=source), lambda: not stopped[-1].data)
+    robot.wait_for_step(2)
+
+
+def test_a_restarted_page_shows_just_the_stops_that_are_held_and_releases_its_own(graph):
+    states = graph.listen(RobotState, "robot_state")
+    graph.start("driver_node")
+    page = PageClient(graph)
+    assert page.ask("stop")[0] == 200
+    states.first(stopped=True)
+
+    page.process.stop(signal.SIGKILL)
+    page = PageClient(graph)
+    state = wait_for_holders(page, "page_node")
+    assert page.ask("release", stop=state["stopNumber"]) == (200, "")
+    wait_until_stopped_is(False, states)
+
+    page.process.stop(signal.SIGKILL)
+    page = PageClient(graph)
+    page.state(lambda state: state["robots"])
+    assert "holds a stop" not in page.process.output
+
+
+def test_a_damaged_file_of_stops_is_a_stop_that_names_the_file_and_stays_cleared(graph, tmp_path):
+    name = f"domain_{os.environ['ROS_DOMAIN_ID']}{graph.namespace.replace('/', '.')}.stop.json"
+    # It can be neither read nor replaced.
+    (tmp_path / name).mkdir()
+    states = graph.listen(RobotState, "robot_state")
+    graph.start("driver_node", state_dir=tmp_path)
+    page = PageClient(graph)
+
+    state = wait_for_holders(page, "unlisted")
+    assert f"{graph.namespace}/driver_node cannot read {tmp_path / name}" in state["stopProblem"]
+    states.first(stopped=True)
+
+    send_until(graph, Stop(source="unlisted"), lambda: not states[-1].stopped)
+    states.clear()
+    wait_for(lambda: len(states) > 8, "more reports")
+    assert not states.having(stopped=True)
+
+
+def test_no_node_speaks_on_the_topics_of_the_sources(graph):
+    for program in ("agent_node", "driver_node", "watchdog_node"):
+        graph.start(program)
+    graph.discover(lambda: graph.node.count_publishers("held_stops") == 3, "the nodes")
+
+    assert graph.node.count_publishers("stop") == graph.node.count_publishers("emergency_stop") == 0
 
 
 @needs_a_private_network

@@ -14,6 +14,7 @@ const CLEAR_MOTION: f64 = 0.03;
 ///
 /// The watchdog only listens to `cmd_vel`, so it adds no delay, and its own death does no harm.
 /// Until it has heard a velocity, only the odometry can show that the base was told to move.
+/// Its time must neither stand still nor jump.
 #[derive(Debug)]
 pub(crate) struct Watchdog {
     timeout: Duration,
@@ -31,8 +32,6 @@ pub(crate) enum WatchdogInput {
     Velocity(Velocity),
     Odometry(PoseInMetres),
     Tick,
-    /// In place of a tick: the clock cannot measure silence, so this counts as silence.
-    ClockStalled,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,8 +75,7 @@ impl Watchdog {
             }
             (WatchdogInput::Velocity(Velocity::ZERO), _) => {}
             (WatchdogInput::Velocity(_), _) => self.state = State::Moving { heard: now },
-            (WatchdogInput::Tick, _) => self.tick(now, false),
-            (WatchdogInput::ClockStalled, _) => self.tick(now, true),
+            (WatchdogInput::Tick, _) => self.tick(now),
         }
     }
 
@@ -90,12 +88,10 @@ impl Watchdog {
         !matches!(self.state, State::Resting)
     }
 
-    /// A clock that has jumped back counts as silence too.
-    fn tick(&mut self, now: Duration, stalled: bool) {
-        let passed = |since: Duration, span: Duration| stalled || now.abs_diff(since) >= span;
+    fn tick(&mut self, now: Duration) {
         let (request, sent) = match self.state {
-            State::Moving { heard } if passed(heard, self.timeout) => (StopRequest::First, 1),
-            State::Stopping { sent, last } if passed(last, REPEAT) => {
+            State::Moving { heard } if now >= heard + self.timeout => (StopRequest::First, 1),
+            State::Stopping { sent, last } if now >= last + REPEAT => {
                 (StopRequest::Again, sent + 1)
             }
             _ => return,
@@ -157,15 +153,5 @@ mod tests {
         watchdog.handle_input(ms(20), WatchdogInput::Velocity(Velocity::ZERO));
         watchdog.handle_input(ms(9000), WatchdogInput::Tick);
         assert_eq!(watchdog.poll_output(), None);
-    }
-
-    #[test]
-    fn a_clock_that_stalls_or_jumps_back_does_not_blind_it() {
-        for (now, input) in [(5000, WatchdogInput::ClockStalled), (0, WatchdogInput::Tick)] {
-            let mut watchdog = Watchdog::new(ms(300));
-            watchdog.handle_input(ms(5000), WatchdogInput::Velocity(AHEAD));
-            watchdog.handle_input(ms(now), input);
-            assert_eq!(watchdog.poll_output(), Some(StopRequest::First));
-        }
     }
 }

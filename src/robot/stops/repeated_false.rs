@@ -25,6 +25,8 @@ struct Pause {
     period: Duration,
     /// The arrivals before the gap.
     before: VecDeque<Duration>,
+    /// How many messages have come since the gap.
+    arrived: u32,
 }
 
 /// Watches one subscription.
@@ -54,7 +56,8 @@ impl RepeatedFalse {
             let (period, start) = (self.period(), self.arrivals.back().copied());
             let before = std::mem::take(&mut self.arrivals);
             let known = period.zip(start).filter(|_| self.predates_stop);
-            self.pause = known.map(|(period, start)| Pause { start, end: now, period, before });
+            self.pause =
+                known.map(|(period, start)| Pause { start, end: now, period, before, arrived: 0 });
             self.predates_stop = false;
         }
         self.is_interrupted = false;
@@ -89,10 +92,12 @@ impl RepeatedFalse {
     }
 
     fn undo_pause_if_nothing_is_missing(&mut self, now: Duration) {
-        let Some(pause) = self.pause.take().filter(|pause| now < pause.end + BACKLOG_TIME) else {
+        let Some(mut pause) = self.pause.take().filter(|pause| now < pause.end + BACKLOG_TIME)
+        else {
             return;
         };
-        let accounted_for = pause.period * self.arrivals.len() as u32 + pause.period / 2;
+        pause.arrived += 1;
+        let accounted_for = pause.period * pause.arrived + pause.period / 2;
         if now > pause.start + accounted_for {
             self.pause = Some(pause);
             return;

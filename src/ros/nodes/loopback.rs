@@ -16,6 +16,7 @@ use crate::robot::sensors::battery_charge;
 use crate::ros::base_topics::{self, NEWEST, VelocityInbox, one_or_more, topic_of};
 use crate::ros::pacing::Pacing;
 use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode};
+use crate::ros::watchdog_heartbeat;
 
 const STEP: Duration = Duration::from_millis(20);
 /// A robot at rest reports only every so many steps, which lets a fleet run much faster.
@@ -56,6 +57,8 @@ impl Default for Parameters {
 struct Robot {
     base: LoopbackBase,
     frame_prefix: String,
+    /// Its watchdog's, by its full name. A watchdog listens to the odometry too.
+    heartbeat_topic: String,
     cmd_vel: VelocityInbox,
     battery: Ready<BatteryState>,
     /// The base neither moves nor reports.
@@ -106,6 +109,7 @@ impl RosNode for LoopbackNode {
                     seed.wrapping_add(index),
                 )?,
                 frame_prefix: base_topics::frame_prefix(name, &names),
+                heartbeat_topic: node.resolve(&topic_of(name, watchdog_heartbeat::TOPIC)),
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
                 battery: node.subscribe(&topic_of(name, "battery_state"), NEWEST)?,
                 is_flat: false,
@@ -135,7 +139,7 @@ impl RosNode for LoopbackNode {
             }
         }
         let mut pace = self.pace;
-        if self.robots.iter().any(Robot::awaits_driver) {
+        if self.robots.iter().any(|robot| robot.awaits_driver(node)) {
             pace = pace.max(STEP);
         }
         let wait = self.pacing.wait(self.simulated_time);
@@ -162,9 +166,10 @@ impl RosNode for LoopbackNode {
 
 impl Robot {
     /// Its driver has yet to start, or has fallen silent. Neither is a time to run fast.
-    fn awaits_driver(&self) -> bool {
+    fn awaits_driver(&self, node: &Node) -> bool {
         let listeners = self.odom.publisher.get_inter_process_subscription_count();
-        listeners.unwrap_or_default() == 0
+        let watchdogs = node.raw.get_publishers_info_by_topic(&self.heartbeat_topic, false);
+        listeners.unwrap_or_default() <= watchdogs.unwrap_or_default().len()
             || self.base.is_driven() && self.steps_since_velocity >= LEAD_STEPS
     }
 

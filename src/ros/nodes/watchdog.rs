@@ -77,8 +77,9 @@ impl RosNode for WatchdogNode {
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         self.stops.update(node);
-        let (now, stalled) = (node.clock.ros(), node.clock.is_stalled());
-        self.robots_guarded.iter_mut().for_each(|guarded| guarded.guard(node, now, stalled));
+        // Not ROS time, which stands still until DDS has found `/clock`, and may be set back.
+        let now = node.clock.uptime();
+        self.robots_guarded.iter_mut().for_each(|guarded| guarded.guard(node, now));
         Ok(Next::Wait(Duration::MAX))
     }
 
@@ -91,7 +92,7 @@ impl RosNode for WatchdogNode {
 }
 
 impl GuardedRobot {
-    fn guard(&mut self, node: &mut Node, now: Duration, stalled: bool) {
+    fn guard(&mut self, node: &mut Node, now: Duration) {
         self.heartbeat.send_if_due(node);
         while let Some(velocity) = self.heard.take() {
             self.watchdog.handle_input(now, WatchdogInput::Velocity(velocity));
@@ -99,10 +100,7 @@ impl GuardedRobot {
         while let Some(Odometry { header, pose, .. }) = self.odometry.take() {
             self.watchdog.handle_input(now, WatchdogInput::Odometry(fix(&header, &pose.pose).pose));
         }
-        self.watchdog.handle_input(
-            now,
-            if stalled { WatchdogInput::ClockStalled } else { WatchdogInput::Tick },
-        );
+        self.watchdog.handle_input(now, WatchdogInput::Tick);
         let Some(request) = self.watchdog.poll_output() else { return };
         self.cmd_vel.send(node, Velocity::ZERO);
         if request == StopRequest::First {

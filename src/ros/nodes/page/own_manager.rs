@@ -28,7 +28,7 @@ impl OwnManager {
     pub fn new() -> Self {
         let (options, robots) = (Options::default(), RobotTable::default());
         Self {
-            manager: GameManager::new(options, robots, 0.0, floor_request::first_revision()),
+            manager: GameManager::new(options, robots, 0.0, crate::play::pick::fresh_node_id()),
             episodes: RecentEpisodes::default(),
             preparing: None,
             messages: Vec::new(),
