@@ -73,6 +73,7 @@ def test_stuck_browsers_hold_up_neither_a_game_nor_a_stop(graph):
         stuck[-1].request("GET", "/state")
         stuck[-1].getresponse()
     assert page.ask("stop")[0] == 200
+    assert page.ask("release", stop=page.state(lambda it: it["isStopped"])["stopNumber"])[0] == 200
     graph.start("agent_node")
     graph.start("referee_node", world=WORLDS / "arena.txt", acknowledge=True, observers=1)
     page.state(lambda state: state["step"].get("ending") == "won")

@@ -239,7 +239,7 @@ def test_a_robot_with_its_own_firmware_gets_no_command_under_a_stop(graph, sourc
     robot.done.append("step 1")
     robot.results.publish(CommandResult(step=1, ok=True))
     for _ in range(2):
-        assert "emergency stop" in activities.first(state=Activity.HELD).reason
+        activities.first(state=Activity.HELD, reason="the emergency stop is on")
         statuses.clear()
         wait_for(lambda: len(statuses) > 3, "time to pass")
         # The next agent finds the stop in its file.
