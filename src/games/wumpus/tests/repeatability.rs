@@ -22,7 +22,7 @@ fn a_seed_gives_the_same_world_for_ever() {
 /// A line of the file is a board's side, a seed, and the moves in that world with two pits.
 #[test]
 fn rules_makes_the_same_moves_for_ever() {
-    let games = include_str!("../../../../tests/data/release/rules_moves.txt");
+    let games = include_str!("../../../../tests/data/rules_moves.txt");
     let mut changed = Vec::new();
     for line in games.lines() {
         let [side, seed, before] = line.split(' ').collect::<Vec<_>>()[..] else {

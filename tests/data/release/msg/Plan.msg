@@ -1,5 +1,0 @@
-# The fewest jumps that solve a Hot Spot board. Latched.
-
-std_msgs/Header header
-uint32 episode
-Jump[] jumps

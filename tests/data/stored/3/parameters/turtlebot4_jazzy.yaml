@@ -1,0 +1,13 @@
+# TurtleBot 4 on ROS 2 Jazzy, where it takes TwistStamped. For a bare Create 3, use create3.yaml.
+# Not tried on a physical robot.
+/**:
+  ros__parameters:
+    stamped_cmd_vel: true
+    tile_size: 0.8
+    robot_radius: 0.171
+    max_linear_speed: 0.25
+    max_linear_acceleration: 0.4
+    max_angular_speed: 1.0
+    max_angular_acceleration: 2.0
+    base_latency: 0.1
+    scan_pose: [-0.04, 0.0, 1.5708]  # the scanner faces left, as its URDF says
