@@ -220,8 +220,8 @@ fn what_is_past_a_limit_is_refused_by_name() {
 
     saved(&folder, METADATA_FILE, &vec![b' '; 9 << 20]);
     assert!(refusal(folder.path()).contains("the limit of 8 MiB"));
-    saved(&folder, METADATA_FILE, &vec![b'['; 1 << 20]);
-    assert!(refusal(folder.path()).contains("nested too deeply"));
+    saved(&folder, METADATA_FILE, &[b"unused: ", &*vec![b'['; 1 << 20]].concat());
+    assert!(refusal(folder.path()).contains("limit"));
 }
 
 #[test]

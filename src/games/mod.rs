@@ -8,3 +8,4 @@ pub(crate) mod output_file;
 pub(crate) mod puzzle;
 pub(crate) mod text;
 pub(crate) mod wumpus;
+pub(crate) mod yaml;

@@ -9,12 +9,16 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::vision::Tag;
-use crate::games::files;
 use crate::games::grid::{Size, Spot};
 use crate::games::hotspot::Colour;
+use crate::games::{files, yaml};
 
 /// From the smallest world to the largest.
 const FLOOR_SIDES: RangeInclusive<u8> = 2..=16;
+/// One red, 15 green and 8 blue.
+const MAX_ROBOTS: usize = 24;
+/// Each robot gets a copy of the shared settings. All of a driver's parameters take under 2 KiB.
+const MAX_SETTINGS_KIB: usize = 16;
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Fleet {
@@ -72,7 +76,8 @@ impl Fleet {
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
-        let FleetFile { settings, floor, robots: entries } = serde_norway::from_str(text)?;
+        let FleetFile { settings, floor, robots: entries } = yaml::read(text)?;
+        ensure!(entries.len() <= MAX_ROBOTS, "there are tags for only {MAX_ROBOTS} robots");
         let floor = floor.map_or(Size::STANDARD, |[width, height]| Size::new(width, height));
         ensure!(
             FLOOR_SIDES.contains(&floor.width) && FLOOR_SIDES.contains(&floor.height),
@@ -145,6 +150,10 @@ impl Fleet {
             self.floor
         );
         let settings = shared.clone().into_iter().chain(entry.settings.clone()).collect();
+        ensure!(
+            serde_json::to_string(&settings)?.len() <= MAX_SETTINGS_KIB << 10,
+            "its settings are over the limit of {MAX_SETTINGS_KIB} KiB"
+        );
         Ok(FleetRobot {
             name: entry.name.clone(),
             colour,
@@ -208,6 +217,9 @@ robots:
             ("{name: b, colour: blue, home: [-1, -1]}", "its home (-1,-1)"),
             ("{name: 'b c', colour: blue}", "starts with a letter"),
             ("{name: b, colour: blue, speed: 2}", "unknown field `speed`"),
+            ("{name: b, colour: blue, settings: {smooth: true, smooth: false}}", "key `smooth`"),
+            (&format!("{{name: b, colour: blue, settings: {{a: {:x<20000}}}}}", ""), "16 KiB"),
+            (&["{name: b, colour: red, home: [0, 0]}"; 24].join(","), "only 24 robots"),
         ] {
             let error =
                 Fleet::parse(&format!("robots: [{{name: a, colour: red}}, {second}]")).unwrap_err();

@@ -10,10 +10,9 @@ use serde::Deserialize;
 
 use super::Bag;
 use crate::bag::{METADATA_FILE, limits};
+use crate::games::yaml;
 
 const STORAGE_SUFFIXES: [&str; 4] = [".mcap", ".db3", ".mcap.zstd", ".db3.zstd"];
-/// The YAML parser slows with the square of its depth, and real metadata hardly uses brackets.
-const MAX_OPEN_BRACKETS: usize = 1000;
 
 #[derive(Deserialize)]
 struct Metadata {
@@ -72,12 +71,7 @@ fn listed(folder: &Path, metadata: &[u8]) -> anyhow::Result<Bag> {
 fn file_names(metadata: &[u8]) -> anyhow::Result<Vec<String>> {
     // An editor may have added a byte-order mark, or saved it as UTF-16.
     let (text, ..) = encoding_rs::UTF_8.decode(metadata);
-    let mut depth = 0_usize;
-    for c in text.chars() {
-        depth = (depth + usize::from("[{".contains(c))).saturating_sub("]}".contains(c).into());
-        ensure!(depth <= MAX_OPEN_BRACKETS, "it is nested too deeply");
-    }
-    let metadata: Metadata = serde_norway::from_str(&text)?;
+    let metadata: Metadata = serde_saphyr::from_str(&text).map_err(yaml::explain)?;
     Ok(metadata.rosbag2_bagfile_information.relative_file_paths)
 }
 

@@ -35,7 +35,7 @@ pub(super) fn qos_text(offered: &[Qos]) -> anyhow::Result<String> {
             "avoid_ros_namespace_conventions": false,
         })
     });
-    Ok(serde_norway::to_string(&profiles.collect::<Vec<_>>())?.trim_end().into())
+    Ok(serde_saphyr::to_string(&profiles.collect::<Vec<_>>())?.trim_end().into())
 }
 
 pub(super) struct Metadata {
@@ -86,7 +86,7 @@ impl Metadata {
                 "message_count": entry.messages,
             })
         });
-        Ok(serde_norway::to_string(&json!({
+        Ok(serde_saphyr::to_string(&json!({
             "rosbag2_bagfile_information": {
                 "version": 5,
                 "storage_identifier": "mcap",
