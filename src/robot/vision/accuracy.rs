@@ -22,7 +22,9 @@ impl RandomFloor {
         given: Dimensions,
     ) -> Result<Vec<PoseError>, String> {
         let (view, board) = look_at_photo(detector, picture, given, None);
-        let Some(board) = board else { return Err(format!("refused: {:?}", view.problem)) };
+        let (Some(board), None) = (board, &view.problem) else {
+            return Err(format!("refused: {:?}", view.problem));
+        };
         let sightings: Vec<Sighting> = view.measurements().map(|(sighting, _)| sighting).collect();
         let reading = read_floor(board, given.tile_size, &sightings, None)
             .map_err(|error| format!("refused as a {board} board: {error}"))?;

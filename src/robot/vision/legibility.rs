@@ -9,7 +9,7 @@ use super::homography::{Homography, distance};
 use super::lens::Pixel;
 use super::pattern::SQUARE_CELLS;
 use super::problem::{Problem, Warning};
-use crate::games::grid::Size;
+use crate::games::grid::{Size, Spot};
 
 /// A picture is blank if all but a few of its pixels are within this many grey levels.
 const BLANK_RANGE: u8 = 32;
@@ -19,7 +19,7 @@ const SMALLEST_SIDE: f64 = 18.0;
 /// The grey level above which a tag's black border is washed out.
 const BRIGHTEST_BLACK: f64 = 150.0;
 /// A window is sampled this many times along each side, and is this many sides of a tag wide.
-const SAMPLES: u32 = 13;
+const SAMPLES: usize = 13;
 const WINDOW: f64 = 1.25;
 /// How far from each tile's centre windows are tried, in tiles.
 const OFFSETS: [f64; 7] = [-0.3, -0.2, -0.1, 0.0, 0.1, 0.2, 0.3];
@@ -54,8 +54,28 @@ pub(super) fn weak_tags(
     small.into_iter().chain(bright.map(|found| Warning::TooBright(found.tag)))
 }
 
+/// Warns of what lies on the board and is no known piece. An unreadable tag may be a piece, so it
+/// is also a problem. `tags` has every tag that was read, whatever its number.
+pub(super) fn check_board(
+    picture: &GrayImage,
+    tags: &[Detection],
+    calibration: &Calibration,
+    (board, tile_size): (Size, f64),
+    warnings: &mut Vec<Warning>,
+) -> Option<Problem> {
+    let unused = tags.iter().filter(|found| found.tag.kind().is_none());
+    let on_board = unused.filter_map(|found| calibration.locate(found)).filter(|sighting| {
+        let place = sighting.pose.in_tiles(tile_size);
+        Spot { x: place.x.round() as i8, y: place.y.round() as i8 }.is_on(board)
+    });
+    warnings.extend(on_board.map(|sighting| Warning::UnusedTag(sighting.tag)));
+    let unreadable = unreadable_squares(picture, tags, calibration, (board, tile_size));
+    warnings.extend(&unreadable);
+    (!unreadable.is_empty()).then_some(Problem::UnreadableTag)
+}
+
 /// The tiles that hold no tag that was read, but something with as many sharp edges as a tag.
-pub(super) fn unreadable_squares(
+fn unreadable_squares(
     picture: &GrayImage,
     tags: &[Detection],
     calibration: &Calibration,
@@ -95,12 +115,15 @@ fn black_level(picture: &GrayImage, tag: &Detection) -> Option<f64> {
 /// The steps in grey between neighbouring samples around `centre`: across or down, whichever sum is
 /// less, so that a line of tape counts for little.
 fn edges(picture: &GrayImage, centre: Pixel, side: f64) -> Option<f64> {
-    let offset = |index: u32| (f64::from(index) / f64::from(SAMPLES - 1) - 0.5) * WINDOW * side;
-    let sample = |x: u32, y: u32| grey(picture, [centre[0] + offset(x), centre[1] + offset(y)]);
+    let offset = |index: usize| (index as f64 / (SAMPLES - 1) as f64 - 0.5) * WINDOW * side;
+    let mut greys = [[0.0; SAMPLES]; SAMPLES];
+    for (x, y) in iproduct!(0..SAMPLES, 0..SAMPLES) {
+        greys[y][x] = grey(picture, [centre[0] + offset(x), centre[1] + offset(y)])?;
+    }
     let (mut across, mut down) = (0.0, 0.0);
     for (along, line) in iproduct!(1..SAMPLES, 0..SAMPLES) {
-        across += (sample(along, line)? - sample(along - 1, line)?).abs();
-        down += (sample(line, along)? - sample(line, along - 1)?).abs();
+        across += (greys[line][along] - greys[line][along - 1]).abs();
+        down += (greys[along][line] - greys[along - 1][line]).abs();
     }
     Some(f64::min(across, down))
 }

@@ -11,7 +11,7 @@ use super::detection::Detection;
 use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::homography::Homography;
-use super::legibility::{unreadable_squares, weak_tags, why_no_tags};
+use super::legibility::{check_board, weak_tags, why_no_tags};
 use super::problem::Problem;
 use super::tracker::View;
 use super::{Tag, TagKind};
@@ -34,11 +34,11 @@ pub(crate) fn look_at_photo(
     dimensions: Dimensions,
     board: Option<Size>,
 ) -> (View, Option<Size>) {
-    let mut detections = match detector.find_all(picture) {
-        Ok(detections) => detections,
+    let all_tags = match detector.find_all(picture) {
+        Ok(tags) => tags,
         Err(problem) => return (View::refused(problem), None),
     };
-    detections.retain(|detection| detection.tag.kind().is_some());
+    let detections = all_tags.iter().copied().filter(|it| it.tag.kind().is_some()).collect_vec();
     let model = |board| CameraModel {
         picture_size: picture.dimensions(),
         board,
@@ -53,13 +53,13 @@ pub(crate) fn look_at_photo(
         (None, Some(board)) => Calibration::new(model(board), &detections).map(|fit| (fit, board)),
         (None, None) => likeliest_board(&detections, model),
     };
-    let problem = fitted.as_ref().err().cloned();
+    let mut problem = fitted.as_ref().err().cloned();
     let (calibration, board) = fitted.ok().unzip();
     let mut warnings = weak_tags(picture, &detections).collect_vec();
     if let Some((calibration, board)) = calibration.as_ref().zip(board) {
         warnings.extend(calibration.warnings());
         let floor = (board, dimensions.tile_size);
-        warnings.extend(unreadable_squares(picture, &detections, calibration, floor));
+        problem = check_board(picture, &all_tags, calibration, floor, &mut warnings);
     }
     (View { detections, calibration, problem, warnings }, board)
 }

@@ -1,4 +1,4 @@
-//! Why a picture gives no poses, and warnings about a picture that does give poses.
+//! Why a picture gives no game, and warnings about a picture.
 
 use itertools::Itertools;
 
@@ -43,6 +43,9 @@ pub(crate) enum Problem {
          within a tenth of a tile of the centre of the tile diagonally outside a corner"
     )]
     NotABoard,
+    /// It names no tile, since `floor_view`'s problem reaches visitors and the tag may be a card.
+    #[error("a tag on the board cannot be read: check the floor for glare or a shadow")]
+    UnreadableTag,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
@@ -61,8 +64,10 @@ pub(crate) enum Warning {
     FloorTagMoved(Tag),
     #[error("{0} is covered, so the place where it lay is used")]
     FloorTagCovered(Tag),
-    #[error("a square on {0} looks like a tag but cannot be read: check it for glare or a shadow")]
+    #[error("a square on {0} looks like a tag, but cannot be read")]
     Unreadable(Tile),
+    #[error("tag {} is on the board, and is ignored: no robot or card has that number", .0.0)]
+    UnusedTag(Tag),
     #[error(
         "{0} is under 20 pixels across, and may be missed: move the camera nearer, or raise its resolution"
     )]

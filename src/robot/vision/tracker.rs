@@ -14,7 +14,7 @@ use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::floor_memory::{FloorMemory, FloorTags};
 use super::follower::{Found, TagFollower};
-use super::legibility::{unreadable_squares, weak_tags, why_no_tags};
+use super::legibility::{check_board, weak_tags, why_no_tags};
 use super::lens::LensInfo;
 use super::problem::{Problem, Warning};
 use super::{Tag, TagKind};
@@ -42,8 +42,8 @@ pub(crate) struct View {
     pub detections: Vec<Detection>,
     /// `None` while the camera's pose is not known.
     pub calibration: Option<Calibration>,
-    /// With a calibration, the only possible problem is a duplicate tag, and the other poses are
-    /// good.
+    /// No game may be read from a picture with a problem. With a calibration, the problem is a
+    /// duplicate or unreadable tag, and the other poses are good.
     pub problem: Option<Problem>,
     pub warnings: Vec<Warning>,
 }
@@ -80,8 +80,6 @@ pub(crate) struct Tracker {
     /// The latest good calibration.
     calibration: Option<Calibration>,
     needs_search: bool,
-    /// What the latest search of a whole picture could not read.
-    unreadable: Vec<Warning>,
     views: VecDeque<View>,
 }
 
@@ -96,7 +94,6 @@ impl Tracker {
             floor: FloorMemory::default(),
             calibration: None,
             needs_search: true,
-            unreadable: Vec::new(),
             views: VecDeque::new(),
         }
     }
@@ -130,11 +127,12 @@ impl Tracker {
             true => self.follower.follow(now, picture, self.needs_search),
             false => self.follower.search(picture),
         };
-        let Found { tags: mut detections, searched } = match found {
+        let Found { tags: all_tags, searched } = match found {
             Ok(found) => found,
             Err(problem) => return View::refused(problem),
         };
-        detections.retain(|detection| detection.tag.kind().is_some());
+        let detections =
+            all_tags.iter().copied().filter(|it| it.tag.kind().is_some()).collect_vec();
         let duplicates: Vec<Tag> = detections.iter().map(|found| found.tag).duplicates().collect();
         let singles = detections.iter().filter(|found| !duplicates.contains(&found.tag));
         let (floor, others): (Vec<_>, Vec<_>) = singles.copied().partition(is_floor);
@@ -149,15 +147,14 @@ impl Tracker {
                 let mut warnings = floor.warnings;
                 warnings.extend(calibration.warnings());
                 warnings.extend(weak_tags(picture, &detections));
-                if searched {
-                    let board = (self.settings.board, self.settings.dimensions.tile_size);
-                    self.unreadable = unreadable_squares(picture, &detections, &calibration, board);
-                }
-                warnings.extend(self.unreadable.iter().cloned());
+                let board = (self.settings.board, self.settings.dimensions.tile_size);
+                let unreadable =
+                    check_board(picture, &all_tags, &calibration, board, &mut warnings);
                 if self.lens.is_some_and(|lens| lens.scaled_to(self.picture_size).is_none()) {
                     warnings.push(Warning::LensDoesNotFit);
                 }
-                View { detections, calibration: Some(calibration), problem: duplicates, warnings }
+                let problem = duplicates.or(unreadable);
+                View { detections, calibration: Some(calibration), problem, warnings }
             }
             Err(problem) => {
                 let problem = if detections.is_empty() { why_no_tags(picture) } else { problem };

@@ -7,6 +7,9 @@ mod tracking;
 
 use std::f64::consts::FRAC_PI_2;
 
+use image::GrayImage;
+
+use super::detection::Detection;
 use super::*;
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
@@ -32,6 +35,17 @@ fn plain_floor() -> RandomFloor {
         mount: CameraMount { picture_size: (960, 800), ..CameraMount::default() },
         defects: ImageDefects { noise: 0.0, ..ImageDefects::default() },
     }
+}
+
+/// Changes each grey on the right part of `tag`, as glare or a shadow does.
+fn half_spoilt(mut picture: GrayImage, tag: &Detection, spoil: fn(u8) -> u8) -> GrayImage {
+    for (x, y, pixel) in picture.enumerate_pixels_mut() {
+        let [x, y] = [f64::from(x) - tag.centre()[0], f64::from(y) - tag.centre()[1]];
+        if x > 0.15 * tag.side() && x.hypot(y) < tag.side() {
+            pixel.0[0] = spoil(pixel.0[0]);
+        }
+    }
+    picture
 }
 
 #[track_caller]

@@ -108,23 +108,26 @@ fn floor_tags_that_are_laid_two_centimetres_off_still_give_the_board() {
 
 /// AprilRobotics/apriltag#165, #235
 #[test]
-fn a_tag_in_glare_or_half_in_a_shadow_is_named_by_its_tile() {
+fn a_tag_in_glare_or_half_in_a_shadow_is_a_problem_and_is_named_by_its_tile() {
     let floor = plain_floor();
     let clean = look(&floor, floor.dimensions, None);
     assert_eq!(clean.warnings, []);
     let hidden = clean.detections.iter().find(|found| found.tag == Tag(11)).unwrap();
     for spoil in [|_| 255, |grey: u8| grey / 12] {
-        let mut picture = floor.picture();
-        for (x, y, pixel) in picture.enumerate_pixels_mut() {
-            let [x, y] = [f64::from(x) - hidden.centre()[0], f64::from(y) - hidden.centre()[1]];
-            if x > 0.15 * hidden.side() && x.hypot(y) < hidden.side() {
-                pixel.0[0] = spoil(pixel.0[0]);
-            }
-        }
+        let picture = half_spoilt(floor.picture(), hidden, spoil);
         let (view, _) =
             look_at_photo(&mut Detector::new().unwrap(), &picture, floor.dimensions, None);
         assert_eq!(view.warnings, [Warning::Unreadable(Tile::new(2, 3))]);
+        assert_eq!(view.problem, Some(Problem::UnreadableTag));
     }
+}
+
+#[test]
+fn a_tag_of_an_unused_number_is_named_as_that_if_it_is_on_the_board() {
+    let mut floor = plain_floor();
+    floor.tags.extend([robot(7, 1.0, 0.5), robot(8, 1.0, -0.5)]);
+    let view = look(&floor, floor.dimensions, None);
+    assert_eq!((view.problem, view.warnings), (None, vec![Warning::UnusedTag(Tag(7))]));
 }
 
 #[test]

@@ -69,6 +69,20 @@ fn moving_and_new_tags_are_found_at_once_with_no_search_of_the_whole_picture() {
 }
 
 #[test]
+fn glare_is_a_problem_in_just_the_pictures_that_have_it_and_other_robots_keep_their_poses() {
+    let mut rig = Rig::new();
+    let tag = rig.next_view().detections.into_iter().find(|found| found.tag == Tag(11)).unwrap();
+    let picture = half_spoilt(rig.floor.picture(), &tag, |_| 255);
+
+    rig.tracker.handle_input(rig.now, Input::Picture(&picture));
+
+    let view = rig.tracker.poll_output().unwrap();
+    assert_eq!(view.problem, Some(Problem::UnreadableTag));
+    assert_eq!(view.measurements().count(), 2);
+    assert_eq!(rig.next_accurate_view(), []);
+}
+
+#[test]
 fn a_robot_is_located_all_along_its_way_and_not_while_it_is_hidden() {
     let mut rig = Rig::new();
     for _ in 0..55 {
