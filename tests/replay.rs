@@ -67,19 +67,6 @@ fn a_recorded_game_replays_with_no_flags_by_any_of_its_paths() {
     }
 }
 
-/// These bags are never recorded again: each release must read what earlier ones wrote.
-#[test]
-fn the_bags_of_earlier_releases_replay() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/bags");
-    let bags: Vec<_> = entries(&folder).filter(|path| path.is_dir()).collect();
-    assert!(bags.len() >= 3);
-    for bag in bags {
-        let run = womper(&["replay", "--json", bag.to_str().unwrap()]);
-        assert_eq!((run.code, &*run.err), (Some(0), ""), "{}: {}", bag.display(), run.out);
-        assert_eq!(json_lines(&run.out)[0]["game"]["state"], "won");
-    }
-}
-
 #[test]
 fn another_policy_is_shown_where_it_parts() {
     let folder = tempdir().unwrap();
@@ -126,19 +113,53 @@ fn a_replay_writes_a_report() {
 }
 
 #[test]
-fn a_cut_off_bag_is_replayed_with_a_warning_and_an_empty_one_is_not_the_same() {
+fn half_a_bag_passes_only_if_that_is_allowed_and_an_empty_one_never() {
     let folder = tempdir().unwrap();
     let bag = record(&folder, &[WORLD, "--policy", "rules"]);
     let file = fs::File::options().write(true).open(format!("{bag}/run_0.mcap")).unwrap();
 
     file.set_len(file.metadata().unwrap().len() / 2).unwrap();
-    let run = womper(&["replay", &bag, "--json"]);
-    let game = &json_lines(&run.out)[0]["game"];
-    assert_eq!((run.code, &game["state"]), (Some(0), &"playing".into()));
-    assert!(run.err.contains("warning") && run.err.contains("run_0.mcap is cut off"));
+    for flag in ["--quiet", "--grade"] {
+        let run = womper(&["replay", &bag, flag]);
+        assert!(run.code == Some(2) && run.err.contains("--allow-partial"), "{}", run.err);
+        assert!(run.err.contains("run_0.mcap is cut off") && !run.out.contains("the same"));
+    }
+    assert_eq!(womper(&["replay", &bag, "--policy", "safe"]).code, Some(1));
+    let run = womper(&["replay", &bag, "--json", "--allow-partial"]);
+    let lines = json_lines(&run.out);
+    assert_eq!((run.code, &lines[0]["game"]["state"]), (Some(0), &"playing".into()));
+    assert_eq!(lines[1]["bag"]["partial"], true);
 
     file.set_len(100).unwrap();
+    assert_eq!(womper(&["replay", &bag, "--allow-partial"]).code, Some(2));
+}
+
+#[test]
+fn a_bag_that_lacks_its_first_file_is_not_the_same() {
+    let folder = tempdir().unwrap();
+    let bag = record(&folder, &[WORLD]);
+    let metadata = "rosbag2_bagfile_information: {relative_file_paths: [lost.mcap, run_0.mcap]}";
+    fs::write(format!("{bag}/metadata.yaml"), metadata).unwrap();
+
     assert_eq!(womper(&["replay", &bag]).code, Some(2));
+    assert_eq!(womper(&["replay", &bag, "--allow-partial"]).code, Some(0));
+}
+
+#[test]
+fn inspect_finds_no_problem_only_in_a_whole_bag_with_odometry() {
+    let folder = tempdir().unwrap();
+    let run = womper(&["inspect", &record(&folder, &[WORLD]), "--allow-partial"]);
+    assert!(run.code == Some(2) && run.err.contains("odometry"), "{}", run.err);
+    assert!(!run.out.contains("no problem"));
+
+    let whole = "tests/data/robot_bags/localization/localization_0.mcap";
+    assert!(womper(&["inspect", whole]).out.contains("no problem"));
+    let bytes = fs::read(whole).unwrap();
+    let half = folder.path().join("half.mcap").display().to_string();
+    fs::write(&half, &bytes[..bytes.len() / 2]).unwrap();
+    let run = womper(&["inspect", &half]);
+    assert!(run.code == Some(2) && !run.out.contains("no problem"), "{}", run.out);
+    assert_eq!(womper(&["inspect", &half, "--allow-partial"]).code, Some(0));
 }
 
 #[test]

@@ -43,12 +43,13 @@ fn write(path: &Path) -> anyhow::Result<ExitCode> {
 
 fn check() -> anyhow::Result<ExitCode> {
     let verdicts = for_every_page(Page::is_optimal)?;
-    let out = &mut io::stdout().lock();
+    let out = &mut Vec::new();
     for (page, _) in Page::all().zip(&verdicts).filter(|&(_, &optimal)| !optimal) {
         writeln!(out, "not optimal: {page}")?;
     }
     let optimal = verdicts.iter().filter(|&&optimal| optimal).count();
     writeln!(out, "{optimal} of {} plans are optimal", verdicts.len())?;
+    super::ignore_closed_pipe(io::stdout().write_all(out))?;
     Ok(if optimal == verdicts.len() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

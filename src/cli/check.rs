@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use serde_json::{Value, json};
 
-use super::{tell, warn};
+use super::{ignore_closed_pipe, tell, warn};
 use crate::games::files;
 use crate::games::hotspot::{Attempt, Detour, Marking};
 use crate::games::text::{self, counted, printable};
@@ -66,7 +66,7 @@ impl Args {
         let refusal = play(&mut attempt, &self.read_jumps()?)?;
         let marking = Marking::new(layout, attempt.hops());
 
-        let out = &mut io::stdout().lock();
+        let out = &mut Vec::new();
         if self.json {
             let mut result = marking_json(&marking);
             result["legal"] = json!(refusal.is_none());
@@ -83,6 +83,7 @@ impl Args {
             }
             write_marking(out, &marking)?;
         }
+        ignore_closed_pipe(io::stdout().write_all(out))?;
         let is_right = refusal.is_none() && marking.extra().is_some();
         Ok(if is_right { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }

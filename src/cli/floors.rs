@@ -16,7 +16,7 @@ const TARGET_DEGREES: f64 = 1.5;
 #[command(hide = true)]
 pub(super) struct Args {
     /// How many floors
-    #[arg(long, default_value_t = 200)]
+    #[arg(long, default_value_t = 200, value_parser = clap::value_parser!(u32).range(1..))]
     count: u32,
     /// The first floor's seed
     #[arg(long, default_value_t = 0)]

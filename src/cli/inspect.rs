@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::ensure;
 use serde_json::json;
 
-use super::{is_closed_pipe, recording, warn};
+use super::recording::{self, PartialArgs};
+use super::{ignore_closed_pipe, warn};
 use crate::bag::Bag;
 use crate::games::text::counted;
 use crate::protocol::{Topic, printable};
@@ -25,7 +27,8 @@ const GAME_TOPICS: [Topic; 6] = [
 /// Check a recording's sensors, and list its holds, stops and failures
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exits 0 if all is well, 1 if it found a problem, and 2 if the bag cannot be read.
+    after_help = "Exits 0 if all is well, 1 if it found a problem, and 2 if the bag cannot be read, \
+or could be checked only in part or not at all.
 The bag needs no game in it, and may be of any robot with odometry.
 
 Examples:
@@ -35,6 +38,8 @@ Examples:
 pub(super) struct Args {
     /// A rosbag2 folder, its metadata.yaml, or one .mcap, .db3 or .zstd file
     bag: PathBuf,
+    #[command(flatten)]
+    partial: PartialArgs,
     /// Write the report as JSON
     #[arg(long)]
     json: bool,
@@ -56,14 +61,26 @@ impl Args {
         if let Some(cut) = &contents.cut_off {
             warn(&format!("{cut}; inspecting it as far as it goes"));
         }
-        let (report, out) = (inspection.finish(), &mut io::stdout().lock());
-        let written =
-            if self.json { writeln!(out, "{}", json!(report)) } else { write_text(out, &report) };
-        // A reader that has gone, as with `| head`, must not turn a problem into success.
-        match written.map_err(anyhow::Error::from) {
-            Err(error) if !is_closed_pipe(&error) => Err(error),
-            _ => Ok(u8::from(report.problems > 0).into()),
+        let mut report = inspection.finish();
+        if report.robots_checked < report.robots {
+            let robots = counted(report.robots - report.robots_checked, "robot");
+            warn(&format!("the bag lacks the odometry of {robots}"));
         }
+        report.partial |= recording::is_partial(&bag, &contents);
+        let out = &mut io::stdout().lock();
+        ignore_closed_pipe(match self.json {
+            true => writeln!(out, "{}", json!(report)),
+            false => write_text(out, &report),
+        })?;
+        if report.problems > 0 {
+            return Ok(ExitCode::FAILURE);
+        }
+        ensure!(
+            report.robots_checked > 0,
+            "no robot was checked: record a robot's odometry, a topic of nav_msgs/Odometry"
+        );
+        self.partial.check(report.partial)?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 
@@ -113,6 +130,8 @@ fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
         writeln!(out, "and {} more", report.events_left_out)?;
     }
     let problems = match report.problems {
+        0 if report.robots_checked == 0 => "no robot checked".into(),
+        0 if report.partial => "only a part checked".into(),
         0 => "no problem".into(),
         count => counted(count, "problem"),
     };

@@ -10,6 +10,7 @@ mod condition_args;
 mod eval;
 mod floors;
 mod generate;
+mod given_flags;
 mod inspect;
 mod options;
 mod outputs;
@@ -31,7 +32,9 @@ use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use self::given_flags::GivenFlags;
 
 const BAD_INPUT: u8 = 2;
 
@@ -77,13 +80,13 @@ enum Command {
 }
 
 impl Command {
-    fn run(self) -> anyhow::Result<ExitCode> {
+    fn run(self, given: &GivenFlags) -> anyhow::Result<ExitCode> {
         match self {
-            Self::Play(args) => args.run(),
-            Self::Replay(args) => args.run(),
+            Self::Play(args) => args.run(given),
+            Self::Replay(args) => args.run(given),
             Self::Inspect(args) => args.run(),
             Self::Pipe(args) => args.run(),
-            Self::Eval(args) => args.run(),
+            Self::Eval(args) => args.run(given),
             Self::Starter(args) => args.run(),
             Self::Adapter(args) => args.run(),
             Self::Book(args) => args.run(),
@@ -92,7 +95,7 @@ impl Command {
             Self::Check(args) => args.run(),
             Self::Census(args) => args.run(),
             Self::Completions(args) => args.run(),
-            Self::Sdf(args) => args.run(),
+            Self::Sdf(args) => args.run(given),
             Self::Tags(args) => args.run(),
             Self::See(args) => args.run(),
             Self::Floors(args) => args.run(),
@@ -102,7 +105,9 @@ impl Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    match Cli::parse().command.run() {
+    let matches = Cli::command().get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match cli.command.run(&GivenFlags::of_subcommand(&matches)) {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -119,6 +124,14 @@ fn tell(text: impl Display) {
 
 fn warn(text: &str) {
     tell(format_args!("warning: {text}"));
+}
+
+/// For output that comes before a verdict. A reader that has gone must not turn that into success.
+fn ignore_closed_pipe(written: Result<(), impl Into<anyhow::Error>>) -> anyhow::Result<()> {
+    match written.map_err(Into::into) {
+        Err(error) if is_closed_pipe(&error) => Ok(()),
+        other => other,
+    }
 }
 
 /// The reader has seen enough, as with `womper solve | head`.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 
 use crate::games::files::STANDARD_INPUT;
-use crate::games::output_file::{STANDARD_OUTPUT, folder_of};
+use crate::games::output_file::{STANDARD_OUTPUT, folder_of, follow_links};
 
 /// What two names of one file have in common.
 #[derive(PartialEq)]
@@ -47,7 +47,7 @@ fn check_writable(path: &Path) -> anyhow::Result<()> {
             return Ok(());
         }
     }
-    let target = path.canonicalize().unwrap_or_else(|_| path.into());
+    let target = follow_links(path)?;
     ensure!(folder_of(&target).is_dir(), "its folder does not exist");
     Ok(tempfile::tempfile_in(folder_of(&target)).map(drop)?)
 }
@@ -58,6 +58,9 @@ fn identity(path: &Path) -> Option<Identity> {
         Ok(file) => {
             file.is_file().then(|| Identity::Existing { device: file.dev(), inode: file.ino() })
         }
-        Err(_) => Some(Identity::New(folder_of(path).canonicalize().ok()?.join(path.file_name()?))),
+        Err(_) => {
+            let path = follow_links(path).ok()?;
+            Some(Identity::New(folder_of(&path).canonicalize().ok()?.join(path.file_name()?)))
+        }
     }
 }

@@ -16,20 +16,22 @@ use self::ending::Ending;
 use self::keyboard::Keyboard;
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::condition_args::ConditionArgs;
+use super::given_flags::GivenFlags;
 use super::options::{PickArgs, SettingsArgs};
 use super::show::ShowArgs;
-use super::{outputs, review, tell, warn};
+use super::{ignore_closed_pipe, outputs, review, tell, warn};
 use crate::bag::Writer;
+use crate::games::files;
 use crate::games::output_file::folder_of;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Grader, Sensors, Settings};
+use crate::games::wumpus::{Grader, Sensors, SetRules, Settings};
 use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::operator::{self, OfflineGame};
 use crate::play::outside::{OutsidePlayer, ProgramOptions};
 use crate::play::pick::{PuzzlePick, fresh_agent_id, fresh_episode};
 use crate::play::referee::Options;
-use crate::protocol::{SETUP_BIT, State};
+use crate::protocol::{Game, SETUP_BIT, State};
 
 /// Play one game offline: with the node's own agent, with yours, or yourself
 #[derive(clap::Args)]
@@ -66,7 +68,8 @@ pub(super) struct Args {
     #[arg(value_parser = value_parser!(u32).range(1..i64::from(SETUP_BIT)))]
     episode: Option<u32>,
     /// Play the game yourself, with hints on request and a grade at the end
-    #[arg(long, conflicts_with_all = ["policy", "agent", "ask", "json", "hide_size"])]
+    #[arg(long, conflicts_with_all = ["policy", "probe_shots", "no_probe_shots"])]
+    #[arg(conflicts_with_all = ["agent", "ask", "json", "hide_size"])]
     keyboard: bool,
     /// Grade the game against perfect play, as --agent and --keyboard do
     #[arg(long, conflicts_with = "ask")]
@@ -85,27 +88,37 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+    pub(super) fn run(self, given: &GivenFlags) -> anyhow::Result<ExitCode> {
         let pick = self.pick.pick(self.arena.conditions());
+        let draws = !self.json && !self.ask && !self.keyboard;
+        if !draws {
+            self.show.refuse_pace("with --json, --ask or --keyboard")?;
+        }
+        if pick.pits.is_some() {
+            given.refuse_pit_chance()?;
+        }
+        if pick.conditions.is_noisy() {
+            given.refuse_grade_with_noise()?;
+        }
         self.record.as_deref().map_or(Ok(()), Writer::check_is_new)?;
         let record = self.record.as_deref().filter(|folder| folder_of(folder).is_dir());
         let outputs = [("--record", record), ("--report", self.show.report())];
         outputs::check(pick.source.as_deref().map(Path::new), outputs)?;
         let (game, ending) =
-            if self.ask { (self.ask(&pick)?, Ending::default()) } else { self.deal(&pick)? };
+            if self.ask { (self.ask(&pick)?, Ending::default()) } else { self.deal(&pick, given)? };
         if let Some(folder) = &self.record {
             Writer::record_game(folder, &game.messages)?;
         }
         let is_ours = self.agent.is_none() && !self.keyboard;
         ensure!(!is_ours || game.ending.state != State::Fault, "{}", game.ending.reason);
 
-        let mut show = self.show.open(!self.json && !self.ask && !self.keyboard);
+        let mut show = self.show.open(draws);
         let graded = ending.review.as_ref();
         let annotated = graded.map(|graded| review::annotated(&game.messages, graded));
         let shown = annotated.as_ref().unwrap_or(&game.messages);
         show.game_with_remark(shown, ending.world(), ending.remark(&game));
-        show.finish()?;
-        let out = &mut io::stdout().lock();
+        ignore_closed_pipe(show.finish())?;
+        let out = &mut Vec::new();
         if self.json {
             ending.write_json(out, &game)?;
         } else {
@@ -114,30 +127,37 @@ impl Args {
             }
             ending.write_text(out)?;
         }
-        out.flush()?;
+        ignore_closed_pipe(io::stdout().write_all(out))?;
         let is_played_out = game.ending.state.is_final() && game.ending.state != State::Fault;
         Ok(if is_played_out { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 
-    fn deal(&self, pick: &PuzzlePick) -> anyhow::Result<(Transcript, Ending)> {
-        let (puzzle, warnings) = pick.puzzle()?;
+    fn deal(&self, pick: &PuzzlePick, given: &GivenFlags) -> anyhow::Result<(Transcript, Ending)> {
+        let ((puzzle, rules), warnings) = puzzle_and_rules(pick)?;
         warnings.iter().for_each(|warning| warn(warning));
         if pick.source.is_none() {
             tell(format_args!("this is the game of --seed {}", pick.seed));
         }
+        let tell_pits = self.pick.tells_pits() || rules.has_chosen_pits;
         let told = match &puzzle {
-            Puzzle::Wumpus(world) => {
-                Some(world.setup(self.pick.tells_pits()).under(pick.conditions))
-            }
+            Puzzle::Wumpus(world) => Some(world.setup(tell_pits).under(pick.conditions)),
             Puzzle::HotSpot(_) => None,
         };
+        if told.is_none() {
+            given.refuse_for_hot_spot(&[])?;
+        } else if tell_pits && pick.source.is_some() {
+            given.refuse_pit_chance()?;
+        }
         let sides = self.agent_args.size.sides_for(told.map(|setup| setup.size()))?;
         let setup = told.map(|setup| setup.hiding_size(sides));
         let is_graded = self.grade || self.keyboard || self.agent.is_some();
-        let grader = setup.filter(|_| is_graded).and_then(Grader::new).map(Arc::new);
+        let grader = setup.filter(|_| is_graded).and_then(Grader::new);
+        // The costs of actions assume worlds that were drawn by the game's rules.
+        let grader = if rules.is_winnable { grader.map(Grader::without_costs) } else { grader };
+        let grader = grader.map(Arc::new);
         let seed = self.noise_seed.unwrap_or(if pick.source.is_none() { pick.seed } else { 0 });
         let sensors = Sensors { conditions: pick.conditions, seed };
-        let options = Options { tell_pits: self.pick.tells_pits(), sensors, ..Options::default() };
+        let options = Options { tell_pits, sensors, ..Options::default() };
         let episode = self.agent.as_ref().map_or_else(fresh_episode, |_| self.episode.unwrap_or(1));
         let play_as = |settings, outside_player: Option<OutsidePlayer>| {
             let agent = Agent::new(settings, fresh_agent_id()).with_conditions(pick.conditions);
@@ -184,4 +204,19 @@ impl Args {
         ask::converse(&mut game)?;
         Ok(game.into_transcript())
     }
+}
+
+/// The puzzle with the rules that its file's first line gives, and warnings.
+fn puzzle_and_rules(pick: &PuzzlePick) -> anyhow::Result<((Puzzle, SetRules), Vec<String>)> {
+    let Some(source) = pick.source.as_deref().filter(|_| pick.game != Some(Game::HotSpot)) else {
+        let (puzzle, warnings) = pick.puzzle()?;
+        return Ok(((puzzle, SetRules::default()), warnings));
+    };
+    let ((puzzle, rules), warnings) =
+        files::puzzle_of_set(source, pick.game.and_then(Game::variant))?;
+    if let (Puzzle::Wumpus(world), Some(told)) = (&puzzle, pick.pits) {
+        let found = world.pits().count();
+        ensure!(found == usize::from(told), "pits is {told}, but the world has {found}");
+    }
+    Ok(((puzzle, rules), warnings))
 }

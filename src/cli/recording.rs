@@ -2,11 +2,35 @@
 
 use std::time::Duration;
 
+use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::bag::{Bag, BagTopic, Contents};
 use crate::protocol::{Message, Topic};
 use crate::robot::recording::{Content, Drivers, Recorded, Robots};
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct PartialArgs {
+    /// Judge only what the bag has, if it is cut off or lacks a part of a game or a robot
+    #[arg(long)]
+    pub allow_partial: bool,
+}
+
+impl PartialArgs {
+    /// For a run that found nothing wrong. The warnings have said what is missing.
+    pub(super) fn check(self, is_partial: bool) -> anyhow::Result<()> {
+        ensure!(
+            !is_partial || self.allow_partial,
+            "a part of the run could not be checked; --allow-partial accepts that"
+        );
+        Ok(())
+    }
+}
+
+/// Whether files or their ends are missing, or nothing lists them.
+pub(super) fn is_partial(bag: &Bag, contents: &Contents) -> bool {
+    contents.cut_off.is_some() || !bag.warnings.is_empty()
+}
 
 /// It is drawn only on a terminal.
 pub(super) fn progress_bar() -> anyhow::Result<ProgressBar> {

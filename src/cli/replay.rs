@@ -4,32 +4,34 @@ mod grades;
 mod robot_side;
 mod summary;
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
 use self::grades::Grades;
 use self::robot_side::{FailedSetups, compare_poses};
 use self::summary::ReplaySummary;
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::condition_args::ConditionArgs;
+use super::given_flags::GivenFlags;
 use super::options::PlayingArgs;
-use super::recording::progress_bar;
+use super::recording::{PartialArgs, is_partial, progress_bar};
 use super::show::ShowArgs;
 use super::warn;
 use crate::bag::{Bag, BagTopic, Contents};
 use crate::games::wumpus::Policy;
 use crate::play::outside::ProgramOptions;
 use crate::play::replay::{Overrides, Replay, ReplayVerdict, Replayer};
-use crate::protocol::Topic;
+use crate::protocol::{Game, Message, Topic};
 use crate::robot::recording::Content;
 
 /// Feed a recording's inputs to the agent and the robots' localization, and compare the outcomes
 #[derive(clap::Args)]
 #[command(
     after_help = "Exits 0 if they are the same, 1 if they differ, and 2 if the bag cannot be \
-read or has nothing to compare.
+read, or could be compared only in part or not at all.
 
 Examples:
   womper play --winnable --record run && womper replay run
@@ -55,7 +57,7 @@ pub(super) struct Args {
     #[command(flatten)]
     agent_args: AgentArgs,
     /// Grade the recorded games against perfect play, whoever played them, and compare nothing
-    #[arg(long, conflicts_with_all = ["policy", "agent"])]
+    #[arg(long, conflicts_with_all = ["policy", "probe_shots", "no_probe_shots", "agent"])]
     grade: bool,
     /// Replay only the games in this namespace [default: all]
     #[arg(long)]
@@ -67,6 +69,8 @@ pub(super) struct Args {
     #[arg(long, conflicts_with = "grade")]
     robots: bool,
     #[command(flatten)]
+    partial: PartialArgs,
+    #[command(flatten)]
     show: ShowArgs,
     /// Draw only the differences, not every game
     #[arg(long, short)]
@@ -77,22 +81,30 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+    pub(super) fn run(self, given: &GivenFlags) -> anyhow::Result<ExitCode> {
         self.show.check_report(Some(&self.bag))?;
-        let show = self.show.open(!self.json && !self.quiet);
+        let draws = !self.json && !self.quiet;
+        if !draws {
+            self.show.refuse_pace("with --json or --quiet")?;
+        }
+        let show = self.show.open(draws);
         let bag = Bag::open(&self.bag)?;
         bag.warnings.iter().for_each(|warning| warn(warning));
         if self.grade {
             let mut grades = Grades::new(show, self.json, self.agent_args.size.sides());
-            let (contents, _) = self.replay(&bag, Replayer::Nobody, |game| grades.add(game))?;
+            let (contents, _) =
+                self.replay(&bag, given, Replayer::Nobody, |game| grades.add(game))?;
             contents.game_namespaces(self.namespace.as_deref())?;
-            return grades.finish();
+            let are_all_graded = grades.finish()?;
+            self.partial.check(!are_all_graded || is_partial(&bag, &contents))?;
+            return Ok(ExitCode::SUCCESS);
         }
         let replayer = self.agent.as_ref().map_or(Replayer::OurAgent, |options| {
             Replayer::OutsidePlayer(self.agent_args.start(options).player())
         });
         let mut summary = ReplaySummary::new(show, self.json);
-        let (contents, setups) = self.replay(&bag, replayer, |verdict| summary.add(verdict))?;
+        let (contents, setups) =
+            self.replay(&bag, given, replayer, |verdict| summary.add(verdict))?;
         let has =
             |content| contents.topics.iter().any(|(topic, _)| topic.content() == Some(content));
         let poses = match self.robots
@@ -102,16 +114,23 @@ impl Args {
             true => compare_poses(&bag, self.namespace.as_deref(), self.robots)?,
             false => Vec::new(),
         };
-        if poses.is_empty() {
+        ensure!(
+            !self.robots || !poses.is_empty(),
+            "--robots found no poses to compare: they need a robot's odometry and its robot_state"
+        );
+        // Commands with no board are a game that was not compared.
+        if poses.is_empty() || has(Content::Game(Topic::Command)) && !self.partial.allow_partial {
             contents.game_namespaces(self.namespace.as_deref())?;
         }
-        summary.finish(contents.cut_off.is_some(), &setups.found, &poses)
+        summary.is_partial |= is_partial(&bag, &contents);
+        summary.finish(self.partial, contents.cut_off.is_some(), &setups.found, &poses)
     }
 
     /// Hands each game to `take`.
     fn replay(
         &self,
         bag: &Bag,
+        given: &GivenFlags,
         replayer: Replayer,
         mut take: impl FnMut(&ReplayVerdict),
     ) -> anyhow::Result<(Contents, FailedSetups)> {
@@ -125,6 +144,7 @@ impl Args {
         })
         .played_by(replayer);
 
+        let mut games = HashSet::new();
         let progress = progress_bar()?;
         let contents = bag.read(
             &progress,
@@ -133,6 +153,9 @@ impl Args {
                 let Some((namespace, kind)) = self.role_of(record.topic) else { return Ok(()) };
                 let message = record.decode(kind)?;
                 setups.hear(&namespace, &message);
+                if let Message::Board(board) = &message {
+                    games.insert(board.game);
+                }
                 if kind == Topic::Verdict {
                     return Ok(());
                 }
@@ -146,6 +169,13 @@ impl Args {
         let mut contents = contents?;
         if let Some(cut) = &contents.cut_off {
             warn(&format!("{cut}; replaying it as far as it goes"));
+        }
+        for (from, _) in &self.remap {
+            let is_there = contents.topics.iter().any(|(topic, _)| topic.name == *from);
+            ensure!(is_there, "--remap: the bag has no topic {from}");
+        }
+        if games == HashSet::from([Game::HotSpot]) {
+            given.refuse_for_hot_spot(&[])?;
         }
         contents.topics.iter_mut().for_each(|(topic, _)| *topic = self.renamed(topic));
         if contents.game_namespaces(self.namespace.as_deref()).is_ok() {

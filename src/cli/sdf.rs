@@ -2,7 +2,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::given_flags::GivenFlags;
 use super::options::PickArgs;
+use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::Conditions;
 use crate::robot::driving::Settings;
 use crate::robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
@@ -33,14 +35,18 @@ pub(super) struct Args {
     #[arg(long)]
     camera: bool,
     /// Write the scene's ros_gz_bridge configuration instead
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["tile_size", "real_time_factor", "robot_model", "tags", "camera"])]
     bridge: bool,
 }
 
 impl Args {
-    pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+    pub(super) fn run(self, given: &GivenFlags) -> anyhow::Result<ExitCode> {
         let (puzzle, warnings) = self.pick.pick(Conditions::default()).puzzle()?;
         warnings.iter().for_each(|warning| super::warn(warning));
+        given.refuse(&["--tell-pits"], "has no effect on a scene, which holds no agent")?;
+        if matches!(puzzle, Puzzle::HotSpot(_)) {
+            given.refuse_for_hot_spot(&[])?;
+        }
         let scene = Scene::new(puzzle, self.tile_size)?;
         let options = SdfOptions {
             model: &RobotModel::load(&self.robot_model)?,

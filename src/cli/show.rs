@@ -32,6 +32,12 @@ impl ShowArgs {
         outputs::check(input, [("--report", self.report.as_deref())])
     }
 
+    /// For a run that draws no game. `cause` ends the error.
+    pub(super) fn refuse_pace(&self, cause: &str) -> anyhow::Result<()> {
+        ensure!(self.pace.unwrap_or_default().is_zero(), "--pace has nothing to animate {cause}");
+        Ok(())
+    }
+
     pub(super) fn report(&self) -> Option<&Path> {
         self.report.as_deref()
     }

@@ -93,6 +93,9 @@ impl Args {
             tell("type four rows of R, G, B and ., then Ctrl-D");
         }
         let boards = files::layouts(&self.file)?;
+        if !self.moves || self.json || boards.items.len() > 1 {
+            self.show.refuse_pace("without --moves, with --json, or with several boards")?;
+        }
         boards.warnings.iter().for_each(|warning| warn(warning));
         self.show.report_solutions(&boards.items)?;
         let mut out = BufWriter::new(io::stdout().lock());

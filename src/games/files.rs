@@ -85,6 +85,21 @@ pub(crate) fn puzzle(
     first(source, "game", |text| read_puzzles(text, variant))
 }
 
+/// The same, with the rules of its set. With a `variant`, it must be a world.
+pub(crate) fn puzzle_of_set(
+    source: &str,
+    variant: Option<Variant>,
+) -> Result<((Puzzle, SetRules), Vec<String>), FileError> {
+    first(source, "game", |text| {
+        let puzzles = match variant {
+            Some(_) => wumpus::read_worlds(text, variant)?.map(Puzzle::Wumpus),
+            None => read_puzzles(text, None)?,
+        };
+        let rules = SetRules::of_file(text);
+        Ok(puzzles.map(|puzzle| (puzzle, rules)))
+    })
+}
+
 /// The world or the board that `text` itself holds. `game` is `Some(None)` for Hot Spot.
 #[cfg(feature = "ros")]
 pub(crate) fn typed_puzzle(text: &str, game: Option<Option<Variant>>) -> Result<Puzzle, TextError> {
@@ -239,6 +254,7 @@ mod tests {
         assert!(error("#####/#.#W#/#G..#/#...#/#####").contains("a wall (#) is inside"));
         assert!(error("..P./W.G#/..#./....").contains("column 9: a wall (#) is inside"));
         assert!(error("wumpus(1,3)./wumpus(2,2)./gold(2,3).").contains("a second wumpus"));
+        assert!(error("4/-.-.P_G.-/W.-.-.-/-.-.-.-/-.-.P.-").contains("column 7: 'P_G' is not a"));
         assert!(error("size 4/wumpus 1 3").contains("has no gold"));
     }
 

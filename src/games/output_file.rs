@@ -3,7 +3,7 @@
 use std::fs::{self, Permissions};
 use std::io::{self, Cursor, Write};
 use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use image::{DynamicImage, ImageFormat};
@@ -20,7 +20,7 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
         } else if old.as_ref().is_some_and(|old| !old.is_file()) {
             return fs::write(path, bytes);
         }
-        let target = path.canonicalize().unwrap_or_else(|_| path.into());
+        let target = follow_links(path)?;
         let usual = Permissions::from_mode(0o666);
         let mut draft =
             tempfile::Builder::new().permissions(usual).tempfile_in(folder_of(&target))?;
@@ -32,6 +32,19 @@ pub(crate) fn write(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
         Ok(draft.persist(target).map(drop)?)
     };
     replace().with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// The file that a write to `path` makes or replaces. Unlike with `canonicalize`, it need not exist.
+pub(crate) fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    /// As in Linux.
+    const MAX_LINKS: usize = 40;
+
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        let Ok(target) = path.read_link() else { return Ok(path) };
+        path = folder_of(&path).join(target);
+    }
+    Err(rustix::io::Errno::LOOP.into())
 }
 
 pub(crate) fn folder_of(path: &Path) -> &Path {

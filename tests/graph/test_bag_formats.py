@@ -127,7 +127,7 @@ def test_every_kind_of_mcap_chunk_is_replayed_whole_and_cut_off(tmp_path, wumpus
     assert_won_as_recorded(file, wumpus)
 
     os.truncate(file, file.stat().st_size // 2)
-    assert 0 < replay(file)[0]["same_commands"] < steps(wumpus)
+    assert 0 < replay(file, code=2)[0]["same_commands"] < steps(wumpus)
     assert "cut off" in womper("replay", file).stderr
 
 
@@ -206,6 +206,12 @@ def test_a_bag_with_inputs_alone_is_not_the_same(tmp_path, wumpus):
     run = womper("replay", file)
 
     assert run.returncode == 2 and "nothing to compare" in run.stderr
+
+
+def test_a_whole_bag_of_half_a_game_is_not_the_same(tmp_path, wumpus):
+    file = write_mcap(tmp_path / "bag.mcap", wumpus[: len(wumpus) // 2])
+
+    assert replay(file, code=2) == replay(file, "--allow-partial")
 
 
 def test_a_message_that_cannot_be_decoded_is_named(tmp_path, wumpus):

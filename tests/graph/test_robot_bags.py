@@ -148,10 +148,23 @@ def test_a_game_that_failed_in_set_up_is_not_called_the_same(tmp_path):
     rows += [last.changed(episode=9, state=state, reason=reason) for state, reason in second]
     bag = write_bag(tmp_path / "day.mcap", rows)
 
-    lines = womper("replay", bag, "--quiet").stdout.splitlines()
+    run = womper("replay", bag, "--quiet")
 
+    lines = run.stdout.splitlines()
+    assert run.returncode == 1
     assert "failed in set-up: bo has stalled" in "".join(lines) and "the same" not in lines[-1]
     assert inspect(bag, 1)["events"][-1]["text"].endswith("bo has stalled")
+
+
+def test_a_robot_whose_odometry_is_not_in_the_bag_is_not_checked(tmp_path):
+    rows = rows_of(STORED / "localization")
+    odometry = on(rows, "odom")
+    # One message has no rate and no motion.
+    lost = set(odometry[1:] + on(rows, "imu"))
+
+    report = inspect(write_bag(tmp_path / "bag.mcap", [it for it in rows if it not in lost]), 2)
+
+    assert (report["robots"], report["robots_checked"]) == (1, 0)
 
 
 def test_inspect_times_each_sensor_and_finds_a_gap_and_a_spoilt_gyro(tmp_path):

@@ -210,3 +210,15 @@ fn a_report_s_path_is_printed_escaped_and_usage_offers_no_world_to_ask() {
         .assert_says(0, &["\\u{1b}[2J.html"]);
     desk.run(&format!("play --ask {CAVE}"), &[]).assert_says(2, &["womper play --ask [OPTIONS]\n"]);
 }
+
+/// An agent with no JSON library searches this text, so it must stay as the manual shows it.
+#[test]
+fn an_agent_reads_exactly_the_lines_of_the_manual() {
+    let desk = Desk::new();
+    let manual = include_str!("../../docs/teaching.md");
+    let shown: Vec<_> = manual.lines().filter_map(|line| line.strip_prefix("in   ")).collect();
+
+    desk.run("play ..PP/W.../G.../.... --tell-pits --episode 7", &[&scripted("forward nonsense")]);
+
+    assert_eq!(desk.read("heard").lines().collect::<Vec<_>>(), shown);
+}

@@ -3,6 +3,7 @@
 mod agents;
 mod class;
 mod fairness;
+mod flags;
 mod homework;
 mod manual;
 mod outputs;

@@ -15,6 +15,7 @@ fn an_output_that_is_an_input_or_another_output_is_refused() {
         "womper eval w.html --csv new.csv --gradebook ./new.csv",
         "womper play w.html --report w.html",
         "womper play w.html --record new.html --report ./new.html",
+        "ln -s new.csv link.csv; womper eval w.html --csv new.csv --gradebook link.csv",
         "womper generate --sheet w.html --key ./w.html",
     ] {
         desk.write("w.html", WORLD);
@@ -50,4 +51,16 @@ fn a_replaced_file_keeps_its_permissions_and_a_log_its_lines() {
         womper eval --sample 2 --csv shared.csv && womper eval --sample 2 --csv /dev/stdout >> log \
         && stat -c %a shared.csv && cat log";
     Desk::new().shell(line).assert_says(0, &["664\nold\nagent,", "won %"]);
+}
+
+#[test]
+fn a_link_to_a_file_that_is_not_there_yet_is_followed() {
+    let desk = Desk::new();
+    let line = "mkdir sub; ln -s ../made.csv sub/link.csv; ln -s sub/link.csv first.csv; \
+        womper eval --sample 2 --csv first.csv && test -L first.csv && test -L sub/link.csv";
+    desk.shell(line).assert_says(0, &[]);
+    assert!(desk.read("made.csv").starts_with("agent,"));
+
+    desk.shell("ln -s loop.csv loop.csv; womper eval --sample 2 --csv loop.csv")
+        .assert_says(2, &["cannot write loop.csv"]);
 }

@@ -9,7 +9,7 @@ use itertools::Itertools;
 
 use crate::cli::table::{self, Csv, number_cell, text_cell};
 use crate::cli::{tell, warn};
-use crate::games::output_file::folder_of;
+use crate::games::output_file::{folder_of, follow_links};
 use crate::play::outside::ProgramOptions;
 use crate::protocol::printable;
 
@@ -79,7 +79,8 @@ impl ClassArgs {
     /// Refuses to write in a student's folder, or to make a folder that would pass for one.
     pub(super) fn check_is_outside(&self, flag: &str, file: &Path) -> anyhow::Result<()> {
         let Some(submissions) = &self.submissions else { return Ok(()) };
-        let (file, submissions) = (std::path::absolute(file)?, submissions.canonicalize()?);
+        let file = std::path::absolute(follow_links(file)?)?;
+        let submissions = submissions.canonicalize()?;
         let resolve =
             |part: &Path| Some(part.canonicalize().ok()?.join(file.strip_prefix(part).ok()?));
         let file = file.ancestors().skip(1).find_map(resolve).unwrap_or_default();

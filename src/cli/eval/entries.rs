@@ -111,7 +111,9 @@ impl Entry {
             words.extend(["--game", "classic"]);
         }
         words.extend(setup.pits().map(|_| "--tell-pits"));
-        words.extend(self.flags.iter().map(String::as_str));
+        // A set may tell the pits of only some worlds.
+        let applies = |flag: &&str| setup.pits().is_none() || !flag.starts_with("--pit-chance");
+        words.extend(self.flags.iter().map(String::as_str).filter(applies));
         if matches!(self.entrant, Entrant::Program(_)) {
             words.extend(["--episode", &episode]);
         }

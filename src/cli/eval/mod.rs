@@ -24,6 +24,7 @@ use self::games_csv::GamesCsv;
 use self::results::{Results, Row};
 use self::world_args::{WorldArgs, WorldSet};
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
+use super::given_flags::GivenFlags;
 use super::options::PlayingArgs;
 use super::{outputs, show, table};
 use crate::games::output_file;
@@ -78,7 +79,7 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+    pub(super) fn run(self, given: &GivenFlags) -> anyhow::Result<ExitCode> {
         let mut programs = self.class.programs(&self.agent)?;
         programs.iter_mut().for_each(|it| it.options = self.agent_args.apply(&it.options));
         let is_hot_spot = self.worlds.is_hot_spot(!programs.is_empty());
@@ -87,10 +88,12 @@ impl Args {
                 !programs.is_empty(),
                 "Hot Spot needs an --agent: womper solve gives our own answers"
             );
-            ensure!(
-                self.policy.is_empty() && self.report.is_none() && self.class.feedback.is_none(),
-                "--policy, --report and --feedback are for Wumpus, not for Hot Spot"
-            );
+            given.refuse_for_hot_spot(&["--grade", "--report", "--feedback"])?;
+        } else if self.policy.is_empty() && !programs.is_empty() {
+            given.refuse(
+                &["--probe-shots", "--no-probe-shots"],
+                "is for a --policy, not an --agent",
+            )?;
         }
         self.check_outputs(&programs)?;
         let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta}");
@@ -104,7 +107,7 @@ impl Args {
                 let (boards, csv) = (self.worlds.boards()?, self.csv.as_deref());
                 hot_spot::compare(&boards, &programs, &progress, csv, self.json, &mut text)
             }
-            false => self.compare(&programs, &progress, &mut text),
+            false => self.compare(&programs, given, &progress, &mut text),
         })?;
         self.class.write_gradebook(&marks)?;
         let printed = io::stdout().write_all(&text);
@@ -133,10 +136,17 @@ impl Args {
     fn compare(
         &self,
         programs: &[NamedProgram],
+        given: &GivenFlags,
         progress: &ProgressBar,
         out: &mut impl Write,
     ) -> anyhow::Result<Vec<Mark>> {
         let set = self.worlds.worlds(self.agent_args.size)?;
+        if set.trials.iter().all(|trial| trial.setup.pits().is_some()) {
+            given.refuse_pit_chance()?;
+        }
+        if set.trials.iter().any(|trial| trial.setup.conditions().is_noisy()) {
+            given.refuse_grade_with_noise()?;
+        }
         let entries = self.entries(&set, programs, progress)?;
         let worlds = set.trials.iter().map(Trial::games).sum();
         progress.set_length(worlds * entries.len() as u64 * (1 + u64::from(self.timing)));

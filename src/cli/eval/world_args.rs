@@ -78,7 +78,6 @@ impl WorldArgs {
     }
 
     pub(super) fn boards(&self) -> anyhow::Result<Vec<Layout>> {
-        ensure!(self.pits.is_none(), "--pits is for Wumpus, not for Hot Spot");
         let mut boards = hot_spot::sample(self.seed, self.sample.unwrap_or(0))?;
         for path in &self.files {
             let parsed = files::layouts(path)?;

@@ -2,14 +2,13 @@
 
 use std::collections::HashMap;
 use std::io::{self, Write};
-use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
 
 use super::summary::name;
 use crate::cli::show::Show;
-use crate::cli::{check, review, warn};
+use crate::cli::{check, ignore_closed_pipe, review, warn};
 use crate::games::hotspot::{Layout, Marking};
 use crate::games::text::counted;
 use crate::games::wumpus::{Act, Grader, Setup, Sides};
@@ -23,18 +22,28 @@ pub(super) struct Grades {
     hidden_sides: Option<Sides>,
     graders: HashMap<Setup, Option<Grader>>,
     graded: usize,
+    are_all_whole: bool,
     output: io::Result<()>,
 }
 
 impl Grades {
     pub fn new(show: Show, json: bool, hidden_sides: Option<Sides>) -> Self {
-        Self { show, json, hidden_sides, graders: HashMap::new(), graded: 0, output: Ok(()) }
+        Self {
+            show,
+            json,
+            hidden_sides,
+            graders: HashMap::new(),
+            graded: 0,
+            are_all_whole: true,
+            output: Ok(()),
+        }
     }
 
     pub fn add(&mut self, game: &ReplayVerdict) {
         let mut json = json!({"namespace": printable(&game.namespace), "episode": game.episode});
         let mut text = Vec::new();
         if let Err(error) = self.grade(game, &mut json, &mut text) {
+            self.are_all_whole = false;
             return warn(&format!("{} cannot be graded: {error:#}", name(game)));
         }
         self.graded += 1;
@@ -47,14 +56,15 @@ impl Grades {
         }
     }
 
-    pub fn finish(self) -> anyhow::Result<ExitCode> {
+    /// Returns whether every game was graded to its end.
+    pub fn finish(self) -> anyhow::Result<bool> {
         ensure!(
             self.graded > 0,
             "nothing to grade: no game in the bag has its board and its steps"
         );
-        self.show.finish()?;
-        self.output?;
-        Ok(ExitCode::SUCCESS)
+        ignore_closed_pipe(self.show.finish())?;
+        ignore_closed_pipe(self.output)?;
+        Ok(self.are_all_whole)
     }
 
     fn grade(
@@ -82,7 +92,9 @@ impl Grades {
 
         let is_complete = history.acts.last() == Some(&Act::Finish)
             || history.percepts.last().is_some_and(|signals| signals.dead);
-        (json["actions"], json["complete"]) = (json!(history.acts.len()), json!(is_complete));
+        self.are_all_whole &= is_complete || game.state.is_final();
+        json["actions"] = json!(history.acts.len());
+        json["complete"] = json!(is_complete);
         review::add_json(json, &graded);
         let mut shown = beliefs(setup, game.episode, &history);
         shown.extend(review::annotated(&game.messages, &graded));

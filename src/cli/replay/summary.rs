@@ -9,8 +9,9 @@ use itertools::Itertools;
 use serde_json::json;
 
 use super::robot_side::FailedSetup;
+use crate::cli::recording::PartialArgs;
 use crate::cli::show::{self, Show};
-use crate::cli::{is_closed_pipe, warn};
+use crate::cli::{ignore_closed_pipe, warn};
 use crate::games::text::counted;
 use crate::play::replay::{Difference, ReplayVerdict};
 use crate::protocol::printable;
@@ -26,6 +27,8 @@ pub(super) struct ReplaySummary {
     different: usize,
     not_compared: usize,
     same_commands: usize,
+    /// Some of the run could not be compared.
+    pub is_partial: bool,
     warned_of_settings: BTreeSet<String>,
     /// A reader that has gone, as with `| head`, must not turn a difference into success.
     output: io::Result<()>,
@@ -33,16 +36,15 @@ pub(super) struct ReplaySummary {
 
 impl ReplaySummary {
     pub fn new(show: Show, json: bool) -> Self {
-        let warned_of_settings = BTreeSet::new();
-        let (same, different, not_compared, same_commands) = (0, 0, 0, 0);
         Self {
             show,
             json,
-            same,
-            different,
-            not_compared,
-            same_commands,
-            warned_of_settings,
+            same: 0,
+            different: 0,
+            not_compared: 0,
+            same_commands: 0,
+            is_partial: false,
+            warned_of_settings: BTreeSet::new(),
             output: Ok(()),
         }
     }
@@ -54,6 +56,7 @@ impl ReplaySummary {
             None => &mut self.not_compared,
         } += 1;
         self.same_commands += verdict.same_commands as usize;
+        self.is_partial |= !verdict.gaps.is_empty() || !verdict.compared_anything();
         if verdict.settings_are_assumed && self.warned_of_settings.insert(verdict.namespace.clone())
         {
             warn(&format!(
@@ -76,11 +79,12 @@ impl ReplaySummary {
 
     pub fn finish(
         self,
+        partial: PartialArgs,
         is_cut_off: bool,
         failed_setups: &[FailedSetup],
         poses: &[Comparison],
     ) -> anyhow::Result<ExitCode> {
-        let Self { same, different, not_compared, same_commands, .. } = self;
+        let Self { same, different, not_compared, same_commands, is_partial, .. } = self;
         ensure!(
             same + different + poses.len() > 0,
             "nothing to compare: the bag has no game with both its inputs and its commands"
@@ -98,18 +102,19 @@ impl ReplaySummary {
         let summary = if self.json {
             let counts = json!({
                 "same": same, "different": different, "not_compared": not_compared,
-                "same_commands": same_commands, "cut_off": is_cut_off,
+                "same_commands": same_commands, "cut_off": is_cut_off, "partial": is_partial,
                 "failed_setups": failed_setups, "poses": poses,
             });
             json!({ "bag": counts }).to_string()
         } else {
             let commands = counted(same_commands, "command");
             let last_line = match (different, astray.is_empty()) {
-                (0, true) if failed_setups.is_empty() => format!("the same: {games}, {commands}"),
-                (0, true) => {
+                (0, true) if !failed_setups.is_empty() => {
                     let failed = counted(failed_setups.len(), "game");
                     format!("{failed} failed in set-up; otherwise as recorded: {games}, {commands}")
                 }
+                (0, true) if is_partial => format!("compared only in part: {games}, {commands}"),
+                (0, true) => format!("the same: {games}, {commands}"),
                 (0, false) => format!("different: the poses of {astray}"),
                 _ => format!("different: {different} of {games}"),
             };
@@ -118,10 +123,13 @@ impl ReplaySummary {
             lines.chain([last_line + &left_out]).join("\n")
         };
         let written = self.output.and_then(|()| writeln!(io::stdout(), "{summary}"));
-        for outcome in [self.show.finish(), written.map_err(Into::into)] {
-            outcome.or_else(|error| if is_closed_pipe(&error) { Ok(()) } else { Err(error) })?;
+        ignore_closed_pipe(self.show.finish())?;
+        ignore_closed_pipe(written)?;
+        if different > 0 || !astray.is_empty() || !failed_setups.is_empty() {
+            return Ok(DIFFERENT.into());
         }
-        Ok(if different > 0 || !astray.is_empty() { DIFFERENT.into() } else { ExitCode::SUCCESS })
+        partial.check(is_partial)?;
+        Ok(ExitCode::SUCCESS)
     }
 }
 

@@ -8,6 +8,7 @@ use super::episode_sorter::EpisodeSorter;
 use super::game::{BagPosition, RecordedGame};
 use super::rerun::Rerun;
 use super::verdict::{Difference, ReplayVerdict, Side};
+use crate::protocol::reasons::is_abort;
 use crate::protocol::{Message, State, Status};
 
 /// An agent that has not answered an input after this long is not going to.
@@ -81,7 +82,7 @@ impl Comparison<'_> {
                 |recorded| Some(Difference { step, recorded, now: Side::Command(now.clone()) });
             let Some(recorded) = self.game.commands.get(&step) else {
                 if let Some(gap) = self.stopped_before(step, *cause) {
-                    verdict.gaps.push(gap);
+                    verdict.gaps.extend((!self.was_aborted_by(step)).then_some(gap));
                     return None;
                 }
                 let answered = rerun.commands.get(step as usize).map_or(*cause, |(_, at)| *at);
@@ -144,7 +145,9 @@ impl Comparison<'_> {
                     now: waiting(now),
                 });
             }
-            verdict.gaps.push(format!("the recording has no answer to step {}", now.step));
+            if !self.was_aborted_by(now.step) {
+                verdict.gaps.push(format!("the recording has no answer to step {}", now.step));
+            }
             return None;
         }
         let recorded = self.game.endings.first()?;
@@ -154,6 +157,11 @@ impl Comparison<'_> {
             recorded: Side::Status(recorded.clone()),
             now: Side::Status(now.clone()),
         })
+    }
+
+    /// Whether the game was ended on purpose at `step` or sooner, so that the bag lacks nothing.
+    fn was_aborted_by(&self, step: u32) -> bool {
+        self.game.endings.iter().any(|ending| ending.step <= step && is_abort(&ending.reason))
     }
 
     /// Why the bag need not have command `step`, if the game stopped between `cause` and it.

@@ -176,6 +176,17 @@ fn a_board_that_no_agent_heard_is_not_compared() {
 }
 
 #[test]
+fn an_unfinished_game_has_a_gap_unless_a_person_aborted_it() {
+    let whole = game(WUMPUS, RULES, 7);
+    let start = &whole[..=position(&whole, Topic::Command, 3)];
+    assert_eq!(replay(start)[0].gaps, ["the recording has no answer to step 3"]);
+
+    let Message::Status(fault) = ending(&whole, 3, State::Fault) else { panic!("no status") };
+    let abort = Status { reason: protocol::reasons::ABORTED_BY_PERSON.into(), ..fault };
+    assert_same(&replay(&[start, &[Message::Status(abort)]].concat()), &[start]);
+}
+
+#[test]
 fn a_late_recorder_may_first_hear_the_opening_as_a_repeat() {
     for whole in [game(WUMPUS, RULES, 7), unnumbered(game(WUMPUS, RULES, 7))] {
         let opening = [whole[0].clone(), whole[position(&whole, Topic::Percept, 0)].clone()];

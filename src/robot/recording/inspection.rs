@@ -1,14 +1,14 @@
 //! What `womper inspect` finds: each sensor's timing, the driver's checks, and the events.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::Serialize;
 
 use super::events::{Event, EventFilter};
 use super::message::{Content, Recorded};
-use super::robots::Robots;
-use crate::protocol::{Code, Finding, Level};
+use super::robots::{MOST_ROBOTS, Robots};
+use crate::protocol::{Code, Finding, Level, Message};
 use crate::robot::sensors::Stream;
 
 /// Later events are counted, but not listed.
@@ -20,6 +20,12 @@ const EARLY_END: Duration = Duration::from_secs(5);
 #[derive(Debug, Default, Serialize)]
 pub(crate) struct Report {
     pub problems: usize,
+    /// The robots that have odometry or report their state.
+    pub robots: usize,
+    /// Those with enough odometry to check.
+    pub robots_checked: usize,
+    /// Some of the run could not be checked.
+    pub partial: bool,
     pub seconds: f64,
     pub sensors: Vec<SensorTiming>,
     pub findings: Vec<Timed<RobotFinding>>,
@@ -57,6 +63,8 @@ pub(crate) struct Inspection {
     robots: Robots,
     /// By topic, with the recorder's time of the latest message.
     streams: BTreeMap<String, (Content, Stream, Duration)>,
+    /// The names in `robot_state`.
+    robot_names: BTreeSet<String>,
     events: EventFilter,
     start: Option<Duration>,
     report: Report,
@@ -65,7 +73,7 @@ pub(crate) struct Inspection {
 impl Inspection {
     pub(crate) fn new(robots: Robots) -> Self {
         let (streams, events, report) = Default::default();
-        Self { robots, streams, events, start: None, report }
+        Self { robots, streams, robot_names: BTreeSet::new(), events, start: None, report }
     }
 
     /// `time` is when the recorder got the message.
@@ -79,6 +87,11 @@ impl Inspection {
         self.report.seconds = self.report.seconds.max(seconds);
         if content.is_sensor() {
             self.time_sensor((topic, content), time, recorded.stamp().unwrap_or_default());
+        }
+        if let Recorded::Game(Message::RobotState(state)) = recorded
+            && self.robot_names.len() <= MOST_ROBOTS
+        {
+            self.robot_names.insert(state.robot.clone());
         }
         for index in self.robots.take(topic, time, recorded).to_vec() {
             let robot = &mut self.robots.all[index];
@@ -99,6 +112,11 @@ impl Inspection {
     pub(crate) fn finish(mut self) -> Report {
         let start = self.start.unwrap_or_default();
         let end = self.streams.values().map(|(.., last)| *last).max().unwrap_or_default();
+        let odometry = self.streams.values().filter(|(content, ..)| *content == Content::Odometry);
+        self.report.robots = odometry.clone().count().max(self.robot_names.len());
+        let timed = odometry.filter(|(_, stream, _)| stream.total.messages > 0);
+        self.report.robots_checked = timed.count().min(self.robots.all.len());
+        self.report.partial = self.report.robots_checked < self.report.robots;
         for (topic, (content, stream, last)) in self.streams {
             if let Some(code) = missing_code(content).filter(|_| last + EARLY_END < end) {
                 let finding = code.finding(Level::Error, "it stops, while other sensors go on");

@@ -11,7 +11,7 @@ use crate::robot::driving::{Input, Observation, SensorObserver, Settings};
 use crate::robot::localization::Localization;
 use crate::robot::sensors::{Frames, ImuMounting, battery_charge};
 
-const MOST_ROBOTS: usize = 64;
+pub(super) const MOST_ROBOTS: usize = 64;
 const LARGEST_SKEW: Duration = Duration::from_millis(500);
 /// What goes with a robot's odometry.
 const OF_A_ROBOT: [Content; 6] = [

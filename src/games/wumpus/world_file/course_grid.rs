@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::draft::{Draft, is_square};
 use super::grid::{self, WITH_SIGNALS};
 use super::walls;
-use crate::games::text::{Count, Line, Parsed, TextError, is_noise};
+use crate::games::text::{Count, Line, Parsed, TextError, is_noise, printable};
 
 const DASHES: [char; 4] = ['-', '_', '–', '—'];
 
@@ -44,10 +44,11 @@ pub(super) fn read(
     }
     readings.push(Dialect { has_underlines: true, ..dialect }.read(&lines));
     // A square world is likelier than an oblong one.
-    readings.into_iter().min_by_key(|read| match read {
+    let best = readings.into_iter().min_by_key(|read| match read {
         Ok(read) => u8::from(!is_square(&read.items)),
         Err(_) => 2,
-    })
+    })?;
+    Some(best.map_err(|error| dialect.bad_dotted_cell(&lines).unwrap_or(error)))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -104,15 +105,33 @@ impl Dialect {
         symbols(line).next().is_some() && self.strangers(line) == 0
     }
 
-    fn is_dotted(self, row: Line<'_>) -> bool {
-        let text = row.text.trim();
-        let cells = text.strip_suffix('.').unwrap_or(text).split('.').map(str::trim);
-        let is_cell = |cell: &str| match cell.chars().count() {
+    fn is_cell(self, text: &str) -> bool {
+        match text.trim().chars().count() {
             0 => false,
             1 => true,
-            _ => cell.chars().all(|c| c.is_ascii_alphabetic() && !self.is_mark(c)),
-        };
-        cells.clone().count() > 1 && cells.clone().all(is_cell)
+            _ => text.trim().chars().all(|c| c.is_ascii_alphabetic() && !self.is_mark(c)),
+        }
+    }
+
+    fn is_dotted(self, row: Line<'_>) -> bool {
+        let cells = dotted_cells(row);
+        cells.len() > 1 && cells.iter().all(|cell| self.is_cell(cell))
+    }
+
+    /// Where dots part the cells of most rows, a cell such as `P_G` in another row is the mistake.
+    fn bad_dotted_cell(self, lines: &[Line<'_>]) -> Option<TextError> {
+        let rows = lines.iter().copied().filter(|&line| self.is_row(line) && !is_ruler(line));
+        let (dotted, others): (Vec<_>, Vec<_>) = rows.partition(|&row| self.is_dotted(row));
+        let row = *others.first().filter(|_| dotted.len() > others.len())?;
+        let cells = dotted_cells(row);
+        let bad = cells.iter().position(|cell| !self.is_cell(cell))?;
+        if cells.len() != dotted_cells(dotted[0]).len() || cells[bad].trim().is_empty() {
+            return None;
+        }
+        let (at, _) =
+            row.chars().nth(cells[..bad].iter().map(|it| it.chars().count() + 1).sum())?;
+        let cell = printable(cells[bad].trim());
+        Some(at.error(format!("'{cell}' is not a tile; write its letters side by side, as in PG")))
     }
 
     fn read(self, lines: &[Line<'_>]) -> Result<Parsed<Draft>, TextError> {
@@ -160,6 +179,12 @@ impl Dialect {
         };
         text.chars().map(plain).collect()
     }
+}
+
+/// What stands between the dots of a row, which may end with a dot.
+fn dotted_cells(row: Line<'_>) -> Vec<&str> {
+    let text = row.text.trim_end();
+    text.strip_suffix('.').unwrap_or(text).split('.').collect()
 }
 
 /// The characters of a line that are not layout.
