@@ -6,7 +6,7 @@ use serde_saphyr::{DuplicateKeyPolicy, NonFiniteFloatPolicy, Options, UserMessag
 
 /// These limits also hold once each alias is replaced by what it stands for.
 const MAX_MIB: usize = 1;
-const MAX_VALUES: usize = 100_000;
+const MAX_VALUES: usize = 30_000;
 const MAX_DEPTH: usize = 32;
 
 /// One document, in which no key may stand twice.

@@ -43,16 +43,15 @@ pub(crate) struct FleetRobot {
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "`robots`, and perhaps `floor` and `settings`")]
+#[serde(deny_unknown_fields)]
 struct FleetFile {
-    #[serde(default)]
-    settings: Map<String, Value>,
+    settings: Option<Map<String, Value>>,
     floor: Option<[u8; 2]>,
     robots: Vec<RobotEntry>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "a robot, such as {name: ada, colour: red}")]
+#[serde(deny_unknown_fields)]
 struct RobotEntry {
     name: String,
     #[serde(alias = "color")]
@@ -62,8 +61,7 @@ struct RobotEntry {
     home: Option<[i8; 2]>,
     #[serde(default)]
     own_computer: bool,
-    #[serde(default)]
-    settings: Map<String, Value>,
+    settings: Option<Map<String, Value>>,
 }
 
 impl Fleet {
@@ -76,8 +74,10 @@ impl Fleet {
     }
 
     fn parse(text: &str) -> anyhow::Result<Self> {
-        let FleetFile { settings, floor, robots: entries } = yaml::read(text)?;
+        let FleetFile { settings, floor, robots: entries } =
+            yaml::read(text).context("not a fleet such as `robots: [{name: ada, colour: red}]`")?;
         ensure!(entries.len() <= MAX_ROBOTS, "there are tags for only {MAX_ROBOTS} robots");
+        let settings = settings.unwrap_or_default();
         let floor = floor.map_or(Size::STANDARD, |[width, height]| Size::new(width, height));
         ensure!(
             FLOOR_SIDES.contains(&floor.width) && FLOOR_SIDES.contains(&floor.height),
@@ -149,7 +149,8 @@ impl Fleet {
             "its home {home} is neither on the {} floor nor along one of its sides",
             self.floor
         );
-        let settings = shared.clone().into_iter().chain(entry.settings.clone()).collect();
+        let mut settings = shared.clone();
+        settings.extend(entry.settings.clone().unwrap_or_default());
         ensure!(
             serde_json::to_string(&settings)?.len() <= MAX_SETTINGS_KIB << 10,
             "its settings are over the limit of {MAX_SETTINGS_KIB} KiB"
@@ -182,7 +183,9 @@ mod tests {
 robots:
   - {name: ada, colour: red, home: [0, -1]}
   - {name: bo, color: Green, namespace: /tb3_1, settings: {max_linear_speed: 0.2}}
-  - {name: cy, colour: green}",
+  - name: cy
+    colour: green
+    settings:",
         );
 
         let [ada, bo, cy] = &fleet.unwrap().robots[..] else { panic!("three robots") };
