@@ -68,7 +68,10 @@ impl ResponseMonitor {
             return Err(Failure::WrongWay("turns"));
         }
         // Gentle steering may do no more than hold a base straight that pulls to one side.
-        if radians.abs() * settings.tile_size < metres.abs() && !self.is_waiting() {
+        let is_gentle = radians.abs() * settings.tile_size < metres.abs();
+        let is_within_dead_band =
+            metres != 0.0 && radians.abs() < DEAD_BAND_MARGIN * self.angular.speed * seconds;
+        if (is_gentle || is_within_dead_band) && !self.is_waiting() {
             self.turning = MotionTally::default();
         }
         let driving = self.driving.add(metres, seen.x, metres_limit);
