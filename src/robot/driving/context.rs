@@ -7,6 +7,7 @@ use super::{Output, Settings};
 
 #[derive(Debug)]
 pub(super) struct Context {
+    /// As they apply now, with the `localization` that is in use.
     pub settings: Settings,
     pub now: Duration,
     outputs: VecDeque<Output>,

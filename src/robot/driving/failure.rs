@@ -5,10 +5,13 @@ use std::f64::consts::FRAC_PI_2;
 use crate::games::grid::{PoseInTiles, wrap_angle};
 use crate::protocol::reasons::GAME_ENDED;
 use crate::protocol::{Action, Code};
-use crate::robot::localization::{OdometryFault, SensorFault};
+use crate::robot::localization::{Locator, OdometryFault, SensorFault};
 
 /// Stamps more than this many seconds behind are on another clock, not late.
 const LONGEST_LATENESS: f64 = 5.0;
+/// The causes of stamps that have fallen behind, and the remedy.
+pub(super) const QUEUE: &str = "though it came sooner before: it queues on its way, as on weak \
+    Wi-Fi, or a clock was set; check the network, or run the driver on the robot";
 
 /// Why a command was not carried out. The text is the result's `reason`.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -72,8 +75,13 @@ pub(super) enum Failure {
     NoTurnSeen(f64),
     #[error("the base follows its commands far later than `base_latency` says")]
     SlowToRespond,
-    #[error("the odometry comes {0:.1} s late by its stamps, too late to drive by ({1})")]
-    OdometryLate(f64, Box<Failure>),
+    #[error("the odometry comes {0:.1} s late, {QUEUE}")]
+    OdometryLate(f64),
+    #[error(
+        "the odometry's stamps are {0:.1} s old: the network delays it, or the base's clock is \
+         behind ({1})"
+    )]
+    OdometryOld(f64, Box<Failure>),
     #[error(
         "the base's clock is {:.1} s {} this computer's, so it may drop stamped velocities; \
          synchronise the clocks ({cause})",
@@ -152,7 +160,8 @@ impl Failure {
             Self::Stalled { .. } | Self::NoDriveSeen(_) | Self::NoTurnSeen(_) => Code::BaseStalled,
             Self::Unsettled { .. } => Code::Unsettled,
             Self::SlowToRespond => Code::BaseSlow,
-            Self::OdometryLate(..) | Self::ClocksApart { .. } => Code::OdometryClock,
+            Self::OdometryLate(_) => Code::OdometryLate,
+            Self::OdometryOld(..) | Self::ClocksApart { .. } => Code::OdometryClock,
             Self::Odometry(fault) | Self::AnchorLost(fault) => fault.code(),
             Self::Sensor(fault) => fault.code(),
             Self::TagsSwapped { .. } => Code::PoseOfAnotherRobot,
@@ -177,13 +186,21 @@ impl Failure {
         }
     }
 
-    /// Names the odometry's stamps as the cause of a stall, if they are `skew` seconds behind.
-    pub(super) fn with_clock_skew(self, skew: Option<f64>) -> Self {
+    /// Names the odometry's timing as the cause, if that explains this failure. Late odometry
+    /// disagrees with the commands and with every other sensor.
+    pub(super) fn with_odometry_timing(self, locator: &Locator) -> Self {
         use Failure::{NoDriveSeen, NoTurnSeen, Stalled, Unsettled};
-        match (&self, skew) {
-            (NoDriveSeen(_) | NoTurnSeen(_) | Stalled { .. } | Unsettled { .. }, Some(skew)) => {
+        let is_stall =
+            matches!(self, NoDriveSeen(_) | NoTurnSeen(_) | Stalled { .. } | Unsettled { .. });
+        let is_disagreement = matches!(
+            self,
+            Self::SlowToRespond | Self::WrongWay(_) | Self::OffCourse { .. } | Self::Sensor(_)
+        );
+        match (locator.odometry_delay(), locator.odometry_skew()) {
+            (Some(delay), _) if is_stall || is_disagreement => Self::OdometryLate(delay),
+            (_, Some(skew)) if is_stall => {
                 if (0.0..LONGEST_LATENESS).contains(&skew) {
-                    Self::OdometryLate(skew, self.into())
+                    Self::OdometryOld(skew, self.into())
                 } else {
                     Self::ClocksApart { skew, cause: self.into() }
                 }

@@ -4,10 +4,11 @@
 use std::time::Duration;
 
 use super::Input;
+use super::failure::QUEUE;
 use crate::protocol::{Code, Finding, Level};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::{LONGEST_DELAY, Locator, SensorFault};
-use crate::robot::sensors::Stream;
+use crate::robot::sensors::{Battery, Stream};
 
 /// Poses may be this many seconds late, since their offset is learnt.
 const LARGEST_POSE_DELAY: f64 = 2.0;
@@ -44,7 +45,7 @@ impl Sensor {
 #[derive(Debug, Default)]
 pub(super) struct HealthMonitor {
     streams: [Stream; Sensor::ALL.len()],
-    battery: Option<f64>,
+    battery: Battery,
     /// The latest fault of the poses, until the poses have followed the robot again.
     pub pose_finding: Option<Finding>,
     /// Why the latest motion check failed, until the next check or a call of `anchor`.
@@ -58,7 +59,7 @@ impl HealthMonitor {
             Input::Imu(imu) => (Sensor::Imu, imu.stamp),
             Input::Scan(scan) => (Sensor::Scan, scan.stamp),
             Input::BoardPose(pose) => (Sensor::Poses, pose.fix.stamp),
-            Input::Battery(charge) => return self.battery = Some(*charge),
+            Input::Battery(percentage) => return self.battery.observe(*percentage),
             _ => return,
         };
         self.streams[sensor as usize].observe(now, stamp);
@@ -69,7 +70,7 @@ impl HealthMonitor {
     }
 
     pub(super) fn has_heard_battery(&self) -> bool {
-        self.battery.is_some()
+        self.battery.charge().is_some()
     }
 
     pub(super) fn findings(&self, locator: &Locator, expects_steady_poses: bool) -> Vec<Finding> {
@@ -86,7 +87,7 @@ impl HealthMonitor {
 
     fn timing_findings(&self, sensor: Sensor) -> [Option<Finding>; 2] {
         let (topic, least_rate, slow, clock) = sensor.needs();
-        let timing = self.streams[sensor as usize].recent;
+        let Stream { recent: timing, lateness, .. } = self.streams[sensor as usize];
         let slow = timing.rate().filter(|&rate| rate < least_rate).map(|rate| {
             let text = format!(
                 "`{topic}` comes {rate:.1} times a second, and should come {least_rate} or more; \
@@ -96,19 +97,27 @@ impl HealthMonitor {
         });
         let largest =
             if sensor == Sensor::Poses { LARGEST_POSE_DELAY } else { LONGEST_DELAY.as_secs_f64() };
-        let clock = timing.delay().filter(|delay| delay.abs() > largest).map(|delay| {
-            let way = if delay < 0.0 { "ahead of" } else { "behind" };
+        let is_odometry = sensor == Sensor::Odometry;
+        let level = if is_odometry { Level::Error } else { Level::Warning };
+        let clock = timing.delay().filter(|age| age.abs() > largest).map(|age| {
+            if let Some(delay) = lateness.delay(age, largest) {
+                let code = if is_odometry { Code::OdometryLate } else { clock };
+                return code.finding(level, format!("`{topic}` comes {delay:.1} s late, {QUEUE}"));
+            }
+            let way = if age < 0.0 { "ahead of" } else { "behind" };
+            let or_delay = if age < 0.0 { "" } else { ", or look for a delay in the network" };
             let text = format!(
-                "the stamps on `{topic}` are {:.1} s {way} the driver's clock; synchronise the clocks",
-                delay.abs()
+                "the stamps on `{topic}` are {:.1} s {way} the driver's clock; synchronise the \
+                 clocks{or_delay}",
+                age.abs()
             );
-            clock.finding(if sensor == Sensor::Odometry { Level::Error } else { Level::Warning }, text)
+            clock.finding(level, text)
         });
         [slow, clock]
     }
 
     fn battery_finding(&self) -> Option<Finding> {
-        let charge = self.battery.filter(|&charge| charge < BATTERY_LOW)?;
+        let charge = self.battery.charge().filter(|&charge| charge < BATTERY_LOW)?;
         let level = if charge < BATTERY_EMPTY { Level::Error } else { Level::Warning };
         let text = format!("the battery has {:.0}% left; charge it", 100.0 * charge);
         Some(Code::BatteryLow.finding(level, text))
@@ -117,7 +126,10 @@ impl HealthMonitor {
 
 fn imu_finding(fault: SensorFault, locator: &Locator) -> Finding {
     match locator.fatal_imu_fault() {
-        Some(_) => fault.code().finding(Level::Error, fault),
+        Some(_) => {
+            let text = format!("{fault}. To do without the IMU, set `localization` to odometry");
+            fault.code().finding(Level::Error, text)
+        }
         None => {
             fault.code().finding(Level::Warning, format!("{fault}; the driver does without it"))
         }

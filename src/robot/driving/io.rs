@@ -25,8 +25,8 @@ pub(crate) enum Input {
     Scan(Scan),
     /// From TF. The parameter `scan_pose` outranks it.
     ScannerMounting(ScannerMounting),
-    /// The battery's charge, from 0 to 1.
-    Battery(f64),
+    /// The field `percentage` of `BatteryState`.
+    Battery(f32),
     /// Make the motions of the check before a game, and answer with [`Output::Checked`].
     CheckMotion,
     /// With `smooth`: the commands to come.

@@ -3,10 +3,12 @@
 //! The velocities depend on no sensor, so a faulty sensor cannot lead the robot astray. The
 //! cross-checks run as they do in a game, and the sensors are read while the robot rests.
 
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::Settings;
 use super::segment::approach_speed;
+use super::settings::{ANGULAR_SCALES, LINEAR_SCALES};
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{Locator, Odometers, Travel};
 
@@ -151,13 +153,15 @@ impl MotionCheck {
         let [_, turn_from, turn_to, _, drive_from, drive_to, _] = self.rests[..] else {
             return measured;
         };
-        let scale = |seen: f64, wheels: f64, given: f64| (given * seen / wheels).clamp(0.5, 2.0);
+        let scale = |share: f64, given: f64, range: RangeInclusive<f64>| {
+            (given * share).clamp(*range.start(), *range.end())
+        };
         let by_poses = |from: Odometers, to: Odometers| Some(to.poses? - from.poses?);
         let by_imu = turn_to.imu.zip(turn_from.imu).map(|(to, from)| to - from);
         match by_poses(turn_from, turn_to).map(|travel| travel.radians).or(by_imu) {
             Some(seen) => {
                 let wheels = turn_to.wheels.radians - turn_from.wheels.radians;
-                let scale = scale(seen, wheels, settings.angular_scale);
+                let scale = scale(seen / wheels, settings.angular_scale, ANGULAR_SCALES);
                 measured.lines.push(format!("angular_scale: {scale:.3}"));
             }
             None => measured.unchecked.push(
@@ -168,7 +172,7 @@ impl MotionCheck {
         match by_poses(drive_from, drive_to) {
             Some(seen) => {
                 let wheels = drive_to.wheels.metres - drive_from.wheels.metres;
-                let scale = scale(seen.metres, wheels, settings.linear_scale);
+                let scale = scale(seen.metres / wheels, settings.linear_scale, LINEAR_SCALES);
                 let PoseInMetres { x, y, yaw } = locator.tag_pose();
                 measured.lines.push(format!("linear_scale: {scale:.3}"));
                 measured.lines.push(format!("tag_pose: [{x:.3}, {y:.3}, {yaw:.3}]"));

@@ -37,7 +37,7 @@ pub(crate) struct SensorObserver {
 impl SensorObserver {
     pub(crate) fn new(settings: Settings) -> Self {
         Self {
-            locator: Locator::new(settings.for_locator()),
+            locator: Locator::new(settings.localization, settings.for_locator()),
             settings,
             health: HealthMonitor::default(),
             velocities: VelocityLimiter::default(),
@@ -87,7 +87,8 @@ impl SensorObserver {
 
     /// What the driver would say of its sensors now, and each failure since the previous call.
     pub(crate) fn findings(&mut self) -> Vec<Finding> {
-        let failures = self.failures.drain(..).map(|it| it.code().finding(Level::Error, &it));
+        let failures = self.failures.drain(..).map(|it| it.with_odometry_timing(&self.locator));
+        let failures = failures.map(|it| it.code().finding(Level::Error, &it));
         let mut findings: Vec<_> = failures.collect();
         findings.extend(self.health.findings(&self.locator, self.settings.expects_steady_poses()));
         let doubt = self.locator.doubt(self.now).filter(|doubt| {
@@ -108,7 +109,7 @@ impl SensorObserver {
     }
 
     pub(crate) fn uses_anchor(&self) -> bool {
-        !self.settings.localization.uses_board_poses()
+        !self.locator.localization().uses_board_poses()
     }
 
     /// The robot stands at `pose` now.

@@ -170,7 +170,8 @@ impl Segment {
         let stopping_distance =
             (crawl_speed * crawl_speed - dead_band * dead_band) / (2.0 * axis.acceleration);
         self.spent += state.elapsed;
-        let least = axis.min_seconds(self.span);
+        let share = if let Path::Turn { .. } = self.path { settings.turn_share() } else { 1.0 };
+        let least = axis.min_seconds(self.span / share);
         let allowance = settings.time_allowance_factor * least + ALLOWANCE_SLACK;
         if self.spent.as_secs_f64() > allowance {
             return Err(Failure::Stalled { remaining: remaining.abs(), unit, allowance });
@@ -295,10 +296,8 @@ impl Segment {
         // A robot that sets off in mid-turn must keep turning while it gathers speed.
         let steering_speed = if offset.yaw.abs() > MID_TURN { speed } else { current_speed };
         let heading_term = 4.0 * offset.yaw / ahead * steering_speed.abs();
-        Velocity {
-            linear: speed,
-            angular: curvature * current_speed - cross_track_term - heading_term,
-        }
+        let angular = curvature * current_speed - cross_track_term - heading_term;
+        Velocity { linear: speed, angular: angular / settings.turn_share() }
     }
 }
 

@@ -11,6 +11,9 @@ use crate::robot::localization::{Localization, LocatorSettings};
 
 /// Room for the errors of two robots that pass each other, in metres.
 const CLEARANCE: f64 = 0.04;
+pub(super) const LINEAR_SCALES: RangeInclusive<f64> = 0.5..=2.0;
+/// A skid-steer base may turn by a small share of what its wheels say.
+pub(super) const ANGULAR_SCALES: RangeInclusive<f64> = 0.1..=2.0;
 
 /// When `scan` may hold the robot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -72,7 +75,7 @@ impl Default for Settings {
             base_latency: 0.03,
             time_allowance_factor: 2.0,
             hook_timeout: 10.0,
-            localization: Localization::Odometry,
+            localization: Localization::Auto,
             linear_scale: 1.0,
             angular_scale: 1.0,
             board_origin: [0.0; 3],
@@ -144,8 +147,8 @@ impl Settings {
         check("control_rate", self.control_rate, 10.0..=500.0)?;
         check("base_latency", self.base_latency, 0.0..=0.5)?;
         check("time_allowance_factor", self.time_allowance_factor, 1.0..=100.0)?;
-        check("linear_scale", self.linear_scale, 0.5..=2.0)?;
-        check("angular_scale", self.angular_scale, 0.5..=2.0)?;
+        check("linear_scale", self.linear_scale, LINEAR_SCALES)?;
+        check("angular_scale", self.angular_scale, ANGULAR_SCALES)?;
         self.board_origin.iter().try_for_each(|&v| check("board_origin", v, -1e7..=1e7))?;
         self.scan_pose.iter().try_for_each(|&v| check("scan_pose", v, -7.0..=7.0))?;
         self.tag_pose.iter().try_for_each(|&v| check("tag_pose", v, -7.0..=7.0))?;
@@ -154,23 +157,33 @@ impl Settings {
         check("hook_timeout", self.hook_timeout, 0.1..=3600.0)
     }
 
-    /// Each setting that is not at its default, as a line of YAML.
+    /// What holds where `RobotHealth` has no line. Stored bags rely on these values.
+    fn unstated() -> Self {
+        Self { localization: Localization::Odometry, ..Self::default() }
+    }
+
+    /// Each setting that differs from [`Self::unstated`], as a line of YAML.
     pub(crate) fn changed_lines(&self) -> Vec<String> {
-        let [own, default] = [self, &Self::default()].map(|settings| json!(settings));
+        let [own, default] = [self, &Self::unstated()].map(|settings| json!(settings));
         let changed =
             own.as_object().into_iter().flatten().filter(|(name, value)| default[name] != **value);
         changed.map(|(name, value)| format!("{name}: {value}")).collect()
     }
 
-    /// The defaults, changed by such lines. Unknown names are of a later release, and are left out.
+    /// The settings that such lines give. Unknown names are of a later release, and are left out.
     pub(crate) fn from_lines(lines: &[String]) -> anyhow::Result<Self> {
-        let mut values = json!(Self::default());
+        let mut values = json!(Self::unstated());
         for (name, value) in lines.iter().filter_map(|line| line.split_once(": ")) {
             values[name] = serde_json::from_str(value)?;
         }
         let settings: Self = serde_json::from_value(values)?;
         settings.check()?;
         Ok(settings)
+    }
+
+    /// The share of a commanded turn that the body makes, if that is less than all of it.
+    pub(super) fn turn_share(&self) -> f64 {
+        self.angular_scale.min(1.0)
     }
 
     pub(super) fn control_period(&self) -> Duration {
@@ -198,7 +211,6 @@ impl Settings {
 
     pub(crate) fn for_locator(&self) -> LocatorSettings {
         LocatorSettings {
-            localization: self.localization,
             tile_size: self.tile_size,
             pose_tolerance: self.pose_tolerance(),
             max_linear_speed: self.max_linear_speed,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::cross_check::{ImuCheck, ImuTurns, SensorFault};
+use super::cross_check::{ImuCheck, ImuTurns, ImuVote, SensorFault};
 use super::gyro::Gyro;
 use super::reading::{ImuReading, TimedPose};
 use super::settings::LocatorSettings;
@@ -42,6 +42,17 @@ impl DeadReckoning {
     pub(super) fn total_imu_fault(&self) -> Option<SensorFault> {
         let fault = self.imu_check.faults().into_iter().flatten().next();
         fault.filter(|_| self.working_imu_parts().next().is_none())
+    }
+
+    /// A faulty part has no vote while another part works.
+    pub(super) fn imu_vote(&self) -> ImuVote {
+        if self.working_imu_parts().next().is_some() {
+            ImuVote::FollowsWheels
+        } else if self.imu_check.faults().contains(&Some(SensorFault::ImuShowsNoTurn)) {
+            ImuVote::ShowsNoTurn
+        } else {
+            ImuVote::Absent
+        }
     }
 
     /// Adds the `step` that led to the odometry's `reading`. The first reading starts the track.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::anchor::Anchor;
 use super::anchor_note::AnchorNote;
 use super::board_tracker::BoardTracker;
+use super::choice::SensorChoice;
 use super::cross_check::SensorFault;
 use super::dead_reckoning::DeadReckoning;
 use super::gyro::Gyro;
@@ -45,13 +46,14 @@ pub(crate) struct Odometers {
     pub poses: Option<Travel>,
 }
 
-/// Where one robot is on the board, from the sensors that `localization` names.
+/// Where one robot is on the board, from the sensors that `localization` names or finds.
 ///
 /// A check of the sensors has three outlets: a [`Doubt`] holds the robot while it lasts, a
 /// [`SensorFault`] fails the command, and an [`OdometryFault`] also invalidates the anchor.
 #[derive(Debug)]
 pub(crate) struct Locator {
     settings: LocatorSettings,
+    choice: SensorChoice,
     odometry: OdometryStream,
     odometry_refused: bool,
     reckoning: DeadReckoning,
@@ -67,9 +69,10 @@ pub(crate) struct Locator {
 }
 
 impl Locator {
-    pub(crate) fn new(settings: LocatorSettings) -> Self {
+    pub(crate) fn new(localization: Localization, settings: LocatorSettings) -> Self {
         Self {
             settings,
+            choice: SensorChoice::new(localization),
             odometry: OdometryStream::default(),
             odometry_refused: false,
             reckoning: DeadReckoning::default(),
@@ -79,6 +82,29 @@ impl Locator {
             fault: None,
             early_correction: None,
             board: BoardTracker::default(),
+        }
+    }
+
+    /// The parameter, which may be `auto`.
+    pub(crate) fn given_localization(&self) -> Localization {
+        self.choice.given()
+    }
+
+    /// What the robot goes by now, which is never `auto`.
+    pub(crate) fn localization(&self) -> Localization {
+        self.choice.in_use()
+    }
+
+    /// Whether it is still open what the robot will go by, and so whether it needs an anchor.
+    pub(crate) fn is_choosing_sensors(&self) -> bool {
+        self.choice.chosen().is_none()
+    }
+
+    fn choose_sensors(&mut self, now: Duration, drive: DriveState) {
+        self.choice.update(now, drive == DriveState::Released);
+        if self.localization().uses_board_poses() {
+            self.anchor = Anchor::default();
+            self.fault = None;
         }
     }
 
@@ -94,6 +120,7 @@ impl Locator {
         if self.odometry_refused {
             return Ok(());
         }
+        self.choose_sensors(now, drive);
         if self.note.is_none() {
             // A note can be lost, so the wheels must agree that the robot was never driven.
             let zero = PoseInMetres::default();
@@ -108,6 +135,7 @@ impl Locator {
             Continuity::Broken(fault) => (PoseInMetres::default(), Err(fault)),
         };
         let reading = TimedPose { pose: fix.pose, at: taken_at(now, fix.stamp) };
+        self.reckoning.imu_check.is_odometry_late = self.odometry.delay().is_some();
         self.reckoning.advance(reading, step, drive == DriveState::Moving, &self.settings);
         self.anchor.travel(step);
         if let Some(early) = self.early_correction.take() {
@@ -121,13 +149,18 @@ impl Locator {
     }
 
     pub(crate) fn observe_imu(&mut self, now: Duration, imu: ImuReading) {
-        if self.settings.localization != Localization::Odometry {
+        if !imu.is_empty() {
+            self.choice.hear_imu();
+        }
+        if self.localization() != Localization::Odometry {
             self.reckoning.observe_imu(now, imu);
         }
     }
 
     pub(crate) fn observe_board_pose(&mut self, now: Duration, pose: AbsoluteFix) {
-        if self.settings.localization.uses_board_poses() {
+        self.choice.hear_board_pose(&pose, &self.settings);
+        // Poses that are not in use yet are tracked too, since a latched one comes only once.
+        if self.choice.best_heard().uses_board_poses() {
             // The offset of a steady source's stamps is learnt.
             let is_steady = self.settings.expects_steady_poses();
             let at = self.moment_of(
@@ -141,8 +174,7 @@ impl Locator {
     }
 
     fn follow_board(&mut self, now: Duration) {
-        let DeadReckoning { track, imu_check, .. } = &self.reckoning;
-        self.board.follow(now, track, imu_check.vote(), &self.settings);
+        self.board.follow(now, &self.reckoning.track, self.reckoning.imu_vote(), &self.settings);
     }
 
     /// Pairs a corrected pose with the dead reckoning at its stamp, which carries it forward.
@@ -191,24 +223,34 @@ impl Locator {
         self.odometry.last().and_then(|last| skew(last.received, last.fix.stamp))
     }
 
+    /// By how many seconds the odometry has lately fallen behind, if that is unhealthy.
+    pub(crate) fn odometry_delay(&self) -> Option<f64> {
+        self.odometry.delay()
+    }
+
     /// The robot's pose on the board. It needs odometry, and an anchor or a board pose.
     pub(crate) fn estimate(&self) -> Option<TimedPose> {
         if self.fault.is_some() {
             return None;
         }
         let TimedPose { pose, at } = self.reckoned()?;
-        let measured = self.board.estimate().map(|(pose, _)| pose);
+        let measured = self.measured().map(|(pose, _)| pose);
         Some(TimedPose { pose: measured.or_else(|| self.anchor.on_board(pose))?, at })
     }
 
     /// `None` unless the estimate rests on board poses.
     pub(crate) fn board_estimate(&self) -> Option<BoardEstimate> {
-        self.board.estimate().map(|(_, estimate)| estimate)
+        self.measured().map(|(_, estimate)| estimate)
+    }
+
+    fn measured(&self) -> Option<(PoseInMetres, BoardEstimate)> {
+        self.board.estimate().filter(|_| self.localization().uses_board_poses())
     }
 
     /// Why the estimate is not good enough to drive by just now.
     pub(crate) fn doubt(&self, now: Duration) -> Option<Doubt> {
-        match self.settings.localization {
+        match self.choice.chosen().unwrap_or(Localization::Auto) {
+            Localization::Auto => Some(Doubt::ChoosingSensors),
             Localization::Odometry => None,
             Localization::Imu if self.reckoning.total_imu_fault().is_some() => None,
             Localization::Imu if !self.hears_imu(now) => Some(Doubt::NoImu),
@@ -234,7 +276,7 @@ impl Locator {
 
     /// The fault of an IMU that the robot cannot do without. It lasts until the anchor is forgotten.
     pub(crate) fn fatal_imu_fault(&self) -> Option<SensorFault> {
-        self.reckoning.total_imu_fault().filter(|_| self.settings.localization == Localization::Imu)
+        self.reckoning.total_imu_fault().filter(|_| self.localization() == Localization::Imu)
     }
 
     /// A fault of the poses on the board, given once.
@@ -278,7 +320,7 @@ impl Locator {
     }
 
     pub(crate) fn needs_anchor(&self) -> bool {
-        !self.settings.localization.uses_board_poses() && !self.anchor.is_set()
+        !self.localization().uses_board_poses() && !self.anchor.is_set()
     }
 
     /// Whether the robot is known not to have been driven since it was put on its start.
@@ -326,7 +368,7 @@ impl Locator {
     /// The robot is no longer where its anchor or its start has it, for this reason.
     pub(crate) fn lose_place(&mut self, fault: OdometryFault) {
         self.set_on_start(false);
-        if !self.settings.localization.uses_board_poses() {
+        if !self.localization().uses_board_poses() {
             self.fault.get_or_insert(fault);
         }
     }
@@ -361,7 +403,7 @@ impl Locator {
         }
         let ours = age(stamp, now);
         let bases = ours - self.odometry_skew().unwrap_or_default();
-        let ages = if self.settings.localization == Localization::Camera {
+        let ages = if self.choice.best_heard() == Localization::Camera {
             [ours, bases]
         } else {
             [bases, ours]

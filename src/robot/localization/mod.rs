@@ -7,10 +7,12 @@
 mod anchor;
 mod anchor_note;
 mod board_tracker;
+mod choice;
 mod cross_check;
 mod dead_reckoning;
 mod filter;
 mod gyro;
+mod lateness;
 mod locator;
 mod odometry;
 mod pose_source;
@@ -25,6 +27,7 @@ use std::time::Duration;
 
 pub(crate) use anchor_note::AnchorNote;
 pub(crate) use cross_check::{Agreement, SensorFault};
+pub(crate) use lateness::Lateness;
 pub(crate) use locator::{DriveState, Locator, Odometers};
 pub(crate) use odometry::OdometryFault;
 pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, LONGEST_DELAY, TimedPose, age};
@@ -63,6 +66,8 @@ impl Pivot {
 /// Why the pose estimate is too uncertain to drive by. A doubt ends when its cause does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Doubt {
+    #[error("the driver has just found its base, and listens for an IMU and a camera")]
+    ChoosingSensors,
     #[error("no new heading or rate of turn on `imu` for 0.4 s")]
     NoImu,
     #[error("learning the gyro's bias, for which the robot must stand still for 3 s")]
@@ -96,6 +101,7 @@ pub(crate) enum Doubt {
 impl Doubt {
     pub(crate) fn code(self) -> Code {
         match self {
+            Self::ChoosingSensors => Code::Starting,
             Self::NoImu => Code::ImuMissing,
             Self::LearningBias => Code::GyroLearningBias,
             Self::NoPose | Self::PoseLost => Code::PoseMissing,

@@ -3,13 +3,16 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::reading::Fix;
+use super::lateness::Lateness;
+use super::reading::{Fix, LONGEST_DELAY, skew};
 use super::settings::LocatorSettings;
 use crate::protocol::Code;
 use crate::robot::geometry::PoseInMetres;
 
 /// A stamp this far behind the previous stamp means a restarted base, not a late message.
 const RESTART: Duration = Duration::from_secs(1);
+/// For this long after the odometry has caught up, the checks may still trip over its delay.
+const DELAY_MEMORY: Duration = Duration::from_secs(2);
 /// What noise or a bump may add to a turn between two readings, in radians.
 const LARGEST_YAW_JUMP: f64 = 0.5;
 /// Without odometry the driver holds, so its robot stands still within this many seconds.
@@ -34,6 +37,8 @@ pub(crate) enum OdometryFault {
         "a commanded motion did not show, as when the wheels are blocked or a sensor is frozen"
     )]
     MissedMotion,
+    #[error("the IMU and the wheels disagreed about a turn")]
+    TurnDisputed,
     #[error("the motion check ended before the robot was back where it began")]
     CheckCutShort,
     #[error("it was taken off the floor")]
@@ -47,6 +52,7 @@ impl OdometryFault {
             Self::Restarted => Code::OdometryRestarted,
             Self::TwoSources => Code::OdometryTwoSources,
             Self::MissedMotion => Code::BaseStalled,
+            Self::TurnDisputed => Code::OdometryDisagrees,
             Self::CheckCutShort | Self::TakenOff => Code::NoAnchor,
         }
     }
@@ -75,9 +81,35 @@ pub(super) struct OdometryStream {
     /// The previous reading, if it jumped and was dropped.
     suspected_jump: Option<(PoseInMetres, OdometryFault)>,
     reversals: Reversals,
+    lateness: Lateness,
+    queue: Option<Queue>,
+}
+
+/// A spell in which the readings came late.
+#[derive(Clone, Copy, Debug)]
+struct Queue {
+    /// In seconds.
+    longest_delay: f64,
+    last_seen: Duration,
 }
 
 impl OdometryStream {
+    /// The longest delay, in seconds, if the readings are queueing on their way or just were.
+    pub(super) fn delay(&self) -> Option<f64> {
+        self.queue.map(|queue| queue.longest_delay)
+    }
+
+    fn notice_delay(&mut self, ReceivedFix { fix, received }: ReceivedFix) {
+        self.lateness.observe(received, fix.stamp);
+        self.queue.take_if(|queue| received > queue.last_seen + DELAY_MEMORY);
+        if let Some(age) = skew(received, fix.stamp)
+            && let Some(delay) = self.lateness.delay(age, LONGEST_DELAY.as_secs_f64())
+        {
+            let longest_delay = delay.max(self.delay().unwrap_or_default());
+            self.queue = Some(Queue { longest_delay, last_seen: received });
+        }
+    }
+
     pub(super) fn last(&self) -> Option<ReceivedFix> {
         self.last
     }
@@ -90,6 +122,7 @@ impl OdometryStream {
         settings: &LocatorSettings,
     ) -> Continuity {
         let Some(last) = self.last else {
+            self.notice_delay(next);
             self.last = Some(next);
             return Continuity::Step(PoseInMetres::default());
         };
@@ -97,6 +130,7 @@ impl OdometryStream {
         if !next.fix.stamp.is_zero() && behind.is_some_and(|behind| behind < RESTART) {
             return Continuity::Dropped;
         }
+        self.notice_delay(next);
         let fault = if self.reversals.count(next) >= REVERSALS_OF_TWO_SOURCES {
             Some(OdometryFault::TwoSources)
         } else {

@@ -64,6 +64,12 @@ pub(crate) struct ImuReading {
     pub rate: Option<f64>,
 }
 
+impl ImuReading {
+    pub(super) fn is_empty(&self) -> bool {
+        !self.yaw.into_iter().chain(self.rate).any(f64::is_finite)
+    }
+}
+
 /// A pose, and its time by the driver's clock.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TimedPose {

@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub(crate) enum Localization {
-    /// The wheels, tied to the board by an anchor.
+    /// The best of the sensors that are heard.
     #[default]
+    Auto,
+    /// The wheels, tied to the board by an anchor.
     Odometry,
     /// The same, with the heading from an IMU.
     Imu,
@@ -20,6 +22,7 @@ pub(crate) enum Localization {
 impl Localization {
     pub(crate) fn name(self) -> &'static str {
         match self {
+            Self::Auto => "auto",
             Self::Odometry => "odometry",
             Self::Imu => "imu",
             Self::Camera => "camera",
@@ -36,7 +39,6 @@ impl Localization {
 /// In metres, radians and seconds. docs/localization.md explains the parameters of the same names.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct LocatorSettings {
-    pub localization: Localization,
     pub tile_size: f64,
     /// How far the odometry may jump beyond what the robot's speed explains.
     pub pose_tolerance: f64,

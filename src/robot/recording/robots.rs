@@ -9,7 +9,7 @@ use super::message::{Content, Recorded};
 use crate::protocol::{RobotHealth, Topic};
 use crate::robot::driving::{Input, Observation, SensorObserver, Settings};
 use crate::robot::localization::Localization;
-use crate::robot::sensors::{Frames, ImuMounting, battery_charge};
+use crate::robot::sensors::{Frames, ImuMounting};
 
 const MOST_ROBOTS: usize = 64;
 const LARGEST_SKEW: Duration = Duration::from_millis(500);
@@ -179,7 +179,7 @@ impl Robot {
             Recorded::Scan(sweep) => Input::Scan(sweep.to_scan()?),
             Recorded::Pose(pose) if content == Content::BoardPose => Input::BoardPose(*pose),
             Recorded::Pose(pose) => Input::CorrectedPose(*pose),
-            Recorded::Battery(_, percentage) => Input::Battery(battery_charge(*percentage)?),
+            Recorded::Battery(_, percentage) => Input::Battery(*percentage),
             _ => return None,
         }))
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::robot::localization::age;
+use crate::robot::localization::{Lateness, age};
 
 /// The recent rate and delay are means over about this long.
 const WINDOW: Duration = Duration::from_secs(2);
@@ -45,6 +45,7 @@ pub(crate) struct Stream {
     /// Of the latest complete window.
     pub recent: Timing,
     window: Timing,
+    pub lateness: Lateness,
     pub gaps: u64,
     pub longest_silence: Duration,
 }
@@ -52,6 +53,7 @@ pub(crate) struct Stream {
 impl Stream {
     /// `stamp` is zero for a message with none. Returns the gap before this message, if any.
     pub(crate) fn observe(&mut self, now: Duration, stamp: Duration) -> Option<Duration> {
+        self.lateness.observe(now, stamp);
         let since_last = now.saturating_sub(self.last_heard.replace(now)?);
         let delay = (!stamp.is_zero()).then(|| age(stamp, now));
         let is_unusual = |rate: f64| since_last.as_secs_f64() * rate > GAP.1;

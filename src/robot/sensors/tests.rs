@@ -73,6 +73,15 @@ fn a_jolt_is_not_taken_for_gravity_where_a_driver_has_taken_gravity_out() {
 
 #[test]
 fn a_battery_is_read_as_a_share_or_in_per_cent() {
-    let charges = [0.25, 25.0, 0.0, f32::NAN].map(battery_charge);
-    assert_eq!(charges, [Some(0.25), Some(0.25), None, None]);
+    let charge_after = |readings: &[f32]| {
+        let mut battery = Battery::default();
+        readings.iter().for_each(|&reading| battery.observe(reading));
+        battery.charge()
+    };
+    assert_eq!(charge_after(&[0.25]), Some(0.25));
+    assert_eq!(charge_after(&[25.0, f32::NAN]), Some(0.25));
+    assert_eq!(charge_after(&[0.0, f32::NAN, -1.0]), None);
+    assert_eq!(charge_after(&[255.0, 1.0]), Some(1.0));
+    assert_eq!(charge_after(&[25.0, 1.0]), Some(0.01));
+    assert_eq!(charge_after(&[0.25, 0.0]), Some(0.0));
 }

@@ -46,18 +46,19 @@ impl Driver {
             .map(|other| Failure::TagsSwapped { robot: self.cx.settings.robot.clone(), other });
         // Somebody else may drive or carry an idle robot as they please.
         let failure = swapped.or(fault.map(Failure::Sensor)).filter(|_| self.is_in_control());
-        if let Some(failure) = &failure {
+        if let Some(failure) = failure.clone() {
+            let failure = failure.with_odometry_timing(&self.locator);
             self.health.pose_finding = Some(failure.code().finding(Level::Warning, failure));
         }
         failure.or(self.locator.fatal_imu_fault().map(Failure::Sensor))
     }
 
-    /// With no turn on the IMU, the wheels may have spun freely.
-    pub(super) fn lose_anchor_if_unsure(&mut self, failure: &Failure) {
-        if self.gate.has_unseen_motion(&self.cx.settings)
-            || *failure == Failure::Sensor(SensorFault::ImuShowsNoTurn)
-        {
+    /// Between only the IMU and the wheels, nothing tells whose turn was true.
+    pub(super) fn lose_anchor_if_unsure(&mut self) {
+        if self.gate.has_unseen_motion(&self.cx.settings) {
             self.locator.lose_anchor(OdometryFault::MissedMotion);
+        } else if self.locator.fatal_imu_fault().is_some() {
+            self.locator.lose_anchor(OdometryFault::TurnDisputed);
         }
     }
 

@@ -65,7 +65,7 @@ impl Driver {
         Ok(Self {
             id,
             sequencer: Sequencer::default(),
-            locator: Locator::new(settings.for_locator()),
+            locator: Locator::new(settings.localization, settings.for_locator()),
             gate: SafetyGate::default(),
             given_angular_acceleration: settings.max_angular_acceleration,
             cx: Context::new(settings),
@@ -87,6 +87,7 @@ impl Driver {
         self.set_time(now);
         self.health.observe(self.cx.now, &input);
         self.route(input);
+        self.cx.settings.localization = self.locator.localization();
         self.sequencer.notice_pause();
         self.end_check_if_stopped();
         // A hold does not wait for the next tick, which a stalled clock would never bring.
@@ -147,8 +148,9 @@ impl Driver {
         self.sequencer.is_in_control() || self.check.is_some()
     }
 
+    /// With `auto`, the next driver may find no camera, and then has only the note.
     fn relies_on_note(&self) -> bool {
-        !self.cx.settings.localization.uses_board_poses()
+        !self.locator.given_localization().uses_board_poses()
     }
 
     /// Where the robot is taken to stand after a call of `anchor`, if the driver knows.
@@ -439,10 +441,10 @@ impl Driver {
     /// Stops the robot, then fails every unfinished order.
     fn fail(&mut self, failure: &Failure) {
         self.gate.stop(&mut self.cx);
-        self.lose_anchor_if_unsure(failure);
+        self.lose_anchor_if_unsure();
         self.gate.reset_after_failure();
         self.locator.end_command();
-        let failure = failure.clone().with_clock_skew(self.locator.odometry_skew());
+        let failure = failure.clone().with_odometry_timing(&self.locator);
         self.fail_check(&failure);
         self.sequencer.fail(&failure.with_anchor_advice(self.start()), &mut self.cx);
     }

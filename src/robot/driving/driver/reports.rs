@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use super::Driver;
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Code, Level, Message, RobotHealth, RobotState};
+use crate::protocol::{Code, Finding, Level, Message, RobotHealth, RobotState};
 use crate::robot::driving::failure::Failure;
 use crate::robot::driving::health::Sensor;
-use crate::robot::driving::{Hold, ObstacleStop};
+use crate::robot::driving::{Hold, ObstacleStop, Settings};
 use crate::robot::localization::Localization;
 
 /// How long a simulated game is mentioned after its latest command.
@@ -25,6 +25,7 @@ impl Driver {
     pub(crate) fn health(&self) -> RobotHealth {
         let settings = &self.cx.settings;
         let mut findings = self.health.findings(&self.locator, settings.expects_steady_poses());
+        findings.extend(self.choice_of_sensors());
         if self.health.has_heard(Sensor::Scan)
             && let Some(text) = self.gate.doubt_of_scanner_mounting(settings)
         {
@@ -41,6 +42,8 @@ impl Driver {
                         simulated too, set `simulated` to true";
             findings.push(Code::SimulatedGame.finding(Level::Warning, text));
         }
+        let given =
+            Settings { localization: self.locator.given_localization(), ..settings.clone() };
         RobotHealth {
             robot: settings.robot.clone(),
             node_namespace: String::new(),
@@ -50,8 +53,26 @@ impl Driver {
             unchecked: self.unchecked().map(String::from).collect(),
             checking: self.check.is_some(),
             measured: self.measurements.iter().flat_map(|it| it.lines.clone()).collect(),
-            parameters: settings.changed_lines(),
+            parameters: given.changed_lines(),
         }
+    }
+
+    fn choice_of_sensors(&self) -> Option<Finding> {
+        if self.locator.given_localization() != Localization::Auto
+            || self.locator.is_choosing_sensors()
+        {
+            return None;
+        }
+        let sensors = match self.locator.localization() {
+            Localization::Camera => "the camera's poses on `board_pose`",
+            Localization::Pose => "the poses on `board_pose`",
+            Localization::Imu => "its wheels, with the heading from `imu`",
+            Localization::Odometry | Localization::Auto => {
+                "its wheels alone, so nothing confirms where it is"
+            }
+        };
+        let text = format!("`localization` is auto, and the robot goes by {sensors}");
+        Some(Code::LocalizationChosen.finding(Level::Note, text))
     }
 
     fn unchecked(&self) -> impl Iterator<Item = &'static str> {
@@ -64,7 +85,7 @@ impl Driver {
                 "obstacles: nothing comes on `scan`",
             ),
             (
-                lacks(Sensor::Imu) && settings.localization != Localization::Odometry,
+                lacks(Sensor::Imu) && self.locator.given_localization() != Localization::Odometry,
                 "the IMU: nothing comes on `imu`",
             ),
             (
@@ -95,7 +116,7 @@ impl Driver {
             hold: self.reported_hold().map(|hold| hold.to_string()).unwrap_or_default(),
             failure: self.reported_failure().map(|it| it.to_string()).unwrap_or_default(),
             driver_id: self.id,
-            localization: self.cx.settings.localization.name().into(),
+            localization: self.locator.localization().name().into(),
         }
     }
 
@@ -106,7 +127,9 @@ impl Driver {
 
     fn reported_failure(&self) -> Option<Failure> {
         let is_unplaced = self.locator.needs_anchor() && !self.locator.is_on_start();
-        if let Some(fault) = self.locator.fault() {
+        if self.locator.is_choosing_sensors() {
+            None
+        } else if let Some(fault) = self.locator.fault() {
             Some(Failure::AnchorLost(fault).with_anchor_advice(self.start()))
         } else if is_unplaced && self.hears_odometry() && self.check.is_none() {
             Some(Failure::NoAnchor.with_anchor_advice(self.start()))

@@ -8,6 +8,7 @@ use crate::robot::localization::Locator;
 /// Fails if the robot's pose is unknown and `order` cannot supply it.
 pub(super) fn check_anchor(order: &Order, locator: &Locator) -> Result<(), Failure> {
     match locator.fault() {
+        _ if locator.is_choosing_sensors() => Ok(()),
         Some(fault) => Err(Failure::AnchorLost(fault)),
         None if locator.needs_anchor() && !order.may_anchor() => Err(Failure::NoAnchor),
         None => Ok(()),

@@ -19,7 +19,7 @@ fn restart(rig: &mut Rig, edit: impl FnOnce(&mut serde_json::Map<String, serde_j
     edit(file.as_object_mut().unwrap());
     rig.restart_driver();
     rig.input(Input::Restore(serde_json::from_value(file).unwrap()));
-    rig.run(0.1);
+    rig.run(1.2);
 }
 
 fn reported_failure(rig: &Rig) -> String {

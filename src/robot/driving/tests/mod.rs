@@ -1,6 +1,8 @@
 //! Scenarios for the driver, on virtual time.
 
 mod anchor_advice;
+mod auto;
+mod causes;
 mod field_reports;
 mod fleet;
 mod floor_edge;

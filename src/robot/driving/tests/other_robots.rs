@@ -79,6 +79,7 @@ fn a_robot_beside_the_lane_or_beyond_the_move_and_the_robots_own_report_hold_not
     assert!(!is_held_by(&[bo_at(0.0, 3.5)]));
     assert!(!is_held_by(&[Message::RobotState(RobotState {
         robot: "robot".into(),
+        driver_id: 1,
         ..report(0.0, 2.0)
     })]));
 }

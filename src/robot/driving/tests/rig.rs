@@ -11,7 +11,7 @@ use crate::games::grid::PoseInTiles;
 use crate::protocol::{Action, Command, CommandResult, Message};
 use crate::robot::driving::*;
 use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{AnchorNote, Fix};
+use crate::robot::localization::{AnchorNote, Doubt, Fix};
 
 pub const STEP: Duration = Duration::from_millis(10);
 pub const LEFT: f64 = FRAC_PI_2;
@@ -78,6 +78,9 @@ impl Rig {
         };
         rig.new_episode(1);
         rig.run(0.1);
+        while rig.driver.hold() == Some(Hold::Unlocated(Doubt::ChoosingSensors)) {
+            rig.run(0.3);
+        }
         rig
     }
 

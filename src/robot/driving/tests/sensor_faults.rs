@@ -203,7 +203,7 @@ fn a_gyro_is_not_blamed_for_good_because_its_robot_was_carried_about() {
 }
 
 type Spoiler = fn(f64) -> f64;
-const SPOILT_GYROS: [(Spoiler, Code, &str); 5] = [
+pub const SPOILT_GYROS: [(Spoiler, Code, &str); 5] = [
     (f64::to_degrees, Code::GyroInDegrees, "degrees a second"),
     (|rate| -rate, Code::ImuReversed, "upside down"),
     (|_| 0.01, Code::ImuShowsNoTurn, "lies on its side"),
@@ -211,7 +211,7 @@ const SPOILT_GYROS: [(Spoiler, Code, &str); 5] = [
     (|rate| 0.5 * rate, Code::GyroDisagrees, "times the wheels' turn"),
 ];
 
-fn spoil_gyro(rig: &mut Rig, spoil: Spoiler) {
+pub fn spoil_gyro(rig: &mut Rig, spoil: Spoiler) {
     rig.sensors.imu =
         Box::new(move |imu| Some(ImuReading { yaw: None, rate: imu.rate.map(spoil), ..imu }));
 }

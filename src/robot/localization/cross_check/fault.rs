@@ -16,14 +16,22 @@ pub(crate) enum SensorFault {
     ImuReversed,
     #[error(
         "the IMU shows nothing of a turn that the wheels made: it is frozen or lies on its side, \
-         or the wheels spin freely; give its mounting on /tf_static or in `imu_up`"
+         or the wheels spin freely; give its mounting on /tf_static or in `imu_up`, or for a base \
+         with skid steering set `angular_scale`"
     )]
     ImuShowsNoTurn,
     #[error(
-        "the gyro on `imu` reads {0:.2} times the wheels' turn: its range is set wrongly, or the \
-         wheels skid; check the gyro, or set `angular_scale`"
+        "the gyro on `imu` reads {scale:.2} times the wheels' turn: if {cause}, multiply \
+         `angular_scale` by {scale:.2}; otherwise the gyro's range or mounting is wrong",
+        scale = .0,
+        cause = if *.0 < 1.0 { "the wheels slip, as with skid steering" } else { "the odometry is wrong" }
     )]
     GyroDisagrees(f64),
+    #[error(
+        "the IMU disagreed with the wheels while `odom` came late, so it may well be sound; check \
+         the network, and call `anchor`"
+    )]
+    ImuAndLateOdometry,
     #[error(
         "the orientation on `imu` strays from the gyro and the wheels, as a compass does near \
          iron; turn off the IMU's magnetometer"
@@ -39,6 +47,12 @@ pub(crate) enum SensorFault {
          it is stuck or lifted; free it"
     )]
     WheelsSpin,
+    #[error(
+        "the poses on `board_pose` show {0:.2} times the wheels' turn: if the wheels slip, as with \
+         skid steering, multiply `angular_scale` by {0:.2}; otherwise the robot is caught on \
+         something"
+    )]
+    WheelsSkid(f64),
     #[error(
         "the robot turns the wrong way by the poses on `board_pose`, though its odometry does \
          not: swap its left and right motors"
@@ -69,9 +83,10 @@ impl SensorFault {
             Self::ImuReversed => Code::ImuReversed,
             Self::ImuShowsNoTurn => Code::ImuShowsNoTurn,
             Self::GyroDisagrees(_) => Code::GyroDisagrees,
+            Self::ImuAndLateOdometry => Code::OdometryLate,
             Self::OrientationDisagrees => Code::OrientationDisagrees,
             Self::PosesDoNotFollow | Self::PosesDisagree(_) => Code::PoseDisagrees,
-            Self::WheelsSpin => Code::OdometryDisagrees,
+            Self::WheelsSpin | Self::WheelsSkid(_) => Code::OdometryDisagrees,
             Self::BaseTurnsWrongWay => Code::BaseWrongWay,
             Self::TagTurned { .. } => Code::TagOffset,
             Self::PosesJump(_) => Code::RobotMoved,

@@ -3,7 +3,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Agreement, SensorFault};
+use super::{Agreement, LEAST_SKID_SCALE, SensorFault};
 use crate::robot::localization::gyro::ImuTurn;
 
 /// A stretch is judged once the wheels have turned this many radians.
@@ -54,10 +54,12 @@ pub(in crate::robot::localization) struct ImuTurns {
 }
 
 /// What the IMU says of the wheels' turns.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(in crate::robot::localization) enum ImuVote {
+    #[default]
     Absent,
-    Says(Agreement),
+    FollowsWheels,
+    ShowsNoTurn,
 }
 
 /// The turns of one source and of the wheels, summed over the same time.
@@ -117,7 +119,8 @@ pub(in crate::robot::localization) struct ImuCheck {
     seconds_turning_at_rest: f64,
     /// Nothing but its turning at rest speaks against the gyro.
     is_gyro_blamed_at_rest: bool,
-    vote: Option<Agreement>,
+    /// The wheels are then no fair reference for the IMU.
+    pub is_odometry_late: bool,
 }
 
 impl ImuCheck {
@@ -127,7 +130,14 @@ impl ImuCheck {
         let used = self.pick(turns);
         let turn = used.and_then(|turn| turn.to_reckon);
         self.added += turn.map_or(0.0, |turn| turn - turns.wheels);
+        let earlier_faults = self.faults();
         let strayed = self.check(turns);
+        let sources = [&mut self.gyro, &mut self.orientation];
+        for (source, earlier) in sources.into_iter().zip(earlier_faults) {
+            if self.is_odometry_late && source.fault.is_some() && source.fault != earlier {
+                source.fault = earlier.or(Some(SensorFault::ImuAndLateOdometry));
+            }
+        }
         let repair = match (used, self.pick(turns)) {
             (used, next) if used == next => None,
             (_, Some(_)) if strayed.is_some() => strayed.map(|stray| -stray),
@@ -154,10 +164,6 @@ impl ImuCheck {
     /// The gyro's fault, and the orientation's.
     pub fn faults(&self) -> [Option<SensorFault>; 2] {
         [self.gyro.fault, self.orientation.fault]
-    }
-
-    pub fn vote(&self) -> ImuVote {
-        self.vote.map_or(ImuVote::Absent, ImuVote::Says)
     }
 
     fn pick(&self, turns: ImuTurns) -> Option<ImuTurn> {
@@ -194,9 +200,8 @@ impl ImuCheck {
             source.stretch.add(turn.measured, turn.wheels);
             source.turn.add(turn.measured, turn.wheels);
             if source.stretch.wheels.abs() >= STRETCH {
-                let agreement = Agreement::of(source.stretch.source, source.stretch.wheels);
-                self.vote = Some(agreement);
-                direction_fault(agreement).into_iter().for_each(|fault| source.blame(fault));
+                let fault = direction_fault(source.stretch.source / source.stretch.wheels);
+                fault.into_iter().for_each(|fault| source.blame(fault));
             }
         }
         self.check_orientation(turns.gyro?, turns.orientation?)
@@ -233,17 +238,19 @@ impl ImuCheck {
         };
         let fault = |own: f64, other: Option<f64>, by_scale: SensorFault| {
             let fits = SANE_SCALES.contains(&own) && !is_outvoted(own, other);
-            direction_fault(Agreement::of(own, 1.0)).or((!fits).then_some(by_scale))
+            direction_fault(own).or((!fits).then_some(by_scale))
         };
+        let gyro_vote = gyro.filter(|_| self.gyro.fault.is_none());
+        let orientation_vote = orientation.filter(|_| self.orientation.fault.is_none());
         if let Some(scale) = gyro {
-            self.gyro.end_turn(fault(scale, orientation, SensorFault::GyroDisagrees(scale)));
+            self.gyro.end_turn(fault(scale, orientation_vote, SensorFault::GyroDisagrees(scale)));
         }
         if let Some(scale) = orientation {
             // An orientation that is as wrong as the gyro is summed from that gyro.
             let like_gyro = gyro.filter(|_| !is_outvoted(scale, gyro));
             let by_scale =
                 like_gyro.map_or(SensorFault::OrientationDisagrees, SensorFault::GyroDisagrees);
-            self.orientation.end_turn(fault(scale, gyro, by_scale));
+            self.orientation.end_turn(fault(scale, gyro_vote, by_scale));
         }
     }
 
@@ -265,10 +272,12 @@ impl ImuCheck {
     }
 }
 
-fn direction_fault(agreement: Agreement) -> Option<SensorFault> {
-    match agreement {
+/// The fault of a source that shows `scale` times the wheels' turn, if a short stretch can tell.
+fn direction_fault(scale: f64) -> Option<SensorFault> {
+    match Agreement::of(scale, 1.0) {
         Agreement::Reversed => Some(SensorFault::ImuReversed),
-        Agreement::ShowsNothing => Some(SensorFault::ImuShowsNoTurn),
+        Agreement::ShowsNothing if scale < LEAST_SKID_SCALE => Some(SensorFault::ImuShowsNoTurn),
+        Agreement::ShowsNothing => Some(SensorFault::GyroDisagrees(scale)),
         Agreement::Follows => None,
     }
 }
@@ -283,6 +292,13 @@ impl Source {
     fn end_turn(&mut self, fault: Option<SensorFault>) {
         self.good_turns += 1;
         match fault {
+            // A base that skids may not turn at all at first, but a frozen IMU never does.
+            Some(SensorFault::GyroDisagrees(_))
+                if self.fault == Some(SensorFault::ImuShowsNoTurn) =>
+            {
+                self.fault = fault;
+                self.good_turns = 0;
+            }
             Some(fault) => self.blame(fault),
             // A compass is right in most places, so turns that fit do not clear it.
             None if self.fault == Some(SensorFault::OrientationDisagrees) => {}

@@ -17,6 +17,9 @@ pub(crate) use self::fault::SensorFault;
 pub(super) use self::imu::{ImuCheck, ImuTurns, ImuVote};
 pub(super) use self::poses::PoseCheck;
 
+/// A smaller share of the wheels' turn may be noise. A skid-steer base turns by more.
+const LEAST_SKID_SCALE: f64 = 0.1;
+
 /// How one source's sum of a motion compares with another source's.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Agreement {

@@ -3,7 +3,7 @@
 
 use std::time::Duration;
 
-use super::{Agreement, ImuVote, SensorFault};
+use super::{Agreement, ImuVote, LEAST_SKID_SCALE, SensorFault};
 use crate::robot::localization::pose_step::PoseStep;
 use crate::robot::localization::stamp_offset::Moments;
 use crate::robot::localization::track::{Track, Travel};
@@ -49,6 +49,8 @@ struct Stretch {
     /// The poses' motion: along the axis, and for a drive also sideways.
     seen: (f64, f64),
     poses_lag: bool,
+    /// An IMU that was faulty before this motion has no vote on it.
+    imu_at_start: ImuVote,
 }
 
 #[derive(Debug, Default)]
@@ -155,7 +157,7 @@ impl Stretch {
             return outcome;
         } else if is_settled && (self.poses_lag || !self.is_confirmed) {
             self.is_confirmed = false;
-            outcome = judge(axis, seen / most.abs(), bearing, most.abs(), evidence);
+            outcome = self.judge(axis, seen / most.abs(), bearing, most.abs(), evidence);
         } else if !is_settled && (!self.is_confirmed || least < clear) {
             return outcome;
         }
@@ -163,10 +165,40 @@ impl Stretch {
         outcome
     }
 
-    fn restart(&mut self, axis: Axis, Evidence { moments, track, .. }: &Evidence) {
+    fn restart(&mut self, axis: Axis, Evidence { moments, track, imu, .. }: &Evidence) {
         let start = |offset| (offset, axis.of(track.wheels_at(moments.after(offset))));
         (self.start, self.seen) = (Some(moments.offsets.map(start)), (0.0, 0.0));
         self.poses_lag = false;
+        self.imu_at_start = *imu;
+    }
+
+    /// Judges a finished motion of `wheels` that the poses have not confirmed. They showed `scale`
+    /// times that motion, in the direction `bearing` from the wheels' direction.
+    fn judge(
+        &self,
+        axis: Axis,
+        scale: f64,
+        bearing: f64,
+        wheels: f64,
+        &Evidence { imu, tile_size, .. }: &Evidence,
+    ) -> Result<(), SensorFault> {
+        let is_sane = SANE_SCALES.contains(&scale);
+        let is_same_way = bearing.abs() < MOST_ASKEW;
+        // After a short motion only the direction is sure, since wheels may slip as they start.
+        let enough =
+            if is_sane { 1.4 * axis.of(CLEAR_MOTION) } else { 0.9 * limit(axis, tile_size) };
+        let may_skid = is_same_way && scale >= LEAST_SKID_SCALE && imu != ImuVote::FollowsWheels;
+        let has_imu_stopped =
+            self.imu_at_start == ImuVote::FollowsWheels && imu == ImuVote::ShowsNoTurn;
+        Err(match axis {
+            _ if wheels < enough || is_sane && is_same_way => return Ok(()),
+            Axis::Drive if is_sane => SensorFault::TagTurned { yaw: -bearing },
+            Axis::Turn if is_sane => SensorFault::BaseTurnsWrongWay,
+            _ if scale >= SANE_SCALES.end => SensorFault::PosesDisagree(scale),
+            Axis::Turn if may_skid => SensorFault::WheelsSkid(scale),
+            Axis::Turn if has_imu_stopped => SensorFault::WheelsSpin,
+            _ => SensorFault::PosesDoNotFollow,
+        })
     }
 
     fn wheels_so_far(&self, axis: Axis, track: &Track) -> f64 {
@@ -178,29 +210,4 @@ impl Stretch {
 fn limit(axis: Axis, tile_size: f64) -> f64 {
     let metres = (MOST_UNSEEN.0 * tile_size).max(1.5 * CLEAR_MOTION.metres);
     axis.of(Travel { metres, radians: MOST_UNSEEN.1 })
-}
-
-/// Judges a finished motion of `wheels` that the poses have not confirmed. They showed `scale`
-/// times that motion, in the direction `bearing` from the wheels' direction.
-fn judge(
-    axis: Axis,
-    scale: f64,
-    bearing: f64,
-    wheels: f64,
-    evidence: &Evidence,
-) -> Result<(), SensorFault> {
-    let is_sane = SANE_SCALES.contains(&scale);
-    // After a short motion only the direction is sure, since wheels may slip as they start.
-    let enough =
-        if is_sane { 1.4 * axis.of(CLEAR_MOTION) } else { 0.9 * limit(axis, evidence.tile_size) };
-    Err(match axis {
-        _ if wheels < enough || is_sane && bearing.abs() < MOST_ASKEW => return Ok(()),
-        Axis::Drive if is_sane => SensorFault::TagTurned { yaw: -bearing },
-        Axis::Turn if is_sane => SensorFault::BaseTurnsWrongWay,
-        _ if scale >= SANE_SCALES.end => SensorFault::PosesDisagree(scale),
-        Axis::Turn if evidence.imu == ImuVote::Says(Agreement::ShowsNothing) => {
-            SensorFault::WheelsSpin
-        }
-        _ => SensorFault::PosesDoNotFollow,
-    })
 }

@@ -13,7 +13,7 @@ use super::tf::FixedFrames;
 use super::{Parameters, mismatch};
 use crate::robot::driving::{Input, ObstacleStop};
 use crate::robot::localization::{AbsoluteFix, Localization};
-use crate::robot::sensors::{ImuMounting, ImuSample, LaserSweep, ScannerMounting, battery_charge};
+use crate::robot::sensors::{ImuMounting, ImuSample, LaserSweep, ScannerMounting};
 use crate::ros::base_topics::{NEWEST, VelocityOutlet, fix, stamp_of};
 use crate::ros::runtime::{Inbox, Node, Ready};
 
@@ -39,9 +39,8 @@ pub(super) struct Sensors {
     frames: FixedFrames,
     /// The robot's own frame: the one that its odometry names, or else the parameter.
     base_frame: String,
-    /// `board_pose` if the localization takes that, and otherwise `corrected_pose`.
-    poses: Poses,
-    as_input: fn(AbsoluteFix) -> Input,
+    board_poses: Option<Poses>,
+    corrected_poses: Option<Poses>,
     base: Base,
 }
 
@@ -58,19 +57,19 @@ impl Sensors {
         let (settings, pose_type) = (&parameters.settings, &*parameters.corrected_pose_type);
         let has_imu = settings.localization != Localization::Odometry;
         let has_scan = settings.obstacle_stop != ObstacleStop::Never;
-        let (topic, as_input): (_, fn(_) -> _) = match settings.localization.uses_board_poses() {
-            true => ("board_pose", Input::BoardPose),
-            false => ("corrected_pose", Input::CorrectedPose),
-        };
-        let poses = match pose_type {
-            PLAIN if settings.localization != Localization::Camera => {
-                Poses::Plain(node.listen_unlatched(topic)?)
-            }
-            PLAIN | WITH_COVARIANCE => Poses::WithCovariance(node.listen_unlatched(topic)?),
+        let is_plain = match pose_type {
+            PLAIN => settings.localization != Localization::Camera,
+            WITH_COVARIANCE => false,
             _ => bail!(
                 "bad parameter corrected_pose_type: {pose_type} is not {WITH_COVARIANCE} or {PLAIN}"
             ),
         };
+        let may_anchor = !settings.localization.uses_board_poses();
+        let has_poses = !may_anchor || settings.localization == Localization::Auto;
+        let board_poses =
+            has_poses.then(|| Poses::new(node, "board_pose", is_plain)).transpose()?;
+        let corrected_poses =
+            may_anchor.then(|| Poses::new(node, "corrected_pose", is_plain)).transpose()?;
         Ok(Self {
             odometry: node.subscribe("odom", NEWEST)?,
             imu: has_imu.then(|| node.subscribe("imu", NEWEST.keep_last(IMU_DEPTH))).transpose()?,
@@ -81,8 +80,8 @@ impl Sensors {
             battery: node.subscribe("battery_state", NEWEST)?,
             frames: FixedFrames::new(node, parameters.namespaced_tf)?,
             base_frame: parameters.base_frame.clone(),
-            poses,
-            as_input,
+            board_poses,
+            corrected_poses,
             base: Base::Unheard,
         })
     }
@@ -100,9 +99,10 @@ impl Sensors {
         self.frames.update();
         None.or_else(|| self.take_imu())
             .or_else(|| self.take_odometry())
-            .or_else(|| self.poses.take().map(self.as_input))
+            .or_else(|| self.board_poses.as_mut()?.take().map(Input::BoardPose))
+            .or_else(|| self.corrected_poses.as_mut()?.take().map(Input::CorrectedPose))
             .or_else(|| self.take_scan())
-            .or_else(|| battery_charge(self.battery.take()?.percentage).map(Input::Battery))
+            .or_else(|| Some(Input::Battery(self.battery.take()?.percentage)))
     }
 
     fn take_imu(&mut self) -> Option<Input> {
@@ -140,6 +140,13 @@ enum Poses {
 }
 
 impl Poses {
+    fn new(node: &mut Node, topic: &str, is_plain: bool) -> anyhow::Result<Self> {
+        Ok(match is_plain {
+            true => Self::Plain(node.listen_unlatched(topic)?),
+            false => Self::WithCovariance(node.listen_unlatched(topic)?),
+        })
+    }
+
     fn take(&mut self) -> Option<AbsoluteFix> {
         match self {
             Self::WithCovariance(inbox) => inbox.take().map(|m| {
