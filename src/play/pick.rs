@@ -7,7 +7,7 @@ use crate::games::grid::Size;
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Conditions, Setup, Variant, World};
-use crate::protocol::Game;
+use crate::protocol::{Game, SETUP_BIT, SIMULATED_EPISODES, is_simulated};
 
 /// A seeded Hot Spot board is small enough to watch.
 const SEEDED_JUMPS: usize = 4;
@@ -62,12 +62,68 @@ impl PuzzlePick {
     }
 }
 
-/// An episode number that no recent run is likely to have used.
+/// Numbers a dealer's games, so that a real robot can tell those that it must not obey.
+pub(crate) struct EpisodeNumbers {
+    /// No game of this dealer is for a real robot.
+    is_simulation: bool,
+    /// These are counted, since random numbers from so small a range would soon repeat.
+    simulated: u32,
+}
+
+#[cfg_attr(not(feature = "ros"), allow(dead_code))]
+impl EpisodeNumbers {
+    pub(crate) fn new(is_simulation: bool) -> Self {
+        Self { is_simulation, simulated: rand::random_range(SIMULATED_EPISODES) }
+    }
+
+    /// `is_by_hand` is for a game in which a person moves the robot.
+    pub(crate) fn next(&mut self, is_by_hand: bool) -> u32 {
+        if !self.is_simulation && !is_by_hand {
+            return fresh_episode();
+        }
+        self.simulated += 1;
+        if self.simulated == SIMULATED_EPISODES.end {
+            self.simulated = SIMULATED_EPISODES.start;
+        }
+        self.simulated
+    }
+}
+
+/// An episode number that real robots obey, and that no recent run is likely to have used.
 pub(crate) fn fresh_episode() -> u32 {
-    rand::random_range(1..=i32::MAX as u32)
+    loop {
+        let episode = rand::random_range(1..SETUP_BIT);
+        if !is_simulated(episode) {
+            return episode;
+        }
+    }
 }
 
 /// A node's identity, small enough to survive a JSON reader that has only doubles.
 pub(crate) fn fresh_node_id() -> u64 {
     rand::random_range(1..1 << f64::MANTISSA_DIGITS)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn a_simulation_uses_every_simulated_number_before_it_repeats_one() {
+        let mut numbers = EpisodeNumbers::new(true);
+
+        let used = SIMULATED_EPISODES.map(|_| numbers.next(false)).sorted();
+
+        assert!(used.eq(SIMULATED_EPISODES));
+    }
+
+    #[test]
+    fn a_real_game_never_gets_a_simulated_number() {
+        let mut numbers = EpisodeNumbers::new(false);
+
+        // Of this many draws from all numbers, 14 would be simulated.
+        assert!((0..300_000).all(|_| !is_simulated(numbers.next(false))));
+    }
 }

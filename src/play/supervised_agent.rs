@@ -13,6 +13,8 @@ const SUPERVISOR_PERIOD: Duration = Duration::from_millis(100);
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 pub(crate) enum Input {
     Agent(agent::Input),
+    /// What the last agent was told to [store](Output::Store).
+    Restore(Control),
     /// Each request gets one [`Output::Reply`].
     Request(Request),
     /// Whether an emergency stop is held; `None` while that is not known yet.
@@ -37,6 +39,8 @@ pub(crate) struct SupervisedAgent {
     is_smooth: bool,
     /// The latest walk that was announced.
     walk: Itinerary,
+    /// Of the stored copy of `control`, if there is one.
+    stored_revision: Option<u64>,
     supervisor_due: Duration,
     outbox: VecDeque<Output>,
 }
@@ -45,8 +49,9 @@ pub(crate) struct SupervisedAgent {
 impl SupervisedAgent {
     pub(crate) fn new(agent: Agent) -> Self {
         Self {
+            supervisor: Supervisor::new(agent.status().agent_id),
             agent,
-            supervisor: Supervisor::default(),
+            stored_revision: None,
             is_smooth: false,
             walk: Itinerary::default(),
             supervisor_due: Duration::ZERO,
@@ -72,6 +77,10 @@ impl SupervisedAgent {
                     _ => {}
                 }
                 self.agent.handle_input(now, input);
+            }
+            Input::Restore(control) => {
+                self.stored_revision = Some(control.revision);
+                self.supervise(now, supervisor::Input::Restore(control));
             }
             Input::Stopped(is_stopped) => {
                 self.supervise(now, supervisor::Input::Stopped(is_stopped))
@@ -138,10 +147,22 @@ impl SupervisedAgent {
                 }
                 supervisor::Output::EndGame(state, reason) => self.agent.end_game(state, reason),
                 supervisor::Output::Reply(reply) => {
-                    self.outbox.extend(self.supervisor.control().map(Output::Store));
+                    self.store_control();
                     self.outbox.push_back(Output::Reply(reply));
                 }
             }
+        }
+        // An outdated file would make the next agent pause again.
+        if self.stored_revision.is_some_and(|stored| stored != self.supervisor.control().revision())
+        {
+            self.store_control();
+        }
+    }
+
+    fn store_control(&mut self) {
+        if let Some(control) = self.supervisor.control().message() {
+            self.stored_revision = Some(control.revision);
+            self.outbox.push_back(Output::Store(control));
         }
     }
 }

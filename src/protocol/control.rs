@@ -1,38 +1,103 @@
 //! The rules for `control`. Every node keeps a copy and repeats it, so that a pause or an abort
 //! outlasts a lost message and the restart of any node.
+//!
+//! The higher revision wins, but a node that has just started cannot know how high the others have
+//! counted. So a pause leaps ahead by an amount that is the node's own, and each answer to a pause
+//! adds 1. The node that was asked to pause thus knows the answer to its pause from an older resume,
+//! and outbids the older one.
+
+use std::cmp::Reverse;
+use std::time::Duration;
 
 use super::{Control, RecentEpisodes};
 
 /// An ended game can only come back while somebody still repeats its board.
 const ENDINGS_SENT: usize = 16;
+/// A revision this close above a leap is no accident: it follows from that pause.
+const MAX_ANSWERS: u64 = 256;
+/// How long a new node that has heard no copy allows for a pause that it does not know of.
+const DISCOVERY_TIME: Duration = Duration::from_secs(3);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct SharedControl {
     latest: Control,
     ended: RecentEpisodes,
+    /// What this node's pause adds to the revision.
+    leap: u64,
+    /// While a pause that was asked of this node stands: the highest revision that can answer it.
+    answer_limit: Option<u64>,
+    /// Another node's copy has outranked this one.
+    has_heard_news: bool,
 }
 
 impl SharedControl {
-    /// Takes in another node's copy. The order in which copies come makes no difference.
+    /// For a node that takes requests. `node_id` is new at each start.
+    pub fn new(node_id: u64) -> Self {
+        Self { leap: (1 << 16) + u64::from(node_id as u32), ..Self::default() }
+    }
+
+    /// Takes in the copy that this node stored before it was killed.
+    pub fn restore(&mut self, stored: &Control) {
+        self.merge(stored);
+        self.answer_limit = stored.paused.then(|| stored.revision.saturating_add(MAX_ANSWERS));
+        self.has_heard_news = false;
+    }
+
+    /// Takes in another node's copy.
     pub fn merge(&mut self, other: &Control) {
-        if (other.revision, other.paused) > (self.latest.revision, self.latest.paused) {
+        other.ended_episodes.iter().take(ENDINGS_SENT).rev().for_each(|&episode| self.end(episode));
+        if rank(other) <= rank(&self.latest) {
+            return;
+        }
+        self.has_heard_news = true;
+        self.answer_limit.take_if(|limit| other.revision <= *limit);
+        let allows_motion = !other.paused || other.last_step > 0;
+        if self.answer_limit.is_some() && allows_motion {
+            // Of two steps that may each be the older, neither is taken.
+            let last_step = if other.paused { 0 } else { self.latest.last_step };
+            self.latest.revision = other.revision;
+            self.raise_pause(self.leap, self.latest.episode, last_step);
+        } else {
             let ended_episodes = std::mem::take(&mut self.latest.ended_episodes);
             self.latest = Control { ended_episodes, ..other.clone() };
         }
-        other.ended_episodes.iter().take(ENDINGS_SENT).rev().for_each(|&episode| self.end(episode));
     }
 
-    pub fn set_paused(&mut self, paused: bool) {
-        let revision = self.latest.revision.saturating_add(1);
-        let latest = &mut self.latest;
-        (latest.revision, latest.paused, latest.episode, latest.last_step) =
-            (revision, paused, 0, 0);
+    pub fn pause(&mut self) {
+        self.pause_after(0, 0);
     }
 
     /// Pauses once `last_step` is finished.
     pub fn pause_after(&mut self, episode: u32, last_step: u32) {
-        self.set_paused(true);
-        (self.latest.episode, self.latest.last_step) = (episode, last_step);
+        let rise = if self.latest.paused && self.has_heard_news { 1 } else { self.leap };
+        self.raise_pause(rise, episode, last_step);
+    }
+
+    fn raise_pause(&mut self, rise: u64, episode: u32, last_step: u32) {
+        let revision = self.latest.revision.saturating_add(rise);
+        let ended_episodes = std::mem::take(&mut self.latest.ended_episodes);
+        self.latest = Control { revision, paused: true, episode, last_step, ended_episodes };
+        self.answer_limit = Some(revision.saturating_add(rise.min(MAX_ANSWERS)));
+    }
+
+    /// Ends only a pause that this node knows of, since any other may be newer than the request.
+    pub fn resume(&mut self) {
+        if self.latest.paused {
+            let revision = self.latest.revision.saturating_add(1);
+            let ended_episodes = std::mem::take(&mut self.latest.ended_episodes);
+            self.latest = Control { revision, ended_episodes, ..Control::default() };
+            self.answer_limit = None;
+        }
+    }
+
+    /// Refuses a resume or a step that an unheard pause would overrule, so that the caller knows.
+    pub fn check_informed(&self, uptime: Duration) -> Result<(), String> {
+        if self.latest.revision == 0 && uptime < DISCOVERY_TIME {
+            return Err(
+                "this node has just started, and has not heard of a pause: ask again".into()
+            );
+        }
+        Ok(())
     }
 
     pub fn end(&mut self, episode: u32) {
@@ -68,16 +133,44 @@ impl SharedControl {
     }
 }
 
+/// In a tie, the copy that allows less motion wins.
+fn rank(control: &Control) -> impl Ord + use<> {
+    (control.revision, control.paused, Reverse(control.last_step))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// A revision from a file of a release that took them from the clock.
+    const NANOSECONDS: u64 = 1_798_375_791_018_515_868;
+
+    fn copy(revision: u64, paused: bool) -> Control {
+        Control { revision, paused, ..Control::default() }
+    }
+
+    /// The nodes repeat their copies to each other, until none has news.
+    fn exchange(nodes: &mut [&mut SharedControl]) {
+        for _ in 0..10 {
+            let sent: Vec<_> = nodes.iter().filter_map(|node| node.message()).collect();
+            nodes.iter_mut().for_each(|node| sent.iter().for_each(|copy| node.merge(copy)));
+            if nodes.iter().filter_map(|node| node.message()).eq(sent) {
+                return;
+            }
+        }
+        panic!("the nodes outbid each other without end");
+    }
+
     #[test]
     fn copies_agree_in_whatever_order_they_come() {
-        let mut agent = SharedControl::default();
+        let mut agent = SharedControl::new(1);
         let mut sent = Vec::new();
         for (episode, paused) in [(7, true), (8, false), (9, true)] {
-            agent.set_paused(paused);
+            if paused {
+                agent.pause()
+            } else {
+                agent.resume()
+            }
             agent.end(episode);
             sent.extend(agent.message());
         }
@@ -90,14 +183,77 @@ mod tests {
     }
 
     #[test]
-    fn a_restarted_agent_outranks_its_earlier_self() {
-        let (mut old, mut new) = (SharedControl::default(), SharedControl::default());
-        old.set_paused(true);
-        new.merge(&old.message().unwrap());
-        new.pause_after(7, 3);
+    fn a_step_of_a_restarted_node_outlasts_an_older_resume() {
+        for revision in [2, 1 << 20, NANOSECONDS] {
+            let (mut driver, mut agent) = (SharedControl::default(), SharedControl::new(5));
+            driver.merge(&copy(revision, false));
+            agent.pause_after(7, 3);
 
-        old.merge(&new.message().unwrap());
+            exchange(&mut [&mut driver, &mut agent]);
 
-        assert_eq!([(7, 3), (7, 4), (8, 3)].map(|(e, s)| old.allows(e, s)), [true, false, false]);
+            let allowed = [(7, 3), (7, 4), (8, 3)].map(|(e, s)| driver.allows(e, s));
+            assert_eq!(allowed, [true, false, false], "{revision}");
+        }
+    }
+
+    #[test]
+    fn a_pause_outlasts_every_older_copy_in_whatever_order_they_come() {
+        let step = Control { episode: 7, last_step: 3, ..copy(NANOSECONDS + 1, true) };
+        let older = [copy(NANOSECONDS, true), step, copy(NANOSECONDS + 2, false)];
+        for order in itertools::Itertools::permutations(older.iter(), 3) {
+            for has_file in [false, true] {
+                let mut agent = SharedControl::new(5);
+                if has_file {
+                    agent.restore(&older[0]);
+                }
+                agent.pause();
+
+                for copy in &order {
+                    agent.merge(copy);
+                    assert!(!agent.allows(7, 3), "{order:?}");
+                }
+                assert!(agent.revision() > NANOSECONDS + 2);
+            }
+        }
+    }
+
+    #[test]
+    fn a_stored_pause_yields_only_to_its_own_resume() {
+        for (resume, stays_paused) in [(1001, false), (1003, false), (NANOSECONDS, true)] {
+            let mut agent = SharedControl::new(5);
+            agent.restore(&copy(1000, true));
+
+            agent.merge(&copy(resume, false));
+
+            assert_eq!(agent.is_paused(), stays_paused);
+        }
+    }
+
+    #[test]
+    fn one_node_may_pause_again_step_and_resume_what_another_has_paused() {
+        let (mut agent, mut manager) = (SharedControl::new(5), SharedControl::new(9000));
+        agent.pause();
+        exchange(&mut [&mut agent, &mut manager]);
+        manager.pause();
+        exchange(&mut [&mut agent, &mut manager]);
+
+        manager.pause_after(7, 3);
+        exchange(&mut [&mut agent, &mut manager]);
+        assert!(agent.allows(7, 3) && agent.is_paused());
+
+        agent.resume();
+        exchange(&mut [&mut agent, &mut manager]);
+        assert!(!agent.is_paused() && !manager.is_paused());
+    }
+
+    #[test]
+    fn two_nodes_that_step_unaware_of_each_other_end_up_paused() {
+        let (mut agent, mut manager) = (SharedControl::new(5), SharedControl::new(9000));
+        agent.pause_after(7, 3);
+        manager.pause_after(7, 4);
+
+        exchange(&mut [&mut agent, &mut manager]);
+
+        assert!(!agent.allows(7, 3) && !manager.allows(7, 3));
     }
 }

@@ -1,5 +1,9 @@
 //! Texts that several nodes give. A view knows an abort by its text, since it has no state of its own.
 
+use itertools::Itertools;
+
+use super::RobotState;
+
 pub(crate) const NO_GAME: &str = "no game is under way";
 pub(crate) const UNDER_WAY: &str = "a game is under way: abort it first";
 pub(crate) const ABORTED_BY_PERSON: &str = "a person aborted the game";
@@ -14,3 +18,31 @@ pub(crate) fn is_abort(reason: &str) -> bool {
 }
 /// The limit follows, as in "1000 steps".
 pub(crate) const STEP_LIMIT: &str = "the game has passed its limit of";
+
+/// Begins the remark that follows the reason of a win that no measured pose confirms.
+const UNCONFIRMED: &str = "; unconfirmed: ";
+
+/// What to add to a win's reason, given each player's name and its report if it has one. Empty if
+/// every pose is measured.
+pub(crate) fn win_remark<'a>(
+    players: impl Iterator<Item = (&'a str, Option<&'a RobotState>)>,
+) -> String {
+    let evidence = players.filter_map(|(name, report)| match report {
+        Some(report) if report.measured => None,
+        Some(report) if report.localization == "imu" => Some(("wheel odometry and an IMU", name)),
+        Some(_) => Some(("wheel odometry", name)),
+        None => Some(("its own word, as it reports no pose", name)),
+    });
+    let groups = evidence.sorted().chunk_by(|&(source, _)| source);
+    let mut parts = groups.into_iter().map(|(source, group)| {
+        format!("the position of {} rests only on {source}", group.map(|(_, name)| name).join(", "))
+    });
+    let text = parts.join("; ");
+    if text.is_empty() { text } else { format!("{UNCONFIRMED}{text}") }
+}
+
+/// The [`win_remark`] at the end of `reason`, which may be empty.
+#[cfg(feature = "ros")]
+pub(crate) fn win_remark_in(reason: &str) -> &str {
+    reason.find(UNCONFIRMED).map_or("", |start| &reason[start..])
+}

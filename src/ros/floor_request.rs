@@ -5,9 +5,10 @@ use r2r::womper::srv::FloorRequest;
 
 use crate::games::grid::Size;
 use crate::play::manager::{GameRequest, Input, Request};
-use crate::play::pick::fresh_episode;
+use crate::protocol::UNNUMBERED;
 
-/// `pick_game` turns the choice of a `new_game` into a game.
+/// `pick_game` turns the choice of a `new_game` into a game. The caller must still
+/// [number](Request::number) the request.
 pub(super) fn read(
     call: &FloorRequest::Request,
     pick_game: impl FnOnce(&GameChoice) -> anyhow::Result<GameRequest>,
@@ -17,12 +18,12 @@ pub(super) fn read(
         "new_game" => pick_game(&call.game),
         "sense_game" => {
             let size = Size::new(*width, *height);
-            GameRequest::sensed(fresh_episode(), (game, policy), size, *by_hand)
+            GameRequest::sensed(UNNUMBERED, (game, policy), size, *by_hand)
         }
         "answer" => {
             return Ok(Request::Answer { question: call.question, text: call.answer.clone() });
         }
-        name => return Request::named(name, &call.robot, fresh_episode()),
+        name => return Request::named(name, &call.robot, UNNUMBERED),
     };
     game.map(Request::NewGame).map_err(|error| format!("{error:#}"))
 }

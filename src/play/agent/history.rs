@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::protocol::{Board, REMEMBERED_EPISODES, UNNUMBERED};
+use crate::protocol::{Board, REMEMBERED_EPISODES, SETUP_BIT, UNNUMBERED, is_simulated};
 
 pub(super) enum BoardKind {
     /// Start a game with this number.
@@ -62,9 +62,10 @@ impl BoardHistory {
 
     fn pick_number(&mut self) -> u32 {
         loop {
-            self.last_picked = self.last_picked.wrapping_add(1);
-            if self.last_picked != UNNUMBERED && !self.has_seen(self.last_picked) {
-                return self.last_picked;
+            self.last_picked = self.last_picked.wrapping_add(1) & !SETUP_BIT;
+            let number = self.last_picked;
+            if number != UNNUMBERED && !is_simulated(number) && !self.has_seen(number) {
+                return number;
             }
         }
     }

@@ -5,6 +5,7 @@
 //!                       └────────────┴───────────┴── abort, or a fault ──► Over
 //! ```
 
+mod follower;
 mod game;
 mod permissions;
 mod person;
@@ -17,6 +18,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use self::follower::FloorFollower;
 use self::game::{Context, Game};
 use self::permissions::Permissions;
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
@@ -24,7 +26,7 @@ pub(crate) use self::request::{GameRequest, PerceptSource, Request};
 use self::revision::{Revision, Situation};
 use super::operator::{self, Operator, Preparation};
 use super::referee::{CollisionCheck, Options, Referee};
-use super::setup::RobotTable;
+use super::setup::{Duties, RobotTable};
 use crate::games::grid::PoseInTiles;
 use crate::games::wumpus::{Strategy, World};
 use crate::protocol::reasons::{ABORTED, ABORTED_BY_PERSON};
@@ -56,6 +58,8 @@ pub(crate) enum Input {
         /// The revision that the sender saw.
         seen: Option<u64>,
     },
+    /// What the last manager was told to [store](Output::Store), or `None` if that is unknown.
+    Restore(Option<Duties>),
     /// These robots' drivers have answered [`Output::Anchor`].
     Anchored(Vec<String>),
     /// What a new picture shows. Give each one while the manager
@@ -74,6 +78,8 @@ pub(crate) enum Input {
 pub(crate) enum Output {
     Message(Message),
     Reply(Result<String, String>),
+    /// Store this for the next manager. It comes before the reply to the request that changed it.
+    Store(Duties),
     /// Call `anchor` on these robots' drivers, and answer with [`Input::Anchored`].
     Anchor(Vec<String>),
     /// Call `check_motion` on these drivers, one after another.
@@ -122,9 +128,12 @@ pub(crate) struct GameManager {
     blocker: Option<&'static str>,
     is_anchoring: bool,
     robot_changes: u64,
+    stored_duties: Duties,
+    games_won: u32,
     revision: Revision,
     published: Option<News>,
     repeat_due: Duration,
+    started: Option<Duration>,
     now: Duration,
     messages: VecDeque<Message>,
     /// These follow `messages`, so that a reply never overtakes the pause that it reports.
@@ -134,17 +143,12 @@ pub(crate) struct GameManager {
 #[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl GameManager {
     /// `robot_diameter` is in tiles: robots whose true poses are closer than that touch.
-    /// `first_revision` must be above every revision of an earlier manager.
-    pub(crate) fn new(
-        options: Options,
-        robots: RobotTable,
-        robot_diameter: f64,
-        first_revision: u64,
-    ) -> Self {
+    /// `id` is random, and new at each start.
+    pub(crate) fn new(options: Options, robots: RobotTable, robot_diameter: f64, id: u64) -> Self {
         Self {
             options,
             robots,
-            control: SharedControl::default(),
+            control: SharedControl::new(id),
             collisions: CollisionCheck::new(robot_diameter),
             game: None,
             is_scheduled: false,
@@ -156,9 +160,12 @@ impl GameManager {
             blocker: None,
             is_anchoring: false,
             robot_changes: 0,
-            revision: Revision::new(first_revision),
+            stored_duties: Duties::new(),
+            games_won: 0,
+            revision: Revision::new(id),
             published: None,
             repeat_due: Duration::ZERO,
+            started: None,
             now: Duration::ZERO,
             messages: VecDeque::new(),
             events: VecDeque::new(),
@@ -167,6 +174,7 @@ impl GameManager {
 
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         self.now = now;
+        self.started.get_or_insert(now);
         // A new game waits for its first tick, which may deal it at once.
         let mut may_publish = matches!(input, Input::Tick);
         match input {
@@ -188,8 +196,10 @@ impl GameManager {
                     Ok(()) => self.grant(request),
                     Err(why) => Output::Reply(Err(why)),
                 };
+                self.store_duties();
                 self.events.push_back(answer);
             }
+            Input::Restore(duties) => self.robots.restore_duties(duties),
             Input::Anchored(names) => {
                 names.iter().for_each(|name| self.robots.note_anchored(now, name));
                 self.with_game(|game, _| game.check_again(now));
@@ -210,6 +220,7 @@ impl GameManager {
                 self.with_game(|game, cx| game.tick(blocker, cx));
             }
         }
+        self.store_duties();
         let preparation = self.operator().and_then(Operator::take_preparation);
         self.events.extend(preparation.map(Output::Prepare));
         self.report(may_publish);
@@ -230,6 +241,11 @@ impl GameManager {
     /// Whether the current game will end with [`Output::GameOver`].
     pub(crate) fn is_game_of_series(&self) -> bool {
         self.game.as_ref().is_some_and(Game::is_of_series)
+    }
+
+    /// Of the series. A win counts at once, even if a new game cuts short the wait for the agent.
+    pub(crate) fn games_won(&self) -> u32 {
+        self.games_won
     }
 
     pub(crate) fn is_reading_cards(&self) -> bool {
@@ -275,12 +291,28 @@ impl GameManager {
     }
 
     fn check(&mut self, request: &Request) -> Result<(), String> {
-        if let Request::NewGame(request) = request
-            && request.needs_robots(false)
-        {
-            self.robots.expect_robots_of(&request.puzzle);
+        match request {
+            Request::NewGame(game) if game.needs_robots(false) => {
+                // A game that is refused says nothing about which robots there are.
+                let before = self.robots.clone();
+                self.robots.expect_robots_of(&game.puzzle);
+                self.permissions().check(request).inspect_err(|_| self.robots = before)
+            }
+            Request::Resume | Request::Step => {
+                self.permissions().check(request)?;
+                self.control
+                    .check_informed(self.now.saturating_sub(self.started.unwrap_or_default()))
+            }
+            _ => self.permissions().check(request),
         }
-        self.permissions().check(request)
+    }
+
+    fn store_duties(&mut self) {
+        let duties = self.robots.duties();
+        if duties != self.stored_duties {
+            self.stored_duties.clone_from(&duties);
+            self.events.push_back(Output::Store(duties));
+        }
     }
 
     fn grant(&mut self, request: Request) -> Output {
@@ -294,11 +326,11 @@ impl GameManager {
                 "the robots are going home".into()
             }
             Request::Pause => {
-                self.control.set_paused(true);
+                self.control.pause();
                 "paused".into()
             }
             Request::Resume => {
-                self.control.set_paused(false);
+                self.control.resume();
                 "resumed".into()
             }
             Request::Step => {
@@ -313,7 +345,7 @@ impl GameManager {
                 for episode in busy.map(|report| report.episode).chain(self.agent_episode) {
                     self.control.end(episode);
                 }
-                self.control.set_paused(false);
+                self.control.resume();
                 "aborted".into()
             }
             Request::Anchor(robot) => {
@@ -461,6 +493,9 @@ impl GameManager {
         });
         if self.phase() == Phase::Over && matches!(self.end_report, EndReport::NotOver) {
             self.end_report = EndReport::Due(self.now + WAIT_FOR_AGENT);
+            let is_won = |game: &Game| matches!(game.outcome, Some((State::Won, _)));
+            self.games_won +=
+                u32::from(self.is_game_of_series() && self.game.as_ref().is_some_and(is_won));
             self.publish();
         }
         if !may_publish {

@@ -55,7 +55,7 @@ impl Permissions<'_> {
                 }
             }
             Request::GoHome(_) => {
-                self.check_fleet(None)?;
+                self.check_fleet()?;
                 self.check_free()?;
                 setup::check(self.robots, self.now, None, false)
             }
@@ -64,12 +64,16 @@ impl Permissions<'_> {
                     self.robots.has_fleet(),
                     "this needs a fleet file: call each driver's anchor",
                 )?;
-                self.check_fleet(robot.as_deref())?;
+                robot.iter().try_for_each(|name| self.check_name(name))?;
                 require(!self.is_anchoring, "an earlier call is still under way")?;
                 self.check_nothing_drives()
             }
-            Request::SetDuty(robot, _) => {
-                self.check_fleet(Some(robot))?;
+            Request::SetDuty(robot, duty) => {
+                // Without a fleet file every robot on the floor plays, so none can be benched.
+                if *duty == Duty::Benched || !self.has_robots {
+                    self.check_fleet()?;
+                }
+                self.check_name(robot)?;
                 self.check_nothing_drives()
             }
             Request::CheckMotion => {
@@ -160,24 +164,26 @@ impl Permissions<'_> {
         active.map(|robot| robot.name.clone()).collect()
     }
 
-    fn check_fleet(&self, robot: Option<&str>) -> Result<(), String> {
-        require(self.robots.has_fleet(), "this needs a fleet file")?;
-        match robot.filter(|name| self.robots.get(name).is_none()) {
-            Some(name) => {
-                let names = self.robots.all().iter().map(|robot| &robot.name).join(", ");
-                Err(format!("no robot is named {name:?}: the fleet has {names}"))
-            }
-            None => Ok(()),
-        }
+    fn check_fleet(&self) -> Result<(), String> {
+        require(self.robots.has_fleet(), "this needs a fleet file")
     }
 
-    /// Refuses while any robot drives, or may set off without a further request.
+    fn check_name(&self, name: &str) -> Result<(), String> {
+        if self.robots.get(name).is_some() {
+            return Ok(());
+        }
+        let names = self.robots.all().iter().map(|robot| &robot.name).join(", ");
+        require(!names.is_empty(), "this needs a fleet file")?;
+        Err(format!("no robot is named {name:?}: the fleet has {names}"))
+    }
+
     /// An earlier referee's game can leave a fleet's robot holding a command, which bars anchoring.
     fn is_a_robot_stuck(&self) -> bool {
         let mut reports = self.robots.fresh_reports(self.now);
         self.robots.has_fleet() && reports.any(|report| report.step != 0 && !report.hold.is_empty())
     }
 
+    /// Refuses while any robot drives, or may set off without a further request.
     fn check_nothing_drives(&self) -> Result<(), String> {
         require(!matches!(self.phase, Phase::Placing | Phase::Playing), UNDER_WAY)?;
         match self.robots.fresh_reports(self.now).find(|report| report.step != 0) {

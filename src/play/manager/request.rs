@@ -4,6 +4,7 @@ use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Policy, Settings, Setup, Strategy, World};
 use crate::play::operator;
+use crate::play::pick::EpisodeNumbers;
 use crate::play::setup::Duty;
 
 /// Where a game's board and percepts come from.
@@ -64,6 +65,10 @@ impl GameRequest {
         Ok(Self { policy: policy.to_string(), ..self })
     }
 
+    pub(super) fn is_by_hand(&self) -> bool {
+        matches!(self.source, PerceptSource::Person { by_hand: true, .. })
+    }
+
     /// Whether the puzzle is the real board, and not a stand-in that only gives the start.
     pub(super) fn is_board_known(&self) -> bool {
         self.source == PerceptSource::Puzzle
@@ -107,6 +112,20 @@ pub(crate) enum Request {
 }
 
 impl Request {
+    /// Gives the game that this request would start its episode number, and returns that.
+    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
+    pub(crate) fn number(&mut self, numbers: &mut EpisodeNumbers) -> Option<u32> {
+        let (is_by_hand, episode) = match self {
+            Self::NewGame(game) => (game.is_by_hand(), &mut game.episode),
+            Self::GoHome(episode) => (false, episode),
+            // Only a game by hand can be taken back.
+            Self::TakeBack(episode) => (true, episode),
+            _ => return None,
+        };
+        *episode = numbers.next(is_by_hand);
+        Some(*episode)
+    }
+
     /// The requests that need no more than a name and a robot.
     pub(crate) const NAMES: [&str; 13] = [
         "pause",

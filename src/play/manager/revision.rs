@@ -3,6 +3,16 @@
 use super::request::Request;
 use crate::protocol::Phase;
 
+/// A revision's low bits count changes, and the bits above them tell its manager from any other.
+const COUNT_BITS: u32 = 32;
+/// A browser holds no more bits exactly.
+const MANAGER_BITS: u32 = f64::MANTISSA_DIGITS - COUNT_BITS;
+
+/// Only revisions of one manager can be compared.
+pub(super) fn manager_of(revision: u64) -> u64 {
+    revision >> COUNT_BITS
+}
+
 /// What a revision stands for.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Situation {
@@ -27,8 +37,8 @@ pub(super) struct Revision {
 }
 
 impl Revision {
-    /// `first` must be above every revision of an earlier manager, as the time of day is.
-    pub fn new(first: u64) -> Self {
+    pub fn new(manager_id: u64) -> Self {
+        let first = ((manager_id % (1 << MANAGER_BITS)) << COUNT_BITS) + 1;
         let situation = Situation::default();
         Self {
             number: first,
@@ -61,7 +71,9 @@ impl Revision {
     pub fn check(&self, request: &Request, seen: u64) -> Result<(), String> {
         let news = match request {
             // A late pause does no harm.
-            Request::Pause | Request::ShowWorld(false) => return Ok(()),
+            Request::Pause => return Ok(()),
+            _ if manager_of(seen) != manager_of(self.number) => "the referee has restarted",
+            Request::ShowWorld(false) => return Ok(()),
             _ if seen < self.game_since => "another game has begun",
             Request::Step | Request::Resume if seen < self.pause_since => {
                 "somebody has paused, stepped or resumed"

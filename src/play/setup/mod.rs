@@ -1,6 +1,7 @@
 //! Before a game with robots: whether they can play it, who plays which role, and the drive there.
 
 mod drive;
+mod duty;
 mod lane_route;
 mod robot_table;
 mod roles;
@@ -14,10 +15,11 @@ mod timetable;
 use std::time::Duration;
 
 pub(crate) use drive::{SetupDrive, SetupProgress};
+pub(crate) use duty::{Duties, Duty};
 use itertools::Itertools;
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use robot_table::FleetMember;
-pub(crate) use robot_table::{Duty, RECENTRING_RADIUS, RobotTable, is_in_play_area};
+pub(crate) use robot_table::{RECENTRING_RADIUS, RobotTable, is_in_play_area};
 pub(crate) use stranded::game_avoids;
 
 use self::robot_table::RestingRobot;
@@ -50,7 +52,7 @@ pub(crate) fn check(
 ) -> Result<(), String> {
     let mut lines = Vec::new();
     if let Some(puzzle) = puzzle {
-        roles::check_robots_exist(table, puzzle)?;
+        roles::check_robots_exist(table, now, puzzle)?;
         lines.extend(roles::needed_absentees(table, now, puzzle));
     }
     if lines.is_empty() {

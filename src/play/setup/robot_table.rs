@@ -1,10 +1,10 @@
 //! The one table of robots: where each stands, whether it is in service, and why it cannot play.
 
-use std::fmt;
 use std::time::Duration;
 
 use itertools::Itertools;
 
+use super::duty::{Duties, Duty, StoredDuty};
 use super::routes::{is_free, spot_under};
 use crate::games::grid::{PoseInTiles, Size, Spot, TilePose};
 use crate::games::hotspot::{Colour, START_HEADING};
@@ -24,6 +24,8 @@ const WELL_PLACED_RADIUS: f64 = 0.03;
 const PASSABLE_RADIUS: f64 = 0.04;
 /// A robot this many tiles from the outer tiles' centres is parked, and clear of the outer lanes.
 const PARKED_DISTANCE: f64 = 1.0 - ON_CENTRE_RADIUS;
+/// More than any board has.
+const MAX_SPARES: usize = 32;
 
 #[derive(Clone, Debug)]
 pub(crate) struct FleetMember {
@@ -36,26 +38,6 @@ pub(crate) struct FleetMember {
 impl FleetMember {
     fn home_pose(&self) -> PoseInTiles {
         self.home.facing(START_HEADING.yaw())
-    }
-}
-
-/// What a person has said of a fleet's robot.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Duty {
-    #[default]
-    Active,
-    /// The robot gets no command, and the others keep clear of it.
-    Benched,
-    TakenOff,
-}
-
-impl fmt::Display for Duty {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Active => "back on the floor",
-            Self::Benched => "benched",
-            Self::TakenOff => "off the floor",
-        })
     }
 }
 
@@ -80,7 +62,7 @@ impl RestingRobot {
 }
 
 /// One row of the table.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Robot {
     pub name: String,
     pub(super) member: Option<FleetMember>,
@@ -225,10 +207,14 @@ pub(crate) fn is_in_play_area(pose: PoseInTiles, board: Size) -> bool {
     within(pose.x, board.width) && within(pose.y, board.height)
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct RobotTable {
-    /// Without a fleet file: the robots of the first game, each named for its role.
+    /// Without a fleet file: the robots of the games so far, each named for its role.
     robots: Vec<Robot>,
+    /// Without a fleet file: robots whose drivers report, but that no game has needed yet.
+    spares: Vec<Robot>,
+    /// Stored for robots that today's fleet file lacks, and kept for their return.
+    other_duties: Duties,
     /// A fleet's floor, without the parking ring.
     floor: Option<Size>,
     /// Without a fleet file: where the latest game started.
@@ -267,14 +253,25 @@ impl RobotTable {
     }
 
     fn get_mut(&mut self, name: &str) -> Option<&mut Robot> {
-        self.robots.iter_mut().find(|robot| robot.name == name)
+        self.robots.iter_mut().chain(&mut self.spares).find(|robot| robot.name == name)
     }
 
-    /// Without a fleet file, the first game tells which robots there are.
+    /// Without a fleet file, the boards tell which robots there are. Only the first board that is
+    /// dealt is believed about robots that never report, as those with firmware of their own do not.
     pub(crate) fn expect_robots_of(&mut self, puzzle: &Puzzle) {
-        if self.robots.is_empty() {
-            let row = |(name, _)| Robot { name, ..Robot::default() };
-            self.robots = puzzle.starts().into_iter().map(row).collect();
+        if self.has_fleet() {
+            return;
+        }
+        let names = puzzle.starts().into_iter().map(|(name, _)| name).collect_vec();
+        let is_first = self.latest_starts.is_empty();
+        let is_believed = is_first && !self.has_drivers();
+        self.robots.retain(|it| !is_first || it.report.is_some() || names.contains(&it.name));
+        for name in names {
+            if let Some(index) = self.spares.iter().position(|spare| spare.name == name) {
+                self.robots.push(self.spares.remove(index));
+            } else if is_believed && self.get(&name).is_none() {
+                self.robots.push(Robot { name, ..Robot::default() });
+            }
         }
     }
 
@@ -283,6 +280,12 @@ impl RobotTable {
     }
 
     pub(crate) fn record_state(&mut self, now: Duration, state: RobotState) {
+        if !self.has_fleet()
+            && self.spares.len() < MAX_SPARES
+            && self.get_mut(&state.robot).is_none()
+        {
+            self.spares.push(Robot { name: state.robot.clone(), ..Robot::default() });
+        }
         if let Some(robot) = self.get_mut(&state.robot) {
             robot.record(now, state);
         }
@@ -305,6 +308,31 @@ impl RobotTable {
             robot.duty = duty;
             robot.was_carried |= duty == Duty::TakenOff;
         }
+    }
+
+    /// What the next manager must know of a fleet's robots.
+    pub(crate) fn duties(&self) -> Duties {
+        let mut duties = self.other_duties.clone();
+        for robot in self.robots.iter().filter(|robot| robot.member.is_some()) {
+            let stored = StoredDuty { duty: robot.duty, was_carried: robot.was_carried };
+            if stored != StoredDuty::default() {
+                duties.insert(robot.name.clone(), stored);
+            }
+        }
+        duties
+    }
+
+    /// With `None`, any robot may have been benched or carried away.
+    pub(crate) fn restore_duties(&mut self, mut duties: Option<Duties>) {
+        for robot in &mut self.robots {
+            let stored = match &mut duties {
+                Some(duties) => duties.remove(&robot.name).unwrap_or_default(),
+                None => StoredDuty { duty: Duty::Benched, was_carried: true },
+            };
+            robot.duty = stored.duty;
+            robot.was_carried = stored.was_carried;
+        }
+        self.other_duties = duties.unwrap_or_default();
     }
 
     /// The robot's driver has forgotten its anchor. A camera's next report overrules this.
@@ -333,6 +361,11 @@ impl RobotTable {
 
     pub(crate) fn fresh_reports(&self, now: Duration) -> impl Iterator<Item = &RobotState> {
         self.robots.iter().filter_map(move |robot| robot.fresh_report(now))
+    }
+
+    /// Also of a robot that is in no row, as when a person is the sensor and there is no fleet.
+    pub(crate) fn fresh_report_of(&self, name: &str, now: Duration) -> Option<&RobotState> {
+        self.robots.iter().chain(&self.spares).find(|robot| robot.name == name)?.fresh_report(now)
     }
 
     /// Whether every robot in service has been at rest since `since`, so that its pose holds.

@@ -14,7 +14,11 @@ use crate::games::puzzle::Puzzle;
 use crate::games::text::counted;
 
 /// Says which robots to add or remove, if `puzzle` cannot be played even with every robot.
-pub(super) fn check_robots_exist(table: &RobotTable, puzzle: &Puzzle) -> Result<(), String> {
+pub(super) fn check_robots_exist(
+    table: &RobotTable,
+    now: Duration,
+    puzzle: &Puzzle,
+) -> Result<(), String> {
     let required = required_roles(puzzle);
     let mut advice = Vec::new();
     if table.has_fleet() {
@@ -28,10 +32,13 @@ pub(super) fn check_robots_exist(table: &RobotTable, puzzle: &Puzzle) -> Result<
         }
     } else {
         let missing = required.iter().filter(|role| table.get(&role.name).is_none());
-        let surplus =
-            table.all().iter().filter(|robot| required.iter().all(|role| role.name != robot.name));
+        // A silent driver does not show that its robot has left the floor.
+        let on_floor = table.all().iter().filter(|robot| robot.is_on_floor(now));
+        let surplus = on_floor.filter(|robot| required.iter().all(|role| role.name != robot.name));
         advice.extend(missing.map(|role| format!("add {}", role.name)));
-        advice.extend(surplus.map(|robot| format!("remove {}", robot.name)));
+        advice.extend(
+            surplus.map(|robot| format!("remove {} and ask for its `take_off`", robot.name)),
+        );
     }
     if advice.is_empty() {
         Ok(())
@@ -47,8 +54,10 @@ pub(super) fn needed_absentees(table: &RobotTable, now: Duration, puzzle: &Puzzl
         required.iter().filter(|role| role.colour == colour).count()
             > table.count_in_service(colour, now)
     };
-    let needed = (table.all().iter())
-        .filter(|robot| robot.member.as_ref().is_none_or(|member| is_short_of(member.colour)));
+    let needed = table.all().iter().filter(|robot| match &robot.member {
+        Some(member) => is_short_of(member.colour),
+        None => required.iter().any(|role| role.name == robot.name),
+    });
     needed.filter_map(|robot| table.absence(robot, now)).collect()
 }
 

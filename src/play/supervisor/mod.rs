@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use self::progress::Progress;
+use super::manager::FloorFollower;
 use crate::protocol::reasons::{ABORTED_BY_PERSON, NO_GAME};
 use crate::protocol::{
     Activity, ActivityState, Command, Control, FloorState, Message, Phase, Plan, SharedControl,
@@ -36,6 +37,8 @@ pub(crate) enum Input {
     FromAgent(Message),
     /// A result, a robot's state, the referee's verdict or another node's `control`.
     FromGraph(Message),
+    /// The copy of `control` that a killed agent stored.
+    Restore(Control),
     /// Each request gets one [`Output::Reply`].
     Request(Request),
     /// Whether an emergency stop is held; `None` while that is not known yet.
@@ -64,24 +67,30 @@ pub(crate) struct Supervisor {
     /// The referee's latest verdict, and when it came. The verdict may be for a later game than the
     /// agent's.
     verdict: Option<(Verdict, Duration)>,
-    /// The game manager's latest state, and when it came.
-    floor: Option<(FloorState, Duration)>,
+    floor: FloorFollower,
     /// The agent's win, which is not published until the referee agrees.
     unconfirmed_win: Option<Status>,
     ended_elsewhere: Option<Duration>,
     activity: Option<Activity>,
+    started: Option<Duration>,
     now: Duration,
     outbox: VecDeque<Output>,
 }
 
 impl Supervisor {
+    pub(crate) fn new(agent_id: u64) -> Self {
+        Self { control: SharedControl::new(agent_id), ..Self::default() }
+    }
+
     pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
         self.now = now;
+        self.started.get_or_insert(now);
         match input {
             Input::FromAgent(Message::Command(command)) => self.handle_command(command),
             Input::FromAgent(Message::Status(status)) => self.handle_status(status),
             Input::FromAgent(message) => self.publish(message),
             Input::FromGraph(message) => self.handle_graph_message(message),
+            Input::Restore(control) => self.control.restore(&control),
             Input::Request(request) => {
                 let reply = self.handle_request(request);
                 self.send_control();
@@ -128,8 +137,8 @@ impl Supervisor {
         self.progress.jump_ends = plan.jumps.iter().map(|jump| jump.last_step).collect();
     }
 
-    pub(crate) fn control(&self) -> Option<Control> {
-        self.control.message()
+    pub(crate) fn control(&self) -> &SharedControl {
+        &self.control
     }
 
     fn enter_episode(&mut self, episode: u32) {
@@ -184,17 +193,14 @@ impl Supervisor {
     }
 
     fn handle_floor_state(&mut self, floor: FloorState) {
-        if self.floor.as_ref().is_some_and(|(known, _)| known.revision > floor.revision) {
+        let known = self.floor.latest().filter(|known| known.episode == self.progress.episode);
+        let known_phase = known.map(|known| known.phase);
+        if !self.floor.hear(self.now, &floor) || known_phase.is_none() {
             return;
         }
-        let previous = self.floor.replace((floor.clone(), self.now));
-        let Some((known, _)) = previous.filter(|(it, _)| it.episode == self.progress.episode)
-        else {
-            return;
-        };
         // A person's game has no judge, but has lost its questions if its manager has restarted.
-        let needs_manager =
-            self.is_being_judged() || known.phase == Phase::Playing && floor.phase == Phase::Idle;
+        let needs_manager = self.is_being_judged()
+            || known_phase == Some(Phase::Playing) && floor.phase == Phase::Idle;
         // A manager that moves on ends its game first, so this manager has never known the game.
         let is_abandoned = floor.episode != self.progress.episode;
         if is_abandoned && needs_manager && self.status.state == State::Playing {
@@ -205,9 +211,8 @@ impl Supervisor {
 
     /// The game manager's state, while it sets robots up, of which the agent knows nothing.
     fn set_up(&self) -> Option<&FloorState> {
-        let (floor, received_at) = self.floor.as_ref()?;
-        let is_fresh = self.now < *received_at + progress::SILENCE_TIMEOUT;
-        (is_fresh && matches!(floor.phase, Phase::Checking | Phase::Placing)).then_some(floor)
+        let floor = self.floor.fresh(self.now, progress::SILENCE_TIMEOUT)?;
+        matches!(floor.phase, Phase::Checking | Phase::Placing).then_some(floor)
     }
 
     fn handle_verdict(&mut self, mut verdict: Verdict) {
@@ -270,13 +275,19 @@ impl Supervisor {
 
     fn handle_request(&mut self, request: Request) -> Result<String, String> {
         let is_playing = self.status.state == State::Playing;
+        if request == Request::Resume
+            || request == Request::Step && (is_playing || self.set_up().is_some())
+        {
+            self.control
+                .check_informed(self.now.saturating_sub(self.started.unwrap_or_default()))?;
+        }
         match request {
             Request::Pause => {
-                self.control.set_paused(true);
+                self.control.pause();
                 Ok("paused".into())
             }
             Request::Resume => {
-                self.control.set_paused(false);
+                self.control.resume();
                 Ok("resumed".into())
             }
             Request::Step if is_playing => {
@@ -313,9 +324,7 @@ impl Supervisor {
             return Err(NO_GAME.into());
         }
         // The pause was for the game that has ended, and must not hold up the next.
-        if self.control.is_paused() {
-            self.control.set_paused(false);
-        }
+        self.control.resume();
         Ok("aborted".into())
     }
 

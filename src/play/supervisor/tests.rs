@@ -11,7 +11,7 @@ struct Rig {
 
 impl Rig {
     fn new() -> Self {
-        let mut rig = Self { supervisor: Supervisor::default(), now: Duration::ZERO };
+        let mut rig = Self { supervisor: Supervisor::new(1), now: Duration::ZERO };
         rig.input(Input::FromAgent(Message::Status(status(State::Playing))));
         rig
     }
@@ -101,6 +101,7 @@ fn with_smooth_a_step_is_a_whole_jump() {
 #[test]
 fn a_step_is_the_robots_own_when_percepts_have_run_ahead() {
     let mut rig = Rig::new();
+    rig.wait(3);
     assert!((1..=3).all(|step| rig.send(step)));
     rig.handle_graph_message(working_on(1, ""));
 
@@ -198,4 +199,70 @@ fn steps_that_the_referee_missed_are_sent_again() {
         |step| Output::Publish(Message::Command(Command { started: true, ..command(step) }));
     assert_eq!(rig.handle_graph_message(verdict(2, State::Playing)), [again(2), again(3)]);
     assert_eq!(rig.handle_graph_message(verdict(3, State::Playing)), []);
+}
+
+#[test]
+fn a_pause_asked_of_a_new_agent_outlasts_the_resume_that_the_drivers_still_repeat() {
+    let mut rig = Rig::new();
+    rig.ask(Request::Pause);
+    let older = Control { revision: 1_798_375_791_018_515_868, ..Control::default() };
+
+    rig.handle_graph_message(Message::Control(older.clone()));
+
+    assert!(!rig.send(1));
+    let Output::Publish(Message::Control(sent)) = &rig.wait(1)[0] else { panic!() };
+    assert!(sent.paused && sent.revision > older.revision);
+}
+
+#[test]
+fn a_new_agent_grants_no_resume_or_step_until_it_can_know_of_a_pause() {
+    for request in [Request::Resume, Request::Step] {
+        let mut rig = Rig::new();
+        assert!(matches!(rig.ask(request).pop(), Some(Output::Reply(Err(_)))));
+        let pause = Control { revision: 1 << 60, paused: true, ..Control::default() };
+        rig.handle_graph_message(Message::Control(pause.clone()));
+
+        rig.ask(request);
+        rig.handle_graph_message(Message::Control(pause));
+
+        assert!(rig.send(1));
+    }
+}
+
+fn floor(manager: u64, episode: u32) -> Message {
+    let revision = (manager << 32) + 1;
+    Message::FloorState(FloorState { revision, episode, ..FloorState::default() })
+}
+
+#[test]
+fn a_restarted_referee_is_followed_whatever_its_revision() {
+    for restarted in [4, 6] {
+        let mut rig = Rig::new();
+        rig.handle_graph_message(floor(5, 7));
+        rig.handle_graph_message(verdict(1, State::Playing));
+
+        rig.handle_graph_message(floor(restarted, 0));
+        rig.wait(1);
+
+        let ending = Output::EndGame(State::Fault, "the referee has left this game".into());
+        assert_eq!(rig.handle_graph_message(floor(restarted, 0)), [ending]);
+    }
+}
+
+#[test]
+fn late_states_of_a_dead_referee_do_not_end_the_new_game() {
+    for (dead, was_heard) in [(4, true), (6, true), (4, false), (6, false)] {
+        let mut rig = Rig::new();
+        if was_heard {
+            rig.handle_graph_message(floor(dead, 3));
+        }
+        rig.wait(5);
+        rig.handle_graph_message(verdict(1, State::Playing));
+
+        for _ in 0..10 {
+            assert_eq!(rig.handle_graph_message(floor(5, 7)), []);
+            rig.wait(1);
+            assert_eq!(rig.handle_graph_message(floor(dead, 3)), []);
+        }
+    }
 }

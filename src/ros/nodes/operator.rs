@@ -14,7 +14,7 @@ use crate::games::wumpus::{Setup, Strategy};
 use crate::play::operator::{
     self, ANSWERS_STAND, HELP, INPUT_ENDED, Input, Operator, PUT_BACK, Preparation, Reply,
 };
-use crate::play::pick::fresh_episode;
+use crate::play::pick::EpisodeNumbers;
 use crate::protocol::{AgentSettings, Message, State, Status, Topic, printable};
 use crate::ros::runtime::{Next, Node, RosNode, Task};
 use crate::ros::topics::Topics;
@@ -115,7 +115,8 @@ impl RosNode for OperatorNode {
             if heard.is_some() || now >= *until {
                 // An agent that cannot be followed is refused before it gets a board.
                 Preparation::for_agent(self.setup, status, heard)?;
-                let operator = Operator::new(fresh_episode(), self.setup, self.acknowledge, heard);
+                let episode = EpisodeNumbers::new(node.clock.is_simulated()).next(self.acknowledge);
+                let operator = Operator::new(episode, self.setup, self.acknowledge, heard);
                 self.phase = Phase::Playing(operator.into());
                 self.renderer.write(format!("{HELP}\n\n"));
             }

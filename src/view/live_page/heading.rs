@@ -11,16 +11,21 @@ pub(super) struct Heading {
 }
 
 impl Heading {
-    /// All three are of the current game. The manager outranks a referee, and a referee the agent.
+    /// All are of the current game. The manager outranks a referee, and a referee the agent.
     pub fn new(
         floor: Option<&FloorState>,
         verdict: Option<&Verdict>,
         frame: Option<&Frame>,
+        win_remark: &str,
     ) -> Self {
+        let ended_as = |state, frame: &Frame| {
+            let remark = if state == State::Won { win_remark } else { "" };
+            Self::ended(state, &format!("{}{remark}", frame.reason()))
+        };
         if let Some((state, reason)) = outcome(floor, verdict) {
             // The agent's words for the same ending say more, such as what killed the robot.
             let agreeing = frame.filter(|it| state != State::Fault && it.ending() == Some(state));
-            return Self::ended(state, agreeing.map_or(reason, Frame::reason));
+            return agreeing.map_or_else(|| Self::ended(state, reason), |it| ended_as(state, it));
         }
         let is_setting_up = match floor {
             Some(floor) => matches!(floor.phase, Phase::Checking | Phase::Placing),
@@ -37,7 +42,7 @@ impl Heading {
             None => Self::open("waiting for the first step", waiting_for),
             Some(frame) => match frame.ending() {
                 Some(State::Won) if floor.is_some() => Self::open("checking the win", waiting_for),
-                Some(state) => Self::ended(state, frame.reason()),
+                Some(state) => ended_as(state, frame),
                 None => Self::open(&frame.headline(), frame.reason()),
             },
         }

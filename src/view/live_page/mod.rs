@@ -22,10 +22,11 @@ use super::{LiveSpectator, LiveStatus};
 use crate::games::grid::Size;
 use crate::games::hotspot::Colour;
 use crate::games::wumpus::World;
-use crate::protocol::reasons::GAME_ENDED;
+use crate::play::manager::FloorFollower;
+use crate::protocol::reasons::{GAME_ENDED, win_remark, win_remark_in};
 use crate::protocol::{
     Board, FloorState, Game, Level, Message, Phase, RobotHealth, RobotState, SensorQuestion, State,
-    Status, UNNUMBERED, Verdict, printable,
+    Status, UNNUMBERED, Verdict, is_simulated, printable,
 };
 
 /// The agent repeats its status every second.
@@ -70,8 +71,7 @@ pub(crate) struct LiveView {
     verdict: Option<Verdict>,
     /// The agent's latest status, and when it came.
     status: Option<(Status, Duration)>,
-    /// The game manager's latest state, and when it came.
-    floor: Option<(FloorState, Duration)>,
+    floor: FloorFollower,
     /// The episode whose secrets a person has asked to see, and its world if there is one.
     revealed: Option<(u32, Option<World>)>,
 }
@@ -90,12 +90,15 @@ impl LiveView {
             next_board: None,
             verdict: None,
             status: None,
-            floor: None,
+            floor: FloorFollower::default(),
             revealed: None,
         }
     }
 
     pub(crate) fn hear(&mut self, now: Duration, message: Message) {
+        if matches!(&message, Message::FloorState(floor) if !self.floor.hear(now, floor)) {
+            return;
+        }
         self.live_status.handle_message(now, &message);
         match &message {
             Message::Board(board) => {
@@ -109,7 +112,6 @@ impl LiveView {
             }
             Message::FloorState(floor) => {
                 self.current.hear_floor(floor);
-                self.floor = Some((floor.clone(), now));
                 if !floor.world_shown {
                     self.revealed.take_if(|(episode, _)| *episode == floor.episode);
                 }
@@ -151,13 +153,12 @@ impl LiveView {
 
     /// For when the game manager is known to have ended.
     pub(crate) fn forget_floor(&mut self) {
-        self.floor = None;
+        self.floor = FloorFollower::default();
     }
 
     /// The state of a game manager that is heard now.
     pub(crate) fn floor(&self, now: Duration) -> Option<&FloorState> {
-        let (floor, heard_at) = self.floor.as_ref()?;
-        (now <= *heard_at + MANAGER_SILENT_AFTER).then_some(floor)
+        self.floor.fresh(now, MANAGER_SILENT_AFTER)
     }
 
     /// The same, if the current game is that manager's.
@@ -197,7 +198,7 @@ impl LiveView {
     /// The episode whose hidden world the manager has begun to show. Given once: fetch that world,
     /// and pass it to [`Self::set_shown_world`].
     pub(crate) fn take_wanted_world(&mut self) -> Option<u32> {
-        let (floor, _) = self.floor.as_ref().filter(|(floor, _)| floor.world_shown)?;
+        let floor = self.floor.latest().filter(|floor| floor.world_shown)?;
         if !self.current.is(floor.episode) || self.current_reveal().is_some() {
             return None;
         }
@@ -222,8 +223,8 @@ impl LiveView {
 
     /// The camera sees a Wumpus world's cards, and until a board is dealt any game may be Wumpus.
     pub(crate) fn may_show_camera(&self) -> bool {
-        let is_setting_up = (self.floor.as_ref())
-            .is_some_and(|(floor, _)| matches!(floor.phase, Phase::Checking | Phase::Placing));
+        let is_setting_up = (self.floor.latest())
+            .is_some_and(|floor| matches!(floor.phase, Phase::Checking | Phase::Placing));
         let is_hot_spot = match self.dealt {
             Some((episode, game)) if episode == UNNUMBERED || self.current.is(episode) => {
                 game == Game::HotSpot && self.wumpus_episode().is_none()
@@ -234,6 +235,18 @@ impl LiveView {
         !is_setting_up && (is_before_any_game || is_hot_spot || self.current_reveal().is_some())
     }
 
+    /// Why a win would be unconfirmed. If no referee has judged it, the drivers' reports tell.
+    fn win_remark(&self, now: Duration, outcome: Option<(State, &str)>) -> String {
+        match outcome {
+            Some((_, reason)) => win_remark_in(reason).into(),
+            None if self.current.episode().is_some_and(is_simulated) => String::new(),
+            None => {
+                let players = self.live_status.robots(now).filter(|(it, _)| !it.role.is_empty());
+                win_remark(players.map(|(it, is_silent)| (&*it.robot, (!is_silent).then_some(it))))
+            }
+        }
+    }
+
     pub(crate) fn json(&self, now: Duration) -> Value {
         let managed = self.managed(now);
         let frame = self.current_frame();
@@ -242,7 +255,8 @@ impl LiveView {
             UNNUMBERED => frame.is_some_and(Frame::is_last),
             episode => self.current.is(episode),
         });
-        let heading = self.current.episode().map(|_| Heading::new(managed, verdict, frame));
+        let remark = &self.win_remark(now, outcome(managed, verdict));
+        let heading = self.current.episode().map(|_| Heading::new(managed, verdict, frame, remark));
         let planned = frame;
         // A robot is stopped as it enters a deadly tile, and is drawn on that tile.
         let frame = frame.map(|frame| match frame.ending() {
@@ -276,6 +290,7 @@ impl LiveView {
             frame: planned,
             heading: heading.as_ref(),
             verdict: outcome.map(|(_, reason)| reason),
+            win_remark: remark,
             names,
         });
         let scene = Scene {

@@ -8,7 +8,7 @@ use crate::games::grid::{Spot, Tile};
 use crate::games::text::counted;
 use crate::games::wumpus::{HOME, LINING_UP};
 use crate::protocol::reasons::is_abort;
-use crate::protocol::{Action, Command, FloorState, Game, Phase, State, WUMPUS_ROBOT};
+use crate::protocol::{Action, Command, FloorState, Game, Phase, State, WUMPUS_ROBOT, printable};
 use crate::view::frame::{Cave, Decision, Fleet, Frame, GameView, Mark, game_name, percent};
 
 const RED: &str = "red";
@@ -42,17 +42,19 @@ pub(super) struct Sources<'a> {
     pub heading: Option<&'a Heading>,
     /// The manager's or the referee's reason for the ending.
     pub verdict: Option<&'a str>,
+    /// Empty unless a win is unconfirmed.
+    pub win_remark: &'a str,
     pub names: &'a RobotNames,
 }
 
 impl Story {
     pub fn new(sources: &Sources) -> Self {
-        let Sources { game, floor, frame, heading, verdict, names } = *sources;
+        let Sources { game, floor, frame, heading, verdict, win_remark, names } = *sources;
         let hero = names.of_role(if game == Some(Game::HotSpot) { RED } else { WUMPUS_ROBOT });
         let reason = names.in_text(verdict.or(heading.map(|it| &*it.reason)).unwrap_or(""));
         let ending = heading.and_then(|heading| heading.ending);
         let (happening, detail) = match (ending, floor.map(|floor| floor.phase), frame) {
-            (Some(state), ..) => ended(state, &hero, reason, frame),
+            (Some(state), ..) => ended(state, &hero, reason, &printable(win_remark), frame),
             (_, Some(Phase::Checking), _) => ("Getting ready".into(), reason),
             (_, Some(Phase::Placing), _) if game.is_none() => {
                 ("The robots drive home".into(), String::new())
@@ -96,12 +98,21 @@ fn rule(game: Option<Game>, hero: &str) -> String {
     }
 }
 
-fn ended(state: State, hero: &str, reason: String, frame: Option<&Frame>) -> (String, String) {
+fn ended(
+    state: State,
+    hero: &str,
+    reason: String,
+    win_remark: &str,
+    frame: Option<&Frame>,
+) -> (String, String) {
     let (words, detail) = match (state, frame.map(|frame| &frame.scene)) {
-        (State::Won, Some(GameView::Fleet(Fleet { jumps, .. }))) => {
-            ("Won!", format!("{hero} reached the star in {}.", counted(jumps.len(), "jump")))
+        (State::Won, Some(GameView::Fleet(Fleet { jumps, .. }))) => (
+            "Won!",
+            format!("{hero} reached the star in {}{win_remark}.", counted(jumps.len(), "jump")),
+        ),
+        (State::Won, Some(GameView::Cave(_))) => {
+            ("Won!", format!("{hero} brought the gold home{win_remark}."))
         }
-        (State::Won, Some(GameView::Cave(_))) => ("Won!", format!("{hero} brought the gold home.")),
         (State::Won, None) => ("Won!", reason),
         (State::Died, _) => ("Lost", reason.replace("the robot", hero)),
         (State::GaveUp, _) => ("No gold", format!("{hero} came home: going on was too risky.")),

@@ -182,3 +182,16 @@ fn a_policy_that_is_asked_for_holds_for_its_game_alone_and_never_changes_in_it()
     rig.input(ask(2));
     rig.expect_status(State::Fault, "after the game had begun");
 }
+
+#[test]
+fn the_number_picked_for_an_unnumbered_board_is_no_simulated_game_and_no_set_up() {
+    use crate::protocol::{SIMULATED_EPISODES, is_simulated};
+    for id in [SIMULATED_EPISODES.start, SIMULATED_EPISODES.start | SETUP_BIT, SETUP_BIT] {
+        let mut agent = Agent::new(Settings::default(), id.into());
+
+        agent.respond(Message::Board(wumpus(0)));
+
+        let episode = agent.status().episode;
+        assert!((1..SETUP_BIT).contains(&episode) && !is_simulated(episode), "{episode}");
+    }
+}

@@ -1,11 +1,12 @@
 //! One game from its request to its outcome: check the robots, place them, deal, and judge.
 
 mod cards;
+mod evidence;
 mod pose_checks;
 mod steps;
 mod suspicions;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use itertools::Itertools;
@@ -80,6 +81,8 @@ pub(super) struct Game {
     suspicions: Suspicions,
     /// The robots out of service that this game is played around.
     stranded: Vec<(String, Spot)>,
+    /// The robots whose true poses the referee has checked.
+    judged_by_true_pose: BTreeSet<String>,
 }
 
 impl Game {
@@ -115,6 +118,7 @@ impl Game {
             steps: Steps::default(),
             suspicions: Suspicions::default(),
             stranded: Vec::new(),
+            judged_by_true_pose: BTreeSet::new(),
         }
     }
 
@@ -266,7 +270,9 @@ impl Game {
 
     pub fn handle_true_pose(&mut self, robot: &str, pose: PoseInTiles, cx: &mut Context) {
         if let Some(role) = self.role_of(robot, cx.robots).filter(|_| self.is_refereed()) {
-            self.feed_referee(referee::Input::TruePose { robot: role.into(), pose }, cx);
+            let input = referee::Input::TruePose { robot: role.into(), pose };
+            self.judged_by_true_pose.insert(robot.into());
+            self.feed_referee(input, cx);
         }
     }
 
@@ -312,7 +318,7 @@ impl Game {
         }
     }
 
-    pub fn end(&mut self, state: State, reason: String, cx: &mut Context) {
+    pub fn end(&mut self, state: State, mut reason: String, cx: &mut Context) {
         if self.outcome.is_some() {
             return;
         }
@@ -322,6 +328,9 @@ impl Game {
                 cx.control.end(drive.episode);
             }
             cx.control.end(self.episode);
+        }
+        if state == State::Won {
+            reason += &self.win_remark(cx);
         }
         self.outcome = Some((state, reason));
     }

@@ -29,7 +29,7 @@ impl Game {
                 Misfit::Displaced(reason) => self.abort(reason, cx),
                 // Somebody may only be standing in the way, which is no reason to end the game.
                 Misfit::Unseen(_) if is_camera_working && matches!(self.stage, Stage::Refereed) => {
-                    cx.control.set_paused(true);
+                    cx.control.pause();
                 }
                 Misfit::Unseen(_) => {}
             }

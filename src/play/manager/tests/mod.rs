@@ -1,6 +1,9 @@
 //! The manager's rules, with robots that do at once whatever they are told.
 
 mod percept_sources;
+mod restarts;
+mod wins;
+mod without_fleet;
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -23,7 +26,18 @@ struct Rig {
     /// What each driver that runs keeps reporting.
     reports: Vec<RobotState>,
     sent: Vec<Message>,
+    stored: Duties,
     last_episode: u32,
+}
+
+/// `ada` and `bo` stand on [`BOARD`], and `cy` is parked.
+fn members() -> [FleetMember; 3] {
+    [("ada", Colour::Red, 2, 3), ("bo", Colour::Green, 1, 3), ("cy", Colour::Green, 0, -1)]
+        .map(|(name, colour, x, y)| FleetMember { name: name.into(), colour, home: Spot { x, y } })
+}
+
+fn fleet() -> RobotTable {
+    RobotTable::of_fleet(members().into(), Size::STANDARD)
 }
 
 impl Rig {
@@ -31,15 +45,7 @@ impl Rig {
         Self::seen_by_camera(true)
     }
 
-    /// `ada` and `bo` stand on [`BOARD`], and `cy` is parked.
     fn seen_by_camera(measured: bool) -> Self {
-        let robots =
-            [("ada", Colour::Red, 2, 3), ("bo", Colour::Green, 1, 3), ("cy", Colour::Green, 0, -1)];
-        let members = robots.map(|(name, colour, x, y)| FleetMember {
-            name: name.into(),
-            colour,
-            home: Spot { x, y },
-        });
         let report = |member: &FleetMember| RobotState {
             robot: member.name.clone(),
             has_odometry: true,
@@ -50,13 +56,29 @@ impl Rig {
             yaw: FRAC_PI_2,
             ..RobotState::default()
         };
-        let reports = members.iter().map(report).collect();
-        let table = RobotTable::of_fleet(members.into(), Size::STANDARD);
-        let manager = GameManager::new(Options::default(), table, 0.32, 1000);
-        let mut rig =
-            Self { manager, now: Duration::ZERO, reports, sent: Vec::new(), last_episode: 0 };
+        let reports = members().iter().map(report).collect();
+        let manager = GameManager::new(Options::default(), fleet(), 0.32, 1000);
+        Self::with(manager, reports)
+    }
+
+    fn with(manager: GameManager, reports: Vec<RobotState>) -> Self {
+        let mut rig = Self {
+            manager,
+            now: Duration::ZERO,
+            reports,
+            sent: Vec::new(),
+            stored: Duties::new(),
+            last_episode: 0,
+        };
         rig.wait(0.1);
         rig
+    }
+
+    /// `stored` is what the new manager finds on disk.
+    fn restart(&mut self, id: u64, stored: Option<Duties>) {
+        self.manager = GameManager::new(Options::default(), fleet(), 0.32, id);
+        self.feed(Input::Restore(stored));
+        self.wait(0.1);
     }
 
     fn feed(&mut self, input: Input) -> Vec<Output> {
@@ -65,6 +87,7 @@ impl Rig {
         while let Some(output) = self.manager.poll_output() {
             match output {
                 Output::Message(message) => self.sent.push(message),
+                Output::Store(duties) => self.stored = duties,
                 event => events.push(event),
             }
         }
@@ -339,16 +362,8 @@ fn a_robot_that_is_stranded_on_the_board_or_was_never_heard_must_be_taken_off() 
     rig.wait(0.1);
     rig.new_game(BOARD).unwrap();
 
-    let members = rig.floor().robots.into_iter().zip([Colour::Red, Colour::Green, Colour::Green]);
-    let member = |(robot, colour): (crate::protocol::FloorRobot, _)| FleetMember {
-        name: robot.name,
-        colour,
-        home: Spot { x: robot.home_x, y: robot.home_y },
-    };
-    let table = RobotTable::of_fleet(members.map(member).collect(), Size::STANDARD);
-    rig.manager = GameManager::new(Options::default(), table, 0.32, 2000);
     rig.reports.pop();
-    rig.wait(0.1);
+    rig.restart(2000, Some(Duties::new()));
     expect_refusal(
         rig.new_game(BOARD),
         "cy is missing: no driver reports for it, and could be anywhere",

@@ -113,6 +113,7 @@ fn a_forgotten_breeze_can_be_taken_back_in_a_game_by_hand() {
     game.answer("glitter").unwrap();
     game.answer("gold").unwrap();
     assert_eq!(game.rig.floor().outcome, State::Won);
+    assert!(!game.rig.floor().reason.contains("unconfirmed"));
     game.take_back().unwrap();
     assert_eq!(game.asked_tile(), Some((0, 1)));
 }

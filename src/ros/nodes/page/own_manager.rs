@@ -9,7 +9,8 @@ use r2r::womper::srv::FloorRequest;
 
 use super::request::Outcome;
 use crate::games::wumpus::Strategy;
-use crate::play::manager::{GameManager, Input, Output, Request};
+use crate::play::manager::{GameManager, Input, Output};
+use crate::play::pick::{EpisodeNumbers, fresh_node_id};
 use crate::play::referee::Options;
 use crate::play::setup::RobotTable;
 use crate::protocol::reasons::UNDER_WAY;
@@ -19,6 +20,7 @@ use crate::ros::runtime::{Node, Task};
 
 pub(super) struct OwnManager {
     manager: GameManager,
+    numbers: EpisodeNumbers,
     episodes: RecentEpisodes,
     preparing: Option<Task<Arc<Strategy>>>,
     messages: Vec<Message>,
@@ -28,7 +30,8 @@ impl OwnManager {
     pub fn new() -> Self {
         let (options, robots) = (Options::default(), RobotTable::default());
         Self {
-            manager: GameManager::new(options, robots, 0.0, floor_request::first_revision()),
+            manager: GameManager::new(options, robots, 0.0, fresh_node_id()),
+            numbers: EpisodeNumbers::new(false),
             episodes: RecentEpisodes::default(),
             preparing: None,
             messages: Vec::new(),
@@ -48,19 +51,18 @@ impl OwnManager {
         }
     }
 
-    pub fn hear(&mut self, now: Duration, message: Message) {
-        // A manager that hears a driver would take that robot's other games for abandoned ones.
-        if !matches!(message, Message::RobotState(_)) {
-            self.manager.handle_input(now, Input::Message(message));
+    pub fn hear(&mut self, now: Duration, mut message: Message) {
+        // The manager would take another game that holds this robot for an abandoned one.
+        if let Message::RobotState(report) = &mut message {
+            report.hold.clear();
         }
+        self.manager.handle_input(now, Input::Message(message));
     }
 
     pub fn ask(&mut self, node: &Node, now: Duration, call: &FloorRequest::Request) -> Outcome {
-        let request = floor_request::read(call, |_| bail!(UNDER_WAY))?;
-        match &request {
-            Request::NewGame(game) => self.episodes.insert(game.episode),
-            Request::TakeBack(episode) => self.episodes.insert(*episode),
-            _ => {}
+        let mut request = floor_request::read(call, |_| bail!(UNDER_WAY))?;
+        if let Some(episode) = request.number(&mut self.numbers) {
+            self.episodes.insert(episode);
         }
         self.manager.handle_input(now, floor_request::input(request, call.revision));
         self.take_outputs(node).unwrap_or(Ok(String::new()))
@@ -84,7 +86,10 @@ impl OwnManager {
                 Output::Message(message) => self.messages.push(message),
                 Output::Reply(outcome) => reply = Some(outcome),
                 Output::Prepare(work) => self.preparing = Some(node.spawn(move || work.run())),
-                Output::Anchor(_) | Output::CheckMotion(_) | Output::GameOver { .. } => {}
+                Output::Store(_)
+                | Output::Anchor(_)
+                | Output::CheckMotion(_)
+                | Output::GameOver { .. } => {}
             }
         }
         reply

@@ -9,8 +9,7 @@ use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Setup, Variant, World};
 use crate::play::manager::{GameRequest, PerceptSource};
-use crate::play::pick::fresh_episode;
-use crate::protocol::Game;
+use crate::protocol::{Game, UNNUMBERED};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::vision::{Sighting, Tag, may_hide_a_card, read_floor};
 use crate::ros::base_topics::NEWEST;
@@ -64,7 +63,7 @@ impl FloorViews {
             Puzzle::HotSpot(_) => PerceptSource::Puzzle,
         };
         self.game = game;
-        Ok(GameRequest { source, ..GameRequest::new(fresh_episode(), puzzle) })
+        Ok(GameRequest { source, ..GameRequest::new(UNNUMBERED, puzzle) })
     }
 
     /// `None` if no picture has come with the latest update, so that no picture counts twice.

@@ -1,11 +1,13 @@
 //! `referee_node`: the [`GameManager`] on ROS topics, for one game or a series.
 
 mod anchor_all;
+mod duty_file;
 mod floor_views;
 mod picker;
 mod services;
 
 use std::path::PathBuf;
+use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -15,16 +17,17 @@ use r2r::womper::srv::NewGame;
 use serde::{Deserialize, Serialize};
 
 use self::anchor_all::{AnchorCalls, AnchorClients};
+use self::duty_file::DutyFile;
 use self::floor_views::FloorViews;
 use self::picker::PuzzlePicker;
 use self::services::{Caller, Services, TriggerName};
 use crate::games::hotspot::Colour;
 use crate::games::wumpus::{Sensors, Strategy};
 use crate::play::manager::{GameManager, GameRequest, Input, Output, Request};
-use crate::play::pick::{fresh_episode, fresh_node_id};
+use crate::play::pick::{EpisodeNumbers, fresh_node_id};
 use crate::play::referee::{Options, Referee};
 use crate::play::setup::{FleetMember, RobotTable};
-use crate::protocol::{Message, Phase, State, Topic, Verdict};
+use crate::protocol::{Message, Phase, State, Topic, UNNUMBERED, Verdict};
 use crate::robot::driving::{Settings, SettingsError};
 use crate::robot::fleet::{Fleet, FleetRobot};
 use crate::robot::scene::RobotModel;
@@ -88,6 +91,7 @@ pub(super) struct Parameters {
     games: u32,
     exit_when_done: bool,
     observers: usize,
+    state_dir: PathBuf,
 }
 
 impl Default for Parameters {
@@ -107,6 +111,7 @@ impl Default for Parameters {
             games: 1,
             exit_when_done: false,
             observers: 0,
+            state_dir: PathBuf::new(),
         }
     }
 }
@@ -114,7 +119,9 @@ impl Default for Parameters {
 pub(super) struct RefereeNode {
     parameters: Parameters,
     picker: PuzzlePicker,
+    numbers: EpisodeNumbers,
     manager: GameManager,
+    duty_file: Option<DutyFile>,
     topics: Topics,
     observers: ExpectedObservers,
     /// With the parameter `true_pose`.
@@ -130,7 +137,6 @@ pub(super) struct RefereeNode {
     /// The latest game was still in its phase of checking, at the last tick.
     is_game_waiting: bool,
     dealt: u32,
-    won: u32,
     /// The latest game is Hot Spot, whose robots must be placed before it is dealt.
     awaits_drivers: bool,
     /// These go by the wall clock, since discovery is no quicker in a fast simulation.
@@ -194,7 +200,13 @@ impl RosNode for RefereeNode {
             None => RobotTable::default(),
         };
         let colours = fleet.as_ref().map(|it| (it.count(Colour::Green), it.count(Colour::Blue)));
+        let is_simulation = acknowledge || parameters.true_pose || node.clock.is_simulated();
+        // A rehearsal must neither read nor change what was said of the real robots.
+        let keeps_duties =
+            fleet.is_some() && !(is_simulation && parameters.state_dir.as_os_str().is_empty());
         let mut this = Self {
+            numbers: EpisodeNumbers::new(is_simulation),
+            duty_file: keeps_duties.then(|| DutyFile::new(node, &parameters.state_dir)),
             ground_truth: ground_truth.transpose()?,
             picker: PuzzlePicker::new(pick, colours),
             manager: GameManager::new(
@@ -216,12 +228,19 @@ impl RosNode for RefereeNode {
             awaits_drivers: false,
             is_game_waiting: false,
             dealt: 0,
-            won: 0,
             drivers_due: None,
             unanswered_since: None,
             has_warned: false,
             waiting_for: String::new(),
         };
+        if let Some(read) = this.duty_file.as_ref().map(DutyFile::read) {
+            if let Err(error) = &read {
+                node.log.error(format_args!(
+                    "{error}; any robot may have been taken off, so all are benched until `put_back`"
+                ));
+            }
+            this.feed(node, Input::Restore(read.ok()));
+        }
         if waits_to_be_asked {
             node.log.info("waiting for a call of new_game");
         } else {
@@ -247,6 +266,7 @@ impl RosNode for RefereeNode {
             }
         }
         self.collect_anchor_answers(node);
+        self.duty_file.iter_mut().for_each(DutyFile::retry);
         self.services.serve_played_steps(|| self.manager.played_steps());
         if let Some(strategy) = self.preparing.as_mut().and_then(Task::finished) {
             self.feed(node, Input::Strategy(strategy));
@@ -275,6 +295,15 @@ impl RosNode for RefereeNode {
 }
 
 impl RefereeNode {
+    fn exit_code_on_signal(&self) -> ExitCode {
+        if self.parameters.exit_when_done { self.exit_code() } else { ExitCode::SUCCESS }
+    }
+
+    /// Success only if every game that was dealt or asked for is won.
+    fn exit_code(&self) -> ExitCode {
+        u8::from(self.manager.games_won() < self.parameters.games.max(self.dealt).max(1)).into()
+    }
+
     fn feed(&mut self, node: &Node, input: Input) {
         self.manager.handle_input(node.clock.uptime(), input);
     }
@@ -287,6 +316,7 @@ impl RefereeNode {
         mut caller: Option<(Caller, Option<u32>)>,
     ) -> anyhow::Result<Option<Next>> {
         let mut next = None;
+        let mut store_error = None;
         while let Some(output) = self.manager.poll_output() {
             match output {
                 Output::Message(message) => {
@@ -295,7 +325,17 @@ impl RefereeNode {
                     }
                     self.topics.publish(node, message);
                 }
-                Output::Reply(reply) => {
+                Output::Store(duties) => {
+                    store_error = self.duty_file.as_mut().and_then(|file| file.write(duties).err());
+                    store_error.iter().for_each(|error| node.log.error(error));
+                }
+                Output::Reply(mut reply) => {
+                    if let (Ok(done), Some(error), Some((_, None))) =
+                        (&reply, &store_error, &caller)
+                    {
+                        reply =
+                            Err(format!("{done}, but a restarted referee may not know: {error}"));
+                    }
                     if let Some((caller, episode)) = caller.take() {
                         let episode = episode.filter(|_| reply.is_ok());
                         if episode.is_some() && self.manager.is_game_of_series() {
@@ -345,9 +385,10 @@ impl RefereeNode {
             }
         };
         match request {
-            Ok(request) => {
-                let episode =
-                    if let Request::NewGame(it) = &request { Some(it.episode) } else { None };
+            Ok(mut request) => {
+                let episode = request
+                    .number(&mut self.numbers)
+                    .filter(|_| matches!(request, Request::NewGame(_)));
                 self.feed(node, floor_request::input(request, revision));
                 self.pass_on(node, Some((caller, episode)))
             }
@@ -399,7 +440,7 @@ impl RefereeNode {
         }
         let (puzzle, warnings) = self.picker.next()?;
         warnings.iter().for_each(|warning| node.log.warn(warning));
-        self.schedule(node, GameRequest::new(fresh_episode(), puzzle));
+        self.schedule(node, GameRequest::new(UNNUMBERED, puzzle));
         Ok(())
     }
 
@@ -422,7 +463,8 @@ impl RefereeNode {
     fn schedule(&mut self, node: &Node, game: GameRequest) {
         // A referee that has just started cannot know why robots are off their tiles.
         let may_drive = self.dealt > 0 || self.manager.robots().has_fleet();
-        self.feed(node, Input::ScheduledGame(GameRequest { may_drive, ..game }));
+        let episode = self.numbers.next(false);
+        self.feed(node, Input::ScheduledGame(GameRequest { episode, may_drive, ..game }));
         self.note_new_game();
     }
 
@@ -472,7 +514,6 @@ impl RefereeNode {
         } else {
             node.log.info(line)
         }
-        self.won += u32::from(verdict.state == State::Won);
         let Parameters { games, exit_when_done, .. } = self.parameters;
         let is_done = games != 0 && (self.dealt >= games || needs_person && exit_when_done);
         if !is_done && !needs_person {
@@ -486,9 +527,9 @@ impl RefereeNode {
             }
             return Ok(Next::Wait(Duration::ZERO));
         }
-        node.log.info(format_args!("games won: {} of {}", self.won, self.dealt));
+        node.log.info(format_args!("games won: {} of {}", self.manager.games_won(), self.dealt));
         if is_done && exit_when_done {
-            return Ok(Next::Exit(u8::from(self.won < games.max(self.dealt)).into()));
+            return Ok(Next::Exit(self.exit_code()));
         }
         if needs_person {
             node.log.warn("no game follows until you have seen to the robots, and call new_game");

@@ -9,9 +9,9 @@ use crate::games::grid::Spot;
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 use crate::play::manager::{GameRequest, PerceptSource};
-use crate::play::pick::{PuzzlePick, fresh_episode};
+use crate::play::pick::PuzzlePick;
 use crate::play::setup::game_avoids;
-use crate::protocol::Game;
+use crate::protocol::{Game, UNNUMBERED};
 
 /// In place of a world: set the robots up, and leave the game to the caller.
 const UNKNOWN_WORLD: &str = "?";
@@ -85,7 +85,7 @@ impl PuzzlePicker {
         };
         let source =
             if is_setup_only { PerceptSource::OtherProgram } else { PerceptSource::Puzzle };
-        GameRequest { source, may_drive: true, ..GameRequest::new(fresh_episode(), puzzle) }
+        GameRequest { source, may_drive: true, ..GameRequest::new(UNNUMBERED, puzzle) }
             .with_policy(policy)
     }
 
