@@ -46,7 +46,7 @@ fn nor_does_a_misread_board_that_was_never_dealt() {
     let misread = files::puzzle("B.../..../G.G./...R", None).unwrap().0;
     rig.feed(Input::ScheduledGame(GameRequest::new(77, misread)));
     rig.wait(1.0);
-    assert!(rig.floor().reason.contains("add blue_1"), "{:?}", rig.floor());
+    assert_eq!(rig.floor().phase, Phase::Checking);
 
     deal_and_abort(&mut rig, WITH_TWO_GREENS);
 }
