@@ -88,6 +88,6 @@ def test_a_win_on_wheels_alone_says_so_in_the_verdict_and_on_the_page(graph):
     verdict = game.verdicts.first(state=Status.WON, timeout=300)
 
     remark = "; unconfirmed: the position of robot rests only on wheel odometry"
-    assert verdict.reason == "home with the gold" + remark
+    assert verdict.reason == "home with the gold after 8 actions" + remark
     state = page.state(lambda state: state["step"].get("ending") == "won")
     assert remark in state["step"]["reason"] and remark in state["story"]["detail"]
