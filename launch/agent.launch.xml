@@ -1,11 +1,14 @@
 <?xml version="1.0"?>
 <!-- The agent alone. The other launch files include this one, and share its arguments.
-     Each node gets params_file by ros_args, since <param from> would skip a missing file. -->
+     Each node gets params_file by ros_args, since <param from> would skip a missing file.
+     The last value wins, so a -p before that file is a default, and a <param> overrules it. -->
 <launch>
   <arg name="namespace" default="" description="The namespace of every node and topic"/>
   <arg name="params_file" default="$(find-pkg-share womper)/config/default.yaml"
        description="A parameter file for every node"/>
   <arg name="use_sim_time" default="" description="true to run on /clock (empty: as in params_file)"/>
+  <arg name="localhost_only" default=""
+       description="false lets other computers reach a game with no real robot; true keeps any game on this one"/>
   <arg name="agent" default="true" description="false if the agent runs elsewhere, or is your own"/>
   <arg name="program" default=""
        description="A program that plays in place of the policy, such as python3 agent.py. It runs with your rights."/>
@@ -26,11 +29,14 @@
   <arg name="record" default="" description="A new folder to record the run in, as a rosbag2 bag"/>
   <arg name="record_pictures" default="" description="true to record the camera's compressed pictures too"/>
 
+  <include file="$(find-pkg-share womper)/launch/end_on_refusal.launch.py"/>
+
   <!-- Humble has no $(equals). -->
   <let name="recording" value="$(eval &quot;len(r'''$(var record) ''') > 1&quot;)"/>
   <node pkg="womper" exec="recorder_node" name="recorder_node" namespace="$(var namespace)"
         output="screen" on_exit="shutdown" if="$(var recording)"
-        ros_args="--params-file $(var params_file)">
+        ros_args="-p localhost_only:=$(var default_localhost_only auto) --params-file $(var params_file)">
+    <param name="localhost_only" value="$(var localhost_only)" type="str"/>
     <param name="bag" value="$(var record)" type="str"/>
     <param name="pictures" value="$(var record_pictures)" type="str"/>
     <remap from="image/compressed" to="$(var camera_image image)/compressed"/>
@@ -45,7 +51,12 @@
   <let name="marker_frame" value="womper" if="$(var use_rviz)"/>
   <let name="marker_frame" value="" unless="$(var use_rviz)"/>
   <node pkg="womper" exec="agent_node" name="agent_node" namespace="$(var namespace)"
-        output="screen" if="$(var agent)" ros_args="--params-file $(var params_file)">
+        output="screen" if="$(var agent)"
+        ros_args="-p localhost_only:=$(var default_localhost_only auto)
+                  -p use_sim_time:=$(var default_use_sim_time false)
+                  -p smooth:=$(var default_smooth false) --params-file $(var params_file)">
+    <param name="localhost_only" value="$(var localhost_only)" type="str"/>
+    <param name="state_dir" value="$(var simulation_state_dir '')" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="program" value="$(var program)" type="str"/>
     <param name="hide_size" value="$(var hide_size)" type="str"/>

@@ -18,13 +18,25 @@ from launch.launch_description_sources import AnyLaunchDescriptionSource
 from launch.substitutions import LaunchConfiguration, PathJoinSubstitution, ThisLaunchFileDir
 
 
-def judge(event: ProcessExited, context: LaunchContext) -> Shutdown | None:
-    was_shut_down = context.is_shutdown and event.returncode < 0
-    if event.returncode != 0 and not was_shut_down:
-        # An exception is the one way to make `ros2 launch` exit 1.
-        raise RuntimeError(f"{event.process_name} ended with {event.returncode}")
-    # Humble's XML files cannot end the launch themselves.
-    return Shutdown() if event.process_name.startswith("referee_node") else None
+class Judge:
+    """The games are won if the referee is the first node to end, unasked and with exit code 0."""
+
+    has_won = False
+
+    def on_exit(self, event: ProcessExited, context: LaunchContext) -> Shutdown | None:
+        ending = f"{event.process_name} ended with {event.returncode}"
+        if self.has_won:
+            # A recorder on a full disk, for one, fails only as it ends.
+            if event.returncode > 0:
+                raise RuntimeError(ending)
+            return None
+        is_referee = event.process_name.startswith("referee_node")
+        if context.is_shutdown or not is_referee or event.returncode != 0:
+            # An exception is the one way to make `ros2 launch` exit 1.
+            raise RuntimeError(f"not every game was won: {ending}")
+        self.has_won = True
+        # Humble's XML files cannot end the launch themselves.
+        return Shutdown()
 
 
 def generate_launch_description() -> LaunchDescription:
@@ -36,7 +48,7 @@ def generate_launch_description() -> LaunchDescription:
                 default_value="wumpus.launch.xml",
                 description="A launch file with a referee; its arguments are taken too",
             ),
-            RegisterEventHandler(OnProcessExit(on_exit=judge)),
+            RegisterEventHandler(OnProcessExit(on_exit=Judge().on_exit)),
             IncludeLaunchDescription(
                 AnyLaunchDescriptionSource(file), launch_arguments=[("exit_when_done", "true")]
             ),

@@ -8,11 +8,13 @@
   <arg name="params_file" default="$(find-pkg-share womper)/config/default.yaml"
        description="A parameter file for both nodes"/>
   <arg name="localization" default="" description="As for fleet.launch.xml"/>
-  <arg name="smooth" default="true" description="As for fleet.launch.xml"/>
+  <arg name="smooth" default="" description="As for fleet.launch.xml"/>
   <arg name="tile_size" default="" description="As for fleet.launch.xml"/>
   <arg name="scan" default="" description="As for fleet.launch.xml"/>
   <arg name="obstacle_stop" default="" description="As for fleet.launch.xml"/>
   <arg name="use_sim_time" default="" description="true to run on /clock"/>
+
+  <include file="$(find-pkg-share womper)/launch/end_on_refusal.launch.py"/>
 
   <node pkg="womper" exec="fleet_node" name="fleet_node_$(var robot)" namespace="$(var namespace)"
         output="screen" on_exit="shutdown">
@@ -22,6 +24,7 @@
     <param name="simulate_time" value="$(var use_sim_time)" type="str"/>
     <param name="localization" value="$(var localization)" type="str"/>
     <param name="smooth" value="$(var smooth)" type="str"/>
+    <param name="default_smooth" value="true" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
     <param name="scan" value="$(var scan)" type="str"/>
     <param name="obstacle_stop" value="$(var obstacle_stop)" type="str"/>

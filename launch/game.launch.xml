@@ -11,22 +11,26 @@
   <arg name="pits" default="" description="The number of pits, which the agent is told"/>
   <arg name="tell_pits" default="" description="true to tell the agent how many pits the world has"/>
   <arg name="winnable" default="" description="true for a random world that can be won without risk"/>
-  <arg name="acknowledge" default="true" description="false when a robot carries out the commands"/>
+  <arg name="acknowledge" default="" description="false when a robot carries out the commands (empty: as in params_file, or true)"/>
   <arg name="true_pose" default="" description="true to judge by a simulator's ROBOT/true_pose topics"/>
   <arg name="robot_model" default="" description="With true_pose: the simulated robot, whose radius says when two touch"/>
   <arg name="robot_radius" default="" description="With true_pose: that radius in metres, if not the model's own"/>
   <arg name="games" default="" description="How many games to play; 0 for no end"/>
   <arg name="exit_when_done" default="" description="true to end the launch after the last game"/>
 
+  <include file="$(find-pkg-share womper)/launch/no_real_robot.launch.py"/>
   <include file="$(find-pkg-share womper)/launch/agent.launch.xml"/>
 
   <!-- A game with no robot is over in milliseconds, so it waits for the recorder. -->
-  <let name="observers" value="" unless="$(var recording)"/>
+  <let name="observers" value="0" unless="$(var recording)"/>
   <let name="observers" value="1" if="$(var recording)"/>
 
   <node pkg="womper" exec="referee_node" name="referee_node" namespace="$(var namespace)"
         output="screen" on_exit="shutdown"
-        ros_args="--params-file $(var params_file)">
+        ros_args="-p acknowledge:=true -p observers:=$(var observers)
+                  -p use_sim_time:=$(var default_use_sim_time false) --params-file $(var params_file)">
+    <param name="localhost_only" value="$(var localhost_only)" type="str"/>
+    <param name="state_dir" value="$(var simulation_state_dir '')" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="game" value="$(var game)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>
@@ -47,6 +51,5 @@
     <param name="robot_radius" value="$(var robot_radius)" type="str"/>
     <param name="games" value="$(var games)" type="str"/>
     <param name="exit_when_done" value="$(var exit_when_done)" type="str"/>
-    <param name="observers" value="$(var observers)" type="str"/>
   </node>
 </launch>

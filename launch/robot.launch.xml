@@ -10,7 +10,7 @@
   <arg name="robot_namespace" default="" description="Where the base's topics are; under namespace unless it starts with /"/>
   <arg name="odom" default="odom" description="The base's odometry topic"/>
   <arg name="cmd_vel" default="cmd_vel" description="The base's velocity topic"/>
-  <arg name="localization" default="" description="odometry, imu, camera or pose (empty: as in params_file)"/>
+  <arg name="localization" default="" description="auto, odometry, imu, camera or pose (empty: as in params_file)"/>
   <arg name="imu" default="imu" description="The base's IMU topic"/>
   <arg name="scan" default="scan" description="The base's topic of laser scans"/>
   <arg name="obstacle_stop" default="" description="auto, required or never: when a scan holds the robot"/>
@@ -18,7 +18,8 @@
   <arg name="corrected_pose" default="corrected_pose" description="A pose without drift, such as amcl_pose"/>
   <arg name="tile_size" default="" description="The side of a tile in metres (empty: as in params_file)"/>
   <arg name="stamped_cmd_vel" default="" description="true for TwistStamped (empty: as in params_file)"/>
-  <arg name="require_watchdog" default="true" description="false if the base stops by itself when cmd_vel falls silent"/>
+  <arg name="require_watchdog" default=""
+       description="false if the base stops by itself when cmd_vel falls silent (empty: as in params_file, or true)"/>
 
   <!-- The game's namespace, as either "" or "/name". -->
   <let name="shared" value="$(eval &quot;('/' + '$(var namespace)'.strip('/')).rstrip('/')&quot;)"/>
@@ -37,7 +38,8 @@
 
   <node pkg="womper" exec="driver_node" name="driver_node"
         namespace="$(var base_namespace)" output="screen"
-        ros_args="--params-file $(var params_file)">
+        ros_args="-p require_watchdog:=true --params-file $(var params_file)">
+    <param name="localhost_only" value="$(var localhost_only)" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="robot" value="$(var robot)" type="str"/>
     <param name="localization" value="$(var localization)" type="str"/>
@@ -57,14 +59,16 @@
     <remap from="corrected_pose" to="$(var corrected_pose)"/>
   </node>
 
-  <!-- The launch goes on if the driver dies, so that the watchdog can stop the base. -->
+  <!-- The launch goes on if the driver is killed, so that the watchdog can stop the base. -->
   <node pkg="womper" exec="watchdog_node" name="watchdog_node"
         namespace="$(var base_namespace)" output="screen"
         respawn="true" respawn_delay="1.0" respawn_max_retries="5"
         ros_args="--params-file $(var params_file)">
+    <param name="localhost_only" value="$(var localhost_only)" type="str"/>
     <param name="use_sim_time" value="$(var use_sim_time)" type="str"/>
     <param name="stamped_cmd_vel" value="$(var stamped_cmd_vel)" type="str"/>
     <remap from="emergency_stop" to="$(var shared)/emergency_stop"/>
+    <remap from="odom" to="$(var odom)"/>
     <remap from="cmd_vel" to="$(var cmd_vel)"/>
   </node>
 </launch>

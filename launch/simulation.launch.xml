@@ -3,12 +3,12 @@
      It takes the arguments of game.launch.xml too. -->
 <launch>
   <arg name="base" description="gazebo or loopback"/>
-  <arg name="use_sim_time" default="true" description="false runs the loopback base on the wall clock"/>
+  <arg name="use_sim_time" default="" description="false runs the loopback base on the wall clock"/>
   <arg name="real_time_factor" default="" description="The most simulated seconds in a real one"/>
-  <arg name="headless" default="true" description="false opens Gazebo's window"/>
+  <arg name="headless" default="" description="false opens Gazebo's window"/>
   <arg name="bridge" default="" description="womper, or ros_gz_bridge if you have that package"/>
   <arg name="robot_model" default="" description="ideal, turtlebot3, or an SDF file of a model with a DiffDrive"/>
-  <arg name="localization" default="" description="odometry, imu or camera"/>
+  <arg name="localization" default="" description="odometry (the default), imu, camera or auto"/>
   <arg name="robot_radius" default="" description="Metres; the model's own if empty"/>
   <arg name="tag_height" default="" description="Metres above the floor; the model's own if empty"/>
   <arg name="start_poses" default="" description="[x, y, yaw, ...] for each robot, in metres and radians"/>
@@ -31,6 +31,7 @@
   <arg name="linear_acceleration" default=""/>
   <arg name="angular_acceleration" default=""/>
 
+  <let name="default_use_sim_time" value="true"/>
   <include file="$(find-pkg-share womper)/launch/game.launch.xml">
     <arg name="acknowledge" value="false"/>
     <arg name="true_pose" value="true"/>
@@ -40,6 +41,7 @@
   <node pkg="womper" exec="simulator_node" name="simulator_node" namespace="$(var namespace)"
         output="screen" on_exit="shutdown"
         ros_args="--params-file $(var params_file)">
+    <param name="localhost_only" value="$(var localhost_only)" type="str"/>
     <param name="params_file" value="$(var params_file)" type="str"/>
     <param name="base" value="$(var base)" type="str"/>
     <param name="simulate_time" value="$(var use_sim_time)" type="str"/>
@@ -68,7 +70,6 @@
     <param name="delay" value="$(var delay)" type="str"/>
     <param name="linear_acceleration" value="$(var linear_acceleration)" type="str"/>
     <param name="angular_acceleration" value="$(var angular_acceleration)" type="str"/>
-    <param name="smooth" value="$(var smooth)" type="str"/>
     <param name="tile_size" value="$(var tile_size)" type="str"/>
     <param name="game" value="$(var game)" type="str"/>
     <param name="world" value="$(var world)" type="str"/>

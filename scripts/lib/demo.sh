@@ -31,7 +31,9 @@ for setting in "${@:2}"; do
 done
 
 # The kernel ends each node if this shell is killed.
-start() { setpriv --pdeathsig TERM -- "$1" --ros-args --log-level warn "${@:2}" & }
+start() {
+  setpriv --pdeathsig TERM -- "$1" --ros-args --log-level warn -p localhost_only:=true "${@:2}" &
+}
 
 is_running() { kill -0 "$1" 2>/dev/null; }
 
@@ -89,7 +91,10 @@ rehearse() {
   done
 }
 
-trap end_nodes EXIT
+# The nodes keep their stops, pauses and logs here, apart from those of any real robot.
+ROS_HOME=$(mktemp -d -t womper-XXXXXX)
+export ROS_HOME
+trap 'end_nodes; rm -rf "$ROS_HOME"' EXIT
 [[ -z ${open_day:-} ]] || rehearse
 if ((${#program[@]} > 0)); then
   play "world:=$worlds/first_gold.txt" -p "world:=$worlds/first_gold.txt"

@@ -3,8 +3,10 @@
 
 # Replaces this shell with COMMAND..., which can reach no robot and no other ROS graph.
 exec_isolated() {
-  unset ROS_STATIC_PEERS ROS_DISCOVERY_SERVER FASTRTPS_DEFAULT_PROFILES_FILE \
-    FASTDDS_DEFAULT_PROFILES_FILE CYCLONEDDS_URI
+  unset ROS_STATIC_PEERS ROS_DISCOVERY_SERVER ROS_SUPER_CLIENT ROS2_EASY_MODE CYCLONEDDS_URI \
+    FASTRTPS_DEFAULT_PROFILES_FILE FASTDDS_DEFAULT_PROFILES_FILE FASTDDS_ENVIRONMENT_FILE GZ_RELAY
+  # Another middleware, such as Zenoh, may ignore the variables below.
+  [[ ${RMW_IMPLEMENTATION:-} == rmw_cyclonedds_cpp ]] || export RMW_IMPLEMENTATION=rmw_fastrtps_cpp
   # Each worker of the tests adds its number to this. Domains above 101 use ephemeral ports.
   export ROS_DOMAIN_ID=$((RANDOM % 70 + 20)) ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST
   [[ $ROS_DISTRO != humble ]] || export ROS_LOCALHOST_ONLY=1

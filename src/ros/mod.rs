@@ -2,6 +2,7 @@
 
 mod base_topics;
 mod children;
+mod cmd_vel_observers;
 mod condition_parameters;
 mod convert;
 mod floor_request;
@@ -11,6 +12,7 @@ mod markers;
 mod motion_checks;
 pub mod nodes;
 mod observers;
+mod other_cmd_vel_publishers;
 mod pacing;
 mod program_parameters;
 mod runtime;

@@ -14,6 +14,9 @@ needs_a_private_network = pytest.mark.skipif(
 OVER_UDP = ["env", "ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET", "ROS_LOCALHOST_ONLY=0"]
 OVER_UDP += ["FASTDDS_BUILTIN_TRANSPORTS=UDPv4"]
 
+# A terminal in which ROS's own setup script has been sourced, and nothing else is set.
+DEFAULT_SETTINGS = ["env", "-u", "ROS_LOCALHOST_ONLY", "ROS_AUTOMATIC_DISCOVERY_RANGE=SUBNET"]
+
 
 class Host:
     """A network namespace, which lasts as long as the process that holds it."""

@@ -199,7 +199,7 @@ def test_a_played_bag_gets_its_recorded_commands_from_the_real_agent(graph, bag)
     settings = on(rows, "status")[0].message
     commands = graph.listen(Command, "command")
     statuses = graph.listen(Status, "status", LATCHED)
-    clock = graph.listen(Clock, "/clock")
+    clock = graph.listen(Clock, "clock")
     graph.start(
         "agent_node", policy=settings.policy, probe_shots=settings.probe_shots, use_sim_time=True
     )

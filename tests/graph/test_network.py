@@ -22,7 +22,7 @@ def test_three_machines_finish_a_game_through_packet_loss_and_a_partition(graph)
         host.lose(30)
     brain, robot, judge = ([*host.enter, *OVER_UDP] for host in hosts)
     agent = graph.start("agent_node", prefix=brain, policy="rules")
-    graph.start("loopback_node", prefix=robot)
+    graph.start("loopback_node", prefix=robot, localhost_only=False)
     graph.start("driver_node", prefix=robot, tile_size=0.25, robot_radius=0.03)
     referee = graph.start("referee_node", prefix=judge, world=world, exit_when_done=True)
 

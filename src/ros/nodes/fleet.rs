@@ -25,6 +25,7 @@ pub(super) struct Parameters {
     params_file: String,
     localization: String,
     smooth: String,
+    default_smooth: bool,
     tile_size: String,
     tag_height: String,
     /// The topic of the camera's pictures, and the name of each robot's scans.
@@ -50,7 +51,6 @@ impl RosNode for FleetNode {
             ("smooth", &parameters.smooth),
             ("tile_size", &parameters.tile_size),
             ("obstacle_stop", &parameters.obstacle_stop),
-            ("require_watchdog", &"true".into()),
         ]);
         for robot in &mut fleet.robots {
             robot.settings = shared.clone().into_iter().chain(robot.settings.clone()).collect();
@@ -88,6 +88,8 @@ impl RosNode for FleetNode {
         let (mut drivers, mut supports) = (Vec::new(), Vec::new());
         for FleetRobot { name, namespace, settings: own, .. } in &here {
             let mut driver = settings(own);
+            driver.defaults.push("require_watchdog:=true".into());
+            driver.defaults.extend(parameters.default_smooth.then(|| "smooth:=true".into()));
             driver.fixed.push("take_roles:=true".into());
             drivers.push(remapped(
                 siblings.driver(name, namespace, driver),

@@ -14,9 +14,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::bag::{Bag, BagTopic, Contents};
 use crate::protocol::Topic;
-use crate::ros::runtime::{Inbox, LATCHED, Next, Node, Outlet, RELIABLE, RosNode};
+use crate::ros::runtime::{CLOCK_TOPIC, Inbox, LATCHED, Next, Node, Outlet, RELIABLE, RosNode};
 
-const CLOCK: &str = "/clock";
 const CLOCK_PERIOD: Duration = Duration::from_millis(25);
 /// Time for DDS to introduce everyone before the first message, and to deliver the last.
 const SETTLING: Duration = Duration::from_secs(1);
@@ -92,14 +91,15 @@ impl RosNode for PlayerNode {
         bag.warnings.iter().chain(&contents.cut_off).for_each(|warning| node.log.warn(warning));
 
         let mut publishers = BTreeMap::new();
-        for (topic, live_name) in parameters.choose_topics(&contents)? {
+        let chosen = parameters.choose_topics(&contents)?;
+        let needs_clock = parameters.clock && chosen.iter().all(|(_, name)| *name != CLOCK_TOPIC);
+        for (topic, live_name) in chosen {
             let is_latched = topic.kind().is_some_and(Topic::is_latched);
             let qos = if is_latched { LATCHED } else { RELIABLE.keep_last(100) };
             let publisher = node.raw.create_publisher_untyped(live_name, &topic.type_name, qos);
             let publisher = publisher.with_context(|| format!("cannot play {}", topic.name))?;
             publishers.insert(topic.clone(), publisher);
         }
-        let needs_clock = parameters.clock && !publishers.keys().any(|topic| topic.name == CLOCK);
         if parameters.wait_for_agent {
             node.log.info("waiting for an agent's status");
         }
@@ -108,7 +108,7 @@ impl RosNode for PlayerNode {
             next_message: None,
             publishers,
             statuses: node.listen(Topic::Status.name())?,
-            clock: needs_clock.then(|| node.advertise(CLOCK, RELIABLE)).transpose()?,
+            clock: needs_clock.then(|| node.advertise(CLOCK_TOPIC, RELIABLE)).transpose()?,
             parameters,
             anchor: None,
             finished: None,
@@ -184,14 +184,16 @@ impl Parameters {
             ref several => bail!("set the parameter bag_namespace to one of {several:?}"),
         };
         let mut chosen = Vec::new();
-        for name in self.topics.iter().map(String::as_str).chain(self.clock.then_some(CLOCK)) {
+        for name in self.topics.iter().map(String::as_str).chain(self.clock.then_some(CLOCK_TOPIC)) {
             ensure!(!name.contains('\0'), "bad parameter topics: a name has a NUL in it");
             let recorded =
                 if name.starts_with('/') { name.into() } else { format!("{namespace}/{name}") };
-            let found =
-                bag.topics.iter().find(|(topic, count)| topic.name == recorded && *count > 0);
+            let find = |name: &str| bag.topics.iter().find(|(it, count)| it.name == name && *count > 0);
+            // A simulation in a namespace keeps its clock there.
+            let own_clock = find(&format!("{namespace}/clock")).filter(|_| name == CLOCK_TOPIC);
+            let found = own_clock.or_else(|| find(&recorded));
             let is_usual =
-                name == CLOCK || Self::default().topics.iter().any(|usual| usual == name);
+                name == CLOCK_TOPIC || Self::default().topics.iter().any(|usual| usual == name);
             ensure!(found.is_some() || is_usual, "bad parameter topics: the bag has no {recorded}");
             let Some((topic, _)) = found else { continue };
             let moves_robots =

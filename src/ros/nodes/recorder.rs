@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::ensure;
+use itertools::Itertools;
 use r2r::WrappedTypesupport;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use serde::{Deserialize, Serialize};
@@ -12,8 +13,9 @@ use serde::{Deserialize, Serialize};
 use crate::bag::{BagTopic, Channel, Qos, Writer};
 use crate::protocol::{Topic, WUMPUS_ROBOT};
 use crate::ros::base_topics::NEWEST;
+use crate::ros::cmd_vel_observers;
 use crate::ros::observers::Observer;
-use crate::ros::runtime::{Inbox, Next, Node, Ready, RosNode};
+use crate::ros::runtime::{CLOCK_TOPIC, Inbox, Next, Node, Ready, RosNode};
 
 /// A kill loses no more than this. It is also how soon a new robot's topics are noticed.
 const FLUSH_PERIOD: Duration = Duration::from_millis(400);
@@ -60,6 +62,7 @@ impl<T: WrappedTypesupport + PartialEq + 'static> Tap for Inbox<T> {
 }
 
 /// For sensors, whose NaN would make an [`Inbox`] take each copy of a message for a new one.
+/// Also for velocities, whose subscriptions a driver counts.
 impl<T: WrappedTypesupport + 'static> Tap for Ready<T> {
     fn take(&mut self) -> Option<r2r::Result<Vec<u8>>> {
         Ready::take(self).map(|message| message.to_serialized_bytes())
@@ -110,10 +113,12 @@ recordable! {
         womper::Verdict, womper::AgentSettings, womper::GameSetup, womper::Itinerary,
         womper::FloorState, womper::Stop, womper::RobotHealth, womper::FloorView,
         std_msgs::Bool, rosgraph_msgs::Clock, nav_msgs::Odometry, tf2_msgs::TFMessage,
-        geometry_msgs::Twist, geometry_msgs::TwistStamped, geometry_msgs::PoseStamped,
-        geometry_msgs::PoseWithCovarianceStamped, rcl_interfaces::Log,
+        geometry_msgs::PoseStamped, geometry_msgs::PoseWithCovarianceStamped,
+        rcl_interfaces::Log,
         diagnostic_msgs::DiagnosticArray;
-    as_sensor: sensor_msgs::Imu, sensor_msgs::LaserScan, sensor_msgs::BatteryState;
+    as_sensor:
+        sensor_msgs::Imu, sensor_msgs::LaserScan, sensor_msgs::BatteryState,
+        geometry_msgs::Twist, geometry_msgs::TwistStamped;
     as_picture: sensor_msgs::CompressedImage;
 }
 
@@ -164,8 +169,10 @@ impl RosNode for RecorderNode {
         ensure!(!parameters.bag.as_os_str().is_empty(), "set the parameter bag to a new folder");
         let namespace = format!("{}/", node.raw.namespace()?.trim_end_matches('/'));
         let game = Topic::ALL.iter().map(|kind| (kind.name(), kind.type_name()));
-        let others =
-            [("emergency_stop", "std_msgs/msg/Bool"), ("/clock", "rosgraph_msgs/msg/Clock")];
+        // A simulation in a namespace keeps its clock there.
+        let clocks = [CLOCK_TOPIC, "clock"].into_iter().unique_by(|name| node.resolve(name));
+        let clocks = clocks.map(|name| (name, "rosgraph_msgs/msg/Clock")).collect_vec();
+        let others = clocks.into_iter().chain([("emergency_stop", "std_msgs/msg/Bool")]);
         let mut tracks = Vec::new();
         for (name, type_name) in game.chain(others) {
             // A topic that is remapped is still recorded under its usual name.
@@ -257,6 +264,7 @@ impl RecorderNode {
             let Some(publisher) = publishers.into_iter().next() else { continue };
             self.settled.insert(name.clone());
             let topic = BagTopic { name, type_name: publisher.topic_type };
+            cmd_vel_observers::announce(node, &topic.name, &topic.type_name)?;
             match tap(node, &topic.name, &topic.type_name)? {
                 Some(tap) => self.tracks.push(Track::new(topic, tap)),
                 None => node.log.warn(format_args!(

@@ -3,12 +3,20 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+use r2r::rosgraph_msgs::msg::Clock as Tick;
+
+use super::Ready;
+
+pub(in crate::ros) const CLOCK_TOPIC: &str = "/clock";
 /// After this long with no `/clock`, repeats go by the wall clock.
 const STALLED: Duration = Duration::from_millis(500);
 const WORTH_A_WARNING: Duration = Duration::from_secs(3);
 
 pub(in crate::ros) struct Clock {
     source: Arc<Mutex<r2r::Clock>>,
+    /// The clocks of namespaces, nearest first, each with its latest time. The first that has ever
+    /// been heard takes the place of `source`.
+    nearer: Vec<(Ready<Tick>, Option<Duration>)>,
     simulated: bool,
     ros: Duration,
     uptime: Duration,
@@ -17,10 +25,11 @@ pub(in crate::ros) struct Clock {
 }
 
 impl Clock {
-    pub(super) fn new(source: Arc<Mutex<r2r::Clock>>, simulated: bool) -> Self {
+    pub(super) fn new(source: Arc<Mutex<r2r::Clock>>, simulated: bool, nearer: Vec<Ready<Tick>>) -> Self {
+        let nearer = nearer.into_iter().map(|ticks| (ticks, None)).collect();
         let (now, zero) = (Instant::now(), Duration::ZERO);
         let mut clock =
-            Self { source, simulated, ros: zero, uptime: zero, read_at: now, advanced_at: now };
+            Self { source, nearer, simulated, ros: zero, uptime: zero, read_at: now, advanced_at: now };
         clock.update();
         clock
     }
@@ -46,11 +55,20 @@ impl Clock {
         self.simulated && (self.ros.is_zero() || self.read_at - self.advanced_at >= STALLED)
     }
 
+    fn read(&mut self) -> Option<Duration> {
+        for (ticks, latest) in &mut self.nearer {
+            while let Some(Tick { clock }) = ticks.take() {
+                *latest = Some(Duration::new(clock.sec.try_into().unwrap_or(0), clock.nanosec));
+            }
+        }
+        let nearest = self.nearer.iter().find_map(|(_, latest)| *latest);
+        nearest.or_else(|| self.source.lock().unwrap_or_else(PoisonError::into_inner).get_now().ok())
+    }
+
     /// Returns whether `/clock` has just been silent for long enough to say so.
     pub(super) fn update(&mut self) -> bool {
         let now = Instant::now();
-        let ros = self.source.lock().unwrap_or_else(PoisonError::into_inner).get_now();
-        let ros = ros.unwrap_or(self.ros);
+        let ros = self.read().unwrap_or(self.ros);
         let was_silent_for = self.read_at.saturating_duration_since(self.advanced_at);
         if ros != self.ros {
             self.advanced_at = now;

@@ -2,9 +2,12 @@
 //! `/rosout`, diagnostics, and subscriptions that hear any publisher.
 
 mod arguments;
+mod clash_check;
+mod clashes;
 mod clock;
 mod diagnostics;
 mod inbox;
+mod isolation;
 mod log;
 mod missed_blocks;
 mod names;
@@ -25,11 +28,14 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use self::arguments::Arguments;
+pub(super) use self::clash_check::CLASHES_CHECKED;
+use self::clashes::Newcomer;
+pub(super) use self::clock::CLOCK_TOPIC;
 pub(super) use self::diagnostics::{Diagnostics, Health, Level};
 pub(super) use self::inbox::{Inbox, Ready};
 pub(super) use self::missed_blocks::FLEET_NAMESPACES;
+use self::names::Names;
 pub(super) use self::node::{LATCHED, Node, Outlet, RELIABLE, Task};
-use self::parameters::Declared;
 pub(super) use self::schema::NodeInfo;
 pub(super) use self::signals::Role;
 use self::signals::Signals;
@@ -56,10 +62,21 @@ pub(super) trait RosNode: Sized {
     /// A flat struct. Its defaults give each parameter its type.
     type Parameters: Default + Serialize + DeserializeOwned;
 
+    /// The robots whose bases this node would start, so that it can refuse beside other bases.
+    fn simulated_robots(_parameters: &mut Self::Parameters) -> anyhow::Result<Vec<String>> {
+        Ok(Vec::new())
+    }
+
+    /// Runs once nobody in `clashes.rs` has been heard on the node's topics.
     fn start(node: &mut Node, parameters: Self::Parameters) -> anyhow::Result<Self>;
 
     /// Runs after every spin, and must empty each inbox: r2r drops what does not fit in a stream.
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next>;
+
+    /// How the node ends if a signal comes now.
+    fn exit_code_on_signal(&self) -> ExitCode {
+        ExitCode::SUCCESS
+    }
 
     /// The last chance to publish, whatever ends the node short of SIGKILL.
     fn stop(&mut self, _node: &mut Node, _cause: &str) {}
@@ -91,18 +108,40 @@ fn try_run<N: RosNode>(all_nodes: &[NodeInfo]) -> anyhow::Result<ExitCode> {
         writeln!(io::stdout(), "{}\n\n{}", N::ABOUT, parameters::usage::<N::Parameters>(N::NAME))?;
         return Ok(ExitCode::SUCCESS);
     }
-    let runtime =
-        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
-    let signals = Signals::catch(&runtime, N::ROLE)?;
     // Read first, since rcl's own error for a missing file is hard to make out.
     let blocks = arguments.blocks()?;
+    let names = Names::new(N::NAME, arguments.remaps);
+    let values = parameters::read::<N>(&names.full_name(), &blocks, all_nodes)?;
+    let newcomer = Newcomer { program: N::NAME, parameters: &values.all };
+    if let Some(code) = isolation::apply(&newcomer, &names)? {
+        return Ok(code);
+    }
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_io().build()?;
+    let mut signals = Signals::catch(&runtime, N::ROLE)?;
     let mut raw = r2r::Node::create(create_context()?, N::NAME, "")?;
-    let Declared { parameters, use_sim_time, warnings } =
-        parameters::declare::<N>(&mut raw, &runtime, &blocks, all_nodes)?;
-    let mut node = Node::new(raw, runtime.handle().clone(), use_sim_time, arguments)?;
-    warnings.iter().for_each(|warning| node.log.warn(warning));
-    let ros_node = N::start(&mut node, parameters)?;
-    let code = spin(ros_node, &mut node, signals);
+    let mut parameters = parameters::declare::<N>(&mut raw, &runtime, &values)?;
+    let mut node = Node::new(raw, runtime.handle().clone(), names, &values, &arguments.log)?;
+    node.is_localhost_only = isolation::is_localhost_only(&newcomer)?;
+    let clashes = newcomer.clashes(&node, N::simulated_robots(&mut parameters)?);
+    let code = match clash_check::listen(&mut node, &clashes, &mut signals) {
+        Err(clash) => {
+            node.log.error(format_args!("{clash:#}"));
+            BAD_INPUT.into()
+        }
+        // A referee that is ended before its games has not won them.
+        Ok(false) => u8::from(newcomer.is_set("exit_when_done")).into(),
+        Ok(true) if std::env::var_os(isolation::CHECK_ONLY).is_some() => ExitCode::SUCCESS,
+        Ok(true) => {
+            values.warnings.iter().for_each(|warning| node.log.warn(warning));
+            if node.is_localhost_only && newcomer.has_no_real_robot() {
+                node.log.info("staying on this computer; localhost_only:=false lets others in");
+            }
+            node.start_clock()?;
+            let ros_node = N::start(&mut node, parameters)?;
+            spin(ros_node, &mut node, signals)
+        }
+    };
     std::thread::sleep(LINGER);
     exit_if_dds_hangs(code);
     // Does not wait for a search that is still running.
@@ -128,7 +167,7 @@ fn spin<N: RosNode>(mut ros_node: N, node: &mut Node, mut signals: Signals) -> E
         loop {
             caught = caught.or_else(|| Some((signals.take()?, Instant::now())));
             if let Some((name, _)) = caught.filter(|(_, when)| when.elapsed() >= stay) {
-                return Ok((ExitCode::SUCCESS, format!("the node got {name}")));
+                return Ok((ros_node.exit_code_on_signal(), format!("the node got {name}")));
             }
             match ros_node.step(node)? {
                 Next::Wait(wait) => node.spin(wait.min(LONGEST_WAIT)),

@@ -8,20 +8,45 @@ pub(super) struct Names {
 }
 
 impl Names {
+    /// The names that rcl will give to `program`.
+    pub fn new(program: &str, remaps: Vec<String>) -> Self {
+        let mut names = Self { node: program.into(), namespace: "/".into(), remaps };
+        let node = names.rules().find(|(from, _)| ["__node", "__name"].contains(from));
+        names.node = node.map_or(program, |(_, to)| to).into();
+        let namespace = names.rules().find(|(from, _)| *from == "__ns");
+        names.namespace = namespace.map_or("/", |(_, to)| to).into();
+        names
+    }
+
+    pub fn full_name(&self) -> String {
+        self.expand("~")
+    }
+
     /// The first rule that fits wins, and its result is not remapped again.
     pub fn resolve(&self, topic: &str) -> String {
+        self.expand(self.remap(topic).unwrap_or(topic))
+    }
+
+    /// Also true for a rule that leaves the name as it is.
+    pub fn is_remapped(&self, topic: &str) -> bool {
+        self.remap(topic).is_some()
+    }
+
+    fn remap(&self, topic: &str) -> Option<&str> {
         let topic = self.expand(topic);
-        let remapped = self.remaps.iter().find_map(|rule| {
+        self.rules().find(|(from, _)| self.expand(from) == topic).map(|(_, to)| to)
+    }
+
+    /// Both sides of each rule that applies to this node's topics.
+    fn rules(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.remaps.iter().filter_map(|rule| {
             let (from, to) = rule.split_once(":=")?;
-            let from = from.replacen("rostopic://", "", 1);
-            let from = match from.split_once(':') {
-                // A `rosservice://` rule ends here too.
-                Some((node, from)) => (node == self.node).then_some(from)?,
-                None => &from,
-            };
-            (self.expand(from) == topic).then(|| self.expand(to))
-        });
-        remapped.unwrap_or(topic)
+            let for_this_node = from.strip_prefix(&self.node).and_then(|it| it.strip_prefix(':'));
+            let from = for_this_node.unwrap_or(from);
+            let from = from.strip_prefix("rostopic://").unwrap_or(from);
+            // What still has a colon is for another node, or for a service.
+            (!from.contains(':')).then_some((from, to))
+        })
     }
 
     fn expand(&self, name: &str) -> String {
@@ -37,6 +62,18 @@ impl Names {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn the_first_rules_for_a_node_give_its_name_and_its_namespace() {
+        for (remaps, expected) in [
+            ("a:=b", "/driver"),
+            ("__ns:=/a __ns:=/b __node:=left", "/a/left"),
+            ("other:__ns:=/a driver:__name:=left left:__ns:=/b", "/b/left"),
+        ] {
+            let names = Names::new("driver", remaps.split(' ').map(Into::into).collect());
+            assert_eq!(names.full_name(), expected, "{remaps}");
+        }
+    }
 
     #[test]
     fn a_name_is_put_in_the_namespace_and_remapped_once_by_the_first_rule_that_fits() {

@@ -1,19 +1,24 @@
 //! An r2r node with its clock, its log and a place for slow work.
 
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use futures::FutureExt;
+use itertools::Itertools;
 use r2r::std_msgs::msg::Header;
 use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupport};
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
-use super::arguments::Arguments;
-use super::clock::Clock;
+use super::clock::{CLOCK_TOPIC, Clock};
 use super::inbox::{Inbox, LatchedSubscription, Ready};
-use super::log::Log;
+use super::log::{Log, LogOptions};
 use super::names::Names;
+use super::parameters::Values;
+use super::schema::USE_SIM_TIME;
+use crate::ros::base_topics::NEWEST;
+use crate::ros::topics::beside;
 
 pub(in crate::ros) const RELIABLE: QosProfile = QosProfile::default();
 pub(in crate::ros) const LATCHED: QosProfile = RELIABLE.transient_local().keep_last(1);
@@ -27,7 +32,9 @@ pub(in crate::ros) struct Node {
     pub runtime: Handle,
     pub clock: Clock,
     pub log: Log,
+    pub is_localhost_only: bool,
     names: Names,
+    given_parameters: BTreeSet<String>,
     /// Each with its topic's full name.
     unopened_subscriptions: Vec<(String, LatchedSubscription)>,
     latch_search_due: Instant,
@@ -37,22 +44,44 @@ impl Node {
     pub(super) fn new(
         mut raw: r2r::Node,
         runtime: Handle,
-        simulated: bool,
-        arguments: Arguments,
+        names: Names,
+        values: &Values,
+        log_options: &LogOptions,
     ) -> anyhow::Result<Self> {
-        let clock = Clock::new(raw.get_ros_clock(), simulated);
-        let log = Log::new(&mut raw, &arguments.log)?;
-        let remaps = arguments.remaps;
-        let names = Names { node: raw.name()?, namespace: raw.namespace()?, remaps };
+        let clock = Clock::new(raw.get_ros_clock(), values.all[USE_SIM_TIME] == true, Vec::new());
+        let log = Log::new(&mut raw, log_options)?;
         Ok(Self {
             raw,
             runtime,
             clock,
             log,
+            is_localhost_only: false,
             names,
+            given_parameters: values.given.clone(),
             unopened_subscriptions: Vec::new(),
             latch_search_due: Instant::now(),
         })
+    }
+
+    /// Starts the uptime. A simulation in a namespace keeps its clock there, so unless `/clock` is
+    /// remapped this also listens in the node's namespace and in its game's.
+    pub(super) fn start_clock(&mut self) -> anyhow::Result<()> {
+        let simulated = self.clock.is_simulated();
+        let mut nearer = Vec::new();
+        if simulated && !self.names.is_remapped(CLOCK_TOPIC) {
+            let topics = ["clock", "command", "emergency_stop"]
+                .map(|leader| self.resolve(&beside(self, "clock", leader)));
+            for topic in topics.iter().unique().filter(|topic| *topic != CLOCK_TOPIC) {
+                nearer.push(self.subscribe(topic, NEWEST)?);
+            }
+        }
+        self.clock = Clock::new(self.raw.get_ros_clock(), simulated, nearer);
+        Ok(())
+    }
+
+    /// Whether the user has set this parameter, even if to its default.
+    pub fn was_given(&self, parameter: &str) -> bool {
+        self.given_parameters.contains(parameter)
     }
 
     /// The full name of `topic`, after this node's namespace and remaps.

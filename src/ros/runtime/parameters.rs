@@ -1,6 +1,6 @@
 //! Checks the given parameters against a node's struct, and serves them read-only.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::panic::AssertUnwindSafe;
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
@@ -17,7 +17,7 @@ use super::RosNode;
 use super::missed_blocks::{FLEET_NAMESPACES, Reader};
 use super::parameter_file::Block;
 use super::parameter_help::describe;
-use super::schema::{NodeInfo, USE_SIM_TIME, convert, defaults};
+use super::schema::{LOCALHOST_ONLY, NodeInfo, USE_SIM_TIME, convert, defaults};
 
 pub(super) fn usage<P: Default + Serialize>(program: &str) -> String {
     let lines = defaults::<P>().into_iter().map(|(name, value)| format!("\n  {name}: {value}"));
@@ -28,19 +28,19 @@ pub(super) fn usage<P: Default + Serialize>(program: &str) -> String {
     )
 }
 
-pub(super) struct Declared<Parameters> {
-    pub parameters: Parameters,
-    pub use_sim_time: bool,
+/// A node's parameters, by name.
+pub(super) struct Values {
+    pub all: Map<String, Value>,
+    /// Those that are not left to their defaults.
+    pub given: BTreeSet<String>,
     pub warnings: Vec<String>,
 }
 
-pub(super) fn declare<N: RosNode>(
-    node: &mut r2r::Node,
-    runtime: &Runtime,
+pub(super) fn read<N: RosNode>(
+    full_name: &str,
     blocks: &[Block],
     all_nodes: &[NodeInfo],
-) -> anyhow::Result<Declared<N::Parameters>> {
-    let full_name = &node.fully_qualified_name()?;
+) -> anyhow::Result<Values> {
     let own: Vec<_> = blocks.iter().filter(|block| block.addresses(full_name)).collect();
     let mut values = defaults::<N::Parameters>();
     own.iter().try_for_each(|block| apply(&mut values, block, all_nodes))?;
@@ -49,14 +49,23 @@ pub(super) fn declare<N: RosNode>(
         Reader { executable: N::NAME, full_name, role: N::ROLE, values: &values, all_nodes, fleet };
     let mut warnings = reader.check(blocks)?;
     warnings.extend(repeats(&own, &values));
+    let given = own.iter().flat_map(|block| &block.parameters).filter(|(_, value)| value != "");
+    Ok(Values { all: values, given: given.map(|(name, _)| name.clone()).collect(), warnings })
+}
 
+/// Serves `values`, and returns those that are the node's own and not the runtime's.
+pub(super) fn declare<N: RosNode>(
+    node: &mut r2r::Node,
+    runtime: &Runtime,
+    values: &Values,
+) -> anyhow::Result<N::Parameters> {
+    let mut values = values.all.clone();
     let (services, _changes) = node
         .make_derived_parameter_handler(Arc::new(Mutex::new(ReadOnly(values.clone(), N::NAME))))?;
     runtime.spawn(keep_serving(services, Arc::clone(&node.params)));
-    let use_sim_time = values.remove(USE_SIM_TIME) == Some(true.into());
-    let parameters = serde_path_to_error::deserialize(Value::Object(values))
-        .map_err(|error| anyhow!("bad parameter {}: {}", error.path(), error.inner()))?;
-    Ok(Declared { parameters, use_sim_time, warnings })
+    values.retain(|name, _| ![USE_SIM_TIME, LOCALHOST_ONLY].contains(&&**name));
+    serde_path_to_error::deserialize(Value::Object(values))
+        .map_err(|error| anyhow!("bad parameter {}: {}", error.path(), error.inner()))
 }
 
 /// r2r panics when DDS cannot deliver an answer, which would end all of the parameter services.

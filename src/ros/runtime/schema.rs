@@ -6,12 +6,14 @@ use serde_json::{Map, Value};
 use super::RosNode;
 
 pub(super) const USE_SIM_TIME: &str = "use_sim_time";
+pub(super) const LOCALHOST_ONLY: &str = "localhost_only";
 
 pub(super) fn defaults<P: Default + Serialize>() -> Map<String, Value> {
     let Ok(Value::Object(mut values)) = serde_json::to_value(P::default()) else {
         unreachable!("parameters are a plain struct");
     };
     values.insert(USE_SIM_TIME.into(), false.into());
+    values.insert(LOCALHOST_ONLY.into(), "auto".into());
     values
 }
 

@@ -34,13 +34,13 @@ impl HealthPublisher {
         })
     }
 
-    /// The message to publish, if it has changed or is to be repeated. `mismatch` says why no base
-    /// listens, and `watchdog` is the name of the watchdog's computer.
+    /// The message to publish, if it has changed or is to be repeated. `watchdog` is the name of
+    /// the watchdog's computer.
     pub fn due(
         &mut self,
         node: &mut Node,
         driver: &Driver,
-        mismatch: Option<&str>,
+        cmd_vel_findings: Vec<Finding>,
         watchdog: Option<&str>,
     ) -> Option<RobotHealth> {
         let mut health = RobotHealth { node_namespace: self.namespace.clone(), ..driver.health() };
@@ -54,10 +54,8 @@ impl HealthPublisher {
             }
         }
         self.log_news(node, &health);
-        // The reporter has logged this one.
-        health
-            .findings
-            .extend(mismatch.map(|text| Code::BaseNotListening.finding(Level::Error, text)));
+        // The reporter has logged these.
+        health.findings.extend(cmd_vel_findings);
         let outline = |it: &RobotHealth| {
             let codes: Vec<_> = it.findings.iter().map(|finding| finding.code).collect();
             (codes, it.hold_code, it.failure_code, it.checking)

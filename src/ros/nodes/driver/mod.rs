@@ -209,8 +209,8 @@ impl RosNode for DriverNode {
 
 impl DriverNode {
     fn publish_health(&mut self, node: &mut Node) {
-        let (mismatch, watchdog) = (self.reporter.mismatch(), self.watchdog.host());
-        if let Some(health) = self.health.due(node, &self.driver, mismatch, watchdog) {
+        let (findings, watchdog) = (self.reporter.cmd_vel_findings(), self.watchdog.host());
+        if let Some(health) = self.health.due(node, &self.driver, findings, watchdog) {
             self.topics.publish(node, Message::RobotHealth(health));
         }
     }

@@ -3,10 +3,11 @@
 use std::time::{Duration, Instant};
 
 use super::mismatch;
-use crate::protocol::CommandResult;
+use crate::protocol::{self, Code, CommandResult, Finding};
 use crate::robot::driving::{Driver, Hold};
 use crate::robot::localization::Doubt;
 use crate::ros::base_topics::VelocityOutlet;
+use crate::ros::other_cmd_vel_publishers::OtherPublishers;
 use crate::ros::runtime::{Diagnostics, Health, Level, Node};
 
 const GRAPH_CHECK_PERIOD: Duration = Duration::from_millis(500);
@@ -16,6 +17,7 @@ const CHECKS_TO_BE_SURE: u32 = 3;
 pub(super) struct Reporter {
     diagnostics: Diagnostics,
     mismatch: Option<String>,
+    other_publishers: OtherPublishers,
     graph_checked: Instant,
     /// The checks in a row that found a mismatch.
     suspicions: u32,
@@ -30,6 +32,7 @@ impl Reporter {
         Ok(Self {
             diagnostics: Diagnostics::new(node, robot)?,
             mismatch: None,
+            other_publishers: OtherPublishers::default(),
             graph_checked: Instant::now(),
             suspicions: 0,
             logged_hold: None,
@@ -38,9 +41,10 @@ impl Reporter {
         })
     }
 
-    /// Why no base listens to `cmd_vel`, if none does.
-    pub fn mismatch(&self) -> Option<&str> {
-        self.mismatch.as_deref()
+    /// What is wrong on `cmd_vel`: no base listens, or another node publishes. Each has been logged.
+    pub fn cmd_vel_findings(&self) -> Vec<Finding> {
+        let no_base = |text| Code::BaseNotListening.finding(protocol::Level::Error, text);
+        self.mismatch.iter().map(no_base).chain(self.other_publishers.finding.clone()).collect()
     }
 
     /// Logs a failure once, and adds the likely cause to its reason if the graph shows one.
@@ -80,19 +84,36 @@ impl Reporter {
                 "the wheels skid in turns, so max_angular_acceleration is now {limit:.2} rad/s²"
             ));
         }
+        self.other_publishers.take_velocities();
         if self.graph_checked.elapsed() >= GRAPH_CHECK_PERIOD {
             self.graph_checked = Instant::now();
             let expects_base = driver.hears_odometry() || driver.command().is_some();
-            let found = mismatch::find(&node.raw, cmd_vel).filter(|_| expects_base);
+            let found = mismatch::find(node, cmd_vel).filter(|_| expects_base);
             self.suspicions = if found.is_some() { self.suspicions.saturating_add(1) } else { 0 };
             let found = found.filter(|_| self.suspicions >= CHECKS_TO_BE_SURE);
             if let Some(news) = found.as_ref().filter(|_| found != self.mismatch) {
                 node.log.error(news);
             }
             self.mismatch = found;
+            self.check_other_publishers(node, driver, cmd_vel);
         }
         let error = self.mismatch.as_ref().or(self.failure.as_ref().map(|result| &result.reason));
         self.diagnostics.update(node, || health(driver, error));
+    }
+
+    fn check_other_publishers(&mut self, node: &mut Node, driver: &Driver, cmd_vel: &VelocityOutlet) {
+        // Under a stop the driver keeps sending zeros.
+        let is_silent = driver.command().is_none()
+            && !driver.health().checking
+            && driver.hold() != Some(Hold::EmergencyStop);
+        let before = self.other_publishers.finding.clone();
+        if let Err(error) = self.other_publishers.check(node, cmd_vel, is_silent) {
+            node.log.warn(format_args!("cannot look for other publishers of cmd_vel: {error:#}"));
+        }
+        let finding = &self.other_publishers.finding;
+        if let Some(news) = finding.as_ref().filter(|_| *finding != before) {
+            node.log.warn(&news.text);
+        }
     }
 }
 

@@ -8,7 +8,17 @@ use anyhow::{Context, ensure};
 use crate::robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
 use crate::ros::children::Launch;
 
+const PARTITION: &str = "GZ_PARTITION";
 const RESOURCE_PATH: &str = "GZ_SIM_RESOURCE_PATH";
+
+/// Gazebo's topics know no ROS namespace or domain, so a simulation that has either gets a partition
+/// of its own, unless the user has chosen one.
+pub(super) fn partition(namespace: &str) -> Option<(&'static str, String)> {
+    let domain = env::var("ROS_DOMAIN_ID").ok().and_then(|id| id.parse().ok()).unwrap_or(0_u32);
+    let is_needed = env::var_os(PARTITION).is_none() && (domain != 0 || namespace != "/");
+    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    is_needed.then(|| (PARTITION, format!("{host}:{domain}{}", namespace.trim_end_matches('/'))))
+}
 
 /// Writes the scene into `folder`.
 pub(super) fn server(scene: &Scene, options: SdfOptions, folder: &Path) -> anyhow::Result<Launch> {

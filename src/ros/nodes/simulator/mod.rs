@@ -8,6 +8,7 @@ mod robots;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
@@ -16,6 +17,7 @@ use self::robots::RobotParameters;
 use crate::robot::driving::Settings;
 use crate::robot::fleet::Fleet;
 use crate::robot::scene::Scene;
+use crate::ros::base_topics::topic_of;
 use crate::ros::children::{Child, Children};
 use crate::ros::game_parameters::GameParameters;
 use crate::ros::runtime::{Next, Node, RosNode};
@@ -47,7 +49,8 @@ pub(super) struct Parameters {
     real_time_factor: f64,
     /// Passed on to the nodes that this one starts.
     params_file: String,
-    /// Their `use_sim_time`. This node has no use for a clock itself.
+    default_smooth: bool,
+    /// Their `use_sim_time`. Unless it is given, they take this node's, if that is.
     simulate_time: bool,
     headless: bool,
     bridge: Bridge,
@@ -63,6 +66,7 @@ impl Default for Parameters {
             tile_size: Settings::default().tile_size,
             real_time_factor: 1.0,
             params_file: String::new(),
+            default_smooth: false,
             simulate_time: true,
             headless: true,
             bridge: Bridge::Womper,
@@ -70,7 +74,26 @@ impl Default for Parameters {
     }
 }
 
+impl Parameters {
+    /// The referee reads the same files, and gives the warnings about them.
+    fn scene(&mut self) -> anyhow::Result<(Scene, Option<Fleet>)> {
+        let has_fleet = !self.fleet.as_os_str().is_empty();
+        let fleet = has_fleet.then(|| Fleet::read(&self.fleet)).transpose()?;
+        if has_fleet {
+            self.game.or_bare_floor();
+        }
+        let (puzzle, _) = self.game.pick()?.puzzle()?;
+        let scene = match &fleet {
+            Some(fleet) => fleet::scene(fleet, puzzle, self.tile_size)?,
+            None => Scene::new(puzzle, self.tile_size)?,
+        };
+        Ok((scene, fleet))
+    }
+}
+
 pub(super) struct SimulatorNode {
+    /// The full name of each robot's `odom`.
+    odometry_topics: Vec<String>,
     /// The supports are the watchdog, the camera, then whatever simulates the base.
     children: Children,
     /// Closing it ends nothing else.
@@ -83,29 +106,21 @@ impl RosNode for SimulatorNode {
     const ABOUT: &str = "Starts the loopback base or Gazebo, a watchdog, and each robot's driver.";
     type Parameters = Parameters;
 
+    fn simulated_robots(parameters: &mut Parameters) -> anyhow::Result<Vec<String>> {
+        Ok(parameters.scene()?.0.robot_names())
+    }
+
     fn start(node: &mut Node, mut parameters: Parameters) -> anyhow::Result<Self> {
-        // The referee reads the same files, and gives the warnings about them.
-        let has_fleet = !parameters.fleet.as_os_str().is_empty();
-        let fleet = has_fleet.then(|| Fleet::read(&parameters.fleet)).transpose()?;
-        if has_fleet {
-            parameters.game.or_bare_floor();
+        if node.was_given("use_sim_time") && !node.was_given("simulate_time") {
+            parameters.simulate_time = node.clock.is_simulated();
         }
-        let (puzzle, _) = parameters.game.pick()?.puzzle()?;
-        let scene = match &fleet {
-            Some(fleet) => fleet::scene(fleet, puzzle, parameters.tile_size)?,
-            None => Scene::new(puzzle, parameters.tile_size)?,
-        };
+        let (scene, fleet) = parameters.scene()?;
         let files = tempfile::Builder::new().prefix("womper-").tempdir()?;
         let names = scene.robot_names();
-        let process_plan = ProcessPlan::new(
-            &parameters,
-            scene,
-            fleet.as_ref(),
-            node.raw.namespace()?,
-            files.path(),
-        )?;
+        let process_plan = ProcessPlan::new(&parameters, scene, fleet.as_ref(), node, files.path())?;
         node.log.info(format_args!("starting drivers for {}", names.join(", ")));
         Ok(Self {
+            odometry_topics: names.iter().map(|it| node.resolve(&topic_of(it, "odom"))).collect(),
             children: Children::start(process_plan.drivers, process_plan.supports)?,
             _window: process_plan.window.map(Child::start).transpose()?,
             _files: files,
@@ -114,6 +129,14 @@ impl RosNode for SimulatorNode {
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         self.children.check(node)?;
+        // The simulated base is never started twice, so a second publisher is somebody else's.
+        for topic in &self.odometry_topics {
+            ensure!(
+                node.raw.get_publishers_info_by_topic(topic, false)?.len() <= 1,
+                "ending: another base has turned up on {topic}, and would get this simulation's \
+                 velocities; use another namespace or ROS_DOMAIN_ID"
+            );
+        }
         Ok(Next::Wait(Duration::MAX))
     }
 

@@ -12,6 +12,7 @@ use crate::robot::fleet::Fleet;
 use crate::robot::localization::Localization;
 use crate::robot::scene::{RobotModel, Scene, SdfOptions};
 use crate::ros::children::{Assignments, Launch, Siblings, changes};
+use crate::ros::runtime::{CLASHES_CHECKED, CLOCK_TOPIC, Node};
 
 const BRIDGE: &str = "gazebo_bridge_node";
 
@@ -27,7 +28,7 @@ impl ProcessPlan {
         parameters: &Parameters,
         mut scene: Scene,
         fleet: Option<&Fleet>,
-        namespace: String,
+        node: &Node,
         folder: &Path,
     ) -> anyhow::Result<Self> {
         let Parameters { base, robots, game, .. } = parameters;
@@ -40,9 +41,9 @@ impl ProcessPlan {
         }
         let scene = &scene;
         let members = fleet.iter().flat_map(|fleet| &fleet.robots);
-        let siblings = Siblings::new(namespace, &parameters.params_file)?
+        let siblings = Siblings::new(node.raw.namespace()?, &parameters.params_file)?
             .with_fleet(members.map(|robot| &*robot.name));
-        let nodes = Nodes { parameters, scene, fleet, model, siblings, folder };
+        let nodes = Nodes { node, parameters, scene, fleet, model, siblings, folder };
         let mut supports = vec![nodes.watchdog()];
         if nodes.has_camera() {
             scene.check_tags()?;
@@ -70,15 +71,22 @@ impl ProcessPlan {
             .transpose()?;
         let drivers = scene.robots().iter().map(|robot| nodes.driver(&robot.name, model_file));
         let has_window = *base == Base::Gazebo && !parameters.headless;
-        Ok(Self {
+        let mut this = Self {
             drivers: drivers.collect(),
             supports,
             window: has_window.then(|| gazebo::window(model)).transpose()?,
-        })
+        };
+        let partition = gazebo::partition(&nodes.siblings.namespace);
+        for launch in this.drivers.iter_mut().chain(&mut this.supports).chain(&mut this.window) {
+            launch.environment.push((CLASHES_CHECKED, "1".into()));
+            launch.environment.extend(partition.clone());
+        }
+        Ok(this)
     }
 }
 
 struct Nodes<'a> {
+    node: &'a Node,
     parameters: &'a Parameters,
     scene: &'a Scene,
     model: &'a RobotModel,
@@ -98,15 +106,17 @@ impl Nodes<'_> {
             Assignments::from([self.tile_size(), format!("robot_radius:={}", self.model.radius)]);
         let (localization, smooth) =
             (self.parameters.robots.localization, self.parameters.robots.smooth);
-        if localization != Localization::default() {
-            settings.fixed.push(format!("localization:={}", json!(localization)));
-        }
+        let is_given = self.node.was_given("localization");
+        let list = if is_given { &mut settings.fixed } else { &mut settings.defaults };
+        list.push(format!("localization:={}", json!(localization)));
+        settings.defaults.push(format!("smooth:={}", self.parameters.default_smooth));
+        settings.fixed.extend(self.node.was_given("smooth").then(|| format!("smooth:={smooth}")));
         settings.default_file = model_file.map(|path| path.to_string_lossy().into());
-        settings.fixed.extend(smooth.then(|| "smooth:=true".into()));
         let mut members = self.fleet.iter().flat_map(|fleet| &fleet.robots);
         let member = members.find(|member| member.name == robot);
         settings.fixed.extend(member.into_iter().flat_map(fleet::driver_settings));
-        self.siblings.driver(robot, robot, self.in_simulation("driver_node", settings))
+        settings.fixed.push("simulated:=true".into());
+        self.on_the_clock(self.siblings.driver(robot, robot, self.in_simulation("driver_node", settings)))
     }
 
     fn watchdog(&self) -> Launch {
@@ -155,7 +165,8 @@ impl Nodes<'_> {
 
     fn bridge(&self) -> anyhow::Result<Launch> {
         if let Bridge::RosGzBridge = self.parameters.bridge {
-            return gazebo::ros_gz_bridge(self.scene, &self.siblings.namespace, self.folder);
+            let bridge = gazebo::ros_gz_bridge(self.scene, &self.siblings.namespace, self.folder)?;
+            return Ok(self.on_the_clock(bridge));
         }
         ensure!(
             self.siblings.path_of(BRIDGE).exists(),
@@ -169,12 +180,19 @@ impl Nodes<'_> {
 
     /// One of this package's nodes, in the game's namespace.
     fn launch(&self, program: &str, settings: Assignments) -> Launch {
-        self.siblings.launch(program, "", self.in_simulation(program, settings))
+        self.on_the_clock(self.siblings.launch(program, "", self.in_simulation(program, settings)))
+    }
+
+    /// Gives a node this simulation's clock, and no other.
+    fn on_the_clock(&self, mut launch: Launch) -> Launch {
+        let remap = format!("{CLOCK_TOPIC}:={}", self.node.resolve(CLOCK_TOPIC));
+        launch.words.extend(["-r".into(), remap]);
+        launch
     }
 
     /// Adds what `program` needs in any simulation. The given `settings` overrule that.
     fn in_simulation(&self, program: &str, mut settings: Assignments) -> Assignments {
-        let mut common = vec![format!("use_sim_time:={}", self.parameters.simulate_time)];
+        let mut common = vec![format!("use_sim_time:={}", self.parameters.simulate_time), format!("localhost_only:={}", self.node.is_localhost_only)];
         if ["driver_node", "watchdog_node"].contains(&program) {
             // New robots must not inherit the anchor or the stop of an earlier simulation.
             common.push(format!("state_dir:={}", json!(self.folder.to_string_lossy())));

@@ -1,0 +1,27 @@
+//! Subscriptions to `cmd_vel` that are no base. r2r can count a topic's subscriptions, but cannot
+//! tell whose they are. So each of these has a silent publisher beside it, on a hidden topic.
+
+use r2r::std_msgs::msg::Bool;
+
+use super::runtime::{Node, RELIABLE};
+
+pub(super) const PLAIN: &str = "geometry_msgs/msg/Twist";
+pub(super) const STAMPED: &str = "geometry_msgs/msg/TwistStamped";
+
+/// Call it once for each subscription. It does nothing for a type that is no velocity.
+pub(super) fn announce(node: &mut Node, topic: &str, type_name: &str) -> anyhow::Result<()> {
+    if [PLAIN, STAMPED].contains(&type_name) {
+        // r2r keeps a publisher for as long as its node.
+        node.advertise::<Bool>(&hidden_topic(node, topic, type_name), RELIABLE)?;
+    }
+    Ok(())
+}
+
+pub(super) fn count(node: &Node, topic: &str, type_name: &str) -> r2r::Result<usize> {
+    let topic = hidden_topic(node, topic, type_name);
+    Ok(node.raw.get_publishers_info_by_topic(&topic, false)?.len())
+}
+
+fn hidden_topic(node: &Node, topic: &str, type_name: &str) -> String {
+    format!("{}/_observers/{type_name}", node.resolve(topic))
+}

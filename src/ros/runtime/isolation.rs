@@ -1,0 +1,121 @@
+//! Keeps what has no real robot on this computer, and a simulation's clock in its namespace.
+//!
+//! rcl reads both from the process's environment and arguments, which safe Rust cannot change. So
+//! the node replaces itself with a process that has the right ones.
+
+use std::env;
+use std::ffi::OsString;
+use std::os::unix::process::CommandExt;
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, bail, ensure};
+
+use super::clashes::Newcomer;
+use super::clock::CLOCK_TOPIC;
+use super::names::Names;
+use super::schema::LOCALHOST_ONLY;
+
+/// Set in the environment of a process that only checks for clashes.
+pub(super) const CHECK_ONLY: &str = "WOMPER_CHECK_ONLY";
+const FAST_DDS: [&str; 2] = ["rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp"];
+/// These obey ROS's own variables. Zenoh does not: its router passes everything on.
+const OTHER_DDS: [&str; 2] = ["rmw_cyclonedds_cpp", "rmw_connextdds"];
+/// Each can name another computer.
+const PEER_VARIABLES: [&str; 8] = [
+    "ROS_STATIC_PEERS",
+    "ROS_DISCOVERY_SERVER",
+    "ROS_SUPER_CLIENT",
+    "ROS2_EASY_MODE",
+    "FASTDDS_ENVIRONMENT_FILE",
+    "CYCLONEDDS_URI",
+    "NDDS_DISCOVERY_PEERS",
+    "GZ_RELAY",
+];
+/// From the folder of the executables.
+const FAST_DDS_PROFILE: &str = "../../share/womper/config/localhost_only.xml";
+
+/// Variables, each with its value or with `None` to remove it.
+type Environment = Vec<(&'static str, Option<OsString>)>;
+
+pub(super) fn is_localhost_only(newcomer: &Newcomer<'_>) -> anyhow::Result<bool> {
+    let choice = newcomer.parameters[LOCALHOST_ONLY].as_str().unwrap_or_default();
+    match &*choice.to_lowercase() {
+        "auto" => Ok(newcomer.has_no_real_robot()),
+        "true" => Ok(true),
+        "false" => Ok(false),
+        _ => bail!("bad parameter {LOCALHOST_ONLY}: {choice} is not auto, true or false"),
+    }
+}
+
+/// Returns `None` if this process is as it should be, and an exit code if it must not go on.
+pub(super) fn apply(newcomer: &Newcomer<'_>, names: &Names) -> anyhow::Result<Option<ExitCode>> {
+    if env::var_os(CHECK_ONLY).is_some() {
+        return Ok(None);
+    }
+    let mut changes = if is_localhost_only(newcomer)? { localhost()? } else { Vec::new() };
+    changes.retain(|(name, value)| env::var_os(name) != *value);
+    let moves_clock =
+        newcomer.makes_a_clock() && names.namespace != "/" && !names.is_remapped(CLOCK_TOPIC);
+    if changes.is_empty() && !moves_clock {
+        return Ok(None);
+    }
+    if newcomer.must_check_other_computers() && !changes.is_empty() {
+        let checked = this_command()?.env(CHECK_ONLY, "1").status()?;
+        if !checked.success() {
+            return Ok(Some(super::BAD_INPUT.into()));
+        }
+    }
+    let mut command = this_command()?;
+    for (name, value) in changes {
+        match value {
+            Some(value) => command.env(name, value),
+            None => command.env_remove(name),
+        };
+    }
+    if moves_clock {
+        command.args(["--ros-args", "-r", &format!("{CLOCK_TOPIC}:=clock")]);
+    }
+    Err(command.exec()).context("cannot start again with a new environment")
+}
+
+fn this_command() -> std::io::Result<Command> {
+    let mut command = Command::new(env::current_exe()?);
+    command.args(env::args_os().skip(1));
+    Ok(command)
+}
+
+/// The environment of a node that no other computer can reach. Whatever ROS's variables say now is
+/// no choice of the user's, since ROS's own setup script sets the range to SUBNET.
+fn localhost() -> anyhow::Result<Environment> {
+    let middleware = env::var("RMW_IMPLEMENTATION").ok().filter(|name| !name.is_empty());
+    let middleware = middleware.unwrap_or(FAST_DDS[0].into());
+    let is_fast_dds = FAST_DDS.contains(&&*middleware);
+    ensure!(
+        is_fast_dds || OTHER_DDS.contains(&&*middleware),
+        "{middleware} cannot be kept on this computer: set RMW_IMPLEMENTATION to {}, or set \
+         {LOCALHOST_ONLY} to false if no real robot shares your network",
+        FAST_DDS[0]
+    );
+    let is_humble = r2r::ROS_DISTRO == "humble";
+    let mut profile = None;
+    if is_fast_dds && !is_humble {
+        let path = env::current_exe()?.with_file_name(FAST_DDS_PROFILE);
+        // Fast DDS would go on without it, and use the whole network.
+        ensure!(path.is_file(), "{} is missing: install womper again", path.display());
+        profile = Some(path.into_os_string());
+    }
+    let range = if profile.is_some() { "SYSTEM_DEFAULT" } else { "LOCALHOST" };
+    let mut environment = vec![
+        ("RMW_IMPLEMENTATION", Some(middleware.into())),
+        ("ROS_AUTOMATIC_DISCOVERY_RANGE", Some(range.into())),
+        ("ROS_LOCALHOST_ONLY", is_humble.then(|| "1".into())),
+        // The name changed with Fast DDS 3.
+        ("FASTRTPS_DEFAULT_PROFILES_FILE", profile.clone()),
+        ("FASTDDS_DEFAULT_PROFILES_FILE", profile),
+        // A profile in the working folder would be read too.
+        ("SKIP_DEFAULT_XML_FILE", Some("1".into())),
+        ("GZ_IP", Some("127.0.0.1".into())),
+    ];
+    environment.extend(PEER_VARIABLES.map(|name| (name, None)));
+    Ok(environment)
+}
