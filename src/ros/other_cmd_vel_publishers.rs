@@ -75,7 +75,8 @@ impl OtherPublishers {
 fn names(node: &Node) -> r2r::Result<Vec<String>> {
     let publishers = |topic| -> r2r::Result<Vec<String>> {
         let found = node.raw.get_publishers_info_by_topic(&node.resolve(topic), false)?;
-        let full_name = |namespace: &str, name| format!("{}/{name}", namespace.trim_end_matches('/'));
+        let full_name =
+            |namespace: &str, name| format!("{}/{name}", namespace.trim_end_matches('/'));
         Ok(found.into_iter().map(|it| full_name(&it.node_namespace, it.node_name)).collect())
     };
     let mut others = publishers(TOPIC)?;

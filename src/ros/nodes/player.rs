@@ -184,11 +184,13 @@ impl Parameters {
             ref several => bail!("set the parameter bag_namespace to one of {several:?}"),
         };
         let mut chosen = Vec::new();
-        for name in self.topics.iter().map(String::as_str).chain(self.clock.then_some(CLOCK_TOPIC)) {
+        for name in self.topics.iter().map(String::as_str).chain(self.clock.then_some(CLOCK_TOPIC))
+        {
             ensure!(!name.contains('\0'), "bad parameter topics: a name has a NUL in it");
             let recorded =
                 if name.starts_with('/') { name.into() } else { format!("{namespace}/{name}") };
-            let find = |name: &str| bag.topics.iter().find(|(it, count)| it.name == name && *count > 0);
+            let find =
+                |name: &str| bag.topics.iter().find(|(it, count)| it.name == name && *count > 0);
             // A simulation in a namespace keeps its clock there.
             let own_clock = find(&format!("{namespace}/clock")).filter(|_| name == CLOCK_TOPIC);
             let found = own_clock.or_else(|| find(&recorded));

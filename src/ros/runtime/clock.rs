@@ -25,11 +25,22 @@ pub(in crate::ros) struct Clock {
 }
 
 impl Clock {
-    pub(super) fn new(source: Arc<Mutex<r2r::Clock>>, simulated: bool, nearer: Vec<Ready<Tick>>) -> Self {
+    pub(super) fn new(
+        source: Arc<Mutex<r2r::Clock>>,
+        simulated: bool,
+        nearer: Vec<Ready<Tick>>,
+    ) -> Self {
         let nearer = nearer.into_iter().map(|ticks| (ticks, None)).collect();
         let (now, zero) = (Instant::now(), Duration::ZERO);
-        let mut clock =
-            Self { source, nearer, simulated, ros: zero, uptime: zero, read_at: now, advanced_at: now };
+        let mut clock = Self {
+            source,
+            nearer,
+            simulated,
+            ros: zero,
+            uptime: zero,
+            read_at: now,
+            advanced_at: now,
+        };
         clock.update();
         clock
     }
@@ -62,7 +73,8 @@ impl Clock {
             }
         }
         let nearest = self.nearer.iter().find_map(|(_, latest)| *latest);
-        nearest.or_else(|| self.source.lock().unwrap_or_else(PoisonError::into_inner).get_now().ok())
+        nearest
+            .or_else(|| self.source.lock().unwrap_or_else(PoisonError::into_inner).get_now().ok())
     }
 
     /// Returns whether `/clock` has just been silent for long enough to say so.

@@ -101,7 +101,12 @@ impl Reporter {
         self.diagnostics.update(node, || health(driver, error));
     }
 
-    fn check_other_publishers(&mut self, node: &mut Node, driver: &Driver, cmd_vel: &VelocityOutlet) {
+    fn check_other_publishers(
+        &mut self,
+        node: &mut Node,
+        driver: &Driver,
+        cmd_vel: &VelocityOutlet,
+    ) {
         // Under a stop the driver keeps sending zeros.
         let is_silent = driver.command().is_none()
             && !driver.health().checking

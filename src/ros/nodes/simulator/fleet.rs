@@ -9,8 +9,15 @@ use crate::robot::scene::{PlacedRobot, Scene};
 use crate::ros::children::assign;
 
 /// These describe a real robot and its floor. The simulator has its own word on them.
-const OVERRULED: [&str; 7] =
-    ["tile_size", "robot_radius", "localization", "stamped_cmd_vel", "use_sim_time", "state_dir", "localhost_only"];
+const OVERRULED: [&str; 7] = [
+    "tile_size",
+    "robot_radius",
+    "localization",
+    "stamped_cmd_vel",
+    "use_sim_time",
+    "state_dir",
+    "localhost_only",
+];
 
 /// The floor of `puzzle`, with each robot on its home.
 pub(super) fn scene(fleet: &Fleet, puzzle: Puzzle, tile_size: f64) -> Result<Scene, SettingsError> {

@@ -117,7 +117,8 @@ impl RosNode for SimulatorNode {
         let (scene, fleet) = parameters.scene()?;
         let files = tempfile::Builder::new().prefix("womper-").tempdir()?;
         let names = scene.robot_names();
-        let process_plan = ProcessPlan::new(&parameters, scene, fleet.as_ref(), node, files.path())?;
+        let process_plan =
+            ProcessPlan::new(&parameters, scene, fleet.as_ref(), node, files.path())?;
         node.log.info(format_args!("starting drivers for {}", names.join(", ")));
         Ok(Self {
             odometry_topics: names.iter().map(|it| node.resolve(&topic_of(it, "odom"))).collect(),

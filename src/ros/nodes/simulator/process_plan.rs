@@ -116,7 +116,11 @@ impl Nodes<'_> {
         let member = members.find(|member| member.name == robot);
         settings.fixed.extend(member.into_iter().flat_map(fleet::driver_settings));
         settings.fixed.push("simulated:=true".into());
-        self.on_the_clock(self.siblings.driver(robot, robot, self.in_simulation("driver_node", settings)))
+        self.on_the_clock(self.siblings.driver(
+            robot,
+            robot,
+            self.in_simulation("driver_node", settings),
+        ))
     }
 
     fn watchdog(&self) -> Launch {
@@ -192,7 +196,10 @@ impl Nodes<'_> {
 
     /// Adds what `program` needs in any simulation. The given `settings` overrule that.
     fn in_simulation(&self, program: &str, mut settings: Assignments) -> Assignments {
-        let mut common = vec![format!("use_sim_time:={}", self.parameters.simulate_time), format!("localhost_only:={}", self.node.is_localhost_only)];
+        let mut common = vec![
+            format!("use_sim_time:={}", self.parameters.simulate_time),
+            format!("localhost_only:={}", self.node.is_localhost_only),
+        ];
         if ["driver_node", "watchdog_node"].contains(&program) {
             // New robots must not inherit the anchor or the stop of an earlier simulation.
             common.push(format!("state_dir:={}", json!(self.folder.to_string_lossy())));
