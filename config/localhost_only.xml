@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <!-- The Fast DDS profile of a node with localhost_only. It talks only over the loopback interface.
      ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST alone still answers a computer that names this one as
-     a static peer, finds at most 32 processes, and takes 3 s to notice a new terminal. -->
+     a static peer, and finds at most 32 processes. -->
 <dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <profiles>
     <transport_descriptors>

@@ -187,7 +187,9 @@ def test_a_stale_percept_is_logged_to_rosout_with_the_expected_step(graph):
 def test_two_agents_on_one_set_of_topics_are_reported(graph):
     statuses = graph.listen(Status, "status", LATCHED)
     diagnostics = graph.listen(DiagnosticArray, "/diagnostics")
-    agents = [graph.start("agent_node"), graph.start("agent_node", "-r", "__node:=second")]
+    # As when both start at once, and neither has heard the other.
+    unchecked = ["env", "WOMPER_CLASHES_CHECKED=1"]
+    agents = [graph.start("agent_node", "-r", f"__node:={n}", prefix=unchecked) for n in "ab"]
 
     for agent in agents:
         agent.wait_for_output("another agent")

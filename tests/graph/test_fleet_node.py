@@ -28,7 +28,7 @@ def test_one_launch_drives_robots_in_their_own_namespaces(graph, launch, tmp_pat
     poses = f"[1.2,1.8,{NORTH},0.6,1.8,{NORTH}]"
     bases = {"robots": f"[lab/one,{far}]", "start_poses": poses, "real_time_factor": 10}
     graph.start("loopback_node", use_sim_time=True, **bases)
-    remembered = graph.listen(Bool, f"{far}/remembered_stop", LATCHED)
+    stopped = graph.listen(Bool, "stopped", LATCHED)
     launched = launch("fleet.launch.xml", fleet=fleet, port=0, use_sim_time="true")
     page = PageClient(graph, launched=launched)
 
@@ -39,7 +39,8 @@ def test_one_launch_drives_robots_in_their_own_namespaces(graph, launch, tmp_pat
 
     page.ask("stop")
     page.state(lambda state: all(robot["isStopped"] for robot in state["robots"]))
-    remembered.first(data=True)
+    stopped.first(data=True)
+    assert graph.node.count_publishers(f"{far}/held_stops") == 0
 
 
 def test_a_fleet_that_is_put_down_carelessly_gets_a_camera_and_plays(graph, tmp_path):

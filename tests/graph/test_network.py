@@ -44,7 +44,7 @@ def test_three_machines_finish_a_game_through_packet_loss_and_a_partition(graph)
 
 @needs_a_private_network
 def test_twenty_namespaced_games_do_not_hear_each_other(graph):
-    # Localhost-only discovery finds at most 32 processes, so these get a host to themselves.
+    # The tests' range of discovery finds at most 32 processes, so these get a host of their own.
     [host] = make_lan(graph, 1)
     games = []
     for seed in range(20):

@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -144,14 +145,33 @@ def test_the_player_refuses_beside_a_robot_on_another_computer(graph):
     assert "step 1" not in agent.output
 
 
-def test_a_middleware_that_cannot_stay_on_this_computer_is_refused(graph):
-    node = graph.start("loopback_node", prefix=["env", "RMW_IMPLEMENTATION=rmw_zenoh_cpp"])
+@needs_a_private_network
+@pytest.mark.skipif(not shutil.which("gazebo_bridge_node"), reason="built without Gazebo")
+def test_gazebo_stays_on_this_computer_and_two_in_namespaces_are_both_won(graph):
+    unset = ["env", "-u", "GZ_IP", "-u", "GZ_PARTITION"]
+    laptop, other = ([*host.enter, *DEFAULT_SETTINGS, *unset] for host in make_lan(graph, 2))
+    referees = []
+    for name in "ab":
+        place = ["-r", f"__ns:=/{name}"]
+        graph.start("simulator_node", *place, prefix=laptop, base="gazebo", world=WORLD)
+        graph.start("agent_node", *place, prefix=laptop, use_sim_time=True)
+        referees.append(
+            graph.start("referee_node", *place, prefix=laptop, world=WORLD, **SIMULATED)
+        )
+    assert [referee.wait(300) for referee in referees] == [0, 0]
 
-    assert node.wait() == 2 and "rmw_zenoh_cpp cannot be kept on this computer" in node.output
+    def topics(host):
+        partition = f"GZ_PARTITION={os.uname().nodename}:{os.environ['ROS_DOMAIN_ID']}/a"
+        return subprocess.check_output([*host, partition, "gz", "topic", "--list"], text=True)
+
+    wait_for(lambda: "/model/robot/cmd_vel" in topics(laptop), "Gazebo's topics")
+    assert "/model/robot" not in topics(other)
 
 
 def test_the_scripts_use_no_middleware_that_leaves_this_computer():
-    script = "source scripts/lib/isolate.sh; keep_network=1 exec_isolated printenv RMW_IMPLEMENTATION"
+    script = (
+        "source scripts/lib/isolate.sh; keep_network=1 exec_isolated printenv RMW_IMPLEMENTATION"
+    )
     environment = os.environ | {"RMW_IMPLEMENTATION": "rmw_zenoh_cpp"}
 
     used = subprocess.check_output(["bash", "-c", script], cwd=ROOT, env=environment, text=True)
@@ -296,7 +316,9 @@ def test_a_parameter_file_overrules_the_defaults_of_a_fleet(graph, parameters):
     (graph.folder / "fleet.yaml").write_text("robots: [{name: ada, colour: red}]")
     file = parameter_file(graph, parameters, "/**/driver_node")
 
-    graph.start("fleet_node", fleet=graph.folder / "fleet.yaml", params_file=file, default_smooth=True)
+    graph.start(
+        "fleet_node", fleet=graph.folder / "fleet.yaml", params_file=file, default_smooth=True
+    )
 
     values = graph.parameters("ada/driver_node", ["require_watchdog", "smooth"])
     assert list(values.values()) == [not parameters] * 2
@@ -309,7 +331,9 @@ def test_the_demo_leaves_a_real_robots_state_alone(graph, tmp_path):
     files = hold_a_stop(graph, home, "/")
     program = f"program:={sys.executable} {ROOT}/examples/starter_agent.py"
 
-    demo = graph.run(*settings, ROOT / "scripts/lib/demo.sh", "loopback", "real_time_factor:=10", program)
+    demo = graph.run(
+        *settings, ROOT / "scripts/lib/demo.sh", "loopback", "real_time_factor:=10", program
+    )
 
     assert demo.wait() == 0
     assert state_files(home) == files and not list(temporary.iterdir())
@@ -357,7 +381,9 @@ def test_a_launched_game_leaves_a_real_robots_state_alone(graph, launch, monkeyp
     monkeypatch.setenv("TMPDIR", str(temporary))
     real_robots = parameter_file(graph, f"state_dir: {home}/womper")
 
-    game = launch(file, world=WORLD, real_time_factor=10, exit_when_done="true", params_file=real_robots)
+    game = launch(
+        file, world=WORLD, real_time_factor=10, exit_when_done="true", params_file=real_robots
+    )
 
     assert game.wait() == 0 and WON in game.output
     assert state_files(home) == files and not list(temporary.glob("womper-*"))
@@ -418,7 +444,9 @@ def test_a_parent_launchs_robot_inherits_nothing_from_a_simulation(graph, launch
 def test_launched_simulations_in_two_namespaces_are_both_won(graph, launch):
     settings = {"file": "loopback.launch.xml", "world": WORLD, "real_time_factor": 5}
 
-    games = [launch("check.launch.py", namespace=f"{graph.namespace}/{n}", **settings) for n in "ab"]
+    games = [
+        launch("check.launch.py", namespace=f"{graph.namespace}/{n}", **settings) for n in "ab"
+    ]
 
     assert [game.wait() for game in games] == [0, 0]
 

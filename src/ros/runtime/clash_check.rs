@@ -6,15 +6,20 @@ use anyhow::bail;
 use r2r::nav_msgs::msg::Odometry;
 use r2r::womper::msg::{FloorState, RobotState, Status};
 
-use super::Node;
 use super::clashes::{Clash, Occupant};
+use super::isolation::CHECK_ONLY;
 use super::signals::Signals;
+use super::{Node, discovery};
 use crate::ros::base_topics::NEWEST;
 
 /// Set in the environment of a node whose parent has checked for it.
 pub(in crate::ros) const CLASHES_CHECKED: &str = "WOMPER_CLASHES_CHECKED";
 /// Enough for discovery, and then for a latched message or a driver's next report.
 const LISTENING_TIME: Duration = Duration::from_secs(1);
+/// The longest that discovery is awaited. Fast DDS announces each process every 3 s.
+const ANNOUNCEMENT_PERIOD: Duration = Duration::from_millis(3100);
+/// After a late discovery, the time for a latched message or a driver's next report.
+const AFTER_DISCOVERY: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(20);
 
 type Detector = Box<dyn FnMut(&Node) -> bool>;
@@ -32,10 +37,19 @@ pub(super) fn listen(
         clashes.iter().map(|clash| detector(node, clash)).collect::<anyhow::Result<_>>()?;
     // Counted in spins, so that a process that gets no processor for a second still listens.
     let mut listened = Duration::ZERO;
-    while listened < LISTENING_TIME {
+    let mut discovered_at = None;
+    // Nothing tells how many processes other computers have.
+    let is_for_other_computers = std::env::var_os(CHECK_ONLY).is_some();
+    while discovered_at.is_none_or(|at| listened < LISTENING_TIME.max(at + AFTER_DISCOVERY)) {
         let began = Instant::now();
         node.raw.spin_once(POLL);
         listened += began.elapsed().min(2 * POLL);
+        if discovered_at.is_none()
+            && (listened >= ANNOUNCEMENT_PERIOD
+                || !is_for_other_computers && discovery::has_found_this_computer(&node.raw))
+        {
+            discovered_at = Some(listened);
+        }
         for (Clash { topic, problem, remedy, .. }, is_heard) in clashes.iter().zip(&mut detectors) {
             if is_heard(node) {
                 bail!("not starting: {problem} (heard on {}); {remedy}", node.resolve(topic));

@@ -52,7 +52,11 @@ pub(super) fn apply(newcomer: &Newcomer<'_>, names: &Names) -> anyhow::Result<Op
     if env::var_os(CHECK_ONLY).is_some() {
         return Ok(None);
     }
-    let mut changes = if is_localhost_only(newcomer)? { localhost()? } else { Vec::new() };
+    let mut changes = Vec::new();
+    if is_localhost_only(newcomer)? {
+        let middleware = env::var("RMW_IMPLEMENTATION").ok().filter(|name| !name.is_empty());
+        changes = localhost(middleware.as_deref().unwrap_or(FAST_DDS[0]))?;
+    }
     changes.retain(|(name, value)| env::var_os(name) != *value);
     let moves_clock =
         newcomer.makes_a_clock() && names.namespace != "/" && !names.is_remapped(CLOCK_TOPIC);
@@ -86,12 +90,10 @@ fn this_command() -> std::io::Result<Command> {
 
 /// The environment of a node that no other computer can reach. Whatever ROS's variables say now is
 /// no choice of the user's, since ROS's own setup script sets the range to SUBNET.
-fn localhost() -> anyhow::Result<Environment> {
-    let middleware = env::var("RMW_IMPLEMENTATION").ok().filter(|name| !name.is_empty());
-    let middleware = middleware.unwrap_or(FAST_DDS[0].into());
-    let is_fast_dds = FAST_DDS.contains(&&*middleware);
+fn localhost(middleware: &str) -> anyhow::Result<Environment> {
+    let is_fast_dds = FAST_DDS.contains(&middleware);
     ensure!(
-        is_fast_dds || OTHER_DDS.contains(&&*middleware),
+        is_fast_dds || OTHER_DDS.contains(&middleware),
         "{middleware} cannot be kept on this computer: set RMW_IMPLEMENTATION to {}, or set \
          {LOCALHOST_ONLY} to false if no real robot shares your network",
         FAST_DDS[0]
@@ -118,4 +120,13 @@ fn localhost() -> anyhow::Result<Environment> {
     ];
     environment.extend(PEER_VARIABLES.map(|name| (name, None)));
     Ok(environment)
+}
+
+#[test]
+fn only_a_middleware_that_can_stay_on_this_computer_is_taken() {
+    let refusal = localhost("rmw_zenoh_cpp").unwrap_err().to_string();
+    assert!(refusal.starts_with("rmw_zenoh_cpp cannot be kept on this computer"), "{refusal}");
+    let cyclone = localhost("rmw_cyclonedds_cpp").unwrap();
+    assert!(cyclone.contains(&("ROS_AUTOMATIC_DISCOVERY_RANGE", Some("LOCALHOST".into()))));
+    assert!(cyclone.contains(&("CYCLONEDDS_URI", None)));
 }

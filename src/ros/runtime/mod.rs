@@ -6,6 +6,7 @@ mod clash_check;
 mod clashes;
 mod clock;
 mod diagnostics;
+mod discovery;
 mod inbox;
 mod isolation;
 mod log;

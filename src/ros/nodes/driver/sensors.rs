@@ -90,7 +90,7 @@ impl Sensors {
     /// Lets odometry through once the base listens to `cmd_vel`, or has had its time to.
     pub fn find_base(&mut self, node: &Node, cmd_vel: &VelocityOutlet) {
         let is_late = matches!(self.base, Base::HeardSince(since) if since.elapsed() > DISCOVERY);
-        if self.base != Base::Found && (is_late || mismatch::find(&node.raw, cmd_vel).is_none()) {
+        if self.base != Base::Found && (is_late || mismatch::find(node, cmd_vel).is_none()) {
             self.base = Base::Found;
         }
     }
