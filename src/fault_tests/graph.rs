@@ -87,7 +87,7 @@ impl<'a> Graph<'a> {
         if !self.has_agent() {
             self.spawn_agent(Receiver::Agent, settings, is_smooth);
             if let Some(control) = self.stored_control.clone() {
-                self.feed_agent(Input::Agent(agent::Input::Message(Message::Control(control))));
+                self.feed_agent(Input::Restore(control));
             }
         }
     }
@@ -157,7 +157,9 @@ impl<'a> Graph<'a> {
                     process.solution = Some((ready, self.searches.run(search)));
                 }
                 Output::Agent(agent::Output::Message(message)) => messages.push(message),
-                Output::Store(control) => self.stored_control = Some(control),
+                Output::Store(control) if which == Receiver::Agent => {
+                    self.stored_control = Some(control)
+                }
                 _ => {}
             }
         }

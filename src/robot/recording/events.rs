@@ -106,7 +106,7 @@ fn statements<'a>(topic: &'a str, recorded: &'a Recorded) -> Vec<Statement<'a>> 
                 .collect()
         }
         Recorded::Game(Message::Stop(stop)) => {
-            says(Kind::Stop, &stop.source, stop.number, "stop", stop.stopped)
+            says(Kind::Stop, &stop.source, 0, "stop", stop.stopped)
         }
         Recorded::Game(Message::Activity(activity)) => {
             says(Kind::Pause, topic, 0, "paused", activity.state == ActivityState::Paused)

@@ -71,5 +71,5 @@ pub(crate) fn bridge_config(scene: &Scene) -> String {
             ),
         ]);
     }
-    serde_norway::to_string(&routes).expect("a list of strings is always YAML")
+    serde_saphyr::to_string(&routes).expect("a list of strings is always YAML")
 }

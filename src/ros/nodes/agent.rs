@@ -149,7 +149,10 @@ impl RosNode for AgentNode {
         };
         this.topics.publish(node, further_settings);
         match this.stored_control.read() {
-            Ok(Some(control)) => this.feed(node, Input::Message(Message::Control(control))),
+            Ok(Some(control)) => {
+                let restore = supervised_agent::Input::Restore(control);
+                this.agent.handle_input(node.clock.uptime(), restore);
+            }
             Ok(None) => {}
             Err(error) => {
                 node.log.error(format_args!("{error}; it may have held a pause, so pausing"));

@@ -201,7 +201,7 @@ impl Parameters {
             let moves_robots =
                 matches!(Topic::of_type(&topic.type_name), Some(Topic::Command | Topic::Stop))
                     || topic.type_name.starts_with("geometry_msgs/msg/Twist")
-                    || topic.name.ends_with("emergency_stop");
+                    || ["emergency_stop", "stopped"].iter().any(|end| topic.name.ends_with(end));
             ensure!(
                 self.allow_robots || !moves_robots,
                 "{name} could move a robot: to play it, set the parameter allow_robots to true"

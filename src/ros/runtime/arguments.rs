@@ -85,7 +85,7 @@ fn is_rcl_switch(flag: &str) -> bool {
 fn assignment(text: &str) -> Option<Block> {
     let (target, value) = text.split_once(":=")?;
     let (pattern, name) = target.split_once(':').unwrap_or(("/**", target));
-    let value = match serde_norway::from_str(value) {
+    let value = match crate::games::yaml::read(value) {
         Ok(Value::Null) | Err(_) => value.into(),
         Ok(parsed) => parsed,
     };

@@ -6,6 +6,8 @@ use anyhow::Context;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
+use crate::games::yaml;
+
 /// One `ros__parameters`, or one `-p` argument.
 #[derive(Debug, PartialEq)]
 pub(super) struct Block {
@@ -45,9 +47,7 @@ pub(super) fn parts(name: &str) -> Vec<&str> {
 /// The blocks of the file at `path`, whose content is `text`, in their order.
 pub(super) fn read(text: &str, path: &str) -> anyhow::Result<Vec<Block>> {
     let mut blocks = Vec::new();
-    for document in serde_norway::Deserializer::from_str(text) {
-        let entries = Option::<Entries>::deserialize(document);
-        let Some(entries) = entries.with_context(|| path.to_owned())? else { continue };
+    for entries in yaml::read_documents(text).with_context(|| path.to_owned())? {
         collect(entries, "", path, &mut blocks);
     }
     Ok(blocks)

@@ -68,7 +68,7 @@ pub(super) fn convert(value: &Value, like: &Value) -> Result<Value, &'static str
         _ if value.is_array() => Ok(value.clone()),
         // An XML launch file gives every value as text.
         _ => text
-            .and_then(|text| serde_norway::from_str(&text).ok())
+            .and_then(|text| crate::games::yaml::read(&text).ok())
             .filter(Value::is_array)
             .ok_or("a list"),
     }

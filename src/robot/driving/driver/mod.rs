@@ -198,10 +198,10 @@ impl Driver {
                     self.fail(&failure);
                 }
             }
-            Input::Status(status) => self.gate.rivals.hear_agent(now, status.agent_id),
+            Input::Status(status) => self.gate.rivals.hear_agent(status.agent_id),
             Input::RobotState(report) => {
                 if report.robot == settings.robot && report.driver_id != self.id {
-                    self.gate.rivals.hear_other_driver(now);
+                    self.gate.rivals.hear_other_driver();
                 }
                 self.gate.observe_robot(&report, self.is_in_control(), &self.cx);
             }
@@ -340,6 +340,7 @@ impl Driver {
         }
         self.last_tick = self.cx.now;
         let elapsed = elapsed.min(LONGEST_TICK);
+        self.gate.rivals.count_down(elapsed);
         let status = self.sequencer.status(&self.cx);
         let hold = self.gate.hold_ignoring_obstacles(status, &self.locator, &self.cx);
         if let Some(failure) = self.take_sensor_failure(hold.as_ref())

@@ -198,7 +198,7 @@ impl SafetyGate {
             Some(Hold::ClockStalled)
         } else if !locator.hears_odometry(cx.now) {
             Some(if locator.is_odometry_refused() { Hold::BadOdometry } else { Hold::NoOdometry })
-        } else if let Some(hold) = self.rivals.hold(cx.now) {
+        } else if let Some(hold) = self.rivals.hold() {
             Some(hold)
         } else if self.is_starting {
             Some(Hold::Starting)

@@ -8,36 +8,40 @@ use crate::robot::driving::Hold;
 /// has been silent for this long has gone.
 const TIMEOUT: Duration = Duration::from_millis(2500);
 
+/// Each time is how much longer a node counts as running. They count down, since a clock that is
+/// set forward would end a deadline early.
 #[derive(Debug, Default)]
 pub(in crate::robot::driving) struct Rivals {
-    /// The id of the agent that was heard last, and when.
-    latest_agent: Option<(u64, Duration)>,
-    /// When any other agent was last heard.
-    other_agent_heard: Option<Duration>,
-    other_driver_heard: Option<Duration>,
+    latest_agent_id: u64,
+    latest_agent: Duration,
+    other_agent: Duration,
+    other_driver: Duration,
 }
 
 impl Rivals {
-    pub fn hear_agent(&mut self, now: Duration, agent_id: u64) {
-        if let Some((previous_id, heard)) = self.latest_agent.replace((agent_id, now))
-            && previous_id != agent_id
-        {
-            self.other_agent_heard = Some(heard);
+    pub fn hear_agent(&mut self, agent_id: u64) {
+        if agent_id != self.latest_agent_id {
+            self.other_agent = self.latest_agent;
+        }
+        self.latest_agent_id = agent_id;
+        self.latest_agent = TIMEOUT;
+    }
+
+    pub fn hear_other_driver(&mut self) {
+        self.other_driver = TIMEOUT;
+    }
+
+    pub fn count_down(&mut self, elapsed: Duration) {
+        for time in [&mut self.latest_agent, &mut self.other_agent, &mut self.other_driver] {
+            *time = time.saturating_sub(elapsed);
         }
     }
 
-    pub fn hear_other_driver(&mut self, now: Duration) {
-        self.other_driver_heard = Some(now);
-    }
-
-    pub fn hold(&self, now: Duration) -> Option<Hold> {
-        // The clock may have jumped back since.
-        let is_recent =
-            |heard: Option<Duration>| heard.is_some_and(|it| now.abs_diff(it) < TIMEOUT);
-        if is_recent(self.other_driver_heard) {
+    pub fn hold(&self) -> Option<Hold> {
+        if !self.other_driver.is_zero() {
             Some(Hold::TwoDrivers)
         } else {
-            is_recent(self.other_agent_heard).then_some(Hold::TwoAgents)
+            (!self.other_agent.is_zero()).then_some(Hold::TwoAgents)
         }
     }
 }

@@ -286,6 +286,10 @@ impl RosNode for RefereeNode {
         Ok(self.pass_on(node, None)?.unwrap_or(Next::Wait(Duration::MAX)))
     }
 
+    fn exit_code_on_signal(&self) -> ExitCode {
+        if self.parameters.exit_when_done { self.exit_code() } else { ExitCode::SUCCESS }
+    }
+
     fn stop(&mut self, node: &mut Node, cause: &str) {
         self.feed(node, Input::Shutdown(cause.into()));
         while let Some(Output::Message(message)) = self.manager.poll_output() {
@@ -295,10 +299,6 @@ impl RosNode for RefereeNode {
 }
 
 impl RefereeNode {
-    fn exit_code_on_signal(&self) -> ExitCode {
-        if self.parameters.exit_when_done { self.exit_code() } else { ExitCode::SUCCESS }
-    }
-
     /// Success only if every game that was dealt or asked for is won.
     fn exit_code(&self) -> ExitCode {
         u8::from(self.manager.games_won() < self.parameters.games.max(self.dealt).max(1)).into()
