@@ -21,17 +21,16 @@ use super::options::{PickArgs, SettingsArgs};
 use super::show::ShowArgs;
 use super::{ignore_closed_pipe, outputs, review, tell, warn};
 use crate::bag::Writer;
-use crate::games::files;
 use crate::games::output_file::folder_of;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Grader, Sensors, SetRules, Settings};
+use crate::games::wumpus::{Grader, Sensors, Settings};
 use crate::play::agent::Agent;
 use crate::play::offline::{self, Transcript};
 use crate::play::operator::{self, OfflineGame};
 use crate::play::outside::{OutsidePlayer, ProgramOptions};
 use crate::play::pick::{PuzzlePick, fresh_episode, fresh_node_id};
 use crate::play::referee::Options;
-use crate::protocol::{Game, SETUP_BIT, State};
+use crate::protocol::{SETUP_BIT, State};
 
 /// Play one game offline: with the node's own agent, with yours, or yourself
 #[derive(clap::Args)]
@@ -133,7 +132,7 @@ impl Args {
     }
 
     fn deal(&self, pick: &PuzzlePick, given: &GivenFlags) -> anyhow::Result<(Transcript, Ending)> {
-        let ((puzzle, rules), warnings) = puzzle_and_rules(pick)?;
+        let ((puzzle, rules), warnings) = pick.puzzle_and_rules()?;
         warnings.iter().for_each(|warning| warn(warning));
         if pick.source.is_none() {
             tell(format_args!("this is the game of --seed {}", pick.seed));
@@ -204,19 +203,4 @@ impl Args {
         ask::converse(&mut game)?;
         Ok(game.into_transcript())
     }
-}
-
-/// The puzzle with the rules that its file's first line gives, and warnings.
-fn puzzle_and_rules(pick: &PuzzlePick) -> anyhow::Result<((Puzzle, SetRules), Vec<String>)> {
-    let Some(source) = pick.source.as_deref().filter(|_| pick.game != Some(Game::HotSpot)) else {
-        let (puzzle, warnings) = pick.puzzle()?;
-        return Ok(((puzzle, SetRules::default()), warnings));
-    };
-    let ((puzzle, rules), warnings) =
-        files::puzzle_of_set(source, pick.game.and_then(Game::variant))?;
-    if let (Puzzle::Wumpus(world), Some(told)) = (&puzzle, pick.pits) {
-        let found = world.pits().count();
-        ensure!(found == usize::from(told), "pits is {told}, but the world has {found}");
-    }
-    Ok(((puzzle, rules), warnings))
 }

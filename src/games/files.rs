@@ -82,7 +82,7 @@ pub(crate) fn puzzle(
     source: &str,
     variant: Option<Variant>,
 ) -> Result<(Puzzle, Vec<String>), FileError> {
-    first(source, "game", |text| read_puzzles(text, variant))
+    puzzle_of_set(source, variant).map(|((puzzle, _), warnings)| (puzzle, warnings))
 }
 
 /// The same, with the rules of its set. With a `variant`, it must be a world.

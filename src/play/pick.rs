@@ -6,7 +6,7 @@ use crate::games::files;
 use crate::games::grid::Size;
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Conditions, Setup, Variant, World};
+use crate::games::wumpus::{Conditions, SetRules, Setup, Variant, World};
 use crate::protocol::{Game, SETUP_BIT, SIMULATED_EPISODES, is_simulated};
 
 /// A seeded Hot Spot board is small enough to watch.
@@ -30,27 +30,33 @@ pub(crate) struct PuzzlePick {
 impl PuzzlePick {
     /// The puzzle, and any warnings about its file.
     pub(crate) fn puzzle(&self) -> anyhow::Result<(Puzzle, Vec<String>)> {
+        self.puzzle_and_rules().map(|((puzzle, _), warnings)| (puzzle, warnings))
+    }
+
+    /// The same, with the rules that the first line of its file gives.
+    pub(crate) fn puzzle_and_rules(&self) -> anyhow::Result<((Puzzle, SetRules), Vec<String>)> {
         let variant = self.game.and_then(Game::variant);
-        let (puzzle, warnings) = match (&self.source, self.game) {
-            (Some(source), None) => files::puzzle(source, None)?,
+        let with_usual_rules = |puzzle| (puzzle, SetRules::default());
+        let ((puzzle, rules), warnings) = match (&self.source, self.game) {
             (Some(source), Some(Game::HotSpot)) => {
-                files::layout(source).map(|(layout, notes)| (Puzzle::HotSpot(layout), notes))?
+                let (layout, warnings) = files::layout(source)?;
+                (with_usual_rules(Puzzle::HotSpot(layout)), warnings)
             }
-            (Some(source), Some(_)) => files::world(source, variant)
-                .map(|(world, notes)| (Puzzle::Wumpus(world), notes))?,
+            (Some(source), _) => files::puzzle_of_set(source, variant)?,
             (None, Some(Game::HotSpot)) => {
                 let layout = hotspot::generate(self.seed, SEEDED_JUMPS, SEEDED_ROBOTS)?;
-                (Puzzle::HotSpot(layout), Vec::new())
+                (with_usual_rules(Puzzle::HotSpot(layout)), Vec::new())
             }
             (None, _) => {
-                (Puzzle::Wumpus(self.seeded_world(variant.unwrap_or(Variant::Wumpus))?), Vec::new())
+                let world = self.seeded_world(variant.unwrap_or(Variant::Wumpus))?;
+                (with_usual_rules(Puzzle::Wumpus(world)), Vec::new())
             }
         };
         if let (Puzzle::Wumpus(world), Some(told)) = (&puzzle, self.pits) {
             let found = world.pits().count();
             ensure!(found == usize::from(told), "pits is {told}, but the world has {found}");
         }
-        Ok((puzzle, warnings))
+        Ok(((puzzle, rules), warnings))
     }
 
     fn seeded_world(&self, variant: Variant) -> anyhow::Result<World> {

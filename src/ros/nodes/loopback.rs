@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use crate::games::grid::Heading;
 use crate::robot::driving::{BaseErrors, LoopbackBase, SettingsError};
 use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::sensors::battery_charge;
+use crate::robot::sensors::Battery;
 use crate::ros::base_topics::{self, NEWEST, VelocityInbox, one_or_more, topic_of};
 use crate::ros::pacing::Pacing;
 use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode};
@@ -60,9 +60,8 @@ struct Robot {
     /// Its watchdog's, by its full name. A watchdog listens to the odometry too.
     heartbeat_topic: String,
     cmd_vel: VelocityInbox,
-    battery: Ready<BatteryState>,
-    /// The base neither moves nor reports.
-    is_flat: bool,
+    battery_states: Ready<BatteryState>,
+    battery: Battery,
     odom: Outlet<Odometry>,
     imu: Outlet<Imu>,
     true_pose: Outlet<PoseStamped>,
@@ -111,8 +110,8 @@ impl RosNode for LoopbackNode {
                 frame_prefix: base_topics::frame_prefix(name, &names),
                 heartbeat_topic: node.resolve(&topic_of(name, watchdog_heartbeat::TOPIC)),
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
-                battery: node.subscribe(&topic_of(name, "battery_state"), NEWEST)?,
-                is_flat: false,
+                battery_states: node.subscribe(&topic_of(name, "battery_state"), NEWEST)?,
+                battery: Battery::default(),
                 odom: node.advertise(&topic_of(name, "odom"), RELIABLE)?,
                 imu: node.advertise(&topic_of(name, "imu"), RELIABLE)?,
                 true_pose: node.advertise(&topic_of(name, "true_pose"), RELIABLE)?,
@@ -174,10 +173,12 @@ impl Robot {
     }
 
     fn advance(&mut self, node: &mut Node, step: Duration, stamp: Duration) {
-        while let Some(battery) = self.battery.take() {
-            self.is_flat = battery_charge(battery.percentage).is_some_and(|it| it < FLAT_CHARGE);
+        while let Some(state) = self.battery_states.take() {
+            self.battery.observe(state.percentage);
         }
-        if self.is_flat {
+        // The base then neither moves nor reports.
+        let is_flat = self.battery.charge().is_some_and(|charge| charge < FLAT_CHARGE);
+        if is_flat {
             self.base.command(Velocity::ZERO);
         }
         let reading = self.base.advance(step, stamp);
@@ -201,7 +202,7 @@ impl Robot {
             &self.true_pose,
             &PoseStamped { header: base_topics::header(stamp, "womper"), pose },
         );
-        if self.is_flat {
+        if is_flat {
             return;
         }
         let mut imu =

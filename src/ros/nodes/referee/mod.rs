@@ -184,8 +184,10 @@ impl RosNode for RefereeNode {
             }
             GroundTruth::new(node, robots, tile_size)
         });
+        let file = pick.source.as_ref().map(|_| pick.puzzle_and_rules()).transpose()?;
+        let set_tells_pits = file.is_some_and(|((_, rules), _)| rules.has_chosen_pits);
         let options = Options {
-            tell_pits: parameters.tell_pits || pick.pits.is_some(),
+            tell_pits: parameters.tell_pits || pick.pits.is_some() || set_tells_pits,
             sensors: Sensors {
                 conditions: parameters.sensors.apply(pick.conditions)?,
                 seed: pick.seed,
