@@ -7,7 +7,7 @@ use super::health::HealthMonitor;
 use super::safety_gate::{ResponseMonitor, VelocityLimiter};
 use super::{Input, Settings};
 use crate::games::grid::PoseInTiles;
-use crate::protocol::{Finding, Level};
+use crate::protocol::{Finding, Level, UNNUMBERED};
 use crate::robot::geometry::{PoseInMetres, Velocity};
 use crate::robot::localization::{Doubt, DriveState, Locator};
 
@@ -115,7 +115,9 @@ impl SensorObserver {
     /// The robot stands at `pose` now.
     pub(crate) fn anchor(&mut self, pose: PoseInTiles) {
         self.locator.forget_anchor();
-        self.locator.anchor_for_episode(1, PoseInMetres::from_tiles(pose, self.settings.tile_size));
+        // A numbered game would be refused the second time, as one that was begun before.
+        let start = PoseInMetres::from_tiles(pose, self.settings.tile_size);
+        self.locator.anchor_for_episode(UNNUMBERED, start);
     }
 
     fn is_driven(&self) -> bool {
