@@ -206,11 +206,8 @@ fn bags_that_rosbag2_wrote_are_read_whole_and_hold_no_game() {
         let before = snapshot(&bag);
         let run = womper(&["replay", bag.to_str().unwrap()]);
         assert_eq!(run.code, Some(2));
-        assert!(
-            run.err.contains("no `board` topic") && !run.err.contains("warning"),
-            "{}",
-            run.err
-        );
+        assert!(run.err.contains("no `board` topic"), "{}", run.err);
+        assert!(!run.err.contains("warning") || name.contains("no_metadata"), "{}", run.err);
         let counts = run
             .err
             .split(" message")

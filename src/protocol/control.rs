@@ -2,7 +2,7 @@
 //! outlasts a lost message and the restart of any node.
 //!
 //! The higher revision wins, but a node that has just started cannot know how high the others have
-//! counted. So a pause leaps ahead by an amount that is the node's own, and each answer to a pause
+//! counted. So a pause adds a large amount that is the node's own, and each answer to a pause
 //! adds 1. The node that was asked to pause thus knows the answer to its pause from an older resume,
 //! and outbids the older one.
 
@@ -13,7 +13,7 @@ use super::{Control, RecentEpisodes};
 
 /// An ended game can only come back while somebody still repeats its board.
 const ENDINGS_SENT: usize = 16;
-/// A revision this close above a leap is no accident: it follows from that pause.
+/// A revision this close above a pause's is no accident: it answers that pause.
 const MAX_ANSWERS: u64 = 256;
 /// How long a new node that has heard no copy allows for a pause that it does not know of.
 const DISCOVERY_TIME: Duration = Duration::from_secs(3);
@@ -23,24 +23,24 @@ pub(crate) struct SharedControl {
     latest: Control,
     ended: RecentEpisodes,
     /// What this node's pause adds to the revision.
-    leap: u64,
+    pause_increment: u64,
     /// While a pause that was asked of this node stands: the highest revision that can answer it.
     answer_limit: Option<u64>,
     /// Another node's copy has outranked this one.
-    has_heard_news: bool,
+    was_outranked: bool,
 }
 
 impl SharedControl {
     /// For a node that takes requests. `node_id` is new at each start.
     pub fn new(node_id: u64) -> Self {
-        Self { leap: (1 << 16) + u64::from(node_id as u32), ..Self::default() }
+        Self { pause_increment: (1 << 16) + u64::from(node_id as u32), ..Self::default() }
     }
 
     /// Takes in the copy that this node stored before it was killed.
     pub fn restore(&mut self, stored: &Control) {
         self.merge(stored);
         self.answer_limit = stored.paused.then(|| stored.revision.saturating_add(MAX_ANSWERS));
-        self.has_heard_news = false;
+        self.was_outranked = false;
     }
 
     /// Takes in another node's copy.
@@ -49,14 +49,14 @@ impl SharedControl {
         if rank(other) <= rank(&self.latest) {
             return;
         }
-        self.has_heard_news = true;
+        self.was_outranked = true;
         self.answer_limit.take_if(|limit| other.revision <= *limit);
         let allows_motion = !other.paused || other.last_step > 0;
         if self.answer_limit.is_some() && allows_motion {
-            // Of two steps that may each be the older, neither is taken.
+            // If both copies allow a step, either may be out of date, so neither step is allowed.
             let last_step = if other.paused { 0 } else { self.latest.last_step };
             self.latest.revision = other.revision;
-            self.raise_pause(self.leap, self.latest.episode, last_step);
+            self.raise_pause(self.pause_increment, self.latest.episode, last_step);
         } else {
             let ended_episodes = std::mem::take(&mut self.latest.ended_episodes);
             self.latest = Control { ended_episodes, ..other.clone() };
@@ -64,12 +64,12 @@ impl SharedControl {
     }
 
     pub fn pause(&mut self) {
-        self.pause_after(0, 0);
+        self.raise_pause(self.pause_increment, 0, 0);
     }
 
     /// Pauses once `last_step` is finished.
     pub fn pause_after(&mut self, episode: u32, last_step: u32) {
-        let rise = if self.latest.paused && self.has_heard_news { 1 } else { self.leap };
+        let rise = if self.latest.paused && self.was_outranked { 1 } else { self.pause_increment };
         self.raise_pause(rise, episode, last_step);
     }
 

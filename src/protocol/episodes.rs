@@ -31,6 +31,15 @@ pub(crate) fn is_simulated(episode: u32) -> bool {
     SIMULATED_EPISODES.contains(&(episode & !SETUP_BIT))
 }
 
+/// The number under which a recorded game is played again, with no robot.
+#[cfg(feature = "ros")]
+pub(crate) fn as_simulated(episode: u32) -> u32 {
+    if episode == UNNUMBERED {
+        return episode;
+    }
+    SIMULATED_EPISODES.start + episode % (SIMULATED_EPISODES.end - SIMULATED_EPISODES.start)
+}
+
 /// The latest episode numbers of some kind, such as those that have ended.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct RecentEpisodes(VecDeque<u32>);

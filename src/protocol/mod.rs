@@ -19,6 +19,8 @@ pub(crate) use control::SharedControl;
 pub use enums::{Action, Game, State};
 #[doc(hidden)]
 pub use enums::{ActivityState, Level, Phase};
+#[cfg(feature = "ros")]
+pub(crate) use episodes::as_simulated;
 pub(crate) use episodes::{
     REMEMBERED_EPISODES, RecentEpisodes, SETUP_BIT, SIMULATED_EPISODES, UNNUMBERED,
     UNNUMBERED_PERCEPT_LIFE, is_for, is_simulated,

@@ -65,6 +65,11 @@ impl PoseInMetres {
         viewer.inverse().compose(self)
     }
 
+    /// Whether two readings of the odometry differ by more than a standing robot's noise.
+    pub(crate) fn has_moved_from(self, other: Self) -> bool {
+        self.distance_to(other) > 0.03 || self.turn_to(other).abs() > 0.05
+    }
+
     pub(crate) fn distance_to(self, other: Self) -> f64 {
         (other.x - self.x).hypot(other.y - self.y)
     }

@@ -117,13 +117,15 @@ impl Stops {
             [(UNLISTED_SOURCE.into(), 0)].into()
         });
         self.table.handle_input(self.now(), StopInput::Restore(stops));
-        Self { file: Some(file), ..self }
+        self.file = Some(file);
+        self
     }
 
     /// Publishes `stopped` too.
-    pub fn with_output(self, node: &mut Node) -> anyhow::Result<Self> {
+    pub fn with_output(mut self, node: &mut Node) -> anyhow::Result<Self> {
         let outlet = node.advertise(&beside(node, STOPPED_TOPIC, PLAIN_TOPIC), LATCHED)?;
-        Ok(Self { stopped_outlet: Some(outlet), ..self })
+        self.stopped_outlet = Some(outlet);
+        Ok(self)
     }
 
     pub fn now(&self) -> Duration {
@@ -229,6 +231,15 @@ impl Stops {
                  '{{source: \"{name}\"}}'",
                 self.named.full_name,
             ));
+        }
+    }
+}
+
+impl Drop for Stops {
+    fn drop(&mut self) {
+        if let (Some(file), Some(stops)) = (&self.file, &self.unsaved) {
+            // The node has ended, so it can report no failure.
+            let _ = write_file(file, stops);
         }
     }
 }

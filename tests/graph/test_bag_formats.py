@@ -114,7 +114,8 @@ def test_every_storage_and_compression_is_replayed(tmp_path, wumpus, storage, mo
 
     assert contents(folder) == before
     (folder / "metadata.yaml").unlink()
-    assert_won_as_recorded(folder, wumpus)
+    replay(folder, code=2)
+    assert_won_as_recorded(folder, wumpus, arguments=["--allow-partial"])
 
 
 @pytest.mark.parametrize(

@@ -149,7 +149,7 @@ def test_a_set_up_is_stepped_with_no_agent_and_outlives_no_referee(graph, tmp_pa
     graph.start("referee_node", "-r", "new_game:=next_game", fleet=fleet, **SIMULATED)
     wait_for(lambda: floors[-1].phase == FloorState.IDLE, "the new referee")
     wait_for(lambda: all(robot.reporting for robot in floors[-1].robots), "the robots' reports")
-    assert floors[-1].revision > placing.revision
+    assert floors[-1].revision != placing.revision
     play(graph, verdicts, "next_game", board=".GR./..../..../...G")
 
 

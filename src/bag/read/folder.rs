@@ -40,7 +40,8 @@ pub(super) fn find(path: &Path) -> anyhow::Result<Bag> {
 
 fn in_folder(folder: &Path, metadata: &Path) -> anyhow::Result<Bag> {
     if !metadata.is_file() {
-        return unlisted(folder, Vec::new());
+        let warning = format!("the bag has no {METADATA_FILE}, so its last files may be missing");
+        return unlisted(folder, vec![warning]);
     }
     let mut text = Vec::new();
     File::open(metadata)?.take(limits::METADATA.bytes + 1).read_to_end(&mut text)?;

@@ -27,6 +27,15 @@ impl Record<'_> {
         cdr::decode(kind, self.data)
     }
 
+    /// As CDR, with its episode changed into a simulated game's.
+    #[cfg(feature = "ros")]
+    pub fn as_simulated(&self, kind: Topic) -> anyhow::Result<Vec<u8>> {
+        let mut message = self.decode(kind)?;
+        let Some(episode) = message.episode_mut() else { return Ok(self.data.into()) };
+        *episode = crate::protocol::as_simulated(*episode);
+        cdr::encode(&message, cdr::fields::<cdr::Header>(self.data)?.stamp())
+    }
+
     pub fn decode_content(&self, content: Content) -> anyhow::Result<Recorded> {
         robot_messages::decode(self.topic, content, self.data)
     }

@@ -256,8 +256,8 @@ impl RobotTable {
         self.robots.iter_mut().chain(&mut self.spares).find(|robot| robot.name == name)
     }
 
-    /// Without a fleet file, the boards tell which robots there are. Only the first board that is
-    /// dealt is believed about robots that never report, as those with firmware of their own do not.
+    /// Without a fleet file, the boards tell which robots there are. A robot with its own firmware
+    /// never reports, so the first board that is dealt is believed without reports.
     pub(crate) fn expect_robots_of(&mut self, puzzle: &Puzzle) {
         if self.has_fleet() {
             return;

@@ -230,7 +230,6 @@ impl Supervisor {
         self.follow_verdict();
         if let Some(verdict) =
             self.current_verdict().filter(|verdict| verdict.state == State::Playing)
-            && self.stop_reason.is_none()
         {
             let is_over = self.status.state == State::Won;
             let missed = self.progress.missed_by_referee(verdict.step, is_over);

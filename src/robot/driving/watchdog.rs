@@ -7,8 +7,6 @@ use crate::robot::geometry::{PoseInMetres, Velocity};
 /// Zero is sent this often and this many times, since any message may be lost.
 const REPEAT: Duration = Duration::from_millis(50);
 const REPEATS: u32 = 20;
-/// A change of the odometry that is more than noise, in metres and in radians.
-const CLEAR_MOTION: f64 = 0.03;
 
 /// Stops a base that was last told to move and has since been told nothing.
 ///
@@ -64,8 +62,7 @@ impl Watchdog {
         self.has_heard_velocity |= matches!(input, WatchdogInput::Velocity(_));
         match (input, self.state) {
             (WatchdogInput::Odometry(pose), State::Resting) if !self.has_heard_velocity => {
-                let first = *self.first_pose.get_or_insert(pose);
-                if first.distance_to(pose).max(first.turn_to(pose).abs()) > CLEAR_MOTION {
+                if pose.has_moved_from(*self.first_pose.get_or_insert(pose)) {
                     self.state = State::Moving { heard: now };
                 }
             }

@@ -6,6 +6,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::games::grid::PoseInTiles;
+use crate::robot::geometry::PoseInMetres;
 
 /// The default is a robot that may be anywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -13,6 +14,9 @@ pub(crate) struct AnchorNote {
     /// The robot has not been driven since a person put it on its start.
     #[serde(default)]
     pub is_on_start: bool,
+    /// The odometry's x, y and yaw since then, once it has been heard.
+    #[serde(default)]
+    start_odometry: Option<[f64; 3]>,
     /// The latest game in which the robot was driven; 0 for none.
     pub episode: u32,
     /// The x and y, in tiles, and the yaw at which the robot's game started.
@@ -23,11 +27,24 @@ pub(crate) struct AnchorNote {
 impl AnchorNote {
     pub(super) fn driven_in(episode: u32, game_start: Option<PoseInTiles>) -> Self {
         let game_start = game_start.map(|PoseInTiles { x, y, yaw }| [x, y, yaw]);
-        Self { is_on_start: false, episode, game_start }
+        Self { episode, game_start, ..Self::default() }
     }
 
     pub(super) fn on_start(self, is_on_start: bool) -> Self {
-        Self { is_on_start, ..self }
+        Self { is_on_start, start_odometry: None, ..self }
+    }
+
+    /// For a robot with no note. A note can be lost, so its odometry must still read zero.
+    pub(super) fn never_driven() -> Self {
+        Self { is_on_start: true, start_odometry: Some([0.0; 3]), ..Self::default() }
+    }
+
+    /// A robot whose wheels have turned has left its start, whoever drove it.
+    pub(super) fn observe_odometry(&mut self, pose: PoseInMetres) {
+        if self.is_on_start {
+            let [x, y, yaw] = *self.start_odometry.get_or_insert([pose.x, pose.y, pose.yaw]);
+            self.is_on_start = !pose.has_moved_from(PoseInMetres::new(x, y, yaw));
+        }
     }
 
     pub(super) fn game_start(self) -> Option<PoseInTiles> {

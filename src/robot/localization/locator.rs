@@ -23,8 +23,6 @@ const ODOMETRY_TIMEOUT: Duration = Duration::from_millis(400);
 const IMU_TIMEOUT: Duration = Duration::from_millis(400);
 /// How far a sensor's clock may be ahead of the driver's, in seconds.
 const LARGEST_CLOCK_LEAD: f64 = 0.2;
-/// Odometry this close to zero, in metres and in radians, is that of a base that has not driven.
-const UNDRIVEN_ODOMETRY: f64 = 0.03;
 
 /// What the driver is doing with the robot.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -121,12 +119,6 @@ impl Locator {
             return Ok(());
         }
         self.choose_sensors(now, drive);
-        if self.note.is_none() {
-            // A note can be lost, so the wheels must agree that the robot was never driven.
-            let zero = PoseInMetres::default();
-            let travel = fix.pose.distance_to(zero).max(fix.pose.turn_to(zero).abs());
-            self.note = Some(AnchorNote::default().on_start(travel < UNDRIVEN_ODOMETRY));
-        }
         let (received, is_driven) =
             (ReceivedFix { fix, received: now }, drive != DriveState::Released);
         let (step, continuity) = match self.odometry.observe(received, is_driven, &self.settings) {
@@ -134,6 +126,7 @@ impl Locator {
             Continuity::Step(step) => (step, Ok(())),
             Continuity::Broken(fault) => (PoseInMetres::default(), Err(fault)),
         };
+        self.note.get_or_insert_with(AnchorNote::never_driven).observe_odometry(fix.pose);
         let reading = TimedPose { pose: fix.pose, at: taken_at(now, fix.stamp) };
         self.reckoning.imu_check.is_odometry_late = self.odometry.delay().is_some();
         self.reckoning.advance(reading, step, drive == DriveState::Moving, &self.settings);
@@ -362,7 +355,8 @@ impl Locator {
     }
 
     pub(crate) fn set_on_start(&mut self, is_on_start: bool) {
-        self.note = Some(self.note.unwrap_or_default().on_start(is_on_start));
+        let note = self.note.insert(self.note.unwrap_or_default().on_start(is_on_start));
+        self.odometry.last().into_iter().for_each(|last| note.observe_odometry(last.fix.pose));
     }
 
     /// The robot is no longer where its anchor or its start has it, for this reason.

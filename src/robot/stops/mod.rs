@@ -1,9 +1,9 @@
 //! The table of emergency stops. The agent, each driver, each watchdog and the page keep one.
 //!
 //! Sources speak on `emergency_stop` and `stop`. A node hears each topic by three subscriptions,
-//! and any of them can lag. So the table keeps every *witness* of a stop: a subscription, another
-//! node's report, or the node's own memory. Any witness starts a stop. The stop ends only when each
-//! witness has seen its release, so a release that is late by one way undoes no newer stop.
+//! and any of them can lag. So the table keeps each *channel* that a stop has come by: a
+//! subscription, another node's report, or the node's own memory. Any channel starts a stop. The stop
+//! ends only when each has had its release, so a release that is late on one channel undoes no newer stop.
 
 mod page;
 mod release;
@@ -16,7 +16,7 @@ use std::time::Duration;
 
 #[cfg_attr(not(feature = "ros"), allow(unused_imports))]
 pub(crate) use self::page::PageStop;
-use self::release::Witness;
+use self::release::Channel;
 pub(crate) use self::release::{Delivery, Publishers, StopTopic, Subscription};
 use self::repeated_false::RepeatedFalse;
 use crate::protocol::{Stop, printable};
@@ -35,7 +35,7 @@ const SHORTEST_REPORT_PERIOD: Duration = Duration::from_millis(100);
 /// A node that has missed three reports has gone, and its stops become this node's own.
 const REPORT_TIMEOUT: Duration = Duration::from_millis(3500);
 /// A node that is younger than this cannot know how long a `false` has been repeated.
-const YOUNG: Duration = Duration::from_secs(3);
+const SHORTEST_HISTORY: Duration = Duration::from_secs(3);
 
 /// The number of each source's stop.
 pub(crate) type StopNumbers = BTreeMap<String, u64>;
@@ -64,7 +64,7 @@ pub(crate) enum StopOutput {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Testimony {
+struct ChannelState {
     heard: Duration,
     released: Option<Duration>,
 }
@@ -76,7 +76,7 @@ pub(crate) struct HeldStop {
     pub number: u64,
     /// Changes whenever the source stops anew.
     pub serial: u64,
-    witnesses: BTreeMap<Witness, Testimony>,
+    channels: BTreeMap<Channel, ChannelState>,
 }
 
 /// A [state machine](crate#state-machines) whose time starts at zero.
@@ -97,18 +97,18 @@ impl StopTable {
     pub(crate) fn handle_input(&mut self, now: Duration, input: StopInput) {
         match input {
             StopInput::Heard(stop, delivery) if stop.stopped => {
-                self.hold(now, &stop.source, stop.number, delivery.witness());
+                self.hold(now, &stop.source, stop.number, delivery.channel());
             }
             StopInput::Heard(release, delivery) => self.hear_release(now, &release, delivery),
             StopInput::Report { node_id, stops } => self.hear_report(now, node_id, &stops),
             StopInput::Restore(stops) => {
                 for (source, number) in stops {
-                    self.hold(now, &source, number, Witness::Memory);
+                    self.hold(now, &source, number, Channel::Memory);
                 }
             }
             StopInput::Tick => {
-                self.held.values_mut().for_each(|stop| stop.drop_witnesses(now));
-                self.held.retain(|_, stop| !stop.witnesses.is_empty());
+                self.held.values_mut().for_each(|stop| stop.drop_channels(now));
+                self.held.retain(|_, stop| !stop.channels.is_empty());
                 self.report(now);
             }
         }
@@ -127,26 +127,26 @@ impl StopTable {
         &self.held
     }
 
-    fn hold(&mut self, now: Duration, source: &str, number: u64, witness: Witness) {
+    fn hold(&mut self, now: Duration, source: &str, number: u64, channel: Channel) {
         let (source, number) =
             if self.has_room_for(source) { (source, number) } else { (UNLISTED_SOURCE, 0) };
         let is_new = !self.held.contains_key(source);
-        if source == PLAIN_SOURCE && (is_new || witness.is_live()) {
+        if source == PLAIN_SOURCE && (is_new || channel.is_live()) {
             for repeats in &mut self.repeated_false {
-                if now < YOUNG && !witness.is_live() {
-                    repeats.presume(now);
+                if now < SHORTEST_HISTORY && !channel.is_live() {
+                    repeats.assume_repeating(now);
                 } else {
                     repeats.hear_true();
                 }
             }
         }
         let stop = self.held.entry(source.into()).or_default();
-        if is_new || number > stop.number || number == 0 && witness.is_live() {
+        if is_new || number > stop.number || number == 0 && channel.is_live() {
             self.latest_serial += 1;
             stop.serial = self.latest_serial;
         }
         stop.number = stop.number.max(number);
-        stop.witnesses.insert(witness, Testimony { heard: now, released: None });
+        stop.channels.insert(channel, ChannelState { heard: now, released: None });
     }
 
     fn has_room_for(&self, source: &str) -> bool {
@@ -161,11 +161,12 @@ impl StopTable {
         let Some(stop) = self.held.get_mut(&release.source) else { return };
         if is_repeat {
             // Late repeats can show that an earlier `false` was one of them too.
-            stop.witnesses.values_mut().for_each(|testimony| testimony.released = None);
+            stop.channels.values_mut().for_each(|state| state.released = None);
         } else if release.number == 0 || release.number > stop.number {
-            for (&witness, testimony) in &mut stop.witnesses {
-                if delivery.releases(witness, release.number > 0) {
-                    testimony.released.get_or_insert(now);
+            let is_numbered = release.number > 0 && stop.number > 0;
+            for (&channel, state) in &mut stop.channels {
+                if delivery.releases(channel, is_numbered) {
+                    state.released.get_or_insert(now);
                 }
             }
         }
@@ -184,12 +185,12 @@ impl StopTable {
     }
 
     fn hear_report(&mut self, now: Duration, node_id: u64, stops: &StopNumbers) {
-        let witness = Witness::Node(node_id);
-        self.held.values_mut().for_each(|stop| _ = stop.witnesses.remove(&witness));
+        let channel = Channel::Node(node_id);
+        self.held.values_mut().for_each(|stop| _ = stop.channels.remove(&channel));
         for (source, &number) in stops {
-            self.hold(now, source, number, witness);
+            self.hold(now, source, number, channel);
         }
-        self.held.retain(|_, stop| !stop.witnesses.is_empty());
+        self.held.retain(|_, stop| !stop.channels.is_empty());
     }
 
     fn report(&mut self, now: Duration) {
@@ -217,23 +218,23 @@ impl StopTable {
 
 impl HeldStop {
     fn is_first_hand(&self) -> bool {
-        self.witnesses.keys().any(|witness| !matches!(witness, Witness::Node(_)))
+        self.channels.keys().any(|channel| !matches!(channel, Channel::Node(_)))
     }
 
-    /// Drops the witnesses that have seen the release, and takes over from nodes that have gone.
-    fn drop_witnesses(&mut self, now: Duration) {
+    /// Drops the channels that have had the release, and takes over from nodes that have gone.
+    fn drop_channels(&mut self, now: Duration) {
         let mut is_orphaned = false;
-        self.witnesses.retain(|witness, Testimony { heard, released }| match witness {
+        self.channels.retain(|channel, ChannelState { heard, released }| match channel {
             // A node that still runs says for itself when it has seen the release.
-            Witness::Node(_) if now < *heard + REPORT_TIMEOUT => true,
-            Witness::Node(_) if released.is_none() => {
+            Channel::Node(_) if now < *heard + REPORT_TIMEOUT => true,
+            Channel::Node(_) if released.is_none() => {
                 is_orphaned = true;
                 false
             }
             _ => released.is_none_or(|released| now < released + RELEASE_DELAY),
         });
         if is_orphaned {
-            self.witnesses.insert(Witness::Memory, Testimony { heard: now, released: None });
+            self.channels.insert(Channel::Memory, ChannelState { heard: now, released: None });
         }
     }
 }

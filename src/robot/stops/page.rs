@@ -58,7 +58,7 @@ impl PageStop {
         if source == self.source {
             self.latest_number = self.latest_number.max(held.number);
         }
-        // After the highest number, only a release with no number can follow.
+        // `u64::MAX` wraps to 0, and a release with no number is never too low.
         Ok(Stop { source: source.into(), number: held.number.wrapping_add(1), stopped: false })
     }
 

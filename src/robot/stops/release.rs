@@ -1,4 +1,4 @@
-//! Which witnesses of a stop a release can speak for.
+//! On which channels a release ends a stop.
 //!
 //! No rule here compares clocks, or takes any way through the network to be quick. It is enough
 //! that each subscription delivers one publisher's messages in their order.
@@ -40,9 +40,9 @@ pub(crate) struct Delivery {
     pub publishers: Publishers,
 }
 
-/// What has told a node of a stop.
+/// A way by which a node has learnt of a stop.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Witness {
+pub(super) enum Channel {
     Subscription(StopTopic, Subscription),
     /// The report of the node with this id.
     Node(u64),
@@ -50,7 +50,7 @@ pub(super) enum Witness {
     Memory,
 }
 
-impl Witness {
+impl Channel {
     /// Whether it tells of a stop that was sent while this node was listening.
     pub fn is_live(self) -> bool {
         matches!(self, Self::Subscription(_, subscription) if subscription != Subscription::Latched)
@@ -58,25 +58,25 @@ impl Witness {
 }
 
 impl Delivery {
-    pub(super) fn witness(self) -> Witness {
-        Witness::Subscription(self.topic, self.subscription)
+    pub(super) fn channel(self) -> Channel {
+        Channel::Subscription(self.topic, self.subscription)
     }
 
-    /// Whether a release that came this way is later than the stop that `witness` has seen.
-    /// `is_numbered` says that the release's number shows this by itself.
-    pub(super) fn releases(self, witness: Witness, is_numbered: bool) -> bool {
+    /// Whether a release that came this way is later than the stop on `channel`.
+    /// `is_numbered` says that the numbers of the stop and the release show this by themselves.
+    pub(super) fn releases(self, channel: Channel, is_numbered: bool) -> bool {
         let Publishers { best_effort, volatile, latching } = self.publishers;
         if self.subscription == Subscription::Latched {
             // What several publishers have latched comes in any order.
-            return witness == self.witness() && (is_numbered || latching <= 1);
+            return channel == self.channel() && (is_numbered || latching <= 1);
         }
-        match witness {
-            Witness::Subscription(topic, other) if topic == self.topic && !is_numbered => {
+        match channel {
+            Channel::Subscription(topic, other) if !is_numbered => {
                 // Each subscription waits for its own copy, if that copy is sure to come.
                 let is_copy_due = match other {
                     Subscription::BestEffort => true,
                     Subscription::Reliable => best_effort == 0 && volatile + latching > 0,
-                    Subscription::Latched => best_effort + volatile == 0 && latching == 1,
+                    Subscription::Latched => topic == self.topic && best_effort + volatile == 0 && latching == 1,
                 };
                 other == self.subscription || !is_copy_due
             }

@@ -67,7 +67,7 @@ impl RepeatedFalse {
     }
 
     /// A node that starts under a stop cannot know how long a `false` has been repeated.
-    pub fn presume(&mut self, now: Duration) {
+    pub fn assume_repeating(&mut self, now: Duration) {
         *self = Self { arrivals: [now].into(), predates_stop: true, ..Self::default() };
     }
 

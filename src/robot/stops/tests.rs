@@ -33,7 +33,7 @@ struct Rig {
 impl Rig {
     fn new(nodes: usize) -> Self {
         Self {
-            now: YOUNG,
+            now: SHORTEST_HISTORY,
             tables: (0..nodes).map(|_| StopTable::default()).collect(),
             files: vec![StopNumbers::new(); nodes],
             reports_sent: 0,
@@ -306,6 +306,21 @@ fn the_pages_release_undoes_only_the_stop_that_the_person_saw() {
     rig.send(Named, &stop, 10);
     rig.send(Named, &release, 500);
     assert_eq!(rig.held(), [PAGE]);
+}
+
+#[test]
+fn a_clear_that_is_sent_again_after_an_outage_undoes_no_newer_press_of_a_button() {
+    let mut rig = Rig::new(1);
+    rig.send(Plain, &plain(true), 100);
+    let serial = rig.tables[0].held()[PLAIN_SOURCE].serial;
+    let clear = PageStop::new(PAGE.into()).release(&rig.tables[0], PLAIN_SOURCE, serial).unwrap();
+    rig.send(Plain, &plain(false), 3000);
+    rig.send(Plain, &plain(true), 100);
+
+    rig.deliver(0, Named, Reliable, &clear);
+
+    rig.wait(1000);
+    assert_eq!(rig.held(), [PLAIN_SOURCE]);
 }
 
 #[test]

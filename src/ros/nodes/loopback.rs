@@ -57,7 +57,7 @@ impl Default for Parameters {
 struct Robot {
     base: LoopbackBase,
     frame_prefix: String,
-    /// Its watchdog's, by its full name. A watchdog listens to the odometry too.
+    /// Counts the watchdogs, which listen to the odometry as a driver does.
     heartbeat_topic: String,
     cmd_vel: VelocityInbox,
     battery_states: Ready<BatteryState>,

@@ -137,7 +137,9 @@ impl Driver {
     pub(super) fn fail_check(&mut self, failure: &Failure) {
         let Some(check) = self.check.take() else { return };
         // The wheels may not show all that a robot with a fault has done, nor how far it coasts.
-        if check.began_on_start && self.locator.needs_anchor() {
+        if check.began_on_start && matches!(failure, Failure::NoteNotStored(_)) {
+            self.locator.set_on_start(true);
+        } else if check.began_on_start && self.locator.needs_anchor() {
             self.locator.lose_place(OdometryFault::CheckCutShort);
         }
         let level = if failure.code() == Code::Interrupted { Level::Warning } else { Level::Error };

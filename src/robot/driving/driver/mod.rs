@@ -16,7 +16,7 @@ use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
 use crate::games::hotspot::START_HEADING;
-use crate::protocol::{Command, FloorState, Phase, WUMPUS_ROBOT, is_simulated};
+use crate::protocol::{Command, FloorState, GameSetup, Itinerary, Phase, WUMPUS_ROBOT, is_simulated};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::{AnchorNote, DriveState, Fix, Locator, OdometryFault};
 
@@ -182,7 +182,8 @@ impl Driver {
             {
                 self.simulation_heard = Some(now);
             }
-            Input::FloorState(floor) if is_simulated(floor.episode) && !settings.simulated => {}
+            Input::GameSetup(GameSetup { episode, .. }) | Input::Itinerary(Itinerary { episode, .. })
+                if is_simulated(episode) && !settings.simulated => {}
             Input::Command(command) => {
                 let role = self.sequencer.role(Some(command.episode), settings);
                 self.handle_command(&command, role == Some(&command.robot));
@@ -268,7 +269,7 @@ impl Driver {
         self.is_game_under_way = matches!(floor.phase, Phase::Placing | Phase::Playing);
         if let Some(own) = floor.robots.iter().find(|robot| robot.name == self.cx.settings.robot) {
             self.home = own.has_home.then(|| facing_north(own.home_x, own.home_y));
-            // Only the news counts, so that a robot can be anchored before it is put back.
+            // The anchor is lost only once, so a robot can be anchored before it is put back.
             if !own.on_floor && !self.is_taken_off {
                 self.locator.lose_place(OdometryFault::TakenOff);
             }

@@ -4,6 +4,7 @@ use super::rig::{LEFT, Rig, START};
 use crate::protocol::Action::{Move, Turn};
 use crate::protocol::{FloorRobot, FloorState, Message};
 use crate::robot::driving::*;
+use crate::robot::geometry::Velocity;
 use crate::robot::localization::AnchorNote;
 
 fn restart_driver(rig: &mut Rig, note: Option<AnchorNote>) {
@@ -38,6 +39,24 @@ fn a_robot_that_was_driven_needs_its_anchor_however_its_driver_and_its_base_ende
         }
         let note = rig.note;
         restart_driver(&mut rig, note);
+        expect_to_need_its_anchor(&mut rig);
+    }
+}
+
+#[test]
+fn a_robot_that_somebody_else_has_driven_needs_its_anchor() {
+    for is_driver_running in [true, false] {
+        let mut rig = Rig::new();
+        let note = rig.note;
+        rig.driver_alive = is_driver_running;
+        for angular in [1.0, 0.0] {
+            rig.base.command(Velocity { linear: 0.0, angular });
+            rig.run(1.0);
+        }
+        if !is_driver_running {
+            rig.driver_alive = true;
+            restart_driver(&mut rig, note);
+        }
         expect_to_need_its_anchor(&mut rig);
     }
 }
@@ -97,7 +116,6 @@ fn only_a_motion_check_that_is_finished_leaves_the_robot_on_its_start() {
         rig.input(Input::CheckMotion);
         rig.run(seconds);
         rig.input(Input::Shutdown("SIGINT".into()));
-        restart_base(&mut rig);
         let note = rig.note;
         restart_driver(&mut rig, note);
         if is_finished {
