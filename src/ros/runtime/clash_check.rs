@@ -20,7 +20,7 @@ const LISTENING_TIME: Duration = Duration::from_secs(1);
 const ANNOUNCEMENT_PERIOD: Duration = Duration::from_millis(3100);
 /// After a late discovery, the time for a latched message or a driver's next report.
 const AFTER_DISCOVERY: Duration = Duration::from_millis(500);
-const POLL: Duration = Duration::from_millis(20);
+const POLL: Duration = Duration::from_millis(100);
 
 type Detector = Box<dyn FnMut(&Node) -> bool>;
 
@@ -38,17 +38,19 @@ pub(super) fn listen(
     // Counted in spins, so that a process that gets no processor for a second still listens.
     let mut listened = Duration::ZERO;
     let mut discovered_at = None;
+    let mut discovery_check_due = Duration::ZERO;
     // Nothing tells how many processes other computers have.
     let is_for_other_computers = std::env::var_os(CHECK_ONLY).is_some();
     while discovered_at.is_none_or(|at| listened < LISTENING_TIME.max(at + AFTER_DISCOVERY)) {
         let began = Instant::now();
         node.raw.spin_once(POLL);
         listened += began.elapsed().min(2 * POLL);
-        if discovered_at.is_none()
-            && (listened >= ANNOUNCEMENT_PERIOD
-                || !is_for_other_computers && discovery::has_found_this_computer(&node.raw))
-        {
-            discovered_at = Some(listened);
+        // Each message ends a spin, and a fast /clock brings hundreds a second.
+        if discovered_at.is_none() && listened >= discovery_check_due {
+            discovery_check_due = listened + POLL;
+            let is_complete = listened >= ANNOUNCEMENT_PERIOD
+                || !is_for_other_computers && discovery::has_found_this_computer(&node.raw);
+            discovered_at = is_complete.then_some(listened);
         }
         for (Clash { topic, problem, remedy, .. }, is_heard) in clashes.iter().zip(&mut detectors) {
             if is_heard(node) {
