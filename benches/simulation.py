@@ -26,6 +26,11 @@ class Game:
     policy: str = "safe"
     robots: tuple[str, ...] = ("robot",)
 
+    @property
+    def policy_flags(self) -> list[str]:
+        """Hot Spot has no policy."""
+        return [f"--policy={self.policy}"] if self.robots == ("robot",) else []
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -67,7 +72,7 @@ def start(program: str, **parameters: object) -> subprocess.Popen[bytes]:
 def play(games: list[Game], setup: Setup) -> list[Outcome]:
     """Plays `games` in a row with the same robots. The referee deals the first each time."""
     first = games[0]
-    expected = [play_offline(*game.flags, f"--policy={game.policy}") for game in games]
+    expected = [play_offline(*game.flags, *game.policy_flags) for game in games]
     node = rclpy.create_node("benchmark", start_parameter_services=False)
     track = Track(node, list(first.robots), setup.tile_size)
     executor = rclpy.executors.SingleThreadedExecutor()

@@ -1,4 +1,4 @@
-"""Ends the launch, with exit code 1, when a node that the game needs refuses to run.
+"""Ends the launch, with exit code 1, when a node that the game needs ends with an error.
 
 An XML file can only end it whenever a node ends, but a node that was killed may be started again.
 """
@@ -21,7 +21,7 @@ def end_if_refused(event: ProcessExited, context: LaunchContext) -> None:
     is_needed = any(str(folder / name) in event.cmd for name in NEEDED)
     if is_needed and event.returncode == REFUSED:
         # An exception is the one way to make `ros2 launch` exit 1.
-        raise RuntimeError(f"{event.process_name} refused to run: see its error above")
+        raise RuntimeError(f"{event.process_name} cannot go on: see its error above")
 
 
 def generate_launch_description() -> LaunchDescription:

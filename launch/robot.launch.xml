@@ -34,6 +34,9 @@
   <let name="base_corrected_pose"
        value="$(eval &quot;($(var join))('$(var base_namespace)', '$(var corrected_pose)')&quot;)"/>
 
+  <!-- A parent launch file may have included a simulation before this one. -->
+  <let name="default_localhost_only" value="auto"/>
+  <let name="simulation_state_dir" value=""/>
   <include file="$(find-pkg-share womper)/launch/agent.launch.xml"/>
 
   <node pkg="womper" exec="driver_node" name="driver_node"

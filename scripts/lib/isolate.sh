@@ -4,7 +4,8 @@
 # Replaces this shell with COMMAND..., which can reach no robot and no other ROS graph.
 exec_isolated() {
   unset ROS_STATIC_PEERS ROS_DISCOVERY_SERVER ROS_SUPER_CLIENT ROS2_EASY_MODE CYCLONEDDS_URI \
-    FASTRTPS_DEFAULT_PROFILES_FILE FASTDDS_DEFAULT_PROFILES_FILE FASTDDS_ENVIRONMENT_FILE GZ_RELAY
+    FASTRTPS_DEFAULT_PROFILES_FILE FASTDDS_DEFAULT_PROFILES_FILE FASTDDS_ENVIRONMENT_FILE GZ_RELAY \
+    NDDS_DISCOVERY_PEERS
   # Another middleware, such as Zenoh, may ignore the variables below.
   [[ ${RMW_IMPLEMENTATION:-} == rmw_cyclonedds_cpp ]] || export RMW_IMPLEMENTATION=rmw_fastrtps_cpp
   # Each worker of the tests adds its number to this. Domains above 101 use ephemeral ports.

@@ -1,5 +1,5 @@
-//! Subscriptions to `cmd_vel` that are no base. r2r can count a topic's subscriptions, but cannot
-//! tell whose they are. So each of these has a silent publisher beside it, on a hidden topic.
+//! Counts womper's own listeners on `cmd_vel`, such as the recorder, so that none is taken for a
+//! base. r2r cannot tell whose a subscription is, so each adds a silent publisher on a hidden topic.
 
 use r2r::std_msgs::msg::Bool;
 

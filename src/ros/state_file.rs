@@ -21,11 +21,12 @@ pub(super) struct StateFile(PathBuf);
 
 impl StateFile {
     /// The file of `name`, a topic or a service, in this ROS domain. An empty `folder` means
-    /// `womper` in ROS's own home folder.
+    /// `womper` in ROS's own home folder, where simulated nodes have a folder of their own.
     pub fn new(node: &Node, folder: &Path, name: &str) -> Self {
         let home = || Some(env::home_dir()?.join(".ros"));
         let ros_home = env::var_os("ROS_HOME").map(PathBuf::from).or_else(home);
-        let usual = ros_home.unwrap_or_else(env::temp_dir).join("womper");
+        let name_in_home = if node.has_no_real_robot { "womper/simulated" } else { "womper" };
+        let usual = ros_home.unwrap_or_else(env::temp_dir).join(name_in_home);
         let domain = env::var("ROS_DOMAIN_ID").ok().and_then(|id| id.parse::<u32>().ok());
         let file =
             format!("domain_{}{}.json", domain.unwrap_or(0), node.resolve(name).replace('/', "."));

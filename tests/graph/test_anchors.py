@@ -5,6 +5,7 @@ import signal
 
 import pytest
 from fake_robot import NORTH, FakeRobot, move
+from harness import wait_for
 from std_srvs.srv import Trigger
 from womper.msg import Command, RobotState
 
@@ -55,7 +56,7 @@ def test_odometry_may_start_anywhere_once_the_robot_is_anchored(graph, tmp_path)
     states = graph.listen(RobotState, "robot_state")
     start_driver(graph, tmp_path)
 
-    assert "no anchor" in states.first(has_odometry=True).failure
+    wait_for(lambda: states and "no anchor" in states[-1].failure, "the driver to say so")
     expect_to_stand_until_anchored(graph, robot)
 
 

@@ -210,7 +210,10 @@ def test_a_played_bag_gets_its_recorded_commands_from_the_real_agent(graph, bag)
 
     assert player.wait() == 0
     statuses.first(state=Status.WON)
-    assert set(map(order, commands)) == {order(row.message) for row in on(rows, "command")}
+    recorded = [row.message for row in on(rows, "command")]
+    for command in recorded:
+        command.episode = 1_000_000_000 + command.episode % 100_000
+    assert set(map(order, commands)) == set(map(order, recorded))
     if recorded := [row.message for row in on(rows, "clock")]:
         assert clock[-1] == recorded[-1]
     else:

@@ -78,7 +78,7 @@ def test_an_imu_that_is_upside_down_is_turned_upright_or_named(graph, told_by):
 
     if told_by == "nothing":
         assert "upside down" in result.reason
-        healths.first(failure_code=Finding.IMU_REVERSED)
+        wait_for_finding(healths, Finding.IMU_REVERSED)
     else:
         assert result.ok, result.reason
 

@@ -9,12 +9,12 @@ from womper.msg import Belief, Board, Command, Percept, Plan, Status
 
 @pytest.mark.parametrize(
     ("source", "policy"),
-    [("arena.txt", "safe"), ("arena.txt", "rules"), ("fleet.txt", "safe")],
+    [("arena.txt", "safe"), ("arena.txt", "rules"), ("fleet.txt", None)],
 )
 def test_the_nodes_play_the_same_game_as_offline(graph, source, policy):
     commands = graph.listen(Command, "command")
     statuses = graph.listen(Status, "status", LATCHED)
-    graph.start("agent_node", policy=policy)
+    graph.start("agent_node", policy=policy or "safe")
     statuses.first(state=Status.IDLE)
 
     referee = graph.start(
@@ -25,7 +25,7 @@ def test_the_nodes_play_the_same_game_as_offline(graph, source, policy):
     last = statuses.first(state=Status.WON).step
     commands.first(step=last)
     heard = sorted({(c.step, c.robot, c.x, c.y, c.yaw) for c in commands})
-    assert heard == offline_commands(WORLDS / source, "--policy", policy)
+    assert heard == offline_commands(WORLDS / source, *(["--policy", policy] if policy else []))
 
 
 def test_the_referee_may_start_first_and_exits_1_when_the_game_is_not_won(graph):

@@ -42,7 +42,8 @@ def expect_game_as_offline(track, source):
     wait_for(lambda: track.ending() or track.now > limit, "the end", REAL_SECONDS_ALLOWED)
 
     assert track.ending() == "won", track.status.reason
-    assert (track.steps(), "won") == play_offline(source, "--policy=rules")
+    policy = ["--policy=rules"] if track.commands[1].robot == "robot" else []
+    assert (track.steps(), "won") == play_offline(source, *policy)
     assert all(stop.metres < 0.02 and stop.degrees < 2 for stop in track.stops()), track.stops()
 
 

@@ -159,8 +159,8 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     says(projector, "#robots", "robot: stopped")
     says(projector, "#stopped", "held by this page")
     graph.start("referee_node", world=world, observers=1)
-    says(projector, "#headline", "step 1: move north")
-    says(projector, "#notice", "holding")
+    says(projector, "#headline", "waiting for the first step")
+    says(projector, "#notice", "the emergency stop is on")
     assert not projector.is_visible("#caption")
 
     phone.click("#pause")

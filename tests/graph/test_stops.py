@@ -9,8 +9,7 @@ import time
 import pytest
 import rclpy
 from fake_robot import FakeRobot, move
-from harness import BEST_EFFORT, LATCHED, RELIABLE, Graph, wait_for
-from harness import WORLDS
+from harness import BEST_EFFORT, LATCHED, RELIABLE, WORLDS, Graph, wait_for
 from hosts import Host, needs_a_private_network
 from page_client import PageClient
 from rclpy.duration import Duration

@@ -85,7 +85,7 @@ impl HealthMonitor {
         findings
     }
 
-    fn timing_findings(&self, sensor: Sensor) -> [Option<Finding>; 2] {
+    fn timing_findings(&self, sensor: Sensor) -> [Option<Finding>; 3] {
         let (topic, least_rate, slow, clock) = sensor.needs();
         let Stream { recent: timing, lateness, .. } = self.streams[sensor as usize];
         let slow = timing.rate().filter(|&rate| rate < least_rate).map(|rate| {
@@ -99,11 +99,15 @@ impl HealthMonitor {
             if sensor == Sensor::Poses { LARGEST_POSE_DELAY } else { LONGEST_DELAY.as_secs_f64() };
         let is_odometry = sensor == Sensor::Odometry;
         let level = if is_odometry { Level::Error } else { Level::Warning };
-        let clock = timing.delay().filter(|age| age.abs() > largest).map(|age| {
-            if let Some(delay) = lateness.delay(age, largest) {
-                let code = if is_odometry { Code::OdometryLate } else { clock };
-                return code.finding(level, format!("`{topic}` comes {delay:.1} s late, {QUEUE}"));
-            }
+        let age = timing.delay().filter(|age| age.abs() > largest);
+        let delay = age.and_then(|age| lateness.delay(age, largest));
+        let late = delay.map(|delay| {
+            let code = if is_odometry { Code::OdometryLate } else { clock };
+            code.finding(level, format!("`{topic}` comes {delay:.1} s late, {QUEUE}"))
+        });
+        // Messages may queue while the clocks are apart too.
+        let offset = age.map(|age| age - delay.unwrap_or_default());
+        let clock = offset.filter(|offset| offset.abs() > largest).map(|age| {
             let way = if age < 0.0 { "ahead of" } else { "behind" };
             let or_delay = if age < 0.0 { "" } else { ", or look for a delay in the network" };
             let text = format!(
@@ -113,7 +117,7 @@ impl HealthMonitor {
             );
             clock.finding(level, text)
         });
-        [slow, clock]
+        [slow, late, clock]
     }
 
     fn battery_finding(&self) -> Option<Finding> {

@@ -55,7 +55,8 @@ impl SensorChoice {
         let is_camera = settings.expects_steady_poses()
             && settings.board_origin == [0.0; 3]
             && pose.covariance != [[0.0; 3]; 3];
-        if self.given == Localization::Auto && pose.is_sane() && !self.best_heard.uses_board_poses() {
+        if self.given == Localization::Auto && pose.is_sane() && !self.best_heard.uses_board_poses()
+        {
             self.best_heard = if is_camera { Localization::Camera } else { Localization::Pose };
         }
     }

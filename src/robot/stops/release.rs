@@ -76,7 +76,9 @@ impl Delivery {
                 let is_copy_due = match other {
                     Subscription::BestEffort => true,
                     Subscription::Reliable => best_effort == 0 && volatile + latching > 0,
-                    Subscription::Latched => topic == self.topic && best_effort + volatile == 0 && latching == 1,
+                    Subscription::Latched => {
+                        topic == self.topic && best_effort + volatile == 0 && latching == 1
+                    }
                 };
                 other == self.subscription || !is_copy_due
             }

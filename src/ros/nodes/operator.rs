@@ -115,7 +115,7 @@ impl RosNode for OperatorNode {
             if heard.is_some() || now >= *until {
                 // An agent that cannot be followed is refused before it gets a board.
                 Preparation::for_agent(self.setup, status, heard)?;
-                let episode = EpisodeNumbers::new(node.clock.is_simulated()).next(self.acknowledge);
+                let episode = EpisodeNumbers::new(node.has_no_real_robot).next(self.acknowledge);
                 let operator = Operator::new(episode, self.setup, self.acknowledge, heard);
                 self.phase = Phase::Playing(operator.into());
                 self.renderer.write(format!("{HELP}\n\n"));

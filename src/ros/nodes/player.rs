@@ -218,18 +218,20 @@ fn read_ahead(
     bag: Bag,
     topics: Vec<BagTopic>,
 ) -> Receiver<anyhow::Result<PendingMessage>> {
+    let has_no_real_robot = node.has_no_real_robot;
     let (sender, read_ahead) = mpsc::sync_channel(READ_AHEAD);
     node.spawn(move || {
         let read = bag.read(
             &ProgressBar::hidden(),
             |topic| topics.contains(topic),
             |record| {
-                record.topic.kind().map(|kind| record.decode(kind)).transpose()?;
-                let pending = PendingMessage {
-                    topic: record.topic.clone(),
-                    time: record.time,
-                    data: record.data.into(),
+                let data = match record.topic.kind() {
+                    Some(kind) if has_no_real_robot => record.as_simulated(kind)?,
+                    Some(kind) => record.decode(kind).map(|_| record.data.into())?,
+                    None => record.data.into(),
                 };
+                let pending =
+                    PendingMessage { topic: record.topic.clone(), time: record.time, data };
                 sender.send(Ok(pending)).ok().context("the node has stopped")
             },
         );

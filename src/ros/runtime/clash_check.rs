@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use anyhow::bail;
 use r2r::nav_msgs::msg::Odometry;
-use r2r::womper::msg::{FloorState, RobotState, Status};
+use r2r::womper::msg::{Board, FloorState, RobotState, Status};
 
 use super::clashes::{Clash, Occupant};
-use super::isolation::CHECK_ONLY;
+use super::isolation::is_for_other_computers;
 use super::signals::Signals;
 use super::{Node, discovery};
 use crate::ros::base_topics::NEWEST;
@@ -39,8 +39,8 @@ pub(super) fn listen(
     let mut listened = Duration::ZERO;
     let mut discovered_at = None;
     let mut discovery_check_due = Duration::ZERO;
-    // Nothing tells how many processes other computers have.
-    let is_for_other_computers = std::env::var_os(CHECK_ONLY).is_some();
+    // There is no way to know when every process of another computer has been found.
+    let is_for_other_computers = is_for_other_computers();
     while discovered_at.is_none_or(|at| listened < LISTENING_TIME.max(at + AFTER_DISCOVERY)) {
         let began = Instant::now();
         node.raw.spin_once(POLL);
@@ -75,6 +75,10 @@ fn detector(node: &mut Node, Clash { occupant, topic, .. }: &Clash) -> anyhow::R
         Occupant::Referee => {
             let mut floors = node.listen::<FloorState>(topic)?;
             Box::new(move |_| floors.take().is_some())
+        }
+        Occupant::Dealer => {
+            let mut boards = node.subscribe::<Board>(topic, NEWEST)?;
+            Box::new(move |_| boards.take().is_some())
         }
         Occupant::Driver(robot) => {
             let mut states = node.subscribe::<RobotState>(topic, NEWEST.keep_last(100))?;

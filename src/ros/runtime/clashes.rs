@@ -3,6 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::Node;
+use super::isolation::is_for_other_computers;
 use crate::protocol::Topic;
 use crate::ros::base_topics::{one_or_more, topic_of};
 use crate::ros::topics::beside;
@@ -13,6 +14,8 @@ const ELSEWHERE: &str = "use another namespace or ROS_DOMAIN_ID";
 pub(super) enum Occupant {
     Agent,
     Referee,
+    /// Whatever repeats a board, such as `operator_node`.
+    Dealer,
     /// The driver of this robot, or with `None` of any.
     Driver(Option<String>),
     Base,
@@ -36,13 +39,16 @@ pub(super) struct Newcomer<'a> {
 }
 
 impl Newcomer<'_> {
-    /// Such a node stays on this computer by default.
+    /// Such a node stays on this computer by default, keeps its files apart from a real robot's,
+    /// and deals or obeys simulated games.
     pub fn has_no_real_robot(&self) -> bool {
         match self.program {
             "simulator_node" | "loopback_node" | "gazebo_bridge_node" | "drawn_camera_node" => true,
             "player_node" => !self.is_set("allow_robots"),
-            "referee_node" => self.is_set("acknowledge") || self.is_set("true_pose"),
-            _ => false,
+            "referee_node" => {
+                ["acknowledge", "true_pose", "use_sim_time"].iter().any(|it| self.is_set(it))
+            }
+            _ => self.is_set("use_sim_time") || self.is_set("simulated"),
         }
     }
 
@@ -52,18 +58,28 @@ impl Newcomer<'_> {
             .contains(&self.program)
     }
 
-    /// A bag's games are not marked as simulated, so an agent on this computer would pass them on
-    /// to a robot on another.
+    /// Whether a real robot on another computer could be moved though this node stays on its own.
     pub fn must_check_other_computers(&self) -> bool {
-        self.program == "player_node" && self.has_no_real_robot()
+        match self.program {
+            // An agent passes played games on, and firmware may not know them for simulated ones.
+            "player_node" => true,
+            // A driver on the wall clock takes itself for real, and its velocities go everywhere.
+            "loopback_node" => !self.is_set("use_sim_time"),
+            // A call of `new_game` from a terminal would reach a real referee as well.
+            "referee_node" => true,
+            _ => false,
+        }
     }
 
     /// `simulated_robots` are those that `simulator_node` would start.
     pub fn clashes(&self, node: &Node, simulated_robots: Vec<String>) -> Vec<Clash> {
         match self.program {
             "agent_node" => vec![agent()],
-            "referee_node" if self.is_set("acknowledge") => vec![referee(), any_driver()],
-            "referee_node" | "operator_node" => vec![referee()],
+            "referee_node" if is_for_other_computers() => vec![referee()],
+            "referee_node" if self.is_set("acknowledge") => vec![referee(), dealer(), any_driver()],
+            // A fleet's referee only sets the robots up for a game that another node deals.
+            "referee_node" if self.parameters["fleet"] != "" => vec![referee()],
+            "referee_node" | "operator_node" => vec![referee(), dealer()],
             "driver_node" => vec![driver(node, self.parameters["robot"].as_str().unwrap_or(""))],
             "simulator_node" => simulated_robots.iter().map(base).chain([any_driver()]).collect(),
             "loopback_node" | "gazebo_bridge_node" => self.robots().iter().map(base).collect(),
@@ -95,6 +111,15 @@ fn referee() -> Clash {
         occupant: Occupant::Referee,
         topic: Topic::FloorState.name().into(),
         problem: "a referee is already running".into(),
+        remedy: format!("end it, or {ELSEWHERE}"),
+    }
+}
+
+fn dealer() -> Clash {
+    Clash {
+        occupant: Occupant::Dealer,
+        topic: Topic::Board.name().into(),
+        problem: "another node is dealing a game".into(),
         remedy: format!("end it, or {ELSEWHERE}"),
     }
 }

@@ -16,7 +16,7 @@ pub(in crate::ros) struct Clock {
     source: Arc<Mutex<r2r::Clock>>,
     /// The clocks of namespaces, nearest first, each with its latest time. The first that has ever
     /// been heard takes the place of `source`.
-    nearer: Vec<(Ready<Tick>, Option<Duration>)>,
+    namespace_clocks: Vec<(Ready<Tick>, Option<Duration>)>,
     simulated: bool,
     ros: Duration,
     uptime: Duration,
@@ -28,13 +28,13 @@ impl Clock {
     pub(super) fn new(
         source: Arc<Mutex<r2r::Clock>>,
         simulated: bool,
-        nearer: Vec<Ready<Tick>>,
+        namespace_clocks: Vec<Ready<Tick>>,
     ) -> Self {
-        let nearer = nearer.into_iter().map(|ticks| (ticks, None)).collect();
+        let namespace_clocks = namespace_clocks.into_iter().map(|ticks| (ticks, None)).collect();
         let (now, zero) = (Instant::now(), Duration::ZERO);
         let mut clock = Self {
             source,
-            nearer,
+            namespace_clocks,
             simulated,
             ros: zero,
             uptime: zero,
@@ -67,12 +67,12 @@ impl Clock {
     }
 
     fn read(&mut self) -> Option<Duration> {
-        for (ticks, latest) in &mut self.nearer {
+        for (ticks, latest) in &mut self.namespace_clocks {
             while let Some(Tick { clock }) = ticks.take() {
                 *latest = Some(Duration::new(clock.sec.try_into().unwrap_or(0), clock.nanosec));
             }
         }
-        let nearest = self.nearer.iter().find_map(|(_, latest)| *latest);
+        let nearest = self.namespace_clocks.iter().find_map(|(_, latest)| *latest);
         nearest
             .or_else(|| self.source.lock().unwrap_or_else(PoisonError::into_inner).get_now().ok())
     }

@@ -16,7 +16,7 @@ use super::names::Names;
 use super::schema::LOCALHOST_ONLY;
 
 /// Set in the environment of a process that only checks for clashes.
-pub(super) const CHECK_ONLY: &str = "WOMPER_CHECK_ONLY";
+const CHECK_ONLY: &str = "WOMPER_CHECK_ONLY";
 const FAST_DDS: [&str; 2] = ["rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp"];
 /// These obey ROS's own variables. Zenoh does not: its router passes everything on.
 const OTHER_DDS: [&str; 2] = ["rmw_cyclonedds_cpp", "rmw_connextdds"];
@@ -37,6 +37,11 @@ const FAST_DDS_PROFILE: &str = "../../share/womper/config/localhost_only.xml";
 /// Variables, each with its value or with `None` to remove it.
 type Environment = Vec<(&'static str, Option<OsString>)>;
 
+/// Whether this process only checks for clashes on other computers, before its parent isolates itself.
+pub(super) fn is_for_other_computers() -> bool {
+    env::var_os(CHECK_ONLY).is_some()
+}
+
 pub(super) fn is_localhost_only(newcomer: &Newcomer<'_>) -> anyhow::Result<bool> {
     let choice = newcomer.parameters[LOCALHOST_ONLY].as_str().unwrap_or_default();
     match &*choice.to_lowercase() {
@@ -49,7 +54,7 @@ pub(super) fn is_localhost_only(newcomer: &Newcomer<'_>) -> anyhow::Result<bool>
 
 /// Returns `None` if this process is as it should be, and an exit code if it must not go on.
 pub(super) fn apply(newcomer: &Newcomer<'_>, names: &Names) -> anyhow::Result<Option<ExitCode>> {
-    if env::var_os(CHECK_ONLY).is_some() {
+    if is_for_other_computers() {
         return Ok(None);
     }
     let mut changes = Vec::new();
@@ -63,7 +68,10 @@ pub(super) fn apply(newcomer: &Newcomer<'_>, names: &Names) -> anyhow::Result<Op
     if changes.is_empty() && !moves_clock {
         return Ok(None);
     }
-    if newcomer.must_check_other_computers() && !changes.is_empty() {
+    let sees_other_computers = !changes.is_empty()
+        && env::var_os("ROS_AUTOMATIC_DISCOVERY_RANGE").is_none_or(|range| range != "LOCALHOST");
+    if sees_other_computers && newcomer.has_no_real_robot() && newcomer.must_check_other_computers()
+    {
         let checked = this_command()?.env(CHECK_ONLY, "1").status()?;
         if !checked.success() {
             return Ok(Some(super::BAD_INPUT.into()));

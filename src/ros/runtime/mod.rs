@@ -123,6 +123,7 @@ fn try_run<N: RosNode>(all_nodes: &[NodeInfo]) -> anyhow::Result<ExitCode> {
     let mut raw = r2r::Node::create(create_context()?, N::NAME, "")?;
     let mut parameters = parameters::declare::<N>(&mut raw, &runtime, &values)?;
     let mut node = Node::new(raw, runtime.handle().clone(), names, &values, &arguments.log)?;
+    node.has_no_real_robot = newcomer.has_no_real_robot();
     node.is_localhost_only = isolation::is_localhost_only(&newcomer)?;
     let clashes = newcomer.clashes(&node, N::simulated_robots(&mut parameters)?);
     let code = match clash_check::listen(&mut node, &clashes, &mut signals) {
@@ -132,10 +133,10 @@ fn try_run<N: RosNode>(all_nodes: &[NodeInfo]) -> anyhow::Result<ExitCode> {
         }
         // A referee that is ended before its games has not won them.
         Ok(false) => u8::from(newcomer.is_set("exit_when_done")).into(),
-        Ok(true) if std::env::var_os(isolation::CHECK_ONLY).is_some() => ExitCode::SUCCESS,
+        Ok(true) if isolation::is_for_other_computers() => ExitCode::SUCCESS,
         Ok(true) => {
             values.warnings.iter().for_each(|warning| node.log.warn(warning));
-            if node.is_localhost_only && newcomer.has_no_real_robot() {
+            if node.is_localhost_only && node.has_no_real_robot {
                 node.log.info("staying on this computer; localhost_only:=false lets others in");
             }
             node.start_clock()?;

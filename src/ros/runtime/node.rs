@@ -33,6 +33,8 @@ pub(in crate::ros) struct Node {
     pub clock: Clock,
     pub log: Log,
     pub is_localhost_only: bool,
+    /// It is part of a simulation, or of a game with no robot.
+    pub has_no_real_robot: bool,
     names: Names,
     given_parameters: BTreeSet<String>,
     /// Each with its topic's full name.
@@ -56,6 +58,7 @@ impl Node {
             clock,
             log,
             is_localhost_only: false,
+            has_no_real_robot: false,
             names,
             given_parameters: values.given.clone(),
             unopened_subscriptions: Vec::new(),

@@ -16,7 +16,9 @@ use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::games::grid::PoseInTiles;
 use crate::games::hotspot::START_HEADING;
-use crate::protocol::{Command, FloorState, GameSetup, Itinerary, Phase, WUMPUS_ROBOT, is_simulated};
+use crate::protocol::{
+    Command, FloorState, GameSetup, Itinerary, Phase, WUMPUS_ROBOT, is_simulated,
+};
 use crate::robot::geometry::PoseInMetres;
 use crate::robot::localization::{AnchorNote, DriveState, Fix, Locator, OdometryFault};
 
@@ -182,7 +184,8 @@ impl Driver {
             {
                 self.simulation_heard = Some(now);
             }
-            Input::GameSetup(GameSetup { episode, .. }) | Input::Itinerary(Itinerary { episode, .. })
+            Input::GameSetup(GameSetup { episode, .. })
+            | Input::Itinerary(Itinerary { episode, .. })
                 if is_simulated(episode) && !settings.simulated => {}
             Input::Command(command) => {
                 let role = self.sequencer.role(Some(command.episode), settings);

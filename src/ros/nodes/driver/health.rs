@@ -18,8 +18,8 @@ pub(super) struct HealthPublisher {
     needs_watchdog: bool,
     latest: RobotHealth,
     due: Instant,
-    /// Each finding is logged once.
-    logged: BTreeSet<u16>,
+    /// Each code is logged once, and each choice of sensors.
+    logged: BTreeSet<(u16, Option<String>)>,
 }
 
 impl HealthPublisher {
@@ -71,7 +71,9 @@ impl HealthPublisher {
         // A watchdog may simply not have been discovered yet.
         let worth_a_line =
             health.findings.iter().filter(|it| it.code != Code::WatchdogMissing as u16);
-        for finding in worth_a_line.filter(|it| self.logged.insert(it.code)) {
+        let choice =
+            |it: &Finding| (it.code == Code::LocalizationChosen as u16).then(|| it.text.clone());
+        for finding in worth_a_line.filter(|it| self.logged.insert((it.code, choice(it)))) {
             match finding.level {
                 Level::Note => node.log.info(&finding.text),
                 _ => node.log.warn(&finding.text),

@@ -108,7 +108,7 @@ impl RosNode for DriverNode {
             (Action::Grab, &parameters.grab_service),
             (Action::Finish, &parameters.finish_service),
         ];
-        let simulated = settings.simulated || node.clock.is_simulated();
+        let simulated = node.has_no_real_robot;
         let driver = Driver::new(Settings { simulated, ..settings.clone() }, fresh_node_id())?;
         node.log.info(settings);
         let mut hear = Vec::from_iter(settings.smooth.then_some(Topic::Itinerary));

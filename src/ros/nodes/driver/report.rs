@@ -68,7 +68,9 @@ impl Reporter {
         let hold = hold.filter(|hold| {
             !matches!(
                 hold,
-                Hold::Starting | Hold::Paused | Hold::Unlocated(Doubt::PosesUnconfirmed)
+                Hold::Starting
+                    | Hold::Paused
+                    | Hold::Unlocated(Doubt::PosesUnconfirmed | Doubt::ChoosingSensors)
             )
         });
         if hold != self.logged_hold {

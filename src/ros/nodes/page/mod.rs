@@ -221,7 +221,7 @@ impl PageNode {
                 Ok(FloorRequest::Request { robot: printable(&robot), revision, ..named(&request) })
             }
             Request::NewGame(chosen) => chosen.into_call(),
-            Request::SenseGame(chosen) => self.check_sense_game(chosen),
+            Request::SenseGame(chosen) => self.check_sense_game(node, chosen),
             Request::Answer { question, text } => {
                 let answer = printable(text.trim());
                 Ok(FloorRequest::Request { question, answer, ..named("answer") })
@@ -258,7 +258,11 @@ impl PageNode {
     }
 
     /// Refuses before any robot sets off, if the agent cannot play the game.
-    fn check_sense_game(&mut self, chosen: SenseGame) -> Result<FloorRequest::Request, String> {
+    fn check_sense_game(
+        &mut self,
+        node: &Node,
+        chosen: SenseGame,
+    ) -> Result<FloorRequest::Request, String> {
         let now = self.started.elapsed();
         let agent = self.view.status(now).ok_or("no agent is heard")?;
         if agent.state == State::Playing {
@@ -267,7 +271,8 @@ impl PageNode {
         agent.policy.parse::<Policy>().map_err(|_| NO_OUTSIDE_AGENT)?;
         // Only a referee can drive a fleet to its start.
         if self.view.floor(now).is_none() && (chosen.by_hand || !self.has_fleet) {
-            let own = self.own_manager.get_or_insert_with(OwnManager::new);
+            let own =
+                self.own_manager.get_or_insert_with(|| OwnManager::new(node.has_no_real_robot));
             self.agent_settings
                 .into_iter()
                 .for_each(|it| own.hear(now, Message::AgentSettings(it)));

@@ -27,11 +27,11 @@ pub(super) struct OwnManager {
 }
 
 impl OwnManager {
-    pub fn new() -> Self {
+    pub fn new(is_simulation: bool) -> Self {
         let (options, robots) = (Options::default(), RobotTable::default());
         Self {
             manager: GameManager::new(options, robots, 0.0, fresh_node_id()),
-            numbers: EpisodeNumbers::new(false),
+            numbers: EpisodeNumbers::new(is_simulation),
             episodes: RecentEpisodes::default(),
             preparing: None,
             messages: Vec::new(),

@@ -202,7 +202,7 @@ impl RosNode for RefereeNode {
             None => RobotTable::default(),
         };
         let colours = fleet.as_ref().map(|it| (it.count(Colour::Green), it.count(Colour::Blue)));
-        let is_simulation = acknowledge || parameters.true_pose || node.clock.is_simulated();
+        let is_simulation = node.has_no_real_robot;
         // A rehearsal must neither read nor change what was said of the real robots.
         let keeps_duties =
             fleet.is_some() && !(is_simulation && parameters.state_dir.as_os_str().is_empty());

@@ -50,7 +50,7 @@ pub(super) struct Parameters {
     /// Passed on to the nodes that this one starts.
     params_file: String,
     default_smooth: bool,
-    /// Their `use_sim_time`. Unless it is given, they take this node's, if that is.
+    /// Those nodes' `use_sim_time`. If only this node's own `use_sim_time` is given, they take that.
     simulate_time: bool,
     headless: bool,
     bridge: Bridge,
