@@ -126,11 +126,45 @@ def test_a_simulation_is_won_while_a_real_robot_of_its_name_stands_on_another_co
     real.wait_for_output("policy")
 
     graph.start("simulator_node", prefix=laptop, world=WORLD, real_time_factor=10)
-    graph.start("agent_node", prefix=laptop, use_sim_time=True, localhost_only=True)
+    graph.start("agent_node", prefix=laptop, use_sim_time=True)
     referee = graph.start("referee_node", prefix=laptop, world=WORLD, **SIMULATED)
 
     assert referee.wait() == 0
     assert real.alive and "step 1" not in real.output
+
+
+@needs_a_private_network
+def test_a_simulated_driver_that_is_started_by_hand_stays_on_this_computer(graph):
+    laptop, robot = make_lan(graph, 2)
+    here = [*laptop.enter, *DEFAULT_SETTINGS]
+    topics = [f"{graph.namespace}/robot_state", "womper.msg.RobotState"]
+    topics += [f"{graph.namespace}/status", "womper.msg.Status"]
+    elsewhere = graph.run(*robot.enter, *DEFAULT_SETTINGS, sys.executable, "-c", TERMINAL, *topics)
+    graph.start("driver_node", prefix=here, simulated=True).wait_for_output("driving robot")
+
+    # An agent may serve a real robot, so it shows that the network works.
+    graph.start("agent_node", prefix=here)
+
+    wait_for(lambda: elsewhere.output.count("/status") > 4)
+    assert not has_heard(elsewhere, "robot_state")
+
+
+@needs_a_private_network
+@pytest.mark.parametrize(
+    ("program", "parameters", "words"),
+    [
+        ("referee_node", {"acknowledge": True}, "a referee is already running"),
+        ("loopback_node", {}, "another base"),
+    ],
+)
+def test_what_could_still_reach_a_real_robot_elsewhere_is_refused(
+    graph, program, parameters, words
+):
+    laptop, robot = ([*host.enter, *DEFAULT_SETTINGS] for host in make_lan(graph, 2))
+    graph.start("loopback_node", prefix=robot, localhost_only=False)
+    graph.start("referee_node", prefix=robot, fleet=FLEET).wait_for_output("new_game")
+
+    assert_refused(graph.start(program, prefix=laptop, **parameters), words)
 
 
 @needs_a_private_network
@@ -235,6 +269,13 @@ def test_a_second_dealer_is_refused(graph, program):
 
     assert_refused(graph.start(program), "a referee is already running")
     assert first.alive
+
+
+def test_a_referee_is_refused_beside_any_node_that_repeats_a_board(graph):
+    boards = graph.publisher(Board, "board")
+    graph.node.create_timer(0.5, lambda: boards.publish(Board(episode=7)))
+
+    assert_refused(graph.start("referee_node"), "another node is dealing a game")
 
 
 @pytest.mark.parametrize(
