@@ -15,7 +15,7 @@ use crate::games::wumpus::Settings;
 use crate::play::agent::{self, Agent, Solved};
 use crate::play::manager::{self, GameManager};
 use crate::play::referee::Options;
-use crate::play::setup::RobotTable;
+use crate::play::setup::{Duties, RobotTable};
 use crate::play::supervised_agent::{Input, Output, SupervisedAgent};
 use crate::protocol::{Control, Message};
 
@@ -53,6 +53,7 @@ pub(super) struct Graph<'a> {
     pub stops: Stops,
     agents: BTreeMap<Receiver, AgentProcess>,
     stored_control: Option<Control>,
+    stored_duties: Duties,
     searches: &'a Searches,
 }
 
@@ -69,6 +70,7 @@ impl<'a> Graph<'a> {
             stops: Stops::new(),
             agents: BTreeMap::new(),
             stored_control: None,
+            stored_duties: Duties::new(),
             searches,
         }
     }
@@ -105,6 +107,7 @@ impl<'a> Graph<'a> {
     pub fn start_manager(&mut self, robots: RobotTable) {
         let id = self.random.random_range(1..1 << f64::MANTISSA_DIGITS);
         self.manager = Some(GameManager::new(options(), robots, ROBOT_DIAMETER, id));
+        self.feed_manager(manager::Input::Restore(Some(self.stored_duties.clone())));
     }
 
     /// One control period of every node.
@@ -172,6 +175,7 @@ impl<'a> Graph<'a> {
         while let Some(output) = self.manager.as_mut().and_then(GameManager::poll_output) {
             match output {
                 manager::Output::Message(message) => self.publish(Receiver::Referee, message),
+                manager::Output::Store(duties) => self.stored_duties = duties,
                 other => self.news.push(News::Manager(other)),
             }
         }

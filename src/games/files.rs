@@ -70,6 +70,7 @@ pub(crate) fn worlds(
 }
 
 /// The Wumpus world in `source`, and warnings. With no `variant`, the format decides.
+#[cfg(any(test, feature = "ros"))]
 pub(crate) fn world(
     source: &str,
     variant: Option<Variant>,

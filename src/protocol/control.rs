@@ -15,6 +15,8 @@ use super::{Control, RecentEpisodes};
 const ENDINGS_SENT: usize = 16;
 /// A revision this close above a pause's is no accident: it answers that pause.
 const MAX_ANSWERS: u64 = 256;
+/// A second pause adds this, so that it outranks the steps and the resume that its node has missed.
+const MAX_MISSED_STEPS: u64 = MAX_ANSWERS / 4;
 /// How long a new node that has heard no copy allows for a pause that it does not know of.
 const DISCOVERY_TIME: Duration = Duration::from_secs(3);
 
@@ -64,13 +66,19 @@ impl SharedControl {
     }
 
     pub fn pause(&mut self) {
-        self.raise_pause(self.pause_increment, 0, 0);
+        let rise = if self.knows_of_pause() { MAX_MISSED_STEPS } else { self.pause_increment };
+        self.raise_pause(rise, 0, 0);
     }
 
     /// Pauses once `last_step` is finished.
     pub fn pause_after(&mut self, episode: u32, last_step: u32) {
-        let rise = if self.latest.paused && self.was_outranked { 1 } else { self.pause_increment };
+        let rise = if self.knows_of_pause() { 1 } else { self.pause_increment };
         self.raise_pause(rise, episode, last_step);
+    }
+
+    /// Whether the game is paused by a copy that another node has sent.
+    fn knows_of_pause(&self) -> bool {
+        self.latest.paused && self.was_outranked
     }
 
     fn raise_pause(&mut self, rise: u64, episode: u32, last_step: u32) {
@@ -244,6 +252,20 @@ mod tests {
         agent.resume();
         exchange(&mut [&mut agent, &mut manager]);
         assert!(!agent.is_paused() && !manager.is_paused());
+    }
+
+    #[test]
+    fn a_second_pause_outlasts_a_step_and_a_resume_that_its_node_has_missed() {
+        let (mut agent, mut manager) = (SharedControl::new(5), SharedControl::new(9000));
+        manager.pause();
+        exchange(&mut [&mut agent, &mut manager]);
+        manager.pause_after(7, 3);
+        manager.resume();
+
+        agent.pause();
+
+        exchange(&mut [&mut agent, &mut manager]);
+        assert!(!agent.allows(7, 3) && !manager.allows(7, 3));
     }
 
     #[test]

@@ -112,7 +112,7 @@ fn odometry_may_start_anywhere_and_on_any_clock() {
         Some(Fix { stamp: stamp - Duration::from_secs(900), pose: origin.compose(pose) })
     });
     rig.restart_driver();
-    rig.input(Input::Restore(rig.note.unwrap()));
+    rig.input(Input::ForgetAnchor);
     rig.wander(20, |rig, _| rig.expect_on_target());
 }
 
