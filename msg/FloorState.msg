@@ -7,7 +7,7 @@ uint8 PLAYING=3
 uint8 OVER=4
 
 std_msgs/Header header
-uint64 revision    # rises with each change of game, phase, pause or service, and with a restart
+uint64 revision    # changes with each game, phase, pause, service or restart
 uint8 phase
 uint32 episode     # of the latest game; 0 before the first
 uint8 outcome      # once the phase is OVER: one of the constants of Status
