@@ -15,11 +15,14 @@ from sensor_msgs.msg import BatteryState, CompressedImage, LaserScan
 from tf2_msgs.msg import TFMessage
 from womper.msg import Finding, FloorView, Status, Verdict
 
-STORED = ROOT / "tests" / "data" / "robot_bags"
+STORED = {
+    name: ROOT / "tests" / "data" / "robot_bags" / name / f"{name}_0.mcap"
+    for name in ["localization", "vision"]
+}
 
 
-def rows_of(folder):
-    with open(next(folder.glob("*.mcap")), "rb") as stream:
+def rows_of(bag):
+    with open(bag if bag.is_file() else next(bag.glob("*.mcap")), "rb") as stream:
         return [
             Row(channel.topic, schema.name, schema.data.decode(), message.log_time, message.data)
             for schema, channel, message in make_reader(stream).iter_messages()
@@ -125,8 +128,8 @@ def test_pictures_and_a_real_bases_topics_are_recorded_and_replay(graph, tmp_pat
 
 def test_the_stored_bags_replay_and_differ_once_their_sensors_are_changed(tmp_path):
     for name, topic in [("localization", "odom"), ("vision", "floor_view")]:
-        rows = rows_of(STORED / name)
-        (poses,) = replayed(STORED / name, 0)["poses"]
+        rows = rows_of(STORED[name])
+        (poses,) = replayed(STORED[name], 0)["poses"]
         assert poses["poses"] > 2 and poses["largest_error"] < 0.03
 
         def changed(row):
@@ -142,7 +145,7 @@ def test_the_stored_bags_replay_and_differ_once_their_sensors_are_changed(tmp_pa
 
 
 def test_a_game_that_failed_in_set_up_is_not_called_the_same(tmp_path):
-    rows = rows_of(STORED / "localization")
+    rows = rows_of(STORED["localization"])
     last = on(rows, "verdict")[-1]
     second = [(Status.IDLE, "bo is driving to its place"), (Status.FAULT, "bo has stalled")]
     rows += [last.changed(episode=9, state=state, reason=reason) for state, reason in second]
@@ -157,7 +160,7 @@ def test_a_game_that_failed_in_set_up_is_not_called_the_same(tmp_path):
 
 
 def test_a_robot_whose_odometry_is_not_in_the_bag_is_not_checked(tmp_path):
-    rows = rows_of(STORED / "localization")
+    rows = rows_of(STORED["localization"])
     odometry = on(rows, "odom")
     # One message has no rate and no motion.
     lost = set(odometry[1:] + on(rows, "imu"))
@@ -168,8 +171,8 @@ def test_a_robot_whose_odometry_is_not_in_the_bag_is_not_checked(tmp_path):
 
 
 def test_inspect_times_each_sensor_and_finds_a_gap_and_a_spoilt_gyro(tmp_path):
-    rows = rows_of(STORED / "localization")
-    report = inspect(STORED / "localization", 0)
+    rows = rows_of(STORED["localization"])
+    report = inspect(STORED["localization"], 0)
     assert {sensor["topic"].rsplit("/")[-1] for sensor in report["sensors"]} == {"odom", "imu"}
     expect_spoilt_gyros_to_be_found(rows, tmp_path)
 
@@ -193,7 +196,7 @@ def test_inspect_finds_nothing_in_a_physical_huskys_bag_until_its_gyro_is_spoilt
 
 
 def test_a_bag_whose_recorder_found_the_odometry_late_has_no_false_difference(tmp_path):
-    rows = rows_of(STORED / "localization")
+    rows = rows_of(STORED["localization"])
     odometry = on(rows, "odom")
     missed = set(odometry[: len(odometry) // 2])
     bag = write_bag(tmp_path / "late.mcap", [row for row in rows if row not in missed])
