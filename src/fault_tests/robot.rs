@@ -209,6 +209,11 @@ impl Robot {
         self.feed(now, Input::ForgetAnchor);
     }
 
+    pub(super) fn is_busy_and_not_held(&self) -> bool {
+        let driver = self.driver.as_ref().map(|process| &process.driver);
+        driver.is_some_and(|driver| driver.command().is_some() && driver.hold().is_none())
+    }
+
     pub(super) fn check_motion(&mut self, now: Duration) {
         self.feed(now, Input::CheckMotion);
     }

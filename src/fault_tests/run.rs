@@ -103,6 +103,11 @@ impl<'a> Run<'a> {
             self.send_true_poses(&before);
             self.judge_step()?;
         }
+        if let Some(robot) = self.graph.robots.iter().find(|robot| robot.is_busy_and_not_held())
+            && self.graph.now > self.last_news + PATIENCE
+        {
+            return Err(format!("{} stands for ever, and gives no reason", robot.name));
+        }
         self.counts.insert("repeated releases", self.graph.stops.repeated_releases);
         match self.graph.robots.iter().find(|robot| !robot.hook_calls.iter().all_unique()) {
             Some(robot) => Err(format!("a hook was called twice: {:?}", robot.hook_calls)),
