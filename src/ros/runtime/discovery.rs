@@ -34,7 +34,7 @@ fn participants(sockets: &str, domain: u8) -> usize {
         u32::from_str_radix(port, 16).ok()
     };
     let is_for_discovery =
-        |port: &u32| (first_port..first_port + 240).contains(port) && port % 2 == 0;
+        |port: &u32| (first_port..first_port + 240).contains(port) && port.is_multiple_of(2);
     sockets.lines().filter_map(port).filter(is_for_discovery).unique().count()
 }
 
