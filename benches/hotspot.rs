@@ -1,7 +1,7 @@
 //! A cold `womper solve` beside a plain hash-set breadth-first search, then the other Hot Spot
 //! commands. Each run is a fresh process. Run it with `cargo bench --bench hotspot`.
 
-#[path = "../src/games/hotspot/tests/plain.rs"]
+#[path = "../src/core/games/hotspot/tests/plain.rs"]
 mod plain;
 
 use std::process::Command;

@@ -20,42 +20,15 @@
 //! # Ok::<(), womper::LayoutError>(())
 //! ```
 //!
-//! # State machines
-//!
-//! Whatever decides, be it the agent, the referee or a driver, has no clock, thread or socket. Its
-//! host repeats three things:
-//!
-//! 1. Give it one input and the time, with `handle_input(now, input)`.
-//! 2. Call `poll_output()` until that gives `None`, and act on each output.
-//! 3. Wait for the next input, or give `Input::Tick`. Ticks may come at any rate, and `next_tick()`
-//!    says when the next one is wanted.
-//!
-//! `now` is the time since any fixed moment. The same inputs at the same times give the same
-//! outputs, and no input makes a state machine panic.
+//! It is a [state machine](womper_core#state-machines). A program that needs only these items builds
+//! sooner on [`womper_core`], where they come from.
 
-// The command line calls only part of the code. An item that only the nodes call allows `dead_code`
-// in a build without them, which covers what that item uses too.
-
-mod bag;
 mod cli;
-#[cfg(test)]
-mod fault_tests;
-mod games;
-mod play;
-pub mod protocol;
-mod robot;
-#[cfg(feature = "ros")]
-mod ros;
-mod view;
 
-pub use games::hotspot::{Layout, LayoutError};
-pub use games::wumpus::{Conditions, ConditionsError, Policy, Settings, UnknownName};
-pub use play::agent::{Agent, Input, Output, Search, Solved};
+pub use womper_core::agent::{Agent, Input, Output, Search, Solved};
+pub use womper_core::games::hotspot::{Layout, LayoutError};
+pub use womper_core::games::wumpus::{Conditions, ConditionsError, Policy, Settings, UnknownName};
+pub use womper_core::protocol;
 
-/// The entry points of this package's own executables. Not part of the stable API.
 #[doc(hidden)]
-pub mod programs {
-    pub use crate::cli::main as womper;
-    #[cfg(feature = "ros")]
-    pub use crate::ros::nodes::*;
-}
+pub use crate::cli::main as run_command_line;

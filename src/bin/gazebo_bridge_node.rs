@@ -6,18 +6,19 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use gz::msgs as gz_msgs;
 use gz_msgs_common::GzMessage;
-use r2r::geometry_msgs::msg::{Point, Pose, PoseStamped, Quaternion, Twist, Vector3};
-use r2r::nav_msgs::msg::Odometry;
-use r2r::sensor_msgs::msg::{Image, Imu};
-use r2r::std_msgs::msg::{Header, String as Name};
-use womper::programs::{FromGazebo, GazeboTransport, ToGazebo};
+use womper_ros::nodes::{FromGazebo, GazeboTransport, ToGazebo};
+use womper_ros::r2r::Clock;
+use womper_ros::r2r::geometry_msgs::msg::{Point, Pose, PoseStamped, Quaternion, Twist, Vector3};
+use womper_ros::r2r::nav_msgs::msg::Odometry;
+use womper_ros::r2r::sensor_msgs::msg::{Image, Imu};
+use womper_ros::r2r::std_msgs::msg::{Header, String as Name};
 
 /// How long Gazebo may take to answer a request. Velocities and `/clock` wait meanwhile, so this
 /// is well under the half second after which the nodes take the clock for stopped.
 const PATIENCE: Duration = Duration::from_millis(200);
 
 fn main() -> std::process::ExitCode {
-    womper::programs::gazebo_bridge_node::<Harmonic>()
+    womper_ros::nodes::gazebo_bridge_node::<Harmonic>()
 }
 
 struct Harmonic(gz::transport::Node);
@@ -94,7 +95,7 @@ fn duration(time: &gz_msgs::time::Time) -> Duration {
 }
 
 fn header(from: &gz_msgs::header::Header, frame: &str) -> Header {
-    Header { stamp: r2r::Clock::to_builtin_time(&duration(&from.stamp)), frame_id: frame.into() }
+    Header { stamp: Clock::to_builtin_time(&duration(&from.stamp)), frame_id: frame.into() }
 }
 
 fn pose(gz_msgs::pose::Pose { position: p, orientation: q, .. }: &gz_msgs::pose::Pose) -> Pose {

@@ -1,5 +1,5 @@
 //! The offline command line, which needs no ROS.
 
 fn main() -> std::process::ExitCode {
-    womper::programs::womper()
+    womper::run_command_line()
 }

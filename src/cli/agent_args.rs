@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
+use womper_classroom::{Forfeit, ProgramOptions, SharedProgram};
+
 use super::size_args::SizeArgs;
-use crate::play::outside::{Forfeit, ProgramOptions, SharedProgram};
 
 pub(super) const ABOUT_AGENT: &str = "A program that plays, such as \"python3 agent.py\". It runs \
 unsandboxed, with your rights. See docs/teaching.md";

@@ -6,10 +6,10 @@ use std::process::ExitCode;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
+use womper_core::games::cancel::{Cancel, Cancelled};
+use womper_core::games::wumpus::{Page, bind};
 
-use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::output_file;
-use crate::games::wumpus::{Page, bind};
+use womper_robot::output_file;
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,8 +4,7 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use serde_json::json;
-
-use crate::games::hotspot::{self, Census, Layout};
+use womper_core::games::hotspot::{self, Census, Layout};
 
 const EXAMPLES: &str = "\
 Examples:

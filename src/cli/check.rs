@@ -6,11 +6,11 @@ use std::process::ExitCode;
 
 use anyhow::bail;
 use serde_json::{Value, json};
+use womper_core::games::files;
+use womper_core::games::hotspot::{Attempt, Detour, Marking};
+use womper_core::games::text::{self, counted, printable};
 
 use super::{ignore_closed_pipe, tell, warn};
-use crate::games::files;
-use crate::games::hotspot::{Attempt, Detour, Marking};
-use crate::games::text::{self, counted, printable};
 
 /// Each is solved from, so a list must have an end.
 const MAX_JUMPS: usize = 1000;

@@ -1,8 +1,7 @@
 //! The flags that say how an arena differs from the stated rules.
 
 use clap::builder::BoolishValueParser;
-
-use crate::games::wumpus::{ConditionChanges, Conditions};
+use womper_core::games::wumpus::{ConditionChanges, Conditions};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct ConditionArgs {

@@ -4,9 +4,9 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use rayon::prelude::*;
+use womper_robot::vision::{Detector, Dimensions, PoseError, RandomFloor};
 
-use crate::games::output_file;
-use crate::robot::vision::{Detector, Dimensions, PoseError, RandomFloor};
+use womper_robot::output_file;
 
 const TARGET_METRES: f64 = 0.01;
 const TARGET_DEGREES: f64 = 1.5;

@@ -8,15 +8,15 @@ use anyhow::{bail, ensure};
 use clap::value_parser;
 use itertools::Itertools;
 use serde_json::json;
+use womper_core::games::grid::Size;
+use womper_core::games::hotspot::{self, Colour, Layout};
+use womper_core::games::wumpus::{SetRules, Setup, Variant, World};
+use womper_core::protocol::Game;
+use womper_floor::view::report;
+use womper_robot::fleet::Fleet;
 
 use super::options::{Sizes, parse_sizes};
 use super::{outputs, show, tell};
-use crate::games::grid::Size;
-use crate::games::hotspot::{self, Colour, Layout};
-use crate::games::wumpus::{SetRules, Setup, Variant, World};
-use crate::protocol::Game;
-use crate::robot::fleet::Fleet;
-use crate::view::report;
 
 const USUAL_JUMPS: usize = 5;
 const USUAL_ROBOTS: u32 = 7;

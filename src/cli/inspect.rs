@@ -6,13 +6,13 @@ use std::process::ExitCode;
 
 use anyhow::ensure;
 use serde_json::json;
+use womper_core::games::text::counted;
+use womper_core::protocol::{Topic, printable};
+use womper_floor::bag::Bag;
+use womper_robot::recording::{Content, Inspection, Report};
 
 use super::recording::{self, PartialArgs};
 use super::{ignore_closed_pipe, warn};
-use crate::bag::Bag;
-use crate::games::text::counted;
-use crate::protocol::{Topic, printable};
-use crate::robot::recording::{Content, Inspection, Report};
 
 /// Of the game's topics, these tell of holds, stops and failures.
 const GAME_TOPICS: [Topic; 6] = [

@@ -119,7 +119,8 @@ pub fn main() -> ExitCode {
 
 /// One line on standard error. If that is full or closed, there is nowhere else to say so.
 fn tell(text: impl Display) {
-    let _ = writeln!(io::stderr(), "womper: {}", crate::protocol::printable(&text.to_string()));
+    let _ =
+        writeln!(io::stderr(), "womper: {}", womper_core::protocol::printable(&text.to_string()));
 }
 
 fn warn(text: &str) {

@@ -1,21 +1,14 @@
 //! Flags that several subcommands share.
 
-use clap::ValueEnum;
-use clap::builder::{BoolishValueParser, PossibleValue};
+use clap::builder::{BoolishValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
+use womper_core::games::grid::Size;
+use womper_core::games::wumpus::{Conditions, Policy, Settings, Sides};
+use womper_core::pick::PuzzlePick;
+use womper_core::protocol::Game;
 
-use crate::games::grid::Size;
-use crate::games::wumpus::{Conditions, Policy, Settings, Sides};
-use crate::play::pick::PuzzlePick;
-use crate::protocol::Game;
-
-impl ValueEnum for Policy {
-    fn value_variants<'a>() -> &'a [Self] {
-        &Self::ALL
-    }
-
-    fn to_possible_value(&self) -> Option<PossibleValue> {
-        Some(PossibleValue::new(self.name()).help(self.about()))
-    }
+pub(super) fn policy_parser() -> impl TypedValueParser<Value = Policy> {
+    let names = Policy::ALL.map(|policy| PossibleValue::new(policy.name()).help(policy.about()));
+    PossibleValuesParser::new(names).try_map(|name| name.parse::<Policy>())
 }
 
 /// How the agent plays, apart from its policy.
@@ -43,7 +36,7 @@ impl PlayingArgs {
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct SettingsArgs {
     /// How the agent plays Wumpus
-    #[arg(long, value_enum, default_value_t)]
+    #[arg(long, value_parser = policy_parser(), default_value_t)]
     policy: Policy,
     #[command(flatten)]
     playing: PlayingArgs,

@@ -4,9 +4,9 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use womper_core::games::files::STANDARD_INPUT;
 
-use crate::games::files::STANDARD_INPUT;
-use crate::games::output_file::{STANDARD_OUTPUT, folder_of, follow_links};
+use womper_robot::output_file::{STANDARD_OUTPUT, folder_of, follow_links};
 
 /// What two names of one file have in common.
 #[derive(PartialEq)]

@@ -1,12 +1,13 @@
 use std::io;
 use std::process::ExitCode;
 
+use womper_core::agent::Agent;
+use womper_core::pick::fresh_node_id;
+
 use super::BAD_INPUT;
 use super::condition_args::ConditionArgs;
 use super::options::SettingsArgs;
 use super::size_args::SizeArgs;
-use crate::play::agent::Agent;
-use crate::play::pick::fresh_node_id;
 
 /// Run the agent over standard input and output, one JSON message a line
 ///
@@ -33,7 +34,7 @@ impl Args {
             .with_conditions(self.arena.conditions())
             .hiding_size(self.size.sides());
         let (input, output) = (io::stdin().lock(), io::stdout().lock());
-        let all_read = crate::play::pipe::serve(&mut agent, self.all, input, output, io::stderr())?;
+        let all_read = womper_core::pipe::serve(&mut agent, self.all, input, output, io::stderr())?;
         Ok(if all_read { ExitCode::SUCCESS } else { BAD_INPUT.into() })
     }
 }

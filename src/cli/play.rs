@@ -11,6 +11,17 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use anyhow::ensure;
 use clap::value_parser;
+use womper_classroom::ProgramOptions;
+use womper_core::agent::Agent;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::{Grader, Sensors, Settings};
+use womper_core::offline::{self, Transcript};
+use womper_core::outside::OutsidePlayer;
+use womper_core::pick::{PuzzlePick, fresh_episode, fresh_node_id};
+use womper_core::protocol::{SETUP_BIT, State};
+use womper_core::referee::Options;
+use womper_floor::bag::Writer;
+use womper_floor::operator::{self, OfflineGame};
 
 use self::ending::Ending;
 use self::keyboard::Keyboard;
@@ -20,17 +31,7 @@ use super::given_flags::GivenFlags;
 use super::options::{PickArgs, SettingsArgs};
 use super::show::ShowArgs;
 use super::{ignore_closed_pipe, outputs, review, tell, warn};
-use crate::bag::Writer;
-use crate::games::output_file::folder_of;
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Grader, Sensors, Settings};
-use crate::play::agent::Agent;
-use crate::play::offline::{self, Transcript};
-use crate::play::operator::{self, OfflineGame};
-use crate::play::outside::{OutsidePlayer, ProgramOptions};
-use crate::play::pick::{PuzzlePick, fresh_episode, fresh_node_id};
-use crate::play::referee::Options;
-use crate::protocol::{SETUP_BIT, State};
+use womper_robot::output_file::folder_of;
 
 /// Play one game offline: with the node's own agent, with yours, or yourself
 #[derive(clap::Args)]

@@ -4,10 +4,9 @@ use std::time::Duration;
 
 use anyhow::ensure;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-
-use crate::bag::{Bag, BagTopic, Contents};
-use crate::protocol::{Message, Topic};
-use crate::robot::recording::{Content, Drivers, Recorded, Robots};
+use womper_core::protocol::{Message, Topic};
+use womper_floor::bag::{Bag, BagTopic, Contents};
+use womper_robot::recording::{Content, Drivers, Recorded, Robots};
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct PartialArgs {

@@ -9,6 +9,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
+use womper_classroom::ProgramOptions;
+use womper_core::games::wumpus::Policy;
+use womper_core::protocol::{Game, Message, Topic};
+use womper_floor::bag::{Bag, BagTopic, Contents};
+use womper_floor::replay::{Overrides, Replay, ReplayVerdict, Replayer};
+use womper_robot::recording::Content;
 
 use self::grades::Grades;
 use self::robot_side::{FailedSetups, compare_poses};
@@ -20,12 +26,6 @@ use super::options::PlayingArgs;
 use super::recording::{PartialArgs, is_partial, progress_bar};
 use super::show::ShowArgs;
 use super::warn;
-use crate::bag::{Bag, BagTopic, Contents};
-use crate::games::wumpus::Policy;
-use crate::play::outside::ProgramOptions;
-use crate::play::replay::{Overrides, Replay, ReplayVerdict, Replayer};
-use crate::protocol::{Game, Message, Topic};
-use crate::robot::recording::Content;
 
 /// Feed a recording's inputs to the agent and the robots' localization, and compare the outcomes
 #[derive(clap::Args)]
@@ -45,7 +45,7 @@ pub(super) struct Args {
     /// A rosbag2 folder, its metadata.yaml, or one .mcap, .db3 or .zstd file
     bag: PathBuf,
     /// Ask what this policy would have done [default: the one in the bag's status, or safe]
-    #[arg(long, value_enum)]
+    #[arg(long, value_parser = super::options::policy_parser())]
     policy: Option<Policy>,
     #[command(flatten)]
     playing: PlayingArgs,

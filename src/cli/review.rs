@@ -6,14 +6,14 @@ use std::io::{self, Write};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::{Value, json};
+use womper_classroom::review::Review;
+use womper_classroom::{Forfeit, word};
+use womper_core::games::text::counted;
+use womper_core::games::wumpus::Blunder;
+use womper_core::protocol::Message;
+use womper_floor::view::report::Remark;
 
 use super::agent_args::forfeit_text;
-use crate::games::text::counted;
-use crate::games::wumpus::Blunder;
-use crate::play::outside::{Forfeit, word};
-use crate::play::review::Review;
-use crate::protocol::Message;
-use crate::view::report::Remark;
 
 pub(super) const NOT_EXACT: &str = "Perfect play is not known here, so the grading is not exact. It \
 flags only taking a risk, or giving up, while a safe move was available.";

@@ -2,12 +2,13 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::Conditions;
+use womper_robot::driving::Settings;
+use womper_robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
+
 use super::given_flags::GivenFlags;
 use super::options::PickArgs;
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::Conditions;
-use crate::robot::driving::Settings;
-use crate::robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
 
 /// Write a world or a board as an SDF file for Gazebo Harmonic
 #[derive(clap::Args)]

@@ -6,15 +6,15 @@ use std::process::ExitCode;
 use anyhow::{Context, bail, ensure};
 use image::ImageFormat;
 use serde_json::json;
+use womper_core::games::files::STANDARD_INPUT;
+use womper_core::games::grid::Size;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::{HOME, Setup, Variant};
+use womper_core::protocol::Game;
+use womper_robot::vision::{self, Detector, Dimensions, FloorReading, MAX_PICTURE_BYTES, Sighting};
 
 use super::options::parse_size;
-use crate::games::files::STANDARD_INPUT;
-use crate::games::grid::Size;
-use crate::games::output_file;
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{HOME, Setup, Variant};
-use crate::protocol::Game;
-use crate::robot::vision::{self, Detector, Dimensions, FloorReading, MAX_PICTURE_BYTES, Sighting};
+use womper_robot::output_file;
 
 /// Read a Hot Spot board or a Wumpus world from a photo of the floor
 #[derive(clap::Args)]

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use womper_core::games::hotspot::Layout;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::{Settings, World};
+use womper_core::offline;
+use womper_core::protocol::Message;
+use womper_floor::view::report::{Games, Remark};
+use womper_floor::view::terminal::{self, Look, Screen};
+use womper_floor::view::{self, Frame};
 
 use super::{outputs, tell, warn};
-use crate::games::hotspot::Layout;
-use crate::games::output_file;
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Settings, World};
-use crate::play::offline;
-use crate::protocol::Message;
-use crate::view::report::{Games, Remark};
-use crate::view::terminal::{self, Look, Screen};
-use crate::view::{self, Frame};
+use womper_robot::output_file;
 
 #[derive(clap::Args)]
 pub(super) struct ShowArgs {

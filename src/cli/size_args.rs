@@ -1,9 +1,8 @@
 //! The flags that hide the board's size.
 
 use anyhow::ensure;
-
-use crate::games::grid::Size;
-use crate::games::wumpus::Sides;
+use womper_core::games::grid::Size;
+use womper_core::games::wumpus::Sides;
 
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct SizeArgs {

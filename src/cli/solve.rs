@@ -6,16 +6,16 @@ use std::process::ExitCode;
 
 use rayon::prelude::*;
 use serde::Serialize;
+use womper_core::games::cancel::{Cancel, Cancelled};
+use womper_core::games::files;
+use womper_core::games::grid::Tile;
+use womper_core::games::hotspot::{self, Layout};
+use womper_core::protocol::Jump;
+use womper_core::protocol::lanes::{self, LanePlan};
+use womper_robot::driving::{DrivingTime, Settings};
 
 use super::show::ShowArgs;
 use super::{tell, warn};
-use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::files;
-use crate::games::grid::Tile;
-use crate::games::hotspot::{self, Layout};
-use crate::protocol::Jump;
-use crate::protocol::lanes::{self, LanePlan};
-use crate::robot::driving::{DrivingTime, Settings};
 
 /// Boards solved between two writes: enough to fill the cores, few enough to show progress.
 const BATCH: usize = 256;

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
+use womper_core::protocol::printable;
 
-use crate::games::output_file::{self, STANDARD_OUTPUT};
-use crate::protocol::printable;
+use womper_robot::output_file::{self, STANDARD_OUTPUT};
 
 /// Each row has its cells under their headings. The first column is on the left, the rest right.
 pub(super) fn write_table(out: &mut impl Write, rows: &[Vec<(&str, String)>]) -> io::Result<()> {

@@ -3,11 +3,12 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use crate::games::output_file;
-use crate::games::text::counted;
-use crate::robot::driving::SettingsError;
-use crate::robot::vision::{DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, Tag};
-use crate::view::{TagSheet, tag_sheets};
+use womper_core::games::text::counted;
+use womper_floor::view::{TagSheet, tag_sheets};
+use womper_robot::driving::SettingsError;
+use womper_robot::vision::{DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, Tag};
+
+use womper_robot::output_file;
 
 /// Write the tags for the floor, the robots and the cards as a PDF file to print
 #[derive(clap::Args)]

@@ -7,11 +7,12 @@ use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Map, Value};
+use womper_core::games::files;
+use womper_core::games::grid::{Size, Spot};
+use womper_core::games::hotspot::Colour;
 
 use super::vision::Tag;
-use crate::games::grid::{Size, Spot};
-use crate::games::hotspot::Colour;
-use crate::games::{files, yaml};
+use crate::yaml;
 
 /// From the smallest world to the largest.
 const FLOOR_SIDES: RangeInclusive<u8> = 2..=16;
@@ -21,14 +22,14 @@ const MAX_ROBOTS: usize = 24;
 const MAX_SETTINGS_KIB: usize = 16;
 
 #[derive(Debug, PartialEq)]
-pub(crate) struct Fleet {
+pub struct Fleet {
     pub robots: Vec<FleetRobot>,
     /// In tiles, without the parking ring.
     pub floor: Size,
 }
 
 #[derive(Debug, PartialEq)]
-pub(crate) struct FleetRobot {
+pub struct FleetRobot {
     pub name: String,
     pub colour: Colour,
     /// The namespace of the base's topics: relative to the game's namespace, or absolute.
@@ -65,11 +66,11 @@ struct RobotEntry {
 }
 
 impl Fleet {
-    pub(crate) fn read(path: &Path) -> anyhow::Result<Self> {
+    pub fn read(path: &Path) -> anyhow::Result<Self> {
         Self::parse(&files::read_text(path)?).with_context(|| path.display().to_string())
     }
 
-    pub(crate) fn count(&self, colour: Colour) -> u32 {
+    pub fn count(&self, colour: Colour) -> u32 {
         self.robots.iter().filter(|robot| robot.colour == colour).count() as u32
     }
 

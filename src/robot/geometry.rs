@@ -1,10 +1,10 @@
 //! Planar poses and velocities, in metres and radians.
 
-use crate::games::grid::{PoseInTiles, wrap_angle};
+use womper_core::games::grid::{PoseInTiles, wrap_angle};
 
 /// A pose on the floor, in metres and radians. A pose also defines a frame with its origin there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct PoseInMetres {
+pub struct PoseInMetres {
     pub x: f64,
     pub y: f64,
     pub yaw: f64,
@@ -12,37 +12,37 @@ pub(crate) struct PoseInMetres {
 
 /// Metres a second ahead, and radians a second to the left.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Velocity {
+pub struct Velocity {
     pub linear: f64,
     pub angular: f64,
 }
 
 impl Velocity {
-    pub(crate) const ZERO: Self = Self { linear: 0.0, angular: 0.0 };
+    pub const ZERO: Self = Self { linear: 0.0, angular: 0.0 };
 }
 
 impl PoseInMetres {
-    pub(crate) const fn new(x: f64, y: f64, yaw: f64) -> Self {
+    pub const fn new(x: f64, y: f64, yaw: f64) -> Self {
         Self { x, y, yaw }
     }
 
-    pub(crate) fn from_tiles(place: PoseInTiles, tile_size: f64) -> Self {
+    pub fn from_tiles(place: PoseInTiles, tile_size: f64) -> Self {
         Self::new(place.x * tile_size, place.y * tile_size, place.yaw)
     }
 
-    pub(crate) fn in_tiles(self, tile_size: f64) -> PoseInTiles {
+    pub fn in_tiles(self, tile_size: f64) -> PoseInTiles {
         PoseInTiles { x: self.x / tile_size, y: self.y / tile_size, yaw: self.yaw }
     }
 
     /// The yaw is NaN if the quaternion `[x, y, z, w]` is far from being a rotation.
-    pub(crate) fn from_quaternion(x: f64, y: f64, [qx, qy, qz, qw]: [f64; 4]) -> Self {
+    pub fn from_quaternion(x: f64, y: f64, [qx, qy, qz, qw]: [f64; 4]) -> Self {
         let norm_squared = qx * qx + qy * qy + qz * qz + qw * qw;
         let yaw = (2.0 * (qw * qz + qx * qy)).atan2(qw * qw + qx * qx - qy * qy - qz * qz);
         Self::new(x, y, if (0.5..2.0).contains(&norm_squared) { yaw } else { f64::NAN })
     }
 
     /// Transforms `local` from this pose's frame into the parent frame.
-    pub(crate) fn compose(self, local: Self) -> Self {
+    pub fn compose(self, local: Self) -> Self {
         let (sin, cos) = self.yaw.sin_cos();
         Self {
             x: self.x + cos * local.x - sin * local.y,
@@ -52,16 +52,16 @@ impl PoseInMetres {
     }
 
     /// This pose, moved `distance` along its own heading.
-    pub(crate) fn ahead(self, distance: f64) -> Self {
+    pub fn ahead(self, distance: f64) -> Self {
         self.compose(Self::new(distance, 0.0, 0.0))
     }
 
-    pub(crate) fn inverse(self) -> Self {
+    pub fn inverse(self) -> Self {
         Self::new(0.0, 0.0, -self.yaw).compose(Self::new(-self.x, -self.y, 0.0))
     }
 
     /// This pose as `viewer` sees it: x ahead, y to the left.
-    pub(crate) fn seen_from(self, viewer: Self) -> Self {
+    pub fn seen_from(self, viewer: Self) -> Self {
         viewer.inverse().compose(self)
     }
 
@@ -70,7 +70,7 @@ impl PoseInMetres {
         self.distance_to(other) > 0.03 || self.turn_to(other).abs() > 0.05
     }
 
-    pub(crate) fn distance_to(self, other: Self) -> f64 {
+    pub fn distance_to(self, other: Self) -> f64 {
         (other.x - self.x).hypot(other.y - self.y)
     }
 

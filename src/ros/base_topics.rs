@@ -6,10 +6,10 @@ use r2r::QosProfile;
 use r2r::builtin_interfaces::msg::Time;
 use r2r::geometry_msgs::msg::{Point, Pose, Quaternion, Twist, TwistStamped, Vector3};
 use r2r::std_msgs::msg::Header;
+use womper_robot::geometry::{PoseInMetres, Velocity};
+use womper_robot::localization::Fix;
 
 use super::runtime::{Node, Outlet, RELIABLE, Ready};
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Fix;
 
 /// Matches every publisher, and never waits for a lost message when a newer one is there.
 pub(super) const NEWEST: QosProfile = QosProfile::default().best_effort().keep_last(1);
@@ -40,7 +40,7 @@ impl VelocityOutlet {
     /// Reliable, which suits reliable and best-effort bases alike.
     pub fn new(node: &mut Node, topic: &str, stamped: bool, frame: &str) -> anyhow::Result<Self> {
         let qos = RELIABLE.keep_last(1);
-        let frame = crate::protocol::printable(frame);
+        let frame = womper_core::protocol::printable(frame);
         Ok(match stamped {
             true => Self::Stamped { outlet: node.advertise(topic, qos)?, frame },
             false => Self::Plain(node.advertise(topic, qos)?),

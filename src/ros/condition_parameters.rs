@@ -1,8 +1,7 @@
 //! The parameters that say how an arena differs from the stated rules.
 
 use serde::{Deserialize, Serialize};
-
-use crate::games::wumpus::Conditions;
+use womper_core::games::wumpus::Conditions;
 
 /// Under `/**` in a parameter file they reach both the agent and the referee.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]

@@ -2,8 +2,7 @@
 
 use r2r::std_msgs::msg::Header;
 use r2r::womper::msg;
-
-use crate::protocol::{self, Action, ActivityState, Game, Level, Phase, State, printable};
+use womper_core::protocol::{self, Action, ActivityState, Game, Level, Phase, State, printable};
 
 /// A protocol message with a twin in `womper/msg`.
 pub(super) trait Wire: Sized {

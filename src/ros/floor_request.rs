@@ -2,10 +2,9 @@
 
 use r2r::womper::msg::GameChoice;
 use r2r::womper::srv::FloorRequest;
-
-use crate::games::grid::Size;
-use crate::play::manager::{GameRequest, Input, Request};
-use crate::protocol::UNNUMBERED;
+use womper_core::games::grid::Size;
+use womper_core::protocol::UNNUMBERED;
+use womper_floor::manager::{GameRequest, Input, Request};
 
 /// `pick_game` turns the choice of a `new_game` into a game. The caller must still
 /// [number](Request::number) the request.

@@ -2,12 +2,12 @@
 
 use anyhow::{anyhow, ensure};
 use serde::{Deserialize, Serialize};
+use womper_core::games::grid::Size;
+use womper_core::games::wumpus::Conditions;
+use womper_core::pick::PuzzlePick;
+use womper_core::protocol::Game;
 
 use super::condition_parameters::with_pit_chance;
-use crate::games::grid::Size;
-use crate::games::wumpus::Conditions;
-use crate::play::pick::PuzzlePick;
-use crate::protocol::Game;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct GameParameters {

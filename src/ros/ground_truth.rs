@@ -4,12 +4,12 @@ use std::time::{Duration, Instant};
 
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::std_msgs::msg::String as Name;
+use womper_core::games::grid::PoseInTiles;
+use womper_core::referee::Referee;
+use womper_robot::scene::{GOLD, WUMPUS};
 
 use super::base_topics::{NEWEST, fix, topic_of};
 use super::runtime::{Node, Outlet, RELIABLE, Ready};
-use crate::games::grid::PoseInTiles;
-use crate::play::referee::Referee;
-use crate::robot::scene::{GOLD, WUMPUS};
 
 /// Longer than Gazebo takes to start.
 const PATIENCE: Duration = Duration::from_secs(15);

@@ -7,12 +7,12 @@ use r2r::geometry_msgs::msg::{Point, Pose, PoseStamped, Quaternion, Vector3};
 use r2r::nav_msgs::msg::Path;
 use r2r::std_msgs::msg::{ColorRGBA, Header};
 use r2r::visualization_msgs::msg::{Marker, MarkerArray};
+use womper_core::games::grid::{PoseInTiles, Tile};
+use womper_core::protocol::{Message, printable};
+use womper_floor::view::shapes::{self, Form, Shape, on};
+use womper_floor::view::{Frame, LiveSpectator, LiveStatus};
 
 use super::runtime::{LATCHED, Node, Outlet};
-use crate::games::grid::{PoseInTiles, Tile};
-use crate::protocol::{Message, printable};
-use crate::view::shapes::{self, Form, Shape, on};
-use crate::view::{Frame, LiveSpectator, LiveStatus};
 
 /// No eye follows more, and a game with no robot has thousands of steps a second.
 const PERIOD: Duration = Duration::from_millis(100);

@@ -7,9 +7,9 @@ use futures::FutureExt;
 use futures::future::LocalBoxFuture;
 use r2r::QosProfile;
 use r2r::std_srvs::srv::Trigger;
+use womper_core::protocol::{Code, RobotHealth};
 
 use super::runtime::Node;
-use crate::protocol::{Code, RobotHealth};
 
 /// Several times what a check takes, even for a slow robot.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -60,8 +60,10 @@ impl MotionChecks {
 }
 
 fn call(node: &mut Node, namespace: &str) -> LocalBoxFuture<'static, Outcome> {
-    let service =
-        format!("{}/check_motion", crate::protocol::printable(namespace.trim_end_matches('/')));
+    let service = format!(
+        "{}/check_motion",
+        womper_core::protocol::printable(namespace.trim_end_matches('/'))
+    );
     let client =
         node.raw.create_client::<Trigger::Service>(&service, QosProfile::services_default());
     let began = Instant::now();

@@ -1,11 +1,11 @@
 //! Finds other nodes that publish on the base's `cmd_vel`, such as an idle teleop.
 
 use itertools::Itertools;
+use womper_core::protocol::{Code, Finding, Level, printable};
 
-use crate::protocol::{Code, Finding, Level, printable};
-use crate::ros::base_topics::{VelocityInbox, VelocityOutlet};
-use crate::ros::runtime::Node;
-use crate::ros::{cmd_vel_observers, watchdog_heartbeat};
+use crate::base_topics::{VelocityInbox, VelocityOutlet};
+use crate::runtime::Node;
+use crate::{cmd_vel_observers, watchdog_heartbeat};
 
 const TOPIC: &str = "cmd_vel";
 /// Discovery takes a moment to tell whose a publisher is, and after a move the driver's own zeros

@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use r2r::womper::msg::FloorView;
+use womper_robot::geometry::Velocity;
+use womper_robot::scene::Pacer;
 
 use super::base_topics::{NEWEST, stamp_of};
 use super::runtime::{Node, Ready};
-use crate::robot::geometry::Velocity;
-use crate::robot::scene::Pacer;
 
 pub(super) struct Pacing {
     pacer: Pacer,

@@ -2,8 +2,8 @@
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
-
-use crate::play::outside::{OutsidePlayer, ProgramOptions, SharedProgram};
+use womper_classroom::{ProgramOptions, SharedProgram};
+use womper_core::outside::OutsidePlayer;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct ProgramParameters {

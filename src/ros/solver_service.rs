@@ -4,13 +4,12 @@ use futures::StreamExt;
 use futures::channel::mpsc;
 use r2r::ServiceRequest;
 use r2r::womper::srv::SolveHotSpot::{Response, Service};
+use womper_core::games::cancel::Cancel;
+use womper_core::games::hotspot::{self, Layout};
+use womper_core::protocol::{lanes, printable};
 
 use super::convert::jumps_into_ros;
 use super::runtime::{Node, Ready};
-use crate::games::cancel::Cancel;
-use crate::games::hotspot::{self, Layout};
-use crate::protocol::lanes;
-use crate::protocol::printable;
 
 const MAX_WAITING: usize = 1024;
 

@@ -7,17 +7,17 @@ use r2r::WrappedTypesupport;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r::std_msgs::msg::Bool;
 use r2r::womper::msg::{self, HeldStops};
+use womper_core::pick::fresh_node_id;
+use womper_core::protocol::{Stop, Topic, printable};
+use womper_robot::stops::{
+    Delivery, PLAIN_SOURCE, Publishers, StopInput, StopNumbers, StopOutput, StopTable, StopTopic,
+    Subscription, UNLISTED_SOURCE,
+};
 
 use super::convert::Wire;
 use super::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
 use super::state_file::{StateFile, StateFileError};
 use super::topics::beside;
-use crate::play::pick::fresh_node_id;
-use crate::protocol::{Stop, Topic, printable};
-use crate::robot::stops::{
-    Delivery, PLAIN_SOURCE, Publishers, StopInput, StopNumbers, StopOutput, StopTable, StopTopic,
-    Subscription, UNLISTED_SOURCE,
-};
 
 const PLAIN_TOPIC: &str = "emergency_stop";
 const REPORT_TOPIC: &str = "held_stops";

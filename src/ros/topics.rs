@@ -1,10 +1,10 @@
 //! The game's topics: a node's publishers and subscriptions.
 
 use r2r::QosProfile;
+use womper_core::protocol::{self, Message, Topic};
 
 use super::convert::Wire;
 use super::runtime::{Inbox, LATCHED, Node, Outlet, RELIABLE};
-use crate::protocol::{self, Message, Topic};
 
 type Heard = Box<dyn FnMut() -> Option<Message>>;
 
@@ -79,6 +79,7 @@ macro_rules! topics {
                     $(Message::$topic(message) => if let Some(outlet) = &self.$name {
                         node.publish(outlet, &message.into_ros(node.header()));
                     })+
+                    _ => {}
                 }
             }
         }
@@ -95,7 +96,7 @@ macro_rules! topics {
     };
 }
 
-protocol::topic_table!(topics);
+womper_core::topic_table!(topics);
 
 fn qos(topic: Topic) -> QosProfile {
     if topic.is_latched() { LATCHED } else { RELIABLE.keep_last(100) }

@@ -2,9 +2,9 @@
 
 use r2r::ServiceRequest;
 use r2r::std_srvs::srv::Trigger;
+use womper_core::protocol::printable;
 
 use super::runtime::{Node, Ready};
-use crate::protocol::printable;
 
 pub(super) struct Triggers<R>(Vec<(R, Ready<ServiceRequest<Trigger::Service>>)>);
 

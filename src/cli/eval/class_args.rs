@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
+use womper_classroom::ProgramOptions;
+use womper_core::protocol::printable;
 
 use crate::cli::table::{self, Csv, number_cell, text_cell};
 use crate::cli::{tell, warn};
-use crate::games::output_file::{folder_of, follow_links};
-use crate::play::outside::ProgramOptions;
-use crate::protocol::printable;
+use womper_robot::output_file::{folder_of, follow_links};
 
 #[derive(clap::Args)]
 pub(super) struct ClassArgs {

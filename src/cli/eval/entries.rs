@@ -4,16 +4,16 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use indicatif::ProgressBar;
+use womper_classroom::Forfeit;
+use womper_classroom::tournament::{Entrant, ProgramPool, Totals, Tournament, WorstMistake};
+use womper_core::games::wumpus::{MistakeKind, Settings, Setup, Skill, Variant, World};
+use womper_core::protocol::printable;
+use womper_floor::view::{self, Frame};
 
 use super::class_args::NamedProgram;
 use super::results::{InGame, Loss, MistakeCount, Row};
 use crate::cli::agent_args::forfeit_text;
 use crate::cli::review::BlunderText;
-use crate::games::wumpus::{MistakeKind, Settings, Setup, Skill, Variant, World};
-use crate::play::outside::Forfeit;
-use crate::play::tournament::{Entrant, ProgramPool, Totals, Tournament, WorstMistake};
-use crate::protocol::printable;
-use crate::view::{self, Frame};
 
 pub(super) struct Entry {
     pub name: String,

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use womper_classroom::tournament::GameRecord;
+use womper_core::games::wumpus::{Outcome, Trial};
+
 use crate::cli::table::{Csv, number_cell, text_cell};
-use crate::games::wumpus::{Outcome, Trial};
-use crate::play::tournament::GameRecord;
 
 const HEADINGS: [&str; 13] = [
     "agent",

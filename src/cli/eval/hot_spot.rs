@@ -8,17 +8,17 @@ use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
+use womper_classroom::Forfeit;
+use womper_core::games::hotspot::{self, Layout};
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::text::counted;
+use womper_core::protocol::{Message, State};
+use womper_core::referee::Options;
 
 use super::class_args::{Mark, NamedProgram};
 use super::entries;
 use crate::cli::agent_args::forfeit_text;
 use crate::cli::table::{Csv, text_cell, write_table};
-use crate::games::hotspot::{self, Layout};
-use crate::games::puzzle::Puzzle;
-use crate::games::text::counted;
-use crate::play::outside::Forfeit;
-use crate::play::referee::Options;
-use crate::protocol::{Message, State};
 
 /// A sample's boards take 1, 2, … and up to this many jumps, and then start again.
 const MOST_SAMPLED_JUMPS: u64 = 12;

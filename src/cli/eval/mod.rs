@@ -17,6 +17,9 @@ use clap::{ArgGroup, value_parser};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use itertools::Itertools;
 use rayon::ThreadPoolBuilder;
+use womper_classroom::tournament::{Entrant, Grading, Tournament};
+use womper_core::games::wumpus::{Policy, Strategy, Trial};
+use womper_floor::view::report;
 
 use self::class_args::{ClassArgs, Mark, NamedProgram};
 use self::entries::Entry;
@@ -27,10 +30,7 @@ use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::given_flags::GivenFlags;
 use super::options::PlayingArgs;
 use super::{outputs, show, table};
-use crate::games::output_file;
-use crate::games::wumpus::{Policy, Strategy, Trial};
-use crate::play::tournament::{Entrant, Grading, Tournament};
-use crate::view::report;
+use womper_robot::output_file;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -48,7 +48,7 @@ pub(super) struct Args {
     #[command(flatten)]
     worlds: WorldArgs,
     /// The policies to compare, joined by commas [default: safe, or none with --agent]
-    #[arg(long, value_enum, value_delimiter = ',')]
+    #[arg(long, value_parser = super::options::policy_parser(), value_delimiter = ',')]
     policy: Vec<Policy>,
     #[arg(long, value_name = "COMMAND", help = ABOUT_AGENT)]
     agent: Vec<String>,

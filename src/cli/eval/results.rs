@@ -3,6 +3,10 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
+use womper_classroom::Forfeit;
+use womper_classroom::tournament::{Totals, Tournament};
+use womper_core::games::text::counted;
+use womper_core::games::wumpus::{Skill, Sums};
 
 use super::class_args::Mark;
 use super::entries::Entry;
@@ -10,10 +14,6 @@ use super::timing::Timing;
 use crate::cli::agent_args::forfeit_text;
 use crate::cli::review::BlunderText;
 use crate::cli::table::{number_cell, text_cell, write_table};
-use crate::games::text::counted;
-use crate::games::wumpus::{Skill, Sums};
-use crate::play::outside::Forfeit;
-use crate::play::tournament::{Totals, Tournament};
 
 const ABOUT_LEAD: &str =
     "The lead is the score minus that of womper's best policy on the same worlds.";

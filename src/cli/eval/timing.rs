@@ -5,9 +5,8 @@ use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
 use serde::Serialize;
-
-use crate::games::cancel::Cancel;
-use crate::games::wumpus::{Arena, Player, Settings, Strategy, Trial};
+use womper_core::games::cancel::Cancel;
+use womper_core::games::wumpus::{Arena, Player, Settings, Strategy, Trial};
 
 /// From a percept to the next action, its reason and the belief, in microseconds.
 #[derive(Clone, Copy, Debug, Serialize)]

@@ -5,19 +5,19 @@ use std::path::PathBuf;
 use anyhow::{anyhow, ensure};
 use clap::value_parser;
 use itertools::Itertools;
+use womper_core::games::files;
+use womper_core::games::grid::Size;
+use womper_core::games::hotspot::Layout;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::text::counted;
+use womper_core::games::wumpus::{Setup, Trial, Variant, World, Worlds};
+use womper_core::protocol::Game;
 
 use super::hot_spot;
 use crate::cli::condition_args::ConditionArgs;
 use crate::cli::options::{Sizes, parse_sizes};
 use crate::cli::size_args::SizeArgs;
 use crate::cli::{tell, warn};
-use crate::games::files;
-use crate::games::grid::Size;
-use crate::games::hotspot::Layout;
-use crate::games::puzzle::Puzzle;
-use crate::games::text::counted;
-use crate::games::wumpus::{Setup, Trial, Variant, World, Worlds};
-use crate::protocol::Game;
 
 /// A file of many worlds can have a warning for each.
 const WARNINGS_SHOWN: usize = 3;

@@ -2,11 +2,11 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use crate::games::grid::Heading;
-use crate::play::operator::{HELP, INPUT_ENDED, OfflineGame, Reply};
-use crate::protocol::{Message, printable};
-use crate::view;
-use crate::view::terminal::{self, Look, Screen};
+use womper_core::games::grid::Heading;
+use womper_core::protocol::{Message, printable};
+use womper_floor::operator::{HELP, INPUT_ENDED, OfflineGame, Reply};
+use womper_floor::view;
+use womper_floor::view::terminal::{self, Look, Screen};
 
 /// Returns when the game ends, the person quits or the input runs out.
 pub(super) fn converse(game: &mut OfflineGame) -> io::Result<()> {

@@ -3,20 +3,20 @@
 use std::io::{self, Write};
 
 use serde_json::{Value, json};
+use womper_classroom::Forfeit;
+use womper_classroom::review::{Review, history, hops};
+use womper_core::games::hotspot::{Attempt, Hop, Marking};
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::text::counted;
+use womper_core::games::wumpus::{GameResult, Grader, World};
+use womper_core::offline::Transcript;
+use womper_core::protocol::Message;
+use womper_floor::view;
+use womper_floor::view::report::Remark;
+use womper_floor::view::terminal::{self, Look};
 
 use crate::cli::agent_args::forfeit_text;
 use crate::cli::{check, review};
-use crate::games::hotspot::{Attempt, Hop, Marking};
-use crate::games::puzzle::Puzzle;
-use crate::games::text::counted;
-use crate::games::wumpus::{GameResult, Grader, World};
-use crate::play::offline::Transcript;
-use crate::play::outside::Forfeit;
-use crate::play::review::{Review, history, hops};
-use crate::protocol::Message;
-use crate::view;
-use crate::view::report::Remark;
-use crate::view::terminal::{self, Look};
 
 #[derive(Default)]
 pub(super) struct Ending {

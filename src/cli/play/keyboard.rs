@@ -4,14 +4,14 @@ use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
 use console::{Key, Term};
-
-use crate::games::hotspot::{self, Attempt, Hop, Layout};
-use crate::games::text::counted;
-use crate::games::wumpus::{Act, Advice, Grader, HOME, History, Setup, Witness};
-use crate::play::outside::{ActionSource, Choice, Observation, act_of, word};
-use crate::protocol::{self, Board, printable};
-use crate::view::terminal::{self, Look};
-use crate::view::{self, Frame};
+use womper_classroom::{act_of, word};
+use womper_core::games::hotspot::{self, Attempt, Hop, Layout};
+use womper_core::games::text::counted;
+use womper_core::games::wumpus::{Act, Advice, Grader, HOME, History, Setup, Witness};
+use womper_core::outside::{ActionSource, Choice, Observation};
+use womper_core::protocol::{self, Board, printable};
+use womper_floor::view::terminal::{self, Look};
+use womper_floor::view::{self, Frame};
 
 /// The name of an agent that plays for a person.
 pub(super) const NAME: &str = "person";

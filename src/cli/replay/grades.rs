@@ -5,16 +5,16 @@ use std::io::{self, Write};
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
+use womper_classroom::review::{Review, beliefs, history, hops};
+use womper_core::games::hotspot::{Layout, Marking};
+use womper_core::games::text::counted;
+use womper_core::games::wumpus::{Act, Grader, Setup, Sides};
+use womper_core::protocol::{Board, Game, Message, printable};
+use womper_floor::replay::ReplayVerdict;
 
 use super::summary::name;
 use crate::cli::show::Show;
 use crate::cli::{check, ignore_closed_pipe, review, warn};
-use crate::games::hotspot::{Layout, Marking};
-use crate::games::text::counted;
-use crate::games::wumpus::{Act, Grader, Setup, Sides};
-use crate::play::replay::ReplayVerdict;
-use crate::play::review::{Review, beliefs, history, hops};
-use crate::protocol::{Board, Game, Message, printable};
 
 pub(super) struct Grades {
     show: Show,

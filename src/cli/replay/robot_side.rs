@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use womper_core::protocol::reasons::is_abort;
+use womper_core::protocol::{Message, RecentEpisodes, State, Topic};
+use womper_floor::bag::{Bag, BagTopic};
+use womper_robot::recording::{Comparison, Content, PictureComparison, PoseComparison};
 
-use crate::bag::{Bag, BagTopic};
 use crate::cli::recording;
-use crate::protocol::reasons::is_abort;
-use crate::protocol::{Message, RecentEpisodes, State, Topic};
-use crate::robot::recording::{Comparison, Content, PictureComparison, PoseComparison};
 
 const MOST_FAILURES: usize = 1000;
 

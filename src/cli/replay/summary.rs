@@ -7,16 +7,16 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use itertools::Itertools;
 use serde_json::json;
+use womper_core::games::text::counted;
+use womper_core::protocol::printable;
+use womper_floor::replay::{Difference, ReplayVerdict};
+use womper_floor::view::report::Remark;
+use womper_robot::recording::{Comparison, TOLERANCE};
 
 use super::robot_side::FailedSetup;
 use crate::cli::recording::PartialArgs;
 use crate::cli::show::{self, Show};
 use crate::cli::{ignore_closed_pipe, warn};
-use crate::games::text::counted;
-use crate::play::replay::{Difference, ReplayVerdict};
-use crate::protocol::printable;
-use crate::robot::recording::{Comparison, TOLERANCE};
-use crate::view::report::Remark;
 
 const DIFFERENT: u8 = 1;
 

@@ -7,11 +7,11 @@ use rand::{RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
 
 use super::SettingsError;
-use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::geometry::{PoseInMetres, Velocity};
 
 /// The default is perfect. Odometry misses each error in motion; the gyro sees those in turning.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct BaseErrors {
+pub struct BaseErrors {
     /// The largest share of the wheels' motion that is lost on the floor, at random.
     pub slip: f64,
     /// The largest error of an odometry reading, in metres and in radians.
@@ -50,7 +50,7 @@ impl Default for BaseErrors {
 }
 
 impl BaseErrors {
-    pub(crate) const NONE: Self = Self {
+    pub const NONE: Self = Self {
         slip: 0.0,
         noise: 0.0,
         delay: 0.0,
@@ -69,7 +69,7 @@ impl BaseErrors {
         placement_yaw_error: 0.0,
     };
 
-    pub(crate) fn check(&self) -> Result<(), SettingsError> {
+    pub fn check(&self) -> Result<(), SettingsError> {
         let ranges = [
             ("slip", self.slip, 0.0..=1.0),
             ("noise", self.noise, 0.0..=1.0),
@@ -94,7 +94,7 @@ impl BaseErrors {
     }
 
     /// Where a base that was meant for `start` is really put down.
-    pub(crate) fn misplace(&self, start: PoseInMetres, seed: u64) -> PoseInMetres {
+    pub fn misplace(&self, start: PoseInMetres, seed: u64) -> PoseInMetres {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let (sin, cos) = random.random_range(0.0..TAU).sin_cos();
         let side = if random.random() { 1.0 } else { -1.0 };

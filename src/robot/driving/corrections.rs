@@ -2,11 +2,12 @@
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
+use womper_core::games::grid::wrap_angle;
+
 use super::Settings;
 use super::order::{Motion, Order};
 use super::segment::{ControlState, Corridor, Segment};
-use crate::games::grid::wrap_angle;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// How far a robot backs up for a run-up to its target, in tiles.
 const LONGEST_RUN_UP: f64 = 0.3;

@@ -8,7 +8,7 @@ use std::f64::consts::FRAC_PI_6;
 
 use super::Settings;
 use super::settings::AxisLimits;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// The share of the turning limits that the arcs use. The rest is for steering.
 const TURNING_SHARE: f64 = 0.85;

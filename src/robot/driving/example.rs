@@ -1,8 +1,9 @@
 use std::time::Duration;
 
+use womper_core::protocol::Command;
+
 use super::{BaseErrors, Driver, Input, LoopbackBase, Output, Settings};
-use crate::protocol::Command;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 #[test]
 fn a_driver_moves_a_base_one_tile_east() {

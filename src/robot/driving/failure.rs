@@ -2,10 +2,11 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use crate::games::grid::{PoseInTiles, wrap_angle};
-use crate::protocol::reasons::GAME_ENDED;
-use crate::protocol::{Action, Code};
-use crate::robot::localization::{Locator, OdometryFault, SensorFault};
+use womper_core::games::grid::{PoseInTiles, wrap_angle};
+use womper_core::protocol::reasons::GAME_ENDED;
+use womper_core::protocol::{Action, Code};
+
+use crate::localization::{Locator, OdometryFault, SensorFault};
 
 /// Stamps more than this many seconds behind are on another clock, not late.
 const LONGEST_LATENESS: f64 = 5.0;

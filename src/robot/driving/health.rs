@@ -3,12 +3,13 @@
 
 use std::time::Duration;
 
+use womper_core::protocol::{Code, Finding, Level};
+
 use super::Input;
 use super::failure::QUEUE;
-use crate::protocol::{Code, Finding, Level};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{LONGEST_DELAY, Locator, SensorFault};
-use crate::robot::sensors::{Battery, Stream};
+use crate::geometry::PoseInMetres;
+use crate::localization::{LONGEST_DELAY, Locator, SensorFault};
+use crate::sensors::{Battery, Stream};
 
 /// Poses may be this many seconds late, since their offset is learnt.
 const LARGEST_POSE_DELAY: f64 = 2.0;

@@ -1,10 +1,10 @@
 //! The services through which a shot, a grab and the finish reach the hardware.
 
-use crate::protocol::{Action, Command};
+use womper_core::protocol::{Action, Command};
 
 /// One call of a hook. The answer quotes it, so a late answer is not taken for another call's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct HookCall {
+pub struct HookCall {
     pub action: Action,
     episode: u32,
     step: u32,

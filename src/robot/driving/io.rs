@@ -1,17 +1,17 @@
 //! What goes into the driver, and what comes out.
 
-use super::HookCall;
-use crate::protocol::{
+use womper_core::protocol::{
     Action, Code, Command, CommandResult, Control, FloorState, GameSetup, Itinerary, Message,
     RobotState, Status,
 };
-use crate::robot::geometry::Velocity;
-use crate::robot::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading};
-use crate::robot::sensors::{Scan, ScannerMounting};
+
+use super::HookCall;
+use crate::geometry::Velocity;
+use crate::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading};
+use crate::sensors::{Scan, ScannerMounting};
 
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) enum Input {
+pub enum Input {
     /// Time has passed. Tick at least once a control period; extra ticks do no harm.
     Tick,
     /// For any robot: another robot's command can tell of a new episode.
@@ -66,8 +66,7 @@ pub(crate) enum Input {
 
 impl Input {
     /// `None` for a message that is not for drivers.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
-    pub(crate) fn from_message(message: Message) -> Option<Self> {
+    pub fn from_message(message: Message) -> Option<Self> {
         Some(match message {
             Message::Command(command) => Self::Command(command),
             Message::SetupCommand(command) => Self::SetupCommand(command),
@@ -83,7 +82,7 @@ impl Input {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Output {
+pub enum Output {
     Velocity(Velocity),
     Result(CommandResult),
     /// Call the action's service, once, and answer with [`Input::HookAnswered`].
@@ -96,7 +95,7 @@ pub(crate) enum Output {
 
 /// Why the robot waits with a command unfinished. A hold ends when its cause does.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Hold {
+pub enum Hold {
     EmergencyStop,
     Paused,
     Starting,
@@ -123,7 +122,7 @@ pub(crate) enum Hold {
 }
 
 impl Hold {
-    pub(crate) fn code(&self) -> Code {
+    pub fn code(&self) -> Code {
         match self {
             Self::EmergencyStop => Code::EmergencyStop,
             Self::Paused => Code::Paused,

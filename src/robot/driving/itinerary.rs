@@ -4,12 +4,13 @@
 use std::collections::HashMap;
 use std::f64::consts::FRAC_PI_2;
 
+use womper_core::games::grid::wrap_angle;
+use womper_core::protocol::{Action, Command, Itinerary, WUMPUS_ROBOT};
+
 use super::Settings;
 use super::curve::Curve;
 use super::order::{Motion, Order};
-use crate::games::grid::wrap_angle;
-use crate::protocol::{Action, Command, Itinerary, WUMPUS_ROBOT};
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// Commands from earlier games may still be on their way.
 const ITINERARIES_KEPT: usize = 4;
@@ -170,14 +171,14 @@ impl Itineraries {
 
 /// The least seconds in which the limits allow a Hot Spot game to be driven.
 #[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
-pub(crate) struct DrivingTime {
+pub struct DrivingTime {
     pub step_by_step: f64,
     pub smooth: f64,
 }
 
 impl DrivingTime {
     /// `commands` are those of a lane plan.
-    pub(crate) fn of(commands: &[Command], settings: &Settings) -> Self {
+    pub fn of(commands: &[Command], settings: &Settings) -> Self {
         let step = |command: &Command| {
             settings.seconds_to_drive(command.distance) + settings.seconds_to_turn(command.angle)
         };

@@ -6,16 +6,15 @@ use std::time::Duration;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
+use womper_core::games::grid::wrap_angle;
 
 use super::{BaseErrors, SettingsError};
-use crate::games::grid::wrap_angle;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Fix;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::Fix;
 
 /// What the base's odometry and gyro say.
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) struct Reading {
+pub struct Reading {
     pub fix: Fix,
     pub velocity: Velocity,
     /// The gyro's rate of turn over the last step, in radians a second.
@@ -26,7 +25,7 @@ pub(crate) struct Reading {
 
 /// Like many real bases, this base has no timeout and keeps its last velocity for ever.
 #[derive(Debug)]
-pub(crate) struct LoopbackBase {
+pub struct LoopbackBase {
     errors: BaseErrors,
     random: ChaCha8Rng,
     /// A separate generator, so that the gyro's noise does not change how the wheels slip.
@@ -41,14 +40,9 @@ pub(crate) struct LoopbackBase {
     truth: PoseInMetres,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl LoopbackBase {
     /// A base put down at `start`, give or take its placement error. Odometry counts from there.
-    pub(crate) fn new(
-        start: PoseInMetres,
-        errors: BaseErrors,
-        seed: u64,
-    ) -> Result<Self, SettingsError> {
+    pub fn new(start: PoseInMetres, errors: BaseErrors, seed: u64) -> Result<Self, SettingsError> {
         errors.check()?;
         Ok(Self {
             errors,
@@ -65,14 +59,14 @@ impl LoopbackBase {
     }
 
     /// A velocity that is not a number stops the base.
-    pub(crate) fn command(&mut self, velocity: Velocity) {
+    pub fn command(&mut self, velocity: Velocity) {
         let sane = velocity.linear.is_finite() && velocity.angular.is_finite();
         let due = self.now + Duration::from_secs_f64(self.errors.delay);
         self.pending.push_back((due, if sane { velocity } else { Velocity::ZERO }));
     }
 
     /// Lets a short time pass, and reads the odometry with the given stamp.
-    pub(crate) fn advance(&mut self, step: Duration, stamp: Duration) -> Reading {
+    pub fn advance(&mut self, step: Duration, stamp: Duration) -> Reading {
         while let Some((_, velocity)) = self.pending.pop_front_if(|(due, _)| *due <= self.now) {
             self.wanted = velocity;
         }
@@ -110,18 +104,17 @@ impl LoopbackBase {
     }
 
     /// Where the base really is on the board.
-    pub(crate) fn true_pose(&self) -> PoseInMetres {
+    pub fn true_pose(&self) -> PoseInMetres {
         self.truth
     }
 
     /// Carries the base to `pose`, as a hand would, unseen by its odometry and its gyro.
-    #[cfg(test)]
-    pub(crate) fn carry_to(&mut self, pose: PoseInMetres) {
+    pub fn carry_to(&mut self, pose: PoseInMetres) {
         self.truth = pose;
     }
 
     /// Whether the latest velocity sent was not zero.
-    pub(crate) fn is_driven(&self) -> bool {
+    pub fn is_driven(&self) -> bool {
         self.pending.back().map_or(self.wanted, |&(_, velocity)| velocity) != Velocity::ZERO
     }
 }

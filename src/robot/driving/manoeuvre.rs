@@ -8,7 +8,7 @@ use super::corrections::CorrectionPlanner;
 use super::failure::Failure;
 use super::order::{Motion, Order};
 use super::segment::{ControlState, Progress, REST, Segment};
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// A robot that needs more segments than this to reach one pose is oscillating.
 const MOST_SEGMENTS: u32 = 10;

@@ -35,15 +35,13 @@ mod settings;
 mod tests;
 mod watchdog;
 
-pub(crate) use base_errors::BaseErrors;
-pub(crate) use hook::HookCall;
-pub(crate) use io::{Hold, Input, Output};
-pub(crate) use itinerary::DrivingTime;
+pub use base_errors::BaseErrors;
+pub use driver::Driver;
+pub use hook::HookCall;
+pub use io::{Hold, Input, Output};
+pub use itinerary::DrivingTime;
+pub use loopback::LoopbackBase;
 pub(crate) use observer::{Observation, SensorObserver};
-pub(crate) use settings::{ObstacleStop, Settings, SettingsError, check_tile_size};
-#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
-pub(crate) use {
-    driver::Driver,
-    loopback::LoopbackBase,
-    watchdog::{StopRequest, Watchdog, WatchdogInput},
-};
+pub(crate) use settings::check_tile_size;
+pub use settings::{ObstacleStop, Settings, SettingsError};
+pub use watchdog::{StopRequest, Watchdog, WatchdogInput};

@@ -9,8 +9,8 @@ use std::time::Duration;
 use super::Settings;
 use super::segment::approach_speed;
 use super::settings::{ANGULAR_SCALES, LINEAR_SCALES};
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{Locator, Odometers, Travel};
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::{Locator, Odometers, Travel};
 
 /// Each axis goes out, twice as far back, and out again. The middle motion is measured.
 const OUT_AND_BACK: [f64; 3] = [1.0, -2.0, 1.0];

@@ -2,27 +2,28 @@
 
 use std::time::Duration;
 
+use womper_core::games::grid::PoseInTiles;
+use womper_core::protocol::{Finding, Level, UNNUMBERED};
+
 use super::failure::Failure;
 use super::health::HealthMonitor;
 use super::safety_gate::{ResponseMonitor, VelocityLimiter};
 use super::{Input, Settings};
-use crate::games::grid::PoseInTiles;
-use crate::protocol::{Finding, Level, UNNUMBERED};
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{Doubt, DriveState, Locator};
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::{Doubt, DriveState, Locator};
 
 /// A base stops by itself, or is stopped, about this long after its last velocity.
 const VELOCITY_TIMEOUT: Duration = Duration::from_millis(500);
 
 #[derive(Clone, Debug)]
-pub(crate) enum Observation {
+pub enum Observation {
     /// A sensor's input, as a driver would get it.
     Sensor(Input),
     /// What the base was told.
     Velocity(Velocity),
 }
 
-pub(crate) struct SensorObserver {
+pub struct SensorObserver {
     settings: Settings,
     locator: Locator,
     health: HealthMonitor,
@@ -35,7 +36,7 @@ pub(crate) struct SensorObserver {
 }
 
 impl SensorObserver {
-    pub(crate) fn new(settings: Settings) -> Self {
+    pub fn new(settings: Settings) -> Self {
         Self {
             locator: Locator::new(settings.localization, settings.for_locator()),
             settings,
@@ -49,7 +50,7 @@ impl SensorObserver {
     }
 
     /// A time that goes back starts the observer afresh, as when a simulation is reset.
-    pub(crate) fn observe(&mut self, now: Duration, observation: Observation) {
+    pub fn observe(&mut self, now: Duration, observation: Observation) {
         if now + VELOCITY_TIMEOUT < self.now {
             *self = Self::new(self.settings.clone());
         }
@@ -86,7 +87,7 @@ impl SensorObserver {
     }
 
     /// What the driver would say of its sensors now, and each failure since the previous call.
-    pub(crate) fn findings(&mut self) -> Vec<Finding> {
+    pub fn findings(&mut self) -> Vec<Finding> {
         let failures = self.failures.drain(..).map(|it| it.with_odometry_timing(&self.locator));
         let failures = failures.map(|it| it.code().finding(Level::Error, &it));
         let mut findings: Vec<_> = failures.collect();
@@ -104,7 +105,7 @@ impl SensorObserver {
     }
 
     /// Where today's locator has the robot. With no poses on the board, that takes an anchor.
-    pub(crate) fn pose(&self) -> Option<PoseInTiles> {
+    pub fn pose(&self) -> Option<PoseInTiles> {
         Some(self.locator.estimate()?.pose.in_tiles(self.settings.tile_size))
     }
 
@@ -113,7 +114,7 @@ impl SensorObserver {
     }
 
     /// The robot stands at `pose` now.
-    pub(crate) fn anchor(&mut self, pose: PoseInTiles) {
+    pub fn anchor(&mut self, pose: PoseInTiles) {
         self.locator.forget_anchor();
         // A numbered game would be refused the second time, as one that was begun before.
         let start = PoseInMetres::from_tiles(pose, self.settings.tile_size);

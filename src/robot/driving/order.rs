@@ -1,12 +1,13 @@
 //! A validated command, with its poses in metres and the room that its motion has.
 
+use womper_core::games::grid::PoseInTiles;
+use womper_core::protocol::{Action, Command, SETUP_BIT, WUMPUS_ROBOT};
+
 use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
 use super::segment::Corridor;
-use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command, SETUP_BIT, WUMPUS_ROBOT};
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// In tiles: across the largest floor, from one parking spot to another.
 const LONGEST_MOVE: f64 = 25.0;

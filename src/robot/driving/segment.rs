@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
+use womper_core::games::grid::wrap_angle;
+
 use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
 use super::safety_gate::{DEAD_BAND_MARGIN, obstacle_lookahead};
 use super::settings::AxisLimits;
-use crate::games::grid::wrap_angle;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{BoardEstimate, Pivot, TimedPose};
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::{BoardEstimate, Pivot, TimedPose};
 
 /// The share of the acceleration limit that braking plans with. The rest absorbs disturbances.
 const BRAKING_SHARE: f64 = 0.8;

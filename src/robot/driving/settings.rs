@@ -5,9 +5,9 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use womper_core::protocol::WUMPUS_ROBOT;
 
-use crate::protocol::WUMPUS_ROBOT;
-use crate::robot::localization::{Localization, LocatorSettings};
+use crate::localization::{Localization, LocatorSettings};
 
 /// Room for the errors of two robots that pass each other, in metres.
 const CLEARANCE: f64 = 0.04;
@@ -18,7 +18,7 @@ pub(super) const ANGULAR_SCALES: RangeInclusive<f64> = 0.1..=2.0;
 /// When `scan` may hold the robot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum ObstacleStop {
+pub enum ObstacleStop {
     /// Obstacles count from the first scan on.
     #[default]
     Auto,
@@ -29,7 +29,7 @@ pub(crate) enum ObstacleStop {
 
 /// How one robot is driven, in metres, radians and seconds. docs/driving.md explains each field.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Settings {
+pub struct Settings {
     pub robot: String,
     pub take_roles: bool,
     pub tile_size: f64,
@@ -92,7 +92,7 @@ impl Default for Settings {
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub(crate) enum SettingsError {
+pub enum SettingsError {
     #[error("`{name}` is {found}, but must be from {} to {}", range.start(), range.end())]
     OutOfRange { name: &'static str, found: f64, range: RangeInclusive<f64> },
     #[error("`robot` is empty, but must name the robot whose commands to carry out")]
@@ -106,11 +106,7 @@ pub(crate) enum SettingsError {
 
 impl SettingsError {
     /// Refuses a value outside `range`, as NaN always is.
-    pub(crate) fn check(
-        name: &'static str,
-        found: f64,
-        range: RangeInclusive<f64>,
-    ) -> Result<(), Self> {
+    pub fn check(name: &'static str, found: f64, range: RangeInclusive<f64>) -> Result<(), Self> {
         if range.contains(&found) { Ok(()) } else { Err(Self::OutOfRange { name, found, range }) }
     }
 }
@@ -131,7 +127,7 @@ pub(crate) fn check_tile_size(robot: &str, tile: f64, radius: f64) -> Result<(),
 }
 
 impl Settings {
-    pub(crate) fn check(&self) -> Result<(), SettingsError> {
+    pub fn check(&self) -> Result<(), SettingsError> {
         if self.robot.is_empty() {
             return Err(SettingsError::NoRobot);
         }
@@ -171,7 +167,7 @@ impl Settings {
     }
 
     /// The settings that such lines give. Unknown names are of a later release, and are left out.
-    pub(crate) fn from_lines(lines: &[String]) -> anyhow::Result<Self> {
+    pub fn from_lines(lines: &[String]) -> anyhow::Result<Self> {
         let mut values = json!(Self::unstated());
         for (name, value) in lines.iter().filter_map(|line| line.split_once(": ")) {
             values[name] = serde_json::from_str(value)?;
@@ -224,11 +220,11 @@ impl Settings {
     }
 
     /// From rest to rest, at the limits.
-    pub(crate) fn seconds_to_drive(&self, tiles: f64) -> f64 {
+    pub fn seconds_to_drive(&self, tiles: f64) -> f64 {
         self.linear().min_seconds(tiles * self.tile_size)
     }
 
-    pub(crate) fn seconds_to_turn(&self, radians: f64) -> f64 {
+    pub fn seconds_to_turn(&self, radians: f64) -> f64 {
         self.angular().min_seconds(radians)
     }
 

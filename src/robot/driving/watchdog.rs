@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::geometry::{PoseInMetres, Velocity};
 
 /// Zero is sent this often and this many times, since any message may be lost.
 const REPEAT: Duration = Duration::from_millis(50);
@@ -14,7 +14,7 @@ const REPEATS: u32 = 20;
 /// Until it has heard a velocity, only the odometry can show that the base was told to move.
 /// Its time must neither stand still nor jump.
 #[derive(Debug)]
-pub(crate) struct Watchdog {
+pub struct Watchdog {
     timeout: Duration,
     state: State,
     request: Option<StopRequest>,
@@ -24,8 +24,7 @@ pub(crate) struct Watchdog {
 }
 
 #[derive(Clone, Copy, Debug)]
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) enum WatchdogInput {
+pub enum WatchdogInput {
     /// Sent to the base by anyone, this watchdog too.
     Velocity(Velocity),
     Odometry(PoseInMetres),
@@ -41,14 +40,13 @@ enum State {
 
 /// A request to send zero velocity.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum StopRequest {
+pub enum StopRequest {
     First,
     Again,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Watchdog {
-    pub(crate) fn new(timeout: Duration) -> Self {
+    pub fn new(timeout: Duration) -> Self {
         Self {
             timeout,
             state: State::Resting,
@@ -58,7 +56,7 @@ impl Watchdog {
         }
     }
 
-    pub(crate) fn handle_input(&mut self, now: Duration, input: WatchdogInput) {
+    pub fn handle_input(&mut self, now: Duration, input: WatchdogInput) {
         self.has_heard_velocity |= matches!(input, WatchdogInput::Velocity(_));
         match (input, self.state) {
             (WatchdogInput::Odometry(pose), State::Resting) if !self.has_heard_velocity => {
@@ -76,12 +74,12 @@ impl Watchdog {
         }
     }
 
-    pub(crate) fn poll_output(&mut self) -> Option<StopRequest> {
+    pub fn poll_output(&mut self) -> Option<StopRequest> {
         self.request.take()
     }
 
     /// Whether the base may be moving.
-    pub(crate) fn is_on_guard(&self) -> bool {
+    pub fn is_on_guard(&self) -> bool {
         !matches!(self.state, State::Resting)
     }
 

@@ -2,7 +2,7 @@
 //! corrected poses, if any come.
 
 use super::reading::AbsoluteFix;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// The variance that dead reckoning gains with each metre driven or radian turned.
 const DRIFT: Variance = Variance { position: 0.002, yaw: 0.004 };

@@ -4,13 +4,13 @@
 //! that would be wrong, and if every node has restarted, only this note can tell.
 
 use serde::{Deserialize, Serialize};
+use womper_core::games::grid::PoseInTiles;
 
-use crate::games::grid::PoseInTiles;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// The default is a robot that may be anywhere.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct AnchorNote {
+pub struct AnchorNote {
     /// The robot has not been driven since a person put it on its start.
     #[serde(default)]
     pub is_on_start: bool,

@@ -14,7 +14,7 @@ use super::settings::LocatorSettings;
 use super::stamp_offset::Moments;
 use super::track::{HISTORY, Track, Travel};
 use super::{BoardEstimate, Doubt};
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// The least standard deviations of any pose, in metres and radians.
 const LEAST_STD_DEV: (f64, f64) = (0.003, 0.006);

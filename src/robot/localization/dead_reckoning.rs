@@ -7,7 +7,7 @@ use super::gyro::Gyro;
 use super::reading::{ImuReading, TimedPose};
 use super::settings::LocatorSettings;
 use super::track::{Track, Travel};
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// Wheels rest once they have stayed within these metres and radians for this long.
 const REST_TOLERANCE: (f64, f64) = (0.01, 0.01);

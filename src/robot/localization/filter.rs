@@ -5,11 +5,11 @@
 //! right between one late pose and the next.
 
 use nalgebra::{Matrix3, Matrix3x6, Matrix6, Vector3, Vector6};
+use womper_core::games::grid::wrap_angle;
 
 use super::Pivot;
 use super::track::Step;
-use crate::games::grid::wrap_angle;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// Standard deviations before anything is learnt: of the turn scale, and of the pivot in metres.
 const TURN_SCALE_PRIOR: f64 = 0.15;

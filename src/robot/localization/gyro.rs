@@ -4,8 +4,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use womper_core::games::grid::wrap_angle;
+
 use super::reading::{ImuReading, taken_at};
-use crate::games::grid::wrap_angle;
 
 /// Longer than any odometry's delay.
 const HISTORY: Duration = Duration::from_secs(1);

@@ -10,7 +10,7 @@ const LONGEST_QUEUE: f64 = 10.0;
 /// A delay only ever adds to a message's age, so the least age that was seen bounds the offset
 /// between the clocks.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Lateness {
+pub struct Lateness {
     last_stamp: Duration,
     /// In seconds.
     least_age: Option<f64>,
@@ -18,7 +18,7 @@ pub(crate) struct Lateness {
 
 impl Lateness {
     /// `stamp` is zero for a message with none.
-    pub(crate) fn observe(&mut self, now: Duration, stamp: Duration) {
+    pub fn observe(&mut self, now: Duration, stamp: Duration) {
         if stamp.is_zero() {
             return;
         }
@@ -30,7 +30,7 @@ impl Lateness {
     }
 
     /// How long a message of this `age` has queued, if that is over `tolerance`. All in seconds.
-    pub(crate) fn delay(&self, age: f64, tolerance: f64) -> Option<f64> {
+    pub fn delay(&self, age: f64, tolerance: f64) -> Option<f64> {
         let clock_offset = self.least_age.filter(|least| least.abs() > tolerance);
         Some(age - clock_offset.unwrap_or_default()).filter(|&delay| delay > tolerance)
     }

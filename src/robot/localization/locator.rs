@@ -2,6 +2,9 @@
 
 use std::time::Duration;
 
+use womper_core::games::grid::PoseInTiles;
+use womper_core::protocol::UNNUMBERED;
+
 use super::anchor::Anchor;
 use super::anchor_note::AnchorNote;
 use super::board_tracker::BoardTracker;
@@ -15,9 +18,7 @@ use super::settings::{Localization, LocatorSettings};
 use super::stamp_offset::EARLIEST;
 use super::track::{HISTORY, Travel};
 use super::{BoardEstimate, Doubt};
-use crate::games::grid::PoseInTiles;
-use crate::protocol::UNNUMBERED;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 const ODOMETRY_TIMEOUT: Duration = Duration::from_millis(400);
 const IMU_TIMEOUT: Duration = Duration::from_millis(400);
@@ -26,7 +27,7 @@ const LARGEST_CLOCK_LEAD: f64 = 0.2;
 
 /// What the driver is doing with the robot.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum DriveState {
+pub enum DriveState {
     /// The driver is not in control, so teleoperation may move the robot.
     Released,
     Stopped,
@@ -35,7 +36,7 @@ pub(crate) enum DriveState {
 
 /// All the motion that each source has shown.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Odometers {
+pub struct Odometers {
     /// With the scales of the settings.
     pub wheels: Travel,
     /// In radians, if a working IMU is heard.
@@ -49,7 +50,7 @@ pub(crate) struct Odometers {
 /// A check of the sensors has three outlets: a [`Doubt`] holds the robot while it lasts, a
 /// [`SensorFault`] fails the command, and an [`OdometryFault`] also invalidates the anchor.
 #[derive(Debug)]
-pub(crate) struct Locator {
+pub struct Locator {
     settings: LocatorSettings,
     choice: SensorChoice,
     odometry: OdometryStream,
@@ -67,7 +68,7 @@ pub(crate) struct Locator {
 }
 
 impl Locator {
-    pub(crate) fn new(localization: Localization, settings: LocatorSettings) -> Self {
+    pub fn new(localization: Localization, settings: LocatorSettings) -> Self {
         Self {
             settings,
             choice: SensorChoice::new(localization),
@@ -89,7 +90,7 @@ impl Locator {
     }
 
     /// What the robot goes by now, which is never `auto`.
-    pub(crate) fn localization(&self) -> Localization {
+    pub fn localization(&self) -> Localization {
         self.choice.in_use()
     }
 
@@ -187,7 +188,7 @@ impl Locator {
         self.reckoning.forget_readings();
     }
 
-    pub(crate) fn hears_odometry(&self, now: Duration) -> bool {
+    pub fn hears_odometry(&self, now: Duration) -> bool {
         self.odometry.last().is_some_and(|last| now < last.received + ODOMETRY_TIMEOUT)
     }
 
@@ -197,7 +198,7 @@ impl Locator {
     }
 
     /// The latest accepted odometry, as the base gave it.
-    pub(crate) fn odometry(&self) -> Option<TimedPose> {
+    pub fn odometry(&self) -> Option<TimedPose> {
         Some(TimedPose { pose: self.odometry.last()?.fix.pose, at: self.reckoned()?.at })
     }
 
@@ -308,7 +309,7 @@ impl Locator {
     }
 
     /// The fault that invalidated the anchor. It lasts until the anchor is forgotten.
-    pub(crate) fn fault(&self) -> Option<OdometryFault> {
+    pub fn fault(&self) -> Option<OdometryFault> {
         self.fault
     }
 
@@ -380,7 +381,7 @@ impl Locator {
         (self.reckoning.imu_check, self.board.source.check) = Default::default();
     }
 
-    pub(crate) fn note(&self) -> Option<AnchorNote> {
+    pub fn note(&self) -> Option<AnchorNote> {
         self.note
     }
 

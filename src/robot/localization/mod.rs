@@ -25,17 +25,19 @@ mod track;
 
 use std::time::Duration;
 
-pub(crate) use anchor_note::AnchorNote;
+pub use anchor_note::AnchorNote;
 pub(crate) use cross_check::{Agreement, SensorFault};
 pub(crate) use lateness::Lateness;
 pub(crate) use locator::{DriveState, Locator, Odometers};
 pub(crate) use odometry::OdometryFault;
-pub(crate) use reading::{AbsoluteFix, Fix, ImuReading, LONGEST_DELAY, TimedPose, age};
-pub(crate) use settings::{Localization, LocatorSettings};
+pub use reading::{AbsoluteFix, Fix};
+pub(crate) use reading::{ImuReading, LONGEST_DELAY, TimedPose, age};
+pub use settings::Localization;
+pub(crate) use settings::LocatorSettings;
 pub(crate) use track::Travel;
+use womper_core::protocol::Code;
 
-use crate::protocol::Code;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// The most that a robot moves with no second source to confirm it, in tiles and in radians. With
 /// the stopping distance, that is under a fifth of a tile and 45°.
@@ -43,7 +45,7 @@ pub(crate) const MOST_UNSEEN: (f64, f64) = (0.13, 0.5);
 
 /// What board poses add to an estimate.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct BoardEstimate {
+pub struct BoardEstimate {
     /// The time of the latest board pose, unless that pose was an outlier.
     pub seen_at: Option<Duration>,
     pub pivot: Pivot,
@@ -51,21 +53,21 @@ pub(crate) struct BoardEstimate {
 
 /// The point that a robot turns about, in metres from the middle of its axle.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Pivot {
+pub struct Pivot {
     pub behind: f64,
     pub left: f64,
 }
 
 impl Pivot {
     /// The pivot's pose for a robot at `pose`.
-    pub(crate) fn of(self, pose: PoseInMetres) -> PoseInMetres {
+    pub fn of(self, pose: PoseInMetres) -> PoseInMetres {
         pose.compose(PoseInMetres::new(-self.behind, self.left, 0.0))
     }
 }
 
 /// Why the pose estimate is too uncertain to drive by. A doubt ends when its cause does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Doubt {
+pub enum Doubt {
     #[error("the driver has just found its base, and listens for an IMU and a camera")]
     ChoosingSensors,
     #[error("no new heading or rate of turn on `imu` for 0.4 s")]
@@ -99,7 +101,7 @@ pub(crate) enum Doubt {
 }
 
 impl Doubt {
-    pub(crate) fn code(self) -> Code {
+    pub fn code(self) -> Code {
         match self {
             Self::ChoosingSensors => Code::Starting,
             Self::NoImu => Code::ImuMissing,

@@ -3,11 +3,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use womper_core::protocol::Code;
+
 use super::lateness::Lateness;
 use super::reading::{Fix, LONGEST_DELAY, skew};
 use super::settings::LocatorSettings;
-use crate::protocol::Code;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// A stamp this far behind the previous stamp means a restarted base, not a late message.
 const RESTART: Duration = Duration::from_secs(1);
@@ -26,7 +27,7 @@ const REVERSALS_OF_TWO_SOURCES: usize = 4;
 
 /// Why the odometry can no longer be believed.
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum OdometryFault {
+pub enum OdometryFault {
     #[error("the odometry jumped by {metres:.2} m and {radians:.2} rad")]
     Jumped { metres: f64, radians: f64 },
     #[error("the odometry began again from zero, as when the base restarts")]
@@ -46,7 +47,7 @@ pub(crate) enum OdometryFault {
 }
 
 impl OdometryFault {
-    pub(crate) fn code(self) -> Code {
+    pub fn code(self) -> Code {
         match self {
             Self::Jumped { .. } => Code::OdometryJumped,
             Self::Restarted => Code::OdometryRestarted,

@@ -11,7 +11,7 @@ use super::settings::LocatorSettings;
 use super::stamp_offset::{Moments, StampOffset, shifted};
 use super::tag_mounting::TagMounting;
 use super::track::{HISTORY, Track, Travel};
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// Steps are learnt from if their poses are this far apart in time. A shorter step is mostly noise.
 const STEP_TIME: std::ops::Range<Duration> =

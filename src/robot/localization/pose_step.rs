@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// In metres and radians. A wheeled robot drives along arcs, so the directions are those of the
 /// heading half-way between the two poses.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// Room for any map frame on Earth, in metres.
 const FURTHEST: f64 = 1e7;
@@ -11,7 +11,7 @@ pub(crate) const LONGEST_DELAY: Duration = Duration::from_millis(400);
 
 /// A measured pose, in its source's own frame.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Fix {
+pub struct Fix {
     /// On its source's clock; zero if the source sets none.
     pub stamp: Duration,
     pub pose: PoseInMetres,
@@ -25,7 +25,7 @@ impl Fix {
 
 /// A pose that does not drift, as from a camera or AMCL, and its covariance.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct AbsoluteFix {
+pub struct AbsoluteFix {
     pub fix: Fix,
     /// The covariance of x, y and yaw; all zero if the source gives none.
     pub covariance: [[f64; 3]; 3],
@@ -39,7 +39,7 @@ impl From<Fix> for AbsoluteFix {
 
 impl AbsoluteFix {
     /// `covariance` is ROS's: six rows of six, for x, y, z, roll, pitch and yaw.
-    pub(crate) fn with_covariance(fix: Fix, covariance: &[f64]) -> Self {
+    pub fn with_covariance(fix: Fix, covariance: &[f64]) -> Self {
         const PLANAR: [usize; 3] = [0, 1, 5];
         Self {
             fix,
@@ -56,7 +56,7 @@ impl AbsoluteFix {
 
 /// An IMU's heading, its rate of turn, or both.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ImuReading {
+pub struct ImuReading {
     pub stamp: Duration,
     /// In radians, from any fixed direction.
     pub yaw: Option<f64>,
@@ -72,7 +72,7 @@ impl ImuReading {
 
 /// A pose, and its time by the driver's clock.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct TimedPose {
+pub struct TimedPose {
     pub pose: PoseInMetres,
     pub at: Duration,
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 /// What tells the driver where its robot is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Localization {
+pub enum Localization {
     /// The best of the sensors that are heard.
     #[default]
     Auto,
@@ -20,7 +20,7 @@ pub(crate) enum Localization {
 }
 
 impl Localization {
-    pub(crate) fn name(self) -> &'static str {
+    pub fn name(self) -> &'static str {
         match self {
             Self::Auto => "auto",
             Self::Odometry => "odometry",
@@ -31,14 +31,14 @@ impl Localization {
     }
 
     /// Whether poses on the board take the anchor's place.
-    pub(crate) fn uses_board_poses(self) -> bool {
+    pub fn uses_board_poses(self) -> bool {
         matches!(self, Self::Camera | Self::Pose)
     }
 }
 
 /// In metres, radians and seconds. docs/localization.md explains the parameters of the same names.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct LocatorSettings {
+pub struct LocatorSettings {
     pub tile_size: f64,
     /// How far the odometry may jump beyond what the robot's speed explains.
     pub pose_tolerance: f64,

@@ -8,7 +8,7 @@ use nalgebra::Complex;
 
 use super::pose_step::PoseStep;
 use super::track::Travel;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// The noise of neighbouring steps cancels, so steps are summed up to these metres or radians.
 const LONGEST_RUN: Travel = Travel { metres: 0.5, radians: 1.2 };

@@ -5,7 +5,7 @@ use std::ops::{Add, Sub};
 use std::time::Duration;
 
 use super::reading::TimedPose;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// How late a pose may come.
 pub(super) const HISTORY: Duration = Duration::from_secs(3);
@@ -13,7 +13,7 @@ const HISTORY_LIMIT: usize = 8192;
 
 /// Sums of motion, forward and to the left, as an odometer counts them.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct Travel {
+pub struct Travel {
     pub metres: f64,
     pub radians: f64,
 }

@@ -3,17 +3,17 @@
 use std::collections::HashMap;
 
 use serde::Serialize;
+use womper_core::protocol::reasons::{GAME_ENDED, is_abort};
+use womper_core::protocol::{ActivityState, Level, Message, State};
 
 use super::message::Recorded;
-use crate::protocol::reasons::{GAME_ENDED, is_abort};
-use crate::protocol::{ActivityState, Level, Message, State};
 
 /// Bounds the memory. Things that are said by more sources than this may be listed twice.
 const MOST_SUBJECTS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Kind {
+pub enum Kind {
     Hold,
     Stop,
     Pause,
@@ -25,7 +25,7 @@ pub(crate) enum Kind {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
-pub(crate) struct Event {
+pub struct Event {
     pub kind: Kind,
     pub source: String,
     pub text: String,

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use serde::Serialize;
+use womper_core::protocol::{Code, Finding, Level, Message};
 
 use super::events::{Event, EventFilter};
 use super::message::{Content, Recorded};
 use super::robots::{MOST_ROBOTS, Robots};
-use crate::protocol::{Code, Finding, Level, Message};
-use crate::robot::sensors::Stream;
+use crate::sensors::Stream;
 
 /// Later events are counted, but not listed.
 const MOST_EVENTS: usize = 10_000;
@@ -18,7 +18,7 @@ const EARLY_END: Duration = Duration::from_secs(5);
 
 /// All times are in seconds, and count from the recording's first message.
 #[derive(Debug, Default, Serialize)]
-pub(crate) struct Report {
+pub struct Report {
     pub problems: usize,
     /// The robots that have odometry or report their state.
     pub robots: usize,
@@ -34,14 +34,14 @@ pub(crate) struct Report {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct Timed<T> {
+pub struct Timed<T> {
     pub time: f64,
     #[serde(flatten)]
     pub what: T,
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct SensorTiming {
+pub struct SensorTiming {
     pub topic: String,
     pub messages: u64,
     pub rate: Option<f64>,
@@ -52,14 +52,14 @@ pub(crate) struct SensorTiming {
 }
 
 #[derive(Debug, Serialize)]
-pub(crate) struct RobotFinding {
+pub struct RobotFinding {
     /// The sensor's topic, or that of the robot's odometry.
     pub topic: String,
     #[serde(flatten)]
     pub finding: Finding,
 }
 
-pub(crate) struct Inspection {
+pub struct Inspection {
     robots: Robots,
     /// By topic, with the recorder's time of the latest message.
     streams: BTreeMap<String, (Content, Stream, Duration)>,
@@ -71,18 +71,13 @@ pub(crate) struct Inspection {
 }
 
 impl Inspection {
-    pub(crate) fn new(robots: Robots) -> Self {
+    pub fn new(robots: Robots) -> Self {
         let (streams, events, report) = Default::default();
         Self { robots, streams, robot_names: BTreeSet::new(), events, start: None, report }
     }
 
     /// `time` is when the recorder got the message.
-    pub(crate) fn take(
-        &mut self,
-        (topic, content): (&str, Content),
-        time: Duration,
-        recorded: &Recorded,
-    ) {
+    pub fn take(&mut self, (topic, content): (&str, Content), time: Duration, recorded: &Recorded) {
         let seconds = time.saturating_sub(*self.start.get_or_insert(time)).as_secs_f64();
         self.report.seconds = self.report.seconds.max(seconds);
         if content.is_sensor() {
@@ -109,7 +104,7 @@ impl Inspection {
         }
     }
 
-    pub(crate) fn finish(mut self) -> Report {
+    pub fn finish(mut self) -> Report {
         let start = self.start.unwrap_or_default();
         let end = self.streams.values().map(|(.., last)| *last).max().unwrap_or_default();
         let odometry = self.streams.values().filter(|(content, ..)| *content == Content::Odometry);

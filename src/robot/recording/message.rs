@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use crate::games::grid::Size;
-use crate::protocol::{Message, Topic};
-use crate::robot::geometry::Velocity;
-use crate::robot::localization::{AbsoluteFix, Fix};
-use crate::robot::sensors::{ImuSample, LaserSweep, StaticTransform};
-use crate::robot::vision::Sighting;
+use womper_core::games::grid::Size;
+use womper_core::protocol::{Message, Topic};
+
+use crate::geometry::Velocity;
+use crate::localization::{AbsoluteFix, Fix};
+use crate::sensors::{ImuSample, LaserSweep, StaticTransform};
+use crate::vision::Sighting;
 
 /// What a topic carries.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Content {
+pub enum Content {
     Game(Topic),
     Odometry,
     Imu,
@@ -37,7 +38,7 @@ impl Content {
 }
 
 #[derive(Debug)]
-pub(crate) enum Recorded {
+pub enum Recorded {
     Game(Message),
     /// With the robot's own frame.
     Odometry(Fix, String),
@@ -78,7 +79,7 @@ impl Recorded {
 
 /// One node's `DiagnosticStatus`.
 #[derive(Debug)]
-pub(crate) struct Diagnosis {
+pub struct Diagnosis {
     pub is_error: bool,
     pub node: String,
     pub text: String,
@@ -87,7 +88,7 @@ pub(crate) struct Diagnosis {
 
 /// What `camera_node` made of the picture with this stamp.
 #[derive(Debug)]
-pub(crate) struct RecordedView {
+pub struct RecordedView {
     pub stamp: Duration,
     pub board: Size,
     pub tile_size: f64,

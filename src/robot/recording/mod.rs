@@ -8,8 +8,8 @@ mod picture_comparison;
 mod pose_comparison;
 mod robots;
 
-pub(crate) use self::inspection::{Inspection, Report};
-pub(crate) use self::message::{Content, Diagnosis, Recorded, RecordedView};
-pub(crate) use self::picture_comparison::PictureComparison;
-pub(crate) use self::pose_comparison::{Comparison, PoseComparison, TOLERANCE};
-pub(crate) use self::robots::{Drivers, Robots};
+pub use self::inspection::{Inspection, Report};
+pub use self::message::{Content, Diagnosis, Recorded, RecordedView};
+pub use self::picture_comparison::PictureComparison;
+pub use self::pose_comparison::{Comparison, PoseComparison, TOLERANCE};
+pub use self::robots::{Drivers, Robots};

@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use anyhow::Context;
+use womper_core::games::wumpus::{Setup, Variant};
 
 use super::message::{Recorded, RecordedView};
 use super::pose_comparison::Comparison;
-use crate::games::wumpus::{Setup, Variant};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::vision::{Detector, Dimensions, Input, Tracker, TrackerSettings, decode};
+use crate::geometry::PoseInMetres;
+use crate::vision::{Detector, Dimensions, Input, Tracker, TrackerSettings, decode};
 
 /// How many pictures wait for their views, and views for their pictures.
 const MOST_WAITING: usize = 8;
@@ -17,7 +17,7 @@ const MOST_WAITING: usize = 8;
 const MISSES_ALLOWED: u32 = 1;
 
 #[derive(Default)]
-pub(crate) struct PictureComparison {
+pub struct PictureComparison {
     /// The tags' size and height, as `camera_node` reported them.
     dimensions: Dimensions,
     tracker: Option<Tracker>,
@@ -30,7 +30,7 @@ pub(crate) struct PictureComparison {
 
 impl PictureComparison {
     /// Call for every message before the first [`Self::take`].
-    pub(crate) fn learn_dimensions(&mut self, recorded: &Recorded) {
+    pub fn learn_dimensions(&mut self, recorded: &Recorded) {
         let Recorded::Diagnostics(diagnoses) = recorded else { return };
         for (name, value) in diagnoses.iter().flat_map(|diagnosis| &diagnosis.values) {
             match (name.as_str(), value.parse()) {
@@ -43,11 +43,11 @@ impl PictureComparison {
         }
     }
 
-    pub(crate) fn has_settings(&self) -> bool {
+    pub fn has_settings(&self) -> bool {
         self.comparison.has_settings
     }
 
-    pub(crate) fn take(&mut self, time: Duration, recorded: Recorded) -> anyhow::Result<()> {
+    pub fn take(&mut self, time: Duration, recorded: Recorded) -> anyhow::Result<()> {
         let seconds = time.saturating_sub(*self.start.get_or_insert(time)).as_secs_f64();
         match recorded {
             Recorded::Picture(stamp, file) => self.pictures.push_back((stamp, file)),
@@ -73,7 +73,7 @@ impl PictureComparison {
     }
 
     /// `None` if no pose was compared.
-    pub(crate) fn finish(self) -> Option<Comparison> {
+    pub fn finish(self) -> Option<Comparison> {
         (self.comparison.poses > 0)
             .then(|| Comparison { name: "the camera".into(), ..self.comparison })
     }

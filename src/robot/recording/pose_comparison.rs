@@ -5,16 +5,16 @@ use std::f64::consts::FRAC_PI_2;
 use std::time::Duration;
 
 use serde::Serialize;
+use womper_core::games::grid::PoseInTiles;
+use womper_core::protocol::{Message, RobotState};
 
 use super::message::Recorded;
 use super::robots::Robots;
-use crate::games::grid::PoseInTiles;
-use crate::protocol::{Message, RobotState};
-use crate::robot::driving::SensorObserver;
-use crate::robot::geometry::PoseInMetres;
+use crate::driving::SensorObserver;
+use crate::geometry::PoseInMetres;
 
 /// How far two poses may differ, in tiles and in radians.
-pub(crate) const TOLERANCE: f64 = 0.06;
+pub const TOLERANCE: f64 = 0.06;
 /// A recorder gets its topics in no fixed order, so a report is compared with today's poses from
 /// this many reports before it to this many after it.
 const SKEW: usize = 2;
@@ -29,7 +29,7 @@ const MOST_POSES: usize = 512;
 
 /// How a robot's or a camera's recorded poses compare with today's.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(crate) struct Comparison {
+pub struct Comparison {
     pub name: String,
     /// The recording has the node's settings.
     #[serde(skip)]
@@ -87,19 +87,19 @@ struct RobotTrack {
     comparison: Comparison,
 }
 
-pub(crate) struct PoseComparison {
+pub struct PoseComparison {
     robots: Robots,
     tracks: Vec<RobotTrack>,
     start: Option<Duration>,
 }
 
 impl PoseComparison {
-    pub(crate) fn new(robots: Robots) -> Self {
+    pub fn new(robots: Robots) -> Self {
         let tracks = robots.all.iter().map(|_| RobotTrack::default()).collect();
         Self { robots, tracks, start: None }
     }
 
-    pub(crate) fn take(&mut self, topic: &str, time: Duration, recorded: &Recorded) {
+    pub fn take(&mut self, topic: &str, time: Duration, recorded: &Recorded) {
         let seconds = time.saturating_sub(*self.start.get_or_insert(time)).as_secs_f64();
         for index in self.robots.take(topic, time, recorded).to_vec() {
             self.tracks[index].add_today(&self.robots.all[index].observer);
@@ -119,7 +119,7 @@ impl PoseComparison {
     }
 
     /// Only the robots of which some pose was compared.
-    pub(crate) fn finish(self) -> impl Iterator<Item = Comparison> {
+    pub fn finish(self) -> impl Iterator<Item = Comparison> {
         self.tracks.into_iter().map(|track| track.comparison).filter(|it| it.poses > 0)
     }
 }

@@ -4,12 +4,12 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use itertools::Itertools;
+use womper_core::protocol::{RobotHealth, Topic};
 
 use super::message::{Content, Recorded};
-use crate::protocol::{RobotHealth, Topic};
-use crate::robot::driving::{Input, Observation, SensorObserver, Settings};
-use crate::robot::localization::Localization;
-use crate::robot::sensors::{Frames, ImuMounting};
+use crate::driving::{Input, Observation, SensorObserver, Settings};
+use crate::localization::Localization;
+use crate::sensors::{Frames, ImuMounting};
 
 pub(super) const MOST_ROBOTS: usize = 64;
 const LARGEST_SKEW: Duration = Duration::from_millis(500);
@@ -27,10 +27,10 @@ const ANY_ROBOTS_SPEED: (f64, f64) = (2.0, 6.0);
 
 /// The settings of each recorded driver, by its namespace.
 #[derive(Debug, Default)]
-pub(crate) struct Drivers(BTreeMap<String, Settings>);
+pub struct Drivers(BTreeMap<String, Settings>);
 
 impl Drivers {
-    pub(crate) fn hear(&mut self, health: &RobotHealth) -> anyhow::Result<()> {
+    pub fn hear(&mut self, health: &RobotHealth) -> anyhow::Result<()> {
         let namespace = health.node_namespace.trim_end_matches('/');
         if !self.0.contains_key(namespace) && self.0.len() < MOST_ROBOTS {
             self.0.insert(namespace.into(), Settings::from_lines(&health.parameters)?);
@@ -55,7 +55,7 @@ pub(super) struct Robot {
 }
 
 /// One robot for each topic of odometry.
-pub(crate) struct Robots {
+pub struct Robots {
     pub(super) all: Vec<Robot>,
     /// For each topic: what it carries, and the robots that it is about.
     routes: HashMap<String, (Content, Vec<usize>)>,
@@ -66,11 +66,7 @@ pub(crate) struct Robots {
 
 impl Robots {
     /// `checks_every_imu` uses an IMU even where the recorded driver did not.
-    pub(crate) fn new(
-        topics: &[(&str, Content)],
-        drivers: &Drivers,
-        checks_every_imu: bool,
-    ) -> Self {
+    pub fn new(topics: &[(&str, Content)], drivers: &Drivers, checks_every_imu: bool) -> Self {
         let carrying = |content| topics.iter().filter(move |it| it.1 == content).map(|it| it.0);
         let odometry = carrying(Content::Odometry).take(MOST_ROBOTS).collect_vec();
         let is_fleet = odometry.len() > 1 && carrying(Content::Game(Topic::RobotState)).count() > 0;
@@ -117,7 +113,7 @@ impl Robots {
         Self { all, routes, frames: Frames::default(), is_simulated }
     }
 
-    pub(crate) fn has_settings(&self) -> bool {
+    pub fn has_settings(&self) -> bool {
         self.all.iter().any(|robot| robot.is_described)
     }
 

@@ -3,15 +3,14 @@
 use super::Scene;
 
 /// A model's name sent to this topic removes the model from the scene.
-pub(crate) const REMOVE_TOPIC: &str = "/remove";
+pub const REMOVE_TOPIC: &str = "/remove";
 /// The overhead camera's pictures.
-pub(crate) const IMAGE_TOPIC: &str = "/overhead/image";
+pub const IMAGE_TOPIC: &str = "/overhead/image";
 /// Pauses and resumes the world.
-#[cfg(feature = "gazebo")]
-pub(crate) const CONTROL_SERVICE: &str = "/world/womper/control";
+pub const CONTROL_SERVICE: &str = "/world/womper/control";
 
 /// One robot's topics, by their names in Gazebo.
-pub(crate) struct GazeboTopics {
+pub struct GazeboTopics {
     pub cmd_vel: String,
     pub odometry: String,
     pub imu: String,
@@ -19,7 +18,7 @@ pub(crate) struct GazeboTopics {
 }
 
 impl GazeboTopics {
-    pub(crate) fn of(robot: &str) -> Self {
+    pub fn of(robot: &str) -> Self {
         let topic = |name| format!("/model/{robot}/{name}");
         Self {
             cmd_vel: topic("cmd_vel"),
@@ -40,7 +39,7 @@ struct Route {
 }
 
 /// The `config_file` of `ros_gz_bridge` for this scene.
-pub(crate) fn bridge_config(scene: &Scene) -> String {
+pub fn bridge_config(scene: &Scene) -> String {
     const TO_ROS: &str = "GZ_TO_ROS";
     const TO_GAZEBO: &str = "ROS_TO_GZ";
     let route = |ros: &str, gz: &str, ros_type_name, gz_type_name, direction| Route {

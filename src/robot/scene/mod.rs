@@ -12,30 +12,25 @@ mod robot_model;
 mod sdf;
 mod shape;
 
-pub(crate) use bridge::bridge_config;
-#[cfg(feature = "gazebo")]
-pub(crate) use bridge::{CONTROL_SERVICE, GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC};
-pub(crate) use robot_model::RobotModel;
-pub(crate) use sdf::SdfOptions;
-#[cfg(feature = "ros")]
-pub(crate) use {
-    pacer::Pacer,
-    props::{GOLD, WUMPUS},
-};
+pub use bridge::{CONTROL_SERVICE, GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC, bridge_config};
+pub use pacer::Pacer;
+pub use props::{GOLD, WUMPUS};
+pub use robot_model::RobotModel;
+pub use sdf::SdfOptions;
+use womper_core::games::grid::{Size, TilePose};
+use womper_core::games::hotspot::Colour;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::protocol::WUMPUS_ROBOT;
 
 use self::robot_model::ROBOT_RADIUS;
-use crate::games::grid::{Size, TilePose};
-use crate::games::hotspot::Colour;
-use crate::games::puzzle::Puzzle;
-use crate::protocol::WUMPUS_ROBOT;
-use crate::robot::driving::{BaseErrors, SettingsError, check_tile_size};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::vision::Tag;
+use crate::driving::{BaseErrors, SettingsError, check_tile_size};
+use crate::geometry::PoseInMetres;
+use crate::vision::Tag;
 
 /// A board may have more blue robots than there are tags for them. That matters only with a camera.
 const NO_TAG: Tag = Tag(u16::MAX);
 
-pub(crate) struct Scene {
+pub struct Scene {
     puzzle: Puzzle,
     tile_size: f64,
     robots: Vec<PlacedRobot>,
@@ -43,7 +38,7 @@ pub(crate) struct Scene {
 
 /// A robot at its starting pose.
 #[derive(Clone)]
-pub(crate) struct PlacedRobot {
+pub struct PlacedRobot {
     pub name: String,
     pub colour: Colour,
     pub tag: Tag,
@@ -52,7 +47,7 @@ pub(crate) struct PlacedRobot {
 
 impl Scene {
     /// The game's own robots, each on its start. Refuses tiles that are too small for any robot.
-    pub(crate) fn new(puzzle: Puzzle, tile_size: f64) -> Result<Self, SettingsError> {
+    pub fn new(puzzle: Puzzle, tile_size: f64) -> Result<Self, SettingsError> {
         let placed = |name: &str, start: TilePose, colour| PlacedRobot {
             name: name.into(),
             colour,
@@ -71,7 +66,7 @@ impl Scene {
     }
 
     /// The floor of `puzzle`, with any robots anywhere on it.
-    pub(crate) fn with_robots(
+    pub fn with_robots(
         puzzle: Puzzle,
         tile_size: f64,
         robots: Vec<PlacedRobot>,
@@ -82,14 +77,14 @@ impl Scene {
     }
 
     /// Refuses tiles that are too small for robots of this radius.
-    pub(crate) fn check_room_for(&self, radius: f64) -> Result<(), SettingsError> {
+    pub fn check_room_for(&self, radius: f64) -> Result<(), SettingsError> {
         self.robots
             .iter()
             .try_for_each(|robot| check_tile_size(&robot.name, self.tile_size, radius))
     }
 
     /// Refuses a robot that a camera could not follow.
-    pub(crate) fn check_tags(&self) -> anyhow::Result<()> {
+    pub fn check_tags(&self) -> anyhow::Result<()> {
         match self.robots.iter().find(|robot| robot.tag == NO_TAG) {
             Some(robot) => anyhow::bail!("there is no tag for {}: take a robot away", robot.name),
             None => Ok(()),
@@ -97,29 +92,26 @@ impl Scene {
     }
 
     /// Moves the robots to `poses`, in the robots' order.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
-    pub(crate) fn place(&mut self, poses: &[PoseInMetres]) {
+    pub fn place(&mut self, poses: &[PoseInMetres]) {
         self.robots.iter_mut().zip(poses).for_each(|(robot, &pose)| robot.pose = pose);
     }
 
     /// Moves each robot by the placement error of `flaws`, as the loopback base does for `seed`.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
-    pub(crate) fn misplace(&mut self, flaws: &BaseErrors, seed: u64) {
+    pub fn misplace(&mut self, flaws: &BaseErrors, seed: u64) {
         for (index, robot) in (0..).zip(&mut self.robots) {
             robot.pose = flaws.misplace(robot.pose, seed.wrapping_add(index));
         }
     }
 
-    pub(crate) fn robots(&self) -> &[PlacedRobot] {
+    pub fn robots(&self) -> &[PlacedRobot] {
         &self.robots
     }
 
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
-    pub(crate) fn robot_names(&self) -> Vec<String> {
+    pub fn robot_names(&self) -> Vec<String> {
         self.robots.iter().map(|robot| robot.name.clone()).collect()
     }
 
-    pub(crate) fn size(&self) -> Size {
+    pub fn size(&self) -> Size {
         self.puzzle.size()
     }
 }

@@ -8,7 +8,7 @@ use roxmltree::{Document, Node};
 
 use super::bridge::GazeboTopics;
 use super::shape::Rgb;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// Gazebo takes these XML prefixes undeclared, and many models leave the declarations out.
 const PREFIXES: [&str; 3] = ["gz", "ignition", "experimental"];

@@ -4,13 +4,13 @@ use std::f64::consts::FRAC_PI_2;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::output_file;
 use anyhow::Context;
+use womper_core::games::grid::Size;
 
 use super::bridge::IMAGE_TOPIC;
 use super::shape::model_of;
-use crate::games::grid::Size;
-use crate::games::output_file;
-use crate::robot::vision::{
+use crate::vision::{
     DEFAULT_TAG_SIZE, FLOOR_TAGS, PATTERN_CELLS, Pattern, SQUARE_CELLS, Tag, floor_tag_tiles,
 };
 
@@ -104,8 +104,9 @@ pub(super) fn camera(size: Size, tile_size: f64, tag_height: f64) -> String {
 
 #[cfg(test)]
 mod tests {
+    use womper_core::games::grid::Spot;
+
     use super::*;
-    use crate::games::grid::Spot;
 
     #[test]
     fn the_camera_sees_the_tag_of_a_tall_robot_on_every_parking_spot() {

@@ -6,7 +6,7 @@
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::robot::geometry::Velocity;
+use crate::geometry::Velocity;
 
 /// The ages of a moving robot's last velocity at which its driver is late. Drivers send a velocity
 /// every 20 ms, and a driver that is silent beyond this range has been stopped by its watchdog.
@@ -19,7 +19,7 @@ const WAIT_FOR_DRIVER: Duration = Duration::from_millis(100);
 const WAIT_FOR_CAMERA: Duration = Duration::from_millis(300);
 
 /// All times are simulated.
-pub(crate) struct Pacer {
+pub struct Pacer {
     /// For each moving robot, the time of its latest velocity.
     driven_at: Vec<Option<Duration>>,
     /// The stamp of the latest picture that the camera's node has read. `None` without a camera.
@@ -28,18 +28,17 @@ pub(crate) struct Pacer {
     least_age: Option<Duration>,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Pacer {
-    pub(crate) fn new(robots: usize, has_camera: bool) -> Self {
+    pub fn new(robots: usize, has_camera: bool) -> Self {
         let picture_read = has_camera.then_some(Duration::ZERO);
         Self { driven_at: vec![None; robots], picture_read, least_age: None }
     }
 
-    pub(crate) fn note_velocity(&mut self, now: Duration, robot: usize, velocity: Velocity) {
+    pub fn note_velocity(&mut self, now: Duration, robot: usize, velocity: Velocity) {
         self.driven_at[robot] = (velocity != Velocity::ZERO).then_some(now);
     }
 
-    pub(crate) fn note_picture_read(&mut self, now: Duration, stamp: Duration) {
+    pub fn note_picture_read(&mut self, now: Duration, stamp: Duration) {
         let age = now.saturating_sub(stamp);
         let least_age = *self.least_age.insert(self.least_age.map_or(age, |least| least.min(age)));
         self.picture_read = self.picture_read.map(|_| stamp + least_age);
@@ -47,7 +46,7 @@ impl Pacer {
 
     /// The real time to wait before each further 20 ms; zero while every node keeps up. The
     /// simulation crawls rather than stops, since a node that is behind may need the clock.
-    pub(crate) fn wait(&self, now: Duration) -> Duration {
+    pub fn wait(&self, now: Duration) -> Duration {
         let mut ages = self.driven_at.iter().flatten().map(|&at| now.saturating_sub(at));
         if self.picture_read.is_some_and(|stamp| now >= stamp + MAX_CAMERA_LAG) {
             WAIT_FOR_CAMERA

@@ -1,17 +1,18 @@
 //! The visuals of the tiles, the pits, the wumpus and the gold. Their effects are the referee's.
 
+use womper_core::games::grid::{Size, Tile};
+use womper_core::games::hotspot::RED_HOME;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::HOME;
+
 use super::overhead::TagPictures;
 use super::shape::Solid::{Ball, Block, Disc};
 use super::shape::{Rgb, Visual, model_of, visuals};
-use crate::games::grid::{Size, Tile};
-use crate::games::hotspot::RED_HOME;
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::HOME;
-use crate::robot::vision::{TagKind, cards};
+use crate::vision::{TagKind, cards};
 
 /// The names of the models that can leave the scene.
-pub(crate) const WUMPUS: &str = "wumpus";
-pub(crate) const GOLD: &str = "gold";
+pub const WUMPUS: &str = "wumpus";
+pub const GOLD: &str = "gold";
 
 const WUMPUS_COLOUR: Rgb = Rgb(0.42, 0.12, 0.55);
 const GOLD_COLOUR: Rgb = Rgb(1.0, 0.7, 0.03);

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use womper_core::games::files::read_text;
 
 use super::model_file::ModelFile;
-use crate::games::files::read_text;
-use crate::robot::driving::{BaseErrors, SettingsError};
+use crate::driving::{BaseErrors, SettingsError};
 
 /// The ideal robot's radius, in metres: models/ideal.sdf fits in this circle.
 pub(super) const ROBOT_RADIUS: f64 = 0.08;
@@ -15,30 +15,27 @@ const TURTLEBOT_RADIUS: f64 = 0.105;
 /// The physics step that models are usually made for, in seconds.
 const USUAL_STEP: f64 = 0.001;
 
-pub(crate) struct RobotModel {
+pub struct RobotModel {
     pub(super) file: ModelFile,
     /// The longest step of Gazebo's physics that does not change the robot's motion, in seconds.
     pub(super) physics_step: f64,
     /// Where Gazebo should look for the model's meshes.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub resource_folders: Vec<PathBuf>,
     /// Measured from the middle of the axle, in metres.
     pub radius: f64,
     /// The height of the robot's tag above the floor, in metres.
     pub tag_height: f64,
     /// The errors that make a loopback base move like this robot. `None` for a model from a file.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub flaws: Option<BaseErrors>,
     /// The parameter file that the real robot is driven with, if womper ships one.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
     pub driver_parameters: Option<&'static str>,
 }
 
 impl RobotModel {
-    pub(crate) const DEFAULT: &str = "ideal";
+    pub const DEFAULT: &str = "ideal";
 
     /// `ideal`, `turtlebot3`, or the path of an SDF file.
-    pub(crate) fn load(source: &str) -> anyhow::Result<Self> {
+    pub fn load(source: &str) -> anyhow::Result<Self> {
         Ok(match source {
             Self::DEFAULT => Self {
                 file: ModelFile::parse(include_str!("models/ideal.sdf"))?,
@@ -56,7 +53,7 @@ impl RobotModel {
                 radius: TURTLEBOT_RADIUS,
                 tag_height: 0.2,
                 flaws: Some(BaseErrors { turn_slip: 0.14, turn_shift: 0.04, ..BaseErrors::NONE }),
-                driver_parameters: Some(include_str!("../../../config/turtlebot3_humble.yaml")),
+                driver_parameters: Some(include_str!("models/turtlebot3_humble.yaml")),
             },
             path => Self::read(Path::new(path))?,
         })
@@ -80,14 +77,12 @@ impl RobotModel {
     }
 
     /// Applies the parameter `robot_radius`, where 0 keeps the model's own radius.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
-    pub(crate) fn sized(self, radius: f64) -> Result<Self, SettingsError> {
+    pub fn sized(self, radius: f64) -> Result<Self, SettingsError> {
         SettingsError::check("robot_radius", radius, 0.0..=2.0)?;
         Ok(if radius > 0.0 { Self { radius, ..self } } else { self })
     }
 
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
-    pub(crate) fn has_imu(&self) -> bool {
+    pub fn has_imu(&self) -> bool {
         self.file.has_imu()
     }
 }

@@ -2,19 +2,20 @@
 
 use std::path::Path;
 
+use womper_core::games::puzzle::Puzzle;
+
 use super::bridge::REMOVE_TOPIC;
 use super::overhead::{self, TagPictures};
 use super::props::{self, GOLD, WUMPUS};
 use super::shape::Rgb;
 use super::{RobotModel, Scene};
-use crate::games::puzzle::Puzzle;
-use crate::robot::driving::SettingsError;
+use crate::driving::SettingsError;
 
 /// How steeply the window and the camera look down on the board, in radians.
 const PITCH: f64 = 0.85;
 
 #[derive(Clone, Copy)]
-pub(crate) struct SdfOptions<'a> {
+pub struct SdfOptions<'a> {
     pub model: &'a RobotModel,
     /// The most simulated seconds for each real second.
     pub real_time_factor: f64,
@@ -26,7 +27,7 @@ pub(crate) struct SdfOptions<'a> {
 
 impl Scene {
     /// A world for Gazebo Harmonic.
-    pub(crate) fn sdf(&self, options: SdfOptions) -> anyhow::Result<String> {
+    pub fn sdf(&self, options: SdfOptions) -> anyhow::Result<String> {
         let SdfOptions { model, real_time_factor, camera, tag_folder } = options;
         SettingsError::check("real_time_factor", real_time_factor, 0.01..=100.0)?;
         self.check_room_for(model.radius)?;

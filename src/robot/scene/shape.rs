@@ -1,6 +1,6 @@
 //! Visual shapes with no collision geometry: robots drive through them.
 
-use crate::games::hotspot::Colour;
+use womper_core::games::hotspot::Colour;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Rgb(pub f32, pub f32, pub f32);

@@ -6,13 +6,13 @@ const LARGEST_SHARE: f64 = 1.5;
 /// The field should go from 0 to 1, but a TurtleBot 3 and a Kobuki count to 100. One reading cannot
 /// tell 1% from a full battery, so the scale is remembered.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Battery {
+pub struct Battery {
     is_in_per_cent: bool,
     charge: Option<f64>,
 }
 
 impl Battery {
-    pub(crate) fn observe(&mut self, percentage: f32) {
+    pub fn observe(&mut self, percentage: f32) {
         let reading = f64::from(percentage);
         // A battery that is not measured gives NaN, or 0 from the start.
         let is_measured = reading != 0.0 || self.charge.is_some();
@@ -23,7 +23,7 @@ impl Battery {
     }
 
     /// From 0 to 1.
-    pub(crate) fn charge(self) -> Option<f64> {
+    pub fn charge(self) -> Option<f64> {
         self.charge
     }
 }

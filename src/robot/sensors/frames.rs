@@ -10,7 +10,7 @@ const MOST_FRAMES: usize = 4096;
 
 /// The pose of `child` in `parent`.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct StaticTransform {
+pub struct StaticTransform {
     pub parent: String,
     pub child: String,
     pub translation: [f64; 3],
@@ -20,11 +20,11 @@ pub(crate) struct StaticTransform {
 
 /// Each frame's parent, and its pose there.
 #[derive(Debug, Default)]
-pub(crate) struct Frames(HashMap<String, (String, Isometry3<f64>)>);
+pub struct Frames(HashMap<String, (String, Isometry3<f64>)>);
 
 impl Frames {
     /// A transform that is no rigid motion is left out.
-    pub(crate) fn add(&mut self, transform: &StaticTransform) {
+    pub fn add(&mut self, transform: &StaticTransform) {
         let is_finite = transform.translation.iter().all(|value| value.is_finite());
         if let Some(rotation) = rotation(transform.rotation).filter(|_| is_finite)
             && self.0.len() < MOST_FRAMES
@@ -35,7 +35,7 @@ impl Frames {
     }
 
     /// The pose of `frame` in `base`, if fixed transforms join the two.
-    pub(crate) fn pose(&self, frame: &str, base: &str) -> Option<Isometry3<f64>> {
+    pub fn pose(&self, frame: &str, base: &str) -> Option<Isometry3<f64>> {
         let ((root, pose), (base_root, base_pose)) = (self.root(frame)?, self.root(base)?);
         (root == base_root && !root.is_empty()).then(|| base_pose.inverse() * pose)
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use nalgebra::{Isometry3, Vector3};
 
 use super::frames::rotation;
-use crate::robot::localization::ImuReading;
+use crate::localization::ImuReading;
 
 /// The length of gravity: in m/s², and for drivers that give it in g.
 const GRAVITY: [std::ops::Range<f64>; 2] = [7.0..13.0, 0.7..1.3];
@@ -21,7 +21,7 @@ const UPRIGHT: f64 = 0.7;
 
 /// The fields of a `sensor_msgs/Imu`, each with the first entry of its covariance.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct ImuSample {
+pub struct ImuSample {
     pub stamp: Duration,
     /// As x, y, z and w.
     pub orientation: ([f64; 4], f64),
@@ -30,7 +30,7 @@ pub(crate) struct ImuSample {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct ImuMounting {
+pub struct ImuMounting {
     /// The parameter `imu_up`, unless it is zero.
     given_up: Option<Vector3<f64>>,
     mean_acceleration: Vector3<f64>,
@@ -38,12 +38,12 @@ pub(crate) struct ImuMounting {
 }
 
 impl ImuMounting {
-    pub(crate) fn new(imu_up: [f64; 3]) -> Self {
+    pub fn new(imu_up: [f64; 3]) -> Self {
         Self { given_up: Vector3::from(imu_up).try_normalize(0.0), ..Self::default() }
     }
 
     /// `pose` is the IMU's on the robot, if TF gives it. The parameter outranks TF, and TF gravity.
-    pub(crate) fn read(&mut self, sample: &ImuSample, pose: Option<Isometry3<f64>>) -> ImuReading {
+    pub fn read(&mut self, sample: &ImuSample, pose: Option<Isometry3<f64>>) -> ImuReading {
         let by_tf = pose.map(|pose| pose.rotation.inverse() * Vector3::z());
         let up = self.given_up.or(by_tf).or(self.up_by_gravity(sample)).unwrap_or(Vector3::z());
         let rate = given(sample.angular_velocity).map(|rate| {

@@ -7,10 +7,11 @@ mod imu;
 mod scan;
 mod stream;
 
-pub(crate) use self::battery::Battery;
-pub(crate) use self::frames::{Frames, StaticTransform};
-pub(crate) use self::imu::{ImuMounting, ImuSample};
-pub(crate) use self::scan::{LaserSweep, Scan, ScannerMounting};
+pub use self::battery::Battery;
+pub use self::frames::{Frames, StaticTransform};
+pub use self::imu::{ImuMounting, ImuSample};
+pub(crate) use self::scan::Scan;
+pub use self::scan::{LaserSweep, ScannerMounting};
 pub(crate) use self::stream::Stream;
 
 #[cfg(test)]

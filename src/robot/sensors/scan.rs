@@ -4,11 +4,11 @@ use std::time::Duration;
 
 use nalgebra::{Isometry3, Vector3};
 
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// One turn of a laser scanner.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Scan {
+pub struct Scan {
     pub stamp: Duration,
     /// The angle and the range of each beam that hit something, in the scanner's frame.
     pub hits: Vec<(f64, f64)>,
@@ -16,7 +16,7 @@ pub(crate) struct Scan {
 
 /// The fields of a `sensor_msgs/LaserScan`.
 #[derive(Debug)]
-pub(crate) struct LaserSweep {
+pub struct LaserSweep {
     pub stamp: Duration,
     pub angle_min: f32,
     pub angle_increment: f32,
@@ -27,7 +27,7 @@ pub(crate) struct LaserSweep {
 
 impl LaserSweep {
     /// `None` for a scan that has seen nothing of the room: one with no beams, or no angles.
-    pub(crate) fn to_scan(&self) -> Option<Scan> {
+    pub fn to_scan(&self) -> Option<Scan> {
         let Self { stamp, angle_min, angle_increment, range_min, range_max, ref ranges } = *self;
         let is_scan =
             (angle_min + angle_increment).is_finite() && ranges.iter().any(|r| !r.is_nan());
@@ -44,7 +44,7 @@ impl LaserSweep {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct ScannerMounting {
+pub struct ScannerMounting {
     pub pose: PoseInMetres,
     /// Its angles then run clockwise.
     pub is_upside_down: bool,
@@ -52,15 +52,14 @@ pub(crate) struct ScannerMounting {
 
 impl ScannerMounting {
     /// From the scanner's pose on the robot.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
-    pub(crate) fn of(pose: Isometry3<f64>) -> Self {
+    pub fn of(pose: Isometry3<f64>) -> Self {
         let [ahead, up] = [Vector3::x(), Vector3::z()].map(|axis| pose.rotation * axis);
         let (x, y) = (pose.translation.x, pose.translation.y);
         Self { pose: PoseInMetres::new(x, y, ahead.y.atan2(ahead.x)), is_upside_down: up.z < 0.0 }
     }
 
     /// Where a beam has hit, in the robot's frame.
-    pub(crate) fn place(self, (angle, range): (f64, f64)) -> PoseInMetres {
+    pub fn place(self, (angle, range): (f64, f64)) -> PoseInMetres {
         let angle = if self.is_upside_down { -angle } else { angle };
         self.pose.compose(PoseInMetres::new(0.0, 0.0, angle)).ahead(range)
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::robot::localization::{Lateness, age};
+use crate::localization::{Lateness, age};
 
 /// The recent rate and delay are means over about this long.
 const WINDOW: Duration = Duration::from_secs(2);
@@ -11,7 +11,7 @@ const GAP: (Duration, f64) = (Duration::from_millis(400), 3.0);
 
 /// Sums over some of the messages.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Timing {
+pub struct Timing {
     pub messages: u64,
     /// From the message before the first that is counted, to the last.
     time: Duration,
@@ -21,12 +21,12 @@ pub(crate) struct Timing {
 
 impl Timing {
     /// In messages a second.
-    pub(crate) fn rate(self) -> Option<f64> {
+    pub fn rate(self) -> Option<f64> {
         (!self.time.is_zero()).then(|| self.messages as f64 / self.time.as_secs_f64())
     }
 
     /// The mean of the seconds from a message's stamp to its arrival.
-    pub(crate) fn delay(self) -> Option<f64> {
+    pub fn delay(self) -> Option<f64> {
         (self.stamped > 0).then(|| self.total_delay / self.stamped as f64)
     }
 
@@ -38,7 +38,7 @@ impl Timing {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Stream {
+pub struct Stream {
     pub last_heard: Option<Duration>,
     /// Of every message but the first.
     pub total: Timing,
@@ -52,7 +52,7 @@ pub(crate) struct Stream {
 
 impl Stream {
     /// `stamp` is zero for a message with none. Returns the gap before this message, if any.
-    pub(crate) fn observe(&mut self, now: Duration, stamp: Duration) -> Option<Duration> {
+    pub fn observe(&mut self, now: Duration, stamp: Duration) -> Option<Duration> {
         self.lateness.observe(now, stamp);
         let since_last = now.saturating_sub(self.last_heard.replace(now)?);
         let delay = (!stamp.is_zero()).then(|| age(stamp, now));

@@ -3,9 +3,9 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use nalgebra::{UnitQuaternion, Vector3};
+use womper_core::games::grid::wrap_angle;
 
 use super::*;
-use crate::games::grid::wrap_angle;
 
 fn transform(parent: &str, child: &str, x: f64, turn: UnitQuaternion<f64>) -> StaticTransform {
     let (parent, child) = (parent.into(), child.into());

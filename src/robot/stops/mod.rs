@@ -14,17 +14,17 @@ mod tests;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
-pub(crate) use self::page::PageStop;
+use womper_core::protocol::{Stop, printable};
+
+pub use self::page::PageStop;
 use self::release::Channel;
-pub(crate) use self::release::{Delivery, Publishers, StopTopic, Subscription};
+pub use self::release::{Delivery, Publishers, StopTopic, Subscription};
 use self::repeated_false::RepeatedFalse;
-use crate::protocol::{Stop, printable};
 
 /// The name of the plain `Bool`'s stop, whoever publishes it.
-pub(crate) const PLAIN_SOURCE: &str = "emergency_stop";
+pub const PLAIN_SOURCE: &str = "emergency_stop";
 /// Holds every stop that cannot be kept under its own name.
-pub(crate) const UNLISTED_SOURCE: &str = "unlisted";
+pub const UNLISTED_SOURCE: &str = "unlisted";
 const MAX_SOURCES: usize = 32;
 const MAX_NAME_BYTES: usize = 64;
 /// A release counts after this long, so a source that still repeats its stop moves no robot.
@@ -38,11 +38,10 @@ const REPORT_TIMEOUT: Duration = Duration::from_millis(3500);
 const SHORTEST_HISTORY: Duration = Duration::from_secs(3);
 
 /// The number of each source's stop.
-pub(crate) type StopNumbers = BTreeMap<String, u64>;
+pub type StopNumbers = BTreeMap<String, u64>;
 
 #[derive(Clone, Debug)]
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) enum StopInput {
+pub enum StopInput {
     /// A source's message. A plain `Bool` has the source [`PLAIN_SOURCE`] and the number 0.
     Heard(Stop, Delivery),
     /// The stops that another node holds.
@@ -56,7 +55,7 @@ pub(crate) enum StopInput {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) enum StopOutput {
+pub enum StopOutput {
     /// Tell the other nodes. Stops that only their reports hold are left out, so nothing echoes.
     Report(StopNumbers),
     /// Keep these for [`StopInput::Restore`].
@@ -71,7 +70,7 @@ struct ChannelState {
 
 /// One source's stop.
 #[derive(Debug, Default)]
-pub(crate) struct HeldStop {
+pub struct HeldStop {
     /// The highest number that this stop was sent with.
     pub number: u64,
     /// Changes whenever the source stops anew.
@@ -79,9 +78,9 @@ pub(crate) struct HeldStop {
     channels: BTreeMap<Channel, ChannelState>,
 }
 
-/// A [state machine](crate#state-machines) whose time starts at zero.
+/// A [state machine](womper_core#state-machines) whose time starts at zero.
 #[derive(Debug, Default)]
-pub(crate) struct StopTable {
+pub struct StopTable {
     held: BTreeMap<String, HeldStop>,
     latest_serial: u64,
     /// For the best-effort subscription to `emergency_stop`, and for the reliable one.
@@ -92,9 +91,8 @@ pub(crate) struct StopTable {
     outputs: Vec<StopOutput>,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl StopTable {
-    pub(crate) fn handle_input(&mut self, now: Duration, input: StopInput) {
+    pub fn handle_input(&mut self, now: Duration, input: StopInput) {
         match input {
             StopInput::Heard(stop, delivery) if stop.stopped => {
                 self.hold(now, &stop.source, stop.number, delivery.channel());
@@ -114,16 +112,16 @@ impl StopTable {
         }
     }
 
-    pub(crate) fn poll_output(&mut self) -> Option<StopOutput> {
+    pub fn poll_output(&mut self) -> Option<StopOutput> {
         self.outputs.pop()
     }
 
-    pub(crate) fn is_stopped(&self) -> bool {
+    pub fn is_stopped(&self) -> bool {
         !self.held.is_empty()
     }
 
     /// Each held stop, by its source.
-    pub(crate) fn held(&self) -> &BTreeMap<String, HeldStop> {
+    pub fn held(&self) -> &BTreeMap<String, HeldStop> {
         &self.held
     }
 

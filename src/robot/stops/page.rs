@@ -3,12 +3,12 @@
 use std::time::Duration;
 
 use itertools::Itertools;
+use womper_core::protocol::Stop;
 
 use super::{Delivery, Publishers, StopInput, StopTable, StopTopic, Subscription};
-use crate::protocol::Stop;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Refusal {
+pub enum Refusal {
     #[error("there has been another stop since: look, then release again")]
     StoppedAgain,
     #[error("that source holds no stop")]
@@ -17,20 +17,19 @@ pub(crate) enum Refusal {
 
 /// Its messages are numbered, so that one release by any way is enough on a network that loses some.
 #[derive(Debug)]
-pub(crate) struct PageStop {
+pub struct PageStop {
     pub source: String,
     /// The highest number that it has sent in its own name.
     latest_number: u64,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl PageStop {
-    pub(crate) fn new(source: String) -> Self {
+    pub fn new(source: String) -> Self {
         Self { source, latest_number: 0 }
     }
 
     /// The message for STOP. The page's own table takes it at once.
-    pub(crate) fn stop(&mut self, now: Duration, table: &mut StopTable) -> Stop {
+    pub fn stop(&mut self, now: Duration, table: &mut StopTable) -> Stop {
         let held = table.held().get(&self.source).map_or(0, |stop| stop.number);
         // The number between is that of the previous stop's release, which may still be on its way.
         self.latest_number = self.latest_number.max(held).saturating_add(2);
@@ -45,7 +44,7 @@ impl PageStop {
     }
 
     /// The release of `source`'s stop, if that is still the one with the `serial` that a person saw.
-    pub(crate) fn release(
+    pub fn release(
         &mut self,
         table: &StopTable,
         source: &str,
@@ -63,7 +62,7 @@ impl PageStop {
     }
 
     /// Who else holds a stop, in words. Empty if nobody does.
-    pub(crate) fn other_holders(&self, table: &StopTable) -> String {
+    pub fn other_holders(&self, table: &StopTable) -> String {
         match table.held().keys().filter(|source| **source != self.source).join(", ") {
             names if names.is_empty() => names,
             names => format!("still stopped by {names}: release it there, or clear it"),

@@ -4,8 +4,7 @@
 //! that each subscription delivers one publisher's messages in their order.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) enum StopTopic {
+pub enum StopTopic {
     /// `emergency_stop`
     Plain,
     /// `stop`
@@ -13,8 +12,7 @@ pub(crate) enum StopTopic {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) enum Subscription {
+pub enum Subscription {
     /// Hears every publisher, but a lost message stays lost.
     BestEffort,
     /// Hears reliable publishers. A lost message is sent again, and holds up those behind it.
@@ -25,7 +23,7 @@ pub(crate) enum Subscription {
 
 /// How many publishers of each kind a topic has.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Publishers {
+pub struct Publishers {
     pub best_effort: usize,
     /// Reliable, and not latching.
     pub volatile: usize,
@@ -34,7 +32,7 @@ pub(crate) struct Publishers {
 
 /// How a source's message came.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Delivery {
+pub struct Delivery {
     pub topic: StopTopic,
     pub subscription: Subscription,
     pub publishers: Publishers,

@@ -6,7 +6,7 @@ use super::{Detector, Dimensions, RandomFloor, Sighting, View, look_at_photo, re
 
 /// How far a robot's pose is from the truth.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct PoseError {
+pub struct PoseError {
     pub metres: f64,
     pub radians: f64,
     /// The error in standard deviations of the pose's covariance: the Mahalanobis distance.
@@ -15,7 +15,7 @@ pub(crate) struct PoseError {
 
 impl RandomFloor {
     /// Each robot's error, or how the floor was misread. The board's size is not given.
-    pub(crate) fn read(
+    pub fn read(
         &self,
         detector: &mut Detector,
         picture: &GrayImage,

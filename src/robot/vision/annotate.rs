@@ -2,13 +2,13 @@
 
 use image::codecs::jpeg::JpegEncoder;
 use image::{GrayImage, ImageResult, Rgb, RgbImage};
+use womper_core::games::grid::Size;
+use womper_core::games::hotspot::Colour;
 
 use super::homography::distance;
 use super::lens::Pixel;
 use super::tracker::View;
 use super::{Tag, TagKind};
-use crate::games::grid::Size;
-use crate::games::hotspot::Colour;
 
 /// A wider picture is shrunk, since the result is only for viewing.
 const MAX_WIDTH: u32 = 1280;
@@ -21,7 +21,7 @@ const DIGITS: [u16; 10] =
 
 /// Draws the calibrated grid of tiles, and each tag's outline, number and forward direction. A red
 /// frame marks a picture that has a problem.
-pub(crate) fn annotate(picture: &GrayImage, view: &View, board: Size, tile_size: f64) -> RgbImage {
+pub fn annotate(picture: &GrayImage, view: &View, board: Size, tile_size: f64) -> RgbImage {
     let mut canvas = Canvas::new(picture);
     if let Some(calibration) = &view.calibration {
         let corner = |x: u8, y: u8| {
@@ -54,8 +54,7 @@ pub(crate) fn annotate(picture: &GrayImage, view: &View, board: Size, tile_size:
     canvas.picture
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) fn jpeg(picture: &RgbImage) -> ImageResult<Vec<u8>> {
+pub fn jpeg(picture: &RgbImage) -> ImageResult<Vec<u8>> {
     let mut file = Vec::new();
     JpegEncoder::new_with_quality(&mut file, JPEG_QUALITY).encode_image(picture)?;
     Ok(file)

@@ -1,6 +1,7 @@
 //! Calibrates the camera from the tags in one picture, and gives each tag's pose.
 
 use nalgebra::{Matrix3, Vector3};
+use womper_core::games::grid::wrap_angle;
 
 use super::camera::Camera;
 use super::camera_model::{CameraModel, Estimate, Parameters};
@@ -9,8 +10,7 @@ use super::homography::distance;
 use super::least_squares::minimise;
 use super::problem::{Problem, Warning};
 use super::{FLOOR_TAGS, Tag, TagKind};
-use crate::games::grid::wrap_angle;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// More tags add time, and hardly any accuracy.
 const MAX_FITTED_TAGS: usize = 32;
@@ -27,13 +27,13 @@ const UNMODELLED_ERROR: [f64; 3] = [0.001, 0.001, 0.003];
 
 /// Where a tag is on the board.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Sighting {
+pub struct Sighting {
     pub tag: Tag,
     pub pose: PoseInMetres,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Calibration {
+pub struct Calibration {
     model: CameraModel,
     parameters: Parameters,
     best: Estimate,
@@ -124,7 +124,7 @@ impl Calibration {
         skewed < 2
     }
 
-    pub(crate) fn camera(&self) -> &Camera {
+    pub fn camera(&self) -> &Camera {
         &self.best.camera
     }
 
@@ -146,7 +146,7 @@ impl Calibration {
     }
 
     /// The covariance of the tag's x, y and yaw.
-    pub(crate) fn covariance(&self, detection: &Detection) -> Option<Matrix3<f64>> {
+    pub fn covariance(&self, detection: &Detection) -> Option<Matrix3<f64>> {
         let square = self.best.square(detection)?;
         let [x, y] = square.centre;
         let own = Vector3::new(square.side / 2.0, square.side / 2.0, 1.0) * detection.error;

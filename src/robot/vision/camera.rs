@@ -5,10 +5,10 @@ use nalgebra::{Matrix3, Rotation3, Vector3};
 use super::lens::{Lens, Pixel, Ray};
 
 /// Metres east and north of the centre of tile (0, 0).
-pub(crate) type Position = [f64; 2];
+pub type Position = [f64; 2];
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Camera {
+pub struct Camera {
     pub lens: Lens,
     /// The columns are the camera's right, down and forward axes, in the board's frame.
     rotation: Matrix3<f64>,

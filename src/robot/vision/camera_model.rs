@@ -3,6 +3,8 @@
 //! Three facts constrain the camera: the floor tags lie on known tiles, every tag is square, and
 //! the robots' tags have a known size. Priors for a typical webcam settle the remaining freedom.
 
+use womper_core::games::grid::Size;
+
 use super::camera::{Camera, Position};
 use super::detection::Detection;
 use super::dimensions::Dimensions;
@@ -10,7 +12,6 @@ use super::homography::Homography;
 use super::lens::{Distortion, Lens};
 use super::square::Square;
 use super::tags::floor_tag_tiles;
-use crate::games::grid::Size;
 
 /// The parameters are chosen to be nearly independent in their effect on the picture, so that the
 /// fit converges quickly. Lengths in the picture are in half diagonals.

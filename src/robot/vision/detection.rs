@@ -6,7 +6,7 @@ use super::lens::Pixel;
 
 /// A tag in a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Detection {
+pub struct Detection {
     pub tag: Tag,
     /// The black square's corners: bottom left, bottom right, top right and top left, as printed.
     pub corners: [Pixel; 4],
@@ -17,7 +17,7 @@ pub(crate) struct Detection {
 }
 
 impl Detection {
-    pub(crate) fn centre(&self) -> Pixel {
+    pub fn centre(&self) -> Pixel {
         [0, 1].map(|axis| self.corners.iter().map(|corner| corner[axis]).sum::<f64>() / 4.0)
     }
 

@@ -35,10 +35,10 @@ pub(super) enum Pass {
     Doubled,
 }
 
-pub(crate) struct Detector(Library);
+pub struct Detector(Library);
 
 impl Detector {
-    pub(crate) fn new() -> Result<Self, Problem> {
+    pub fn new() -> Result<Self, Problem> {
         Library::new().map(Self).ok_or(Problem::OutOfMemory)
     }
 

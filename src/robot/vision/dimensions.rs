@@ -1,11 +1,11 @@
 //! The lengths that the user has measured.
 
 use super::tags::DEFAULT_TAG_SIZE;
-use crate::robot::driving::{Settings, SettingsError};
+use crate::driving::{Settings, SettingsError};
 
 /// In metres.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Dimensions {
+pub struct Dimensions {
     pub tile_size: f64,
     /// The side of the black square on a robot.
     pub tag_size: f64,
@@ -23,7 +23,7 @@ impl Default for Dimensions {
 
 impl Dimensions {
     /// `names` are what the user calls the three fields.
-    pub(crate) fn checked(self, names: [&'static str; 3]) -> Result<Self, SettingsError> {
+    pub fn checked(self, names: [&'static str; 3]) -> Result<Self, SettingsError> {
         SettingsError::check(names[0], self.tile_size, 0.01..=10.0)?;
         SettingsError::check(names[1], self.tag_size, 0.005..=2.0)?;
         SettingsError::check(names[2], self.tag_height.unwrap_or_default(), 0.0..=2.0)?;

@@ -2,6 +2,7 @@
 
 use image::GrayImage;
 use itertools::{Itertools, iproduct};
+use womper_core::games::grid::{Size, Spot};
 
 use super::calibration::Calibration;
 use super::detection::Detection;
@@ -9,7 +10,6 @@ use super::homography::{Homography, distance};
 use super::lens::Pixel;
 use super::pattern::SQUARE_CELLS;
 use super::problem::{Problem, Warning};
-use crate::games::grid::{Size, Spot};
 
 /// A picture is blank if all but a few of its pixels are within this many grey levels.
 const BLANK_RANGE: u8 = 32;

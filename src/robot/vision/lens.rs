@@ -1,13 +1,13 @@
 //! A camera's intrinsics and distortion: converts between pixels and rays.
 
 /// Pixels from the picture's top left corner, so the first pixel's centre is (0.5, 0.5).
-pub(crate) type Pixel = [f64; 2];
+pub type Pixel = [f64; 2];
 /// A direction from the camera: how far right and down it goes for each metre ahead.
-pub(crate) type Ray = [f64; 2];
+pub type Ray = [f64; 2];
 
 /// The models of `sensor_msgs/CameraInfo`, with the coefficients in its order.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Distortion {
+pub enum Distortion {
     /// `rational_polynomial`: k1, k2, p1, p2, k3, k4, k5, k6. `plumb_bob` is the first five.
     Polynomial([f64; 8]),
     /// `equidistant`, for fisheye lenses.
@@ -66,7 +66,7 @@ impl Distortion {
 
 /// A camera's intrinsic parameters.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Lens {
+pub struct Lens {
     /// The focal lengths fx and fy, in pixels.
     pub focal: [f64; 2],
     pub centre: Pixel,
@@ -87,13 +87,13 @@ impl Lens {
 
 /// A lens as its calibration describes it, for pictures of one size.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct LensInfo {
+pub struct LensInfo {
     pub lens: Lens,
     pub picture_size: (u32, u32),
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum LensError {
+pub enum LensError {
     #[error("its focal length or size is 0, as for a camera that was never calibrated")]
     NotCalibrated,
     #[error("it holds a number that is not finite")]
@@ -102,10 +102,9 @@ pub(crate) enum LensError {
     UnknownModel(String, usize),
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl LensInfo {
     /// From the fields of `sensor_msgs/CameraInfo`.
-    pub(crate) fn new(
+    pub fn new(
         picture_size: (u32, u32),
         matrix: &[f64],
         model: &str,

@@ -35,25 +35,20 @@ mod tags;
 mod tests;
 mod tracker;
 
-pub(crate) use accuracy::PoseError;
-pub(crate) use annotate::annotate;
-pub(crate) use calibration::Sighting;
-pub(crate) use detector::Detector;
-pub(crate) use dimensions::Dimensions;
-pub(crate) use drawing::RandomFloor;
-pub(crate) use pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
-pub(crate) use photo::look_at_photo;
-pub(crate) use picture::{MAX_PICTURE_BYTES, decode};
-#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
-pub(crate) use reading::{FloorReading, may_hide_a_card, read_floor};
-pub(crate) use tags::{
-    DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, FLOOR_TAGS, Tag, TagKind, cards, floor_tag_tiles,
-};
-pub(crate) use tracker::{Input, Tracker, TrackerSettings, View};
-#[cfg_attr(not(feature = "ros"), allow(unused_imports))]
-pub(crate) use {
-    annotate::jpeg,
-    drawing::{CameraMount, ImageDefects, PlacedTag, Renderer},
-    lens::{LensError, LensInfo},
-    picture::{PictureError, RawPicture},
-};
+pub use accuracy::PoseError;
+pub use annotate::annotate;
+pub use annotate::jpeg;
+pub use calibration::Sighting;
+pub use detector::Detector;
+pub use dimensions::Dimensions;
+pub use drawing::RandomFloor;
+pub use drawing::{CameraMount, ImageDefects, PlacedTag, Renderer};
+pub use lens::{LensError, LensInfo};
+pub use pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
+pub use photo::look_at_photo;
+pub use picture::{MAX_PICTURE_BYTES, decode};
+pub use picture::{PictureError, RawPicture};
+pub use reading::{FloorReading, may_hide_a_card, read_floor};
+pub use tags::{DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, Tag, TagKind, cards};
+pub(crate) use tags::{FLOOR_TAGS, floor_tag_tiles};
+pub use tracker::{Input, Tracker, TrackerSettings, View};

@@ -7,23 +7,23 @@ use image::{GrayImage, ImageFormat, ImageResult, Luma};
 use super::Tag;
 
 /// The cells across a tag's black square, which is the size that a tag is known by.
-pub(crate) const SQUARE_CELLS: u32 = 8;
+pub const SQUARE_CELLS: u32 = 8;
 /// The cells across the square and the white margin that the detector needs around it.
-pub(crate) const PATTERN_CELLS: u32 = SQUARE_CELLS + 2;
+pub const PATTERN_CELLS: u32 = SQUARE_CELLS + 2;
 const DATA_CELLS: u32 = SQUARE_CELLS - 2;
 
 /// The data cells in reading order from the highest of 36 bits, with 1 for white.
 #[derive(Clone, Copy)]
-pub(crate) struct Pattern(u64);
+pub struct Pattern(u64);
 
 impl Pattern {
     /// `None` past the last pit of the largest world.
-    pub(crate) fn of(tag: Tag) -> Option<Self> {
+    pub fn of(tag: Tag) -> Option<Self> {
         CODES.get(usize::from(tag.0)).copied().map(Self)
     }
 
     /// Counted from the margin's top left corner.
-    pub(crate) fn is_white(self, column: u32, row: u32) -> bool {
+    pub fn is_white(self, column: u32, row: u32) -> bool {
         let from_edge = |cell: u32| cell.min((PATTERN_CELLS - 1).saturating_sub(cell));
         match from_edge(column).min(from_edge(row)) {
             0 => true,
@@ -36,7 +36,7 @@ impl Pattern {
     }
 
     /// A PNG file of the tag and its margin, with its top edge up.
-    pub(crate) fn png(self, pixels_per_cell: u32) -> ImageResult<Vec<u8>> {
+    pub fn png(self, pixels_per_cell: u32) -> ImageResult<Vec<u8>> {
         let side = PATTERN_CELLS * pixels_per_cell;
         let picture = GrayImage::from_fn(side, side, |x, y| {
             Luma([if self.is_white(x / pixels_per_cell, y / pixels_per_cell) { 255 } else { 0 }])

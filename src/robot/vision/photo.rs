@@ -4,6 +4,8 @@ use std::f64::consts::TAU;
 
 use image::GrayImage;
 use itertools::Itertools;
+use womper_core::games::grid::{Size, TileSet};
+use womper_core::games::hotspot::Colour;
 
 use super::calibration::{Calibration, floor_tags};
 use super::camera_model::CameraModel;
@@ -15,8 +17,6 @@ use super::legibility::{check_board, weak_tags, why_no_tags};
 use super::problem::Problem;
 use super::tracker::View;
 use super::{Tag, TagKind};
-use crate::games::grid::{Size, TileSet};
-use crate::games::hotspot::Colour;
 
 /// How far a board's aspect ratio may be from the first estimate, which ignores the lens.
 const ASPECT_TOLERANCE: f64 = 0.15;
@@ -28,7 +28,7 @@ const OUTLIER_SHARE: f64 = 0.05;
 const HOT_SPOT_BONUS: f64 = 15.0;
 
 /// What the picture shows, and the size of the board if that was given or could be told.
-pub(crate) fn look_at_photo(
+pub fn look_at_photo(
     detector: &mut Detector,
     picture: &GrayImage,
     dimensions: Dimensions,

@@ -7,10 +7,10 @@ use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, Imag
 /// More than any phone takes by default.
 const MAX_PIXELS: u64 = 52_000_000;
 const LONGEST_SIDE: u32 = 16_000;
-pub(crate) const MAX_PICTURE_BYTES: u64 = 128 << 20;
+pub const MAX_PICTURE_BYTES: u64 = 128 << 20;
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub(crate) enum PictureError {
+pub enum PictureError {
     #[error("the picture is empty")]
     Empty,
     #[error("this is not a PNG or JPEG picture{}", .0.map_or(String::new(), |kind| format!(", but {kind}")))]
@@ -56,7 +56,7 @@ pub(super) fn has_memory_for(bytes: usize) -> bool {
 }
 
 /// Reads a PNG or JPEG file, whose format is detected from its content.
-pub(crate) fn decode(file: &[u8]) -> Result<GrayImage, PictureError> {
+pub fn decode(file: &[u8]) -> Result<GrayImage, PictureError> {
     let format = match image::guess_format(file) {
         _ if file.is_empty() => return Err(PictureError::Empty),
         _ if file.len() as u64 > MAX_PICTURE_BYTES => return Err(PictureError::TooManyBytes),
@@ -125,7 +125,7 @@ fn jpeg_is_complete(mut file: &[u8]) -> bool {
 }
 
 /// The fields of a `sensor_msgs/Image`.
-pub(crate) struct RawPicture<'a> {
+pub struct RawPicture<'a> {
     pub width: u32,
     pub height: u32,
     pub encoding: &'a str,
@@ -143,9 +143,8 @@ enum Channels {
     Bayer,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl RawPicture<'_> {
-    pub(crate) fn to_grey(&self) -> Result<GrayImage, PictureError> {
+    pub fn to_grey(&self) -> Result<GrayImage, PictureError> {
         let name = self.encoding.to_ascii_lowercase();
         let (bytes, channels) = match name.as_str() {
             // The planar formats start with a plane of brightness.

@@ -1,13 +1,13 @@
 //! Why a picture gives no game, and warnings about a picture.
 
 use itertools::Itertools;
+use womper_core::games::grid::{Size, Tile};
 
 use super::Tag;
 use super::detector::MAX_TAGS;
-use crate::games::grid::{Size, Tile};
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Problem {
+pub enum Problem {
     #[error(
         "no tag is in the picture; tags must be sharp, about 20 pixels across or more, and not \
          mirrored"
@@ -49,7 +49,7 @@ pub(crate) enum Problem {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Warning {
+pub enum Warning {
     #[error(
         "the robots' tags look {} than {given} m: check the tag size, the tag height and the \
          tile size",

@@ -1,13 +1,13 @@
 //! From where the tags are to a Hot Spot board or a Wumpus world.
 
 use itertools::Itertools;
+use womper_core::games::grid::{Size, Tile};
+use womper_core::games::hotspot::{Colour, Layout, LayoutError};
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::{Variant, World, WorldError};
+use womper_core::protocol::Game;
 
 use super::{Sighting, Tag, TagKind};
-use crate::games::grid::{Size, Tile};
-use crate::games::hotspot::{Colour, Layout, LayoutError};
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Variant, World, WorldError};
-use crate::protocol::Game;
 
 /// How far from a tile's centre a robot may stand, east or north, in tiles.
 const ROBOT_TOLERANCE: f64 = 0.3;
@@ -16,14 +16,14 @@ const CARD_TOLERANCE: f64 = 0.38;
 
 /// A game as it is laid out on the floor.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct FloorReading {
+pub struct FloorReading {
     pub puzzle: Puzzle,
     /// The robots on the board, in reading order, which is that of [`Layout::robots`].
     pub robots: Vec<(Tag, Tile)>,
 }
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum FloorError {
+pub enum FloorError {
     #[error("{0} is on the floor twice")]
     Twice(Tag),
     #[error("{} is between tiles: {tag} is at ({x:.1},{y:.1}), counted in tiles", noun(*.tag))]
@@ -50,7 +50,7 @@ fn noun(tag: Tag) -> &'static str {
 
 /// Reads `game` from the floor. With `None`, any card on the board makes it Wumpus, and cards that
 /// share a tile make that the classic game. Whatever is off the board is no part of the game.
-pub(crate) fn read_floor(
+pub fn read_floor(
     size: Size,
     tile_size: f64,
     sightings: &[Sighting],
@@ -89,8 +89,7 @@ pub(crate) fn read_floor(
 }
 
 /// Whether a Wumpus world that lacks its wumpus or its gold may have that card under a robot.
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) fn may_hide_a_card(
+pub fn may_hide_a_card(
     size: Size,
     tile_size: f64,
     sightings: &[Sighting],
@@ -155,7 +154,7 @@ fn world(size: Size, cards: &[(Tag, Tile)], game: Option<Game>) -> Result<World,
 
 impl FloorReading {
     /// The rows of a file that holds this game, top row first.
-    pub(crate) fn rows(&self) -> Vec<String> {
+    pub fn rows(&self) -> Vec<String> {
         match &self.puzzle {
             Puzzle::HotSpot(layout) => layout.rows(),
             Puzzle::Wumpus(world) => rows(world.size(), |tile| {

@@ -3,10 +3,10 @@
 use std::f64::consts::{FRAC_PI_4, SQRT_2};
 
 use nalgebra::Complex;
+use womper_core::games::grid::wrap_angle;
 
 use super::camera::{Camera, Position};
 use super::detection::Detection;
-use crate::games::grid::wrap_angle;
 
 pub(super) struct Square {
     pub centre: Position,

@@ -3,15 +3,15 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::games::grid::{Size, Tile};
-use crate::games::hotspot::Colour;
-use crate::games::wumpus::World;
-use crate::protocol::WUMPUS_ROBOT;
+use womper_core::games::grid::{Size, Tile};
+use womper_core::games::hotspot::Colour;
+use womper_core::games::wumpus::World;
+use womper_core::protocol::WUMPUS_ROBOT;
 
 /// The side of a robot's tag's black square, in metres.
-pub(crate) const DEFAULT_TAG_SIZE: f64 = 0.12;
+pub const DEFAULT_TAG_SIZE: f64 = 0.12;
 /// Any size works for floor tags and cards, and this size is the largest that fits on A4 paper.
-pub(crate) const FLOOR_TAG_SIZE: f64 = 0.16;
+pub const FLOOR_TAG_SIZE: f64 = 0.16;
 
 /// South-west, south-east, north-east and north-west.
 pub(crate) const FLOOR_TAGS: [Tag; 4] = [Tag(0), Tag(1), Tag(2), Tag(3)];
@@ -24,10 +24,10 @@ const FIRST_PIT: u16 = 50;
 
 /// The number of an AprilTag of the family 36h11.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Tag(pub u16);
+pub struct Tag(pub u16);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TagKind {
+pub enum TagKind {
     Floor,
     /// The red robot also plays Wumpus.
     Robot(Colour),
@@ -37,12 +37,12 @@ pub(crate) enum TagKind {
 }
 
 impl Tag {
-    pub(crate) const RED: Self = Self(RED);
+    pub const RED: Self = Self(RED);
     pub(crate) const WUMPUS: Self = Self(WUMPUS);
     pub(crate) const GOLD: Self = Self(GOLD);
 
     /// `None` for a number that womper does not use.
-    pub(crate) fn kind(self) -> Option<TagKind> {
+    pub fn kind(self) -> Option<TagKind> {
         Some(match self.0 {
             0..=3 => TagKind::Floor,
             RED => TagKind::Robot(Colour::Red),
@@ -55,13 +55,13 @@ impl Tag {
         })
     }
 
-    pub(crate) fn is_robot(self) -> bool {
+    pub fn is_robot(self) -> bool {
         matches!(self.kind(), Some(TagKind::Robot(_)))
     }
 
     /// The tag that goes with a default name: `red` or the Wumpus robot's, `green_1`, `blue_1`, …
     /// The only robot may go without a name.
-    pub(crate) fn of_robot(name: &str) -> Option<Self> {
+    pub fn of_robot(name: &str) -> Option<Self> {
         if name.is_empty() || name == WUMPUS_ROBOT {
             return Some(Self::RED);
         }
@@ -79,7 +79,7 @@ impl Tag {
     }
 
     /// What to print under the tag.
-    pub(crate) fn label(self) -> String {
+    pub fn label(self) -> String {
         match self.kind() {
             Some(TagKind::Floor) => {
                 let corners = ["south-west", "south-east", "north-east", "north-west"];
@@ -107,7 +107,7 @@ pub(crate) fn floor_tag_tiles(size: Size) -> [[f64; 2]; 4] {
 }
 
 /// The cards that lay out `world`.
-pub(crate) fn cards(world: &World) -> Vec<(Tag, Tile)> {
+pub fn cards(world: &World) -> Vec<(Tag, Tile)> {
     let pits = (FIRST_PIT..).map(Tag).zip(world.pits());
     [(Tag::WUMPUS, world.wumpus()), (Tag::GOLD, world.gold())].into_iter().chain(pits).collect()
 }

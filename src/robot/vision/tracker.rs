@@ -6,6 +6,7 @@ use std::time::Duration;
 use image::GrayImage;
 use itertools::Itertools;
 use nalgebra::Matrix3;
+use womper_core::games::grid::Size;
 
 use super::calibration::{Calibration, Sighting, floor_tags};
 use super::camera_model::CameraModel;
@@ -18,18 +19,16 @@ use super::legibility::{check_board, weak_tags, why_no_tags};
 use super::lens::LensInfo;
 use super::problem::{Problem, Warning};
 use super::{Tag, TagKind};
-use crate::games::grid::Size;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct TrackerSettings {
+pub struct TrackerSettings {
     pub board: Size,
     pub dimensions: Dimensions,
     /// Whether to follow tags from picture to picture, or to search each picture whole.
     pub follow: bool,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
-pub(crate) enum Input<'a> {
+pub enum Input<'a> {
     Picture(&'a GrayImage),
     /// What `camera_info` now says, if anything.
     Lens(Option<LensInfo>),
@@ -37,7 +36,7 @@ pub(crate) enum Input<'a> {
 
 /// What one picture shows.
 #[derive(Clone, Debug)]
-pub(crate) struct View {
+pub struct View {
     /// Every tag of womper's in the picture.
     pub detections: Vec<Detection>,
     /// `None` while the camera's pose is not known.
@@ -59,7 +58,7 @@ impl View {
     }
 
     /// The robots and cards that appear once, each with the covariance of its x, y and yaw.
-    pub(crate) fn measurements(&self) -> impl Iterator<Item = (Sighting, Matrix3<f64>)> {
+    pub fn measurements(&self) -> impl Iterator<Item = (Sighting, Matrix3<f64>)> {
         let is_single = |tag: Tag| self.detections.iter().filter(|d| d.tag == tag).count() == 1;
         self.detections.iter().filter(move |d| !is_floor(d) && is_single(d.tag)).filter_map(
             |detection| {
@@ -71,7 +70,7 @@ impl View {
 }
 
 /// Answers each picture with one [`View`]. A tracker needs no ticks.
-pub(crate) struct Tracker {
+pub struct Tracker {
     settings: TrackerSettings,
     follower: TagFollower,
     lens: Option<LensInfo>,
@@ -83,9 +82,8 @@ pub(crate) struct Tracker {
     views: VecDeque<View>,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Tracker {
-    pub(crate) fn new(settings: TrackerSettings, detector: Detector) -> Self {
+    pub fn new(settings: TrackerSettings, detector: Detector) -> Self {
         Self {
             settings,
             follower: TagFollower::new(detector),
@@ -98,7 +96,7 @@ impl Tracker {
         }
     }
 
-    pub(crate) fn handle_input(&mut self, now: Duration, input: Input<'_>) {
+    pub fn handle_input(&mut self, now: Duration, input: Input<'_>) {
         match input {
             // The next search fits the camera afresh, with this lens.
             Input::Lens(lens) => {
@@ -112,7 +110,7 @@ impl Tracker {
         }
     }
 
-    pub(crate) fn poll_output(&mut self) -> Option<View> {
+    pub fn poll_output(&mut self) -> Option<View> {
         self.views.pop_front()
     }
 

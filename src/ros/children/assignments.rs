@@ -8,12 +8,12 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use super::child::{Launch, Restart};
-use crate::ros::runtime::FLEET_NAMESPACES;
+use crate::runtime::FLEET_NAMESPACES;
 
 /// What every robot shares with the agent. Its other topics are in a namespace of its own.
 const SHARED_TOPICS: [&str; 3] = ["command", "result", "emergency_stop"];
 
-pub(in crate::ros) struct Assignments {
+pub(crate) struct Assignments {
     /// The user's parameter file overrules these, and this file.
     pub defaults: Vec<String>,
     pub default_file: Option<String>,
@@ -34,7 +34,7 @@ impl Assignments {
 }
 
 /// The nodes that are installed beside this one.
-pub(in crate::ros) struct Siblings {
+pub(crate) struct Siblings {
     own_path: PathBuf,
     /// The game's.
     pub namespace: String,
@@ -110,12 +110,12 @@ impl Siblings {
     }
 }
 
-pub(in crate::ros) fn assign(parameters: &Map<String, Value>) -> Vec<String> {
+pub(crate) fn assign(parameters: &Map<String, Value>) -> Vec<String> {
     parameters.iter().map(|(name, value)| format!("{name}:={value}")).collect()
 }
 
 /// An assignment for each field of a flat struct that differs from its default.
-pub(in crate::ros) fn changes<T: Default + Serialize>(parameters: &T) -> Vec<String> {
+pub(crate) fn changes<T: Default + Serialize>(parameters: &T) -> Vec<String> {
     let fields = |parameters: &T| -> Map<String, Value> {
         let Ok(Value::Object(fields)) = serde_json::to_value(parameters) else {
             unreachable!("parameters are a plain struct");

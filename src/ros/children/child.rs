@@ -13,7 +13,7 @@ const GRACE: Duration = Duration::from_secs(3);
 
 /// After which ends a child is started again. Any other end is the end of its parent too.
 #[derive(Clone, Copy, Default)]
-pub(in crate::ros) enum Restart {
+pub(crate) enum Restart {
     #[default]
     Never,
     IfKilled,
@@ -23,7 +23,7 @@ pub(in crate::ros) enum Restart {
 
 /// What to start.
 #[derive(Clone, Default)]
-pub(in crate::ros) struct Launch {
+pub(crate) struct Launch {
     pub name: String,
     pub words: Vec<String>,
     /// Whether it has last words, such as a zero velocity. Gazebo has none, and can ignore SIGTERM.
@@ -32,7 +32,7 @@ pub(in crate::ros) struct Launch {
     pub environment: Vec<(&'static str, String)>,
 }
 
-pub(in crate::ros) struct Child {
+pub(crate) struct Child {
     pub launch: Launch,
     process: process::Child,
     started: Instant,

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 
 use super::child::{Child, Launch, Restart};
-use crate::ros::runtime::Node;
+use crate::runtime::Node;
 
 /// A child that needs more restarts than this within [`RESTART_WINDOW`] has a lasting fault.
 const MOST_RESTARTS: usize = 3;

@@ -6,22 +6,22 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
+use womper_core::agent::{Agent, Input, Output, Solved};
+use womper_core::games::wumpus::{Conditions, Settings};
+use womper_core::pick::fresh_node_id;
+use womper_core::protocol::{ActivityState, Message, State, Topic};
+use womper_core::supervised_agent::{self, SupervisedAgent};
+use womper_core::supervisor::Request;
 
-use crate::games::wumpus::{Conditions, Settings};
-use crate::play::agent::{Agent, Input, Output, Solved};
-use crate::play::pick::fresh_node_id;
-use crate::play::supervised_agent::{self, SupervisedAgent};
-use crate::play::supervisor::Request;
-use crate::protocol::{ActivityState, Message, State, Topic};
-use crate::ros::condition_parameters::{SensorParameters, with_pit_chance};
-use crate::ros::markers::Markers;
-use crate::ros::program_parameters::ProgramParameters;
-use crate::ros::runtime::{Diagnostics, Health, Level, Next, Node, RosNode, Task};
-use crate::ros::solver_service::SolverService;
-use crate::ros::state_file::StateFile;
-use crate::ros::stops::Stops;
-use crate::ros::topics::Topics;
-use crate::ros::triggers::{Call, Triggers};
+use crate::condition_parameters::{SensorParameters, with_pit_chance};
+use crate::markers::Markers;
+use crate::program_parameters::ProgramParameters;
+use crate::runtime::{Diagnostics, Health, Level, Next, Node, RosNode, Task};
+use crate::solver_service::SolverService;
+use crate::state_file::StateFile;
+use crate::stops::Stops;
+use crate::topics::Topics;
+use crate::triggers::{Call, Triggers};
 
 /// A finished search cannot wake the node, so it looks this often while one runs.
 const SEARCH_POLL: Duration = Duration::from_millis(2);
@@ -229,7 +229,7 @@ impl AgentNode {
                 Output::Search(search) => self.search = Some(node.spawn(|| search.run())),
                 Output::Note(text) if self.is_news(&text) => node.log.info(text),
                 Output::Warning(text) if self.is_news(&text) => node.log.warn(text),
-                Output::Note(_) | Output::Warning(_) => {}
+                _ => {}
             }
         }
     }

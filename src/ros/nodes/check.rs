@@ -6,11 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
+use womper_core::protocol::{
+    FloorState, Level, Message, RobotHealth, RobotState, Topic, printable,
+};
 
-use crate::protocol::{FloorState, Level, Message, RobotHealth, RobotState, Topic, printable};
-use crate::ros::motion_checks::MotionChecks;
-use crate::ros::runtime::{Next, Node, RosNode};
-use crate::ros::topics::Topics;
+use crate::motion_checks::MotionChecks;
+use crate::runtime::{Next, Node, RosNode};
+use crate::topics::Topics;
 
 /// After the first driver is heard, DDS gets this long to find the others. A driver also needs it
 /// to measure its sensors' rates and to learn its gyro's bias.

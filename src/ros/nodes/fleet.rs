@@ -8,10 +8,10 @@ use anyhow::{bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
+use womper_robot::fleet::{Fleet, FleetRobot};
 
-use crate::robot::fleet::{Fleet, FleetRobot};
-use crate::ros::children::{Assignments, Children, Launch, Siblings, assign};
-use crate::ros::runtime::{Next, Node, RosNode};
+use crate::children::{Assignments, Children, Launch, Siblings, assign};
+use crate::runtime::{Next, Node, RosNode};
 
 /// The settings of a driver that its watchdog must share.
 const WATCHDOG_SETTINGS: [&str; 3] = ["stamped_cmd_vel", "base_frame", "state_dir"];

@@ -8,15 +8,15 @@ use r2r::nav_msgs::msg::Odometry;
 use r2r::rosgraph_msgs::msg::Clock;
 use r2r::sensor_msgs::msg::{BatteryState, Imu};
 use serde::{Deserialize, Serialize};
+use womper_core::games::grid::Heading;
+use womper_robot::driving::{BaseErrors, LoopbackBase, SettingsError};
+use womper_robot::geometry::{PoseInMetres, Velocity};
+use womper_robot::sensors::Battery;
 
-use crate::games::grid::Heading;
-use crate::robot::driving::{BaseErrors, LoopbackBase, SettingsError};
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::sensors::Battery;
-use crate::ros::base_topics::{self, NEWEST, VelocityInbox, one_or_more, topic_of};
-use crate::ros::pacing::Pacing;
-use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode};
-use crate::ros::watchdog_heartbeat;
+use crate::base_topics::{self, NEWEST, VelocityInbox, one_or_more, topic_of};
+use crate::pacing::Pacing;
+use crate::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode};
+use crate::watchdog_heartbeat;
 
 const STEP: Duration = Duration::from_millis(20);
 /// A robot at rest reports only every so many steps, which lets a fleet run much faster.

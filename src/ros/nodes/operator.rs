@@ -8,18 +8,18 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
-
-use crate::games::grid::Size;
-use crate::games::wumpus::{Setup, Strategy};
-use crate::play::operator::{
+use womper_core::games::grid::Size;
+use womper_core::games::wumpus::{Setup, Strategy};
+use womper_core::pick::EpisodeNumbers;
+use womper_core::protocol::{AgentSettings, Message, State, Status, Topic, printable};
+use womper_floor::operator::{
     self, ANSWERS_STAND, HELP, INPUT_ENDED, Input, Operator, PUT_BACK, Preparation, Reply,
 };
-use crate::play::pick::EpisodeNumbers;
-use crate::protocol::{AgentSettings, Message, State, Status, Topic, printable};
-use crate::ros::runtime::{Next, Node, RosNode, Task};
-use crate::ros::topics::Topics;
-use crate::view::LiveSpectator;
-use crate::view::terminal::{self, Look, RenderThread, Screen};
+use womper_floor::view::LiveSpectator;
+use womper_floor::view::terminal::{self, Look, RenderThread, Screen};
+
+use crate::runtime::{Next, Node, RosNode, Task};
+use crate::topics::Topics;
 
 /// How long a robot may leave its first command unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);

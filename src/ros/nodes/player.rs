@@ -11,10 +11,10 @@ use indicatif::ProgressBar;
 use r2r::rosgraph_msgs::msg::Clock;
 use r2r::{PublisherUntyped, womper};
 use serde::{Deserialize, Serialize};
+use womper_core::protocol::Topic;
+use womper_floor::bag::{Bag, BagTopic, Contents};
 
-use crate::bag::{Bag, BagTopic, Contents};
-use crate::protocol::Topic;
-use crate::ros::runtime::{CLOCK_TOPIC, Inbox, LATCHED, Next, Node, Outlet, RELIABLE, RosNode};
+use crate::runtime::{CLOCK_TOPIC, Inbox, LATCHED, Next, Node, Outlet, RELIABLE, RosNode};
 
 const CLOCK_PERIOD: Duration = Duration::from_millis(25);
 /// Time for DDS to introduce everyone before the first message, and to deliver the last.

@@ -9,13 +9,13 @@ use itertools::Itertools;
 use r2r::WrappedTypesupport;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use serde::{Deserialize, Serialize};
+use womper_core::protocol::{Topic, WUMPUS_ROBOT};
+use womper_floor::bag::{BagTopic, Channel, Qos, Writer};
 
-use crate::bag::{BagTopic, Channel, Qos, Writer};
-use crate::protocol::{Topic, WUMPUS_ROBOT};
-use crate::ros::base_topics::NEWEST;
-use crate::ros::cmd_vel_observers;
-use crate::ros::observers::Observer;
-use crate::ros::runtime::{CLOCK_TOPIC, Inbox, Next, Node, Ready, RosNode};
+use crate::base_topics::NEWEST;
+use crate::cmd_vel_observers;
+use crate::observers::Observer;
+use crate::runtime::{CLOCK_TOPIC, Inbox, Next, Node, Ready, RosNode};
 
 /// A kill loses no more than this. It is also how soon a new robot's topics are noticed.
 const FLUSH_PERIOD: Duration = Duration::from_millis(400);

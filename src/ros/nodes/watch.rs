@@ -6,14 +6,14 @@ use std::time::Duration;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
+use womper_core::games::files;
+use womper_core::protocol::{Message, Topic};
+use womper_floor::view::LiveSpectator;
+use womper_floor::view::terminal::{Look, RenderThread, Screen, USUAL_PACE};
 
-use crate::games::files;
-use crate::protocol::{Message, Topic};
-use crate::ros::observers::Observer;
-use crate::ros::runtime::{Next, Node, RosNode};
-use crate::ros::topics::Topics;
-use crate::view::LiveSpectator;
-use crate::view::terminal::{Look, RenderThread, Screen, USUAL_PACE};
+use crate::observers::Observer;
+use crate::runtime::{Next, Node, RosNode};
+use crate::topics::Topics;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {

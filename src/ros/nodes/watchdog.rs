@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use r2r::nav_msgs::msg::Odometry;
 use serde::{Deserialize, Serialize};
+use womper_robot::driving::{SettingsError, StopRequest, Watchdog, WatchdogInput};
+use womper_robot::geometry::Velocity;
 
-use crate::robot::driving::{SettingsError, StopRequest, Watchdog, WatchdogInput};
-use crate::robot::geometry::Velocity;
-use crate::ros::base_topics::{NEWEST, VelocityInbox, VelocityOutlet, fix, one_or_more, topic_of};
-use crate::ros::runtime::{Next, Node, Ready, Role, RosNode};
-use crate::ros::stops::Stops;
-use crate::ros::watchdog_heartbeat::Heartbeat;
+use crate::base_topics::{NEWEST, VelocityInbox, VelocityOutlet, fix, one_or_more, topic_of};
+use crate::runtime::{Next, Node, Ready, Role, RosNode};
+use crate::stops::Stops;
+use crate::watchdog_heartbeat::Heartbeat;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {

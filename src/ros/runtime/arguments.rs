@@ -67,7 +67,7 @@ impl Arguments {
             match source {
                 Source::Assignment(text) => blocks.extend(assignment(text)),
                 Source::File(path) => {
-                    let text = crate::games::files::read_text(Path::new(path))?;
+                    let text = womper_core::games::files::read_text(Path::new(path))?;
                     blocks.extend(parameter_file::read(&text, path)?);
                 }
             }
@@ -85,7 +85,7 @@ fn is_rcl_switch(flag: &str) -> bool {
 fn assignment(text: &str) -> Option<Block> {
     let (target, value) = text.split_once(":=")?;
     let (pattern, name) = target.split_once(':').unwrap_or(("/**", target));
-    let value = match crate::games::yaml::read(value) {
+    let value = match womper_robot::yaml::read(value) {
         Ok(Value::Null) | Err(_) => value.into(),
         Ok(parsed) => parsed,
     };

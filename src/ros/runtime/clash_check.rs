@@ -10,10 +10,10 @@ use super::clashes::{Clash, Occupant};
 use super::isolation::is_for_other_computers;
 use super::signals::Signals;
 use super::{Node, discovery};
-use crate::ros::base_topics::NEWEST;
+use crate::base_topics::NEWEST;
 
 /// Set in the environment of a node whose parent has checked for it.
-pub(in crate::ros) const CLASHES_CHECKED: &str = "WOMPER_CLASHES_CHECKED";
+pub(crate) const CLASHES_CHECKED: &str = "WOMPER_CLASHES_CHECKED";
 /// Enough for discovery, and then for a latched message or a driver's next report.
 const LISTENING_TIME: Duration = Duration::from_secs(1);
 /// The longest that discovery is awaited. Fast DDS announces each process every 3 s.

@@ -1,12 +1,12 @@
 //! The table of what each node must not share its topics with.
 
 use serde_json::{Map, Value};
+use womper_core::protocol::Topic;
 
 use super::Node;
 use super::isolation::is_for_other_computers;
-use crate::protocol::Topic;
-use crate::ros::base_topics::{one_or_more, topic_of};
-use crate::ros::topics::beside;
+use crate::base_topics::{one_or_more, topic_of};
+use crate::topics::beside;
 
 const ELSEWHERE: &str = "use another namespace or ROS_DOMAIN_ID";
 

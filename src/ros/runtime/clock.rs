@@ -7,12 +7,12 @@ use r2r::rosgraph_msgs::msg::Clock as Tick;
 
 use super::Ready;
 
-pub(in crate::ros) const CLOCK_TOPIC: &str = "/clock";
+pub(crate) const CLOCK_TOPIC: &str = "/clock";
 /// After this long with no `/clock`, repeats go by the wall clock.
 const STALLED: Duration = Duration::from_millis(500);
 const WORTH_A_WARNING: Duration = Duration::from_secs(3);
 
-pub(in crate::ros) struct Clock {
+pub(crate) struct Clock {
     source: Arc<Mutex<r2r::Clock>>,
     /// The clocks of namespaces, nearest first, each with its latest time. The first that has ever
     /// been heard takes the place of `source`.

@@ -3,27 +3,27 @@
 use std::time::{Duration, Instant};
 
 use r2r::diagnostic_msgs::msg::{DiagnosticArray, DiagnosticStatus, KeyValue};
+use womper_core::protocol::printable;
 
 use super::{Node, Outlet, RELIABLE};
-use crate::protocol::printable;
 
 const PERIOD: Duration = Duration::from_secs(1);
 
 /// The numbers are those of `diagnostic_msgs/DiagnosticStatus`.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::ros) enum Level {
+pub(crate) enum Level {
     Ok = 0,
     Warn = 1,
     Error = 2,
 }
 
-pub(in crate::ros) struct Health {
+pub(crate) struct Health {
     pub level: Level,
     pub message: String,
     pub values: Vec<(&'static str, String)>,
 }
 
-pub(in crate::ros) struct Diagnostics {
+pub(crate) struct Diagnostics {
     outlet: Outlet<DiagnosticArray>,
     name: String,
     hardware_id: String,

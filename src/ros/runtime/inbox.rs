@@ -24,7 +24,7 @@ const COPY_WINDOWS: [Duration; PROFILES.len()] =
     [Duration::from_secs(2), Duration::from_secs(20), Duration::from_secs(2)];
 
 /// The items that a stream holds now. More may come after the next spin.
-pub(in crate::ros) struct Ready<T>(LocalBoxStream<'static, T>);
+pub(crate) struct Ready<T>(LocalBoxStream<'static, T>);
 
 impl<T> Ready<T> {
     pub fn new(stream: impl Stream<Item = T> + 'static) -> Self {
@@ -38,7 +38,7 @@ impl<T> Ready<T> {
 
 /// One topic, from any publisher. A message that comes by several subscriptions is given once, so
 /// that a late copy cannot undo a newer message.
-pub(in crate::ros) struct Inbox<T> {
+pub(crate) struct Inbox<T> {
     subscriptions: [Ready<T>; PROFILES.len()],
     /// For each subscription, the messages that only the others have delivered so far.
     awaited: [VecDeque<(Instant, Rc<T>)>; PROFILES.len()],

@@ -6,8 +6,7 @@ use std::time::{Duration, Instant, SystemTime};
 
 use r2r::rcl_interfaces::msg::Log as Entry;
 use r2r::{LogSeverity, QosProfile};
-
-use crate::protocol::printable;
+use womper_core::protocol::printable;
 
 const ROSOUT: QosProfile =
     QosProfile::default().keep_last(1000).transient_local().lifespan(Duration::from_secs(10));
@@ -40,7 +39,7 @@ impl LogOptions {
     }
 }
 
-pub(in crate::ros) struct Log {
+pub(crate) struct Log {
     name: String,
     rosout: Option<r2r::Publisher<Entry>>,
     threshold: u8,

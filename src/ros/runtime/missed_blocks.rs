@@ -11,7 +11,7 @@ use super::parameter_file::{Block, parts};
 use super::schema::{NodeInfo, USE_SIM_TIME, convert};
 
 /// The environment variable that lists the full namespaces of a fleet's robots, with spaces between.
-pub(in crate::ros) const FLEET_NAMESPACES: &str = "WOMPER_FLEET_NAMESPACES";
+pub(crate) const FLEET_NAMESPACES: &str = "WOMPER_FLEET_NAMESPACES";
 
 /// The node that reads the file.
 pub(super) struct Reader<'a> {

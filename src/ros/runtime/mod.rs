@@ -27,6 +27,7 @@ use std::time::{Duration, Instant};
 use anyhow::anyhow;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
+use womper_core::protocol::printable;
 
 use self::arguments::Arguments;
 pub(super) use self::clash_check::CLASHES_CHECKED;
@@ -40,7 +41,6 @@ pub(super) use self::node::{LATCHED, Node, Outlet, RELIABLE, Task};
 pub(super) use self::schema::NodeInfo;
 pub(super) use self::signals::Role;
 use self::signals::Signals;
-use crate::protocol::printable;
 
 /// `spin_once` cannot be woken, so this is also how long a signal may go unnoticed.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);

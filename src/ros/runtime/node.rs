@@ -17,17 +17,17 @@ use super::log::{Log, LogOptions};
 use super::names::Names;
 use super::parameters::Values;
 use super::schema::USE_SIM_TIME;
-use crate::ros::base_topics::NEWEST;
-use crate::ros::topics::beside;
+use crate::base_topics::NEWEST;
+use crate::topics::beside;
 
-pub(in crate::ros) const RELIABLE: QosProfile = QosProfile::default();
-pub(in crate::ros) const LATCHED: QosProfile = RELIABLE.transient_local().keep_last(1);
+pub(crate) const RELIABLE: QosProfile = QosProfile::default();
+pub(crate) const LATCHED: QosProfile = RELIABLE.transient_local().keep_last(1);
 /// How many messages of a topic wait for a node that is busy.
 const USUAL_DEPTH: usize = 100;
 /// How often the graph is searched for publishers that latch.
 const LATCH_SEARCH_PERIOD: Duration = Duration::from_millis(200);
 
-pub(in crate::ros) struct Node {
+pub(crate) struct Node {
     pub raw: r2r::Node,
     pub runtime: Handle,
     pub clock: Clock,
@@ -190,13 +190,13 @@ impl Node {
     }
 }
 
-pub(in crate::ros) struct Outlet<T: WrappedTypesupport> {
+pub(crate) struct Outlet<T: WrappedTypesupport> {
     topic: String,
     pub publisher: r2r::Publisher<T>,
 }
 
 /// Work on another thread, which the node's own thread can ask after without waiting.
-pub(in crate::ros) struct Task<T>(Option<JoinHandle<T>>);
+pub(crate) struct Task<T>(Option<JoinHandle<T>>);
 
 impl<T> From<JoinHandle<T>> for Task<T> {
     fn from(handle: JoinHandle<T>) -> Self {

@@ -5,8 +5,7 @@ use std::fmt;
 use anyhow::Context;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
-
-use crate::games::yaml;
+use womper_robot::yaml;
 
 /// One `ros__parameters`, or one `-p` argument.
 #[derive(Debug, PartialEq)]

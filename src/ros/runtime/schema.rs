@@ -18,7 +18,7 @@ pub(super) fn defaults<P: Default + Serialize>() -> Map<String, Value> {
 }
 
 /// What one node knows of another, to tell a misspelt parameter from one meant for that node.
-pub(in crate::ros) struct NodeInfo {
+pub(crate) struct NodeInfo {
     pub(super) name: &'static str,
     pub(super) parameters: Map<String, Value>,
 }
@@ -68,7 +68,7 @@ pub(super) fn convert(value: &Value, like: &Value) -> Result<Value, &'static str
         _ if value.is_array() => Ok(value.clone()),
         // An XML launch file gives every value as text.
         _ => text
-            .and_then(|text| crate::games::yaml::read(&text).ok())
+            .and_then(|text| womper_robot::yaml::read(&text).ok())
             .filter(Value::is_array)
             .ok_or("a list"),
     }

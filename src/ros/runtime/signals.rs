@@ -36,7 +36,7 @@ const LINUX_REAL_TIME: std::ops::RangeInclusive<i32> = 34..=64;
 
 /// What a node has to do with a robot's motion. It decides how the node takes signals.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(in crate::ros) enum Role {
+pub(crate) enum Role {
     /// Ctrl-Z suspends it, like any program.
     Other,
     /// Ctrl-Z ends it: suspended, it would leave the base at its last velocity.

@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use womper_core::protocol::reasons::UNDER_WAY;
+use womper_core::protocol::{Code, Level};
+
 use super::Driver;
-use crate::protocol::reasons::UNDER_WAY;
-use crate::protocol::{Code, Level};
-use crate::robot::driving::failure::Failure;
-use crate::robot::driving::motion_check::MotionCheck;
-use crate::robot::driving::safety_gate::MotionRequest;
-use crate::robot::driving::{Hold, Output};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{Doubt, OdometryFault, SensorFault, Travel};
+use crate::driving::failure::Failure;
+use crate::driving::motion_check::MotionCheck;
+use crate::driving::safety_gate::MotionRequest;
+use crate::driving::{Hold, Output};
+use crate::geometry::PoseInMetres;
+use crate::localization::{Doubt, OdometryFault, SensorFault, Travel};
 
 /// How long a hold may delay the motion check.
 const LONGEST_HOLD: Duration = Duration::from_secs(5);

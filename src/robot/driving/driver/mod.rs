@@ -5,6 +5,12 @@ mod reports;
 
 use std::time::Duration;
 
+use womper_core::games::grid::PoseInTiles;
+use womper_core::games::hotspot::START_HEADING;
+use womper_core::protocol::{
+    Command, FloorState, GameSetup, Itinerary, Phase, WUMPUS_ROBOT, is_simulated,
+};
+
 use self::checks::RunningCheck;
 use super::context::Context;
 use super::failure::Failure;
@@ -14,13 +20,8 @@ use super::safety_gate::SafetyGate;
 use super::segment::ControlState;
 use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
-use crate::games::grid::PoseInTiles;
-use crate::games::hotspot::START_HEADING;
-use crate::protocol::{
-    Command, FloorState, GameSetup, Itinerary, Phase, WUMPUS_ROBOT, is_simulated,
-};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AnchorNote, DriveState, Fix, Locator, OdometryFault};
+use crate::geometry::PoseInMetres;
+use crate::localization::{AnchorNote, DriveState, Fix, Locator, OdometryFault};
 
 /// The most time that one late tick counts against a command's time limits.
 const LONGEST_TICK: Duration = Duration::from_millis(400);
@@ -29,11 +30,11 @@ const CLOCK_JITTER: Duration = Duration::from_millis(20);
 
 /// Carries out one robot's commands. The [`Locator`] knows where the robot is, the [`Sequencer`]
 /// asks for a velocity, and the [`SafetyGate`] decides what is sent. The driver is a
-/// [state machine](crate#state-machines):
+/// [state machine](womper_core#state-machines):
 ///
 #[doc = concat!("```text\n", include_str!("../example.rs"), "```")]
 #[derive(Debug)]
-pub(crate) struct Driver {
+pub struct Driver {
     /// New at each start of a driver.
     id: u64,
     sequencer: Sequencer,
@@ -60,9 +61,8 @@ pub(crate) struct Driver {
     imu_faults: usize,
 }
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Driver {
-    pub(crate) fn new(settings: Settings, id: u64) -> Result<Self, SettingsError> {
+    pub fn new(settings: Settings, id: u64) -> Result<Self, SettingsError> {
         settings.check()?;
         Ok(Self {
             id,
@@ -85,7 +85,7 @@ impl Driver {
         })
     }
 
-    pub(crate) fn handle_input(&mut self, now: Duration, input: Input) {
+    pub fn handle_input(&mut self, now: Duration, input: Input) {
         self.set_time(now);
         self.health.observe(self.cx.now, &input);
         self.route(input);
@@ -98,7 +98,7 @@ impl Driver {
         }
     }
 
-    pub(crate) fn poll_output(&mut self) -> Option<Output> {
+    pub fn poll_output(&mut self) -> Option<Output> {
         // The note goes first, so that "driven" is on disk before a wheel turns.
         let is_due_again = self.is_note_lost && self.is_in_control() && self.relies_on_note();
         if let Some(note) = self.locator.note()
@@ -110,36 +110,36 @@ impl Driver {
         self.cx.poll_output()
     }
 
-    pub(crate) fn next_tick(&self) -> Duration {
+    pub fn next_tick(&self) -> Duration {
         self.last_tick + self.cx.settings.control_period()
     }
 
     /// The command that is being carried out, or held.
-    pub(crate) fn command(&self) -> Option<&Command> {
+    pub fn command(&self) -> Option<&Command> {
         self.sequencer.command()
     }
 
     /// Where the robot is on the board, once it is anchored.
-    pub(crate) fn pose(&self) -> Option<PoseInTiles> {
+    pub fn pose(&self) -> Option<PoseInTiles> {
         Some(self.locator.estimate()?.pose.in_tiles(self.cx.settings.tile_size))
     }
 
     /// Where the odometry's frame lies on the board.
-    pub(crate) fn odometry_frame(&self) -> Option<PoseInMetres> {
+    pub fn odometry_frame(&self) -> Option<PoseInMetres> {
         Some(self.locator.estimate()?.pose.compose(self.locator.odometry()?.pose.inverse()))
     }
 
     /// `max_angular_acceleration`, or less once the IMU has shown that the wheels skid.
-    pub(crate) fn angular_acceleration(&self) -> f64 {
+    pub fn angular_acceleration(&self) -> f64 {
         self.cx.settings.max_angular_acceleration
     }
 
-    pub(crate) fn hears_odometry(&self) -> bool {
+    pub fn hears_odometry(&self) -> bool {
         self.locator.hears_odometry(self.cx.now)
     }
 
     /// What keeps the robot from moving, or would if it had a command.
-    pub(crate) fn hold(&self) -> Option<Hold> {
+    pub fn hold(&self) -> Option<Hold> {
         let mut status = self.sequencer.status(&self.cx);
         status.is_under_way |= self.check.is_some();
         self.gate.hold(status, &self.locator, &self.cx)

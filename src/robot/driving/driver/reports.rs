@@ -2,27 +2,27 @@
 
 use std::time::Duration;
 
+use womper_core::games::grid::PoseInTiles;
+use womper_core::protocol::{Code, Finding, Level, Message, RobotHealth, RobotState};
+
 use super::Driver;
-use crate::games::grid::PoseInTiles;
-use crate::protocol::{Code, Finding, Level, Message, RobotHealth, RobotState};
-use crate::robot::driving::failure::Failure;
-use crate::robot::driving::health::Sensor;
-use crate::robot::driving::{Hold, ObstacleStop, Settings};
-use crate::robot::localization::Localization;
+use crate::driving::failure::Failure;
+use crate::driving::health::Sensor;
+use crate::driving::{Hold, ObstacleStop, Settings};
+use crate::localization::Localization;
 
 /// How long a simulated game is mentioned after its latest command.
 const SIMULATION_NOTICE: Duration = Duration::from_secs(5);
 
-#[cfg_attr(not(feature = "ros"), allow(dead_code))]
 impl Driver {
     /// What to tell the other nodes several times a second, even while the clock stands still.
-    pub(crate) fn reports(&self) -> impl Iterator<Item = Message> + use<> {
+    pub fn reports(&self) -> impl Iterator<Item = Message> + use<> {
         let control = self.sequencer.control_message().map(Message::Control);
         std::iter::once(Message::RobotState(self.state())).chain(control)
     }
 
     /// The host adds what only the ROS graph can tell.
-    pub(crate) fn health(&self) -> RobotHealth {
+    pub fn health(&self) -> RobotHealth {
         let settings = &self.cx.settings;
         let mut findings = self.health.findings(&self.locator, settings.expects_steady_poses());
         findings.extend(self.choice_of_sensors());

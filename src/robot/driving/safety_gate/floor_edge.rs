@@ -1,10 +1,11 @@
 //! Refuses an order whose path leaves a fleet's floor.
 
-use crate::protocol::FloorState;
-use crate::robot::driving::Settings;
-use crate::robot::driving::failure::Failure;
-use crate::robot::driving::order::{Motion, Order};
-use crate::robot::geometry::PoseInMetres;
+use womper_core::protocol::FloorState;
+
+use crate::driving::Settings;
+use crate::driving::failure::Failure;
+use crate::driving::order::{Motion, Order};
+use crate::geometry::PoseInMetres;
 
 /// From the centre of the outermost tile to the far side of the parking ring, in tiles.
 const TO_EDGE: f64 = 1.5;
@@ -13,7 +14,7 @@ const ROUNDING: f64 = 1e-6;
 
 /// The floor's size in tiles, without the parking ring.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::robot::driving) struct FloorEdge {
+pub(in crate::driving) struct FloorEdge {
     width: u8,
     height: u8,
 }
@@ -25,7 +26,7 @@ impl FloorEdge {
     }
 
     /// A robot that is outside already may turn, and drive toward the floor.
-    pub(in crate::robot::driving) fn check(
+    pub(in crate::driving) fn check(
         self,
         order: &Order,
         settings: &Settings,

@@ -10,6 +10,8 @@ mod velocity_limiter;
 
 use std::time::Duration;
 
+use womper_core::protocol::{FloorState, RobotState};
+
 pub(super) use self::floor_edge::FloorEdge;
 use self::obstacles::Obstacles;
 pub(super) use self::obstacles::obstacle_lookahead;
@@ -21,10 +23,9 @@ pub(super) use self::velocity_limiter::VelocityLimiter;
 use super::context::Context;
 use super::failure::Failure;
 use super::{Hold, Output, Settings};
-use crate::protocol::{FloorState, RobotState};
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{DriveState, Locator, TimedPose};
-use crate::robot::sensors::{Scan, ScannerMounting};
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::{DriveState, Locator, TimedPose};
+use crate::sensors::{Scan, ScannerMounting};
 
 /// How long zero is repeated after a stop, in case a message is lost. Then `cmd_vel` is left free.
 const ZERO_TAIL: Duration = Duration::from_millis(500);

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::robot::driving::{ObstacleStop, Settings};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::sensors::{Scan, ScannerMounting};
+use crate::driving::{ObstacleStop, Settings};
+use crate::geometry::PoseInMetres;
+use crate::sensors::{Scan, ScannerMounting};
 
 /// How long a scanner may be silent: three turns of the slowest common scanners.
 const SCAN_TIMEOUT: Duration = Duration::from_millis(600);
@@ -118,7 +118,7 @@ impl Obstacles {
 }
 
 /// How far ahead to look: what the robot covers between two scans and in braking, and some room.
-pub(in crate::robot::driving) fn obstacle_lookahead(settings: &Settings) -> f64 {
+pub(in crate::driving) fn obstacle_lookahead(settings: &Settings) -> f64 {
     let speed = settings.max_linear_speed;
     let blind = SCAN_TIMEOUT.as_secs_f64() + settings.base_latency;
     speed * blind + speed * speed / (2.0 * settings.max_linear_acceleration) + ROOM_AHEAD

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use womper_core::games::grid::{PoseInTiles, wrap_angle};
+use womper_core::protocol::{FloorRobot, RobotState, printable};
+
 use super::MotionRequest;
 use super::obstacles::ROOM_BESIDE;
-use crate::games::grid::{PoseInTiles, wrap_angle};
-use crate::protocol::{FloorRobot, RobotState, printable};
-use crate::robot::driving::Settings;
-use crate::robot::driving::context::Context;
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::MOST_UNSEEN;
+use crate::driving::Settings;
+use crate::driving::context::Context;
+use crate::geometry::PoseInMetres;
+use crate::localization::MOST_UNSEEN;
 
 /// How long a robot's own report outranks the game manager's table: four report periods.
 const REPORT_TIMEOUT: Duration = Duration::from_secs(1);

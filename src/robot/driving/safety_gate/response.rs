@@ -4,11 +4,11 @@
 use std::time::Duration;
 
 use super::velocity_limiter::VelocityLimiter;
-use crate::robot::driving::Settings;
-use crate::robot::driving::failure::Failure;
-use crate::robot::driving::settings::AxisLimits;
-use crate::robot::geometry::Velocity;
-use crate::robot::localization::{Agreement, Locator, MOST_UNSEEN, TimedPose};
+use crate::driving::Settings;
+use crate::driving::failure::Failure;
+use crate::driving::settings::AxisLimits;
+use crate::geometry::Velocity;
+use crate::localization::{Agreement, Locator, MOST_UNSEEN, TimedPose};
 
 /// The share of [`MOST_UNSEEN`] which, once measured, counts as a response.
 const PROGRESS_SHARE: f64 = 0.12;
@@ -19,11 +19,11 @@ const MOST_WAITS: u32 = 3;
 const FIRST_RAISE_DELAY: f64 = 0.45;
 const LATER_RAISE_DELAY: f64 = 0.15;
 /// The factor by which a speed within the dead band is raised.
-pub(in crate::robot::driving) const DEAD_BAND_MARGIN: f64 = 1.4;
+pub(in crate::driving) const DEAD_BAND_MARGIN: f64 = 1.4;
 
 /// Stops a robot whose sensors do not follow its commands, and learns its motors' dead band.
 #[derive(Debug, Default)]
-pub(in crate::robot::driving) struct ResponseMonitor {
+pub(in crate::driving) struct ResponseMonitor {
     last: Option<TimedPose>,
     driving: MotionTally,
     turning: MotionTally,

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::robot::driving::Hold;
+use crate::driving::Hold;
 
 /// An agent repeats its status every second, and a driver reports four times a second. One that
 /// has been silent for this long has gone.
@@ -11,7 +11,7 @@ const TIMEOUT: Duration = Duration::from_millis(2500);
 /// Each time is how much longer a node counts as running. They count down, since a clock that is
 /// set forward would end a deadline early.
 #[derive(Debug, Default)]
-pub(in crate::robot::driving) struct Rivals {
+pub(in crate::driving) struct Rivals {
     latest_agent_id: u64,
     latest_agent: Duration,
     other_agent: Duration,

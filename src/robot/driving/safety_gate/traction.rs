@@ -6,9 +6,9 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::robot::driving::Settings;
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::TimedPose;
+use crate::driving::Settings;
+use crate::geometry::PoseInMetres;
+use crate::localization::TimedPose;
 
 /// Rates of turn are means over this long, which keeps the encoders' steps out of them.
 const WINDOW: Duration = Duration::from_millis(100);

@@ -3,16 +3,16 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use crate::robot::driving::Settings;
-use crate::robot::driving::settings::AxisLimits;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::TimedPose;
+use crate::driving::Settings;
+use crate::driving::settings::AxisLimits;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::TimedPose;
 
 /// Longer than any odometry's age plus any `base_latency`.
 const MEMORY: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Default)]
-pub(in crate::robot::driving) struct VelocityLimiter {
+pub(in crate::driving) struct VelocityLimiter {
     sent: VecDeque<(Duration, Velocity)>,
 }
 

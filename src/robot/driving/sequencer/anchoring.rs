@@ -1,9 +1,9 @@
 //! When an order's start pose may become the anchor.
 
-use crate::robot::driving::failure::Failure;
-use crate::robot::driving::order::Order;
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::Locator;
+use crate::driving::failure::Failure;
+use crate::driving::order::Order;
+use crate::geometry::PoseInMetres;
+use crate::localization::Locator;
 
 /// Fails if the robot's pose is unknown and `order` cannot supply it.
 pub(super) fn check_anchor(order: &Order, locator: &Locator) -> Result<(), Failure> {

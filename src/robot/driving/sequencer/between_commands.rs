@@ -3,19 +3,20 @@
 
 use std::time::Duration;
 
+use womper_core::protocol::{Action, Command};
+
 use super::HEARTBEAT_TIMEOUT;
 use super::anchoring::{anchor, check_anchor};
-use crate::protocol::{Action, Command};
-use crate::robot::driving::Settings;
-use crate::robot::driving::context::Context;
-use crate::robot::driving::failure::Failure;
-use crate::robot::driving::itinerary::is_announced_as;
-use crate::robot::driving::manoeuvre::Manoeuvre;
-use crate::robot::driving::order::Order;
-use crate::robot::driving::safety_gate::MotionRequest;
-use crate::robot::driving::segment::{ControlState, Progress};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::Locator;
+use crate::driving::Settings;
+use crate::driving::context::Context;
+use crate::driving::failure::Failure;
+use crate::driving::itinerary::is_announced_as;
+use crate::driving::manoeuvre::Manoeuvre;
+use crate::driving::order::Order;
+use crate::driving::safety_gate::MotionRequest;
+use crate::driving::segment::{ControlState, Progress};
+use crate::geometry::PoseInMetres;
+use crate::localization::Locator;
 
 /// A motion with no command of its own. Any hold or pause stops it. Its heartbeat is the command
 /// that the agent repeats meanwhile.

@@ -3,17 +3,18 @@
 
 use std::collections::VecDeque;
 
+use womper_core::protocol::{Command, CommandResult, UNNUMBERED, WUMPUS_ROBOT, printable};
+
 use super::result_cache::ResultCache;
-use crate::protocol::{Command, CommandResult, UNNUMBERED, WUMPUS_ROBOT, printable};
-use crate::robot::driving::failure::Failure;
-use crate::robot::driving::order::Order;
+use crate::driving::failure::Failure;
+use crate::driving::order::Order;
 
 /// Wumpus advances on percepts, so an eager sensor can put the agent some steps ahead.
 const MOST_WAITING: usize = 256;
 
 /// What a command for this robot turned out to be.
 #[derive(Debug)]
-pub(in crate::robot::driving) enum Admission {
+pub(in crate::driving) enum Admission {
     /// New, or a repeat of an unfinished command.
     Wanted,
     /// Settled already, with this answer.

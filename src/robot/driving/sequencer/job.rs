@@ -2,14 +2,15 @@
 
 use std::time::Duration;
 
-use crate::protocol::Action;
-use crate::robot::driving::Settings;
-use crate::robot::driving::failure::Failure;
-use crate::robot::driving::hook::Hook;
-use crate::robot::driving::manoeuvre::Manoeuvre;
-use crate::robot::driving::order::Order;
-use crate::robot::driving::segment::{ControlState, Progress};
-use crate::robot::geometry::{PoseInMetres, Velocity};
+use womper_core::protocol::Action;
+
+use crate::driving::Settings;
+use crate::driving::failure::Failure;
+use crate::driving::hook::Hook;
+use crate::driving::manoeuvre::Manoeuvre;
+use crate::driving::order::Order;
+use crate::driving::segment::{ControlState, Progress};
+use crate::geometry::{PoseInMetres, Velocity};
 
 /// How long a job that needs confirmation waits for `started` before moving. Until the agent sets
 /// that flag, a restarted driver would do the job again. The wait is limited because a person who

@@ -10,6 +10,11 @@ mod roles;
 use std::collections::HashMap;
 use std::time::Duration;
 
+use womper_core::games::grid::PoseInTiles;
+use womper_core::protocol::{
+    Action, Command, Control, GameSetup, Itinerary, SharedControl, UNNUMBERED,
+};
+
 use self::anchoring::{anchor, check_anchor};
 use self::between_commands::{BetweenCommands, RolledOn};
 pub(super) use self::command_queue::Admission;
@@ -26,10 +31,8 @@ use super::order::Order;
 use super::safety_gate::{FloorEdge, MotionRequest, SequencerStatus};
 use super::segment::ControlState;
 use super::{Hold, HookCall, Output, Settings};
-use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command, Control, GameSetup, Itinerary, SharedControl, UNNUMBERED};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::Locator;
+use crate::geometry::PoseInMetres;
+use crate::localization::Locator;
 
 /// How long the agent may go without repeating its command before the robot holds.
 const HEARTBEAT_TIMEOUT: Duration = Duration::from_millis(400);

@@ -2,14 +2,14 @@
 
 use std::collections::VecDeque;
 
-use crate::protocol::{Command, CommandResult, RecentEpisodes, UNNUMBERED};
+use womper_core::protocol::{Command, CommandResult, RecentEpisodes, UNNUMBERED};
 
 /// Several times the commands that one robot gets in the longest game.
 const RESULTS_KEPT: usize = 8192;
 
 /// Where a command's episode stands among those heard.
 #[derive(Debug, PartialEq)]
-pub(in crate::robot::driving) enum EpisodeStatus {
+pub(in crate::driving) enum EpisodeStatus {
     Current,
     New,
     /// Replaced by the given episode.

@@ -1,7 +1,8 @@
 //! Under which name the robot takes commands. In a fleet that changes from board to board.
 
-use crate::protocol::GameSetup;
-use crate::robot::driving::Settings;
+use womper_core::protocol::GameSetup;
+
+use crate::driving::Settings;
 
 /// Commands from earlier games may still be on their way.
 const SETUPS_KEPT: usize = 4;

@@ -1,9 +1,10 @@
 //! Where a failure tells a person to put the robot.
 
+use womper_core::protocol::Action::Move;
+use womper_core::protocol::{FloorRobot, FloorState, Message};
+
 use super::rig::{LEFT, Rig};
-use crate::protocol::Action::Move;
-use crate::protocol::{FloorRobot, FloorState, Message};
-use crate::robot::driving::*;
+use crate::driving::*;
 
 /// A rig that has made the first move of a game, from tile (2, 1) facing west.
 fn after_a_move() -> Rig {

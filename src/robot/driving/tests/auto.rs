@@ -1,14 +1,15 @@
 //! `localization` at its default, which goes by the best sensor that is heard.
 
+use womper_core::protocol::Action::{Move, Turn};
+use womper_core::protocol::{Code, Level, Message, RobotState};
+
 use super::localization::{CARELESS, SKIDDING};
 use super::rig::{LEFT, Rig};
 use super::sensor_faults::{SPOILT_GYROS, level_of, spoil_gyro};
 use super::sensors::Sensors;
-use crate::protocol::Action::{Move, Turn};
-use crate::protocol::{Code, Level, Message, RobotState};
-use crate::robot::driving::*;
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{Doubt, Fix, ImuReading, Localization};
+use crate::driving::*;
+use crate::geometry::PoseInMetres;
+use crate::localization::{Doubt, Fix, ImuReading, Localization};
 
 const SLIPPING: BaseErrors =
     BaseErrors { turn_slip: 0.25, gyro_bias: 0.02, gyro_noise: 0.005, ..BaseErrors::NONE };

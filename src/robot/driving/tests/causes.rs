@@ -3,14 +3,15 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use womper_core::protocol::Action::{Move, Turn};
+use womper_core::protocol::{Code, Finding, Level};
+
 use super::localization::{camera_rig, imu_rig};
 use super::rig::{LEFT, Rig, START, Tampering};
 use super::sensor_faults::level_of;
-use crate::protocol::Action::{Move, Turn};
-use crate::protocol::{Code, Finding, Level};
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{Fix, ImuReading, Localization};
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::{Fix, ImuReading, Localization};
 
 const SKID_STEER: BaseErrors = BaseErrors { turn_slip: 0.8, ..BaseErrors::NONE };
 

@@ -5,11 +5,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use womper_core::protocol::Action::{Move, Turn};
+
 use super::rig::{LEFT, Rig};
-use crate::protocol::Action::{Move, Turn};
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Fix;
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::Fix;
 
 /// cyberbotics/webots_ros2#468
 #[test]

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use itertools::Itertools;
+use womper_core::games::cancel::Cancel;
+use womper_core::games::hotspot::{self, Layout};
+use womper_core::protocol::lanes::{itinerary, lane_plan};
+use womper_core::protocol::{Command, Itinerary, Plan};
 
 use super::sensors::Sensors;
-use crate::games::cancel::Cancel;
-use crate::games::hotspot::{self, Layout};
-use crate::protocol::lanes::{itinerary, lane_plan};
-use crate::protocol::{Command, Itinerary, Plan};
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
 
 pub const FLEET: &str = include_str!("../../../../worlds/fleet.txt");
 pub const EPISODE: u32 = 1;

@@ -1,8 +1,9 @@
 //! The edge of a fleet's floor.
 
+use womper_core::protocol::Action::{Move, Turn};
+use womper_core::protocol::{FloorState, Message};
+
 use super::rig::{LEFT, Rig};
-use crate::protocol::Action::{Move, Turn};
-use crate::protocol::{FloorState, Message};
 
 fn floor(width: u8, height: u8) -> Message {
     Message::FloorState(FloorState { width, height, ..FloorState::default() })

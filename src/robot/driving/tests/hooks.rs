@@ -1,8 +1,9 @@
 //! Shots, grabs and the finish.
 
+use womper_core::protocol::Action::{Finish, Grab, Shoot, Turn};
+
 use super::rig::{LEFT, Rig};
-use crate::protocol::Action::{Finish, Grab, Shoot, Turn};
-use crate::robot::driving::*;
+use crate::driving::*;
 
 fn armed(ready: bool) -> Rig {
     let mut rig = Rig::new();

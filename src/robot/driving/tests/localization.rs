@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
+use womper_core::protocol::Action::{Move, Shoot, Turn};
+
 use super::rig::{LEFT, Rig, START};
-use crate::protocol::Action::{Move, Shoot, Turn};
-use crate::robot::driving::*;
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AbsoluteFix, Doubt, Fix, ImuReading, Localization};
+use crate::driving::*;
+use crate::geometry::PoseInMetres;
+use crate::localization::{AbsoluteFix, Doubt, Fix, ImuReading, Localization};
 
 pub const SKIDDING: BaseErrors = BaseErrors {
     delay: 0.02,

@@ -1,10 +1,11 @@
 //! How well the robot moves.
 
+use womper_core::protocol::Action::{Move, Turn};
+
 use super::rig::{LEFT, Rig};
-use crate::protocol::Action::{Move, Turn};
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Fix;
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::Fix;
 
 const OWN_LIMITS: BaseErrors = BaseErrors {
     delay: 0.02,

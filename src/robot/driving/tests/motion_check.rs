@@ -1,11 +1,12 @@
 //! The check before a game.
 
+use womper_core::protocol::Action::Move;
+
 use super::localization::{camera_rig, imu_rig};
 use super::rig::{Rig, START};
 use super::sensor_faults::mount_tag;
-use crate::protocol::Action::Move;
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
 
 /// Runs a check, in which the robot must stay inside its tile.
 fn check(rig: &mut Rig) -> Result<String, String> {

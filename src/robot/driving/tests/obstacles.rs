@@ -3,12 +3,13 @@
 use std::f64::consts::TAU;
 use std::time::Duration;
 
+use womper_core::protocol::Action::{Move, Turn};
+
 use super::fleet::{FLEET, Fleet};
 use super::rig::{LEFT, Rig};
-use crate::protocol::Action::{Move, Turn};
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::sensors::{Scan, ScannerMounting};
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::sensors::{Scan, ScannerMounting};
 
 const LEG: f64 = 0.04;
 

@@ -3,12 +3,13 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use womper_core::protocol::Action::{self, Move, Turn};
+use womper_core::protocol::Command;
+
 use super::rig::{LEFT, Rig, START, Tampering};
-use crate::protocol::Action::{self, Move, Turn};
-use crate::protocol::Command;
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Fix;
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::Fix;
 
 /// A base that needs some way to stop.
 fn rig() -> Rig {

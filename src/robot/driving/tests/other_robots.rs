@@ -1,12 +1,13 @@
 //! Other robots in the way, known from their reports and from the game manager's table.
 
+use womper_core::protocol::Action::{Move, Turn};
+use womper_core::protocol::{FloorRobot, FloorState, Message, RobotState};
+
 use super::fleet::{FLEET, Fleet};
 use super::rig::{LEFT, Rig};
-use crate::protocol::Action::{Move, Turn};
-use crate::protocol::{FloorRobot, FloorState, Message, RobotState};
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Localization;
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::Localization;
 
 fn report(x: f64, y: f64) -> RobotState {
     RobotState { robot: "bo".into(), located: true, x, y, ..RobotState::default() }

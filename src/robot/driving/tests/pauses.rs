@@ -1,10 +1,11 @@
 //! `pause`, `resume`, `step` and `abort`, as the driver hears them.
 
+use womper_core::protocol::Action::{Move, Turn};
+use womper_core::protocol::Control;
+
 use super::rig::{LEFT, Rig};
-use crate::protocol::Action::{Move, Turn};
-use crate::protocol::Control;
-use crate::robot::driving::*;
-use crate::robot::geometry::Velocity;
+use crate::driving::*;
+use crate::geometry::Velocity;
 
 fn set_paused(rig: &mut Rig, revision: u64, paused: bool) {
     rig.input(Input::Control(Control { revision, paused, ..Control::default() }));

@@ -1,11 +1,12 @@
 //! When a new driver may take its robot to stand on its start.
 
+use womper_core::protocol::Action::{Move, Turn};
+use womper_core::protocol::{FloorRobot, FloorState, Message};
+
 use super::rig::{LEFT, Rig, START};
-use crate::protocol::Action::{Move, Turn};
-use crate::protocol::{FloorRobot, FloorState, Message};
-use crate::robot::driving::*;
-use crate::robot::geometry::Velocity;
-use crate::robot::localization::AnchorNote;
+use crate::driving::*;
+use crate::geometry::Velocity;
+use crate::localization::AnchorNote;
 
 fn restart_driver(rig: &mut Rig, note: Option<AnchorNote>) {
     rig.restart_driver();
@@ -89,7 +90,7 @@ fn a_robot_does_not_move_until_its_note_is_stored() {
         rig.is_disk_full = true;
         for episode in &episodes[..2] {
             // An unnumbered game is new only after another.
-            rig.input(Input::Command(crate::protocol::Command {
+            rig.input(Input::Command(womper_core::protocol::Command {
                 episode: 9,
                 ..Default::default()
             }));

@@ -5,13 +5,13 @@ use std::time::Duration;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
+use womper_core::games::grid::PoseInTiles;
+use womper_core::protocol::{Action, Command, CommandResult, Message};
 
 use super::sensors::Sensors;
-use crate::games::grid::PoseInTiles;
-use crate::protocol::{Action, Command, CommandResult, Message};
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{AnchorNote, Doubt, Fix};
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::{AnchorNote, Doubt, Fix};
 
 pub const STEP: Duration = Duration::from_millis(10);
 pub const LEFT: f64 = FRAC_PI_2;

@@ -1,11 +1,12 @@
 //! What holds the robot, and what fails its command.
 
+use womper_core::protocol::Action::{self, Move, Turn};
+use womper_core::protocol::Command;
+
 use super::rig::{LEFT, Rig, Tampering};
-use crate::protocol::Action::{self, Move, Turn};
-use crate::protocol::Command;
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::Fix;
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::Fix;
 
 /// Zero within 0.5 s, then no result and no motion for far longer than the time allowance.
 #[track_caller]

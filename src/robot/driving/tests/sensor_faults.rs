@@ -3,13 +3,14 @@
 use std::f64::consts::PI;
 use std::time::Duration;
 
+use womper_core::protocol::Action::{Move, Turn};
+use womper_core::protocol::{Code, Level, RobotState};
+
 use super::localization::{SKIDDING, camera_rig, imu_rig};
 use super::rig::{LEFT, Rig, START};
-use crate::protocol::Action::{Move, Turn};
-use crate::protocol::{Code, Level, RobotState};
-use crate::robot::driving::*;
-use crate::robot::geometry::{PoseInMetres, Velocity};
-use crate::robot::localization::{Doubt, Fix, ImuReading};
+use crate::driving::*;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::{Doubt, Fix, ImuReading};
 
 /// A fifth of a tile, in metres.
 const ASTRAY: f64 = 0.1;

@@ -6,10 +6,10 @@ use std::time::Duration;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use crate::robot::driving::Input;
-use crate::robot::driving::loopback::Reading;
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::{AbsoluteFix, Fix, ImuReading};
+use crate::driving::Input;
+use crate::driving::loopback::Reading;
+use crate::geometry::PoseInMetres;
+use crate::localization::{AbsoluteFix, Fix, ImuReading};
 
 const FRAME_PERIOD: Duration = Duration::from_millis(200);
 const FRAME_DELAY: Duration = Duration::from_millis(200);

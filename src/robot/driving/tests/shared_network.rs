@@ -1,9 +1,10 @@
 //! A real robot beside simulations, a second agent and another team's driver.
 
+use womper_core::protocol::Action::Move;
+use womper_core::protocol::{Code, Command, Message, SETUP_BIT, SIMULATED_EPISODES, Status};
+
 use super::rig::Rig;
-use crate::protocol::Action::Move;
-use crate::protocol::{Code, Command, Message, SETUP_BIT, SIMULATED_EPISODES, Status};
-use crate::robot::driving::*;
+use crate::driving::*;
 
 fn status(agent_id: u64) -> Message {
     Message::Status(Status { agent_id, ..Status::default() })

@@ -1,11 +1,12 @@
 //! Jumps as curves.
 
+use womper_core::protocol::Control;
+
 use super::fleet::{EPISODE, FLEET, Fleet};
 use super::localization::SKIDDING;
-use crate::protocol::Control;
-use crate::robot::driving::*;
-use crate::robot::geometry::Velocity;
-use crate::robot::localization::Localization;
+use crate::driving::*;
+use crate::geometry::Velocity;
+use crate::localization::Localization;
 
 /// Three jumps, each by another robot.
 const SHORT: &str = "GG../..../R.../G...";

@@ -1,9 +1,10 @@
 //! Repeats, episodes, restarts and the anchor.
 
+use womper_core::protocol::Action::{Finish, Move, Shoot, Turn};
+use womper_core::protocol::{Command, GameSetup};
+
 use super::rig::{LEFT, Rig, START};
-use crate::protocol::Action::{Finish, Move, Shoot, Turn};
-use crate::protocol::{Command, GameSetup};
-use crate::robot::driving::*;
+use crate::driving::*;
 
 #[test]
 fn running_is_answered_until_the_result() {

@@ -1,9 +1,9 @@
 //! What the cross-checks can find. Each text names the sensor, the likely cause and the remedy.
 
-use crate::protocol::Code;
+use womper_core::protocol::Code;
 
 #[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum SensorFault {
+pub enum SensorFault {
     #[error(
         "the gyro on `imu` reads far more than the robot turns, as if its units were degrees a \
          second; its driver must publish radians a second"
@@ -77,7 +77,7 @@ pub(crate) enum SensorFault {
 }
 
 impl SensorFault {
-    pub(crate) fn code(self) -> Code {
+    pub fn code(self) -> Code {
         match self {
             Self::GyroInDegrees => Code::GyroInDegrees,
             Self::ImuReversed => Code::ImuReversed,

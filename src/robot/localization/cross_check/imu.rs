@@ -4,7 +4,7 @@
 use std::ops::RangeInclusive;
 
 use super::{Agreement, LEAST_SKID_SCALE, SensorFault};
-use crate::robot::localization::gyro::ImuTurn;
+use crate::localization::gyro::ImuTurn;
 
 /// A stretch is judged once the wheels have turned this many radians.
 const STRETCH: f64 = 0.35;
@@ -45,7 +45,7 @@ const REST_RATE: f64 = 0.3;
 
 /// What each source says of one step of the odometry.
 #[derive(Clone, Copy, Debug)]
-pub(in crate::robot::localization) struct ImuTurns {
+pub(in crate::localization) struct ImuTurns {
     pub metres: f64,
     pub wheels: f64,
     pub is_resting: bool,
@@ -55,7 +55,7 @@ pub(in crate::robot::localization) struct ImuTurns {
 
 /// What the IMU says of the wheels' turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(in crate::robot::localization) enum ImuVote {
+pub(in crate::localization) enum ImuVote {
     #[default]
     Absent,
     FollowsWheels,
@@ -105,7 +105,7 @@ struct Sweep {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::robot::localization) struct ImuCheck {
+pub(in crate::localization) struct ImuCheck {
     gyro: Source,
     orientation: Source,
     stretch_metres: f64,

@@ -22,7 +22,7 @@ const LEAST_SKID_SCALE: f64 = 0.1;
 
 /// How one source's sum of a motion compares with another source's.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Agreement {
+pub enum Agreement {
     Reversed,
     ShowsNothing,
     /// The same direction, by any amount.
@@ -31,7 +31,7 @@ pub(crate) enum Agreement {
 
 impl Agreement {
     /// `expected` must be well above both sources' noise.
-    pub(crate) fn of(seen: f64, expected: f64) -> Self {
+    pub fn of(seen: f64, expected: f64) -> Self {
         match seen / expected {
             ..-0.25 => Self::Reversed,
             ..0.25 => Self::ShowsNothing,

@@ -4,10 +4,10 @@
 use std::time::Duration;
 
 use super::{Agreement, ImuVote, LEAST_SKID_SCALE, SensorFault};
-use crate::robot::localization::pose_step::PoseStep;
-use crate::robot::localization::stamp_offset::Moments;
-use crate::robot::localization::track::{Track, Travel};
-use crate::robot::localization::{Doubt, MOST_UNSEEN};
+use crate::localization::pose_step::PoseStep;
+use crate::localization::stamp_offset::Moments;
+use crate::localization::track::{Track, Travel};
+use crate::localization::{Doubt, MOST_UNSEEN};
 
 /// Motion that is well above the noise of any pose, in metres and in radians.
 const CLEAR_MOTION: Travel = Travel { metres: 0.025, radians: 0.15 };
@@ -54,7 +54,7 @@ struct Stretch {
 }
 
 #[derive(Debug, Default)]
-pub(in crate::robot::localization) struct PoseCheck {
+pub(in crate::localization) struct PoseCheck {
     drive: Stretch,
     turn: Stretch,
     is_repeated: bool,

@@ -5,9 +5,10 @@ mod random_floor;
 mod sensor;
 
 use image::GrayImage;
-pub(crate) use mount::CameraMount;
-pub(crate) use random_floor::RandomFloor;
-pub(crate) use sensor::ImageDefects;
+pub use mount::CameraMount;
+pub use random_floor::RandomFloor;
+pub use sensor::ImageDefects;
+use womper_core::games::grid::{Size, Tile};
 
 use self::sensor::Sensor;
 use super::camera::{Camera, Position};
@@ -15,8 +16,7 @@ use super::lens::{Pixel, Ray};
 use super::pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
 use super::region::Region;
 use super::tags::{FLOOR_TAGS, Tag, floor_tag_tiles};
-use crate::games::grid::{Size, Tile};
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 /// Each surface's reflectance.
 const PAPER: f32 = 0.85;
@@ -35,7 +35,7 @@ const SAMPLES: u32 = 5;
 
 /// A printed tag, lying level. A robot's tag is drawn with the robot under it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct PlacedTag {
+pub struct PlacedTag {
     pub tag: Tag,
     pub pose: PoseInMetres,
     pub size: f64,
@@ -43,7 +43,7 @@ pub(crate) struct PlacedTag {
 }
 
 impl PlacedTag {
-    pub(crate) fn floor_tags(board: Size, tile_size: f64, size: f64) -> [Self; 4] {
+    pub fn floor_tags(board: Size, tile_size: f64, size: f64) -> [Self; 4] {
         let tiles = floor_tag_tiles(board);
         std::array::from_fn(|index| {
             let [x, y] = tiles[index].map(|tiles| tiles * tile_size);
@@ -52,8 +52,7 @@ impl PlacedTag {
     }
 
     /// Cards that share a tile lie side by side on it, and are smaller if they must be.
-    #[cfg_attr(not(feature = "ros"), allow(dead_code))]
-    pub(crate) fn cards(cards: &[(Tag, Tile)], tile_size: f64, size: f64) -> Vec<Self> {
+    pub fn cards(cards: &[(Tag, Tile)], tile_size: f64, size: f64) -> Vec<Self> {
         let place = |&(tag, tile): &(Tag, Tile)| {
             let is_shared = cards.iter().any(|other| other.0 != tag && other.1 == tile);
             let ([east, north], size) = match tag {
@@ -75,7 +74,7 @@ impl PlacedTag {
 }
 
 /// Renders one floor from one camera. The empty floor is drawn only once, so each picture is cheap.
-pub(crate) struct Renderer {
+pub struct Renderer {
     camera: Camera,
     size: (u32, u32),
     rays: Vec<Option<Ray>>,
@@ -88,12 +87,7 @@ pub(crate) struct Renderer {
 }
 
 impl Renderer {
-    pub(crate) fn new(
-        mount: &CameraMount,
-        board: Size,
-        tile_size: f64,
-        defects: ImageDefects,
-    ) -> Self {
+    pub fn new(mount: &CameraMount, board: Size, tile_size: f64, defects: ImageDefects) -> Self {
         let (camera, size @ (width, height)) = (mount.camera(board, tile_size), mount.picture_size);
         let grid = itertools::iproduct!(0..height / RAY_SPACING + 2, 0..width / RAY_SPACING + 2);
         let rays =
@@ -128,7 +122,7 @@ impl Renderer {
     }
 
     /// Later tags lie on top of earlier tags.
-    pub(crate) fn picture(&mut self, tags: &[PlacedTag]) -> GrayImage {
+    pub fn picture(&mut self, tags: &[PlacedTag]) -> GrayImage {
         let gone = self.drawn.iter().filter(|tag| !tags.contains(tag));
         let new = tags.iter().filter(|tag| !self.drawn.contains(tag));
         let changed: Vec<PlacedTag> = gone.chain(new).copied().collect();

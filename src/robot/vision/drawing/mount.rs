@@ -1,16 +1,17 @@
 //! Where a drawn camera hangs, and what lens it has.
 
-use crate::games::grid::Size;
-use crate::robot::vision::camera::Camera;
-use crate::robot::vision::lens::{Distortion, Lens};
-use crate::robot::vision::tags::floor_tag_tiles;
+use womper_core::games::grid::Size;
+
+use crate::vision::camera::Camera;
+use crate::vision::lens::{Distortion, Lens};
+use crate::vision::tags::floor_tag_tiles;
 
 /// How much floor to show beyond the floor tags' centres, in tiles.
 const BORDER: f64 = 0.4;
 
 /// Angles are in radians.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct CameraMount {
+pub struct CameraMount {
     pub picture_size: (u32, u32),
     /// Across the picture's diagonal, before distortion.
     pub field_of_view: f64,
@@ -42,7 +43,7 @@ impl Default for CameraMount {
 
 impl CameraMount {
     /// The camera, as near as it can be while it sees all of the floor tags.
-    pub(in crate::robot::vision) fn camera(&self, board: Size, tile_size: f64) -> Camera {
+    pub(in crate::vision) fn camera(&self, board: Size, tile_size: f64) -> Camera {
         let (width, height) = (f64::from(self.picture_size.0), f64::from(self.picture_size.1));
         let focal = width.hypot(height) / 2.0 / (self.field_of_view / 2.0).tan();
         let lens = Lens {
@@ -72,7 +73,7 @@ impl CameraMount {
     }
 
     /// How many pixels a metre takes where the floor is farthest away.
-    pub(crate) fn least_pixels_per_metre(&self, board: Size, tile_size: f64) -> f64 {
+    pub fn least_pixels_per_metre(&self, board: Size, tile_size: f64) -> f64 {
         const STEP: f64 = 0.01;
         let camera = self.camera(board, tile_size);
         let steps = itertools::iproduct!(floor_tag_tiles(board), [[STEP, 0.0], [0.0, STEP]]);

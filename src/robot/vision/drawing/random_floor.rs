@@ -6,14 +6,14 @@ use image::GrayImage;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
+use womper_core::games::grid::{Size, Tile};
+use womper_core::games::hotspot::Layout;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::{HOME, Setup, Variant, World};
 
 use super::{CameraMount, ImageDefects, PlacedTag, Renderer};
-use crate::games::grid::{Size, Tile};
-use crate::games::hotspot::Layout;
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{HOME, Setup, Variant, World};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::vision::{Dimensions, Tag, cards};
+use crate::geometry::PoseInMetres;
+use crate::vision::{Dimensions, Tag, cards};
 
 const PICTURE_SIZES: [(u32, u32); 3] = [(1280, 960), (1600, 1200), (1920, 1080)];
 /// The manual asks for tags of this many pixels, so a random camera that gives fewer is replaced.
@@ -22,7 +22,7 @@ const MIN_TAG_PIXELS: f64 = 20.0;
 const MAX_PLACING_OFFSET: f64 = 0.2;
 
 #[derive(Clone, Debug)]
-pub(crate) struct RandomFloor {
+pub struct RandomFloor {
     pub puzzle: Puzzle,
     pub board: Size,
     pub dimensions: Dimensions,
@@ -33,7 +33,7 @@ pub(crate) struct RandomFloor {
 
 impl RandomFloor {
     /// Even seeds give Hot Spot, and odd ones Wumpus.
-    pub(crate) fn new(seed: u64) -> Self {
+    pub fn new(seed: u64) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let (puzzle, board, pieces) =
             if seed.is_multiple_of(2) { hot_spot(&mut random) } else { wumpus(&mut random) };
@@ -90,11 +90,11 @@ impl RandomFloor {
         Self { puzzle, board, dimensions, tags, mount, defects }
     }
 
-    pub(crate) fn renderer(&self) -> Renderer {
+    pub fn renderer(&self) -> Renderer {
         Renderer::new(&self.mount, self.board, self.dimensions.tile_size, self.defects)
     }
 
-    pub(crate) fn picture(&self) -> GrayImage {
+    pub fn picture(&self) -> GrayImage {
         self.renderer().picture(&self.tags)
     }
 }

@@ -4,7 +4,7 @@ use image::GrayImage;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 
-use crate::robot::vision::region::Region;
+use crate::vision::region::Region;
 
 const GAMMA: f32 = 2.2;
 const LIGHT_LEVELS: usize = 4096;
@@ -12,7 +12,7 @@ const LIGHT_LEVELS: usize = 4096;
 const NOISE_TABLE: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct ImageDefects {
+pub struct ImageDefects {
     /// The standard deviation of the blur, in pixels.
     pub blur: f64,
     /// The standard deviation of the noise, in grey levels.

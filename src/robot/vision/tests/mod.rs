@@ -8,12 +8,12 @@ mod tracking;
 use std::f64::consts::FRAC_PI_2;
 
 use image::GrayImage;
+use womper_core::games::grid::Size;
+use womper_core::games::puzzle::Puzzle;
 
 use super::detection::Detection;
 use super::*;
-use crate::games::grid::Size;
-use crate::games::puzzle::Puzzle;
-use crate::robot::geometry::PoseInMetres;
+use crate::geometry::PoseInMetres;
 
 const TAG_HEIGHT: f64 = 0.2;
 

@@ -1,10 +1,10 @@
 //! Single pictures: detection, calibration, accuracy and refusals.
 
 use image::GrayImage;
+use womper_core::games::grid::Tile;
 
 use super::*;
-use crate::games::grid::Tile;
-use crate::robot::vision::problem::{Problem, Warning};
+use crate::vision::problem::{Problem, Warning};
 
 fn look(floor: &RandomFloor, given: Dimensions, board: Option<Size>) -> View {
     look_at_photo(&mut Detector::new().unwrap(), &floor.picture(), given, board).0

@@ -1,9 +1,10 @@
 //! From tags' poses to boards and worlds.
 
+use womper_core::games::grid::Tile;
+use womper_core::games::wumpus::{Variant, read_worlds};
+use womper_core::protocol::Game;
+
 use super::*;
-use crate::games::grid::Tile;
-use crate::games::wumpus::{Variant, read_worlds};
-use crate::protocol::Game;
 
 /// `pieces` are each a tag and its position in tiles.
 fn read(

@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use super::*;
-use crate::robot::vision::follower::TagFollower;
-use crate::robot::vision::lens::{Distortion, Lens};
-use crate::robot::vision::problem::{Problem, Warning};
+use crate::vision::follower::TagFollower;
+use crate::vision::lens::{Distortion, Lens};
+use crate::vision::problem::{Problem, Warning};
 
 const PERIOD: Duration = Duration::from_millis(200);
 

@@ -7,18 +7,18 @@ use image::GrayImage;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::sensor_msgs::msg::Image;
 use serde::{Deserialize, Serialize};
+use womper_core::games::grid::Size;
+use womper_core::games::puzzle::Puzzle;
+use womper_robot::driving::SettingsError;
+use womper_robot::geometry::PoseInMetres;
+use womper_robot::localization::Fix;
+use womper_robot::vision::{CameraMount, FLOOR_TAG_SIZE, ImageDefects, PlacedTag, Renderer, cards};
 
 use super::drawn_cards::DrawnCards;
 use super::tag_parameters::TagParameters;
-use crate::games::grid::Size;
-use crate::games::puzzle::Puzzle;
-use crate::robot::driving::SettingsError;
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::Fix;
-use crate::robot::vision::{CameraMount, FLOOR_TAG_SIZE, ImageDefects, PlacedTag, Renderer, cards};
-use crate::ros::base_topics::{self, NEWEST, topic_of};
-use crate::ros::game_parameters::GameParameters;
-use crate::ros::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode, Task};
+use crate::base_topics::{self, NEWEST, topic_of};
+use crate::game_parameters::GameParameters;
+use crate::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode, Task};
 
 /// For when `tag_height` is not given: a tag on top of a TurtleBot 3.
 const USUAL_TAG_HEIGHT: f64 = 0.2;
@@ -30,7 +30,7 @@ const HISTORY: Duration = Duration::from_secs(1);
 const WHILE_BUSY: Duration = Duration::from_millis(2);
 
 #[derive(Serialize, Deserialize)]
-pub(in crate::ros::nodes) struct Parameters {
+pub(in crate::nodes) struct Parameters {
     #[serde(flatten)]
     game: GameParameters,
     #[serde(flatten)]
@@ -69,7 +69,7 @@ struct Robot {
     history: VecDeque<Fix>,
 }
 
-pub(in crate::ros::nodes) struct DrawnCameraNode {
+pub(in crate::nodes) struct DrawnCameraNode {
     floor_tags: [PlacedTag; 4],
     cards: DrawnCards,
     tile_size: f64,

@@ -1,14 +1,14 @@
 //! The cards on the drawn floor: those of the game that was dealt last.
 
 use r2r::std_srvs::srv::Trigger;
+use womper_core::games::grid::Tile;
+use womper_core::games::wumpus::read_worlds;
+use womper_core::protocol::{Game, Message, Topic};
+use womper_robot::vision::{Tag, cards};
 
-use crate::games::grid::Tile;
-use crate::games::wumpus::read_worlds;
-use crate::protocol::{Game, Message, Topic};
-use crate::robot::vision::{Tag, cards};
-use crate::ros::runtime::Node;
-use crate::ros::service_call::{Call, Service};
-use crate::ros::topics::Topics;
+use crate::runtime::Node;
+use crate::service_call::{Call, Service};
+use crate::topics::Topics;
 
 pub(super) struct DrawnCards {
     pub lying: Vec<(Tag, Tile)>,

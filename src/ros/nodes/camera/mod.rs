@@ -1,4 +1,4 @@
-//! `camera_node`: a [`Tracker`](crate::robot::vision::Tracker) between a camera and the robots.
+//! `camera_node`: a [`Tracker`](womper_robot::vision::Tracker) between a camera and the robots.
 
 mod drawn;
 mod drawn_cards;
@@ -14,18 +14,18 @@ use r2r::geometry_msgs::msg::{PoseWithCovariance, PoseWithCovarianceStamped};
 use r2r::sensor_msgs::msg::{CameraInfo, CompressedImage};
 use r2r::womper::msg::{self, FloorView};
 use serde::{Deserialize, Serialize};
+use womper_core::games::grid::Size;
+use womper_core::games::wumpus::{Setup, Variant};
+use womper_core::protocol::printable;
+use womper_robot::vision::{LensInfo, Sighting, Tag, TrackerSettings, View};
 
 pub(super) use self::drawn::DrawnCameraNode;
 use self::pictures::{Picture, Pictures};
 use self::report::Report;
 use self::tag_parameters::TagParameters;
 use self::worker::{Finished, Job, Worker};
-use crate::games::grid::Size;
-use crate::games::wumpus::{Setup, Variant};
-use crate::protocol::printable;
-use crate::robot::vision::{LensInfo, Sighting, Tag, TrackerSettings, View};
-use crate::ros::base_topics::{self, topic_of};
-use crate::ros::runtime::{Inbox, Next, Node, Outlet, RELIABLE, RosNode};
+use crate::base_topics::{self, topic_of};
+use crate::runtime::{Inbox, Next, Node, Outlet, RELIABLE, RosNode};
 
 const BOARD_FRAME: &str = "womper";
 /// The worker cannot wake the node, which so must ask this often.

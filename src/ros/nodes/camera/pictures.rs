@@ -5,10 +5,10 @@ use std::time::Duration;
 use image::GrayImage;
 use r2r::sensor_msgs::msg::{CompressedImage, Image};
 use r2r::std_msgs::msg::Header;
+use womper_robot::vision::{PictureError, RawPicture, decode};
 
-use crate::robot::vision::{PictureError, RawPicture, decode};
-use crate::ros::base_topics::{NEWEST, stamp_of};
-use crate::ros::runtime::{Node, RELIABLE};
+use crate::base_topics::{NEWEST, stamp_of};
+use crate::runtime::{Node, RELIABLE};
 
 pub(super) enum Picture {
     Raw(Image),

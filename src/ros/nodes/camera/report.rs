@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 
 use itertools::Itertools;
 use r2r::qos::ReliabilityPolicy;
+use womper_robot::vision::{Dimensions, LensError, Tag};
 
 use super::worker::Finished;
-use crate::robot::vision::{Dimensions, LensError, Tag};
-use crate::ros::runtime::{Diagnostics, Health, Level, Node};
+use crate::runtime::{Diagnostics, Health, Level, Node};
 
 /// A warning is logged again only after it has been gone for this long.
 const QUIET: Duration = Duration::from_secs(10);

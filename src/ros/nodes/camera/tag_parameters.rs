@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use womper_core::protocol::WUMPUS_ROBOT;
+use womper_robot::fleet::Fleet;
+use womper_robot::vision::{Dimensions, Tag};
 
-use crate::protocol::WUMPUS_ROBOT;
-use crate::robot::fleet::Fleet;
-use crate::robot::vision::{Dimensions, Tag};
-use crate::ros::base_topics::one_or_more;
+use crate::base_topics::one_or_more;
 
 /// The `tag_height` that stands for none given.
 const NOT_MEASURED: f64 = -1.0;

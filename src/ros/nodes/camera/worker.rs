@@ -4,11 +4,11 @@ use std::sync::mpsc::{self, Receiver, Sender, TryRecvError};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
-
-use super::pictures::Picture;
-use crate::robot::vision::{
+use womper_robot::vision::{
     Detector, Input, LensInfo, PictureError, Tracker, TrackerSettings, View, annotate, jpeg,
 };
+
+use super::pictures::Picture;
 
 pub(super) struct Job {
     pub picture: Picture,

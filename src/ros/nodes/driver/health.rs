@@ -3,10 +3,11 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use crate::protocol::{Code, Finding, Level, RobotHealth};
-use crate::robot::driving::Driver;
-use crate::ros::runtime::Node;
-use crate::ros::watchdog_heartbeat;
+use womper_core::protocol::{Code, Finding, Level, RobotHealth};
+use womper_robot::driving::Driver;
+
+use crate::runtime::Node;
+use crate::watchdog_heartbeat;
 
 /// Until a new referee has heard this message, it takes the robot to have the default settings.
 const REPEAT_PERIOD: Duration = Duration::from_millis(200);

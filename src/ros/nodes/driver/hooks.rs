@@ -6,10 +6,10 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use r2r::QosProfile;
 use r2r::std_srvs::srv::Trigger;
+use womper_core::protocol::Action;
+use womper_robot::driving::{HookCall, Input};
 
-use crate::protocol::Action;
-use crate::robot::driving::{HookCall, Input};
-use crate::ros::runtime::Node;
+use crate::runtime::Node;
 
 pub(super) struct Hooks {
     clients: Vec<(Action, r2r::Client<Trigger::Service>)>,

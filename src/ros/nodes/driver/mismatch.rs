@@ -4,9 +4,9 @@
 //! What shows it as well is a base that is up while nothing but watchdogs and recorders
 //! listen to this driver.
 
-use crate::ros::base_topics::VelocityOutlet;
-use crate::ros::runtime::Node;
-use crate::ros::{cmd_vel_observers, watchdog_heartbeat};
+use crate::base_topics::VelocityOutlet;
+use crate::runtime::Node;
+use crate::{cmd_vel_observers, watchdog_heartbeat};
 
 /// What to tell the user, if no base listens to `cmd_vel`.
 pub(super) fn find(node: &Node, cmd_vel: &VelocityOutlet) -> Option<String> {

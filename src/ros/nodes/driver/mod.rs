@@ -11,23 +11,23 @@ use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
+use womper_core::pick::fresh_node_id;
+use womper_core::protocol::{Action, Message, Topic};
+use womper_robot::driving::{Driver, Input, Output, Settings};
+use womper_robot::localization::AnchorNote;
 
 use self::health::HealthPublisher;
 use self::hooks::Hooks;
 use self::report::Reporter;
 use self::sensors::Sensors;
 use self::tf::BoardFrame;
-use crate::play::pick::fresh_node_id;
-use crate::protocol::{Action, Message, Topic};
-use crate::robot::driving::{Driver, Input, Output, Settings};
-use crate::robot::localization::AnchorNote;
-use crate::ros::base_topics::VelocityOutlet;
-use crate::ros::runtime::{Next, Node, Role, RosNode};
-use crate::ros::state_file::StateFile;
-use crate::ros::stops::Stops;
-use crate::ros::topics::Topics;
-use crate::ros::triggers::{Call, Triggers};
-use crate::ros::watchdog_heartbeat::HeartbeatListener;
+use crate::base_topics::VelocityOutlet;
+use crate::runtime::{Next, Node, Role, RosNode};
+use crate::state_file::StateFile;
+use crate::stops::Stops;
+use crate::topics::Topics;
+use crate::triggers::{Call, Triggers};
+use crate::watchdog_heartbeat::HeartbeatListener;
 
 /// How long DDS gets to bring a stop or a pause that was sent before this node started.
 const START_UP: Duration = Duration::from_secs(1);

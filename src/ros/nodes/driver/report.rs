@@ -2,13 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use womper_core::protocol::{self, Code, CommandResult, Finding};
+use womper_robot::driving::{Driver, Hold};
+use womper_robot::localization::Doubt;
+
 use super::mismatch;
-use crate::protocol::{self, Code, CommandResult, Finding};
-use crate::robot::driving::{Driver, Hold};
-use crate::robot::localization::Doubt;
-use crate::ros::base_topics::VelocityOutlet;
-use crate::ros::other_cmd_vel_publishers::OtherPublishers;
-use crate::ros::runtime::{Diagnostics, Health, Level, Node};
+use crate::base_topics::VelocityOutlet;
+use crate::other_cmd_vel_publishers::OtherPublishers;
+use crate::runtime::{Diagnostics, Health, Level, Node};
 
 const GRAPH_CHECK_PERIOD: Duration = Duration::from_millis(500);
 /// Discovery may show the base's `odom` a moment before its `cmd_vel`.

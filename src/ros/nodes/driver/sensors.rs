@@ -8,14 +8,14 @@ use r2r::geometry_msgs::msg::{PoseStamped, PoseWithCovarianceStamped, Quaternion
 use r2r::nav_msgs::msg::Odometry;
 use r2r::sensor_msgs::msg::{BatteryState, Imu, LaserScan};
 use r2r::std_msgs::msg::Header;
+use womper_robot::driving::{Input, ObstacleStop};
+use womper_robot::localization::{AbsoluteFix, Localization};
+use womper_robot::sensors::{ImuMounting, ImuSample, LaserSweep, ScannerMounting};
 
 use super::tf::FixedFrames;
 use super::{Parameters, mismatch};
-use crate::robot::driving::{Input, ObstacleStop};
-use crate::robot::localization::{AbsoluteFix, Localization};
-use crate::robot::sensors::{ImuMounting, ImuSample, LaserSweep, ScannerMounting};
-use crate::ros::base_topics::{NEWEST, VelocityOutlet, fix, stamp_of};
-use crate::ros::runtime::{Inbox, Node, Ready};
+use crate::base_topics::{NEWEST, VelocityOutlet, fix, stamp_of};
+use crate::runtime::{Inbox, Node, Ready};
 
 /// As from AMCL.
 pub(super) const WITH_COVARIANCE: &str = "PoseWithCovarianceStamped";

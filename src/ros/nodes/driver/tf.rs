@@ -9,12 +9,12 @@ use std::time::Duration;
 use r2r::geometry_msgs::msg::{Transform, TransformStamped, Vector3};
 use r2r::std_msgs::msg::Header;
 use r2r::tf2_msgs::msg::TFMessage;
+use womper_core::protocol::printable;
+use womper_robot::geometry::PoseInMetres;
+use womper_robot::sensors::{Frames, StaticTransform};
 
-use crate::protocol::printable;
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::sensors::{Frames, StaticTransform};
-use crate::ros::base_topics::{NEWEST, header, ros_pose, stamp_of};
-use crate::ros::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
+use crate::base_topics::{NEWEST, header, ros_pose, stamp_of};
+use crate::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
 
 const BOARD_FRAME: &str = "womper";
 const PERIOD: Duration = Duration::from_millis(100);

@@ -4,11 +4,11 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use r2r::rosgraph_msgs::msg::Clock;
+use womper_robot::scene::CONTROL_SERVICE;
 
 use super::{FromGazebo, GazeboTransport, PERIOD, forward};
-use crate::robot::scene::CONTROL_SERVICE;
-use crate::ros::base_topics::NEWEST;
-use crate::ros::runtime::{Node, Ready};
+use crate::base_topics::NEWEST;
+use crate::runtime::{Node, Ready};
 
 /// Gazebo sends nothing while it renders, and the nodes take half a second of that for a clock
 /// that has stopped. So in a silence of this long, `/clock` gains a nanosecond.

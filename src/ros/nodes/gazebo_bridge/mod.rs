@@ -12,13 +12,13 @@ use r2r::nav_msgs::msg::Odometry;
 use r2r::sensor_msgs::msg::{Image, Imu};
 use r2r::std_msgs::msg::String as Name;
 use serde::{Deserialize, Serialize};
+use womper_core::protocol::WUMPUS_ROBOT;
+use womper_robot::scene::{GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC};
 
 use self::clock::GazeboClock;
-use crate::protocol::WUMPUS_ROBOT;
-use crate::robot::scene::{GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC};
-use crate::ros::base_topics::{self, VelocityInbox, topic_of};
-use crate::ros::pacing::Pacing;
-use crate::ros::runtime::{Next, Node, RELIABLE, Ready, RosNode};
+use crate::base_topics::{self, VelocityInbox, topic_of};
+use crate::pacing::Pacing;
+use crate::runtime::{Next, Node, RELIABLE, Ready, RosNode};
 
 /// The time and an IMU are passed on only this often, since each message wakes a node.
 const PERIOD: Duration = Duration::from_millis(20);

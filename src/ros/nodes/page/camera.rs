@@ -7,7 +7,7 @@ use r2r::QosProfile;
 use r2r::sensor_msgs::msg::CompressedImage;
 
 use super::server::Server;
-use crate::ros::runtime::{Node, Ready};
+use crate::runtime::{Node, Ready};
 
 const WANTED_FOR: Duration = Duration::from_secs(5);
 const MAX_PICTURE_BYTES: usize = 8 << 20;

@@ -20,6 +20,12 @@ use anyhow::Context;
 use r2r::womper::srv::FloorRequest;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
+use womper_core::games::wumpus::{Policy, read_worlds};
+use womper_core::protocol::reasons::UNDER_WAY;
+use womper_core::protocol::{AgentSettings, Message, State, Topic, printable};
+use womper_floor::operator::NO_OUTSIDE_AGENT;
+use womper_floor::view::live_page::LiveView;
+use womper_robot::fleet::Fleet;
 
 use self::access::Access;
 use self::camera::Camera;
@@ -28,16 +34,10 @@ use self::request::{Outcome, Request, SenseGame, named};
 use self::server::Server;
 use self::services::Services;
 use self::stop::EmergencyStop;
-use crate::games::wumpus::{Policy, read_worlds};
-use crate::play::operator::NO_OUTSIDE_AGENT;
-use crate::protocol::reasons::UNDER_WAY;
-use crate::protocol::{AgentSettings, Message, State, Topic, printable};
-use crate::robot::fleet::Fleet;
-use crate::ros::observers::Observer;
-use crate::ros::runtime::{Next, Node, RosNode};
-use crate::ros::service_call::Call;
-use crate::ros::topics::Topics;
-use crate::view::live_page::LiveView;
+use crate::observers::Observer;
+use crate::runtime::{Next, Node, RosNode};
+use crate::service_call::Call;
+use crate::topics::Topics;
 
 /// A request cannot wake the node, so this is the longest that a stop waits to be published.
 const REQUEST_POLL: Duration = Duration::from_millis(10);

@@ -6,17 +6,17 @@ use std::time::Duration;
 
 use anyhow::bail;
 use r2r::womper::srv::FloorRequest;
+use womper_core::games::wumpus::Strategy;
+use womper_core::pick::{EpisodeNumbers, fresh_node_id};
+use womper_core::protocol::reasons::UNDER_WAY;
+use womper_core::protocol::{Message, RecentEpisodes};
+use womper_core::referee::Options;
+use womper_floor::manager::{GameManager, Input, Output};
+use womper_floor::setup::RobotTable;
 
 use super::request::Outcome;
-use crate::games::wumpus::Strategy;
-use crate::play::manager::{GameManager, Input, Output};
-use crate::play::pick::{EpisodeNumbers, fresh_node_id};
-use crate::play::referee::Options;
-use crate::play::setup::RobotTable;
-use crate::protocol::reasons::UNDER_WAY;
-use crate::protocol::{Message, RecentEpisodes};
-use crate::ros::floor_request;
-use crate::ros::runtime::{Node, Task};
+use crate::floor_request;
+use crate::runtime::{Node, Task};
 
 pub(super) struct OwnManager {
     manager: GameManager,

@@ -3,8 +3,7 @@
 use r2r::womper::msg::GameChoice;
 use r2r::womper::srv::FloorRequest;
 use serde::Deserialize;
-
-use crate::protocol::{Game, printable};
+use womper_core::protocol::{Game, printable};
 
 /// What to tell the person: nothing or some news if it was done, and why not if it was not.
 pub(super) type Outcome = Result<String, String>;

@@ -15,11 +15,11 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use tokio::sync::{mpsc, oneshot};
+use womper_floor::view::live_page;
 
 use super::access::Access;
 use super::connections::{self, LocalAddress};
 use super::request::{Outcome, Request};
-use crate::view::live_page;
 
 const MAX_BODY_BYTES: usize = 4096;
 const MAX_WAITING_REQUESTS: usize = 64;

@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use r2r::std_srvs::srv::Trigger;
 use r2r::womper::srv::{FloorRequest, PlayedSteps};
+use womper_core::protocol::Message;
 
-use crate::protocol::Message;
-use crate::ros::convert::Wire;
-use crate::ros::runtime::Node;
-use crate::ros::service_call::{Call, Service};
+use crate::convert::Wire;
+use crate::runtime::Node;
+use crate::service_call::{Call, Service};
 
 const AGENT: &str = "agent_node";
 const REFEREE: &str = "referee_node";

@@ -1,13 +1,13 @@
 //! The page's STOP, Release and Clear, and the stops that it shows.
 
 use serde_json::{Value, json};
+use womper_core::protocol::Stop;
+use womper_robot::stops::PageStop;
 
 use super::request::Outcome;
-use crate::protocol::Stop;
-use crate::robot::stops::PageStop;
-use crate::ros::convert::Wire;
-use crate::ros::runtime::{Node, Outlet, RELIABLE};
-use crate::ros::stops::{self, Stops};
+use crate::convert::Wire;
+use crate::runtime::{Node, Outlet, RELIABLE};
+use crate::stops::{self, Stops};
 
 /// How many of the page's messages DDS keeps for a node that has lost one.
 const DEPTH: usize = 100;

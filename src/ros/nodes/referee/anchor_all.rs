@@ -7,9 +7,9 @@ use futures::future::LocalBoxFuture;
 use itertools::Itertools;
 use r2r::QosProfile;
 use r2r::std_srvs::srv::Trigger;
+use womper_robot::fleet::Fleet;
 
-use crate::robot::fleet::Fleet;
-use crate::ros::runtime::Node;
+use crate::runtime::Node;
 
 const PATIENCE: Duration = Duration::from_secs(3);
 

@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use crate::play::setup::Duties;
-use crate::ros::runtime::Node;
-use crate::ros::state_file::{StateFile, StateFileError};
+use womper_floor::setup::Duties;
+
+use crate::runtime::Node;
+use crate::state_file::{StateFile, StateFileError};
 
 const RETRY_PERIOD: Duration = Duration::from_secs(1);
 

@@ -4,16 +4,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use r2r::womper::msg::{self, FloorView};
+use womper_core::games::grid::Size;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::{Setup, Variant, World};
+use womper_core::protocol::{Game, UNNUMBERED};
+use womper_floor::manager::{GameRequest, PerceptSource};
+use womper_robot::geometry::PoseInMetres;
+use womper_robot::vision::{Sighting, Tag, may_hide_a_card, read_floor};
 
-use crate::games::grid::Size;
-use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Setup, Variant, World};
-use crate::play::manager::{GameRequest, PerceptSource};
-use crate::protocol::{Game, UNNUMBERED};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::vision::{Sighting, Tag, may_hide_a_card, read_floor};
-use crate::ros::base_topics::NEWEST;
-use crate::ros::runtime::{Node, Ready};
+use crate::base_topics::NEWEST;
+use crate::runtime::{Node, Ready};
 
 /// Somebody may have moved a card since.
 const STALE: Duration = Duration::from_secs(5);

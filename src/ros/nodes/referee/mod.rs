@@ -15,30 +15,30 @@ use anyhow::ensure;
 use r2r::womper::msg::GameChoice;
 use r2r::womper::srv::NewGame;
 use serde::{Deserialize, Serialize};
+use womper_core::games::hotspot::Colour;
+use womper_core::games::wumpus::{Sensors, Strategy};
+use womper_core::pick::{EpisodeNumbers, fresh_node_id};
+use womper_core::protocol::{Message, Phase, State, Topic, UNNUMBERED, Verdict};
+use womper_core::referee::{Options, Referee};
+use womper_floor::manager::{GameManager, GameRequest, Input, Output, Request};
+use womper_floor::setup::{FleetMember, RobotTable};
+use womper_robot::driving::{Settings, SettingsError};
+use womper_robot::fleet::{Fleet, FleetRobot};
+use womper_robot::scene::RobotModel;
 
 use self::anchor_all::{AnchorCalls, AnchorClients};
 use self::duty_file::DutyFile;
 use self::floor_views::FloorViews;
 use self::picker::PuzzlePicker;
 use self::services::{Caller, Services, TriggerName};
-use crate::games::hotspot::Colour;
-use crate::games::wumpus::{Sensors, Strategy};
-use crate::play::manager::{GameManager, GameRequest, Input, Output, Request};
-use crate::play::pick::{EpisodeNumbers, fresh_node_id};
-use crate::play::referee::{Options, Referee};
-use crate::play::setup::{FleetMember, RobotTable};
-use crate::protocol::{Message, Phase, State, Topic, UNNUMBERED, Verdict};
-use crate::robot::driving::{Settings, SettingsError};
-use crate::robot::fleet::{Fleet, FleetRobot};
-use crate::robot::scene::RobotModel;
-use crate::ros::condition_parameters::SensorParameters;
-use crate::ros::floor_request;
-use crate::ros::game_parameters::GameParameters;
-use crate::ros::ground_truth::GroundTruth;
-use crate::ros::motion_checks::MotionChecks;
-use crate::ros::observers::ExpectedObservers;
-use crate::ros::runtime::{Next, Node, RosNode, Task};
-use crate::ros::topics::Topics;
+use crate::condition_parameters::SensorParameters;
+use crate::floor_request;
+use crate::game_parameters::GameParameters;
+use crate::ground_truth::GroundTruth;
+use crate::motion_checks::MotionChecks;
+use crate::observers::ExpectedObservers;
+use crate::runtime::{Next, Node, RosNode, Task};
+use crate::topics::Topics;
 
 /// How long a first Hot Spot board waits for its robots' drivers to report. A robot with firmware
 /// of its own never does. A simulator's drivers all do, but start when the referee does.

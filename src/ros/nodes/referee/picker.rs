@@ -2,16 +2,15 @@
 
 use anyhow::{Context, ensure};
 use r2r::womper::msg::GameChoice;
+use womper_core::games::grid::Spot;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::{files, hotspot};
+use womper_core::pick::PuzzlePick;
+use womper_core::protocol::{Game, UNNUMBERED};
+use womper_floor::manager::{GameRequest, PerceptSource};
+use womper_floor::setup::game_avoids;
 
 use super::floor_views::FloorViews;
-use crate::games::files;
-use crate::games::grid::Spot;
-use crate::games::hotspot;
-use crate::games::puzzle::Puzzle;
-use crate::play::manager::{GameRequest, PerceptSource};
-use crate::play::pick::PuzzlePick;
-use crate::play::setup::game_avoids;
-use crate::protocol::{Game, UNNUMBERED};
 
 /// In place of a world: set the robots up, and leave the game to the caller.
 const UNKNOWN_WORLD: &str = "?";

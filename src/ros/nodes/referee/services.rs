@@ -2,11 +2,11 @@
 
 use r2r::ServiceRequest;
 use r2r::womper::srv::{FloorRequest, NewGame, PlayedSteps};
+use womper_core::protocol::{Message, printable};
 
-use crate::protocol::{Message, printable};
-use crate::ros::convert::Wire;
-use crate::ros::runtime::{Node, Ready};
-use crate::ros::triggers::{Call, Triggers};
+use crate::convert::Wire;
+use crate::runtime::{Node, Ready};
+use crate::triggers::{Call, Triggers};
 
 #[derive(Clone, Copy)]
 pub(super) enum TriggerName {

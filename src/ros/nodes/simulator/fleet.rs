@@ -1,12 +1,13 @@
 //! The robots of a fleet file, in a simulation. Each has its name as its namespace.
 
-use crate::games::hotspot::START_HEADING;
-use crate::games::puzzle::Puzzle;
-use crate::robot::driving::SettingsError;
-use crate::robot::fleet::{Fleet, FleetRobot};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::scene::{PlacedRobot, Scene};
-use crate::ros::children::assign;
+use womper_core::games::hotspot::START_HEADING;
+use womper_core::games::puzzle::Puzzle;
+use womper_robot::driving::SettingsError;
+use womper_robot::fleet::{Fleet, FleetRobot};
+use womper_robot::geometry::PoseInMetres;
+use womper_robot::scene::{PlacedRobot, Scene};
+
+use crate::children::assign;
 
 /// These describe a real robot and its floor. The simulator has its own word on them.
 const OVERRULED: [&str; 7] = [

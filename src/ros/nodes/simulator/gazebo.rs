@@ -4,9 +4,9 @@ use std::path::{Path, PathBuf};
 use std::{env, fs};
 
 use anyhow::{Context, ensure};
+use womper_robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
 
-use crate::robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
-use crate::ros::children::Launch;
+use crate::children::Launch;
 
 const PARTITION: &str = "GZ_PARTITION";
 const RESOURCE_PATH: &str = "GZ_SIM_RESOURCE_PATH";

@@ -11,16 +11,16 @@ use std::time::Duration;
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
+use womper_robot::driving::Settings;
+use womper_robot::fleet::Fleet;
+use womper_robot::scene::Scene;
 
 use self::process_plan::ProcessPlan;
 use self::robots::RobotParameters;
-use crate::robot::driving::Settings;
-use crate::robot::fleet::Fleet;
-use crate::robot::scene::Scene;
-use crate::ros::base_topics::topic_of;
-use crate::ros::children::{Child, Children};
-use crate::ros::game_parameters::GameParameters;
-use crate::ros::runtime::{Next, Node, RosNode};
+use crate::base_topics::topic_of;
+use crate::children::{Child, Children};
+use crate::game_parameters::GameParameters;
+use crate::runtime::{Next, Node, RosNode};
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

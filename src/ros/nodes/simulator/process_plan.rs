@@ -6,13 +6,13 @@ use std::path::Path;
 use anyhow::ensure;
 use itertools::Itertools;
 use serde_json::json;
+use womper_robot::fleet::Fleet;
+use womper_robot::localization::Localization;
+use womper_robot::scene::{RobotModel, Scene, SdfOptions};
 
 use super::{Base, Bridge, Parameters, fleet, gazebo};
-use crate::robot::fleet::Fleet;
-use crate::robot::localization::Localization;
-use crate::robot::scene::{RobotModel, Scene, SdfOptions};
-use crate::ros::children::{Assignments, Launch, Siblings, changes};
-use crate::ros::runtime::{CLASHES_CHECKED, CLOCK_TOPIC, Node};
+use crate::children::{Assignments, Launch, Siblings, changes};
+use crate::runtime::{CLASHES_CHECKED, CLOCK_TOPIC, Node};
 
 const BRIDGE: &str = "gazebo_bridge_node";
 

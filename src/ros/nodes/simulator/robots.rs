@@ -2,13 +2,13 @@
 
 use anyhow::{Context, ensure};
 use serde::{Deserialize, Serialize};
+use womper_robot::driving::{BaseErrors, SettingsError};
+use womper_robot::geometry::PoseInMetres;
+use womper_robot::localization::Localization;
+use womper_robot::scene::{RobotModel, Scene};
 
 use super::Base;
-use crate::robot::driving::{BaseErrors, SettingsError};
-use crate::robot::geometry::PoseInMetres;
-use crate::robot::localization::Localization;
-use crate::robot::scene::{RobotModel, Scene};
-use crate::ros::children::changes;
+use crate::children::changes;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct RobotParameters {

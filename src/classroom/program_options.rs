@@ -1,0 +1,78 @@
+//! Which outside program to run, and under which rules.
+
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+
+use crate::answer::quoted;
+
+#[derive(Clone, Debug)]
+pub struct ProgramOptions {
+    /// A line for the shell.
+    pub command: String,
+    /// Where the command runs.
+    pub folder: PathBuf,
+    /// The time for one action.
+    pub time_limit: Duration,
+    /// Leave the width and the height out of a Wumpus board.
+    pub hides_size: bool,
+    /// End each game that is played out with a line that has its outcome and its score.
+    pub tells_outcome: bool,
+    /// A climb away from the start costs a point, and is no forfeit.
+    pub is_climb_harmless: bool,
+    /// Copy the program's standard error to womper's.
+    pub echoes_errors: bool,
+}
+
+impl ProgramOptions {
+    /// The name of an agent that plays for a program.
+    pub const NAME: &str = "program";
+    pub const USUAL_TIME_LIMIT: Duration = Duration::from_secs(2);
+
+    pub fn time_limit(seconds: f64) -> anyhow::Result<Duration> {
+        ensure!((0.001..=86_400.0).contains(&seconds), "expected seconds, from 0.001 to 86400");
+        Ok(Duration::from_secs_f64(seconds))
+    }
+
+    pub fn new(command: &str) -> anyhow::Result<Self> {
+        let options = Self::in_folder(command, ".".into());
+        options.check()?;
+        Ok(options)
+    }
+
+    pub fn in_folder(command: &str, folder: PathBuf) -> Self {
+        Self {
+            command: command.into(),
+            folder,
+            time_limit: Self::USUAL_TIME_LIMIT,
+            hides_size: false,
+            tells_outcome: false,
+            is_climb_harmless: false,
+            echoes_errors: false,
+        }
+    }
+
+    /// Refuses a command that could only forfeit every game.
+    pub fn check(&self) -> anyhow::Result<()> {
+        let words = shlex::split(&self.command).context("a quote is not closed")?;
+        let first = words.first().filter(|word| !word.is_empty()).context("it is empty")?;
+        if first.chars().all(|c| c.is_alphanumeric() || " ._-+/".contains(c)) {
+            let is_there =
+                r#"case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1"; esac"#;
+            let mut shell = Command::new("/bin/sh");
+            shell
+                .args(["-c", is_there, "sh", first])
+                .current_dir(&self.folder)
+                .stdout(Stdio::null());
+            let hint = if first.ends_with(".py") { "; write python3 before it" } else { "" };
+            ensure!(
+                shell.status()?.success(),
+                "there is no program {} to run{hint}",
+                quoted(first)
+            );
+        }
+        Ok(())
+    }
+}

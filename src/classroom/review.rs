@@ -1,0 +1,94 @@
+//! One game, read back from its messages and graded.
+
+use std::collections::BTreeMap;
+
+use womper_core::games::hotspot::{Attempt, Hop, Layout};
+use womper_core::games::wumpus::{Act, Blunder, Contradiction, Grader, History, Setup, Witness};
+use womper_core::protocol::{self, Belief, Message};
+
+use crate::JumpFinder;
+
+/// The steps that were both commanded and answered, up to the first that is missing or illegal.
+pub fn history<'a>(messages: impl IntoIterator<Item = &'a Message>) -> History {
+    let (mut percepts, mut acts) = (BTreeMap::new(), BTreeMap::new());
+    for message in messages {
+        match message {
+            Message::Percept(percept) => {
+                percepts.entry(percept.step).or_insert(protocol::wumpus::signals(percept));
+            }
+            Message::Command(command) => {
+                acts.entry(command.step).or_insert(protocol::wumpus::act(command).ok());
+            }
+            _ => {}
+        }
+    }
+    let mut history = History::default();
+    history.percepts.extend(percepts.get(&0));
+    for step in (1..).take_while(|_| percepts.contains_key(&0)) {
+        let (Some(&Some(act)), Some(&signals)) = (acts.get(&step), percepts.get(&step)) else {
+            break;
+        };
+        history.acts.push(act);
+        history.percepts.push(signals);
+        if signals.dead || act == Act::Finish {
+            break;
+        }
+    }
+    history
+}
+
+/// The belief at each step, for viewers of a game that published no beliefs.
+pub fn beliefs(setup: Setup, episode: u32, history: &History) -> Vec<Message> {
+    let mut witness = Witness::new(setup);
+    let belief = |(step, (&signals, &act))| {
+        witness.observe(signals).ok()?;
+        witness.act(act);
+        let belief =
+            protocol::wumpus::belief(setup.size(), witness.belief(), &[witness.pose().tile]);
+        Some(Message::Belief(Belief { episode, step, ..belief }))
+    };
+    (0..).zip(history.percepts.iter().zip(&history.acts)).map_while(belief).collect()
+}
+
+/// The Hot Spot jumps that the commands drive, up to the first that is missing or illegal.
+pub fn hops<'a>(layout: Layout, messages: impl IntoIterator<Item = &'a Message>) -> Vec<Hop> {
+    let mut commands = BTreeMap::new();
+    for message in messages {
+        if let Message::Command(command) = message {
+            commands.entry(command.step).or_insert(command);
+        }
+    }
+    let mut attempt = Attempt::new(layout);
+    let mut finder = JumpFinder::new(&attempt);
+    for command in (1..).map_while(|step| commands.get(&step)) {
+        let Ok(hop) = finder.follow(&attempt, command) else { break };
+        if hop.is_some_and(|hop| attempt.jump(hop).is_err()) {
+            break;
+        }
+    }
+    attempt.hops().to_vec()
+}
+
+/// A game's grade, with every mistake in words.
+#[derive(Clone, Debug)]
+pub struct Review {
+    /// The best expected score and this game's regret, where the game is solved.
+    pub exact: Option<(f64, f64)>,
+    /// In the order of their steps.
+    pub blunders: Vec<Blunder>,
+}
+
+impl Review {
+    pub fn new(grader: &Grader, history: &History) -> Result<Self, Contradiction> {
+        let grade = grader.grade(history)?;
+        let blunders = grader.explain(history, &grade.mistakes);
+        Ok(Self { exact: grader.optimum().zip(grade.regret), blunders })
+    }
+
+    /// The costliest first.
+    pub fn worst(&self) -> Vec<&Blunder> {
+        let mut blunders: Vec<_> = self.blunders.iter().collect();
+        blunders.sort_by(|a, b| a.mistake.by_severity(&b.mistake));
+        blunders
+    }
+}

@@ -1,0 +1,225 @@
+//! Plays policies and outside programs over many worlds, on all cores, and grades them.
+
+mod pool;
+mod reference;
+mod totals;
+
+use std::sync::Arc;
+
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
+use rayon::prelude::*;
+use womper_core::games::cancel::Cancel;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::{
+    Arena, GameResult, Grader, History, Outcome, Playout, Settings, Setup, Strategy, Trial,
+};
+use womper_core::protocol::State;
+use womper_core::referee::Options;
+
+pub use self::pool::ProgramPool;
+use self::pool::Worker;
+use self::reference::Reference;
+pub use self::totals::{GameRecord, Totals, WorstMistake};
+use crate::{Forfeit, review};
+
+pub enum Entrant {
+    Policy(Settings),
+    Program(ProgramPool),
+}
+
+/// Which games are graded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Grading {
+    Never,
+    WhereSolved,
+    Always,
+}
+
+/// The indices of a trial and of its batch, that batch's worlds, and the index of one of them.
+type GameInBatch = (usize, usize, Arc<Vec<(Arena, u64)>>, usize);
+
+pub struct Tournament<'a> {
+    trials: &'a [Trial],
+    /// A grader for each trial, or empty if the games are not graded.
+    graders: Vec<Grader>,
+    /// One for each trial, or empty unless the games are to be graded and that is not exact.
+    references: Vec<Reference>,
+    keeps_games: bool,
+    /// The games' indices in the order that a program plays them, or empty for their own order.
+    shuffled: Vec<usize>,
+}
+
+impl<'a> Tournament<'a> {
+    /// With `keeps_games`, the totals keep a record of each game. `is_winnable_only` says that the worlds
+    /// were not drawn by the rules, which the costs of actions assume.
+    pub fn new(
+        trials: &'a [Trial],
+        is_winnable_only: bool,
+        grading: Grading,
+        keeps_games: bool,
+    ) -> Self {
+        let graders: Option<Vec<Grader>> = match grading {
+            Grading::Never => None,
+            _ => trials.par_iter().map(|trial| Grader::new(trial.setup)).collect(),
+        };
+        // Every game is graded in the same way, so that the totals agree with their parts.
+        let is_exact =
+            !is_winnable_only && graders.as_ref().is_some_and(|it| it.iter().all(Grader::is_exact));
+        let (graders, references) = match grading {
+            _ if is_exact => (graders, None),
+            Grading::Always => (
+                graders.map(|graders| graders.into_par_iter().map(Grader::without_costs).collect()),
+                trials.par_iter().map(Reference::new).collect(),
+            ),
+            Grading::Never | Grading::WhereSolved => (None, None),
+        };
+        let (graders, references) = (graders.unwrap_or_default(), references.unwrap_or_default());
+        let mut shuffled = Vec::new();
+        // The trials are grouped by size, so one game's walls would give away the next game's.
+        if trials.len() > 1
+            && trials[0].setup.hidden_sides().is_some()
+            && grading == Grading::Always
+        {
+            shuffled.extend(0..count_games(trials) as usize);
+            shuffled.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
+        }
+        Self { trials, graders, references, keeps_games, shuffled }
+    }
+
+    /// The episode under which a program plays the game of this number.
+    pub fn episode(&self, game: u64) -> u64 {
+        let place = self.shuffled.iter().position(|&index| index as u64 + 1 == game);
+        place.map_or(game, |place| place as u64 + 1)
+    }
+
+    /// Whether each game is also compared with the `score` policy's in the same world.
+    pub fn has_reference(&self) -> bool {
+        !self.references.is_empty()
+    }
+
+    pub fn is_graded(&self) -> bool {
+        !self.graders.is_empty()
+    }
+
+    /// The best expected score, if every game is solved.
+    pub fn optimum(&self) -> Option<f64> {
+        let games = count_games(self.trials);
+        let share = |(trial, grader): (&Trial, &Grader)| {
+            Some(grader.optimum()? * (trial.games() as f64 / games as f64))
+        };
+        self.trials
+            .iter()
+            .zip(&self.graders)
+            .map(share)
+            .sum::<Option<f64>>()
+            .filter(|_| self.is_graded())
+    }
+
+    pub fn setup(&self, trial: usize) -> Setup {
+        self.trials[trial].setup
+    }
+
+    pub fn grader(&self, trial: usize) -> &Grader {
+        &self.graders[trial]
+    }
+
+    /// `progress` is told how many games have just ended. A policy's result does not depend on the
+    /// threads.
+    pub fn play(&self, entrant: &Entrant, progress: &(dyn Fn(u64) + Sync)) -> Totals {
+        let mut totals = match entrant {
+            Entrant::Policy(settings) => self.play_policy(*settings, progress),
+            Entrant::Program(pool) => self.play_program(pool, progress),
+        };
+        totals.games.sort_by_key(|game| game.number);
+        totals
+    }
+
+    fn play_policy(&self, settings: Settings, progress: &(dyn Fn(u64) + Sync)) -> Totals {
+        let totals = self.trials.par_iter().enumerate().flat_map(|(index, trial)| {
+            let strategy = Strategy::prepare(trial.setup, settings, &Cancel::default());
+            let strategy = Arc::new(strategy.expect("nothing cancels this search"));
+            (0..trial.batches()).into_par_iter().map(move |at| {
+                let batch = trial.batch(at);
+                let playouts = Playout::all(&strategy, &batch).into_iter();
+                let totals = self.sum(index, at, &batch, playouts.map(|item| (item, None)));
+                progress(batch.len() as u64);
+                totals
+            })
+        });
+        totals.reduce(Totals::default, Totals::merge)
+    }
+
+    fn play_program(&self, pool: &ProgramPool, progress: &(dyn Fn(u64) + Sync)) -> Totals {
+        let games = || {
+            let trials = self.trials.iter().enumerate();
+            let batches =
+                trials.flat_map(|(index, it)| (0..it.batches()).map(move |at| (index, at)));
+            batches.flat_map(|(trial, at)| {
+                let batch = Arc::new(self.trials[trial].batch(at));
+                (0..batch.len()).map(move |world| (trial, at, batch.clone(), world))
+            })
+        };
+        let play = |totals: Totals, worker: &mut Worker, (trial, at, batch, world): GameInBatch| {
+            let tell_pits = self.trials[trial].setup.pits().is_some();
+            let game = play_outside(worker, &batch[world].0, tell_pits, world);
+            progress(1);
+            totals.merge(self.sum(trial, at, &batch, [game].into_iter()))
+        };
+        let total = count_games(self.trials) as usize;
+        let sums = if self.shuffled.is_empty() {
+            pool.play_all(total, games, play)
+        } else {
+            let games: Vec<_> = games().collect();
+            pool.play_all(total, || self.shuffled.iter().map(|&index| games[index].clone()), play)
+        };
+        sums.into_iter().fold(Totals::default(), Totals::merge)
+    }
+
+    fn sum(
+        &self,
+        trial: usize,
+        batch: usize,
+        arenas: &[(Arena, u64)],
+        playouts: impl Iterator<Item = (Playout, Option<Forfeit>)>,
+    ) -> Totals {
+        let earlier = count_games(&self.trials[..trial]);
+        let first_game = 1 + earlier + self.trials[trial].games_before(batch);
+        let reference = self.references.get(trial).map(|it| it.scores(batch, arenas));
+        let mut totals = Totals::default();
+        for (playout, forfeit) in playouts {
+            let grade = self.graders.get(trial).map(|grader| grader.grade(&playout.history));
+            let grade = grade.map(|grade| grade.expect("a real world gave these percepts"));
+            let position = totals::BatchPosition { trial, first_game, arenas, reference };
+            totals.add(position, &playout, grade.as_ref(), forfeit, self.keeps_games);
+        }
+        totals
+    }
+}
+
+fn count_games(trials: &[Trial]) -> u64 {
+    trials.iter().map(Trial::games).sum()
+}
+
+fn play_outside(
+    worker: &mut Worker,
+    arena: &Arena,
+    tell_pits: bool,
+    index: usize,
+) -> (Playout, Option<Forfeit>) {
+    let options = Options { tell_pits, sensors: arena.sensors(), ..Options::default() };
+    let (game, forfeit) = worker.play(Puzzle::Wumpus(arena.world().clone()), options);
+    let unplayed = || History { percepts: vec![arena.sense()], ..History::default() };
+    let mut history = game.as_ref().map_or_else(unplayed, |game| review::history(&game.messages));
+    history.forfeited = forfeit.is_some();
+    let (state, score) = game.map_or((State::Fault, None), |game| (game.ending.state, game.score));
+    let outcome = match state {
+        State::Won => Some(Outcome::Won),
+        State::GaveUp => Some(Outcome::GaveUp),
+        State::Died => Some(Outcome::Died),
+        _ => None,
+    };
+    let result = GameResult::new(outcome, history.acts.len() as u32, score.unwrap_or(0));
+    (Playout { history, result, worlds: vec![index] }, forfeit)
+}

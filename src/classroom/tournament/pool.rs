@@ -1,0 +1,118 @@
+//! Shares a tournament's games among the processes of one outside program.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use womper_core::agent::Agent;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::games::wumpus::Settings;
+use womper_core::offline::{self, Transcript};
+use womper_core::outside::OutsidePlayer;
+use womper_core::pick::fresh_node_id;
+use womper_core::referee::Options;
+
+use crate::{Forfeit, ProgramOptions, SharedProgram};
+
+/// A program that hangs or crashes in each of this many first games is tried on a spread of the rest.
+const FIRST_GAMES: usize = 3;
+/// If it does so in all of these too, it plays no more. The first games alone may be much alike.
+const SPREAD_GAMES: usize = 8;
+
+type OnForfeit = Box<dyn Fn(&Forfeit) + Send + Sync>;
+
+pub struct ProgramPool {
+    options: ProgramOptions,
+    first_forfeit: OnceLock<()>,
+    on_first_forfeit: OnForfeit,
+}
+
+/// One process at a time, which plays its games in order.
+pub struct Worker<'a> {
+    pool: &'a ProgramPool,
+    program: SharedProgram,
+    /// The game's place in the order of play, from 1.
+    episode: u32,
+    /// A game has ended with no hang and no crash.
+    has_lasted_a_game: bool,
+    is_given_up: bool,
+}
+
+impl ProgramPool {
+    pub fn new(options: ProgramOptions, on_first_forfeit: OnForfeit) -> Self {
+        Self { options, first_forfeit: OnceLock::new(), on_first_forfeit }
+    }
+
+    /// Of n workers, the k-th plays games k, k + n, k + 2n and so on, and `play` adds each to a sum.
+    /// So a program that remembers earlier games plays the same in every run. `games` yields `total`
+    /// games. Returns the sums, in no order.
+    pub fn play_all<Games: Iterator, Sum: Default + Send>(
+        &self,
+        total: usize,
+        games: impl Fn() -> Games + Sync,
+        play: impl Fn(Sum, &mut Worker, Games::Item) -> Sum + Sync,
+    ) -> Vec<Sum> {
+        let count = rayon::current_num_threads();
+        let worker = |_| Worker {
+            pool: self,
+            program: SharedProgram::new(self.options.clone()),
+            episode: 0,
+            has_lasted_a_game: false,
+            is_given_up: false,
+        };
+        let mut workers: Vec<Worker> = (0..count).map(worker).collect();
+        let play_those = |workers: &mut [Worker], end, is_due: &(dyn Fn(usize) -> bool + Sync)| {
+            let share = |(own, worker): (usize, &mut Worker)| {
+                let due = games().take(end).enumerate().filter(|&(index, _)| is_due(index));
+                let own = due.enumerate().filter(|(turn, _)| turn % count == own);
+                own.fold(Sum::default(), |sum, (_, (index, game))| {
+                    worker.episode = index as u32 + 1;
+                    play(sum, worker, game)
+                })
+            };
+            workers.par_iter_mut().with_max_len(1).enumerate().map(share).collect::<Vec<_>>()
+        };
+        let has_always_broken_down =
+            |workers: &[Worker]| workers.iter().all(|it| !it.has_lasted_a_game);
+        let mut sums = play_those(&mut workers, FIRST_GAMES, &|_| true);
+        let mut spread = Vec::new();
+        if has_always_broken_down(&workers) {
+            let rest = total.saturating_sub(FIRST_GAMES);
+            spread.extend((0..SPREAD_GAMES).map(|part| FIRST_GAMES + part * rest / SPREAD_GAMES));
+            sums.extend(play_those(&mut workers, total, &|index| spread.contains(&index)));
+        }
+        let is_given_up = has_always_broken_down(&workers);
+        workers.iter_mut().for_each(|worker| worker.is_given_up = is_given_up);
+        let is_left = |index| index >= FIRST_GAMES && !spread.contains(&index);
+        sums.extend(play_those(&mut workers, total, &is_left));
+        sums
+    }
+}
+
+impl Worker<'_> {
+    /// Plays one game under the referee. There is no transcript if the program was given up.
+    pub fn play(
+        &mut self,
+        puzzle: Puzzle,
+        options: Options,
+    ) -> (Option<Transcript>, Option<Forfeit>) {
+        if self.is_given_up {
+            let cause =
+                "not played, since the program hung or crashed in every game it was tried on";
+            let cause = cause.into();
+            return (None, Some(Forfeit { cause, stderr: Vec::new(), is_breakdown: true }));
+        }
+        let mut agent = Agent::new(Settings::default(), fresh_node_id())
+            .with_conditions(options.sensors.conditions)
+            .with_outside_player(OutsidePlayer {
+                publishes_belief: false,
+                ..self.program.player()
+            });
+        let game = offline::play_with(&mut agent, puzzle, options, self.episode);
+        let forfeit = self.program.end_game(&game.ending, game.score);
+        self.has_lasted_a_game |= forfeit.as_ref().is_none_or(|it| !it.is_breakdown);
+        if let Some(forfeit) = &forfeit {
+            self.pool.first_forfeit.get_or_init(|| (self.pool.on_first_forfeit)(forfeit));
+        }
+        (Some(game), forfeit)
+    }
+}

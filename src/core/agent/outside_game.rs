@@ -1,0 +1,184 @@
+//! A game that an outside player decides. A reply may be slow, so each query is a [`Search`].
+
+use super::outside_query::{Query, QueryKind, Reply, ReplyContent};
+use super::problem::Problem;
+use super::search::{Search, Solution};
+use crate::games::cancel::Cancel;
+use crate::games::grid::TilePose;
+use crate::games::wumpus::{Act, HOME, Setup, Variant, Witness};
+use crate::outside::{Choice, Observation, OutsidePlayer};
+use crate::protocol::{self, Belief, Board, Command, Message, Percept, State, printable};
+
+/// What the episode does next.
+pub(super) enum NextStep {
+    Ask(Search),
+    Command(Command, Option<Box<Message>>),
+    /// Drive this Hot Spot solution as if the agent had found it.
+    Follow(Problem, Solution),
+    End(State, String),
+}
+
+pub(super) struct OutsideGame {
+    outside_player: OutsidePlayer,
+    board: Board,
+    cancel: Cancel,
+    /// The percept that the outside player has yet to reply to.
+    pending_percept: Option<Percept>,
+    wumpus: Option<WumpusState>,
+}
+
+/// The state of a Wumpus game, as the player's actions imply it.
+struct WumpusState {
+    setup: Setup,
+    pose: TilePose,
+    bumped: bool,
+    has_gold: bool,
+    has_finished: bool,
+    /// Computes the belief. Dropped if the percepts contradict each other, which is the player's
+    /// problem to solve.
+    witness: Option<Witness>,
+}
+
+impl OutsideGame {
+    /// `board` must carry the episode's number. A Hot Spot game starts with a query.
+    pub(super) fn new(
+        outside_player: OutsidePlayer,
+        board: Board,
+        problem: Problem,
+    ) -> (Self, Option<NextStep>) {
+        let mut game = Self {
+            outside_player,
+            board,
+            cancel: Cancel::default(),
+            pending_percept: None,
+            wumpus: None,
+        };
+        let next = match problem {
+            Problem::HotSpot(layout) => {
+                Some(game.ask(QueryKind::Jumps(game.board.clone(), layout)))
+            }
+            Problem::Wumpus(setup) => {
+                // There is no belief for a hidden size and sensors that may be wrong together.
+                let sides =
+                    game.outside_player.hidden_sides.filter(|_| !setup.conditions().is_noisy());
+                game.wumpus = Some(WumpusState {
+                    setup,
+                    pose: setup.start(),
+                    bumped: false,
+                    has_gold: false,
+                    has_finished: false,
+                    witness: game
+                        .outside_player
+                        .publishes_belief
+                        .then(|| Witness::new(setup.hiding_size(sides))),
+                });
+                None
+            }
+        };
+        (game, next)
+    }
+
+    pub(super) fn is_thinking(&self) -> bool {
+        self.pending_percept.is_some() || self.wumpus.is_none()
+    }
+
+    /// Handles the percept of the current step. A repeat gives `None`.
+    pub(super) fn handle_percept(&mut self, percept: Percept) -> Option<NextStep> {
+        if self.pending_percept.is_some() {
+            return None;
+        }
+        let wumpus = self.wumpus.as_mut()?;
+        let Percept { step, dead, .. } = percept;
+        let ending = match wumpus {
+            _ if dead && step > 0 => {
+                (State::Died, format!("the robot died on {}", wumpus.pose.tile))
+            }
+            WumpusState { has_finished: true, has_gold: true, .. } => {
+                (State::Won, format!("home with the gold after {step} actions"))
+            }
+            WumpusState { has_finished: true, .. } => {
+                (State::GaveUp, "finished without the gold".into())
+            }
+            _ => {
+                let signals = protocol::wumpus::signals(&percept);
+                if let Some(witness) = &mut wumpus.witness
+                    && witness.observe(signals).is_err()
+                {
+                    wumpus.witness = None;
+                }
+                let percept = Percept { episode: self.board.episode, ..percept };
+                let board = (step == 0).then(|| self.board.clone());
+                let observation = Observation { board, percept, bump: wumpus.bumped };
+                self.pending_percept = Some(percept);
+                return Some(self.ask(QueryKind::Act(observation)));
+            }
+        };
+        Some(NextStep::End(ending.0, ending.1))
+    }
+
+    pub(super) fn handle_reply(&mut self, reply: Reply) -> Option<NextStep> {
+        Some(match reply.content {
+            Err(cause) => NextStep::End(State::Fault, cause),
+            Ok(ReplyContent::Jumps(layout, hops)) => {
+                NextStep::Follow(Problem::HotSpot(layout), Solution::of_hops(layout, hops))
+            }
+            Ok(ReplyContent::Act(choice)) => self.wumpus.as_mut()?.play(
+                self.pending_percept.take()?,
+                choice,
+                &self.outside_player,
+            ),
+        })
+    }
+
+    fn ask(&self, kind: QueryKind) -> NextStep {
+        let (outside_player, cancel) = (self.outside_player.clone(), self.cancel.clone());
+        NextStep::Ask(Search::for_query(Query {
+            outside_player,
+            episode: self.board.episode,
+            kind,
+            cancel,
+        }))
+    }
+}
+
+impl WumpusState {
+    fn play(
+        &mut self,
+        percept: Percept,
+        Choice { mut act, reason }: Choice,
+        &OutsidePlayer { has_robots, is_climb_harmless, .. }: &OutsidePlayer,
+    ) -> NextStep {
+        let (before, size) = (self.pose, self.setup.size());
+        if act == Act::Finish && before.tile != HOME {
+            if !is_climb_harmless {
+                let tile = before.tile;
+                let cause = format!("the program climbed out on {tile}, but a game ends on {HOME}");
+                return NextStep::End(State::Fault, cause);
+            }
+            act = Act::Sense;
+        }
+        self.pose = act.apply(size, before);
+        self.bumped = act == Act::Forward && self.pose == before;
+        self.has_finished = act == Act::Finish;
+        // In the classic game either signal will do, but noise never touches `gold`.
+        let glitter_is_gold =
+            self.setup.variant() == Variant::Classic && !self.setup.conditions().is_noisy();
+        self.has_gold |= act == Act::Grab && (percept.gold || percept.glitter && glitter_is_gold);
+
+        let belief = self.witness.as_mut().map(|witness| {
+            witness.act(act);
+            let belief = protocol::wumpus::belief(size, witness.belief(), &[self.pose.tile]);
+            Message::Belief(Belief { episode: percept.episode, step: percept.step, ..belief })
+        });
+        let act = if self.bumped && has_robots { Act::Sense } else { act };
+        let reason = if self.bumped { "a wall is in the way".into() } else { printable(&reason) };
+        let command = protocol::wumpus::command(act, self.pose, percept.step + 1, reason);
+        NextStep::Command(command, belief.map(Box::new))
+    }
+}
+
+impl Drop for OutsideGame {
+    fn drop(&mut self) {
+        self.cancel.raise();
+    }
+}

@@ -1,0 +1,61 @@
+//! One query to an outside player, and the reply. The host runs the query, since it may block.
+
+use std::fmt;
+use std::sync::PoisonError;
+
+use crate::games::cancel::Cancel;
+use crate::games::hotspot::{self, Hop, Layout};
+use crate::outside::{Choice, Observation, OutsidePlayer};
+use crate::protocol::Board;
+
+pub(super) struct Query {
+    pub outside_player: OutsidePlayer,
+    pub episode: u32,
+    pub kind: QueryKind,
+    /// Raised once the game is over, so that a late query cannot reach the next game.
+    pub cancel: Cancel,
+}
+
+#[derive(Debug)]
+pub(super) enum QueryKind {
+    Act(Observation),
+    Jumps(Board, Layout),
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Reply {
+    pub episode: u32,
+    pub content: Result<ReplyContent, String>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum ReplyContent {
+    Act(Choice),
+    Jumps(Layout, Option<Vec<Hop>>),
+}
+
+impl Query {
+    pub(super) fn ask(self) -> Reply {
+        let mut source = self.outside_player.source.lock().unwrap_or_else(PoisonError::into_inner);
+        let content = match self.kind {
+            _ if self.cancel.check().is_err() => Err("the game is over".into()),
+            QueryKind::Act(turn) => source.act(&turn).map(ReplyContent::Act),
+            QueryKind::Jumps(_, layout) if layout.is_solved() => {
+                Ok(ReplyContent::Jumps(layout, Some(Vec::new())))
+            }
+            QueryKind::Jumps(board, layout) => match source.jumps(&board, layout) {
+                Ok(None) if hotspot::shortest(layout).is_some() => {
+                    Err("the board was called unsolvable, but it can be solved".into())
+                }
+                hops => hops.map(|hops| ReplyContent::Jumps(layout, hops)),
+            },
+        };
+        Reply { episode: self.episode, content }
+    }
+}
+
+impl fmt::Debug for Query {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.kind.fmt(f)
+    }
+}

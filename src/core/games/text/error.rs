@@ -1,0 +1,50 @@
+use std::fmt;
+
+/// A place in a text as an editor shows it: both count from 1, and columns count characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+impl Position {
+    pub fn error(self, problem: impl Into<String>) -> TextError {
+        TextError { at: Some(self), problem: problem.into() }
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}", self.line, self.column)
+    }
+}
+
+/// What is wrong with a text, and where. Any of the text that it quotes is already printable.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TextError {
+    /// `None` when the fault lies with the text as a whole.
+    pub at: Option<Position>,
+    pub problem: String,
+}
+
+impl TextError {
+    pub fn whole(problem: impl Into<String>) -> Self {
+        Self { at: None, problem: problem.into() }
+    }
+}
+
+impl fmt::Display for TextError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.at {
+            Some(at) => write!(f, "{at}: {}", self.problem),
+            None => f.write_str(&self.problem),
+        }
+    }
+}
+
+impl std::error::Error for TextError {}
+
+/// "1 row", "3 rows".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

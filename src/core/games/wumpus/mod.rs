@@ -1,0 +1,53 @@
+//! The Wumpus game: its rules and worlds, an exact belief, and the policies that play it.
+//!
+//! An [`Arena`] holds a [`World`] and answers each [`Act`] with [`Signals`]. A [`Player`] turns
+//! signals into acts, and is told only the [`Setup`].
+
+mod arena;
+mod belief;
+mod conditions;
+mod evaluation;
+mod grading;
+mod history;
+mod player;
+mod policy;
+mod prior;
+mod reason;
+mod sensors;
+mod set_rules;
+mod settings;
+mod setup;
+mod sides;
+mod tally;
+#[cfg(test)]
+mod tests;
+mod turn;
+mod wording;
+mod world;
+mod world_file;
+mod world_text;
+
+pub use arena::{Arena, Outcome};
+pub use belief::Contradiction;
+pub(crate) use belief::Odds;
+pub use conditions::{ConditionChanges, Conditions, ConditionsError};
+pub use evaluation::{Playout, Trial, Worlds};
+pub use grading::{Advice, Blunder, Grade, Grader, Mistake, MistakeKind, Skill, Witness};
+pub use history::{GameResult, History};
+pub(crate) use player::Decision;
+pub use player::Player;
+pub use policy::{Page, Strategy, bind};
+pub(crate) use reason::GIVING_UP;
+pub use reason::LINING_UP;
+pub use sensors::Sensors;
+pub use set_rules::SetRules;
+pub use settings::{Policy, Settings, UnknownName};
+pub use setup::{HOME, Setup, Variant};
+pub use sides::Sides;
+pub use tally::{Sums, Tally};
+pub use turn::{Act, Signals};
+pub use world::{World, WorldError};
+pub(crate) use world_file::ALPHABET;
+#[cfg(test)]
+use world_file::grid_text;
+pub use world_file::read_worlds;

@@ -1,0 +1,57 @@
+//! What an agent knows of a board whose size it is not told.
+
+use std::fmt;
+use std::str::FromStr;
+
+use itertools::Itertools;
+
+use super::setup::{LONGEST_SIDE, SHORTEST_SIDE};
+use crate::games::grid::Size;
+
+/// The width and the height are each equally likely to be any of these numbers of tiles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Sides {
+    least: u8,
+    most: u8,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("expected a range such as 4-7, from {SHORTEST_SIDE} to {LONGEST_SIDE}")]
+pub struct BadSides;
+
+impl Sides {
+    /// Those of the UC Irvine assignment.
+    pub const USUAL: Self = Self { least: 4, most: 7 };
+
+    /// The narrowest range that has these sides, and those of `size` too.
+    pub fn covering(self, Size { width, height }: Size) -> Self {
+        Self { least: self.least.min(width).min(height), most: self.most.max(width).max(height) }
+    }
+
+    pub(crate) fn largest(self) -> Size {
+        Size::new(self.most, self.most)
+    }
+
+    pub fn sizes(self) -> impl Iterator<Item = Size> {
+        let sides = self.least..=self.most;
+        sides.clone().cartesian_product(sides).map(|(width, height)| Size::new(width, height))
+    }
+}
+
+impl FromStr for Sides {
+    type Err = BadSides;
+
+    fn from_str(text: &str) -> Result<Self, BadSides> {
+        let (least, most) = text.split_once(['-', '–']).unwrap_or((text, text));
+        let side = |text: &str| text.trim().parse().map_err(|_| BadSides);
+        let (least, most) = (side(least)?, side(most)?);
+        let is_in_order = [SHORTEST_SIDE, least, most, LONGEST_SIDE].is_sorted();
+        is_in_order.then_some(Self { least, most }).ok_or(BadSides)
+    }
+}
+
+impl fmt::Display for Sides {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}-{}", self.least, self.most)
+    }
+}

@@ -1,0 +1,133 @@
+//! Which world or board to play, as chosen by flags or by node parameters.
+
+use anyhow::ensure;
+
+use crate::games::grid::Size;
+use crate::games::puzzle::Puzzle;
+use crate::games::wumpus::{Conditions, SetRules, Setup, Variant, World};
+use crate::games::{files, hotspot};
+use crate::protocol::{Game, SETUP_BIT, SIMULATED_EPISODES, is_simulated};
+
+/// A seeded Hot Spot board is small enough to watch.
+const SEEDED_JUMPS: usize = 4;
+const SEEDED_ROBOTS: u32 = 5;
+
+#[derive(Clone, Debug)]
+pub struct PuzzlePick {
+    /// With `None`, `source` decides the game, and a seeded puzzle is `wumpus`.
+    pub game: Option<Game>,
+    /// A file, or the rows themselves. With `None`, the other fields describe a seeded puzzle.
+    pub source: Option<String>,
+    pub seed: u64,
+    pub size: Size,
+    pub pits: Option<u16>,
+    pub winnable: bool,
+    /// Only the chance of a pit affects a seeded world.
+    pub conditions: Conditions,
+}
+
+impl PuzzlePick {
+    /// The puzzle, and any warnings about its file.
+    pub fn puzzle(&self) -> anyhow::Result<(Puzzle, Vec<String>)> {
+        self.puzzle_and_rules().map(|((puzzle, _), warnings)| (puzzle, warnings))
+    }
+
+    /// The same, with the rules that the first line of its file gives.
+    pub fn puzzle_and_rules(&self) -> anyhow::Result<((Puzzle, SetRules), Vec<String>)> {
+        let variant = self.game.and_then(Game::variant);
+        let with_usual_rules = |puzzle| (puzzle, SetRules::default());
+        let ((puzzle, rules), warnings) = match (&self.source, self.game) {
+            (Some(source), Some(Game::HotSpot)) => {
+                let (layout, warnings) = files::layout(source)?;
+                (with_usual_rules(Puzzle::HotSpot(layout)), warnings)
+            }
+            (Some(source), _) => files::puzzle_of_set(source, variant)?,
+            (None, Some(Game::HotSpot)) => {
+                let layout = hotspot::generate(self.seed, SEEDED_JUMPS, SEEDED_ROBOTS)?;
+                (with_usual_rules(Puzzle::HotSpot(layout)), Vec::new())
+            }
+            (None, _) => {
+                let world = self.seeded_world(variant.unwrap_or(Variant::Wumpus))?;
+                (with_usual_rules(Puzzle::Wumpus(world)), Vec::new())
+            }
+        };
+        if let (Puzzle::Wumpus(world), Some(told)) = (&puzzle, self.pits) {
+            let found = world.pits().count();
+            ensure!(found == usize::from(told), "pits is {told}, but the world has {found}");
+        }
+        Ok(((puzzle, rules), warnings))
+    }
+
+    fn seeded_world(&self, variant: Variant) -> anyhow::Result<World> {
+        let setup = Setup::new(variant, self.size, self.pits)?.under(self.conditions);
+        if self.winnable {
+            return Ok(World::random_winnable(setup, self.seed)?);
+        }
+        Ok(World::random(setup, self.seed))
+    }
+}
+
+/// Numbers a dealer's games, so that a real robot can tell those that it must not obey.
+pub struct EpisodeNumbers {
+    /// No game of this dealer is for a real robot.
+    is_simulation: bool,
+    /// These are counted, since random numbers from so small a range would soon repeat.
+    simulated: u32,
+}
+
+impl EpisodeNumbers {
+    pub fn new(is_simulation: bool) -> Self {
+        Self { is_simulation, simulated: rand::random_range(SIMULATED_EPISODES) }
+    }
+
+    /// `is_by_hand` is for a game in which a person moves the robot.
+    pub fn next(&mut self, is_by_hand: bool) -> u32 {
+        if !self.is_simulation && !is_by_hand {
+            return fresh_episode();
+        }
+        self.simulated += 1;
+        if self.simulated == SIMULATED_EPISODES.end {
+            self.simulated = SIMULATED_EPISODES.start;
+        }
+        self.simulated
+    }
+}
+
+/// An episode number that real robots obey, and that no recent run is likely to have used.
+pub fn fresh_episode() -> u32 {
+    loop {
+        let episode = rand::random_range(1..SETUP_BIT);
+        if !is_simulated(episode) {
+            return episode;
+        }
+    }
+}
+
+/// A node's identity, small enough to survive a JSON reader that has only doubles.
+pub fn fresh_node_id() -> u64 {
+    rand::random_range(1..1 << f64::MANTISSA_DIGITS)
+}
+
+#[cfg(test)]
+mod tests {
+    use itertools::Itertools;
+
+    use super::*;
+
+    #[test]
+    fn a_simulation_uses_every_simulated_number_before_it_repeats_one() {
+        let mut numbers = EpisodeNumbers::new(true);
+
+        let used = SIMULATED_EPISODES.map(|_| numbers.next(false)).sorted();
+
+        assert!(used.eq(SIMULATED_EPISODES));
+    }
+
+    #[test]
+    fn a_real_game_never_gets_a_simulated_number() {
+        let mut numbers = EpisodeNumbers::new(false);
+
+        // Of this many draws from all numbers, 14 would be simulated.
+        assert!((0..300_000).all(|_| !is_simulated(numbers.next(false))));
+    }
+}

@@ -1,0 +1,106 @@
+//! Finds a bag's storage files and their order. All else that a reader needs is in the files.
+
+use std::ffi::OsStr;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use serde::Deserialize;
+use womper_robot::yaml;
+
+use super::Bag;
+use crate::bag::{METADATA_FILE, limits};
+
+const STORAGE_SUFFIXES: [&str; 4] = [".mcap", ".db3", ".mcap.zstd", ".db3.zstd"];
+
+#[derive(Deserialize)]
+struct Metadata {
+    rosbag2_bagfile_information: Information,
+}
+
+/// The one field that is needed has been the same in every version.
+#[derive(Deserialize)]
+struct Information {
+    relative_file_paths: Vec<String>,
+}
+
+pub(super) fn find(path: &Path) -> anyhow::Result<Bag> {
+    let entry = fs::metadata(path)?;
+    if entry.is_dir() {
+        return in_folder(path, &path.join(METADATA_FILE));
+    }
+    ensure!(entry.is_file(), "it is neither a file nor a folder");
+    if path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        return in_folder(folder.unwrap_or(Path::new(".")), path);
+    }
+    Ok(Bag { files: vec![path.into()], missing: None, warnings: Vec::new() })
+}
+
+fn in_folder(folder: &Path, metadata: &Path) -> anyhow::Result<Bag> {
+    if !metadata.is_file() {
+        let warning = format!("the bag has no {METADATA_FILE}, so its last files may be missing");
+        return unlisted(folder, vec![warning]);
+    }
+    let mut text = Vec::new();
+    File::open(metadata)?.take(limits::METADATA.bytes + 1).read_to_end(&mut text)?;
+    limits::METADATA.check(METADATA_FILE, text.len() as u64)?;
+    listed(folder, &text).or_else(|error| {
+        let trouble = format!("{} is unusable: {error:#}", metadata.display());
+        let warning = format!("{trouble}; reading the folder's files in the order of their names");
+        unlisted(folder, vec![warning]).context(trouble)
+    })
+}
+
+fn listed(folder: &Path, metadata: &[u8]) -> anyhow::Result<Bag> {
+    let names = file_names(metadata)?;
+    // Only the last part of a name counts: old versions put the folder first, and no name may
+    // lead out of the bag.
+    let paths = names.iter().filter_map(|name| name.rsplit(['/', '\\']).next());
+    let paths: Vec<PathBuf> = paths.map(|name| folder.join(name)).collect();
+    let Some(first) = paths.iter().position(|path| path.is_file()) else {
+        bail!("none of the files that it lists is there");
+    };
+    let files: Vec<_> = paths[first..].iter().take_while(|path| path.is_file()).cloned().collect();
+    let warnings =
+        paths[..first].last().map(|path| format!("the bag starts late: no {}", path.display()));
+    let missing = paths.get(first + files.len()).cloned();
+    Ok(Bag { files, missing, warnings: warnings.into_iter().collect() })
+}
+
+fn file_names(metadata: &[u8]) -> anyhow::Result<Vec<String>> {
+    // An editor may have added a byte-order mark, or saved it as UTF-16.
+    let (text, ..) = encoding_rs::UTF_8.decode(metadata);
+    let metadata: Metadata = serde_saphyr::from_str(&text).map_err(yaml::explain)?;
+    Ok(metadata.rosbag2_bagfile_information.relative_file_paths)
+}
+
+/// A recorder that was killed has written no metadata.
+fn unlisted(folder: &Path, warnings: Vec<String>) -> anyhow::Result<Bag> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        let name = file_name(&path);
+        let is_storage = STORAGE_SUFFIXES.iter().any(|suffix| name.ends_with(suffix));
+        // rosbag2 removes a file only once its compressed copy is whole.
+        let is_a_copy = name.ends_with(".zstd") && path.with_extension("").is_file();
+        if is_storage && !is_a_copy && !name.starts_with('.') && path.is_file() {
+            files.push(path);
+        }
+    }
+    ensure!(!files.is_empty(), "it is not a bag: it holds no .mcap or .db3 file");
+    files.sort_by_cached_key(|path| split_order(&file_name(path)));
+    Ok(Bag { files, missing: None, warnings })
+}
+
+fn file_name(path: &Path) -> String {
+    path.file_name().map(OsStr::to_string_lossy).unwrap_or_default().into_owned()
+}
+
+/// Puts `run_9.mcap` before `run_10.mcap`.
+fn split_order(name: &str) -> (String, Option<u64>, String) {
+    let (base, rest) = name.rsplit_once('_').unwrap_or((name, ""));
+    let number = rest.split('.').next().and_then(|digits| digits.parse().ok());
+    (base.into(), number, name.into())
+}

@@ -1,0 +1,200 @@
+//! Which requests can be granted now, and why the others cannot.
+
+use std::time::Duration;
+
+use itertools::Itertools;
+use womper_core::games::cancel::Cancel;
+use womper_core::games::hotspot;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::protocol::reasons::{NO_GAME, UNDER_WAY};
+use womper_core::protocol::{Phase, State};
+
+use super::game::Game;
+use super::person;
+use super::request::{GameRequest, Request};
+use crate::operator::ANSWERS_STAND;
+use crate::setup::{self, Duty, RobotTable};
+
+/// All that a request is judged by.
+pub(super) struct Permissions<'a> {
+    pub now: Duration,
+    pub phase: Phase,
+    pub robots: &'a RobotTable,
+    /// False if the referee answers each command itself.
+    pub has_robots: bool,
+    /// Nobody has asked for the current game: it follows from the node's parameters.
+    pub is_scheduled: bool,
+    pub is_anchoring: bool,
+    /// The agent's, once that is known.
+    pub usual_policy: Option<&'a str>,
+    pub game: Option<&'a Game>,
+}
+
+impl Permissions<'_> {
+    pub fn check(&self, request: &Request) -> Result<(), String> {
+        match request {
+            Request::Pause | Request::Resume => Ok(()),
+            Request::Step => require(self.game.and_then(Game::next_step).is_some(), NO_GAME),
+            Request::Abort => {
+                let is_under_way = !matches!(self.phase, Phase::Idle | Phase::Over);
+                require(is_under_way || self.is_a_robot_stuck(), NO_GAME)
+            }
+            Request::NewGame(request) => {
+                self.check_free()?;
+                self.check_puzzle(request).map_err(|(_, reason)| reason)?;
+                self.usual_policy.map_or(Ok(()), |usual| person::check_agent(request, usual))?;
+                if self.drives_robots_for(request) {
+                    setup::check(
+                        self.robots,
+                        self.now,
+                        Some(&request.puzzle),
+                        request.is_board_known(),
+                    )
+                } else {
+                    Ok(())
+                }
+            }
+            Request::GoHome(_) => {
+                self.check_fleet()?;
+                self.check_free()?;
+                setup::check(self.robots, self.now, None, false)
+            }
+            Request::Anchor(robot) => {
+                require(
+                    self.robots.has_fleet(),
+                    "this needs a fleet file: call each driver's anchor",
+                )?;
+                robot.iter().try_for_each(|name| self.check_name(name))?;
+                require(!self.is_anchoring, "an earlier call is still under way")?;
+                self.check_nothing_drives()
+            }
+            Request::SetDuty(robot, duty) => {
+                // Without a fleet file every robot on the floor plays, so none can be benched.
+                if *duty == Duty::Benched || !self.has_robots {
+                    self.check_fleet()?;
+                }
+                self.check_name(robot)?;
+                self.check_nothing_drives()
+            }
+            Request::CheckMotion => {
+                require(self.robots.healths(self.now).next().is_some(), "no driver is heard")?;
+                let is_checking = self.robots.healths(self.now).any(|health| health.checking);
+                require(!is_checking, "the robots are being checked")?;
+                self.check_nothing_drives()
+            }
+            Request::ShowWorld(is_shown) => require(
+                !is_shown || self.game.is_some_and(|game| game.is_wumpus() && game.has_begun()),
+                "there is no Wumpus game",
+            ),
+            Request::Answer { question, .. } => {
+                match self.game.map(|game| game.question().number) {
+                    Some(0) | None => Err("nothing is asked now".into()),
+                    Some(asked) => {
+                        require(asked == *question, "that question has been answered already")
+                    }
+                }
+            }
+            Request::TakeBack(_) => self.check_take_back(),
+        }
+    }
+
+    fn check_take_back(&self) -> Result<(), String> {
+        let game = self.game.filter(|game| !matches!(game.outcome, Some((State::Fault, _))));
+        let operator = game.and_then(|game| game.operator.as_ref());
+        operator.ok_or("no person is the sensor of a game")?.may_take_back().map_err(
+            |why| match why {
+                ANSWERS_STAND if self.phase != Phase::Over => {
+                    format!("{why}: {}", person::start_again())
+                }
+                _ => why.into(),
+            },
+        )
+    }
+
+    pub fn drives_robots_for(&self, request: &GameRequest) -> bool {
+        self.has_robots && request.needs_robots(self.robots.has_fleet())
+    }
+
+    /// The names of the requests that would be granted, for some robot or for some game.
+    pub fn allowed(&self) -> Vec<String> {
+        let robot = self.robots.all().first().map_or("", |robot| &robot.name);
+        let is_allowed =
+            |name: &&str| Request::named(name, robot, 0).is_ok_and(|it| self.check(&it).is_ok());
+        let new_game = self.check_free().is_ok().then_some("new_game");
+        new_game
+            .into_iter()
+            .chain(Request::NAMES.into_iter().filter(is_allowed))
+            .map_into()
+            .collect()
+    }
+
+    /// With no robots, a new game may replace any other but a person's.
+    pub fn check_free(&self) -> Result<(), String> {
+        let is_free = match self.phase {
+            Phase::Idle | Phase::Over => true,
+            Phase::Checking => self.is_scheduled,
+            _ => false,
+        };
+        let has_person = self.game.is_some_and(|game| game.operator.is_some());
+        require(is_free || !self.has_robots && !has_person, UNDER_WAY)
+    }
+
+    /// Refuses a puzzle that no robot should set off for, with the outcome that such a game has.
+    pub fn check_puzzle(&self, request: &GameRequest) -> Result<(), (State, String)> {
+        let size = request.puzzle.size();
+        if let Some(floor) = self.robots.floor().filter(|_| self.drives_robots_for(request))
+            && (size.width > floor.width || size.height > floor.height)
+        {
+            let reason = format!("this board is {size}, but the fleet's `floor` is only {floor}");
+            return Err((State::Fault, reason));
+        }
+        if let Puzzle::HotSpot(layout) = request.puzzle
+            && self.has_robots
+            && request.may_drive
+            && hotspot::solve(layout, &Cancel::default()) == Ok(None)
+        {
+            return Err((State::Unsolvable, "no jumps bring red home on this board".into()));
+        }
+        Ok(())
+    }
+
+    /// A benched robot stays where it was last seen, which need not be its home.
+    pub fn robots_to_anchor(&self) -> Vec<String> {
+        let active = self.robots.all().iter().filter(|robot| robot.duty == Duty::Active);
+        active.map(|robot| robot.name.clone()).collect()
+    }
+
+    fn check_fleet(&self) -> Result<(), String> {
+        require(self.robots.has_fleet(), "this needs a fleet file")
+    }
+
+    fn check_name(&self, name: &str) -> Result<(), String> {
+        if self.robots.get(name).is_some() {
+            return Ok(());
+        }
+        let names = self.robots.all().iter().map(|robot| &robot.name).join(", ");
+        require(!names.is_empty(), "this needs a fleet file")?;
+        Err(format!("no robot is named {name:?}: the fleet has {names}"))
+    }
+
+    /// An earlier referee's game can leave a fleet's robot holding a command, which bars anchoring.
+    fn is_a_robot_stuck(&self) -> bool {
+        let mut reports = self.robots.fresh_reports(self.now);
+        self.robots.has_fleet() && reports.any(|report| report.step != 0 && !report.hold.is_empty())
+    }
+
+    /// Refuses while any robot drives, or may set off without a further request.
+    fn check_nothing_drives(&self) -> Result<(), String> {
+        require(!matches!(self.phase, Phase::Placing | Phase::Playing), UNDER_WAY)?;
+        match self.robots.fresh_reports(self.now).find(|report| report.step != 0) {
+            Some(report) => {
+                Err(format!("{} is still carrying out a command: wait, or abort", report.robot))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn require(condition: bool, refusal: &str) -> Result<(), String> {
+    if condition { Ok(()) } else { Err(refusal.into()) }
+}

@@ -1,0 +1,170 @@
+//! Before a game with robots: whether they can play it, who plays which role, and the drive there.
+
+mod drive;
+mod duty;
+mod lane_route;
+mod robot_table;
+mod roles;
+mod routes;
+mod stranded;
+mod stretch;
+#[cfg(test)]
+mod tests;
+mod timetable;
+
+use std::time::Duration;
+
+pub(crate) use drive::{SetupDrive, SetupProgress};
+pub use duty::Duties;
+pub(crate) use duty::Duty;
+use itertools::Itertools;
+pub use robot_table::{FleetMember, RobotTable};
+pub(crate) use robot_table::{RECENTRING_RADIUS, is_in_play_area};
+pub use stranded::game_avoids;
+use womper_core::games::grid::{Heading, PoseInTiles, Size, Spot, TilePose};
+use womper_core::games::hotspot::START_HEADING;
+use womper_core::games::puzzle::Puzzle;
+use womper_core::protocol::Command;
+
+use self::robot_table::RestingRobot;
+use self::roles::Casting;
+use self::routes::Floor;
+
+/// The roles and commands that bring the robots to a game's start.
+pub struct SetupPlan {
+    /// Each role, and the robot that plays it.
+    pub roles: Vec<(String, String)>,
+    /// Where each robot in service stands before the first command.
+    pub places: Vec<(String, PoseInTiles)>,
+    /// The commands use the robots' own names, and have no episode yet.
+    pub commands: Vec<Command>,
+    /// Whether the robots drive at the same time, rather than one after another.
+    pub is_together: bool,
+}
+
+/// Says what a person must see to before `puzzle` can be played. `None` is for the drive home.
+/// Unless `is_known`, the puzzle only says where the robots start, and any tile may be needed.
+pub fn check(
+    table: &RobotTable,
+    now: Duration,
+    puzzle: Option<&Puzzle>,
+    is_known: bool,
+) -> Result<(), String> {
+    let mut lines = Vec::new();
+    if let Some(puzzle) = puzzle {
+        roles::check_robots_exist(table, now, puzzle)?;
+        lines.extend(roles::needed_absentees(table, now, puzzle));
+    }
+    if lines.is_empty() {
+        for (robot, absence) in table.out_of_service(now) {
+            let is_avoided =
+                |it| is_known && robot.resting_spot().is_some_and(|spot| game_avoids(it, &[spot]));
+            let is_in_the_way = |&pose: &_| {
+                puzzle.is_some_and(|it| is_in_play_area(pose, it.size()) && !is_avoided(it))
+            };
+            let place = match robot.pose().filter(is_in_the_way) {
+                _ if !robot.is_place_known() => "could be anywhere".into(),
+                Some(pose) => format!("was last on the board at {pose}"),
+                None => continue,
+            };
+            lines.push(format!(
+                "{absence}, and {place}: carry it away, and then ask for `take_off`"
+            ));
+        }
+    }
+    lines.extend(table.lost(now));
+    if lines.is_empty() { Ok(()) } else { Err(lines.join("; ")) }
+}
+
+/// `may_drive` is false if the robots must already stand on their tiles.
+pub(crate) fn plan(
+    table: &RobotTable,
+    now: Duration,
+    puzzle: &Puzzle,
+    may_drive: bool,
+) -> Result<SetupPlan, String> {
+    if let Some(name) = table.unplaceable(puzzle) {
+        return Err(format!(
+            "{name} has no anchor: put each robot on its tile of the new board, facing {START_HEADING}, \
+             and call its `anchor`, or use a fleet file"
+        ));
+    }
+    let (robots, floor) =
+        (table.resting_robots(now, Some(puzzle)), floor(table, now, puzzle.size()));
+    let casting = Casting::new(&robots, puzzle);
+    // Together, the longest drives count most. One after another, all count the same.
+    let power = if drive_together(&robots) { 4 } else { 1 };
+    let cost = |robot: &_, spot| timetable::seconds_alone(robot, spot).powi(power);
+    let targets = casting.targets(&floor, cost)?;
+    let off_tile = robots.iter().zip(&targets).filter(|(it, target)| it.spot() != Some(**target));
+    let off_tile = off_tile
+        .map(|(robot, target)| {
+            format!("{} is off its tile: at {}, not on {target}", robot.name, robot.pose)
+        })
+        .join("; ");
+    if !may_drive && !off_tile.is_empty() {
+        return Err(format!(
+            "{off_tile}; put it there, facing {START_HEADING}, and call `anchor`, or call `new_game`"
+        ));
+    }
+    let may_swap =
+        |targets: &[Spot], a, b| casting.may_take(a, targets[b]) && casting.may_take(b, targets[a]);
+    // The Wumpus robot can face its first way while the others are still parking.
+    let last_turn = match puzzle {
+        Puzzle::Wumpus(world) if may_drive && drive_together(&robots) => {
+            let TilePose { tile, heading } = world.variant().start();
+            targets.iter().position(|&target| target == tile.into()).map(|robot| (robot, heading))
+        }
+        _ => None,
+    };
+    let (plan, targets) = plan_drive(&robots, targets, &floor, may_swap, last_turn.as_slice())?;
+    Ok(SetupPlan { roles: casting.roles(&targets), ..plan })
+}
+
+/// Brings each robot in service to its home, facing north.
+pub(crate) fn plan_home(table: &RobotTable, now: Duration) -> Result<SetupPlan, String> {
+    let robots = table.resting_robots(now, None);
+    let homes = robots.iter().filter_map(|robot| Some(robot.member.as_ref()?.home)).collect_vec();
+    let floor = floor(table, now, Size::STANDARD);
+    let last_turns = (0..robots.len()).map(|robot| (robot, START_HEADING)).collect_vec();
+    Ok(plan_drive(&robots, homes, &floor, |_, _, _| false, &last_turns)?.0)
+}
+
+/// The plan has no roles yet. The targets come back as the plan has shared them out.
+fn plan_drive(
+    robots: &[RestingRobot],
+    targets: Vec<Spot>,
+    floor: &Floor,
+    may_swap: impl Fn(&[Spot], usize, usize) -> bool,
+    last_turns: &[(usize, Heading)],
+) -> Result<(SetupPlan, Vec<Spot>), String> {
+    let is_together = drive_together(robots);
+    let quickest = is_together.then(|| timetable::quickest(robots, &targets, floor, may_swap));
+    // The lanes may still offer a way where robots were stopped close together.
+    let (routes, targets) = match quickest.flatten() {
+        Some(found) => found,
+        None => {
+            // A robot between tiles blocks a lane, so it goes first.
+            let order = (0..robots.len()).sorted_by_key(|&robot| robots[robot].spot().is_some());
+            let order = order.collect_vec();
+            (routes::plan(robots, &targets, floor, &order, lane_route::find)?, targets)
+        }
+    };
+    let places = robots.iter().map(|robot| (robot.name.clone(), robot.pose)).collect();
+    let commands = routes::commands(robots, routes, last_turns);
+    Ok((SetupPlan { roles: Vec::new(), places, commands, is_together }, targets))
+}
+
+/// Only drivers with `smooth` keep to their stretches closely enough.
+fn drive_together(robots: &[RestingRobot]) -> bool {
+    robots.iter().all(|robot| robot.settings.smooth)
+}
+
+/// Without a fleet file, the floor is taken to be the board, but at least Hot Spot's 4×4.
+fn floor(table: &RobotTable, now: Duration, board: Size) -> Floor {
+    let Size { width, height } = Size::STANDARD;
+    Floor {
+        size: table.floor().unwrap_or(Size::new(board.width.max(width), board.height.max(height))),
+        obstacles: table.out_of_service(now).filter_map(|(robot, _)| robot.pose()).collect(),
+    }
+}

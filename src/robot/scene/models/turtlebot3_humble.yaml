@@ -1,0 +1,1 @@
+../../../../config/turtlebot3_humble.yaml
