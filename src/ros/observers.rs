@@ -7,7 +7,7 @@ use r2r::std_msgs::msg::String as Name;
 
 use super::runtime::{LATCHED, Node, Outlet, Ready};
 
-const TOPIC: &str = "observer_ready";
+const TOPIC: &str = "internal/observer_ready";
 
 /// The referee's side.
 pub(super) struct ExpectedObservers {

@@ -15,12 +15,12 @@ use womper_robot::stops::{
 };
 
 use super::convert::Wire;
-use super::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
+use super::runtime::{LATCHED, Node, Outlet, POLL_PERIOD, RELIABLE, Ready};
 use super::state_file::{StateFile, StateFileError};
 use super::topics::beside;
 
 const PLAIN_TOPIC: &str = "emergency_stop";
-const REPORT_TOPIC: &str = "held_stops";
+const REPORT_TOPIC: &str = "internal/held_stops";
 const STOPPED_TOPIC: &str = "stopped";
 /// How long DDS gets to bring the stops that were held before this node started.
 const LISTENING_TIME: Duration = Duration::from_millis(500);
@@ -158,6 +158,9 @@ impl Stops {
         let is_stopped = self.table.is_stopped();
         if !is_stopped {
             self.problem.clear();
+        }
+        if self.table.needs_ticks() || self.unsaved.is_some() || now < LISTENING_TIME {
+            node.wake_within(POLL_PERIOD);
         }
         (is_stopped || now >= LISTENING_TIME).then(|| {
             self.publish_stopped(node, is_stopped);

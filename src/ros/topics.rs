@@ -1,10 +1,12 @@
 //! The game's topics: a node's publishers and subscriptions.
 
-use r2r::QosProfile;
-use womper_core::protocol::{self, Message, Topic};
+use r2r::{QosProfile, WrappedTypesupport};
+use womper_core::protocol::{self, Access, Message, Topic};
 
 use super::convert::Wire;
-use super::runtime::{Inbox, LATCHED, Node, Outlet, RELIABLE};
+use super::runtime::{LATCHED, Node, Outlet, RELIABLE};
+
+const DEPTH: usize = 100;
 
 type Heard = Box<dyn FnMut() -> Option<Message>>;
 
@@ -17,27 +19,10 @@ pub(super) struct Topics {
 impl Topics {
     /// Of messages that came in one spin, those of the earlier topics in `hear` are taken first.
     pub fn new(node: &mut Node, hear: &[Topic], say: &[Topic]) -> anyhow::Result<Self> {
-        Self::open(node, hear, say, Topic::Belief)
-    }
-
-    /// For a node in a robot's namespace, whose `status` is beside `command` too.
-    pub fn beside_command(node: &mut Node, hear: &[Topic], say: &[Topic]) -> anyhow::Result<Self> {
-        Self::open(node, hear, say, Topic::Command)
-    }
-
-    /// The topics after `last_own` in the table follow `command`.
-    fn open(
-        node: &mut Node,
-        hear: &[Topic],
-        say: &[Topic],
-        last_own: Topic,
-    ) -> anyhow::Result<Self> {
-        let name = |node: &Node, topic: Topic| {
-            if topic > last_own {
-                beside(node, topic.name(), "command")
-            } else {
-                topic.name().into()
-            }
+        let name = |node: &Node, topic: Topic| match topic {
+            Topic::Board | Topic::Percept | Topic::Result | Topic::Command => topic.name().into(),
+            Topic::Status | Topic::Plan | Topic::Belief => topic.name().into(),
+            _ => beside(node, topic.name(), Topic::Command.name()),
         };
         let (mut heard, mut outlets) = (Vec::new(), Outlets::default());
         for &topic in hear {
@@ -60,7 +45,7 @@ impl Topics {
 }
 
 macro_rules! topics {
-    ($($topic:ident($message:ident) on $name:ident, latched: $latched:literal;)+) => {
+    ($($topic:ident($message:ident) on $name:ident, $access:ident, latched: $latched:literal;)+) => {
         #[derive(Default)]
         struct Outlets {
             $($name: Option<Outlet<<protocol::$message as Wire>::Ros>>,)+
@@ -87,9 +72,8 @@ macro_rules! topics {
         fn listen(node: &mut Node, topic: Topic, name: &str) -> anyhow::Result<Heard> {
             Ok(match topic {
                 $(Topic::$topic => {
-                    let mut inbox: Inbox<_> =
-                        if $latched { node.listen(name)? } else { node.listen_unlatched(name)? };
-                    Box::new(move || inbox.take().map(Wire::from_ros).map(Message::$topic))
+                    let mut take = subscribe(node, topic, name)?;
+                    Box::new(move || take().map(Wire::from_ros).map(Message::$topic))
                 })+
             })
         }
@@ -98,8 +82,24 @@ macro_rules! topics {
 
 womper_core::topic_table!(topics);
 
+fn subscribe<T: WrappedTypesupport + PartialEq + 'static>(
+    node: &mut Node,
+    topic: Topic,
+    name: &str,
+) -> anyhow::Result<Box<dyn FnMut() -> Option<T>>> {
+    if topic.access() == Access::Open {
+        let mut inbox =
+            if topic.is_latched() { node.listen(name)? } else { node.listen_unlatched(name)? };
+        return Ok(Box::new(move || inbox.take()));
+    }
+    // What our own nodes do not latch, they repeat. So it needs no acknowledgements.
+    let qos = if topic.is_latched() { LATCHED } else { RELIABLE.best_effort() };
+    let mut messages = node.subscribe(name, qos.keep_last(DEPTH))?;
+    Ok(Box::new(move || messages.take()))
+}
+
 fn qos(topic: Topic) -> QosProfile {
-    if topic.is_latched() { LATCHED } else { RELIABLE.keep_last(100) }
+    if topic.is_latched() { LATCHED } else { RELIABLE.keep_last(DEPTH) }
 }
 
 /// The name of `topic`: in the namespace of `leader` unless it is remapped itself. So a launch

@@ -8,7 +8,7 @@ use womper_core::protocol::printable;
 use super::base_topics::{NEWEST, topic_of};
 use super::runtime::{Node, Outlet, Ready};
 
-pub(super) const TOPIC: &str = "watchdog_heartbeat";
+pub(super) const TOPIC: &str = "internal/watchdog_heartbeat";
 /// These go by the wall clock, since a process runs no quicker in a fast simulation.
 const PERIOD: Duration = Duration::from_millis(200);
 const TIMEOUT: Duration = Duration::from_secs(1);
@@ -33,6 +33,7 @@ impl Heartbeat {
             self.due = Instant::now() + PERIOD;
             node.publish(&self.outlet, &Text { data: host_name() });
         }
+        node.wake_within(self.due.saturating_duration_since(Instant::now()));
     }
 }
 

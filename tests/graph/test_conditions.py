@@ -52,7 +52,7 @@ def test_a_restarted_agent_gets_the_same_noise_and_gives_the_same_commands(graph
 
 @pytest.mark.parametrize("is_told", [True, False])
 def test_the_original_arena_goes_silent_and_the_gold_still_comes_home(graph, is_told):
-    settings = graph.listen(AgentSettings, "agent_settings", LATCHED)
+    settings = graph.listen(AgentSettings, "internal/agent_settings", LATCHED)
     arena = ("--params-file", ROOT / "config" / "original_arena.yaml")
     agent = graph.start("agent_node", *arena) if is_told else graph.start("agent_node")
     game = {"world": "...W/P.../G.../....", "acknowledge": True, "exit_when_done": True}

@@ -119,7 +119,7 @@ def test_a_smooth_jump_is_one_curve_with_one_result_a_step(graph):
     game = {"board": ".GR./..../..../....", "use_sim_time": True}
     poses = graph.listen(PoseStamped, "red/true_pose")
     results = graph.listen(CommandResult, "result")
-    itineraries = graph.listen(Itinerary, "itinerary", LATCHED)
+    itineraries = graph.listen(Itinerary, "internal/itinerary", LATCHED)
     graph.start("agent_node", use_sim_time=True, smooth=True)
     graph.start("simulator_node", base="loopback", real_time_factor=3, smooth=True, **game)
     # A driver that has not heard the itinerary yet would go step by step.

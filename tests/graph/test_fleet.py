@@ -45,7 +45,7 @@ def test_a_fleet_is_called_by_name_and_plays_both_games_with_no_robot_placed_by_
     fleet, bag = tmp_path / "fleet.yaml", tmp_path / "run"
     fleet.write_text(FLEET)
     verdicts = graph.listen(Verdict, "verdict", LATCHED)
-    setups = graph.listen(GameSetup, "game_setup", LATCHED)
+    setups = graph.listen(GameSetup, "internal/game_setup", LATCHED)
     poses = f"[1.0,1.0,{NORTH},0.5,1.5,{NORTH},1.5,0.0,{NORTH}]"
     robots = "[ada,green_2,green_1]"
     graph.start("loopback_node", robots=robots, start_poses=poses, real_time_factor=10, **SIMULATED)

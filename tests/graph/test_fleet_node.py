@@ -40,7 +40,7 @@ def test_one_launch_drives_robots_in_their_own_namespaces(graph, launch, tmp_pat
     page.ask("stop")
     page.state(lambda state: all(robot["isStopped"] for robot in state["robots"]))
     stopped.first(data=True)
-    assert graph.node.count_publishers(f"{far}/held_stops") == 0
+    assert graph.node.count_publishers(f"{far}/internal/held_stops") == 0
 
 
 def test_a_fleet_that_is_put_down_carelessly_gets_a_camera_and_plays(graph, tmp_path):

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 
+import pytest
 from harness import LATCHED, ROOT, WORLDS, AgentClient, is_running, wait_for
 from std_srvs.srv import Trigger
 from womper.msg import Board, Command, Percept, Status
@@ -77,3 +78,13 @@ def test_the_rclpy_agent_wins_and_its_bag_is_graded(graph, tmp_path):
     recorder.stop()
     game = replay(bag, "--grade")[0]["game"]
     assert (game["actions"], game["complete"], game["regret"]) == (6, True, 0)
+
+
+@pytest.mark.parametrize("game", [{"world": "..../WGP./..../..P."}, {"board": ".GR./..../..../...."}])
+def test_the_plain_example_node_wins_with_driven_robots(graph, game):
+    graph.start("plain_agent_node")
+    graph.start("simulator_node", **game)
+
+    referee = graph.start("referee_node", **game, true_pose=True, exit_when_done=True)
+
+    assert referee.wait(timeout=180) == 0

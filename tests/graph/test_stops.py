@@ -28,7 +28,7 @@ def send_until(graph, message, condition, qos=RELIABLE):
 
 def send_stop(graph, source="emergency_stop", **fields):
     """Sends a stop until a node reports it. With no source it is the plain `true`."""
-    reports = graph.listen(HeldStops, "held_stops", LATCHED)
+    reports = graph.listen(HeldStops, "internal/held_stops", LATCHED)
     is_plain = source == "emergency_stop"
     message = Bool(data=True) if is_plain else Stop(source=source, stopped=True, **fields)
     send_until(graph, message, lambda: any(source in it.sources for it in list(reports)))
@@ -292,7 +292,7 @@ def test_a_damaged_file_of_stops_is_a_stop_that_names_the_file_and_stays_cleared
 def test_no_node_speaks_on_the_topics_of_the_sources(graph):
     for program in ("agent_node", "driver_node", "watchdog_node"):
         graph.start(program)
-    graph.discover(lambda: graph.node.count_publishers("held_stops") == 3, "the nodes")
+    graph.discover(lambda: graph.node.count_publishers("internal/held_stops") == 3, "the nodes")
 
     assert graph.node.count_publishers("stop") == graph.node.count_publishers("emergency_stop") == 0
 

@@ -118,7 +118,7 @@ def test_a_driver_that_has_driven_asks_for_its_anchor(graph, path):
 
 @each_stored("*/state/aborted_and_paused")
 def test_an_agent_keeps_its_pause_and_abort(graph, path):
-    controls = graph.listen(Control, "control", LATCHED)
+    controls = graph.listen(Control, "internal/control", LATCHED)
     client = AgentClient(graph)
     graph.start("agent_node", state_dir=restore(graph, path))
 

@@ -33,7 +33,7 @@ pub use supervision::{
     Activity, AgentSettings, Control, FloorRobot, FloorState, GameSetup, Itinerary, Leg,
     RobotState, SensorQuestion, Stop, Verdict,
 };
-pub use topics::Topic;
+pub use topics::{Access, INTERNAL, Topic};
 
 pub use crate::games::puzzle::WUMPUS_ROBOT;
 pub use crate::games::text::printable;

@@ -25,7 +25,7 @@ impl Header {
 }
 
 macro_rules! codecs {
-    ($($topic:ident($message:ident) on $name:ident, latched: $latched:literal;)+) => {
+    ($($topic:ident($message:ident) on $name:ident, $access:ident, latched: $latched:literal;)+) => {
         pub(super) fn encode(message: &Message, stamp: Duration) -> anyhow::Result<Vec<u8>> {
             match message {
                 $(Message::$topic(body) => encode_body(body, stamp),)+

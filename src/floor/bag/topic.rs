@@ -1,6 +1,6 @@
 //! A bag's topics, and which of them belong to a game.
 
-use womper_core::protocol::Topic;
+use womper_core::protocol::{Access, INTERNAL, Topic};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct BagTopic {
@@ -14,9 +14,15 @@ impl BagTopic {
         Self { name: format!("{namespace}/{}", kind.name()), type_name: kind.type_name().into() }
     }
 
-    /// Everything before the last slash: empty for `/board`, and `/lab` for `/lab/board`.
+    /// Empty for `/board`, and `/lab` for `/lab/board` and `/lab/internal/control`. Bags up to
+    /// format version 3 have the latter as `/lab/control`.
     pub fn namespace(&self) -> &str {
-        self.name.rsplit_once('/').map_or("", |(namespace, _)| namespace)
+        let folder = self.name.rsplit_once('/').map_or("", |(folder, _)| folder);
+        let is_internal = self.kind().is_some_and(|kind| kind.access() == Access::Internal);
+        match folder.rsplit_once('/') {
+            Some((game, INTERNAL)) if is_internal => game,
+            _ => folder,
+        }
     }
 
     /// `namespace` may be spelt with or without its slashes.
@@ -27,7 +33,19 @@ impl BagTopic {
     /// Which of the game's topics this is. Both the name and the type must fit.
     pub fn kind(&self) -> Option<Topic> {
         let last_part = self.name.rsplit('/').next()?;
-        let fits = |kind: &Topic| kind.name() == last_part && kind.type_name() == self.type_name;
+        let fits =
+            |kind: &Topic| kind.base_name() == last_part && kind.type_name() == self.type_name;
         Topic::ALL.iter().copied().find(fits)
+    }
+}
+
+#[test]
+fn an_internal_topic_belongs_to_its_game_under_its_old_name_too() {
+    for name in ["/lab/internal/control", "/lab/control"] {
+        let topic = BagTopic { name: name.into(), type_name: "womper/msg/Control".into() };
+        assert_eq!((topic.kind(), topic.namespace()), (Some(Topic::Control), "/lab"));
+    }
+    for &kind in Topic::ALL {
+        assert_eq!(BagTopic::of(kind, "/internal").namespace(), "/internal");
     }
 }

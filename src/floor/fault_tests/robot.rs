@@ -15,7 +15,6 @@ use super::events::End;
 use super::firmware::Firmware;
 
 const HOOKS: [Action; 3] = [Action::Shoot, Action::Grab, Action::Finish];
-const REPORT_PERIOD: Duration = Duration::from_millis(250);
 const START_UP: Duration = Duration::from_secs(1);
 /// In metres and radians, at most.
 const CAMERA_ERROR: [f64; 3] = [0.003, 0.003, 0.005];
@@ -253,11 +252,8 @@ impl Robot {
             let is_starting = now < process.started + START_UP;
             if now >= process.report_due {
                 process.report_due = now + REPORT_PERIOD;
-                self.outbox.extend(process.driver.reports());
-            }
-            // Only a fleet's set-up depends on what `robot_health` says.
-            if self.settings.take_roles && now.subsec_millis() == 0 {
-                self.outbox.push(Message::RobotHealth(process.driver.health()));
+                let health = process.driver.health();
+                self.outbox.extend(process.driver.due_reports(health));
             }
             self.feed(now, Input::Starting(is_starting));
             self.feed(now, Input::WatchdogMissing(self.watchdog.is_none()));

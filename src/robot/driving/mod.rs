@@ -36,7 +36,7 @@ mod tests;
 mod watchdog;
 
 pub use base_errors::BaseErrors;
-pub use driver::Driver;
+pub use driver::{Driver, REPORT_PERIOD};
 pub use hook::HookCall;
 pub use io::{Hold, Input, Output};
 pub use itinerary::DrivingTime;

@@ -78,6 +78,14 @@ impl Watchdog {
         self.request.take()
     }
 
+    pub fn next_tick(&self) -> Duration {
+        match self.state {
+            State::Resting => Duration::MAX,
+            State::Moving { heard } => heard + self.timeout,
+            State::Stopping { last, .. } => last + REPEAT,
+        }
+    }
+
     /// Whether the base may be moving.
     pub fn is_on_guard(&self) -> bool {
         !matches!(self.state, State::Resting)

@@ -29,11 +29,12 @@ const MAX_SOURCES: usize = 32;
 const MAX_NAME_BYTES: usize = 64;
 /// A release counts after this long, so a source that still repeats its stop moves no robot.
 const RELEASE_DELAY: Duration = Duration::from_millis(300);
-const REPORT_PERIOD: Duration = Duration::from_secs(1);
+/// A change is reported at once. Every node hears every other, so the repeats are rare.
+const REPORT_PERIOD: Duration = Duration::from_secs(3);
 /// However quickly the table changes, it is reported and saved no more often than this.
 const SHORTEST_REPORT_PERIOD: Duration = Duration::from_millis(100);
-/// A node that has missed three reports has gone, and its stops become this node's own.
-const REPORT_TIMEOUT: Duration = Duration::from_millis(3500);
+/// A node that has missed two reports has gone, and its stops become this node's own.
+const REPORT_TIMEOUT: Duration = Duration::from_millis(6500);
 /// A node that is younger than this cannot know how long a `false` has been repeated.
 const SHORTEST_HISTORY: Duration = Duration::from_secs(3);
 
@@ -118,6 +119,11 @@ impl StopTable {
 
     pub fn is_stopped(&self) -> bool {
         !self.held.is_empty()
+    }
+
+    /// False while no stop is held, and all the others know that.
+    pub fn needs_ticks(&self) -> bool {
+        self.is_stopped() || !self.reported.is_empty() || !self.saved.is_empty()
     }
 
     /// Each held stop, by its source.

@@ -206,7 +206,9 @@ impl Parameters {
                 self.allow_robots || !moves_robots,
                 "{name} could move a robot: to play it, set the parameter allow_robots to true"
             );
-            chosen.push((topic, name));
+            // Older bags have the internal topics under other names.
+            let kind = topic.kind().filter(|kind| kind.base_name() == name);
+            chosen.push((topic, kind.map_or(name, |kind| kind.name())));
         }
         Ok(chosen)
     }

@@ -194,7 +194,7 @@ impl RosNode for RecorderNode {
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
-        let Some(mut writer) = self.writer.take() else { return Ok(Next::Wait(Duration::MAX)) };
+        let Some(mut writer) = self.writer.take() else { return Ok(Next::POLL) };
         self.write_news(node, &mut writer)?;
         if Instant::now() >= self.flush_due {
             self.flush_due = Instant::now() + FLUSH_PERIOD;

@@ -101,6 +101,7 @@ impl GuardedRobot {
             self.watchdog.handle_input(now, WatchdogInput::Odometry(fix(&header, &pose.pose).pose));
         }
         self.watchdog.handle_input(now, WatchdogInput::Tick);
+        node.wake_within(self.watchdog.next_tick().saturating_sub(now));
         let Some(request) = self.watchdog.poll_output() else { return };
         self.cmd_vel.send(node, Velocity::ZERO);
         if request == StopRequest::First {

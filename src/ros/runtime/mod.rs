@@ -43,7 +43,8 @@ pub(super) use self::signals::Role;
 use self::signals::Signals;
 
 /// `spin_once` cannot be woken, so this is also how long a signal may go unnoticed.
-const LONGEST_WAIT: Duration = Duration::from_millis(50);
+const LONGEST_WAIT: Duration = Duration::from_millis(250);
+pub(super) const POLL_PERIOD: Duration = Duration::from_millis(50);
 /// Publishers die with their node, so the last messages get this long to leave.
 const LINGER: Duration = Duration::from_millis(100);
 /// One signal often reaches a driver and its watchdog together. The watchdog stays this much
@@ -92,6 +93,11 @@ pub(super) enum Next {
     /// Step again when a message comes, or after this long on the wall clock.
     Wait(Duration),
     Exit(ExitCode),
+}
+
+impl Next {
+    /// For a node that also waits for a thread or a process, which cannot wake it.
+    pub const POLL: Self = Self::Wait(POLL_PERIOD);
 }
 
 /// The `main` of a node. One parameter file may serve `all_nodes`.

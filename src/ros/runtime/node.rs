@@ -11,6 +11,7 @@ use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupp
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
+use super::POLL_PERIOD;
 use super::clock::{CLOCK_TOPIC, Clock};
 use super::inbox::{Inbox, LatchedSubscription, Ready};
 use super::log::{Log, LogOptions};
@@ -40,6 +41,8 @@ pub(crate) struct Node {
     /// Each with its topic's full name.
     unopened_subscriptions: Vec<(String, LatchedSubscription)>,
     latch_search_due: Instant,
+    /// The shortest wait that was asked for in this step.
+    longest_wait: Duration,
 }
 
 impl Node {
@@ -63,6 +66,7 @@ impl Node {
             given_parameters: values.given.clone(),
             unopened_subscriptions: Vec::new(),
             latch_search_due: Instant::now(),
+            longest_wait: Duration::MAX,
         })
     }
 
@@ -92,9 +96,18 @@ impl Node {
         self.names.resolve(topic)
     }
 
+    /// Makes the node step again within this time. It holds for one step.
+    pub fn wake_within(&mut self, wait: Duration) {
+        self.longest_wait = self.longest_wait.min(wait);
+    }
+
     pub(super) fn spin(&mut self, wait: Duration) {
         self.open_needed_subscriptions();
-        self.raw.spin_once(wait);
+        if self.clock.is_simulated() {
+            // Only polling shows that `/clock` has stopped.
+            self.wake_within(POLL_PERIOD);
+        }
+        self.raw.spin_once(wait.min(std::mem::replace(&mut self.longest_wait, Duration::MAX)));
         if self.clock.update() {
             self.log.warn("use_sim_time is set, but nothing comes on /clock");
         }

@@ -1,6 +1,7 @@
 //! Routes each input to the sequencer, the locator or the safety gate, and runs the control loop.
 
 mod checks;
+mod report_schedule;
 mod reports;
 
 use std::time::Duration;
@@ -12,6 +13,8 @@ use womper_core::protocol::{
 };
 
 use self::checks::RunningCheck;
+pub use self::report_schedule::REPORT_PERIOD;
+use self::report_schedule::ReportSchedule;
 use super::context::Context;
 use super::failure::Failure;
 use super::health::HealthMonitor;
@@ -25,6 +28,8 @@ use crate::localization::{AnchorNote, DriveState, Fix, Locator, OdometryFault};
 
 /// The most time that one late tick counts against a command's time limits.
 const LONGEST_TICK: Duration = Duration::from_millis(400);
+/// With nothing to drive, a tick only looks for sensors that have fallen silent.
+const IDLE_TICK: Duration = Duration::from_millis(250);
 /// A clock that is being disciplined may slip back this far without having jumped.
 const CLOCK_JITTER: Duration = Duration::from_millis(20);
 
@@ -42,6 +47,9 @@ pub struct Driver {
     gate: SafetyGate,
     cx: Context,
     last_tick: Duration,
+    /// It had nothing to do at its last tick, and so has asked for the next one late.
+    was_idle: bool,
+    schedule: ReportSchedule,
     /// Where a fleet's robot is put down before it is anchored.
     home: Option<PoseInTiles>,
     is_game_under_way: bool,
@@ -72,6 +80,8 @@ impl Driver {
             given_angular_acceleration: settings.max_angular_acceleration,
             cx: Context::new(settings),
             last_tick: Duration::ZERO,
+            was_idle: false,
+            schedule: ReportSchedule::default(),
             home: None,
             is_game_under_way: false,
             is_taken_off: false,
@@ -111,7 +121,13 @@ impl Driver {
     }
 
     pub fn next_tick(&self) -> Duration {
-        self.last_tick + self.cx.settings.control_period()
+        self.last_tick + if self.is_idle() { IDLE_TICK } else { self.cx.settings.control_period() }
+    }
+
+    fn is_idle(&self) -> bool {
+        !self.has_unfinished_work()
+            && !self.sequencer.has_motion_between_commands()
+            && !self.gate.is_sending_zeros(&self.cx)
     }
 
     /// The command that is being carried out, or held.
@@ -201,6 +217,8 @@ impl Driver {
                 if let Err(failure) = self.sequencer.hear_control(&control) {
                     self.fail(&failure);
                 }
+                let own = self.sequencer.control_message().unwrap_or_default();
+                self.schedule.hear_control(&control, &own);
             }
             Input::Status(status) => self.gate.rivals.hear_agent(status.agent_id),
             Input::RobotState(report) => {
@@ -345,6 +363,9 @@ impl Driver {
         self.last_tick = self.cx.now;
         let elapsed = elapsed.min(LONGEST_TICK);
         self.gate.rivals.count_down(elapsed);
+        // Time that was slept through must not count against a new command.
+        let elapsed = if self.was_idle { self.cx.settings.control_period() } else { elapsed };
+        self.was_idle = self.is_idle();
         let status = self.sequencer.status(&self.cx);
         let hold = self.gate.hold_ignoring_obstacles(status, &self.locator, &self.cx);
         if let Some(failure) = self.take_sensor_failure(hold.as_ref())

@@ -15,10 +15,20 @@ use crate::localization::Localization;
 const SIMULATION_NOTICE: Duration = Duration::from_secs(5);
 
 impl Driver {
-    /// What to tell the other nodes several times a second, even while the clock stands still.
-    pub fn reports(&self) -> impl Iterator<Item = Message> + use<> {
-        let control = self.sequencer.control_message().map(Message::Control);
-        std::iter::once(Message::RobotState(self.state())).chain(control)
+    /// What to tell the other nodes now. Call it every [`REPORT_PERIOD`](super::REPORT_PERIOD), even
+    /// while the clock stands still, with the driver's [`health`](Self::health).
+    pub fn due_reports(&mut self, health: RobotHealth) -> Vec<Message> {
+        let state = self.state();
+        let is_held_by_person = state.stopped || self.sequencer.is_paused();
+        let is_busy = (self.is_game_under_way || self.has_unfinished_work()) && !is_held_by_person
+            || self.gate.rivals.hold() == Some(Hold::TwoDrivers);
+        let mut reports = Vec::new();
+        if self.schedule.is_state_due(&state, &health, is_busy) {
+            reports.extend([Message::RobotHealth(health), Message::RobotState(state)]);
+        }
+        let control = self.sequencer.control_message();
+        reports.extend(control.filter(|it| self.schedule.is_control_due(it)).map(Message::Control));
+        reports
     }
 
     /// The host adds what only the ROS graph can tell.
@@ -97,7 +107,7 @@ impl Driver {
         standing.chain(self.measurements.iter().flat_map(|it| it.unchecked.iter().copied()))
     }
 
-    fn state(&self) -> RobotState {
+    pub(crate) fn state(&self) -> RobotState {
         let (episode, step) = self.command().map_or((0, 0), |c| (c.episode, c.step));
         let PoseInTiles { x, y, yaw } = self.pose().unwrap_or_default();
         let is_sure = self.locator.doubt(self.cx.now).is_none();

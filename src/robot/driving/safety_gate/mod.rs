@@ -242,11 +242,16 @@ impl SafetyGate {
         cx.emit(Output::Velocity(Velocity::ZERO));
     }
 
-    /// A tick with nothing to drive: sends zero only just after a stop, or in an emergency stop.
+    /// A tick with nothing to drive.
     pub(super) fn idle(&self, cx: &mut Context) {
-        if cx.now < self.zero_tail_end || self.emergency_stop {
+        if self.is_sending_zeros(cx) {
             cx.emit(Output::Velocity(Velocity::ZERO));
         }
+    }
+
+    /// Just after a stop, and during an emergency stop.
+    pub(super) fn is_sending_zeros(&self, cx: &Context) -> bool {
+        cx.now < self.zero_tail_end || self.emergency_stop
     }
 
     /// Keeps the learnt dead band for the next job.

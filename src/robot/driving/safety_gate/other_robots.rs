@@ -13,7 +13,7 @@ use crate::driving::context::Context;
 use crate::geometry::PoseInMetres;
 use crate::localization::MOST_UNSEEN;
 
-/// How long a robot's own report outranks the game manager's table: four report periods.
+/// How long a robot's own report outranks the game manager's table.
 const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
 /// How long the strip must be clear before the robot goes on. A report can be this late, and show
 /// a robot where it stood before it was put in the way.

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::driving::Hold;
 
-/// An agent repeats its status every second, and a driver reports four times a second. One that
+/// An agent repeats its status every second, and a driver reports at least that often. One that
 /// has been silent for this long has gone.
 const TIMEOUT: Duration = Duration::from_millis(2500);
 

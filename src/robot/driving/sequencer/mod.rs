@@ -428,7 +428,7 @@ impl Sequencer {
         self.between_commands.as_ref().is_some_and(BetweenCommands::is_moving)
     }
 
-    fn is_paused(&self) -> bool {
+    pub(super) fn is_paused(&self) -> bool {
         match self.command() {
             Some(command) => !self.control.allows(command.episode, command.step),
             None => self.control.is_paused(),

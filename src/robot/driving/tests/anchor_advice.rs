@@ -24,8 +24,7 @@ fn restart(rig: &mut Rig, edit: impl FnOnce(&mut serde_json::Map<String, serde_j
 }
 
 fn reported_failure(rig: &Rig) -> String {
-    let Some(Message::RobotState(report)) = rig.driver.reports().next() else { panic!() };
-    report.failure
+    rig.driver.state().failure
 }
 
 #[test]

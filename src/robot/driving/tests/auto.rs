@@ -1,7 +1,7 @@
 //! `localization` at its default, which goes by the best sensor that is heard.
 
 use womper_core::protocol::Action::{Move, Turn};
-use womper_core::protocol::{Code, Level, Message, RobotState};
+use womper_core::protocol::{Code, Level, RobotState};
 
 use super::localization::{CARELESS, SKIDDING};
 use super::rig::{LEFT, Rig};
@@ -22,10 +22,7 @@ fn new_rig(flaws: BaseErrors) -> Rig {
 }
 
 fn state(rig: &Rig) -> RobotState {
-    match rig.driver.reports().next() {
-        Some(Message::RobotState(state)) => state,
-        other => panic!("{other:?}"),
-    }
+    rig.driver.state()
 }
 
 #[track_caller]

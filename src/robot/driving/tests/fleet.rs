@@ -133,10 +133,8 @@ impl Fleet {
         }
         // Every game here shows that the drivers' reports of each other hold no robot.
         if self.ticks.is_multiple_of(12) {
-            let reports = self.robots.iter().flat_map(|robot| robot.driver.reports());
-            let inputs = reports.filter_map(Input::from_message);
-            for input in inputs.filter(|input| matches!(input, Input::RobotState(_))).collect_vec()
-            {
+            let states = self.robots.iter().map(|robot| robot.driver.state());
+            for input in states.map(Input::RobotState).collect_vec() {
                 self.tell_all(&input);
             }
         }

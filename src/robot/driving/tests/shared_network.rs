@@ -60,10 +60,10 @@ fn two_agents_hold_the_robot_until_one_falls_silent() {
 fn another_driver_of_its_name_holds_the_robot_but_its_own_report_does_not() {
     let mut rig = Rig::mid_move();
     let other = Driver::new(Settings::default(), 2).unwrap();
-    rig.driver.reports().for_each(|report| rig.hear(report));
+    rig.hear(Message::RobotState(rig.driver.state()));
     assert_eq!(rig.driver.hold(), None);
 
-    other.reports().for_each(|report| rig.hear(report));
+    rig.hear(Message::RobotState(other.state()));
     assert!(rig.driver.hold() == Some(Hold::TwoDrivers) && !rig.base.is_driven());
     rig.expect_success();
 }

@@ -18,7 +18,7 @@ use super::drawn_cards::DrawnCards;
 use super::tag_parameters::TagParameters;
 use crate::base_topics::{self, NEWEST, topic_of};
 use crate::game_parameters::GameParameters;
-use crate::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode, Task};
+use crate::runtime::{Next, Node, Outlet, POLL_PERIOD, RELIABLE, Ready, RosNode, Task};
 
 /// For when `tag_height` is not given: a tag on top of a TurtleBot 3.
 const USUAL_TAG_HEIGHT: f64 = 0.2;
@@ -165,7 +165,7 @@ impl RosNode for DrawnCameraNode {
                 (renderer, Some(picture))
             });
         }
-        Ok(Next::Wait(if self.renderer.is_some() { Duration::MAX } else { WHILE_BUSY }))
+        Ok(Next::Wait(if self.renderer.is_some() { POLL_PERIOD } else { WHILE_BUSY }))
     }
 }
 

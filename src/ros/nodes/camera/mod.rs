@@ -25,7 +25,7 @@ use self::report::Report;
 use self::tag_parameters::TagParameters;
 use self::worker::{Finished, Job, Worker};
 use crate::base_topics::{self, topic_of};
-use crate::runtime::{Inbox, Next, Node, Outlet, RELIABLE, RosNode};
+use crate::runtime::{Inbox, Next, Node, Outlet, POLL_PERIOD, RELIABLE, RosNode};
 
 const BOARD_FRAME: &str = "womper";
 /// The worker cannot wake the node, which so must ask this often.
@@ -109,7 +109,7 @@ impl RosNode for CameraNode {
             self.worker.begin(Job { picture, stamp, lens: self.lens, wants_annotated });
         }
         self.report.update(node);
-        Ok(Next::Wait(if self.worker.is_busy() { WHILE_BUSY } else { Duration::MAX }))
+        Ok(Next::Wait(if self.worker.is_busy() { WHILE_BUSY } else { POLL_PERIOD }))
     }
 }
 

@@ -1,50 +1,36 @@
 //! `robot_health`: the driver's findings, with those that only the ROS graph can give.
 
 use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
 
 use womper_core::protocol::{Code, Finding, Level, RobotHealth};
-use womper_robot::driving::Driver;
 
 use crate::runtime::Node;
 use crate::watchdog_heartbeat;
 
-/// Until a new referee has heard this message, it takes the robot to have the default settings.
-const REPEAT_PERIOD: Duration = Duration::from_millis(200);
 /// Fast DDS starts each publisher's identity with this, and then two bytes for its computer.
 const FAST_DDS: [u8; 2] = [0x01, 0x0f];
 
-pub(super) struct HealthPublisher {
+pub(super) struct GraphHealth {
     namespace: String,
     needs_watchdog: bool,
-    latest: RobotHealth,
-    due: Instant,
     /// Each code is logged once, and each choice of sensors.
     logged: BTreeSet<(u16, Option<String>)>,
 }
 
-impl HealthPublisher {
+impl GraphHealth {
     pub fn new(node: &Node, needs_watchdog: bool) -> anyhow::Result<Self> {
-        let (latest, logged) = Default::default();
-        Ok(Self {
-            namespace: node.raw.namespace()?,
-            needs_watchdog,
-            latest,
-            due: Instant::now(),
-            logged,
-        })
+        Ok(Self { namespace: node.raw.namespace()?, needs_watchdog, logged: BTreeSet::new() })
     }
 
-    /// The message to publish, if it has changed or is to be repeated. `watchdog` is the name of
-    /// the watchdog's computer.
-    pub fn due(
+    /// Adds to the driver's `health`, and logs what is new. `watchdog` is the name of the watchdog's
+    /// computer.
+    pub fn complete(
         &mut self,
         node: &mut Node,
-        driver: &Driver,
-        cmd_vel_findings: Vec<Finding>,
+        mut health: RobotHealth,
         watchdog: Option<&str>,
-    ) -> Option<RobotHealth> {
-        let mut health = RobotHealth { node_namespace: self.namespace.clone(), ..driver.health() };
+    ) -> RobotHealth {
+        health.node_namespace.clone_from(&self.namespace);
         if let Some(host) = watchdog.filter(|_| self.needs_watchdog) {
             match shares_a_computer(node, "odom", watchdog_heartbeat::TOPIC) {
                 Some(true) => {}
@@ -55,17 +41,7 @@ impl HealthPublisher {
             }
         }
         self.log_news(node, &health);
-        // The reporter has logged these.
-        health.findings.extend(cmd_vel_findings);
-        let outline = |it: &RobotHealth| {
-            let codes: Vec<_> = it.findings.iter().map(|finding| finding.code).collect();
-            (codes, it.hold_code, it.failure_code, it.checking)
-        };
-        if outline(&health) == outline(&self.latest) && Instant::now() < self.due {
-            return None;
-        }
-        (self.latest, self.due) = (health.clone(), Instant::now() + REPEAT_PERIOD);
-        Some(health)
+        health
     }
 
     fn log_news(&mut self, node: &mut Node, health: &RobotHealth) {

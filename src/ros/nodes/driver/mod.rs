@@ -10,28 +10,29 @@ mod tf;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
+use r2r::womper::msg::Status;
 use serde::{Deserialize, Serialize};
 use womper_core::pick::fresh_node_id;
-use womper_core::protocol::{Action, Message, Topic};
-use womper_robot::driving::{Driver, Input, Output, Settings};
+use womper_core::protocol::{Action, Message, RobotHealth, Topic};
+use womper_robot::driving::{Driver, Input, Output, REPORT_PERIOD, Settings};
 use womper_robot::localization::AnchorNote;
 
-use self::health::HealthPublisher;
+use self::health::GraphHealth;
 use self::hooks::Hooks;
 use self::report::Reporter;
 use self::sensors::Sensors;
 use self::tf::BoardFrame;
-use crate::base_topics::VelocityOutlet;
-use crate::runtime::{Next, Node, Role, RosNode};
+use crate::base_topics::{NEWEST, VelocityOutlet};
+use crate::convert::Wire;
+use crate::runtime::{Next, Node, Ready, Role, RosNode};
 use crate::state_file::StateFile;
 use crate::stops::Stops;
-use crate::topics::Topics;
+use crate::topics::{Topics, beside};
 use crate::triggers::{Call, Triggers};
 use crate::watchdog_heartbeat::HeartbeatListener;
 
 /// How long DDS gets to bring a stop or a pause that was sent before this node started.
 const START_UP: Duration = Duration::from_secs(1);
-const REPORT_PERIOD: Duration = Duration::from_millis(250);
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -77,6 +78,8 @@ enum Service {
 pub(super) struct DriverNode {
     driver: Driver,
     topics: Topics,
+    /// Heard only to notice a second agent. Best effort hears any agent, and sends it no answers.
+    statuses: Ready<Status>,
     cmd_vel: VelocityOutlet,
     sensors: Sensors,
     board_frame: Option<BoardFrame>,
@@ -85,7 +88,7 @@ pub(super) struct DriverNode {
     calls: Triggers<Service>,
     /// The callers of `check_motion`. Only the first one's check can be under way.
     check_callers: Vec<Call>,
-    health: HealthPublisher,
+    health: GraphHealth,
     note_file: StateFile,
     /// `None` once the node has listened for long enough.
     started: Option<Instant>,
@@ -113,7 +116,7 @@ impl RosNode for DriverNode {
         node.log.info(settings);
         let mut hear = Vec::from_iter(settings.smooth.then_some(Topic::Itinerary));
         // The floor and the other robots are heard before a command that they may forbid.
-        hear.extend([Topic::FloorState, Topic::RobotState, Topic::Status]);
+        hear.extend([Topic::FloorState, Topic::RobotState]);
         hear.extend([Topic::Control, Topic::GameSetup, Topic::SetupCommand, Topic::Command]);
         let mut this = Self {
             driver,
@@ -134,11 +137,12 @@ impl RosNode for DriverNode {
                 &[("anchor", Service::Anchor), ("check_motion", Service::CheckMotion)],
             )?,
             check_callers: Vec::new(),
-            health: HealthPublisher::new(node, settings.require_watchdog)?,
+            health: GraphHealth::new(node, settings.require_watchdog)?,
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
             panic_at_speed: parameters.panic_drill.then_some(settings.max_linear_speed),
-            topics: Topics::beside_command(
+            statuses: node.subscribe(&beside(node, "status", "command"), NEWEST.keep_last(10))?,
+            topics: Topics::new(
                 node,
                 &hear,
                 &[Topic::Result, Topic::RobotState, Topic::RobotHealth, Topic::Control],
@@ -191,9 +195,12 @@ impl RosNode for DriverNode {
         }
         if node.clock.uptime() >= self.report_due {
             self.report_due = node.clock.uptime() + REPORT_PERIOD;
-            self.publish_health(node);
-            self.driver.reports().for_each(|report| self.topics.publish(node, report));
+            let health = self.health(node);
+            for report in self.driver.due_reports(health) {
+                self.topics.publish(node, report);
+            }
         }
+        node.wake_within(self.report_due.saturating_sub(node.clock.uptime()));
 
         // Each message on /clock wakes the node by itself.
         let until_tick = self.driver.next_tick().saturating_sub(node.clock.ros());
@@ -208,17 +215,18 @@ impl RosNode for DriverNode {
 }
 
 impl DriverNode {
-    fn publish_health(&mut self, node: &mut Node) {
-        let (findings, watchdog) = (self.reporter.cmd_vel_findings(), self.watchdog.host());
-        if let Some(health) = self.health.due(node, &self.driver, findings, watchdog) {
-            self.topics.publish(node, Message::RobotHealth(health));
-        }
+    fn health(&mut self, node: &mut Node) -> RobotHealth {
+        let mut health = self.health.complete(node, self.driver.health(), self.watchdog.host());
+        // The reporter has logged these.
+        health.findings.extend(self.reporter.cmd_vel_findings());
+        health
     }
 
     /// Commands are taken last.
     fn take_input(&mut self) -> Option<Input> {
         None.or_else(|| self.sensors.take())
             .or_else(|| self.hooks.take())
+            .or_else(|| Input::from_message(Message::Status(Wire::from_ros(self.statuses.take()?))))
             .or_else(|| Input::from_message(self.topics.take()?))
     }
 
@@ -242,7 +250,8 @@ impl DriverNode {
                 }
                 // A refusal comes at once, for the newest caller. The first caller waits for the end.
                 Output::Checked(outcome) => {
-                    self.publish_health(node);
+                    let health = self.health(node);
+                    self.topics.publish(node, Message::RobotHealth(health));
                     if let Some(call) = self.check_callers.pop() {
                         call.answer(node, outcome);
                     }

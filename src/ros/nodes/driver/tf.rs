@@ -17,11 +17,12 @@ use crate::base_topics::{NEWEST, header, ros_pose, stamp_of};
 use crate::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
 
 const BOARD_FRAME: &str = "womper";
-const PERIOD: Duration = Duration::from_millis(100);
+/// The transform changes only as the wheels drift, and every driver hears every other's.
+const PERIOD: Duration = Duration::from_secs(1);
 /// How long another parent is listened for, before the first transform is sent.
 const LISTENING: Duration = Duration::from_secs(2);
 /// Each transform is dated this far ahead, as AMCL's are, so that it holds until the next.
-const VALID_FOR: Duration = Duration::from_millis(200);
+const VALID_FOR: Duration = Duration::from_millis(1500);
 const DEPTH: usize = 100;
 
 /// A TurtleBot 4 keeps `tf` and `tf_static` in its namespace, and most robots do not.

@@ -138,7 +138,7 @@ impl<T: GazeboTransport> RosNode for GazeboBridgeNode<T> {
             node.log.warn("could not publish to Gazebo");
         }
         self.clock.slow_down(&mut self.gazebo, now, self.pacing.wait(now));
-        Ok(Next::Wait(Duration::MAX))
+        Ok(Next::POLL)
     }
 
     /// Gazebo's robots have no timeout, and without the bridge no watchdog can reach them.

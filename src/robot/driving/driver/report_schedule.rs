@@ -1,0 +1,105 @@
+//! When a driver reports. Every driver hears every other, so a robot with no news says little.
+
+use std::time::Duration;
+
+use womper_core::games::grid::wrap_angle;
+use womper_core::protocol::{Control, RobotHealth, RobotState};
+
+/// How often the host asks for reports. The limits below count these periods.
+pub const REPORT_PERIOD: Duration = Duration::from_millis(250);
+/// News is reported this often in a row, since any report may be lost.
+const REPORTS_OF_NEWS: u32 = 8;
+/// The game manager takes 3 s of silence for a lost robot, so three reports in a row may be lost.
+const QUIET_PERIODS: u32 = 3;
+/// The agent and the manager repeat `control` every second. A driver steps in if they stop.
+const CONTROL_PERIODS: u32 = 6;
+/// A camera's noise stays below these, in tiles and in radians.
+const LEAST_MOVE: f64 = 0.02;
+const LEAST_TURN: f64 = 0.05;
+
+#[derive(Debug, Default)]
+pub(super) struct ReportSchedule {
+    /// The latest report that was news, and the codes of its findings.
+    news: (RobotState, Vec<u16>),
+    periods_since_news: u32,
+    sent_control: Option<Control>,
+    /// Since any node sent what this driver knows of `control`.
+    periods_since_control: u32,
+}
+
+impl ReportSchedule {
+    /// `is_busy` says that other nodes are waiting for this robot, or steering round it.
+    pub fn is_state_due(
+        &mut self,
+        state: &RobotState,
+        health: &RobotHealth,
+        is_busy: bool,
+    ) -> bool {
+        let codes: Vec<_> = health.findings.iter().map(|finding| finding.code).collect();
+        let (known, known_codes) = &self.news;
+        let has_moved = state.pose().distance_to(known.pose()) > LEAST_MOVE
+            || wrap_angle(state.yaw - known.yaw).abs() > LEAST_TURN;
+        let but_for_pose = RobotState { x: known.x, y: known.y, yaw: known.yaw, ..state.clone() };
+        if is_busy || has_moved || but_for_pose != *known || codes != *known_codes {
+            self.news = (state.clone(), codes);
+            self.periods_since_news = 0;
+        } else {
+            self.periods_since_news += 1;
+        }
+        self.periods_since_news < REPORTS_OF_NEWS
+            || self.periods_since_news.is_multiple_of(QUIET_PERIODS)
+    }
+
+    /// Call it once `heard` has been merged into `own`.
+    pub fn hear_control(&mut self, heard: &Control, own: &Control) {
+        let is_up_to_date = heard.revision == own.revision
+            && own.ended_episodes.iter().all(|episode| heard.ended_episodes.contains(episode));
+        self.periods_since_control = if is_up_to_date { 0 } else { CONTROL_PERIODS };
+    }
+
+    /// Each new copy is sent once, so that it is latched on every robot.
+    pub fn is_control_due(&mut self, own: &Control) -> bool {
+        self.periods_since_control += 1;
+        let is_due = self.sent_control.as_ref() != Some(own)
+            || self.periods_since_control >= CONTROL_PERIODS;
+        if is_due {
+            self.sent_control = Some(own.clone());
+            self.periods_since_control = 0;
+        }
+        is_due
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn reports(schedule: &mut ReportSchedule, state: &RobotState, is_busy: bool) -> usize {
+        (0..12).filter(|_| schedule.is_state_due(state, &RobotHealth::default(), is_busy)).count()
+    }
+
+    #[test]
+    fn a_robot_reports_rarely_unless_it_has_news_or_is_busy() {
+        let mut schedule = ReportSchedule::default();
+        let idle = RobotState { robot: "ruby".into(), ..RobotState::default() };
+        reports(&mut schedule, &idle, false);
+        assert_eq!(reports(&mut schedule, &RobotState { x: 0.01, ..idle.clone() }, false), 4);
+        assert_eq!(reports(&mut schedule, &RobotState { x: 0.03, ..idle.clone() }, false), 9);
+        assert_eq!(reports(&mut schedule, &RobotState { stopped: true, ..idle.clone() }, false), 9);
+        assert_eq!(reports(&mut schedule, &idle, true), 12);
+    }
+
+    #[test]
+    fn control_is_repeated_only_when_nobody_else_does_or_somebody_is_behind() {
+        let mut schedule = ReportSchedule::default();
+        let own = Control { revision: 5, paused: true, ..Control::default() };
+        assert!(schedule.is_control_due(&own));
+        for _ in 0..20 {
+            schedule.hear_control(&own, &own);
+            assert!(!schedule.is_control_due(&own));
+        }
+        assert_eq!((0..12).filter(|_| schedule.is_control_due(&own)).count(), 2);
+        schedule.hear_control(&Control { revision: 4, ..Control::default() }, &own);
+        assert!(schedule.is_control_due(&own));
+    }
+}
