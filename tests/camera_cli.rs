@@ -1,30 +1,29 @@
 //! `womper see` and `womper tags`. Neither picture in tests/data/floors was drawn by womper: one is
 //! a frame from Gazebo, and in the other OpenCV projected the official tag images.
 
+mod common;
+
 use std::f64::consts::{FRAC_PI_2, PI};
 use std::fs;
-use std::process::{Command, Output};
 
 use serde_json::{Value, json};
+
+use common::{command, womper};
 
 const GAZEBO: &str = "tests/data/floors/gazebo_arena.png";
 const STRAIGHT_DOWN: &str = "tests/data/floors/straight_down.jpg";
 
-fn womper(arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_womper")).args(arguments).output().unwrap()
-}
-
 fn printed(arguments: &[&str]) -> Vec<u8> {
-    let output = womper(arguments);
+    let output = command(arguments, "").output().unwrap();
     assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
     output.stdout
 }
 
 #[track_caller]
 fn assert_refused(arguments: &[&str], words: &str) {
-    let output = womper(arguments);
-    assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{output:?}");
-    assert!(String::from_utf8_lossy(&output.stderr).contains(words), "{output:?}");
+    let run = womper(arguments, "");
+    assert_eq!((run.code, &*run.out), (Some(2), ""), "{run:?}");
+    assert!(run.err.contains(words), "{run:?}");
 }
 
 #[track_caller]

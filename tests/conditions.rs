@@ -1,30 +1,22 @@
 //! `--silent-with-gold`, `--sensor-error` and `--pit-chance`, at the process boundary.
 
-use std::io::{Seek, Write};
-use std::process::{Command, Output};
+mod common;
 
 use serde_json::{Value, json};
 
-fn womper(arguments: &str, input: &str) -> Output {
-    let mut stdin = tempfile::tempfile().unwrap();
-    stdin.write_all(input.as_bytes()).unwrap();
-    stdin.rewind().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_womper"));
-    command.args(shlex::split(arguments).unwrap()).stdin(stdin).output().unwrap()
+use common::Run;
+
+fn run_line(arguments: &str, input: &str) -> Run {
+    common::womper(shlex::split(arguments).unwrap(), input)
 }
 
-fn lines(output: &Output) -> Vec<Value> {
-    let text = std::str::from_utf8(&output.stdout).unwrap();
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+fn lines(output: &Run) -> Vec<Value> {
+    output.out.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
 }
 
 /// The messages of one kind.
-fn all(output: &Output, kind: &str) -> Vec<Value> {
+fn all(output: &Run, kind: &str) -> Vec<Value> {
     lines(output).iter().filter_map(|line| line.get(kind).cloned()).collect()
-}
-
-fn errors(output: &Output) -> String {
-    String::from_utf8_lossy(&output.stderr).into_owned()
 }
 
 #[test]
@@ -37,25 +29,26 @@ fn a_game_replays_with_no_flag_and_differs_under_the_stated_rules() {
     ] {
         let (flag, bag) = (name.replace('_', "-"), folder.path().join(name));
         let bag = bag.display();
-        assert!(
-            womper(&format!("play {world} --{flag}={value} --record {bag}"), "").status.success()
+        assert_eq!(
+            run_line(&format!("play {world} --{flag}={value} --record {bag}"), "").code,
+            Some(0)
         );
 
-        let replay = womper(&format!("replay {bag} --json"), "");
-        assert_eq!(replay.status.code(), Some(0), "{name}: {}", errors(&replay));
+        let replay = run_line(&format!("replay {bag} --json"), "");
+        assert_eq!(replay.code, Some(0), "{name}: {}", replay.err);
         assert_eq!(all(&replay, "game")[0][name], value);
-        let overruled = womper(&format!("replay {bag} --{flag}={stated}"), "");
-        assert_eq!(overruled.status.code(), Some(1), "{name}");
+        let overruled = run_line(&format!("replay {bag} --{flag}={stated}"), "");
+        assert_eq!(overruled.code, Some(1), "{name}");
     }
 }
 
 #[test]
 fn the_pipe_reaches_the_same_commands_from_the_same_noisy_percepts() {
-    let game = womper("play --seed 7 --pits 2 --sensor-error 0.2 --json", "");
+    let game = run_line("play --seed 7 --pits 2 --sensor-error 0.2 --json", "");
     let is_input = |line: &&Value| line.get("board").or(line.get("percept")).is_some();
     let inputs: Vec<_> = lines(&game).iter().filter(is_input).map(Value::to_string).collect();
 
-    let commands = all(&womper("pipe --sensor-error 0.2", &inputs.join("\n")), "command");
+    let commands = all(&run_line("pipe --sensor-error 0.2", &inputs.join("\n")), "command");
 
     assert_eq!(commands, all(&game, "command"));
     let pose = |command: &Value| ["x", "y", "yaw"].map(|part| command[part].clone());
@@ -67,8 +60,8 @@ fn the_pipe_reaches_the_same_commands_from_the_same_noisy_percepts() {
 fn eval_plays_the_games_that_play_does() {
     let flags = "--size 5 --sensor-error 0.15 --pit-chance 0.1 --silent-with-gold";
     let actions =
-        |seed| all(&womper(&format!("play --seed {seed} {flags} --json"), ""), "command").len();
-    let results = &lines(&womper(&format!("eval --sample 4 --seed 20 {flags} --json"), ""))[0];
+        |seed| all(&run_line(&format!("play --seed {seed} {flags} --json"), ""), "command").len();
+    let results = &lines(&run_line(&format!("eval --sample 4 --seed 20 {flags} --json"), ""))[0];
 
     let mean = (20..24).map(actions).sum::<usize>() as f64 / 4.0;
     assert_eq!(results["policies"][0]["actions"]["mean"], mean);
@@ -78,7 +71,7 @@ fn eval_plays_the_games_that_play_does() {
 
 #[test]
 fn noise_gives_every_world_a_standard_error() {
-    let results = &lines(&womper("eval --size 2x3 --sensor-error 0.1 --json", ""))[0];
+    let results = &lines(&run_line("eval --size 2x3 --sensor-error 0.1 --json", ""))[0];
     assert!(results["policies"][0]["actions"]["standard_error"].as_f64().unwrap() > 0.0);
 }
 
@@ -90,11 +83,11 @@ fn an_impossible_percept_after_the_grab_is_a_warning() {
     let input: Vec<_> = std::iter::once(json!({"board": {}})).chain(percepts).collect();
     let input: Vec<_> = input.iter().map(Value::to_string).collect();
 
-    let output = womper("pipe --policy rules", &input.join("\n"));
+    let output = run_line("pipe --policy rules", &input.join("\n"));
 
     assert_eq!(all(&output, "status")[0]["state"], "won");
     assert_eq!(
-        errors(&output),
+        output.err,
         "womper: impossible percept: breeze at (0,1) in step 2 contradicts no breeze at (0,1) in \
          step 1; going home over explored tiles\n"
     );
@@ -102,7 +95,7 @@ fn an_impossible_percept_after_the_grab_is_a_warning() {
 
 #[test]
 fn giving_up_is_said_once() {
-    let text = String::from_utf8(womper("play ...G/..W./P.../.P..", "").stdout).unwrap();
+    let text = run_line("play ...G/..W./P.../.P..", "").out;
     assert!(text.contains("gave up: no safe tile is left"), "{text}");
 }
 
@@ -115,9 +108,9 @@ fn a_bad_chance_is_refused_by_every_command() {
             ("--sensor-error 5%", "a number such as 0.05"),
             ("--pit-chance nan", "from 0.001 to 0.95"),
         ] {
-            let output = womper(&format!("{command} {flag}"), "");
-            assert_eq!(output.status.code(), Some(2));
-            assert!(errors(&output).contains(cause), "{}", errors(&output));
+            let output = run_line(&format!("{command} {flag}"), "");
+            assert_eq!(output.code, Some(2));
+            assert!(output.err.contains(cause), "{}", output.err);
         }
     }
 }

@@ -1,19 +1,18 @@
 //! `womper eval`, at the process boundary.
 
-use std::process::{Command, Output};
+mod common;
 
 use serde_json::{Value, json};
 
-fn eval(arguments: &str, threads: &str) -> Output {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_womper"));
-    command.arg("eval").args(arguments.split(' ')).env("RAYON_NUM_THREADS", threads);
-    command.output().unwrap()
+use common::Run;
+
+fn eval(arguments: &str, threads: &str) -> Run {
+    let mut command = common::command(["eval"], "");
+    Run::of(command.args(arguments.split(' ')).env("RAYON_NUM_THREADS", threads))
 }
 
 fn text(arguments: &str) -> String {
-    let output = eval(arguments, "2");
-    assert_eq!((output.status.code(), &*output.stderr), (Some(0), &[][..]));
-    String::from_utf8(output.stdout).unwrap()
+    eval(arguments, "2").answer()
 }
 
 fn results(arguments: &str) -> Value {
@@ -44,7 +43,7 @@ fn probe_shots_can_be_forbidden() {
 #[test]
 fn a_sample_depends_on_its_seed_and_not_on_the_threads() {
     let sample = "--game classic --size 5,6x4 --sample 300 --policy score";
-    assert_eq!(eval(sample, "1").stdout, eval(sample, "3").stdout);
+    assert_eq!(eval(sample, "1").out, eval(sample, "3").out);
     let (first, other) = (results(sample), results(&format!("{sample} --seed 1000")));
     assert_eq!(first["worlds"], 600);
     assert_ne!(first["policies"], other["policies"]);
@@ -80,8 +79,8 @@ fn bad_usage_exits_2_and_names_the_cause() {
         ("missing.txt", "missing.txt: no such file"),
     ] {
         let output = eval(arguments, "1");
-        let error = String::from_utf8(output.stderr).unwrap();
-        assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{arguments}");
+        let error = output.err;
+        assert_eq!((output.code, output.out.len()), (Some(2), 0), "{arguments}");
         assert!(error.contains(cause), "{arguments}: {error}");
     }
 }

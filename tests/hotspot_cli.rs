@@ -1,42 +1,33 @@
 //! `womper solve`, `census` and `generate`, at the process boundary.
 
-use std::io::{Seek, Write};
-use std::process::{Command, Stdio};
+mod common;
+
+use std::process::Stdio;
 
 use serde_json::{Value, json};
 
+use common::{command, womper};
+
 const SAMPLE: &str = ".GR.\n....\n....\n....\n";
 
-struct Run {
-    code: Option<i32>,
-    out: String,
-    err: String,
-}
-
-fn command(arguments: &[&str], input: impl AsRef<[u8]>) -> Command {
-    let mut stdin = tempfile::tempfile().unwrap();
-    stdin.write_all(input.as_ref()).unwrap();
-    stdin.rewind().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_womper"));
-    command.args(arguments).stdin(stdin).current_dir(env!("CARGO_MANIFEST_DIR"));
-    command
-}
-
-fn womper(arguments: &[&str], input: impl AsRef<[u8]>) -> Run {
-    let output = command(arguments, input).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
-    Run { code: output.status.code(), out, err }
-}
-
-/// The output of a run that must succeed with nothing to complain of.
 fn answer(arguments: &[&str], input: impl AsRef<[u8]>) -> String {
-    let run = womper(arguments, input);
-    assert_eq!((run.code, &*run.err), (Some(0), ""));
-    run.out
+    womper(arguments, input).answer()
 }
 
 fn json_answer(arguments: &[&str], input: &str) -> Value {
     serde_json::from_str(&answer(arguments, input)).unwrap()
+}
+
+#[test]
+fn a_board_that_was_saved_as_windows_1252_is_the_same_board() {
+    let solve = |file: &[u8]| answer(&["solve", "--json"], file);
+    for saved in [
+        &b".\xa0G\xa0R\xa0.\r\n.\xa0.\xa0.\xa0.\r\n.\xa0.\xa0.\xa0.\r\n.\xa0.\xa0.\xa0.\r\n"[..],
+        b"\x96GR\x96\r\n\x96\x96\x96\x96\r\n\x97\x97\x97\x97\r\n....\r\n",
+        b"# caf\xe9\r\n.GR.\r\n\x85.\r\n\x85.\r\n\x85.\r\n",
+    ] {
+        assert_eq!(solve(saved), solve(SAMPLE.as_bytes()));
+    }
 }
 
 #[test]

@@ -1,43 +1,21 @@
 //! `womper play`, the reports and the completions, at the process boundary.
 
-use std::io::{Seek, Write};
+mod common;
+
 use std::process::{Command, Stdio};
 
 use serde_json::Value;
 
+use common::{Run, WOMPER, command, womper};
+
 const CAVE: &str = "..P./WG../...P/....";
 const BOARD: &str = ".GR./..../..../....";
-
-struct Run {
-    code: Option<i32>,
-    out: String,
-    err: String,
-}
-
-fn command(arguments: &[&str], input: &[u8]) -> Command {
-    let mut stdin = tempfile::tempfile().unwrap();
-    stdin.write_all(input).unwrap();
-    stdin.rewind().unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_womper"));
-    command.args(arguments).stdin(stdin);
-    command
-}
-
-fn run(command: &mut Command) -> Run {
-    let output = command.output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
-    Run { code: output.status.code(), out, err }
-}
-
-fn womper(arguments: &[&str], input: &[u8]) -> Run {
-    run(&mut command(arguments, input))
-}
 
 /// A run with `--report`, and the data in the page that it wrote.
 fn with_report(arguments: &[&str], input: &[u8], stdout: Stdio) -> (Run, Value) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("report.html");
-    let run = run(command(arguments, input).arg("--report").arg(&path).stdout(stdout));
+    let run = Run::of(command(arguments, input).arg("--report").arg(&path).stdout(stdout));
     let page = std::fs::read_to_string(path).expect(&run.err);
     let data = page.split(r#"id="data">"#).nth(1).unwrap().split("</script>").next().unwrap();
     (run, serde_json::from_str(data).unwrap())
@@ -52,8 +30,8 @@ fn closed_pipe() -> Stdio {
 fn on_a_terminal(settings: &str, arguments: &str) -> String {
     let line = format!("stty cols 80 rows 24; env {settings} \"$WOMPER\" {arguments}");
     let mut script = Command::new("script");
-    script.args(["-qec", &line, "/dev/null"]).env("WOMPER", env!("CARGO_BIN_EXE_womper"));
-    run(script.env("TERM", "xterm").env_remove("NO_COLOR").stdin(Stdio::piped())).out
+    script.args(["-qec", &line, "/dev/null"]).env("WOMPER", WOMPER);
+    Run::of(script.env("TERM", "xterm").env_remove("NO_COLOR").stdin(Stdio::piped())).out
 }
 
 #[test]
@@ -97,7 +75,7 @@ fn a_closed_pipe_is_no_error_and_does_not_cost_the_report() {
         assert_eq!(run.code, Some(0), "{}", run.err);
         assert_eq!(games[0]["steps"].as_array().unwrap().last().unwrap()["ending"], "won");
     }
-    let run = run(command(&["completions", "bash"], b"").stdout(closed_pipe()));
+    let run = Run::of(command(&["completions", "bash"], b"").stdout(closed_pipe()));
     assert_eq!((run.code, &*run.err), (Some(0), ""));
 }
 

@@ -1,6 +1,8 @@
 //! `womper play --record` and `womper replay`, at the process boundary. Bags in other formats, by
 //! other writers, are in `graph/test_bag_formats.py`.
 
+mod common;
+
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -10,24 +12,13 @@ use std::time::SystemTime;
 use serde_json::Value;
 use tempfile::{TempDir, tempdir};
 
-const WOMPER: &str = env!("CARGO_BIN_EXE_womper");
+use common::{WOMPER, womper};
+
 const WORLD: &str = "..P./WG../...P/S...";
-
-struct Run {
-    code: Option<i32>,
-    out: String,
-    err: String,
-}
-
-fn womper(arguments: &[&str]) -> Run {
-    let output = Command::new(WOMPER).args(arguments).output().unwrap();
-    let [out, err] = [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
-    Run { code: output.status.code(), out, err }
-}
 
 fn record(folder: &TempDir, arguments: &[&str]) -> String {
     let bag = folder.path().join("new/run").display().to_string();
-    let run = womper(&[&["play", "--record", &bag], arguments].concat());
+    let run = womper(&[&["play", "--record", &bag], arguments].concat(), "");
     assert_eq!(run.code, Some(0), "{}", run.err);
     bag
 }
@@ -59,7 +50,7 @@ fn a_recorded_game_replays_with_no_flags_by_any_of_its_paths() {
         let bag = record(&folder, arguments);
         let before = snapshot(bag.as_ref());
         for path in ["", "/", "/metadata.yaml", "/run_0.mcap"] {
-            let run = womper(&["replay", &format!("{bag}{path}")]);
+            let run = womper(&["replay", &format!("{bag}{path}")], "");
             assert_eq!((run.code, &*run.err), (Some(0), ""), "{arguments:?}");
             assert!(run.out.lines().last().unwrap().starts_with("the same: 1 game"), "{}", run.out);
         }
@@ -72,21 +63,21 @@ fn another_policy_is_shown_where_it_parts() {
     let folder = tempdir().unwrap();
     let bag = record(&folder, &[WORLD, "--policy", "rules"]);
     let commands = |policy| -> Vec<Value> {
-        let lines = json_lines(&womper(&["play", WORLD, "--json", "--policy", policy]).out);
+        let lines = json_lines(&womper(&["play", WORLD, "--json", "--policy", policy], "").out);
         lines.into_iter().filter_map(|line| line.get("command").cloned()).collect()
     };
     let (old, new) = (commands("rules").into_iter().zip(commands("safe")))
         .find(|(old, new)| (&old["action"], &old["angle"]) != (&new["action"], &new["angle"]))
         .unwrap();
 
-    let run = womper(&["replay", &bag, "--policy", "safe", "--json"]);
+    let run = womper(&["replay", &bag, "--policy", "safe", "--json"], "");
     let game = &json_lines(&run.out)[0]["game"];
     assert_eq!((run.code, &game["difference"]["step"]), (Some(1), &old["step"]));
     assert_eq!(game["difference"]["recorded"]["command"]["reason"], old["reason"]);
     assert_eq!(game["difference"]["now"]["command"]["reason"], new["reason"]);
     assert_eq!(game["belief"]["step"], old["step"].as_u64().unwrap() - 1);
 
-    let run = womper(&["replay", &bag, "--policy", "safe", "--quiet"]);
+    let run = womper(&["replay", &bag, "--policy", "safe", "--quiet"], "");
     assert!(run.out.contains(&format!("differs at step {}\n  recorded: ", old["step"])));
     assert!(run.out.contains(new["reason"].as_str().unwrap()) && run.out.contains("belief"));
 }
@@ -108,7 +99,7 @@ fn a_replay_writes_a_report() {
     let folder = tempdir().unwrap();
     let bag = record(&folder, &[WORLD]);
     let report = folder.path().join("run.html");
-    assert_eq!(womper(&["replay", &bag, "--report", report.to_str().unwrap()]).code, Some(0));
+    assert_eq!(womper(&["replay", &bag, "--report", report.to_str().unwrap()], "").code, Some(0));
     assert!(fs::read_to_string(report).unwrap().contains("home with the gold"));
 }
 
@@ -120,18 +111,18 @@ fn half_a_bag_passes_only_if_that_is_allowed_and_an_empty_one_never() {
 
     file.set_len(file.metadata().unwrap().len() / 2).unwrap();
     for flag in ["--quiet", "--grade"] {
-        let run = womper(&["replay", &bag, flag]);
+        let run = womper(&["replay", &bag, flag], "");
         assert!(run.code == Some(2) && run.err.contains("--allow-partial"), "{}", run.err);
         assert!(run.err.contains("run_0.mcap is cut off") && !run.out.contains("the same"));
     }
-    assert_eq!(womper(&["replay", &bag, "--policy", "safe"]).code, Some(1));
-    let run = womper(&["replay", &bag, "--json", "--allow-partial"]);
+    assert_eq!(womper(&["replay", &bag, "--policy", "safe"], "").code, Some(1));
+    let run = womper(&["replay", &bag, "--json", "--allow-partial"], "");
     let lines = json_lines(&run.out);
     assert_eq!((run.code, &lines[0]["game"]["state"]), (Some(0), &"playing".into()));
     assert_eq!(lines[1]["bag"]["partial"], true);
 
     file.set_len(100).unwrap();
-    assert_eq!(womper(&["replay", &bag, "--allow-partial"]).code, Some(2));
+    assert_eq!(womper(&["replay", &bag, "--allow-partial"], "").code, Some(2));
 }
 
 #[test]
@@ -141,25 +132,25 @@ fn a_bag_that_lacks_its_first_file_is_not_the_same() {
     let metadata = "rosbag2_bagfile_information: {relative_file_paths: [lost.mcap, run_0.mcap]}";
     fs::write(format!("{bag}/metadata.yaml"), metadata).unwrap();
 
-    assert_eq!(womper(&["replay", &bag]).code, Some(2));
-    assert_eq!(womper(&["replay", &bag, "--allow-partial"]).code, Some(0));
+    assert_eq!(womper(&["replay", &bag], "").code, Some(2));
+    assert_eq!(womper(&["replay", &bag, "--allow-partial"], "").code, Some(0));
 }
 
 #[test]
 fn inspect_finds_no_problem_only_in_a_whole_bag_with_odometry() {
     let folder = tempdir().unwrap();
-    let run = womper(&["inspect", &record(&folder, &[WORLD]), "--allow-partial"]);
+    let run = womper(&["inspect", &record(&folder, &[WORLD]), "--allow-partial"], "");
     assert!(run.code == Some(2) && run.err.contains("odometry"), "{}", run.err);
     assert!(!run.out.contains("no problem"));
 
     let whole = "tests/data/robot_bags/localization/localization_0.mcap";
-    assert!(womper(&["inspect", whole]).out.contains("no problem"));
+    assert!(womper(&["inspect", whole], "").out.contains("no problem"));
     let bytes = fs::read(whole).unwrap();
     let half = folder.path().join("half.mcap").display().to_string();
     fs::write(&half, &bytes[..bytes.len() / 2]).unwrap();
-    let run = womper(&["inspect", &half]);
+    let run = womper(&["inspect", &half], "");
     assert!(run.code == Some(2) && !run.out.contains("no problem"), "{}", run.out);
-    assert_eq!(womper(&["inspect", &half, "--allow-partial"]).code, Some(0));
+    assert_eq!(womper(&["inspect", &half, "--allow-partial"], "").code, Some(0));
 }
 
 #[test]
@@ -167,7 +158,7 @@ fn an_existing_folder_is_never_overwritten() {
     let folder = tempdir().unwrap();
     let bag = record(&folder, &[WORLD]);
     let before = snapshot(bag.as_ref());
-    let run = womper(&["play", WORLD, "--record", &bag]);
+    let run = womper(&["play", WORLD, "--record", &bag], "");
     assert!(run.code == Some(2) && run.err.contains("already exists"), "{}", run.err);
     assert_eq!(snapshot(bag.as_ref()), before);
 }
@@ -179,7 +170,7 @@ fn what_is_no_bag_is_refused_by_name() {
     for (path, cause) in
         [("no/such/bag", "No such file"), (empty, "no .mcap"), (WOMPER, "not a bag")]
     {
-        let run = womper(&["replay", path]);
+        let run = womper(&["replay", path], "");
         assert_eq!(run.code, Some(2));
         assert!(run.err.contains(path) && run.err.contains(cause), "{}", run.err);
     }
@@ -204,7 +195,7 @@ fn bags_that_rosbag2_wrote_are_read_whole_and_hold_no_game() {
     for (name, expected) in messages {
         let bag = Path::new(&folder).join(name);
         let before = snapshot(&bag);
-        let run = womper(&["replay", bag.to_str().unwrap()]);
+        let run = womper(&["replay", bag.to_str().unwrap()], "");
         assert_eq!(run.code, Some(2));
         assert!(run.err.contains("no `board` topic"), "{}", run.err);
         assert!(!run.err.contains("warning") || name.contains("no_metadata"), "{}", run.err);

@@ -1,15 +1,17 @@
 //! `womper sdf`. Real Gazebo reads its output in tests/graph/test_gazebo.py.
 
-use std::process::{Command, Output};
+mod common;
 
-fn sdf(arguments: &[&str]) -> Output {
-    Command::new(env!("CARGO_BIN_EXE_womper")).arg("sdf").args(arguments).output().unwrap()
+use common::{Run, womper};
+
+fn sdf(arguments: &[&str]) -> Run {
+    womper([&["sdf"], arguments].concat(), "")
 }
 
 fn text(arguments: &[&str]) -> String {
     let output = sdf(arguments);
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    String::from_utf8(output.stdout).unwrap()
+    assert_eq!(output.code, Some(0), "{}", output.err);
+    output.out
 }
 
 /// The x and y of a model.
@@ -37,8 +39,8 @@ fn a_board_has_a_robot_for_each_letter() {
 #[test]
 fn tiles_too_small_for_the_lanes_are_refused() {
     let output = sdf(&[".GR./..../..../....", "--tile-size", "0.3"]);
-    assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
-    assert!(String::from_utf8_lossy(&output.stderr).contains("at least 0.36 m"));
+    assert_eq!((output.code, output.out.len()), (Some(2), 0));
+    assert!(output.err.contains("at least 0.36 m"));
 }
 
 #[test]
@@ -63,7 +65,7 @@ const CART: &str = r#"<sdf version="1.9"><model name="cart">
     <left_joint>to_l</left_joint><right_joint>to_r</right_joint></plugin>
 </model></sdf>"#;
 
-fn with_model(model: &str) -> Output {
+fn with_model(model: &str) -> Run {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, model).unwrap();
     sdf(&[".GR./..../..../....", "--robot-model", file.path().to_str().unwrap()])
@@ -71,7 +73,7 @@ fn with_model(model: &str) -> Output {
 
 #[test]
 fn each_copy_of_a_users_model_has_its_own_name_place_and_topics() {
-    let sdf = String::from_utf8(with_model(CART).stdout).unwrap();
+    let sdf = with_model(CART).out;
     assert!(sdf.contains("<model name=\"red\">\n    <pose>1 1.5 0.0300 0 0 1.57"), "{sdf}");
     for topic in ["red/cmd_vel", "red/imu", "green_1/cmd_vel", "green_1/odometry"] {
         assert_eq!(sdf.matches(&format!(">/model/{topic}<")).count(), 1, "{topic}");
@@ -99,16 +101,16 @@ fn a_model_that_cannot_be_driven_is_refused_with_the_cause() {
     ];
     for (model, cause) in cases {
         let output = with_model(&model);
-        let said = String::from_utf8_lossy(&output.stderr);
+        let said = &output.err;
         assert!(said.contains(cause), "{cause}: {said}");
-        assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0));
+        assert_eq!((output.code, output.out.len()), (Some(2), 0));
     }
 }
 
 #[test]
 fn a_turtlebot_needs_larger_tiles_than_the_ideal_robot() {
     let output = sdf(&[".GR./..../..../....", "--tile-size=0.4", "--robot-model=turtlebot3"]);
-    assert!(String::from_utf8_lossy(&output.stderr).contains("at least 0.46 m"));
+    assert!(output.err.contains("at least 0.46 m"));
 }
 
 #[test]
@@ -116,7 +118,7 @@ fn a_ninth_blue_robot_is_refused_only_where_it_needs_a_tag() {
     let (board, folder) = ("BBBB/BBBB/B.R./....", tempfile::tempdir().unwrap());
     assert!(text(&[board]).contains("blue_9"));
     let output = sdf(&[board, "--tags", folder.path().to_str().unwrap()]);
-    assert!(String::from_utf8_lossy(&output.stderr).contains("no tag for blue_9"));
+    assert!(output.err.contains("no tag for blue_9"));
 }
 
 #[test]

@@ -1,20 +1,19 @@
 //! The files that earlier releases wrote or read still open. Those that need ROS are in
 //! `graph/test_stored_files.py`.
 
+mod common;
+
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
 const STORED: &str = "tests/data/stored";
 
 /// The lines of a run that must succeed with no warning.
-fn womper(arguments: &str) -> Vec<Value> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_womper"));
-    let output = command.args(arguments.split(' ')).arg("--json").output().unwrap();
-    assert!(output.status.success() && output.stderr.is_empty(), "{arguments}: {output:?}");
-    serde_json::Deserializer::from_slice(&output.stdout).into_iter().map(Result::unwrap).collect()
+fn json_lines(arguments: &str) -> Vec<Value> {
+    let out = common::womper(arguments.split(' ').chain(["--json"]), "").answer();
+    serde_json::Deserializer::from_str(&out).into_iter().map(Result::unwrap).collect()
 }
 
 #[test]
@@ -24,7 +23,7 @@ fn bags_replay_to_their_wins() {
     let bags: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     assert!(bags.len() >= 5);
     for bag in bags {
-        let lines = womper(&format!("replay {}", bag.display()));
+        let lines = json_lines(&format!("replay {}", bag.display()));
         assert_eq!(lines[0]["game"]["state"], "won", "{}", bag.display());
     }
 }
@@ -33,10 +32,10 @@ fn bags_replay_to_their_wins() {
 fn a_fleets_bag_still_gives_its_poses_and_stops() {
     let bag = format!("{STORED}/3/bags/fleet_stops");
 
-    let poses = &womper(&format!("replay {bag}"))[1]["bag"]["poses"];
+    let poses = &json_lines(&format!("replay {bag}"))[1]["bag"]["poses"];
     assert_eq!([&poses[0]["name"], &poses[1]["name"]], ["ada", "bo"]);
 
-    let report = &womper(&format!("inspect {bag}"))[0];
+    let report = &json_lines(&format!("inspect {bag}"))[0];
     assert_eq!(report["robots_checked"], 2);
     let events = report["events"].as_array().unwrap();
     for source in ["door", "/lab/emergency_stop"] {
@@ -55,7 +54,7 @@ fn worlds_keep_their_tiles() {
         ("2/worlds/first_gold.txt", "..P/.G./..W"),
         ("3/worlds/seen.txt", "..P./WG../...P/...."),
     ] {
-        let lines = womper(&format!("play {STORED}/{file}"));
+        let lines = json_lines(&format!("play {STORED}/{file}"));
         let summary = lines.iter().find_map(|line| line.get("summary")).unwrap();
         assert_eq!(summary["world"], json!(rows.split('/').collect::<Vec<_>>()), "{file}");
     }
@@ -67,7 +66,7 @@ fn sets_keep_their_worlds_and_their_rules() {
         ("two_pits.txt", 3, "wumpus 4x4, pits told:"),
         ("winnable.txt", 4, "classic in 4 sizes, pits told, picked as winnable:"),
     ] {
-        let results = &womper(&format!("eval {STORED}/3/worlds/{file}"))[0];
+        let results = &json_lines(&format!("eval {STORED}/3/worlds/{file}"))[0];
         assert_eq!(results["worlds"], worlds);
         assert!(results["about"].as_str().unwrap().starts_with(rules), "{results}");
     }
@@ -80,15 +79,15 @@ fn boards_keep_their_fewest_jumps() {
         ("1/worlds/fleet.txt", &[10]),
         ("3/worlds/puzzles.txt", &[2, 4, 6]),
     ] {
-        let lines = womper(&format!("solve {STORED}/{file}"));
+        let lines = json_lines(&format!("solve {STORED}/{file}"));
         assert_eq!(lines.iter().map(|line| line["jumps"].clone()).collect::<Vec<_>>(), jumps);
     }
 }
 
 #[test]
 fn a_seed_gives_the_puzzles_that_it_gave() {
-    let stored = womper(&format!("solve {STORED}/3/worlds/puzzles.txt"));
-    let today = womper("generate --count 3 --jumps 6 --seed 3");
+    let stored = json_lines(&format!("solve {STORED}/3/worlds/puzzles.txt"));
+    let today = json_lines("generate --count 3 --jumps 6 --seed 3");
     assert!(stored.iter().map(|line| &line["rows"]).eq(today.iter().map(|line| &line["rows"])));
 }
 
@@ -100,7 +99,8 @@ fn fleets_keep_their_robots() {
         ("2/fleets/pair.yaml", 2),
         ("3/fleets/own_computer.yaml", 2),
     ] {
-        let puzzle = &womper(&format!("generate --jumps 1 --seed 1 --fleet {STORED}/{file}"))[0];
+        let puzzle =
+            &json_lines(&format!("generate --jumps 1 --seed 1 --fleet {STORED}/{file}"))[0];
         assert_eq!(puzzle["robots"], robots, "{file}");
     }
 }

@@ -44,7 +44,7 @@ pub(super) enum Answer {
 impl Answer {
     /// `None` for a line that answers nothing in this episode, such as a belief.
     pub(super) fn read(line: &str, episode: u32) -> Result<Option<Self>, String> {
-        let line = line.trim_start_matches('\u{feff}').trim();
+        let line = line.trim();
         if !line.starts_with('{') {
             let (text, reason) = line.split_once('#').unwrap_or((line, ""));
             let (text, reason) = (text.trim().to_owned(), reason.trim().to_owned());

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal, kill_process_group};
-use womper_core::games::text::printable;
+use womper_core::games::text::{decode, printable};
 
 use crate::ProgramOptions;
 
@@ -119,7 +119,7 @@ impl Process {
         let last = (self.output.is_none() && !rest.is_empty()).then_some(rest.len());
         let length = rest.iter().position(|&byte| byte == b'\n').map(|at| at + 1).or(last)?;
         self.consumed += length;
-        Some(String::from_utf8_lossy(&rest[..length]).into_owned())
+        Some(decode(&rest[..length]).into_owned())
     }
 
     /// Reads the available output, after waiting at most `timeout` for some.

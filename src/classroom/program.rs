@@ -7,7 +7,6 @@ use serde::Serialize;
 use serde_json::json;
 use womper_core::games::hotspot::{Attempt, Hop, Layout};
 use womper_core::outside::{ActionSource, Choice, Observation, OutsidePlayer};
-use womper_core::protocol::reasons::STEP_LIMIT;
 use womper_core::protocol::{Board, CommandResult, Game, Message, State, Status};
 
 use crate::ProgramOptions;
@@ -81,15 +80,8 @@ struct AgentProgram {
 impl AgentProgram {
     fn forfeit(&mut self, cause: &str) -> Forfeit {
         self.kill();
-        let cause = match cause.split_once(STEP_LIMIT) {
-            Some((_, limit)) => format!(
-                "the program passed the limit of{limit} without ending the game; it may be going \
-                 round in circles"
-            ),
-            None => cause.into(),
-        };
         let stderr = std::mem::take(&mut self.last_stderr);
-        Forfeit { cause, stderr, is_breakdown: self.has_broken_down }
+        Forfeit { cause: cause.into(), stderr, is_breakdown: self.has_broken_down }
     }
 
     fn tell_outcome(&mut self, &Status { episode, state, .. }: &Status, score: Option<i32>) {

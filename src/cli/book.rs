@@ -14,7 +14,7 @@ use womper_robot::output_file;
 const EXAMPLES: &str = "\
 Examples:
   womper book
-  womper book --write src/games/wumpus/policy/exact/book.bin
+  womper book --write src/core/games/wumpus/policy/exact/book.bin
 
 Exits 0 if every built-in plan is optimal, and 1 if not.";
 

@@ -181,7 +181,8 @@ impl Args {
             let game = play(Some(OutsidePlayer::new(keyboard::NAME, person.clone())));
             let mut person = person.lock().unwrap_or_else(PoisonError::into_inner);
             person.clear()?;
-            (ending.hints, hops) = (person.hints, Some(person.hops.clone()));
+            ending.hints = person.hints;
+            hops = Some(person.hops.clone());
             game
         } else {
             play(None)

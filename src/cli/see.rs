@@ -1,12 +1,11 @@
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
 use image::ImageFormat;
 use serde_json::json;
-use womper_core::games::files::STANDARD_INPUT;
+use womper_core::games::files::read_bytes;
 use womper_core::games::grid::Size;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::{HOME, Setup, Variant};
@@ -61,7 +60,8 @@ impl Args {
         self.size.map(|size| Setup::new(Variant::Wumpus, size, None)).transpose()?;
         self.annotated.as_deref().map(|path| self.check_annotated(path)).transpose()?;
         let name = self.image.display();
-        let file = read(&self.image).with_context(|| format!("cannot read {name}"))?;
+        let file = read_bytes(&self.image, MAX_PICTURE_BYTES)
+            .with_context(|| format!("cannot read {name}"))?;
         let picture = vision::decode(&file).with_context(|| name.to_string())?;
 
         let (view, board) =
@@ -99,24 +99,13 @@ impl Args {
     }
 }
 
-/// Stops just past the limit, so that an endless file is refused too.
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let source: Box<dyn Read> = match path == Path::new(STANDARD_INPUT) {
-        true => Box::new(io::stdin()),
-        false => Box::new(File::open(path)?),
-    };
-    let mut file = Vec::new();
-    source.take(MAX_PICTURE_BYTES + 1).read_to_end(&mut file)?;
-    Ok(file)
-}
-
 fn as_json(reading: &FloorReading, robots: &[Sighting]) -> String {
     // Adding 0 turns -0 into 0.
     let round = |value: f64| (value * 1e4).round() / 1e4 + 0.0;
     let robots = robots.iter().map(|Sighting { tag, pose }| {
         json!({"tag": tag.0, "x": round(pose.x), "y": round(pose.y), "yaw": round(pose.yaw)})
     });
-    json!({"rows": reading.rows(), "robots": robots.collect::<Vec<_>>()}).to_string()
+    json!({"rows": reading.puzzle.rows(), "robots": robots.collect::<Vec<_>>()}).to_string()
 }
 
 /// The rows, with the robots as comments.
@@ -127,5 +116,5 @@ fn as_file(reading: &FloorReading, robots: &[Sighting]) -> String {
         let (x, y, degrees) = (pose.x, pose.y, pose.yaw.to_degrees());
         format!("# {tag} {place}: x {x:.3} m, y {y:.3} m, yaw {degrees:.1}°")
     });
-    reading.rows().into_iter().chain(robots).collect::<Vec<_>>().join("\n")
+    reading.puzzle.rows().into_iter().chain(robots).collect::<Vec<_>>().join("\n")
 }

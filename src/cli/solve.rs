@@ -72,7 +72,8 @@ impl DrivingArgs {
         let mut settings =
             Settings { tile_size, max_linear_speed, max_angular_speed, ..Settings::default() };
         // The time does not depend on these, so they should not limit the tiles.
-        (settings.robot_radius, settings.position_tolerance) = (0.01, 0.001);
+        settings.robot_radius = 0.01;
+        settings.position_tolerance = 0.001;
         settings.check()?;
         Ok(driving_time.then_some(settings))
     }

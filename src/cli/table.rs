@@ -8,8 +8,11 @@ use womper_core::protocol::printable;
 
 use womper_robot::output_file::{self, STANDARD_OUTPUT};
 
-/// Each row has its cells under their headings. The first column is on the left, the rest right.
-pub(super) fn write_table(out: &mut impl Write, rows: &[Vec<(&str, String)>]) -> io::Result<()> {
+/// The cells of one row, each with its heading.
+pub(super) type Cells = Vec<(&'static str, String)>;
+
+/// The first column is on the left, the rest right.
+pub(super) fn write_table(out: &mut impl Write, rows: &[Cells]) -> io::Result<()> {
     let mut lines = vec![rows[0].iter().map(|cell| cell.0).collect::<Vec<_>>()];
     lines.extend(rows.iter().map(|row| row.iter().map(|cell| &*cell.1).collect()));
     let width = |at: usize| lines.iter().map(|line| line[at].chars().count()).max().unwrap_or(0);
@@ -24,22 +27,31 @@ pub(super) fn write_table(out: &mut impl Write, rows: &[Vec<(&str, String)>]) ->
 }
 
 /// A CSV file, which is kept in memory until it is whole.
-pub(super) struct Csv(csv::Writer<Vec<u8>>);
+pub(super) struct Csv {
+    writer: csv::Writer<Vec<u8>>,
+    has_headings: bool,
+}
 
 impl Csv {
-    pub(super) fn new(headings: impl IntoIterator<Item: AsRef<[u8]>>) -> anyhow::Result<Self> {
-        let mut csv = Self(csv::Writer::from_writer(Vec::new()));
-        csv.add(headings)?;
-        Ok(csv)
+    pub(super) fn new() -> Self {
+        Self { writer: csv::Writer::from_writer(Vec::new()), has_headings: false }
     }
 
-    pub(super) fn add(&mut self, row: impl IntoIterator<Item: AsRef<[u8]>>) -> anyhow::Result<()> {
-        Ok(self.0.write_record(row)?)
+    pub(super) fn add(&mut self, row: &[(&str, String)]) -> anyhow::Result<()> {
+        if !std::mem::replace(&mut self.has_headings, true) {
+            self.writer.write_record(row.iter().map(|(heading, _)| heading.replace(' ', "_")))?;
+        }
+        Ok(self.writer.write_record(row.iter().map(|(_, cell)| cell))?)
     }
 
     pub(super) fn save(self, path: &Path) -> anyhow::Result<()> {
-        output_file::write(path, &self.0.into_inner()?)
+        output_file::write(path, &self.writer.into_inner()?)
     }
+}
+
+/// Empty if there is no value.
+pub(super) fn optional_cell(value: Option<impl ToString>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
 }
 
 /// Empty if there is no number.

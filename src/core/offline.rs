@@ -45,7 +45,8 @@ pub fn play_with(agent: &mut Agent, puzzle: Puzzle, options: Options, episode: u
     }
     let (mut ending, verdict) = (agent.status(), referee.verdict());
     if verdict.state.is_final() && verdict.state != ending.state {
-        (ending.state, ending.reason) = (verdict.state, verdict.reason);
+        ending.state = verdict.state;
+        ending.reason = verdict.reason;
     }
     Transcript { messages, ending, score: referee.score() }
 }

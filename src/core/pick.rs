@@ -34,22 +34,9 @@ impl PuzzlePick {
 
     /// The same, with the rules that the first line of its file gives.
     pub fn puzzle_and_rules(&self) -> anyhow::Result<((Puzzle, SetRules), Vec<String>)> {
-        let variant = self.game.and_then(Game::variant);
-        let with_usual_rules = |puzzle| (puzzle, SetRules::default());
-        let ((puzzle, rules), warnings) = match (&self.source, self.game) {
-            (Some(source), Some(Game::HotSpot)) => {
-                let (layout, warnings) = files::layout(source)?;
-                (with_usual_rules(Puzzle::HotSpot(layout)), warnings)
-            }
-            (Some(source), _) => files::puzzle_of_set(source, variant)?,
-            (None, Some(Game::HotSpot)) => {
-                let layout = hotspot::generate(self.seed, SEEDED_JUMPS, SEEDED_ROBOTS)?;
-                (with_usual_rules(Puzzle::HotSpot(layout)), Vec::new())
-            }
-            (None, _) => {
-                let world = self.seeded_world(variant.unwrap_or(Variant::Wumpus))?;
-                (with_usual_rules(Puzzle::Wumpus(world)), Vec::new())
-            }
+        let ((puzzle, rules), warnings) = match &self.source {
+            Some(source) => files::puzzle_of_set(source, self.game.map(Game::variant))?,
+            None => ((self.seeded_puzzle()?, SetRules::default()), Vec::new()),
         };
         if let (Puzzle::Wumpus(world), Some(told)) = (&puzzle, self.pits) {
             let found = world.pits().count();
@@ -58,12 +45,15 @@ impl PuzzlePick {
         Ok(((puzzle, rules), warnings))
     }
 
-    fn seeded_world(&self, variant: Variant) -> anyhow::Result<World> {
+    fn seeded_puzzle(&self) -> anyhow::Result<Puzzle> {
+        let Some(variant) = self.game.map_or(Some(Variant::Wumpus), Game::variant) else {
+            return Ok(Puzzle::HotSpot(hotspot::generate(self.seed, SEEDED_JUMPS, SEEDED_ROBOTS)?));
+        };
         let setup = Setup::new(variant, self.size, self.pits)?.under(self.conditions);
         if self.winnable {
-            return Ok(World::random_winnable(setup, self.seed)?);
+            return Ok(Puzzle::Wumpus(World::random_winnable(setup, self.seed)?));
         }
-        Ok(World::random(setup, self.seed))
+        Ok(Puzzle::Wumpus(World::random(setup, self.seed)))
     }
 }
 

@@ -131,10 +131,7 @@ impl Fleet {
         let colour = colours.find(|colour| colour.to_string().eq_ignore_ascii_case(&entry.colour));
         let colour =
             colour.with_context(|| format!("{:?} is not red, green or blue", entry.colour))?;
-        let usual_name = match colour {
-            Colour::Red => colour.to_string(),
-            _ => format!("{colour}_{}", self.count(colour) + 1),
-        };
+        let usual_name = colour.robot_name(self.count(colour) + 1);
         let tag = entry.tag.map(Tag).or(Tag::of_robot(&usual_name));
         let tag = tag.with_context(|| format!("there are no more tags for {colour} robots"))?;
         ensure!(

@@ -79,6 +79,12 @@ impl PoseInMetres {
         wrap_angle(other.yaw - self.yaw)
     }
 
+    /// This pose, moved toward `target` by these shares of the way and of the turn.
+    pub(crate) fn toward(self, target: Self, position_share: f64, yaw_share: f64) -> Self {
+        let Self { x, y, yaw } = target.seen_from(self);
+        self.compose(Self::new(position_share * x, position_share * y, yaw_share * yaw))
+    }
+
     /// The pose after a short time at `velocity`.
     pub(crate) fn after(self, velocity: Velocity, seconds: f64) -> Self {
         let (chord, turn) = (velocity.linear * seconds, velocity.angular * seconds);
@@ -87,6 +93,12 @@ impl PoseInMetres {
     }
 }
 
+/// From x, y and yaw, as parameters and state files have them.
+impl From<[f64; 3]> for PoseInMetres {
+    fn from([x, y, yaw]: [f64; 3]) -> Self {
+        Self { x, y, yaw }
+    }
+}
 #[cfg(test)]
 mod tests {
     use std::f64::consts::FRAC_PI_2;

@@ -12,6 +12,7 @@ pub mod output_file;
 pub mod recording;
 pub mod scene;
 pub mod sensors;
+mod settings;
 pub mod stops;
 pub mod vision;
 pub mod yaml;

@@ -2,6 +2,8 @@
 
 mod agents;
 mod class;
+#[path = "../common/mod.rs"]
+mod common;
 mod fairness;
 mod flags;
 mod homework;
@@ -10,25 +12,19 @@ mod outputs;
 mod recordings;
 mod starters;
 
-use std::io::{Seek, Write};
 use std::path::Path;
 use std::process::Command;
 
 use serde_json::Value;
 use tempfile::TempDir;
 
-const WOMPER: &str = env!("CARGO_BIN_EXE_womper");
+use common::{Run, WOMPER, input_file};
+
 const STARTER: &str =
     concat!("python3 '", env!("CARGO_MANIFEST_DIR"), "/examples/starter_agent.py'");
 
 /// A folder to work in, with `womper` on the path.
 struct Desk(TempDir);
-
-struct Run {
-    code: Option<i32>,
-    out: String,
-    err: String,
-}
 
 impl Desk {
     fn new() -> Self {
@@ -45,13 +41,7 @@ impl Desk {
     }
 
     fn typing(&self, words: &[&str], typed: &str) -> Run {
-        let mut input = tempfile::tempfile().unwrap();
-        input.write_all(typed.as_bytes()).unwrap();
-        input.rewind().unwrap();
-        let output = self.command(words[0]).args(&words[1..]).stdin(input).output().unwrap();
-        let [out, err] =
-            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Run { code: output.status.code(), out, err }
+        Run::of(self.command(words[0]).args(&words[1..]).stdin(input_file(typed)))
     }
 
     /// Runs `womper` with the `flags`, and with each of `agents` as an `--agent`.

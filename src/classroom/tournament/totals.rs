@@ -152,7 +152,8 @@ impl Totals {
     /// Adds the totals of other games. Their records follow these, in any order.
     pub(super) fn merge(mut self, other: Self) -> Self {
         self.tally = self.tally + other.tally;
-        (self.regret, self.lead) = (self.regret + other.regret, self.lead + other.lead);
+        self.regret = self.regret + other.regret;
+        self.lead = self.lead + other.lead;
         other.mistakes.into_iter().for_each(|(kind, more)| count(&mut self.mistakes, kind, more));
         other.losses.into_iter().for_each(|(skill, more)| count(&mut self.losses, skill, more));
         self.keep_worst(other.worst);

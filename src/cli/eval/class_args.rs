@@ -9,6 +9,7 @@ use itertools::Itertools;
 use womper_classroom::ProgramOptions;
 use womper_core::protocol::printable;
 
+use super::output::Mark;
 use crate::cli::table::{self, Csv, number_cell, text_cell};
 use crate::cli::{tell, warn};
 use womper_robot::output_file::{folder_of, follow_links};
@@ -36,14 +37,6 @@ pub(super) struct NamedProgram {
     pub options: ProgramOptions,
     /// Where its feedback goes.
     pub page: Option<PathBuf>,
-}
-
-/// A row of the gradebook.
-pub(super) struct Mark {
-    pub name: String,
-    pub mark: f64,
-    /// The further cells, each under its heading.
-    pub cells: Vec<(String, String)>,
 }
 
 impl ClassArgs {
@@ -102,12 +95,16 @@ impl ClassArgs {
 
     pub(super) fn write_gradebook(&self, marks: &[Mark]) -> anyhow::Result<()> {
         let Some(path) = &self.gradebook else { return Ok(()) };
-        let further = marks[0].cells.iter().map(|(heading, _)| &**heading);
-        let mut csv = Csv::new(["name", "mark", "passed"].into_iter().chain(further))?;
+        let mut csv = Csv::new();
         for mark in marks {
             let passed = self.has_passed(mark).map_or("", |it| if it { "yes" } else { "no" });
-            let first = [text_cell(&mark.name), number_cell(Some(mark.mark)), passed.into()];
-            csv.add(first.iter().chain(mark.cells.iter().map(|(_, cell)| cell)))?;
+            let mut row = vec![
+                ("name", text_cell(&mark.name)),
+                ("mark", number_cell(Some(mark.mark))),
+                ("passed", passed.into()),
+            ];
+            row.extend(mark.cells.iter().map(|(heading, cell)| (&**heading, cell.clone())));
+            csv.add(&row)?;
         }
         csv.save(path)
     }

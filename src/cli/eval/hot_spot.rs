@@ -1,13 +1,11 @@
 //! `womper eval --game hot_spot`: programs against the fewest jumps.
 
-use std::io::Write;
-use std::path::Path;
+use std::io::{self, Write};
 
 use indicatif::ProgressBar;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
-use serde_json::json;
 use womper_classroom::Forfeit;
 use womper_core::games::hotspot::{self, Layout};
 use womper_core::games::puzzle::Puzzle;
@@ -15,16 +13,15 @@ use womper_core::games::text::counted;
 use womper_core::protocol::{Message, State};
 use womper_core::referee::Options;
 
-use super::class_args::{Mark, NamedProgram};
+use super::class_args::NamedProgram;
 use super::entries;
+use super::output::{Findings, Mark};
 use crate::cli::agent_args::forfeit_text;
-use crate::cli::table::{Csv, text_cell, write_table};
+use crate::cli::table::{Cells, Csv, optional_cell, text_cell};
 
 /// A sample's boards take 1, 2, … and up to this many jumps, and then start again.
 const MOST_SAMPLED_JUMPS: u64 = 12;
 const SAMPLED_ROBOTS: u32 = 6;
-
-const HEADINGS: [&str; 7] = ["agent", "game", "board", "outcome", "jumps", "fewest", "forfeit"];
 
 pub(super) fn sample(first_seed: u64, count: u32) -> anyhow::Result<Vec<Layout>> {
     let board = |index: u32| {
@@ -43,6 +40,13 @@ struct Game {
 }
 
 #[derive(Serialize)]
+pub(super) struct Results {
+    about: &'static str,
+    boards: usize,
+    policies: Vec<Row>,
+}
+
+#[derive(Serialize)]
 struct Row {
     policy: String,
     /// With those rightly called unsolvable.
@@ -57,42 +61,45 @@ pub(super) fn compare(
     boards: &[Layout],
     programs: &[NamedProgram],
     progress: &ProgressBar,
-    csv_path: Option<&Path>,
-    json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Vec<Mark>> {
-    let mut csv = Csv::new(HEADINGS)?;
+    mut csv: Option<&mut Csv>,
+) -> anyhow::Result<Results> {
     let fewest = |&board: &Layout| hotspot::shortest(board).map(|hops| hops.len());
     let fewest: Vec<_> = boards.par_iter().map(fewest).collect();
     progress.set_length((boards.len() * programs.len()) as u64);
     let mut rows = Vec::new();
     for program in programs {
         let games = play(boards, &fewest, program, progress);
-        for (number, (board, game)) in (1..).zip(boards.iter().zip(&games)) {
-            csv.add(game.record(&program.name, number, *board))?;
+        if let Some(csv) = &mut csv {
+            for (number, (board, game)) in (1..).zip(boards.iter().zip(&games)) {
+                csv.add(&game.cells(&program.name, number, *board))?;
+            }
         }
         rows.push(Row::new(&program.name, &games));
     }
-    progress.finish_and_clear();
+    Ok(Results { about: "hot_spot", boards: boards.len(), policies: rows })
+}
 
-    csv_path.map_or(Ok(()), |path| csv.save(path))?;
-    let marks = rows.iter().map(Row::mark).collect();
-    if json {
-        writeln!(
-            out,
-            "{}",
-            json!({"about": "hot_spot", "boards": boards.len(), "policies": rows})
-        )?;
-        return Ok(marks);
+impl Findings for Results {
+    fn title(&self) -> String {
+        format!("Hot Spot ({})", counted(self.boards, "board"))
     }
-    writeln!(out, "Hot Spot ({})\n", counted(boards.len(), "board"))?;
-    write_table(out, &rows.iter().map(Row::cells).collect::<Vec<_>>())?;
-    for Row { policy, first_forfeit, .. } in &rows {
-        if let Some(forfeit) = first_forfeit {
-            writeln!(out, "\nFirst forfeit of {policy}: {}", forfeit_text(forfeit))?;
+
+    fn table(&self) -> Vec<Cells> {
+        self.policies.iter().map(Row::cells).collect()
+    }
+
+    fn marks(&self) -> Vec<Mark> {
+        self.policies.iter().map(Row::mark).collect()
+    }
+
+    fn write_notes(&self, out: &mut impl Write) -> io::Result<()> {
+        for Row { policy, first_forfeit, .. } in &self.policies {
+            if let Some(forfeit) = first_forfeit {
+                writeln!(out, "\nFirst forfeit of {policy}: {}", forfeit_text(forfeit))?;
+            }
         }
+        Ok(())
     }
-    Ok(marks)
 }
 
 /// One game for each board, in their order.
@@ -123,16 +130,17 @@ fn play(
 }
 
 impl Game {
-    fn record(&self, agent: &str, number: u64, board: Layout) -> [String; 7] {
-        let count = |count: Option<usize>| count.map(|it| it.to_string()).unwrap_or_default();
-        [
-            text_cell(agent),
-            number.to_string(),
-            board.rows().join("/"),
-            if self.forfeit.is_some() { "forfeit".into() } else { self.state.to_string() },
-            count(self.jumps),
-            count(self.fewest),
-            self.forfeit.as_ref().map(|forfeit| text_cell(&forfeit.cause)).unwrap_or_default(),
+    fn cells(&self, agent: &str, number: u64, board: Layout) -> Cells {
+        let outcome =
+            if self.forfeit.is_some() { "forfeit".into() } else { self.state.to_string() };
+        vec![
+            ("agent", text_cell(agent)),
+            ("game", number.to_string()),
+            ("board", board.rows().join("/")),
+            ("outcome", outcome),
+            ("jumps", optional_cell(self.jumps)),
+            ("fewest", optional_cell(self.fewest)),
+            ("forfeit", optional_cell(self.forfeit.as_ref().map(|it| text_cell(&it.cause)))),
         ]
     }
 }
@@ -152,11 +160,11 @@ impl Row {
 
     fn mark(&self) -> Mark {
         let cells = self.cells().into_iter().skip(1);
-        let cells = cells.map(|(heading, cell)| (heading.replace(' ', "_"), cell)).collect();
+        let cells = cells.map(|(heading, cell)| (heading.into(), cell)).collect();
         Mark { name: self.policy.clone(), mark: self.solved as f64, cells }
     }
 
-    fn cells(&self) -> Vec<(&'static str, String)> {
+    fn cells(&self) -> Cells {
         vec![
             ("policy", self.policy.clone()),
             ("solved", self.solved.to_string()),

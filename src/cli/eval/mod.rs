@@ -4,11 +4,12 @@ mod class_args;
 mod entries;
 mod games_csv;
 mod hot_spot;
+mod output;
 mod results;
 mod timing;
 mod world_args;
 
-use std::io::{self, Write};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -21,15 +22,16 @@ use womper_classroom::tournament::{Entrant, Grading, Tournament};
 use womper_core::games::wumpus::{Policy, Strategy, Trial};
 use womper_floor::view::report;
 
-use self::class_args::{ClassArgs, Mark, NamedProgram};
+use self::class_args::{ClassArgs, NamedProgram};
 use self::entries::Entry;
-use self::games_csv::GamesCsv;
+use self::output::Findings;
 use self::results::{Results, Row};
 use self::world_args::{WorldArgs, WorldSet};
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::given_flags::GivenFlags;
 use super::options::PlayingArgs;
-use super::{outputs, show, table};
+use super::table::{self, Csv};
+use super::{outputs, show};
 use womper_robot::output_file;
 
 const EXAMPLES: &str = "\
@@ -100,18 +102,36 @@ impl Args {
         let progress = ProgressBar::new(0).with_style(style?).with_finish(ProgressFinish::AndClear);
         let threads =
             ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0).into()).build()?;
-        // The text is printed last, so that a reader who leaves early costs no file.
-        let mut text = Vec::new();
-        let marks = threads.install(|| match is_hot_spot {
-            true => {
-                let (boards, csv) = (self.worlds.boards()?, self.csv.as_deref());
-                hot_spot::compare(&boards, &programs, &progress, csv, self.json, &mut text)
+        let mut csv = self.csv.is_some().then(Csv::new);
+        threads.install(|| {
+            if is_hot_spot {
+                let results =
+                    hot_spot::compare(&self.worlds.boards()?, &programs, &progress, csv.as_mut())?;
+                progress.finish_and_clear();
+                self.publish(&results, csv, programs.len())
+            } else {
+                let results = self.compare(&programs, given, &progress, csv.as_mut())?;
+                self.publish(&results, csv, programs.len())
             }
-            false => self.compare(&programs, given, &progress, &mut text),
-        })?;
-        self.class.write_gradebook(&marks)?;
-        let printed = io::stdout().write_all(&text);
-        if self.class.tell_failures(&marks) {
+        })
+    }
+
+    /// The last rows are those of the `programs`. Only they get marks, unless there are none.
+    fn publish(
+        &self,
+        results: &impl Findings,
+        csv: Option<Csv>,
+        programs: usize,
+    ) -> anyhow::Result<ExitCode> {
+        if let (Some(csv), Some(path)) = (csv, &self.csv) {
+            csv.save(path)?;
+        }
+        let marks = results.marks();
+        let marks = if programs == 0 { &marks } else { &marks[marks.len() - programs..] };
+        self.class.write_gradebook(marks)?;
+        // The text is printed last, so that a reader who leaves early costs no file.
+        let printed = results.write(&mut io::stdout(), self.json);
+        if self.class.tell_failures(marks) {
             return Ok(ExitCode::FAILURE);
         }
         Ok(printed.map(|()| ExitCode::SUCCESS)?)
@@ -132,14 +152,13 @@ impl Args {
         outputs::check(self.worlds.files.iter().map(PathBuf::as_path), outputs)
     }
 
-    /// Returns the marks of the programs, or of the policies if there is no program.
     fn compare(
         &self,
         programs: &[NamedProgram],
         given: &GivenFlags,
         progress: &ProgressBar,
-        out: &mut impl Write,
-    ) -> anyhow::Result<Vec<Mark>> {
+        mut csv: Option<&mut Csv>,
+    ) -> anyhow::Result<Results> {
         let set = self.worlds.worlds(self.agent_args.size)?;
         if set.trials.iter().all(|trial| trial.setup.pits().is_some()) {
             given.refuse_pit_chance()?;
@@ -150,22 +169,24 @@ impl Args {
         let entries = self.entries(&set, programs, progress)?;
         let worlds = set.trials.iter().map(Trial::games).sum();
         progress.set_length(worlds * entries.len() as u64 * (1 + u64::from(self.timing)));
-        let mut csv = self.csv.as_deref().map(GamesCsv::new).transpose()?;
         let tournament =
             Tournament::new(&set.trials, set.is_winnable_only, self.grading(), csv.is_some());
         let (weighted, optimum) = (set.is_weighted, tournament.optimum());
-        let results = |about, policies| Results { about, worlds, weighted, optimum, policies };
+        let with_mistakes = self.class.feedback.is_none();
+        let results =
+            |about, policies| Results { about, worlds, weighted, optimum, policies, with_mistakes };
 
         let (mut rows, mut boards) = (Vec::new(), Vec::new());
         for entry in entries {
             let totals = tournament.play(&entry.entrant, &|games| progress.inc(games));
-            let mut row = Row::new(&entry, &totals, set.is_estimate, &tournament);
+            let mut row =
+                Row::new(&entry.name, entry.probe_shots(), &totals, set.is_estimate, &tournament);
             let frames = entry.tell_mistakes(&mut row, &totals, &tournament);
             if let (true, Entrant::Policy(settings)) = (self.timing, &entry.entrant) {
                 row.timing = Some(timing::measure(&set.trials, *settings, progress)?);
             }
             if let Some(csv) = &mut csv {
-                csv.add(&entry.name, &set.trials, &totals.games)?;
+                games_csv::add(csv, &entry.name, &set.trials, &totals.games)?;
             }
             if let Some(page) = &entry.page {
                 // The source may name a seed, which would give all the worlds away.
@@ -178,18 +199,11 @@ impl Args {
         }
         progress.finish_and_clear();
 
-        csv.map_or(Ok(()), GamesCsv::save)?;
         let results = results(format!("{}: {}", set.rules, set.source), rows);
         if let Some(path) = &self.report {
             show::write_report(path, &report::charts(&results, &boards))?;
         }
-        match self.json {
-            true => results.write_json(out)?,
-            false => results.write_text(out, self.class.feedback.is_none())?,
-        }
-        let policies =
-            if programs.is_empty() { 0 } else { results.policies.len() - programs.len() };
-        Ok(results.policies[policies..].iter().map(Row::mark).collect())
+        Ok(results)
     }
 
     /// Grading can take seconds, so a plain table of policies goes without.

@@ -8,12 +8,11 @@ use womper_classroom::tournament::{Totals, Tournament};
 use womper_core::games::text::counted;
 use womper_core::games::wumpus::{Skill, Sums};
 
-use super::class_args::Mark;
-use super::entries::Entry;
+use super::output::{Findings, Mark};
 use super::timing::Timing;
 use crate::cli::agent_args::forfeit_text;
 use crate::cli::review::BlunderText;
-use crate::cli::table::{number_cell, text_cell, write_table};
+use crate::cli::table::{Cells, number_cell, text_cell};
 
 const ABOUT_LEAD: &str =
     "The lead is the score minus that of womper's best policy on the same worlds.";
@@ -29,6 +28,9 @@ pub(super) struct Results {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub optimum: Option<f64>,
     pub policies: Vec<Row>,
+    /// Whether the text lists the mistakes.
+    #[serde(skip)]
+    pub with_mistakes: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -103,7 +105,8 @@ pub(super) struct InGame<T> {
 impl Row {
     /// It has the figures alone.
     pub(super) fn new(
-        entry: &Entry,
+        name: &str,
+        probe_shots: bool,
         totals: &Totals,
         is_sample: bool,
         tournament: &Tournament,
@@ -117,8 +120,8 @@ impl Row {
         let estimate = |sums: Sums| figure(tally.mean(sums), tally.standard_error(sums));
         let (regret, error) = totals.regret();
         Self {
-            policy: entry.name.clone(),
-            probe_shots: entry.probe_shots(),
+            policy: name.into(),
+            probe_shots,
             wins: tally.won,
             deaths: tally.died,
             forfeits: totals.forfeits,
@@ -137,8 +140,7 @@ impl Row {
         }
     }
 
-    /// Each cell, under its heading.
-    fn cells(&self, weighted: bool, with_forfeits: bool) -> Vec<(&'static str, String)> {
+    fn cells(&self, weighted: bool, with_forfeits: bool) -> Cells {
         let mut cells = vec![("policy", self.policy.clone())];
         if !weighted {
             cells.extend([("wins", self.wins.to_string()), ("deaths", self.deaths.to_string())]);
@@ -160,7 +162,7 @@ impl Row {
         cells
     }
 
-    pub(super) fn mark(&self) -> Mark {
+    fn mark(&self) -> Mark {
         let mut cells = Vec::new();
         for (name, figure) in
             [("grade", self.grade), ("score", Some(self.score)), ("lead", self.lead)]
@@ -173,7 +175,7 @@ impl Row {
         cells.extend(counts.map(|(name, count)| (name.into(), count.to_string())));
         for skill in Skill::ALL.map(Skill::name) {
             let cost = self.losses.iter().find(|loss| loss.skill == skill).and_then(|it| it.cost);
-            let heading = format!("lost_to_{}", skill.replace(' ', "_"));
+            let heading = format!("lost to {skill}");
             cells.push((heading, number_cell(self.grade.map(|_| cost.unwrap_or(0.0)))));
         }
         let forfeit = self.forfeited.first().map(|first| text_cell(&first.event.cause));
@@ -211,20 +213,25 @@ impl MeanWithError {
     }
 }
 
-impl Results {
-    pub(super) fn write_json(&self, out: &mut impl Write) -> io::Result<()> {
-        writeln!(out, "{}", serde_json::to_string(self)?)
+impl Findings for Results {
+    fn title(&self) -> String {
+        let worlds = counted(self.worlds as usize, "world");
+        let weighted = if self.weighted { ", weighted by the prior" } else { "" };
+        let has_probes = self.policies.iter().all(|row| row.probe_shots);
+        let probes = if has_probes { "" } else { ", no probe shots" };
+        format!("{} ({worlds}{weighted}){probes}", self.about)
     }
 
-    pub(super) fn write_text(&self, out: &mut impl Write, with_mistakes: bool) -> io::Result<()> {
-        write!(out, "{} ({}", self.about, counted(self.worlds as usize, "world"))?;
-        write!(out, "{})", if self.weighted { ", weighted by the prior" } else { "" })?;
-        let probes = self.policies.iter().all(|row| row.probe_shots);
-        writeln!(out, "{}\n", if probes { "" } else { ", no probe shots" })?;
-
+    fn table(&self) -> Vec<Cells> {
         let with_forfeits = self.policies.iter().any(|row| row.forfeits > 0);
-        let cells = |row: &Row| row.cells(self.weighted, with_forfeits);
-        write_table(out, &self.policies.iter().map(cells).collect::<Vec<_>>())?;
+        self.policies.iter().map(|row| row.cells(self.weighted, with_forfeits)).collect()
+    }
+
+    fn marks(&self) -> Vec<Mark> {
+        self.policies.iter().map(Row::mark).collect()
+    }
+
+    fn write_notes(&self, out: &mut impl Write) -> io::Result<()> {
         if let Some(optimum) = self.optimum {
             writeln!(
                 out,
@@ -236,6 +243,9 @@ impl Results {
         if self.policies.iter().any(|row| row.lead.is_some()) {
             writeln!(out, "{ABOUT_LEAD}")?;
         }
-        self.policies.iter().filter(|_| with_mistakes).try_for_each(|row| row.write_mistakes(out))
+        self.policies
+            .iter()
+            .filter(|_| self.with_mistakes)
+            .try_for_each(|row| row.write_mistakes(out))
     }
 }

@@ -118,10 +118,7 @@ impl Ending {
     }
 
     fn summary(&self, game: &Transcript) -> Value {
-        let rows = self.puzzle.as_ref().map(|puzzle| match puzzle {
-            Puzzle::Wumpus(world) => world.rows(),
-            Puzzle::HotSpot(layout) => layout.rows(),
-        });
+        let rows = self.puzzle.as_ref().map(Puzzle::rows);
         let mut summary = json!({"world": rows, "state": game.ending.state, "score": self.score});
         if let Some(forfeit) = &self.forfeit {
             summary["forfeit"] = json!(forfeit);

@@ -6,12 +6,13 @@ use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::Output;
-use super::outside_game::{NextStep, OutsideGame};
+use super::io::Output;
+use super::next_step::NextStep;
+use super::outside_game::OutsideGame;
 use super::outside_query::Reply;
 use super::problem::Problem;
 use super::search::Solution;
-use super::wumpus_game::{Continuation, WumpusGame};
+use super::wumpus_game::WumpusGame;
 use crate::games::grid::Size;
 use crate::outside::OutsidePlayer;
 use crate::protocol::lanes::LanePlan;
@@ -211,16 +212,9 @@ impl Episode {
             }
             (Phase::Wumpus(game), Feedback::Percept(percept)) if percept.step == self.step => {
                 self.percepts.push(percept);
-                let next = game.advance(&percept);
-                let belief = game.belief(self.number);
+                let next = game.advance(&percept, self.number);
                 self.outputs.extend(game.take_warning().map(Output::Warning));
-                match next {
-                    Continuation::Command(command) => self.issue(command),
-                    Continuation::End(state, reason) => self.end(state, reason),
-                }
-                if let Some(belief) = belief.filter(|belief| belief.step == percept.step) {
-                    self.publish(Message::Belief(belief));
-                }
+                self.apply_next(Some(next));
             }
             (Phase::Outside(game), Feedback::Percept(percept)) if percept.step == self.step => {
                 self.percepts.push(percept);
@@ -288,7 +282,7 @@ impl Episode {
             Some(NextStep::Ask(search)) => self.outputs.push(Output::Search(search)),
             Some(NextStep::Command(command, belief)) => {
                 self.issue(command);
-                self.outputs.extend(belief.map(|belief| Output::Message(*belief)));
+                self.outputs.extend(belief.map(|belief| Output::Message(Message::Belief(*belief))));
             }
             Some(NextStep::Follow(problem, solution)) => {
                 self.phase = Phase::Searching { problem, queued: Vec::new() };

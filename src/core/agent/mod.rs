@@ -2,6 +2,8 @@
 
 mod episode;
 mod history;
+mod io;
+mod next_step;
 mod other_agents;
 mod outside_game;
 mod outside_query;
@@ -16,6 +18,7 @@ use std::time::Duration;
 
 use self::episode::{Episode, Feedback};
 use self::history::{BoardHistory, BoardKind};
+pub use self::io::{Input, Output};
 use self::other_agents::OtherAgents;
 use self::problem::Problem;
 pub use self::search::{Search, Solved};
@@ -30,36 +33,6 @@ use crate::protocol::{
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
 /// How many percepts may wait for their boards.
 const MAX_EARLY_PERCEPTS: usize = 64;
-
-/// Something that happens to an [`Agent`].
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Input {
-    /// A board, a percept, a result, or the status of any agent. Other messages are ignored.
-    Message(Message),
-    /// Time has passed. Only this input makes the agent repeat itself.
-    Tick,
-    /// A [`Search`] has ended.
-    Solved(Solved),
-    /// Drop the current game, and take the next episode-0 board as new.
-    Reset,
-    /// Input came that could not be read, for this reason. The game ends in a fault.
-    Unreadable(String),
-}
-
-/// Something that an [`Agent`] asks of its host.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Output {
-    /// Publish this message.
-    Message(Message),
-    /// Run this search on any thread, and hand back [`Input::Solved`].
-    Search(Search),
-    /// Log this note: an input was stale or a repeat.
-    Note(String),
-    /// Log this warning where a person will see it.
-    Warning(String),
-}
 
 /// Plays Wumpus and Hot Spot. It has no clock, thread or socket, so the node, the pipe, the
 /// offline game and a replay all run this same code, and the same inputs give the same commands.
@@ -237,7 +210,9 @@ impl Agent {
         if let Some(episode) = &self.episode {
             status.episode = episode.number();
             status.step = episode.step();
-            (status.state, status.reason) = episode.state_and_reason();
+            let (state, reason) = episode.state_and_reason();
+            status.state = state;
+            status.reason = reason;
         }
         if let Some(other_agent) = self.other_agent() {
             status.reason = format!("{}; {other_agent}", status.reason);

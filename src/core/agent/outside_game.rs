@@ -1,5 +1,6 @@
 //! A game that an outside player decides. A reply may be slow, so each query is a [`Search`].
 
+use super::next_step::NextStep;
 use super::outside_query::{Query, QueryKind, Reply, ReplyContent};
 use super::problem::Problem;
 use super::search::{Search, Solution};
@@ -7,16 +8,7 @@ use crate::games::cancel::Cancel;
 use crate::games::grid::TilePose;
 use crate::games::wumpus::{Act, HOME, Setup, Variant, Witness};
 use crate::outside::{Choice, Observation, OutsidePlayer};
-use crate::protocol::{self, Belief, Board, Command, Message, Percept, State, printable};
-
-/// What the episode does next.
-pub(super) enum NextStep {
-    Ask(Search),
-    Command(Command, Option<Box<Message>>),
-    /// Drive this Hot Spot solution as if the agent had found it.
-    Follow(Problem, Solution),
-    End(State, String),
-}
+use crate::protocol::{self, Belief, Board, Percept, State, printable};
 
 pub(super) struct OutsideGame {
     outside_player: OutsidePlayer,
@@ -89,31 +81,20 @@ impl OutsideGame {
         }
         let wumpus = self.wumpus.as_mut()?;
         let Percept { step, dead, .. } = percept;
-        let ending = match wumpus {
-            _ if dead && step > 0 => {
-                (State::Died, format!("the robot died on {}", wumpus.pose.tile))
-            }
-            WumpusState { has_finished: true, has_gold: true, .. } => {
-                (State::Won, format!("home with the gold after {step} actions"))
-            }
-            WumpusState { has_finished: true, .. } => {
-                (State::GaveUp, "finished without the gold".into())
-            }
-            _ => {
-                let signals = protocol::wumpus::signals(&percept);
-                if let Some(witness) = &mut wumpus.witness
-                    && witness.observe(signals).is_err()
-                {
-                    wumpus.witness = None;
-                }
-                let percept = Percept { episode: self.board.episode, ..percept };
-                let board = (step == 0).then(|| self.board.clone());
-                let observation = Observation { board, percept, bump: wumpus.bumped };
-                self.pending_percept = Some(percept);
-                return Some(self.ask(QueryKind::Act(observation)));
-            }
-        };
-        Some(NextStep::End(ending.0, ending.1))
+        if dead && step > 0 {
+            return Some(NextStep::died(wumpus.pose.tile));
+        } else if wumpus.has_finished && wumpus.has_gold {
+            return Some(NextStep::won(step));
+        } else if wumpus.has_finished {
+            return Some(NextStep::End(State::GaveUp, "finished without the gold".into()));
+        }
+        let signals = protocol::wumpus::signals(&percept);
+        wumpus.witness.take_if(|witness| witness.observe(signals).is_err());
+        let percept = Percept { episode: self.board.episode, ..percept };
+        let board = (step == 0).then(|| self.board.clone());
+        let observation = Observation { board, percept, bump: wumpus.bumped };
+        self.pending_percept = Some(percept);
+        Some(self.ask(QueryKind::Act(observation)))
     }
 
     pub(super) fn handle_reply(&mut self, reply: Reply) -> Option<NextStep> {
@@ -168,7 +149,7 @@ impl WumpusState {
         let belief = self.witness.as_mut().map(|witness| {
             witness.act(act);
             let belief = protocol::wumpus::belief(size, witness.belief(), &[self.pose.tile]);
-            Message::Belief(Belief { episode: percept.episode, step: percept.step, ..belief })
+            Belief { episode: percept.episode, step: percept.step, ..belief }
         });
         let act = if self.bumped && has_robots { Act::Sense } else { act };
         let reason = if self.bumped { "a wall is in the way".into() } else { printable(&reason) };

@@ -2,15 +2,11 @@
 
 use std::sync::Arc;
 
+use super::next_step::NextStep;
 use crate::games::grid::Size;
 use crate::games::wumpus::{Act, Decision, GIVING_UP, Player, Strategy};
 use crate::protocol;
 use crate::protocol::{Belief, Command, Percept, State};
-
-pub(super) enum Continuation {
-    Command(Command),
-    End(State, String),
-}
 
 pub(super) struct WumpusGame {
     player: Player,
@@ -18,8 +14,6 @@ pub(super) struct WumpusGame {
     size: Option<Size>,
     /// The next percept follows a move into a wall.
     pub has_bumped: bool,
-    /// The step of the latest percept that the player accepted.
-    observed: Option<u32>,
     /// Why the player finished, once it has.
     finished: Option<String>,
 }
@@ -27,26 +21,18 @@ pub(super) struct WumpusGame {
 impl WumpusGame {
     pub(super) fn new(strategy: Arc<Strategy>, size: Option<Size>) -> Self {
         let player = Player::new(strategy);
-        Self { player, size, has_bumped: false, observed: None, finished: None }
+        Self { player, size, has_bumped: false, finished: None }
     }
 
-    pub(super) fn advance(&mut self, percept: &Percept) -> Continuation {
+    pub(super) fn advance(&mut self, percept: &Percept, episode: u32) -> NextStep {
         let Percept { step, dead, .. } = *percept;
         // A robot that reports its death is believed, even on a tile known to be safe.
         if dead && step > 0 {
-            return Continuation::End(
-                State::Died,
-                format!("the robot died on {}", self.player.pose().tile),
-            );
+            return NextStep::died(self.player.pose().tile);
         }
         match self.finished.take() {
-            Some(_) if self.player.has_gold() => {
-                return Continuation::End(
-                    State::Won,
-                    format!("home with the gold after {step} actions"),
-                );
-            }
-            Some(why) => return Continuation::End(State::GaveUp, why),
+            Some(_) if self.player.has_gold() => return NextStep::won(step),
+            Some(why) => return NextStep::End(State::GaveUp, why),
             None => {}
         }
         let bumped = match (std::mem::take(&mut self.has_bumped), self.size) {
@@ -56,14 +42,17 @@ impl WumpusGame {
         };
         let signals = protocol::wumpus::signals(percept);
         if let Err(contradiction) = bumped.and_then(|()| self.player.observe(signals)) {
-            return Continuation::End(State::Fault, format!("impossible percept: {contradiction}"));
+            return NextStep::End(State::Fault, format!("impossible percept: {contradiction}"));
         }
-        self.observed = Some(step);
         let Decision { act, reason } = self.player.decide();
         if act == Act::Finish {
             self.finished = Some(reason.trim_start_matches(GIVING_UP).to_owned());
         }
-        Continuation::Command(protocol::wumpus::command(act, self.player.pose(), step + 1, reason))
+        let command = protocol::wumpus::command(act, self.player.pose(), step + 1, reason);
+        let size = self.size.unwrap_or(self.player.size());
+        let belief =
+            protocol::wumpus::belief(size, self.player.belief_on(size), &self.player.route());
+        NextStep::Command(command, Some(Belief { episode, step, ..belief }.into()))
     }
 
     /// The commands that will follow the latest. They lack their episode, step and leg.
@@ -75,13 +64,5 @@ impl WumpusGame {
     pub(super) fn take_warning(&mut self) -> Option<String> {
         let contradiction = self.player.take_warning()?;
         Some(format!("impossible percept: {contradiction}; going home over explored tiles"))
-    }
-
-    pub(super) fn belief(&self, episode: u32) -> Option<Belief> {
-        let step = self.observed?;
-        let size = self.size.unwrap_or(self.player.size());
-        let belief =
-            protocol::wumpus::belief(size, self.player.belief_on(size), &self.player.route());
-        Some(Belief { episode, step, ..belief })
     }
 }

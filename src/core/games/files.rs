@@ -25,7 +25,7 @@ pub struct FileError {
 /// The text of a file or of standard input, in whatever encoding it was saved.
 pub fn read_text(path: &Path) -> Result<String, FileError> {
     let fail = |problem: String| FileError { name: name_of(path), problem };
-    let bytes = read_bytes(path).map_err(|error| {
+    let bytes = read_bytes(path, MAX_TEXT_BYTES as u64).map_err(|error| {
         fail(match error.kind() {
             ErrorKind::NotFound | ErrorKind::NotADirectory => "no such file".to_owned(),
             ErrorKind::IsADirectory => "this is a folder, not a file".to_owned(),
@@ -35,28 +35,30 @@ pub fn read_text(path: &Path) -> Result<String, FileError> {
     if bytes.len() > MAX_TEXT_BYTES {
         return Err(fail(format!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20)));
     }
-    text::decode(&bytes).map_err(|error| fail(error.to_string()))
+    let text = text::decode(&bytes);
+    if text.contains('\0') {
+        let problem =
+            "this is not plain text (it holds NUL bytes); save it as text or CSV in UTF-8";
+        return Err(fail(problem.to_owned()));
+    }
+    Ok(text.into_owned())
 }
 
-/// Stops one byte past the limit, so that an endless stream is refused too.
-fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
+/// The bytes of a file or of standard input. Stops one byte past `limit`, so that an endless stream
+/// can be refused too.
+pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let input: Box<dyn Read> = match path.to_str() {
         Some(STANDARD_INPUT) => Box::new(io::stdin()),
         _ => Box::new(File::open(path)?),
     };
     let mut bytes = Vec::new();
-    input.take(MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    input.take(limit + 1).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
 /// Every Hot Spot board in `source`: a path, or the text itself.
 pub fn layouts(source: &Path) -> Result<Parsed<Layout>, FileError> {
     load(source, hotspot::read_layouts)
-}
-
-/// The Hot Spot board in `source`, and warnings.
-pub(crate) fn layout(source: &str) -> Result<(Layout, Vec<String>), FileError> {
-    first(source, "board", hotspot::read_layouts)
 }
 
 /// Every Wumpus world in `source`, with the rules of its set. With no `variant`, the format decides.
@@ -77,41 +79,34 @@ pub fn world(source: &str, variant: Option<Variant>) -> Result<(World, Vec<Strin
 
 /// The world or the board in `source`, whichever it holds, and warnings.
 pub fn puzzle(source: &str, variant: Option<Variant>) -> Result<(Puzzle, Vec<String>), FileError> {
-    puzzle_of_set(source, variant).map(|((puzzle, _), warnings)| (puzzle, warnings))
+    first(source, "game", |text| read_puzzles(text, variant.map(Some)))
 }
 
-/// The same, with the rules of its set. With a `variant`, it must be a world.
+/// The same, with the rules of its set. `game` is as for [`typed_puzzle`].
 pub(crate) fn puzzle_of_set(
     source: &str,
-    variant: Option<Variant>,
+    game: Option<Option<Variant>>,
 ) -> Result<((Puzzle, SetRules), Vec<String>), FileError> {
-    first(source, "game", |text| {
-        let puzzles = match variant {
-            Some(_) => wumpus::read_worlds(text, variant)?.map(Puzzle::Wumpus),
-            None => read_puzzles(text, None)?,
-        };
-        let rules = SetRules::of_file(text);
-        Ok(puzzles.map(|puzzle| (puzzle, rules)))
+    first(source, if game == Some(None) { "board" } else { "game" }, |text| {
+        let rules = if game == Some(None) { SetRules::default() } else { SetRules::of_file(text) };
+        Ok(read_puzzles(text, game)?.map(|puzzle| (puzzle, rules)))
     })
 }
 
 /// The world or the board that `text` itself holds. `game` is `Some(None)` for Hot Spot.
 pub fn typed_puzzle(text: &str, game: Option<Option<Variant>>) -> Result<Puzzle, TextError> {
-    let mut parsed = match game {
-        Some(None) => hotspot::read_layouts(text)?.map(Puzzle::HotSpot),
-        Some(variant) => wumpus::read_worlds(text, variant)?.map(Puzzle::Wumpus),
-        None => read_puzzles(text, None)?,
-    };
-    Ok(parsed.items.swap_remove(0))
+    Ok(read_puzzles(text, game)?.items.swap_remove(0))
 }
 
-fn read_puzzles(text: &str, variant: Option<Variant>) -> Result<Parsed<Puzzle>, TextError> {
-    match wumpus::read_worlds(text, variant) {
-        Ok(worlds) => Ok(worlds.map(Puzzle::Wumpus)),
-        Err(error) => match hotspot::read_layouts(text) {
-            Ok(boards) => Ok(boards.map(Puzzle::HotSpot)),
-            Err(other) => Err(if leans_to_hot_spot(text) { other } else { error }),
-        },
+fn read_puzzles(text: &str, game: Option<Option<Variant>>) -> Result<Parsed<Puzzle>, TextError> {
+    let worlds = |variant| Ok(wumpus::read_worlds(text, variant)?.map(Puzzle::Wumpus));
+    let boards = || Ok(hotspot::read_layouts(text)?.map(Puzzle::HotSpot));
+    match game {
+        Some(None) => boards(),
+        Some(variant) => worlds(variant),
+        None => worlds(None).or_else(|error| {
+            boards().map_err(|other| if leans_to_hot_spot(text) { other } else { error })
+        }),
     }
 }
 
@@ -203,6 +198,10 @@ mod tests {
     const WORLD: &str = "..../WGP./..../..P.";
     const BOARD: &str = ".GR./..../..../....";
 
+    fn layout(source: &str) -> Result<(Layout, Vec<String>), FileError> {
+        first(source, "board", hotspot::read_layouts)
+    }
+
     fn error(source: &str) -> String {
         puzzle(source, None).unwrap_err().to_string()
     }
@@ -236,7 +235,7 @@ mod tests {
         ] {
             assert_eq!(error(path), format!("{path}: no such file"));
         }
-        assert_eq!(error("src"), "src: this is a folder, not a file");
+        assert_eq!(error("games"), "games: this is a folder, not a file");
     }
 
     #[test]
@@ -263,6 +262,13 @@ mod tests {
         let (first, warnings) = layout(&format!("{BOARD}\nR.../..../..../....")).unwrap();
         assert_eq!(first, layout(BOARD).unwrap().0);
         assert!(warnings[0].ends_with("took the first of 2 boards"), "{warnings:?}");
+    }
+
+    #[test]
+    fn a_binary_file_is_refused() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, b"PK\x03\x04\x14\0\0\0\x08\0xl/workbook.xml").unwrap();
+        assert!(read_text(file.path()).unwrap_err().problem.contains("not plain text"));
     }
 
     #[test]

@@ -22,6 +22,14 @@ impl Puzzle {
         }
     }
 
+    /// As in a board or world file, top first.
+    pub fn rows(&self) -> Vec<String> {
+        match self {
+            Self::Wumpus(world) => world.rows(),
+            Self::HotSpot(layout) => layout.rows(),
+        }
+    }
+
     /// Each robot's name in the game, and where it starts.
     pub fn starts(&self) -> Vec<(String, TilePose)> {
         match self {

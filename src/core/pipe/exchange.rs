@@ -71,7 +71,8 @@ impl Exchange {
         if status.episode != before.episode {
             // A first percept may have come before its board.
             self.accepted_percepts.retain(|&step, _| step == 0 && before.episode == 0);
-            (self.is_hot_spot, self.latest_command) = (is_hot_spot, None);
+            self.is_hot_spot = is_hot_spot;
+            self.latest_command = None;
         }
         let mut refusal = None;
         for output in &outputs {

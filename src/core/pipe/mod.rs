@@ -7,6 +7,7 @@ use std::io::{self, BufRead, Read, Write};
 
 use self::exchange::{Exchange, ParsedLine, Replies};
 use crate::agent::{Agent, Input, Output};
+use crate::games::text::decode;
 use crate::protocol::{Message, printable};
 
 /// Hundreds of times the longest real message.
@@ -55,7 +56,8 @@ fn parse(line: &[u8]) -> Result<Option<ParsedLine>, String> {
     if line.len() > MAX_LINE_BYTES {
         return Err(format!(" is longer than the limit of {MAX_LINE_BYTES} bytes"));
     }
-    let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line).trim_ascii_end();
+    let line = decode(line);
+    let line = line.as_bytes().trim_ascii_end();
     // `--tell-outcome` adds these lines for an outside agent, which the pipe may be.
     if line.is_empty() || line.starts_with(br#"{"outcome":"#) {
         return Ok(None);

@@ -16,8 +16,6 @@ pub const GAME_ENDED: &str = "this game was aborted or lost, and stays ended";
 pub fn is_abort(reason: &str) -> bool {
     [ABORTED, ABORTED_BY_PERSON].iter().any(|words| reason.contains(words))
 }
-/// The limit follows, as in "1000 steps".
-pub const STEP_LIMIT: &str = "the game has passed its limit of";
 
 /// Begins the remark that follows the reason of a win that no measured pose confirms.
 const UNCONFIRMED: &str = "; unconfirmed: ";

@@ -22,7 +22,6 @@ use crate::games::grid::{PoseInTiles, Size, TilePose};
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Arena, Conditions, Sensors};
-use crate::protocol::reasons::STEP_LIMIT;
 use crate::protocol::{
     Action, Board, Command, CommandResult, Message, State, Status, Verdict, WUMPUS_ROBOT, is_for,
 };
@@ -384,7 +383,9 @@ impl Referee {
             .max_steps
             .unwrap_or_else(|| usual_max_steps(self.game.size(), self.options.sensors.conditions));
         if command.step > limit {
-            return Err(format!("{STEP_LIMIT} {limit} steps"));
+            return Err(format!(
+                "the game has passed its limit of {limit} steps; the agent may be going round in circles"
+            ));
         }
         self.game.after(command, !self.options.acknowledge)
     }

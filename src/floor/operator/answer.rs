@@ -51,7 +51,7 @@ impl Question {
 
     /// The error says what to type instead.
     pub(super) fn read(self, line: &str) -> Result<ParsedAnswer, String> {
-        let line = line.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_lowercase();
+        let line = line.trim().to_lowercase();
         match (line.as_str(), self) {
             ("?" | "h" | "help", _) => Ok(ParsedAnswer::Help),
             ("u" | "undo", _) => Ok(ParsedAnswer::Undo),

@@ -66,9 +66,8 @@ fn result(running: bool, ok: bool) -> Message {
 #[test]
 fn letters_words_and_codes_say_the_same() {
     let expected = Signals { breeze: true, stench: true, gold: true, ..Signals::default() };
-    for line in
-        ["bso", " O,S,B\r\n", "breeze, stench and gold", "11", "1+2+8", "3 gold", "\u{feff}11"]
-    {
+    let marked = crate::view::terminal::read_line(&mut "\u{feff}11".as_bytes()).unwrap().unwrap();
+    for line in ["bso", " O,S,B\r\n", "breeze, stench and gold", "11", "1+2+8", "3 gold", &marked] {
         assert_eq!(START.read(line), Ok(ParsedAnswer::Sensed(expected)), "{line}");
     }
     for line in ["0", "n", "Nothing", "-"] {

@@ -7,7 +7,6 @@ mod heard_game;
 mod html;
 pub mod live_page;
 mod live_status;
-mod pdf;
 mod position;
 pub mod report;
 pub mod shapes;

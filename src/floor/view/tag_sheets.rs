@@ -1,8 +1,10 @@
 //! The tags as a PDF file to print at true size, one to a sheet.
 
+use pdf_writer::{Content, Name, Pdf, Rect, Ref, Str};
 use womper_robot::vision::{PATTERN_CELLS, Pattern, SQUARE_CELLS, Tag, TagKind};
 
-use super::pdf::{Page, document};
+const POINTS_PER_METRE: f32 = 72.0 / 0.0254;
+const FONT: Name = Name(b"F");
 
 /// In metres, as are all lengths here. A tag's white margin may reach where no printer prints.
 const PAPER_EDGE: f32 = 0.004;
@@ -25,14 +27,32 @@ pub enum SheetError {
 
 /// `paper` is its width and height.
 pub fn tag_sheets(sheets: &[TagSheet], paper: [f32; 2]) -> Result<Vec<u8>, SheetError> {
-    let pages: Vec<Page> =
-        sheets.iter().map(|sheet| sheet.draw(paper)).collect::<Result<_, _>>()?;
-    Ok(document(&pages, paper).into_bytes())
+    let [width, height] = paper.map(|length| length * POINTS_PER_METRE);
+    let mut next_id = Ref::new(1);
+    let [catalog, tree, font] = [(); 3].map(|()| next_id.bump());
+    let mut pdf = Pdf::new();
+    let mut pages = Vec::new();
+    for sheet in sheets {
+        let [page, content] = [(); 2].map(|()| next_id.bump());
+        pdf.page(page).parent(tree).contents(content).resources().fonts().pair(FONT, font);
+        pdf.stream(content, &sheet.draw(paper)?.finish());
+        pages.push(page);
+    }
+    pdf.pages(tree)
+        .count(pages.len() as i32)
+        .kids(pages)
+        .media_box(Rect::new(0.0, 0.0, width, height));
+    pdf.type1_font(font).base_font(Name(b"Helvetica"));
+    pdf.catalog(catalog)
+        .pages(tree)
+        .viewer_preferences()
+        .pair(Name(b"PrintScaling"), Name(b"None"));
+    Ok(pdf.finish())
 }
 
 impl TagSheet {
     /// The tag is in the very middle, so the sheet can be centred by its edges.
-    fn draw(&self, [width, height]: [f32; 2]) -> Result<Page, SheetError> {
+    fn draw(&self, [width, height]: [f32; 2]) -> Result<Content, SheetError> {
         let (tag, size) = (self.tag, self.size);
         let (pattern, kind) = Pattern::of(tag).zip(tag.kind()).ok_or(SheetError::Unused(tag))?;
         let cell = size as f32 / SQUARE_CELLS as f32;
@@ -43,29 +63,29 @@ impl TagSheet {
             return Err(SheetError::TooLarge { size, most });
         }
         let (left, top) = ((width - side) / 2.0, (height + side) / 2.0);
-        let mut page = Page::default();
+        let mut page = Content::new();
         // One path for all the cells, so that no hairline shows between them.
         for (row, column) in itertools::iproduct!(0..PATTERN_CELLS, 0..PATTERN_CELLS) {
             if !pattern.is_white(column, row) {
                 let corner = [left + column as f32 * cell, top - (row + 1) as f32 * cell];
-                page.rectangle(corner, [cell, cell]);
+                rectangle(&mut page, corner, [cell, cell]);
             }
         }
-        page.rectangle([TEXT_LEFT, 0.012], [RULER, 0.001]);
-        page.fill();
+        rectangle(&mut page, [TEXT_LEFT, 0.012], [RULER, 0.001]);
+        page.fill_nonzero();
 
         let title = format!("{}: {}", tag.0, tag.label());
-        page.text([TEXT_LEFT, height - 0.024], 26.0, &title);
-        page.text([TEXT_LEFT, 0.028], 11.0, instruction(tag, kind));
+        text(&mut page, [TEXT_LEFT, height - 0.024], 26.0, &title);
+        text(&mut page, [TEXT_LEFT, 0.028], 11.0, instruction(tag, kind));
         let check =
             format!("Print at 100%. The black square is {size} m wide, and the bar below 10 cm.");
-        page.text([TEXT_LEFT, 0.018], 11.0, &check);
+        text(&mut page, [TEXT_LEFT, 0.018], 11.0, &check);
         if tag.is_robot() {
             // The cut keeps the name and the front with the tag.
             let strip = 0.012;
-            page.text([left + 0.004, top + 0.004], 13.0, &format!("^ FRONT ^     {title}"));
-            page.rectangle([left, top - side], [side, side + strip]);
-            page.dash();
+            text(&mut page, [left + 0.004, top + 0.004], 13.0, &format!("^ FRONT ^     {title}"));
+            rectangle(&mut page, [left, top - side], [side, side + strip]);
+            page.set_stroke_gray(0.6).set_dash_pattern([3.0, 3.0], 0.0).stroke();
         }
         Ok(page)
     }
@@ -84,4 +104,15 @@ fn instruction(tag: Tag, kind: TagKind) -> &'static str {
         }
         TagKind::Wumpus | TagKind::Gold | TagKind::Pit => "Lay it flat on its tile, any way round.",
     }
+}
+
+/// Places are from the bottom left corner of the paper.
+fn rectangle(page: &mut Content, [x, y]: [f32; 2], [width, height]: [f32; 2]) {
+    let [x, y, width, height] = [x, y, width, height].map(|length| length * POINTS_PER_METRE);
+    page.rect(x, y, width, height);
+}
+
+fn text(page: &mut Content, place: [f32; 2], points: f32, ascii: &str) {
+    let [x, y] = place.map(|length| length * POINTS_PER_METRE);
+    page.begin_text().set_font(FONT, points).next_line(x, y).show(Str(ascii.as_bytes())).end_text();
 }

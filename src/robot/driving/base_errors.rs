@@ -10,7 +10,7 @@ use super::SettingsError;
 use crate::geometry::{PoseInMetres, Velocity};
 
 /// The default is perfect. Odometry misses each error in motion; the gyro sees those in turning.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BaseErrors {
     /// The largest share of the wheels' motion that is lost on the floor, at random.
     pub slip: f64,
@@ -41,12 +41,6 @@ pub struct BaseErrors {
     pub placement_error: f64,
     /// The base is also turned by exactly this many radians, to a seeded side.
     pub placement_yaw_error: f64,
-}
-
-impl Default for BaseErrors {
-    fn default() -> Self {
-        Self::NONE
-    }
 }
 
 impl BaseErrors {

@@ -7,8 +7,8 @@
 use std::f64::consts::FRAC_PI_6;
 
 use super::Settings;
-use super::settings::AxisLimits;
 use crate::geometry::PoseInMetres;
+use crate::settings::AxisLimits;
 
 /// The share of the turning limits that the arcs use. The rest is for steering.
 const TURNING_SHARE: f64 = 0.85;

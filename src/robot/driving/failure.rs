@@ -1,8 +1,6 @@
 //! The reasons that a command can fail, and their texts.
 
-use std::f64::consts::FRAC_PI_2;
-
-use womper_core::games::grid::{PoseInTiles, wrap_angle};
+use womper_core::games::grid::{Heading, PoseInTiles, wrap_angle};
 use womper_core::protocol::reasons::GAME_ENDED;
 use womper_core::protocol::{Action, Code};
 
@@ -34,16 +32,10 @@ pub(super) enum Failure {
          driven since it was last put on its start"
     )]
     NoAnchor,
-    #[error(
-        "the robot is at {}, not at {} where this command starts",
-        in_tiles(found),
-        in_tiles(expected)
-    )]
+    #[error("the robot is at {found}, not at {expected} where this command starts")]
     Elsewhere { expected: PoseInTiles, found: PoseInTiles },
     #[error(
-        "the robot is seen at {}, too far from {} where this command starts; put it there",
-        in_tiles(found),
-        in_tiles(expected)
+        "the robot is seen at {found}, too far from {expected} where this command starts; put it there"
     )]
     SeenElsewhere { expected: PoseInTiles, found: PoseInTiles },
     #[error("the robot is {deviation:.2} m off its course, where there is room for {limit:.2} m")]
@@ -109,9 +101,8 @@ pub(super) enum Failure {
     )]
     MustBePutBack { cause: Box<Failure>, start: Option<PoseInTiles> },
     #[error(
-        "this command leads to {}, which is off the floor of {width}x{height} tiles and its \
-         parking ring",
-        in_tiles(reached)
+        "this command leads to {reached}, which is off the floor of {width}x{height} tiles and its \
+         parking ring"
     )]
     LeavesFloor { reached: PoseInTiles, width: u8, height: u8 },
     #[error(
@@ -215,17 +206,11 @@ fn tile_and_heading(start: Option<PoseInTiles>) -> String {
     let Some(start) = start else {
         return "the tile where the board has it at the start, facing north".into();
     };
-    let quarter_turns = (wrap_angle(start.yaw) / FRAC_PI_2).round();
-    let heading = if wrap_angle(start.yaw - quarter_turns * FRAC_PI_2).abs() < 0.01 {
-        ["east", "north", "west", "south"][quarter_turns.rem_euclid(4.0) as usize].into()
+    let nearest = Heading::nearest(start.yaw);
+    let heading = if wrap_angle(start.yaw - nearest.yaw()).abs() < 0.01 {
+        nearest.to_string()
     } else {
         format!("{:.0}° from east", wrap_angle(start.yaw).to_degrees())
     };
-    format!("tile {}, facing {heading}", in_tiles(&start))
-}
-
-fn in_tiles(place: &PoseInTiles) -> String {
-    // Adding 0 turns -0 into 0.
-    let [x, y] = [place.x, place.y].map(|tiles| (tiles * 100.0).round() / 100.0 + 0.0);
-    format!("({x}, {y})")
+    format!("tile {start}, facing {heading}")
 }

@@ -7,7 +7,7 @@ use womper_core::protocol::{
 
 use super::HookCall;
 use crate::geometry::Velocity;
-use crate::localization::{AbsoluteFix, AnchorNote, Doubt, Fix, ImuReading};
+use crate::localization::{AbsoluteFix, AnchorNote, Fix, ImuReading, LocalizationIssue};
 use crate::sensors::{Scan, ScannerMounting};
 
 #[derive(Clone, Debug)]
@@ -110,7 +110,7 @@ pub enum Hold {
     NoOdometry,
     /// Odometry comes, but holds NaN or a pose that cannot be.
     BadOdometry,
-    Unlocated(Doubt),
+    Unlocated(LocalizationIssue),
     /// The sensors show nothing of what was commanded, and get a moment to catch up.
     NoResponse,
     Obstacle,
@@ -134,7 +134,7 @@ impl Hold {
             Self::CommandMissing => Code::CommandMissing,
             Self::NoOdometry => Code::OdometryMissing,
             Self::BadOdometry => Code::OdometryInvalid,
-            Self::Unlocated(doubt) => doubt.code(),
+            Self::Unlocated(issue) => issue.code(),
             Self::NoResponse => Code::BaseStalled,
             Self::Obstacle => Code::Obstacle,
             Self::RobotInTheWay(_) => Code::RobotInTheWay,
@@ -165,7 +165,7 @@ impl std::fmt::Display for Hold {
             Self::CommandMissing => "an earlier command has not come yet",
             Self::NoOdometry => "no new odometry on `odom` for 0.4 s",
             Self::BadOdometry => "the odometry on `odom` is refused: NaN, absurd, or no rotation",
-            Self::Unlocated(doubt) => return doubt.fmt(f),
+            Self::Unlocated(issue) => return issue.fmt(f),
             Self::NoResponse => "the odometry does not show the motion that was commanded",
             Self::Obstacle => "`scan` shows something in the robot's way",
             Self::RobotInTheWay(name) => return write!(f, "the robot {name} is in the way"),

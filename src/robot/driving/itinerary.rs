@@ -193,7 +193,8 @@ impl DrivingTime {
             let turn = settings.angular().min_seconds(wrap_angle(curve.start().yaw - yaw));
             // A robot turns during the previous jump, unless that jump is its own.
             time.smooth += if robot == last_robot { turn } else { (turn - last_travel).max(0.0) };
-            (last_robot, last_travel) = (robot, curve.limits(settings).min_seconds(curve.length()));
+            last_robot = robot;
+            last_travel = curve.limits(settings).min_seconds(curve.length());
             time.smooth += last_travel;
         }
         time

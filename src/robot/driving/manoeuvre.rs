@@ -7,7 +7,7 @@ use super::Settings;
 use super::corrections::CorrectionPlanner;
 use super::failure::Failure;
 use super::order::{Motion, Order};
-use super::segment::{ControlState, Progress, REST, Segment};
+use super::segment::{ControlState, MotionRequest, REST, Segment};
 use crate::geometry::PoseInMetres;
 
 /// A robot that needs more segments than this to reach one pose is oscillating.
@@ -109,41 +109,37 @@ impl Manoeuvre {
         Self::at_stage(Stage::Aligning)
     }
 
-    /// The poses that the robot is about to pass.
-    pub(super) fn path_ahead(
-        &self,
-        state: &ControlState,
-        settings: &Settings,
-    ) -> Vec<PoseInMetres> {
-        let segment = self.segment.as_ref();
-        segment.map_or_else(Vec::new, |segment| segment.path_ahead(state.measured.pose, settings))
-    }
-
     fn at_stage(stage: Stage) -> Self {
         Self { stage, segment: None, segments: 0, stopped_at: None }
     }
 
-    /// Done means measured at rest on the target.
+    /// `None` once the robot is measured at rest on the target.
     pub(super) fn step(
         &mut self,
         order: &Order,
         state: &ControlState,
         settings: &Settings,
-    ) -> Result<Progress, Failure> {
+    ) -> Result<Option<MotionRequest>, Failure> {
         loop {
             if let Some(segment) = &mut self.segment {
-                if let going @ Progress::Going(_) = segment.step(state, settings)? {
-                    return Ok(going);
+                if let Some(velocity) = segment.step(state, settings)? {
+                    let path = segment.path_ahead(state.measured.pose, settings);
+                    return Ok(Some(MotionRequest {
+                        velocity,
+                        path,
+                        ..order.standing_still(state)
+                    }));
                 }
-                (self.segment, self.stopped_at) = (None, Some(state.measured.at));
+                self.segment = None;
+                self.stopped_at = Some(state.measured.at);
             }
             if self.awaits_pose(state, settings) {
-                return Ok(Progress::Going(Default::default()));
+                return Ok(Some(order.standing_still(state)));
             }
             let stage = self.stage;
             self.segment = self.next_segment(order, state, settings)?;
             if self.segment.is_none() && self.stage == stage {
-                return Ok(Progress::Done);
+                return Ok(None);
             }
         }
     }
@@ -189,18 +185,15 @@ impl Manoeuvre {
                 (turn, Stage::MainMotion)
             }
             (Stage::MainMotion, motion) => {
-                (self.stage, self.segments) = (Stage::Correcting, 1);
+                self.stage = Stage::Correcting;
+                self.segments = 1;
                 let angle = pose.turn_to(order.from) + order.command.angle;
+                let delay = planner.reaction_time;
                 return Ok(Some(match motion {
-                    Motion::Turn => Segment::turn(pose, angle, planner.reaction_time),
-                    Motion::Corner => Segment::corner(pose, angle, order.to, planner.reaction_time),
-                    Motion::Curve(curve) => Segment::curve(pose, curve, planner.reaction_time),
-                    _ => Segment::drive(
-                        pose,
-                        order.to,
-                        order.corridor(settings),
-                        planner.reaction_time,
-                    ),
+                    Motion::Turn => Segment::turn(pose, angle, delay),
+                    Motion::Corner => Segment::corner(pose, angle, order.to, delay),
+                    Motion::Curve(curve) => Segment::curve(pose, curve, delay),
+                    _ => Segment::drive(pose, order.to, order.corridor(settings), delay),
                 }));
             }
             (Stage::Correcting, _) => (self.correct(order, state, settings)?, Stage::Correcting),
@@ -217,7 +210,8 @@ impl Manoeuvre {
     }
 
     fn enter(&mut self, stage: Stage) {
-        (self.stage, self.segments) = (stage, 0);
+        self.stage = stage;
+        self.segments = 0;
     }
 
     /// A miss is most often an overshoot, so each further attempt allows for more delay.

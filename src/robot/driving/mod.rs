@@ -30,7 +30,6 @@ mod order;
 mod safety_gate;
 mod segment;
 mod sequencer;
-mod settings;
 #[cfg(test)]
 mod tests;
 mod watchdog;
@@ -42,6 +41,6 @@ pub use io::{Hold, Input, Output};
 pub use itinerary::DrivingTime;
 pub use loopback::LoopbackBase;
 pub(crate) use observer::{Observation, SensorObserver};
-pub(crate) use settings::check_tile_size;
-pub use settings::{ObstacleStop, Settings, SettingsError};
 pub use watchdog::{StopRequest, Watchdog, WatchdogInput};
+
+pub use crate::settings::{ObstacleStop, Settings, SettingsError};

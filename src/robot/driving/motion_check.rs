@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use super::Settings;
 use super::segment::approach_speed;
-use super::settings::{ANGULAR_SCALES, LINEAR_SCALES};
 use crate::geometry::{PoseInMetres, Velocity};
 use crate::localization::{Locator, Odometers, Travel};
+use crate::settings::{ANGULAR_SCALES, LINEAR_SCALES};
 
 /// Each axis goes out, twice as far back, and out again. The middle motion is measured.
 const OUT_AND_BACK: [f64; 3] = [1.0, -2.0, 1.0];
@@ -34,8 +34,13 @@ pub(super) struct Measurements {
     pub unchecked: Vec<&'static str>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct MotionCheck {
+    /// How long the present hold has lasted.
+    pub held_for: Duration,
+    pub has_begun: bool,
+    /// The robot was on its start when it began, and is so again if it comes back.
+    pub began_on_start: bool,
     /// The motions, each along one axis. The first is empty, for the rest before the others.
     motions: Vec<Travel>,
     current: usize,
@@ -66,26 +71,18 @@ impl Progress {
                 (share - 0.5) / (share - self.share) * at.saturating_sub(self.at).as_secs_f64();
             self.half_way = Some(at.as_secs_f64() - late);
         }
-        (self.share, self.at) = (share, at);
+        *self = Self { share, at, ..*self };
     }
 }
 
 impl MotionCheck {
     pub(super) fn new(settings: &Settings) -> Self {
-        let room = settings.tile_size / 2.0 - settings.robot_radius;
+        let room = settings.room_on_tile();
         let drive = Travel { metres: (DRIVE * settings.tile_size).min(0.8 * room), radians: 0.0 };
         let axes = [Travel { metres: 0.0, radians: TURN }, drive];
         let motions = axes.into_iter().flat_map(|out| OUT_AND_BACK.map(|times| out.times(times)));
-        Self {
-            motions: std::iter::once(Travel::default()).chain(motions).collect(),
-            current: 0,
-            commanded: Progress::default(),
-            wheels: Progress::default(),
-            rested: Duration::ZERO,
-            readings: Vec::new(),
-            rests: Vec::new(),
-            latencies: Vec::new(),
-        }
+        let motions = std::iter::once(Travel::default()).chain(motions).collect();
+        Self { motions, ..Self::default() }
     }
 
     /// Call at every tick, with what was `commanded` since the previous tick.
@@ -139,7 +136,9 @@ impl MotionCheck {
         self.rests.push(mean(&std::mem::take(&mut self.readings)));
         let halves = self.wheels.half_way.zip(self.commanded.half_way);
         self.latencies.extend(halves.map(|(wheels, commanded)| wheels - commanded));
-        (self.commanded, self.wheels, self.rested) = Default::default();
+        self.commanded = Default::default();
+        self.wheels = Default::default();
+        self.rested = Default::default();
         self.current += 1;
     }
 

@@ -10,7 +10,7 @@ use super::health::HealthMonitor;
 use super::safety_gate::{ResponseMonitor, VelocityLimiter};
 use super::{Input, Settings};
 use crate::geometry::{PoseInMetres, Velocity};
-use crate::localization::{Doubt, DriveState, Locator};
+use crate::localization::{DriveState, LocalizationIssue, Locator};
 
 /// A base stops by itself, or is stopped, about this long after its last velocity.
 const VELOCITY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -23,6 +23,7 @@ pub enum Observation {
     Velocity(Velocity),
 }
 
+#[derive(Default)]
 pub struct SensorObserver {
     settings: Settings,
     locator: Locator,
@@ -37,16 +38,7 @@ pub struct SensorObserver {
 
 impl SensorObserver {
     pub fn new(settings: Settings) -> Self {
-        Self {
-            locator: Locator::new(settings.localization, settings.for_locator()),
-            settings,
-            health: HealthMonitor::default(),
-            velocities: VelocityLimiter::default(),
-            last_velocity_at: Duration::ZERO,
-            response: ResponseMonitor::default(),
-            failures: Vec::new(),
-            now: Duration::ZERO,
-        }
+        Self { locator: Locator::new(settings.clone()), settings, ..Self::default() }
     }
 
     /// A time that goes back starts the observer afresh, as when a simulation is reset.
@@ -92,13 +84,16 @@ impl SensorObserver {
         let failures = failures.map(|it| it.code().finding(Level::Error, &it));
         let mut findings: Vec<_> = failures.collect();
         findings.extend(self.health.findings(&self.locator, self.settings.expects_steady_poses()));
-        let doubt = self.locator.doubt(self.now).filter(|doubt| {
+        let issue = self.locator.issue(self.now).filter(|issue| {
             matches!(
-                doubt,
-                Doubt::PoseFrozen | Doubt::PoseAbsurd | Doubt::PoseVague | Doubt::PoseStale
+                issue,
+                LocalizationIssue::PoseFrozen
+                    | LocalizationIssue::PoseAbsurd
+                    | LocalizationIssue::PoseVague
+                    | LocalizationIssue::PoseStale
             )
         });
-        findings.extend(doubt.map(|doubt| doubt.code().finding(Level::Error, doubt)));
+        findings.extend(issue.map(|issue| issue.code().finding(Level::Error, issue)));
         let refused = self.locator.is_odometry_refused().then_some(super::Hold::BadOdometry);
         findings.extend(refused.map(|hold| hold.code().finding(Level::Error, &hold)));
         findings

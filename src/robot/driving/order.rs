@@ -6,8 +6,8 @@ use womper_core::protocol::{Action, Command, SETUP_BIT, WUMPUS_ROBOT};
 use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
-use super::segment::Corridor;
-use crate::geometry::PoseInMetres;
+use super::segment::{ControlState, Corridor, MotionRequest};
+use crate::geometry::{PoseInMetres, Velocity};
 
 /// In tiles: across the largest floor, from one parking spot to another.
 const LONGEST_MOVE: f64 = 25.0;
@@ -73,6 +73,11 @@ impl Order {
     /// Whether other robots share the board.
     pub(super) fn has_neighbours(&self) -> bool {
         self.command.robot != WUMPUS_ROBOT
+    }
+
+    pub(super) fn standing_still(&self, state: &ControlState) -> MotionRequest {
+        let (pose, has_neighbours) = (state.measured.pose, self.has_neighbours());
+        MotionRequest { velocity: Velocity::ZERO, pose, path: Vec::new(), has_neighbours }
     }
 
     /// For a robot at `pose` that the previous step, a `previous`, has left under way.

@@ -8,9 +8,9 @@ use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
 use super::safety_gate::{DEAD_BAND_MARGIN, obstacle_lookahead};
-use super::settings::AxisLimits;
 use crate::geometry::{PoseInMetres, Velocity};
 use crate::localization::{BoardEstimate, Pivot, TimedPose};
+use crate::settings::AxisLimits;
 
 /// The share of the acceleration limit that braking plans with. The rest absorbs disturbances.
 const BRAKING_SHARE: f64 = 0.8;
@@ -51,7 +51,7 @@ impl ControlState {
     }
 }
 
-/// How far a drive may stray, in metres.
+/// How far a drive may be off its line, in metres.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Corridor {
     pub lateral: f64,
@@ -65,11 +65,16 @@ impl Corridor {
     }
 }
 
-/// How a segment or a manoeuvre stands after a tick.
-#[derive(Debug, PartialEq)]
-pub(super) enum Progress {
-    Going(Velocity),
-    Done,
+/// A velocity that the controller asks for, and where that velocity leads.
+#[derive(Debug)]
+pub(super) struct MotionRequest {
+    pub velocity: Velocity,
+    /// The robot's pose on the board.
+    pub pose: PoseInMetres,
+    /// The poses on the board that the robot is about to pass.
+    pub path: Vec<PoseInMetres>,
+    /// Whether other robots share the board.
+    pub has_neighbours: bool,
 }
 
 #[derive(Debug)]
@@ -136,23 +141,20 @@ impl Segment {
 
     /// Along `curve` to its end, from the point nearest to `from`.
     pub(super) fn curve(from: PoseInMetres, curve: Curve, reaction_time: f64) -> Self {
-        Self::new(
-            Path::Curve(curve),
-            (curve.length() - curve.arc_length_at(from)).max(0.0),
-            reaction_time,
-        )
+        let span = (curve.length() - curve.arc_length_at(from)).max(0.0);
+        Self::new(Path::Curve(curve), span, reaction_time)
     }
 
     fn new(path: Path, span: f64, reaction_time: f64) -> Self {
         Self { path, span, reaction_time, phase: Phase::Moving, spent: Duration::ZERO }
     }
 
-    /// Done means at rest, which may be off the target.
+    /// The velocity to ask for. `None` once the robot is at rest, which may be off the target.
     pub(super) fn step(
         &mut self,
         state: &ControlState,
         settings: &Settings,
-    ) -> Result<Progress, Failure> {
+    ) -> Result<Option<Velocity>, Failure> {
         let remaining = self.track_progress(state, settings)?;
         let (mut axis, unit, speed, dead_band) = match self.path {
             Path::Turn { .. } => {
@@ -181,7 +183,7 @@ impl Segment {
             Phase::Moving if remaining > stopping_distance.max(axis.tolerance / 5.0) => {
                 let speed =
                     self.span.signum() * approach_speed(remaining, self.reaction_time, axis);
-                return Ok(Progress::Going(self.steer(speed, remaining, state, settings)));
+                return Ok(Some(self.steer(speed, remaining, state, settings)));
             }
             Phase::Moving | Phase::Braking if state.velocity != Velocity::ZERO => {
                 self.phase = Phase::Braking;
@@ -189,13 +191,13 @@ impl Segment {
             Phase::Moving | Phase::Braking => self.phase = Phase::Settling(state.measured),
             Phase::Settling(earlier) if state.measured.at >= earlier.at + REST => {
                 if is_still(earlier.pose, state.measured.pose, settings) {
-                    return Ok(Progress::Done);
+                    return Ok(None);
                 }
                 self.phase = Phase::Settling(state.measured);
             }
             Phase::Settling(_) => {}
         }
-        Ok(Progress::Going(Velocity::ZERO))
+        Ok(Some(Velocity::ZERO))
     }
 
     /// The poses that a robot at `pose` is about to pass. A turn sweeps only `pose`.

@@ -77,9 +77,9 @@ impl Anchor {
         let position = kalman_gains(&mut robot.position, &mut frame.position, noise.position);
         let yaw = kalman_gains(&mut robot.yaw, &mut frame.yaw, noise.yaw);
         correction.drift =
-            interpolate(predicted, observed, position[0], yaw[0]).compose(reckoned.inverse());
-        correction.frame = interpolate(observed, predicted, position[1], yaw[1])
-            .compose(measured.fix.pose.inverse());
+            predicted.toward(observed, position[0], yaw[0]).compose(reckoned.inverse());
+        correction.frame =
+            observed.toward(predicted, position[1], yaw[1]).compose(measured.fix.pose.inverse());
     }
 
     fn corrected(&self, reckoned: PoseInMetres) -> PoseInMetres {
@@ -97,14 +97,4 @@ fn kalman_gains(robot: &mut f64, frame: &mut f64, noise: f64) -> [f64; 2] {
         *variance *= 1.0 - gain;
         gain
     })
-}
-
-fn interpolate(
-    from: PoseInMetres,
-    to: PoseInMetres,
-    position_share: f64,
-    yaw_share: f64,
-) -> PoseInMetres {
-    let PoseInMetres { x, y, yaw } = to.seen_from(from);
-    from.compose(PoseInMetres::new(position_share * x, position_share * y, yaw_share * yaw))
 }

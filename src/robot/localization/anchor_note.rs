@@ -42,8 +42,8 @@ impl AnchorNote {
     /// A robot whose wheels have turned has left its start, whoever drove it.
     pub(super) fn observe_odometry(&mut self, pose: PoseInMetres) {
         if self.is_on_start {
-            let [x, y, yaw] = *self.start_odometry.get_or_insert([pose.x, pose.y, pose.yaw]);
-            self.is_on_start = !pose.has_moved_from(PoseInMetres::new(x, y, yaw));
+            let start = *self.start_odometry.get_or_insert([pose.x, pose.y, pose.yaw]);
+            self.is_on_start = !pose.has_moved_from(start.into());
         }
     }
 

@@ -10,23 +10,24 @@ use super::cross_check::{ImuVote, SensorFault};
 use super::filter::{Filter, State};
 use super::pose_source::{PoseSource, TagPose};
 use super::reading::AbsoluteFix;
-use super::settings::LocatorSettings;
 use super::stamp_offset::Moments;
 use super::track::{HISTORY, Track, Travel};
-use super::{BoardEstimate, Doubt};
+use super::{BoardEstimate, LocalizationIssue};
 use crate::geometry::PoseInMetres;
+use crate::settings::Settings;
 
-/// The least standard deviations of any pose, in metres and radians.
-const LEAST_STD_DEV: (f64, f64) = (0.003, 0.006);
+/// The least standard deviations of any pose.
+const LEAST_STD_DEV: Travel = Travel { metres: 0.003, radians: 0.006 };
 /// How wrong a stamp may be, in seconds. A pose taken at speed therefore counts for less.
 const STAMP_ERROR: f64 = 0.03;
 /// A pose with a larger standard deviation, in tiles, does not tell which tile the robot is on.
 const LARGEST_STD_DEV: f64 = 0.5;
 /// Outliers that agree with each other, this many and for this long, show that the robot was moved.
-const RELOCALIZATION_EVIDENCE: (u32, Duration) = (3, Duration::from_millis(500));
-/// A source that publishes only in motion is lost after these metres or radians: over twice AMCL's
+const RELOCALIZATION_POSES: u32 = 3;
+const RELOCALIZATION_TIME: Duration = Duration::from_millis(500);
+/// A source that publishes only in motion is lost after this much motion: over twice AMCL's
 /// default update thresholds.
-const MOST_MOTION_WITHOUT_POSE: (f64, f64) = (0.6, 1.0);
+const MOST_MOTION_WITHOUT_POSE: Travel = Travel { metres: 0.6, radians: 1.0 };
 const MOST_WAITING: usize = 64;
 /// How often in one command the robot is believed to have been moved while it drove.
 const MOST_JUMPS: u32 = 2;
@@ -70,7 +71,8 @@ impl Hypothesis {
         self.advance(measurement.at, track);
         let is_inlier = self.filter.update(measurement.pose, measurement.covariance);
         if is_inlier {
-            (self.latest_pose, self.poses) = (measurement.at, self.poses.saturating_add(1));
+            self.latest_pose = measurement.at;
+            self.poses = self.poses.saturating_add(1);
             self.surely_seen_at = measurement.earliest;
         }
         is_inlier
@@ -95,16 +97,17 @@ pub(super) struct BoardTracker {
     candidate: Option<Hypothesis>,
     /// Poses that are newer than the odometry.
     waiting: VecDeque<(TagPose, Matrix3<f64>)>,
-    /// When a pose was last accepted, and the metres and radians covered since.
+    /// When a pose was last accepted, and the motion since.
     last_accepted_at: Duration,
-    motion_since_pose: (f64, f64),
+    motion_since_pose: Travel,
     /// Why the latest pose could not be used at all.
-    refusal: Option<Doubt>,
+    refusal: Option<LocalizationIssue>,
     pub source: PoseSource,
     /// The tag's learnt pose on the robot, as the hypotheses have it.
     mounting: PoseInMetres,
     /// How often and how far the poses have jumped in this command, while the robot drove.
-    jumps: (u32, f64),
+    jumps: u32,
+    metres_jumped: f64,
     /// Found by a check, and not yet acted on.
     pub fault: Option<SensorFault>,
 }
@@ -120,31 +123,32 @@ impl BoardTracker {
     }
 
     pub(super) fn end_command(&mut self) {
-        self.jumps = (0, 0.0);
+        self.jumps = 0;
+        self.metres_jumped = 0.0;
     }
 
-    pub(super) fn doubt(
+    pub(super) fn issue(
         &self,
         now: Duration,
         track: &Track,
-        settings: &LocatorSettings,
-    ) -> Option<Doubt> {
+        settings: &Settings,
+    ) -> Option<LocalizationIssue> {
         let is_lost = if settings.expects_steady_poses() {
             now.saturating_sub(self.last_accepted_at).as_secs_f64() > settings.pose_timeout
         } else {
-            self.motion_since_pose.0.abs() > MOST_MOTION_WITHOUT_POSE.0
-                || self.motion_since_pose.1.abs() > MOST_MOTION_WITHOUT_POSE.1
+            self.motion_since_pose.metres.abs() > MOST_MOTION_WITHOUT_POSE.metres
+                || self.motion_since_pose.radians.abs() > MOST_MOTION_WITHOUT_POSE.radians
         };
         if self.accepted.is_none() {
-            Some(self.refusal.unwrap_or(Doubt::NoPose))
+            Some(self.refusal.unwrap_or(LocalizationIssue::NoPose))
         } else if self.source.check.poses_lag() {
-            self.source.check.doubt(track, settings.tile_size)
+            self.source.check.issue(track, settings.tile_size)
         } else if self.candidate.is_some_and(|candidate| candidate.poses > 1) {
-            Some(Doubt::PoseDisputed)
+            Some(LocalizationIssue::PoseDisputed)
         } else if is_lost {
-            Some(self.refusal.unwrap_or(Doubt::PoseLost))
+            Some(self.refusal.unwrap_or(LocalizationIssue::PoseLost))
         } else {
-            self.source.check.doubt(track, settings.tile_size)
+            self.source.check.issue(track, settings.tile_size)
         }
     }
 
@@ -154,35 +158,33 @@ impl BoardTracker {
         now: Duration,
         at: Option<Duration>,
         measured: AbsoluteFix,
-        settings: &LocatorSettings,
+        settings: &Settings,
     ) {
         // A source that publishes only in motion latches its last pose, which is still valid.
         let is_latched = !settings.expects_steady_poses() && self.accepted.is_none();
         let [[xx, ..], [_, yy, _], _] = measured.covariance;
         self.refusal = if !measured.is_sane() {
-            Some(Doubt::PoseAbsurd)
+            Some(LocalizationIssue::PoseAbsurd)
         } else if xx.max(yy).sqrt() > LARGEST_STD_DEV * settings.tile_size {
-            Some(Doubt::PoseVague)
+            Some(LocalizationIssue::PoseVague)
         } else {
-            (at.is_none() && !is_latched).then_some(Doubt::PoseStale)
+            (at.is_none() && !is_latched).then_some(LocalizationIssue::PoseStale)
         };
         if self.refusal.is_some() {
             return;
         }
-        let [x, y, yaw] = settings.board_origin;
-        let onto_board = Rotation3::from_axis_angle(&Vector3::z_axis(), -yaw).into_inner();
+        let origin = PoseInMetres::from(settings.board_origin);
+        let onto_board = Rotation3::from_axis_angle(&Vector3::z_axis(), -origin.yaw).into_inner();
         let given = Matrix3::from(measured.covariance);
-        let (metres, radians) = LEAST_STD_DEV;
-        let least = Matrix3::from_diagonal(&Vector3::new(metres, metres, radians).map(|v| v * v));
         if self.waiting.len() == MOST_WAITING {
             self.waiting.pop_front();
         }
-        let on_board = measured.fix.pose.seen_from(PoseInMetres::new(x, y, yaw));
-        let [x, y, yaw] = settings.tag_pose;
-        let pose = on_board.compose(PoseInMetres::new(x, y, yaw).inverse());
+        let tag = measured.fix.pose.seen_from(origin);
+        let pose = tag.compose(PoseInMetres::from(settings.tag_pose).inverse());
         self.waiting.push_back((
             TagPose { pose, stamp: at.unwrap_or(now), received: now },
-            onto_board * given.symmetric_part() * onto_board.transpose() + least,
+            onto_board * given.symmetric_part() * onto_board.transpose()
+                + covariance_of(LEAST_STD_DEV),
         ));
     }
 
@@ -192,7 +194,7 @@ impl BoardTracker {
         now: Duration,
         track: &Track,
         imu: ImuVote,
-        settings: &LocatorSettings,
+        settings: &Settings,
     ) {
         let Some(latest) = track.latest() else { return };
         self.source.learn(track, settings);
@@ -214,14 +216,15 @@ impl BoardTracker {
             if self.fuse(measurement, track, settings) {
                 self.current =
                     self.accepted.map(|hypothesis| (hypothesis.filter.state, hypothesis.at));
-                (self.last_accepted_at, self.motion_since_pose) = (now, (0.0, 0.0));
+                self.last_accepted_at = now;
+                self.motion_since_pose = Travel::default();
             }
         }
         if let Some((state, at)) = &mut self.current {
             for step in track.steps(*at, latest.at) {
                 *state = state.after(step);
-                self.motion_since_pose.0 += step.motion.x;
-                self.motion_since_pose.1 += step.motion.yaw;
+                self.motion_since_pose.metres += step.motion.x;
+                self.motion_since_pose.radians += step.motion.yaw;
             }
             *at = latest.at;
         }
@@ -231,7 +234,7 @@ impl BoardTracker {
     }
 
     /// A source that publishes only in motion gives too few poses to learn its stamps from.
-    fn moments(&self, tag: TagPose, settings: &LocatorSettings) -> Moments {
+    fn moments(&self, tag: TagPose, settings: &Settings) -> Moments {
         match settings.expects_steady_poses() {
             true => self.source.moments(tag),
             false => Moments::exactly(tag.stamp),
@@ -243,12 +246,13 @@ impl BoardTracker {
         tag: TagPose,
         track: &Track,
         imu: ImuVote,
-        settings: &LocatorSettings,
+        settings: &Settings,
     ) -> bool {
         if self.source.has_seen(tag) {
             return false;
         }
-        if let Err(fault) = self.source.observe(tag, self.mounting, track, (imu, settings)) {
+        if let Err(fault) = self.source.observe(tag, self.mounting, track, imu, settings.tile_size)
+        {
             self.fault = Some(fault);
         }
         !self.source.check.poses_lag()
@@ -269,7 +273,7 @@ impl BoardTracker {
 
     /// A robot that stands still may be carried any distance. One that drives is believed to have
     /// been moved only a little, since a faulty camera looks the same.
-    fn count_jump(&mut self, candidate: &Hypothesis, track: &Track, settings: &LocatorSettings) {
+    fn count_jump(&mut self, candidate: &Hypothesis, track: &Track, settings: &Settings) {
         let Some(accepted) = self.accepted else { return };
         let before = track.wheels_at(candidate.first_pose.saturating_sub(DRIVING_TIME));
         let moved = track.wheels_at(candidate.first_pose) - before;
@@ -277,22 +281,19 @@ impl BoardTracker {
             || moved.radians.abs() > DRIVING_TRAVEL.radians
         {
             let metres = accepted.filter.state.pose.distance_to(candidate.filter.state.pose);
-            self.jumps = (self.jumps.0 + 1, self.jumps.1 + metres);
+            self.jumps += 1;
+            self.metres_jumped += metres;
             // A source that publishes only in motion, such as AMCL, corrects itself by long jumps.
-            let is_far = settings.expects_steady_poses() && self.jumps.1 > settings.pose_tolerance;
-            if self.jumps.0 > MOST_JUMPS || is_far {
-                self.fault.get_or_insert(SensorFault::PosesJump(self.jumps.1));
+            let is_far =
+                settings.expects_steady_poses() && self.metres_jumped > settings.pose_tolerance();
+            if self.jumps > MOST_JUMPS || is_far {
+                self.fault.get_or_insert(SensorFault::PosesJump(self.metres_jumped));
             }
         }
     }
 
     /// Returns whether the accepted hypothesis now includes the pose.
-    fn fuse(
-        &mut self,
-        measurement: Measurement,
-        track: &Track,
-        settings: &LocatorSettings,
-    ) -> bool {
+    fn fuse(&mut self, measurement: Measurement, track: &Track, settings: &Settings) -> bool {
         // Out of order, or a copy.
         let is_past = |hypothesis: &Hypothesis| {
             measurement.at < hypothesis.at || measurement.at == hypothesis.latest_pose
@@ -313,12 +314,11 @@ impl BoardTracker {
         } else {
             Hypothesis::new(&measurement)
         };
-        let (poses, time) = RELOCALIZATION_EVIDENCE;
         // A source that publishes only in motion sends no more poses to a robot that waits.
         let is_confirmed = match (settings.expects_steady_poses(), self.accepted) {
             (true, Some(_)) => {
-                candidate.poses >= poses
-                    && measurement.at >= candidate.first_pose + time
+                candidate.poses >= RELOCALIZATION_POSES
+                    && measurement.at >= candidate.first_pose + RELOCALIZATION_TIME
                     && !self.source.check.awaits_verdict(track)
             }
             (true, None) | (false, Some(_)) => candidate.poses >= 2,
@@ -337,10 +337,16 @@ impl BoardTracker {
 fn stamp_covariance(moments: Moments, track: &Track) -> Matrix3<f64> {
     let [earliest, likeliest, latest] = moments.offsets;
     let then = track.reckoned_at(moments.likeliest());
-    let (mut metres, mut radians) = (0.0_f64, 0.0_f64);
+    let mut most = Travel::default();
     for offset in [earliest, likeliest - STAMP_ERROR, latest] {
         let moved = track.reckoned_at(moments.after(offset)) - then;
-        (metres, radians) = (metres.max(moved.metres.abs()), radians.max(moved.radians.abs()));
+        most.metres = most.metres.max(moved.metres.abs());
+        most.radians = most.radians.max(moved.radians.abs());
     }
+    covariance_of(most)
+}
+
+/// For x, y and yaw with these standard deviations.
+fn covariance_of(Travel { metres, radians }: Travel) -> Matrix3<f64> {
     Matrix3::from_diagonal(&Vector3::new(metres, metres, radians).map(|v| v * v))
 }

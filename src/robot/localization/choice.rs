@@ -3,19 +3,19 @@
 use std::time::Duration;
 
 use super::reading::AbsoluteFix;
-use super::settings::{Localization, LocatorSettings};
+use crate::settings::{Localization, Settings};
 
 /// How long after the first odometry the other sensors get to be heard.
 const LISTENING_TIME: Duration = Duration::from_secs(1);
 
 /// With `auto`, the best sensor that was ever heard. The choice never gets worse, so a sensor that
 /// falls silent or is faulty stops the robot, as it does when `localization` names it.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct SensorChoice {
-    given: Localization,
-    best_heard: Localization,
+    /// The robot goes by this, or will once it is idle.
+    pub best_heard: Localization,
     /// `None` while the driver listens for sensors.
-    chosen: Option<Localization>,
+    pub chosen: Option<Localization>,
     first_odometry: Option<Duration>,
 }
 
@@ -23,20 +23,7 @@ impl SensorChoice {
     pub(super) fn new(given: Localization) -> Self {
         let chosen = Some(given).filter(|&given| given != Localization::Auto);
         let best_heard = chosen.unwrap_or(Localization::Odometry);
-        Self { given, best_heard, chosen, first_odometry: None }
-    }
-
-    pub(super) fn given(&self) -> Localization {
-        self.given
-    }
-
-    pub(super) fn chosen(&self) -> Option<Localization> {
-        self.chosen
-    }
-
-    /// The robot goes by this, or will once it is idle.
-    pub(super) fn best_heard(&self) -> Localization {
-        self.best_heard
+        Self { best_heard, chosen, first_odometry: None }
     }
 
     /// Never `auto`.
@@ -44,19 +31,20 @@ impl SensorChoice {
         self.chosen.unwrap_or(self.best_heard)
     }
 
-    pub(super) fn hear_imu(&mut self) {
-        if self.given == Localization::Auto && self.best_heard == Localization::Odometry {
+    pub(super) fn hear_imu(&mut self, settings: &Settings) {
+        if settings.localization == Localization::Auto && self.best_heard == Localization::Odometry
+        {
             self.best_heard = Localization::Imu;
         }
     }
 
-    pub(super) fn hear_board_pose(&mut self, pose: &AbsoluteFix, settings: &LocatorSettings) {
+    pub(super) fn hear_board_pose(&mut self, pose: &AbsoluteFix, settings: &Settings) {
         // `camera_node` gives steady poses in the board's own frame, each with a covariance.
         let is_camera = settings.expects_steady_poses()
             && settings.board_origin == [0.0; 3]
             && pose.covariance != [[0.0; 3]; 3];
-        if self.given == Localization::Auto && pose.is_sane() && !self.best_heard.uses_board_poses()
-        {
+        let is_open = settings.localization == Localization::Auto;
+        if is_open && pose.is_sane() && !self.best_heard.uses_board_poses() {
             self.best_heard = if is_camera { Localization::Camera } else { Localization::Pose };
         }
     }

@@ -5,12 +5,12 @@ use std::time::Duration;
 use super::cross_check::{ImuCheck, ImuTurns, ImuVote, SensorFault};
 use super::gyro::Gyro;
 use super::reading::{ImuReading, TimedPose};
-use super::settings::LocatorSettings;
 use super::track::{Track, Travel};
 use crate::geometry::PoseInMetres;
+use crate::settings::Settings;
 
-/// Wheels rest once they have stayed within these metres and radians for this long.
-const REST_TOLERANCE: (f64, f64) = (0.01, 0.01);
+/// Wheels rest once they have stayed within this tolerance for this long.
+const REST_TOLERANCE: Travel = Travel { metres: 0.01, radians: 0.01 };
 const REST_TIME: Duration = Duration::from_millis(300);
 
 #[derive(Debug, Default)]
@@ -61,7 +61,7 @@ impl DeadReckoning {
         reading: TimedPose,
         step: PoseInMetres,
         commanded: bool,
-        settings: &LocatorSettings,
+        settings: &Settings,
     ) {
         let resting = self.is_resting(reading, commanded);
         let wheels = step.yaw * settings.angular_scale;
@@ -85,15 +85,16 @@ impl DeadReckoning {
 
     /// For when the clock has jumped.
     pub(super) fn forget_readings(&mut self) {
-        (self.track, self.last_motion) = Default::default();
+        self.track = Default::default();
+        self.last_motion = Default::default();
         self.gyro.forget_readings();
         self.orientation.forget_readings();
     }
 
     fn is_resting(&mut self, reading: TimedPose, commanded: bool) -> bool {
         let is_still = |since: &TimedPose| {
-            since.pose.distance_to(reading.pose) < REST_TOLERANCE.0
-                && since.pose.turn_to(reading.pose).abs() < REST_TOLERANCE.1
+            since.pose.distance_to(reading.pose) < REST_TOLERANCE.metres
+                && since.pose.turn_to(reading.pose).abs() < REST_TOLERANCE.radians
         };
         let since = match self.last_motion {
             Some(since) if !commanded && is_still(&since) => since,

@@ -78,12 +78,15 @@ impl Filter {
             let wheel_turn = if step.by_imu { 0.0 } else { step.motion.yaw };
             let swing = self.state.pivot.behind * wheel_turn;
             let mut jacobian = Matrix6::identity();
-            (jacobian[(0, 2)], jacobian[(1, 2)]) = (from.y - to.y, to.x - from.x);
-            (jacobian[(0, 3)], jacobian[(1, 3)]) = (-swing * to.yaw.sin(), swing * to.yaw.cos());
+            jacobian[(0, 2)] = from.y - to.y;
+            jacobian[(1, 2)] = to.x - from.x;
+            jacobian[(0, 3)] = -swing * to.yaw.sin();
+            jacobian[(1, 3)] = swing * to.yaw.cos();
             jacobian[(2, 3)] = wheel_turn;
             jacobian[(0, 4)] = to.yaw.cos() - from.yaw.cos();
             jacobian[(1, 4)] = to.yaw.sin() - from.yaw.sin();
-            (jacobian[(0, 5)], jacobian[(1, 5)]) = (jacobian[(1, 4)], -jacobian[(0, 4)]);
+            jacobian[(0, 5)] = jacobian[(1, 4)];
+            jacobian[(1, 5)] = -jacobian[(0, 4)];
             self.covariance = jacobian * self.covariance * jacobian.transpose();
         }
         let process_noise = |[a, b, c]: [f64; 3]| a * metres + b * radians + c * step.seconds;

@@ -94,7 +94,9 @@ impl Gyro {
         });
         let at = taken_at(now, reading.stamp);
         let (Some((turn, seconds)), Some(&(before, yaw))) = (step, self.history.back()) else {
-            (self.history, self.reported_until, self.rate) = ([(at, 0.0)].into(), None, 0.0);
+            self.history = [(at, 0.0)].into();
+            self.reported_until = None;
+            self.rate = 0.0;
             return;
         };
         self.rate = reading.rate.unwrap_or(turn / seconds.max(1e-3));
@@ -116,7 +118,8 @@ impl Gyro {
     ) -> Option<ImuTurn> {
         let &(latest, _) = self.history.back()?;
         if self.pending_wheel_turns.len() == HISTORY_LIMIT {
-            (self.pending_wheel_turns, self.reported_until) = Default::default();
+            self.pending_wheel_turns = Default::default();
+            self.reported_until = Default::default();
         }
         self.pending_wheel_turns.push_back((at, wheels));
         let reached = self
@@ -194,8 +197,8 @@ impl BiasEstimator {
         let turn = window.turn - self.rate * window.seconds;
         let largest = if self.seconds > 0.0 { LARGEST_BIAS_CHANGE } else { LARGEST_BIAS };
         if turn.abs() > largest * window.seconds {
-            (self.previous, self.seconds_turned_by_hand) =
-                (None, self.seconds_turned_by_hand + window.seconds);
+            self.previous = None;
+            self.seconds_turned_by_hand += window.seconds;
             if self.seconds_turned_by_hand > LONGEST_TURN_BY_HAND {
                 *self = Self::default();
             }
@@ -211,7 +214,6 @@ impl BiasEstimator {
     }
 
     fn end_rest(&mut self) {
-        (self.current, self.previous, self.seconds_turned_by_hand) =
-            (Rotation::default(), None, 0.0);
+        *self = Self { rate: self.rate, seconds: self.seconds, ..Self::default() };
     }
 }

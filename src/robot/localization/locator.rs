@@ -14,11 +14,11 @@ use super::dead_reckoning::DeadReckoning;
 use super::gyro::Gyro;
 use super::odometry::{Continuity, OdometryFault, OdometryStream, ReceivedFix};
 use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, age, skew, taken_at};
-use super::settings::{Localization, LocatorSettings};
 use super::stamp_offset::EARLIEST;
 use super::track::{HISTORY, Travel};
-use super::{BoardEstimate, Doubt};
+use super::{BoardEstimate, LocalizationIssue};
 use crate::geometry::PoseInMetres;
+use crate::settings::{Localization, Settings};
 
 const ODOMETRY_TIMEOUT: Duration = Duration::from_millis(400);
 const IMU_TIMEOUT: Duration = Duration::from_millis(400);
@@ -47,11 +47,11 @@ pub struct Odometers {
 
 /// Where one robot is on the board, from the sensors that `localization` names or finds.
 ///
-/// A check of the sensors has three outlets: a [`Doubt`] holds the robot while it lasts, a
+/// A check of the sensors has three outlets: a [`LocalizationIssue`] holds the robot while it lasts, a
 /// [`SensorFault`] fails the command, and an [`OdometryFault`] also invalidates the anchor.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Locator {
-    settings: LocatorSettings,
+    settings: Settings,
     choice: SensorChoice,
     odometry: OdometryStream,
     odometry_refused: bool,
@@ -68,25 +68,13 @@ pub struct Locator {
 }
 
 impl Locator {
-    pub fn new(localization: Localization, settings: LocatorSettings) -> Self {
-        Self {
-            settings,
-            choice: SensorChoice::new(localization),
-            odometry: OdometryStream::default(),
-            odometry_refused: false,
-            reckoning: DeadReckoning::default(),
-            anchor: Anchor::default(),
-            note: None,
-            game_start: None,
-            fault: None,
-            early_correction: None,
-            board: BoardTracker::default(),
-        }
+    pub fn new(settings: Settings) -> Self {
+        Self { choice: SensorChoice::new(settings.localization), settings, ..Self::default() }
     }
 
     /// The parameter, which may be `auto`.
     pub(crate) fn given_localization(&self) -> Localization {
-        self.choice.given()
+        self.settings.localization
     }
 
     /// What the robot goes by now, which is never `auto`.
@@ -96,7 +84,7 @@ impl Locator {
 
     /// Whether it is still open what the robot will go by, and so whether it needs an anchor.
     pub(crate) fn is_choosing_sensors(&self) -> bool {
-        self.choice.chosen().is_none()
+        self.choice.chosen.is_none()
     }
 
     fn choose_sensors(&mut self, now: Duration, drive: DriveState) {
@@ -144,7 +132,7 @@ impl Locator {
 
     pub(crate) fn observe_imu(&mut self, now: Duration, imu: ImuReading) {
         if !imu.is_empty() {
-            self.choice.hear_imu();
+            self.choice.hear_imu(&self.settings);
         }
         if self.localization() != Localization::Odometry {
             self.reckoning.observe_imu(now, imu);
@@ -154,14 +142,11 @@ impl Locator {
     pub(crate) fn observe_board_pose(&mut self, now: Duration, pose: AbsoluteFix) {
         self.choice.hear_board_pose(&pose, &self.settings);
         // Poses that are not in use yet are tracked too, since a latched one comes only once.
-        if self.choice.best_heard().uses_board_poses() {
+        if self.choice.best_heard.uses_board_poses() {
             // The offset of a steady source's stamps is learnt.
             let is_steady = self.settings.expects_steady_poses();
-            let at = self.moment_of(
-                now,
-                pose.fix.stamp,
-                if is_steady { -EARLIEST } else { LARGEST_CLOCK_LEAD },
-            );
+            let lead = if is_steady { -EARLIEST } else { LARGEST_CLOCK_LEAD };
+            let at = self.moment_of(now, pose.fix.stamp, lead);
             self.board.observe(now, at, pose, &self.settings);
             self.follow_board(now);
         }
@@ -184,7 +169,8 @@ impl Locator {
     /// For when the clock has jumped back, as when a simulation is reset. The anchor then stays
     /// with the odometry's frame.
     pub(crate) fn forget_readings(&mut self) {
-        (self.odometry, self.board) = Default::default();
+        self.odometry = Default::default();
+        self.board = Default::default();
         self.reckoning.forget_readings();
     }
 
@@ -242,18 +228,18 @@ impl Locator {
     }
 
     /// Why the estimate is not good enough to drive by just now.
-    pub(crate) fn doubt(&self, now: Duration) -> Option<Doubt> {
-        match self.choice.chosen().unwrap_or(Localization::Auto) {
-            Localization::Auto => Some(Doubt::ChoosingSensors),
+    pub(crate) fn issue(&self, now: Duration) -> Option<LocalizationIssue> {
+        match self.choice.chosen.unwrap_or(Localization::Auto) {
+            Localization::Auto => Some(LocalizationIssue::ChoosingSensors),
             Localization::Odometry => None,
             Localization::Imu if self.reckoning.total_imu_fault().is_some() => None,
-            Localization::Imu if !self.hears_imu(now) => Some(Doubt::NoImu),
+            Localization::Imu if !self.hears_imu(now) => Some(LocalizationIssue::NoImu),
             Localization::Imu => {
                 let knows_bias = self.reckoning.working_imu_parts().any(Gyro::knows_bias);
-                (!knows_bias).then_some(Doubt::LearningBias)
+                (!knows_bias).then_some(LocalizationIssue::LearningBias)
             }
             Localization::Camera | Localization::Pose => {
-                self.board.doubt(now, &self.reckoning.track, &self.settings)
+                self.board.issue(now, &self.reckoning.track, &self.settings)
             }
         }
     }
@@ -294,8 +280,7 @@ impl Locator {
 
     /// The tag's pose on the robot: the parameter `tag_pose`, and what has been learnt besides.
     pub(crate) fn tag_pose(&self) -> PoseInMetres {
-        let [x, y, yaw] = self.settings.tag_pose;
-        self.board.source.learnt_mounting().compose(PoseInMetres::new(x, y, yaw))
+        self.board.source.learnt_mounting().compose(self.settings.tag_pose.into())
     }
 
     pub(crate) fn odometers(&self, now: Duration) -> Odometers {
@@ -371,14 +356,16 @@ impl Locator {
     /// A person has put the robot on its start. The correction goes with the old anchor, since a
     /// carried robot has moved without its odometry.
     pub(crate) fn forget_anchor(&mut self) {
-        (self.anchor, self.fault) = Default::default();
+        self.anchor = Default::default();
+        self.fault = Default::default();
         self.forget_sensor_faults();
         self.set_on_start(true);
     }
 
     /// A person may have mended a sensor, so each is checked afresh.
     pub(crate) fn forget_sensor_faults(&mut self) {
-        (self.reckoning.imu_check, self.board.source.check) = Default::default();
+        self.reckoning.imu_check = Default::default();
+        self.board.source.check = Default::default();
     }
 
     pub fn note(&self) -> Option<AnchorNote> {
@@ -398,7 +385,7 @@ impl Locator {
         }
         let ours = age(stamp, now);
         let bases = ours - self.odometry_skew().unwrap_or_default();
-        let ages = if self.choice.best_heard() == Localization::Camera {
+        let ages = if self.choice.best_heard == Localization::Camera {
             [ours, bases]
         } else {
             [bases, ours]

@@ -18,7 +18,6 @@ mod odometry;
 mod pose_source;
 mod pose_step;
 mod reading;
-mod settings;
 mod stamp_offset;
 mod tag_mounting;
 mod track;
@@ -32,16 +31,16 @@ pub(crate) use locator::{DriveState, Locator, Odometers};
 pub(crate) use odometry::OdometryFault;
 pub use reading::{AbsoluteFix, Fix};
 pub(crate) use reading::{ImuReading, LONGEST_DELAY, TimedPose, age};
-pub use settings::Localization;
-pub(crate) use settings::LocatorSettings;
 pub(crate) use track::Travel;
 use womper_core::protocol::Code;
 
 use crate::geometry::PoseInMetres;
+pub use crate::settings::Localization;
 
-/// The most that a robot moves with no second source to confirm it, in tiles and in radians. With
-/// the stopping distance, that is under a fifth of a tile and 45°.
-pub(crate) const MOST_UNSEEN: (f64, f64) = (0.13, 0.5);
+/// How far a robot may drive, and turn, before a second sensor confirms the motion. With the
+/// stopping distance, that is under a fifth of a tile and 45°.
+pub(crate) const MAX_UNCONFIRMED_TILES: f64 = 0.13;
+pub(crate) const MAX_UNCONFIRMED_RADIANS: f64 = 0.5;
 
 /// What board poses add to an estimate.
 #[derive(Clone, Copy, Debug)]
@@ -65,9 +64,9 @@ impl Pivot {
     }
 }
 
-/// Why the pose estimate is too uncertain to drive by. A doubt ends when its cause does.
+/// Why the pose estimate is too uncertain to drive by. An issue ends when its cause does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Doubt {
+pub enum LocalizationIssue {
     #[error("the driver has just found its base, and listens for an IMU and a camera")]
     ChoosingSensors,
     #[error("no new heading or rate of turn on `imu` for 0.4 s")]
@@ -100,7 +99,7 @@ pub enum Doubt {
     PoseFrozen,
 }
 
-impl Doubt {
+impl LocalizationIssue {
     pub fn code(self) -> Code {
         match self {
             Self::ChoosingSensors => Code::Starting,

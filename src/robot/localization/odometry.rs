@@ -7,8 +7,9 @@ use womper_core::protocol::Code;
 
 use super::lateness::Lateness;
 use super::reading::{Fix, LONGEST_DELAY, skew};
-use super::settings::LocatorSettings;
-use crate::geometry::PoseInMetres;
+use super::track::Travel;
+use crate::geometry::{PoseInMetres, Velocity};
+use crate::settings::Settings;
 
 /// A stamp this far behind the previous stamp means a restarted base, not a late message.
 const RESTART: Duration = Duration::from_secs(1);
@@ -18,10 +19,10 @@ const DELAY_MEMORY: Duration = Duration::from_secs(2);
 const LARGEST_YAW_JUMP: f64 = 0.5;
 /// Without odometry the driver holds, so its robot stands still within this many seconds.
 const LONGEST_BLIND_DRIVE: f64 = 0.6;
-/// How fast somebody else may drive an idle robot, in metres and in radians a second.
-const TELEOPERATION_SPEED: (f64, f64) = (1.0, 4.0);
-/// A step that is more than noise, in metres and in radians.
-const CLEAR_STEP: (f64, f64) = (0.02, 0.08);
+/// How fast somebody else may drive an idle robot.
+const TELEOPERATION: Velocity = Velocity { linear: 1.0, angular: 4.0 };
+/// A step that is more than noise.
+const CLEAR_STEP: Travel = Travel { metres: 0.02, radians: 0.08 };
 /// No robot reverses this often in a second, but two publishers that take turns seem to.
 const REVERSALS_OF_TWO_SOURCES: usize = 4;
 
@@ -120,7 +121,7 @@ impl OdometryStream {
         &mut self,
         next: ReceivedFix,
         driven: bool,
-        settings: &LocatorSettings,
+        settings: &Settings,
     ) -> Continuity {
         let Some(last) = self.last else {
             self.notice_delay(next);
@@ -157,15 +158,15 @@ fn find_jump(
     last: ReceivedFix,
     next: ReceivedFix,
     driven: bool,
-    settings: &LocatorSettings,
+    settings: &Settings,
 ) -> Option<OdometryFault> {
     let stamped = next.fix.stamp.saturating_sub(last.fix.stamp);
     let gap = stamped.max(next.received.saturating_sub(last.received)).as_secs_f64();
     let (speed, rate) = (1.5 * settings.max_linear_speed, 1.5 * settings.max_angular_speed);
-    let (reach, sweep) = if driven {
+    let (reach, turn) = if driven {
         (speed * gap.min(LONGEST_BLIND_DRIVE), rate * gap.min(LONGEST_BLIND_DRIVE))
     } else {
-        (speed.max(TELEOPERATION_SPEED.0) * gap, rate.max(TELEOPERATION_SPEED.1) * gap)
+        (speed.max(TELEOPERATION.linear) * gap, rate.max(TELEOPERATION.angular) * gap)
     };
     let metres = last.fix.pose.distance_to(next.fix.pose);
     let radians = last.fix.pose.turn_to(next.fix.pose).abs();
@@ -176,10 +177,10 @@ fn find_jump(
     let PoseInMetres { x, y, yaw } = next.fix.pose;
     let is_zero = x.abs().max(y.abs()).max(yaw.abs()) < 1e-4;
     let after_silence = gap > LONGEST_BLIND_DRIVE && exceeds(0.002, 0.01);
-    if is_zero && (after_silence || exceeds(CLEAR_STEP.0 + reach, CLEAR_STEP.1 + sweep)) {
+    if is_zero && (after_silence || exceeds(CLEAR_STEP.metres + reach, CLEAR_STEP.radians + turn)) {
         return Some(OdometryFault::Restarted);
     }
-    exceeds(settings.pose_tolerance + reach, LARGEST_YAW_JUMP + sweep)
+    exceeds(settings.pose_tolerance() + reach, LARGEST_YAW_JUMP + turn)
         .then_some(OdometryFault::Jumped { metres, radians })
 }
 
@@ -195,7 +196,7 @@ struct Reversals {
 impl Reversals {
     fn count(&mut self, ReceivedFix { fix, received }: ReceivedFix) -> usize {
         let (from, to) = (self.previous.replace(fix.pose).unwrap_or(fix.pose), fix.pose);
-        let (metres, radians) = CLEAR_STEP;
+        let Travel { metres, radians } = CLEAR_STEP;
         let step = [(to.x - from.x) / metres, (to.y - from.y) / metres, from.turn_to(to) / radians];
         let dot = |other: [f64; 3]| step.iter().zip(other).map(|(a, b)| a * b).sum::<f64>();
         if dot(step) > 1.0 {

@@ -7,17 +7,18 @@ use std::time::Duration;
 use super::cross_check::{ImuVote, PoseCheck, SensorFault};
 use super::pose_step::{PoseStep, StampedStep};
 use super::reading::age;
-use super::settings::LocatorSettings;
 use super::stamp_offset::{Moments, StampOffset, shifted};
 use super::tag_mounting::TagMounting;
 use super::track::{HISTORY, Track, Travel};
 use crate::geometry::PoseInMetres;
+use crate::settings::Settings;
 
 /// Steps are learnt from if their poses are this far apart in time. A shorter step is mostly noise.
 const STEP_TIME: std::ops::Range<Duration> =
     Duration::from_millis(150)..Duration::from_millis(1100);
 /// A source has restarted if it was silent this long, and its stamps have shifted this many seconds.
-const RESTART: (Duration, f64) = (Duration::from_secs(1), 0.15);
+const RESTART_SILENCE: Duration = Duration::from_secs(1);
+const RESTART_SHIFT: f64 = 0.15;
 const MOST_WAITING: usize = 16;
 /// Less motion than this, in metres or radians, teaches nothing.
 const STILL: f64 = 0.005;
@@ -70,11 +71,12 @@ impl PoseSource {
         pose: TagPose,
         mounting: PoseInMetres,
         track: &Track,
-        (imu, settings): (ImuVote, &LocatorSettings),
+        imu: ImuVote,
+        tile_size: f64,
     ) -> Result<(), SensorFault> {
         let previous = self.latest.replace(pose).unwrap_or(pose);
         let shift = age(pose.stamp, pose.received) - age(previous.stamp, previous.received);
-        if pose.received > previous.received + RESTART.0 && shift.abs() > RESTART.1 {
+        if pose.received > previous.received + RESTART_SILENCE && shift.abs() > RESTART_SHIFT {
             self.stamp_offset = StampOffset::default();
         }
         self.queue_step(pose);
@@ -85,11 +87,11 @@ impl PoseSource {
         if pose.stamp > previous.stamp + STEP_TIME.end {
             self.check.skip_gap();
         }
-        self.check.observe(step, self.moments(pose), track, (imu, settings.tile_size))
+        self.check.observe(step, self.moments(pose), track, imu, tile_size)
     }
 
     /// Learns from the steps that `track` has reached.
-    pub(super) fn learn(&mut self, track: &Track, settings: &LocatorSettings) {
+    pub(super) fn learn(&mut self, track: &Track, settings: &Settings) {
         let Some(latest) = track.latest() else { return };
         while let Some(stamped) = self.waiting.pop_front_if(|step| step.received <= latest.at) {
             let since = latest.at.saturating_sub(HISTORY);

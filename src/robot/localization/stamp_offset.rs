@@ -8,15 +8,16 @@ use std::time::Duration;
 
 use super::pose_step::StampedStep;
 use super::reading::age;
-use super::track::Track;
+use super::track::{Track, Travel};
 
 /// The candidates, in seconds.
 pub(super) const EARLIEST: f64 = -0.6;
 const SPACING: f64 = 0.02;
 const CANDIDATES: usize = 91;
-/// The standard deviation of a step: a constant and a share of the step, in metres and in radians.
-const DRIVE_ERROR: (f64, f64) = (0.004, 0.05);
-const TURN_ERROR: (f64, f64) = (0.012, 0.12);
+/// The standard deviation of a step is a constant plus a share of the step.
+const STEP_ERROR: Travel = Travel { metres: 0.004, radians: 0.012 };
+const DRIVE_ERROR_SHARE: f64 = 0.05;
+const TURN_ERROR_SHARE: f64 = 0.12;
 /// Costs are squared standard deviations. One step counts no more than this, in case it is wrong.
 const LARGEST_STEP_COST: f64 = 9.0;
 /// A candidate is ruled out at this cost above the best.
@@ -83,7 +84,7 @@ impl StampOffset {
     /// `track` must have reached the time when the step was received.
     pub(super) fn learn(&mut self, stamped: &StampedStep, track: &Track) {
         let StampedStep { step, stamps, received } = *stamped;
-        let cost = |seen: f64, reckoned: f64, (constant, share): (f64, f64)| {
+        let cost = |seen: f64, reckoned: f64, constant: f64, share: f64| {
             let error = constant + share * seen.abs().max(reckoned.abs());
             ((seen - reckoned) / error).powi(2).min(LARGEST_STEP_COST)
         };
@@ -96,8 +97,13 @@ impl StampOffset {
             *total += if offset > age + NEGLIGIBLE {
                 2.0 * LARGEST_STEP_COST
             } else {
-                cost(metres, to.metres - from.metres, DRIVE_ERROR)
-                    + cost(step.turn, to.radians - from.radians, TURN_ERROR)
+                cost(metres, to.metres - from.metres, STEP_ERROR.metres, DRIVE_ERROR_SHARE)
+                    + cost(
+                        step.turn,
+                        to.radians - from.radians,
+                        STEP_ERROR.radians,
+                        TURN_ERROR_SHARE,
+                    )
             };
         }
         let least = self.costs.into_iter().fold(f64::MAX, f64::min);

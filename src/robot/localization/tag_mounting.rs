@@ -17,9 +17,11 @@ const REST: Travel = Travel { metres: 0.002, radians: 0.01 };
 /// The standard deviation of a run's end, in metres.
 const RUN_ERROR: f64 = 0.004;
 /// An angle counts once it is this many standard deviations from zero, and this many radians.
-const SIGNIFICANT_ANGLE: (f64, f64) = (3.5, 0.01);
+const LEAST_DEVIATIONS: f64 = 3.5;
+const LEAST_ANGLE: f64 = 0.01;
 /// An offset counts after turns of this many radians, if it is this many metres.
-const SIGNIFICANT_OFFSET: (f64, f64) = (1.1, 0.008);
+const LEAST_TURNING: f64 = 1.1;
+const LEAST_OFFSET: f64 = 0.008;
 /// Wheels that skid also swing the robot: by up to these metres for each share of a turn lost.
 const SWING_BY_SKID: f64 = 0.3;
 /// The furthest that a tag is from the robot's centre, in metres.
@@ -46,8 +48,8 @@ struct Fit {
     chord_squared: f64,
     distance_by_step: Complex<f64>,
     chord_by_step: Complex<f64>,
-    /// The tag's turns and the wheels' turns, each times the wheels' turns.
-    turns: (f64, f64),
+    turn_by_wheels_turn: f64,
+    wheels_turn_squared: f64,
 }
 
 impl Fit {
@@ -58,20 +60,16 @@ impl Fit {
             chord_squared: self.chord_squared + run.chord * run.chord,
             distance_by_step: self.distance_by_step + run.step * run.distance,
             chord_by_step: self.chord_by_step + run.step * run.chord,
-            turns: (
-                self.turns.0 + run.turn * run.wheels_turn,
-                self.turns.1 + run.wheels_turn * run.wheels_turn,
-            ),
+            turn_by_wheels_turn: self.turn_by_wheels_turn + run.turn * run.wheels_turn,
+            wheels_turn_squared: self.wheels_turn_squared + run.wheels_turn * run.wheels_turn,
         }
     }
 
     /// `a`, its standard deviation, and `b`.
     fn solve(self) -> (Complex<f64>, f64, Complex<f64>) {
-        let (dd, dc, cc) = (
-            self.distance_squared + RIDGE,
-            self.distance_by_chord,
-            self.chord_squared + 1e4 * RIDGE,
-        );
+        let dd = self.distance_squared + RIDGE;
+        let dc = self.distance_by_chord;
+        let cc = self.chord_squared + 1e4 * RIDGE;
         let determinant = dd * cc - dc * dc;
         let a = (self.distance_by_step * cc - self.chord_by_step * dc) / determinant;
         let b = (self.chord_by_step * dd - self.distance_by_step * dc) / determinant;
@@ -101,39 +99,39 @@ impl TagMounting {
             return;
         }
         let run = &mut self.run;
-        (run.step, run.distance) = (run.step + seen, run.distance + wheels.metres);
-        (run.chord, run.turn) = (run.chord + chord, run.turn + step.turn);
+        run.step += seen;
+        run.distance += wheels.metres;
+        run.chord += chord;
+        run.turn += step.turn;
         run.wheels_turn += wheels.radians;
         if is_resting
             || run.distance.abs() >= LONGEST_RUN.metres
             || run.chord.abs() >= LONGEST_RUN.radians
         {
             self.fit = self.fit.with(std::mem::take(run));
-            (self.pose.x, self.pose.y) = self.offset();
+            let offset = self.offset().unwrap_or_default();
+            self.pose = PoseInMetres::new(offset.re, offset.im, self.pose.yaw);
         }
         let (a, deviation, _) = self.fit.with(self.run).solve();
         let yaw = -a.im.atan2(a.re);
-        let least = (SIGNIFICANT_ANGLE.0 * deviation).max(SIGNIFICANT_ANGLE.1);
+        let least = (LEAST_DEVIATIONS * deviation).max(LEAST_ANGLE);
         if yaw.abs() > least && deviation < 0.05 || self.pose.yaw != 0.0 {
             self.pose.yaw = yaw;
         }
     }
 
-    /// The tag's swing, less what a skid may explain.
-    fn offset(&self) -> (f64, f64) {
-        if self.fit.chord_squared.sqrt() < SIGNIFICANT_OFFSET.0 {
-            return (0.0, 0.0);
+    /// The tag's swing, less what a skid may explain. `None` if it is too small to tell.
+    fn offset(&self) -> Option<Complex<f64>> {
+        if self.fit.chord_squared.sqrt() < LEAST_TURNING {
+            return None;
         }
         let (_, _, b) = self.fit.solve();
         let (sin, cos) = self.pose.yaw.sin_cos();
         let swing = b * Complex::new(sin, -cos);
-        let skid = SWING_BY_SKID * (1.0 - self.fit.turns.0 / self.fit.turns.1).abs();
+        let turn_scale = self.fit.turn_by_wheels_turn / self.fit.wheels_turn_squared;
+        let skid = SWING_BY_SKID * (1.0 - turn_scale).abs();
         let length = swing.norm_sqr().sqrt();
         let kept = (length - skid).min(LARGEST_OFFSET);
-        if kept > SIGNIFICANT_OFFSET.1 {
-            (swing.re * kept / length, swing.im * kept / length)
-        } else {
-            (0.0, 0.0)
-        }
+        (kept > LEAST_OFFSET).then(|| swing * kept / length)
     }
 }

@@ -125,8 +125,7 @@ impl Track {
             return Some(before.pose);
         };
         let share = (at - before.at).div_duration_f64(after.at - before.at);
-        let PoseInMetres { x, y, yaw } = after.pose.seen_from(before.pose);
-        Some(before.pose.compose(PoseInMetres::new(share * x, share * y, share * yaw)))
+        Some(before.pose.toward(after.pose, share, share))
     }
 
     /// The steps that lead from the moment `from` to the moment `to`.

@@ -73,12 +73,8 @@ impl EventFilter {
 
 fn statements<'a>(topic: &'a str, recorded: &'a Recorded) -> Vec<Statement<'a>> {
     let says = |kind, source, subject, text: &str, is_on: bool| {
-        vec![Statement {
-            kind,
-            source,
-            subject,
-            text: if is_on { text.into() } else { String::new() },
-        }]
+        let text = if is_on { text.into() } else { String::new() };
+        vec![Statement { kind, source, subject, text }]
     };
     match recorded {
         // An idle robot's hold delays nothing, and a stop is listed by its source.
@@ -91,13 +87,8 @@ fn statements<'a>(topic: &'a str, recorded: &'a Recorded) -> Vec<Statement<'a>> 
         }
         Recorded::Game(Message::Verdict(verdict)) if verdict.state.is_final() => {
             let has_failed = verdict.state == State::Fault && !is_on_purpose(&verdict.reason);
-            says(
-                if has_failed { Kind::Failure } else { Kind::Ending },
-                topic,
-                0,
-                &verdict.to_string(),
-                true,
-            )
+            let kind = if has_failed { Kind::Failure } else { Kind::Ending };
+            says(kind, topic, 0, &verdict.to_string(), true)
         }
         Recorded::Game(Message::RobotHealth(health)) => {
             let findings = health.findings.iter().filter(|finding| finding.level != Level::Note);

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use anyhow::Context;
 use womper_core::games::wumpus::{Setup, Variant};
 
 use super::message::{Recorded, RecordedView};
@@ -35,7 +34,8 @@ impl PictureComparison {
         for (name, value) in diagnoses.iter().flat_map(|diagnosis| &diagnosis.values) {
             match (name.as_str(), value.parse()) {
                 ("tag_size", Ok(size)) => {
-                    (self.dimensions.tag_size, self.comparison.has_settings) = (size, true)
+                    self.dimensions.tag_size = size;
+                    self.comparison.has_settings = true;
                 }
                 ("tag_height", Ok(height)) => self.dimensions.tag_height = Some(height),
                 _ => {}
@@ -59,10 +59,8 @@ impl PictureComparison {
         if let Some((index, picture)) =
             self.views.iter().enumerate().find_map(|(i, it)| Some((i, picture_of(it)?)))
         {
-            let (view, picture) = (
-                self.views.drain(..=index).next_back(),
-                self.pictures.drain(..=picture).next_back(),
-            );
+            let view = self.views.drain(..=index).next_back();
+            let picture = self.pictures.drain(..=picture).next_back();
             if let Some((view, (_, file))) = view.zip(picture) {
                 self.compare(seconds, &view, &file)?;
             }
@@ -98,11 +96,10 @@ impl PictureComparison {
             }
         };
         // A picture that cannot be read shows no tags today.
-        let today = decode(file).ok().map(|picture| {
+        let today = decode(file).ok().and_then(|picture| {
             tracker.handle_input(recorded.stamp, Input::Picture(&picture));
-            tracker.poll_output().context("the tracker has not answered")
+            tracker.poll_output()
         });
-        let today = today.transpose()?;
         let in_tiles =
             |pose: PoseInMetres| PoseInMetres::from_tiles(pose.in_tiles(recorded.tile_size), 1.0);
         let mut missed = None;

@@ -168,11 +168,8 @@ impl RobotTrack {
         let today = self.reports.iter().flat_map(|(.., today)| today).map(|&it| origin.compose(it));
         self.misses = if self.comparison.add(*recorded, today) { 0 } else { self.misses + 1 };
         if self.misses > MISSES_ALLOWED {
-            self.comparison.differs(
-                *seconds,
-                *recorded,
-                since.first().map(|&it| origin.compose(it)),
-            );
+            let today = since.first().map(|&it| origin.compose(it));
+            self.comparison.differs(*seconds, *recorded, today);
         }
     }
 
@@ -181,7 +178,9 @@ impl RobotTrack {
     fn follow_anchor(&mut self, pose: Option<PoseInMetres>, observer: &mut SensorObserver) {
         let Some(pose) = pose else {
             observer.anchor(PoseInTiles::default());
-            (self.origin, self.was_unlocated, self.compared) = (None, true, 0);
+            self.origin = None;
+            self.was_unlocated = true;
+            self.compared = 0;
             return self.reports.clear();
         };
         let previous = self.previous.replace(pose);

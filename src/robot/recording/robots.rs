@@ -8,6 +8,7 @@ use womper_core::protocol::{RobotHealth, Topic};
 
 use super::message::{Content, Recorded};
 use crate::driving::{Input, Observation, SensorObserver, Settings};
+use crate::geometry::Velocity;
 use crate::localization::Localization;
 use crate::sensors::{Frames, ImuMounting};
 
@@ -22,8 +23,8 @@ const OF_A_ROBOT: [Content; 6] = [
     Content::Battery,
     Content::Velocity,
 ];
-/// The limits of a robot that no driver describes, in m/s and rad/s.
-const ANY_ROBOTS_SPEED: (f64, f64) = (2.0, 6.0);
+/// The limits of a robot that no driver describes.
+const ANY_ROBOTS_SPEED: Velocity = Velocity { linear: 2.0, angular: 6.0 };
 
 /// The settings of each recorded driver, by its namespace.
 #[derive(Debug, Default)]
@@ -188,8 +189,8 @@ fn assumed_settings(odometry_topic: &str, has_poses: bool) -> Settings {
     Settings {
         robot: name.map_or(usual.robot.clone(), String::from),
         localization: if has_poses { Localization::Camera } else { Localization::Odometry },
-        max_linear_speed: ANY_ROBOTS_SPEED.0,
-        max_angular_speed: ANY_ROBOTS_SPEED.1,
+        max_linear_speed: ANY_ROBOTS_SPEED.linear,
+        max_angular_speed: ANY_ROBOTS_SPEED.angular,
         ..usual
     }
 }

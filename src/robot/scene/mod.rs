@@ -22,11 +22,13 @@ use womper_core::games::hotspot::Colour;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::protocol::WUMPUS_ROBOT;
 
-use self::robot_model::ROBOT_RADIUS;
-use crate::driving::{BaseErrors, SettingsError, check_tile_size};
+use crate::driving::BaseErrors;
 use crate::geometry::PoseInMetres;
+use crate::settings::{SettingsError, check_tile_size};
 use crate::vision::Tag;
 
+/// The ideal robot's radius, in metres: models/ideal.sdf fits in this circle.
+const ROBOT_RADIUS: f64 = 0.08;
 /// A board may have more blue robots than there are tags for them. That matters only with a camera.
 const NO_TAG: Tag = Tag(u16::MAX);
 

@@ -4,14 +4,15 @@ use std::f64::consts::FRAC_PI_2;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use crate::output_file;
 use anyhow::Context;
 use womper_core::games::grid::Size;
 
 use super::bridge::IMAGE_TOPIC;
 use super::shape::model_of;
+use crate::output_file;
 use crate::vision::{
-    DEFAULT_TAG_SIZE, FLOOR_TAGS, PATTERN_CELLS, Pattern, SQUARE_CELLS, Tag, floor_tag_tiles,
+    DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, FLOOR_TAGS, PATTERN_CELLS, Pattern, SQUARE_CELLS, Tag,
+    floor_tag_tiles,
 };
 
 /// Pictures a second.
@@ -26,8 +27,6 @@ const ASPECT: f64 = 0.75;
 const WIDTHS: [f64; 2] = [1280.0, 3840.0];
 /// Pixels across the picture for each metre of the camera's height.
 const WIDTH_PER_METRE: f64 = 440.0;
-/// The black square of a tag on the floor, in metres.
-const FLOOR_TAG_SIZE: f64 = 0.16;
 const PIXELS_PER_CELL: u32 = 16;
 
 /// Writes each tag's picture to a file in this folder, since SDF cannot embed a picture.

@@ -5,11 +5,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use womper_core::games::files::read_text;
 
+use super::ROBOT_RADIUS;
 use super::model_file::ModelFile;
 use crate::driving::{BaseErrors, SettingsError};
 
-/// The ideal robot's radius, in metres: models/ideal.sdf fits in this circle.
-pub(super) const ROBOT_RADIUS: f64 = 0.08;
 /// The Burger's radius as ROBOTIS gives it, in metres.
 const TURTLEBOT_RADIUS: f64 = 0.105;
 /// The physics step that models are usually made for, in seconds.

@@ -44,7 +44,8 @@ impl Frames {
         let (mut root, mut pose) = (name(frame), Isometry3::identity());
         for _ in 0..LONGEST_CHAIN {
             let Some((parent, step)) = self.0.get(root) else { return Some((root, pose)) };
-            (root, pose) = (parent, step * pose);
+            root = parent;
+            pose = step * pose;
         }
         None
     }

@@ -7,7 +7,8 @@ use crate::localization::{Lateness, age};
 /// The recent rate and delay are means over about this long.
 const WINDOW: Duration = Duration::from_secs(2);
 /// A silence counts as a gap if it is longer than this, and than these many usual periods.
-const GAP: (Duration, f64) = (Duration::from_millis(400), 3.0);
+const SHORTEST_GAP: Duration = Duration::from_millis(400);
+const PERIODS_IN_GAP: f64 = 3.0;
 
 /// Sums over some of the messages.
 #[derive(Clone, Copy, Debug, Default)]
@@ -31,7 +32,8 @@ impl Timing {
     }
 
     fn add(&mut self, since_last: Duration, delay: Option<f64>) {
-        (self.messages, self.time) = (self.messages + 1, self.time + since_last);
+        self.messages += 1;
+        self.time += since_last;
         self.stamped += u64::from(delay.is_some());
         self.total_delay += delay.unwrap_or_default();
     }
@@ -56,8 +58,8 @@ impl Stream {
         self.lateness.observe(now, stamp);
         let since_last = now.saturating_sub(self.last_heard.replace(now)?);
         let delay = (!stamp.is_zero()).then(|| age(stamp, now));
-        let is_unusual = |rate: f64| since_last.as_secs_f64() * rate > GAP.1;
-        let is_gap = since_last > GAP.0 && self.total.rate().is_some_and(is_unusual);
+        let is_unusual = |rate: f64| since_last.as_secs_f64() * rate > PERIODS_IN_GAP;
+        let is_gap = since_last > SHORTEST_GAP && self.total.rate().is_some_and(is_unusual);
         self.gaps += u64::from(is_gap);
         self.longest_silence = self.longest_silence.max(since_last);
         self.total.add(since_last, delay);

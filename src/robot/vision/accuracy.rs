@@ -29,7 +29,7 @@ impl RandomFloor {
         let reading = read_floor(board, given.tile_size, &sightings, None)
             .map_err(|error| format!("refused as a {board} board: {error}"))?;
         if reading.puzzle != self.puzzle {
-            return Err(format!("misread as {}", reading.rows().join("/")));
+            return Err(format!("misread as {}", reading.puzzle.rows().join("/")));
         }
         self.pose_errors(&view)
     }

@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 use std::ptr::NonNull;
+use std::slice::from_raw_parts;
 
 use apriltag_sys as sys;
 use image::GrayImage;
@@ -60,7 +61,8 @@ impl Library {
         // array of `size` pointers to detections, which are copied before it is freed.
         unsafe {
             let detector = self.detector.as_mut();
-            (detector.quad_decimate, detector.quad_sigma) = (decimation, sigma);
+            detector.quad_decimate = decimation;
+            detector.quad_sigma = sigma;
             let Some(found) = sys::apriltag_detector_detect(detector, &mut image).as_mut() else {
                 return Vec::new();
             };
@@ -85,5 +87,24 @@ impl Drop for Library {
             sys::apriltag_detector_destroy(self.detector.as_ptr());
             sys::tag36h11_destroy(self.family.as_ptr());
         }
+    }
+}
+
+/// For each tag of the family, its 6x6 data cells in reading order from the highest of 36 bits.
+pub(super) fn codes() -> Vec<u64> {
+    // SAFETY: the family is checked for null, and its arrays are read within their stated lengths.
+    unsafe {
+        let Some(family) = sys::tag36h11_create().as_mut() else { return Vec::new() };
+        let places =
+            [family.bit_x, family.bit_y].map(|it| from_raw_parts(it, family.nbits as usize));
+        // The library has the cells in another order, and counts their columns and rows from 1.
+        let in_reading_order = |code: &u64| {
+            let cells = (0..36).rev().zip(places[0].iter().zip(places[1]));
+            cells.map(|(bit, (x, y))| (code >> bit & 1) << (36 - 6 * (y - 1) - x)).sum()
+        };
+        let codes = from_raw_parts(family.codes, family.ncodes as usize);
+        let codes = codes.iter().map(in_reading_order).collect();
+        sys::tag36h11_destroy(family);
+        codes
     }
 }

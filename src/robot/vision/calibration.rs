@@ -34,9 +34,9 @@ pub struct Sighting {
 
 #[derive(Clone, Debug)]
 pub struct Calibration {
-    model: CameraModel,
+    pub(super) model: CameraModel,
     parameters: Parameters,
-    best: Estimate,
+    pub(super) best: Estimate,
     /// The best estimate, moved by one standard deviation in each independent direction.
     perturbed: Vec<Estimate>,
     /// Twice the negative log likelihood, for comparing fits to the same tags.
@@ -47,21 +47,33 @@ pub struct Calibration {
 impl Calibration {
     /// `tags` must hold each floor tag once.
     pub(super) fn new(model: CameraModel, tags: &[Detection]) -> Result<Self, Problem> {
+        Self::within(model, tags, f64::INFINITY)
+    }
+
+    /// The same, but skips the fits that cannot cost less than `max_cost`.
+    pub(super) fn within(
+        model: CameraModel,
+        tags: &[Detection],
+        max_cost: f64,
+    ) -> Result<Self, Problem> {
         let floor = floor_tags(tags)?;
-        let fit = |model: CameraModel| {
+        let fit = |model: CameraModel, max_cost| {
             let start = model.initial_parameters(&floor)?;
             let by_eye = CameraModel { is_laid_by_eye: true, ..model };
-            prefer_given(Self::fit(model, start, tags), || Self::fit(by_eye, start, tags))
+            prefer_given(Self::fit(model, start, tags), max_cost, |_| {
+                Self::fit(by_eye, start, tags)
+            })
         };
         let has_robot = tags.iter().any(|detection| detection.tag.is_robot());
-        let with_any_size = |model| {
-            let free_fit = CameraModel { trusts_tag_size: false, ..model };
-            prefer_given(fit(model), || has_robot.then(|| fit(free_fit))?)
+        let with_any_size = |model, max_cost| {
+            let free = CameraModel { trusts_tag_size: false, ..model };
+            prefer_given(fit(model, max_cost), max_cost, |rest| {
+                has_robot.then(|| fit(free, rest))?
+            })
         };
-        let best = prefer_given(with_any_size(model), || {
-            let without =
-                model.lens.and_then(|_| with_any_size(CameraModel { lens: None, ..model }));
-            without.map(|fit| Self { rejects_lens: true, ..fit })
+        let best = prefer_given(with_any_size(model, max_cost), max_cost, |rest| {
+            let free = model.lens.map(|_| CameraModel { lens: None, ..model })?;
+            Some(Self { rejects_lens: true, ..with_any_size(free, rest)? })
         });
         best.filter(|fit| fit.fits_floor_tags(tags)).ok_or(Problem::NotThisBoard(model.board))
     }
@@ -128,11 +140,6 @@ impl Calibration {
         &self.best.camera
     }
 
-    /// The height and the size of the robots' tags, in metres.
-    pub(super) fn robot_tag(&self) -> (f64, f64) {
-        (self.best.tag_height, self.best.tag_size)
-    }
-
     pub(super) fn warnings(&self) -> impl Iterator<Item = Warning> {
         let (measured, given) = (self.best.tag_size, self.model.dimensions.tag_size);
         let size = (!self.model.trusts_tag_size).then_some(Warning::TagSize { measured, given });
@@ -169,15 +176,20 @@ impl Calibration {
     }
 }
 
-/// The fit with the user's values, unless the fit that leaves them free is far better.
+/// The fit with the user's values, unless the fit that leaves them free is far better. `free_fit`
+/// is told the cost that it has to beat.
 fn prefer_given(
     given_fit: Option<Calibration>,
-    free_fit: impl FnOnce() -> Option<Calibration>,
+    max_cost: f64,
+    free_fit: impl FnOnce(f64) -> Option<Calibration>,
 ) -> Option<Calibration> {
-    if given_fit.as_ref().is_some_and(|fit| fit.cost < OVERRIDE_PENALTY) {
+    let to_beat =
+        given_fit.as_ref().map_or(max_cost, |fit| fit.cost.min(max_cost)) - OVERRIDE_PENALTY;
+    if to_beat < 0.0 {
         return given_fit;
     }
-    let free_fit = free_fit().map(|fit| Calibration { cost: fit.cost + OVERRIDE_PENALTY, ..fit });
+    let free_fit =
+        free_fit(to_beat).map(|fit| Calibration { cost: fit.cost + OVERRIDE_PENALTY, ..fit });
     given_fit.into_iter().chain(free_fit).min_by(|a, b| a.cost.total_cmp(&b.cost))
 }
 

@@ -7,12 +7,10 @@ use super::apriltag::Library;
 use super::detection::{Detection, merge};
 use super::lens::Pixel;
 use super::picture::has_memory_for;
-use super::problem::Problem;
+use super::problem::{MAX_TAGS, Problem};
 use super::refine::refine;
 use super::region::Region;
 
-/// More than the largest world has. Each tag takes time to refine.
-pub(super) const MAX_TAGS: usize = 400;
 /// The most memory that the C library takes for each pixel that it searches, in bytes. It does not
 /// check whether it got any.
 const BYTES_PER_PIXEL: f64 = 80.0;

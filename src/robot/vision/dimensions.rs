@@ -1,7 +1,7 @@
 //! The lengths that the user has measured.
 
 use super::tags::DEFAULT_TAG_SIZE;
-use crate::driving::{Settings, SettingsError};
+use crate::settings::{Settings, SettingsError};
 
 /// In metres.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -60,7 +60,8 @@ impl TagFollower {
 
     /// For when earlier pictures say nothing of the next, as after a change of resolution.
     pub(super) fn forget(&mut self) {
-        (self.changes, self.tracks) = Default::default();
+        self.changes = Default::default();
+        self.tracks = Default::default();
     }
 
     /// Searches the whole picture, without using earlier pictures.
@@ -93,7 +94,8 @@ impl TagFollower {
         if searched {
             regions = vec![Region::whole(picture.dimensions())];
             pass = PASSES[self.searches % PASSES.len()];
-            (self.searched_at, self.pictures_since_search) = (now, 0);
+            self.searched_at = now;
+            self.pictures_since_search = 0;
             self.searches += 1;
         }
         for region in regions {

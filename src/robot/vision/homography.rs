@@ -2,6 +2,8 @@
 
 use nalgebra::{Matrix3, Vector3};
 
+pub(super) const UNIT_SQUARE: [[f64; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
+
 #[derive(Clone, Copy)]
 pub(super) struct Homography(pub Matrix3<f64>);
 

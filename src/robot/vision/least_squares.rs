@@ -50,7 +50,8 @@ pub(super) fn minimise<const N: usize>(
             });
             let best = tries.filter(|tried| tried.0 <= cost).min_by(|a, b| a.0.total_cmp(&b.0));
             if let Some((_, tried, new)) = best {
-                (parameters, current) = (tried, new);
+                parameters = tried;
+                current = new;
                 damping = (damping / 10.0).max(1e-9);
                 break;
             }

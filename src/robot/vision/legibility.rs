@@ -2,13 +2,15 @@
 
 use image::GrayImage;
 use itertools::{Itertools, iproduct};
-use womper_core::games::grid::{Size, Spot};
+use womper_core::games::grid::Spot;
 
 use super::calibration::Calibration;
+use super::camera_model::{CameraModel, Estimate};
 use super::detection::Detection;
-use super::homography::{Homography, distance};
+use super::homography::{Homography, UNIT_SQUARE, distance};
 use super::lens::Pixel;
 use super::pattern::SQUARE_CELLS;
+use super::picture::grey;
 use super::problem::{Problem, Warning};
 
 /// A picture is blank if all but a few of its pixels are within this many grey levels.
@@ -60,16 +62,15 @@ pub(super) fn check_board(
     picture: &GrayImage,
     tags: &[Detection],
     calibration: &Calibration,
-    (board, tile_size): (Size, f64),
     warnings: &mut Vec<Warning>,
 ) -> Option<Problem> {
+    let CameraModel { board, dimensions, .. } = calibration.model;
     let unused = tags.iter().filter(|found| found.tag.kind().is_none());
-    let on_board = unused.filter_map(|found| calibration.locate(found)).filter(|sighting| {
-        let place = sighting.pose.in_tiles(tile_size);
-        Spot { x: place.x.round() as i8, y: place.y.round() as i8 }.is_on(board)
-    });
+    let on_board = unused
+        .filter_map(|found| calibration.locate(found))
+        .filter(|it| Spot::nearest(it.pose.in_tiles(dimensions.tile_size)).is_on(board));
     warnings.extend(on_board.map(|sighting| Warning::UnusedTag(sighting.tag)));
-    let unreadable = unreadable_squares(picture, tags, calibration, (board, tile_size));
+    let unreadable = unreadable_squares(picture, tags, calibration);
     warnings.extend(&unreadable);
     (!unreadable.is_empty()).then_some(Problem::UnreadableTag)
 }
@@ -79,20 +80,20 @@ fn unreadable_squares(
     picture: &GrayImage,
     tags: &[Detection],
     calibration: &Calibration,
-    (board, tile_size): (Size, f64),
 ) -> Vec<Warning> {
     let read = tags.iter().filter_map(|found| edges(picture, found.centre(), found.side()));
     let read = read.sorted_by(f64::total_cmp).collect_vec();
     let Some(usual) = read.get(read.len() / 2) else { return Vec::new() };
-    let (camera, (height, tag_size)) = (calibration.camera(), calibration.robot_tag());
+    let Estimate { camera, tag_height, tag_size } = calibration.best;
+    let tile_size = calibration.model.dimensions.tile_size;
     let edges_at = |x: f64, y: f64| {
-        let [centre, east] = [0.0, tag_size].map(|dx| camera.project([x + dx, y], height));
+        let [centre, east] = [0.0, tag_size].map(|dx| camera.project([x + dx, y], tag_height));
         let (centre, side) = (centre?, distance(centre?, east?));
         let reach = TAKEN * side * tile_size / tag_size;
         let is_free = tags.iter().all(|found| distance(found.centre(), centre) > reach);
         is_free.then(|| edges(picture, centre, side))?
     };
-    let unreadable = board.tiles().filter(|tile| {
+    let unreadable = calibration.model.board.tiles().filter(|tile| {
         let place = |tiles: u8, offset: f64| (f64::from(tiles) + offset) * tile_size;
         let mut windows = iproduct!(OFFSETS, OFFSETS);
         windows.any(|(x, y)| edges_at(place(tile.x, x), place(tile.y, y)) > Some(TAG_LIKE * usual))
@@ -102,8 +103,7 @@ fn unreadable_squares(
 
 /// The mean grey of a tag's black border, at its corners and the middles of its sides.
 fn black_level(picture: &GrayImage, tag: &Detection) -> Option<f64> {
-    let square = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
-    let to_picture = Homography::between(square, tag.corners)?;
+    let to_picture = Homography::between(UNIT_SQUARE, tag.corners)?;
     let inset = 0.5 / f64::from(SQUARE_CELLS);
     let along = [inset, 0.5, 1.0 - inset];
     let border = iproduct!(along, along).filter(|&point| point != (0.5, 0.5));
@@ -126,9 +126,4 @@ fn edges(picture: &GrayImage, centre: Pixel, side: f64) -> Option<f64> {
         down += (greys[along][line] - greys[along - 1][line]).abs();
     }
     Some(f64::min(across, down))
-}
-
-fn grey(picture: &GrayImage, [x, y]: Pixel) -> Option<f64> {
-    let pixel = picture.get_pixel_checked(x as u32, y as u32).filter(|_| x >= 0.0 && y >= 0.0);
-    pixel.map(|pixel| f64::from(pixel.0[0]))
 }

@@ -12,7 +12,7 @@ use super::camera_model::CameraModel;
 use super::detection::Detection;
 use super::detector::Detector;
 use super::dimensions::Dimensions;
-use super::homography::Homography;
+use super::homography::{Homography, UNIT_SQUARE};
 use super::legibility::{check_board, weak_tags, why_no_tags};
 use super::problem::Problem;
 use super::tracker::View;
@@ -50,16 +50,16 @@ pub fn look_at_photo(
     let fitted = match (detections.iter().map(|found| found.tag).duplicates().next(), board) {
         _ if detections.is_empty() => Err(why_no_tags(picture)),
         (Some(tag), _) => Err(Problem::Twice(tag)),
-        (None, Some(board)) => Calibration::new(model(board), &detections).map(|fit| (fit, board)),
+        (None, Some(board)) => Calibration::new(model(board), &detections),
         (None, None) => likeliest_board(&detections, model),
     };
     let mut problem = fitted.as_ref().err().cloned();
-    let (calibration, board) = fitted.ok().unzip();
+    let calibration = fitted.ok();
+    let board = calibration.as_ref().map(|it| it.model.board);
     let mut warnings = weak_tags(picture, &detections).collect_vec();
-    if let Some((calibration, board)) = calibration.as_ref().zip(board) {
+    if let Some(calibration) = &calibration {
         warnings.extend(calibration.warnings());
-        let floor = (board, dimensions.tile_size);
-        problem = check_board(picture, &all_tags, calibration, floor, &mut warnings);
+        problem = check_board(picture, &all_tags, calibration, &mut warnings);
     }
     (View { detections, calibration, problem, warnings }, board)
 }
@@ -69,7 +69,7 @@ pub fn look_at_photo(
 fn likeliest_board(
     tags: &[Detection],
     model: impl Fn(Size) -> CameraModel,
-) -> Result<(Calibration, Size), Problem> {
+) -> Result<Calibration, Problem> {
     let aspect_ratio = aspect_ratio(&floor_tags(tags)?).ok_or(Problem::NotABoard)?;
     let is_hot_spot = tags.iter().all(|found| found.tag < Tag::WUMPUS)
         && tags.iter().any(|found| {
@@ -80,26 +80,31 @@ fn likeliest_board(
         let own_ratio = f64::from(board.width + 1) / f64::from(board.height + 1);
         (own_ratio / aspect_ratio).ln().abs() < ASPECT_TOLERANCE
     });
-    let scored = boards.filter_map(|board| {
-        let model = model(board);
-        let calibration = Calibration::new(model, tags).ok()?;
+    let prior = |board: Size| {
         let bonus = if is_hot_spot && board == Size::STANDARD { HOT_SPOT_BONUS } else { 0.0 };
         // A grid twice as fine has the pieces on its centres too, so a tie goes to the smaller
         // board.
-        let prior = 2.0 * (board.area() as f64).ln() - bonus;
-        let cost = calibration.cost + placing_cost(&calibration, &model, tags) + prior;
-        Some((cost, calibration, board))
-    });
-    let (_, calibration, board) =
-        scored.min_by(|a, b| a.0.total_cmp(&b.0)).ok_or(Problem::NotABoard)?;
-    Ok((calibration, board))
+        2.0 * (board.area() as f64).ln() - bonus
+    };
+    let least_placing_cost = pieces(tags).count() as f64 * offset_cost(0.0);
+    let (mut best, mut best_cost) = (None, f64::INFINITY);
+    // The usual board goes first, since a good fit saves work on all the others.
+    for board in boards.sorted_by_key(|&board| board != Size::STANDARD) {
+        let max_cost = best_cost - prior(board) - least_placing_cost;
+        let Ok(calibration) = Calibration::within(model(board), tags, max_cost) else { continue };
+        let cost = calibration.cost + placing_cost(&calibration, tags) + prior(board);
+        if cost < best_cost {
+            best = Some(calibration);
+            best_cost = cost;
+        }
+    }
+    best.ok_or(Problem::NotABoard)
 }
 
 /// The distance from tag 0 to tag 1 over that from tag 0 to tag 3. Squeezing the floor into a
 /// square squeezes each floor tag by as much, however it is turned.
 fn aspect_ratio(floor: &[Detection; 4]) -> Option<f64> {
-    let square = [[0.0, 0.0], [1.0, 0.0], [1.0, 1.0], [0.0, 1.0]];
-    let squeeze = Homography::between(floor.map(|tag| tag.centre()), square)?;
+    let squeeze = Homography::between(floor.map(|tag| tag.centre()), UNIT_SQUARE)?;
     let log_ratios = floor.map(|tag| {
         let [a, b, c, d] = tag.corners.map(|corner| squeeze.apply(corner));
         let extent = |axis: usize| (a[axis] - c[axis]).hypot(b[axis] - d[axis]);
@@ -109,19 +114,25 @@ fn aspect_ratio(floor: &[Detection; 4]) -> Option<f64> {
 }
 
 /// Twice the negative log likelihood of the robots' and the cards' positions.
-fn placing_cost(calibration: &Calibration, model: &CameraModel, tags: &[Detection]) -> f64 {
-    let pieces = tags.iter().filter(|found| found.tag.kind() != Some(TagKind::Floor));
-    let costs = pieces.filter_map(|found| calibration.locate(found)).map(|sighting| {
+fn placing_cost(calibration: &Calibration, tags: &[Detection]) -> f64 {
+    let model = &calibration.model;
+    let costs = pieces(tags).filter_map(|found| calibration.locate(found)).map(|sighting| {
         let place = sighting.pose.in_tiles(model.dimensions.tile_size);
-        let is_within = |at: f64, tiles: u8| (-0.5..f64::from(tiles) - 0.5).contains(&at);
-        if !is_within(place.x, model.board.width) || !is_within(place.y, model.board.height) {
+        if place.tile(model.board).is_none() {
             return 0.0;
         }
-        let deviations =
-            (place.x - place.x.round()).hypot(place.y - place.y.round()) / PLACING_ERROR;
-        let density =
-            (-deviations * deviations / 2.0).exp() / (TAU * PLACING_ERROR * PLACING_ERROR);
-        -2.0 * (OUTLIER_SHARE + (1.0 - OUTLIER_SHARE) * density).ln()
+        offset_cost((place.x - place.x.round()).hypot(place.y - place.y.round()))
     });
     costs.sum()
+}
+
+/// For one piece that lies `offset` tiles from the centre of its tile.
+fn offset_cost(offset: f64) -> f64 {
+    let deviations = offset / PLACING_ERROR;
+    let density = (-deviations * deviations / 2.0).exp() / (TAU * PLACING_ERROR * PLACING_ERROR);
+    -2.0 * (OUTLIER_SHARE + (1.0 - OUTLIER_SHARE) * density).ln()
+}
+
+fn pieces(tags: &[Detection]) -> impl Iterator<Item = &Detection> {
+    tags.iter().filter(|found| found.tag.kind() != Some(TagKind::Floor))
 }

@@ -4,6 +4,8 @@ use std::io::Cursor;
 
 use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 
+use super::lens::Pixel;
+
 /// More than any phone takes by default.
 const MAX_PIXELS: u64 = 52_000_000;
 const LONGEST_SIDE: u32 = 16_000;
@@ -122,6 +124,12 @@ fn jpeg_is_complete(mut file: &[u8]) -> bool {
             [] => return false,
         };
     }
+}
+
+/// `None` outside the picture.
+pub(super) fn grey(picture: &GrayImage, [x, y]: Pixel) -> Option<f64> {
+    let pixel = picture.get_pixel_checked(x as u32, y as u32).filter(|_| x >= 0.0 && y >= 0.0);
+    pixel.map(|pixel| f64::from(pixel.0[0]))
 }
 
 /// The fields of a `sensor_msgs/Image`.

@@ -4,7 +4,9 @@ use itertools::Itertools;
 use womper_core::games::grid::{Size, Tile};
 
 use super::Tag;
-use super::detector::MAX_TAGS;
+
+/// More than the largest world has. Each tag takes time to refine.
+pub(super) const MAX_TAGS: usize = 400;
 
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Problem {

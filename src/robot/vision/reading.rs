@@ -132,11 +132,14 @@ fn layout(size: Size, robots: &[(Tag, Tile)]) -> Result<Layout, FloorError> {
     if robots.iter().all(|(tag, _)| tag.kind() != Some(TagKind::Robot(Colour::Red))) {
         return Err(FloorError::Missing(Tag::RED));
     }
-    let letter = |tile| match robots.iter().find(|robot| robot.1 == tile)?.0.kind()? {
-        TagKind::Robot(colour) => Some(colour.letter().to_string()),
-        _ => None,
-    };
-    Ok(Layout::from_rows(&rows(size, |tile| letter(tile).unwrap_or_default()))?)
+    let mut letters = vec!['.'; size.area()];
+    for &(tag, tile) in robots {
+        if let Some(TagKind::Robot(colour)) = tag.kind() {
+            letters[size.index(tile)] = colour.letter();
+        }
+    }
+    let rows = letters.chunks(size.width.into()).rev().map(String::from_iter);
+    Ok(Layout::from_rows(&rows.collect_vec())?)
 }
 
 fn world(size: Size, cards: &[(Tag, Tile)], game: Option<Game>) -> Result<World, FloorError> {
@@ -150,25 +153,4 @@ fn world(size: Size, cards: &[(Tag, Tile)], game: Option<Game>) -> Result<World,
     let is_classic = game.map_or(is_shared, |game| game == Game::Classic);
     let variant = if is_classic { Variant::Classic } else { Variant::Wumpus };
     Ok(World::new(variant, size, wumpus, gold, pits)?)
-}
-
-impl FloorReading {
-    /// The rows of a file that holds this game, top row first.
-    pub fn rows(&self) -> Vec<String> {
-        match &self.puzzle {
-            Puzzle::HotSpot(layout) => layout.rows(),
-            Puzzle::Wumpus(world) => rows(world.size(), |tile| {
-                let pieces = [tile == world.wumpus(), tile == world.gold(), world.has_pit(tile)];
-                "WGP".chars().zip(pieces).filter(|piece| piece.1).map(|piece| piece.0).collect()
-            }),
-        }
-    }
-}
-
-/// Commas separate the tiles if any tile has several letters.
-fn rows(size: Size, letters: impl Fn(Tile) -> String) -> Vec<String> {
-    let or_dot = |letters: String| if letters.is_empty() { ".".into() } else { letters };
-    let cells: Vec<String> = size.tiles().map(letters).map(or_dot).collect();
-    let separator = if cells.iter().any(|cell| cell.len() > 1) { "," } else { "" };
-    cells.chunks(size.width.into()).rev().map(|row| row.join(separator)).collect()
 }

@@ -10,6 +10,7 @@ use nalgebra::{Matrix3, SMatrix, SVector};
 use super::detection::Detection;
 use super::homography::Homography;
 use super::pattern::{PATTERN_CELLS, Pattern};
+use super::picture::grey;
 use super::region::Region;
 
 /// The black square's corners, in cells right and down from its centre.
@@ -96,21 +97,16 @@ fn read_cells(
 ) -> Option<Shading> {
     let mut greys = [Vec::new(), Vec::new()];
     for (row, column) in itertools::iproduct!(1..CELLS - 1, 1..CELLS - 1) {
-        let [x, y] = to_pixels.apply([column as f64 - 4.5, row as f64 - 4.5]);
-        let pixel =
-            picture.get_pixel_checked(x as u32, y as u32).filter(|_| x >= 0.0 && y >= 0.0)?;
-        greys[cells[row][column] as usize].push(f64::from(pixel.0[0]));
+        let centre = to_pixels.apply([column as f64 - 4.5, row as f64 - 4.5]);
+        greys[cells[row][column] as usize].push(grey(picture, centre)?);
     }
     let [black, white] = [0, 1].map(|i| greys[i].iter().sum::<f64>() / greys[i].len() as f64);
     let middle = f64::midpoint(black, white);
     let wrong = greys[0].iter().filter(|&&grey| grey > middle).count()
         + greys[1].iter().filter(|&&grey| grey < middle).count();
     let contrast = white - black;
-    (wrong <= MAX_WRONG_CELLS && contrast >= MIN_CONTRAST).then_some(Shading {
-        black,
-        contrast,
-        nonlinearity: 0.0,
-    })
+    let is_read = wrong <= MAX_WRONG_CELLS && contrast >= MIN_CONTRAST;
+    is_read.then_some(Shading { black, contrast, nonlinearity: 0.0 })
 }
 
 /// The x, y and mean grey of each block of pixels around the tag.

@@ -71,11 +71,8 @@ impl Tag {
     /// The default name of the robot that carries this tag.
     pub(crate) fn robot_name(self) -> Option<String> {
         let TagKind::Robot(colour) = self.kind()? else { return None };
-        Some(match colour {
-            Colour::Red => colour.to_string(),
-            Colour::Green => format!("{colour}_{}", self.0 - GREEN.start() + 1),
-            Colour::Blue => format!("{colour}_{}", self.0 - BLUE.start() + 1),
-        })
+        let first = if colour == Colour::Green { *GREEN.start() } else { *BLUE.start() };
+        Some(colour.robot_name(u32::from(self.0.saturating_sub(first)) + 1))
     }
 
     /// What to print under the tag.

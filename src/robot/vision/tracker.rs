@@ -117,8 +117,9 @@ impl Tracker {
     fn process(&mut self, now: Duration, picture: &GrayImage) -> View {
         if picture.dimensions() != self.picture_size {
             self.picture_size = picture.dimensions();
-            (self.floor, self.calibration, self.needs_search) =
-                (FloorMemory::default(), None, true);
+            self.floor = FloorMemory::default();
+            self.calibration = None;
+            self.needs_search = true;
             self.follower.forget();
         }
         let found = match self.settings.follow {
@@ -145,9 +146,7 @@ impl Tracker {
                 let mut warnings = floor.warnings;
                 warnings.extend(calibration.warnings());
                 warnings.extend(weak_tags(picture, &detections));
-                let board = (self.settings.board, self.settings.dimensions.tile_size);
-                let unreadable =
-                    check_board(picture, &all_tags, &calibration, board, &mut warnings);
+                let unreadable = check_board(picture, &all_tags, &calibration, &mut warnings);
                 if self.lens.is_some_and(|lens| lens.scaled_to(self.picture_size).is_none()) {
                     warnings.push(Warning::LensDoesNotFit);
                 }

@@ -20,7 +20,8 @@ impl LowerBound {
     pub(super) fn for_search_from(start: Layout) -> &'static Self {
         static SOLVED: [[OnceLock<LowerBound>; 2]; TILES] =
             [const { [OnceLock::new(), OnceLock::new()] }; TILES];
-        let (blues, legal) = (start.wary().count_ones() - 1, are_apart(start.wary()));
+        let (blues, legal) =
+            (start.red_and_blue().count_ones() - 1, are_apart(start.red_and_blue()));
         SOLVED[blues as usize][usize::from(legal)].get_or_init(|| Self::new(blues, legal))
     }
 
@@ -29,7 +30,7 @@ impl LowerBound {
         let mut jumps = vec![UNSOLVABLE; block_count(blues + 1)];
         let mut claim = |layout: Layout, depth: u8| {
             let slot = &mut jumps[block_number(layout)];
-            let is_new = *slot == UNSOLVABLE && (!only_legal || are_apart(layout.wary()));
+            let is_new = *slot == UNSOLVABLE && (!only_legal || are_apart(layout.red_and_blue()));
             if is_new {
                 *slot = depth;
             }

@@ -25,21 +25,25 @@ impl Class {
     }
 
     /// Every way to place the red and blue robots, without saying which is red.
-    fn wary_sets(self) -> impl Iterator<Item = Tiles> {
-        subsets(Tiles::MAX, self.blues + 1).filter(|&wary| are_apart(wary))
+    fn red_and_blue_sets(self) -> impl Iterator<Item = Tiles> {
+        subsets(Tiles::MAX, self.blues + 1).filter(|&red_and_blue| are_apart(red_and_blue))
     }
 
     fn size(self) -> u64 {
         let green_sets = subsets(Tiles::MAX >> (self.blues + 1), self.greens).count();
-        (self.wary_sets().count() * green_sets) as u64 * u64::from(self.blues + 1)
+        (self.red_and_blue_sets().count() * green_sets) as u64 * u64::from(self.blues + 1)
     }
 
     /// A search from all the solved boards. Between legal boards every jump can be taken back, so
     /// a board's depth in it is its fewest jumps.
     pub(super) fn search(self) -> Layers {
-        let solved = self.wary_sets().filter(|wary| wary & HOME != 0).flat_map(|wary| {
-            subsets(!wary, self.greens).map(move |green| Layout::new(HOME, green, wary ^ HOME))
-        });
+        let solved = self
+            .red_and_blue_sets()
+            .filter(|red_and_blue| red_and_blue & HOME != 0)
+            .flat_map(|red_and_blue| {
+                subsets(!red_and_blue, self.greens)
+                    .map(move |green| Layout::new(HOME, green, red_and_blue ^ HOME))
+            });
         let layer: Vec<Layout> = solved.collect();
         Layers { depths: Depths::new(&layer), depth: 0, layer }
     }

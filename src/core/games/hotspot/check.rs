@@ -53,7 +53,7 @@ impl Layout {
         if colour_on(to).is_some() {
             return Err(IllegalJump::Taken(to));
         }
-        let too_near = neighbours(bit(to)) & self.wary();
+        let too_near = neighbours(bit(to)) & self.red_and_blue();
         if lander != Colour::Green && too_near != 0 {
             let beside = tile(too_near.trailing_zeros() as usize);
             let other = if self.red() == bit(beside) { Colour::Red } else { Colour::Blue };

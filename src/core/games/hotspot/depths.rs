@@ -65,10 +65,11 @@ pub(super) struct Depths {
 impl Depths {
     /// Puts `sources` at depth 0: at least one board, and all with the same robots.
     pub(super) fn new(sources: &[Layout]) -> Self {
-        let [wary, green] = [sources[0].wary(), sources[0].green()].map(Tiles::count_ones);
+        let [red_and_blue, green] =
+            [sources[0].red_and_blue(), sources[0].green()].map(Tiles::count_ones);
         let mut depths = Self {
-            blocks: vec![NO_BLOCK; block_count(wary)],
-            block_size: choose(TILES as u32 - wary, green),
+            blocks: vec![NO_BLOCK; block_count(red_and_blue)],
+            block_size: choose(TILES as u32 - red_and_blue, green),
             // Padding, so that no block starts at `NO_BLOCK`.
             depths: vec![UNSEEN],
             improved: Vec::new(),
@@ -137,20 +138,21 @@ impl Depths {
     }
 }
 
-/// How many numbers [`block_number`] needs for `wary` red and blue robots.
-pub(super) fn block_count(wary: u32) -> usize {
-    choose(TILES as u32, wary) * TILES
+/// How many numbers [`block_number`] needs for this many red and blue robots.
+pub(super) fn block_count(red_and_blue: u32) -> usize {
+    choose(TILES as u32, red_and_blue) * TILES
 }
 
 /// A number for each way to place the red and the blue robots.
 #[inline(always)]
 pub(super) fn block_number(layout: Layout) -> usize {
-    usize::from(RANK[usize::from(layout.wary())]) * TILES + layout.red().trailing_zeros() as usize
+    usize::from(RANK[usize::from(layout.red_and_blue())]) * TILES
+        + layout.red().trailing_zeros() as usize
 }
 
 #[inline(always)]
 fn green_rank(layout: Layout) -> usize {
-    let [gone_low, gone_high] = layout.wary().to_le_bytes().map(usize::from);
+    let [gone_low, gone_high] = layout.red_and_blue().to_le_bytes().map(usize::from);
     let [low, high] = layout.occupied().to_le_bytes().map(usize::from);
     let [low, high] = [SQUEEZE[gone_low][low], SQUEEZE[gone_high][high]].map(u16::from);
     usize::from(RANK[usize::from(low + high * KEPT[gone_low])])

@@ -99,7 +99,10 @@ impl Layout {
     /// Every board that one jump leads to.
     #[inline(always)]
     pub(super) fn successors(self) -> Jumps {
-        Jumps::new(self, [(self.green(), !self.occupied()), (self.wary(), self.wary_landings())])
+        Jumps::new(
+            self,
+            [(self.green(), !self.occupied()), (self.red_and_blue(), self.red_and_blue_landings())],
+        )
     }
 
     /// The successors in which a green robot has jumped.
@@ -112,25 +115,31 @@ impl Layout {
 
     /// The successors in which the red or a blue robot has jumped.
     #[inline(always)]
-    pub(super) fn wary_successors(self) -> Jumps {
-        Jumps::new(self, [(self.wary(), self.wary_landings())])
+    pub(super) fn red_and_blue_successors(self) -> Jumps {
+        Jumps::new(self, [(self.red_and_blue(), self.red_and_blue_landings())])
     }
 
     /// A robot lands two or three tiles away, so the tile that it left is never a neighbour.
-    fn wary_landings(self) -> Tiles {
-        !self.occupied() & !neighbours(self.wary())
+    fn red_and_blue_landings(self) -> Tiles {
+        !self.occupied() & !neighbours(self.red_and_blue())
     }
 
     /// Every board from which one jump leads here. They differ from the successors only through
     /// the blue rule: a robot may leave a tile that breaks it, but cannot have landed on one.
     pub(super) fn predecessors(self) -> Jumps {
         let empty = !self.occupied();
-        Jumps::new(self, [(self.green(), empty), (self.wary() & !neighbours(self.wary()), empty)])
+        Jumps::new(
+            self,
+            [
+                (self.green(), empty),
+                (self.red_and_blue() & !neighbours(self.red_and_blue()), empty),
+            ],
+        )
     }
 
     /// The predecessors in an easier game, in which robots may jump over empty tiles too.
     pub(super) fn leaps_back(self) -> impl Iterator<Item = Layout> {
-        let leapers = self.wary() & !neighbours(self.wary());
+        let leapers = self.red_and_blue() & !neighbours(self.red_and_blue());
         [(2, 0), (3, u64::MAX)].into_iter().flat_map(move |(length, long)| {
             let towards = |direction| {
                 let origins = (0..length).fold(!self.occupied(), |to, _| behind(to, direction));

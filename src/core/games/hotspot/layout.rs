@@ -47,6 +47,14 @@ impl Colour {
         ['R', 'G', 'B'][self as usize]
     }
 
+    /// `red`, of which there is only one, or a name such as `green_2`.
+    pub fn robot_name(self, number: u32) -> String {
+        match self {
+            Self::Red => self.to_string(),
+            _ => format!("{self}_{number}"),
+        }
+    }
+
     /// What the boards show for a robot of this colour: `R` for `red`, and `G2` for `green_2`.
     pub fn label(self, name: &str) -> String {
         format!("{}{}", self.letter(), name.split_once('_').map_or("", |(_, number)| number))
@@ -80,7 +88,8 @@ impl Robot {
 /// `/`, and displays as four lines.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Layout(
-    /// Three [`Tiles`] side by side: occupied, wary and red. One word keeps the search in registers.
+    /// Three [`Tiles`] side by side: all robots, the red and blue ones, and the red one. One word
+    /// keeps the search in registers.
     u64,
 );
 
@@ -90,8 +99,8 @@ impl Layout {
 
     /// The sets must not overlap, and `red` must be one tile.
     pub(super) fn new(red: Tiles, green: Tiles, blue: Tiles) -> Self {
-        let [occupied, wary, red] = [red | blue | green, red | blue, red].map(u64::from);
-        Self(occupied | wary << TILES | red << (2 * TILES))
+        let [occupied, red_and_blue, red] = [red | blue | green, red | blue, red].map(u64::from);
+        Self(occupied | red_and_blue << TILES | red << (2 * TILES))
     }
 
     pub(super) fn occupied(self) -> Tiles {
@@ -99,12 +108,12 @@ impl Layout {
     }
 
     /// The red and the blue robots. The blue rule comes to this: none may land beside another.
-    pub(super) fn wary(self) -> Tiles {
+    pub(super) fn red_and_blue(self) -> Tiles {
         (self.0 >> TILES) as Tiles
     }
 
     pub(super) fn green(self) -> Tiles {
-        self.occupied() ^ self.wary()
+        self.occupied() ^ self.red_and_blue()
     }
 
     pub(super) fn red(self) -> Tiles {
@@ -123,9 +132,13 @@ impl Layout {
     }
 
     pub(super) fn colour(self, bit: usize) -> Option<Colour> {
-        [(self.red(), Colour::Red), (self.wary(), Colour::Blue), (self.occupied(), Colour::Green)]
-            .into_iter()
-            .find_map(|(tiles, colour)| (tiles >> bit & 1 == 1).then_some(colour))
+        [
+            (self.red(), Colour::Red),
+            (self.red_and_blue(), Colour::Blue),
+            (self.occupied(), Colour::Green),
+        ]
+        .into_iter()
+        .find_map(|(tiles, colour)| (tiles >> bit & 1 == 1).then_some(colour))
     }
 
     /// The four rows, top first, as in a [`Board`](crate::protocol::Board) message.
@@ -138,8 +151,8 @@ impl Layout {
     /// solved: the rule binds each robot that lands.
     pub fn warning(&self) -> Option<String> {
         let first_of = |tiles: Tiles| (tiles != 0).then(|| tiles.trailing_zeros() as usize);
-        let first = first_of(self.wary() & neighbours(self.wary()))?;
-        let second = first_of(self.wary() & neighbours(1 << first))?;
+        let first = first_of(self.red_and_blue() & neighbours(self.red_and_blue()))?;
+        let second = first_of(self.red_and_blue() & neighbours(1 << first))?;
         Some(format!(
             "the start breaks the blue rule: {} at {} is next to {} at {}; \
              the rule is checked for each robot that lands",
@@ -156,10 +169,7 @@ impl Layout {
         let robot = |bit| {
             let colour = self.colour(bit)?;
             counts[colour as usize] += 1;
-            let name = match colour {
-                Colour::Red => colour.to_string(),
-                _ => format!("{colour}_{}", counts[colour as usize]),
-            };
+            let name = colour.robot_name(counts[colour as usize]);
             Some(Robot { name, colour, tile: tile(bit) })
         };
         (0..TILES).filter_map(robot).collect()

@@ -37,7 +37,8 @@ impl Marking {
         let (fewest, mut jumps, mut detours) = (way.as_ref().map(Vec::len), 0, Vec::new());
         for &made in hops {
             let Ok(after) = layout.jump(made) else { break };
-            (layout, jumps) = (after, jumps + 1);
+            layout = after;
+            jumps = jumps + 1;
             let Some(before) = way.take() else { continue };
             let best = before.first().copied();
             way = if best == Some(made) { Some(before[1..].to_vec()) } else { shortest(layout) };

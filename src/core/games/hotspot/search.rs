@@ -30,7 +30,7 @@ pub fn solve(layout: Layout, cancel: &Cancel) -> Result<Option<Vec<Hop>>, Cancel
         if depth == total {
             return Ok(Some(shortest_drive(&depths, boards, depth)));
         }
-        open.add(depths.expand(&boards, depth, Layout::wary_successors), depth + 1, bound);
+        open.add(depths.expand(&boards, depth, Layout::red_and_blue_successors), depth + 1, bound);
         // A green jump leaves the bound as it is, so it can wait until the next total is reached.
         open.batch(total + 1, depth + 1).before_green_jump = boards;
     }

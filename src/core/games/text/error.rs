@@ -20,7 +20,8 @@ impl fmt::Display for Position {
 }
 
 /// What is wrong with a text, and where. Any of the text that it quotes is already printable.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{}{problem}", at.map(|at| format!("{at}: ")).unwrap_or_default())]
 pub struct TextError {
     /// `None` when the fault lies with the text as a whole.
     pub at: Option<Position>,
@@ -32,17 +33,6 @@ impl TextError {
         Self { at: None, problem: problem.into() }
     }
 }
-
-impl fmt::Display for TextError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.at {
-            Some(at) => write!(f, "{at}: {}", self.problem),
-            None => f.write_str(&self.problem),
-        }
-    }
-}
-
-impl std::error::Error for TextError {}
 
 /// "1 row", "3 rows".
 pub fn counted(count: usize, noun: &str) -> String {

@@ -53,8 +53,7 @@ pub(crate) fn lines_with_comments(text: &str) -> Result<Vec<Line<'_>>, TextError
                 at.error(format!("the line is over the limit of {MAX_LINE_CHARS} characters"))
             );
         }
-        let text = whole.trim_start_matches('\u{feff}');
-        lines.push(Line { number, column: 1, text, has_comment: false });
+        lines.push(Line { number, column: 1, text: whole, has_comment: false });
     }
     Ok(lines)
 }

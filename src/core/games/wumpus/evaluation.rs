@@ -122,7 +122,7 @@ impl Playout {
     /// their percepts differ.
     pub fn all(strategy: &Arc<Strategy>, batch: &[(Arena, u64)]) -> Vec<Self> {
         let arenas = batch.iter().map(|(arena, _)| arena.clone()).enumerate();
-        let player = Player::new(Arc::clone(strategy));
+        let player = Player::new(Arc::clone(strategy)).without_reasons();
         let mut pending = vec![(player, History::default(), arenas.collect::<Vec<_>>())];
         let mut playouts = Vec::new();
         while let Some((mut player, mut history, mut arenas)) = pending.pop() {

@@ -25,7 +25,8 @@ pub struct Player {
     knowledge: Knowledge,
     /// What is left of the way to the current goal.
     acts: VecDeque<Act>,
-    purpose: Purpose,
+    /// `None` if nobody reads the reasons.
+    purpose: Option<Purpose>,
     /// Only with sensors that may be wrong.
     caution: Option<Box<Caution>>,
     /// The signals are no longer believed, so the robot goes home over explored tiles.
@@ -42,10 +43,15 @@ impl Player {
             strategy,
             knowledge,
             acts: VecDeque::new(),
-            purpose: Purpose::default(),
+            purpose: Some(Purpose::default()),
             is_retreating: false,
             warning: None,
         }
+    }
+
+    /// Gives empty reasons, and so saves the time that it takes to word them.
+    pub(super) fn without_reasons(self) -> Self {
+        Self { purpose: None, ..self }
     }
 
     /// A refused percept leaves the player as it was, so the right one can follow.
@@ -65,7 +71,8 @@ impl Player {
             Err(contradiction) if self.has_gold() || self.caution.is_some() => {
                 self.knowledge.observe_nothing();
                 self.acts.clear();
-                (self.is_retreating, self.warning) = (true, Some(contradiction));
+                self.is_retreating = true;
+                self.warning = Some(contradiction);
             }
             Err(contradiction) => return Err(contradiction),
             // Any reading may change the plan.
@@ -103,7 +110,8 @@ impl Player {
             }
         };
         self.knowledge.act(act);
-        Decision { act, reason: self.purpose.reason(self.acts.is_empty()) }
+        let reason = self.purpose.as_ref().map(|purpose| purpose.reason(self.acts.is_empty()));
+        Decision { act, reason: reason.unwrap_or_default() }
     }
 
     /// Where the robot is after the action last decided.
@@ -148,36 +156,36 @@ impl Player {
     fn plan(&mut self) {
         let (knowledge, policy) = (&self.knowledge, self.strategy.settings().policy);
         if knowledge.is_on_gold() {
-            self.purpose = Purpose::grab(knowledge.pose.tile);
+            explain(&mut self.purpose, || Purpose::grab(knowledge.pose.tile));
             return self.acts.push_back(Act::Grab);
         }
         let routes = Routes::new(knowledge.setup.size(), knowledge.pose, self.open_tiles());
         let goes_straight_home = self.is_in_silence() || self.has_gold() && self.caution.is_some();
-        let goal;
-        (goal, self.purpose) = match &mut self.caution {
-            _ if self.is_retreating => (Goal::Leave, Purpose::retreat(knowledge)),
-            _ if goes_straight_home => (Goal::Leave, Purpose::new(knowledge, policy, Goal::Leave)),
-            None => {
-                let goal = self.strategy.choose(knowledge, &routes);
-                (goal, Purpose::new(knowledge, policy, goal))
+        let purpose = &mut self.purpose;
+        let step = match &mut self.caution {
+            _ if self.is_retreating => NextStep::Retreat,
+            _ if goes_straight_home => NextStep::Pursue(Goal::Leave, knowledge),
+            None => NextStep::Pursue(self.strategy.choose(knowledge, &routes), knowledge),
+            Some(caution) => caution.next_step(&self.strategy, knowledge, &routes),
+        };
+        let goal = match step {
+            NextStep::Pursue(goal, likeliest) => {
+                explain(purpose, || Purpose::new(likeliest, knowledge, policy, goal));
+                goal
             }
-            Some(caution) => match caution.next_step(&self.strategy, knowledge, &routes) {
-                NextStep::Pursue(goal, likeliest) => {
-                    (goal, Purpose::trusting(likeliest, knowledge, policy, goal))
-                }
-                NextStep::Check(doubt, goal) => {
-                    self.purpose = Purpose::check(doubt, goal);
-                    let way = routes.arrival(doubt.tile).filter(|&(walk, _)| walk > 0);
-                    return match way {
-                        Some((_, end)) => self.walk(&routes, end),
-                        None => self.acts.push_back(Act::Sense),
-                    };
-                }
-                NextStep::Retreat => {
-                    self.is_retreating = true;
-                    (Goal::Leave, Purpose::retreat(knowledge))
-                }
-            },
+            NextStep::Check(estimate, goal) => {
+                explain(purpose, || Purpose::check(estimate, goal));
+                let way = routes.arrival(estimate.tile).filter(|&(walk, _)| walk > 0);
+                return match way {
+                    Some((_, end)) => self.walk(&routes, end),
+                    None => self.acts.push_back(Act::Sense),
+                };
+            }
+            NextStep::Retreat => {
+                self.is_retreating = true;
+                explain(purpose, || Purpose::retreat(knowledge));
+                Goal::Leave
+            }
         };
         self.walk(&routes, goal.end(&routes));
         self.acts.extend(match goal {
@@ -209,5 +217,11 @@ impl Player {
             self.acts.push_back(Act::between(pose, next));
             pose = next;
         }
+    }
+}
+
+fn explain(purpose: &mut Option<Purpose>, word: impl FnOnce() -> Purpose) {
+    if let Some(purpose) = purpose {
+        *purpose = word();
     }
 }

@@ -1,6 +1,6 @@
 //! Why the robot does what it does, in one line.
 
-use super::belief::{Doubt, Knowledge};
+use super::belief::{Knowledge, SignalEstimate};
 use super::policy::{Goal, MOST_RISK};
 use super::settings::Policy;
 use super::setup::HOME;
@@ -25,12 +25,8 @@ pub(super) struct Purpose {
 }
 
 impl Purpose {
-    pub(super) fn new(knowledge: &Knowledge, policy: Policy, goal: Goal) -> Self {
-        Self::trusting(knowledge, knowledge, policy, goal)
-    }
-
-    /// For a goal that was chosen on the likeliest signals. `weighed` allows for wrong readings.
-    pub(super) fn trusting(
+    /// The goal was chosen on `knowledge`, of the likeliest signals. `weighed` allows for wrong readings.
+    pub(super) fn new(
         knowledge: &Knowledge,
         weighed: &Knowledge,
         policy: Policy,
@@ -58,13 +54,15 @@ impl Purpose {
         }
     }
 
-    pub(super) fn check(Doubt { tile, signal, is_there, chance }: Doubt, goal: Goal) -> Self {
+    pub(super) fn check(estimate: SignalEstimate, goal: Goal) -> Self {
+        let SignalEstimate { tile, signal, is_there, error_chance } = estimate;
         let before = match goal {
             Goal::Enter(pose) => format!("entering {}", pose.tile),
             Goal::Shoot(_) => "shooting".to_owned(),
             Goal::Leave => "giving up".to_owned(),
         };
-        let (chance, other) = (small_percent(chance), if is_there { "no" } else { "a" });
+        let chance = small_percent(error_chance);
+        let other = if is_there { "no" } else { "a" };
         let why =
             format!("checking before {before}: {chance} chance of {other} {signal} at {tile}");
         Self { on_the_way: why.clone(), at_the_end: why }
@@ -139,7 +137,7 @@ fn place(tiles: TileSet) -> String {
     }
 }
 
-/// Never rounds a doubt into a certainty.
+/// Never rounds a chance to 0% or 100%.
 fn percent(chance: f64) -> String {
     match (chance * 100.0).round() as u8 {
         0 => "under 1%".to_owned(),

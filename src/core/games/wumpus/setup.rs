@@ -6,15 +6,12 @@ use std::str::FromStr;
 
 use super::conditions::{Chance, Conditions};
 use super::settings::{UnknownName, parse_name};
-use super::sides::Sides;
+use super::sides::{LONGEST_SIDE, SHORTEST_SIDE, Sides};
 use crate::games::grid::{Heading, Size, Tile, TilePose, TileSet};
 use crate::games::text::counted;
 
 /// Where every game starts and ends.
 pub const HOME: Tile = Tile::new(0, 0);
-
-pub(super) const SHORTEST_SIDE: u8 = 2;
-pub(super) const LONGEST_SIDE: u8 = TileSet::SIDE as u8;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Variant {

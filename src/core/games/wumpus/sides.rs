@@ -5,8 +5,10 @@ use std::str::FromStr;
 
 use itertools::Itertools;
 
-use super::setup::{LONGEST_SIDE, SHORTEST_SIDE};
-use crate::games::grid::Size;
+use crate::games::grid::{Size, TileSet};
+
+pub(super) const SHORTEST_SIDE: u8 = 2;
+pub(super) const LONGEST_SIDE: u8 = TileSet::SIDE as u8;
 
 /// The width and the height are each equally likely to be any of these numbers of tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

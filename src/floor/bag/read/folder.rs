@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
+use womper_core::games::text::decode;
 use womper_robot::yaml;
 
 use super::Bag;
@@ -70,9 +71,7 @@ fn listed(folder: &Path, metadata: &[u8]) -> anyhow::Result<Bag> {
 }
 
 fn file_names(metadata: &[u8]) -> anyhow::Result<Vec<String>> {
-    // An editor may have added a byte-order mark, or saved it as UTF-16.
-    let (text, ..) = encoding_rs::UTF_8.decode(metadata);
-    let metadata: Metadata = serde_saphyr::from_str(&text).map_err(yaml::explain)?;
+    let metadata: Metadata = serde_saphyr::from_str(&decode(metadata)).map_err(yaml::explain)?;
     Ok(metadata.rosbag2_bagfile_information.relative_file_paths)
 }
 

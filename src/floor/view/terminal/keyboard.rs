@@ -2,6 +2,8 @@
 
 use std::io::{self, BufRead, Read};
 
+use womper_core::games::text::decode;
+
 /// No answer comes near this. The rest of a longer line is dropped.
 const MAX_LINE_BYTES: u64 = 1024;
 
@@ -14,5 +16,5 @@ pub fn read_line(input: &mut impl BufRead) -> io::Result<Option<String>> {
         // What was cut off may have been a signal, so the line must not be taken.
         bytes.extend("…".bytes());
     }
-    Ok((length > 0).then(|| String::from_utf8_lossy(&bytes).into_owned()))
+    Ok((length > 0).then(|| decode(&bytes).into_owned()))
 }

@@ -8,25 +8,15 @@ use womper_core::protocol::{Code, Level};
 use super::Driver;
 use crate::driving::failure::Failure;
 use crate::driving::motion_check::MotionCheck;
-use crate::driving::safety_gate::MotionRequest;
+use crate::driving::segment::MotionRequest;
 use crate::driving::{Hold, Output};
 use crate::geometry::PoseInMetres;
-use crate::localization::{Doubt, OdometryFault, SensorFault, Travel};
+use crate::localization::{LocalizationIssue, OdometryFault, SensorFault};
 
 /// How long a hold may delay the motion check.
 const LONGEST_HOLD: Duration = Duration::from_secs(5);
 /// Where a robot is taken to be if nobody knows: far from every other robot.
 const NOWHERE: PoseInMetres = PoseInMetres::new(1e6, 1e6, 0.0);
-
-#[derive(Debug)]
-pub(super) struct RunningCheck {
-    motion: MotionCheck,
-    held_for: Duration,
-    /// Where dead reckoning had the robot at its first motion.
-    start: Option<PoseInMetres>,
-    /// The robot was on its start then, and is so again if it comes back.
-    began_on_start: bool,
-}
 
 impl Driver {
     /// A fault that the robot cannot drive with. Call at each tick.
@@ -39,9 +29,9 @@ impl Driver {
         }
         let fault = self.locator.take_pose_fault();
         let poses_stand_still = fault == Some(SensorFault::PosesDoNotFollow)
-            || hold == Some(&Hold::Unlocated(Doubt::PoseFrozen));
+            || hold == Some(&Hold::Unlocated(LocalizationIssue::PoseFrozen));
         let other = poses_stand_still
-            .then(|| self.gate.idle_robot_that_moved(self.sequencer.next_jumper()))
+            .then(|| self.gate.other_robots.idle_robot_that_moved(self.sequencer.next_jumper()))
             .flatten();
         let swapped = other
             .map(|other| Failure::TagsSwapped { robot: self.cx.settings.robot.clone(), other });
@@ -56,7 +46,7 @@ impl Driver {
 
     /// Between only the IMU and the wheels, nothing tells whose turn was true.
     pub(super) fn lose_anchor_if_unsure(&mut self) {
-        if self.gate.has_unseen_motion(&self.cx.settings) {
+        if self.gate.response.has_unseen_motion(&self.cx.settings) {
             self.locator.lose_anchor(OdometryFault::MissedMotion);
         } else if self.locator.fatal_imu_fault().is_some() {
             self.locator.lose_anchor(OdometryFault::TurnDisputed);
@@ -76,14 +66,9 @@ impl Driver {
             Some(refusal) => self.cx.emit(Output::Checked(Err(refusal))),
             None => {
                 self.locator.forget_sensor_faults();
-                (self.health.check_finding, self.measurements) = (None, None);
-                let motion = MotionCheck::new(&self.cx.settings);
-                self.check = Some(RunningCheck {
-                    motion,
-                    held_for: Duration::ZERO,
-                    start: None,
-                    began_on_start: false,
-                });
+                self.health.check_finding = None;
+                self.measurements = None;
+                self.check = Some(MotionCheck::new(&self.cx.settings));
             }
         }
     }
@@ -95,24 +80,22 @@ impl Driver {
     ) -> Result<(), Failure> {
         let (now, pose) = (self.cx.now, self.pose().or(self.home));
         let hold_or_obstacle = self.hold();
-        let Some(RunningCheck { motion, held_for, start, began_on_start }) = &mut self.check else {
-            return Ok(());
-        };
-        let (metres, radians) = self.gate.commanded(now.saturating_sub(elapsed), now);
-        motion.observe(now, Travel { metres, radians }, &self.locator);
-        *held_for = if hold_or_obstacle.is_some() { *held_for + elapsed } else { Duration::ZERO };
-        if let Some(hold) = hold_or_obstacle.filter(|_| *held_for > LONGEST_HOLD) {
+        let Some(check) = &mut self.check else { return Ok(()) };
+        check.observe(now, self.gate.commanded(now.saturating_sub(elapsed), now), &self.locator);
+        let is_held = hold_or_obstacle.is_some();
+        check.held_for = if is_held { check.held_for + elapsed } else { Duration::ZERO };
+        if let Some(hold) = hold_or_obstacle.filter(|_| check.held_for > LONGEST_HOLD) {
             return Err(Failure::CheckCutShort(hold.to_string()));
         } else if hold.is_some() {
             self.gate.stop(&mut self.cx);
             return Ok(());
         }
-        if start.is_none() {
-            *start = self.locator.reckoned().map(|reckoned| reckoned.pose);
-            *began_on_start = self.locator.is_on_start();
+        if !check.has_begun {
+            check.has_begun = true;
+            check.began_on_start = self.locator.is_on_start();
             self.locator.set_on_start(false);
         }
-        match motion.step(elapsed, self.locator.odometers(now), &self.cx.settings) {
+        match check.step(elapsed, self.locator.odometers(now), &self.cx.settings) {
             Some((velocity, metres)) => {
                 let pose = pose
                     .map_or(NOWHERE, |it| PoseInMetres::from_tiles(it, self.cx.settings.tile_size));
@@ -155,7 +138,7 @@ impl Driver {
             self.locator.set_on_start(true);
         }
         let measurements =
-            self.measurements.insert(check.motion.measurements(&self.locator, &self.cx.settings));
+            self.measurements.insert(check.measurements(&self.locator, &self.cx.settings));
         let summary = format!("its sensors agree; measured {}", measurements.lines.join(", "));
         let fault = self.locator.imu_faults().next();
         self.cx.emit(Output::Checked(fault.map_or(Ok(summary), |fault| Err(fault.to_string()))));

@@ -6,19 +6,19 @@ mod reports;
 
 use std::time::Duration;
 
-use womper_core::games::grid::PoseInTiles;
+use womper_core::games::grid::{PoseInTiles, Spot};
 use womper_core::games::hotspot::START_HEADING;
+use womper_core::games::wumpus::Variant;
 use womper_core::protocol::{
     Command, FloorState, GameSetup, Itinerary, Phase, WUMPUS_ROBOT, is_simulated,
 };
 
-use self::checks::RunningCheck;
 pub use self::report_schedule::REPORT_PERIOD;
 use self::report_schedule::ReportSchedule;
 use super::context::Context;
 use super::failure::Failure;
 use super::health::HealthMonitor;
-use super::motion_check::Measurements;
+use super::motion_check::{Measurements, MotionCheck};
 use super::safety_gate::SafetyGate;
 use super::segment::ControlState;
 use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
@@ -61,7 +61,7 @@ pub struct Driver {
     /// When a real robot last heard a simulated game's command.
     simulation_heard: Option<Duration>,
     health: HealthMonitor,
-    check: Option<RunningCheck>,
+    check: Option<MotionCheck>,
     measurements: Option<Measurements>,
     /// `max_angular_acceleration`, before any skid has lowered it.
     given_angular_acceleration: f64,
@@ -75,7 +75,7 @@ impl Driver {
         Ok(Self {
             id,
             sequencer: Sequencer::default(),
-            locator: Locator::new(settings.localization, settings.for_locator()),
+            locator: Locator::new(settings.clone()),
             gate: SafetyGate::default(),
             given_angular_acceleration: settings.max_angular_acceleration,
             cx: Context::new(settings),
@@ -114,7 +114,8 @@ impl Driver {
         if let Some(note) = self.locator.note()
             && (self.given_note != Some(note) || is_due_again)
         {
-            (self.given_note, self.is_note_lost) = (Some(note), false);
+            self.given_note = Some(note);
+            self.is_note_lost = false;
             return Some(Output::Store(note));
         }
         self.cx.poll_output()
@@ -174,17 +175,18 @@ impl Driver {
     /// Where the robot is taken to stand after a call of `anchor`, if the driver knows.
     fn start(&self) -> Option<PoseInTiles> {
         let is_wumpus_robot = self.cx.settings.robot == WUMPUS_ROBOT;
-        let wumpus_start = is_wumpus_robot.then(|| facing_north(0, 0));
+        let wumpus_start = is_wumpus_robot.then(|| Variant::Wumpus.start().into());
         self.home.or(self.locator.game_start()).or(wumpus_start)
     }
 
     fn set_time(&mut self, now: Duration) {
         if now > self.cx.now {
             self.cx.now = now;
-            self.gate.set_clock_stalled(false);
+            self.gate.clock_stalled = false;
         } else if self.cx.now - now > CLOCK_JITTER {
             let jump = Failure::ClockJumped((self.cx.now - now).as_secs_f64());
-            (self.cx.now, self.last_tick) = (now, now);
+            self.cx.now = now;
+            self.last_tick = now;
             self.gate.restart_clock(now);
             self.locator.forget_readings();
             self.interrupt(&jump);
@@ -225,7 +227,7 @@ impl Driver {
                 if report.robot == settings.robot && report.driver_id != self.id {
                     self.gate.rivals.hear_other_driver();
                 }
-                self.gate.observe_robot(&report, self.is_in_control(), &self.cx);
+                self.gate.other_robots.observe_report(&report, self.is_in_control(), &self.cx);
             }
             Input::FloorState(floor) => self.handle_floor(&floor),
             Input::Hook { action, ready } => self.sequencer.set_hook(action, ready),
@@ -234,14 +236,14 @@ impl Driver {
             Input::CorrectedPose(pose) => self.locator.observe_corrected_pose(now, pose),
             Input::BoardPose(pose) => self.locator.observe_board_pose(now, pose),
             Input::Imu(imu) => self.locator.observe_imu(now, imu),
-            Input::Scan(scan) => self.gate.observe_scan(&scan, &self.locator, &self.cx),
-            Input::ScannerMounting(mounting) => self.gate.set_scanner_mounting(mounting),
+            Input::Scan(scan) => self.gate.obstacles.observe(now, &scan, &self.locator, settings),
+            Input::ScannerMounting(mounting) => self.gate.obstacles.mounting_by_tf = Some(mounting),
             Input::Battery(_) => {}
             Input::CheckMotion => self.begin_check(),
-            Input::EmergencyStop(is_on) => self.gate.set_emergency_stop(is_on),
-            Input::Starting(is_starting) => self.gate.set_starting(is_starting),
-            Input::WatchdogMissing(is_missing) => self.gate.set_watchdog_missing(is_missing),
-            Input::ClockStalled => self.gate.set_clock_stalled(true),
+            Input::EmergencyStop(is_on) => self.gate.emergency_stop = is_on,
+            Input::Starting(is_starting) => self.gate.is_starting = is_starting,
+            Input::WatchdogMissing(is_missing) => self.gate.is_watchdog_missing = is_missing,
+            Input::ClockStalled => self.gate.clock_stalled = true,
             Input::Restore(note) => self.restore(note),
             Input::StoreFailed(why) => self.handle_store_failure(why),
             Input::ForgetAnchor => self.forget_anchor(),
@@ -289,7 +291,8 @@ impl Driver {
         self.gate.observe_floor(floor, &self.cx);
         self.is_game_under_way = matches!(floor.phase, Phase::Placing | Phase::Playing);
         if let Some(own) = floor.robots.iter().find(|robot| robot.name == self.cx.settings.robot) {
-            self.home = own.has_home.then(|| facing_north(own.home_x, own.home_y));
+            let home = Spot { x: own.home_x, y: own.home_y };
+            self.home = own.has_home.then(|| home.facing(START_HEADING.yaw()));
             // The anchor is lost only once, so a robot can be anchored before it is put back.
             if !own.on_floor && !self.is_taken_off {
                 self.locator.lose_place(OdometryFault::TakenOff);
@@ -394,7 +397,7 @@ impl Driver {
             self.gate.stop(&mut self.cx);
             return Ok(());
         }
-        self.sequencer.begin_job(self.gate.floor_edge(), &mut self.locator, &mut self.cx)?;
+        self.sequencer.begin_job(self.gate.floor_edge, &mut self.locator, &mut self.cx)?;
         let control_state = self.control_state(elapsed)?;
         match self.sequencer.step_job(&control_state, &self.cx.settings)? {
             Some(JobStep::Drive(request)) => {
@@ -434,7 +437,7 @@ impl Driver {
             measured,
             predicted: self.gate.predict(measured, &self.cx),
             velocity: self.gate.velocity(),
-            dead_band: self.gate.dead_band(),
+            dead_band: self.gate.response.dead_band(),
             board: self.locator.board_estimate(),
         })
     }
@@ -474,8 +477,4 @@ impl Driver {
         self.fail_check(&failure);
         self.sequencer.fail(&failure.with_anchor_advice(self.start()), &mut self.cx);
     }
-}
-
-fn facing_north(x: i8, y: i8) -> PoseInTiles {
-    PoseInTiles { x: x.into(), y: y.into(), yaw: START_HEADING.yaw() }
 }

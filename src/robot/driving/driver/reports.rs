@@ -37,11 +37,11 @@ impl Driver {
         let mut findings = self.health.findings(&self.locator, settings.expects_steady_poses());
         findings.extend(self.choice_of_sensors());
         if self.health.has_heard(Sensor::Scan)
-            && let Some(text) = self.gate.doubt_of_scanner_mounting(settings)
+            && let Some(text) = self.gate.obstacles.mounting_warning(settings)
         {
             findings.push(Code::ScanMountingUnknown.finding(Level::Warning, text));
         }
-        if self.gate.is_watchdog_missing() && !settings.require_watchdog {
+        if self.gate.is_watchdog_missing && !settings.require_watchdog {
             let text =
                 "no watchdog_node guards this base, so it must stop by itself if the driver dies";
             findings.push(Code::WatchdogMissing.finding(Level::Note, text));
@@ -110,7 +110,7 @@ impl Driver {
     pub(crate) fn state(&self) -> RobotState {
         let (episode, step) = self.command().map_or((0, 0), |c| (c.episode, c.step));
         let PoseInTiles { x, y, yaw } = self.pose().unwrap_or_default();
-        let is_sure = self.locator.doubt(self.cx.now).is_none();
+        let is_sure = self.locator.issue(self.cx.now).is_none();
         RobotState {
             robot: self.cx.settings.robot.clone(),
             role: self.sequencer.role(None, &self.cx.settings).unwrap_or_default().into(),
@@ -122,7 +122,7 @@ impl Driver {
             x,
             y,
             yaw,
-            stopped: self.gate.is_emergency_stopped(),
+            stopped: self.gate.emergency_stop,
             hold: self.reported_hold().map(|hold| hold.to_string()).unwrap_or_default(),
             failure: self.reported_failure().map(|it| it.to_string()).unwrap_or_default(),
             driver_id: self.id,

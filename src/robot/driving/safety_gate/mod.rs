@@ -10,7 +10,7 @@ mod velocity_limiter;
 
 use std::time::Duration;
 
-use womper_core::protocol::{FloorState, RobotState};
+use womper_core::protocol::FloorState;
 
 pub(super) use self::floor_edge::FloorEdge;
 use self::obstacles::Obstacles;
@@ -22,25 +22,13 @@ use self::traction::Traction;
 pub(super) use self::velocity_limiter::VelocityLimiter;
 use super::context::Context;
 use super::failure::Failure;
+use super::segment::MotionRequest;
 use super::{Hold, Output, Settings};
 use crate::geometry::{PoseInMetres, Velocity};
-use crate::localization::{DriveState, Locator, TimedPose};
-use crate::sensors::{Scan, ScannerMounting};
+use crate::localization::{DriveState, Locator, TimedPose, Travel};
 
 /// How long zero is repeated after a stop, in case a message is lost. Then `cmd_vel` is left free.
 const ZERO_TAIL: Duration = Duration::from_millis(500);
-
-/// A velocity that the controller asks for, and where that velocity leads.
-#[derive(Debug)]
-pub(super) struct MotionRequest {
-    pub velocity: Velocity,
-    /// The robot's pose on the board.
-    pub pose: PoseInMetres,
-    /// The poses on the board that the robot is about to pass.
-    pub path: Vec<PoseInMetres>,
-    /// Whether other robots share the board.
-    pub has_neighbours: bool,
-}
 
 /// What the gate needs to know of the sequencer to decide on a hold.
 #[derive(Clone, Copy, Debug)]
@@ -58,41 +46,22 @@ pub(super) struct SequencerStatus {
 /// [`Self::hold_ignoring_obstacles`].
 #[derive(Debug, Default)]
 pub(super) struct SafetyGate {
-    emergency_stop: bool,
-    is_starting: bool,
-    is_watchdog_missing: bool,
-    clock_stalled: bool,
+    pub emergency_stop: bool,
+    pub is_starting: bool,
+    pub is_watchdog_missing: bool,
+    pub clock_stalled: bool,
     pub rivals: Rivals,
-    obstacles: Obstacles,
-    other_robots: OtherRobots,
-    floor_edge: Option<FloorEdge>,
-    response: ResponseMonitor,
+    pub obstacles: Obstacles,
+    pub other_robots: OtherRobots,
+    /// `None` unless the game manager has given the floor's size.
+    pub floor_edge: Option<FloorEdge>,
+    pub response: ResponseMonitor,
     traction: Traction,
     limiter: VelocityLimiter,
     zero_tail_end: Duration,
 }
 
 impl SafetyGate {
-    pub(super) fn set_emergency_stop(&mut self, is_on: bool) {
-        self.emergency_stop = is_on;
-    }
-
-    pub(super) fn is_emergency_stopped(&self) -> bool {
-        self.emergency_stop
-    }
-
-    pub(super) fn set_starting(&mut self, is_starting: bool) {
-        self.is_starting = is_starting;
-    }
-
-    pub(super) fn set_watchdog_missing(&mut self, is_missing: bool) {
-        self.is_watchdog_missing = is_missing;
-    }
-
-    pub(super) fn set_clock_stalled(&mut self, is_stalled: bool) {
-        self.clock_stalled = is_stalled;
-    }
-
     /// Drops what was timed by a clock that has now jumped back.
     pub(super) fn restart_clock(&mut self, now: Duration) {
         self.zero_tail_end = now;
@@ -100,40 +69,9 @@ impl SafetyGate {
         self.response.rest();
     }
 
-    pub(super) fn observe_scan(&mut self, scan: &Scan, locator: &Locator, cx: &Context) {
-        if let Some(reckoned) = locator.reckoned_at(cx.now, scan.stamp) {
-            self.obstacles.observe(cx.now, scan, reckoned, &cx.settings);
-        }
-    }
-
-    pub(super) fn observe_robot(&mut self, report: &RobotState, is_driving: bool, cx: &Context) {
-        self.other_robots.observe_report(report, is_driving, cx);
-    }
-
-    pub(super) fn idle_robot_that_moved(&self, next_jumper: Option<&str>) -> Option<String> {
-        self.other_robots.idle_robot_that_moved(next_jumper)
-    }
-
-    pub(super) fn set_scanner_mounting(&mut self, mounting: ScannerMounting) {
-        self.obstacles.mounting_by_tf = Some(mounting);
-    }
-
-    pub(super) fn doubt_of_scanner_mounting(&self, settings: &Settings) -> Option<&'static str> {
-        self.obstacles.doubt_of_mounting(settings)
-    }
-
-    pub(super) fn is_watchdog_missing(&self) -> bool {
-        self.is_watchdog_missing
-    }
-
     pub(super) fn observe_floor(&mut self, floor: &FloorState, cx: &Context) {
         self.other_robots.observe_table(&floor.robots, cx);
         self.floor_edge = FloorEdge::of(floor);
-    }
-
-    /// `None` unless the game manager has given the floor's size.
-    pub(super) fn floor_edge(&self) -> Option<FloorEdge> {
-        self.floor_edge
     }
 
     /// Call after each odometry reading. Returns a lower angular acceleration if the wheels skid.
@@ -205,8 +143,8 @@ impl SafetyGate {
             Some(Hold::Starting)
         } else if self.is_watchdog_missing && cx.settings.require_watchdog {
             Some(Hold::NoWatchdog)
-        } else if let Some(doubt) = locator.doubt(cx.now) {
-            Some(Hold::Unlocated(doubt))
+        } else if let Some(issue) = locator.issue(cx.now) {
+            Some(Hold::Unlocated(issue))
         } else if self.obstacles.is_blind(cx.now, &cx.settings) {
             Some(Hold::NoScan)
         } else if self.response.is_waiting() {
@@ -273,8 +211,8 @@ impl SafetyGate {
         self.limiter.velocity()
     }
 
-    /// The metres and radians that were commanded between two recent moments.
-    pub(super) fn commanded(&self, from: Duration, to: Duration) -> (f64, f64) {
+    /// The motion that was commanded between two recent moments.
+    pub(super) fn commanded(&self, from: Duration, to: Duration) -> Travel {
         self.limiter.commanded(from, to)
     }
 
@@ -286,18 +224,8 @@ impl SafetyGate {
         self.obstacles.is_blocked() || self.other_robots.blocker().is_some()
     }
 
-    /// The highest speeds that are known not to move the robot.
-    pub(super) fn dead_band(&self) -> Velocity {
-        self.response.dead_band()
-    }
-
     /// Where the robot will be once it has obeyed every velocity sent so far.
     pub(super) fn predict(&self, estimate: TimedPose, cx: &Context) -> PoseInMetres {
-        self.limiter.predict(cx.now, estimate, self.dead_band(), &cx.settings)
-    }
-
-    /// Whether the robot may have moved further than its sensors have shown.
-    pub(super) fn has_unseen_motion(&self, settings: &Settings) -> bool {
-        self.response.has_unseen_motion(settings)
+        self.limiter.predict(cx.now, estimate, self.response.dead_band(), &cx.settings)
     }
 }

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use crate::driving::{ObstacleStop, Settings};
 use crate::geometry::PoseInMetres;
+use crate::localization::Locator;
 use crate::sensors::{Scan, ScannerMounting};
 
 /// How long a scanner may be silent: three turns of the slowest common scanners.
@@ -17,7 +18,7 @@ pub(super) const ROOM_BESIDE: f64 = 0.05;
 const SAME_MOUNTING: f64 = 0.17;
 
 #[derive(Debug, Default)]
-pub(super) struct Obstacles {
+pub(in crate::driving) struct Obstacles {
     pub mounting_by_tf: Option<ScannerMounting>,
     last_scan: Option<Duration>,
     /// What the latest scan hit, in the frame of the dead reckoning.
@@ -29,17 +30,15 @@ pub(super) struct Obstacles {
 impl Obstacles {
     /// `None` if neither `scan_pose` nor TF says where the scanner is.
     fn mounting(&self, settings: &Settings) -> Option<ScannerMounting> {
+        let by_tf = self.mounting_by_tf.unwrap_or_default();
         match settings.scan_pose {
             [0.0, 0.0, 0.0] => self.mounting_by_tf,
             // The parameter cannot say which way up the scanner is.
-            [x, y, yaw] => Some(ScannerMounting {
-                pose: PoseInMetres::new(x, y, yaw),
-                ..self.mounting_by_tf.unwrap_or_default()
-            }),
+            pose => Some(ScannerMounting { pose: pose.into(), ..by_tf }),
         }
     }
 
-    pub(super) fn doubt_of_mounting(&self, settings: &Settings) -> Option<&'static str> {
+    pub fn mounting_warning(&self, settings: &Settings) -> Option<&'static str> {
         match (self.mounting(settings), self.mounting_by_tf) {
             (None, _) => Some(
                 "neither /tf_static nor `scan_pose` says where the scanner is, so it is taken to \
@@ -55,14 +54,8 @@ impl Obstacles {
         }
     }
 
-    /// `reckoned` is where dead reckoning had the robot when the scan was taken.
-    pub(super) fn observe(
-        &mut self,
-        now: Duration,
-        scan: &Scan,
-        reckoned: PoseInMetres,
-        settings: &Settings,
-    ) {
+    pub fn observe(&mut self, now: Duration, scan: &Scan, locator: &Locator, settings: &Settings) {
+        let Some(reckoned) = locator.reckoned_at(now, scan.stamp) else { return };
         if settings.obstacle_stop == ObstacleStop::Never {
             return;
         }

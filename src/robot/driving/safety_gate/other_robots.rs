@@ -6,12 +6,12 @@ use std::time::Duration;
 use womper_core::games::grid::{PoseInTiles, wrap_angle};
 use womper_core::protocol::{FloorRobot, RobotState, printable};
 
-use super::MotionRequest;
 use super::obstacles::ROOM_BESIDE;
 use crate::driving::Settings;
 use crate::driving::context::Context;
+use crate::driving::segment::MotionRequest;
 use crate::geometry::PoseInMetres;
-use crate::localization::MOST_UNSEEN;
+use crate::localization::{MAX_UNCONFIRMED_RADIANS, MAX_UNCONFIRMED_TILES};
 
 /// How long a robot's own report outranks the game manager's table.
 const REPORT_TIMEOUT: Duration = Duration::from_secs(1);
@@ -54,14 +54,14 @@ impl OtherRobot {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct OtherRobots {
+pub(in crate::driving) struct OtherRobots {
     by_name: BTreeMap<String, OtherRobot>,
     /// The robot that was last in the way, and when.
     blocker: Option<(String, Duration)>,
 }
 
 impl OtherRobots {
-    pub(super) fn observe_report(&mut self, report: &RobotState, is_driving: bool, cx: &Context) {
+    pub fn observe_report(&mut self, report: &RobotState, is_driving: bool, cx: &Context) {
         if report.robot == cx.settings.robot {
             return;
         }
@@ -77,7 +77,8 @@ impl OtherRobots {
             // A driver that has lost its anchor reports a failure, and its robot still stands where
             // it stood. After a call of `anchor` there is no failure, and the robot has been moved.
             let last_seen = other.pose.filter(|_| !report.failure.is_empty());
-            (other.pose, other.reported_at) = (other.listed_pose.or(last_seen), None);
+            other.pose = other.listed_pose.or(last_seen);
+            other.reported_at = None;
         }
     }
 
@@ -94,11 +95,11 @@ impl OtherRobots {
 
     /// An idle robot that has seemed to move while this robot drove. It may have this robot's tag.
     /// The robot with the role `next_jumper` may truly have turned.
-    pub(super) fn idle_robot_that_moved(&self, next_jumper: Option<&str>) -> Option<String> {
+    pub fn idle_robot_that_moved(&self, next_jumper: Option<&str>) -> Option<String> {
         let has_moved = |other: &OtherRobot| {
             let Some([first, last]) = other.idle_poses else { return false };
-            let has_turned = wrap_angle(last.yaw - first.yaw).abs() > MOST_UNSEEN.1 / 2.0;
-            first.distance_to(last) > MOST_UNSEEN.0 / 2.0
+            let has_turned = wrap_angle(last.yaw - first.yaw).abs() > MAX_UNCONFIRMED_RADIANS / 2.0;
+            first.distance_to(last) > MAX_UNCONFIRMED_TILES / 2.0
                 || has_turned && next_jumper != Some(&other.role)
         };
         self.by_name.iter().find(|(_, other)| has_moved(other)).map(|(name, _)| printable(name))

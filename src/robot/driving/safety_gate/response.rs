@@ -6,11 +6,13 @@ use std::time::Duration;
 use super::velocity_limiter::VelocityLimiter;
 use crate::driving::Settings;
 use crate::driving::failure::Failure;
-use crate::driving::settings::AxisLimits;
 use crate::geometry::Velocity;
-use crate::localization::{Agreement, Locator, MOST_UNSEEN, TimedPose};
+use crate::localization::{
+    Agreement, Locator, MAX_UNCONFIRMED_RADIANS, MAX_UNCONFIRMED_TILES, TimedPose, Travel,
+};
+use crate::settings::AxisLimits;
 
-/// The share of [`MOST_UNSEEN`] which, once measured, counts as a response.
+/// The base has responded once the odometry shows this share of the most unconfirmed motion.
 const PROGRESS_SHARE: f64 = 0.12;
 /// A hiccup of the network looks like a fault, so the robot first stands this long, a few times.
 const CATCH_UP_TIME: Duration = Duration::from_secs(1);
@@ -52,7 +54,7 @@ impl ResponseMonitor {
         let Some(before) = self.last.replace(odometry) else { return Ok(()) };
         let latency = Duration::from_secs_f64(settings.base_latency);
         let [from, to] = [before.at, odometry.at].map(|at| at.saturating_sub(latency));
-        let (metres, radians) = limiter.commanded(from, to);
+        let Travel { metres, radians } = limiter.commanded(from, to);
         let seen = odometry.pose.seen_from(before.pose);
 
         let seconds = to.saturating_sub(from).as_secs_f64();
@@ -60,11 +62,11 @@ impl ResponseMonitor {
         self.linear.learn(metres, seen.x, seconds, settings.linear(), settings);
         self.angular.learn(on_the_spot, seen.yaw, seconds, settings.angular(), settings);
 
-        let metres_limit = most_unseen_metres(settings);
+        let metres_limit = max_unconfirmed_metres(settings);
         if self.drive_direction.is_reversed(metres, seen.x, metres_limit) {
             return Err(Failure::WrongWay("drives"));
         }
-        if self.turn_direction.is_reversed(on_the_spot, seen.yaw, MOST_UNSEEN.1) {
+        if self.turn_direction.is_reversed(on_the_spot, seen.yaw, MAX_UNCONFIRMED_RADIANS) {
             return Err(Failure::WrongWay("turns"));
         }
         // Gentle steering may do no more than hold a base straight that pulls to one side.
@@ -75,7 +77,7 @@ impl ResponseMonitor {
             self.turning = MotionTally::default();
         }
         let driving = self.driving.add(metres, seen.x, metres_limit);
-        let turning = self.turning.add(radians, seen.yaw, MOST_UNSEEN.1);
+        let turning = self.turning.add(radians, seen.yaw, MAX_UNCONFIRMED_RADIANS);
         let shortfall = match (driving, turning) {
             (Some(commanded), _) => Failure::NoDriveSeen(commanded),
             (_, Some(commanded)) => Failure::NoTurnSeen(commanded),
@@ -104,8 +106,8 @@ impl ResponseMonitor {
 
     /// Whether the robot may have moved more than its sensors have shown.
     pub fn has_unseen_motion(&self, settings: &Settings) -> bool {
-        self.driving.commanded.abs() > most_unseen_metres(settings) / 2.0
-            || self.turning.commanded.abs() > MOST_UNSEEN.1 / 2.0
+        self.driving.commanded.abs() > max_unconfirmed_metres(settings) / 2.0
+            || self.turning.commanded.abs() > MAX_UNCONFIRMED_RADIANS / 2.0
     }
 
     /// For when the driver is not driving. The learnt dead band stays.
@@ -114,8 +116,8 @@ impl ResponseMonitor {
     }
 }
 
-fn most_unseen_metres(settings: &Settings) -> f64 {
-    (MOST_UNSEEN.0 * settings.tile_size).max(0.02)
+fn max_unconfirmed_metres(settings: &Settings) -> f64 {
+    (MAX_UNCONFIRMED_TILES * settings.tile_size).max(0.02)
 }
 
 /// What was commanded and seen on one axis since the robot last clearly moved.
@@ -179,7 +181,8 @@ impl DeadBand {
     ) {
         self.seen += seen;
         if self.seen.abs() > axis.tolerance / 4.0 {
-            (self.seen, self.waited) = (0.0, 0.0);
+            self.seen = 0.0;
+            self.waited = 0.0;
         } else if commanded != 0.0 {
             self.waited += seconds;
             let speed = commanded.abs() / seconds;
@@ -188,7 +191,8 @@ impl DeadBand {
                 && speed > self.speed
                 && has_room
             {
-                (self.speed, self.waited) = (speed, FIRST_RAISE_DELAY - LATER_RAISE_DELAY);
+                self.speed = speed;
+                self.waited = FIRST_RAISE_DELAY - LATER_RAISE_DELAY;
             }
         }
     }

@@ -13,7 +13,8 @@ use crate::localization::TimedPose;
 /// Rates of turn are means over this long, which keeps the encoders' steps out of them.
 const WINDOW: Duration = Duration::from_millis(100);
 /// In a skid the body lags the wheels by this many rad/s, plus this share of their rate.
-const SKID_LAG: (f64, f64) = (0.1, 0.2);
+const SKID_LAG: f64 = 0.1;
+const SKID_LAG_SHARE: f64 = 0.2;
 /// In a skid the body also follows less than this share of the wheels' latest change in rate.
 const POOR_GRIP: f64 = 0.7;
 /// The share of what the body could do that is asked of it from then on.
@@ -64,12 +65,12 @@ impl Traction {
             (rates(middle, now), rates(before(middle)?, middle));
         let grip = (body - earlier_body) / (wheels - earlier_wheels);
         let lag = (wheels - body) * (wheels - earlier_wheels).signum();
-        let is_changing = (wheels - earlier_wheels).abs() > SKID_LAG.0 / 2.0;
+        let is_changing = (wheels - earlier_wheels).abs() > SKID_LAG / 2.0;
         let limit = (MARGIN * grip * settings.max_angular_acceleration).max(LEAST_ACCELERATION);
         // A body that does not turn with its wheels at all points to a faulty IMU instead.
         let skids = is_changing
             && body * wheels >= 0.0
-            && lag > SKID_LAG.0 + SKID_LAG.1 * wheels.abs()
+            && lag > SKID_LAG + SKID_LAG_SHARE * wheels.abs()
             && grip < POOR_GRIP;
         if skids && limit < settings.max_angular_acceleration {
             self.recent.clear();

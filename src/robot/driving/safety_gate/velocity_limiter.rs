@@ -4,9 +4,9 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::driving::Settings;
-use crate::driving::settings::AxisLimits;
 use crate::geometry::{PoseInMetres, Velocity};
-use crate::localization::TimedPose;
+use crate::localization::{TimedPose, Travel};
+use crate::settings::AxisLimits;
 
 /// Longer than any odometry's age plus any `base_latency`.
 const MEMORY: Duration = Duration::from_secs(2);
@@ -60,10 +60,10 @@ impl VelocityLimiter {
         intervals.fold(estimate.pose, |pose, (velocity, seconds)| pose.after(velocity, seconds))
     }
 
-    /// The metres and radians that were commanded between two recent moments.
-    pub fn commanded(&self, from: Duration, to: Duration) -> (f64, f64) {
-        self.intervals(from, to).fold((0.0, 0.0), |(metres, radians), (velocity, seconds)| {
-            (metres + velocity.linear * seconds, radians + velocity.angular * seconds)
+    /// The motion that was commanded between two recent moments.
+    pub fn commanded(&self, from: Duration, to: Duration) -> Travel {
+        self.intervals(from, to).fold(Travel::default(), |sum, (velocity, seconds)| {
+            sum + Travel { metres: velocity.linear, radians: velocity.angular }.times(seconds)
         })
     }
 

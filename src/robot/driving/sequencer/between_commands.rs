@@ -5,16 +5,15 @@ use std::time::Duration;
 
 use womper_core::protocol::{Action, Command};
 
-use super::HEARTBEAT_TIMEOUT;
 use super::anchoring::{anchor, check_anchor};
+use super::command_queue::HEARTBEAT_TIMEOUT;
 use crate::driving::Settings;
 use crate::driving::context::Context;
 use crate::driving::failure::Failure;
 use crate::driving::itinerary::is_announced_as;
 use crate::driving::manoeuvre::Manoeuvre;
 use crate::driving::order::Order;
-use crate::driving::safety_gate::MotionRequest;
-use crate::driving::segment::{ControlState, Progress};
+use crate::driving::segment::{ControlState, MotionRequest};
 use crate::geometry::PoseInMetres;
 use crate::localization::Locator;
 
@@ -110,12 +109,8 @@ impl BetweenCommands {
     ) -> Option<MotionRequest> {
         let Stage::Moving(manoeuvre) = &mut self.stage else { return None };
         match manoeuvre.step(&self.motion, state, settings) {
-            Ok(Progress::Going(velocity)) => {
-                let (pose, path) = (state.measured.pose, manoeuvre.path_ahead(state, settings));
-                let has_neighbours = self.motion.has_neighbours();
-                return Some(MotionRequest { velocity, pose, path, has_neighbours });
-            }
-            Ok(Progress::Done) => self.stage = Stage::Done,
+            Ok(Some(request)) => return Some(request),
+            Ok(None) => self.stage = Stage::Done,
             Err(failure) => self.stage = Stage::Failed(failure),
         }
         None

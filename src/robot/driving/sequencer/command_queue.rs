@@ -2,6 +2,7 @@
 //! memory.
 
 use std::collections::VecDeque;
+use std::time::Duration;
 
 use womper_core::protocol::{Command, CommandResult, UNNUMBERED, WUMPUS_ROBOT, printable};
 
@@ -9,6 +10,8 @@ use super::result_cache::ResultCache;
 use crate::driving::failure::Failure;
 use crate::driving::order::Order;
 
+/// How long the agent may go without repeating its command before the robot holds.
+pub(super) const HEARTBEAT_TIMEOUT: Duration = Duration::from_millis(400);
 /// Wumpus advances on percepts, so an eager sensor can put the agent some steps ahead.
 const MOST_WAITING: usize = 256;
 

@@ -6,11 +6,11 @@ use womper_core::protocol::Action;
 
 use crate::driving::Settings;
 use crate::driving::failure::Failure;
-use crate::driving::hook::Hook;
+use crate::driving::hook::{Hook, HookCall};
 use crate::driving::manoeuvre::Manoeuvre;
 use crate::driving::order::Order;
-use crate::driving::segment::{ControlState, Progress};
-use crate::geometry::{PoseInMetres, Velocity};
+use crate::driving::segment::{ControlState, MotionRequest};
+use crate::geometry::PoseInMetres;
 
 /// How long a job that needs confirmation waits for `started` before moving. Until the agent sets
 /// that flag, a restarted driver would do the job again. The wait is limited because a person who
@@ -19,12 +19,12 @@ const WAIT_BEFORE_MOVING: Duration = Duration::from_millis(200);
 /// The same wait before a hook is called: longer, since a shot cannot be taken back.
 const WAIT_BEFORE_HOOK: Duration = Duration::from_secs(1);
 
-/// What a job asks of the driver after a tick.
-#[derive(Debug, PartialEq)]
-pub(super) enum Request {
-    Drive(Velocity),
-    CallHook,
-    Succeed,
+/// The outcome of one tick of the current job.
+#[derive(Debug)]
+pub(in crate::driving) enum JobStep {
+    Drive(MotionRequest),
+    CallHook(HookCall),
+    Done,
 }
 
 #[derive(Debug)]
@@ -71,18 +71,6 @@ impl Job {
         Ok(())
     }
 
-    /// As [`Manoeuvre::path_ahead`].
-    pub(super) fn path_ahead(
-        &self,
-        state: &ControlState,
-        settings: &Settings,
-    ) -> Vec<PoseInMetres> {
-        match &self.phase {
-            Phase::Moving(manoeuvre) => manoeuvre.path_ahead(state, settings),
-            Phase::Arrived(_) | Phase::Called(_) => Vec::new(),
-        }
-    }
-
     pub(super) fn awaits_hook(&self) -> bool {
         matches!(self.phase, Phase::Called(_))
     }
@@ -93,8 +81,8 @@ impl Job {
         hook: Hook,
         state: &ControlState,
         settings: &Settings,
-    ) -> Result<Request, Failure> {
-        const WAIT: Request = Request::Drive(Velocity::ZERO);
+    ) -> Result<JobStep, Failure> {
+        let wait = JobStep::Drive(order.standing_still(state));
         if order.is_among_movers(settings) && order.command.action == Action::Move {
             self.check_not_set_back(state.measured.pose.distance_to(order.to), settings)?;
         }
@@ -104,23 +92,23 @@ impl Job {
         let overdue = |since: Duration| (active_time - since).as_secs_f64() > settings.hook_timeout;
         let action = order.command.action;
         match &mut self.phase {
-            Phase::Moving(_) if unconfirmed && active_time < WAIT_BEFORE_MOVING => Ok(WAIT),
+            Phase::Moving(_) if unconfirmed && active_time < WAIT_BEFORE_MOVING => Ok(wait),
             Phase::Moving(manoeuvre) => match manoeuvre.step(order, state, settings)? {
-                Progress::Going(velocity) => Ok(Request::Drive(velocity)),
-                Progress::Done if hook == Hook::Unused => Ok(Request::Succeed),
-                Progress::Done => {
+                Some(request) => Ok(JobStep::Drive(request)),
+                None if hook == Hook::Unused => Ok(JobStep::Done),
+                None => {
                     self.phase = Phase::Arrived(active_time);
-                    Ok(WAIT)
+                    Ok(wait)
                 }
             },
-            Phase::Arrived(_) if unconfirmed && active_time < WAIT_BEFORE_HOOK => Ok(WAIT),
+            Phase::Arrived(_) if unconfirmed && active_time < WAIT_BEFORE_HOOK => Ok(wait),
             Phase::Arrived(_) if hook == Hook::Ready => {
                 self.phase = Phase::Called(active_time);
-                Ok(Request::CallHook)
+                Ok(JobStep::CallHook(HookCall::from(&order.command)))
             }
             Phase::Arrived(since) if overdue(*since) => Err(Failure::HookMissing(action)),
             Phase::Called(since) if overdue(*since) => Err(Failure::HookSilent(action)),
-            Phase::Arrived(_) | Phase::Called(_) => Ok(WAIT),
+            Phase::Arrived(_) | Phase::Called(_) => Ok(wait),
         }
     }
 

@@ -18,8 +18,9 @@ use womper_core::protocol::{
 use self::anchoring::{anchor, check_anchor};
 use self::between_commands::{BetweenCommands, RolledOn};
 pub(super) use self::command_queue::Admission;
-use self::command_queue::{CommandQueue, running};
-use self::job::{Job, Request};
+use self::command_queue::{CommandQueue, HEARTBEAT_TIMEOUT, running};
+use self::job::Job;
+pub(super) use self::job::JobStep;
 pub(super) use self::result_cache::EpisodeStatus;
 use self::roles::Roles;
 use super::context::Context;
@@ -28,26 +29,16 @@ use super::hook::Hook;
 use super::itinerary::Itineraries;
 use super::manoeuvre::Manoeuvre;
 use super::order::Order;
-use super::safety_gate::{FloorEdge, MotionRequest, SequencerStatus};
-use super::segment::ControlState;
+use super::safety_gate::{FloorEdge, SequencerStatus};
+use super::segment::{ControlState, MotionRequest};
 use super::{Hold, HookCall, Output, Settings};
 use crate::geometry::PoseInMetres;
 use crate::localization::Locator;
 
-/// How long the agent may go without repeating its command before the robot holds.
-const HEARTBEAT_TIMEOUT: Duration = Duration::from_millis(400);
 /// How long to wait for a command that a later one overtook, since DDS may send it again.
 const WAIT_FOR_COMMAND: Duration = Duration::from_secs(4);
 /// How far a half turn may shift a robot that skids, in metres.
 const TURN_SHIFT: f64 = 0.06;
-
-/// The outcome of one tick of the current job.
-#[derive(Debug)]
-pub(super) enum JobStep {
-    Drive(MotionRequest),
-    CallHook(HookCall),
-    Done,
-}
 
 /// Carries out each command once and in order. It only requests velocities, which the safety gate
 /// then sends or withholds.
@@ -297,16 +288,7 @@ impl Sequencer {
             job.resume(order, state.measured.pose, settings)?;
         }
         let hook = self.hooks.get(&order.command.action).copied().unwrap_or_default();
-        Ok(Some(match job.step(order, hook, state, settings)? {
-            Request::Drive(velocity) => JobStep::Drive(MotionRequest {
-                velocity,
-                pose: state.measured.pose,
-                path: job.path_ahead(state, settings),
-                has_neighbours: order.has_neighbours(),
-            }),
-            Request::CallHook => JobStep::CallHook(HookCall::from(&order.command)),
-            Request::Succeed => JobStep::Done,
-        }))
+        job.step(order, hook, state, settings).map(Some)
     }
 
     /// Lets the current step succeed while the robot is under way, if it is on the step's tile and
@@ -333,7 +315,8 @@ impl Sequencer {
     }
 
     pub(super) fn succeed(&mut self, cx: &mut Context) {
-        (self.job, self.was_paused) = (None, false);
+        self.job = None;
+        self.was_paused = false;
         if let Some(result) = self.queue.finish(Ok(())) {
             cx.emit(Output::Result(result));
         }
@@ -341,7 +324,8 @@ impl Sequencer {
 
     /// Fails every unfinished order, since each order depends on the previous one.
     pub(super) fn fail(&mut self, failure: &Failure, cx: &mut Context) {
-        (self.job, self.was_paused) = (None, false);
+        self.job = None;
+        self.was_paused = false;
         self.waited_for_command = Duration::ZERO;
         self.fail_between_commands(failure);
         while let Some(result) = self.queue.finish(Err(failure)) {

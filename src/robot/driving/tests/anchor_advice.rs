@@ -9,7 +9,9 @@ use crate::driving::*;
 /// A rig that has made the first move of a game, from tile (2, 1) facing west.
 fn after_a_move() -> Rig {
     let mut rig = Rig::new();
-    (rig.last.x, rig.last.y, rig.last.yaw) = (2.0, 1.0, 2.0 * LEFT);
+    rig.last.x = 2.0;
+    rig.last.y = 1.0;
+    rig.last.yaw = 2.0 * LEFT;
     rig.perform(Move, 1.0);
     rig
 }
@@ -51,7 +53,9 @@ fn a_note_in_the_released_format_opens_and_leaves_the_wumpus_robot_its_usual_sta
 #[test]
 fn a_set_up_drive_is_not_the_start_of_a_game() {
     let mut rig = after_a_move();
-    (rig.last.episode, rig.last.step, rig.last.leg) = (2, 0, 0);
+    rig.last.episode = 2;
+    rig.last.step = 0;
+    rig.last.leg = 0;
     let command = rig.next(Move, 1.0);
     rig.input(Input::SetupCommand(command));
     rig.run(0.3);

@@ -9,7 +9,7 @@ use super::sensor_faults::{SPOILT_GYROS, level_of, spoil_gyro};
 use super::sensors::Sensors;
 use crate::driving::*;
 use crate::geometry::PoseInMetres;
-use crate::localization::{Doubt, Fix, ImuReading, Localization};
+use crate::localization::{Fix, ImuReading, Localization, LocalizationIssue};
 
 const SLIPPING: BaseErrors =
     BaseErrors { turn_slip: 0.25, gyro_bias: 0.02, gyro_noise: 0.005, ..BaseErrors::NONE };
@@ -84,7 +84,7 @@ fn a_camera_outranks_an_imu_and_holds_the_robot_when_it_falls_silent() {
     rig.velocities.clear();
     rig.send(Turn, LEFT);
     rig.run(10.0);
-    assert_eq!(rig.driver.hold(), Some(Hold::Unlocated(Doubt::PoseLost)));
+    assert_eq!(rig.driver.hold(), Some(Hold::Unlocated(LocalizationIssue::PoseLost)));
     assert!(!rig.has_moved());
     expect_choice(&rig, "camera", "camera");
 }
@@ -96,7 +96,7 @@ fn an_imu_that_falls_silent_holds_the_robot() {
     rig.perform(Turn, LEFT);
     rig.sensors.imu = Box::new(|_| None);
     rig.run(5.0);
-    assert_eq!(rig.driver.hold(), Some(Hold::Unlocated(Doubt::NoImu)));
+    assert_eq!(rig.driver.hold(), Some(Hold::Unlocated(LocalizationIssue::NoImu)));
 }
 
 #[test]

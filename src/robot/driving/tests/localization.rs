@@ -7,7 +7,7 @@ use womper_core::protocol::Action::{Move, Shoot, Turn};
 use super::rig::{LEFT, Rig, START};
 use crate::driving::*;
 use crate::geometry::PoseInMetres;
-use crate::localization::{AbsoluteFix, Doubt, Fix, ImuReading, Localization};
+use crate::localization::{AbsoluteFix, Fix, ImuReading, Localization, LocalizationIssue};
 
 pub const SKIDDING: BaseErrors = BaseErrors {
     delay: 0.02,
@@ -52,9 +52,9 @@ fn mid_move(mut rig: Rig) -> Rig {
 }
 
 #[track_caller]
-fn expect_hold(rig: &mut Rig, seconds: f64, doubt: Doubt) {
+fn expect_hold(rig: &mut Rig, seconds: f64, issue: LocalizationIssue) {
     rig.run(seconds);
-    assert_eq!(rig.driver.hold(), Some(Hold::Unlocated(doubt)));
+    assert_eq!(rig.driver.hold(), Some(Hold::Unlocated(issue)));
     assert!(!rig.base.is_driven());
 }
 
@@ -81,7 +81,7 @@ fn an_imu_with_a_bias_keeps_the_heading_with_or_without_an_orientation() {
     for has_orientation in [false, true] {
         let mut rig = imu_rig(has_orientation);
         rig.send(Turn, LEFT);
-        expect_hold(&mut rig, 2.0, Doubt::LearningBias);
+        expect_hold(&mut rig, 2.0, LocalizationIssue::LearningBias);
         rig.expect_success();
         rig.run(120.0);
         rig.wander(20, |rig, _| {
@@ -107,7 +107,7 @@ fn an_imu_that_comes_later_than_the_odometry_still_counts() {
 fn an_imu_that_falls_silent_holds_and_one_that_is_frozen_fails() {
     let mut rig = mid_move(imu_rig(false));
     let working = std::mem::replace(&mut rig.sensors.imu, Box::new(|_| None));
-    expect_hold(&mut rig, 0.45, Doubt::NoImu);
+    expect_hold(&mut rig, 0.45, LocalizationIssue::NoImu);
     rig.sensors.imu = working;
     expect_arrival(&mut rig);
 
@@ -190,8 +190,8 @@ fn outliers_are_left_out() {
 fn a_lost_pose_holds_the_robot_until_it_is_seen_again() {
     let mut rig = mid_move(camera_rig(SKIDDING, 4));
     rig.sensors.camera = Box::new(|_| None);
-    expect_hold(&mut rig, 1.3, Doubt::PoseLost);
-    expect_hold(&mut rig, 30.0, Doubt::PoseLost);
+    expect_hold(&mut rig, 1.3, LocalizationIssue::PoseLost);
+    expect_hold(&mut rig, 30.0, LocalizationIssue::PoseLost);
     rig.sensors.camera = Box::new(Some);
     expect_arrival(&mut rig);
 }
@@ -214,18 +214,21 @@ fn an_arrival_is_not_reported_without_a_pose_from_after_the_stop() {
 fn poses_that_cannot_be_used_say_why_and_move_nothing() {
     let good = AbsoluteFix::from(Fix { stamp: Duration::ZERO, pose: START });
     let with = |stamp, pose| AbsoluteFix::from(Fix { stamp, pose });
-    for (pose, doubt) in [
-        (with(Duration::ZERO, PoseInMetres::new(f64::NAN, 0.0, 0.0)), Doubt::PoseAbsurd),
-        (AbsoluteFix { covariance: [[f64::NAN; 3]; 3], ..good }, Doubt::PoseAbsurd),
-        (AbsoluteFix { covariance: [[1.0; 3]; 3], ..good }, Doubt::PoseVague),
-        (with(Duration::from_secs(5), START), Doubt::PoseStale),
+    for (pose, issue) in [
+        (
+            with(Duration::ZERO, PoseInMetres::new(f64::NAN, 0.0, 0.0)),
+            LocalizationIssue::PoseAbsurd,
+        ),
+        (AbsoluteFix { covariance: [[f64::NAN; 3]; 3], ..good }, LocalizationIssue::PoseAbsurd),
+        (AbsoluteFix { covariance: [[1.0; 3]; 3], ..good }, LocalizationIssue::PoseVague),
+        (with(Duration::from_secs(5), START), LocalizationIssue::PoseStale),
     ] {
         let mut rig = Rig::with(settings(Localization::Camera), BaseErrors::NONE, 0);
         rig.send(Move, 1.0);
-        expect_hold(&mut rig, 0.5, Doubt::NoPose);
+        expect_hold(&mut rig, 0.5, LocalizationIssue::NoPose);
         for _ in 0..5 {
             rig.input(Input::BoardPose(pose));
-            expect_hold(&mut rig, 0.2, doubt);
+            expect_hold(&mut rig, 0.2, issue);
         }
         assert!(!rig.has_moved());
     }
@@ -235,7 +238,7 @@ fn poses_that_cannot_be_used_say_why_and_move_nothing() {
 fn a_robot_that_is_carried_off_stops_and_one_that_is_put_back_needs_no_anchor() {
     let mut rig = mid_move(camera_rig(SKIDDING, 5));
     rig.base.carry_to(PoseInMetres::new(1.0, 1.0, 0.0));
-    expect_hold(&mut rig, 0.62, Doubt::PoseDisputed);
+    expect_hold(&mut rig, 0.62, LocalizationIssue::PoseDisputed);
     rig.expect_failure("off its course");
     rig.new_episode(2);
     rig.send(Move, 1.0);
@@ -305,7 +308,7 @@ fn a_source_that_speaks_only_on_the_move_is_enough_and_its_loss_is_noticed() {
     }
     rig.sensors.camera = Box::new(|_| None);
     rig.send(Move, 3.0);
-    expect_hold(&mut rig, 3.6, Doubt::PoseLost);
+    expect_hold(&mut rig, 3.6, LocalizationIssue::PoseLost);
 }
 
 #[test]

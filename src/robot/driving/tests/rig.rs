@@ -11,7 +11,7 @@ use womper_core::protocol::{Action, Command, CommandResult, Message};
 use super::sensors::Sensors;
 use crate::driving::*;
 use crate::geometry::{PoseInMetres, Velocity};
-use crate::localization::{AnchorNote, Doubt, Fix};
+use crate::localization::{AnchorNote, Fix, LocalizationIssue};
 
 pub const STEP: Duration = Duration::from_millis(10);
 pub const LEFT: f64 = FRAC_PI_2;
@@ -78,7 +78,7 @@ impl Rig {
         };
         rig.new_episode(1);
         rig.run(0.1);
-        while rig.driver.hold() == Some(Hold::Unlocated(Doubt::ChoosingSensors)) {
+        while rig.driver.hold() == Some(Hold::Unlocated(LocalizationIssue::ChoosingSensors)) {
             rig.run(0.3);
         }
         rig

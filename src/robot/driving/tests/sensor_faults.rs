@@ -10,7 +10,7 @@ use super::localization::{SKIDDING, camera_rig, imu_rig};
 use super::rig::{LEFT, Rig, START};
 use crate::driving::*;
 use crate::geometry::{PoseInMetres, Velocity};
-use crate::localization::{Doubt, Fix, ImuReading};
+use crate::localization::{Fix, ImuReading, LocalizationIssue};
 
 /// A fifth of a tile, in metres.
 const ASTRAY: f64 = 0.1;
@@ -125,7 +125,11 @@ fn a_frozen_picture_stops_the_robot_until_it_thaws() {
         rig.send(Move, 2.0);
         rig.run(30.0);
 
-        assert_eq!(rig.driver.hold(), Some(Hold::Unlocated(Doubt::PoseFrozen)), "{frozen_at}");
+        assert_eq!(
+            rig.driver.hold(),
+            Some(Hold::Unlocated(LocalizationIssue::PoseFrozen)),
+            "{frozen_at}"
+        );
         // The last live picture is up to one frame after `frozen_at`.
         assert!(rig.base.true_pose().y < frozen_at + 0.04 + ASTRAY, "{:?}", rig.base.true_pose());
         rig.sensors.camera = Box::new(Some);

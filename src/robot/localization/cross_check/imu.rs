@@ -6,39 +6,43 @@ use std::ops::RangeInclusive;
 use super::{Agreement, LEAST_SKID_SCALE, SensorFault};
 use crate::localization::gyro::ImuTurn;
 
-/// A stretch is judged once the wheels have turned this many radians.
-const STRETCH: f64 = 0.35;
-/// A longer stretch is dropped, in metres: uneven wheels seem to turn on a straight line.
-const LONGEST_STRETCH: f64 = 0.5;
+/// Directions are compared in windows. A window is judged once the wheels have turned this far.
+const WINDOW_RADIANS: f64 = 0.35;
+/// A window that takes more driving is dropped, since uneven wheels seem to turn on a straight line.
+const MAX_WINDOW_METRES: f64 = 0.5;
 /// A faulty source is trusted again after this many whole turns that fit.
 const TURNS_TO_RECOVER: u32 = 3;
-/// The scale is judged on a turn of this many radians, once that has slowed to this many rad/s.
+/// A source's scale is judged only on a turn of at least this many radians.
 const SCALE_TURN: f64 = 0.6;
+/// A turn has ended once it is slower than this, in rad/s.
 const ENDING_RATE: f64 = 0.15;
-/// A drive counts as part of that turn for these metres, and these for each radian.
-const TURN_LENGTH: (f64, f64) = (0.5, 2.0);
+/// A turn's scale is not judged if the robot drives further than this during the turn.
+const MAX_METRES_IN_TURN: f64 = 0.5;
+/// Each radian of the turn allows this much more driving, so that a curve is still judged.
+const MORE_METRES_PER_RADIAN: f64 = 2.0;
 /// Wheels that skid overstate a turn, but nothing makes them understate it by much.
 const SANE_SCALES: RangeInclusive<f64> = 0.6..=1.25;
 /// The gyro and the orientation come from one device, so their scales must be this close.
 const SCALE_TOLERANCE: f64 = 0.15;
 /// Wheels that turn quicker than this, in rad/s, may slip. Slower wheels can outvote the IMU.
 const QUICK_TURN: f64 = 0.5;
-/// An orientation that strays from the gyro by these radians is left out until the robot rests. A
-/// sound compass does so now and then: a physical Husky's strayed by up to 0.11.
-const SUSPECT_STRAY: f64 = 0.035;
-/// One that strays by these radians is faulty.
-const FAULTY_STRAY: f64 = 0.14;
-/// The share of any turn that does not count as a stray.
-const STRAY_IN_TURNS: f64 = 0.05;
-/// The seconds over which a stray is forgotten, since the gyro drifts.
-const STRAY_MEMORY: f64 = 4.0;
-/// A gyro is in the wrong units if it sweeps these radians within these seconds, while the wheels
-/// turn less than this share of that.
-const SWEEP_RADIANS: f64 = 1.5;
-const SWEEP_SECONDS: f64 = 3.0;
-const SWEEP_SHARE: f64 = 0.05;
-/// A gyro that turns for this many seconds while the wheels rest is faulty until it is quiet, since
-/// somebody may only be carrying the robot.
+/// An orientation that drifts from the gyro by these radians is left out until the robot rests. A
+/// sound compass does so now and then: a physical Husky's drifted by up to 0.11.
+const SUSPECT_DRIFT: f64 = 0.035;
+/// An orientation that drifts by these radians is faulty.
+const FAULTY_DRIFT: f64 = 0.14;
+/// In a turn the two may differ by this share of the turn, which does not count as drift.
+const DRIFT_ALLOWED_IN_TURNS: f64 = 0.05;
+/// Drift fades over these seconds, since the gyro's own error grows with time.
+const DRIFT_MEMORY: f64 = 4.0;
+/// A gyro that counts in degrees shows far more turning than the wheels. That is looked for once the
+/// gyro has shown these radians within these seconds.
+const UNITS_CHECK_RADIANS: f64 = 1.5;
+const UNITS_CHECK_SECONDS: f64 = 3.0;
+/// The units are wrong if the wheels have turned by less than this share of the gyro's turning.
+const LEAST_WHEELS_SHARE: f64 = 0.05;
+/// A gyro that turns for this many seconds while the wheels rest counts as faulty. It is trusted
+/// again once it is quiet, since somebody may only have carried the robot.
 const LONGEST_TURN_AT_REST: f64 = 6.0;
 /// A gyro at rest reads less than this, in rad/s.
 const REST_RATE: f64 = 0.3;
@@ -71,7 +75,8 @@ struct Sums {
 
 impl Sums {
     fn add(&mut self, source: f64, wheels: f64) {
-        (self.source, self.wheels) = (self.source + source, self.wheels + wheels);
+        self.source += source;
+        self.wheels += wheels;
     }
 
     fn scale(self) -> Option<f64> {
@@ -81,25 +86,29 @@ impl Sums {
 
 #[derive(Debug, Default)]
 struct Source {
-    stretch: Sums,
+    window: Sums,
     /// Since the scale was last judged.
     turn: Sums,
     fault: Option<SensorFault>,
     good_turns: u32,
 }
 
-/// Sums that fade, of the orientation less the gyro and of the gyro less the wheels.
+/// Sums in radians, which fade over [`DRIFT_MEMORY`].
 #[derive(Debug, Default)]
-struct Stray {
+struct Drift {
+    /// The orientation's turn less the gyro's.
     orientation: f64,
+    /// The gyro's turn less the wheels'.
     wheels: f64,
     turned: f64,
 }
 
-/// The gyro's turns in either direction, the wheels' turns in that direction, and their seconds.
+/// The sums that show whether the gyro counts in degrees.
 #[derive(Debug, Default)]
-struct Sweep {
+struct UnitsCheck {
+    /// Turns in either direction count as positive.
     gyro: f64,
+    /// Positive where the wheels turn the same way as the gyro.
     wheels: f64,
     seconds: f64,
 }
@@ -108,18 +117,18 @@ struct Sweep {
 pub(in crate::localization) struct ImuCheck {
     gyro: Source,
     orientation: Source,
-    stretch_metres: f64,
+    window_metres: f64,
     turn_metres: f64,
-    /// What the IMU has added to the wheels' turns in this stretch.
+    /// What the IMU has added to the wheels' turns in this window.
     added: f64,
     is_turning_quickly: bool,
-    stray: Stray,
+    drift: Drift,
     is_orientation_suspect: bool,
-    sweep: Sweep,
+    units: UnitsCheck,
     seconds_turning_at_rest: f64,
-    /// Nothing but its turning at rest speaks against the gyro.
+    /// The gyro's only fault is that it turned while the wheels rested.
     is_gyro_blamed_at_rest: bool,
-    /// The wheels are then no fair reference for the IMU.
+    /// Late odometry disagrees even with a sound IMU, so such a fault gets another text.
     pub is_odometry_late: bool,
 }
 
@@ -131,7 +140,7 @@ impl ImuCheck {
         let turn = used.and_then(|turn| turn.to_reckon);
         self.added += turn.map_or(0.0, |turn| turn - turns.wheels);
         let earlier_faults = self.faults();
-        let strayed = self.check(turns);
+        let new_drift = self.check(turns);
         let sources = [&mut self.gyro, &mut self.orientation];
         for (source, earlier) in sources.into_iter().zip(earlier_faults) {
             if self.is_odometry_late && source.fault.is_some() && source.fault != earlier {
@@ -140,23 +149,25 @@ impl ImuCheck {
         }
         let repair = match (used, self.pick(turns)) {
             (used, next) if used == next => None,
-            (_, Some(_)) if strayed.is_some() => strayed.map(|stray| -stray),
+            (_, Some(_)) if new_drift.is_some() => new_drift.map(|drift| -drift),
             (_, Some(_)) if self.orientation.fault.is_some() => {
-                Some(self.gyro.stretch.source - self.gyro.stretch.wheels - self.added)
+                Some(self.gyro.window.source - self.gyro.window.wheels - self.added)
             }
             (_, Some(_)) => None,
             (_, None) => Some(-self.added),
         };
-        let turned = self.gyro.stretch.wheels.abs().max(self.orientation.stretch.wheels.abs());
-        self.stretch_metres += turns.metres.abs();
+        let turned = self.gyro.window.wheels.abs().max(self.orientation.window.wheels.abs());
+        self.window_metres += turns.metres.abs();
         let is_still = turns.is_resting && self.seconds_turning_at_rest == 0.0;
-        if turned >= STRETCH
-            || self.stretch_metres > LONGEST_STRETCH
+        if turned >= WINDOW_RADIANS
+            || self.window_metres > MAX_WINDOW_METRES
             || is_still
             || repair.is_some()
         {
-            (self.gyro.stretch, self.orientation.stretch) = Default::default();
-            (self.stretch_metres, self.added) = (0.0, 0.0);
+            self.gyro.window = Default::default();
+            self.orientation.window = Default::default();
+            self.window_metres = 0.0;
+            self.added = 0.0;
         }
         repair.map(|repair| turn.unwrap_or(turns.wheels) + repair).or(turn)
     }
@@ -172,7 +183,7 @@ impl ImuCheck {
         if self.is_orientation_suspect { gyro.or(orientation) } else { orientation.or(gyro) }
     }
 
-    /// Returns how far the orientation has strayed, if that has just made it suspect.
+    /// Returns the orientation's drift, if that has just made the orientation suspect.
     fn check(&mut self, turns: ImuTurns) -> Option<f64> {
         let any = turns.gyro.or(turns.orientation)?;
         if let Some(gyro) = turns.gyro {
@@ -181,7 +192,7 @@ impl ImuCheck {
         let is_quick = any.wheels.abs() > QUICK_TURN * any.seconds;
         let was_quick = std::mem::replace(&mut self.is_turning_quickly, is_quick);
         if turns.is_resting || is_quick != was_quick {
-            self.stray = Stray::default();
+            self.drift = Drift::default();
         }
         self.is_orientation_suspect &= !turns.is_resting;
         self.turn_metres += turns.metres.abs();
@@ -190,17 +201,19 @@ impl ImuCheck {
         if has_turned {
             self.check_scales();
         }
-        if has_turned || self.turn_metres > TURN_LENGTH.0 + TURN_LENGTH.1 * turned {
-            (self.gyro.turn, self.orientation.turn, self.turn_metres) = Default::default();
+        if has_turned || self.turn_metres > MAX_METRES_IN_TURN + MORE_METRES_PER_RADIAN * turned {
+            self.gyro.turn = Default::default();
+            self.orientation.turn = Default::default();
+            self.turn_metres = Default::default();
         }
         for (source, turn) in
             [(&mut self.gyro, turns.gyro), (&mut self.orientation, turns.orientation)]
         {
             let Some(turn) = turn.filter(|_| !turns.is_resting) else { continue };
-            source.stretch.add(turn.measured, turn.wheels);
+            source.window.add(turn.measured, turn.wheels);
             source.turn.add(turn.measured, turn.wheels);
-            if source.stretch.wheels.abs() >= STRETCH {
-                let fault = direction_fault(source.stretch.source / source.stretch.wheels);
+            if source.window.wheels.abs() >= WINDOW_RADIANS {
+                let fault = direction_fault(source.window.source / source.window.wheels);
                 fault.into_iter().for_each(|fault| source.blame(fault));
             }
         }
@@ -213,20 +226,22 @@ impl ImuCheck {
             true => (self.seconds_turning_at_rest + gyro.seconds).min(2.0 * LONGEST_TURN_AT_REST),
             false => (self.seconds_turning_at_rest - 4.0 * gyro.seconds).max(0.0),
         };
-        if is_resting || self.sweep.seconds > SWEEP_SECONDS {
-            self.sweep = Sweep::default();
+        if is_resting || self.units.seconds > UNITS_CHECK_SECONDS {
+            self.units = UnitsCheck::default();
         }
-        self.sweep.gyro += gyro.measured.abs();
-        self.sweep.wheels += gyro.wheels * gyro.measured.signum();
-        self.sweep.seconds += gyro.seconds;
-        let outruns_wheels = self.sweep.gyro > SWEEP_RADIANS
-            && self.sweep.wheels.abs() < SWEEP_SHARE * self.sweep.gyro;
+        self.units.gyro += gyro.measured.abs();
+        self.units.wheels += gyro.wheels * gyro.measured.signum();
+        self.units.seconds += gyro.seconds;
+        let outruns_wheels = self.units.gyro > UNITS_CHECK_RADIANS
+            && self.units.wheels.abs() < LEAST_WHEELS_SHARE * self.units.gyro;
         if outruns_wheels || self.seconds_turning_at_rest > LONGEST_TURN_AT_REST {
             self.is_gyro_blamed_at_rest =
                 !outruns_wheels && (self.is_gyro_blamed_at_rest || self.gyro.fault.is_none());
-            (self.gyro.fault, self.gyro.good_turns) = (Some(SensorFault::GyroInDegrees), 0);
+            self.gyro.fault = Some(SensorFault::GyroInDegrees);
+            self.gyro.good_turns = 0;
         } else if self.is_gyro_blamed_at_rest && is_resting && self.seconds_turning_at_rest == 0.0 {
-            (self.gyro.fault, self.is_gyro_blamed_at_rest) = (None, false);
+            self.gyro.fault = None;
+            self.is_gyro_blamed_at_rest = false;
         }
     }
 
@@ -246,7 +261,7 @@ impl ImuCheck {
             self.gyro.end_turn(fault(scale, orientation_vote, SensorFault::GyroDisagrees(scale)));
         }
         if let Some(scale) = orientation {
-            // An orientation that is as wrong as the gyro is summed from that gyro.
+            // An orientation that is as wrong as the gyro is probably computed from that gyro.
             let like_gyro = gyro.filter(|_| !is_outvoted(scale, gyro));
             let by_scale =
                 like_gyro.map_or(SensorFault::OrientationDisagrees, SensorFault::GyroDisagrees);
@@ -256,23 +271,23 @@ impl ImuCheck {
 
     fn check_orientation(&mut self, gyro: ImuTurn, orientation: ImuTurn) -> Option<f64> {
         gyro.to_reckon?;
-        let kept = (1.0 - gyro.seconds / STRAY_MEMORY).max(0.0);
-        let Stray { orientation: stray, wheels, turned } = &mut self.stray;
-        *stray = kept * *stray + orientation.measured - gyro.measured;
+        let kept = (1.0 - gyro.seconds / DRIFT_MEMORY).max(0.0);
+        let Drift { orientation: drift, wheels, turned } = &mut self.drift;
+        *drift = kept * *drift + orientation.measured - gyro.measured;
         *wheels = kept * *wheels + gyro.measured - gyro.wheels;
         *turned = kept * *turned + gyro.measured;
-        let excess = stray.abs() - STRAY_IN_TURNS * turned.abs();
-        let is_outvoted = wheels.abs() < stray.abs() / 3.0 && self.gyro.fault.is_none();
-        if is_outvoted && excess > FAULTY_STRAY {
+        let excess = drift.abs() - DRIFT_ALLOWED_IN_TURNS * turned.abs();
+        let is_outvoted = wheels.abs() < drift.abs() / 3.0 && self.gyro.fault.is_none();
+        if is_outvoted && excess > FAULTY_DRIFT {
             self.orientation.blame(SensorFault::OrientationDisagrees);
         }
-        let is_news = is_outvoted && excess > SUSPECT_STRAY && !self.is_orientation_suspect;
+        let is_news = is_outvoted && excess > SUSPECT_DRIFT && !self.is_orientation_suspect;
         self.is_orientation_suspect |= is_news;
-        is_news.then_some(self.stray.orientation)
+        is_news.then_some(self.drift.orientation)
     }
 }
 
-/// The fault of a source that shows `scale` times the wheels' turn, if a short stretch can tell.
+/// The fault of a source that shows `scale` times the wheels' turn, if a short window can tell.
 fn direction_fault(scale: f64) -> Option<SensorFault> {
     match Agreement::of(scale, 1.0) {
         Agreement::Reversed => Some(SensorFault::ImuReversed),

@@ -1,6 +1,6 @@
 //! Checks each source of motion against the others, to tell which one is wrong.
 //!
-//! Every check sums what two sources say of the same stretch of motion, and judges the sums by
+//! Every check sums what two sources say of the same motion, and judges the sums by
 //! [`Agreement`]. The wheels are the common reference:
 //!
 //! | Checked against the wheels | By | If they disagree |

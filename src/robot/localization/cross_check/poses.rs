@@ -1,4 +1,4 @@
-//! Checks that the poses on the board move as the wheels do. When in doubt the robot stands still,
+//! Checks that the poses on the board move as the wheels do. Until that is sure the robot stands still,
 //! since the totals of a finished motion can be compared however late the poses are.
 
 use std::time::Duration;
@@ -7,7 +7,7 @@ use super::{Agreement, ImuVote, LEAST_SKID_SCALE, SensorFault};
 use crate::localization::pose_step::PoseStep;
 use crate::localization::stamp_offset::Moments;
 use crate::localization::track::{Track, Travel};
-use crate::localization::{Doubt, MOST_UNSEEN};
+use crate::localization::{LocalizationIssue, MAX_UNCONFIRMED_RADIANS, MAX_UNCONFIRMED_TILES};
 
 /// Motion that is well above the noise of any pose, in metres and in radians.
 const CLEAR_MOTION: Travel = Travel { metres: 0.025, radians: 0.15 };
@@ -40,27 +40,37 @@ impl Axis {
 
 /// One axis's motion since the poses and the wheels last agreed.
 #[derive(Debug, Default)]
-struct Stretch {
+struct AxisComparison {
     /// The poses have been seen to follow this robot.
     is_confirmed: bool,
-    /// For each time at which the first pose may have been taken: how long after its stamp that
-    /// is, and the wheels' travel then. The earliest comes first.
-    start: Option<[(f64, f64); 3]>,
-    /// The poses' motion: along the axis, and for a drive also sideways.
-    seen: (f64, f64),
+    /// The first pose's time is uncertain, so there is a start for each possible time, earliest first.
+    start: Option<[Start; 3]>,
+    /// The poses' motion along the axis.
+    seen_along: f64,
+    /// Their motion at right angles to a drive.
+    seen_sideways: f64,
     poses_lag: bool,
     /// An IMU that was faulty before this motion has no vote on it.
     imu_at_start: ImuVote,
 }
 
+#[derive(Clone, Copy, Debug)]
+struct Start {
+    /// The seconds from the pose's stamp to the time when it was taken.
+    offset: f64,
+    /// The wheels' travel at that time.
+    wheels: f64,
+}
+
 #[derive(Debug, Default)]
 pub(in crate::localization) struct PoseCheck {
-    drive: Stretch,
-    turn: Stretch,
+    drive: AxisComparison,
+    turn: AxisComparison,
+    /// The latest two poses are the same, as from a frozen picture.
     is_repeated: bool,
 }
 
-/// What a stretch is judged by.
+/// What a comparison is judged by.
 struct Evidence<'a> {
     moments: Moments,
     track: &'a Track,
@@ -76,19 +86,20 @@ impl PoseCheck {
         step: PoseStep,
         moments: Moments,
         track: &Track,
-        (imu, tile_size): (ImuVote, f64),
+        imu: ImuVote,
+        tile_size: f64,
     ) -> Result<(), SensorFault> {
         self.is_repeated = step.forward.hypot(step.sideways) < SAME_PICTURE.metres
             && step.turn.abs() < SAME_PICTURE.radians;
         let evidence = Evidence { moments, track, tile_size, imu, is_repeated: self.is_repeated };
-        let drive = self.drive.observe(Axis::Drive, (step.forward, step.sideways), &evidence);
-        drive.and(self.turn.observe(Axis::Turn, (step.turn, 0.0), &evidence))
+        let drive = self.drive.observe(Axis::Drive, step.forward, step.sideways, &evidence);
+        drive.and(self.turn.observe(Axis::Turn, step.turn, 0.0, &evidence))
     }
 
-    /// The next step is not compared, since the poses have been missing.
+    /// Call when poses return after a gap. The step across the gap is then not compared.
     pub fn skip_gap(&mut self) {
-        for stretch in [&mut self.drive, &mut self.turn] {
-            stretch.start.take_if(|_| !stretch.poses_lag && stretch.is_confirmed);
+        for comparison in [&mut self.drive, &mut self.turn] {
+            comparison.start.take_if(|_| !comparison.poses_lag && comparison.is_confirmed);
         }
     }
 
@@ -102,34 +113,35 @@ impl PoseCheck {
         self.drive.is_confirmed && self.turn.is_confirmed
     }
 
-    /// Whether the robot has driven a way that its poses have not confirmed, and that is yet to be
-    /// judged. Poses that jump then may only be of a tag that is turned.
+    /// Whether the robot has driven, and the poses have not confirmed that drive yet. Until then, poses
+    /// that jump may only mean that the tag is mounted askew.
     pub fn awaits_verdict(&self, track: &Track) -> bool {
         !self.drive.is_confirmed
             && self.drive.wheels_so_far(Axis::Drive, track).abs() > CLEAR_MOTION.metres
     }
 
-    pub fn doubt(&self, track: &Track, tile_size: f64) -> Option<Doubt> {
-        let has_gone_too_far = |stretch: &Stretch, axis| {
-            !stretch.is_confirmed
-                && stretch.wheels_so_far(axis, track).abs() > limit(axis, tile_size)
+    pub fn issue(&self, track: &Track, tile_size: f64) -> Option<LocalizationIssue> {
+        let has_gone_too_far = |comparison: &AxisComparison, axis| {
+            !comparison.is_confirmed
+                && comparison.wheels_so_far(axis, track).abs() > limit(axis, tile_size)
         };
         if self.poses_lag() && self.is_repeated {
-            Some(Doubt::PoseFrozen)
+            Some(LocalizationIssue::PoseFrozen)
         } else if self.poses_lag() {
-            Some(Doubt::PosesLag)
+            Some(LocalizationIssue::PosesLag)
         } else {
             (has_gone_too_far(&self.drive, Axis::Drive) || has_gone_too_far(&self.turn, Axis::Turn))
-                .then_some(Doubt::PosesUnconfirmed)
+                .then_some(LocalizationIssue::PosesUnconfirmed)
         }
     }
 }
 
-impl Stretch {
+impl AxisComparison {
     fn observe(
         &mut self,
         axis: Axis,
-        step: (f64, f64),
+        along: f64,
+        sideways: f64,
         evidence: &Evidence,
     ) -> Result<(), SensorFault> {
         let Evidence { moments, track, .. } = *evidence;
@@ -138,13 +150,15 @@ impl Stretch {
             self.restart(axis, evidence);
             return Ok(());
         };
-        self.seen = (self.seen.0 + step.0, self.seen.1 + step.1);
-        let (seen, clear) = (self.seen.0.hypot(self.seen.1), axis.of(CLEAR_MOTION));
+        self.seen_along += along;
+        self.seen_sideways += sideways;
+        let seen = self.seen_along.hypot(self.seen_sideways);
+        let clear = axis.of(CLEAR_MOTION);
         // The least that the wheels had moved when the pose was taken, and the most.
-        let least = start.map(|(offset, from)| (wheels_at(moments.after(offset)) - from).abs());
-        let (least, most) =
-            (least.into_iter().fold(f64::MAX, f64::min), self.wheels_so_far(axis, track));
-        let bearing = (self.seen.1 * most.signum()).atan2(self.seen.0 * most.signum());
+        let moved = start.map(|it| (wheels_at(moments.after(it.offset)) - it.wheels).abs());
+        let least = moved.into_iter().fold(f64::MAX, f64::min);
+        let most = self.wheels_so_far(axis, track);
+        let bearing = (self.seen_sideways * most.signum()).atan2(self.seen_along * most.signum());
 
         self.poses_lag = least >= clear && Agreement::of(seen, least) == Agreement::ShowsNothing;
         let fits = bearing.abs() < MOST_ASKEW && seen < SANE_SCALES.end * most.abs();
@@ -166,10 +180,10 @@ impl Stretch {
     }
 
     fn restart(&mut self, axis: Axis, Evidence { moments, track, imu, .. }: &Evidence) {
-        let start = |offset| (offset, axis.of(track.wheels_at(moments.after(offset))));
-        (self.start, self.seen) = (Some(moments.offsets.map(start)), (0.0, 0.0));
-        self.poses_lag = false;
-        self.imu_at_start = *imu;
+        let wheels = |offset| axis.of(track.wheels_at(moments.after(offset)));
+        let start = Some(moments.offsets.map(|offset| Start { offset, wheels: wheels(offset) }));
+        *self =
+            Self { start, imu_at_start: *imu, is_confirmed: self.is_confirmed, ..Self::default() };
     }
 
     /// Judges a finished motion of `wheels` that the poses have not confirmed. They showed `scale`
@@ -202,12 +216,12 @@ impl Stretch {
     }
 
     fn wheels_so_far(&self, axis: Axis, track: &Track) -> f64 {
-        self.start.map_or(0.0, |[(_, from), ..]| axis.of(track.wheels_at(Duration::MAX)) - from)
+        self.start.map_or(0.0, |[first, ..]| axis.of(track.wheels_at(Duration::MAX)) - first.wheels)
     }
 }
 
 /// The most that a robot moves before its poses have confirmed that they are its own.
 fn limit(axis: Axis, tile_size: f64) -> f64 {
-    let metres = (MOST_UNSEEN.0 * tile_size).max(1.5 * CLEAR_MOTION.metres);
-    axis.of(Travel { metres, radians: MOST_UNSEEN.1 })
+    let metres = (MAX_UNCONFIRMED_TILES * tile_size).max(1.5 * CLEAR_MOTION.metres);
+    axis.of(Travel { metres, radians: MAX_UNCONFIRMED_RADIANS })
 }

@@ -62,12 +62,8 @@ impl PlacedTag {
                 _ => ([0.0, -0.22], size.min(tile_size / 3.0)),
             };
             let (x, y) = (f64::from(tile.x) + east, f64::from(tile.y) + north);
-            Self {
-                tag,
-                pose: PoseInMetres::new(x * tile_size, y * tile_size, 0.0),
-                size,
-                height: 0.0,
-            }
+            let pose = PoseInMetres::new(x * tile_size, y * tile_size, 0.0);
+            Self { tag, pose, size, height: 0.0 }
         };
         cards.iter().map(place).collect()
     }

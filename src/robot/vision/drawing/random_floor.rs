@@ -44,8 +44,8 @@ impl RandomFloor {
 
         let mut tags = PlacedTag::floor_tags(board, tile_size, 0.0).to_vec();
         for floor in &mut tags {
-            (floor.pose.yaw, floor.size) =
-                (random.random_range(-PI..PI), random.random_range(0.12..0.2));
+            floor.pose.yaw = random.random_range(-PI..PI);
+            floor.size = random.random_range(0.12..0.2);
         }
         let card_size = random.random_range(0.12..0.16);
         for (tag, tile) in pieces {

@@ -29,7 +29,7 @@ fn robots_make_a_board_and_those_beside_it_do_not() {
         (31, 1.5, 4.0),
     ];
     let reading = read(Size::STANDARD, &pieces, None).unwrap();
-    assert_eq!(reading.rows(), [".G..", "....", "B..G", "R..."]);
+    assert_eq!(reading.puzzle.rows(), [".G..", "....", "B..G", "R..."]);
     let tiles = [(25, 1, 3), (30, 0, 1), (11, 3, 1), (10, 0, 0)];
     assert_eq!(reading.robots, tiles.map(|(tag, x, y)| (Tag(tag), Tile::new(x, y))));
 }
@@ -43,7 +43,7 @@ fn cards_make_a_world_whose_rows_read_back_the_same() {
         (&shared[..], [".,.,WGP", ".,.,."], Variant::Classic),
     ] {
         let reading = read(Size::new(3, 2), pieces, None).unwrap();
-        assert_eq!(reading.rows(), rows);
+        assert_eq!(reading.puzzle.rows(), rows);
         let world = read_worlds(&rows.join("\n"), None).unwrap().items.remove(0);
         assert_eq!((world.variant(), Puzzle::Wumpus(world)), (variant, reading.puzzle));
     }
@@ -53,7 +53,7 @@ fn cards_make_a_world_whose_rows_read_back_the_same() {
 fn hot_spot_may_be_played_over_cards_that_were_left_lying() {
     let pieces = [(10, 0.0, 0.0), (11, 0.0, 1.0), (40, 2.5, 2.0)];
     let reading = read(Size::STANDARD, &pieces, Some(Game::HotSpot)).unwrap();
-    assert_eq!(reading.rows(), ["....", "....", "G...", "R..."]);
+    assert_eq!(reading.puzzle.rows(), ["....", "....", "G...", "R..."]);
 }
 
 #[test]

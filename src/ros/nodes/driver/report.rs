@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use womper_core::protocol::{self, Code, CommandResult, Finding};
 use womper_robot::driving::{Driver, Hold};
-use womper_robot::localization::Doubt;
+use womper_robot::localization::LocalizationIssue;
 
 use super::mismatch;
 use crate::base_topics::VelocityOutlet;
@@ -71,7 +71,9 @@ impl Reporter {
                 hold,
                 Hold::Starting
                     | Hold::Paused
-                    | Hold::Unlocated(Doubt::PosesUnconfirmed | Doubt::ChoosingSensors)
+                    | Hold::Unlocated(
+                        LocalizationIssue::PosesUnconfirmed | LocalizationIssue::ChoosingSensors
+                    )
             )
         });
         if hold != self.logged_hold {

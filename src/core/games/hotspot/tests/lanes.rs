@@ -96,7 +96,8 @@ fn every_jump_on_a_board_with_one_free_tile_is_driven_clear() {
     let mut driven = 0;
     for free in 0..16 {
         let mut tiles = ['G'; 16];
-        (tiles[free], tiles[(free + 1) % 16]) = ('.', 'R');
+        tiles[free] = '.';
+        tiles[(free + 1) % 16] = 'R';
         let start = layout(&String::from_iter(tiles));
         for after in start.successors() {
             driven += assert_drivable(start, &[Hop::between(start, after)]).jumps.len();

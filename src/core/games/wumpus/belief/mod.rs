@@ -2,20 +2,20 @@
 
 mod clue;
 mod contradiction;
-mod doubt;
 mod hidden_size;
 mod inference;
 mod layers;
 mod readings;
+mod signal_estimate;
 mod trellis;
 
 use clue::{Clue, Facts, Finding};
 pub use contradiction::Contradiction;
-pub(super) use doubt::Doubt;
 use hidden_size::Candidates;
 pub(super) use inference::Hazards;
 use inference::{Chances, infer, sample};
 use readings::{Readings, Signal};
+pub(super) use signal_estimate::SignalEstimate;
 
 use super::setup::{HOME, Setup, Variant};
 use super::turn::{Act, Signals};
@@ -193,7 +193,8 @@ impl Knowledge {
                 "a bump in step {step}, but {tile} is on every board{sides} that fits the percepts"
             ))
         })?;
-        (self.setup, self.facts) = (setup, facts);
+        self.setup = setup;
+        self.facts = facts;
         Ok(())
     }
 
@@ -243,7 +244,8 @@ impl Knowledge {
             let chances =
                 infer_chances(self.setup, &facts, readings.as_ref(), self.explored | here);
             self.chances = chances.ok_or_else(|| self.explain(&facts, &fresh))?;
-            (self.facts, self.readings) = (facts, readings);
+            self.facts = facts;
+            self.readings = readings;
         }
         if changed || !self.explored.contains(here) {
             self.clues.extend(fresh);

@@ -34,7 +34,9 @@ impl Advice {
         let act = path.first().map_or(last_act, |&next| Act::between(here, next));
         let is_last = path.len() == usize::from(last_act == Act::Forward);
         let reason = match plan {
-            BestPlan::Goal(goal) => Purpose::new(knowledge, Policy::Score, goal).reason(is_last),
+            BestPlan::Goal(goal) => {
+                Purpose::new(knowledge, knowledge, Policy::Score, goal).reason(is_last)
+            }
             BestPlan::Fetch(end) if is_last => Purpose::grab(end.tile).reason(true),
             BestPlan::Fetch(end) => format!("going back for the gold at {}", end.tile),
         };

@@ -6,6 +6,7 @@ use super::advice::Advice;
 use super::skill::Skill;
 use super::witness::gold_left;
 use crate::games::wumpus::belief::Knowledge;
+use crate::games::wumpus::policy::{BestPlan, Goal};
 use crate::games::wumpus::reason::dangers;
 use crate::games::wumpus::turn::Act;
 
@@ -54,6 +55,30 @@ impl MistakeKind {
             _ if knowledge.is_on_gold() => Self::LeftGold,
             _ if next == knowledge.pose => Self::Futile,
             _ => Self::Detour,
+        }
+    }
+
+    /// Giving up and taking a risk go by what the `best` plan was: a safe tile, a shot or a gamble.
+    pub(super) fn skill(
+        knowledge: &Knowledge,
+        act: Option<Act>,
+        best: impl FnOnce() -> BestPlan,
+    ) -> Skill {
+        let tile = act.map(|act| act.apply(knowledge.setup.size(), knowledge.pose).tile);
+        match Self::of(knowledge, act) {
+            Self::Forfeit => Skill::Forfeits,
+            Self::Shot => Skill::Arrow,
+            Self::LeftGold => Skill::Inference,
+            Self::Futile | Self::Detour => Skill::Walking,
+            Self::Risk if tile.is_some_and(|it| knowledge.risk(it) == 1.0) => Skill::Inference,
+            Self::Risk | Self::GaveUp => match best() {
+                BestPlan::Goal(Goal::Enter(pose)) if knowledge.risk(pose.tile) == 0.0 => {
+                    Skill::Inference
+                }
+                BestPlan::Goal(Goal::Shoot(_)) => Skill::Arrow,
+                BestPlan::Goal(Goal::Enter(_) | Goal::Leave) => Skill::Gambles,
+                BestPlan::Fetch(_) => Skill::Inference,
+            },
         }
     }
 

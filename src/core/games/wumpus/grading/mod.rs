@@ -125,7 +125,8 @@ impl Grader {
         let cost = self.values().map(|mut values| values.cost(knowledge, act));
         let is_mistake =
             cost.map_or_else(|| self.is_plainly_wrong(knowledge, act, kind), |cost| cost != 0.0);
-        let skill = is_mistake.then(|| Skill::of(knowledge, act, || self.best(knowledge)))?;
+        let skill =
+            is_mistake.then(|| MistakeKind::skill(knowledge, act, || self.best(knowledge)))?;
         Some(Mistake { step, act, kind, skill, cost })
     }
 

@@ -1,12 +1,12 @@
 //! Play on readings that may be wrong.
 //!
 //! The policy chooses its goal as if the likeliest signals were true. Before the robot steps towards
-//! that goal, each doubt is priced: its chance, times what the goal would lose if the signal were
-//! the other way. A tile is read again when its doubts cost more than the actions that this takes.
+//! that goal, each signal is given an expected loss: the chance that it is wrong, times what the goal
+//! would then lose. A tile is read again when its losses exceed the actions that this takes.
 
 use super::{Goal, Strategy};
 use crate::games::grid::{Routes, Size, Tile, TilePose, TileSet};
-use crate::games::wumpus::belief::{Doubt, Knowledge};
+use crate::games::wumpus::belief::{Knowledge, SignalEstimate};
 use crate::games::wumpus::setup::{HOME, Setup};
 
 // What each mistake is worth in actions, tuned on generated worlds. Higher values cost more readings
@@ -20,16 +20,16 @@ const WRONG_VENTURE: f64 = 15.0;
 
 /// A tile that only looks safe is never entered at a greater risk, however far the reading is.
 pub(in crate::games::wumpus) const MOST_RISK: f64 = 0.005;
-/// The most doubts that one decision prices, which bounds its time.
-const MOST_PRICED: usize = 16;
-/// A doubt whose price cannot reach this many actions is not priced.
-const LEAST_PRICE: f64 = 0.05;
+/// The most signals whose loss one decision works out, which bounds its time.
+const MAX_SIGNALS_WEIGHED: usize = 16;
+/// A signal whose loss cannot reach this many actions is skipped.
+const MIN_LOSS: f64 = 0.05;
 
 pub(in crate::games::wumpus) enum NextStep<'a> {
     /// With the knowledge that it was chosen on.
     Pursue(Goal, &'a Knowledge),
-    /// Read the doubt's tile again, before pursuing the goal.
-    Check(Doubt, Goal),
+    /// Read the signal's tile again, before pursuing the goal.
+    Check(SignalEstimate, Goal),
     /// The readings do not settle, so go home.
     Retreat,
 }
@@ -43,8 +43,8 @@ pub(in crate::games::wumpus) struct Caution {
     anchor: TilePose,
     decisions_since: u32,
     choice: Option<(Goal, Knowledge)>,
-    /// A doubt on another tile, which the robot is on its way to.
-    errand: Option<Doubt>,
+    /// A signal to read again on another tile, which the robot is on its way to.
+    errand: Option<SignalEstimate>,
 }
 
 impl Caution {
@@ -77,9 +77,9 @@ impl Caution {
             }
         };
         let (goal, here) = (*goal, knowledge.pose.tile);
-        self.errand.take_if(|doubt| doubt.tile == here);
-        if let Some(doubt) = self.errand {
-            return NextStep::Check(doubt, goal);
+        self.errand.take_if(|estimate| estimate.tile == here);
+        if let Some(estimate) = self.errand {
+            return NextStep::Check(estimate, goal);
         }
         let way = routes.path(goal.end(routes));
         // A turn brings a reading for nothing.
@@ -88,11 +88,11 @@ impl Caution {
         }
         let pricing = Pricing { strategy, knowledge, likeliest, goal };
         let passed = way.iter().map(|pose| pose.tile).collect::<TileSet>() | here;
-        match pricing.dearest(routes, passed) {
-            Some(doubt) if doubt.tile == here => NextStep::Check(doubt, goal),
-            Some(doubt) if !passed.contains(doubt.tile) => {
-                self.errand = Some(doubt);
-                NextStep::Check(doubt, goal)
+        match pricing.costliest(routes, passed) {
+            Some(estimate) if estimate.tile == here => NextStep::Check(estimate, goal),
+            Some(estimate) if !passed.contains(estimate.tile) => {
+                self.errand = Some(estimate);
+                NextStep::Check(estimate, goal)
             }
             None if way.len() == 1 && pricing.is_too_risky() => NextStep::Retreat,
             _ => NextStep::Pursue(goal, likeliest),
@@ -132,35 +132,38 @@ impl Pricing<'_> {
         self.trusted_tile().is_some_and(|tile| self.knowledge.risk(tile) > MOST_RISK)
     }
 
-    /// The dearest doubt on the tile that best repays a reading, if any does. The robot's own tile
+    /// The costliest signal on the tile that best repays a reading, if any does. The robot's own tile
     /// comes first, because coming back to it would cost more.
-    fn dearest(&self, routes: &Routes, passed: TileSet) -> Option<Doubt> {
+    fn costliest(&self, routes: &Routes, passed: TileSet) -> Option<SignalEstimate> {
         let (setup, here) = (self.knowledge.setup, self.knowledge.pose.tile);
         let least_return = if self.is_too_risky() { 0.0 } else { 1.0 };
         let actions = |tile| match routes.arrival(tile) {
             Some((walk, _)) if !passed.contains(tile) => f64::from(2 * walk),
             _ => 1.0,
         };
-        let mut doubts = self.knowledge.doubts();
-        doubts.retain(|&doubt| self.ceiling(doubt) > LEAST_PRICE);
-        let on = |tile: Tile| doubts.iter().filter(move |doubt| doubt.tile == tile).copied();
-        let ceiling = |tile| on(tile).map(|doubt| self.ceiling(doubt)).sum::<f64>() / actions(tile);
-        let doubted: TileSet = doubts.iter().map(|doubt| doubt.tile).collect();
-        let mut tiles: Vec<_> = doubted.iter().map(|tile| (tile, ceiling(tile))).collect();
+        let mut estimates = self.knowledge.signal_estimates();
+        estimates.retain(|&estimate| self.upper_bound(estimate) > MIN_LOSS);
+        let on =
+            |tile: Tile| estimates.iter().filter(move |estimate| estimate.tile == tile).copied();
+        let upper_bound =
+            |tile| on(tile).map(|estimate| self.upper_bound(estimate)).sum::<f64>() / actions(tile);
+        let uncertain: TileSet = estimates.iter().map(|estimate| estimate.tile).collect();
+        let mut tiles: Vec<_> = uncertain.iter().map(|tile| (tile, upper_bound(tile))).collect();
         let beside_goal = setup.around(self.goal.pose().map_or(HOME, |pose| pose.tile));
         let rank = |tile: Tile| (tile != here, !beside_goal.contains(tile));
         tiles.sort_by(|a, b| rank(a.0).cmp(&rank(b.0)).then(b.1.total_cmp(&a.1)));
 
-        let (mut best, mut best_return, mut priced) = (None, least_return, 0);
-        for (tile, ceiling) in tiles {
-            if ceiling <= best_return || priced >= MOST_PRICED {
+        let (mut best, mut best_return, mut weighed) = (None, least_return, 0);
+        for (tile, upper_bound) in tiles {
+            if upper_bound <= best_return || weighed >= MAX_SIGNALS_WEIGHED {
                 continue;
             }
-            let prices: Vec<_> = on(tile).map(|doubt| (self.price(doubt), doubt)).collect();
-            priced += prices.len();
-            let tile_return = prices.iter().map(|entry| entry.0).sum::<f64>() / actions(tile);
+            let losses: Vec<_> =
+                on(tile).map(|estimate| (self.expected_loss(estimate), estimate)).collect();
+            weighed += losses.len();
+            let tile_return = losses.iter().map(|entry| entry.0).sum::<f64>() / actions(tile);
             if tile_return > best_return {
-                best = prices.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|entry| entry.1);
+                best = losses.iter().max_by(|a, b| a.0.total_cmp(&b.0)).map(|entry| entry.1);
                 best_return = tile_return;
             }
             if tile == here && tile_return > 1.0 {
@@ -179,15 +182,15 @@ impl Pricing<'_> {
         }
     }
 
-    /// At least the [`price`](Self::price), and quick to work out.
-    fn ceiling(&self, doubt: Doubt) -> f64 {
+    /// At least the [`expected_loss`](Self::expected_loss), and quick to work out.
+    fn upper_bound(&self, estimate: SignalEstimate) -> f64 {
         let risk = self.trusted_tile().map_or(1.0, |tile| self.knowledge.risk(tile));
-        doubt.chance.min(risk) * self.stake()
+        estimate.error_chance.min(risk) * self.stake()
     }
 
-    /// What the goal is expected to lose by this doubt, in actions.
-    fn price(&self, doubt: Doubt) -> f64 {
-        let Some(other) = self.knowledge.if_wrong(doubt) else { return 0.0 };
+    /// What the goal is expected to lose if this estimate is wrong, in actions.
+    fn expected_loss(&self, estimate: SignalEstimate) -> f64 {
+        let Some(other) = self.knowledge.if_wrong(estimate) else { return 0.0 };
         let harm = match self.trusted_tile() {
             Some(tile) => other.risk(tile),
             None => {
@@ -196,7 +199,7 @@ impl Pricing<'_> {
                 f64::from(goal.is_some_and(|goal| !self.has_same_effect(goal)))
             }
         };
-        doubt.chance * harm * self.stake()
+        estimate.error_chance * harm * self.stake()
     }
 
     fn has_same_effect(&self, other: Goal) -> bool {

@@ -3,6 +3,7 @@
 
 mod caution;
 mod exact;
+mod goal;
 mod lookahead;
 mod rules;
 
@@ -10,45 +11,13 @@ pub(super) use caution::{Caution, MOST_RISK, NextStep};
 use exact::ExactPlan;
 pub(super) use exact::{BestPlan, Values};
 pub use exact::{Page, bind};
+pub(super) use goal::Goal;
 
 use super::belief::Knowledge;
 use super::settings::{Policy, Settings};
-use super::setup::{HOME, Setup, Variant};
+use super::setup::{Setup, Variant};
 use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::grid::{Routes, Tile, TilePose};
-
-/// What to do at the end of a shortest walk over explored tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Goal {
-    /// Step onto an unexplored tile, arriving in this pose.
-    Enter(TilePose),
-    Shoot(TilePose),
-    /// Finish on the start tile.
-    Leave,
-}
-
-impl Goal {
-    /// Shoots from the pose that is one step short of `arrival`.
-    fn shoot_into(TilePose { tile, heading }: TilePose) -> Self {
-        let (dx, dy) = heading.opposite().delta();
-        let tile = Tile::new(tile.x.saturating_add_signed(dx), tile.y.saturating_add_signed(dy));
-        Self::Shoot(TilePose { tile, heading })
-    }
-
-    /// Where the walk to it ends.
-    pub(super) fn end(self, routes: &Routes) -> TilePose {
-        let home = || routes.arrival(HOME).expect("the explored tiles lead home").1;
-        self.pose().unwrap_or_else(home)
-    }
-
-    /// The pose from which the game goes on.
-    fn pose(self) -> Option<TilePose> {
-        match self {
-            Self::Enter(pose) | Self::Shoot(pose) => Some(pose),
-            Self::Leave => None,
-        }
-    }
-}
+use crate::games::grid::Routes;
 
 /// A policy made ready for one setup. It holds nothing of any one game, so games can share it.
 #[derive(Debug)]

@@ -80,11 +80,13 @@ fn walk(setup: Setup, rng: &mut ChaCha8Rng) {
             check(knowledge.wumpus(tile), &|it| it.wumpus_alive() && it.world().wumpus() == tile);
             check(knowledge.gold(tile), &|it| !it.has_gold() && it.world().gold() == tile);
         }
-        for doubt in knowledge.doubts().iter().filter(|it| it.signal.to_string() == "breeze") {
+        for estimate in
+            knowledge.signal_estimates().iter().filter(|it| it.signal.to_string() == "breeze")
+        {
             let is_breezy = |it: &Arena| {
-                setup.size().neighbours(doubt.tile).any(|tile: Tile| it.world().has_pit(tile))
+                setup.size().neighbours(estimate.tile).any(|tile: Tile| it.world().has_pit(tile))
             };
-            check(doubt.chance, &|it| is_breezy(it) != doubt.is_there);
+            check(estimate.error_chance, &|it| is_breezy(it) != estimate.is_there);
         }
         assert!(knowledge.likeliest(knowledge.pose).is_some());
 

@@ -42,7 +42,8 @@ impl Prolog {
                 }
                 // Not the point in a spreadsheet's `3.0`.
                 ('.', _) if !next.is_ascii_digit() => {
-                    (self.in_rule, clause_start) = (false, at);
+                    self.in_rule = false;
+                    clause_start = at;
                     chars[at] = ' ';
                 }
                 _ if self.in_rule => chars[at] = ' ',

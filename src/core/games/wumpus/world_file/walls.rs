@@ -65,7 +65,8 @@ pub(super) fn remove<'a>(
             return Err(wall_inside(at));
         }
         lines[top + 1..bottom].copy_from_slice(&rows);
-        (found, after_grid) = (true, Some(bottom));
+        found = true;
+        after_grid = Some(bottom);
     }
     Ok(found)
 }

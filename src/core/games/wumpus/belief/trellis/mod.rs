@@ -95,7 +95,8 @@ impl Trellis {
             return None;
         }
         if setup.shares_tiles() {
-            (facts.wumpus, facts.gold) = (TileSet::EMPTY, TileSet::EMPTY);
+            facts.wumpus = TileSet::EMPTY;
+            facts.gold = TileSet::EMPTY;
         }
         let mut layers = match readings {
             Some(readings) => layers_beside(setup, &facts, readings.tiles(Signal::Breeze)),

@@ -16,18 +16,43 @@ use super::model::{BeliefMasks, Model};
 use super::search::ExactSearch;
 use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::grid::{Size, TilePose};
+use crate::games::wumpus::conditions::Conditions;
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::{Policy, Settings};
 use crate::games::wumpus::setup::{Setup, Variant};
 
-/// Made by `womper book --write src/games/wumpus/policy/exact/book.bin`.
+/// Made by `womper book --write src/core/games/wumpus/policy/exact/book.bin`.
 const BOOK: &[u8] = include_bytes!("book.bin");
+
+/// Up to this many tiles the search is quick enough to run when the board arrives.
+const SOLVED_ON_THE_SPOT: usize = 14;
 
 /// One game and one way to play it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Page {
     pub setup: Setup,
     pub settings: Settings,
+}
+
+impl ExactPlan {
+    /// `None` for a board that is too large to solve, or whose size is hidden.
+    pub(in crate::games::wumpus::policy) fn best(
+        setup: Setup,
+        settings: Settings,
+        cancel: &Cancel,
+    ) -> Result<Option<Self>, Cancelled> {
+        if setup.hidden_sides().is_some() {
+            return Ok(None);
+        }
+        // The book has only the stated chance of a pit, so 4x4 with another must be solved too.
+        let is_missing_page = setup.size() == Size::STANDARD && !setup.has_stated_prior();
+        if setup.size().area() > SOLVED_ON_THE_SPOT && !is_missing_page {
+            return Ok(Page { setup: setup.under(Conditions::default()), settings }.read());
+        }
+        let model = Model::new(setup, settings);
+        let mut search = ExactSearch::new(&model, cancel);
+        Self::follow(&model, |branch, pose| Ok(search.solve(branch, pose)?.0)).map(Some)
+    }
 }
 
 impl Page {
@@ -45,7 +70,7 @@ impl Page {
     }
 
     /// The built-in plan, if the book has this page.
-    pub(super) fn read(self) -> Option<ExactPlan> {
+    fn read(self) -> Option<ExactPlan> {
         let pages = successors(split_page(BOOK), |(_, rest)| split_page(rest));
         let (_, (packed, _)) = Self::all().zip(pages).find(|(page, _)| *page == self)?;
         let mut ranks = decompress_to_vec(packed).ok()?.into_iter();

@@ -80,7 +80,7 @@ impl Distances {
 
     /// A value that no play from `pose` can beat: the free walk's prize, less the fewest actions
     /// that could earn it. To settle for a smaller prize loses far more than the actions it saves.
-    pub(super) fn ceiling(
+    pub(super) fn upper_bound(
         &self,
         belief: BeliefMasks,
         weight: i64,

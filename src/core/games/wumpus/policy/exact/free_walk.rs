@@ -1,5 +1,5 @@
 //! The same game with walking free, where the pose drops out and a safe tile is always worth
-//! entering. It gives the most wins exactly, and a ceiling for everything else.
+//! entering. It gives the most wins exactly, and an upper bound for everything else.
 
 use rustc_hash::FxHashMap;
 

@@ -15,17 +15,9 @@ pub(in crate::games::wumpus) use values::{BestPlan, Values};
 
 use self::distances::Distances;
 use self::model::{BeliefMasks, Branch, Model, Worth};
-use self::search::ExactSearch;
 use super::Goal;
-use crate::games::cancel::{Cancel, Cancelled};
-use crate::games::grid::{Size, TilePose};
+use crate::games::grid::TilePose;
 use crate::games::wumpus::belief::Knowledge;
-use crate::games::wumpus::conditions::Conditions;
-use crate::games::wumpus::settings::Settings;
-use crate::games::wumpus::setup::Setup;
-
-/// Up to this many tiles the search is quick enough to run when the board arrives.
-const SOLVED_ON_THE_SPOT: usize = 14;
 
 /// The goal for every position that following the plan can lead to.
 #[derive(Debug)]
@@ -35,25 +27,6 @@ pub(super) struct ExactPlan {
 }
 
 impl ExactPlan {
-    /// `None` for a board that is too large to solve, or whose size is hidden.
-    pub(super) fn best(
-        setup: Setup,
-        settings: Settings,
-        cancel: &Cancel,
-    ) -> Result<Option<Self>, Cancelled> {
-        if setup.hidden_sides().is_some() {
-            return Ok(None);
-        }
-        // The book has only the stated chance of a pit, so 4x4 with another must be solved too.
-        let is_missing_page = setup.size() == Size::STANDARD && !setup.has_stated_prior();
-        if setup.size().area() > SOLVED_ON_THE_SPOT && !is_missing_page {
-            return Ok(Page { setup: setup.under(Conditions::default()), settings }.read());
-        }
-        let model = Model::new(setup, settings);
-        let mut search = ExactSearch::new(&model, cancel);
-        Self::follow(&model, |branch, pose| Ok(search.solve(branch, pose)?.0)).map(Some)
-    }
-
     pub(super) fn goal(&self, knowledge: &Knowledge) -> Option<Goal> {
         self.goals.get(&(self.model.belief_of(knowledge), knowledge.pose)).copied()
     }

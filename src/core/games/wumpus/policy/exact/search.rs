@@ -1,7 +1,7 @@
 //! Finds the best goal for every belief and pose that best play can reach.
 //!
-//! Each position carries a ceiling on its value. The search follows the move with the highest
-//! ceiling and lowers it, until that move leads only to settled positions: its value is then exact,
+//! Each position carries an upper bound on its value. The search follows the move with the highest
+//! bound and lowers it, until that move leads only to settled positions: its value is then exact,
 //! and no other move can beat it. Most positions are never visited. All values are whole numbers,
 //! summed over the worlds of a belief, so there is no rounding to hide a better move.
 
@@ -16,15 +16,15 @@ use crate::games::cancel::{Cancel, Cancelled};
 use crate::games::grid::TilePose;
 use crate::games::wumpus::policy::Goal;
 
-/// A move is lowered this fraction of an action past its runner_up, so the two do not keep swapping.
+/// A move is lowered this fraction of an action past its runner-up, so the two do not keep swapping.
 const OVERSHOOT: i64 = 8;
 
 struct SearchState {
     belief: BeliefMasks,
     pose: TilePose,
     weight: i64,
-    ceiling: i64,
-    /// The best goal, once the ceiling is known to be the value.
+    upper_bound: i64,
+    /// The best goal, once the upper bound is known to be the value.
     settled: Option<Goal>,
 }
 
@@ -32,7 +32,7 @@ struct SearchState {
 #[derive(Clone)]
 struct Move {
     goal: Goal,
-    /// What it pays at once; until it is opened, a ceiling on all that it leads to.
+    /// What it pays at once; until it is opened, an upper bound on all that it leads to.
     payoff: i64,
     /// Into [`ExactSearch::links`], once opened.
     links: Option<Range<u32>>,
@@ -88,8 +88,10 @@ impl ExactSearch {
         let at = self.position(branch, pose) as usize;
         loop {
             match self.positions[at] {
-                SearchState { settled: Some(goal), ceiling, .. } => return Ok((goal, ceiling)),
-                SearchState { ceiling, weight, .. } => self.lower(at, ceiling - weight)?,
+                SearchState { settled: Some(goal), upper_bound, .. } => {
+                    return Ok((goal, upper_bound));
+                }
+                SearchState { upper_bound, weight, .. } => self.lower(at, upper_bound - weight)?,
             }
         }
     }
@@ -97,7 +99,7 @@ impl ExactSearch {
     /// The value of a position, if it is settled.
     pub(super) fn settled_value(&self, belief: BeliefMasks, pose: TilePose) -> Option<i64> {
         let position = &self.positions[*self.position_at.get(&(belief, pose))? as usize];
-        position.settled.map(|_| position.ceiling)
+        position.settled.map(|_| position.upper_bound)
     }
 
     /// Takes the best goal and the value of a new position on trust.
@@ -105,10 +107,10 @@ impl ExactSearch {
         let Branch { belief, weight, .. } = branch;
         self.position_at.insert((belief, pose), self.positions.len() as u32);
         let settled = Some(goal);
-        self.positions.push(SearchState { belief, pose, weight, ceiling: value, settled });
+        self.positions.push(SearchState { belief, pose, weight, upper_bound: value, settled });
     }
 
-    /// Works on a position until it is settled or its ceiling is at most `target`.
+    /// Works on a position until it is settled or its upper bound is at most `target`.
     fn lower(&mut self, at: usize, target: i64) -> Result<(), Cancelled> {
         self.cancel.check()?;
         let SearchState { belief, pose, weight, .. } = self.positions[at];
@@ -119,18 +121,18 @@ impl ExactSearch {
             let (mut best, mut rank, mut runner_up) = (0, (RULED_OUT, false), RULED_OUT);
             for index in moves.clone() {
                 let walk = walks.cost(&self.model, self.moves[index].goal);
-                let (ceiling, settled) = self.appraise(&self.moves[index]);
-                let mut other = (ceiling - walk * weight, settled);
+                let (upper_bound, settled) = self.appraise(&self.moves[index]);
+                let mut other = (upper_bound - walk * weight, settled);
                 if other > rank {
                     best = index;
                     std::mem::swap(&mut other, &mut rank);
                 }
                 runner_up = runner_up.max(other.0);
             }
-            let ((ceiling, settled), position) = (rank, &mut self.positions[at]);
-            position.ceiling = position.ceiling.min(ceiling);
+            let ((upper_bound, settled), position) = (rank, &mut self.positions[at]);
+            position.upper_bound = position.upper_bound.min(upper_bound);
             position.settled = settled.then_some(self.moves[best].goal);
-            if settled || ceiling <= target {
+            if settled || upper_bound <= target {
                 return Ok(());
             }
             match self.moves[best].links.clone() {
@@ -138,7 +140,7 @@ impl ExactSearch {
                 Some(links) => {
                     self.lower_all(
                         links,
-                        ceiling - target.max(runner_up - weight / OVERSHOOT - 1),
+                        upper_bound - target.max(runner_up - weight / OVERSHOOT - 1),
                     )?;
                 }
             }
@@ -151,11 +153,11 @@ impl ExactSearch {
             let rest = self.linked(first..links.end).filter(|link| link.0.settled.is_none());
             let open_weight: i64 = rest.map(|(position, copies)| copies * position.weight).sum();
             let (at, copies) = self.links[first as usize];
-            let SearchState { ceiling, weight, settled, .. } = self.positions[at as usize];
+            let SearchState { upper_bound, weight, settled, .. } = self.positions[at as usize];
             if settled.is_none() && drop > 0 {
                 let share = i128::from(drop) * i128::from(weight) / i128::from(open_weight);
-                self.lower(at as usize, ceiling - (share as i64).max(1))?;
-                drop -= i64::from(copies) * (ceiling - self.positions[at as usize].ceiling);
+                self.lower(at as usize, upper_bound - (share as i64).max(1))?;
+                drop -= i64::from(copies) * (upper_bound - self.positions[at as usize].upper_bound);
             }
         }
         Ok(())
@@ -166,19 +168,19 @@ impl ExactSearch {
         links.iter().map(|&(at, copies)| (&self.positions[at as usize], copies.into()))
     }
 
-    /// The ceiling of a move without its walk, and whether that is its exact value.
+    /// The upper bound of a move without its walk, and whether that is its exact value.
     fn appraise(&self, Move { payoff, links, .. }: &Move) -> (i64, bool) {
         let Some(links) = links.clone() else { return (*payoff, false) };
         self.linked(links).fold((*payoff, true), |(sum, settled), (position, copies)| {
-            (sum + copies * position.ceiling, settled && position.settled.is_some())
+            (sum + copies * position.upper_bound, settled && position.settled.is_some())
         })
     }
 
     fn position(&mut self, Branch { belief, weight, .. }: Branch, pose: TilePose) -> u32 {
         *self.position_at.entry((belief, pose)).or_insert_with(|| {
             let free = self.free_walk.best(belief, weight);
-            let ceiling = self.distances.ceiling(belief, weight, free, pose);
-            self.positions.push(SearchState { belief, pose, weight, ceiling, settled: None });
+            let upper_bound = self.distances.upper_bound(belief, weight, free, pose);
+            self.positions.push(SearchState { belief, pose, weight, upper_bound, settled: None });
             self.positions.len() as u32 - 1
         })
     }
@@ -188,8 +190,8 @@ impl ExactSearch {
             let free = self.free_walk.best(belief, weight);
             let start = self.moves.len() as u32;
             self.moves.extend(self.model.goals(belief).into_iter().map(|goal| {
-                let ceiling = |pose| self.distances.ceiling(belief, weight, free, pose);
-                let payoff = goal.pose().map_or(free.prize, ceiling);
+                let upper_bound = |pose| self.distances.upper_bound(belief, weight, free, pose);
+                let payoff = goal.pose().map_or(free.prize, upper_bound);
                 Move { goal, payoff, links: None }
             }));
             start..self.moves.len() as u32

@@ -228,8 +228,9 @@ impl Values {
         for goal in self.model.goals(belief).into_iter().filter(|&goal| goal != Goal::Leave) {
             let walk = walks.cost(&self.model, goal) * weight;
             let (payoff, outcomes) = self.outcomes(position, goal);
-            let ceilings = outcomes.iter().map(|&(next, copies)| copies * self.ceiling(next, tile));
-            if payoff + ceilings.sum::<i64>() - walk > best.1 {
+            let upper_bounds =
+                outcomes.iter().map(|&(next, copies)| copies * self.upper_bound(next, tile));
+            if payoff + upper_bounds.sum::<i64>() - walk > best.1 {
                 let value = self.value_of_goal(position, goal) - walk;
                 if value > best.1 {
                     best = (BestPlan::Goal(goal), value);
@@ -240,10 +241,10 @@ impl Values {
     }
 
     /// The value of fetching the gold from `tile` if nothing were in the way.
-    fn ceiling(&self, Position { mut belief, weight, pose, .. }: Position, tile: Tile) -> i64 {
+    fn upper_bound(&self, Position { mut belief, weight, pose, .. }: Position, tile: Tile) -> i64 {
         belief.gold = self.model.bit(tile);
         let sure_win = Prospect { wins: 0, prize: self.model.stakes.win * weight };
-        self.distances.ceiling(belief, weight, sure_win, pose)
+        self.distances.upper_bound(belief, weight, sure_win, pose)
     }
 
     fn solve(&mut self, branch: Branch, pose: TilePose) -> (Goal, i64) {

@@ -7,13 +7,45 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use womper_core::protocol::WUMPUS_ROBOT;
 
-use crate::localization::{Localization, LocatorSettings};
-
 /// Room for the errors of two robots that pass each other, in metres.
 const CLEARANCE: f64 = 0.04;
-pub(super) const LINEAR_SCALES: RangeInclusive<f64> = 0.5..=2.0;
+pub(crate) const LINEAR_SCALES: RangeInclusive<f64> = 0.5..=2.0;
 /// A skid-steer base may turn by a small share of what its wheels say.
-pub(super) const ANGULAR_SCALES: RangeInclusive<f64> = 0.1..=2.0;
+pub(crate) const ANGULAR_SCALES: RangeInclusive<f64> = 0.1..=2.0;
+
+/// What tells the driver where its robot is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Localization {
+    /// The best of the sensors that are heard.
+    #[default]
+    Auto,
+    /// The wheels, tied to the board by an anchor.
+    Odometry,
+    /// The same, with the heading from an IMU.
+    Imu,
+    /// Poses on the board from `camera_node`.
+    Camera,
+    /// Poses from anything else, such as motion capture or AMCL.
+    Pose,
+}
+
+impl Localization {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Auto => "auto",
+            Self::Odometry => "odometry",
+            Self::Imu => "imu",
+            Self::Camera => "camera",
+            Self::Pose => "pose",
+        }
+    }
+
+    /// Whether poses on the board take the anchor's place.
+    pub fn uses_board_poses(self) -> bool {
+        matches!(self, Self::Camera | Self::Pose)
+    }
+}
 
 /// When `scan` may hold the robot.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -178,11 +210,11 @@ impl Settings {
     }
 
     /// The share of a commanded turn that the body makes, if that is less than all of it.
-    pub(super) fn turn_share(&self) -> f64 {
+    pub(crate) fn turn_share(&self) -> f64 {
         self.angular_scale.min(1.0)
     }
 
-    pub(super) fn control_period(&self) -> Duration {
+    pub(crate) fn control_period(&self) -> Duration {
         Duration::from_secs_f64(1.0 / self.control_rate)
     }
 
@@ -194,7 +226,7 @@ impl Settings {
 
     /// How far from a lane's middle a robot may be before it could touch a neighbour that stands
     /// slightly off its tile's centre.
-    pub(super) fn lane_tolerance(&self) -> f64 {
+    pub(crate) fn lane_tolerance(&self) -> f64 {
         let spare = (self.tile_size / 2.0 - 2.0 * self.robot_radius).max(0.0);
         let least = spare.min(2.0 * self.position_tolerance);
         (spare - self.position_tolerance).max(least).min(self.pose_tolerance())
@@ -202,21 +234,7 @@ impl Settings {
 
     /// Whether poses on the board keep coming while the robot stands still. AMCL's do not.
     pub(crate) fn expects_steady_poses(&self) -> bool {
-        self.for_locator().expects_steady_poses()
-    }
-
-    pub(crate) fn for_locator(&self) -> LocatorSettings {
-        LocatorSettings {
-            tile_size: self.tile_size,
-            pose_tolerance: self.pose_tolerance(),
-            max_linear_speed: self.max_linear_speed,
-            max_angular_speed: self.max_angular_speed,
-            linear_scale: self.linear_scale,
-            angular_scale: self.angular_scale,
-            board_origin: self.board_origin,
-            pose_timeout: self.pose_timeout,
-            tag_pose: self.tag_pose,
-        }
+        self.pose_timeout > 0.0
     }
 
     /// From rest to rest, at the limits.
@@ -229,24 +247,24 @@ impl Settings {
     }
 
     /// How far from a tile's centre the whole robot is still on that tile.
-    pub(super) fn room_on_tile(&self) -> f64 {
+    pub(crate) fn room_on_tile(&self) -> f64 {
         self.tile_size / 2.0 - self.robot_radius
     }
 
     /// How far from a tile's centre a robot may be that has rolled on there.
-    pub(super) fn reach_when_rolling(&self) -> f64 {
+    pub(crate) fn reach_when_rolling(&self) -> f64 {
         (self.room_on_tile() + self.pose_tolerance() / 2.0).max(self.pose_tolerance())
     }
 
     /// How much of a turn may be left when the next move sets off. The robot then faces the new way
     /// more than the old, and neither swings off its tiles nor overshoots its line.
-    pub(super) fn turn_left_on_setting_off(&self) -> f64 {
+    pub(crate) fn turn_left_on_setting_off(&self) -> f64 {
         let radius = self.max_linear_speed / self.max_angular_speed;
         let by_room = (1.0 - self.room_on_tile() / (3.0 * radius)).max(0.0).acos();
         by_room.min(0.25 * self.max_angular_acceleration).min(40_f64.to_radians())
     }
 
-    pub(super) fn linear(&self) -> AxisLimits {
+    pub(crate) fn linear(&self) -> AxisLimits {
         AxisLimits {
             speed: self.max_linear_speed,
             acceleration: self.max_linear_acceleration,
@@ -255,7 +273,7 @@ impl Settings {
         }
     }
 
-    pub(super) fn angular(&self) -> AxisLimits {
+    pub(crate) fn angular(&self) -> AxisLimits {
         AxisLimits {
             speed: self.max_angular_speed,
             acceleration: self.max_angular_acceleration,
@@ -267,7 +285,7 @@ impl Settings {
 
 /// The limits of driving, in metres, or of turning, in radians.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct AxisLimits {
+pub(crate) struct AxisLimits {
     pub speed: f64,
     pub acceleration: f64,
     pub tolerance: f64,
@@ -277,7 +295,7 @@ pub(super) struct AxisLimits {
 
 impl AxisLimits {
     /// The least time in which the limits allow `span` to be covered from rest to rest.
-    pub(super) fn min_seconds(self, span: f64) -> f64 {
+    pub(crate) fn min_seconds(self, span: f64) -> f64 {
         let peak = (span.abs() * self.acceleration).sqrt().min(self.speed);
         if peak > 0.0 { span.abs() / peak + peak / self.acceleration } else { 0.0 }
     }
