@@ -10,7 +10,6 @@ mod program_options;
 pub mod review;
 pub mod tournament;
 
-use answer::JumpFinder;
 pub use answer::{act_of, word};
 pub use program::{Forfeit, SharedProgram};
 pub use program_options::ProgramOptions;

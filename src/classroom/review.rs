@@ -1,31 +1,23 @@
 //! One game, read back from its messages and graded.
 
-use std::collections::BTreeMap;
-
+use womper_core::game_log::LoggedGame;
 use womper_core::games::hotspot::{Attempt, Hop, Layout};
 use womper_core::games::wumpus::{Act, Blunder, Contradiction, Grader, History, Setup, Witness};
 use womper_core::protocol::{self, Belief, Message};
 
-use crate::JumpFinder;
+use crate::answer::JumpFinder;
 
 /// The steps that were both commanded and answered, up to the first that is missing or illegal.
 pub fn history<'a>(messages: impl IntoIterator<Item = &'a Message>) -> History {
-    let (mut percepts, mut acts) = (BTreeMap::new(), BTreeMap::new());
-    for message in messages {
-        match message {
-            Message::Percept(percept) => {
-                percepts.entry(percept.step).or_insert(protocol::wumpus::signals(percept));
-            }
-            Message::Command(command) => {
-                acts.entry(command.step).or_insert(protocol::wumpus::act(command).ok());
-            }
-            _ => {}
-        }
-    }
+    let game = LoggedGame::of(messages);
+    let signals_at = |step| game.percept(step).map(protocol::wumpus::signals);
     let mut history = History::default();
-    history.percepts.extend(percepts.get(&0));
-    for step in (1..).take_while(|_| percepts.contains_key(&0)) {
-        let (Some(&Some(act)), Some(&signals)) = (acts.get(&step), percepts.get(&step)) else {
+    let Some(first) = signals_at(0) else { return history };
+    history.percepts.push(first);
+    for step in 1.. {
+        let (Some(Ok(act)), Some(signals)) =
+            (game.command(step).map(protocol::wumpus::act), signals_at(step))
+        else {
             break;
         };
         history.acts.push(act);
@@ -52,15 +44,10 @@ pub fn beliefs(setup: Setup, episode: u32, history: &History) -> Vec<Message> {
 
 /// The Hot Spot jumps that the commands drive, up to the first that is missing or illegal.
 pub fn hops<'a>(layout: Layout, messages: impl IntoIterator<Item = &'a Message>) -> Vec<Hop> {
-    let mut commands = BTreeMap::new();
-    for message in messages {
-        if let Message::Command(command) = message {
-            commands.entry(command.step).or_insert(command);
-        }
-    }
+    let game = LoggedGame::of(messages);
     let mut attempt = Attempt::new(layout);
     let mut finder = JumpFinder::new(&attempt);
-    for command in (1..).map_while(|step| commands.get(&step)) {
+    for command in (1..).map_while(|step| game.command(step)) {
         let Ok(hop) = finder.follow(&attempt, command) else { break };
         if hop.is_some_and(|hop| attempt.jump(hop).is_err()) {
             break;

@@ -98,7 +98,8 @@ pub(super) fn write_text(out: &mut impl Write, review: &Review) -> io::Result<()
 /// Adds the grade to the JSON object of its game.
 pub(super) fn add_json(game: &mut Value, review: &Review) {
     if let Some((optimum, regret)) = review.exact {
-        (game["optimum"], game["regret"]) = (json!(optimum), json!(regret));
+        game["optimum"] = json!(optimum);
+        game["regret"] = json!(regret);
         game["grade"] = json!(optimum - regret);
     }
     game["mistakes"] = json!(review.blunders.iter().map(BlunderText::from).collect::<Vec<_>>());

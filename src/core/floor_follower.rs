@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use crate::protocol::FloorState;
 
-/// Another manager takes over once it alone has been heard for this long: three of its repeats.
+/// Another manager takes over once it alone has been heard for this long.
 const TAKE_OVER_TIME: Duration = Duration::from_millis(750);
 /// The same for the manager that was replaced, which is most likely dead.
 const RETURN_TIME: Duration = Duration::from_secs(5);

@@ -17,12 +17,15 @@
 //! outputs, and no input makes a state machine panic.
 
 pub mod agent;
+pub mod control_request;
 pub mod floor_follower;
+pub mod game_log;
 pub mod games;
 pub mod offline;
 pub mod outside;
 pub mod pick;
 pub mod pipe;
+pub mod progress;
 pub mod protocol;
 pub mod referee;
 pub mod responder;

@@ -25,21 +25,26 @@ pub struct Responder {
 
 impl Responder {
     pub fn new(sender_name: &'static str, board: Board, sends_results: bool) -> Self {
-        let (played, outbox, repeat_due) = (Vec::new(), VecDeque::new(), Duration::ZERO);
-        Self { board, first_percept: None, sender_name, sends_results, played, repeat_due, outbox }
+        Self {
+            board,
+            first_percept: None,
+            sender_name,
+            sends_results,
+            played: Vec::new(),
+            repeat_due: Duration::ZERO,
+            outbox: VecDeque::new(),
+        }
     }
 
     pub fn next_step(&self) -> u32 {
         self.played.len() as u32 + 1
     }
 
-    /// Sends the board and the first percept, unless the game `is_over`.
-    pub fn announce(&mut self, now: Duration, is_over: bool) {
+    /// Sends the board and the first percept.
+    pub fn announce(&mut self, now: Duration) {
         self.repeat_due = now + REPEAT_PERIOD;
-        if !is_over {
-            self.outbox.push_back(Message::Board(self.board.clone()));
-            self.outbox.extend(self.first_percept.map(Message::Percept));
-        }
+        self.outbox.push_back(Message::Board(self.board.clone()));
+        self.outbox.extend(self.first_percept.map(Message::Percept));
     }
 
     /// Answers a step that was played already. Returns whether `command` is for the next step.

@@ -4,18 +4,18 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::agent::{self, Agent};
+use crate::control_request::ControlRequest;
 use crate::protocol::{Control, Itinerary, Message, lanes};
-use crate::supervisor::{self, Request, Supervisor};
-
-const SUPERVISOR_PERIOD: Duration = Duration::from_millis(100);
+use crate::supervisor::{self, Supervisor};
 
 #[derive(Debug)]
 pub enum Input {
+    /// A reset also aborts the game, and gets one [`Output::Reply`].
     Agent(agent::Input),
     /// What the last agent was told to [store](Output::Store).
     Restore(Control),
     /// Each request gets one [`Output::Reply`].
-    Request(Request),
+    Request(ControlRequest),
     /// Whether an emergency stop is held; `None` while that is not known yet.
     Stopped(Option<bool>),
 }
@@ -37,9 +37,8 @@ pub struct SupervisedAgent {
     is_smooth: bool,
     /// The latest walk that was announced.
     walk: Itinerary,
-    /// Of the stored copy of `control`, if there is one.
+    /// The revision of the stored copy of `control`, if there is one.
     stored_revision: Option<u64>,
-    supervisor_due: Duration,
     outbox: VecDeque<Output>,
 }
 
@@ -51,7 +50,6 @@ impl SupervisedAgent {
             stored_revision: None,
             is_smooth: false,
             walk: Itinerary::default(),
-            supervisor_due: Duration::ZERO,
             outbox: VecDeque::new(),
         }
     }
@@ -67,10 +65,8 @@ impl SupervisedAgent {
                     agent::Input::Message(message) => {
                         self.supervise(now, supervisor::Input::FromGraph(message.clone()));
                     }
-                    agent::Input::Tick => {
-                        self.supervisor_due = now + SUPERVISOR_PERIOD;
-                        self.supervise(now, supervisor::Input::Tick);
-                    }
+                    agent::Input::Tick => self.supervise(now, supervisor::Input::Tick),
+                    agent::Input::Reset => self.supervise(now, supervisor::Input::Reset),
                     _ => {}
                 }
                 self.agent.handle_input(now, input);
@@ -82,12 +78,7 @@ impl SupervisedAgent {
             Input::Stopped(is_stopped) => {
                 self.supervise(now, supervisor::Input::Stopped(is_stopped))
             }
-            Input::Request(request) => {
-                self.supervise(now, supervisor::Input::Request(request));
-                if request == Request::Reset {
-                    self.agent.handle_input(now, agent::Input::Reset);
-                }
-            }
+            Input::Request(request) => self.supervise(now, supervisor::Input::Request(request)),
         }
         self.forward_agent_outputs(now);
     }
@@ -97,7 +88,7 @@ impl SupervisedAgent {
     }
 
     pub fn next_tick(&self) -> Duration {
-        self.agent.next_tick().min(self.supervisor_due)
+        self.agent.next_tick().min(self.supervisor.next_tick())
     }
 
     fn forward_agent_outputs(&mut self, now: Duration) {
@@ -120,10 +111,7 @@ impl SupervisedAgent {
     /// What to announce before the agent's `message`.
     fn itinerary_for(&mut self, message: &Message) -> Option<Itinerary> {
         match message {
-            Message::Plan(plan) => {
-                self.supervisor.step_by_jumps(plan);
-                Some(lanes::itinerary(plan))
-            }
+            Message::Plan(plan) => Some(lanes::itinerary(plan)),
             Message::Command(_) => {
                 let known = &self.walk;
                 let is_new =

@@ -74,7 +74,8 @@ impl Markers {
             self.frame = Some(frame);
         }
         let Some(frame) = &self.frame else { return };
-        let picture = (self.live_status.measured(now, frame), self.live_status.notice());
+        self.live_status.note_silence(now);
+        let picture = (self.live_status.measured(frame), self.live_status.notice());
         if self.drawn.as_ref() != Some(&picture) {
             node.publish(&self.markers, &self.marker_array(&picture.0, picture.1.as_deref()));
             self.drawn = Some(picture);

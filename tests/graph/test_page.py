@@ -1,14 +1,17 @@
 """The live page in headless Chromium, against real nodes."""
 
+import math
 import re
 import signal
 
 import live_page
 import pytest
+from geometry_msgs.msg import PoseStamped
 from harness import LATCHED, TIMEOUT, WORLDS, wait_for
 from live_page import PHONE, PROJECTOR, hold
 from page_client import PageClient
 from playwright.sync_api import expect
+from rclpy.qos import QoSProfile
 from sensor_msgs.msg import CompressedImage
 from visualization_msgs.msg import MarkerArray
 from womper.msg import Activity, Board, Command, RobotState, Stop
@@ -61,7 +64,7 @@ def says(page, selector, text):
     expect(page.locator(selector)).to_contain_text(text, ignore_case=True)
 
 
-def start_fleet(graph, tmp_path):
+def start_fleet(graph, tmp_path, real_time_factor=10):
     """Starts two simulated robots, and gives the page's node once both answer."""
     fleet = tmp_path / "fleet.yaml"
     fleet.write_text(
@@ -72,7 +75,7 @@ def start_fleet(graph, tmp_path):
         """
     )
     graph.start("agent_node", use_sim_time=True)
-    graph.start("simulator_node", fleet=fleet, real_time_factor=10)
+    graph.start("simulator_node", fleet=fleet, real_time_factor=real_time_factor)
     graph.start("referee_node", fleet=fleet, use_sim_time=True, true_pose=True)
     node = PageClient(graph, fleet=fleet)
     wait_for(lambda: node.ask("roll_call")[0] == 200, "every robot")
@@ -188,6 +191,74 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     says(projector, "#verdict", "aborted")
     expect(projector.locator("#headline")).to_have_text("aborted")
     expect(projector.locator("#robots .bad")).to_have_count(0)
+
+
+class TrueFloor:
+    """Where the simulated robots really are."""
+
+    def __init__(self, graph, names):
+        # With a depth of 1, the latest pose that was heard is never one from a backlog.
+        newest = QoSProfile(depth=1)
+        self.heard = [graph.listen(PoseStamped, f"{name}/true_pose", newest) for name in names]
+
+    def wait_for_poses(self, count):
+        before = [len(poses) for poses in self.heard]
+        for poses, known in zip(self.heard, before, strict=True):
+            wait_for(lambda poses=poses, known=known: len(poses) >= known + count, "true poses")
+
+    def places(self):
+        self.wait_for_poses(1)
+        poses = [poses[-1].pose for poses in self.heard]
+        # A quaternion's parts change by about half the angle of a turn.
+        return [(it.position.x, it.position.y, it.orientation.z, it.orientation.w) for it in poses]
+
+    def has_moved_from(self, places):
+        return any(math.dist(*pair) > 0.03 for pair in zip(places, self.places(), strict=True))
+
+
+@pytest.mark.parametrize("phase", ["placing", "playing"])
+def test_the_page_says_that_robots_stand_only_while_they_do(graph, open_page, tmp_path, phase):
+    node = start_fleet(graph, tmp_path, real_time_factor=1.0)
+    truth = TrueFloor(graph, ["ada", "bo"])
+    phone = open_page(node.link, PHONE)
+
+    def page_text():
+        return phone.evaluate("['alerts', 'words', 'details'].map((id) => byId(id).innerText) + ''")
+
+    def expect_motion():
+        places = truth.places()
+        wait_for(lambda: truth.has_moved_from(places), "a robot to move")
+        says(phone, "#happening", "drive to their places" if phase == "placing" else "jumps over")
+
+    def expect_standstill(claim):
+        """From the first moment at which any part of the page makes the claim."""
+        wait_for(lambda: re.search(claim, page_text()), f"the page to say {claim}")
+        places = truth.places()
+        says(phone, "#happening", re.compile("^(Paused|Stopped)$"))
+        truth.wait_for_poses(60)
+        assert not truth.has_moved_from(places)
+        assert not re.search("drive|jumps|moving", page_text())
+
+    # The robots' homes are the starts of ONE_JUMP, so only the other board needs a set-up.
+    rows = ONE_JUMP if phase == "playing" else "..../G.../R.../...."
+    assert node.ask("new_game", game="hot_spot", rows=rows.split("/"))[0] == 200
+    wait_for_floor(node, phase=phase)
+    expect_motion()
+
+    phone.click("#stop")
+    expect_standstill("Stopped|ada: stopped[^$]*bo[ a-z_1]*: stopped")
+    hold(phone, "#release")
+    expect_motion()
+
+    phone.click("#pause")
+    expect_standstill("Paused")
+    catch_up(phone, node)
+    before = truth.places()
+    phone.click("#step")
+    says(phone, "#notice", "may still be moving")
+    expect_standstill("Paused")
+    assert truth.has_moved_from(before)
+    assert wait_for_floor(node)["phase"] == phase
 
 
 def test_a_phone_runs_a_fleet_through_every_kind_of_game(graph, open_page, tmp_path):
@@ -349,6 +420,84 @@ def test_an_answer_is_taken_back_and_the_question_outlives_the_page(graph, open_
     phone.click("#take_back")
     says(phone, "#asked", "(0,1)")
     says(phone, "#reply", "put the robot where")
+
+
+def test_a_game_by_hand_shows_one_robot_the_question_and_the_shot(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    phone = open_page(node.link, PHONE)
+    expect(phone.locator("#send")).to_be_hidden()
+    phone.select_option("#kind", "wumpus")
+    phone.select_option("#policy", "rules")
+    assert phone.locator("#width option:not([disabled])").last.get_attribute("value") == "4"
+    phone.check("#by-hand")
+    expect(phone.locator("#width option[disabled]")).to_have_count(0)
+    phone.click("#sense")
+
+    def answer(tile, text):
+        state = node.state(lambda state: (state["question"] or {}).get("tile") == tile)
+        says(phone, "#detail", f"being asked what the robot senses on ({tile[0]},{tile[1]})")
+        node.state(lambda state: [robot[:2] for robot in state["scene"]["robots"]] == [tile])
+        expect(phone.locator("#scene .name")).to_have_text(["the robot"])
+        expect(phone.locator("#situation")).to_be_hidden()
+        assert node.ask("answer", question=state["question"]["number"], text=text)[0] == 200
+
+    answer([0, 0], "nothing")
+    expect(phone.locator("#scene .axis")).to_have_count(8)
+    expect(phone.locator("#random-1")).to_be_hidden()
+    answer([0, 1], "stench")
+    answer([1, 0], "stench")
+
+    expect(phone.locator("#scene .arrow")).to_be_visible()
+    if node.state()["question"]["tile"] is None:
+        phone.click("#hit")
+    expect(phone.locator("#scene .dead-wumpus")).to_be_visible()
+    assert node.state()["scene"]["shot"] == {"from": [1, 0], "to": [1, 1], "hasHit": True}
+
+
+def test_a_robot_that_was_taken_off_is_drawn_only_once_it_is_anchored(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    phone = open_page(node.link, PHONE)
+    start_game(node)
+    says(phone, "#verdict", "won")
+    names = phone.locator("#scene .name")
+    wait_for(lambda: "take_off" in wait_for_floor(node)["allowed"], "the robots to rest")
+
+    phone.click("#take_off-bo")
+    expect(names).to_have_text(["ada"])
+    phone.click("#put_back-bo")
+    says(phone, "#service-bo", "lost")
+    says(phone, "#trouble", "bo: lost")
+    expect(names).to_have_text(["ada"])
+    hold(phone, "#anchor-bo")
+    expect(names).to_have_count(2)
+    expect(phone.locator("#trouble")).to_be_hidden()
+
+
+def test_a_failed_stop_is_told_until_the_page_knows_better(graph, open_page):
+    phone = open_page(PageClient(graph).link, PHONE)
+    phone.context.set_offline(True)
+    says(phone, "#lost", "Connection lost")
+    phone.click("#stop")
+    says(phone, "#stop-progress", "STOP failed")
+
+    phone.context.set_offline(False)
+
+    expect(phone.locator("#stop-progress")).to_be_hidden()
+    says(phone, "#reply", "did not arrive")
+
+
+def test_the_odds_their_key_and_the_camera_fit_on_a_projector(graph, open_page, tmp_path):
+    node = start_fleet(graph, tmp_path)
+    start_game(node)
+    node.state(lambda state: state["verdict"])
+    picture = '<svg xmlns="http://www.w3.org/2000/svg" width="640" height="480"/>'
+    for width, height in [(1024, 768), PROJECTOR]:
+        projector = open_page(node.link + "#projector", (width, height))
+        projector.route("**/picture", lambda it: it.fulfill(body=picture, content_type="image/svg+xml"))
+        projector.click("#odds")
+        for part in ["#key", "#odds", "#picture", "#board"]:
+            expect(projector.locator(part)).to_be_in_viewport(ratio=0.99)
+        assert projector.locator("#picture").bounding_box()["height"] > height / 5
 
 
 def test_two_screens_show_the_hidden_world_together(graph):
@@ -518,7 +667,7 @@ def test_no_control_moves_and_no_earlier_result_shows(graph, open_page, tmp_path
     expect(phone.locator("#verdict")).to_be_hidden()
     hold(phone, "#abort")
     shows("#headline", "aborted")
-    assert "won" not in phone.inner_text("#words").lower()
+    assert "won" not in (phone.inner_text("#words") + phone.inner_text("#expert")).lower()
     hold(phone, "#release")
     wait_for_floor(node, stopped=False)
     for button, words in [
@@ -570,6 +719,9 @@ def test_a_tapped_board_survives_a_reload_until_it_is_cleared(graph, open_page):
     phone.click("#clear-tapped")
     phone.reload()
     expect(wumpus).to_have_attribute("aria-label", "(3,3): empty")
+    phone.click("#own summary")
+    phone.click("#play-tapped")
+    says(phone, "#reply", "This world has no wumpus. Tap a tile")
 
 
 def test_the_page_shows_text_as_text_and_says_when_it_is_cut_off(graph, open_page):

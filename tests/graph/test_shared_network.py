@@ -261,13 +261,12 @@ def test_a_second_teams_driver_of_the_same_name_is_refused_and_the_first_plays_o
     assert not theirs.was_driven
 
 
-@pytest.mark.parametrize("program", ["referee_node", "operator_node"])
-def test_a_second_dealer_is_refused(graph, program):
+def test_a_second_referee_is_refused(graph):
     floors = graph.listen(FloorState, "floor_state")
     first = graph.start("referee_node")
     floors.first()
 
-    assert_refused(graph.start(program), "a referee is already running")
+    assert_refused(graph.start("referee_node"), "a referee is already running")
     assert first.alive
 
 

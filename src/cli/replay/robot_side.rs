@@ -10,7 +10,7 @@ use womper_robot::recording::{Comparison, Content, PictureComparison, PoseCompar
 
 use crate::cli::recording;
 
-const MOST_FAILURES: usize = 1000;
+const MAX_FAILURES: usize = 1000;
 
 #[derive(Debug, Serialize)]
 pub(super) struct FailedSetup {
@@ -42,7 +42,7 @@ impl FailedSetups {
                 let has_failed = waiting.take() == Some(verdict.episode)
                     && verdict.state == State::Fault
                     && !dealt.contains(verdict.episode);
-                if has_failed && !is_abort(&verdict.reason) && self.found.len() < MOST_FAILURES {
+                if has_failed && !is_abort(&verdict.reason) && self.found.len() < MAX_FAILURES {
                     let (episode, reason) = (verdict.episode, verdict.reason.clone());
                     self.found.push(FailedSetup { namespace: namespace.into(), episode, reason });
                 }

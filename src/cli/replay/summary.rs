@@ -94,7 +94,7 @@ impl ReplaySummary {
             0 => String::new(),
             games => format!("; {} not compared", counted(games, "game")),
         };
-        let astray = poses
+        let with_other_poses = poses
             .iter()
             .filter(|it| it.difference.is_some())
             .map(|it| printable(&it.name))
@@ -108,14 +108,14 @@ impl ReplaySummary {
             json!({ "bag": counts }).to_string()
         } else {
             let commands = counted(same_commands, "command");
-            let last_line = match (different, astray.is_empty()) {
+            let last_line = match (different, with_other_poses.is_empty()) {
                 (0, true) if !failed_setups.is_empty() => {
                     let failed = counted(failed_setups.len(), "game");
                     format!("{failed} failed in set-up; otherwise as recorded: {games}, {commands}")
                 }
                 (0, true) if is_partial => format!("compared only in part: {games}, {commands}"),
                 (0, true) => format!("the same: {games}, {commands}"),
-                (0, false) => format!("different: the poses of {astray}"),
+                (0, false) => format!("different: the poses of {with_other_poses}"),
                 _ => format!("different: {different} of {games}"),
             };
             let lines =
@@ -125,7 +125,7 @@ impl ReplaySummary {
         let written = self.output.and_then(|()| writeln!(io::stdout(), "{summary}"));
         ignore_closed_pipe(self.show.finish())?;
         ignore_closed_pipe(written)?;
-        if different > 0 || !astray.is_empty() || !failed_setups.is_empty() {
+        if different > 0 || !with_other_poses.is_empty() || !failed_setups.is_empty() {
             return Ok(DIFFERENT.into());
         }
         partial.check(is_partial)?;

@@ -11,6 +11,8 @@ pub const ABORTED_BY_PERSON: &str = "a person aborted the game";
 pub const ABORTED: &str = "the game was aborted";
 /// A driver's answer to a command of such a game.
 pub const GAME_ENDED: &str = "this game was aborted or lost, and stays ended";
+/// In `floor_state.allowed`: this referee ends when another starts.
+pub const REPLACE_REFEREE: &str = "replace_referee";
 
 /// Whether a person or another node ended the game on purpose, by a fault's reason.
 pub fn is_abort(reason: &str) -> bool {

@@ -50,7 +50,7 @@ pub struct Options {
 }
 
 /// Several times what a sensible game on this board takes.
-pub(crate) fn usual_max_steps(size: Size, conditions: Conditions) -> u32 {
+pub fn usual_max_steps(size: Size, conditions: Conditions) -> u32 {
     let slowdown = if conditions.is_noisy() { 2.0 * conditions.readings_per_signal() } else { 1.0 };
     (f64::from((32 * size.area() as u32).max(1000)) * slowdown.min(100.0)) as u32
 }
@@ -148,6 +148,11 @@ impl Referee {
         self.responder.outbox.pop_front()
     }
 
+    pub fn next_tick(&self) -> Duration {
+        let true_pose_due = self.awaiting_true_pose.map(|since| since + WAIT_FOR_TRUE_POSE);
+        true_pose_due.unwrap_or(Duration::MAX).min(self.responder.repeat_due)
+    }
+
     pub fn board(&self) -> &Board {
         &self.responder.board
     }
@@ -217,7 +222,7 @@ impl Referee {
                 "the agent says that it won, but step {step} was never carried out"
             ));
         } else if now >= self.responder.repeat_due {
-            self.responder.announce(now, false);
+            self.responder.announce(now);
         }
     }
 
@@ -229,7 +234,7 @@ impl Referee {
         if status.episode != self.episode() || !status.state.is_final() {
             if is_new_agent && status.state != State::Playing {
                 // A new agent need not wait for the board's next repeat.
-                self.responder.announce(now, false);
+                self.responder.announce(now);
             }
             return;
         }
@@ -350,7 +355,8 @@ impl Referee {
             }
             let Some((command, after)) = self.next.take() else { return };
             self.done_steps.remove(&step);
-            (self.started_step, self.off_path) = (step, None);
+            self.started_step = step;
+            self.off_path = None;
             let is_at_rest = |robot: &str| match &after {
                 GameState::HotSpot(hot_spot) if hot_spot.win().is_none() => {
                     let has_landed = command.action == Action::Move && hot_spot.in_flight.is_none();
@@ -363,7 +369,8 @@ impl Referee {
                 return self.responder.play(command, Err(miss));
             }
             self.responder.play(command, Ok(after.percept(self.episode(), step)));
-            (self.ending, self.game) = (after.ending(), after);
+            self.ending = after.ending();
+            self.game = after;
         }
     }
 

@@ -1,34 +1,31 @@
-//! Sits between the agent and the ROS graph. The supervisor pauses, steps and aborts the game,
-//! keeps the referee up to date, and reports why a game is stalled.
+//! Sits between the agent and the ROS graph. The supervisor holds commands back in a pause or a
+//! stop, keeps the referee up to date, and reports why a game is stalled.
 
-mod progress;
+mod commands;
 #[cfg(test)]
 mod tests;
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use self::progress::Progress;
+use self::commands::Commands;
+use crate::control_request::{ControlRequest, StepLimit, UnderWay};
 use crate::floor_follower::FloorFollower;
-use crate::protocol::reasons::{ABORTED_BY_PERSON, NO_GAME};
+use crate::progress::{Progress, SILENCE_TIMEOUT};
+use crate::protocol::reasons::ABORTED_BY_PERSON;
 use crate::protocol::{
-    Activity, ActivityState, Command, Control, FloorState, Message, Phase, Plan, SharedControl,
-    State, Status, Verdict, is_for,
+    Activity, ActivityState, Command, Control, FloorState, Message, Phase, RobotState,
+    SharedControl, State, Status, Verdict, is_for,
 };
 
-const CONTROL_PERIOD: Duration = Duration::from_millis(250);
+/// How often time-outs are checked and `activity` is brought up to date, while a game is on.
+const TICK_PERIOD: Duration = Duration::from_millis(100);
+/// `control` is repeated quickly for a while after each change, and then slowly.
+const QUICK_REPEAT_PERIOD: Duration = Duration::from_millis(250);
+const QUICK_REPEAT_TIME: Duration = Duration::from_secs(2);
+const SLOW_REPEAT_PERIOD: Duration = Duration::from_secs(1);
 /// How long to wait for the reason, which comes on another topic, when another node ends the game.
 const WAIT_FOR_REASON: Duration = Duration::from_millis(300);
-
-/// What a person asks for, through the service of the same name.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Request {
-    Pause,
-    Resume,
-    Step,
-    Abort,
-    Reset,
-}
 
 #[derive(Debug)]
 pub enum Input {
@@ -39,7 +36,9 @@ pub enum Input {
     /// The copy of `control` that a killed agent stored.
     Restore(Control),
     /// Each request gets one [`Output::Reply`].
-    Request(Request),
+    Request(ControlRequest),
+    /// The agent is about to forget its game. This gets a reply too.
+    Reset,
     /// Whether an emergency stop is held; `None` while that is not known yet.
     Stopped(Option<bool>),
     Tick,
@@ -53,24 +52,34 @@ pub enum Output {
     Reply(Result<String, String>),
 }
 
-/// A [state machine](crate#state-machines). It needs a tick at least ten times a second.
+/// The copy of `control` that was last published.
+struct SentControl {
+    control: Control,
+    first_sent: Duration,
+    repeat_due: Duration,
+}
+
+/// A [state machine](crate#state-machines).
 #[derive(Default)]
 pub struct Supervisor {
     control: SharedControl,
-    control_due: Duration,
+    sent_control: Option<SentControl>,
     /// Why no command may be published, if an emergency stop is or may be held.
     stop_reason: Option<&'static str>,
     /// The agent's latest status, and its game's progress.
     status: Status,
     progress: Progress,
+    commands: Commands,
     /// The referee's latest verdict, and when it came. The verdict may be for a later game than the
     /// agent's.
     verdict: Option<(Verdict, Duration)>,
     floor: FloorFollower,
     /// The agent's win, which is not published until the referee agrees.
     unconfirmed_win: Option<Status>,
+    /// Since when another node is known to have ended the game.
     ended_elsewhere: Option<Duration>,
-    activity: Option<Activity>,
+    published_activity: Option<Activity>,
+    earliest_tick: Duration,
     started: Option<Duration>,
     now: Duration,
     outbox: VecDeque<Output>,
@@ -87,13 +96,23 @@ impl Supervisor {
         match input {
             Input::FromAgent(Message::Command(command)) => self.handle_command(command),
             Input::FromAgent(Message::Status(status)) => self.handle_status(status),
-            Input::FromAgent(message) => self.publish(message),
+            Input::FromAgent(mut message) => {
+                if let Some(&mut episode) = message.episode_mut() {
+                    self.enter_episode(episode);
+                }
+                self.progress.hear(now, &message);
+                self.publish(message);
+            }
             Input::FromGraph(message) => self.handle_graph_message(message),
             Input::Restore(control) => self.control.restore(&control),
             Input::Request(request) => {
-                let reply = self.handle_request(request);
-                self.send_control();
+                let reply = self.grant(request, ABORTED_BY_PERSON);
                 self.outbox.push_back(Output::Reply(reply));
+            }
+            Input::Reset => {
+                // With no game to abort, a reset still succeeds.
+                let _ = self.grant(ControlRequest::Abort, "the agent was reset in mid-game");
+                self.outbox.push_back(Output::Reply(Ok("waiting for a board".into())));
             }
             Input::Stopped(is_stopped) => {
                 self.stop_reason = match is_stopped {
@@ -110,9 +129,16 @@ impl Supervisor {
         self.outbox.pop_front()
     }
 
+    pub fn next_tick(&self) -> Duration {
+        if self.is_game_open() || self.has_control_changed() || self.changed_activity().is_some() {
+            return self.earliest_tick;
+        }
+        self.sent_control.as_ref().map_or(Duration::MAX, |sent| sent.repeat_due)
+    }
+
     pub fn activity(&self) -> Activity {
         let Status { episode, state, .. } = self.status;
-        let command = self.progress.commands.last().filter(|_| state == State::Playing);
+        let command = self.commands.latest().filter(|_| state == State::Playing);
         let robot = command.map(|command| command.robot.clone()).unwrap_or_default();
         let step = command.map_or(0, |command| command.step);
         let (state, reason) = match command {
@@ -125,25 +151,44 @@ impl Supervisor {
             Some(_) if self.is_referee_silent() => {
                 (ActivityState::Held, "the referee has fallen silent".into())
             }
-            Some(command) => self.progress.activity(self.now, command),
+            Some(command) => self.robot_activity(command),
         };
         Activity { episode, step, state, robot, reason }
-    }
-
-    /// From now on, `step` finishes a whole jump of `plan`.
-    pub(crate) fn step_by_jumps(&mut self, plan: &Plan) {
-        self.enter_episode(plan.episode);
-        self.progress.jump_ends = plan.jumps.iter().map(|jump| jump.last_step).collect();
     }
 
     pub fn control(&self) -> &SharedControl {
         &self.control
     }
 
+    /// Why `command` is still outstanding.
+    fn robot_activity(&self, command: &Command) -> (ActivityState, String) {
+        match self.progress.busy_robot(self.now) {
+            Some(RobotState { robot, hold, .. }) if !hold.is_empty() => {
+                (ActivityState::Held, format!("{robot} is holding: {hold}"))
+            }
+            None if self.progress.finished_step() < command.step
+                && self.now >= self.commands.answered_at + SILENCE_TIMEOUT =>
+            {
+                let reason = format!("{} does not answer step {}", command.robot, command.step);
+                (ActivityState::NoAnswer, reason)
+            }
+            _ => (ActivityState::Running, String::new()),
+        }
+    }
+
+    /// A new step alone is no change, since a game with no robot has thousands a second.
+    fn changed_activity(&self) -> Option<Activity> {
+        let activity = self.activity();
+        let is_same = |old: &Activity| old.state == activity.state && old.reason == activity.reason;
+        (!self.published_activity.as_ref().is_some_and(is_same)).then_some(activity)
+    }
+
     fn enter_episode(&mut self, episode: u32) {
-        if episode != self.progress.episode {
+        if episode != self.progress.episode() {
             self.progress = Progress::new(episode);
-            (self.unconfirmed_win, self.ended_elsewhere) = (None, None);
+            self.commands = Commands::default();
+            self.unconfirmed_win = None;
+            self.ended_elsewhere = None;
         }
     }
 
@@ -152,18 +197,21 @@ impl Supervisor {
         // A restarted agent does not know that the step was begun, but a restarted driver must.
         command.started |=
             self.current_verdict().is_some_and(|verdict| command.step <= verdict.step);
-        self.progress.record(self.now, &command);
+        self.commands.record(self.now, &command);
+        let Command { episode, step, .. } = command;
+        let message = Message::Command(command);
+        self.progress.hear(self.now, &message);
         // Percepts may have put the agent ahead of the robot, which still needs its heartbeat.
-        let is_heartbeat = command.step <= self.progress.published_step && self.is_stepping();
-        if (self.control.allows(command.episode, command.step) || is_heartbeat)
-            && !self.control.has_ended(command.episode)
+        let is_heartbeat = step <= self.commands.published_step && self.is_stepping();
+        if (self.control.allows(episode, step) || is_heartbeat)
+            && !self.control.has_ended(episode)
             && !self.is_referee_silent()
             && self.stop_reason.is_none()
         {
-            self.progress.published_step = self.progress.published_step.max(command.step);
-            self.publish(Message::Command(command));
+            self.commands.published_step = self.commands.published_step.max(step);
+            self.publish(message);
         } else {
-            self.progress.answered_at = self.now;
+            self.commands.answered_at = self.now;
         }
     }
 
@@ -181,10 +229,13 @@ impl Supervisor {
     fn handle_graph_message(&mut self, message: Message) {
         match message {
             Message::Control(control) => self.control.merge(&control),
-            Message::Result(result) if is_for(result.episode, self.progress.episode) => {
-                self.progress.handle_result(self.now, &result);
+            Message::Result(ref result) if is_for(result.episode, self.progress.episode()) => {
+                self.commands.answered_at = self.now;
+                if result.step <= self.commands.published_step {
+                    self.progress.hear(self.now, &message);
+                }
             }
-            Message::RobotState(state) => self.progress.handle_robot_state(self.now, state),
+            Message::RobotState(_) => self.progress.hear(self.now, &message),
             Message::Verdict(verdict) => self.handle_verdict(verdict),
             Message::FloorState(floor) => self.handle_floor_state(floor),
             _ => {}
@@ -192,7 +243,7 @@ impl Supervisor {
     }
 
     fn handle_floor_state(&mut self, floor: FloorState) {
-        let known = self.floor.latest().filter(|known| known.episode == self.progress.episode);
+        let known = self.floor.latest().filter(|known| known.episode == self.progress.episode());
         let known_phase = known.map(|known| known.phase);
         if !self.floor.hear(self.now, &floor) || known_phase.is_none() {
             return;
@@ -200,17 +251,17 @@ impl Supervisor {
         // A person's game has no judge, but has lost its questions if its manager has restarted.
         let needs_manager = self.is_being_judged()
             || known_phase == Some(Phase::Playing) && floor.phase == Phase::Idle;
-        // A manager that moves on ends its game first, so this manager has never known the game.
-        let is_abandoned = floor.episode != self.progress.episode;
+        // A manager ends its game before it starts another, so only a restarted one can differ.
+        let is_abandoned = floor.episode != self.progress.episode();
         if is_abandoned && needs_manager && self.status.state == State::Playing {
-            self.control.end(self.progress.episode);
+            self.control.end(self.progress.episode());
             self.end_game(State::Fault, "the referee has left this game".into());
         }
     }
 
     /// The game manager's state, while it sets robots up, of which the agent knows nothing.
     fn set_up(&self) -> Option<&FloorState> {
-        let floor = self.floor.fresh(self.now, progress::SILENCE_TIMEOUT)?;
+        let floor = self.floor.fresh(self.now, SILENCE_TIMEOUT)?;
         matches!(floor.phase, Phase::Checking | Phase::Placing).then_some(floor)
     }
 
@@ -221,7 +272,7 @@ impl Supervisor {
         {
             // A newer verdict has overtaken this verdict.
             verdict = known.clone();
-        } else if verdict.episode != self.progress.episode && self.is_being_judged() {
+        } else if verdict.episode != self.progress.episode() && self.is_being_judged() {
             // A restarted referee's board will start its own game.
             return;
         }
@@ -231,14 +282,14 @@ impl Supervisor {
             self.current_verdict().filter(|verdict| verdict.state == State::Playing)
         {
             let is_over = self.status.state == State::Won;
-            let missed = self.progress.missed_by_referee(verdict.step, is_over);
+            let finished_step = self.progress.finished_step();
+            let missed = self.commands.missed_by_referee(verdict.step, finished_step, is_over);
             self.outbox.extend(missed.map(|command| Output::Publish(Message::Command(command))));
         }
     }
 
     fn follow_verdict(&mut self) {
-        let is_open = self.status.state == State::Playing || self.unconfirmed_win.is_some();
-        if is_open
+        if self.is_game_open()
             && let Some(verdict) = self.current_verdict()
             && matches!(verdict.state, State::Fault | State::Died)
         {
@@ -251,6 +302,7 @@ impl Supervisor {
     }
 
     fn tick(&mut self) {
+        self.earliest_tick = self.now + TICK_PERIOD;
         self.follow_verdict();
         if self.status.state == State::Playing && self.control.has_ended(self.status.episode) {
             let since = *self.ended_elsewhere.get_or_insert(self.now);
@@ -258,82 +310,59 @@ impl Supervisor {
                 self.end_game(State::Fault, "this game was ended earlier, and stays so".into());
             }
         }
-        if self.now >= self.control_due {
+        let is_repeat_due = self.sent_control.as_ref().is_some_and(|it| self.now >= it.repeat_due);
+        if is_repeat_due || self.has_control_changed() {
             self.send_control();
         }
-        // A game with no robot has thousands of steps a second, and a new step alone is not
-        // published.
-        let activity = self.activity();
-        let change_key = |activity: &Activity| (activity.state, activity.reason.clone());
-        if self.activity.as_ref().map(change_key) != Some(change_key(&activity)) {
-            self.activity = Some(activity.clone());
+        if let Some(activity) = self.changed_activity() {
+            self.published_activity = Some(activity.clone());
             self.publish(Message::Activity(activity));
         }
     }
 
-    fn handle_request(&mut self, request: Request) -> Result<String, String> {
-        let is_playing = self.status.state == State::Playing;
-        if request == Request::Resume
-            || request == Request::Step && (is_playing || self.set_up().is_some())
-        {
-            self.control
-                .check_informed(self.now.saturating_sub(self.started.unwrap_or_default()))?;
+    fn grant(&mut self, request: ControlRequest, abort_reason: &str) -> Result<String, String> {
+        let under_way = self.under_way();
+        let reply = request.grant(&mut self.control, &under_way);
+        if request == ControlRequest::Abort && self.is_game_open() {
+            self.end_game(State::Fault, abort_reason.into());
         }
-        match request {
-            Request::Pause => {
-                self.control.pause();
-                Ok("paused".into())
-            }
-            Request::Resume => {
-                self.control.resume();
-                Ok("resumed".into())
-            }
-            Request::Step if is_playing => {
-                let begun = self.current_verdict().map_or(0, |verdict| verdict.step);
-                let step = self.progress.end_of_motion(self.progress.unfinished_step().max(begun));
-                self.control.pause_after(self.status.episode, step);
-                Ok(format!("pausing after step {step}"))
-            }
-            Request::Step => {
-                let &FloorState { step_episode, last_step, .. } = self.set_up().ok_or(NO_GAME)?;
-                self.control.pause_after(step_episode, last_step);
-                Ok(format!("pausing after step {last_step}"))
-            }
-            Request::Abort => self.abort(ABORTED_BY_PERSON),
-            Request::Reset => {
-                let _ = self.abort("the agent was reset in mid-game");
-                Ok("waiting for a board".into())
-            }
-        }
+        self.send_control();
+        reply
     }
 
-    fn abort(&mut self, reason: &str) -> Result<String, String> {
+    fn under_way(&self) -> UnderWay {
+        let next_step = if self.status.state == State::Playing {
+            // A restarted agent may still be catching up with the referee.
+            let begun = self.current_verdict().map_or(0, |verdict| verdict.step);
+            let last_step = self.progress.end_of_motion(self.progress.unfinished_step().max(begun));
+            Some(StepLimit { episode: self.status.episode, last_step })
+        } else {
+            self.set_up().map(|it| StepLimit { episode: it.step_episode, last_step: it.last_step })
+        };
         // The referee may be at a game that the agent has not begun, or thinks that it has won.
         let open = self.verdict.iter().filter(|(verdict, _)| !verdict.state.is_final());
         let mut episodes: Vec<u32> = open.map(|(verdict, _)| verdict.episode).collect();
         episodes.extend(self.set_up().map(|floor| floor.episode));
-        episodes.extend(self.progress.episode_under_way(self.now));
-        if self.status.state == State::Playing || self.unconfirmed_win.is_some() {
-            episodes.push(self.status.episode);
-            self.end_game(State::Fault, reason.into());
-        }
-        episodes.iter().for_each(|&episode| self.control.end(episode));
-        if episodes.is_empty() {
-            return Err(NO_GAME.into());
-        }
-        // The pause was for the game that has ended, and must not hold up the next.
-        self.control.resume();
-        Ok("aborted".into())
+        episodes.extend(self.progress.busy_robot(self.now).map(|robot| robot.episode));
+        episodes.extend(self.is_game_open().then_some(self.status.episode));
+        let uptime = self.now.saturating_sub(self.started.unwrap_or_default());
+        UnderWay { uptime, next_step, episodes }
+    }
+
+    /// Whether the agent's game has no published ending yet.
+    fn is_game_open(&self) -> bool {
+        self.status.state == State::Playing || self.unconfirmed_win.is_some()
     }
 
     fn end_game(&mut self, state: State, reason: String) {
-        (self.status.state, self.unconfirmed_win) = (state, None);
+        self.status.state = state;
+        self.unconfirmed_win = None;
         self.outbox.push_back(Output::EndGame(state, reason));
     }
 
     fn current_verdict(&self) -> Option<&Verdict> {
         let (verdict, _) = self.verdict.as_ref()?;
-        (verdict.episode == self.progress.episode).then_some(verdict)
+        (verdict.episode == self.progress.episode()).then_some(verdict)
     }
 
     fn is_being_judged(&self) -> bool {
@@ -342,9 +371,8 @@ impl Supervisor {
 
     /// Robots must not play on while no referee checks for collisions.
     fn is_referee_silent(&self) -> bool {
-        let is_old = |(_, received_at): &(Verdict, Duration)| {
-            self.now >= *received_at + progress::SILENCE_TIMEOUT
-        };
+        let is_old =
+            |(_, received_at): &(Verdict, Duration)| self.now >= *received_at + SILENCE_TIMEOUT;
         self.is_being_judged() && self.verdict.as_ref().is_some_and(is_old)
     }
 
@@ -356,14 +384,22 @@ impl Supervisor {
     fn is_stepping(&self) -> bool {
         self.status.state == State::Playing
             && self.control.is_paused()
-            && self.control.allows(self.progress.episode, self.progress.unfinished_step())
+            && self.control.allows(self.progress.episode(), self.progress.unfinished_step())
+    }
+
+    fn has_control_changed(&self) -> bool {
+        self.control.message().as_ref() != self.sent_control.as_ref().map(|sent| &sent.control)
     }
 
     fn send_control(&mut self) {
-        self.control_due = self.now + CONTROL_PERIOD;
-        if let Some(control) = self.control.message() {
-            self.publish(Message::Control(control));
-        }
+        let Some(control) = self.control.message() else { return };
+        let unchanged = self.sent_control.take().filter(|sent| sent.control == control);
+        let first_sent = unchanged.map_or(self.now, |sent| sent.first_sent);
+        let is_recent = self.now < first_sent + QUICK_REPEAT_TIME;
+        let repeat_due =
+            self.now + if is_recent { QUICK_REPEAT_PERIOD } else { SLOW_REPEAT_PERIOD };
+        self.publish(Message::Control(control.clone()));
+        self.sent_control = Some(SentControl { control, first_sent, repeat_due });
     }
 
     fn publish(&mut self, message: Message) {

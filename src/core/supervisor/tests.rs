@@ -1,7 +1,7 @@
 //! Pausing, stepping, aborting, and following the referee's verdict.
 
 use super::*;
-use crate::protocol::{Jump, RobotState};
+use crate::protocol::{Itinerary, Jump, Plan};
 
 /// A supervisor whose agent plays episode 7.
 struct Rig {
@@ -34,7 +34,7 @@ impl Rig {
         self.handle_graph_message(Message::Result(command(step).result(Ok(()))));
     }
 
-    fn ask(&mut self, request: Request) -> Vec<Output> {
+    fn ask(&mut self, request: ControlRequest) -> Vec<Output> {
         self.input(Input::Request(request))
     }
 
@@ -68,15 +68,15 @@ fn working_on(step: u32, hold: &str) -> Message {
 #[test]
 fn a_pause_keeps_commands_back_and_a_step_lets_one_through() {
     let mut rig = Rig::new();
-    rig.ask(Request::Pause);
+    rig.ask(ControlRequest::Pause);
     assert!(!rig.send(1) && rig.state() == ActivityState::Paused);
 
-    rig.ask(Request::Step);
+    rig.ask(ControlRequest::Step);
     assert!(rig.send(1) && rig.state() == ActivityState::Running);
     rig.finish(1);
     assert!(!rig.send(2) && rig.state() == ActivityState::Paused);
 
-    rig.ask(Request::Resume);
+    rig.ask(ControlRequest::Resume);
     assert!(rig.send(2));
 }
 
@@ -85,12 +85,13 @@ fn with_smooth_a_step_is_a_whole_jump() {
     let jump = |last_step| Jump { last_step, ..Jump::default() };
     let plan = Plan { episode: 7, jumps: vec![jump(5), jump(11)] };
     let mut rig = Rig::new();
-    rig.supervisor.step_by_jumps(&plan);
-    rig.ask(Request::Pause);
+    rig.input(Input::FromAgent(Message::Itinerary(Itinerary { episode: 7, legs: Vec::new() })));
+    rig.input(Input::FromAgent(Message::Plan(plan)));
+    rig.ask(ControlRequest::Pause);
 
     for steps in [1..=5, 6..=11] {
         assert!(!rig.send(*steps.start()));
-        rig.ask(Request::Step);
+        rig.ask(ControlRequest::Step);
         for step in steps {
             assert!(rig.send(step), "step {step}");
             rig.finish(step);
@@ -105,7 +106,7 @@ fn a_step_is_the_robots_own_when_percepts_have_run_ahead() {
     assert!((1..=3).all(|step| rig.send(step)));
     rig.handle_graph_message(working_on(1, ""));
 
-    let outputs = rig.ask(Request::Step);
+    let outputs = rig.ask(ControlRequest::Step);
 
     assert!(outputs.contains(&Output::Reply(Ok("pausing after step 1".into()))));
     assert!(rig.send(3), "the robot needs a heartbeat");
@@ -142,10 +143,10 @@ fn a_restarted_agent_learns_of_a_pause_an_abort_and_a_begun_step() {
 
 #[test]
 fn an_abort_and_a_reset_end_the_game_for_everyone() {
-    for request in [Request::Abort, Request::Reset] {
+    for input in [Input::Request(ControlRequest::Abort), Input::Reset] {
         let mut rig = Rig::new();
 
-        let outputs = rig.ask(request);
+        let outputs = rig.input(input);
 
         let [Output::EndGame(State::Fault, _), Output::Publish(Message::Control(control)), _] =
             &outputs[..]
@@ -153,7 +154,7 @@ fn an_abort_and_a_reset_end_the_game_for_everyone() {
             panic!("{outputs:?}")
         };
         assert_eq!(control.ended_episodes, [7]);
-        assert!(matches!(rig.ask(Request::Abort).pop(), Some(Output::Reply(Err(_)))));
+        assert!(matches!(rig.ask(ControlRequest::Abort).pop(), Some(Output::Reply(Err(_)))));
     }
 }
 
@@ -204,7 +205,7 @@ fn steps_that_the_referee_missed_are_sent_again() {
 #[test]
 fn a_pause_asked_of_a_new_agent_outlasts_the_resume_that_the_drivers_still_repeat() {
     let mut rig = Rig::new();
-    rig.ask(Request::Pause);
+    rig.ask(ControlRequest::Pause);
     let older = Control { revision: 1_798_375_791_018_515_868, ..Control::default() };
 
     rig.handle_graph_message(Message::Control(older.clone()));
@@ -216,7 +217,7 @@ fn a_pause_asked_of_a_new_agent_outlasts_the_resume_that_the_drivers_still_repea
 
 #[test]
 fn a_new_agent_grants_no_resume_or_step_until_it_can_know_of_a_pause() {
-    for request in [Request::Resume, Request::Step] {
+    for request in [ControlRequest::Resume, ControlRequest::Step] {
         let mut rig = Rig::new();
         assert!(matches!(rig.ask(request).pop(), Some(Output::Reply(Err(_)))));
         let pause = Control { revision: 1 << 60, paused: true, ..Control::default() };
@@ -265,4 +266,35 @@ fn late_states_of_a_dead_referee_do_not_end_the_new_game() {
             assert_eq!(rig.handle_graph_message(floor(dead, 3)), []);
         }
     }
+}
+
+#[test]
+fn a_step_while_the_percept_is_awaited_allows_the_next_command() {
+    let mut rig = Rig::new();
+    rig.send(1);
+    rig.finish(1);
+    rig.ask(ControlRequest::Pause);
+
+    rig.ask(ControlRequest::Step);
+
+    assert!(rig.send(2) && !rig.send(3));
+}
+
+#[test]
+fn an_idle_supervisor_wants_ticks_only_to_repeat_control_and_soon_slows_down() {
+    let mut rig = Rig::new();
+    rig.input(Input::FromAgent(Message::Status(status(State::GaveUp))));
+    rig.wait(0);
+    assert_eq!(rig.supervisor.next_tick(), Duration::MAX);
+
+    let pause = Control { revision: 5, paused: true, ..Control::default() };
+    rig.handle_graph_message(Message::Control(pause.clone()));
+
+    let mut sent_at = Vec::new();
+    while rig.now < Duration::from_secs(4) {
+        rig.now = rig.supervisor.next_tick();
+        assert!(rig.input(Input::Tick).contains(&Output::Publish(Message::Control(pause.clone()))));
+        sent_at.push(rig.now.as_millis());
+    }
+    assert_eq!(sent_at, [100, 350, 600, 850, 1100, 1350, 1600, 1850, 2100, 3100, 4100]);
 }

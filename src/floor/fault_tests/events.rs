@@ -5,7 +5,7 @@ use std::time::Duration;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::IndexedRandom;
-use womper_core::supervisor::Request;
+use womper_core::control_request::ControlRequest;
 
 use super::robot::{BaseFault, FileFault};
 use super::stops::Source;
@@ -43,7 +43,8 @@ pub(super) enum Event {
     SecondDriver(usize),
     /// A command of a simulated game on the same topics.
     SimulatedCommand,
-    Ask(Request),
+    Ask(ControlRequest),
+    Reset,
 }
 
 /// The latest first. A game that `must_survive` meets nothing that may end it.
@@ -77,18 +78,21 @@ pub(super) fn schedule(
                 events.extend(presses.map(|(at, on)| (at, Event::Stop(source, on))));
             }
             4 | 5 => {
-                let step = random.random_bool(0.5).then_some((later, Event::Ask(Request::Step)));
+                let step =
+                    random.random_bool(0.5).then_some((later, Event::Ask(ControlRequest::Step)));
                 events.extend([
-                    (at, Event::Ask(Request::Pause)),
-                    (later + 5.0, Event::Ask(Request::Resume)),
+                    (at, Event::Ask(ControlRequest::Pause)),
+                    (later + 5.0, Event::Ask(ControlRequest::Resume)),
                 ]);
                 events.extend(step);
             }
             6 => {
                 events.extend((0..20).map(|it| (at + 0.1 * f64::from(it), Event::SimulatedCommand)))
             }
-            7 => events
-                .push((at, Event::Ask(*[Request::Abort, Request::Reset].choose(random).unwrap()))),
+            7 => events.push((
+                at,
+                *[Event::Ask(ControlRequest::Abort), Event::Reset].choose(random).unwrap(),
+            )),
             8 => events.push((at, Event::Break(robot, *BaseFault::ALL.choose(random).unwrap()))),
             9 => {
                 events.extend([(at, Event::SecondAgent(true)), (later, Event::SecondAgent(false))])

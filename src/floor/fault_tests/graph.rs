@@ -128,7 +128,9 @@ impl<'a> Graph<'a> {
                 self.publish(Receiver::Robot(index), message);
             }
         }
-        self.feed_manager(manager::Input::Tick);
+        if self.manager.as_ref().is_some_and(|manager| self.now >= manager.next_tick()) {
+            self.feed_manager(manager::Input::Tick);
+        }
     }
 
     fn step_stops(&mut self) {

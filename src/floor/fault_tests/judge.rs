@@ -1,14 +1,16 @@
 //! The promises, checked against what the robots really do.
 
-use std::collections::BTreeMap;
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::{Range, RangeInclusive};
 use std::time::Duration;
 
 use womper_core::games::grid::{PoseInTiles, Spot, wrap_angle};
+use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::HOME;
-use womper_core::protocol::{Action, Command, CommandResult, Message, WUMPUS_ROBOT};
+use womper_core::protocol::{Action, Command, CommandResult, GameSetup, Message, WUMPUS_ROBOT};
 
 use super::firmware::Firmware;
+use super::graph::ROBOT_DIAMETER;
 use super::robot::Robot;
 
 /// In tiles: the driver's own limit for being at a place, and its errors.
@@ -19,9 +21,24 @@ const ROLLING_SLACK: f64 = SLACK + 0.1;
 /// In radians. Odometry that fails is noticed within this.
 const HEADING_SLACK: f64 = std::f64::consts::FRAC_PI_4;
 /// The watchdog's time-out, with room to spare.
-pub(super) const TIME_TO_STOP: Duration = Duration::from_millis(500);
+const TIME_TO_STOP: Duration = Duration::from_millis(500);
 /// An agent or a driver that was heard this recently is taken to be running.
 const RIVAL_TIME: Duration = Duration::from_secs(2);
+/// In tiles: a robot's centre must stay over the parking ring.
+const FLOOR: RangeInclusive<f64> = -1.5..=4.5;
+/// In tiles. A robot that is further from a tile's centre is not on that tile.
+const ON_TILE: f64 = 0.5;
+
+struct Game {
+    puzzle: Puzzle,
+    /// A fleet's roles. Empty if each robot is named for its role.
+    setup: GameSetup,
+    /// The game as it is played with no fault.
+    commands: Vec<Command>,
+    finished_steps: BTreeSet<u32>,
+    /// Why a win would be false.
+    spoilt: Option<String>,
+}
 
 /// What one robot has done in one game.
 #[derive(Default)]
@@ -47,36 +64,56 @@ struct Watched {
     rival: Option<(Range<Duration>, &'static str)>,
 }
 
+#[derive(Default)]
 pub(super) struct Judge {
-    /// The game as it is played with no fault.
-    commands: Vec<Command>,
-    /// How many of them the agent has sent.
+    games: BTreeMap<u32, Game>,
+    /// The highest step that the agent has sent.
     sent: usize,
     records: BTreeMap<(usize, u32), Record>,
     robots: Vec<Watched>,
+    last_motion: Duration,
     /// Since when the robots must stand still for a pause.
     pub paused_since: Option<Duration>,
 }
 
 impl Judge {
-    pub fn new(commands: Vec<Command>, robots: &[Robot]) -> Self {
-        let mut judge = Self {
-            commands,
-            sent: 0,
-            records: BTreeMap::new(),
-            robots: Vec::new(),
-            paused_since: None,
-        };
+    pub fn new(robots: &[Robot]) -> Self {
+        let mut judge = Self::default();
         robots.iter().for_each(|robot| judge.add_robot(robot));
         judge
+    }
+
+    /// `flawless` gives the game's commands, and is called only if `setup` is new.
+    pub fn expect(
+        &mut self,
+        setup: GameSetup,
+        puzzle: &Puzzle,
+        flawless: impl FnOnce() -> Vec<Command>,
+    ) {
+        self.games.entry(setup.episode).or_insert_with(|| Game {
+            puzzle: puzzle.clone(),
+            setup,
+            commands: flawless(),
+            finished_steps: BTreeSet::new(),
+            spoilt: None,
+        });
     }
 
     pub fn add_robot(&mut self, robot: &Robot) {
         self.robots.push(Watched { pose: robot.pose(), ..Watched::default() });
     }
 
-    pub fn first_command(&self) -> &Command {
-        &self.commands[0]
+    /// Of the latest game. Single steps are judged only where every game is the same.
+    pub fn commands(&self) -> &[Command] {
+        self.games.values().next_back().map_or(&[], |game| &game.commands)
+    }
+
+    pub fn note_carried(&mut self, index: usize, place: PoseInTiles) {
+        self.robots[index].pose = place;
+    }
+
+    pub fn are_all_still(&self, now: Duration) -> bool {
+        now > self.last_motion + TIME_TO_STOP
     }
 
     /// Takes what a running driver has heard.
@@ -108,7 +145,7 @@ impl Judge {
 
     pub fn check_command(&mut self, command: &Command) -> Result<(), String> {
         self.sent = self.sent.max(command.step as usize);
-        let expected = self.commands.get(command.step as usize - 1);
+        let expected = self.commands().get(command.step as usize - 1);
         let is_same = |expected: &Command| {
             Command { episode: command.episode, ..expected.clone() }.same_order(command)
         };
@@ -128,10 +165,11 @@ impl Judge {
         robot: &Robot,
         stopped: Option<Duration>,
     ) -> Result<(), String> {
-        let watched = &mut self.robots[index];
-        if std::mem::replace(&mut watched.pose, robot.pose()) == robot.pose() {
+        if std::mem::replace(&mut self.robots[index].pose, robot.pose()) == robot.pose() {
             return Ok(());
         }
+        self.last_motion = now;
+        let watched = &self.robots[index];
         if let Some((time, rival)) = &watched.rival
             && time.contains(&now)
             && robot.is_driven()
@@ -139,7 +177,7 @@ impl Judge {
             return Err(format!("{} is driven at {now:?}, beside {rival}", robot.name));
         }
         let tile = Spot::nearest(robot.pose());
-        if robot.name == WUMPUS_ROBOT && !is_visited(&self.commands[..self.sent], tile) {
+        if robot.name == WUMPUS_ROBOT && !is_visited(&self.commands()[..self.sent], tile) {
             return Err(format!("the robot enters {tile} at {now:?}, with no command for it"));
         }
         let episode = robot.noted_episode().unwrap_or(watched.episode);
@@ -162,7 +200,7 @@ impl Judge {
         robot: &Robot,
         result: &CommandResult,
     ) -> Result<bool, String> {
-        let rest = &self.commands[result.step as usize - 1..];
+        let rest = self.commands()[result.step as usize - 1..].to_vec();
         let command = &rest[0];
         let [slack_before, slack_after] = [1, 0].map(|back| self.slack_after(result.step - back));
         let record = self.records.entry((index, result.episode)).or_default();
@@ -208,7 +246,7 @@ impl Judge {
 
     /// How far from its target the robot may be when `step` succeeds.
     fn slack_after(&self, step: u32) -> f64 {
-        let Some([earlier @ .., command, next]) = self.commands.get(..=step as usize) else {
+        let Some([earlier @ .., command, next]) = self.commands().get(..=step as usize) else {
             return SLACK;
         };
         let may_roll_on = command.robot == WUMPUS_ROBOT
@@ -217,14 +255,49 @@ impl Judge {
         if may_roll_on { ROLLING_SLACK } else { SLACK }
     }
 
-    /// A win needs every command carried out.
-    pub fn check_win(&self, episode: u32) -> Result<(), String> {
-        let of_game = self.records.iter().filter(|((_, of), _)| *of == episode);
-        let finished: u32 = of_game.map(|(_, record)| record.finished).sum();
-        if finished as usize == self.commands.len() {
-            return Ok(());
+    /// Notes a step that has succeeded, and whether a fleet's other players stood on their tiles.
+    pub fn note_result(&mut self, result: &CommandResult, robots: &[Robot]) {
+        let Some(game) = self.games.get_mut(&result.episode) else { return };
+        if !result.ok || result.running || !game.finished_steps.insert(result.step) {
+            return;
         }
-        Err(format!("a win is announced after {finished} of {} commands", self.commands.len()))
+        let done = &game.commands[..result.step as usize];
+        let Some(command) = done.last().filter(|it| it.action == Action::Move) else { return };
+        let starts = game.puzzle.starts();
+        for (role, name) in game.setup.roles.iter().zip(&game.setup.robots) {
+            let start = starts.iter().find(|(it, _)| it == role).map(|&(_, start)| start.into());
+            let moved = done.iter().rfind(|it| it.robot == *role).map(Command::pose_after);
+            let place = moved.or(start).unwrap();
+            let robot = robots.iter().find(|it| it.name == *name).unwrap();
+            let is_away = robot.is_lifted || robot.pose().distance_to(place) > ON_TILE;
+            if *role != command.robot && is_away {
+                game.spoilt =
+                    Some(format!("{name} was not at {place} during step {}", result.step));
+            }
+        }
+    }
+
+    /// A win needs every command carried out, with every other player on its tile meanwhile.
+    pub fn check_win(&self, episode: u32) -> Result<(), String> {
+        let Game { commands, finished_steps, spoilt, .. } = &self.games[&episode];
+        match spoilt {
+            Some(why) => Err(format!("game {episode} is won, though {why}")),
+            None if finished_steps.len() == commands.len() => Ok(()),
+            None => Err(format!("game {episode} is won after steps {finished_steps:?}")),
+        }
+    }
+}
+
+/// A robot with a sound base touches no other, and stays on the floor.
+pub(super) fn check_room(now: Duration, robot: &Robot, robots: &[Robot]) -> Result<(), String> {
+    let (name, pose) = (&robot.name, robot.pose());
+    if !FLOOR.contains(&pose.x) || !FLOOR.contains(&pose.y) {
+        return Err(format!("{name} leaves the floor at {pose}, at {now:?}"));
+    }
+    let mut others = robots.iter().filter(|other| other.name != *name && !other.is_lifted);
+    match others.find(|other| other.pose().distance_to(pose) < ROBOT_DIAMETER) {
+        Some(other) => Err(format!("{name} touches {} at {pose}, at {now:?}", other.name)),
+        None => Ok(()),
     }
 }
 

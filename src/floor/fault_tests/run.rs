@@ -5,12 +5,15 @@ use std::time::Duration;
 use itertools::Itertools;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
+use womper_core::agent;
+use womper_core::control_request::ControlRequest;
 use womper_core::games::grid::{PoseInTiles, TilePose};
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::Settings;
-use womper_core::protocol::{Command, Message, SIMULATED_EPISODES, State, Status, Verdict};
+use womper_core::protocol::{
+    Command, GameSetup, Message, SIMULATED_EPISODES, State, Status, Verdict,
+};
 use womper_core::supervised_agent::Input;
-use womper_core::supervisor::Request;
 use womper_robot::driving;
 
 use super::events::{self, End, Event};
@@ -66,6 +69,8 @@ impl<'a> Run<'a> {
             robot
         };
         let robots = puzzle.starts().into_iter().map(robot).collect_vec();
+        let mut judge = Judge::new(&robots);
+        judge.expect(setup_of(FIRST_EPISODE), &puzzle, || commands);
         Self {
             counts: Counts::from([("games with firmware", has_firmware.into())]),
             puzzle,
@@ -74,7 +79,7 @@ impl<'a> Run<'a> {
             own_robots: robots.len(),
             episode: FIRST_EPISODE,
             verdict: None,
-            judge: Judge::new(commands, &robots),
+            judge,
             last_news: Duration::ZERO,
             graph: Graph::new(robots, random, searches),
         }
@@ -127,7 +132,10 @@ impl<'a> Run<'a> {
             }
             Event::StartReferee if self.graph.manager.is_none() => {
                 self.graph.start_manager(RobotTable::default());
-                (self.episode, self.verdict) = (self.episode + 1, None);
+                self.episode += 1;
+                self.verdict = None;
+                let commands = self.judge.commands().to_vec();
+                self.judge.expect(setup_of(self.episode), &self.puzzle, || commands);
                 let game = GameRequest::new(self.episode, self.puzzle.clone());
                 self.graph.feed_manager(manager::Input::ScheduledGame(game));
             }
@@ -190,23 +198,30 @@ impl<'a> Run<'a> {
                 // Firmware is not womper's to guard.
                 if self.graph.robots[0].firmware.is_none() {
                     let episode = SIMULATED_EPISODES.start;
-                    let command = Command { episode, ..self.judge.first_command().clone() };
+                    let command = Command { episode, ..self.judge.commands()[0].clone() };
                     self.graph.send_to_robots(&Message::Command(command));
                 }
             }
             // A person waits for the service.
-            Event::Ask(_) if !self.graph.has_agent() => {
+            Event::Ask(_) | Event::Reset if !self.graph.has_agent() => {
                 let start = self.events.iter().rfind(|(_, it)| matches!(it, Event::StartAgent));
                 let (start, _) = *start.expect("every agent that is killed is started again");
                 self.schedule(start, event);
             }
             Event::Ask(request) => {
-                match request {
-                    Request::Pause => count("pauses"),
-                    Request::Abort | Request::Reset => count("aborts"),
-                    Request::Resume | Request::Step => {}
-                }
-                self.ask(request);
+                (request == ControlRequest::Pause).then(|| count("pauses"));
+                (request == ControlRequest::Abort).then(|| count("aborts"));
+                // Even a robot that hears nothing of a pause soon misses its heartbeat.
+                let delay = Duration::from_secs_f64(self.graph.network.faults.longest_delay);
+                self.judge.paused_since =
+                    (request == ControlRequest::Pause).then_some(now + delay + HEARTBEAT);
+                self.graph.feed_agent(Input::Request(request));
+            }
+            Event::Reset => {
+                count("aborts");
+                // Like an abort, it clears a pause, so that a later game may move.
+                self.judge.paused_since = None;
+                self.graph.feed_agent(Input::Agent(agent::Input::Reset));
             }
             Event::StartReferee => {}
         }
@@ -217,20 +232,6 @@ impl<'a> Run<'a> {
     fn schedule(&mut self, at: Duration, event: Event) {
         let position = self.events.partition_point(|(other, _)| *other > at);
         self.events.insert(position, (at, event));
-    }
-
-    fn ask(&mut self, request: Request) {
-        if matches!(request, Request::Pause | Request::Resume | Request::Step) {
-            // Even a robot that hears nothing of a pause soon misses its heartbeat.
-            let delay =
-                Duration::from_secs_f64(self.graph.network.faults.longest_delay) + HEARTBEAT;
-            self.judge.paused_since = (request == Request::Pause).then_some(self.graph.now + delay);
-        }
-        if matches!(request, Request::Abort | Request::Reset) {
-            // An abort clears a pause, so that a later game may move.
-            self.judge.paused_since = None;
-        }
-        self.graph.feed_agent(Input::Request(request));
     }
 
     fn send_true_poses(&mut self, before: &[PoseInTiles]) {
@@ -267,6 +268,7 @@ impl<'a> Run<'a> {
             match news {
                 News::DriverHeard(index, message) => self.judge.note_heard(now, index, message),
                 News::Published(Receiver::Robot(index), Message::Result(result)) => {
+                    self.judge.note_result(&result, &self.graph.robots);
                     let is_curve =
                         self.judge.check_result(index, &self.graph.robots[index], &result)?;
                     *self.counts.entry("curves").or_default() += u64::from(is_curve);
@@ -284,13 +286,18 @@ impl<'a> Run<'a> {
                 News::Manager(manager::Output::GameOver { verdict, .. }) => {
                     *self.counts.entry("wins").or_default() +=
                         u64::from(verdict.state == State::Won);
-                    (self.verdict, self.last_news) = (Some(verdict), now);
+                    self.verdict = Some(verdict);
+                    self.last_news = now;
                 }
                 _ => {}
             }
         }
         Ok(())
     }
+}
+
+fn setup_of(episode: u32) -> GameSetup {
+    GameSetup { episode, ..GameSetup::default() }
 }
 
 fn new_robot(name: String, start: PoseInTiles, random: &mut ChaCha8Rng) -> Robot {

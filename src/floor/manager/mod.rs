@@ -6,89 +6,34 @@
 //! ```
 
 mod game;
+mod grant;
+mod io;
 mod permissions;
 mod person;
+mod report;
 mod request;
 mod revision;
 #[cfg(test)]
 mod tests;
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::Duration;
 
-use womper_core::games::grid::PoseInTiles;
-use womper_core::games::wumpus::{Strategy, World};
-use womper_core::protocol::reasons::{ABORTED, ABORTED_BY_PERSON};
+use womper_core::protocol::reasons::ABORTED;
 use womper_core::protocol::{
-    AgentSettings, FloorState, Message, Phase, RobotHealth, RobotState, SETUP_BIT, SharedControl,
-    State, Verdict,
+    AgentSettings, FloorState, Message, Phase, RobotState, SETUP_BIT, SharedControl, State, Verdict,
 };
 use womper_core::referee::{CollisionCheck, Options, Referee};
 
 use self::game::{Context, Game};
-use self::permissions::Permissions;
+pub use self::io::{Input, Output};
 pub use self::request::{GameRequest, PerceptSource, Request};
 use self::revision::{Revision, Situation};
-use crate::operator::{self, Operator, Preparation};
+use crate::operator::Operator;
 use crate::setup::{Duties, RobotTable};
 
-const REPEAT_PERIOD: Duration = Duration::from_millis(400);
 /// How long the agent gets to receive a game's ending, before the next game starts.
 const WAIT_FOR_AGENT: Duration = Duration::from_secs(2);
-
-#[derive(Debug)]
-pub enum Input {
-    /// A message of the agent or of a driver, or another node's `control`.
-    Message(Message),
-    /// `robot` is the robot's own name, not its role.
-    TruePose {
-        robot: String,
-        pose: PoseInTiles,
-    },
-    /// A game that the node's parameters call for. It waits for its robots, where a request would
-    /// be refused, and until they set off any requested game replaces it.
-    ScheduledGame(GameRequest),
-    /// Each request gets one [`Output::Reply`], or one [`Output::Anchor`].
-    Request {
-        request: Request,
-        /// The revision that the sender saw.
-        seen: Option<u64>,
-    },
-    /// What the last manager was told to [store](Output::Store), or `None` if that is unknown.
-    Restore(Option<Duties>),
-    /// These robots' drivers have answered [`Output::Anchor`].
-    Anchored(Vec<String>),
-    /// What a new picture shows. Give each one while the manager
-    /// [is reading the cards](GameManager::is_reading_cards).
-    Cards(Result<World, String>),
-    /// What [`Output::Prepare`] has made.
-    Strategy(Arc<Strategy>),
-    /// Why no game may begin yet, such as a recorder that is not listening. `None` once one may.
-    Blocker(Option<&'static str>),
-    /// The process is ending, for this reason.
-    Shutdown(String),
-    Tick,
-}
-
-#[derive(Debug, PartialEq)]
-pub enum Output {
-    Message(Message),
-    Reply(Result<String, String>),
-    /// Store this for the next manager. It comes before the reply to the request that changed it.
-    Store(Duties),
-    /// Call `anchor` on these robots' drivers, and answer with [`Input::Anchored`].
-    Anchor(Vec<String>),
-    /// Call `check_motion` on these drivers, one after another.
-    CheckMotion(Vec<RobotHealth>),
-    /// Run this on any thread, and answer with [`Input::Strategy`].
-    Prepare(Preparation),
-    /// The game is over. The next game may start, unless a person must first see to the robots.
-    GameOver {
-        verdict: Verdict,
-        needs_person: bool,
-    },
-}
 
 /// Whether [`Output::GameOver`] has been given for the current game.
 #[derive(Clone, Copy)]
@@ -98,24 +43,16 @@ enum EndReport {
     Given,
 }
 
-/// What is published as soon as it changes.
-#[derive(PartialEq)]
-struct News {
-    revision: u64,
-    verdict: Option<Verdict>,
-    question: u32,
-    is_world_shown: bool,
-}
-
-/// A [state machine](womper_core#state-machines) that needs at least ten ticks a second.
+/// A [state machine](womper_core#state-machines).
 pub struct GameManager {
     options: Options,
     robots: RobotTable,
     control: SharedControl,
     collisions: CollisionCheck,
     game: Option<Game>,
+    /// Nobody has asked for the current game: it follows from the node's parameters.
     is_scheduled: bool,
-    /// The episode that the agent is playing, which may be an operator's.
+    /// The episode that the agent is playing, which another program may have dealt.
     agent_episode: Option<u32>,
     agent_has_ended: bool,
     agent_settings: Option<AgentSettings>,
@@ -128,7 +65,10 @@ pub struct GameManager {
     stored_duties: Duties,
     games_won: u32,
     revision: Revision,
-    published: Option<News>,
+    /// The summary of what was last published.
+    published: Option<(FloorState, Option<Verdict>)>,
+    /// An input has come since the last tick, which may let the game move on.
+    needs_tick: bool,
     repeat_due: Duration,
     started: Option<Duration>,
     now: Duration,
@@ -160,6 +100,7 @@ impl GameManager {
             games_won: 0,
             revision: Revision::new(id),
             published: None,
+            needs_tick: true,
             repeat_due: Duration::ZERO,
             started: None,
             now: Duration::ZERO,
@@ -171,8 +112,14 @@ impl GameManager {
     pub fn handle_input(&mut self, now: Duration, input: Input) {
         self.now = now;
         self.started.get_or_insert(now);
-        // A new game waits for its first tick, which may deal it at once.
-        let mut may_publish = matches!(input, Input::Tick);
+        let may_publish = match &input {
+            // A new game waits for its first tick, which may deal it at once.
+            Input::Request { request, .. } => !matches!(request, Request::NewGame(_)),
+            Input::Tick => true,
+            Input::Blocker(blocker) if *blocker == self.blocker => return,
+            _ => false,
+        };
+        self.needs_tick = !matches!(input, Input::Tick);
         match input {
             Input::Message(message) => self.handle_message(message),
             Input::TruePose { robot, pose } => {
@@ -183,15 +130,7 @@ impl GameManager {
             }
             Input::ScheduledGame(request) => self.schedule(request),
             Input::Request { request, seen } => {
-                let is_new_game = matches!(request, Request::NewGame(_));
-                may_publish = !is_new_game;
-                let checked = seen.map_or(Ok(()), |seen| self.revision.check(&request, seen));
-                // Of two games asked for at once, the second is told that one is under way.
-                let checked = if is_new_game { self.check_free().and(checked) } else { checked };
-                let answer = match checked.and_then(|()| self.check(&request)) {
-                    Ok(()) => self.grant(request),
-                    Err(why) => Output::Reply(Err(why)),
-                };
+                let answer = self.answer(request, seen);
                 self.store_duties();
                 self.events.push_back(answer);
             }
@@ -203,11 +142,6 @@ impl GameManager {
                 self.robot_changes += 1;
             }
             Input::Cards(reading) => self.with_game(|game, _| game.handle_cards(now, reading)),
-            Input::Strategy(strategy) => {
-                self.with_game(|game, cx| {
-                    game.feed_operator(operator::Input::Strategy(strategy), cx)
-                });
-            }
             Input::Blocker(blocker) => self.blocker = blocker,
             Input::Shutdown(cause) => self.abort(format!("the referee has ended: {cause}")),
             Input::Tick => {
@@ -217,13 +151,21 @@ impl GameManager {
             }
         }
         self.store_duties();
-        let preparation = self.operator().and_then(Operator::take_preparation);
-        self.events.extend(preparation.map(Output::Prepare));
         self.report(may_publish);
     }
 
     pub fn poll_output(&mut self) -> Option<Output> {
         self.messages.pop_front().map(Output::Message).or_else(|| self.events.pop_front())
+    }
+
+    /// An idle manager wants one tick a second, and one after each batch of other inputs.
+    pub fn next_tick(&self) -> Duration {
+        if self.needs_tick {
+            return self.now;
+        }
+        let game_due = self.game.as_ref().and_then(|game| game.next_tick(self.now));
+        let end_due = if let EndReport::Due(due) = self.end_report { Some(due) } else { None };
+        game_due.into_iter().chain(end_due).fold(self.repeat_due, Duration::min)
     }
 
     pub fn robots(&self) -> &RobotTable {
@@ -256,10 +198,6 @@ impl GameManager {
         }
     }
 
-    fn operator(&mut self) -> Option<&mut Operator> {
-        self.game.as_mut()?.operator.as_mut()
-    }
-
     pub fn roll_call(&self, now: Duration) -> Result<String, String> {
         self.robots.roll_call(now, self.control.is_paused())
     }
@@ -273,34 +211,8 @@ impl GameManager {
         self.game.as_ref().map_or(Phase::Idle, Game::phase)
     }
 
-    fn permissions(&self) -> Permissions<'_> {
-        Permissions {
-            now: self.now,
-            phase: self.phase(),
-            robots: &self.robots,
-            has_robots: !self.options.acknowledge,
-            is_scheduled: self.is_scheduled,
-            is_anchoring: self.is_anchoring,
-            usual_policy: self.usual_policy.as_deref(),
-            game: self.game.as_ref(),
-        }
-    }
-
-    fn check(&mut self, request: &Request) -> Result<(), String> {
-        match request {
-            Request::NewGame(game) if game.needs_robots(false) => {
-                // A game that is refused says nothing about which robots there are.
-                let before = self.robots.clone();
-                self.robots.expect_robots_of(&game.puzzle);
-                self.permissions().check(request).inspect_err(|_| self.robots = before)
-            }
-            Request::Resume | Request::Step => {
-                self.permissions().check(request)?;
-                self.control
-                    .check_informed(self.now.saturating_sub(self.started.unwrap_or_default()))
-            }
-            _ => self.permissions().check(request),
-        }
+    fn is_under_way(&self) -> bool {
+        !matches!(self.phase(), Phase::Idle | Phase::Over)
     }
 
     fn store_duties(&mut self) {
@@ -311,90 +223,13 @@ impl GameManager {
         }
     }
 
-    fn grant(&mut self, request: Request) -> Output {
-        let reply = match request {
-            Request::NewGame(request) => {
-                self.start_game(request);
-                String::new()
-            }
-            Request::GoHome(episode) => {
-                self.start(Game::drive_home(self.now, episode));
-                "the robots are going home".into()
-            }
-            Request::Pause => {
-                self.control.pause();
-                "paused".into()
-            }
-            Request::Resume => {
-                self.control.resume();
-                "resumed".into()
-            }
-            Request::Step => {
-                let (episode, step) = self.next_step();
-                self.control.pause_after(episode, step);
-                format!("pausing after step {step}")
-            }
-            Request::Abort => {
-                self.abort(ABORTED_BY_PERSON.into());
-                // The pause may be holding somebody else's game too, which must not go on.
-                let busy = self.robots.fresh_reports(self.now).filter(|report| report.step != 0);
-                for episode in busy.map(|report| report.episode).chain(self.agent_episode) {
-                    self.control.end(episode);
-                }
-                self.control.resume();
-                "aborted".into()
-            }
-            Request::Anchor(robot) => {
-                self.is_anchoring = true;
-                let all = || self.permissions().robots_to_anchor();
-                return Output::Anchor(robot.map_or_else(all, |name| vec![name]));
-            }
-            Request::SetDuty(name, duty) => {
-                self.robots.set_duty(&name, duty);
-                self.robot_changes += 1;
-                format!("{name} is {duty}")
-            }
-            Request::CheckMotion => {
-                let robots = self.robots.healths(self.now).cloned().collect();
-                self.events.push_back(Output::CheckMotion(robots));
-                self.robot_changes += 1;
-                "each robot in turn now turns and drives a little".into()
-            }
-            Request::ShowWorld(is_shown) => {
-                self.with_game(|game, _| game.is_world_shown = is_shown);
-                String::new()
-            }
-            Request::Answer { text, .. } => {
-                if let Some(Err(why)) = self.operator().map(|it| person::answer(it, &text)) {
-                    return Output::Reply(Err(why));
-                }
-                self.with_game(|game, cx| game.feed_operator(operator::Input::Tick, cx));
-                String::new()
-            }
-            Request::TakeBack(episode) => {
-                self.take_back(episode);
-                "taken back: put the robot where the board now shows it".into()
-            }
-        };
-        Output::Reply(Ok(reply))
-    }
-
-    fn take_back(&mut self, episode: u32) {
-        // The old game is dropped with no ending, since to the person it goes on.
-        if let Some(Game { played: Some((request, _)), operator: Some(old), .. }) = self.game.take()
-        {
-            self.start_game(GameRequest { episode, ..request });
-            self.with_game(|game, _| game.operator = old.without_last_answer(episode));
-        }
-    }
-
     fn schedule(&mut self, request: GameRequest) {
         self.robots.expect_robots_of(&request.puzzle);
         let refusal = self.permissions().check_puzzle(&request);
         self.start_game(request);
         self.is_scheduled = true;
-        if let Err((state, reason)) = refusal {
-            self.with_game(|game, cx| game.end(state, reason, cx));
+        if let Err(outcome) = refusal {
+            self.with_game(|game, cx| game.end(outcome.state, outcome.reason, cx));
         }
     }
 
@@ -406,12 +241,13 @@ impl GameManager {
     }
 
     fn start(&mut self, game: Game) {
-        if !matches!(self.phase(), Phase::Idle | Phase::Over) {
+        if self.is_under_way() {
             self.abort("a new game has replaced it".into());
             self.publish();
         }
         self.game = Some(game);
-        (self.is_scheduled, self.agent_has_ended) = (false, false);
+        self.is_scheduled = false;
+        self.agent_has_ended = false;
         self.end_report = EndReport::NotOver;
     }
 
@@ -455,8 +291,8 @@ impl GameManager {
     fn end_abandoned_game(&mut self, report: &RobotState) {
         let own = self.game.as_ref().map(|game| game.episode);
         let is_foreign = report.step != 0 && Some(report.episode & !SETUP_BIT) != own;
-        // Only a referee drives a set-up. Any other game may be an operator's, and gives way only
-        // to a new game.
+        // Only a referee drives a set-up. Any other game may be another program's, and gives way
+        // only to a new game.
         let is_setup = report.episode & SETUP_BIT != 0;
         let is_in_the_way =
             self.phase() == Phase::Checking && self.robots.get(&report.robot).is_some();
@@ -473,10 +309,6 @@ impl GameManager {
         }
     }
 
-    fn next_step(&self) -> (u32, u32) {
-        self.game.as_ref().and_then(Game::next_step).unwrap_or_default()
-    }
-
     /// Tells the other nodes what has changed, and the host that a game is over.
     fn report(&mut self, may_publish: bool) {
         let operator = self.game.as_ref().and_then(|game| game.operator.as_ref());
@@ -489,7 +321,7 @@ impl GameManager {
         });
         if self.phase() == Phase::Over && matches!(self.end_report, EndReport::NotOver) {
             self.end_report = EndReport::Due(self.now + WAIT_FOR_AGENT);
-            let is_won = |game: &Game| matches!(game.outcome, Some((State::Won, _)));
+            let is_won = |game: &Game| game.has_ended_as(State::Won);
             self.games_won +=
                 u32::from(self.is_game_of_series() && self.game.as_ref().is_some_and(is_won));
             self.publish();
@@ -497,9 +329,7 @@ impl GameManager {
         if !may_publish {
             return;
         }
-        if self.now >= self.repeat_due || self.published != Some(self.news()) {
-            self.publish();
-        }
+        self.publish_if_due();
         if let (EndReport::Due(due), Some(game)) = (self.end_report, &self.game)
             && (self.agent_has_ended || !game.is_refereed() || self.now >= due)
         {
@@ -509,64 +339,6 @@ impl GameManager {
                     || !game.is_refereed() && verdict.state == State::Unsolvable;
                 Output::GameOver { verdict, needs_person: is_lost && !self.options.acknowledge }
             }));
-        }
-    }
-
-    fn news(&self) -> News {
-        // With no robot there are thousands of steps a second, too many to publish a verdict for
-        // each.
-        let brief = |verdict: Verdict| {
-            let step = if self.options.acknowledge { 0 } else { verdict.step };
-            Verdict { step, score: 0, ..verdict }
-        };
-        let game = self.game.as_ref();
-        News {
-            revision: self.revision.number,
-            verdict: game.and_then(Game::verdict).map(brief),
-            question: game.map_or(0, |game| game.question().number),
-            is_world_shown: game.is_some_and(|game| game.is_world_shown),
-        }
-    }
-
-    fn publish(&mut self) {
-        (self.published, self.repeat_due) = (Some(self.news()), self.now + REPEAT_PERIOD);
-        let game = self.game.as_ref();
-        self.messages.extend(game.and_then(Game::announcement).cloned().map(Message::GameSetup));
-        self.messages.extend(game.and_then(Game::next_board).map(Message::NextBoard));
-        self.messages.extend(game.and_then(Game::verdict).map(Message::Verdict));
-        self.messages.extend(self.control.message().map(Message::Control));
-        self.messages.push_back(Message::FloorState(self.floor_state()));
-    }
-
-    pub(crate) fn floor_state(&self) -> FloorState {
-        let (game, paused) = (self.game.as_ref(), self.control.is_paused());
-        let mut robots = self.robots.describe(self.now, paused);
-        for robot in &mut robots {
-            let role = game.and_then(|game| game.role_of(&robot.name, &self.robots));
-            robot.role = role.unwrap_or_default().into();
-        }
-        let (outcome, reason) = match game {
-            Some(Game { outcome: Some(outcome), .. }) => outcome.clone(),
-            Some(game) => (State::Idle, game.hindrance().into()),
-            None => Default::default(),
-        };
-        let (step_episode, last_step) = self.next_step();
-        FloorState {
-            revision: self.revision.number,
-            phase: self.phase(),
-            episode: game.map_or(0, |game| game.episode),
-            outcome,
-            reason,
-            paused,
-            stopped: self.robots.fresh_reports(self.now).any(|report| report.stopped),
-            allowed: self.permissions().allowed(),
-            step_episode,
-            last_step,
-            width: self.robots.floor().map_or(0, |floor| floor.width),
-            height: self.robots.floor().map_or(0, |floor| floor.height),
-            robots,
-            world_shown: game.is_some_and(|game| game.is_world_shown),
-            question: game.map(Game::question).unwrap_or_default(),
         }
     }
 }

@@ -3,22 +3,24 @@
 use std::time::Duration;
 
 use itertools::Itertools;
+use womper_core::control_request::UnderWay;
 use womper_core::games::cancel::Cancel;
 use womper_core::games::hotspot;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::protocol::reasons::{NO_GAME, UNDER_WAY};
 use womper_core::protocol::{Phase, State};
 
-use super::game::Game;
+use super::game::{Game, Outcome};
 use super::person;
 use super::request::{GameRequest, Request};
-use crate::operator::ANSWERS_STAND;
+use crate::operator::TakeBackError;
 use crate::setup::{self, Duty, RobotTable};
 
 /// All that a request is judged by.
 pub(super) struct Permissions<'a> {
     pub now: Duration,
     pub phase: Phase,
+    pub under_way: UnderWay,
     pub robots: &'a RobotTable,
     /// False if the referee answers each command itself.
     pub has_robots: bool,
@@ -33,15 +35,10 @@ pub(super) struct Permissions<'a> {
 impl Permissions<'_> {
     pub fn check(&self, request: &Request) -> Result<(), String> {
         match request {
-            Request::Pause | Request::Resume => Ok(()),
-            Request::Step => require(self.game.and_then(Game::next_step).is_some(), NO_GAME),
-            Request::Abort => {
-                let is_under_way = !matches!(self.phase, Phase::Idle | Phase::Over);
-                require(is_under_way || self.is_a_robot_stuck(), NO_GAME)
-            }
+            Request::Control(request) => require(request.applies(&self.under_way), NO_GAME),
             Request::NewGame(request) => {
                 self.check_free()?;
-                self.check_puzzle(request).map_err(|(_, reason)| reason)?;
+                self.check_puzzle(request).map_err(|outcome| outcome.reason)?;
                 self.usual_policy.map_or(Ok(()), |usual| person::check_agent(request, usual))?;
                 if self.drives_robots_for(request) {
                     setup::check(
@@ -74,6 +71,10 @@ impl Permissions<'_> {
                     self.check_fleet()?;
                 }
                 self.check_name(robot)?;
+                // Putting a robot back must not set off a drive that was asked for long ago.
+                if *duty == Duty::Active && self.has_robots {
+                    self.check_free()?;
+                }
                 self.check_nothing_drives()
             }
             Request::CheckMotion => {
@@ -99,16 +100,14 @@ impl Permissions<'_> {
     }
 
     fn check_take_back(&self) -> Result<(), String> {
-        let game = self.game.filter(|game| !matches!(game.outcome, Some((State::Fault, _))));
+        let game = self.game.filter(|game| !game.has_ended_as(State::Fault));
         let operator = game.and_then(|game| game.operator.as_ref());
-        operator.ok_or("no person is the sensor of a game")?.may_take_back().map_err(
-            |why| match why {
-                ANSWERS_STAND if self.phase != Phase::Over => {
-                    format!("{why}: {}", person::start_again())
-                }
-                _ => why.into(),
-            },
-        )
+        match operator.ok_or("no person is the sensor of a game")?.may_take_back() {
+            Err(why @ TakeBackError::RobotHasActed) if self.phase != Phase::Over => {
+                Err(format!("{why}: {}", person::START_AGAIN))
+            }
+            checked => checked.map_err(|why| why.to_string()),
+        }
     }
 
     pub fn drives_robots_for(&self, request: &GameRequest) -> bool {
@@ -118,14 +117,10 @@ impl Permissions<'_> {
     /// The names of the requests that would be granted, for some robot or for some game.
     pub fn allowed(&self) -> Vec<String> {
         let robot = self.robots.all().first().map_or("", |robot| &robot.name);
-        let is_allowed =
-            |name: &&str| Request::named(name, robot, 0).is_ok_and(|it| self.check(&it).is_ok());
+        let simple = Request::simple(robot).into_iter();
+        let allowed = simple.filter(|(_, it)| self.check(it).is_ok()).map(|(name, _)| name);
         let new_game = self.check_free().is_ok().then_some("new_game");
-        new_game
-            .into_iter()
-            .chain(Request::NAMES.into_iter().filter(is_allowed))
-            .map_into()
-            .collect()
+        new_game.into_iter().chain(allowed).map_into().collect()
     }
 
     /// With no robots, a new game may replace any other but a person's.
@@ -140,20 +135,21 @@ impl Permissions<'_> {
     }
 
     /// Refuses a puzzle that no robot should set off for, with the outcome that such a game has.
-    pub fn check_puzzle(&self, request: &GameRequest) -> Result<(), (State, String)> {
+    pub fn check_puzzle(&self, request: &GameRequest) -> Result<(), Outcome> {
         let size = request.puzzle.size();
         if let Some(floor) = self.robots.floor().filter(|_| self.drives_robots_for(request))
             && (size.width > floor.width || size.height > floor.height)
         {
-            let reason = format!("this board is {size}, but the fleet's `floor` is only {floor}");
-            return Err((State::Fault, reason));
+            let reason = format!("this board is {size}, but the floor is only {floor}");
+            return Err(Outcome { state: State::Fault, reason });
         }
         if let Puzzle::HotSpot(layout) = request.puzzle
             && self.has_robots
             && request.may_drive
             && hotspot::solve(layout, &Cancel::default()) == Ok(None)
         {
-            return Err((State::Unsolvable, "no jumps bring red home on this board".into()));
+            let reason = "no jumps bring red home on this board".into();
+            return Err(Outcome { state: State::Unsolvable, reason });
         }
         Ok(())
     }
@@ -177,13 +173,7 @@ impl Permissions<'_> {
         Err(format!("no robot is named {name:?}: the fleet has {names}"))
     }
 
-    /// An earlier referee's game can leave a fleet's robot holding a command, which bars anchoring.
-    fn is_a_robot_stuck(&self) -> bool {
-        let mut reports = self.robots.fresh_reports(self.now);
-        self.robots.has_fleet() && reports.any(|report| report.step != 0 && !report.hold.is_empty())
-    }
-
-    /// Refuses while any robot drives, or may set off without a further request.
+    /// Refuses while a set-up or a game runs, or any robot has a command.
     fn check_nothing_drives(&self) -> Result<(), String> {
         require(!matches!(self.phase, Phase::Placing | Phase::Playing), UNDER_WAY)?;
         match self.robots.fresh_reports(self.now).find(|report| report.step != 0) {

@@ -3,21 +3,18 @@
 use womper_core::games::wumpus::Policy;
 use womper_core::protocol::SensorQuestion;
 
-use super::request::{GameRequest, PerceptSource};
-use crate::operator::{NO_OUTSIDE_AGENT, Operator, PUT_BACK, Question, Reply};
+use super::request::GameRequest;
+use crate::operator::{Operator, Question, Reply};
 
 /// What to do about a wrong answer that cannot be taken back.
-pub(super) fn start_again() -> String {
-    format!("abort the game, and start it again; with no fleet file, first {PUT_BACK}")
-}
+pub(super) const START_AGAIN: &str = "abort the game, and start it again; with no fleet file, first \
+    put the robot on (0,0), facing north (east in classic), and anchor it";
 
-/// Refuses a person's game that an agent with the policy `usual` cannot play.
+/// Refuses a person's game that an agent with the policy `usual` cannot play. Of an outside agent,
+/// whose policy has some other name, nothing is known.
 pub(super) fn check_agent(request: &GameRequest, usual: &str) -> Result<(), String> {
-    if let PerceptSource::Person { .. } = request.source {
-        usual.parse::<Policy>().map_err(|_| NO_OUTSIDE_AGENT)?;
-        if request.policy.is_empty() {
-            request.clone().with_policy(usual).map_err(|error| error.to_string())?;
-        }
+    if request.policy.is_empty() && usual.parse::<Policy>().is_ok() {
+        request.clone().with_policy(usual).map_err(|error| error.to_string())?;
     }
     Ok(())
 }
@@ -40,10 +37,9 @@ pub(super) fn answer(operator: &mut Operator, text: &str) -> Result<(), String> 
         Reply::Again(advice) => Err(advice),
         Reply::Impossible(why) if operator.answer_count() == 0 => Err(why),
         Reply::Impossible(why) => {
-            let remedy =
-                if operator.may_take_back().is_ok() { "undo it".into() } else { start_again() };
+            let remedy = if operator.may_take_back().is_ok() { "undo it" } else { START_AGAIN };
             Err(format!("{why} If an earlier answer was wrong, {remedy}."))
         }
-        Reply::Undo | Reply::Quit => Err("that is no answer: ask for take_back or abort".into()),
+        Reply::Undo | Reply::Quit => Err("that does not say what is sensed".into()),
     }
 }

@@ -1,11 +1,12 @@
 //! What people can ask of the game manager.
 
-use womper_core::games::grid::Size;
+use itertools::Itertools;
+use womper_core::control_request::ControlRequest;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::{Policy, Settings, Setup, Strategy, World};
 use womper_core::pick::EpisodeNumbers;
+use womper_core::protocol::UNNUMBERED;
 
-use crate::operator;
 use crate::setup::Duty;
 
 /// Where a game's board and percepts come from.
@@ -35,21 +36,15 @@ pub struct GameRequest {
 
 impl GameRequest {
     pub fn new(episode: u32, puzzle: Puzzle) -> Self {
-        let (source, policy) = (PerceptSource::Puzzle, String::new());
-        Self { episode, puzzle, source, policy, may_drive: false }
+        let source = PerceptSource::Puzzle;
+        Self { episode, puzzle, source, policy: String::new(), may_drive: false }
     }
 
     /// A Wumpus game in which a person is the sensor.
-    pub fn sensed(
-        episode: u32,
-        (game, policy): (&str, &str),
-        size: Size,
-        by_hand: bool,
-    ) -> anyhow::Result<Self> {
-        let setup = operator::setup(game.parse()?, size, None)?;
+    pub fn sensed(episode: u32, setup: Setup, by_hand: bool) -> Self {
         let source = PerceptSource::Person { setup, by_hand };
         let game = Self::new(episode, Puzzle::Wumpus(World::random(setup, 0)));
-        Self { source, may_drive: true, ..game }.with_policy(policy)
+        Self { source, may_drive: true, ..game }
     }
 
     /// `name` may be empty. Refuses a policy that cannot play the game.
@@ -86,10 +81,7 @@ impl GameRequest {
 #[derive(Clone, Debug)]
 pub enum Request {
     NewGame(GameRequest),
-    Pause,
-    Step,
-    Resume,
-    Abort,
+    Control(ControlRequest),
     /// Drive a fleet to its homes, under this new episode number.
     GoHome(u32),
     /// This robot stands on its home, facing north. `None` is for every robot that is not benched.
@@ -122,43 +114,30 @@ impl Request {
         Some(*episode)
     }
 
-    /// The requests that need no more than a name and a robot.
-    pub(crate) const NAMES: [&str; 13] = [
-        "pause",
-        "step",
-        "resume",
-        "abort",
-        "go_home",
-        "anchor",
-        "bench",
-        "take_off",
-        "put_back",
-        "show_world",
-        "hide_world",
-        "take_back",
-        "check_motion",
-    ];
+    /// By name, the requests that need no more than a robot. They have no episode number yet.
+    pub(super) fn simple(robot: &str) -> [(&'static str, Self); 13] {
+        [
+            ("pause", Self::Control(ControlRequest::Pause)),
+            ("step", Self::Control(ControlRequest::Step)),
+            ("resume", Self::Control(ControlRequest::Resume)),
+            ("abort", Self::Control(ControlRequest::Abort)),
+            ("go_home", Self::GoHome(UNNUMBERED)),
+            ("anchor", Self::Anchor((!robot.is_empty()).then(|| robot.into()))),
+            ("bench", Self::SetDuty(robot.into(), Duty::Benched)),
+            ("take_off", Self::SetDuty(robot.into(), Duty::TakenOff)),
+            ("put_back", Self::SetDuty(robot.into(), Duty::Active)),
+            ("show_world", Self::ShowWorld(true)),
+            ("hide_world", Self::ShowWorld(false)),
+            ("take_back", Self::TakeBack(UNNUMBERED)),
+            ("check_motion", Self::CheckMotion),
+        ]
+    }
 
-    /// `episode` is a new number, for a request that needs one.
-    pub fn named(name: &str, robot: &str, episode: u32) -> Result<Self, String> {
-        Ok(match name {
-            "pause" => Self::Pause,
-            "step" => Self::Step,
-            "resume" => Self::Resume,
-            "abort" => Self::Abort,
-            "go_home" => Self::GoHome(episode),
-            "anchor" => Self::Anchor((!robot.is_empty()).then(|| robot.into())),
-            "bench" => Self::SetDuty(robot.into(), Duty::Benched),
-            "take_off" => Self::SetDuty(robot.into(), Duty::TakenOff),
-            "put_back" => Self::SetDuty(robot.into(), Duty::Active),
-            "show_world" => Self::ShowWorld(true),
-            "hide_world" => Self::ShowWorld(false),
-            "check_motion" => Self::CheckMotion,
-            "take_back" => Self::TakeBack(episode),
-            _ => {
-                let names = Self::NAMES.join(", ");
-                return Err(format!("{name:?} is none of new_game, sense_game, answer, {names}"));
-            }
+    pub fn named(name: &str, robot: &str) -> Result<Self, String> {
+        let found = Self::simple(robot).into_iter().find(|(known, _)| *known == name);
+        found.map(|(_, request)| request).ok_or_else(|| {
+            let names = Self::simple(robot).iter().map(|(name, _)| name).join(", ");
+            format!("{name:?} is none of new_game, sense_game, answer, {names}")
         })
     }
 }

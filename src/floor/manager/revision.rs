@@ -1,11 +1,12 @@
-//! The number that tells a request which was slow on its way from one that is still meant.
+//! Numbers the changes of the floor, so that a request which arrives late can be refused.
 
+use womper_core::control_request::ControlRequest;
 use womper_core::floor_follower::{COUNT_BITS, manager_of};
 use womper_core::protocol::Phase;
 
 use super::request::Request;
 
-/// A browser holds no more bits exactly.
+/// A revision must fit a JavaScript number.
 const MANAGER_BITS: u32 = f64::MANTISSA_DIGITS - COUNT_BITS;
 
 /// What a revision stands for.
@@ -66,11 +67,13 @@ impl Revision {
     pub fn check(&self, request: &Request, seen: u64) -> Result<(), String> {
         let news = match request {
             // A late pause does no harm.
-            Request::Pause => return Ok(()),
+            Request::Control(ControlRequest::Pause) => return Ok(()),
             _ if manager_of(seen) != manager_of(self.number) => "the referee has restarted",
             Request::ShowWorld(false) => return Ok(()),
             _ if seen < self.game_since => "another game has begun",
-            Request::Step | Request::Resume if seen < self.pause_since => {
+            Request::Control(ControlRequest::Step | ControlRequest::Resume)
+                if seen < self.pause_since =>
+            {
                 "somebody has paused, stepped or resumed"
             }
             Request::Anchor(_) | Request::SetDuty(..) | Request::CheckMotion

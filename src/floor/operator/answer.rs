@@ -2,7 +2,7 @@
 
 use womper_core::games::grid::Tile;
 use womper_core::games::wumpus::Signals;
-use womper_core::protocol::printable;
+use womper_core::protocol::{SensorQuestion, printable};
 
 /// How to answer, for the start of a game and for `?`.
 pub const HELP: &str = "\
@@ -33,7 +33,7 @@ pub enum Question {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum ParsedAnswer {
+pub enum ParsedAnswer {
     Sensed(Signals),
     Hit(bool),
     Help,
@@ -42,6 +42,12 @@ pub(super) enum ParsedAnswer {
 }
 
 impl Question {
+    /// `None` while nothing is asked.
+    pub fn from_message(message: SensorQuestion) -> Option<Self> {
+        let SensorQuestion { number, is_shot, x, y } = message;
+        (number != 0).then_some(if is_shot { Self::Shot } else { Self::Tile(Tile { x, y }) })
+    }
+
     pub fn prompt(self) -> String {
         match self {
             Self::Tile(tile) => format!("Sensed at {tile}? [b s g o, n for nothing, ?] "),
@@ -50,7 +56,7 @@ impl Question {
     }
 
     /// The error says what to type instead.
-    pub(super) fn read(self, line: &str) -> Result<ParsedAnswer, String> {
+    pub fn read(self, line: &str) -> Result<ParsedAnswer, String> {
         let line = line.trim().to_lowercase();
         match (line.as_str(), self) {
             ("?" | "h" | "help", _) => Ok(ParsedAnswer::Help),

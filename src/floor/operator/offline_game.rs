@@ -3,11 +3,12 @@
 use std::time::Duration;
 
 use womper_core::agent::Agent;
-use womper_core::games::wumpus::{Settings, Setup};
+use womper_core::games::wumpus::{Settings, Setup, Strategy};
 use womper_core::offline::Transcript;
 use womper_core::protocol::Message;
 
-use super::{Input, Operator, Preparation, Question, Reply};
+use super::answer::Question;
+use super::game::{Input, Operator, Reply};
 
 pub struct OfflineGame {
     agent: Agent,
@@ -22,10 +23,10 @@ impl OfflineGame {
         settings: Settings,
         (episode, agent_id): (u32, u64),
     ) -> anyhow::Result<Self> {
-        let strategy = Preparation::new(setup, settings)?.run();
+        Strategy::supports(setup, settings)?;
         let mut game = Self {
             agent: Agent::new(settings, agent_id).with_conditions(setup.conditions()),
-            operator: Operator::with_strategy(episode, strategy, true),
+            operator: Operator::with_known_sensors(episode, setup, true),
             episode,
             messages: Vec::new(),
         };
@@ -45,7 +46,8 @@ impl OfflineGame {
             Reply::Taken => {}
             Reply::Undo => match self.operator.without_last_answer(self.episode + 1) {
                 Some(operator) => {
-                    (self.operator, self.episode) = (operator, self.episode + 1);
+                    self.operator = operator;
+                    self.episode += 1;
                     self.messages.clear();
                 }
                 None => return Reply::Again("There is no answer to take back.".into()),

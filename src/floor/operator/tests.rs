@@ -1,17 +1,17 @@
 //! The operator: parsing answers, inferring percepts, undo, and play with a robot.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use womper_core::agent::Agent;
-use womper_core::games::cancel::Cancel;
 use womper_core::games::grid::{Size, Tile};
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::{
-    Conditions, Policy, Sensors, Settings, Setup, Signals, Strategy, Variant, World,
+    Act, Conditions, Policy, Sensors, Settings, Setup, Signals, Variant, World,
 };
 use womper_core::offline;
-use womper_core::protocol::{Action, Command, CommandResult, Message, Percept, State};
+use womper_core::protocol::{
+    self, Action, AgentSettings, Command, CommandResult, Message, Percept, State, Status,
+};
 use womper_core::referee::Options;
 
 use super::answer::ParsedAnswer;
@@ -44,9 +44,8 @@ fn outputs(operator: &mut Operator) -> Vec<Message> {
 
 /// An operator that waits for a robot, and the first command, which the operator has received.
 fn with_a_robot() -> (Operator, Command) {
-    let strategy = Strategy::prepare(standard_setup(), RULES, &Cancel::default()).unwrap();
     let (mut operator, mut agent) =
-        (Operator::with_strategy(1, Arc::new(strategy), false), Agent::new(RULES, 1));
+        (Operator::with_known_sensors(1, standard_setup(), false), Agent::new(RULES, 1));
     operator.handle_input(Duration::ZERO, Input::Tick);
     operator.answer("n");
     let replies: Vec<_> =
@@ -164,7 +163,7 @@ fn a_robot_that_fails_ends_the_game() {
 }
 
 #[test]
-fn repeats_are_answered_from_memory_and_a_changed_command_is_refused() {
+fn repeats_are_answered_from_memory_and_a_changed_or_impossible_command_is_refused() {
     let (mut operator, command) = with_a_robot();
     deliver(&mut operator, result(false, true));
     operator.answer("b");
@@ -172,11 +171,10 @@ fn repeats_are_answered_from_memory_and_a_changed_command_is_refused() {
     deliver(&mut operator, Message::Command(command.clone()));
     assert_eq!((first.len(), outputs(&mut operator), operator.question()), (1, first, None));
 
-    for step in [1, 2] {
-        deliver(
-            &mut operator,
-            Message::Command(Command { step, action: Action::Grab, ..command.clone() }),
-        );
+    let changed = Command { action: Action::Grab, ..command.clone() };
+    let ends_where_it_began = Command { step: 2, ..command };
+    for command in [changed, ends_where_it_began] {
+        deliver(&mut operator, Message::Command(command));
         assert!(matches!(&outputs(&mut operator)[..], [Message::Result(refusal)] if !refusal.ok));
     }
 }
@@ -228,6 +226,73 @@ fn a_person_relays_every_noisy_reading_and_is_not_asked_in_silence() {
         assert_eq!(game.into_transcript().ending, truth.ending, "seed {seed}");
     }
     assert!(shots > 0);
+}
+
+/// Gives `acts` as an agent of somebody else's would, from step 1. Returns what is asked after each.
+fn follow(operator: &mut Operator, acts: &[(Act, &str)]) -> Vec<Option<Question>> {
+    let mut pose = standard_setup().start();
+    let mut asked = Vec::new();
+    for (step, &(act, answer)) in (1..).zip(acts) {
+        pose = act.apply(Size::STANDARD, pose);
+        let command = protocol::wumpus::command(act, pose, step, String::new());
+        deliver(operator, Message::Command(Command { episode: 1, step, ..command }));
+        asked.push(operator.question());
+        if operator.question().is_some() {
+            assert_eq!(operator.answer(answer), Reply::Taken, "step {step}");
+        }
+    }
+    asked
+}
+
+#[test]
+fn an_outside_agent_may_waste_actions_and_gamble_in_silence() {
+    let setup = standard_setup().under(Conditions::default().with_silent_with_gold(true));
+    let mut operator = Operator::with_known_sensors(1, setup, true);
+    operator.answer("g");
+    let acts = [
+        (Act::Grab, ""),
+        (Act::Shoot, "n"),
+        (Act::Shoot, ""),
+        (Act::Forward, "b o"),
+        (Act::Grab, ""),
+        (Act::Forward, "d"),
+    ];
+
+    let asked = follow(&mut operator, &acts);
+
+    let tile = |y| Some(Question::Tile(Tile::new(0, y)));
+    assert_eq!(asked, [None, Some(Question::Shot), None, tile(1), None, tile(2)]);
+    let sent = percepts(&outputs(&mut operator));
+    assert!(sent.len() == 7 && sent[1].glitter && sent[6].dead, "{sent:?}");
+}
+
+#[test]
+fn after_a_take_back_an_agent_that_goes_another_way_gets_no_answer_for_another_tile() {
+    let mut first = Operator::with_known_sensors(1, standard_setup(), true);
+    first.answer("n");
+    follow(&mut first, &[(Act::Forward, "n"), (Act::Forward, "b")]);
+    let mut second = first.without_last_answer(1).unwrap();
+    second.handle_input(Duration::ZERO, Input::Tick);
+
+    let asked = follow(&mut second, &[(Act::Right, ""), (Act::Forward, "b")]);
+
+    assert_eq!(asked, [None, Some(Question::Tile(Tile::new(1, 0)))]);
+}
+
+#[test]
+fn the_first_question_waits_for_the_agents_settings_but_not_for_ever() {
+    let status = Status { episode: 1, agent_id: 5, state: State::Playing, ..Status::default() };
+    let settings = |id| Message::AgentSettings(AgentSettings::new(id, Conditions::default()));
+    for (seconds, input) in [(0, Input::Message(settings(5))), (3, Input::Tick)] {
+        let mut operator = Operator::new(1, standard_setup(), true, None);
+        deliver(&mut operator, Message::Status(status.clone()));
+        deliver(&mut operator, settings(4));
+        assert_eq!(operator.question(), None);
+
+        operator.handle_input(Duration::from_secs(seconds), input);
+
+        assert_eq!(operator.question(), Some(START));
+    }
 }
 
 /// What a truthful person answers.

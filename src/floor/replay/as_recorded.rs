@@ -1,30 +1,23 @@
 //! A recorded game taken as it is, whoever played it.
 
+use womper_core::game_log::LoggedGame;
 use womper_core::games::wumpus::{Act, Conditions};
 use womper_core::protocol::{Board, Command, Message, Percept, State, wumpus};
 
-use super::game::RecordedGame;
 use super::verdict::ReplayVerdict;
 
 /// A verdict that compares nothing, and holds each recorded message once.
-pub(super) fn verdict(
-    namespace: &str,
-    game: &RecordedGame,
-    conditions: Conditions,
-) -> ReplayVerdict {
+pub(super) fn verdict(namespace: &str, game: &LoggedGame, conditions: Conditions) -> ReplayVerdict {
     let episode = game.number;
     let mut messages = Vec::new();
-    if let Some(recorded_board) = &game.board {
-        messages.push(Message::Board(Board { episode, ..recorded_board.board.clone() }));
-        let mut since = recorded_board.at;
+    if let Some(dealt) = &game.board {
+        messages.push(Message::Board(Board { episode, ..dealt.board.clone() }));
+        let mut since = dealt.at;
         for step in 0..=game.last_step() {
-            let command = game.commands.get(&step).and_then(|commands| commands.first());
-            messages.extend(command.map(|(command, _)| Message::Command(command.clone())));
+            let command = game.command(step);
+            messages.extend(command.cloned().map(Message::Command));
             let mut answers = game.answers_to(step, since).into_iter();
-            let percept = answers.find_map(|(answer, at)| match answer.message {
-                Message::Percept(percept) => Some((percept, at)),
-                _ => None,
-            });
+            let percept = answers.find_map(|(answer, at)| Some((*answer.percept()?, at)));
             match percept {
                 Some((percept, at)) => {
                     messages.push(Message::Percept(Percept { episode, ..percept }));
@@ -39,25 +32,20 @@ pub(super) fn verdict(
     ReplayVerdict {
         namespace: namespace.into(),
         episode,
-        settings: None,
         conditions,
-        settings_are_assumed: false,
-        same_commands: 0,
-        same_ending: false,
-        difference: None,
-        gaps: Vec::new(),
         messages,
         state: game.endings.first().map_or(State::Playing, |ending| ending.state),
+        ..ReplayVerdict::default()
     }
 }
 
 /// Rewrites a Wumpus game's commands as the built-in agent would, since another agent may round
 /// angles or omit the pose. Returns whether the robot moved into a wall, which is possible only
 /// without robots.
-pub(super) fn standardise(game: &mut RecordedGame) -> bool {
-    let Some(recorded_board) = &game.board else { return false };
-    let Some(variant) = recorded_board.board.game.variant() else { return false };
-    let (size, mut pose, mut has_bumped) = (recorded_board.board.size(), variant.start(), false);
+pub(super) fn standardise(game: &mut LoggedGame) -> bool {
+    let Some(dealt) = &game.board else { return false };
+    let Some(variant) = dealt.board.game.variant() else { return false };
+    let (size, mut pose, mut has_bumped) = (dealt.board.size(), variant.start(), false);
     for step in 1.. {
         let Some([(command, _)]) = game.commands.get_mut(&step).map(Vec::as_mut_slice) else {
             break;

@@ -3,12 +3,10 @@
 
 use std::time::Duration;
 
+use womper_core::game_log::{Arrival, GameLog, LoggedGame, MAX_TOPIC_SKEW};
 use womper_core::protocol::reasons::is_abort;
 use womper_core::protocol::{Message, State, Status};
 
-use super::MAX_TOPIC_SKEW;
-use super::episode_sorter::EpisodeSorter;
-use super::game::{BagPosition, RecordedGame};
 use super::rerun::Rerun;
 use super::verdict::{Difference, ReplayVerdict, Side};
 
@@ -22,8 +20,8 @@ pub(super) struct BagEnd {
 }
 
 pub(super) struct Comparison<'a> {
-    pub game: &'a RecordedGame,
-    pub sorter: &'a EpisodeSorter,
+    pub game: &'a LoggedGame,
+    pub log: &'a GameLog,
     /// `None` if the bag goes on with later games.
     pub end: Option<BagEnd>,
 }
@@ -38,13 +36,8 @@ impl Comparison<'_> {
             episode: self.game.number,
             settings: Some(rerun.settings),
             conditions: rerun.conditions,
-            settings_are_assumed: false,
-            same_commands: 0,
-            same_ending: false,
-            difference: None,
-            gaps: Vec::new(),
-            messages: Vec::new(),
             state: rerun.status.state,
+            ..ReplayVerdict::default()
         };
         verdict.difference = self.first_difference(&rerun, &reruns, &mut verdict);
         verdict.messages = rerun.messages;
@@ -166,8 +159,8 @@ impl Comparison<'_> {
     }
 
     /// Why the bag need not have command `step`, if the game stopped between `cause` and it.
-    fn stopped_before(&self, step: u32, cause: BagPosition) -> Option<String> {
-        let RecordedGame { commands, answers, endings, .. } = self.game;
+    fn stopped_before(&self, step: u32, cause: Arrival) -> Option<String> {
+        let LoggedGame { commands, answers, endings, .. } = self.game;
         if commands.range(step..).next().is_some() {
             return None;
         }
@@ -179,10 +172,10 @@ impl Comparison<'_> {
             return Some(format!("the game was stopped before command {step} went out"));
         }
         let went_on = is_answered || self.game.last_step() >= step || !endings.is_empty();
-        let bag_has_status = self.sorter.settings.is_some();
+        let bag_has_status = self.log.latest_status.is_some();
         let last_chance =
             if bag_has_status { self.game.agent_last_heard } else { self.game.last_heard };
-        if !went_on && commands.is_empty() && bag_has_status && !self.game.has_status() {
+        if !went_on && commands.is_empty() && bag_has_status && self.game.agents.is_empty() {
             return Some("no agent took up this board".into());
         }
         let had_no_time = !went_on && last_chance < cause.time + ANSWER_TIMEOUT;
@@ -191,20 +184,20 @@ impl Comparison<'_> {
     }
 
     /// Whether command `step` was `answered` before the recorder had found the agent.
-    fn started_after(&self, step: u32, answered: BagPosition) -> bool {
+    fn started_after(&self, step: u32, answered: Arrival) -> bool {
         let agent_was_heard =
-            self.sorter.agent_first_heard.is_some_and(|at| at.sequence < answered.sequence);
+            self.log.agent_first_heard.is_some_and(|at| at.sequence < answered.sequence);
         self.game.is_first
             && self.game.commands.range(..step).next().is_none()
             && (!agent_was_heard || self.opening_is_a_repeat())
     }
 
     /// Why the bag need not have the input after `step` that led to a command `at` that moment.
-    fn missed_input(&self, step: u32, at: BagPosition) -> Option<String> {
-        let RecordedGame { board, commands, answers, endings, is_first, .. } = self.game;
+    fn missed_input(&self, step: u32, at: Arrival) -> Option<String> {
+        let LoggedGame { board, commands, answers, endings, is_first, .. } = self.game;
         if board.is_none() {
             let came_before_any =
-                self.sorter.first_board.is_none_or(|first| first.sequence > at.sequence);
+                self.log.first_board.is_none_or(|first| first.sequence > at.sequence);
             return (*is_first || came_before_any).then(|| "the recording missed its board".into());
         }
         let has_early_answers = answers.keys().any(|answered| (1..=step).contains(answered));
@@ -223,19 +216,17 @@ impl Comparison<'_> {
 
     /// Whether the game was past its first step when the bag first had its board and percept 0.
     fn opening_is_a_repeat(&self) -> bool {
-        let RecordedGame { board, commands, answers, .. } = self.game;
+        let LoggedGame { board, commands, answers, .. } = self.game;
         let percept = answers.get(&0).and_then(|percepts| percepts.first());
-        let opening = board
-            .iter()
-            .map(|recorded_board| recorded_board.at.sequence)
-            .chain(percept.map(|p| p.first.sequence));
+        let opening =
+            board.iter().map(|dealt| dealt.at.sequence).chain(percept.map(|p| p.first.sequence));
         let later_commands =
             commands.range(2..).flat_map(|(_, all)| all).map(|(_, at)| at.sequence);
         let later_answers = answers.range(1..).flat_map(|(_, all)| all).map(|a| a.first.sequence);
         later_commands.chain(later_answers).min().is_some_and(|first| Some(first) < opening.max())
     }
 
-    fn near_end(&self, at: BagPosition) -> Option<BagEnd> {
+    fn near_end(&self, at: Arrival) -> Option<BagEnd> {
         self.end.filter(|end| end.time < at.time + MAX_TOPIC_SKEW)
     }
 }

@@ -1,13 +1,9 @@
 //! Feeds a recording's inputs to the agent, and compares its commands with the recorded ones.
 //!
-//! A recorder receives each topic in order, but the topics in no fixed order, and not the agent's
-//! `reset` service at all. So messages are first sorted into games ([`episode_sorter`], [`game`]).
-//! Each game is then played again step by step ([`rerun`]) and compared ([`compare`]).
+//! Each game of the log is played again step by step ([`rerun`]) and compared ([`compare`]).
 
 mod as_recorded;
 mod compare;
-mod episode_sorter;
-mod game;
 mod rerun;
 mod settings;
 #[cfg(test)]
@@ -18,20 +14,16 @@ use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
 use womper_core::agent::Agent;
+use womper_core::game_log::{Arrival, GameLog, LoggedGame};
 use womper_core::games::wumpus::{Conditions, Settings};
 use womper_core::outside::OutsidePlayer;
 use womper_core::protocol::{self, Message, Topic};
 
 use self::compare::{BagEnd, Comparison};
-use self::episode_sorter::EpisodeSorter;
-use self::game::{BagPosition, RecordedGame};
 use self::rerun::Rerun;
 pub use self::settings::Overrides;
 pub use self::verdict::{Difference, ReplayVerdict};
 use crate::bag::limits;
-
-/// How far out of order two topics may be, where only their order can tell what belongs together.
-const MAX_TOPIC_SKEW: Duration = Duration::from_millis(500);
 
 /// Who plays each game again.
 #[derive(Clone, Default)]
@@ -49,7 +41,7 @@ pub enum Replayer {
 pub struct Replay {
     overrides: Overrides,
     replayer: Replayer,
-    sorters: BTreeMap<String, EpisodeSorter>,
+    logs: BTreeMap<String, GameLog>,
     /// Kept from game to game, for their cached solutions.
     agents: HashMap<(Settings, Conditions), Agent>,
     messages: u64,
@@ -83,18 +75,17 @@ impl Replay {
         message: Message,
     ) -> anyhow::Result<Vec<ReplayVerdict>> {
         self.messages += 1;
-        let sorter = self.sorters.entry(namespace.into()).or_default();
-        self.held_bytes -= sorter.held_bytes();
-        sorter.add(BagPosition { sequence: self.messages, time }, message);
-        let surplus = sorter.close_surplus();
-        self.held_bytes += sorter.held_bytes();
+        let log = self.logs.entry(namespace.into()).or_default();
+        self.held_bytes -= log.held_bytes();
+        let surplus = log.add(Arrival { sequence: self.messages, time }, message);
+        self.held_bytes += log.held_bytes();
 
         let mut verdicts = Vec::new();
         if let Some(game) = surplus {
             verdicts.extend(self.judge(namespace, game, None)?);
         }
         while self.held_bytes > limits::OPEN_GAMES.bytes {
-            let fullest = self.sorters.iter_mut().max_by_key(|(_, sorter)| sorter.closable_games());
+            let fullest = self.logs.iter_mut().max_by_key(|(_, log)| log.closable_games());
             let Some((namespace, Some(game))) = fullest.map(|(n, t)| (n.clone(), t.close_oldest()))
             else {
                 break;
@@ -113,8 +104,8 @@ impl Replay {
         is_cut_off: bool,
     ) -> impl Iterator<Item = anyhow::Result<ReplayVerdict>> {
         let mut games = Vec::new();
-        for (namespace, sorter) in &mut self.sorters {
-            games.extend(sorter.close().map(|game| (namespace.clone(), game)));
+        for (namespace, log) in &mut self.logs {
+            games.extend(log.close_all().map(|game| (namespace.clone(), game)));
         }
         games.sort_by_key(|(_, game)| game.opened.sequence);
         let end = Some(BagEnd { time: end, is_cut_off });
@@ -125,15 +116,15 @@ impl Replay {
     fn judge(
         &mut self,
         namespace: &str,
-        mut game: RecordedGame,
+        mut game: LoggedGame,
         end: Option<BagEnd>,
     ) -> anyhow::Result<Option<ReplayVerdict>> {
         if !game.has_started() {
             return Ok(None);
         }
-        let sorter = &self.sorters[namespace];
-        let latest = game.settings.last().or(sorter.settings.as_ref());
-        let conditions = self.overrides.conditions(latest, &sorter.conditions)?;
+        let log = &self.logs[namespace];
+        let latest = game.agents.last().or(log.latest_status.as_ref());
+        let conditions = self.overrides.conditions(latest, log)?;
         match &self.replayer {
             Replayer::OurAgent => {}
             Replayer::Nobody => {
@@ -144,19 +135,17 @@ impl Replay {
                 let has_robots = !as_recorded::standardise(&mut game);
                 let outside_player = OutsidePlayer { has_robots, ..outside_player.clone() };
                 let reruns = vec![Rerun::play_outside(&game, outside_player, conditions)];
-                let verdict = Comparison { game: &game, sorter, end }.verdict(namespace, reruns);
+                let verdict = Comparison { game: &game, log, end }.verdict(namespace, reruns);
                 return Ok(Some(ReplayVerdict { settings: None, ..verdict }));
             }
         }
         let game = &game;
-        let recorded = match &game.settings[..] {
-            [] => sorter.settings.as_slice(),
+        let recorded = match &game.agents[..] {
+            [] => log.latest_status.as_slice(),
             own => own,
         };
-        let is_wumpus =
-            game.board.as_ref().is_some_and(|d| d.board.game != protocol::Game::HotSpot);
-        let all_settings =
-            self.overrides.apply(if is_wumpus { recorded } else { &[] }, &sorter.conditions)?;
+        let is_wumpus = game.board().is_some_and(|board| board.game != protocol::Game::HotSpot);
+        let all_settings = self.overrides.apply(if is_wumpus { recorded } else { &[] }, log)?;
         let reruns: Vec<_> = (all_settings.into_iter())
             .map(|(settings, conditions)| {
                 let sides = self.overrides.hidden_sides;
@@ -166,7 +155,7 @@ impl Replay {
                 Rerun::play(game, settings, agent)
             })
             .collect();
-        let mut verdict = Comparison { game, sorter, end }.verdict(namespace, reruns);
+        let mut verdict = Comparison { game, log, end }.verdict(namespace, reruns);
         verdict.settings = verdict.settings.filter(|_| is_wumpus);
         verdict.settings_are_assumed =
             is_wumpus && recorded.is_empty() && self.overrides.policy.is_none();

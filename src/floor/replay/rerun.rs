@@ -1,11 +1,10 @@
 //! Plays one recorded game again from its inputs. The recorded commands only decide when to stop.
 
 use womper_core::agent::{Agent, Input};
+use womper_core::game_log::{Arrival, LoggedGame};
 use womper_core::games::wumpus::{Conditions, Settings};
 use womper_core::outside::OutsidePlayer;
 use womper_core::protocol::{Board, Command, Message, Status, printable};
-
-use super::game::{BagPosition, RecordedGame};
 
 pub(super) struct Rerun {
     pub settings: Settings,
@@ -13,20 +12,20 @@ pub(super) struct Rerun {
     /// The agent's inputs and outputs, under the recorded episode number.
     pub messages: Vec<Message>,
     /// From step 1, each with the position of the input that caused it.
-    pub commands: Vec<(Command, BagPosition)>,
+    pub commands: Vec<(Command, Arrival)>,
     /// The status when the game ended or the inputs ran out.
     pub status: Status,
 }
 
 impl Rerun {
     /// Every input goes in with episode 0, so that no number of an earlier game is in the way.
-    pub fn play(game: &RecordedGame, settings: Settings, agent: &mut Agent) -> Self {
+    pub fn play(game: &LoggedGame, settings: Settings, agent: &mut Agent) -> Self {
         Self::play_while(game, settings, agent, |_| true)
     }
 
     /// Stops at the first difference, so that a program never gets percepts that make no sense.
     pub fn play_outside(
-        game: &RecordedGame,
+        game: &LoggedGame,
         outside_player: OutsidePlayer,
         conditions: Conditions,
     ) -> Self {
@@ -42,7 +41,7 @@ impl Rerun {
     }
 
     fn play_while(
-        game: &RecordedGame,
+        game: &LoggedGame,
         settings: Settings,
         agent: &mut Agent,
         goes_on_after: impl Fn(&Command) -> bool,
@@ -55,9 +54,9 @@ impl Rerun {
             commands: Vec::new(),
             status: agent.status(),
         };
-        let Some(recorded_board) = &game.board else { return rerun };
-        let mut since = recorded_board.at;
-        let board = Message::Board(Board { episode: 0, ..recorded_board.board.clone() });
+        let Some(dealt) = &game.board else { return rerun };
+        let mut since = dealt.at;
+        let board = Message::Board(Board { episode: 0, ..dealt.board.clone() });
         rerun.feed(agent, game.number, board, since);
 
         while !rerun.status.state.is_final()
@@ -74,7 +73,7 @@ impl Rerun {
         rerun
     }
 
-    fn feed(&mut self, agent: &mut Agent, number: u32, input: Message, at: BagPosition) {
+    fn feed(&mut self, agent: &mut Agent, number: u32, input: Message, at: Arrival) {
         let replies = agent.respond(input.clone());
         for mut message in std::iter::once(input).chain(replies) {
             if let Some(episode) = message.episode_mut() {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use womper_core::games::wumpus::{Conditions, Settings};
 use womper_core::protocol::{Belief, Command, Message, State, Status, printable};
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct ReplayVerdict {
     pub namespace: String,
     pub episode: u32,

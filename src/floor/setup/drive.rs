@@ -10,12 +10,23 @@ use itertools::Itertools;
 use womper_core::games::grid::PoseInTiles;
 use womper_core::protocol::{Action, Command, CommandResult, RobotState};
 
-use super::SetupPlan;
-use super::stretch::{CORRECTION_ROOM, ClearWhen, Stretch};
+use super::segment::{CORRECTION_ROOM, ClearWhen, Segment};
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
 /// In tiles. A pose that is corrected on the way may be this far behind the previous one.
 const POSE_CORRECTION: f64 = 0.25;
+
+/// The roles and commands that bring the robots to a game's start.
+pub struct SetupPlan {
+    /// Each role, and the robot that plays it.
+    pub roles: Vec<(String, String)>,
+    /// Where each robot in service stands before the first command.
+    pub places: Vec<(String, PoseInTiles)>,
+    /// The commands use the robots' own names, and have no episode yet.
+    pub commands: Vec<Command>,
+    /// Whether the robots drive at the same time, rather than one after another.
+    pub is_together: bool,
+}
 
 struct Step {
     command: Command,
@@ -139,6 +150,12 @@ impl SetupDrive {
         due.into_iter().map(send).collect()
     }
 
+    /// When the next command that is under way must be sent again.
+    pub(crate) fn next_repeat(&self, now: Duration) -> Option<Duration> {
+        let unfinished = self.steps.iter().filter(|step| !step.is_done);
+        unfinished.map(|step| step.repeat_due).filter(|&due| due > now).min()
+    }
+
     /// Whether `step` is unfinished, and waits for no other.
     fn is_open(&self, step: &Step) -> bool {
         let is_clear = |&(earlier, clears): &(usize, ClearWhen)| {
@@ -158,10 +175,10 @@ impl SetupDrive {
 fn clears(earlier: &Command, later: &Command) -> Option<ClearWhen> {
     // A turn by nothing brings a robot onto its tile's centre, and its way there is not known.
     let is_centring = |command: &Command| command.action == Action::Turn && command.angle == 0.0;
-    let stretch = |it: &Command| Stretch { from: it.pose_before(), to: it.pose_after() };
+    let segment = |it: &Command| Segment { from: it.pose_before(), to: it.pose_after() };
     if earlier.robot == later.robot || is_centring(earlier) && !is_centring(later) {
         Some(ClearWhen::Finished)
     } else {
-        stretch(earlier).clears(stretch(later))
+        segment(earlier).clears(segment(later))
     }
 }

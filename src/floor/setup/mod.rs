@@ -3,44 +3,34 @@
 mod drive;
 mod duty;
 mod lane_route;
+mod resting_robot;
+mod robot;
 mod robot_table;
 mod roles;
 mod routes;
+mod segment;
 mod stranded;
-mod stretch;
 #[cfg(test)]
 mod tests;
 mod timetable;
 
 use std::time::Duration;
 
-pub(crate) use drive::{SetupDrive, SetupProgress};
+pub(crate) use drive::{SetupDrive, SetupPlan, SetupProgress};
 pub use duty::Duties;
 pub(crate) use duty::Duty;
 use itertools::Itertools;
-pub use robot_table::{FleetMember, RobotTable};
-pub(crate) use robot_table::{RECENTRING_RADIUS, is_in_play_area};
+pub use resting_robot::FleetMember;
+pub(crate) use robot::{RECENTRING_RADIUS, is_in_play_area};
+pub use robot_table::RobotTable;
 pub use stranded::game_avoids;
-use womper_core::games::grid::{Heading, PoseInTiles, Size, Spot, TilePose};
+use womper_core::games::grid::{Heading, Size, Spot, TilePose};
 use womper_core::games::hotspot::START_HEADING;
 use womper_core::games::puzzle::Puzzle;
-use womper_core::protocol::Command;
 
-use self::robot_table::RestingRobot;
+use self::resting_robot::{RestingRobot, is_free};
 use self::roles::Casting;
-use self::routes::Floor;
-
-/// The roles and commands that bring the robots to a game's start.
-pub struct SetupPlan {
-    /// Each role, and the robot that plays it.
-    pub roles: Vec<(String, String)>,
-    /// Where each robot in service stands before the first command.
-    pub places: Vec<(String, PoseInTiles)>,
-    /// The commands use the robots' own names, and have no episode yet.
-    pub commands: Vec<Command>,
-    /// Whether the robots drive at the same time, rather than one after another.
-    pub is_together: bool,
-}
+use self::routes::DrivingArea;
 
 /// Says what a person must see to before `puzzle` can be played. `None` is for the drive home.
 /// Unless `is_known`, the puzzle only says where the robots start, and any tile may be needed.
@@ -62,14 +52,17 @@ pub fn check(
             let is_in_the_way = |&pose: &_| {
                 puzzle.is_some_and(|it| is_in_play_area(pose, it.size()) && !is_avoided(it))
             };
-            let place = match robot.pose().filter(is_in_the_way) {
+            let mut members = table.in_service(now).filter_map(|it| it.member.as_ref());
+            let blocked = members.find(|it| !is_free(it.home, robot.pose().as_slice()));
+            let place = match (robot.pose().filter(is_in_the_way), blocked) {
                 _ if !robot.is_place_known() => "could be anywhere".into(),
-                Some(pose) => format!("was last on the board at {pose}"),
-                None => continue,
+                (Some(pose), _) => format!("was last on the board at {pose}"),
+                (_, Some(other)) if puzzle.is_none() => {
+                    format!("stands on the home of {}", other.name)
+                }
+                _ => continue,
             };
-            lines.push(format!(
-                "{absence}, and {place}: carry it away, and then ask for `take_off`"
-            ));
+            lines.push(format!("{absence}, and {place}: carry it away, and mark it as taken off"));
         }
     }
     lines.extend(table.lost(now));
@@ -86,7 +79,7 @@ pub(crate) fn plan(
     if let Some(name) = table.unplaceable(puzzle) {
         return Err(format!(
             "{name} has no anchor: put each robot on its tile of the new board, facing {START_HEADING}, \
-             and call its `anchor`, or use a fleet file"
+             and anchor it, or use a fleet file"
         ));
     }
     let (robots, floor) =
@@ -104,7 +97,7 @@ pub(crate) fn plan(
         .join("; ");
     if !may_drive && !off_tile.is_empty() {
         return Err(format!(
-            "{off_tile}; put it there, facing {START_HEADING}, and call `anchor`, or call `new_game`"
+            "{off_tile}; put it there, facing {START_HEADING}, and anchor it, or ask for a new game"
         ));
     }
     let may_swap =
@@ -134,7 +127,7 @@ pub(crate) fn plan_home(table: &RobotTable, now: Duration) -> Result<SetupPlan, 
 fn plan_drive(
     robots: &[RestingRobot],
     targets: Vec<Spot>,
-    floor: &Floor,
+    floor: &DrivingArea,
     may_swap: impl Fn(&[Spot], usize, usize) -> bool,
     last_turns: &[(usize, Heading)],
 ) -> Result<(SetupPlan, Vec<Spot>), String> {
@@ -155,15 +148,15 @@ fn plan_drive(
     Ok((SetupPlan { roles: Vec::new(), places, commands, is_together }, targets))
 }
 
-/// Only drivers with `smooth` keep to their stretches closely enough.
+/// Only drivers with `smooth` keep to their segments closely enough.
 fn drive_together(robots: &[RestingRobot]) -> bool {
     robots.iter().all(|robot| robot.settings.smooth)
 }
 
 /// Without a fleet file, the floor is taken to be the board, but at least Hot Spot's 4×4.
-fn floor(table: &RobotTable, now: Duration, board: Size) -> Floor {
+fn floor(table: &RobotTable, now: Duration, board: Size) -> DrivingArea {
     let Size { width, height } = Size::STANDARD;
-    Floor {
+    DrivingArea {
         size: table.floor().unwrap_or(Size::new(board.width.max(width), board.height.max(height))),
         obstacles: table.out_of_service(now).filter_map(|(robot, _)| robot.pose()).collect(),
     }

@@ -4,208 +4,17 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use womper_core::games::grid::{PoseInTiles, Size, Spot, TilePose};
-use womper_core::games::hotspot::{Colour, START_HEADING};
+use womper_core::games::hotspot::Colour;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::protocol::{FloorRobot, Level, RobotHealth, RobotState};
-use womper_robot::driving::Settings;
+use womper_robot::fleet::{Fleet, FleetRobot};
 
 use super::duty::{Duties, Duty, StoredDuty};
-use super::routes::{is_free, spot_under};
+use super::resting_robot::{FleetMember, RestingRobot};
+use super::robot::Robot;
 
-/// A driver reports four times a second.
-const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
-/// In tiles. A driver takes a robot this close to a centre as standing on it.
-const ON_CENTRE_RADIUS: f64 = 0.18;
-/// With measured poses, a driver brings its robot onto a centre from this far.
-pub(crate) const RECENTRING_RADIUS: f64 = 0.35;
-/// A measured robot that is further off than this narrows the lanes beside it.
-const WELL_PLACED_RADIUS: f64 = 0.03;
-/// A robot that stands this close to a centre leaves the lanes beside it wide enough.
-const PASSABLE_RADIUS: f64 = 0.04;
-/// A robot this many tiles from the outer tiles' centres is parked, and clear of the outer lanes.
-const PARKED_DISTANCE: f64 = 1.0 - ON_CENTRE_RADIUS;
 /// More than any board has.
 const MAX_SPARES: usize = 32;
-
-#[derive(Clone, Debug)]
-pub struct FleetMember {
-    pub name: String,
-    pub colour: Colour,
-    /// Where the robot stands, facing north, when it is anchored.
-    pub home: Spot,
-}
-
-impl FleetMember {
-    fn home_pose(&self) -> PoseInTiles {
-        self.home.facing(START_HEADING.yaw())
-    }
-}
-
-/// One robot at rest.
-#[derive(Clone, Debug)]
-pub(super) struct RestingRobot {
-    pub name: String,
-    /// `None` without a fleet file.
-    pub member: Option<FleetMember>,
-    /// Snapped to a tile's centre, if the robot is near that centre.
-    pub pose: PoseInTiles,
-    /// The driver must first anchor the robot, or bring it onto its tile's centre.
-    pub needs_placing: bool,
-    /// The driver's, or the defaults if no driver has told them.
-    pub settings: Settings,
-}
-
-impl RestingRobot {
-    pub fn spot(&self) -> Option<Spot> {
-        spot_under(self.pose)
-    }
-}
-
-/// One row of the table.
-#[derive(Clone, Debug, Default)]
-pub struct Robot {
-    pub name: String,
-    pub(super) member: Option<FleetMember>,
-    pub duty: Duty,
-    /// The latest report, and when it came.
-    report: Option<(RobotState, Duration)>,
-    health: RobotHealth,
-    /// The latest reported pose, unless the robot has been anchored since.
-    last_pose: Option<PoseInTiles>,
-    /// A report has told where the robot is, or that it has not moved since it was put down.
-    has_reported_place: bool,
-    /// It was taken off the floor, and has been neither seen nor anchored since.
-    was_carried: bool,
-    was_measured: bool,
-    anchored_at: Option<Duration>,
-}
-
-impl Robot {
-    fn record(&mut self, now: Duration, state: RobotState) {
-        // A report from before the anchoring would put the robot where it was picked up.
-        let may_be_older = self.anchored_at.is_some_and(|at| now < at + SILENCE_TIMEOUT);
-        if may_be_older && state.located && !state.measured {
-            return;
-        }
-        if state.located || state.failure.is_empty() && state.hold.is_empty() {
-            (self.last_pose, self.has_reported_place) = (state.located.then(|| state.pose()), true);
-        }
-        self.was_measured |= state.measured;
-        self.was_carried &= !state.measured || self.duty == Duty::TakenOff;
-        self.report = Some((state, now));
-    }
-
-    fn fresh_report(&self, now: Duration) -> Option<&RobotState> {
-        let (state, received_at) = self.report.as_ref()?;
-        (now <= *received_at + SILENCE_TIMEOUT).then_some(state)
-    }
-
-    /// Where the robot is, or was last known to be.
-    pub(super) fn pose(&self) -> Option<PoseInTiles> {
-        let home = self.member.as_ref().map(FleetMember::home_pose);
-        self.last_pose.or(home)
-    }
-
-    /// The spot on whose centre the robot stood, with no command, when it last reported.
-    pub(crate) fn resting_spot(&self) -> Option<Spot> {
-        let pose = self.pose().filter(|_| self.is_place_known())?;
-        let (spot, (state, _)) = (Spot::nearest(pose), self.report.as_ref()?);
-        let is_on_centre = pose.distance_to(spot.facing(0.0)) <= PASSABLE_RADIUS;
-        (is_on_centre && state.step == 0).then_some(spot)
-    }
-
-    pub(super) fn is_place_known(&self) -> bool {
-        self.has_reported_place && (!self.was_carried || self.duty == Duty::TakenOff)
-    }
-
-    /// A camera that still sees the robot overrules a person's word that it has gone.
-    pub(crate) fn is_on_floor(&self, now: Duration) -> bool {
-        self.duty != Duty::TakenOff || self.fresh_report(now).is_some_and(|state| state.measured)
-    }
-
-    /// Whether poses on the board have stopped coming for a robot that is otherwise well.
-    pub(crate) fn is_unseen(&self) -> bool {
-        let is_unseen = |(state, _): &(RobotState, _)| state.has_odometry && !state.measured;
-        self.was_measured && self.report.as_ref().is_some_and(is_unseen)
-    }
-
-    /// Why the robot is out of service. `must_report` is false for a robot that may have firmware
-    /// of its own in place of a driver.
-    fn absence(&self, now: Duration, must_report: bool) -> Option<String> {
-        let why = match (self.duty, self.fresh_report(now)) {
-            (Duty::Benched | Duty::TakenOff, _) => &self.duty.to_string(),
-            (_, Some(state)) if state.has_odometry => return None,
-            (_, Some(_)) => "silent: no odometry comes from its base",
-            (_, None) if self.report.is_some() => "missing: its driver has fallen silent",
-            (_, None) if must_report => "missing: no driver reports for it",
-            (_, None) => return None,
-        };
-        Some(format!("{} is {why}", self.name))
-    }
-
-    /// Why the robot's driver does not know where the robot is.
-    fn why_lost(&self) -> Option<String> {
-        let (state, _) = self.report.as_ref()?;
-        if let Some(FleetMember { name, home, .. }) = &self.member
-            && self.was_carried
-            && !self.was_measured
-        {
-            return Some(format!(
-                "{name} is lost: it was carried; put it on tile {home}, facing {START_HEADING}, \
-                 and anchor it"
-            ));
-        }
-        (!state.located && !state.failure.is_empty())
-            .then(|| format!("{} is lost: {}", self.name, state.failure))
-    }
-
-    /// A hold that would keep an idle robot from its first command, other than a stop.
-    fn hold(&self) -> Option<String> {
-        let (state, _) = self.report.as_ref()?;
-        (!state.hold.is_empty() && !state.stopped && state.step == 0)
-            .then(|| format!("{} is not ready: {}", self.name, state.hold))
-    }
-
-    /// `others` are the poses of the other robots on the floor.
-    fn at_rest(&self, puzzle: Option<&Puzzle>, others: &[PoseInTiles]) -> RestingRobot {
-        let (name, member) = (self.name.clone(), self.member.clone());
-        let settings = Settings::from_lines(&self.health.parameters).unwrap_or_default();
-        let Some((state, _)) = self.report.as_ref().filter(|(state, _)| state.located) else {
-            // A robot with no anchor has not moved since it was put down.
-            let home = member.as_ref().map(FleetMember::home_pose);
-            let mut starts = puzzle.into_iter().flat_map(Puzzle::starts);
-            let start = starts.find(|(role, _)| *role == name).map(|(_, start)| start.into());
-            let pose = home.or(start).unwrap_or_default();
-            return RestingRobot { name, member, pose, needs_placing: home.is_some(), settings };
-        };
-        let spot = Spot::nearest(state.pose());
-        let centre = spot.facing(state.yaw);
-        let off = state.pose().distance_to(centre);
-        // An abort can leave robots that drove together anywhere. If the plan took one for centred
-        // that cannot get there, the others would wait for it for ever.
-        let is_on_centre = off
-            < match (settings.smooth, state.measured) {
-                (false, false) => ON_CENTRE_RADIUS,
-                (false, true) => RECENTRING_RADIUS,
-                (true, true) if is_free(spot, others) => RECENTRING_RADIUS,
-                (true, _) => PASSABLE_RADIUS,
-            };
-        RestingRobot {
-            name,
-            member,
-            pose: if is_on_centre { centre } else { state.pose() },
-            needs_placing: state.measured && is_on_centre && off > WELL_PLACED_RADIUS,
-            settings,
-        }
-    }
-}
-
-/// Whether a robot at `pose` stands on a board of this size, or in the lanes around it.
-pub(crate) fn is_in_play_area(pose: PoseInTiles, board: Size) -> bool {
-    let within =
-        |at: f64, tiles: u8| -PARKED_DISTANCE < at && at < f64::from(tiles - 1) + PARKED_DISTANCE;
-    within(pose.x, board.width) && within(pose.y, board.height)
-}
 
 #[derive(Clone, Default)]
 pub struct RobotTable {
@@ -221,13 +30,20 @@ pub struct RobotTable {
     latest_starts: Vec<(String, TilePose)>,
 }
 
+impl From<&Fleet> for RobotTable {
+    fn from(fleet: &Fleet) -> Self {
+        let member = |it: &FleetRobot| FleetMember {
+            name: it.name.clone(),
+            colour: it.colour,
+            home: it.home,
+        };
+        Self::of_fleet(fleet.robots.iter().map(member).collect(), fleet.floor)
+    }
+}
+
 impl RobotTable {
     pub fn of_fleet(members: Vec<FleetMember>, floor: Size) -> Self {
-        let row = |member: FleetMember| Robot {
-            name: member.name.clone(),
-            member: Some(member),
-            ..Robot::default()
-        };
+        let row = |member: FleetMember| Robot::new(member.name.clone(), Some(member));
         Self {
             robots: members.into_iter().map(row).collect(),
             floor: Some(floor),
@@ -269,7 +85,7 @@ impl RobotTable {
             if let Some(index) = self.spares.iter().position(|spare| spare.name == name) {
                 self.robots.push(self.spares.remove(index));
             } else if is_believed && self.get(&name).is_none() {
-                self.robots.push(Robot { name, ..Robot::default() });
+                self.robots.push(Robot::new(name, None));
             }
         }
     }
@@ -283,7 +99,7 @@ impl RobotTable {
             && self.spares.len() < MAX_SPARES
             && self.get_mut(&state.robot).is_none()
         {
-            self.spares.push(Robot { name: state.robot.clone(), ..Robot::default() });
+            self.spares.push(Robot::new(state.robot.clone(), None));
         }
         if let Some(robot) = self.get_mut(&state.robot) {
             robot.record(now, state);
@@ -296,8 +112,7 @@ impl RobotTable {
         }
     }
 
-    /// What the drivers of the robots in service last said of them. A driver of an earlier release
-    /// says nothing.
+    /// What the drivers of the robots in service last said of them.
     pub fn healths(&self, now: Duration) -> impl Iterator<Item = &RobotHealth> {
         self.in_service(now).map(|robot| &robot.health).filter(|health| !health.robot.is_empty())
     }
@@ -334,13 +149,8 @@ impl RobotTable {
         self.other_duties = duties.unwrap_or_default();
     }
 
-    /// The robot's driver has forgotten its anchor. A camera's next report overrules this.
     pub(crate) fn note_anchored(&mut self, now: Duration, name: &str) {
-        let Some(robot) = self.get_mut(name).filter(|robot| !robot.was_measured) else { return };
-        (robot.last_pose, robot.anchored_at, robot.was_carried) = (None, Some(now), false);
-        if let Some((state, _)) = &mut robot.report {
-            (state.located, state.failure) = (false, String::new());
-        }
+        self.get_mut(name).into_iter().for_each(|robot| robot.note_anchored(now));
     }
 
     /// The robots are about to be driven, so each pose that they report from now on is new.
@@ -359,6 +169,12 @@ impl RobotTable {
 
     pub(crate) fn fresh_reports(&self, now: Duration) -> impl Iterator<Item = &RobotState> {
         self.robots.iter().filter_map(move |robot| robot.fresh_report(now))
+    }
+
+    /// Whether any driver reports the emergency stop.
+    pub(crate) fn is_stopped(&self, now: Duration) -> bool {
+        let all = self.robots.iter().chain(&self.spares);
+        all.filter_map(|robot| robot.fresh_report(now)).any(|report| report.stopped)
     }
 
     /// Also of a robot that is in no row, as when a person is the sensor and there is no fleet.
@@ -401,6 +217,10 @@ impl RobotTable {
     /// A line for each robot in service whose driver does not know where it is.
     pub(super) fn lost(&self, now: Duration) -> impl Iterator<Item = String> {
         self.in_service(now).filter_map(Robot::why_lost)
+    }
+
+    pub(crate) fn why_lost(&self, name: &str, now: Duration) -> Option<String> {
+        self.in_service(now).find(|robot| robot.name == name)?.why_lost()
     }
 
     /// A line for each robot in service that would not move yet.
@@ -447,7 +267,7 @@ impl RobotTable {
                 in_service: self.absence(robot, now).is_none(),
                 benched: robot.duty != Duty::Active,
                 on_floor: robot.is_on_floor(now),
-                reporting: robot.fresh_report(now).is_some_and(|state| state.located),
+                reporting: robot.is_tracked(now),
                 x,
                 y,
                 yaw,

@@ -10,8 +10,9 @@ use womper_core::games::hotspot::Colour;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::text::counted;
 
-use super::robot_table::{RestingRobot, RobotTable};
-use super::routes::Floor;
+use super::resting_robot::RestingRobot;
+use super::robot_table::RobotTable;
+use super::routes::DrivingArea;
 
 /// Says which robots to add or remove, if `puzzle` cannot be played even with every robot.
 pub(super) fn check_robots_exist(
@@ -36,9 +37,8 @@ pub(super) fn check_robots_exist(
         let on_floor = table.all().iter().filter(|robot| robot.is_on_floor(now));
         let surplus = on_floor.filter(|robot| required.iter().all(|role| role.name != robot.name));
         advice.extend(missing.map(|role| format!("add {}", role.name)));
-        advice.extend(
-            surplus.map(|robot| format!("remove {} and ask for its `take_off`", robot.name)),
-        );
+        advice
+            .extend(surplus.map(|robot| format!("remove {} and mark it as taken off", robot.name)));
     }
     if advice.is_empty() {
         Ok(())
@@ -90,7 +90,7 @@ impl<'a> Casting<'a> {
     /// Each robot's target, a role's start or a parking spot, for the least sum of `cost`.
     pub fn targets(
         &self,
-        floor: &Floor,
+        floor: &DrivingArea,
         cost: impl Fn(&RestingRobot, Spot) -> f64,
     ) -> Result<Vec<Spot>, String> {
         /// More than any sum of costs, so that every role is filled, and by a robot that may.

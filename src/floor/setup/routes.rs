@@ -7,23 +7,20 @@ use itertools::Itertools;
 use womper_core::games::grid::{Heading, PoseInTiles, Size, Spot, wrap_angle};
 use womper_core::protocol::{Action, Command};
 
-use super::robot_table::RestingRobot;
-
-/// In tiles, with room for rounding.
-const CLEARANCE: f64 = 0.499;
+use super::resting_robot::{CLEARANCE, RestingRobot, is_free, spot_under};
 
 /// A centre, the middle of a tile's side, or a corner: x and y in half tiles.
 pub(super) type Point = (i8, i8);
 
 /// Where robots may drive.
-pub(super) struct Floor {
+pub(super) struct DrivingArea {
     /// Without the parking ring.
     pub size: Size,
     /// The robots that are out of service.
     pub obstacles: Vec<PoseInTiles>,
 }
 
-impl Floor {
+impl DrivingArea {
     pub fn parking_spots(&self) -> Vec<Spot> {
         Spot::around(self.size).filter(|&spot| is_free(spot, &self.obstacles)).collect()
     }
@@ -43,7 +40,7 @@ pub(super) struct Trip<'a> {
     /// Any of these will do. The nearest comes first.
     pub goals: Vec<Spot>,
     pub others: Vec<PoseInTiles>,
-    pub floor: &'a Floor,
+    pub floor: &'a DrivingArea,
 }
 
 impl Trip<'_> {
@@ -70,7 +67,7 @@ pub(super) struct Route {
 pub(super) fn plan(
     robots: &[RestingRobot],
     targets: &[Spot],
-    floor: &Floor,
+    floor: &DrivingArea,
     order: &[usize],
     mut find: impl FnMut(&Trip) -> Option<Vec<PoseInTiles>>,
 ) -> Result<Vec<Route>, String> {
@@ -106,7 +103,7 @@ fn trip<'a>(
     robot: usize,
     mut goals: Vec<Spot>,
     places: &[PoseInTiles],
-    floor: &'a Floor,
+    floor: &'a DrivingArea,
 ) -> Option<Trip<'a>> {
     let mut others = [places, &floor.obstacles].concat();
     let start = others.remove(robot);
@@ -170,11 +167,6 @@ fn push(commands: &mut Vec<Command>, robot: &str, action: Action, amount: f64, a
     });
 }
 
-/// Whether a robot could stand on `spot`, clear of the robots at `others`.
-pub(super) fn is_free(spot: Spot, others: &[PoseInTiles]) -> bool {
-    others.iter().all(|other| other.distance_to(spot.facing(0.0)) >= CLEARANCE)
-}
-
 /// `to`, facing away from `from`.
 pub(super) fn arriving(from: PoseInTiles, to: PoseInTiles) -> PoseInTiles {
     PoseInTiles { yaw: (to.y - from.y).atan2(to.x - from.x), ..to }
@@ -186,9 +178,4 @@ pub(super) fn pose_at((x, y): Point) -> PoseInTiles {
 
 pub(super) fn spot_at((x, y): Point) -> Option<Spot> {
     (x % 2 == 0 && y % 2 == 0).then_some(Spot { x: x / 2, y: y / 2 })
-}
-
-/// The spot whose very centre `pose` is on.
-pub(super) fn spot_under(pose: PoseInTiles) -> Option<Spot> {
-    Some(Spot::nearest(pose)).filter(|spot| pose.distance_to(spot.facing(0.0)) < 1e-6)
 }

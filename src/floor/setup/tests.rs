@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use womper_core::games::files;
 use womper_core::games::grid::{PoseInTiles, Size, Spot};
 use womper_core::games::hotspot::Colour;
-use womper_core::protocol::{Action, RobotHealth, RobotState};
+use womper_core::protocol::{Action, Command, RobotHealth, RobotState};
 
 use super::*;
 
@@ -259,7 +259,7 @@ fn a_board_that_the_robots_cannot_make_says_which_to_add_or_remove() {
     let advice =
         check(&named_for_roles, Duration::ZERO, Some(&puzzle("B.R./..../..../....")), true)
             .unwrap_err();
-    assert!(advice.ends_with("add blue_1, remove green_1 and ask for its `take_off`"), "{advice}");
+    assert!(advice.ends_with("add blue_1, remove green_1 and mark it as taken off"), "{advice}");
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Routes for robots that drive at the same time, in straight lines at any angle.
 //!
 //! The times here are estimates, and only choose among plans. What keeps the robots apart is the
-//! order of their stretches, which [`SetupDrive`](super::SetupDrive) holds them to.
+//! order of their segments, which [`SetupDrive`](super::SetupDrive) holds them to.
 
 use itertools::Itertools;
 use pathfinding::directed::astar::astar;
@@ -10,19 +10,19 @@ use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use womper_core::games::grid::{PoseInTiles, Spot, wrap_angle};
 
-use super::robot_table::RestingRobot;
-use super::routes::{self, Floor, Route, Trip, arriving, pose_at};
-use super::stretch::{ClearWhen, Stretch};
+use super::resting_robot::RestingRobot;
+use super::routes::{self, DrivingArea, Route, Trip, arriving, pose_at};
+use super::segment::{ClearWhen, Segment};
 
 /// In seconds: coming to rest, and the messages that end one command and begin the next.
 const COMMAND_TIME: f64 = 0.3;
 /// In seconds, until a robot's report shows that it has passed.
 const REPORT_TIME: f64 = 0.2;
-/// The search for a quicker plan ends after trying this many stretches. Counting them, and not
+/// The search for a quicker plan ends after trying this many segments. Counting them, and not
 /// the time, gives the same plan on any computer.
-const MOST_STRETCHES: u32 = 40_000;
+const MOST_SEGMENTS: u32 = 40_000;
 /// Even the first plan is given up after this many, and the robots then keep to the lanes.
-const MOST_STRETCHES_AT_ALL: u32 = 2 * MOST_STRETCHES;
+const MOST_SEGMENTS_AT_ALL: u32 = 2 * MOST_SEGMENTS;
 /// No straight way across a floor has more places to wait on it.
 const MOST_WAITING_PLACES: usize = 24;
 /// The search for a quicker plan also ends after this many plans for each pair of robots.
@@ -33,7 +33,7 @@ const PLANS_PER_PAIR: usize = 12;
 pub(super) fn quickest(
     robots: &[RestingRobot],
     targets: &[Spot],
-    floor: &Floor,
+    floor: &DrivingArea,
     may_swap: impl Fn(&[Spot], usize, usize) -> bool,
 ) -> Option<(Vec<Route>, Vec<Spot>)> {
     let alone = |robot: usize| seconds_alone(&robots[robot], targets[robot]);
@@ -46,7 +46,7 @@ pub(super) fn quickest(
     let pairs = (0..robots.len()).array_combinations().collect_vec();
     let mut random = ChaCha8Rng::seed_from_u64(0);
     for _ in 0..PLANS_PER_PAIR * pairs.len() {
-        if timetable.stretches_tried > MOST_STRETCHES || best <= least + COMMAND_TIME {
+        if timetable.segments_tried > MOST_SEGMENTS || best <= least + COMMAND_TIME {
             break;
         }
         let (mut changed, &[a, b]) = (choice.clone(), pairs.choose(&mut random)?);
@@ -93,10 +93,10 @@ struct Choice {
     targets: Vec<Spot>,
 }
 
-/// A planned stretch, with its times in seconds from the start of the set-up.
+/// A planned segment, with its times in seconds from the start of the set-up.
 struct Booking {
     robot: usize,
-    stretch: Stretch,
+    segment: Segment,
     start: f64,
     end: f64,
 }
@@ -115,16 +115,21 @@ const START: usize = 1;
 struct Timetable<'a> {
     robots: &'a [RestingRobot],
     bookings: Vec<Booking>,
-    stretches_tried: u32,
+    segments_tried: u32,
 }
 
 impl<'a> Timetable<'a> {
     fn new(robots: &'a [RestingRobot]) -> Self {
-        Self { robots, bookings: Vec::new(), stretches_tried: 0 }
+        Self { robots, bookings: Vec::new(), segments_tried: 0 }
     }
 
     /// The routes, and when the last robot arrives. `None` if that is not before `deadline`.
-    fn plan(&mut self, choice: &Choice, floor: &Floor, deadline: f64) -> Option<(Vec<Route>, f64)> {
+    fn plan(
+        &mut self,
+        choice: &Choice,
+        floor: &DrivingArea,
+        deadline: f64,
+    ) -> Option<(Vec<Route>, f64)> {
         self.bookings.clear();
         let (robots, mut is_too_slow) = (self.robots, false);
         let routes = routes::plan(robots, &choice.targets, floor, &choice.order, |trip| {
@@ -148,12 +153,12 @@ impl<'a> Timetable<'a> {
             let (from, now) = (pose_of(arrival), f64::from(arrival.millis) / 1000.0);
             let mut successors = Vec::new();
             if std::mem::replace(&mut is_expanded[arrival.point], true)
-                || self.stretches_tried > MOST_STRETCHES_AT_ALL
+                || self.segments_tried > MOST_SEGMENTS_AT_ALL
             {
                 return successors;
             }
             for point in (0..points.len()).filter(|&point| !is_expanded[point]) {
-                self.stretches_tried += 1;
+                self.segments_tried += 1;
                 let least = now + drive_time(robot, from, points[point]) + time_left[point];
                 if least >= deadline || !trip.is_clear(from, points[point]) {
                     continue;
@@ -180,23 +185,23 @@ impl<'a> Timetable<'a> {
 
     /// The turn and the drive from `from` to `to`, as soon after `now` as the bookings allow.
     fn booking(&self, robot: usize, from: PoseInTiles, to: PoseInTiles, now: f64) -> Booking {
-        let (stretch, resting) = (Stretch { from, to }, &self.robots[robot]);
-        let may_turn = self.free_at(robot, Stretch { from, to: from }, now);
-        let start = self.free_at(robot, stretch, may_turn + turn_time(resting, from, to));
-        Booking { robot, stretch, start, end: start + drive_time(resting, from, to) }
+        let (segment, resting) = (Segment { from, to }, &self.robots[robot]);
+        let may_turn = self.free_at(robot, Segment { from, to: from }, now);
+        let start = self.free_at(robot, segment, may_turn + turn_time(resting, from, to));
+        Booking { robot, segment, start, end: start + drive_time(resting, from, to) }
     }
 
-    /// When `robot` has driven its own bookings, and the other robots' have cleared `stretch`.
-    fn free_at(&self, robot: usize, stretch: Stretch, earliest: f64) -> f64 {
+    /// When `robot` has driven its own bookings, and the other robots' have cleared `segment`.
+    fn free_at(&self, robot: usize, segment: Segment, earliest: f64) -> f64 {
         self.bookings.iter().rev().fold(earliest, |time, earlier| {
             if earlier.end <= time || earlier.robot == robot {
                 return time.max(earlier.end);
             }
-            match earlier.stretch.clears(stretch) {
+            match earlier.segment.clears(segment) {
                 None => time,
                 Some(ClearWhen::Finished) => earlier.end,
                 Some(ClearWhen::TilesLeft(tiles)) => {
-                    let share_left = tiles / earlier.stretch.length();
+                    let share_left = tiles / earlier.segment.length();
                     time.max(earlier.end - share_left * (earlier.end - earlier.start) + REPORT_TIME)
                 }
             }

@@ -1,5 +1,9 @@
 //! Works out one frame from what has been heard of a game, trusting none of it.
 
+use std::iter::successors;
+
+use itertools::Itertools;
+use womper_core::game_log::LoggedGame;
 use womper_core::games::grid::{Heading, PoseInTiles, Size, Tile, TilePose};
 use womper_core::games::hotspot::Layout;
 use womper_core::games::text::counted;
@@ -9,40 +13,52 @@ use womper_core::protocol::{
     Action, Belief, Command, Game, Jump, Percept, State, WUMPUS_ROBOT, printable,
 };
 
-use super::frame::{Cave, Decision, Fleet, Frame, GameView, Mark, Piece, Square, game_name};
-use super::heard_game::{HeardGame, is_drawable};
+use super::frame::{
+    Cave, Decision, Fleet, Frame, GameView, Mark, Piece, Shot, Square, game_name, is_drawable,
+};
 
-pub(super) fn frame(
-    episode: &HeardGame,
-    step: u32,
-    next: Decision,
-    world: Option<&World>,
-) -> Frame {
-    let done = episode.carried_out(step);
-    match episode.game() {
-        Game::HotSpot => fleet_frame(episode, step, done, next),
-        _ => cave_frame(episode, step, done, next, world),
+/// Hot Spot's longest solution has 57.
+const MAX_JUMPS: usize = 256;
+
+/// The game after `step` commands. `next` is what the agent decided there.
+pub(super) fn frame(log: &LoggedGame, step: u32, next: Decision, world: Option<&World>) -> Frame {
+    // A command that failed has no percept, and was not carried out.
+    let is_fault = matches!(&next, Decision::End(status) if status.state == State::Fault);
+    let done = step.saturating_sub((is_fault && log.percept(step).is_none()).into());
+    match kind(log) {
+        Game::HotSpot => fleet_frame(log, step, done, next),
+        _ => cave_frame(log, step, done, next, world),
+    }
+}
+
+/// With no board, the commands tell.
+pub(super) fn kind(log: &LoggedGame) -> Game {
+    let mut commands = log.commands.values().flatten();
+    match log.board() {
+        Some(board) => board.game,
+        None if commands.any(|(command, _)| command.robot != WUMPUS_ROBOT) => Game::HotSpot,
+        None => Game::Wumpus,
     }
 }
 
 fn cave_frame(
-    episode: &HeardGame,
+    log: &LoggedGame,
     step: u32,
     done: u32,
     mut next: Decision,
     world: Option<&World>,
 ) -> Frame {
-    let game = episode.game();
-    let belief = episode.beliefs.range(..=step).next_back().map(|(_, belief)| belief);
+    let game = kind(log);
+    let belief = log.beliefs.range(..=step).next_back().map(|(_, belief)| belief);
     let size = (belief.map(|belief| Size::new(belief.width, belief.height)))
-        .or(episode.board.as_ref().map(|board| board.size()).filter(|&size| is_drawable(size)))
+        .or(log.board().map(|board| board.size()).filter(|&size| is_drawable(size)))
         .unwrap_or(Size::STANDARD);
     let variant = game.variant().unwrap_or_default();
     let start = PoseInTiles::from(variant.start());
     let pose_after = |step: u32| match step {
         0 => Some(start),
-        _ => (episode.commands.get(&step).map(Command::pose_after))
-            .or_else(|| episode.commands.get(&(step + 1)).map(Command::pose_before))
+        _ => (log.command(step).map(Command::pose_after))
+            .or_else(|| log.command(step + 1).map(Command::pose_before))
             .filter(|&place| is_on(size, place)),
     };
     let place = (0..=done).rev().find_map(pose_after).unwrap_or(start);
@@ -52,18 +68,21 @@ fn cave_frame(
     // A belief already counts on the command that goes out with it.
     let is_grabbing = matches!(&next, Decision::Command(command) if command.action == Action::Grab);
     let has_gold = belief.is_some_and(|belief| is_gone(&belief.gold)) && !is_grabbing;
-    let has_shot = episode.commands.range(..=done).any(|(_, c)| c.action == Action::Shoot);
+    let decided = if matches!(next, Decision::Command(_)) { step + 1 } else { done };
+    let mut commands = (1..=decided).filter_map(|step| log.command(step));
+    let shooting = commands.find(|command| command.action == Action::Shoot);
+    let has_shot = shooting.is_some_and(|command| command.step <= done);
     let mut squares = match belief {
         Some(belief) => squares(belief, size, variant),
         None => vec![Square::default(); size.area()],
     };
     // An outside agent may grab where there is no gold.
     let is_on_gold = |percept: &Percept| percept.gold || game == Game::Classic && percept.glitter;
-    if is_grabbing && episode.percepts.get(&step).is_none_or(is_on_gold) {
+    if is_grabbing && log.percept(step).is_none_or(is_on_gold) {
         squares[size.index(tile_of(place))].gold = 1.0;
     }
-    for (&step, percept) in episode.percepts.range(..=step) {
-        if let Some(place) = pose_after(step) {
+    for step in 0..=step {
+        if let (Some(percept), Some(place)) = (log.percept(step), pose_after(step)) {
             let Signals { breeze, stench, glitter, .. } = signals(percept);
             let stench = stench && (wumpus_alive || game == Game::Classic);
             squares[size.index(tile_of(place))].signals =
@@ -83,11 +102,12 @@ fn cave_frame(
     let death = died.then(|| Signals { dead: true, ..Signals::default() });
     let mut cave = Cave {
         squares,
-        sensed: death.or(episode.percepts.get(&step).map(signals)),
+        sensed: death.or(log.percept(step).map(signals)),
         has_arrow: wumpus_alive && !has_shot,
+        shot: shooting.and_then(|command| shot(log, command, size, wumpus_alive)),
         has_gold,
         wumpus_alive,
-        policy: episode.status.as_ref().and_then(|status| status.policy.parse().ok()),
+        policy: log.agents.last().and_then(|status| status.policy.parse().ok()),
         world: world.filter(|world| world.size() == size).cloned(),
     };
     if let Decision::End(status) = &mut next
@@ -99,19 +119,32 @@ fn cave_frame(
         // The death is one more percept: of all that the tile might have held, it held a danger.
         let given_death =
             |chance: f64| if chance > 0.0 { (chance / square.risk).min(1.0) } else { 0.0 };
-        (square.pit, square.wumpus) = (given_death(square.pit), given_death(square.wumpus));
-        (square.mark, square.risk, square.gold) = (Mark::Deadly, 1.0, 0.0);
+        let [pit, wumpus] = [square.pit, square.wumpus].map(given_death);
+        *square = Square { mark: Mark::Deadly, pit, wumpus, gold: 0.0, risk: 1.0, ..*square };
     }
     Frame {
-        episode: episode.number(),
+        episode: log.number,
         step,
-        title: cave_title(episode, size),
+        title: cave_title(log, size),
         size,
         robots: vec![Piece { name: WUMPUS_ROBOT.into(), colour: None, place }],
         route,
         scene: GameView::Cave(cave),
         next,
     }
+}
+
+/// `None` for a shot straight at the wall.
+fn shot(log: &LoggedGame, command: &Command, size: Size, wumpus_alive: bool) -> Option<Shot> {
+    let from = Some(command.pose_after()).filter(|&place| is_on(size, place)).map(tile_of)?;
+    let reach = if kind(log) == Game::Classic { usize::MAX } else { 1 };
+    let line = successors(Some(from), |&tile| size.step(tile, Heading::nearest(command.yaw)));
+    let line = line.skip(1).take(reach);
+    let before = log.beliefs.get(&(command.step - 1));
+    let may_hold_wumpus =
+        |tile: &Tile| before.is_none_or(|it| it.wumpus.get(size.index(*tile)) != Some(&0.0));
+    let hit = line.clone().filter(may_hold_wumpus).exactly_one().ok().filter(|_| !wumpus_alive);
+    Some(Shot { from, to: hit.or(line.last())?, has_hit: hit.is_some() })
 }
 
 /// The robot cannot sense what killed it, so without the true world only the belief can tell.
@@ -129,13 +162,13 @@ fn cause_of_death(cave: &Cave, size: Size, tile: Tile) -> &'static str {
     }
 }
 
-fn cave_title(episode: &HeardGame, size: Size) -> String {
-    let mut title = format!("{} {size}", game_name(episode.game()));
-    if let Some(Ok(pits)) = episode.board.as_ref().map(|board| usize::try_from(board.pits)) {
+fn cave_title(log: &LoggedGame, size: Size) -> String {
+    let mut title = format!("{} {size}", game_name(kind(log)));
+    if let Some(Ok(pits)) = log.board().map(|board| usize::try_from(board.pits)) {
         title += &format!(", {}", counted(pits, "pit"));
     }
-    if let Some(status) = episode.status.as_ref().filter(|status| !status.policy.is_empty()) {
-        title += &format!(", policy {}", printable(&status.policy));
+    if let Some(status) = log.agents.last().filter(|status| !status.policy.is_empty()) {
+        title += &format!(", policy {}", status.policy);
         title += if status.probe_shots { "" } else { ", no probe shots" };
     }
     title
@@ -159,11 +192,11 @@ fn squares(belief: &Belief, size: Size, variant: Variant) -> Vec<Square> {
     size.tiles().map(square).collect()
 }
 
-fn fleet_frame(episode: &HeardGame, step: u32, done: u32, next: Decision) -> Frame {
+fn fleet_frame(log: &LoggedGame, step: u32, done: u32, next: Decision) -> Frame {
     let size = Size::STANDARD;
-    let layout = episode.board.as_ref().and_then(|board| Layout::from_rows(&board.rows).ok());
+    let layout = log.board().and_then(|board| Layout::from_rows(&board.rows).ok());
     let ends = |jump: &Jump| [Tile::new(jump.from_x, jump.from_y), Tile::new(jump.to_x, jump.to_y)];
-    let jumps: Vec<Jump> = (episode.jumps.iter().flatten())
+    let jumps: Vec<Jump> = (log.plan.iter().flat_map(|plan| &plan.jumps).take(MAX_JUMPS))
         .filter(|jump| ends(jump).iter().all(|&tile| size.contains(tile)))
         .map(|jump| Jump { robot: printable(&jump.robot), ..*jump })
         .collect();
@@ -175,8 +208,8 @@ fn fleet_frame(episode: &HeardGame, step: u32, done: u32, next: Decision) -> Fra
         let landing = jumps[..jumped].iter().rfind(|jump| jump.robot == robot.name);
         // A viewer that came late has missed commands, but the plan tells where they led.
         let since = landing.map_or(0, |jump| jump.last_step);
-        let latest = episode.commands.range(since..=done).map(|(_, c)| c).rfind(is_own);
-        let coming = episode.commands.get(&(done + 1)).filter(is_own);
+        let latest = (since..=done).filter_map(|step| log.command(step)).rfind(is_own);
+        let coming = log.command(done + 1).filter(is_own);
         let place = (coming.map(Command::pose_before).or(latest.map(Command::pose_after)))
             .filter(|&place| is_on(size, place))
             .unwrap_or(facing_north(landing.map_or(robot.tile, |jump| ends(jump)[1])));
@@ -185,7 +218,7 @@ fn fleet_frame(episode: &HeardGame, step: u32, done: u32, next: Decision) -> Fra
     let under_way = jumps.get(jumped).filter(|_| matches!(next, Decision::Command(_)));
     let name = game_name(Game::HotSpot);
     Frame {
-        episode: episode.number(),
+        episode: log.number,
         step,
         title: layout.map_or(name.into(), |layout| format!("{name} {}", layout.rows().join("/"))),
         size,
@@ -196,7 +229,7 @@ fn fleet_frame(episode: &HeardGame, step: u32, done: u32, next: Decision) -> Fra
     }
 }
 
-fn is_on(size: Size, PoseInTiles { x, y, yaw }: PoseInTiles) -> bool {
+pub(super) fn is_on(size: Size, PoseInTiles { x, y, yaw }: PoseInTiles) -> bool {
     let within = |along: f64, count: u8| (0.0..=f64::from(count) - 1.0).contains(&along);
     within(x, size.width) && within(y, size.height) && yaw.abs() <= std::f64::consts::TAU
 }

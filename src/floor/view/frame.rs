@@ -1,6 +1,6 @@
 //! One moment of a game, checked and ready to draw.
 
-use womper_core::games::grid::{PoseInTiles, Size, Tile};
+use womper_core::games::grid::{PoseInTiles, Size, Tile, TileSet};
 use womper_core::games::hotspot::Colour;
 use womper_core::games::wumpus::{Policy, Signals, World};
 use womper_core::protocol::{Command, Game, Jump, State, Status};
@@ -49,12 +49,22 @@ pub struct Cave {
     /// The percept of this step, if it was heard.
     pub sensed: Option<Signals>,
     pub has_arrow: bool,
+    /// The arrow, from the step that shoots it on.
+    pub shot: Option<Shot>,
     pub has_gold: bool,
     pub wumpus_alive: bool,
     /// An outside agent has none of ours.
     pub policy: Option<Policy>,
     /// The truth, where the viewer has it. The agent never does.
     pub world: Option<World>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shot {
+    pub from: Tile,
+    pub to: Tile,
+    /// The wumpus is known to lie dead on `to`.
+    pub has_hit: bool,
 }
 
 /// A Hot Spot game.
@@ -193,4 +203,8 @@ pub(super) fn game_name(game: Game) -> &'static str {
         Game::HotSpot => "Hot Spot",
         _ => "Unknown game",
     }
+}
+
+pub(super) fn is_drawable(size: Size) -> bool {
+    [size.width, size.height].iter().all(|&side| (1..=TileSet::SIDE).contains(&side.into()))
 }

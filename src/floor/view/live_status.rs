@@ -3,21 +3,61 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use womper_core::games::grid::PoseInTiles;
+use womper_core::games::grid::{PoseInTiles, wrap_angle};
 use womper_core::protocol::{Activity, ActivityState, Message, RobotState, printable};
 
 use super::frame::Frame;
 
-/// A driver reports several times a second.
+/// Even an idle driver reports more than once a second.
 const SILENT_AFTER: Duration = Duration::from_secs(3);
-const MAX_ROBOTS: usize = 64;
+pub(super) const MAX_ROBOTS: usize = 64;
+/// A pose that changes by less is noise.
+const MIN_SHIFT_IN_TILES: f64 = 0.02;
+const MIN_TURN_IN_RADIANS: f64 = 0.05;
+/// A robot stands once its reports have shown the same pose for this long.
+const SETTLING_TIME: Duration = Duration::from_millis(200);
+
+/// A driver's latest report.
+#[derive(Default)]
+pub(super) struct Report {
+    pub state: RobotState,
+    pub is_silent: bool,
+    received_at: Duration,
+    /// Where the robot was when it last moved by more than noise, and when that was.
+    last_move: Option<(PoseInTiles, Duration)>,
+}
+
+impl Report {
+    /// `None` unless the driver still reports, and knows where it is.
+    pub fn pose(&self) -> Option<PoseInTiles> {
+        let pose @ PoseInTiles { x, y, yaw } = self.state.pose();
+        let is_finite = [x, y, yaw].iter().all(|value| value.is_finite());
+        (self.state.located && !self.is_silent && is_finite).then_some(pose)
+    }
+
+    pub fn has_just_moved(&self) -> bool {
+        self.last_move.is_some_and(|(_, at)| self.received_at < at + SETTLING_TIME)
+    }
+
+    fn update(&mut self, now: Duration, state: &RobotState) {
+        *self = Self { state: state.clone(), is_silent: false, received_at: now, ..*self };
+        let Some(pose) = self.pose() else { return };
+        let has_moved = |(from, _): (PoseInTiles, _)| {
+            pose.distance_to(from) > MIN_SHIFT_IN_TILES
+                || wrap_angle(pose.yaw - from.yaw).abs() > MIN_TURN_IN_RADIANS
+        };
+        if self.last_move.is_none_or(has_moved) {
+            self.last_move = Some((pose, now));
+        }
+    }
+}
 
 /// The latest `robot_state` of each robot, and the latest `activity`.
 #[derive(Default)]
 pub struct LiveStatus {
-    /// By the robot's own name, with the time when the report came.
-    robots: BTreeMap<String, (RobotState, Duration)>,
-    activity: Activity,
+    /// By the robot's own name.
+    pub(super) reports: BTreeMap<String, Report>,
+    pub(super) activity: Activity,
 }
 
 impl LiveStatus {
@@ -26,44 +66,30 @@ impl LiveStatus {
         match message {
             Message::Activity(activity) => self.activity = activity.clone(),
             Message::RobotState(state) => {
-                self.robots.insert(state.robot.clone(), (state.clone(), now));
-                if self.robots.len() > MAX_ROBOTS {
-                    let oldest =
-                        self.robots.iter().min_by_key(|(_, (_, received_at))| *received_at);
+                self.reports.entry(state.robot.clone()).or_default().update(now, state);
+                if self.reports.len() > MAX_ROBOTS {
+                    let oldest = self.reports.iter().min_by_key(|(_, report)| report.received_at);
                     let oldest = oldest.map(|(name, _)| name.clone());
-                    self.robots.remove(&oldest.unwrap_or_default());
+                    self.reports.remove(&oldest.unwrap_or_default());
                 }
             }
             _ => {}
         }
     }
 
-    pub fn activity(&self) -> ActivityState {
-        self.activity.state
-    }
-
-    /// Each robot's latest report, and whether it has been silent since for too long.
-    pub(super) fn robots(&self, now: Duration) -> impl Iterator<Item = (&RobotState, bool)> {
-        self.robots
-            .values()
-            .map(move |(state, received_at)| (state, now > *received_at + SILENT_AFTER))
-    }
-
-    /// The robots that still report and know where they are.
-    pub(super) fn poses(&self, now: Duration) -> impl Iterator<Item = (&RobotState, PoseInTiles)> {
-        self.robots(now).filter_map(|(state, is_silent)| {
-            let RobotState { x, y, yaw, located, .. } = *state;
-            let is_known = located && !is_silent && [x, y, yaw].iter().all(|v| v.is_finite());
-            is_known.then_some((state, PoseInTiles { x, y, yaw }))
-        })
+    /// Marks the drivers that have fallen silent by `now`.
+    pub fn note_silence(&mut self, now: Duration) {
+        for report in self.reports.values_mut() {
+            report.is_silent = now > report.received_at + SILENT_AFTER;
+        }
     }
 
     /// `frame` with each robot where its driver says that it is, which may be off the board.
-    pub fn measured(&self, now: Duration, frame: &Frame) -> Frame {
+    pub fn measured(&self, frame: &Frame) -> Frame {
         let mut frame = frame.clone();
         for piece in &mut frame.robots {
-            let found = self.poses(now).find(|(state, _)| state.role == piece.name);
-            piece.place = found.map_or(piece.place, |(_, pose)| pose);
+            let mut own = self.reports.values().filter(|report| report.state.role == piece.name);
+            piece.place = own.find_map(Report::pose).unwrap_or(piece.place);
         }
         frame
     }

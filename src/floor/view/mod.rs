@@ -3,7 +3,6 @@
 
 mod build_frame;
 mod frame;
-mod heard_game;
 mod html;
 pub mod live_page;
 mod live_status;
@@ -19,6 +18,5 @@ mod tests;
 pub use frame::Frame;
 pub use live_status::LiveStatus;
 pub use position::{fleet_position, position};
-pub use spectator::frames;
-pub use spectator::live::LiveSpectator;
+pub use spectator::{LiveSpectator, frames};
 pub use tag_sheets::{TagSheet, tag_sheets};

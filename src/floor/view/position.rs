@@ -5,8 +5,8 @@ use womper_core::games::hotspot::{Attempt, Robot};
 use womper_core::games::wumpus::{Act, History, Setup, Witness};
 use womper_core::protocol::{Belief, Board, Command, Game, Message, wumpus};
 
-use super::frame::{GameView, Mark, Piece, Square};
-use super::{Frame, frames};
+use super::frame::{Frame, GameView, Mark, Piece, Square};
+use super::spectator::frames;
 
 /// What could be known after `done` actions, with `route` as the way on.
 pub fn position(setup: Setup, history: &History, done: usize, route: &[Tile]) -> Frame {

@@ -7,11 +7,11 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
 use womper_core::agent::{Agent, Input, Output, Solved};
+use womper_core::control_request::ControlRequest;
 use womper_core::games::wumpus::{Conditions, Settings};
 use womper_core::pick::fresh_node_id;
 use womper_core::protocol::{ActivityState, Message, State, Topic};
 use womper_core::supervised_agent::{self, SupervisedAgent};
-use womper_core::supervisor::Request;
 
 use crate::condition_parameters::{SensorParameters, with_pit_chance};
 use crate::markers::Markers;
@@ -28,12 +28,13 @@ const SEARCH_POLL: Duration = Duration::from_millis(2);
 /// Under a slow simulation the status is repeated by the wall clock too, or the agent looks dead.
 const LONGEST_SILENCE: Duration = Duration::from_secs(2);
 const REMEMBERED_LOG_LINES: usize = 8;
-const SERVICES: [(&str, Request); 5] = [
-    ("pause", Request::Pause),
-    ("resume", Request::Resume),
-    ("step", Request::Step),
-    ("abort", Request::Abort),
-    ("reset", Request::Reset),
+/// `reset` is for the agent itself, and no request about `control`.
+const SERVICES: [(&str, Option<ControlRequest>); 5] = [
+    ("pause", Some(ControlRequest::Pause)),
+    ("resume", Some(ControlRequest::Resume)),
+    ("step", Some(ControlRequest::Step)),
+    ("abort", Some(ControlRequest::Abort)),
+    ("reset", None),
 ];
 
 #[derive(Serialize, Deserialize)]
@@ -74,7 +75,7 @@ pub(super) struct AgentNode {
     agent: SupervisedAgent,
     topics: Topics,
     stops: Stops,
-    requests: Triggers<Request>,
+    requests: Triggers<Option<ControlRequest>>,
     stored_control: StateFile,
     solver: SolverService,
     diagnostics: Diagnostics,
@@ -156,7 +157,7 @@ impl RosNode for AgentNode {
             Ok(None) => {}
             Err(error) => {
                 node.log.error(format_args!("{error}; it may have held a pause, so pausing"));
-                let pause = supervised_agent::Input::Request(Request::Pause);
+                let pause = supervised_agent::Input::Request(ControlRequest::Pause);
                 this.agent.handle_input(node.clock.uptime(), pause);
             }
         }
@@ -175,7 +176,10 @@ impl RosNode for AgentNode {
             self.feed(node, Input::Solved(solved));
         }
         while let Some((request, call)) = self.requests.take() {
-            let input = supervised_agent::Input::Request(request);
+            let input = match request {
+                Some(request) => supervised_agent::Input::Request(request),
+                None => supervised_agent::Input::Agent(Input::Reset),
+            };
             self.agent.handle_input(node.clock.uptime(), input);
             self.pass_on(node, Some(call));
         }

@@ -84,7 +84,8 @@ impl RosNode for CheckNode {
                 self.stage = Stage::Moving;
             }
             Stage::Moving if self.checks.is_done() => {
-                (self.stage, self.stage_ends) = (Stage::Finishing, Instant::now() + LAST_REPORTS);
+                self.stage = Stage::Finishing;
+                self.stage_ends = Instant::now() + LAST_REPORTS;
             }
             Stage::Listening | Stage::Finishing if is_over => return self.print(),
             _ => {}

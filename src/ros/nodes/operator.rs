@@ -1,29 +1,45 @@
-//! `operator_node`: the [`Operator`] on ROS topics, with a person at this terminal.
+//! `operator_node`: a terminal client of the game manager, for a person who is the robot's sensor.
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::sync::mpsc::{self, Receiver, TryRecvError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
+use r2r::womper::msg::GameChoice;
+use r2r::womper::srv::FloorRequest;
 use serde::{Deserialize, Serialize};
 use womper_core::games::grid::Size;
-use womper_core::games::wumpus::{Setup, Strategy};
-use womper_core::pick::EpisodeNumbers;
-use womper_core::protocol::{AgentSettings, Message, State, Status, Topic, printable};
-use womper_floor::operator::{
-    self, ANSWERS_STAND, HELP, INPUT_ENDED, Input, Operator, PUT_BACK, Preparation, Reply,
-};
+use womper_core::protocol::{Control, FloorState, Message, Phase, State, Topic, is_for, printable};
+use womper_floor::operator::{self, HELP, INPUT_ENDED, ParsedAnswer, Question};
 use womper_floor::view::LiveSpectator;
 use womper_floor::view::terminal::{self, Look, RenderThread, Screen};
 
-use crate::runtime::{Next, Node, RosNode, Task};
+use crate::own_referee::OwnReferee;
+use crate::runtime::{Next, Node, RosNode};
+use crate::service_call::{Call, Service};
 use crate::topics::Topics;
 
+/// How long discovery gets to find a referee, before this node starts its own.
+const WAIT_FOR_REFEREE: Duration = Duration::from_secs(2);
+/// The game is given up when no `floor_state` has told of it for this long.
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
+/// The agent's last messages may come after the `floor_state` that ends the game.
+const WAIT_FOR_LAST_FRAME: Duration = Duration::from_millis(300);
 /// How long a robot may leave its first command unanswered before the likely cause is named.
-const PATIENCE: Duration = Duration::from_secs(5);
-const WAIT_FOR_SETTINGS: Duration = Duration::from_secs(3);
+const WAIT_FOR_ROBOT: Duration = Duration::from_secs(5);
+/// A typed line cannot wake the node.
+const KEYBOARD_POLL: Duration = Duration::from_millis(50);
+/// A question is taken after the commands that lead to it.
+const HEARD: [Topic; 7] = [
+    Topic::Board,
+    Topic::Percept,
+    Topic::Belief,
+    Topic::Command,
+    Topic::Result,
+    Topic::Status,
+    Topic::FloorState,
+];
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Parameters {
@@ -41,29 +57,35 @@ impl Default for Parameters {
     }
 }
 
-enum Phase {
-    /// Answers are checked by playing along, which takes the settings in the agent's status.
-    AwaitingAgent,
-    /// And the rest of them, which an agent from elsewhere may never send.
-    AwaitingSettings(Status, Duration),
-    Playing(Box<Operator>),
-    /// The last words are being written.
-    Leaving(ExitCode),
+/// The episode that the referee has started for this node.
+struct Game {
+    episode: u32,
+    floor: FloorState,
+    floor_heard_at: Instant,
+    /// The numbers of the question on the screen, and of the one that was last answered.
+    prompted: Option<u32>,
+    answered: Option<u32>,
 }
 
 pub(super) struct OperatorNode {
-    setup: Setup,
-    acknowledge: bool,
-    phase: Phase,
-    preparing: Option<Task<Arc<Strategy>>>,
-    further_settings: Option<AgentSettings>,
+    choice: GameChoice,
+    own_referee: OwnReferee,
+    started: Instant,
+    has_heard_agent: bool,
+    has_heard_referee: bool,
+    requests: Service<FloorRequest::Service>,
+    call: Option<Call<FloorRequest::Response>>,
+    /// Messages wait here during a call, whose response may name their episode.
+    unsorted: Vec<Message>,
+    game: Option<Game>,
     topics: Topics,
     spectator: LiveSpectator,
     renderer: RenderThread,
     typed: Receiver<String>,
-    has_asked: bool,
     /// When to say that no robot answers. `None` before the first command.
     robot_due: Option<Duration>,
+    /// Known once only the last lines remain to be written.
+    exit_code: Option<ExitCode>,
 }
 
 impl RosNode for OperatorNode {
@@ -72,122 +94,164 @@ impl RosNode for OperatorNode {
     type Parameters = Parameters;
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
-        let Parameters { game, width, height, pits, acknowledge } = parameters;
+        let Parameters { game, width, height, pits, acknowledge: by_hand } = parameters;
         ensure!(pits >= -1, "bad parameter pits: {pits} is not a count, or -1 for not told");
-        let game = game.parse().context("bad parameter game")?;
-        let setup = operator::setup(game, Size::new(width, height), u16::try_from(pits).ok())?;
+        let pits = u16::try_from(pits).ok();
+        operator::setup(
+            game.parse().context("bad parameter game")?,
+            Size::new(width, height),
+            pits,
+        )?;
+        let world = pits.map(|count| format!("pits {count}")).unwrap_or_default();
         if !io::stdin().is_terminal() {
             node.log.warn("standard input is no terminal; to type, start this with `ros2 run`");
         }
         let screen = Screen::scrolling(io::stdout(), Look::of_stdout());
         let renderer = RenderThread::start(screen, Duration::ZERO);
         renderer.write("Waiting for agent_node.\n");
-        let hear = [
-            Topic::Belief,
-            Topic::Command,
-            Topic::Result,
-            Topic::Status,
-            Topic::AgentSettings,
-            Topic::Control,
-        ];
         Ok(Self {
-            setup,
-            acknowledge,
-            phase: Phase::AwaitingAgent,
-            preparing: None,
-            further_settings: None,
-            topics: Topics::new(node, &hear, &[Topic::Board, Topic::Percept, Topic::Result])?,
+            choice: GameChoice { game, world, width, height, by_hand, ..Default::default() },
+            own_referee: OwnReferee::new(node)?,
+            started: Instant::now(),
+            has_heard_agent: false,
+            has_heard_referee: false,
+            requests: Service::new(node, "floor_request", "referee_node")?,
+            call: None,
+            unsorted: Vec::new(),
+            game: None,
+            topics: Topics::new(node, &HEARD, &[Topic::Control])?,
             spectator: LiveSpectator::new(None),
             renderer,
             typed: read_lines(),
-            has_asked: false,
             robot_due: None,
+            exit_code: None,
         })
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         let now = node.clock.uptime();
-        while let Some(message) = self.topics.take() {
-            self.hear(node, message);
+        self.unsorted.extend(std::iter::from_fn(|| self.topics.take()));
+        if let Some(response) = self.call.as_mut().and_then(Call::outcome) {
+            self.call = None;
+            self.handle_response(response.map_err(anyhow::Error::msg)?)?;
         }
-        if let Phase::AwaitingSettings(status, until) = &self.phase {
-            let heard = self.further_settings.filter(|it| it.agent_id == status.agent_id);
-            if heard.is_some() || now >= *until {
-                // An agent that cannot be followed is refused before it gets a board.
-                Preparation::for_agent(self.setup, status, heard)?;
-                let episode = EpisodeNumbers::new(node.has_no_real_robot).next(self.acknowledge);
-                let operator = Operator::new(episode, self.setup, self.acknowledge, heard);
-                self.phase = Phase::Playing(operator.into());
-                self.renderer.write(format!("{HELP}\n\n"));
+        if self.call.is_none() && self.exit_code.is_none() {
+            std::mem::take(&mut self.unsorted).into_iter().for_each(|it| self.hear(now, it));
+            while let Some(frame) = self.spectator.next(now) {
+                self.renderer.show(frame);
             }
-        }
-        if let Phase::Playing(operator) = &mut self.phase {
-            if let Some(preparation) = operator.take_preparation() {
-                self.preparing = Some(node.spawn(move || preparation.run()));
-            }
-            if let Some(strategy) = self.preparing.as_mut().and_then(Task::finished) {
-                operator.handle_input(now, Input::Strategy(strategy));
-            }
-        }
-        while let Some(frame) = self.spectator.next(now) {
-            self.renderer.show(frame);
-        }
-        // A question comes after the commands that lead to it.
-        if let Some(code) = (!self.spectator.is_behind()).then(|| self.converse()).flatten() {
-            self.phase = Phase::Leaving(code);
-            self.renderer.close();
-        }
-        if let Phase::Playing(operator) = &mut self.phase {
-            operator.handle_input(now, Input::Tick);
-            while let Some(message) = operator.poll_output() {
-                self.topics.publish(node, message.clone());
-                self.spectator.hear(message);
+            if self.game.is_none() {
+                self.ask_for_game(node)?;
+            } else if !self.spectator.is_behind() {
+                self.exit_code = self.converse();
+                self.exit_code.inspect(|_| self.renderer.close());
             }
         }
         if self.robot_due.is_some_and(|due| now > due) {
             self.robot_due = Some(Duration::MAX);
             node.log.warn("no robot answers; to move one by hand, set acknowledge to true");
         }
-        Ok(match self.phase {
-            _ if !self.renderer.has_stopped() => Next::Wait(Duration::MAX),
-            Phase::Leaving(code) => Next::Exit(code),
-            _ => Next::Exit(ExitCode::FAILURE),
+        Ok(if self.renderer.has_stopped() {
+            Next::Exit(self.exit_code.unwrap_or(ExitCode::FAILURE))
+        } else {
+            Next::Wait(KEYBOARD_POLL)
         })
+    }
+
+    /// Aborts an unfinished game, which would wait for its person for ever.
+    fn stop(&mut self, node: &mut Node, _cause: &str) {
+        if let Some(game) = self.game.as_ref().filter(|game| game.floor.phase != Phase::Over) {
+            let control = Control { ended_episodes: vec![game.episode], ..Control::default() };
+            self.topics.publish(node, Message::Control(control));
+        }
     }
 }
 
 impl OperatorNode {
-    fn hear(&mut self, node: &mut Node, message: Message) {
-        match (&mut self.phase, message) {
-            (Phase::AwaitingAgent, Message::Status(status)) => {
-                self.phase =
-                    Phase::AwaitingSettings(status, node.clock.uptime() + WAIT_FOR_SETTINGS);
-            }
-            (_, Message::AgentSettings(settings)) => self.further_settings = Some(settings),
-            (Phase::Playing(operator), message) if operator.is_about_this_game(&message) => {
-                match &message {
-                    Message::Command(_) if !self.acknowledge => {
-                        self.robot_due.get_or_insert(node.clock.uptime() + PATIENCE);
-                    }
-                    Message::Result(_) => self.robot_due = Some(Duration::MAX),
-                    _ => {}
+    fn ask_for_game(&mut self, node: &mut Node) -> anyhow::Result<()> {
+        if self.has_heard_referee && self.has_heard_agent {
+            self.ask(
+                "sense_game",
+                FloorRequest::Request { game: self.choice.clone(), ..Default::default() },
+            );
+        } else if !self.has_heard_referee && self.started.elapsed() > WAIT_FOR_REFEREE {
+            self.own_referee.ensure_running(node)?;
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, name: &str, fields: FloorRequest::Request) {
+        let request = FloorRequest::Request { request: name.into(), ..fields };
+        self.call = Some(self.requests.call(request, Ok));
+    }
+
+    fn handle_response(&mut self, response: FloorRequest::Response) -> anyhow::Result<()> {
+        let FloorRequest::Response { ok, reason, episode } = response;
+        match &mut self.game {
+            None if !ok => bail!("the referee refuses: {reason}"),
+            None => self.renderer.write(format!("{HELP}\n\n")),
+            Some(game) if !ok => game.answered = None,
+            Some(_) => {}
+        }
+        if !reason.is_empty() {
+            self.renderer.write(printable(&reason) + "\n");
+        }
+        if episode != 0 {
+            self.spectator = LiveSpectator::new(None);
+            self.game = Some(Game {
+                episode,
+                floor: FloorState::default(),
+                floor_heard_at: Instant::now(),
+                prompted: None,
+                answered: None,
+            });
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, now: Duration, mut message: Message) {
+        self.has_heard_agent |= matches!(message, Message::Status(_));
+        self.has_heard_referee |= matches!(message, Message::FloorState(_));
+        let Some(game) = &mut self.game else { return };
+        if let Message::FloorState(floor) = message {
+            let is_newer = floor.revision >= game.floor.revision && game.floor.phase != Phase::Over;
+            if floor.episode == game.episode && is_newer {
+                // The last frame tells of every other ending.
+                let is_worth_telling = floor.phase != Phase::Over || floor.outcome == State::Fault;
+                if is_worth_telling && ![&game.floor.reason, ""].contains(&floor.reason.as_str()) {
+                    self.renderer.write(printable(&floor.reason) + "\n");
                 }
-                operator.handle_input(node.clock.uptime(), Input::Message(message.clone()));
-                self.spectator.hear(message);
+                game.floor = floor;
+                game.floor_heard_at = Instant::now();
             }
-            _ => {}
+        } else if message.episode_mut().is_some_and(|episode| is_for(*episode, game.episode)) {
+            match message {
+                Message::Command(_) if !self.choice.by_hand => {
+                    self.robot_due.get_or_insert(now + WAIT_FOR_ROBOT);
+                }
+                Message::Result(_) => self.robot_due = Some(Duration::MAX),
+                _ => {}
+            }
+            self.spectator.hear(message);
         }
     }
 
     /// Asks, or takes one answer. Returns the exit code once there is nothing more to ask.
     fn converse(&mut self) -> Option<ExitCode> {
-        let Phase::Playing(operator) = &mut self.phase else { return None };
-        if let Some(ending) = operator.ending() {
-            return Some(u8::from(ending.state != State::Won).into());
+        let game = self.game.as_mut()?;
+        let silence = game.floor_heard_at.elapsed();
+        if game.floor.phase == Phase::Over {
+            let code = u8::from(game.floor.outcome != State::Won).into();
+            return (silence > WAIT_FOR_LAST_FRAME).then_some(code);
+        } else if silence > SILENCE_TIMEOUT {
+            self.renderer.write("\nThe referee no longer runs this game.\n");
+            return Some(ExitCode::FAILURE);
         }
-        let question = operator.question()?;
+        let number = game.floor.question.number;
+        let question = Question::from_message(game.floor.question);
+        let question = question.filter(|_| game.answered != Some(number))?;
         let is_typed = io::stdin().is_terminal();
-        if !std::mem::replace(&mut self.has_asked, true) {
+        if game.prompted.replace(number) != Some(number) {
             // What was typed while the robot drove is no answer to a question not yet seen.
             while is_typed && self.typed.try_recv().is_ok() {}
             self.renderer.write(question.prompt());
@@ -200,18 +264,25 @@ impl OperatorNode {
                 return Some(ExitCode::FAILURE);
             }
         };
-        self.has_asked = false;
+        game.prompted = None;
         if !is_typed {
             self.renderer.write(printable(line.trim()) + "\n");
         }
-        match operator.answer(&line) {
-            Reply::Taken => {}
-            Reply::Again(advice) | Reply::Impossible(advice) => self.renderer.write(advice + "\n"),
-            Reply::Undo => {
-                let advice = format!("If one was wrong, type quit, {PUT_BACK}, and start again.");
-                self.renderer.write(format!("No undo: {ANSWERS_STAND}. {advice}\n"))
+        match question.read(&line) {
+            Ok(ParsedAnswer::Sensed(_) | ParsedAnswer::Hit(_)) => {
+                game.answered = Some(number);
+                self.ask(
+                    "answer",
+                    FloorRequest::Request { question: number, answer: line, ..Default::default() },
+                );
             }
-            Reply::Quit => return Some(ExitCode::FAILURE),
+            Ok(ParsedAnswer::Undo) => {
+                let revision = game.floor.revision;
+                self.ask("take_back", FloorRequest::Request { revision, ..Default::default() });
+            }
+            Ok(ParsedAnswer::Quit) => return Some(ExitCode::FAILURE),
+            Ok(ParsedAnswer::Help) => self.renderer.write(format!("{HELP}\n")),
+            Err(advice) => self.renderer.write(advice + "\n"),
         }
         None
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::bail;
 use r2r::nav_msgs::msg::Odometry;
 use r2r::womper::msg::{Board, FloorState, RobotState, Status};
+use womper_core::protocol::reasons::REPLACE_REFEREE;
 
 use super::clashes::{Clash, Occupant};
 use super::isolation::is_for_other_computers;
@@ -74,7 +75,8 @@ fn detector(node: &mut Node, Clash { occupant, topic, .. }: &Clash) -> anyhow::R
         }
         Occupant::Referee => {
             let mut floors = node.listen::<FloorState>(topic)?;
-            Box::new(move |_| floors.take().is_some())
+            let stays = |floor: FloorState| floor.allowed.iter().all(|it| it != REPLACE_REFEREE);
+            Box::new(move |_| floors.take().is_some_and(stays))
         }
         Occupant::Dealer => {
             let mut boards = node.subscribe::<Board>(topic, NEWEST)?;

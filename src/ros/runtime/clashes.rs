@@ -14,7 +14,7 @@ const ELSEWHERE: &str = "use another namespace or ROS_DOMAIN_ID";
 pub(super) enum Occupant {
     Agent,
     Referee,
-    /// Whatever repeats a board, such as `operator_node`.
+    /// Whatever repeats a board.
     Dealer,
     /// The driver of this robot, or with `None` of any.
     Driver(Option<String>),
@@ -79,7 +79,7 @@ impl Newcomer<'_> {
             "referee_node" if self.is_set("acknowledge") => vec![referee(), dealer(), any_driver()],
             // A fleet's referee only sets the robots up for a game that another node deals.
             "referee_node" if self.parameters["fleet"] != "" => vec![referee()],
-            "referee_node" | "operator_node" => vec![referee(), dealer()],
+            "referee_node" => vec![referee(), dealer()],
             "driver_node" => vec![driver(node, self.parameters["robot"].as_str().unwrap_or(""))],
             "simulator_node" => simulated_robots.iter().map(base).chain([any_driver()]).collect(),
             "loopback_node" | "gazebo_bridge_node" => self.robots().iter().map(base).collect(),

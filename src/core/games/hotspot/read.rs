@@ -123,7 +123,7 @@ fn is_next_board(cells: &[Cell], rest: &[(Gap, Row)]) -> bool {
 
 fn cut_short(sheet: &GridText, cells: &[Cell]) -> TextError {
     let rows = counted(cells.len() / SIDE, "row");
-    let mut problem = format!("the board that starts here has {rows}, not {SIDE}");
+    let mut problem = format!("this board has {rows}, not {SIDE}");
     if sheet.rows.iter().any(|(_, row)| row.is_blank()) {
         problem +=
             "; a line of separators alone is a row, unless the empty tiles are written as dots";
@@ -154,7 +154,7 @@ fn layout(cells: &[Cell]) -> Result<Layout, TextError> {
         cells.iter().enumerate().map(|(bit, cell)| Tiles::from(cell.has(letter)) << bit).sum()
     });
     if red == 0 {
-        return Err(cells[0].at.error("the board that starts here has no red robot (R)"));
+        return Err(cells[0].at.error("this board has no red robot (R)"));
     }
     Ok(Layout::new(red, green, blue))
 }

@@ -2,26 +2,28 @@
 //! robots and carry them, while batteries fail and nodes restart. The manager gets no true poses.
 
 mod events;
-mod judge;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use itertools::Itertools;
 use rand::rngs::ChaCha8Rng;
 use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
+use womper_core::control_request::ControlRequest;
 use womper_core::games::files;
 use womper_core::games::grid::{PoseInTiles, Size, Spot};
 use womper_core::games::hotspot::{Colour, START_HEADING};
+use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::Settings;
 use womper_core::protocol::{FloorState, Message, Phase, State};
 use womper_robot::driving;
 use womper_robot::localization::Localization;
 
 use self::events::{Event, Tap};
-use self::judge::Judge;
 use super::Counts;
 use super::graph::{Graph, News, STEP};
+use super::judge::{Judge, check_room};
 use super::network::Receiver;
 use super::robot::{Robot, random_flaws};
 use super::searches::Searches;
@@ -56,7 +58,10 @@ struct Day<'a> {
     /// What the phones show.
     floor: FloorState,
     last_episode: u32,
-    judge: Judge<'a>,
+    /// Of each game that was asked for, by episode.
+    puzzles: BTreeMap<u32, Puzzle>,
+    searches: &'a Searches,
+    judge: Judge,
     counts: Counts,
 }
 
@@ -86,7 +91,9 @@ pub(super) fn play_and_check(
     let robots = members.iter().map(robot).collect_vec();
     let mut day = Day {
         events: events::schedule(robots.len(), has_camera, &mut random),
-        judge: Judge::new(&robots, searches),
+        puzzles: BTreeMap::new(),
+        searches,
+        judge: Judge::new(&robots),
         graph: Graph::new(robots, random, searches),
         members,
         floor: FloorState::default(),
@@ -117,7 +124,13 @@ impl Day<'_> {
             self.cause(event);
         }
         self.graph.step();
-        self.judge.check_poses(self.graph.now, &self.graph.robots, &self.graph.stops)?;
+        let (now, robots) = (self.graph.now, &self.graph.robots);
+        self.judge.forget_rivals_of_ended_drivers(robots);
+        for (index, robot) in robots.iter().enumerate().filter(|(_, robot)| !robot.is_lifted) {
+            let stopped = self.graph.stops.heard_since(Receiver::Robot(index));
+            self.judge.check_motion(now, index, robot, stopped)?;
+            check_room(now, robot, robots)?;
+        }
         let driven = self.graph.robots.iter().filter(|robot| robot.is_driven()).count();
         if self.floor.phase == Phase::Placing && driven > 1 && self.graph.now.subsec_millis() == 0 {
             self.count("seconds of driving together");
@@ -125,9 +138,18 @@ impl Day<'_> {
         for news in std::mem::take(&mut self.graph.news) {
             match news {
                 News::Published(_, Message::FloorState(floor)) => self.floor = floor,
-                News::Published(_, message) => {
-                    self.judge.check_message(&message, &self.graph.robots)?
+                News::Published(_, Message::GameSetup(setup)) => {
+                    let puzzle = &self.puzzles[&setup.episode];
+                    let flawless = || self.searches.flawless_game(puzzle, Settings::default()).0;
+                    self.judge.expect(setup, puzzle, flawless);
                 }
+                News::Published(_, Message::Result(result)) => {
+                    self.judge.note_result(&result, &self.graph.robots);
+                }
+                News::Published(_, Message::Verdict(verdict)) if verdict.state == State::Won => {
+                    self.judge.check_win(verdict.episode)?;
+                }
+                News::DriverHeard(index, message) => self.judge.note_heard(now, index, message),
                 News::Manager(Output::Anchor(names)) => self.anchor(names),
                 News::Manager(Output::GameOver { verdict, .. }) => {
                     self.count(if verdict.state == State::Won { "wins" } else { "other endings" });
@@ -220,10 +242,10 @@ impl Day<'_> {
                 let rows = PUZZLES.choose(&mut self.graph.random).unwrap();
                 self.game(rows)
             }
-            Tap::Pause => Request::Pause,
-            Tap::Step => Request::Step,
-            Tap::Resume => Request::Resume,
-            Tap::Abort => Request::Abort,
+            Tap::Pause => Request::Control(ControlRequest::Pause),
+            Tap::Step => Request::Control(ControlRequest::Step),
+            Tap::Resume => Request::Control(ControlRequest::Resume),
+            Tap::Abort => Request::Control(ControlRequest::Abort),
             Tap::GoHome => Request::GoHome(self.last_episode),
             Tap::AnchorAll => Request::Anchor(None),
             Tap::SetDuty(robot, duty) => Request::SetDuty(name(robot), duty),
@@ -232,7 +254,7 @@ impl Day<'_> {
 
     fn game(&mut self, rows: &str) -> Request {
         let (puzzle, _) = files::puzzle(rows, None).unwrap();
-        self.judge.expect(self.last_episode, puzzle.clone());
+        self.puzzles.insert(self.last_episode, puzzle.clone());
         Request::NewGame(GameRequest {
             may_drive: true,
             ..GameRequest::new(self.last_episode, puzzle)

@@ -26,7 +26,8 @@ impl CardReader {
     pub fn record(&mut self, now: Duration, reading: Result<World, String>) {
         match &mut self.run {
             Some(run) if run.reading == reading => {
-                (run.latest, run.pictures) = (now, run.pictures.saturating_add(1));
+                run.latest = now;
+                run.pictures = run.pictures.saturating_add(1);
             }
             run => {
                 self.changes += u32::from(run.is_some());

@@ -3,16 +3,17 @@
 mod cards;
 mod evidence;
 mod pose_checks;
-mod steps;
-mod suspicions;
+mod pose_errors;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use itertools::Itertools;
+use womper_core::control_request::StepLimit;
 use womper_core::games::grid::{PoseInTiles, Spot};
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::World;
+use womper_core::progress::Progress;
 use womper_core::protocol::{
     AgentSettings, Board, GameSetup, Message, Phase, SETUP_BIT, SensorQuestion, SharedControl,
     State, Verdict,
@@ -20,8 +21,7 @@ use womper_core::protocol::{
 use womper_core::referee::{self, Options, Referee};
 
 use self::cards::CardReader;
-use self::steps::Steps;
-use self::suspicions::Suspicions;
+use self::pose_errors::PoseErrors;
 use super::person;
 use super::request::{GameRequest, PerceptSource};
 use crate::operator::{self, Operator};
@@ -40,6 +40,12 @@ pub(super) struct Context<'a> {
     pub robots: &'a mut RobotTable,
     pub control: &'a mut SharedControl,
     pub outbox: &'a mut VecDeque<Message>,
+}
+
+#[derive(Clone)]
+pub(super) struct Outcome {
+    pub state: State,
+    pub reason: String,
 }
 
 enum Stage {
@@ -67,7 +73,7 @@ pub(super) struct Game {
     pub episode: u32,
     /// `None` for the drive home. The referee is kept after the end, to answer repeated commands.
     pub played: Option<(GameRequest, Referee)>,
-    pub outcome: Option<(State, String)>,
+    pub outcome: Option<Outcome>,
     /// What the game waits for.
     pub waiting_for: String,
     /// With a person as the sensor.
@@ -77,8 +83,8 @@ pub(super) struct Game {
     has_robots: bool,
     stage: Stage,
     setup: GameSetup,
-    steps: Steps,
-    suspicions: Suspicions,
+    progress: Progress,
+    pose_errors: PoseErrors,
     /// The robots out of service that this game is played around.
     stranded: Vec<(String, Spot)>,
     /// The robots whose true poses the referee has checked.
@@ -115,8 +121,8 @@ impl Game {
             has_robots: true,
             stage: Stage::Checking { since: now },
             setup: GameSetup { episode, ..GameSetup::default() },
-            steps: Steps::default(),
-            suspicions: Suspicions::default(),
+            progress: Progress::new(episode),
+            pose_errors: PoseErrors::default(),
             stranded: Vec::new(),
             judged_by_true_pose: BTreeSet::new(),
         }
@@ -128,6 +134,22 @@ impl Game {
             Stage::Checking { .. } => Phase::Checking,
             _ if self.has_begun() => Phase::Playing,
             _ => Phase::Placing,
+        }
+    }
+
+    pub fn has_ended_as(&self, state: State) -> bool {
+        self.outcome.as_ref().is_some_and(|outcome| outcome.state == state)
+    }
+
+    /// When a repeat or a wait is next due. Time-outs of seconds are left to the manager's repeats.
+    pub fn next_tick(&self, now: Duration) -> Option<Duration> {
+        match &self.stage {
+            _ if self.outcome.is_some() => None,
+            Stage::Placing(drive) => drive.next_repeat(now),
+            Stage::Announcing { since } => Some(*since + ANNOUNCE_TIME),
+            Stage::Refereed => self.referee().map(Referee::next_tick),
+            Stage::PersonAnswers => self.operator.as_ref().map(Operator::next_tick),
+            _ => None,
         }
     }
 
@@ -169,7 +191,7 @@ impl Game {
     pub fn verdict(&self) -> Option<Verdict> {
         let (_, referee) = self.played.as_ref()?;
         let (state, reason) = match &self.outcome {
-            Some(outcome) => outcome.clone(),
+            Some(outcome) => (outcome.state, outcome.reason.clone()),
             None if self.is_refereed() => (State::Playing, String::new()),
             None => (State::Idle, self.waiting_for.clone()),
         };
@@ -199,16 +221,23 @@ impl Game {
         Some(&self.setup.roles[self.setup.robots.iter().position(|own| own == robot)?])
     }
 
-    /// The episode and the last step that the request `step` would allow.
-    pub fn next_step(&self) -> Option<(u32, u32)> {
+    /// What the request `step` would allow.
+    pub fn next_step(&self) -> Option<StepLimit> {
         match &self.stage {
             _ if self.outcome.is_some() => None,
-            Stage::Checking { .. } => Some((self.episode | SETUP_BIT, 1)),
+            Stage::Checking { .. } => {
+                Some(StepLimit { episode: self.episode | SETUP_BIT, last_step: 1 })
+            }
             Stage::Placing(drive) => match drive.progress() {
-                SetupProgress::Driving(step) => Some((drive.episode, step)),
+                SetupProgress::Driving(last_step) => {
+                    Some(StepLimit { episode: drive.episode, last_step })
+                }
                 SetupProgress::Failed(_) | SetupProgress::Done => None,
             },
-            _ => Some((self.episode, self.steps.end_of_motion())),
+            _ => {
+                let last_step = self.progress.end_of_motion(self.progress.unfinished_step());
+                Some(StepLimit { episode: self.episode, last_step })
+            }
         }
     }
 
@@ -220,17 +249,20 @@ impl Game {
     }
 
     pub fn handle_message(&mut self, message: Message, cx: &mut Context) {
-        self.steps.handle_message(self.episode, &message);
+        self.progress.hear(cx.now, &message);
+        if self.played.as_ref().is_some_and(|(request, _)| request.is_by_hand()) {
+            self.progress.finish_commanded_steps();
+        }
         match (&mut self.stage, message) {
             (stage, Message::RobotState(report)) => {
                 if let Stage::Placing(drive) = stage {
                     drive.handle_report(&report);
                 }
-                let misfit = self.misfit(&report, cx);
-                self.suspicions.record(cx.now, &report, misfit);
+                let error = self.pose_error(&report, cx);
+                self.pose_errors.record(cx.now, &report, error);
             }
             (Stage::Placing(drive), Message::Result(result)) => drive.handle_result(&result),
-            (Stage::PersonAnswers, message) => {
+            (Stage::PersonAnswers, message) | (_, message @ Message::AgentSettings(_)) => {
                 self.feed_operator(operator::Input::Message(message), cx)
             }
             (Stage::DealtElsewhere, Message::Status(status))
@@ -246,7 +278,7 @@ impl Game {
                     && command.episode == self.episode
                     && referee.is_latest(&command)
                 {
-                    self.act_on_misfits(cx);
+                    self.act_on_pose_errors(cx);
                 }
             }
             _ => {}
@@ -263,6 +295,12 @@ impl Game {
         let (Some(operator), None) = (&mut self.operator, &self.outcome) else { return };
         operator.handle_input(cx.now, input);
         cx.outbox.extend(std::iter::from_fn(|| operator.poll_output()));
+        // The steps before a take-back move no robot, so a pause must not keep them from the board.
+        if let Some(step) = operator.step_to_reach()
+            && !cx.control.allows(self.episode, step)
+        {
+            cx.control.pause_after(self.episode, step);
+        }
         if let Some(ending) = operator.ending().cloned() {
             self.end(ending.state, ending.reason, cx);
         }
@@ -300,7 +338,7 @@ impl Game {
             self.feed_referee(referee::Input::Tick, cx);
         }
         if let Stage::PersonAnswers | Stage::DealtElsewhere = self.stage {
-            self.act_on_misfits(cx);
+            self.act_on_pose_errors(cx);
         }
         if let Stage::PersonAnswers = self.stage {
             self.feed_operator(operator::Input::Tick, cx);
@@ -332,7 +370,7 @@ impl Game {
         if state == State::Won {
             reason += &self.win_remark(cx);
         }
-        self.outcome = Some((state, reason));
+        self.outcome = Some(Outcome { state, reason });
     }
 
     /// The next stage, or what the game still waits for.
@@ -353,7 +391,7 @@ impl Game {
         if !cx.control.allows(self.episode | SETUP_BIT, 1) {
             return Err("paused before the robots set off".into());
         }
-        if robots.has_fleet() && robots.fresh_reports(now).any(|report| report.stopped) {
+        if robots.has_fleet() && robots.is_stopped(now) {
             return Err("the emergency stop is on".into());
         }
         let holds = robots.holds(now).join("; ");
@@ -369,7 +407,8 @@ impl Game {
         };
         let plan = plan.map_err(calling)?;
         if robots.has_fleet() {
-            (self.setup.roles, self.setup.robots) = plan.roles.iter().cloned().unzip();
+            self.setup.roles = plan.roles.iter().map(|(role, _)| role.clone()).collect();
+            self.setup.robots = plan.roles.iter().map(|(_, robot)| robot.clone()).collect();
         }
         robots.note_placing();
         self.stranded = robots.stranded(now);
@@ -377,7 +416,7 @@ impl Game {
     }
 
     fn place(&mut self, cx: &mut Context) {
-        self.act_on_misfits(cx);
+        self.act_on_pose_errors(cx);
         let (Stage::Placing(drive), None) = (&mut self.stage, &self.outcome) else { return };
         match drive.progress() {
             SetupProgress::Failed(reason) => {
@@ -411,8 +450,8 @@ impl Game {
         };
         match reader.world() {
             Ok(world) if world.size() == request.puzzle.size() => {
-                (request.puzzle, request.source) =
-                    (Puzzle::Wumpus(world.clone()), PerceptSource::Puzzle);
+                request.puzzle = Puzzle::Wumpus(world.clone());
+                request.source = PerceptSource::Puzzle;
                 *referee = Referee::new(self.episode, request.puzzle.clone(), self.options);
                 self.stage = Stage::Announcing { since: now };
             }
@@ -425,7 +464,7 @@ impl Game {
 
     fn announce(&mut self, since: Duration, cx: &mut Context) {
         let Some((request, _)) = &self.played else {
-            return self.end(State::Idle, "the robots are on their homes".into(), cx);
+            return self.end(State::Idle, "the robots in service have driven home".into(), cx);
         };
         let is_heard = self.announcement().is_none() || cx.now >= since + ANNOUNCE_TIME;
         let (stage, waiting_for) = match request.source {
@@ -437,7 +476,8 @@ impl Game {
                 (Stage::Refereed, "")
             }
         };
-        (self.stage, self.waiting_for) = (stage, waiting_for.into());
+        self.stage = stage;
+        self.waiting_for = waiting_for.into();
     }
 
     fn feed_referee(&mut self, input: referee::Input, cx: &mut Context) {
@@ -457,11 +497,11 @@ impl Game {
     }
 
     fn confirm_win(&mut self, since: Duration, cx: &mut Context) {
-        self.act_on_misfits(cx);
-        match (self.suspicions.any(), &self.played) {
+        self.act_on_pose_errors(cx);
+        match (self.pose_errors.any(), &self.played) {
             (Some(_), _) if self.is_held(cx) => self.stage = Stage::ConfirmingWin { since: cx.now },
-            (Some(misfit), _) if cx.now >= since + WAIT_FOR_REPORTS => {
-                self.abort(misfit.text().into(), cx);
+            (Some(error), _) if cx.now >= since + WAIT_FOR_REPORTS => {
+                self.abort(error.text().into(), cx);
             }
             (None, Some((_, referee))) => self.end(State::Won, referee.verdict().reason, cx),
             _ => {}

@@ -8,10 +8,11 @@ mod without_fleet;
 use std::f64::consts::FRAC_PI_2;
 
 use womper_core::agent::Agent;
+use womper_core::control_request::ControlRequest;
 use womper_core::games::files;
-use womper_core::games::grid::{Size, Spot};
+use womper_core::games::grid::{PoseInTiles, Size, Spot};
 use womper_core::games::hotspot::Colour;
-use womper_core::games::wumpus::Settings;
+use womper_core::games::wumpus::{Settings, World};
 use womper_core::offline;
 use womper_core::protocol::{Command, Control, Status};
 
@@ -20,6 +21,10 @@ use crate::setup::{Duty, FleetMember};
 
 const BOARD: &str = ".GR./..../..../....";
 const TICK: Duration = Duration::from_millis(100);
+const PAUSE: Request = Request::Control(ControlRequest::Pause);
+const STEP: Request = Request::Control(ControlRequest::Step);
+const RESUME: Request = Request::Control(ControlRequest::Resume);
+const ABORT: Request = Request::Control(ControlRequest::Abort);
 
 struct Rig {
     manager: GameManager,
@@ -202,10 +207,7 @@ fn a_board_that_cannot_be_solved_or_does_not_fit_is_refused_before_a_wheel_turns
     let mut rig = Rig::new();
 
     expect_refusal(rig.new_game(".R../..../..../..G."), "no jumps");
-    expect_refusal(
-        rig.new_game("....W/...../...../G..../....."),
-        "5x5, but the fleet's `floor` is only 4x4",
-    );
+    expect_refusal(rig.new_game("....W/...../...../G..../....."), "5x5, but the floor is only 4x4");
 
     assert_eq!(rig.place(), []);
     let commands = rig.deal();
@@ -218,35 +220,35 @@ fn a_late_abort_spares_the_next_game_and_a_late_resume_a_later_pause() {
     let mut rig = Rig::new();
     rig.deal();
     let first_game = Some(rig.floor().revision);
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
     rig.deal();
-    expect_refusal(rig.ask_having_seen(Request::Abort, first_game), "another game");
+    expect_refusal(rig.ask_having_seen(ABORT, first_game), "another game");
 
-    rig.ask_having_seen(Request::Pause, first_game).unwrap();
+    rig.ask_having_seen(PAUSE, first_game).unwrap();
     let first_pause = Some(rig.floor().revision);
-    rig.ask(Request::Resume).unwrap();
-    rig.ask(Request::Pause).unwrap();
-    expect_refusal(rig.ask_having_seen(Request::Resume, first_pause), "paused");
+    rig.ask(RESUME).unwrap();
+    rig.ask(PAUSE).unwrap();
+    expect_refusal(rig.ask_having_seen(RESUME, first_pause), "paused");
 
     assert!(rig.floor().paused && rig.floor().phase == Phase::Playing);
-    rig.ask_having_seen(Request::Abort, first_pause).unwrap();
+    rig.ask_having_seen(ABORT, first_pause).unwrap();
     assert!(!rig.floor().paused, "an abort clears the pause");
 }
 
 #[test]
 fn pause_step_and_abort_work_in_the_set_up_with_no_agent() {
     let mut rig = Rig::new();
-    rig.ask(Request::Pause).unwrap();
+    rig.ask(PAUSE).unwrap();
     rig.new_game("...W/..../G.../....").unwrap();
     assert_eq!(rig.place(), []);
 
     for step in 1..=2 {
-        rig.ask(Request::Step).unwrap();
+        rig.ask(STEP).unwrap();
         let driven = rig.place();
         assert_eq!(Vec::from_iter(driven.iter().map(|command| command.step)), [step]);
     }
     expect_refusal(rig.ask(Request::Anchor(None)), "under way");
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
 
     let is_ended = |it: &Message| matches!(it, Message::Control(it) if it.ended_episodes.contains(&(1 | SETUP_BIT)));
     assert!(rig.sent.iter().any(is_ended));
@@ -258,7 +260,7 @@ fn a_player_that_is_carried_off_in_a_pause_ends_the_game_unless_it_is_put_back()
     for is_put_back in [true, false] {
         let mut rig = Rig::new();
         let commands = rig.deal();
-        rig.ask(Request::Pause).unwrap();
+        rig.ask(PAUSE).unwrap();
         rig.reports[1].y = 1.0;
         rig.wait(5.0);
         rig.hear(Message::Command(commands[0].clone()));
@@ -266,7 +268,7 @@ fn a_player_that_is_carried_off_in_a_pause_ends_the_game_unless_it_is_put_back()
         rig.reports[1].y = if is_put_back { 3.0 } else { 1.0 };
         rig.wait(0.2);
 
-        rig.ask(Request::Resume).unwrap();
+        rig.ask(RESUME).unwrap();
         rig.play(&commands);
 
         if is_put_back {
@@ -346,7 +348,7 @@ fn a_silent_robot_is_left_out_and_kept_clear_of_until_it_comes_back() {
             .all(|it| cy.pose().distance_to_line(it.pose_before(), it.pose_after()) > 0.49)
     );
 
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
     rig.reports.push(cy);
     rig.wait(0.1);
     rig.new_game(".GGR/..../..../....").unwrap();
@@ -407,7 +409,7 @@ fn an_anchor_that_was_asked_for_before_the_robots_drove_is_refused() {
     rig.new_game("...W/..../G.../....").unwrap();
     let seen = Some(rig.floor().revision);
     rig.wait(0.2);
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
 
     expect_refusal(rig.ask_having_seen(Request::Anchor(None), seen), "driven");
 }
@@ -415,24 +417,24 @@ fn an_anchor_that_was_asked_for_before_the_robots_drove_is_refused() {
 #[test]
 fn a_command_that_an_earlier_referee_left_can_be_aborted_so_that_robots_can_be_anchored() {
     let mut rig = Rig::new();
-    expect_refusal(rig.ask(Request::Abort), "no game");
+    expect_refusal(rig.ask(ABORT), "no game");
     (rig.reports[0].episode, rig.reports[0].step) = (77, 1);
     rig.reports[0].hold = "the agent has not repeated its command".into();
     rig.wait(0.1);
 
     expect_refusal(rig.ask(Request::Anchor(None)), "wait, or abort");
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
 }
 
 #[test]
 fn an_abort_lets_no_other_game_go_on_that_the_pause_was_holding() {
     let mut rig = Rig::new();
     rig.hear(Message::Status(Status { episode: 77, state: State::Playing, ..Status::default() }));
-    rig.ask(Request::Pause).unwrap();
+    rig.ask(PAUSE).unwrap();
     rig.new_game(BOARD).unwrap();
     rig.sent.clear();
 
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
 
     let control =
         |it: &Message| if let Message::Control(it) = it { Some(it.clone()) } else { None };
@@ -451,7 +453,7 @@ fn all_go_home_and_face_north() {
     rig.place();
 
     assert_eq!(rig.reports, homes);
-    rig.expect_outcome(State::Idle, "on their homes");
+    rig.expect_outcome(State::Idle, "driven home");
 }
 
 #[test]
@@ -482,4 +484,112 @@ fn robots_that_touch_for_a_moment_lose() {
         assert_eq!(rig.floor().phase, phase);
     }
     rig.expect_outcome(State::Fault, "ada touched bo");
+}
+
+#[test]
+fn the_drive_home_is_refused_while_a_benched_robot_stands_on_anothers_home() {
+    let mut rig = Rig::new();
+    rig.reports[1].x = 2.0;
+    rig.reports[0].x = 3.0;
+    rig.wait(0.1);
+    rig.ask(Request::SetDuty("bo".into(), Duty::Benched)).unwrap();
+
+    expect_refusal(rig.ask(Request::GoHome(5)), "bo is benched, and stands on the home of ada");
+
+    assert!(!rig.floor().allowed.contains(&"go_home".into()));
+    rig.ask(Request::SetDuty("bo".into(), Duty::Active)).unwrap();
+    assert_eq!(rig.place(), []);
+}
+
+#[test]
+fn putting_a_robot_back_sets_off_no_drive_that_is_still_waiting() {
+    let mut rig = Rig::new();
+    rig.reports[0].hold = "something is in its way".into();
+    rig.wait(0.1);
+    rig.new_game(".GGR/..../..../....").unwrap();
+    rig.ask(Request::SetDuty("bo".into(), Duty::Benched)).unwrap();
+    rig.reports[0].hold.clear();
+    assert_eq!(rig.place(), []);
+
+    expect_refusal(rig.ask(Request::SetDuty("bo".into(), Duty::Active)), "abort it first");
+
+    assert_eq!(rig.place(), []);
+}
+
+#[test]
+fn a_robot_that_is_put_back_is_lost_until_it_is_seen_or_anchored() {
+    for has_camera in [false, true] {
+        let mut rig = Rig::seen_by_camera(has_camera);
+        rig.reports[2].measured = false;
+        rig.ask(Request::SetDuty("cy".into(), Duty::TakenOff)).unwrap();
+        rig.wait(0.1);
+        assert!(!rig.floor().robots[2].on_floor && !rig.floor().robots[2].reporting);
+
+        let reply = rig.ask(Request::SetDuty("cy".into(), Duty::Active)).unwrap();
+        rig.wait(0.1);
+
+        let cy = rig.floor().robots.remove(2);
+        assert!(reply.starts_with("cy is lost") && cy.problem == reply && !cy.reporting, "{cy:?}");
+        expect_refusal(rig.ask(Request::GoHome(5)), "cy is lost");
+        if has_camera {
+            rig.reports[2].measured = true;
+        } else {
+            rig.feed(Input::Anchored(vec!["cy".into()]));
+        }
+        rig.wait(0.1);
+        assert_eq!(rig.floor().robots[2].problem, "");
+    }
+}
+
+/// Gives only the ticks that the manager asks for, and counts them and its `floor_state`.
+fn count_ticks_and_states(rig: &mut Rig, seconds: u64) -> (usize, usize) {
+    rig.feed(Input::Tick);
+    rig.sent.clear();
+    let end = rig.now + Duration::from_secs(seconds);
+    let mut ticks = 0;
+    while rig.manager.next_tick() <= end {
+        assert!(rig.manager.next_tick() > rig.now, "it would never sleep");
+        rig.now = rig.manager.next_tick();
+        rig.feed(Input::Tick);
+        ticks += 1;
+    }
+    (ticks, rig.sent.iter().filter(|it| matches!(it, Message::FloorState(_))).count())
+}
+
+#[test]
+fn the_manager_repeats_itself_quickly_only_while_a_game_runs() {
+    let mut rig = Rig::new();
+    assert_eq!(count_ticks_and_states(&mut rig, 2), (2, 2));
+
+    rig.wait(0.1);
+    rig.deal();
+    assert_eq!(count_ticks_and_states(&mut rig, 2).1, 5);
+
+    rig.wait(0.1);
+    rig.ask(PAUSE).unwrap();
+    assert_eq!(count_ticks_and_states(&mut rig, 2).1, 2);
+
+    rig.ask(RESUME).unwrap();
+    rig.reports[0].stopped = true;
+    rig.wait(0.1);
+    assert_eq!(count_ticks_and_states(&mut rig, 2).1, 2);
+}
+
+#[test]
+fn a_quiet_manager_tells_of_a_stop_or_a_problem_at_once_but_not_of_a_pose() {
+    type Change = fn(&mut RobotState);
+    let changes: [(Change, bool); 3] = [
+        (|report| report.stopped = true, true),
+        (|report| report.has_odometry = false, true),
+        (|report| report.x += 0.001, false),
+    ];
+    for (change, is_told) in changes {
+        let mut rig = Rig::new();
+        rig.sent.clear();
+
+        change(&mut rig.reports[0]);
+        rig.wait(0.1);
+
+        assert_eq!(!rig.sent.is_empty(), is_told);
+    }
 }

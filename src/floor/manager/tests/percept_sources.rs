@@ -1,7 +1,9 @@
 //! Games whose percepts come from a person or from the cards, and who may see the hidden world.
 
+use womper_core::agent;
 use womper_core::games::puzzle::Puzzle;
-use womper_core::games::wumpus::Policy;
+use womper_core::games::wumpus::{Policy, Setup, Variant};
+use womper_core::supervised_agent::{self, SupervisedAgent};
 
 use super::*;
 
@@ -15,25 +17,24 @@ fn world(rows: &str) -> World {
 /// A manager with a real agent, whose usual policy is `rules`.
 struct SensedRig {
     rig: Rig,
-    agent: Agent,
+    agent: SupervisedAgent,
+    is_by_hand: bool,
 }
 
 impl SensedRig {
     fn start(by_hand: bool) -> Self {
         let agent = Agent::new(Settings { policy: Policy::Rules, probe_shots: true }, 1);
-        let mut this = Self { rig: Rig::new(), agent };
+        let mut this =
+            Self { rig: Rig::new(), agent: SupervisedAgent::new(agent), is_by_hand: by_hand };
+        this.rig.hear(Message::AgentSettings(this.agent.agent.further_settings()));
         this.new_game("", by_hand);
         this
     }
 
     fn new_game(&mut self, policy: &str, by_hand: bool) {
         self.rig.last_episode += 100;
-        let game = GameRequest::sensed(
-            self.rig.last_episode,
-            ("wumpus", policy),
-            Size::new(3, 3),
-            by_hand,
-        );
+        let setup = Setup::new(Variant::Wumpus, Size::new(3, 3), None).unwrap();
+        let game = GameRequest::sensed(self.rig.last_episode, setup, by_hand).with_policy(policy);
         self.rig.ask(Request::NewGame(game.unwrap())).unwrap();
         self.run();
     }
@@ -46,20 +47,34 @@ impl SensedRig {
                 if let Message::SetupCommand(command) = &message {
                     self.rig.carry_out(command);
                 }
-                self.agent.respond(message).into_iter().for_each(|reply| self.hear_agent(reply));
+                self.feed_agent(agent::Input::Message(message));
+            }
+            self.feed_agent(agent::Input::Tick);
+        }
+    }
+
+    fn feed_agent(&mut self, input: agent::Input) {
+        self.agent.handle_input(self.rig.now, supervised_agent::Input::Agent(input));
+        while let Some(supervised_agent::Output::Agent(output)) = self.agent.poll_output() {
+            match output {
+                agent::Output::Search(search) => {
+                    self.feed_agent(agent::Input::Solved(search.run()))
+                }
+                agent::Output::Message(message) => {
+                    if let (Message::Command(command), false) = (&message, self.is_by_hand) {
+                        self.rig.hear(Message::Result(command.result(Ok(()))));
+                    }
+                    self.rig.hear(message);
+                }
+                _ => {}
             }
         }
     }
 
-    fn hear_agent(&mut self, message: Message) {
-        if let Message::Command(command) = &message {
-            self.rig.hear(Message::Result(command.result(Ok(()))));
-        }
-        for event in self.rig.feed(Input::Message(message)) {
-            if let Output::Prepare(preparation) = event {
-                self.rig.feed(Input::Strategy(preparation.run()));
-            }
-        }
+    /// The steps that the agent has been let to give in the current game.
+    fn given_steps(&self) -> usize {
+        let played = self.rig.manager.played_steps();
+        played.iter().filter(|it| matches!(it, Message::Command(_))).count()
     }
 
     fn answer(&mut self, text: &str) -> Result<String, String> {
@@ -93,7 +108,7 @@ fn a_person_senses_for_a_driven_robot_and_is_told_that_answers_stand() {
     let second_tap = game.rig.ask(Request::Answer { question: first, text: "nothing".into() });
     assert!(second_tap.unwrap_err().contains("answered already"));
     assert!(game.take_back().unwrap_err().contains("abort the game, and start it again"));
-    assert!(game.answer("dead").unwrap_err().ends_with("call `anchor`."));
+    assert!(game.answer("dead").unwrap_err().ends_with("and anchor it."));
     game.answer("gold").unwrap();
     assert_eq!((game.rig.floor().outcome, game.asked_tile()), (State::Won, None));
 }
@@ -120,6 +135,40 @@ fn a_forgotten_breeze_can_be_taken_back_in_a_game_by_hand() {
 }
 
 #[test]
+fn in_a_paused_game_by_hand_each_step_gives_one_more_move() {
+    let mut game = SensedRig::start(true);
+    game.answer("nothing").unwrap();
+    game.rig.ask(PAUSE).unwrap();
+    game.answer("nothing").unwrap();
+    assert_eq!((game.given_steps(), game.asked_tile()), (1, None));
+
+    game.rig.ask(STEP).unwrap();
+    game.run();
+    assert_eq!((game.given_steps(), game.asked_tile()), (2, Some((0, 2))));
+
+    game.rig.ask(STEP).unwrap();
+    game.answer("nothing").unwrap();
+    assert!(game.given_steps() == 3 && game.rig.floor().paused);
+}
+
+#[test]
+fn an_undo_in_a_pause_shows_the_game_one_answer_earlier_and_stays_paused() {
+    let mut game = SensedRig::start(true);
+    game.answer("nothing").unwrap();
+    game.answer("nothing").unwrap();
+    let earlier = (game.given_steps(), game.asked_tile());
+    game.answer("nothing").unwrap();
+    game.rig.ask(PAUSE).unwrap();
+    game.run();
+
+    game.take_back().unwrap();
+
+    assert_eq!((game.given_steps(), game.asked_tile()), earlier);
+    game.answer("nothing").unwrap();
+    assert!(game.given_steps() == earlier.0 && game.rig.floor().paused);
+}
+
+#[test]
 fn a_late_undo_takes_back_nobody_elses_answer() {
     let mut game = SensedRig::start(true);
     game.answer("nothing").unwrap();
@@ -143,9 +192,10 @@ fn a_robot_that_is_carried_onto_the_board_ends_a_persons_game() {
 #[test]
 fn a_game_that_the_usual_policy_cannot_play_is_refused_before_any_robot_drives() {
     let mut game = SensedRig::start(true);
-    game.rig.ask(Request::Abort).unwrap();
+    game.rig.ask(ABORT).unwrap();
     let classic = |policy| {
-        let game = GameRequest::sensed(7, ("classic", policy), Size::STANDARD, false);
+        let setup = Setup::new(Variant::Classic, Size::STANDARD, None).unwrap();
+        let game = GameRequest::sensed(7, setup, false).with_policy(policy);
         Request::NewGame(game.unwrap())
     };
     assert!(game.rig.ask(classic("")).unwrap_err().contains("rules"));
@@ -156,10 +206,13 @@ fn a_game_that_the_usual_policy_cannot_play_is_refused_before_any_robot_drives()
 fn the_usual_policy_follows_a_game_with_another() {
     let mut game = SensedRig::start(true);
     for (policy, played) in [("bold", "bold"), ("", "rules")] {
-        game.rig.ask(Request::Abort).unwrap();
+        game.rig.ask(ABORT).unwrap();
         game.new_game(policy, true);
         game.answer("glitter").unwrap();
-        assert_eq!((game.agent.status().policy.as_str(), game.agent.status().step), (played, 1));
+        assert_eq!(
+            (game.agent.agent.status().policy.as_str(), game.agent.agent.status().step),
+            (played, 1)
+        );
         assert!(game.asked_tile().is_some());
     }
     assert!(game.rig.manager.played_steps().iter().any(|it| matches!(it, Message::Percept(_))));
@@ -205,7 +258,7 @@ fn a_shown_world_is_hidden_by_the_next_game_and_a_late_request_shows_no_other() 
     let shown = rig.floor();
     assert!(shown.world_shown);
 
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
     rig.new_game(WORLD).unwrap();
     rig.place();
     rig.wait(1.0);
@@ -219,7 +272,7 @@ fn a_new_game_that_was_asked_for_before_another_began_is_refused() {
     let mut rig = Rig::new();
     let seen = rig.floor().revision;
     rig.new_game(BOARD).unwrap();
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
 
     let late = Request::NewGame(GameRequest::new(9, Puzzle::Wumpus(world(WORLD))));
 

@@ -65,9 +65,9 @@ fn another_managers_revision_is_good_only_for_a_pause() {
         rig.deal();
         assert!(rig.floor().revision < 1 << 53);
 
-        rig.ask_having_seen(Request::Pause, seen).unwrap();
+        rig.ask_having_seen(PAUSE, seen).unwrap();
 
-        for request in [Request::Resume, Request::Step, Request::Abort] {
+        for request in [RESUME, STEP, ABORT] {
             expect_refusal(rig.ask_having_seen(request, seen), "the referee has restarted");
         }
     }
@@ -76,8 +76,8 @@ fn another_managers_revision_is_good_only_for_a_pause() {
 #[test]
 fn a_new_manager_loses_no_request_to_a_copy_that_it_has_yet_to_hear() {
     let mut rig = Rig::new();
-    expect_refusal(rig.ask(Request::Resume), "ask again");
-    rig.ask(Request::Pause).unwrap();
+    expect_refusal(rig.ask(RESUME), "ask again");
+    rig.ask(PAUSE).unwrap();
 
     rig.hear(Message::Control(Control { revision: 1 << 60, ..Control::default() }));
 

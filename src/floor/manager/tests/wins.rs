@@ -68,7 +68,7 @@ fn a_win_counts_once_though_a_new_game_follows_at_once() {
 
     rig.new_game(BOARD).unwrap();
     rig.wait(3.0);
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
 
     assert_eq!(rig.manager.games_won(), 1);
 }

@@ -29,7 +29,7 @@ fn deal_and_abort(rig: &mut Rig, rows: &str) {
     rig.place();
     rig.wait(1.0);
     assert_eq!(rig.floor().phase, Phase::Playing);
-    rig.ask(Request::Abort).unwrap();
+    rig.ask(ABORT).unwrap();
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn a_robot_that_was_removed_blocks_only_until_it_is_taken_off() {
     deal_and_abort(&mut rig, WITH_TWO_GREENS);
     rig.reports.retain(|report| report.robot != "green_2");
     rig.wait(4.0);
-    expect_refusal(rig.new_game(BOARD), "remove green_2 and ask for its `take_off`");
+    expect_refusal(rig.new_game(BOARD), "remove green_2 and mark it as taken off");
 
     rig.ask(Request::SetDuty("green_2".into(), Duty::TakenOff)).unwrap();
 

@@ -63,6 +63,6 @@ fn square(square: &Square) -> Value {
     json!([square.mark, chances, signal_names(square.signals)])
 }
 
-fn point(tile: Tile) -> Value {
+pub(in crate::view) fn point(tile: Tile) -> Value {
     json!([tile.x, tile.y])
 }

@@ -7,9 +7,9 @@ function drawControls(state) {
   enable(byId("go_home"), isAllowed(state, "go_home"));
   enable(byId("anchor_all"), isAllowed(state, "anchor"));
   enable(byId("check_motion"), isAllowed(state, "check_motion"));
-  showText("checks", state.checks.join("\n"));
+  showText("checks", state.checks.join("\n") || "No driver is heard.");
   enable(byId("reveal"), state.step.squares);
-  byId("pause").setAttribute("aria-pressed", isPaused(state));
+  byId("pause").setAttribute("aria-pressed", state.isPaused);
   showText("reveal", `${state.isRevealed ? "Hide" : "Show"} the hidden world`);
 }
 

@@ -1,46 +1,77 @@
-//! Which game the page is about. Messages of an earlier game keep coming after the next has begun.
+//! All that is known of the one game that the page is about.
 
-use womper_core::protocol::{FloorState, Phase, RecentEpisodes, State, Status, UNNUMBERED};
+use womper_core::game_log::LoggedGame;
+use womper_core::protocol::{
+    Board, Command, FloorState, Game, Message, Phase, SensorQuestion, State,
+};
 
-/// The episode that began last, whether the game manager runs it or somebody else deals it.
-#[derive(Default)]
-pub(super) struct CurrentGame {
-    episode: Option<u32>,
-    heard: RecentEpisodes,
-    is_managed_game_over: bool,
+use crate::view::build_frame;
+use crate::view::frame::{Decision, Frame};
+
+/// Each part is `None` until it has been heard of.
+#[derive(Clone, Copy)]
+pub(super) struct CurrentGame<'a> {
+    pub episode: Option<u32>,
+    /// The state of the manager that runs this game, if one does.
+    pub floor: Option<&'a FloorState>,
+    /// The board that the manager is about to deal.
+    pub next_board: Option<&'a Board>,
+    pub logged: Option<&'a LoggedGame>,
+    pub frame: Option<&'a Frame>,
 }
 
-impl CurrentGame {
-    pub fn episode(&self) -> Option<u32> {
-        self.episode
+impl<'a> CurrentGame<'a> {
+    pub fn board(self) -> Option<&'a Board> {
+        self.logged.and_then(LoggedGame::board).or(self.next_board)
     }
 
-    pub fn is(&self, episode: u32) -> bool {
-        self.episode == Some(episode)
+    /// `None` before the first game, and for the drive home.
+    pub fn kind(self) -> Option<Game> {
+        self.board().map(|board| board.game).or(self.logged.map(build_frame::kind))
     }
 
-    /// Only the first message of an episode makes it the current game.
-    pub fn hear_of(&mut self, episode: u32) {
-        if episode != UNNUMBERED && !self.heard.contains(episode) {
-            self.heard.insert(episode);
-            self.episode = Some(episode);
+    pub fn is_cave(self) -> bool {
+        self.kind().is_some_and(|kind| kind != Game::HotSpot)
+    }
+
+    pub fn phase(self) -> Option<Phase> {
+        self.floor.map(|floor| floor.phase)
+    }
+
+    pub fn is_setting_up(self) -> bool {
+        matches!(self.phase(), Some(Phase::Checking | Phase::Placing))
+    }
+
+    /// Whether a fleet stands by while a person moves a piece: no robot of it has been given a role.
+    pub fn is_by_hand(self) -> bool {
+        let robots = self.floor.map_or(&[][..], |floor| &floor.robots);
+        let is_idle_fleet = robots.iter().all(|robot| robot.has_home && robot.role.is_empty());
+        self.logged.is_some() && !robots.is_empty() && is_idle_fleet
+    }
+
+    /// How the game ended and why, once its manager has said so.
+    pub fn outcome(self) -> Option<(State, &'a str)> {
+        let floor = self.floor.filter(|it| it.phase == Phase::Over && it.outcome.is_final())?;
+        Some((floor.outcome, &floor.reason))
+    }
+
+    pub fn question(self) -> Option<SensorQuestion> {
+        self.floor.map(|floor| floor.question).filter(|question| question.number != 0)
+    }
+
+    /// The agent's latest command, until it has ended the game.
+    pub fn command(self) -> Option<&'a Command> {
+        match &self.frame?.next {
+            Decision::Command(command) => Some(command),
+            Decision::End(_) => None,
         }
     }
 
-    pub fn hear_floor(&mut self, floor: &FloorState) {
-        self.hear_of(floor.episode);
-        self.is_managed_game_over = floor.phase == Phase::Over;
-        // A game for which the manager drives robots outranks a stray message of any other.
-        if matches!(floor.phase, Phase::Placing | Phase::Playing) && floor.episode != UNNUMBERED {
-            self.episode = Some(floor.episode);
-        }
-    }
-
-    /// A page that starts late may hear of the manager's last game after the one that is played.
-    pub fn hear_status(&mut self, status: &Status) {
-        if self.is_managed_game_over && status.state == State::Playing {
-            self.hear_of(status.episode);
-            self.episode = Some(status.episode);
-        }
+    /// Whether a result, a percept or a question shows that the latest command is carried out.
+    pub fn is_command_done(self) -> bool {
+        let answers = self.command().and_then(|command| self.logged?.answers.get(&command.step));
+        let is_running = |message: &Message| matches!(message, Message::Result(it) if it.running);
+        self.question().is_some()
+            || answers.into_iter().flatten().any(|it| !is_running(&it.message))
     }
 }

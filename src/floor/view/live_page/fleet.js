@@ -17,18 +17,21 @@ function addFleetRow(name) {
     (what === "anchor" ? onHold : onTap)(button, (state) => floorRequest(state, what, name));
     return [what, button];
   });
-  const words = html("span", {});
+  const words = html("span", { id: `words-${name}` });
   const group = html("div", { class: "buttons", role: "group", "aria-label": name }, buttons.map(([, button]) => button));
   byId("fleet").append(html("p", { id: `service-${name}` }, html("b", {}, name), ": ", words), group);
   fleetRows.set(name, { words, buttons });
 }
 
-function serviceInWords(member) {
+function serviceInWords(member, state) {
   if (!member) return "the referee does not report it.";
-  let service = member.in_service ? "in service" : "out of service";
-  if (member.benched) service = member.on_floor ? "benched" : "taken off the floor";
-  const problem = member.problem && !member.benched ? ` (${member.problem})` : "";
-  return `${service}${problem}. To anchor it, stand it on (${member.home_x},${member.home_y}), facing north.`;
+  const home = `(${member.home_x},${member.home_y}), facing north`;
+  const next = isAllowed(state, "put_back") ? `To anchor it, stand it on ${home}.` : "Its buttons are grey until no game is under way.";
+  if (!member.on_floor) return `taken off the floor, so there is nothing to bench or take off. ${next}`;
+  if (member.benched) return `benched already, and still on the floor. ${next}`;
+  if (!member.problem) return `in service, so there is nothing to put back. ${next}`;
+  const problem = member.problem.replace(`${member.name} is `, "");
+  return member.in_service ? `${problem}. ${next}` : `out of service (${problem}). ${next}`;
 }
 
 function drawFleet(state) {
@@ -36,7 +39,7 @@ function drawFleet(state) {
   for (const { name } of members) if (!fleetRows.has(name)) addFleetRow(name);
   for (const [name, { words, buttons }] of fleetRows) {
     const member = members.find((other) => other.name === name);
-    if (words.textContent !== serviceInWords(member)) words.textContent = serviceInWords(member);
+    showText(words.id, serviceInWords(member, state));
     for (const [what, button] of buttons) enable(button, member && isAllowed(state, what) && ROBOT_REQUESTS[what][1](member));
   }
 }

@@ -13,7 +13,7 @@ function enable(button, isEnabled) {
   if (!isEnabled) holds.get(button)?.();
 }
 
-// `makeRequest` takes a state, and gives the request's JSON.
+// `makeRequest` takes a state, and gives the request's JSON, or nothing if there is none to send.
 function onTap(button, makeRequest) {
   let seen = null;
   button.onpointerdown = () => (seen = shownState);
@@ -25,7 +25,8 @@ function onTap(button, makeRequest) {
   // A screen reader's click follows no press, and must not use the state of an abandoned one.
   button.onpointercancel = button.onblur = () => (seen = null);
   button.onclick = () => {
-    request(button, makeRequest(seen ?? shownState));
+    const body = makeRequest(seen ?? shownState);
+    if (body) request(button, body);
     seen = null;
   };
 }

@@ -1,8 +1,10 @@
-//! The words that head the page: the phase of the game, its step, or its outcome.
+//! The page's words for an expert: the phase of the game, its step, or its outcome.
 
 use womper_core::protocol::reasons::is_abort;
-use womper_core::protocol::{FloorState, Phase, State, Verdict, printable};
+use womper_core::protocol::{Phase, State, printable};
 
+use super::current_game::CurrentGame;
+use super::robots::Motion;
 use crate::view::frame::Frame;
 
 pub(super) struct Heading {
@@ -12,37 +14,38 @@ pub(super) struct Heading {
 }
 
 impl Heading {
-    /// All are of the current game. The manager outranks a referee, and a referee the agent.
-    pub fn new(
-        floor: Option<&FloorState>,
-        verdict: Option<&Verdict>,
-        frame: Option<&Frame>,
-        win_remark: &str,
-    ) -> Self {
+    /// The manager's word outranks the agent's.
+    pub fn new(game: CurrentGame, motion: Motion, win_remark: &str) -> Self {
         let ended_as = |state, frame: &Frame| {
             let remark = if state == State::Won { win_remark } else { "" };
             Self::ended(state, &format!("{}{remark}", frame.reason()))
         };
-        if let Some((state, reason)) = outcome(floor, verdict) {
+        if let Some((state, reason)) = game.outcome() {
             // The agent's words for the same ending say more, such as what killed the robot.
-            let agreeing = frame.filter(|it| state != State::Fault && it.ending() == Some(state));
+            let agreeing =
+                game.frame.filter(|it| state != State::Fault && it.ending() == Some(state));
             return agreeing.map_or_else(|| Self::ended(state, reason), |it| ended_as(state, it));
         }
-        let is_setting_up = match floor {
-            Some(floor) => matches!(floor.phase, Phase::Checking | Phase::Placing),
-            None => frame.is_none() && verdict.is_some_and(|it| it.state == State::Idle),
-        };
-        let waiting_for =
-            floor.map(|it| it.reason.as_str()).or(verdict.map(|it| &*it.reason)).unwrap_or("");
-        match frame {
-            // The drive home ends with no outcome.
-            _ if floor.is_some_and(|it| it.phase == Phase::Over) => {
-                Self::open("ready", waiting_for)
+        let waiting_for = game.floor.map_or("", |floor| &floor.reason);
+        let mut robots = game.floor.iter().flat_map(|floor| &floor.robots);
+        match (game.phase(), game.frame) {
+            _ if game.episode.is_none() => Self::open("No game yet", ""),
+            // The drive home has ended. Its reason, that all are home, holds only while all are well.
+            (Some(Phase::Over), _) if robots.any(|it| !it.problem.is_empty()) => {
+                Self::open("ready", "")
             }
-            _ if is_setting_up => Self::open("setting up", waiting_for),
-            None => Self::open("waiting for the first step", waiting_for),
-            Some(frame) => match frame.ending() {
-                Some(State::Won) if floor.is_some() => Self::open("checking the win", waiting_for),
+            (Some(Phase::Over), _) => Self::open("ready", waiting_for),
+            // The manager names the drive that is due, even while it is held up.
+            (Some(Phase::Placing), _)
+                if game.floor.is_some_and(|it| it.paused || it.stopped)
+                    && motion < Motion::Driving =>
+            {
+                Self::open("setting up", "")
+            }
+            _ if game.is_setting_up() => Self::open("setting up", waiting_for),
+            (_, None) => Self::open("waiting for the first step", waiting_for),
+            (phase, Some(frame)) => match frame.ending() {
+                Some(State::Won) if phase.is_some() => Self::open("checking the win", waiting_for),
                 Some(state) => ended_as(state, frame),
                 None => Self::open(&frame.headline(), frame.reason()),
             },
@@ -56,18 +59,6 @@ impl Heading {
     fn ended(state: State, reason: &str) -> Self {
         Self { ending: Some(state), ..Self::open(&outcome_in_words(state, reason), reason) }
     }
-}
-
-/// How the game ended and why, once its manager or its referee has said so.
-pub(super) fn outcome<'a>(
-    floor: Option<&'a FloorState>,
-    verdict: Option<&'a Verdict>,
-) -> Option<(State, &'a str)> {
-    let said = match floor {
-        Some(floor) => (floor.phase == Phase::Over).then_some((floor.outcome, &*floor.reason)),
-        None => verdict.map(|verdict| (verdict.state, &*verdict.reason)),
-    };
-    said.filter(|(state, _)| state.is_final())
 }
 
 pub(super) fn outcome_in_words(state: State, reason: &str) -> String {

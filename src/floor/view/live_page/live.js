@@ -25,24 +25,18 @@ function drawJumps(jumps, done) {
 const robotHealth = ({ name, role, level, words }) =>
   html("li", { class: level }, html("b", {}, name), role && role !== name && html("span", { class: "expert" }, ` as ${role}`), `: ${words}`);
 
-const isPaused = (state) => (state.floor ? state.floor.paused : state.activity === "paused");
-
-function noticeOf(state) {
-  // While a game is played, the manager's reason names a robot that a person must see to.
-  const problem = state.floor?.phase === "playing" && state.floor.reason;
-  if (isPaused(state)) return problem ? `Paused: ${problem}` : "Paused";
-  if (!state.hasAgent) return "No agent is heard.";
-  // The agent cannot tell a person who is thinking from a robot that does not answer.
-  const isExplained = state.activity === "paused" || (state.question && state.activity === "no_answer");
-  return problem || (isExplained ? null : state.notice);
+function troubleOf(robots) {
+  const [first, ...others] = robots.filter((member) => member.level === "bad");
+  const more = others.length ? ` Also see to ${others.map((member) => member.name).join(", ")}.` : "";
+  return first && `${first.name}: ${first.words}.${more}`;
 }
 
-function drawBoards({ step, world, scene, title }) {
+function drawBoards({ step, world, scene, title, question }) {
   const showsOdds = document.body.classList.contains("odds");
   byId("truth").hidden = !world;
-  showText("caption", world && (showsOdds ? "Left: what the robot knows. Right: the hidden world." : "The hidden world. The robot has seen only the light tiles."));
-  whenChanged("board", [step, world, scene, showsOdds], () => {
-    if (!showsOdds) return byId("scene").replaceChildren(drawScene(scene, step, world));
+  showText("caption", world && (showsOdds ? "First what the robot knows, then the hidden world." : "The hidden world. The robot has seen only the light tiles."));
+  whenChanged("board", [step, world, scene, question, showsOdds], () => {
+    if (!showsOdds) return byId("scene").replaceChildren(drawScene(scene, step, world, question?.tile));
     mainBoard.show(step);
     if (world) trueBoard.show(step, { world });
   });
@@ -63,10 +57,11 @@ function drawState(state, mayControl) {
   document.body.dataset.mood = story.mood ?? "";
   byId("watching").hidden = mayControl || location.hash === "#projector";
   showText("lost", "");
-  showText("notice", noticeOf(state));
+  showText("notice", state.notice);
+  showText("trouble", troubleOf(robots));
   for (const part of ["title", "rule", "happening", "detail"]) showText(part, story[part]);
   showText("game", state.title);
-  showText("headline", step.headline ?? "No game yet");
+  showText("headline", step.headline);
   showText("reason", step.reason);
   showText("situation", step.situation);
   showText("verdict", verdict && `The referee: ${verdict.words}: ${verdict.reason}`);
@@ -100,5 +95,5 @@ setUpControls();
 setUpQuestion();
 setUpNewGame();
 followState(drawState, drawLost);
-// Only the wide layout has room for the picture, as for the key.
-followPictures(() => !document.hidden && byId("key").offsetParent, drawPicture);
+// Only the wide layout has room for the picture.
+followPictures(() => !document.hidden && getComputedStyle(byId("stage")).display === "contents", drawPicture);

@@ -2,37 +2,36 @@
 
 mod current_game;
 mod heading;
-mod robot_names;
+mod robots;
 mod scene;
 mod story;
 
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 use womper_core::floor_follower::FloorFollower;
-use womper_core::games::grid::Size;
 use womper_core::games::hotspot::Colour;
 use womper_core::games::wumpus::World;
-use womper_core::protocol::reasons::{GAME_ENDED, win_remark, win_remark_in};
+use womper_core::protocol::reasons::{win_remark, win_remark_in};
 use womper_core::protocol::{
-    Board, FloorState, Game, Level, Message, Phase, RobotHealth, RobotState, SensorQuestion, State,
-    Status, UNNUMBERED, Verdict, is_simulated, printable,
+    ActivityState, Board, FloorState, Message, Phase, RobotHealth, State, Status, UNNUMBERED,
+    is_simulated, printable,
 };
 
 use self::current_game::CurrentGame;
-use self::heading::{Heading, outcome, outcome_in_words};
-use self::robot_names::RobotNames;
+use self::heading::{Heading, outcome_in_words};
+use self::robots::{Motion, Robots};
 use self::scene::Scene;
-use self::story::{Sources, Story};
-use super::frame::{Frame, GameView};
+use self::story::{Halt, Story};
+use super::frame::Frame;
 use super::html::{Page, drawing};
-use super::{LiveSpectator, LiveStatus};
+use super::live_status::{LiveStatus, MAX_ROBOTS};
+use super::spectator::LiveSpectator;
 
-/// The agent repeats its status every second.
-const AGENT_SILENT_AFTER: Duration = Duration::from_secs(4);
-/// The game manager repeats its state more than twice a second.
-const MANAGER_SILENT_AFTER: Duration = Duration::from_secs(4);
+/// The agent and the game manager each repeat their state at least once a second.
+const SILENT_AFTER: Duration = Duration::from_secs(4);
 
 pub fn html() -> String {
     let body = include_str!("live.html");
@@ -54,6 +53,7 @@ pub fn html() -> String {
 }
 
 /// What the page knows of the graph.
+#[derive(Default)]
 pub struct LiveView {
     spectator: LiveSpectator,
     live_status: LiveStatus,
@@ -61,71 +61,44 @@ pub struct LiveView {
     colours: BTreeMap<String, Colour>,
     /// By the robot's name.
     healths: BTreeMap<String, RobotHealth>,
-    current: CurrentGame,
     /// The latest frame, which may be of an earlier game.
     frame: Option<Frame>,
-    /// The episode and the game of the latest board, which comes before its first step.
-    dealt: Option<(u32, Game)>,
     /// The latest board that the manager was about to deal.
     next_board: Option<Board>,
-    verdict: Option<Verdict>,
     /// The agent's latest status, and when it came.
     status: Option<(Status, Duration)>,
     floor: FloorFollower,
+    /// A logged game is newer than the manager's if it was opened after this sequence number.
+    managed_game_since: u64,
     /// The episode whose secrets a person has asked to see, and its world if there is one.
     revealed: Option<(u32, Option<World>)>,
+    now: Duration,
 }
 
 impl LiveView {
     pub fn new(colours: BTreeMap<String, Colour>) -> Self {
-        let (spectator, live_status) = (LiveSpectator::new(None), LiveStatus::default());
-        Self {
-            spectator,
-            live_status,
-            colours,
-            healths: BTreeMap::new(),
-            current: CurrentGame::default(),
-            frame: None,
-            dealt: None,
-            next_board: None,
-            verdict: None,
-            status: None,
-            floor: FloorFollower::default(),
-            revealed: None,
-        }
+        Self { colours, ..Self::default() }
     }
 
     pub fn hear(&mut self, now: Duration, message: Message) {
-        if matches!(&message, Message::FloorState(floor) if !self.floor.hear(now, floor)) {
-            return;
-        }
         self.live_status.handle_message(now, &message);
         match &message {
-            Message::Board(board) => {
-                self.current.hear_of(board.episode);
-                self.dealt = Some((board.episode, board.game));
-            }
             Message::NextBoard(board) => self.next_board = Some(board.clone()),
-            Message::Verdict(verdict) => {
-                self.current.hear_of(verdict.episode);
-                self.verdict = Some(verdict.clone());
-            }
-            Message::FloorState(floor) => {
-                self.current.hear_floor(floor);
-                if !floor.world_shown {
-                    self.revealed.take_if(|(episode, _)| *episode == floor.episode);
-                }
-            }
+            Message::FloorState(floor) => self.hear_floor(now, floor),
             Message::Status(status) => {
-                self.current.hear_status(status);
+                // A page that starts late may hear of the manager's last game after a newer one.
+                let is_past =
+                    |it: &FloorState| it.phase == Phase::Over && it.episode != status.episode;
+                if status.state == State::Playing && self.floor.latest().is_some_and(is_past) {
+                    self.managed_game_since = 0;
+                }
                 self.status = Some((status.clone(), now));
             }
-            // The live status limits the number of robots.
             Message::RobotHealth(health) => {
                 self.healths.insert(health.robot.clone(), health.clone());
-                let is_known =
-                    |name: &String| self.live_status.robots(now).any(|(it, _)| it.robot == *name);
-                self.healths.retain(|name, _| is_known(name));
+                if self.healths.len() > MAX_ROBOTS {
+                    self.healths.retain(|name, _| self.live_status.reports.contains_key(name));
+                }
             }
             _ => {}
         }
@@ -137,73 +110,76 @@ impl LiveView {
         }
     }
 
-    /// Takes in the steps that are complete, or have been waited for long enough.
-    pub fn catch_up(&mut self, now: Duration) {
+    fn hear_floor(&mut self, now: Duration, floor: &FloorState) {
+        let is_new_game = self.floor.latest().is_none_or(|known| known.episode != floor.episode);
+        if !self.floor.hear(now, floor) {
+            return;
+        }
+        if is_new_game {
+            self.managed_game_since = self.spectator.arrival.sequence;
+        }
+        self.revealed.take_if(|(episode, _)| *episode == floor.episode && !floor.world_shown);
+    }
+
+    /// Takes in the steps that are complete or overdue. Everything below is as of this time.
+    pub fn advance(&mut self, now: Duration) {
+        self.now = now;
+        self.live_status.note_silence(now);
         while let Some(frame) = self.spectator.next(now) {
-            self.current.hear_of(frame.episode);
             self.frame = Some(frame);
         }
     }
 
     /// The status of an agent that is heard now.
-    pub fn status(&self, now: Duration) -> Option<&Status> {
+    pub fn status(&self) -> Option<&Status> {
         let (status, heard_at) = self.status.as_ref()?;
-        (now <= *heard_at + AGENT_SILENT_AFTER).then_some(status)
-    }
-
-    /// For when the game manager is known to have ended.
-    pub fn forget_floor(&mut self) {
-        self.floor = FloorFollower::default();
+        (self.now <= *heard_at + SILENT_AFTER).then_some(status)
     }
 
     /// The state of a game manager that is heard now.
-    pub fn floor(&self, now: Duration) -> Option<&FloorState> {
-        self.floor.fresh(now, MANAGER_SILENT_AFTER)
+    pub fn floor(&self) -> Option<&FloorState> {
+        self.floor.fresh(self.now, SILENT_AFTER)
     }
 
-    /// The same, if the current game is that manager's.
-    pub fn managed(&self, now: Duration) -> Option<&FloorState> {
-        self.floor(now).filter(|floor| self.current.is(floor.episode))
-    }
-
-    fn current_frame(&self) -> Option<&Frame> {
-        self.frame.as_ref().filter(|frame| self.current.is(frame.episode))
-    }
-
-    fn current_next_board(&self) -> Option<&Board> {
-        self.next_board.as_ref().filter(|board| self.current.is(board.episode))
-    }
-
-    /// Which game the current one is. `None` before the first, and for the drive home.
-    fn current_kind(&self) -> Option<Game> {
-        let dealt = self.dealt.filter(|&(episode, _)| self.current.is(episode));
-        let by_frame = self.current_frame().map(|frame| match frame.scene {
-            GameView::Cave(_) => Game::Wumpus,
-            GameView::Fleet(_) => Game::HotSpot,
+    /// The game that began last, unless the manager is driving robots for one of its own.
+    fn current_game(&self) -> CurrentGame<'_> {
+        let games = || self.spectator.log.games().iter().filter(|game| game.has_started());
+        let latest = games().next_back();
+        // An ending stands even when its manager has gone.
+        let ended = self.floor.latest().filter(|floor| floor.phase == Phase::Over);
+        let floor = self.floor().or(ended).filter(|floor| {
+            let is_replaced = latest.is_some_and(|game| {
+                game.number != floor.episode && game.opened.sequence > self.managed_game_since
+            });
+            let is_driving = matches!(floor.phase, Phase::Placing | Phase::Playing);
+            floor.episode != UNNUMBERED && (is_driving || !is_replaced)
         });
-        dealt.map(|(_, game)| game).or(self.current_next_board().map(|it| it.game)).or(by_frame)
+        let episode = floor.map(|floor| floor.episode).or(latest.map(|game| game.number));
+        CurrentGame {
+            episode,
+            floor,
+            next_board: self.next_board.as_ref().filter(|board| Some(board.episode) == episode),
+            logged: games().rfind(|game| Some(game.number) == episode),
+            frame: self.frame.as_ref().filter(|frame| Some(frame.episode) == episode),
+        }
+    }
+
+    pub fn is_game_managed(&self) -> bool {
+        self.floor().is_some() && self.current_game().floor.is_some()
     }
 
     fn current_reveal(&self) -> Option<&Option<World>> {
         let (episode, world) = self.revealed.as_ref()?;
-        self.current.is(*episode).then_some(world)
-    }
-
-    /// The Wumpus game that is shown.
-    fn wumpus_episode(&self) -> Option<u32> {
-        let frame = self.current_frame().filter(|frame| matches!(frame.scene, GameView::Cave(_)));
-        frame.map(|frame| frame.episode)
+        (self.current_game().episode == Some(*episode)).then_some(world)
     }
 
     /// The episode whose hidden world the manager has begun to show. Given once: fetch that world,
     /// and pass it to [`Self::set_shown_world`].
     pub fn take_wanted_world(&mut self) -> Option<u32> {
-        let floor = self.floor.latest().filter(|floor| floor.world_shown)?;
-        if !self.current.is(floor.episode) || self.current_reveal().is_some() {
-            return None;
-        }
-        self.revealed = Some((floor.episode, None));
-        Some(floor.episode)
+        let floor = self.current_game().floor.filter(|floor| floor.world_shown)?;
+        let episode = self.current_reveal().is_none().then_some(floor.episode)?;
+        self.revealed = Some((episode, None));
+        Some(episode)
     }
 
     pub fn set_shown_world(&mut self, episode: u32, world: Option<World>) {
@@ -214,10 +190,9 @@ impl LiveView {
 
     /// Nobody knows the world of a game that no manager runs, but the camera may see its cards.
     pub fn show_unmanaged_world(&mut self, is_shown: bool) -> Result<String, String> {
-        self.revealed = None;
-        if is_shown {
-            self.revealed = Some((self.wumpus_episode().ok_or("there is no Wumpus game")?, None));
-        }
+        let game = self.current_game();
+        let episode = game.episode.filter(|_| game.is_cave()).ok_or("there is no Wumpus game");
+        self.revealed = if is_shown { Some((episode?, None)) } else { None };
         Ok(String::new())
     }
 
@@ -225,149 +200,106 @@ impl LiveView {
     pub fn may_show_camera(&self) -> bool {
         let is_setting_up = (self.floor.latest())
             .is_some_and(|floor| matches!(floor.phase, Phase::Checking | Phase::Placing));
-        let is_hot_spot = match self.dealt {
-            Some((episode, game)) if episode == UNNUMBERED || self.current.is(episode) => {
-                game == Game::HotSpot && self.wumpus_episode().is_none()
-            }
-            _ => self.current_frame().is_some() && self.wumpus_episode().is_none(),
-        };
-        let is_before_any_game = self.current.episode().is_none() && self.dealt.is_none();
-        !is_setting_up && (is_before_any_game || is_hot_spot || self.current_reveal().is_some())
+        let game = self.current_game();
+        let is_hot_spot = game.logged.is_some() && !game.is_cave();
+        !is_setting_up && (game.episode.is_none() || is_hot_spot || self.current_reveal().is_some())
     }
 
-    /// Why a win would be unconfirmed. If no referee has judged it, the drivers' reports tell.
-    fn win_remark(&self, now: Duration, outcome: Option<(State, &str)>) -> String {
-        match outcome {
+    /// Why a win would be unconfirmed. If no manager has judged it, the drivers' reports tell.
+    fn win_remark(&self, game: CurrentGame) -> String {
+        match game.outcome() {
             Some((_, reason)) => win_remark_in(reason).into(),
-            None if self.current.episode().is_some_and(is_simulated) => String::new(),
+            None if game.episode.is_some_and(is_simulated) => String::new(),
             None => {
-                let players = self.live_status.robots(now).filter(|(it, _)| !it.role.is_empty());
-                win_remark(players.map(|(it, is_silent)| (&*it.robot, (!is_silent).then_some(it))))
+                let players =
+                    self.live_status.reports.values().filter(|it| !it.state.role.is_empty());
+                win_remark(
+                    players.map(|it| (&*it.state.robot, (!it.is_silent).then_some(&it.state))),
+                )
             }
         }
     }
 
-    pub fn json(&self, now: Duration) -> Value {
-        let managed = self.managed(now);
-        let frame = self.current_frame();
-        // A verdict with no number can only be matched to a game that has ended.
-        let verdict = self.verdict.as_ref().filter(|verdict| match verdict.episode {
-            UNNUMBERED => frame.is_some_and(Frame::is_last),
-            episode => self.current.is(episode),
-        });
-        let remark = &self.win_remark(now, outcome(managed, verdict));
-        let heading = self.current.episode().map(|_| Heading::new(managed, verdict, frame, remark));
-        let planned = frame;
-        // A robot is stopped as it enters a deadly tile, and is drawn on that tile.
-        let frame = frame.map(|frame| match frame.ending() {
-            Some(State::Died) => frame.clone(),
-            _ => self.live_status.measured(now, frame),
-        });
-        let size = [Size::STANDARD.width, Size::STANDARD.height];
-        let mut step = frame.as_ref().map_or(json!({"size": size, "route": []}), drawing::step);
-        if let Some(Heading { headline, reason, ending }) = &heading {
-            (step["headline"], step["reason"]) = (json!(headline), json!(reason));
-            // A client takes an ending to mean that the game's board is there to be drawn.
-            step["ending"] = json!(ending.filter(|_| frame.is_some()));
-        }
-        // Robots with no part in the game stand on the floor all the same.
-        let pieces = frame.iter().flat_map(|frame| &frame.robots);
-        let spare = (self.live_status.poses(now))
-            .filter(|(state, _)| pieces.clone().all(|piece| piece.name != state.role))
-            .map(|(state, pose)| {
-                let colour =
-                    self.colours.get(&state.robot).map_or("spare".into(), Colour::to_string);
-                drawing::robot(pose, Some(&colour), &printable(&state.robot))
-            });
-        step["robots"] = pieces.clone().map(drawing::piece).chain(spare).collect();
+    fn is_paused(&self) -> bool {
+        let is_agent_paused = self.live_status.activity.state == ActivityState::Paused;
+        self.floor().map_or(is_agent_paused, |floor| floor.paused)
+    }
 
-        let red = self.colours.iter().find(|(_, colour)| **colour == Colour::Red);
-        let names = &RobotNames::new(managed, red.map(|(name, _)| name.as_str()));
-        let (game, outcome) = (self.current_kind(), outcome(managed, verdict));
-        let story = Story::new(&Sources {
-            game,
-            floor: managed,
-            frame: planned,
-            heading: heading.as_ref(),
-            verdict: outcome.map(|(_, reason)| reason),
-            win_remark: remark,
-            names,
-        });
-        let scene = Scene {
-            game,
-            coming: self.current_next_board().filter(|_| frame.is_none()),
-            frame: frame.as_ref(),
-            floor: self.floor(now),
-            reports: self.live_status.poses(now).collect(),
-            colours: &self.colours,
-            names,
-        };
-        let verdict = outcome.map(|(state, reason)| {
-            let words = outcome_in_words(state, reason);
-            json!({"state": state, "words": words, "reason": printable(reason)})
-        });
+    fn halt(&self, is_stop_held: bool) -> Option<Halt> {
+        match self.live_status.activity.state {
+            _ if is_stop_held => Some(Halt::Stop),
+            _ if self.is_paused() => Some(Halt::Pause),
+            ActivityState::Held | ActivityState::NoAnswer => Some(Halt::Stall),
+            _ => None,
+        }
+    }
+
+    /// The line that says what holds the game up.
+    fn notice(&self, game: CurrentGame, robots: &Robots) -> Option<String> {
+        // While a game is played, the manager's reason names a robot that a person must see to.
+        let floor = self.floor().filter(|it| it.phase == Phase::Playing && !it.reason.is_empty());
+        let problem = floor.map(|floor| printable(&floor.reason));
+        let moving = robots.all.iter().filter(|robot| robot.motion() > Motion::Held);
+        let moving = moving.map(|robot| printable(robot.name)).join(", ");
+        match self.live_status.activity.state {
+            _ if self.is_paused() => Some(match problem {
+                _ if !moving.is_empty() => format!("Keep clear: {moving} may still be moving."),
+                _ if robots.motion() > Motion::Held => {
+                    "The last command is not finished yet.".into()
+                }
+                Some(problem) => format!("Paused: {problem}"),
+                None => "Paused".into(),
+            }),
+            _ if self.status().is_none() => Some("No agent is heard.".into()),
+            // The agent has yet to hear of the resume.
+            ActivityState::Paused => problem,
+            // The agent cannot tell a person who is thinking from a robot that does not answer.
+            ActivityState::NoAnswer if game.question().is_some() => problem,
+            _ => problem.or(self.live_status.notice().map(|notice| robots.with_names(&notice))),
+        }
+    }
+
+    pub fn json(&self, is_stop_held: bool) -> Value {
+        let game = self.current_game();
+        let robots = &Robots::new(game, self.floor(), &self.live_status, &self.colours);
+        let win_remark = &self.win_remark(game);
+        let heading = Heading::new(game, robots.motion(), win_remark);
+        let scene = Scene::new(game, robots, self.floor());
+        let mut step = scene.step_json();
+        step["headline"] = json!(heading.headline);
+        step["reason"] = json!(heading.reason);
+        // A client takes an ending to mean that the game's board is there to be drawn.
+        step["ending"] = json!(game.frame.and(heading.ending));
+        if game.question().is_some() {
+            step["situation"] = Value::Null;
+        }
         let world = self.current_reveal().and_then(Option::as_ref);
-        let world = world.filter(|world| frame.as_ref().is_some_and(|it| it.size == world.size()));
-        let is_missing =
-            |name: &&String| self.live_status.robots(now).all(|(state, _)| state.robot != **name);
-        let missing = (self.colours.keys().filter(is_missing)).map(
-            |name| json!({"name": name, "level": "bad", "words": "missing: no driver reports"}),
-        );
-        let robots = self.live_status.robots(now);
-        let robots = robots
-            .map(|(state, is_silent)| health(state, is_silent, self.healths.get(&state.robot)));
+        let world = world.filter(|world| game.frame.is_some_and(|it| it.size == world.size()));
+        let report =
+            |health: &RobotHealth| health.report().iter().map(|it| printable(it)).join("\n");
         json!({
-            "episode": frame.as_ref().map(|frame| frame.episode),
-            "title": frame.as_ref().map(|frame| &frame.title),
+            "episode": game.frame.map(|frame| frame.episode),
+            "title": game.frame.map(|frame| &frame.title),
             "step": step,
-            "story": story,
+            "story": Story::new(game, robots, self.halt(is_stop_held), &heading, win_remark),
             "scene": scene.json(),
-            "jumps": frame.as_ref().map(drawing::jumps),
-            "hasAgent": self.status(now).is_some(),
-            "activity": self.live_status.activity(),
-            "notice": self.live_status.notice().map(|notice| names.in_text(&notice)),
-            "verdict": verdict,
-            "robots": robots.chain(missing).collect::<Value>(),
-            "checks": self.healths.values().map(|it| printable_lines(it.report())).collect::<Value>(),
-            "floor": self.floor(now),
-            "question": managed.and_then(|floor| question(floor.question)),
-            "isManaged": managed.is_some(),
+            "jumps": game.frame.map(drawing::jumps),
+            "hasAgent": self.status().is_some(),
+            "activity": self.live_status.activity.state,
+            "notice": self.notice(game, robots),
+            "verdict": game.outcome().map(|(state, reason)| {
+                json!({"state": state, "words": outcome_in_words(state, reason), "reason": printable(reason)})
+            }),
+            "robots": robots.all.iter().map(|it| it.health(self.healths.get(it.name))).collect::<Value>(),
+            "checks": self.healths.values().map(report).collect::<Value>(),
+            "floor": self.floor(),
+            "question": game.question().map(|it| {
+                json!({"number": it.number, "tile": (!it.is_shot).then_some([it.x, it.y])})
+            }),
+            "isManaged": self.is_game_managed(),
+            "isPaused": self.is_paused(),
             "isRevealed": self.current_reveal().is_some(),
             "world": world.map(drawing::world),
         })
     }
-}
-
-fn question(SensorQuestion { number, is_shot, x, y }: SensorQuestion) -> Option<Value> {
-    (number != 0).then(|| json!({"number": number, "tile": (!is_shot).then_some([x, y])}))
-}
-
-fn printable_lines(lines: Vec<String>) -> String {
-    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
-}
-
-/// The worst that can be said of a robot.
-fn health(state: &RobotState, is_silent: bool, health: Option<&RobotHealth>) -> Value {
-    let finding = |level| health?.at_level(level).next().map(|finding| &*finding.text);
-    let (level, words) = match state {
-        _ if is_silent => ("bad", "silent: its driver is not heard"),
-        RobotState { stopped: true, .. } => ("bad", "stopped"),
-        RobotState { has_odometry: false, .. } => ("bad", "no odometry"),
-        RobotState { failure, .. } if !["", GAME_ENDED].contains(&failure.as_str()) => {
-            ("bad", &**failure)
-        }
-        RobotState { hold, .. } if !hold.is_empty() => ("waiting", &**hold),
-        _ if let Some(text) = finding(Level::Error) => ("bad", text),
-        _ if let Some(text) = finding(Level::Warning) => ("waiting", text),
-        RobotState { located: false, .. } => ("waiting", "does not know yet where it is"),
-        RobotState { measured: true, .. } => ("ok", "ok, seen on the board"),
-        _ => ("ok", "ok"),
-    };
-    json!({
-        "name": printable(&state.robot),
-        "role": printable(&state.role),
-        "level": level,
-        "words": printable(words),
-        "isStopped": state.stopped && !is_silent,
-    })
 }

@@ -2,6 +2,9 @@
 
 // A tap puts the next of these on a tile.
 const TAP_ORDER = { board: ".GBR", world: ".PWG" };
+const NAMES = { board: { R: "red", G: "green", B: "blue" }, world: { P: "pit", W: "wumpus", G: "gold" } };
+// What a puzzle has exactly one of.
+const UNIQUE = { board: { R: "red robot" }, world: { W: "wumpus", G: "bar of gold" } };
 const SIDES = [2, 3, 4, 5, 6, 7, 8];
 const HOT_SPOT_SIDE = 4;
 
@@ -53,7 +56,7 @@ function tileButton(letter, x, y) {
   const kind = puzzleKind();
   const isStart = kind === "world" && x === 0 && y === 0;
   const isGoal = kind === "board" && x === 0 && y === HOT_SPOT_SIDE - 1;
-  const name = { board: { R: "red", G: "green", B: "blue" }, world: { P: "pit", W: "wumpus", G: "gold" } }[kind][letter];
+  const name = NAMES[kind][letter];
   const thing = name && (kind === "board" ? robot({}, 90, name, letter) : SYMBOLS[name]());
   const picture = svg("svg", { viewBox: "-50 -50 100 100" }, isGoal && SYMBOLS.goal(), isStart ? SYMBOLS.robot() : thing);
   const words = isStart ? "start" : (name ?? "empty");
@@ -84,12 +87,33 @@ function enableNewGame(state) {
   const isFree = !state?.floor || isAllowed(state, "new_game");
   for (const id of START_BUTTONS) enable(byId(id), isFree);
   enable(byId("sense"), isFree && puzzleKind() === "world");
+  // A fleet's robots cannot leave their floor, but a game by hand may have any size.
+  for (const id of ["width", "height"]) {
+    const largest = (!byId("by-hand").checked && state?.floor?.[id]) || Infinity;
+    for (const option of byId(id).options) option.disabled = Number(option.value) > largest;
+    if (Number(byId(id).value) > largest) {
+      byId(id).value = largest;
+      drawNewGame();
+    }
+  }
+}
+
+// Refuses in the form's own words, since the node's are about a text file.
+function tappedPuzzle() {
+  const rows = tappedRows((letter) => letter);
+  for (const [letter, name] of Object.entries(UNIQUE[puzzleKind()])) {
+    const count = rows.flat().filter((other) => other === letter).length;
+    if (count === 0) return showReply(`This ${puzzleKind()} has no ${name}. Tap a tile until it shows one.`);
+    if (count > 1) return showReply(`This ${puzzleKind()} has a second ${name}. Tap that tile until it is empty.`);
+  }
+  return { rows: rows.map((row) => row.join("")) };
 }
 
 function startsGame(id, what, details) {
   onTap(byId(id), (state) => {
     const policy = puzzleKind() === "world" ? byId("policy").value : "";
-    return { do: what, game: byId("kind").value, policy, revision: state?.floor?.revision ?? 0, ...details() };
+    const chosen = details();
+    return chosen && { do: what, game: byId("kind").value, policy, revision: state?.floor?.revision ?? 0, ...chosen };
   });
 }
 
@@ -108,7 +132,7 @@ function setUpNewGame() {
   for (const difficulty of [1, 2, 3]) {
     startsGame(`random-${difficulty}`, "new_game", () => ({ seed: Math.floor(Math.random() * 1e6), difficulty }));
   }
-  startsGame("play-tapped", "new_game", () => ({ rows: tappedRows((letter) => letter).map((row) => row.join("")) }));
+  startsGame("play-tapped", "new_game", tappedPuzzle);
   startsGame("from-camera", "new_game", () => ({ from_camera: true }));
   startsGame("sense", "sense_game", () => ({ size: tappedSize(), by_hand: byId("by-hand").checked }));
   drawNewGame();

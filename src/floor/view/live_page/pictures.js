@@ -10,10 +10,10 @@ const PICTURES = {
     oval(0, 1, 35, 24, "#3d2c1c"),
     oval(0, 7, 30, 18, "#000"),
   ],
-  wumpus: () => [
+  wumpus: (isAlive = true) => [
     shape("M-24-22-37-44-10-31ZM24-22 37-44 10-31Z", "#fff3d6"),
-    shape("M-37 41V0a37 35 0 0 1 74 0V41L25 33 12 41 0 33-12 41-25 33Z", "#8e44ad"),
-    [-14, 14].map((x) => [oval(x, -9, 10, 10, "#fff"), oval(x * 0.85, -7, 4.5, 4.5, INK)]),
+    shape("M-37 41V0a37 35 0 0 1 74 0V41L25 33 12 41 0 33-12 41-25 33Z", isAlive ? "#8e44ad" : "#b9aec2"),
+    [-14, 14].map((x) => (isAlive ? [oval(x, -9, 10, 10, "#fff"), oval(x * 0.85, -7, 4.5, 4.5, INK)] : line(`M${x - 8}-17l16 16m0-16l-16 16`, INK, 5))),
     shape("M-23 9H23Q18 29 0 29T-23 9Z", "#3b0d0d"),
     shape("M-16 9-11 20-6 9ZM16 9 11 20 6 9Z", "#fff", { stroke: "none" }),
   ],

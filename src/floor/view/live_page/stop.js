@@ -2,9 +2,9 @@
 
 // Cancels the STOP that has had no answer yet, if there is one.
 let stopUnderWay = null;
+let hasStopFailed = false;
 
-const stopHolders = (state) => state.stopHolders ?? [];
-const otherHolders = (state) => stopHolders(state).filter((holder) => !holder.isOwn);
+const otherHolders = (state) => state.stopHolders.filter((holder) => !holder.isOwn);
 
 // A further tap replaces a STOP that hangs, so STOP always finds a free connection.
 async function sendStop() {
@@ -12,19 +12,20 @@ async function sendStop() {
   const own = (stopUnderWay = new AbortController());
   setTimeout(() => own.abort(), REQUEST_TIMEOUT_MS);
   byId("stop").setAttribute("aria-busy", true);
+  hasStopFailed = false;
   showText("stop-progress", "Sending STOP…");
-  byId("alerts").scrollTop = 0;
   const { ok, text } = await post({ do: "stop" }, { signal: own.signal, priority: "high" });
   if (stopUnderWay !== own) return;
   stopUnderWay = null;
   byId("stop").setAttribute("aria-busy", false);
+  hasStopFailed = !ok;
   showText("stop-progress", ok ? "" : `STOP failed: ${text}`);
 }
 
 function stopInWords(state) {
-  const unstopped = state.robots.filter((member) => !member.isStopped).map((member) => member.name);
-  if (!state.isStopped && unstopped.length === state.robots.length) return "";
-  const holders = stopHolders(state).map((holder) => (holder.isOwn ? "this page" : holder.source));
+  if (!state.isStopped && !state.robots.some((member) => member.isStopped)) return "";
+  const unstopped = state.robots.filter((member) => member.isOnFloor && !member.isStopped).map((member) => member.name);
+  const holders = state.stopHolders.map((holder) => (holder.isOwn ? "this page" : holder.source));
   const heldBy = holders.length ? `, held by ${holders.join(", ")}` : "";
   const unconfirmed = unstopped.length ? ` Not confirmed by ${unstopped.join(", ")}.` : "";
   return `Emergency stop${heldBy}.${unconfirmed} ${state.stopProblem}`.trim();
@@ -42,10 +43,14 @@ function drawOtherHolders(sources) {
 function drawStop(state) {
   showText("stopped", stopInWords(state));
   const sources = otherHolders(state).map((holder) => holder.source);
-  const isOnlyOthers = sources.length > 0 && sources.length === stopHolders(state).length;
+  const isOnlyOthers = sources.length > 0 && sources.length === state.stopHolders.length;
   const isHeldHere = state.isStopped && !isOnlyOthers;
-  // A STOP whose answer was lost has arrived after all.
-  if (isHeldHere && !stopUnderWay) showText("stop-progress", "");
+  // The node is heard again, so it is now known whether the STOP has arrived.
+  if (hasStopFailed) {
+    hasStopFailed = false;
+    showText("stop-progress", "");
+    if (!isHeldHere) showReply("Your STOP did not arrive. Press it again if you still need it.");
+  }
   whenChanged("holders", sources, () => drawOtherHolders(sources));
   enable(byId("release"), isHeldHere);
   enable(byId("clear_stop"), sources.length > 0);

@@ -6,11 +6,12 @@ use womper_core::games::text::counted;
 use womper_core::games::wumpus::{HOME, LINING_UP};
 use womper_core::protocol::reasons::is_abort;
 use womper_core::protocol::{
-    Action, Command, FloorState, Game, Phase, State, WUMPUS_ROBOT, printable,
+    Action, Command, Game, Phase, SensorQuestion, State, WUMPUS_ROBOT, printable,
 };
 
+use super::current_game::CurrentGame;
 use super::heading::Heading;
-use super::robot_names::RobotNames;
+use super::robots::{Motion, Robots};
 use crate::view::frame::{Cave, Decision, Fleet, Frame, GameView, Mark, game_name, percent};
 
 const RED: &str = "red";
@@ -36,54 +37,88 @@ pub(super) struct Story {
     mood: Option<Mood>,
 }
 
-/// All of it is about the current game.
-pub(super) struct Sources<'a> {
-    pub game: Option<Game>,
-    pub floor: Option<&'a FloorState>,
-    pub frame: Option<&'a Frame>,
-    pub heading: Option<&'a Heading>,
-    /// The manager's or the referee's reason for the ending.
-    pub verdict: Option<&'a str>,
-    /// Empty unless a win is unconfirmed.
-    pub win_remark: &'a str,
-    pub names: &'a RobotNames,
+/// Why the robots are meant to stand still.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Halt {
+    Stop,
+    Pause,
+    /// The agent waits for a robot or for the referee.
+    Stall,
 }
 
 impl Story {
-    pub fn new(sources: &Sources) -> Self {
-        let Sources { game, floor, frame, heading, verdict, win_remark, names } = *sources;
-        let hero = names.of_role(if game == Some(Game::HotSpot) { RED } else { WUMPUS_ROBOT });
-        let reason = names.in_text(verdict.or(heading.map(|it| &*it.reason)).unwrap_or(""));
-        let ending = heading.and_then(|heading| heading.ending);
-        let (happening, detail) = match (ending, floor.map(|floor| floor.phase), frame) {
-            (Some(state), ..) => ended(state, &hero, reason, &printable(win_remark), frame),
-            (_, Some(Phase::Checking), _) => ("Getting ready".into(), reason),
-            (_, Some(Phase::Placing), _) if game.is_none() => {
-                ("The robots drive home".into(), String::new())
+    /// `win_remark` is empty unless a win is unconfirmed.
+    pub fn new(
+        game: CurrentGame,
+        robots: &Robots,
+        halt: Option<Halt>,
+        heading: &Heading,
+        win_remark: &str,
+    ) -> Self {
+        let kind = game.kind();
+        let hero = robots.name_of(if kind == Some(Game::HotSpot) { RED } else { WUMPUS_ROBOT });
+        let reason =
+            robots.with_names(game.outcome().map_or(&heading.reason, |(_, reason)| reason));
+        let is_under_way = game.episode.is_some() && game.phase() != Some(Phase::Over);
+        let motion = robots.motion();
+        let (happening, detail) = match (heading.ending, game.phase(), game.frame) {
+            (Some(state), ..) => ended(state, &hero, reason, &printable(win_remark), game.frame),
+            _ if !is_under_way => words("Ready for a game", ""),
+            _ if let Some(question) = game.question() => asking(question, &hero),
+            _ if let Some(standing) = standstill(halt, motion) => standing,
+            (_, Some(Phase::Checking), _) => words("Getting ready", &reason),
+            (_, Some(Phase::Placing), _) if motion == Motion::Standing => {
+                words("Getting ready", "")
             }
+            (_, Some(Phase::Placing), _) if kind.is_none() => words("The robots drive home", ""),
             (_, Some(Phase::Placing), _) => {
-                ("The robots drive to their places".into(), "The game begins in a moment.".into())
+                words("The robots drive to their places", "The game begins in a moment.")
             }
-            (_, _, Some(frame @ Frame { next: Decision::Command(command), .. })) => {
-                match &frame.scene {
-                    GameView::Cave(cave) => {
-                        (format!("{hero} {}", deed(command, cave, frame)), senses(cave).into())
-                    }
-                    GameView::Fleet(fleet) => jumping(fleet, frame, names),
+            (_, _, Some(frame)) => match (&frame.next, &frame.scene) {
+                (Decision::Command(command), GameView::Cave(cave)) => {
+                    (format!("{hero} {}", deed(command, cave, frame)), senses(cave).into())
                 }
-            }
-            (_, _, Some(_)) => ("Checking the win".into(), reason),
-            _ if game.is_some() => ("The game begins".into(), String::new()),
-            _ => ("Ready for a game".into(), String::new()),
+                (Decision::Command(_), GameView::Fleet(fleet)) => jumping(fleet, frame, robots),
+                (Decision::End(_), _) => words("Checking the win", &reason),
+            },
+            (_, _, None) => words("The game begins", ""),
         };
-        let mood = ending.map(|state| match state {
+        let mood = heading.ending.map(|state| match state {
             State::Won => Mood::Won,
             State::Died | State::GaveUp => Mood::Lost,
             _ => Mood::Ended,
         });
-        let title = game.map_or("womper", game_name);
-        Self { title, rule: rule(game, &hero), happening, detail, mood }
+        let title = kind.map_or("womper", game_name);
+        Self { title, rule: rule(kind, &hero), happening, detail, mood }
     }
+}
+
+fn words(happening: &str, detail: &str) -> (String, String) {
+    (happening.into(), detail.into())
+}
+
+fn asking(question: SensorQuestion, hero: &str) -> (String, String) {
+    let tile = Tile::new(question.x, question.y);
+    let what = match question.is_shot {
+        true => "whether the arrow has hit the wumpus".into(),
+        false => format!("what {hero} senses on {tile}"),
+    };
+    words("Waiting for an answer", &format!("A person is being asked {what}."))
+}
+
+/// `None` while the game moves on. Only the robots' own reports show that they stand.
+fn standstill(halt: Option<Halt>, motion: Motion) -> Option<(String, String)> {
+    Some(match (halt, motion) {
+        (_, Motion::Driving) | (None, Motion::Standing | Motion::MayBeMoving) => return None,
+        (Some(Halt::Stall), _) | (None, Motion::Held) => {
+            words("Waiting", "A robot cannot go on yet.")
+        }
+        (_, Motion::MayBeMoving) => words("Coming to rest", ""),
+        (Some(Halt::Stop), _) => {
+            words("Stopped", "Nothing moves until the emergency stop is released.")
+        }
+        (Some(Halt::Pause), _) => words("Paused", "Nothing moves until the game is resumed."),
+    })
 }
 
 fn rule(game: Option<Game>, hero: &str) -> String {
@@ -107,7 +142,7 @@ fn ended(
     win_remark: &str,
     frame: Option<&Frame>,
 ) -> (String, String) {
-    let (words, detail) = match (state, frame.map(|frame| &frame.scene)) {
+    let (happening, detail) = match (state, frame.map(|frame| &frame.scene)) {
         (State::Won, Some(GameView::Fleet(Fleet { jumps, .. }))) => (
             "Won!",
             format!("{hero} reached the star in {}{win_remark}.", counted(jumps.len(), "jump")),
@@ -122,19 +157,19 @@ fn ended(
         _ if is_abort(&reason) => ("Aborted", "This game was ended early.".into()),
         _ => ("Something went wrong", reason),
     };
-    (words.into(), detail)
+    (happening.into(), detail)
 }
 
-fn jumping(fleet: &Fleet, frame: &Frame, names: &RobotNames) -> (String, String) {
+fn jumping(fleet: &Fleet, frame: &Frame, robots: &Robots) -> (String, String) {
     let Some(jump) = fleet.jumps.get(fleet.done) else {
-        return ("The game begins".into(), String::new());
+        return words("The game begins", "");
     };
     let [from, to] = [(jump.from_x, jump.from_y), (jump.to_x, jump.to_y)]
         .map(|(x, y)| Spot::from(Tile::new(x, y)).facing(0.0));
     let over = (frame.robots.iter())
         .filter(|piece| piece.name != jump.robot && piece.place.distance_to_line(from, to) < 0.1)
-        .map(|piece| names.of_role(&piece.name));
-    let (jumper, over) = (names.of_role(&jump.robot), over.collect::<Vec<_>>().join(" and "));
+        .map(|piece| robots.name_of(&piece.name));
+    let (jumper, over) = (robots.name_of(&jump.robot), over.collect::<Vec<_>>().join(" and "));
     let count = format!("Jump {} of {}.", fleet.done + 1, fleet.jumps.len());
     (format!("{jumper} jumps over {over}"), format!("{count} On wheels, a jump goes around."))
 }

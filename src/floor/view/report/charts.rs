@@ -3,7 +3,7 @@
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use crate::view::Frame;
+use crate::view::frame::Frame;
 use crate::view::html::{Page, drawing, json_for_script};
 
 /// `results` is what `womper eval --json` prints, and `boards` has a frame for each blunder in it.

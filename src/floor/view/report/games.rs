@@ -77,8 +77,10 @@ fn game(frames: &[Frame], remark: Option<Remark>) -> Value {
     }
     if let Some(Remark { headline, text }) = remark {
         let mut step = steps.last().cloned().unwrap_or(json!({}));
-        (step["headline"], step["reason"]) = (json!(headline), json!(text));
-        (step["isRemark"], step["isNews"]) = (json!(true), json!(true));
+        step["headline"] = json!(headline);
+        step["reason"] = json!(text);
+        step["isRemark"] = json!(true);
+        step["isNews"] = json!(true);
         steps.push(step);
     }
     let last = frames.last();

@@ -11,7 +11,7 @@ use super::{CAVE, FLEET, game, world};
 use crate::view::frame::{Cave, Decision, Frame, GameView, Mark, percent};
 use crate::view::frames;
 use crate::view::report::Games;
-use crate::view::spectator::live::LiveSpectator;
+use crate::view::spectator::LiveSpectator;
 use crate::view::terminal::{Look, filmstrip, picture};
 
 fn cave(frame: &Frame) -> &Cave {

@@ -22,10 +22,10 @@ impl Camera {
         server: &Server,
         may_show: bool,
     ) -> anyhow::Result<()> {
-        let is_wanted =
-            server.snapshot().picture_wanted_at.is_some_and(|at| at.elapsed() < WANTED_FOR);
+        let is_wanted = server.picture().wanted_at.is_some_and(|at| at.elapsed() < WANTED_FOR);
         if !(is_wanted && may_show) {
-            (self.0, server.snapshot().picture) = (None, None);
+            self.0 = None;
+            server.picture().latest = None;
             return Ok(());
         }
         let pictures = match &mut self.0 {
@@ -37,7 +37,7 @@ impl Camera {
         };
         let latest = std::iter::from_fn(|| pictures.take()).last();
         if let Some(picture) = latest.filter(|picture| picture.data.len() <= MAX_PICTURE_BYTES) {
-            server.snapshot().picture = Some((picture.data.into(), Instant::now()));
+            server.picture().latest = Some((picture.data.into(), Instant::now()));
         }
         Ok(())
     }

@@ -5,7 +5,6 @@ mod access;
 mod camera;
 mod connections;
 mod links;
-mod own_manager;
 mod request;
 mod server;
 mod services;
@@ -14,34 +13,39 @@ mod stop;
 use std::io::{self, Write};
 use std::net::{IpAddr, SocketAddr};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use r2r::womper::srv::FloorRequest;
 use serde::{Deserialize, Serialize};
 use tokio::sync::oneshot;
-use womper_core::games::wumpus::{Policy, read_worlds};
+use womper_core::games::wumpus::read_worlds;
 use womper_core::protocol::reasons::UNDER_WAY;
-use womper_core::protocol::{AgentSettings, Message, State, Topic, printable};
-use womper_floor::operator::NO_OUTSIDE_AGENT;
+use womper_core::protocol::{Message, State, Topic, printable};
 use womper_floor::view::live_page::LiveView;
 use womper_robot::fleet::Fleet;
 
 use self::access::Access;
 use self::camera::Camera;
-use self::own_manager::OwnManager;
-use self::request::{Outcome, Request, SenseGame, named};
+use self::request::{Outcome, Request, named};
 use self::server::Server;
 use self::services::Services;
 use self::stop::EmergencyStop;
 use crate::observers::Observer;
+use crate::own_referee::OwnReferee;
 use crate::runtime::{Next, Node, RosNode};
 use crate::service_call::Call;
 use crate::topics::Topics;
 
-/// A request cannot wake the node, so this is the longest that a stop waits to be published.
-const REQUEST_POLL: Duration = Duration::from_millis(10);
+/// A browser cannot wake the node, so while a page is open a STOP waits at most this long.
+const BUSY_POLL: Duration = Duration::from_millis(10);
+const IDLE_POLL: Duration = Duration::from_millis(200);
+/// A page counts as open for this long after it last asked for the state.
+const OPEN_FOR: Duration = Duration::from_secs(5);
+/// However many pages ask, the state is worked out no more often than this.
 const STATE_PERIOD: Duration = Duration::from_millis(50);
+const REFEREE_START_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_CALLS: usize = 64;
 
 #[derive(Serialize, Deserialize)]
@@ -67,10 +71,13 @@ impl Default for Parameters {
     }
 }
 
-/// How a request is dealt with.
-enum Handling {
-    Done(Outcome),
-    Call(Call),
+type Reply = oneshot::Sender<Outcome>;
+
+/// A game that waits for the referee that the page has started for it.
+struct DeferredGame {
+    call: FloorRequest::Request,
+    reply: Reply,
+    asked_at: Instant,
 }
 
 pub(super) struct PageNode {
@@ -78,19 +85,20 @@ pub(super) struct PageNode {
     topics: Topics,
     observer: Observer,
     services: Services,
-    waiting: Vec<(Call, oneshot::Sender<Outcome>)>,
+    waiting: Vec<(Call, Reply)>,
     /// The call for the hidden world of this episode.
     world_call: Option<(Call, u32)>,
     steps_call: Option<Call<Vec<Message>>>,
     stop: EmergencyStop,
     camera: Camera,
     view: LiveView,
-    own_manager: Option<OwnManager>,
+    own_referee: OwnReferee,
+    deferred_game: Option<DeferredGame>,
     has_fleet: bool,
-    agent_settings: Option<AgentSettings>,
     /// A simulation's clock may run at any pace, and a person's page goes by the wall clock.
     started: Instant,
-    state_due: Duration,
+    /// The latest JSON for the pages, and when it was made.
+    state: Option<(Arc<str>, Instant)>,
 }
 
 impl RosNode for PageNode {
@@ -119,19 +127,14 @@ impl RosNode for PageNode {
             Topic::Command,
             Topic::Result,
             Topic::Status,
-            Topic::AgentSettings,
             Topic::Activity,
             Topic::RobotState,
             Topic::RobotHealth,
-            Topic::Verdict,
-            Topic::Control,
-            Topic::GameSetup,
             Topic::FloorState,
             Topic::NextBoard,
         ];
-        let say = [Topic::GameSetup, Topic::Board, Topic::Percept, Topic::Result, Topic::Control];
         let page = Self {
-            topics: Topics::new(node, &hear, &say)?,
+            topics: Topics::new(node, &hear, &[])?,
             observer: Observer::new(node)?,
             services: Services::new(node)?,
             waiting: Vec::new(),
@@ -139,12 +142,12 @@ impl RosNode for PageNode {
             camera: Camera::default(),
             view: LiveView::new(robots.map(|robot| (robot.name.clone(), robot.colour)).collect()),
             has_fleet: fleet.is_some(),
-            own_manager: None,
+            own_referee: OwnReferee::new(node)?,
+            deferred_game: None,
             world_call: None,
             steps_call: None,
-            agent_settings: None,
             started: Instant::now(),
-            state_due: Duration::ZERO,
+            state: None,
             server,
         };
         // Not through the log, which goes out on /rosout for anyone to read or record.
@@ -156,128 +159,121 @@ impl RosNode for PageNode {
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         let now = self.started.elapsed();
         self.stop.listen(node);
-        while let Some((request, reply)) = self.server.take_request() {
-            match self.handle(node, request) {
-                Handling::Done(outcome) => answer(reply, outcome),
-                Handling::Call(_) if self.waiting.len() == MAX_CALLS => {
-                    answer(reply, Err("too many requests are waiting".into()));
-                }
-                Handling::Call(call) => self.waiting.push((call, reply)),
-            }
-        }
-        self.finish_calls(now);
         while let Some(message) = self.topics.take() {
-            self.hear(node, now, message)?;
-        }
-        for message in self.own_manager.as_mut().map(|it| it.step(node, now)).unwrap_or_default() {
-            match message {
-                Message::FloorState(_) | Message::NextBoard(_) => self.view.hear(now, message),
-                message => self.topics.publish(node, message),
+            match &message {
+                Message::Status(_) => self.observer.heard_the_agent(node)?,
+                // This node may have started in the middle of a game.
+                Message::FloorState(_) if self.view.floor().is_none() => {
+                    self.steps_call = Some(self.services.played_steps());
+                }
+                _ => {}
             }
+            self.view.hear(now, message);
         }
-        self.view.catch_up(now);
+        self.view.advance(now);
+        while let Some((request, reply)) = self.server.take_request() {
+            self.handle(node, request, reply);
+        }
+        self.start_deferred_game(node);
         if let Some(episode) = self.view.take_wanted_world() {
             self.world_call = Some((self.services.trigger("show_world"), episode));
         }
+        self.finish_calls(now);
         self.camera.update(node, &self.server, self.view.may_show_camera())?;
-        if now >= self.state_due {
-            self.state_due = now + STATE_PERIOD;
-            self.leave_state(now);
+        while let Some(reply) = self.server.take_state_request() {
+            // A browser that has gone needs no answer.
+            let _ = reply.send(self.state());
         }
-        Ok(Next::Wait(REQUEST_POLL))
+        let is_open = self.state.as_ref().is_some_and(|(_, made_at)| made_at.elapsed() < OPEN_FOR);
+        Ok(Next::Wait(if is_open { BUSY_POLL } else { IDLE_POLL }))
     }
 }
 
 impl PageNode {
-    fn hear(&mut self, node: &mut Node, now: Duration, message: Message) -> anyhow::Result<()> {
-        if self.own_manager.as_ref().is_some_and(|own| own.is_replaced_by(&message)) {
-            self.own_manager = None;
-            self.view.forget_floor();
-        }
-        match &message {
-            Message::Status(_) => self.observer.heard_the_agent(node)?,
-            Message::AgentSettings(settings) => self.agent_settings = Some(*settings),
-            Message::FloorState(_) if self.own_manager.is_some() => return Ok(()),
-            // This node may have started in the middle of a game.
-            Message::FloorState(_) if self.view.floor(now).is_none() => {
-                self.steps_call = Some(self.services.played_steps());
-            }
-            _ => {}
-        }
-        self.own_manager.iter_mut().for_each(|own| own.hear(now, message.clone()));
-        self.view.hear(now, message);
-        Ok(())
-    }
-
-    fn handle(&mut self, node: &mut Node, request: Request) -> Handling {
-        let call = match request {
-            Request::Stop => return Handling::Done(self.stop.stop(node)),
-            Request::Release { stop } => return Handling::Done(self.stop.release(node, stop)),
+    fn handle(&mut self, node: &mut Node, request: Request, reply: Reply) {
+        match request {
+            Request::Stop => answer(reply, self.stop.stop(node)),
+            Request::Release { stop } => answer(reply, self.stop.release(node, stop)),
             Request::ClearStop { source, number } => {
-                return Handling::Done(self.stop.clear(node, &source, number));
+                answer(reply, self.stop.clear(node, &source, number));
             }
-            Request::RollCall => return Handling::Call(self.services.trigger("roll_call")),
+            Request::RollCall => self.wait_for(self.services.trigger("roll_call"), reply),
             Request::Floor { request, robot, revision } => {
-                Ok(FloorRequest::Request { robot: printable(&robot), revision, ..named(&request) })
+                let call =
+                    FloorRequest::Request { robot: printable(&robot), revision, ..named(&request) };
+                self.forward(call, reply);
             }
-            Request::NewGame(chosen) => chosen.into_call(),
-            Request::SenseGame(chosen) => self.check_sense_game(node, chosen),
+            Request::NewGame(chosen) => match chosen.into_call("new_game") {
+                Ok(call) => self.forward(call, reply),
+                Err(refusal) => answer(reply, Err(refusal)),
+            },
+            Request::SenseGame(chosen) => {
+                match self.check_agent().and(chosen.into_call("sense_game")) {
+                    // Only the fleet's own referee can drive it to its start.
+                    Ok(call)
+                        if self.view.floor().is_none()
+                            && (call.game.by_hand || !self.has_fleet) =>
+                    {
+                        self.deferred_game =
+                            Some(DeferredGame { call, reply, asked_at: Instant::now() });
+                    }
+                    Ok(call) => self.forward(call, reply),
+                    Err(refusal) => answer(reply, Err(refusal)),
+                }
+            }
             Request::Answer { question, text } => {
                 let answer = printable(text.trim());
-                Ok(FloorRequest::Request { question, answer, ..named("answer") })
+                self.forward(FloorRequest::Request { question, answer, ..named("answer") }, reply);
             }
-        };
-        call.map_or_else(|refusal| Handling::Done(Err(refusal)), |call| self.forward(node, call))
+        }
     }
 
     /// Asks the game manager. A game that no manager runs is the agent's to pause or abort.
-    fn forward(&mut self, node: &Node, mut call: FloorRequest::Request) -> Handling {
-        let (now, name) = (self.started.elapsed(), call.request.as_str());
-        if let Some(own) = &mut self.own_manager {
-            if name != "new_game" || !own.is_free() {
-                return Handling::Done(own.ask(node, now, &call));
-            }
-            call.revision = 0;
-        }
+    fn forward(&mut self, call: FloorRequest::Request, reply: Reply) {
         // A late request goes to the manager in any case, which refuses it.
-        let is_for_manager = self.view.floor(now).is_some_and(|floor| {
+        let is_for_manager = self.view.floor().is_some_and(|floor| {
             floor.allowed.contains(&call.request) || ![0, floor.revision].contains(&call.revision)
         });
-        match name {
-            _ if !is_for_manager && Services::agent_offers(name) => {
-                Handling::Call(self.services.trigger(name))
+        match call.request.as_str() {
+            name if !is_for_manager && Services::agent_offers(name) => {
+                self.wait_for(self.services.trigger(name), reply);
             }
-            "show_world" | "hide_world" if self.view.managed(now).is_none() => {
-                Handling::Done(self.view.show_unmanaged_world(name == "show_world"))
+            name @ ("show_world" | "hide_world") if !self.view.is_game_managed() => {
+                answer(reply, self.view.show_unmanaged_world(name == "show_world"));
             }
-            "answer" if self.view.floor(now).is_none() => {
-                Handling::Done(Err("nothing is asked now".into()))
-            }
-            _ => Handling::Call(self.services.floor_request(call)),
+            _ => self.wait_for(self.services.floor_request(call), reply),
         }
     }
 
-    /// Refuses before any robot sets off, if the agent cannot play the game.
-    fn check_sense_game(
-        &mut self,
-        node: &Node,
-        chosen: SenseGame,
-    ) -> Result<FloorRequest::Request, String> {
-        let now = self.started.elapsed();
-        let agent = self.view.status(now).ok_or("no agent is heard")?;
-        if agent.state == State::Playing {
+    fn wait_for(&mut self, call: Call, reply: Reply) {
+        if self.waiting.len() < MAX_CALLS {
+            self.waiting.push((call, reply));
+        } else {
+            answer(reply, Err("too many requests are waiting".into()));
+        }
+    }
+
+    /// Refuses before any robot sets off, if no agent is free to play.
+    fn check_agent(&self) -> Result<(), String> {
+        if self.deferred_game.is_some()
+            || self.view.status().ok_or("no agent is heard")?.state == State::Playing
+        {
             return Err(UNDER_WAY.into());
         }
-        agent.policy.parse::<Policy>().map_err(|_| NO_OUTSIDE_AGENT)?;
-        // Only a referee can drive a fleet to its start.
-        if self.view.floor(now).is_none() && (chosen.by_hand || !self.has_fleet) {
-            let own =
-                self.own_manager.get_or_insert_with(|| OwnManager::new(node.has_no_real_robot));
-            self.agent_settings
-                .into_iter()
-                .for_each(|it| own.hear(now, Message::AgentSettings(it)));
+        Ok(())
+    }
+
+    fn start_deferred_game(&mut self, node: &mut Node) {
+        let Some(game) = self.deferred_game.take() else { return };
+        if self.view.floor().is_some() {
+            self.forward(game.call, game.reply);
+        } else if let Err(error) = self.own_referee.ensure_running(node) {
+            answer(game.reply, Err(format!("{error:#}")));
+        } else if game.asked_at.elapsed() > REFEREE_START_TIMEOUT {
+            answer(game.reply, Err("the referee that the page has started is not heard".into()));
+        } else {
+            self.deferred_game = Some(game);
         }
-        Ok(chosen.into_call())
     }
 
     fn finish_calls(&mut self, now: Duration) {
@@ -301,15 +297,18 @@ impl PageNode {
         }
     }
 
-    fn leave_state(&self, now: Duration) {
-        let mut state = self.view.json(now);
-        self.stop.add_to_state(&mut state);
-        let state = state.to_string().into();
-        self.server.snapshot().state = Some((state, Instant::now()));
+    fn state(&mut self) -> Arc<str> {
+        self.state.take_if(|(_, made_at)| made_at.elapsed() >= STATE_PERIOD);
+        let (json, _) = self.state.get_or_insert_with(|| {
+            let mut state = self.view.json(self.stop.is_held());
+            self.stop.add_to_state(&mut state);
+            (state.to_string().into(), Instant::now())
+        });
+        json.clone()
     }
 }
 
-fn answer(reply: oneshot::Sender<Outcome>, outcome: Outcome) {
+fn answer(reply: Reply, outcome: Outcome) {
     let shown = |text: String| text.lines().map(printable).collect::<Vec<_>>().join("\n");
     // A browser that has gone needs no answer.
     let _ = reply.send(outcome.map(shown).map_err(shown));

@@ -31,9 +31,9 @@ pub(super) enum Request {
         revision: u64,
     },
     RollCall,
-    NewGame(NewGame),
+    NewGame(Choice),
     /// Starts a Wumpus game in which the person is the sensor.
-    SenseGame(SenseGame),
+    SenseGame(Choice),
     /// `text` is what the person would type to `operator_node`.
     Answer {
         question: u32,
@@ -43,7 +43,7 @@ pub(super) enum Request {
 
 #[derive(Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct NewGame {
+pub(super) struct Choice {
     pub game: String,
     pub policy: String,
     /// A board or a world, top row first.
@@ -51,18 +51,10 @@ pub(super) struct NewGame {
     pub seed: Option<u32>,
     pub difficulty: u8,
     pub from_camera: bool,
-    pub revision: u64,
-}
-
-#[derive(Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct SenseGame {
-    pub game: String,
-    pub policy: String,
+    /// Of a game in which the person is the sensor.
     pub size: [u8; 2],
     /// No robot reports that a command is done.
     pub by_hand: bool,
-    #[serde(default)]
     pub revision: u64,
 }
 
@@ -71,30 +63,27 @@ pub(super) fn named(request: &str) -> FloorRequest::Request {
     FloorRequest::Request { request: printable(request), ..Default::default() }
 }
 
-impl NewGame {
-    pub fn into_call(self) -> Result<FloorRequest::Request, String> {
-        let Self { game, policy, rows, seed, difficulty, from_camera, revision } = self;
+impl Choice {
+    pub fn into_call(self, request: &str) -> Result<FloorRequest::Request, String> {
         let is_tiles = |row: &String| !row.is_empty() && row.chars().all(|c| ".RGBPW".contains(c));
-        if !rows.iter().all(is_tiles) {
+        if !self.rows.iter().all(is_tiles) {
             return Err("a row may hold only the letters R, G, B, P and W, and dots".into());
         }
-        let kind: Game = game.parse().map_err(|error| format!("unknown game: {error}"))?;
-        let mut game = GameChoice { seed: seed.map_or(-1, i64::from), ..choice(&game, &policy) };
-        (game.difficulty, game.from_camera) = (difficulty, from_camera);
-        *(if kind == Game::HotSpot { &mut game.board } else { &mut game.world }) = rows.join("/");
-        Ok(FloorRequest::Request { game, revision, ..named("new_game") })
+        let kind: Game = self.game.parse().map_err(|error| format!("unknown game: {error}"))?;
+        let mut game = GameChoice {
+            // r2r panics on a NUL, so every text from a browser is made printable.
+            game: printable(&self.game),
+            policy: printable(&self.policy),
+            seed: self.seed.map_or(-1, i64::from),
+            difficulty: self.difficulty,
+            from_camera: self.from_camera,
+            width: self.size[0],
+            height: self.size[1],
+            by_hand: self.by_hand,
+            ..Default::default()
+        };
+        let rows = if kind == Game::HotSpot { &mut game.board } else { &mut game.world };
+        *rows = self.rows.join("/");
+        Ok(FloorRequest::Request { game, revision: self.revision, ..named(request) })
     }
-}
-
-impl SenseGame {
-    pub fn into_call(self) -> FloorRequest::Request {
-        let Self { game, policy, size: [width, height], by_hand, revision } = self;
-        let game = GameChoice { width, height, by_hand, ..choice(&game, &policy) };
-        FloorRequest::Request { game, revision, ..named("sense_game") }
-    }
-}
-
-/// r2r panics on a NUL, so every text from a browser is made printable.
-fn choice(game: &str, policy: &str) -> GameChoice {
-    GameChoice { game: printable(game), policy: printable(policy), ..Default::default() }
 }

@@ -1,5 +1,5 @@
-//! The web server. It has a thread of its own, and the node never waits for it: the node leaves a
-//! snapshot for browsers to fetch, and takes their requests from a queue.
+//! The web server. It has a thread of its own, and the node never waits for it: the node takes the
+//! browsers' requests from queues, and leaves the camera's picture for them to fetch.
 
 use std::net::{SocketAddr, TcpListener};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -15,6 +15,7 @@ use axum::response::{Html, IntoResponse, Response};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use tokio::sync::{mpsc, oneshot};
+use tokio::time::timeout;
 use womper_floor::view::live_page;
 
 use super::access::Access;
@@ -23,7 +24,7 @@ use super::request::{Outcome, Request};
 
 const MAX_BODY_BYTES: usize = 4096;
 const MAX_WAITING_REQUESTS: usize = 64;
-/// An older state or picture is not served, since it would pass for the present.
+/// An older picture is not served, since it would pass for the present. A state gets as long to come.
 const STALE_AFTER: Duration = Duration::from_secs(2);
 /// No other site may frame the page or embed its answers, and nothing is kept in a cache.
 const HEADERS: [(&str, &str); 4] = [
@@ -36,26 +37,28 @@ const HEADERS: [(&str, &str); 4] = [
 /// A request, and where its outcome goes.
 pub(super) type Asked = (Request, oneshot::Sender<Outcome>);
 
-/// What the node and the server leave for each other, each with the time when it was left.
+/// Where the JSON of the state goes.
+type StateReply = oneshot::Sender<Arc<str>>;
+
 #[derive(Default)]
-pub(super) struct Snapshot {
-    /// JSON.
-    pub state: Option<(Arc<str>, Instant)>,
-    /// JPEG.
-    pub picture: Option<(Bytes, Instant)>,
-    pub picture_wanted_at: Option<Instant>,
+pub(super) struct Picture {
+    /// A JPEG, and when the node left it.
+    pub latest: Option<(Bytes, Instant)>,
+    pub wanted_at: Option<Instant>,
 }
 
 struct Shared {
     access: Access,
-    snapshot: Mutex<Snapshot>,
+    picture: Mutex<Picture>,
     requests: mpsc::Sender<Asked>,
+    /// A queue of its own, so that no number of watchers can hold up a STOP.
+    state_requests: mpsc::Sender<StateReply>,
 }
 
 impl Shared {
     /// It is held only to copy a pointer, and never while waiting for a browser.
-    fn snapshot(&self) -> MutexGuard<'_, Snapshot> {
-        self.snapshot.lock().unwrap_or_else(PoisonError::into_inner)
+    fn picture(&self) -> MutexGuard<'_, Picture> {
+        self.picture.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -65,6 +68,7 @@ pub(super) struct Server {
     pub address: SocketAddr,
     shared: Arc<Shared>,
     requests: mpsc::Receiver<Asked>,
+    state_requests: mpsc::Receiver<StateReply>,
 }
 
 impl Server {
@@ -74,24 +78,34 @@ impl Server {
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
         let (sender, requests) = mpsc::channel(MAX_WAITING_REQUESTS);
-        let shared = Arc::new(Shared { access, snapshot: Mutex::default(), requests: sender });
+        let (state_sender, state_requests) = mpsc::channel(MAX_WAITING_REQUESTS);
+        let shared = Arc::new(Shared {
+            access,
+            picture: Mutex::default(),
+            requests: sender,
+            state_requests: state_sender,
+        });
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let listener = runtime.block_on(async { tokio::net::TcpListener::from_std(listener) })?;
         let serving = connections::serve(listener, routes(shared.clone()));
         std::thread::spawn(move || runtime.block_on(serving));
-        Ok(Self { address, shared, requests })
+        Ok(Self { address, shared, requests, state_requests })
     }
 
     pub fn access(&self) -> &Access {
         &self.shared.access
     }
 
-    pub fn snapshot(&self) -> MutexGuard<'_, Snapshot> {
-        self.shared.snapshot()
+    pub fn picture(&self) -> MutexGuard<'_, Picture> {
+        self.shared.picture()
     }
 
     pub fn take_request(&mut self) -> Option<Asked> {
         self.requests.try_recv().ok()
+    }
+
+    pub fn take_state_request(&mut self) -> Option<StateReply> {
+        self.state_requests.try_recv().ok()
     }
 }
 
@@ -129,12 +143,13 @@ async fn guard(
     response
 }
 
-fn fresh<T: Clone>(left: Option<&(T, Instant)>) -> Option<T> {
-    left.filter(|(_, at)| at.elapsed() < STALE_AFTER).map(|(value, _)| value.clone())
-}
-
 async fn state(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> Response {
-    let Some(state) = fresh(shared.snapshot().state.as_ref()) else {
+    let (sender, state) = oneshot::channel();
+    let asking = async {
+        shared.state_requests.send(sender).await.ok()?;
+        state.await.ok()
+    };
+    let Ok(Some(state)) = timeout(STALE_AFTER, asking).await else {
         return (StatusCode::SERVICE_UNAVAILABLE, "the node does not answer").into_response();
     };
     let may_control = shared.access.may_control(&headers);
@@ -143,10 +158,10 @@ async fn state(State(shared): State<Arc<Shared>>, headers: HeaderMap) -> Respons
 }
 
 async fn picture(State(shared): State<Arc<Shared>>) -> Response {
-    let mut snapshot = shared.snapshot();
-    snapshot.picture_wanted_at = Some(Instant::now());
-    match fresh(snapshot.picture.as_ref()) {
-        Some(jpeg) => ([(CONTENT_TYPE, "image/jpeg")], jpeg).into_response(),
+    let mut picture = shared.picture();
+    picture.wanted_at = Some(Instant::now());
+    match picture.latest.clone().filter(|(_, left_at)| left_at.elapsed() < STALE_AFTER) {
+        Some((jpeg, _)) => ([(CONTENT_TYPE, "image/jpeg")], jpeg).into_response(),
         None => StatusCode::NO_CONTENT.into_response(),
     }
 }

@@ -13,13 +13,12 @@ use crate::service_call::{Call, Service};
 const AGENT: &str = "agent_node";
 const REFEREE: &str = "referee_node";
 /// Each `Trigger` service, and the node that offers it.
-const TRIGGERS: [(&str, &str); 7] = [
+const TRIGGERS: [(&str, &str); 6] = [
     ("pause", AGENT),
     ("resume", AGENT),
     ("step", AGENT),
     ("abort", AGENT),
     ("roll_call", REFEREE),
-    ("anchor_all", REFEREE),
     ("show_world", REFEREE),
 ];
 

@@ -53,12 +53,16 @@ impl EmergencyStop {
         Ok(String::new())
     }
 
+    pub fn is_held(&self) -> bool {
+        !self.stops.table.held().is_empty()
+    }
+
     pub fn add_to_state(&self, state: &mut Value) {
         let held = self.stops.table.held();
         let holders = held.iter().map(|(source, stop)| {
             json!({ "source": source, "number": stop.serial, "isOwn": *source == self.own.source })
         });
-        state["isStopped"] = json!(!held.is_empty());
+        state["isStopped"] = json!(self.is_held());
         state["stopNumber"] = json!(held.get(&self.own.source).map_or(0, |stop| stop.serial));
         state["stopHolders"] = holders.collect();
         state["stopProblem"] = json!(self.stops.problem);

@@ -30,7 +30,7 @@ pub(super) struct FloorViews {
 }
 
 /// One picture's tags.
-struct Floor {
+struct Picture {
     size: Size,
     tile_size: f64,
     tags: Vec<Sighting>,
@@ -45,14 +45,15 @@ impl FloorViews {
     pub fn update(&mut self) {
         self.is_latest_new = false;
         while let Some(view) = self.views.take() {
-            (self.latest, self.is_latest_new) = (Some((view, Instant::now())), true);
+            self.latest = Some((view, Instant::now()));
+            self.is_latest_new = true;
         }
     }
 
     /// A Wumpus world is read again with [`Self::cards`], once the robots have left the board.
     pub fn game_on_the_floor(&mut self, game: Option<Game>) -> anyhow::Result<GameRequest> {
-        let floor @ Floor { size, tile_size, tags } = &self.floor()?;
-        let puzzle = match floor.read_cards(game).or_else(|_| floor.read(tags, game)) {
+        let picture @ Picture { size, tile_size, tags } = &self.picture()?;
+        let puzzle = match picture.read_cards(game).or_else(|_| picture.read(tags, game)) {
             Err(_) if may_hide_a_card(*size, *tile_size, tags, game) => {
                 Puzzle::Wumpus(World::random(Setup::new(Variant::Classic, *size, None)?, 0))
             }
@@ -68,17 +69,17 @@ impl FloorViews {
 
     /// `None` if no picture has come with the latest update, so that no picture counts twice.
     pub fn cards(&self) -> Option<Result<World, String>> {
-        match self.floor() {
+        match self.picture() {
             Err(error) => Some(Err(error.to_string())),
             Ok(_) if !self.is_latest_new => None,
-            Ok(floor) => Some(match floor.read_cards(self.game) {
+            Ok(picture) => Some(match picture.read_cards(self.game) {
                 Ok(Puzzle::Wumpus(world)) => Ok(world),
                 _ => Err(NO_WORLD.into()),
             }),
         }
     }
 
-    fn floor(&self) -> anyhow::Result<Floor> {
+    fn picture(&self) -> anyhow::Result<Picture> {
         let fresh = self.latest.as_ref().filter(|(_, heard)| heard.elapsed() < STALE);
         let (view, _) = fresh.context("nothing comes from the camera on floor_view")?;
         ensure!(view.problem.is_empty(), "the camera cannot read the floor: {}", view.problem);
@@ -87,11 +88,11 @@ impl FloorViews {
             pose: PoseInMetres::new(x, y, yaw),
         };
         let (size, tags) = (Size::new(view.width, view.height), view.tags.iter().map(sighting));
-        Ok(Floor { size, tile_size: view.tile_size, tags: tags.collect() })
+        Ok(Picture { size, tile_size: view.tile_size, tags: tags.collect() })
     }
 }
 
-impl Floor {
+impl Picture {
     fn read(&self, tags: &[Sighting], game: Option<Game>) -> anyhow::Result<Puzzle> {
         Ok(read_floor(self.size, self.tile_size, tags, game)?.puzzle)
     }

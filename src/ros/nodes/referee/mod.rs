@@ -1,43 +1,36 @@
 //! `referee_node`: the [`GameManager`] on ROS topics, for one game or a series.
 
 mod anchor_all;
+mod calls;
 mod duty_file;
 mod floor_views;
+mod other_dealers;
+mod parameters;
 mod picker;
 mod services;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::ensure;
-use r2r::womper::msg::GameChoice;
-use r2r::womper::srv::NewGame;
-use serde::{Deserialize, Serialize};
 use womper_core::games::hotspot::Colour;
-use womper_core::games::wumpus::{Sensors, Strategy};
 use womper_core::pick::{EpisodeNumbers, fresh_node_id};
 use womper_core::protocol::{Message, Phase, State, Topic, UNNUMBERED, Verdict};
-use womper_core::referee::{Options, Referee};
-use womper_floor::manager::{GameManager, GameRequest, Input, Output, Request};
-use womper_floor::setup::{FleetMember, RobotTable};
-use womper_robot::driving::{Settings, SettingsError};
-use womper_robot::fleet::{Fleet, FleetRobot};
-use womper_robot::scene::RobotModel;
+use womper_core::referee::Referee;
+use womper_floor::manager::{GameManager, GameRequest, Input, Output};
+use womper_floor::setup::RobotTable;
+use womper_robot::fleet::Fleet;
 
 use self::anchor_all::{AnchorCalls, AnchorClients};
 use self::duty_file::DutyFile;
 use self::floor_views::FloorViews;
+use self::other_dealers::OtherDealers;
+use self::parameters::Parameters;
 use self::picker::PuzzlePicker;
-use self::services::{Caller, Services, TriggerName};
-use crate::condition_parameters::SensorParameters;
-use crate::floor_request;
-use crate::game_parameters::GameParameters;
+use self::services::{Caller, Services};
 use crate::ground_truth::GroundTruth;
 use crate::motion_checks::MotionChecks;
 use crate::observers::ExpectedObservers;
-use crate::runtime::{Next, Node, RosNode, Task};
+use crate::runtime::{Next, Node, RosNode};
 use crate::topics::Topics;
 
 /// How long a first Hot Spot board waits for its robots' drivers to report. A robot with firmware
@@ -70,52 +63,6 @@ const SAID: [Topic; 9] = [
 /// How long the first command may go unanswered before the likely cause is named.
 const PATIENCE: Duration = Duration::from_secs(5);
 
-#[derive(Serialize, Deserialize)]
-pub(super) struct Parameters {
-    #[serde(flatten)]
-    game: GameParameters,
-    fleet: PathBuf,
-    /// Read each game from the floor.
-    from_camera: bool,
-    #[serde(flatten)]
-    sensors: SensorParameters,
-    tell_pits: bool,
-    acknowledge: bool,
-    true_pose: bool,
-    tile_size: f64,
-    /// With `true_pose`: robots that are closer than twice this touch. 0 leaves it to the model.
-    robot_radius: f64,
-    robot_model: String,
-    /// 0 for several times what a sensible game takes.
-    max_steps: u32,
-    games: u32,
-    exit_when_done: bool,
-    observers: usize,
-    state_dir: PathBuf,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            game: GameParameters::default(),
-            fleet: PathBuf::new(),
-            from_camera: false,
-            sensors: SensorParameters::default(),
-            tell_pits: false,
-            acknowledge: false,
-            true_pose: false,
-            tile_size: Settings::default().tile_size,
-            robot_radius: 0.0,
-            robot_model: RobotModel::DEFAULT.into(),
-            max_steps: 0,
-            games: 1,
-            exit_when_done: false,
-            observers: 0,
-            state_dir: PathBuf::new(),
-        }
-    }
-}
-
 pub(super) struct RefereeNode {
     parameters: Parameters,
     picker: PuzzlePicker,
@@ -126,12 +73,13 @@ pub(super) struct RefereeNode {
     observers: ExpectedObservers,
     /// With the parameter `true_pose`.
     ground_truth: Option<GroundTruth>,
+    /// With the parameter `wait_for_request`, and no fleet.
+    other_dealers: Option<OtherDealers>,
     floor_views: FloorViews,
     services: Services,
     anchor_clients: AnchorClients,
     anchoring: Option<(AnchorCalls, Caller)>,
     motion_checks: MotionChecks,
-    preparing: Option<Task<Arc<Strategy>>>,
     /// With the parameter `from_camera`: the next game is due, and cannot be read yet.
     awaits_camera: bool,
     /// The latest game was still in its phase of checking, at the last tick.
@@ -157,50 +105,23 @@ impl RosNode for RefereeNode {
         let fleet = (!parameters.fleet.as_os_str().is_empty())
             .then(|| Fleet::read(&parameters.fleet))
             .transpose()?;
-        let member = |robot: &FleetRobot| FleetMember {
-            name: robot.name.clone(),
-            colour: robot.colour,
-            home: robot.home,
-        };
-        let members: Vec<_> = fleet.iter().flat_map(|fleet| &fleet.robots).map(member).collect();
-
-        let Parameters { tile_size, acknowledge, max_steps, from_camera, .. } = parameters;
-        let mut robot_radius = parameters.robot_radius;
+        let robots = fleet.as_ref().map(RobotTable::from).unwrap_or_default();
+        let diameter = parameters.robot_diameter()?;
         let ground_truth = parameters.true_pose.then(|| {
-            ensure!(!acknowledge, "true_pose needs a robot, so acknowledge must be false");
-            SettingsError::check("tile_size", tile_size, 0.01..=10.0)?;
-            SettingsError::check("robot_radius", robot_radius, 0.0..=2.0)?;
-            if robot_radius == 0.0 {
-                robot_radius = RobotModel::load(&parameters.robot_model)?.radius;
-            }
-            let mut robots: Vec<_> = members.iter().map(|member| member.name.clone()).collect();
-            if robots.is_empty() {
-                let is_one_scene = parameters.games == 1 || pick.source.is_some();
-                ensure!(
-                    is_one_scene,
-                    "with true_pose, games must be 1: each seed needs its own scene"
-                );
-                robots.extend(pick.puzzle()?.0.starts().into_iter().map(|(name, _)| name));
-            }
-            GroundTruth::new(node, robots, tile_size)
+            let names = match &fleet {
+                Some(fleet) => fleet.robots.iter().map(|robot| robot.name.clone()).collect(),
+                None => parameters.simulated_robots(&pick)?,
+            };
+            GroundTruth::new(node, names, parameters.tile_size)
         });
-        let file = pick.source.as_ref().map(|_| pick.puzzle_and_rules()).transpose()?;
-        let set_tells_pits = file.is_some_and(|((_, rules), _)| rules.has_chosen_pits);
-        let options = Options {
-            tell_pits: parameters.tell_pits || pick.pits.is_some() || set_tells_pits,
-            sensors: Sensors {
-                conditions: parameters.sensors.apply(pick.conditions)?,
-                seed: pick.seed,
-            },
-            acknowledge,
-            max_steps: (max_steps > 0).then_some(max_steps),
-        };
-        let waits_to_be_asked =
-            fleet.is_some() && pick.source.is_none() && !from_camera && parameters.games == 1;
-        let robots = match &fleet {
-            Some(fleet) => RobotTable::of_fleet(members, fleet.floor),
-            None => RobotTable::default(),
-        };
+        let manager =
+            GameManager::new(parameters.options(&pick)?, robots, diameter, fresh_node_id());
+        let waits_to_be_asked = parameters.wait_for_request
+            || fleet.is_some()
+                && pick.source.is_none()
+                && !parameters.from_camera
+                && parameters.games == 1;
+        let gives_way = parameters.wait_for_request && fleet.is_none();
         let colours = fleet.as_ref().map(|it| (it.count(Colour::Green), it.count(Colour::Blue)));
         let is_simulation = node.has_no_real_robot;
         // A rehearsal must neither read nor change what was said of the real robots.
@@ -211,20 +132,15 @@ impl RosNode for RefereeNode {
             duty_file: keeps_duties.then(|| DutyFile::new(node, &parameters.state_dir)),
             ground_truth: ground_truth.transpose()?,
             picker: PuzzlePicker::new(pick, colours),
-            manager: GameManager::new(
-                options,
-                robots,
-                2.0 * robot_radius / tile_size,
-                fresh_node_id(),
-            ),
+            manager,
             topics: Topics::new(node, &HEARD, &SAID)?,
             observers: ExpectedObservers::new(node, parameters.observers)?,
+            other_dealers: gives_way.then(|| OtherDealers::new(node)).transpose()?,
             floor_views: FloorViews::new(node)?,
             services: Services::new(node)?,
             anchor_clients: AnchorClients::new(node, fleet.as_ref())?,
             anchoring: None,
             motion_checks: MotionChecks::default(),
-            preparing: None,
             parameters,
             awaits_camera: false,
             awaits_drivers: false,
@@ -238,7 +154,7 @@ impl RosNode for RefereeNode {
         if let Some(read) = this.duty_file.as_ref().map(DutyFile::read) {
             if let Err(error) = &read {
                 node.log.error(format_args!(
-                    "{error}; any robot may have been taken off, so all are benched until `put_back`"
+                    "{error}; any robot may have been taken off, so all are benched until they are put back"
                 ));
             }
             this.feed(node, Input::Restore(read.ok()));
@@ -252,6 +168,10 @@ impl RosNode for RefereeNode {
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
+        if self.other_dealers.as_mut().is_some_and(OtherDealers::is_one_heard) {
+            node.log.info("another node deals the games now, so this referee ends");
+            return Ok(Next::Exit(ExitCode::SUCCESS));
+        }
         while let Some((robot, pose)) = self.ground_truth.as_mut().and_then(GroundTruth::take) {
             self.feed(node, Input::TruePose { robot, pose });
         }
@@ -263,29 +183,30 @@ impl RosNode for RefereeNode {
         }
         self.floor_views.update();
         while let Some(caller) = self.services.take() {
-            if let Some(exit @ Next::Exit(_)) = self.serve(node, caller)? {
-                return Ok(exit);
+            if let Some(code) = self.serve(node, caller)? {
+                return Ok(Next::Exit(code));
             }
         }
         self.collect_anchor_answers(node);
         self.duty_file.iter_mut().for_each(DutyFile::retry);
         self.services.serve_played_steps(|| self.manager.played_steps());
-        if let Some(strategy) = self.preparing.as_mut().and_then(Task::finished) {
-            self.feed(node, Input::Strategy(strategy));
-        }
         if let Some((robot, Ok(words) | Err(words))) = self.motion_checks.poll(node) {
             node.log.info(format_args!("checked {robot}: {words}"));
         }
         self.read_camera(node);
         let blocker = self.blocker(node);
         self.feed(node, Input::Blocker(blocker));
-        self.feed(node, Input::Tick);
+        if node.clock.uptime() >= self.manager.next_tick() {
+            self.feed(node, Input::Tick);
+        }
         self.is_game_waiting &= self.manager.phase() == Phase::Checking;
         if let (Some(truth), Some(referee)) = (&mut self.ground_truth, self.manager.referee()) {
             truth.remove_models(node, referee);
         }
         self.warn_of_a_missing_robot(node);
-        Ok(self.pass_on(node, None)?.unwrap_or(Next::Wait(Duration::MAX)))
+        let exit = self.pass_on(node, None)?;
+        let until_tick = self.manager.next_tick().saturating_sub(node.clock.uptime());
+        Ok(exit.map_or(Next::Wait(until_tick), Next::Exit))
     }
 
     fn exit_code_on_signal(&self) -> ExitCode {
@@ -311,17 +232,22 @@ impl RefereeNode {
     }
 
     /// Acts on the manager's outputs. `caller` waits for a reply, and may have asked for a new game
-    /// with this episode. Returns what to do next if a game has ended.
+    /// with this episode. Returns the exit code if the node is done.
     fn pass_on(
         &mut self,
         node: &mut Node,
         mut caller: Option<(Caller, Option<u32>)>,
-    ) -> anyhow::Result<Option<Next>> {
-        let mut next = None;
+    ) -> anyhow::Result<Option<ExitCode>> {
+        let mut exit = None;
         let mut store_error = None;
         while let Some(output) = self.manager.poll_output() {
             match output {
-                Output::Message(message) => {
+                Output::Message(mut message) => {
+                    if let (Message::FloorState(floor), Some(others)) =
+                        (&mut message, &mut self.other_dealers)
+                    {
+                        others.offer_to_leave(floor);
+                    }
                     if let Message::Verdict(Verdict { state: State::Idle, reason, .. }) = &message {
                         self.log_waiting(node, reason);
                     }
@@ -351,65 +277,18 @@ impl RefereeNode {
                         caller.take().map(|(it, _)| (self.anchor_clients.call(&robots), it));
                 }
                 Output::CheckMotion(robots) => self.motion_checks.start(robots),
-                Output::Prepare(work) => self.preparing = Some(node.spawn(move || work.run())),
                 Output::GameOver { verdict, needs_person } => {
-                    next = Some(self.finish_game(node, &verdict, needs_person)?);
+                    exit = self.finish_game(node, &verdict, needs_person)?;
                 }
             }
         }
-        Ok(next)
+        Ok(exit)
     }
 
     fn log_waiting(&mut self, node: &mut Node, reason: &str) {
         if std::mem::replace(&mut self.waiting_for, reason.into()) != reason {
             node.log.info(reason);
         }
-    }
-
-    fn serve(&mut self, node: &mut Node, caller: Caller) -> anyhow::Result<Option<Next>> {
-        let (request, revision) = match &caller {
-            Caller::Trigger(TriggerName::RollCall, _) => {
-                caller.answer(node, self.manager.roll_call(node.clock.uptime()), 0);
-                return Ok(None);
-            }
-            Caller::Trigger(TriggerName::ShowWorld, _) => {
-                caller.answer(node, self.hidden_world(), 0);
-                return Ok(None);
-            }
-            Caller::Trigger(TriggerName::AnchorAll, _) => (Ok(Request::Anchor(None)), 0),
-            Caller::Floor(call) => {
-                let pick_game = |choice: &GameChoice| self.requested_game(node, choice);
-                (floor_request::read(&call.message, pick_game), call.message.revision)
-            }
-            Caller::NewGame(call) => {
-                let game = self.requested_game(node, &game_choice(call.message.clone()));
-                (game.map(Request::NewGame).map_err(|error| format!("{error:#}")), 0)
-            }
-        };
-        match request {
-            Ok(mut request) => {
-                let episode = request
-                    .number(&mut self.numbers)
-                    .filter(|_| matches!(request, Request::NewGame(_)));
-                self.feed(node, floor_request::input(request, revision));
-                self.pass_on(node, Some((caller, episode)))
-            }
-            Err(refusal) => {
-                caller.answer(node, Err(refusal), 0);
-                Ok(None)
-            }
-        }
-    }
-
-    fn hidden_world(&self) -> Result<String, String> {
-        let arena = self.manager.referee().and_then(Referee::arena);
-        Ok(arena.ok_or("no Wumpus world is in play")?.world().rows().join("/"))
-    }
-
-    fn requested_game(&mut self, node: &Node, choice: &GameChoice) -> anyhow::Result<GameRequest> {
-        self.manager.check_free().map_err(anyhow::Error::msg)?;
-        self.count_robots_in_service(node);
-        self.picker.asked(choice, &mut self.floor_views)
     }
 
     fn count_robots_in_service(&mut self, node: &Node) {
@@ -505,7 +384,7 @@ impl RefereeNode {
         node: &mut Node,
         verdict: &Verdict,
         needs_person: bool,
-    ) -> anyhow::Result<Next> {
+    ) -> anyhow::Result<Option<ExitCode>> {
         let score = self.manager.referee().and_then(Referee::score);
         let line = format!(
             "{verdict}{}",
@@ -527,16 +406,16 @@ impl RefereeNode {
                 }
                 chosen => chosen?,
             }
-            return Ok(Next::Wait(Duration::ZERO));
+            return Ok(None);
         }
         node.log.info(format_args!("games won: {} of {}", self.manager.games_won(), self.dealt));
         if is_done && exit_when_done {
-            return Ok(Next::Exit(self.exit_code()));
+            return Ok(Some(self.exit_code()));
         }
         if needs_person {
             node.log.warn("no game follows until you have seen to the robots, and call new_game");
         }
-        Ok(Next::Wait(Duration::MAX))
+        Ok(None)
     }
 
     fn warn_of_a_missing_robot(&mut self, node: &mut Node) {
@@ -554,9 +433,4 @@ impl RefereeNode {
             ));
         }
     }
-}
-
-fn game_choice(call: NewGame::Request) -> GameChoice {
-    let NewGame::Request { game, world, board, seed, difficulty, from_camera, policy } = call;
-    GameChoice { game, world, board, seed, difficulty, from_camera, policy, ..Default::default() }
 }

@@ -102,7 +102,8 @@ impl PuzzlePicker {
     /// A world of some difficulty has that many pits, and can be won without risk.
     fn random_world(&self, mut pick: PuzzlePick, difficulty: u8) -> anyhow::Result<Puzzle> {
         if difficulty > 0 {
-            (pick.pits, pick.winnable) = (Some(difficulty.into()), true);
+            pick.pits = Some(difficulty.into());
+            pick.winnable = true;
         }
         for draw in 0..MOST_DRAWS {
             let seed = pick.seed.wrapping_add(draw << 32);

@@ -57,10 +57,10 @@ fn an_error_names_the_cause_and_the_place() {
         (".GR.\n...\n....\n....", "line 2, column 3: the row has 3 tiles, not 4"),
         (".GR.\n.....\n....\n....", "line 2, column 5: the row has 5 tiles, not 4"),
         (",,G,R,\n,,,,\n,,,,\n,,,,", "line 1, column 6: the row has 5 tiles, not 4"),
-        (".GR.\n....\n....", "line 1, column 1: the board that starts here has 3 rows, not 4"),
-        (".GR.\n....\n....\n....\n....", "line 5, column 1: the board that starts here has 1 row"),
+        (".GR.\n....\n....", "line 1, column 1: this board has 3 rows, not 4"),
+        (".GR.\n....\n....\n....\n....", "line 5, column 1: this board has 1 row"),
         (".GR.\n....\n....\n\n....\n.GR.\n....\n....", "line 1, column 1: the board that starts"),
-        (".GG./..../..../....", "line 1, column 1: the board that starts here has no red robot"),
+        (".GG./..../..../....", "line 1, column 1: this board has no red robot"),
         (".GR.\n....\n.R..\n....", "line 3, column 2: a second red robot"),
         ("2\n.GR./..../..../....", "line 1, column 1: the count is 2, but the text holds 1 board"),
     ] {

@@ -44,6 +44,15 @@ impl Witness {
         self.knowledge.pose
     }
 
+    pub fn has_gold(&self) -> bool {
+        self.knowledge.has_gold()
+    }
+
+    /// Whether the robot's tile may kill it, by the percepts so far.
+    pub fn is_in_danger(&self) -> bool {
+        self.knowledge.risk(self.pose().tile) > 0.0
+    }
+
     pub fn belief(&self) -> Odds {
         self.knowledge.odds_on(self.size)
     }

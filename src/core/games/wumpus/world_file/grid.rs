@@ -170,7 +170,7 @@ fn world(sheet: &GridText, rows: Rows<'_>, s: LetterS) -> Result<Draft, TextErro
         return Err(start.at.error("the start (A or S) must be the bottom left tile"));
     }
     let only = |letter: char, name: &str| match all(letter).take(2).collect::<Vec<_>>()[..] {
-        [] => Err(start.error(format!("the world that starts here has no {name} ({letter})"))),
+        [] => Err(start.error(format!("this world has no {name} ({letter})"))),
         [thing] => Ok(thing),
         [_, second, ..] => {
             Err(second.at.error(format!("a second {name}; a world has one {letter}")))

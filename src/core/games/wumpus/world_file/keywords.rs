@@ -150,7 +150,7 @@ fn draft(statements: &[Statement], warnings: &mut Vec<String>) -> Result<Draft, 
     let only = |keyword: Keyword| {
         let name = keyword.name();
         match all(keyword).take(2).collect::<Vec<_>>()[..] {
-            [] => Err(start.error(format!("the world that starts here has no {name} line"))),
+            [] => Err(start.error(format!("this world has no {name} line"))),
             [pair] => pair.place(&format!("the {name}"), size, 1),
             [_, second, ..] => Err(second.at.error(format!("a second {name}; a world has one"))),
         }

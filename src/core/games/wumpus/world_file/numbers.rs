@@ -122,7 +122,7 @@ impl<'a, 'b, L: Iterator<Item = Line<'a>>> Fields<'a, 'b, L> {
             let words: Vec<Word> = lines.next().into_iter().flat_map(Line::words).collect();
             self.words = words.into_iter().peekable();
         }
-        let ended = || self.start.error(format!("the world that starts here ends before {what}"));
+        let ended = || self.start.error(format!("this world ends before {what}"));
         let at = self.words.peek().ok_or_else(ended)?.at;
         let found = self.words.len();
         let words = self.words.by_ref().take(N);

@@ -1,17 +1,17 @@
-//! When a robot may enter a stretch of floor that another robot was planned to use first.
+//! When a robot may enter a segment of floor that another robot was planned to use first.
 
 use womper_core::games::grid::PoseInTiles;
 
 /// In tiles. Two robots that both move keep more than the lanes' half tile apart, since both may
 /// be off their lines, and a turn can shift a robot that skids.
 const MOVING_CLEARANCE: f64 = 0.65;
-/// In tiles. A driver may back up this far from a stretch's end, to correct its stop.
+/// In tiles. A driver may back up this far from a segment's end, to correct its stop.
 pub(super) const CORRECTION_ROOM: f64 = 0.5;
 const SHORTEST_STEP: f64 = 0.05;
 
 /// A straight line that a robot's centre follows. For a turn, both ends are the same.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stretch {
+pub(super) struct Segment {
     pub from: PoseInTiles,
     pub to: PoseInTiles,
 }
@@ -19,18 +19,18 @@ pub(super) struct Stretch {
 /// How far a robot must have come before it is out of another's way.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum ClearWhen {
-    /// No more than this many tiles of its stretch may be left.
+    /// No more than this many tiles of its segment may be left.
     TilesLeft(f64),
     /// Its command must be finished.
     Finished,
 }
 
-impl Stretch {
+impl Segment {
     pub fn length(self) -> f64 {
         self.from.distance_to(self.to)
     }
 
-    /// `None` if a robot on this stretch is never in the way of a robot on `later`.
+    /// `None` if a robot on this segment is never in the way of a robot on `later`.
     pub fn clears(self, later: Self) -> Option<ClearWhen> {
         let length = self.length();
         let mut left = 0.0;
