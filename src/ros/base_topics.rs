@@ -9,10 +9,10 @@ use r2r::std_msgs::msg::Header;
 use womper_robot::geometry::{PoseInMetres, Velocity};
 use womper_robot::localization::Fix;
 
-use super::runtime::{Node, Outlet, RELIABLE, Ready};
+use super::runtime::{NEWEST, Node, Outlet, RELIABLE, Ready};
 
-/// Matches every publisher, and never waits for a lost message when a newer one is there.
-pub(super) const NEWEST: QosProfile = QosProfile::default().best_effort().keep_last(1);
+pub(super) const PLAIN_VELOCITY: &str = "geometry_msgs/msg/Twist";
+pub(super) const STAMPED_VELOCITY: &str = "geometry_msgs/msg/TwistStamped";
 /// As [`NEWEST`], for those who must also see that there was a message.
 const EVERY: QosProfile = NEWEST.keep_last(10);
 
@@ -45,6 +45,21 @@ impl VelocityOutlet {
             true => Self::Stamped { outlet: node.advertise(topic, qos)?, frame },
             false => Self::Plain(node.advertise(topic, qos)?),
         })
+    }
+
+    pub fn is_stamped(&self) -> bool {
+        matches!(self, Self::Stamped { .. })
+    }
+
+    pub fn type_name(&self) -> &'static str {
+        if self.is_stamped() { STAMPED_VELOCITY } else { PLAIN_VELOCITY }
+    }
+
+    pub fn subscribers(&self) -> r2r::Result<usize> {
+        match self {
+            Self::Plain(outlet) => outlet.publisher.get_inter_process_subscription_count(),
+            Self::Stamped { outlet, .. } => outlet.publisher.get_inter_process_subscription_count(),
+        }
     }
 
     pub fn send(&self, node: &mut Node, velocity: Velocity) {

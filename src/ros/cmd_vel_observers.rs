@@ -3,14 +3,12 @@
 
 use r2r::std_msgs::msg::Bool;
 
+use super::base_topics::{PLAIN_VELOCITY, STAMPED_VELOCITY};
 use super::runtime::{Node, RELIABLE};
-
-pub(super) const PLAIN: &str = "geometry_msgs/msg/Twist";
-pub(super) const STAMPED: &str = "geometry_msgs/msg/TwistStamped";
 
 /// Call it once for each subscription. It does nothing for a type that is no velocity.
 pub(super) fn announce(node: &mut Node, topic: &str, type_name: &str) -> anyhow::Result<()> {
-    if [PLAIN, STAMPED].contains(&type_name) {
+    if [PLAIN_VELOCITY, STAMPED_VELOCITY].contains(&type_name) {
         // r2r keeps a publisher for as long as its node.
         node.advertise::<Bool>(&hidden_topic(node, topic, type_name), RELIABLE)?;
     }
@@ -18,8 +16,7 @@ pub(super) fn announce(node: &mut Node, topic: &str, type_name: &str) -> anyhow:
 }
 
 pub(super) fn count(node: &Node, topic: &str, type_name: &str) -> r2r::Result<usize> {
-    let topic = hidden_topic(node, topic, type_name);
-    Ok(node.raw.get_publishers_info_by_topic(&topic, false)?.len())
+    Ok(node.publishers(&hidden_topic(node, topic, type_name))?.len())
 }
 
 fn hidden_topic(node: &Node, topic: &str, type_name: &str) -> String {

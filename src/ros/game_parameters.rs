@@ -1,49 +1,46 @@
 //! The parameters that choose a world or a board, which the referee and the simulator share.
 
+use std::path::Path;
+
 use anyhow::{anyhow, ensure};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::games::grid::Size;
 use womper_core::games::wumpus::Conditions;
 use womper_core::pick::PuzzlePick;
 use womper_core::protocol::Game;
+use womper_robot::fleet::Fleet;
 
 use super::condition_parameters::with_pit_chance;
 
-#[derive(Serialize, Deserialize)]
+/// `None` for an empty parameter `fleet`.
+pub(super) fn read_fleet(path: &Path) -> anyhow::Result<Option<Fleet>> {
+    Ok((!path.as_os_str().is_empty()).then(|| Fleet::read(path)).transpose()?)
+}
+
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct GameParameters {
     game: String,
     world: String,
     board: String,
     seed: u64,
+    #[default(Size::STANDARD.width)]
     width: u8,
+    #[default(Size::STANDARD.height)]
     height: u8,
+    #[default(-1)]
     pits: i16,
+    #[default(Conditions::default().pit_chance())]
     pit_chance: f64,
     winnable: bool,
-}
-
-impl Default for GameParameters {
-    fn default() -> Self {
-        Self {
-            game: String::new(),
-            world: String::new(),
-            board: String::new(),
-            seed: 0,
-            width: Size::STANDARD.width,
-            height: Size::STANDARD.height,
-            pits: -1,
-            pit_chance: Conditions::default().pit_chance(),
-            winnable: false,
-        }
-    }
 }
 
 impl GameParameters {
     /// Unless a world or a board is given, chooses a game that has no pits, cards or other scenery.
     pub fn or_bare_floor(&mut self) {
         if self.world.is_empty() && self.board.is_empty() {
-            (self.game, self.board) = (String::new(), "R.../..../..../....".into());
-            (self.pits, self.winnable) = (-1, false);
+            let (board, seed) = ("R.../..../..../....".into(), self.seed);
+            *self = Self { board, seed, ..Self::default() };
         }
     }
 

@@ -8,8 +8,8 @@ use womper_core::games::grid::PoseInTiles;
 use womper_core::referee::Referee;
 use womper_robot::scene::{GOLD, WUMPUS};
 
-use super::base_topics::{NEWEST, fix, topic_of};
-use super::runtime::{Node, Outlet, RELIABLE, Ready};
+use super::base_topics::{fix, topic_of};
+use super::runtime::{NEWEST, Node, Outlet, RELIABLE, Ready};
 
 /// Longer than Gazebo takes to start.
 const PATIENCE: Duration = Duration::from_secs(15);

@@ -1,28 +1,21 @@
 //! Calls `check_motion` on some drivers, one after another, so that only one robot moves at a time.
 
 use std::collections::VecDeque;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use futures::FutureExt;
-use futures::future::LocalBoxFuture;
-use r2r::QosProfile;
-use r2r::std_srvs::srv::Trigger;
-use womper_core::protocol::{Code, RobotHealth};
+use womper_core::protocol::{Code, RobotHealth, printable};
 
 use super::runtime::Node;
+use super::service_call::{Call, Service};
 
 /// Several times what a check takes, even for a slow robot.
-const PATIENCE: Duration = Duration::from_secs(120);
-/// A driver that is not found by then is left out, so that its robot cannot set off much later.
-const TIME_TO_FIND: Duration = Duration::from_secs(5);
-
-type Outcome = Result<String, String>;
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 #[derive(Default)]
 pub(super) struct MotionChecks {
     waiting: VecDeque<RobotHealth>,
-    /// The robot that is being checked, its driver's answer, and when that was asked for.
-    current: Option<(String, LocalBoxFuture<'static, Outcome>, Instant)>,
+    /// The robot that is being checked.
+    current: Option<(String, Call)>,
 }
 
 impl MotionChecks {
@@ -47,39 +40,18 @@ impl MotionChecks {
     }
 
     /// The name and the outcome of a robot whose check has just ended.
-    pub fn poll(&mut self, node: &mut Node) -> Option<(String, Outcome)> {
+    pub fn poll(&mut self, node: &mut Node) -> Option<(String, Result<String, String>)> {
         if self.current.is_none() {
-            let health = self.waiting.pop_front()?;
-            self.current = Some((health.robot, call(node, &health.node_namespace), Instant::now()));
+            let RobotHealth { robot, node_namespace, .. } = self.waiting.pop_front()?;
+            let name = format!("{}/check_motion", printable(node_namespace.trim_end_matches('/')));
+            match Service::new(node, &name, "its driver") {
+                Ok(service) => {
+                    self.current = Some((robot, service.trigger().with_timeout(TIMEOUT)))
+                }
+                Err(error) => return Some((robot, Err(format!("cannot call {name}: {error}")))),
+            }
         }
-        let (_, answer, since) = self.current.as_mut()?;
-        let overdue = (since.elapsed() > PATIENCE).then(|| Err("its driver did not answer".into()));
-        let outcome = answer.now_or_never().or(overdue)?;
-        self.current.take().map(|(robot, ..)| (robot, outcome))
+        let outcome = self.current.as_mut()?.1.outcome()?;
+        self.current.take().map(|(robot, _)| (robot, outcome))
     }
-}
-
-fn call(node: &mut Node, namespace: &str) -> LocalBoxFuture<'static, Outcome> {
-    let service = format!(
-        "{}/check_motion",
-        womper_core::protocol::printable(namespace.trim_end_matches('/'))
-    );
-    let client =
-        node.raw.create_client::<Trigger::Service>(&service, QosProfile::services_default());
-    let began = Instant::now();
-    let answer = async move {
-        let client = client?;
-        r2r::Node::is_available(&client)?.await?;
-        if began.elapsed() > TIME_TO_FIND {
-            return Ok(Err("its driver was not found in time".into()));
-        }
-        let Trigger::Response { success, message } =
-            client.request(&Trigger::Request::default())?.await?;
-        Ok(if success { Ok(message) } else { Err(message) })
-    };
-    answer
-        .map(move |answer: r2r::Result<_>| {
-            answer.map_err(|error| format!("cannot call {service}: {error}"))?
-        })
-        .boxed_local()
 }

@@ -47,11 +47,8 @@ impl OtherPublishers {
             return Ok(());
         }
         if self.velocities.is_none() {
-            let is_stamped = matches!(cmd_vel, VelocityOutlet::Stamped { .. });
-            let type_name =
-                if is_stamped { cmd_vel_observers::STAMPED } else { cmd_vel_observers::PLAIN };
-            self.velocities = Some(VelocityInbox::new(node, TOPIC, is_stamped)?);
-            cmd_vel_observers::announce(node, TOPIC, type_name)?;
+            self.velocities = Some(VelocityInbox::new(node, TOPIC, cmd_vel.is_stamped())?);
+            cmd_vel_observers::announce(node, TOPIC, cmd_vel.type_name())?;
         }
         if is_silent && has_heard {
             self.heard = self.heard.saturating_add(1);
@@ -74,7 +71,7 @@ impl OtherPublishers {
 /// The nodes that publish on `cmd_vel`, without this driver and its watchdogs.
 fn names(node: &Node) -> r2r::Result<Vec<String>> {
     let publishers = |topic| -> r2r::Result<Vec<String>> {
-        let found = node.raw.get_publishers_info_by_topic(&node.resolve(topic), false)?;
+        let found = node.publishers(topic)?;
         let full_name =
             |namespace: &str, name| format!("{}/{name}", namespace.trim_end_matches('/'));
         Ok(found.into_iter().map(|it| full_name(&it.node_namespace, it.node_name)).collect())

@@ -6,8 +6,8 @@ use r2r::womper::msg::FloorView;
 use womper_robot::geometry::Velocity;
 use womper_robot::scene::Pacer;
 
-use super::base_topics::{NEWEST, stamp_of};
-use super::runtime::{Node, Ready};
+use super::base_topics::stamp_of;
+use super::runtime::{NEWEST, Node, Ready};
 
 pub(super) struct Pacing {
     pacer: Pacer,

@@ -2,23 +2,18 @@
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_classroom::{ProgramOptions, SharedProgram};
 use womper_core::outside::OutsidePlayer;
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct ProgramParameters {
     /// A line for the shell. With none, the policy plays.
     pub program: String,
     /// Seconds for one action.
+    #[default(ProgramOptions::USUAL_TIME_LIMIT.as_secs_f64())]
     program_time_limit: f64,
     hide_size: bool,
-}
-
-impl Default for ProgramParameters {
-    fn default() -> Self {
-        let program_time_limit = ProgramOptions::USUAL_TIME_LIMIT.as_secs_f64();
-        Self { program: String::new(), program_time_limit, hide_size: false }
-    }
 }
 
 impl ProgramParameters {

@@ -13,18 +13,18 @@ use super::runtime::Node;
 
 /// A call whose service is not found by then is dropped, so that it cannot take effect later.
 const TIME_TO_FIND: Duration = Duration::from_secs(3);
-const TIME_TO_ANSWER: Duration = Duration::from_secs(20);
+const USUAL_TIMEOUT: Duration = Duration::from_secs(20);
 
 pub(super) struct Service<S: WrappedServiceTypeSupport> {
     client: Rc<Client<S>>,
-    name: &'static str,
+    name: String,
     owner: &'static str,
 }
 
 impl<S: WrappedServiceTypeSupport + 'static> Service<S> {
-    pub fn new(node: &mut Node, name: &'static str, owner: &'static str) -> anyhow::Result<Self> {
+    pub fn new(node: &mut Node, name: &str, owner: &'static str) -> anyhow::Result<Self> {
         let client = node.raw.create_client(name, QosProfile::services_default())?;
-        Ok(Self { client: Rc::new(client), name, owner })
+        Ok(Self { client: Rc::new(client), name: name.into(), owner })
     }
 
     pub fn call<T: 'static>(
@@ -39,8 +39,8 @@ impl<S: WrappedServiceTypeSupport + 'static> Service<S> {
             sent.set(true);
             client.request(&request)?.await.map(read)
         };
-        let Self { name, owner, .. } = *self;
-        Call { answer: answer.boxed_local(), is_sent, began: Instant::now(), name, owner }
+        let (name, owner, timeout) = (self.name.clone(), self.owner, USUAL_TIMEOUT);
+        Call { answer: answer.boxed_local(), is_sent, began: Instant::now(), timeout, name, owner }
     }
 }
 
@@ -57,14 +57,19 @@ pub(super) struct Call<T = String> {
     answer: LocalBoxFuture<'static, r2r::Result<Result<T, String>>>,
     is_sent: Rc<Cell<bool>>,
     began: Instant,
-    name: &'static str,
+    timeout: Duration,
+    name: String,
     owner: &'static str,
 }
 
 impl<T> Call<T> {
+    pub fn with_timeout(self, timeout: Duration) -> Self {
+        Self { timeout, ..self }
+    }
+
     /// Drop the call once this gives its outcome.
     pub fn outcome(&mut self) -> Option<Result<T, String>> {
-        let Self { name, owner, .. } = *self;
+        let (name, owner) = (&self.name, self.owner);
         let waited = self.began.elapsed();
         if !self.is_sent.get() && waited > TIME_TO_FIND {
             return Some(Err(format!("nothing offers the service {name}: is {owner} running?")));
@@ -72,7 +77,7 @@ impl<T> Call<T> {
         match self.answer.as_mut().now_or_never() {
             Some(Ok(outcome)) => Some(outcome),
             Some(Err(error)) => Some(Err(format!("cannot call {name}: {error}"))),
-            None if waited > TIME_TO_ANSWER => Some(Err(format!("{owner} did not answer {name}"))),
+            None if waited > self.timeout => Some(Err(format!("{owner} did not answer {name}"))),
             None => None,
         }
     }

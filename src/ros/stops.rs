@@ -17,7 +17,6 @@ use womper_robot::stops::{
 use super::convert::Wire;
 use super::runtime::{LATCHED, Node, Outlet, POLL_PERIOD, RELIABLE, Ready};
 use super::state_file::{StateFile, StateFileError};
-use super::topics::beside;
 
 const PLAIN_TOPIC: &str = "emergency_stop";
 const REPORT_TOPIC: &str = "internal/held_stops";
@@ -30,7 +29,7 @@ const DEPTH: usize = 1000;
 
 /// The name of `stop`, which follows `emergency_stop` into the game's namespace.
 pub(super) fn named_topic(node: &Node) -> String {
-    beside(node, Topic::Stop.name(), PLAIN_TOPIC)
+    node.beside(Topic::Stop.name(), PLAIN_TOPIC)
 }
 
 /// One of the two topics on which sources speak, by each kind of subscription.
@@ -91,7 +90,7 @@ pub(super) struct Stops {
 
 impl Stops {
     pub fn new(node: &mut Node) -> anyhow::Result<Self> {
-        let report_topic = beside(node, REPORT_TOPIC, PLAIN_TOPIC);
+        let report_topic = node.beside(REPORT_TOPIC, PLAIN_TOPIC);
         Ok(Self {
             table: StopTable::default(),
             problem: String::new(),
@@ -123,7 +122,7 @@ impl Stops {
 
     /// Publishes `stopped` too.
     pub fn with_output(mut self, node: &mut Node) -> anyhow::Result<Self> {
-        let outlet = node.advertise(&beside(node, STOPPED_TOPIC, PLAIN_TOPIC), LATCHED)?;
+        let outlet = node.advertise(&node.beside(STOPPED_TOPIC, PLAIN_TOPIC), LATCHED)?;
         self.stopped_outlet = Some(outlet);
         Ok(self)
     }

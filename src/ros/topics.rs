@@ -1,10 +1,10 @@
 //! The game's topics: a node's publishers and subscriptions.
 
-use r2r::{QosProfile, WrappedTypesupport};
+use r2r::QosProfile;
 use womper_core::protocol::{self, Access, Message, Topic};
 
 use super::convert::Wire;
-use super::runtime::{LATCHED, Node, Outlet, RELIABLE};
+use super::runtime::{LATCHED, Node, Outlet, RELIABLE, RosMessage};
 
 const DEPTH: usize = 100;
 
@@ -22,7 +22,7 @@ impl Topics {
         let name = |node: &Node, topic: Topic| match topic {
             Topic::Board | Topic::Percept | Topic::Result | Topic::Command => topic.name().into(),
             Topic::Status | Topic::Plan | Topic::Belief => topic.name().into(),
-            _ => beside(node, topic.name(), Topic::Command.name()),
+            _ => node.beside(topic.name(), Topic::Command.name()),
         };
         let (mut heard, mut outlets) = (Vec::new(), Outlets::default());
         for &topic in hear {
@@ -82,7 +82,7 @@ macro_rules! topics {
 
 womper_core::topic_table!(topics);
 
-fn subscribe<T: WrappedTypesupport + PartialEq + 'static>(
+fn subscribe<T: RosMessage>(
     node: &mut Node,
     topic: Topic,
     name: &str,
@@ -100,16 +100,4 @@ fn subscribe<T: WrappedTypesupport + PartialEq + 'static>(
 
 fn qos(topic: Topic) -> QosProfile {
     if topic.is_latched() { LATCHED } else { RELIABLE.keep_last(DEPTH) }
-}
-
-/// The name of `topic`: in the namespace of `leader` unless it is remapped itself. So a launch
-/// file joins a robot to its game by remapping only `command`, `result` and `emergency_stop`.
-pub(super) fn beside(node: &Node, topic: &str, leader: &str) -> String {
-    let [own, leader] = [topic, leader].map(|name| node.resolve(name));
-    let namespace = node.raw.namespace().unwrap_or_default();
-    let is_remapped = own != format!("{}/{topic}", namespace.trim_end_matches('/'));
-    match leader.rsplit_once('/') {
-        Some((game, _)) if !is_remapped => format!("{game}/{topic}"),
-        _ => topic.into(),
-    }
 }

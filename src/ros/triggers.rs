@@ -9,7 +9,7 @@ use super::runtime::{Node, Ready};
 pub(super) struct Triggers<R>(Vec<(R, Ready<ServiceRequest<Trigger::Service>>)>);
 
 /// A call that waits for its answer.
-pub(super) struct Call(ServiceRequest<Trigger::Service>);
+pub(super) struct TriggerCall(ServiceRequest<Trigger::Service>);
 
 impl<R: Copy> Triggers<R> {
     pub fn new(node: &mut Node, services: &[(&str, R)]) -> anyhow::Result<Self> {
@@ -17,12 +17,12 @@ impl<R: Copy> Triggers<R> {
         services.iter().map(serve).collect::<anyhow::Result<_>>().map(Self)
     }
 
-    pub fn take(&mut self) -> Option<(R, Call)> {
-        self.0.iter_mut().find_map(|(request, calls)| Some((*request, Call(calls.take()?))))
+    pub fn take(&mut self) -> Option<(R, TriggerCall)> {
+        self.0.iter_mut().find_map(|(request, calls)| Some((*request, TriggerCall(calls.take()?))))
     }
 }
 
-impl Call {
+impl TriggerCall {
     pub fn answer(self, node: &mut Node, reply: Result<String, String>) {
         let success = reply.is_ok();
         let message = printable(&reply.unwrap_or_else(|why| why));

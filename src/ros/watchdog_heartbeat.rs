@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use r2r::std_msgs::msg::String as Text;
 use womper_core::protocol::printable;
 
-use super::base_topics::{NEWEST, topic_of};
-use super::runtime::{Node, Outlet, Ready};
+use super::base_topics::topic_of;
+use super::runtime::{NEWEST, Node, Outlet, Ready};
 
 pub(super) const TOPIC: &str = "internal/watchdog_heartbeat";
 /// These go by the wall clock, since a process runs no quicker in a fast simulation.

@@ -40,16 +40,10 @@ impl Permissions<'_> {
                 self.check_free()?;
                 self.check_puzzle(request).map_err(|outcome| outcome.reason)?;
                 self.usual_policy.map_or(Ok(()), |usual| person::check_agent(request, usual))?;
-                if self.drives_robots_for(request) {
-                    setup::check(
-                        self.robots,
-                        self.now,
-                        Some(&request.puzzle),
-                        request.is_board_known(),
-                    )
-                } else {
-                    Ok(())
+                if !self.drives_robots_for(request) {
+                    return Ok(());
                 }
+                setup::check(self.robots, self.now, Some(&request.puzzle), request.is_board_known())
             }
             Request::GoHome(_) => {
                 self.check_fleet()?;

@@ -22,6 +22,7 @@ pub(super) struct Situation {
     pub answers: usize,
 }
 
+#[derive(Default)]
 pub(super) struct Revision {
     pub number: u64,
     situation: Situation,
@@ -34,16 +35,8 @@ pub(super) struct Revision {
 
 impl Revision {
     pub fn new(manager_id: u64) -> Self {
-        let first = ((manager_id % (1 << MANAGER_BITS)) << COUNT_BITS) + 1;
-        let situation = Situation::default();
-        Self {
-            number: first,
-            situation,
-            game_since: first,
-            pause_since: first,
-            robots_since: first,
-            answer_since: first,
-        }
+        let number = ((manager_id % (1 << MANAGER_BITS)) << COUNT_BITS) + 1;
+        Self { number, ..Self::default() }
     }
 
     pub fn update(&mut self, new: Situation) {

@@ -1,15 +1,23 @@
-//! A child process that cannot outlive this one.
+//! A child process that cannot outlive this one, and may be started again when it ends.
 
 use std::io;
-use std::os::unix::process::CommandExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{self, Command, ExitStatus, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, bail, ensure};
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+
+use crate::runtime::Node;
 
 /// How long a child that was asked to end may take over it.
 const GRACE: Duration = Duration::from_secs(3);
+/// A child that needs more restarts than this within [`RESTART_WINDOW`] has a lasting fault.
+const MOST_RESTARTS: usize = 3;
+const RESTART_WINDOW: Duration = Duration::from_secs(60);
+/// A node that exits with this code within [`START_UP`] has refused its parameters.
+const REFUSED: i32 = 2;
+const START_UP: Duration = Duration::from_secs(10);
 
 /// After which ends a child is started again. Any other end is the end of its parent too.
 #[derive(Clone, Copy, Default)]
@@ -33,9 +41,10 @@ pub(crate) struct Launch {
 }
 
 pub(crate) struct Child {
-    pub launch: Launch,
+    launch: Launch,
     process: process::Child,
     started: Instant,
+    recent_restarts: Vec<Instant>,
 }
 
 impl Child {
@@ -50,11 +59,28 @@ impl Child {
             .process_group(0)
             .spawn()
             .with_context(|| format!("cannot start {} by setpriv, from util-linux", launch.name))?;
-        Ok(Self { launch, process, started: Instant::now() })
+        Ok(Self { launch, process, started: Instant::now(), recent_restarts: Vec::new() })
     }
 
-    pub fn age(&self) -> Duration {
-        self.started.elapsed()
+    /// Starts an ended child again, or fails if that is not allowed.
+    pub fn check(&mut self, node: &mut Node) -> anyhow::Result<()> {
+        let Some(status) = self.ended()? else { return Ok(()) };
+        let how = if status.signal().is_some() { "was killed" } else { "has ended" };
+        let end = format!("{} {how} ({status})", self.launch.name);
+        let has_refused = status.code() == Some(REFUSED) && self.started.elapsed() <= START_UP;
+        match self.launch.restart {
+            Restart::IfKilled if status.signal().is_some() => {}
+            Restart::UnlessRefused if !has_refused => {}
+            _ => bail!(end),
+        }
+        let mut restarts = std::mem::take(&mut self.recent_restarts);
+        restarts.retain(|at| at.elapsed() < RESTART_WINDOW);
+        ensure!(restarts.len() < MOST_RESTARTS, "{end} after {MOST_RESTARTS} restarts: giving up");
+        restarts.push(Instant::now());
+        node.log.error(format_args!("{end}; starting it again"));
+        *self = Self::start(self.launch.clone())?;
+        self.recent_restarts = restarts;
+        Ok(())
     }
 
     pub fn ended(&mut self) -> io::Result<Option<ExitStatus>> {

@@ -3,24 +3,22 @@
 
 mod assignments;
 mod child;
-mod supervised;
 
 pub(super) use self::assignments::{Assignments, Siblings, assign, changes};
 pub(super) use self::child::{Child, Launch};
-use self::supervised::Supervised;
 use super::runtime::Node;
 
 /// The fields are dropped in this order, so the robots are stopped while they can still hear it.
 pub(super) struct Children {
-    drivers: Vec<Supervised>,
-    supports: Vec<Supervised>,
+    drivers: Vec<Child>,
+    supports: Vec<Child>,
 }
 
 impl Children {
     /// `supports` are whatever the drivers cannot do without, in the order in which they end.
     pub fn start(drivers: Vec<Launch>, supports: Vec<Launch>) -> anyhow::Result<Self> {
-        let supports = supports.into_iter().map(Supervised::start).collect::<Result<_, _>>()?;
-        let drivers = drivers.into_iter().map(Supervised::start).collect::<Result<_, _>>()?;
+        let supports = supports.into_iter().map(Child::start).collect::<Result<_, _>>()?;
+        let drivers = drivers.into_iter().map(Child::start).collect::<Result<_, _>>()?;
         Ok(Self { drivers, supports })
     }
 
@@ -31,6 +29,6 @@ impl Children {
 
     /// All at once, where dropping them would wait for each in turn.
     pub fn stop_drivers(&mut self) {
-        self.drivers.iter_mut().for_each(Supervised::ask_to_end);
+        self.drivers.iter_mut().for_each(Child::ask_to_end);
     }
 }

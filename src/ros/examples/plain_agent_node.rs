@@ -76,15 +76,6 @@ fn command(command: Command) -> msg::Command {
 
 fn status(status: Status) -> msg::Status {
     let Status { episode, step, state, reason, policy, probe_shots, agent_id } = status;
-    let state = state.into();
-    msg::Status {
-        episode,
-        step,
-        state,
-        reason,
-        policy,
-        probe_shots,
-        agent_id,
-        ..Default::default()
-    }
+    let (header, state) = (Default::default(), state.into());
+    msg::Status { header, episode, step, state, reason, policy, probe_shots, agent_id }
 }

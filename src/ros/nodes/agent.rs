@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::agent::{Agent, Input, Output, Solved};
 use womper_core::control_request::ControlRequest;
 use womper_core::games::wumpus::{Conditions, Settings};
@@ -21,7 +22,7 @@ use crate::solver_service::SolverService;
 use crate::state_file::StateFile;
 use crate::stops::Stops;
 use crate::topics::Topics;
-use crate::triggers::{Call, Triggers};
+use crate::triggers::{TriggerCall, Triggers};
 
 /// A finished search cannot wake the node, so it looks this often while one runs.
 const SEARCH_POLL: Duration = Duration::from_millis(2);
@@ -37,38 +38,26 @@ const SERVICES: [(&str, Option<ControlRequest>); 5] = [
     ("reset", None),
 ];
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
+    #[default(Settings::default().policy.to_string())]
     policy: String,
+    #[default(Settings::default().probe_shots)]
     probe_shots: bool,
     #[serde(flatten)]
     sensors: SensorParameters,
+    #[default(Conditions::default().pit_chance())]
     pit_chance: f64,
     #[serde(flatten)]
     outside: ProgramParameters,
     /// For the markers and the path only, as is `tile_size`.
+    #[default("map")]
     frame_id: String,
+    #[default(0.5)]
     tile_size: f64,
     /// Publishes each Hot Spot plan as an `itinerary`, for drivers that drive its jumps as curves.
     smooth: bool,
     state_dir: PathBuf,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        let Settings { policy, probe_shots } = Settings::default();
-        Self {
-            policy: policy.to_string(),
-            probe_shots,
-            sensors: SensorParameters::default(),
-            pit_chance: Conditions::default().pit_chance(),
-            outside: ProgramParameters::default(),
-            frame_id: "map".into(),
-            tile_size: 0.5,
-            smooth: false,
-            state_dir: PathBuf::new(),
-        }
-    }
 }
 
 pub(super) struct AgentNode {
@@ -209,7 +198,7 @@ impl AgentNode {
         self.pass_on(node, None);
     }
 
-    fn pass_on(&mut self, node: &mut Node, mut call: Option<Call>) {
+    fn pass_on(&mut self, node: &mut Node, mut call: Option<TriggerCall>) {
         while let Some(output) = self.agent.poll_output() {
             let output = match output {
                 supervised_agent::Output::Agent(output) => output,

@@ -8,14 +8,15 @@ use r2r::nav_msgs::msg::Odometry;
 use r2r::rosgraph_msgs::msg::Clock;
 use r2r::sensor_msgs::msg::{BatteryState, Imu};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::games::grid::Heading;
 use womper_robot::driving::{BaseErrors, LoopbackBase, SettingsError};
 use womper_robot::geometry::{PoseInMetres, Velocity};
 use womper_robot::sensors::Battery;
 
-use crate::base_topics::{self, NEWEST, VelocityInbox, one_or_more, topic_of};
+use crate::base_topics::{self, VelocityInbox, one_or_more, topic_of};
 use crate::pacing::Pacing;
-use crate::runtime::{Next, Node, Outlet, RELIABLE, Ready, RosNode};
+use crate::runtime::{NEWEST, Next, Node, Outlet, RELIABLE, Ready, RosNode};
 use crate::watchdog_heartbeat;
 
 const STEP: Duration = Duration::from_millis(20);
@@ -26,32 +27,20 @@ const LEAD_STEPS: u32 = 2;
 /// A base whose `battery_state` gives less than this share stops, as a real one would.
 const FLAT_CHARGE: f64 = 0.01;
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
     robots: Vec<String>,
     /// x, y and yaw for each robot.
+    #[default(vec![0.0, 0.0, Heading::North.yaw()])]
     start_poses: Vec<f64>,
     #[serde(flatten)]
     flaws: BaseErrors,
     seed: u64,
+    #[default(1.0)]
     real_time_factor: f64,
     stamped_cmd_vel: bool,
     /// Slows simulated time while `floor_view` lags.
     wait_for_camera: bool,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            robots: Vec::new(),
-            start_poses: vec![0.0, 0.0, Heading::North.yaw()],
-            flaws: BaseErrors::default(),
-            seed: 0,
-            real_time_factor: 1.0,
-            stamped_cmd_vel: false,
-            wait_for_camera: false,
-        }
-    }
 }
 
 struct Robot {
@@ -108,7 +97,7 @@ impl RosNode for LoopbackNode {
                     seed.wrapping_add(index),
                 )?,
                 frame_prefix: base_topics::frame_prefix(name, &names),
-                heartbeat_topic: node.resolve(&topic_of(name, watchdog_heartbeat::TOPIC)),
+                heartbeat_topic: topic_of(name, watchdog_heartbeat::TOPIC),
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
                 battery_states: node.subscribe(&topic_of(name, "battery_state"), NEWEST)?,
                 battery: Battery::default(),
@@ -167,7 +156,7 @@ impl Robot {
     /// Its driver has yet to start, or has fallen silent. Neither is a time to run fast.
     fn awaits_driver(&self, node: &Node) -> bool {
         let listeners = self.odom.publisher.get_inter_process_subscription_count();
-        let watchdogs = node.raw.get_publishers_info_by_topic(&self.heartbeat_topic, false);
+        let watchdogs = node.publishers(&self.heartbeat_topic);
         listeners.unwrap_or_default() <= watchdogs.unwrap_or_default().len()
             || self.base.is_driven() && self.steps_since_velocity >= LEAD_STEPS
     }

@@ -9,6 +9,7 @@ use anyhow::{Context, bail, ensure};
 use r2r::womper::msg::GameChoice;
 use r2r::womper::srv::FloorRequest;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::games::grid::Size;
 use womper_core::protocol::{Control, FloorState, Message, Phase, State, Topic, is_for, printable};
 use womper_floor::operator::{self, HELP, INPUT_ENDED, ParsedAnswer, Question};
@@ -41,20 +42,17 @@ const HEARD: [Topic; 7] = [
     Topic::FloorState,
 ];
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
+    #[default("wumpus")]
     game: String,
+    #[default(Size::STANDARD.width)]
     width: u8,
+    #[default(Size::STANDARD.height)]
     height: u8,
+    #[default(-1)]
     pits: i16,
     acknowledge: bool,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        let Size { width, height } = Size::STANDARD;
-        Self { game: "wumpus".into(), width, height, pits: -1, acknowledge: false }
-    }
 }
 
 /// The episode that the referee has started for this node.

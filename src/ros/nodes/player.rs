@@ -11,11 +11,13 @@ use indicatif::ProgressBar;
 use r2r::rosgraph_msgs::msg::Clock;
 use r2r::{PublisherUntyped, womper};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::protocol::Topic;
 use womper_floor::bag::{Bag, BagTopic, Contents};
 
 use crate::runtime::{CLOCK_TOPIC, Inbox, LATCHED, Next, Node, Outlet, RELIABLE, RosNode};
 
+const USUAL_TOPICS: [&str; 3] = ["board", "percept", "result"];
 const CLOCK_PERIOD: Duration = Duration::from_millis(25);
 /// Time for DDS to introduce everyone before the first message, and to deliver the last.
 const SETTLING: Duration = Duration::from_secs(1);
@@ -25,33 +27,21 @@ const READ_AHEAD: usize = 32;
 /// The reading thread cannot wake the node, so it looks this often while it waits for that.
 const READ_POLL: Duration = Duration::from_millis(1);
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
     bag: PathBuf,
     /// Whose game to play, if the bag has several.
     bag_namespace: String,
     /// Relative names go from the bag's namespace to this node's.
+    #[default(USUAL_TOPICS.map(String::from).into())]
     topics: Vec<String>,
+    #[default(1.0)]
     rate: f64,
+    #[default(true)]
     clock: bool,
+    #[default(true)]
     wait_for_agent: bool,
     allow_robots: bool,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            bag: PathBuf::new(),
-            bag_namespace: String::new(),
-            topics: [Topic::Board, Topic::Percept, Topic::Result]
-                .map(|kind| kind.name().into())
-                .into(),
-            rate: 1.0,
-            clock: true,
-            wait_for_agent: true,
-            allow_robots: false,
-        }
-    }
 }
 
 /// A recorded message that has yet to be published.
@@ -143,11 +133,8 @@ impl PlayerNode {
         else {
             return Ok(Duration::MAX);
         };
-        let pending = match self
-            .next_message
-            .take()
-            .map_or_else(|| self.read_ahead.try_recv(), |pending| Ok(Ok(pending)))
-        {
+        let kept = self.next_message.take().map(Ok);
+        let pending = match kept.map_or_else(|| self.read_ahead.try_recv(), Ok) {
             Ok(pending) => pending?,
             Err(TryRecvError::Empty) => return Ok(READ_POLL),
             Err(TryRecvError::Disconnected) => {
@@ -194,8 +181,7 @@ impl Parameters {
             // A simulation in a namespace keeps its clock there.
             let own_clock = find(&format!("{namespace}/clock")).filter(|_| name == CLOCK_TOPIC);
             let found = own_clock.or_else(|| find(&recorded));
-            let is_usual =
-                name == CLOCK_TOPIC || Self::default().topics.iter().any(|usual| usual == name);
+            let is_usual = name == CLOCK_TOPIC || USUAL_TOPICS.contains(&name);
             ensure!(found.is_some() || is_usual, "bad parameter topics: the bag has no {recorded}");
             let Some((topic, _)) = found else { continue };
             let moves_robots =
@@ -247,8 +233,7 @@ fn read_ahead(
 fn refuse_robots(node: &Node) -> anyhow::Result<()> {
     let (name, namespace) = (node.raw.name()?, node.raw.namespace()?);
     for kind in [Topic::Result, Topic::Percept] {
-        let topic = node.resolve(kind.name());
-        let publishers = node.raw.get_publishers_info_by_topic(&topic, false)?;
+        let (topic, publishers) = (node.resolve(kind.name()), node.publishers(kind.name())?);
         ensure!(
             publishers.iter().all(|p| (&p.node_name, &p.node_namespace) == (&name, &namespace)),
             "another node publishes {topic}, so a robot may be listening: play in a namespace of \

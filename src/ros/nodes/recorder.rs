@@ -6,16 +6,14 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::ensure;
 use itertools::Itertools;
-use r2r::WrappedTypesupport;
 use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use serde::{Deserialize, Serialize};
 use womper_core::protocol::{Topic, WUMPUS_ROBOT};
 use womper_floor::bag::{BagTopic, Channel, Qos, Writer};
 
-use crate::base_topics::NEWEST;
 use crate::cmd_vel_observers;
 use crate::observers::Observer;
-use crate::runtime::{CLOCK_TOPIC, Inbox, Next, Node, Ready, RosNode};
+use crate::runtime::{CLOCK_TOPIC, Inbox, NEWEST, Next, Node, Ready, RosMessage, RosNode};
 
 /// A kill loses no more than this. It is also how soon a new robot's topics are noticed.
 const FLUSH_PERIOD: Duration = Duration::from_millis(400);
@@ -51,7 +49,7 @@ trait Tap {
     fn unbroken_run(&self) -> usize;
 }
 
-impl<T: WrappedTypesupport + PartialEq + 'static> Tap for Inbox<T> {
+impl<T: RosMessage> Tap for Inbox<T> {
     fn take(&mut self) -> Option<r2r::Result<Vec<u8>>> {
         Inbox::take(self).map(|message| message.to_serialized_bytes())
     }
@@ -63,7 +61,7 @@ impl<T: WrappedTypesupport + PartialEq + 'static> Tap for Inbox<T> {
 
 /// For sensors, whose NaN would make an [`Inbox`] take each copy of a message for a new one.
 /// Also for velocities, whose subscriptions a driver counts.
-impl<T: WrappedTypesupport + 'static> Tap for Ready<T> {
+impl<T: RosMessage> Tap for Ready<T> {
     fn take(&mut self) -> Option<r2r::Result<Vec<u8>>> {
         Ready::take(self).map(|message| message.to_serialized_bytes())
     }
@@ -73,24 +71,15 @@ impl<T: WrappedTypesupport + 'static> Tap for Ready<T> {
     }
 }
 
-fn by_any_qos<T: WrappedTypesupport + PartialEq + 'static>(
-    node: &mut Node,
-    topic: &str,
-) -> anyhow::Result<Box<dyn Tap>> {
+fn by_any_qos<T: RosMessage>(node: &mut Node, topic: &str) -> anyhow::Result<Box<dyn Tap>> {
     Ok(Box::new(node.listen_with_depth::<T>(topic, BACKLOG)?))
 }
 
-fn as_sensor<T: WrappedTypesupport + 'static>(
-    node: &mut Node,
-    topic: &str,
-) -> anyhow::Result<Box<dyn Tap>> {
+fn as_sensor<T: RosMessage>(node: &mut Node, topic: &str) -> anyhow::Result<Box<dyn Tap>> {
     Ok(Box::new(node.subscribe::<T>(topic, NEWEST.keep_last(BACKLOG))?))
 }
 
-fn as_picture<T: WrappedTypesupport + PartialEq + 'static>(
-    node: &mut Node,
-    topic: &str,
-) -> anyhow::Result<Box<dyn Tap>> {
+fn as_picture<T: RosMessage>(node: &mut Node, topic: &str) -> anyhow::Result<Box<dyn Tap>> {
     Ok(Box::new(node.listen_with_depth::<T>(topic, PICTURE_BACKLOG)?))
 }
 
@@ -279,7 +268,7 @@ impl RecorderNode {
     /// r2r's list of all topics reads out of bounds when one has two types. So this looks where a
     /// robot can be: under its name in the game, and beside whatever answers commands.
     fn wanted_topics(&self, node: &Node) -> anyhow::Result<BTreeSet<String>> {
-        let drivers = node.raw.get_publishers_info_by_topic(&node.resolve("result"), false)?;
+        let drivers = node.publishers("result")?;
         let beside_drivers = drivers.into_iter().map(|driver| driver.node_namespace);
         let fleet = (1..16).flat_map(|n| [format!("green_{n}"), format!("blue_{n}")]);
         let names = ["", "red", WUMPUS_ROBOT].map(String::from).into_iter().chain(fleet);
@@ -297,9 +286,7 @@ impl RecorderNode {
 
 /// Somebody's own agent may publish commands and nothing else.
 fn has_agent_without_status(node: &Node) -> anyhow::Result<bool> {
-    let publishers =
-        |topic: Topic| node.raw.get_publishers_info_by_topic(&node.resolve(topic.name()), false);
-    Ok(!publishers(Topic::Command)?.is_empty() && publishers(Topic::Status)?.is_empty())
+    Ok(!node.publishers("command")?.is_empty() && node.publishers("status")?.is_empty())
 }
 
 fn absolute(namespace: &str, name: &str) -> String {

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::games::files;
 use womper_core::protocol::{Message, Topic};
 use womper_floor::view::LiveSpectator;
@@ -15,20 +16,16 @@ use crate::observers::Observer;
 use crate::runtime::{Next, Node, RosNode};
 use crate::topics::Topics;
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
     /// A Wumpus world to draw beside the belief.
     world: String,
+    #[default(true)]
     animate: bool,
+    #[default(USUAL_PACE.as_secs_f64())]
     pace: f64,
     /// A number of games; 0 for no end.
     exit_after: u32,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self { world: String::new(), animate: true, pace: USUAL_PACE.as_secs_f64(), exit_after: 0 }
-    }
 }
 
 pub(super) struct WatchNode {

@@ -5,33 +5,24 @@ use std::time::Duration;
 
 use r2r::nav_msgs::msg::Odometry;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_robot::driving::{SettingsError, StopRequest, Watchdog, WatchdogInput};
 use womper_robot::geometry::Velocity;
 
-use crate::base_topics::{NEWEST, VelocityInbox, VelocityOutlet, fix, one_or_more, topic_of};
-use crate::runtime::{Next, Node, Ready, Role, RosNode};
+use crate::base_topics::{VelocityInbox, VelocityOutlet, fix, one_or_more, topic_of};
+use crate::runtime::{NEWEST, Next, Node, Ready, Role, RosNode};
 use crate::stops::Stops;
 use crate::watchdog_heartbeat::Heartbeat;
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
     robots: Vec<String>,
+    #[default(0.3)]
     cmd_vel_timeout: f64,
     stamped_cmd_vel: bool,
+    #[default("base_link")]
     base_frame: String,
     state_dir: PathBuf,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            robots: Vec::new(),
-            cmd_vel_timeout: 0.3,
-            stamped_cmd_vel: false,
-            base_frame: "base_link".into(),
-            state_dir: PathBuf::new(),
-        }
-    }
 }
 
 struct GuardedRobot {

@@ -7,11 +7,9 @@ use r2r::nav_msgs::msg::Odometry;
 use r2r::womper::msg::{Board, FloorState, RobotState, Status};
 use womper_core::protocol::reasons::REPLACE_REFEREE;
 
-use super::clashes::{Clash, Occupant};
-use super::isolation::is_for_other_computers;
+use super::clashes::{Clash, Occupant, is_for_other_computers};
 use super::signals::Signals;
-use super::{Node, discovery};
-use crate::base_topics::NEWEST;
+use super::{NEWEST, Node, discovery};
 
 /// Set in the environment of a node whose parent has checked for it.
 pub(crate) const CLASHES_CHECKED: &str = "WOMPER_CLASHES_CHECKED";
@@ -94,10 +92,8 @@ fn detector(node: &mut Node, Clash { occupant, topic, .. }: &Clash) -> anyhow::R
         }
         // An idle robot sends no results, so only the graph can show it.
         Occupant::ResultPublisher => {
-            let topic = node.resolve(topic);
-            Box::new(move |node| {
-                node.raw.get_publishers_info_by_topic(&topic, false).is_ok_and(|it| !it.is_empty())
-            })
+            let topic = topic.clone();
+            Box::new(move |node| node.publishers(&topic).is_ok_and(|it| !it.is_empty()))
         }
     })
 }

@@ -4,11 +4,16 @@ use serde_json::{Map, Value};
 use womper_core::protocol::Topic;
 
 use super::Node;
-use super::isolation::is_for_other_computers;
 use crate::base_topics::{one_or_more, topic_of};
-use crate::topics::beside;
 
 const ELSEWHERE: &str = "use another namespace or ROS_DOMAIN_ID";
+/// Set in the environment of a process that only checks for clashes.
+pub(super) const CHECK_ONLY: &str = "WOMPER_CHECK_ONLY";
+
+/// Whether this process only checks for clashes on other computers, before its parent isolates itself.
+pub(super) fn is_for_other_computers() -> bool {
+    std::env::var_os(CHECK_ONLY).is_some()
+}
 
 /// Who may be there already.
 pub(super) enum Occupant {
@@ -127,7 +132,7 @@ fn dealer() -> Clash {
 fn driver(node: &Node, robot: &str) -> Clash {
     Clash {
         occupant: Occupant::Driver(Some(robot.into())),
-        topic: beside(node, Topic::RobotState.name(), Topic::Command.name()),
+        topic: node.beside(Topic::RobotState.name(), Topic::Command.name()),
         problem: format!("another driver named {robot} is already running"),
         remedy: format!(
             "for a second robot in that game, set the parameter robot to another name; for a game \

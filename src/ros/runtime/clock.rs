@@ -92,7 +92,8 @@ impl Clock {
         } else {
             now - self.read_at
         };
-        (self.ros, self.read_at) = (ros, now);
+        self.ros = ros;
+        self.read_at = now;
         self.simulated && was_silent_for < WORTH_A_WARNING && silent_for >= WORTH_A_WARNING
     }
 }

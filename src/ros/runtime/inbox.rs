@@ -23,6 +23,10 @@ const PROFILES: [QosProfile; 3] = [
 const COPY_WINDOWS: [Duration; PROFILES.len()] =
     [Duration::from_secs(2), Duration::from_secs(20), Duration::from_secs(2)];
 
+/// Any of r2r's generated messages.
+pub(crate) trait RosMessage: WrappedTypesupport + PartialEq + 'static {}
+impl<T: WrappedTypesupport + PartialEq + 'static> RosMessage for T {}
+
 /// The items that a stream holds now. More may come after the next spin.
 pub(crate) struct Ready<T>(LocalBoxStream<'static, T>);
 
@@ -65,7 +69,7 @@ impl LatchedSubscription {
     }
 }
 
-impl<T: WrappedTypesupport + PartialEq + 'static> Inbox<T> {
+impl<T: RosMessage> Inbox<T> {
     /// DDS holds `depth` messages of each subscription for a node that is busy.
     pub(super) fn subscribe(
         node: &mut r2r::Node,

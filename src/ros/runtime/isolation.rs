@@ -10,13 +10,11 @@ use std::process::{Command, ExitCode};
 
 use anyhow::{Context, bail, ensure};
 
-use super::clashes::Newcomer;
+use super::clashes::{CHECK_ONLY, Newcomer, is_for_other_computers};
 use super::clock::CLOCK_TOPIC;
 use super::names::Names;
 use super::schema::LOCALHOST_ONLY;
 
-/// Set in the environment of a process that only checks for clashes.
-const CHECK_ONLY: &str = "WOMPER_CHECK_ONLY";
 const FAST_DDS: [&str; 2] = ["rmw_fastrtps_cpp", "rmw_fastrtps_dynamic_cpp"];
 /// These obey ROS's own variables. Zenoh does not: its router passes everything on.
 const OTHER_DDS: [&str; 2] = ["rmw_cyclonedds_cpp", "rmw_connextdds"];
@@ -36,11 +34,6 @@ const FAST_DDS_PROFILE: &str = "../../share/womper/config/localhost_only.xml";
 
 /// Variables, each with its value or with `None` to remove it.
 type Environment = Vec<(&'static str, Option<OsString>)>;
-
-/// Whether this process only checks for clashes on other computers, before its parent isolates itself.
-pub(super) fn is_for_other_computers() -> bool {
-    env::var_os(CHECK_ONLY).is_some()
-}
 
 pub(super) fn is_localhost_only(newcomer: &Newcomer<'_>) -> anyhow::Result<bool> {
     let choice = newcomer.parameters[LOCALHOST_ONLY].as_str().unwrap_or_default();

@@ -78,7 +78,8 @@ impl Log {
     #[track_caller]
     fn write(&mut self, counter: usize, severity: LogSeverity, level: u8, text: impl Display) {
         if self.second_began.elapsed() >= Duration::from_secs(1) {
-            (self.second_began, self.lines_this_second) = (Instant::now(), [0; 3]);
+            self.second_began = Instant::now();
+            self.lines_this_second = [0; 3];
         }
         self.lines_this_second[counter] += 1;
         let msg = match self.lines_this_second[counter] {

@@ -34,10 +34,10 @@ pub(super) use self::clash_check::CLASHES_CHECKED;
 use self::clashes::Newcomer;
 pub(super) use self::clock::CLOCK_TOPIC;
 pub(super) use self::diagnostics::{Diagnostics, Health, Level};
-pub(super) use self::inbox::{Inbox, Ready};
+pub(super) use self::inbox::{Inbox, Ready, RosMessage};
 pub(super) use self::missed_blocks::FLEET_NAMESPACES;
 use self::names::Names;
-pub(super) use self::node::{LATCHED, Node, Outlet, RELIABLE, Task};
+pub(super) use self::node::{LATCHED, NEWEST, Node, Outlet, RELIABLE, Task};
 pub(super) use self::schema::NodeInfo;
 pub(super) use self::signals::Role;
 use self::signals::Signals;
@@ -139,7 +139,7 @@ fn try_run<N: RosNode>(all_nodes: &[NodeInfo]) -> anyhow::Result<ExitCode> {
         }
         // A referee that is ended before its games has not won them.
         Ok(false) => u8::from(newcomer.is_set("exit_when_done")).into(),
-        Ok(true) if isolation::is_for_other_computers() => ExitCode::SUCCESS,
+        Ok(true) if clashes::is_for_other_computers() => ExitCode::SUCCESS,
         Ok(true) => {
             values.warnings.iter().for_each(|warning| node.log.warn(warning));
             if node.is_localhost_only && node.has_no_real_robot {

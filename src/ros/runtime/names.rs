@@ -49,7 +49,8 @@ impl Names {
         })
     }
 
-    fn expand(&self, name: &str) -> String {
+    /// The full name of `name`, before any remap.
+    pub fn expand(&self, name: &str) -> String {
         let namespace = self.namespace.trim_end_matches('/');
         match name.strip_prefix('~') {
             Some(private) => format!("{namespace}/{}{private}", self.node),

@@ -7,22 +7,24 @@ use anyhow::Context;
 use futures::FutureExt;
 use itertools::Itertools;
 use r2r::std_msgs::msg::Header;
-use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupport};
+use r2r::{
+    QosProfile, ServiceRequest, TopicEndpointInfo, WrappedServiceTypeSupport, WrappedTypesupport,
+};
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
 use super::POLL_PERIOD;
 use super::clock::{CLOCK_TOPIC, Clock};
-use super::inbox::{Inbox, LatchedSubscription, Ready};
+use super::inbox::{Inbox, LatchedSubscription, Ready, RosMessage};
 use super::log::{Log, LogOptions};
 use super::names::Names;
 use super::parameters::Values;
 use super::schema::USE_SIM_TIME;
-use crate::base_topics::NEWEST;
-use crate::topics::beside;
 
 pub(crate) const RELIABLE: QosProfile = QosProfile::default();
 pub(crate) const LATCHED: QosProfile = RELIABLE.transient_local().keep_last(1);
+/// Matches every publisher, and never waits for a lost message when a newer one is there.
+pub(crate) const NEWEST: QosProfile = RELIABLE.best_effort().keep_last(1);
 /// How many messages of a topic wait for a node that is busy.
 const USUAL_DEPTH: usize = 100;
 /// How often the graph is searched for publishers that latch.
@@ -77,7 +79,7 @@ impl Node {
         let mut nearer = Vec::new();
         if simulated && !self.names.is_remapped(CLOCK_TOPIC) {
             let topics = ["clock", "command", "emergency_stop"]
-                .map(|leader| self.resolve(&beside(self, "clock", leader)));
+                .map(|leader| self.resolve(&self.beside("clock", leader)));
             for topic in topics.iter().unique().filter(|topic| *topic != CLOCK_TOPIC) {
                 nearer.push(self.subscribe(topic, NEWEST)?);
             }
@@ -94,6 +96,21 @@ impl Node {
     /// The full name of `topic`, after this node's namespace and remaps.
     pub fn resolve(&self, topic: &str) -> String {
         self.names.resolve(topic)
+    }
+
+    /// The name of `topic`: in the namespace of `leader` unless it is remapped itself. So a launch
+    /// file joins a robot to its game by remapping only `command`, `result` and `emergency_stop`.
+    pub fn beside(&self, topic: &str, leader: &str) -> String {
+        let is_moved = self.resolve(topic) != self.names.expand(topic);
+        match self.resolve(leader).rsplit_once('/') {
+            Some((game, _)) if !is_moved => format!("{game}/{topic}"),
+            _ => topic.into(),
+        }
+    }
+
+    /// The publishers of `topic` that discovery has found so far.
+    pub fn publishers(&self, topic: &str) -> r2r::Result<Vec<TopicEndpointInfo>> {
+        self.raw.get_publishers_info_by_topic(&self.resolve(topic), false)
     }
 
     /// Makes the node step again within this time. It holds for one step.
@@ -129,10 +146,7 @@ impl Node {
     }
 
     /// Hears `topic` from any publisher: reliable or best effort, latched or not.
-    pub fn listen<T>(&mut self, topic: &str) -> anyhow::Result<Inbox<T>>
-    where
-        T: WrappedTypesupport + PartialEq + 'static,
-    {
+    pub fn listen<T: RosMessage>(&mut self, topic: &str) -> anyhow::Result<Inbox<T>> {
         Inbox::subscribe(&mut self.raw, topic, USUAL_DEPTH)
             .and_then(|(inbox, latched)| latched.open(&mut self.raw).map(|()| inbox))
             .with_context(|| format!("cannot subscribe to {topic}"))
@@ -140,18 +154,16 @@ impl Node {
 
     /// As [`listen`](Self::listen), for a topic that is seldom latched. Its publishers get no
     /// "incompatible QoS" warning for not latching, and a latched message may come 0.2 s later.
-    pub fn listen_unlatched<T>(&mut self, topic: &str) -> anyhow::Result<Inbox<T>>
-    where
-        T: WrappedTypesupport + PartialEq + 'static,
-    {
+    pub fn listen_unlatched<T: RosMessage>(&mut self, topic: &str) -> anyhow::Result<Inbox<T>> {
         self.listen_with_depth(topic, USUAL_DEPTH)
     }
 
     /// As [`listen_unlatched`](Self::listen_unlatched), with room for a burst of `depth` messages.
-    pub fn listen_with_depth<T>(&mut self, topic: &str, depth: usize) -> anyhow::Result<Inbox<T>>
-    where
-        T: WrappedTypesupport + PartialEq + 'static,
-    {
+    pub fn listen_with_depth<T: RosMessage>(
+        &mut self,
+        topic: &str,
+        depth: usize,
+    ) -> anyhow::Result<Inbox<T>> {
         let subscribed = Inbox::subscribe(&mut self.raw, topic, depth);
         let (inbox, latched) =
             subscribed.with_context(|| format!("cannot subscribe to {topic}"))?;

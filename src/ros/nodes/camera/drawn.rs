@@ -7,6 +7,7 @@ use image::GrayImage;
 use r2r::geometry_msgs::msg::PoseStamped;
 use r2r::sensor_msgs::msg::Image;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::games::grid::Size;
 use womper_core::games::puzzle::Puzzle;
 use womper_robot::driving::SettingsError;
@@ -16,9 +17,9 @@ use womper_robot::vision::{CameraMount, FLOOR_TAG_SIZE, ImageDefects, PlacedTag,
 
 use super::drawn_cards::DrawnCards;
 use super::tag_parameters::TagParameters;
-use crate::base_topics::{self, NEWEST, topic_of};
+use crate::base_topics::{self, topic_of};
 use crate::game_parameters::GameParameters;
-use crate::runtime::{Next, Node, Outlet, POLL_PERIOD, RELIABLE, Ready, RosNode, Task};
+use crate::runtime::{NEWEST, Next, Node, Outlet, POLL_PERIOD, RELIABLE, Ready, RosNode, Task};
 
 /// For when `tag_height` is not given: a tag on top of a TurtleBot 3.
 const USUAL_TAG_HEIGHT: f64 = 0.2;
@@ -29,37 +30,26 @@ const WIDEST: f64 = 4096.0;
 const HISTORY: Duration = Duration::from_secs(1);
 const WHILE_BUSY: Duration = Duration::from_millis(2);
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(in crate::nodes) struct Parameters {
     #[serde(flatten)]
     game: GameParameters,
     #[serde(flatten)]
     tags: TagParameters,
     /// Pictures a second.
+    #[default(5.0)]
     camera_rate: f64,
     /// Radians from straight down.
+    #[default(CameraMount::default().tilt)]
     camera_tilt: f64,
+    #[default(CameraMount::default().distortion)]
     camera_distortion: f64,
+    #[default(ImageDefects::default().blur)]
     camera_blur: f64,
+    #[default(ImageDefects::default().noise)]
     camera_noise: f64,
     /// Seconds added to each picture's stamp.
     camera_stamp_offset: f64,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        let (mount, defects) = (CameraMount::default(), ImageDefects::default());
-        Self {
-            game: GameParameters::default(),
-            tags: TagParameters::default(),
-            camera_rate: 5.0,
-            camera_tilt: mount.tilt,
-            camera_distortion: mount.distortion,
-            camera_blur: defects.blur,
-            camera_noise: defects.noise,
-            camera_stamp_offset: 0.0,
-        }
-    }
 }
 
 struct Robot {

@@ -14,6 +14,7 @@ use r2r::geometry_msgs::msg::{PoseWithCovariance, PoseWithCovarianceStamped};
 use r2r::sensor_msgs::msg::{CameraInfo, CompressedImage};
 use r2r::womper::msg::{self, FloorView};
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::games::grid::Size;
 use womper_core::games::wumpus::{Setup, Variant};
 use womper_core::protocol::printable;
@@ -31,20 +32,16 @@ const BOARD_FRAME: &str = "womper";
 /// The worker cannot wake the node, which so must ask this often.
 const WHILE_BUSY: Duration = Duration::from_millis(3);
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
     #[serde(flatten)]
     tags: TagParameters,
+    #[default(Size::STANDARD.width)]
     width: u8,
+    #[default(Size::STANDARD.height)]
     height: u8,
+    #[default(true)]
     follow_tags: bool,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        let Size { width, height } = Size::STANDARD;
-        Self { tags: TagParameters::default(), width, height, follow_tags: true }
-    }
 }
 
 pub(super) struct CameraNode {

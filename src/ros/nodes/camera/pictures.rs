@@ -7,8 +7,8 @@ use r2r::sensor_msgs::msg::{CompressedImage, Image};
 use r2r::std_msgs::msg::Header;
 use womper_robot::vision::{PictureError, RawPicture, decode};
 
-use crate::base_topics::{NEWEST, stamp_of};
-use crate::runtime::{Node, RELIABLE};
+use crate::base_topics::stamp_of;
+use crate::runtime::{NEWEST, Node, RELIABLE};
 
 pub(super) enum Picture {
     Raw(Image),

@@ -120,7 +120,7 @@ impl Report {
 }
 
 fn why_no_pictures(node: &Node) -> &'static str {
-    let publishers = |topic| node.raw.get_publishers_info_by_topic(&node.resolve(topic), false);
+    let publishers = |topic| node.publishers(topic);
     let mut publishers = ["image", "image/compressed"].into_iter().flat_map(publishers).flatten();
     if publishers.any(|it| it.qos_profile.reliability == ReliabilityPolicy::BestEffort) {
         "no pictures come, though a camera's driver is there: it publishes best effort, which loses \

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::protocol::WUMPUS_ROBOT;
 use womper_robot::fleet::Fleet;
 use womper_robot::vision::{Dimensions, Tag};
@@ -14,30 +15,19 @@ use crate::base_topics::one_or_more;
 /// The `tag_height` that stands for none given.
 const NOT_MEASURED: f64 = -1.0;
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct TagParameters {
     /// A fleet file, in place of `robots` and `tags`.
     fleet: PathBuf,
     robots: Vec<String>,
     /// One for each robot. Without them, each name gives its tag.
     tags: Vec<u16>,
+    #[default(Dimensions::default().tile_size)]
     tile_size: f64,
+    #[default(Dimensions::default().tag_size)]
     tag_size: f64,
+    #[default(NOT_MEASURED)]
     tag_height: f64,
-}
-
-impl Default for TagParameters {
-    fn default() -> Self {
-        let Dimensions { tile_size, tag_size, .. } = Dimensions::default();
-        Self {
-            fleet: PathBuf::new(),
-            robots: Vec::new(),
-            tags: Vec::new(),
-            tile_size,
-            tag_size,
-            tag_height: NOT_MEASURED,
-        }
-    }
 }
 
 impl TagParameters {

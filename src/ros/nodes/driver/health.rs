@@ -71,7 +71,7 @@ fn watchdog_elsewhere(host: &str) -> Finding {
 /// Whether the publishers of two topics run on one computer. `None` if the middleware does not tell.
 fn shares_a_computer(node: &Node, topic: &str, other: &str) -> Option<bool> {
     let computer = |topic: &str| {
-        let publishers = node.raw.get_publishers_info_by_topic(&node.resolve(topic), false).ok()?;
+        let publishers = node.publishers(topic).ok()?;
         let identity = publishers.first()?.endpoint_gid;
         identity.starts_with(&FAST_DDS).then(|| [identity[2], identity[3]])
     };

@@ -3,15 +3,14 @@
 mod health;
 mod hooks;
 mod mismatch;
+mod parameters;
 mod report;
 mod sensors;
 mod tf;
 
-use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use r2r::womper::msg::Status;
-use serde::{Deserialize, Serialize};
 use womper_core::pick::fresh_node_id;
 use womper_core::protocol::{Action, Message, RobotHealth, Topic};
 use womper_robot::driving::{Driver, Input, Output, REPORT_PERIOD, Settings};
@@ -19,55 +18,21 @@ use womper_robot::localization::AnchorNote;
 
 use self::health::GraphHealth;
 use self::hooks::Hooks;
+use self::parameters::Parameters;
 use self::report::Reporter;
 use self::sensors::Sensors;
 use self::tf::BoardFrame;
-use crate::base_topics::{NEWEST, VelocityOutlet};
+use crate::base_topics::VelocityOutlet;
 use crate::convert::Wire;
-use crate::runtime::{Next, Node, Ready, Role, RosNode};
+use crate::runtime::{NEWEST, Next, Node, Ready, Role, RosNode};
 use crate::state_file::StateFile;
 use crate::stops::Stops;
-use crate::topics::{Topics, beside};
-use crate::triggers::{Call, Triggers};
+use crate::topics::Topics;
+use crate::triggers::{TriggerCall, Triggers};
 use crate::watchdog_heartbeat::HeartbeatListener;
 
 /// How long DDS gets to bring a stop or a pause that was sent before this node started.
 const START_UP: Duration = Duration::from_secs(1);
-
-#[derive(Serialize, Deserialize)]
-pub(super) struct Parameters {
-    #[serde(flatten)]
-    settings: Settings,
-    stamped_cmd_vel: bool,
-    base_frame: String,
-    corrected_pose_type: String,
-    shoot_service: String,
-    grab_service: String,
-    finish_service: String,
-    state_dir: PathBuf,
-    publish_tf: bool,
-    namespaced_tf: bool,
-    /// Panics once the robot is at full speed, to show that it then stops.
-    panic_drill: bool,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            settings: Settings::default(),
-            stamped_cmd_vel: false,
-            base_frame: "base_link".into(),
-            corrected_pose_type: sensors::WITH_COVARIANCE.into(),
-            shoot_service: String::new(),
-            grab_service: String::new(),
-            finish_service: String::new(),
-            state_dir: PathBuf::new(),
-            publish_tf: true,
-            namespaced_tf: false,
-            panic_drill: false,
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 enum Service {
@@ -87,7 +52,7 @@ pub(super) struct DriverNode {
     watchdog: HeartbeatListener,
     calls: Triggers<Service>,
     /// The callers of `check_motion`. Only the first one's check can be under way.
-    check_callers: Vec<Call>,
+    check_callers: Vec<TriggerCall>,
     health: GraphHealth,
     note_file: StateFile,
     /// `None` once the node has listened for long enough.
@@ -141,7 +106,7 @@ impl RosNode for DriverNode {
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
             panic_at_speed: parameters.panic_drill.then_some(settings.max_linear_speed),
-            statuses: node.subscribe(&beside(node, "status", "command"), NEWEST.keep_last(10))?,
+            statuses: node.subscribe(&node.beside("status", "command"), NEWEST.keep_last(10))?,
             topics: Topics::new(
                 node,
                 &hear,

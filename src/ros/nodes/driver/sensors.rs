@@ -12,15 +12,12 @@ use womper_robot::driving::{Input, ObstacleStop};
 use womper_robot::localization::{AbsoluteFix, Localization};
 use womper_robot::sensors::{ImuMounting, ImuSample, LaserSweep, ScannerMounting};
 
+use super::mismatch;
+use super::parameters::{PLAIN, Parameters, WITH_COVARIANCE};
 use super::tf::FixedFrames;
-use super::{Parameters, mismatch};
-use crate::base_topics::{NEWEST, VelocityOutlet, fix, stamp_of};
-use crate::runtime::{Inbox, Node, Ready};
+use crate::base_topics::{VelocityOutlet, fix, stamp_of};
+use crate::runtime::{Inbox, NEWEST, Node, Ready};
 
-/// As from AMCL.
-pub(super) const WITH_COVARIANCE: &str = "PoseWithCovarianceStamped";
-/// As from motion capture.
-const PLAIN: &str = "PoseStamped";
 /// A gyro's rates are summed, so none may be dropped between two turns of the node's loop.
 const IMU_DEPTH: usize = 50;
 /// How long after its odometry a base's `cmd_vel` may be discovered.

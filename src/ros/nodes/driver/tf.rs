@@ -13,8 +13,8 @@ use womper_core::protocol::printable;
 use womper_robot::geometry::PoseInMetres;
 use womper_robot::sensors::{Frames, StaticTransform};
 
-use crate::base_topics::{NEWEST, header, ros_pose, stamp_of};
-use crate::runtime::{LATCHED, Node, Outlet, RELIABLE, Ready};
+use crate::base_topics::{header, ros_pose, stamp_of};
+use crate::runtime::{LATCHED, NEWEST, Node, Outlet, RELIABLE, Ready};
 
 const BOARD_FRAME: &str = "womper";
 /// The transform changes only as the wheels drift, and every driver hears every other's.

@@ -6,9 +6,8 @@ use std::time::{Duration, Instant};
 use r2r::rosgraph_msgs::msg::Clock;
 use womper_robot::scene::CONTROL_SERVICE;
 
-use super::{FromGazebo, GazeboTransport, PERIOD, forward};
-use crate::base_topics::NEWEST;
-use crate::runtime::{Node, Ready};
+use super::transport::{FromGazebo, GazeboTransport, PERIOD, forward};
+use crate::runtime::{NEWEST, Node, Ready};
 
 /// Gazebo sends nothing while it renders, and the nodes take half a second of that for a clock
 /// that has stopped. So in a silence of this long, `/clock` gains a nanosecond.
@@ -32,11 +31,13 @@ impl Shared {
         if period(time) != period(self.heard) {
             self.send(time);
         }
-        (self.heard, self.heard_at) = (time, Instant::now());
+        self.heard = time;
+        self.heard_at = Instant::now();
     }
 
     fn send(&mut self, time: Duration) {
-        (self.sent, self.sent_at) = (time, Instant::now());
+        self.sent = time;
+        self.sent_at = Instant::now();
         (self.publish)(Clock { clock: r2r::Clock::to_builtin_time(&time) });
     }
 }
@@ -95,7 +96,8 @@ impl GazeboClock {
     /// Ends a pause of ours.
     pub fn resume(&mut self, gazebo: &mut impl GazeboTransport, now: Duration) {
         if self.paused_at.is_some() && gazebo.set_paused(CONTROL_SERVICE, false) {
-            (self.paused_at, self.resumed_at) = (None, now);
+            self.paused_at = None;
+            self.resumed_at = now;
         }
     }
 }

@@ -1,75 +1,37 @@
 //! `gazebo_bridge_node`: the topics of `config/ros_gz_bridge.yaml`, without that package.
 
 mod clock;
+mod transport;
 
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use r2r::WrappedTypesupport;
-use r2r::geometry_msgs::msg::{PoseStamped, Twist};
+use r2r::geometry_msgs::msg::Twist;
 use r2r::nav_msgs::msg::Odometry;
-use r2r::sensor_msgs::msg::{Image, Imu};
+use r2r::sensor_msgs::msg::Imu;
 use r2r::std_msgs::msg::String as Name;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::protocol::WUMPUS_ROBOT;
 use womper_robot::scene::{GazeboTopics, IMAGE_TOPIC, REMOVE_TOPIC};
 
 use self::clock::GazeboClock;
+pub use self::transport::{FromGazebo, GazeboTransport, ToGazebo};
+use self::transport::{PERIOD, forward};
 use crate::base_topics::{self, VelocityInbox, topic_of};
 use crate::pacing::Pacing;
 use crate::runtime::{Next, Node, RELIABLE, Ready, RosNode};
 
-/// The time and an IMU are passed on only this often, since each message wakes a node.
-const PERIOD: Duration = Duration::from_millis(20);
 /// Gazebo's transport looks for peers once a second, and drops velocities until it has found them.
 const CONNECTION_TIME: Duration = Duration::from_millis(1500);
 
-/// Takes each message of a Gazebo topic, on one of Gazebo's threads.
-pub type FromGazebo<T> = Box<dyn Fn(T) + Send + Sync>;
-/// Publishes on a Gazebo topic, and returns whether it could.
-pub type ToGazebo<T> = Box<dyn FnMut(T) -> bool>;
-
-/// Gazebo's transport, speaking ROS messages. The bridge's executable implements it: if this
-/// library called Gazebo itself, every other executable would have to load Gazebo too.
-pub trait GazeboTransport: Sized {
-    /// Joins the partition that `GZ_PARTITION` names.
-    fn connect() -> anyhow::Result<Self>;
-    /// Subscribes to simulated time.
-    fn hear_time(&mut self, topic: &str, take: FromGazebo<Duration>) -> anyhow::Result<()>;
-    /// Subscribes to a robot's wheel odometry.
-    fn hear_odometry(&mut self, topic: &str, take: FromGazebo<Odometry>) -> anyhow::Result<()>;
-    /// Subscribes to a robot's true pose.
-    fn hear_poses(&mut self, topic: &str, take: FromGazebo<PoseStamped>) -> anyhow::Result<()>;
-    /// Advertises a robot's velocity.
-    fn send_velocities(&mut self, topic: &str) -> anyhow::Result<ToGazebo<Twist>>;
-    /// Advertises the names of models.
-    fn send_names(&mut self, topic: &str) -> anyhow::Result<ToGazebo<Name>>;
-    /// Subscribes to a robot's IMU. By default none is carried.
-    fn hear_imu(&mut self, _topic: &str, _take: FromGazebo<Imu>) -> anyhow::Result<()> {
-        Ok(())
-    }
-    /// Subscribes to a camera. By default no picture is carried.
-    fn hear_images(&mut self, _topic: &str, _take: FromGazebo<Image>) -> anyhow::Result<()> {
-        Ok(())
-    }
-    /// Pauses or resumes the world, and returns whether it could. By default it cannot.
-    fn set_paused(&mut self, _service: &str, _paused: bool) -> bool {
-        false
-    }
-}
-
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
+    #[default(vec![WUMPUS_ROBOT.into()])]
     robots: Vec<String>,
     /// Slows Gazebo while `floor_view` lags.
     wait_for_camera: bool,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self { robots: vec![WUMPUS_ROBOT.into()], wait_for_camera: false }
-    }
 }
 
 pub(super) struct GazeboBridgeNode<T> {
@@ -148,18 +110,6 @@ impl<T: GazeboTransport> RosNode for GazeboBridgeNode<T> {
         }
         self.clock.resume(&mut self.gazebo, Duration::ZERO);
     }
-}
-
-/// Publishes from Gazebo's own thread, since nothing could wake the node's.
-fn forward<M: WrappedTypesupport + 'static>(
-    node: &mut Node,
-    topic: &str,
-) -> anyhow::Result<FromGazebo<M>> {
-    let publisher = Mutex::new(node.advertise(topic, RELIABLE)?.publisher);
-    Ok(Box::new(move |message| {
-        // This fails only once the node is gone.
-        let _ = publisher.lock().map(|publisher| publisher.publish(&message));
-    }))
 }
 
 /// Puts `prefix` before each of a message's `frames`.

@@ -19,12 +19,12 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use r2r::womper::srv::FloorRequest;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use tokio::sync::oneshot;
 use womper_core::games::wumpus::read_worlds;
 use womper_core::protocol::reasons::UNDER_WAY;
 use womper_core::protocol::{Message, State, Topic, printable};
 use womper_floor::view::live_page::LiveView;
-use womper_robot::fleet::Fleet;
 
 use self::access::Access;
 use self::camera::Camera;
@@ -32,6 +32,7 @@ use self::request::{Outcome, Request, named};
 use self::server::Server;
 use self::services::Services;
 use self::stop::EmergencyStop;
+use crate::game_parameters::read_fleet;
 use crate::observers::Observer;
 use crate::own_referee::OwnReferee;
 use crate::runtime::{Next, Node, RosNode};
@@ -48,27 +49,18 @@ const STATE_PERIOD: Duration = Duration::from_millis(50);
 const REFEREE_START_TIMEOUT: Duration = Duration::from_secs(15);
 const MAX_CALLS: usize = 64;
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(super) struct Parameters {
     /// 0.0.0.0 lets in phones on the same network.
+    #[default("127.0.0.1")]
     address: String,
     /// 0 for any that is free.
+    #[default(8080)]
     port: u16,
     /// A name by which this computer is reached, for the link.
     host_name: String,
     /// A fleet file, if the referee has one.
     fleet: PathBuf,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            address: "127.0.0.1".into(),
-            port: 8080,
-            host_name: String::new(),
-            fleet: PathBuf::new(),
-        }
-    }
 }
 
 type Reply = oneshot::Sender<Outcome>;
@@ -109,7 +101,7 @@ impl RosNode for PageNode {
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
         let Parameters { address, port, host_name, fleet } = parameters;
-        let fleet = (!fleet.as_os_str().is_empty()).then(|| Fleet::read(&fleet)).transpose()?;
+        let fleet = read_fleet(&fleet)?;
         let robots = fleet.iter().flat_map(|fleet| &fleet.robots);
         let address: IpAddr = (address.parse())
             .with_context(|| format!("bad parameter address: {address} is not such as 0.0.0.0"))?;

@@ -12,8 +12,7 @@ use womper_floor::manager::{GameRequest, PerceptSource};
 use womper_robot::geometry::PoseInMetres;
 use womper_robot::vision::{Sighting, Tag, may_hide_a_card, read_floor};
 
-use crate::base_topics::NEWEST;
-use crate::runtime::{Node, Ready};
+use crate::runtime::{NEWEST, Node, Ready};
 
 /// Somebody may have moved a card since.
 const STALE: Duration = Duration::from_secs(5);

@@ -18,7 +18,6 @@ use womper_core::protocol::{Message, Phase, State, Topic, UNNUMBERED, Verdict};
 use womper_core::referee::Referee;
 use womper_floor::manager::{GameManager, GameRequest, Input, Output};
 use womper_floor::setup::RobotTable;
-use womper_robot::fleet::Fleet;
 
 use self::anchor_all::{AnchorCalls, AnchorClients};
 use self::duty_file::DutyFile;
@@ -27,6 +26,7 @@ use self::other_dealers::OtherDealers;
 use self::parameters::Parameters;
 use self::picker::PuzzlePicker;
 use self::services::{Caller, Services};
+use crate::game_parameters::read_fleet;
 use crate::ground_truth::GroundTruth;
 use crate::motion_checks::MotionChecks;
 use crate::observers::ExpectedObservers;
@@ -102,9 +102,7 @@ impl RosNode for RefereeNode {
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
         let pick = parameters.game.pick()?;
-        let fleet = (!parameters.fleet.as_os_str().is_empty())
-            .then(|| Fleet::read(&parameters.fleet))
-            .transpose()?;
+        let fleet = read_fleet(&parameters.fleet)?;
         let robots = fleet.as_ref().map(RobotTable::from).unwrap_or_default();
         let diameter = parameters.robot_diameter()?;
         let ground_truth = parameters.true_pose.then(|| {
@@ -274,7 +272,7 @@ impl RefereeNode {
                 }
                 Output::Anchor(robots) => {
                     self.anchoring =
-                        caller.take().map(|(it, _)| (self.anchor_clients.call(&robots), it));
+                        caller.take().map(|(it, _)| (self.anchor_clients.call(robots), it));
                 }
                 Output::CheckMotion(robots) => self.motion_checks.start(robots),
                 Output::GameOver { verdict, needs_person } => {

@@ -6,8 +6,7 @@ use womper_core::floor_follower::manager_of;
 use womper_core::protocol::reasons::REPLACE_REFEREE;
 use womper_core::protocol::{FloorState, Phase, RecentEpisodes, Topic};
 
-use crate::base_topics::NEWEST;
-use crate::runtime::{Node, Ready};
+use crate::runtime::{NEWEST, Node, Ready};
 
 pub(super) struct OtherDealers {
     boards: Ready<msg::Board>,

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use serde::{Deserialize, Serialize};
+use smart_default::SmartDefault;
 use womper_core::games::wumpus::Sensors;
 use womper_core::pick::PuzzlePick;
 use womper_core::referee::Options;
@@ -13,7 +14,7 @@ use womper_robot::scene::RobotModel;
 use crate::condition_parameters::SensorParameters;
 use crate::game_parameters::GameParameters;
 
-#[derive(Serialize, Deserialize)]
+#[derive(SmartDefault, Serialize, Deserialize)]
 pub(crate) struct Parameters {
     #[serde(flatten)]
     pub game: GameParameters,
@@ -25,40 +26,20 @@ pub(crate) struct Parameters {
     pub tell_pits: bool,
     pub acknowledge: bool,
     pub true_pose: bool,
+    #[default(Settings::default().tile_size)]
     pub tile_size: f64,
     /// With `true_pose`: robots that are closer than twice this touch. 0 leaves it to the model.
     pub robot_radius: f64,
+    #[default(RobotModel::DEFAULT.into())]
     pub robot_model: String,
     /// 0 for several times what a sensible game takes.
     pub max_steps: u32,
+    #[default(1)]
     pub games: u32,
     pub wait_for_request: bool,
     pub exit_when_done: bool,
     pub observers: usize,
     pub state_dir: PathBuf,
-}
-
-impl Default for Parameters {
-    fn default() -> Self {
-        Self {
-            game: GameParameters::default(),
-            fleet: PathBuf::new(),
-            from_camera: false,
-            sensors: SensorParameters::default(),
-            tell_pits: false,
-            acknowledge: false,
-            true_pose: false,
-            tile_size: Settings::default().tile_size,
-            robot_radius: 0.0,
-            robot_model: RobotModel::DEFAULT.into(),
-            max_steps: 0,
-            games: 1,
-            wait_for_request: false,
-            exit_when_done: false,
-            observers: 0,
-            state_dir: PathBuf::new(),
-        }
-    }
 }
 
 impl Parameters {

@@ -6,7 +6,7 @@ use womper_core::protocol::{Message, printable};
 
 use crate::convert::Wire;
 use crate::runtime::{Node, Ready};
-use crate::triggers::{Call, Triggers};
+use crate::triggers::{TriggerCall, Triggers};
 
 #[derive(Clone, Copy)]
 pub(super) enum TriggerName {
@@ -17,7 +17,7 @@ pub(super) enum TriggerName {
 
 /// A call that waits for its answer.
 pub(super) enum Caller {
-    Trigger(TriggerName, Call),
+    Trigger(TriggerName, TriggerCall),
     Floor(ServiceRequest<FloorRequest::Service>),
     NewGame(ServiceRequest<NewGame::Service>),
 }

@@ -10,7 +10,8 @@ use womper_robot::fleet::Fleet;
 use womper_robot::localization::Localization;
 use womper_robot::scene::{RobotModel, Scene, SdfOptions};
 
-use super::{Base, Bridge, Parameters, fleet, gazebo};
+use super::parameters::{Base, Bridge, Parameters};
+use super::{fleet, gazebo};
 use crate::children::{Assignments, Launch, Siblings, changes};
 use crate::runtime::{CLASHES_CHECKED, CLOCK_TOPIC, Node};
 
