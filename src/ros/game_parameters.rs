@@ -15,7 +15,7 @@ use super::condition_parameters::with_pit_chance;
 
 /// `None` for an empty parameter `fleet`.
 pub(super) fn read_fleet(path: &Path) -> anyhow::Result<Option<Fleet>> {
-    Ok((!path.as_os_str().is_empty()).then(|| Fleet::read(path)).transpose()?)
+    (!path.as_os_str().is_empty()).then(|| Fleet::read(path)).transpose()
 }
 
 #[derive(SmartDefault, Serialize, Deserialize)]

@@ -70,16 +70,11 @@ impl OtherPublishers {
 
 /// The nodes that publish on `cmd_vel`, without this driver and its watchdogs.
 fn names(node: &Node) -> r2r::Result<Vec<String>> {
-    let publishers = |topic| -> r2r::Result<Vec<String>> {
-        let found = node.publishers(topic)?;
-        let full_name =
-            |namespace: &str, name| format!("{}/{name}", namespace.trim_end_matches('/'));
-        Ok(found.into_iter().map(|it| full_name(&it.node_namespace, it.node_name)).collect())
-    };
-    let mut others = publishers(TOPIC)?;
+    let nodes = |topic| node.publishers(topic).map(|all| all.into_iter().map(|it| it.node));
+    let mut others = nodes(TOPIC)?.collect_vec();
     let own_name = node.raw.fully_qualified_name()?;
     // Once for each, since another team's driver may have the same name.
-    for ours in publishers(watchdog_heartbeat::TOPIC)?.into_iter().chain([own_name]) {
+    for ours in nodes(watchdog_heartbeat::TOPIC)?.chain([own_name]) {
         if let Some(index) = others.iter().position(|name| *name == ours) {
             others.remove(index);
         }

@@ -4,7 +4,6 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use r2r::WrappedTypesupport;
-use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use r2r::std_msgs::msg::Bool;
 use r2r::womper::msg::{self, HeldStops};
 use womper_core::pick::fresh_node_id;
@@ -35,7 +34,7 @@ pub(super) fn named_topic(node: &Node) -> String {
 /// One of the two topics on which sources speak, by each kind of subscription.
 struct Sources<T> {
     topic: StopTopic,
-    full_name: String,
+    name: String,
     subscriptions: Vec<(Subscription, Ready<T>)>,
 }
 
@@ -49,18 +48,17 @@ impl<T: WrappedTypesupport + 'static> Sources<T> {
         ] {
             subscriptions.push((subscription, node.subscribe(name, qos.keep_last(DEPTH))?));
         }
-        Ok(Self { topic, full_name: node.resolve(name), subscriptions })
+        Ok(Self { topic, name: name.into(), subscriptions })
     }
 
     fn take(&mut self, node: &Node) -> Option<(T, Delivery)> {
         let mut ready = self.subscriptions.iter_mut();
         let (message, subscription) = ready.find_map(|(kind, it)| Some((it.take()?, *kind)))?;
         let mut publishers = Publishers::default();
-        for one in node.raw.get_publishers_info_by_topic(&self.full_name, false).unwrap_or_default()
-        {
-            match (one.qos_profile.reliability, one.qos_profile.durability) {
-                (ReliabilityPolicy::BestEffort, _) => publishers.best_effort += 1,
-                (_, DurabilityPolicy::TransientLocal) => publishers.latching += 1,
+        for one in node.publishers(&self.name).unwrap_or_default() {
+            match (one.is_reliable, one.is_latched) {
+                (false, _) => publishers.best_effort += 1,
+                (_, true) => publishers.latching += 1,
                 _ => publishers.volatile += 1,
             }
         }
@@ -231,7 +229,7 @@ impl Stops {
             node.log.warn(format_args!(
                 "{source} holds a stop; to release it: ros2 topic pub -t 3 {} womper/msg/Stop \
                  '{{source: \"{name}\"}}'",
-                self.named.full_name,
+                node.resolve(&self.named.name),
             ));
         }
     }

@@ -8,7 +8,7 @@ use rand::{RngExt, SeedableRng};
 use womper_core::games::files;
 use womper_core::games::grid::{PoseInTiles, Size, Spot};
 use womper_core::games::hotspot::Colour;
-use womper_core::protocol::{Action, Command, RobotHealth, RobotState};
+use womper_core::protocol::{Action, RobotHealth, RobotState};
 
 use super::*;
 

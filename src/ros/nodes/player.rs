@@ -231,11 +231,11 @@ fn read_ahead(
 /// Played percepts make a live agent give commands, and a live robot would follow them blind.
 /// Whatever carries out commands also answers them, and is found by that.
 fn refuse_robots(node: &Node) -> anyhow::Result<()> {
-    let (name, namespace) = (node.raw.name()?, node.raw.namespace()?);
+    let own_name = node.raw.fully_qualified_name()?;
     for kind in [Topic::Result, Topic::Percept] {
         let (topic, publishers) = (node.resolve(kind.name()), node.publishers(kind.name())?);
         ensure!(
-            publishers.iter().all(|p| (&p.node_name, &p.node_namespace) == (&name, &namespace)),
+            publishers.iter().all(|it| it.node == own_name),
             "another node publishes {topic}, so a robot may be listening: play in a namespace of \
              its own, or set the parameter allow_robots to true"
         );

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::ensure;
 use itertools::Itertools;
-use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 use serde::{Deserialize, Serialize};
 use womper_core::protocol::{Topic, WUMPUS_ROBOT};
 use womper_floor::bag::{BagTopic, Channel, Qos, Writer};
@@ -249,10 +248,10 @@ impl RecorderNode {
             if self.settled.contains(&name) {
                 continue;
             }
-            let publishers = node.raw.get_publishers_info_by_topic(&name, false)?;
+            let publishers = node.publishers(&name)?;
             let Some(publisher) = publishers.into_iter().next() else { continue };
             self.settled.insert(name.clone());
-            let topic = BagTopic { name, type_name: publisher.topic_type };
+            let topic = BagTopic { name, type_name: publisher.type_name };
             cmd_vel_observers::announce(node, &topic.name, &topic.type_name)?;
             match tap(node, &topic.name, &topic.type_name)? {
                 Some(tap) => self.tracks.push(Track::new(topic, tap)),
@@ -269,7 +268,7 @@ impl RecorderNode {
     /// robot can be: under its name in the game, and beside whatever answers commands.
     fn wanted_topics(&self, node: &Node) -> anyhow::Result<BTreeSet<String>> {
         let drivers = node.publishers("result")?;
-        let beside_drivers = drivers.into_iter().map(|driver| driver.node_namespace);
+        let beside_drivers = drivers.into_iter().map(|driver| driver.namespace);
         let fleet = (1..16).flat_map(|n| [format!("green_{n}"), format!("blue_{n}")]);
         let names = ["", "red", WUMPUS_ROBOT].map(String::from).into_iter().chain(fleet);
         let places = names.map(|name| absolute(&self.namespace, &name)).chain(beside_drivers);
@@ -295,13 +294,9 @@ fn absolute(namespace: &str, name: &str) -> String {
 
 /// The QoS of each of a topic's publishers, or the usual one if none can be found by that name.
 fn offers(node: &Node, topic: &BagTopic) -> Vec<Qos> {
-    let publishers = node.raw.get_publishers_info_by_topic(&topic.name, false).unwrap_or_default();
+    let publishers = node.publishers(&topic.name).unwrap_or_default();
     if publishers.is_empty() {
         return vec![topic.kind().map_or(Qos { reliable: true, latched: false }, Qos::of)];
     }
-    let offer = |qos: r2r::QosProfile| Qos {
-        reliable: qos.reliability != ReliabilityPolicy::BestEffort,
-        latched: qos.durability == DurabilityPolicy::TransientLocal,
-    };
-    publishers.into_iter().map(|publisher| offer(publisher.qos_profile)).collect()
+    publishers.iter().map(|it| Qos { reliable: it.is_reliable, latched: it.is_latched }).collect()
 }

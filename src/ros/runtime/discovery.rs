@@ -1,4 +1,4 @@
-//! Whether DDS has found every process on this computer.
+//! What DDS has found so far: a topic's publishers, and whether that is all of this computer.
 //!
 //! A Fast DDS process answers a newcomer's greeting once. On one computer that answer often comes
 //! before the newcomer listens, and then the two meet only at the next announcement, within 3 s.
@@ -6,12 +6,39 @@
 use std::{env, fs, process};
 
 use itertools::Itertools;
+use r2r::qos::{DurabilityPolicy, ReliabilityPolicy};
 
 /// Fast DDS starts each publisher's identity with this, two bytes for its computer, and the low two
 /// of its process id.
 const FAST_DDS: [u8; 2] = [0x01, 0x0f];
 /// Every ROS process has one publisher here.
 const EVERY_PROCESS: &str = "ros_discovery_info";
+
+pub(crate) struct Publisher {
+    /// The full name of its node.
+    pub node: String,
+    pub namespace: String,
+    pub type_name: String,
+    /// `None` if the middleware does not tell.
+    pub computer: Option<[u8; 2]>,
+    pub is_reliable: bool,
+    pub is_latched: bool,
+}
+
+pub(super) fn publishers(node: &r2r::Node, full_topic: &str) -> r2r::Result<Vec<Publisher>> {
+    let found = node.get_publishers_info_by_topic(full_topic, false)?.into_iter().map(|it| {
+        let identity = it.endpoint_gid;
+        Publisher {
+            node: format!("{}/{}", it.node_namespace.trim_end_matches('/'), it.node_name),
+            namespace: it.node_namespace,
+            type_name: it.topic_type,
+            computer: identity.starts_with(&FAST_DDS).then(|| [identity[2], identity[3]]),
+            is_reliable: it.qos_profile.reliability != ReliabilityPolicy::BestEffort,
+            is_latched: it.qos_profile.durability == DurabilityPolicy::TransientLocal,
+        }
+    });
+    Ok(found.collect())
+}
 
 /// Also true if there is no way to tell, as with another middleware.
 pub(super) fn has_found_this_computer(node: &r2r::Node) -> bool {

@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use futures::channel::oneshot;
 use futures::stream::LocalBoxStream;
 use futures::{FutureExt, Stream, StreamExt};
-use r2r::qos::DurabilityPolicy;
 use r2r::{QosProfile, WrappedTypesupport};
 
 /// No one subscription matches every publisher and gets the best of each. The first of these
@@ -59,11 +58,6 @@ type Subscribe = Box<dyn FnOnce(&mut r2r::Node) -> r2r::Result<()>>;
 pub(super) struct LatchedSubscription(Subscribe);
 
 impl LatchedSubscription {
-    pub fn is_needed(node: &r2r::Node, full_topic: &str) -> bool {
-        let publishers = node.get_publishers_info_by_topic(full_topic, false).unwrap_or_default();
-        publishers.iter().any(|one| one.qos_profile.durability == DurabilityPolicy::TransientLocal)
-    }
-
     pub fn open(self, node: &mut r2r::Node) -> r2r::Result<()> {
         self.0(node)
     }

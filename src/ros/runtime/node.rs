@@ -7,14 +7,13 @@ use anyhow::Context;
 use futures::FutureExt;
 use itertools::Itertools;
 use r2r::std_msgs::msg::Header;
-use r2r::{
-    QosProfile, ServiceRequest, TopicEndpointInfo, WrappedServiceTypeSupport, WrappedTypesupport,
-};
+use r2r::{QosProfile, ServiceRequest, WrappedServiceTypeSupport, WrappedTypesupport};
 use tokio::runtime::Handle;
 use tokio::task::JoinHandle;
 
 use super::POLL_PERIOD;
 use super::clock::{CLOCK_TOPIC, Clock};
+use super::discovery::{self, Publisher};
 use super::inbox::{Inbox, LatchedSubscription, Ready, RosMessage};
 use super::log::{Log, LogOptions};
 use super::names::Names;
@@ -109,8 +108,8 @@ impl Node {
     }
 
     /// The publishers of `topic` that discovery has found so far.
-    pub fn publishers(&self, topic: &str) -> r2r::Result<Vec<TopicEndpointInfo>> {
-        self.raw.get_publishers_info_by_topic(&self.resolve(topic), false)
+    pub fn publishers(&self, topic: &str) -> r2r::Result<Vec<Publisher>> {
+        discovery::publishers(&self.raw, &self.resolve(topic))
     }
 
     /// Makes the node step again within this time. It holds for one step.
@@ -135,9 +134,11 @@ impl Node {
             return;
         }
         self.latch_search_due = Instant::now() + LATCH_SEARCH_PERIOD;
-        let needed = self
-            .unopened_subscriptions
-            .extract_if(.., |(topic, _)| LatchedSubscription::is_needed(&self.raw, topic));
+        let is_latched = |topic: &str| {
+            discovery::publishers(&self.raw, topic)
+                .is_ok_and(|all| all.iter().any(|it| it.is_latched))
+        };
+        let needed = self.unopened_subscriptions.extract_if(.., |(topic, _)| is_latched(topic));
         for (topic, subscription) in needed.collect::<Vec<_>>() {
             if let Err(error) = subscription.open(&mut self.raw) {
                 self.log.warn(format_args!("cannot hear what is latched on {topic}: {error}"));

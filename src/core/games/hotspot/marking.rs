@@ -38,7 +38,7 @@ impl Marking {
         for &made in hops {
             let Ok(after) = layout.jump(made) else { break };
             layout = after;
-            jumps = jumps + 1;
+            jumps += 1;
             let Some(before) = way.take() else { continue };
             let best = before.first().copied();
             way = if best == Some(made) { Some(before[1..].to_vec()) } else { shortest(layout) };

@@ -76,7 +76,9 @@ fn a_win_counts_once_though_a_new_game_follows_at_once() {
 #[test]
 fn only_a_request_that_drives_real_robots_gets_a_real_number() {
     let sensed = |by_hand| {
-        Request::NewGame(GameRequest::sensed(0, ("wumpus", ""), Size::STANDARD, by_hand).unwrap())
+        let setup =
+            crate::operator::setup(womper_core::protocol::Game::Wumpus, Size::STANDARD, None);
+        Request::NewGame(GameRequest::sensed(0, setup.unwrap(), by_hand))
     };
     for (mut request, is_by_hand) in [
         (sensed(false), false),

@@ -99,8 +99,8 @@ fn floor_tags_that_are_laid_two_centimetres_off_still_give_the_board() {
         let mut floor = plain_floor();
         for (tag, index) in floor.tags.iter_mut().zip(1..=4_u32) {
             let (sin, cos) = f64::from(index * index * 5 + index * seed * 2).sin_cos();
-            tag.pose.x = tag.pose.x + 0.02 * cos;
-            tag.pose.y = tag.pose.y + 0.02 * sin;
+            tag.pose.x += 0.02 * cos;
+            tag.pose.y += 0.02 * sin;
         }
         let errors = floor.read(&mut detector, &floor.picture(), floor.dimensions);
         assert!(errors.as_ref().unwrap().iter().all(|error| error.metres < 0.03), "{errors:?}");

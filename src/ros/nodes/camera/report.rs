@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::time::{Duration, Instant};
 
 use itertools::Itertools;
-use r2r::qos::ReliabilityPolicy;
 use womper_robot::vision::{Dimensions, LensError, Tag};
 
 use super::worker::Finished;
@@ -122,7 +121,7 @@ impl Report {
 fn why_no_pictures(node: &Node) -> &'static str {
     let publishers = |topic| node.publishers(topic);
     let mut publishers = ["image", "image/compressed"].into_iter().flat_map(publishers).flatten();
-    if publishers.any(|it| it.qos_profile.reliability == ReliabilityPolicy::BestEffort) {
+    if publishers.any(|it| !it.is_reliable) {
         "no pictures come, though a camera's driver is there: it publishes best effort, which loses \
          large pictures; make it reliable, use its compressed pictures, or lower its resolution"
     } else {

@@ -7,9 +7,6 @@ use womper_core::protocol::{Code, Finding, Level, RobotHealth};
 use crate::runtime::Node;
 use crate::watchdog_heartbeat;
 
-/// Fast DDS starts each publisher's identity with this, and then two bytes for its computer.
-const FAST_DDS: [u8; 2] = [0x01, 0x0f];
-
 pub(super) struct GraphHealth {
     namespace: String,
     needs_watchdog: bool,
@@ -70,10 +67,6 @@ fn watchdog_elsewhere(host: &str) -> Finding {
 
 /// Whether the publishers of two topics run on one computer. `None` if the middleware does not tell.
 fn shares_a_computer(node: &Node, topic: &str, other: &str) -> Option<bool> {
-    let computer = |topic: &str| {
-        let publishers = node.publishers(topic).ok()?;
-        let identity = publishers.first()?.endpoint_gid;
-        identity.starts_with(&FAST_DDS).then(|| [identity[2], identity[3]])
-    };
+    let computer = |topic| node.publishers(topic).ok()?.first()?.computer;
     Some(computer(topic)? == computer(other)?)
 }
