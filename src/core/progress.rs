@@ -14,7 +14,7 @@ pub struct Progress {
     /// The step of the agent's latest command.
     commanded_step: u32,
     /// The highest step that has succeeded.
-    finished_step: u32,
+    pub finished_step: u32,
     /// The last step of each Hot Spot jump.
     jump_ends: Vec<u32>,
     /// The agent has sent an itinerary, so each jump is driven as one motion.
@@ -61,10 +61,6 @@ impl Progress {
 
     pub fn episode(&self) -> u32 {
         self.episode
-    }
-
-    pub fn finished_step(&self) -> u32 {
-        self.finished_step
     }
 
     /// The step that is under way, or that comes next. Early percepts can put the agent ahead of

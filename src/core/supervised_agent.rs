@@ -4,27 +4,14 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::agent::{self, Agent};
-use crate::control_request::ControlRequest;
 use crate::protocol::{Control, Itinerary, Message, lanes};
+pub use crate::supervisor::Input;
 use crate::supervisor::{self, Supervisor};
-
-#[derive(Debug)]
-pub enum Input {
-    /// A reset also aborts the game, and gets one [`Output::Reply`].
-    Agent(agent::Input),
-    /// What the last agent was told to [store](Output::Store).
-    Restore(Control),
-    /// Each request gets one [`Output::Reply`].
-    Request(ControlRequest),
-    /// Whether an emergency stop is held; `None` while that is not known yet.
-    Stopped(Option<bool>),
-}
 
 #[derive(Debug)]
 pub enum Output {
     Agent(agent::Output),
-    /// Store this state for the next agent, in case this agent is killed before any node receives
-    /// it.
+    /// Keep this for the next agent, since this one may be killed before any node has heard it.
     Store(Control),
     Reply(Result<String, String>),
 }
@@ -59,28 +46,25 @@ impl SupervisedAgent {
     }
 
     pub fn handle_input(&mut self, now: Duration, input: Input) {
-        match input {
-            Input::Agent(input) => {
-                match &input {
-                    agent::Input::Message(message) => {
-                        self.supervise(now, supervisor::Input::FromGraph(message.clone()));
-                    }
-                    agent::Input::Tick => self.supervise(now, supervisor::Input::Tick),
-                    agent::Input::Reset => self.supervise(now, supervisor::Input::Reset),
-                    _ => {}
-                }
-                self.agent.handle_input(now, input);
-            }
-            Input::Restore(control) => {
-                self.stored_revision = Some(control.revision);
-                self.supervise(now, supervisor::Input::Restore(control));
-            }
-            Input::Stopped(is_stopped) => {
-                self.supervise(now, supervisor::Input::Stopped(is_stopped))
-            }
-            Input::Request(request) => self.supervise(now, supervisor::Input::Request(request)),
+        self.supervisor.handle_input(now, &input);
+        if let Input::Restore(control) = &input {
+            self.stored_revision = Some(control.revision);
         }
-        self.forward_agent_outputs(now);
+        self.forward_supervisor_outputs();
+        if let Input::Agent(input) = input {
+            self.agent.handle_input(now, input);
+        }
+        while let Some(output) = self.agent.poll_output() {
+            let agent::Output::Message(message) = output else {
+                self.outbox.push_back(Output::Agent(output));
+                continue;
+            };
+            if let Some(itinerary) = self.itinerary_for(&message) {
+                self.supervisor.handle_agent_message(Message::Itinerary(itinerary));
+            }
+            self.supervisor.handle_agent_message(message);
+            self.forward_supervisor_outputs();
+        }
     }
 
     pub fn poll_output(&mut self) -> Option<Output> {
@@ -91,26 +75,10 @@ impl SupervisedAgent {
         self.agent.next_tick().min(self.supervisor.next_tick())
     }
 
-    fn forward_agent_outputs(&mut self, now: Duration) {
-        while let Some(output) = self.agent.poll_output() {
-            match output {
-                agent::Output::Message(message) => {
-                    if self.is_smooth
-                        && let Some(itinerary) = self.itinerary_for(&message)
-                    {
-                        let itinerary = Message::Itinerary(itinerary);
-                        self.supervise(now, supervisor::Input::FromAgent(itinerary));
-                    }
-                    self.supervise(now, supervisor::Input::FromAgent(message));
-                }
-                other => self.outbox.push_back(Output::Agent(other)),
-            }
-        }
-    }
-
     /// What to announce before the agent's `message`.
     fn itinerary_for(&mut self, message: &Message) -> Option<Itinerary> {
         match message {
+            _ if !self.is_smooth => None,
             Message::Plan(plan) => Some(lanes::itinerary(plan)),
             Message::Command(_) => {
                 let known = &self.walk;
@@ -123,8 +91,7 @@ impl SupervisedAgent {
         }
     }
 
-    fn supervise(&mut self, now: Duration, input: supervisor::Input) {
-        self.supervisor.handle_input(now, input);
+    fn forward_supervisor_outputs(&mut self) {
         while let Some(output) = self.supervisor.poll_output() {
             match output {
                 supervisor::Output::Publish(message) => {
@@ -138,14 +105,13 @@ impl SupervisedAgent {
             }
         }
         // An outdated file would make the next agent pause again.
-        if self.stored_revision.is_some_and(|stored| stored != self.supervisor.control().revision())
-        {
+        if self.stored_revision.is_some_and(|stored| stored != self.supervisor.control.revision()) {
             self.store_control();
         }
     }
 
     fn store_control(&mut self) {
-        if let Some(control) = self.supervisor.control().message() {
+        if let Some(control) = self.supervisor.control.message() {
             self.stored_revision = Some(control.revision);
             self.outbox.push_back(Output::Store(control));
         }

@@ -16,6 +16,7 @@ use super::wumpus_game::WumpusGame;
 use crate::games::grid::Size;
 use crate::outside::OutsidePlayer;
 use crate::protocol::lanes::LanePlan;
+use crate::protocol::reasons::red_is_home;
 use crate::protocol::{
     Board, Command, CommandResult, Itinerary, Leg, Message, Percept, Plan, State, printable,
 };
@@ -43,13 +44,8 @@ impl fmt::Display for Feedback {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Percept(percept) => write!(f, "percept {}", percept.step)?,
-            Self::Result(result) => {
-                write!(
-                    f,
-                    "the result of step {} from \"{}\"",
-                    result.step,
-                    printable(&result.robot)
-                )?;
+            Self::Result(CommandResult { step, robot, .. }) => {
+                write!(f, "the result of step {step} from \"{}\"", printable(robot))?;
             }
         }
         write!(f, " (episode {})", self.episode())
@@ -69,11 +65,11 @@ enum Phase {
 }
 
 pub(super) struct Episode {
-    number: u32,
+    pub number: u32,
     /// As the board gives it.
     size: Option<Size>,
     phase: Phase,
-    step: u32,
+    pub step: u32,
     outstanding: Option<Command>,
     /// The accepted percepts, indexed by step.
     percepts: Vec<Percept>,
@@ -91,7 +87,6 @@ impl Episode {
     }
 
     fn in_phase(number: u32, phase: Phase) -> Self {
-        let repeat_due = Duration::ZERO;
         Self {
             number,
             size: None,
@@ -99,17 +94,9 @@ impl Episode {
             step: 0,
             outstanding: None,
             percepts: Vec::new(),
-            repeat_due,
+            repeat_due: Duration::ZERO,
             outputs: Vec::new(),
         }
-    }
-
-    pub(super) fn number(&self) -> u32 {
-        self.number
-    }
-
-    pub(super) fn step(&self) -> u32 {
-        self.step
     }
 
     pub(super) fn is_over(&self) -> bool {
@@ -164,34 +151,34 @@ impl Episode {
     pub(super) fn begin(&mut self, solution: &Solution) {
         let Phase::Searching { queued, .. } = &mut self.phase else { return };
         let queued = take(queued);
+        self.follow(solution);
+        queued.into_iter().for_each(|feedback| self.handle_feedback(feedback));
+    }
+
+    fn follow(&mut self, solution: &Solution) {
+        let episode = self.number;
         match solution {
             Solution::Wumpus(strategy) => {
                 self.phase = Phase::Wumpus(WumpusGame::new(strategy.clone(), self.size).into());
             }
             Solution::HotSpot(lane_plan) => {
-                self.publish(Message::Plan(Plan {
-                    episode: self.number,
-                    jumps: lane_plan.jumps.clone(),
-                }));
+                self.publish(Message::Plan(Plan { episode, jumps: lane_plan.jumps.clone() }));
                 self.phase = Phase::HotSpot(lane_plan.clone());
                 self.issue_next_of_plan(lane_plan);
             }
             Solution::Unsolvable => {
-                self.publish(Message::Plan(Plan { episode: self.number, jumps: Vec::new() }));
+                self.publish(Message::Plan(Plan { episode, jumps: Vec::new() }));
                 self.end(State::Unsolvable, "no jumps bring red to the top left corner".into());
             }
         }
-        queued.into_iter().for_each(|feedback| self.handle_feedback(feedback));
     }
 
     /// Starts a game for an outside player, in place of [`Self::begin`].
-    pub(super) fn begin_outside(&mut self, outside_player: OutsidePlayer, board: &Board) {
-        let Phase::Searching { problem, queued } = &mut self.phase else { return };
-        let (board, queued) = (Board { episode: self.number, ..board.clone() }, take(queued));
-        let (game, next) = OutsideGame::new(outside_player, board, *problem);
+    pub(super) fn begin_outside(&mut self, player: OutsidePlayer, board: &Board, problem: Problem) {
+        let board = Board { episode: self.number, ..board.clone() };
+        let (game, next) = OutsideGame::new(player, board, problem);
         self.phase = Phase::Outside(game.into());
         self.apply_next(next);
-        queued.into_iter().for_each(|feedback| self.handle_feedback(feedback));
     }
 
     pub(super) fn handle_reply(&mut self, reply: Reply) {
@@ -243,8 +230,7 @@ impl Episode {
             && let Some(command) = &self.outstanding
         {
             self.outputs.push(Output::Message(Message::Command(command.clone())));
-            // Keeps the rate when a tick is a little late, and avoids a burst when a tick is very
-            // late.
+            // A late tick neither lowers the rate nor causes a burst.
             self.repeat_due = (self.repeat_due + REPEAT_PERIOD).max(now + REPEAT_PERIOD / 2);
         }
         out.extend(self.outputs.drain(..));
@@ -284,25 +270,17 @@ impl Episode {
                 self.issue(command);
                 self.outputs.extend(belief.map(|belief| Output::Message(Message::Belief(*belief))));
             }
-            Some(NextStep::Follow(problem, solution)) => {
-                self.phase = Phase::Searching { problem, queued: Vec::new() };
-                self.begin(&solution);
-            }
+            Some(NextStep::Follow(solution)) => self.follow(&solution),
             Some(NextStep::End(state, reason)) => self.end(state, reason),
             None => {}
         }
     }
 
     fn issue_next_of_plan(&mut self, lane_plan: &LanePlan) {
-        if let Some(command) = lane_plan.commands.get(self.step as usize) {
-            return self.issue(command.clone());
+        match lane_plan.commands.get(self.step as usize) {
+            Some(command) => self.issue(command.clone()),
+            None => self.end(State::Won, red_is_home(lane_plan.jumps.len())),
         }
-        let reason = match lane_plan.jumps.len() {
-            0 => "red is already home".into(),
-            1 => "red is home after 1 jump".into(),
-            jumps => format!("red is home after {jumps} jumps"),
-        };
-        self.end(State::Won, reason);
     }
 
     fn issue(&mut self, command: Command) {

@@ -4,7 +4,6 @@ mod episode;
 mod history;
 mod io;
 mod next_step;
-mod other_agents;
 mod outside_game;
 mod outside_query;
 mod problem;
@@ -19,7 +18,6 @@ use std::time::Duration;
 use self::episode::{Episode, Feedback};
 use self::history::{BoardHistory, BoardKind};
 pub use self::io::{Input, Output};
-use self::other_agents::OtherAgents;
 use self::problem::Problem;
 pub use self::search::{Search, Solved};
 use self::search::{SearchResult, Solution, SolutionCache};
@@ -31,6 +29,8 @@ use crate::protocol::{
 };
 
 const STATUS_PERIOD: Duration = Duration::from_secs(1);
+/// Three missed status messages: the other agent has gone.
+const OTHER_AGENT_TIMEOUT: Duration = Duration::from_secs(3);
 /// How many percepts may wait for their boards.
 const MAX_EARLY_PERCEPTS: usize = 64;
 
@@ -68,7 +68,8 @@ pub struct Agent {
     episode: Option<Episode>,
     history: BoardHistory,
     solutions: SolutionCache,
-    other_agents: OtherAgents,
+    /// The other agent that was last heard on these topics, and when.
+    other_agent: Option<(u64, Duration)>,
     other_settings: Option<AgentSettings>,
     early_percepts: VecDeque<(Percept, Duration)>,
     outbox: VecDeque<Output>,
@@ -90,8 +91,8 @@ impl Agent {
             now: Duration::ZERO,
             episode: None,
             history: BoardHistory::new(id),
-            solutions: SolutionCache::new(settings),
-            other_agents: OtherAgents::default(),
+            solutions: SolutionCache::default(),
+            other_agent: None,
             other_settings: None,
             early_percepts: VecDeque::new(),
             outbox: VecDeque::new(),
@@ -208,11 +209,9 @@ impl Agent {
             status.policy = outside_player.name.into();
         }
         if let Some(episode) = &self.episode {
-            status.episode = episode.number();
-            status.step = episode.step();
             let (state, reason) = episode.state_and_reason();
-            status.state = state;
-            status.reason = reason;
+            status =
+                Status { episode: episode.number, step: episode.step, state, reason, ..status };
         }
         if let Some(other_agent) = self.other_agent() {
             status.reason = format!("{}; {other_agent}", status.reason);
@@ -236,14 +235,15 @@ impl Agent {
 
     /// A warning, for as long as another agent publishes on these topics.
     pub fn other_agent(&self) -> Option<String> {
-        self.other_agents.warning(self.now)
+        let (id, _) = self.other_agent.filter(|it| self.now < it.1 + OTHER_AGENT_TIMEOUT)?;
+        let remedy = "stop one, or give each a namespace";
+        Some(format!("another agent (id {id}) is using these topics: {remedy}"))
     }
 
     fn handle_setup(&mut self, setup: &GameSetup) {
         let Ok(policy) = setup.policy.parse() else { return };
         self.requested_policy = Some((setup.episode, policy));
-        let is_playing =
-            |episode: &Episode| episode.number() == setup.episode && !episode.is_over();
+        let is_playing = |episode: &Episode| episode.number == setup.episode && !episode.is_over();
         if policy != self.settings.policy
             && self.outside_player.is_none()
             && self.episode.as_ref().is_some_and(is_playing)
@@ -267,7 +267,7 @@ impl Agent {
         let policy = requested.map_or(self.default_policy, |(_, policy)| policy);
         if policy != self.settings.policy {
             self.settings.policy = policy;
-            self.solutions = SolutionCache::new(self.settings);
+            self.solutions = SolutionCache::default();
         }
         match Problem::read(board, self.settings, self.conditions, self.hidden_sides) {
             Ok(problem) => self.start(number, board, problem),
@@ -279,8 +279,18 @@ impl Agent {
     }
 
     fn start(&mut self, number: u32, board: &Board, problem: Problem) {
-        self.outbox.extend(problem.warning().map(Output::Warning));
+        if let Problem::HotSpot(layout) = problem {
+            self.outbox.extend(layout.warning().map(Output::Warning));
+        }
         let mut episode = Episode::new(number, problem, board.given_size());
+        if let Some(outside_player) = &self.outside_player {
+            episode.begin_outside(outside_player.clone(), board, problem);
+        } else if let Some(solution) = self.solutions.look_up(problem) {
+            episode.begin(&solution);
+        } else {
+            let search = self.solutions.search_for(problem, self.settings);
+            self.outbox.extend(search.map(Output::Search));
+        }
         self.early_percepts.retain(|(percept, received_at)| {
             let is_fresh = self.now <= *received_at + UNNUMBERED_PERCEPT_LIFE;
             let is_for_this_game = percept.episode == number
@@ -290,13 +300,6 @@ impl Agent {
             }
             !is_for_this_game && percept.episode != UNNUMBERED
         });
-        if let Some(outside_player) = &self.outside_player {
-            episode.begin_outside(outside_player.clone(), board);
-        } else if let Some(solution) = self.solutions.look_up(problem) {
-            episode.begin(&solution);
-        } else {
-            self.outbox.extend(self.solutions.search_for(problem).map(Output::Search));
-        }
         self.episode = Some(episode);
     }
 
@@ -319,7 +322,7 @@ impl Agent {
     fn handle_feedback(&mut self, feedback: Feedback) {
         let number = feedback.episode();
         if let Some(episode) = &mut self.episode
-            && is_for(number, episode.number())
+            && is_for(number, episode.number)
         {
             return episode.handle_feedback(feedback);
         }
@@ -345,7 +348,9 @@ impl Agent {
         if other.agent_id == self.id {
             return;
         }
-        if self.other_agents.record(self.now, other.agent_id) {
+        let is_new = self.other_agent().is_none();
+        self.other_agent = Some((other.agent_id, self.now));
+        if is_new {
             self.outbox.extend(self.other_agent().map(Output::Warning));
         }
         // Agents with the same settings give the same commands. With different settings, a percept
@@ -378,10 +383,9 @@ impl Agent {
 
     /// Publishes the status when the episode or its state changes, and every second.
     fn send_status(&mut self, ticked: bool) {
-        // Most inputs change nothing here, and formatting a status takes longer than playing a
-        // step.
+        // Most inputs change nothing here, and a status takes longer to word than a step to play.
         let is_still_playing = |(old, episode): (&Status, &Episode)| {
-            (old.episode, old.state) == (episode.number(), State::Playing) && !episode.is_over()
+            (old.episode, old.state) == (episode.number, State::Playing) && !episode.is_over()
         };
         if !ticked
             && self.published.as_ref().zip(self.episode.as_ref()).is_some_and(is_still_playing)

@@ -1,6 +1,5 @@
 //! How a game tells its episode what to do.
 
-use super::problem::Problem;
 use super::search::{Search, Solution};
 use crate::games::grid::Tile;
 use crate::protocol::{Belief, Command, State};
@@ -9,7 +8,7 @@ pub(super) enum NextStep {
     Ask(Search),
     Command(Command, Option<Box<Belief>>),
     /// Drive this Hot Spot solution as if the agent had found it.
-    Follow(Problem, Solution),
+    Follow(Solution),
     End(State, String),
 }
 

@@ -3,7 +3,7 @@
 use super::next_step::NextStep;
 use super::outside_query::{Query, QueryKind, Reply, ReplyContent};
 use super::problem::Problem;
-use super::search::{Search, Solution};
+use super::search::{Search, Solution, Work};
 use crate::games::cancel::Cancel;
 use crate::games::grid::TilePose;
 use crate::games::wumpus::{Act, HOME, Setup, Variant, Witness};
@@ -11,7 +11,7 @@ use crate::outside::{Choice, Observation, OutsidePlayer};
 use crate::protocol::{self, Belief, Board, Percept, State, printable};
 
 pub(super) struct OutsideGame {
-    outside_player: OutsidePlayer,
+    player: OutsidePlayer,
     board: Board,
     cancel: Cancel,
     /// The percept that the outside player has yet to reply to.
@@ -34,39 +34,16 @@ struct WumpusState {
 impl OutsideGame {
     /// `board` must carry the episode's number. A Hot Spot game starts with a query.
     pub(super) fn new(
-        outside_player: OutsidePlayer,
+        player: OutsidePlayer,
         board: Board,
         problem: Problem,
     ) -> (Self, Option<NextStep>) {
-        let mut game = Self {
-            outside_player,
-            board,
-            cancel: Cancel::default(),
-            pending_percept: None,
-            wumpus: None,
+        let (wumpus, query) = match problem {
+            Problem::Wumpus(setup) => (Some(WumpusState::new(setup, &player)), None),
+            Problem::HotSpot(layout) => (None, Some(QueryKind::Jumps(board.clone(), layout))),
         };
-        let next = match problem {
-            Problem::HotSpot(layout) => {
-                Some(game.ask(QueryKind::Jumps(game.board.clone(), layout)))
-            }
-            Problem::Wumpus(setup) => {
-                // There is no belief for a hidden size and sensors that may be wrong together.
-                let sides =
-                    game.outside_player.hidden_sides.filter(|_| !setup.conditions().is_noisy());
-                game.wumpus = Some(WumpusState {
-                    setup,
-                    pose: setup.start(),
-                    bumped: false,
-                    has_gold: false,
-                    has_finished: false,
-                    witness: game
-                        .outside_player
-                        .publishes_belief
-                        .then(|| Witness::new(setup.hiding_size(sides))),
-                });
-                None
-            }
-        };
+        let game = Self { player, board, cancel: Cancel::default(), pending_percept: None, wumpus };
+        let next = query.map(|query| game.ask(query));
         (game, next)
     }
 
@@ -101,37 +78,35 @@ impl OutsideGame {
         Some(match reply.content {
             Err(cause) => NextStep::End(State::Fault, cause),
             Ok(ReplyContent::Jumps(layout, hops)) => {
-                NextStep::Follow(Problem::HotSpot(layout), Solution::of_hops(layout, hops))
+                NextStep::Follow(Solution::of_hops(layout, hops))
             }
-            Ok(ReplyContent::Act(choice)) => self.wumpus.as_mut()?.play(
-                self.pending_percept.take()?,
-                choice,
-                &self.outside_player,
-            ),
+            Ok(ReplyContent::Act(choice)) => {
+                self.wumpus.as_mut()?.play(self.pending_percept.take()?, choice, &self.player)
+            }
         })
     }
 
     fn ask(&self, kind: QueryKind) -> NextStep {
-        let (outside_player, cancel) = (self.outside_player.clone(), self.cancel.clone());
-        NextStep::Ask(Search::for_query(Query {
-            outside_player,
-            episode: self.board.episode,
-            kind,
-            cancel,
-        }))
+        let (source, cancel) = (self.player.source.clone(), self.cancel.clone());
+        let query = Query { source, episode: self.board.episode, kind, cancel };
+        NextStep::Ask(Search(Work::Ask(query.into())))
     }
 }
 
 impl WumpusState {
-    fn play(
-        &mut self,
-        percept: Percept,
-        Choice { mut act, reason }: Choice,
-        &OutsidePlayer { has_robots, is_climb_harmless, .. }: &OutsidePlayer,
-    ) -> NextStep {
+    fn new(setup: Setup, player: &OutsidePlayer) -> Self {
+        // There is no belief for a hidden size and sensors that may be wrong together.
+        let sides = player.hidden_sides.filter(|_| !setup.conditions().is_noisy());
+        let witness = player.publishes_belief.then(|| Witness::new(setup.hiding_size(sides)));
+        let pose = setup.start();
+        Self { setup, pose, bumped: false, has_gold: false, has_finished: false, witness }
+    }
+
+    fn play(&mut self, percept: Percept, choice: Choice, player: &OutsidePlayer) -> NextStep {
+        let Choice { mut act, reason } = choice;
         let (before, size) = (self.pose, self.setup.size());
         if act == Act::Finish && before.tile != HOME {
-            if !is_climb_harmless {
+            if !player.is_climb_harmless {
                 let tile = before.tile;
                 let cause = format!("the program climbed out on {tile}, but a game ends on {HOME}");
                 return NextStep::End(State::Fault, cause);
@@ -151,7 +126,7 @@ impl WumpusState {
             let belief = protocol::wumpus::belief(size, witness.belief(), &[self.pose.tile]);
             Belief { episode: percept.episode, step: percept.step, ..belief }
         });
-        let act = if self.bumped && has_robots { Act::Sense } else { act };
+        let act = if self.bumped && player.has_robots { Act::Sense } else { act };
         let reason = if self.bumped { "a wall is in the way".into() } else { printable(&reason) };
         let command = protocol::wumpus::command(act, self.pose, percept.step + 1, reason);
         NextStep::Command(command, belief.map(Box::new))

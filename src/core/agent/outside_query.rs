@@ -1,15 +1,15 @@
 //! One query to an outside player, and the reply. The host runs the query, since it may block.
 
 use std::fmt;
-use std::sync::PoisonError;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::games::cancel::Cancel;
 use crate::games::hotspot::{self, Hop, Layout};
-use crate::outside::{Choice, Observation, OutsidePlayer};
+use crate::outside::{ActionSource, Choice, Observation};
 use crate::protocol::Board;
 
 pub(super) struct Query {
-    pub outside_player: OutsidePlayer,
+    pub source: Arc<Mutex<dyn ActionSource>>,
     pub episode: u32,
     pub kind: QueryKind,
     /// Raised once the game is over, so that a late query cannot reach the next game.
@@ -36,10 +36,10 @@ pub(super) enum ReplyContent {
 
 impl Query {
     pub(super) fn ask(self) -> Reply {
-        let mut source = self.outside_player.source.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut source = self.source.lock().unwrap_or_else(PoisonError::into_inner);
         let content = match self.kind {
             _ if self.cancel.check().is_err() => Err("the game is over".into()),
-            QueryKind::Act(turn) => source.act(&turn).map(ReplyContent::Act),
+            QueryKind::Act(observation) => source.act(&observation).map(ReplyContent::Act),
             QueryKind::Jumps(_, layout) if layout.is_solved() => {
                 Ok(ReplyContent::Jumps(layout, Some(Vec::new())))
             }

@@ -40,11 +40,4 @@ impl Problem {
         Strategy::supports(setup, settings)?;
         Ok(Self::Wumpus(setup))
     }
-
-    pub(super) fn warning(self) -> Option<String> {
-        match self {
-            Self::Wumpus(_) => None,
-            Self::HotSpot(layout) => layout.warning(),
-        }
-    }
 }

@@ -28,10 +28,10 @@ impl Solution {
 
 /// Work that may take a while. A search ends early once the agent no longer needs its result.
 #[derive(Debug)]
-pub struct Search(Work);
+pub struct Search(pub(super) Work);
 
 #[derive(Debug)]
-enum Work {
+pub(super) enum Work {
     Solve { problem: Problem, settings: Settings, cancel: Cancel },
     Ask(Box<Query>),
 }
@@ -68,24 +68,16 @@ impl Search {
         };
         Solved(SearchResult::Solution(problem, solution))
     }
-
-    pub(super) fn for_query(query: Query) -> Self {
-        Self(Work::Ask(query.into()))
-    }
 }
 
+#[derive(Default)]
 pub(super) struct SolutionCache {
-    settings: Settings,
     /// The least recently used first.
     solutions: VecDeque<(Problem, Solution)>,
     searching: Option<(Problem, Cancel)>,
 }
 
 impl SolutionCache {
-    pub(super) fn new(settings: Settings) -> Self {
-        Self { settings, solutions: VecDeque::new(), searching: None }
-    }
-
     /// The cached solution, if any. A hit cancels the search that is under way.
     pub(super) fn look_up(&mut self, problem: Problem) -> Option<Solution> {
         let position = self.solutions.iter().position(|(kept, _)| *kept == problem)?;
@@ -96,14 +88,14 @@ impl SolutionCache {
     }
 
     /// A new search that replaces the running search, or `None` if that is for the same problem.
-    pub(super) fn search_for(&mut self, problem: Problem) -> Option<Search> {
+    pub(super) fn search_for(&mut self, problem: Problem, settings: Settings) -> Option<Search> {
         if self.is_searching_for(problem) {
             return None;
         }
         self.cancel();
         let cancel = Cancel::default();
         self.searching = Some((problem, cancel.clone()));
-        Some(Search(Work::Solve { problem, settings: self.settings, cancel }))
+        Some(Search(Work::Solve { problem, settings, cancel }))
     }
 
     pub(super) fn keep(&mut self, problem: Problem, solution: Solution) {

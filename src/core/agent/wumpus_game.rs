@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::next_step::NextStep;
 use crate::games::grid::Size;
-use crate::games::wumpus::{Act, Decision, GIVING_UP, Player, Strategy};
+use crate::games::wumpus::{Act, Choice, GIVING_UP, Player, Strategy};
 use crate::protocol;
 use crate::protocol::{Belief, Command, Percept, State};
 
@@ -44,7 +44,7 @@ impl WumpusGame {
         if let Err(contradiction) = bumped.and_then(|()| self.player.observe(signals)) {
             return NextStep::End(State::Fault, format!("impossible percept: {contradiction}"));
         }
-        let Decision { act, reason } = self.player.decide();
+        let Choice { act, reason } = self.player.decide();
         if act == Act::Finish {
             self.finished = Some(reason.trim_start_matches(GIVING_UP).to_owned());
         }

@@ -209,12 +209,10 @@ impl LoggedGame {
         }
     }
 
-    /// The answers to `step` that the agent may have accepted, likeliest first, with their
-    /// positions.
+    /// The answers to `step` that the agent may have accepted and their arrivals, likeliest first.
     ///
     /// `since` is when the agent accepted its last input. The agent ignored earlier answers, unless
-    /// the game went on: then the listener received the messages in another
-    /// order.
+    /// the game went on: then the listener received the messages in another order.
     pub fn answers_to(&self, step: u32, since: Arrival) -> Vec<(&Answer, Arrival)> {
         let (mut timely, mut early) = (Vec::new(), Vec::new());
         for answer in self.answers.get(&step).into_iter().flatten() {

@@ -9,7 +9,8 @@ mod tests;
 use std::sync::{Arc, Mutex};
 
 use crate::games::hotspot::{Hop, Layout};
-use crate::games::wumpus::{Act, Sides};
+pub use crate::games::wumpus::Choice;
+use crate::games::wumpus::Sides;
 use crate::protocol::{Board, Percept};
 
 /// Chooses actions, and may block. An error forfeits the game, and gives the reason.
@@ -28,12 +29,6 @@ pub struct Observation {
     pub percept: Percept,
     /// The latest action was a walk into a wall.
     pub bump: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Choice {
-    pub act: Act,
-    pub reason: String,
 }
 
 /// A source of actions, and how the agent turns those actions into messages.

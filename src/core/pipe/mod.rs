@@ -8,7 +8,7 @@ use std::io::{self, BufRead, Read, Write};
 use self::exchange::{Exchange, ParsedLine, Replies};
 use crate::agent::{Agent, Input, Output};
 use crate::games::text::decode;
-use crate::protocol::{Message, printable};
+use crate::protocol::{Message, State, printable};
 
 /// Hundreds of times the longest real message.
 const MAX_LINE_BYTES: usize = 64 * 1024;
@@ -103,7 +103,7 @@ fn write_output(
             let needs_action = match &message {
                 Message::Command(_) => true,
                 Message::Status(status) => {
-                    if status.state == crate::protocol::State::Fault {
+                    if status.state == State::Fault {
                         log_line(&status.reason);
                     }
                     status.state.is_final()
@@ -115,7 +115,7 @@ fn write_output(
             }
         }
         Output::Note(text) | Output::Warning(text) => log_line(&text),
-        Output::Search(_) => unreachable!("settle runs every search"),
+        Output::Search(_) => unreachable!("the agent has run every search"),
     }
     Ok(())
 }

@@ -2,10 +2,13 @@
 //! columns, along it, and half a tile back. A lane passes every robot at half a tile, on any board.
 
 use std::collections::HashMap;
+use std::iter::successors;
+
+use itertools::Itertools;
 
 use super::{Action, Command, Itinerary, Jump, Leg, Plan};
 use crate::games::grid::{Heading, Size, Tile};
-use crate::games::hotspot::{Hop, Layout, Robot, START_HEADING};
+use crate::games::hotspot::{Hop, Layout, START_HEADING};
 
 /// From a tile's centre to the lane beside it, in tiles.
 const TO_LANE: f64 = 0.5;
@@ -20,51 +23,51 @@ pub struct LanePlan {
 
 /// The commands that drive `hops`, which must be legal jumps from `layout`.
 pub fn lane_plan(layout: Layout, hops: &[Hop]) -> LanePlan {
-    let robots = layout.robots();
-    let all_participants = participants(&robots, hops);
-    let mut writers: Vec<CommandWriter> = (robots.iter().enumerate())
-        .map(|(index, robot)| {
-            let own = hops
-                .iter()
-                .zip(&all_participants)
-                .filter(|(_, participants)| participants.jumper == index);
-            CommandWriter::new(&robot.name, robot.tile, own.map(|(&hop, _)| hop))
-        })
-        .collect();
-
-    let mut lane_plan = LanePlan::default();
-    for (number, (&hop, participants)) in (1..).zip(hops.iter().zip(&all_participants)) {
-        let robot = robots[participants.jumper].name.clone();
-        let over: Vec<&str> = participants.over.iter().map(|&index| &*robots[index].name).collect();
-        let (total, over) = (hops.len(), over.join(" and "));
+    let mut robots = layout.robots();
+    let mut jumps = Vec::new();
+    for (number, &hop) in (1..).zip(hops) {
+        let line = successors(Some(hop.from), |&tile| Size::STANDARD.step(tile, course(hop)));
+        let on = |tile| robots.iter().position(|it| it.tile == tile).expect("the jump is legal");
+        let jumper = on(hop.from);
+        let over =
+            line.take(hop.length().into()).skip(1).map(|tile| &robots[on(tile)].name).join(" and ");
+        let (total, robot) = (hops.len(), robots[jumper].name.clone());
         let purpose = format!("jump {number} of {total}: {robot} over {over} to {}", hop.to);
-        writers[participants.jumper].drive(hop, &purpose, &mut lane_plan.commands);
-        lane_plan.jumps.push(Jump {
-            robot,
-            from_x: hop.from.x,
-            from_y: hop.from.y,
-            to_x: hop.to.x,
-            to_y: hop.to.y,
-            last_step: lane_plan.commands.len() as u32,
-        });
+        jumps.push(RobotHop { robot, hop, purpose });
+        robots[jumper].tile = hop.to;
     }
-    lane_plan
+    drive(&jumps)
 }
 
 /// The commands of `plan` ahead of time. It must be one that [`lane_plan`] made.
 pub fn itinerary(plan: &Plan) -> Itinerary {
-    let hop = |jump: &Jump| Hop {
-        from: Tile::new(jump.from_x, jump.from_y),
-        to: Tile::new(jump.to_x, jump.to_y),
+    let robot_hop = |jump: &Jump| {
+        let (from, to) = (Tile::new(jump.from_x, jump.from_y), Tile::new(jump.to_x, jump.to_y));
+        RobotHop { robot: jump.robot.clone(), hop: Hop { from, to }, purpose: String::new() }
     };
-    let (mut writers, mut commands) = (HashMap::new(), Vec::new());
-    for jump in &plan.jumps {
-        let own = plan.jumps.iter().filter(|other| other.robot == jump.robot).map(hop);
-        let writer = (writers.entry(&jump.robot))
-            .or_insert_with(|| CommandWriter::new(&jump.robot, hop(jump).from, own));
-        writer.drive(hop(jump), "", &mut commands);
-    }
+    let commands = drive(&plan.jumps.iter().map(robot_hop).collect_vec()).commands;
     Itinerary { episode: plan.episode, legs: commands.into_iter().map(Leg::from).collect() }
+}
+
+struct RobotHop {
+    robot: String,
+    hop: Hop,
+    /// Begins the reason of each of its commands.
+    purpose: String,
+}
+
+fn drive(jumps: &[RobotHop]) -> LanePlan {
+    let (mut writers, mut plan) = (HashMap::new(), LanePlan::default());
+    for RobotHop { robot, hop, purpose } in jumps {
+        let own = jumps.iter().filter(|other| other.robot == *robot).map(|other| other.hop);
+        let writer =
+            writers.entry(robot).or_insert_with(|| CommandWriter::new(robot, hop.from, own));
+        writer.drive(*hop, purpose, &mut plan.commands);
+        let Hop { from: Tile { x: from_x, y: from_y }, to: Tile { x: to_x, y: to_y } } = *hop;
+        let last_step = plan.commands.len() as u32;
+        plan.jumps.push(Jump { robot: robot.clone(), from_x, from_y, to_x, to_y, last_step });
+    }
+    plan
 }
 
 impl From<Command> for Leg {
@@ -77,39 +80,9 @@ impl Leg {
     /// `leg` is the robot's own count of commands.
     pub fn into_command(self, episode: u32, leg: u32) -> Command {
         let Self { step, robot, action, distance, angle, x, y, yaw } = self;
-        Command {
-            episode,
-            step,
-            robot,
-            action,
-            distance,
-            angle,
-            x,
-            y,
-            yaw,
-            leg,
-            ..Command::default()
-        }
+        let numbered = Command { episode, leg, ..Command::default() };
+        Command { step, robot, action, distance, angle, x, y, yaw, ..numbered }
     }
-}
-
-/// Who takes part in a jump, as indices into the robots.
-struct Participants {
-    jumper: usize,
-    over: Vec<usize>,
-}
-
-fn participants(robots: &[Robot], hops: &[Hop]) -> Vec<Participants> {
-    let mut tiles: Vec<Tile> = robots.iter().map(|robot| robot.tile).collect();
-    let of_one = |&hop: &Hop| {
-        let line = std::iter::successors(Some(hop.from), |&t| Size::STANDARD.step(t, course(hop)));
-        let robot_on = |tile| tiles.iter().position(|&t| t == tile).expect("the jump is legal");
-        let mut over: Vec<usize> = line.take(hop.length().into()).map(robot_on).collect();
-        let jumper = over.remove(0);
-        tiles[jumper] = hop.to;
-        Participants { jumper, over }
-    };
-    hops.iter().map(of_one).collect()
 }
 
 fn course(Hop { from, to }: Hop) -> Heading {
@@ -166,24 +139,18 @@ struct CommandWriter<'a> {
 
 impl<'a> CommandWriter<'a> {
     fn new(name: &'a str, start: Tile, hops: impl Iterator<Item = Hop>) -> Self {
-        Self {
-            name,
-            x: start.x.into(),
-            y: start.y.into(),
-            heading: START_HEADING,
-            legs: 0,
-            sides: choose_sides(hops).into_iter(),
-        }
+        let (x, y) = (start.x.into(), start.y.into());
+        Self { name, x, y, heading: START_HEADING, legs: 0, sides: choose_sides(hops).into_iter() }
     }
 
     fn drive(&mut self, hop: Hop, purpose: &str, commands: &mut Vec<Command>) {
         let side = self.sides.next().expect("each of the robot's jumps has a side");
-        let stretches = [
+        let segments = [
             (side, TO_LANE, "into the lane"),
             (course(hop), hop.length().into(), "along the lane"),
             (side.opposite(), TO_LANE, "onto the tile"),
         ];
-        for (heading, distance, stretch) in stretches {
+        for (heading, distance, segment) in segments {
             let turns = quarter_turns(self.heading, heading);
             if turns != 0 {
                 self.heading = heading;
@@ -196,7 +163,7 @@ impl<'a> CommandWriter<'a> {
             self.x += f64::from(dx) * distance;
             self.y += f64::from(dy) * distance;
             let advance =
-                self.command(commands.len(), Action::Move, format!("{purpose}; {stretch}"));
+                self.command(commands.len(), Action::Move, format!("{purpose}; {segment}"));
             commands.push(Command { distance, ..advance });
         }
     }
@@ -204,16 +171,8 @@ impl<'a> CommandWriter<'a> {
     /// The command that follows `earlier` others and leaves the robot where it now is.
     fn command(&mut self, earlier: usize, action: Action, reason: String) -> Command {
         self.legs += 1;
-        Command {
-            step: earlier as u32 + 1,
-            robot: self.name.to_owned(),
-            action,
-            x: self.x,
-            y: self.y,
-            yaw: self.heading.yaw(),
-            leg: self.legs,
-            reason,
-            ..Command::default()
-        }
+        let Self { x, y, legs: leg, .. } = *self;
+        let (step, robot, yaw) = (earlier as u32 + 1, self.name.to_owned(), self.heading.yaw());
+        Command { step, robot, action, x, y, yaw, leg, reason, ..Command::default() }
     }
 }

@@ -6,6 +6,9 @@ use super::{
 };
 use crate::games::grid::{PoseInTiles, Size, wrap_angle};
 
+/// In tiles and radians: room for a command whose numbers were typed with a few digits.
+pub(crate) const TOLERANCE: f64 = 0.01;
+
 /// Any one message. In JSON it is an object with one key, the name of its topic.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

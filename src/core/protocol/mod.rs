@@ -27,6 +27,7 @@ pub use episodes::{
 pub use health::Code;
 #[doc(hidden)]
 pub use health::{Finding, RobotHealth};
+pub(crate) use messages::TOLERANCE;
 pub use messages::{Belief, Board, Command, CommandResult, Jump, Message, Percept, Plan, Status};
 #[doc(hidden)]
 pub use supervision::{

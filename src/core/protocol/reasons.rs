@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::RobotState;
+use crate::games::text::counted;
 
 pub const NO_GAME: &str = "no game is under way";
 pub const UNDER_WAY: &str = "a game is under way: abort it first";
@@ -17,6 +18,13 @@ pub const REPLACE_REFEREE: &str = "replace_referee";
 /// Whether a person or another node ended the game on purpose, by a fault's reason.
 pub fn is_abort(reason: &str) -> bool {
     [ABORTED, ABORTED_BY_PERSON].iter().any(|words| reason.contains(words))
+}
+
+pub(crate) fn red_is_home(jumps: usize) -> String {
+    match jumps {
+        0 => "red is already home".into(),
+        _ => format!("red is home after {}", counted(jumps, "jump")),
+    }
 }
 
 /// Begins the remark that follows the reason of a win that no measured pose confirms.

@@ -2,12 +2,10 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use super::messages::TOLERANCE;
 use crate::games::grid::{PoseInTiles, Size, Tile, TilePose};
 use crate::games::wumpus::{Act, Conditions, ConditionsError, Odds, Setup, Signals, Variant};
 use crate::protocol::{Action, AgentSettings, Belief, Board, Command, Game, Percept, WUMPUS_ROBOT};
-
-/// In tiles and radians: room for a number that was typed with a few digits.
-const TOLERANCE: f64 = 0.01;
 
 /// All that the agent is told of a game.
 pub fn board(episode: u32, setup: Setup) -> Board {
@@ -63,11 +61,8 @@ pub fn act(command: &Command) -> Result<Act, String> {
 /// It lacks its episode and step.
 pub fn belief(size: Size, odds: Odds, route: &[Tile]) -> Belief {
     let (Size { width, height }, Odds { explored, pit, wumpus, gold }) = (size, odds);
-    let route = route
-        .iter()
-        .filter(|&&tile| size.contains(tile))
-        .map(|&tile| size.index(tile) as u16)
-        .collect();
+    let on_board = route.iter().filter(|&&tile| size.contains(tile));
+    let route = on_board.map(|&tile| size.index(tile) as u16).collect();
     Belief { width, height, explored, pit, wumpus, gold, route, ..Belief::default() }
 }
 

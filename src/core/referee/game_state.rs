@@ -1,11 +1,10 @@
 //! The true state of a game, and how a command changes that state.
 
 use super::hot_spot_state::HotSpotState;
-use super::tolerance::is_same_pose;
-use crate::games::grid::{PoseInTiles, Size};
+use crate::games::grid::{PoseInTiles, Size, wrap_angle};
 use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Act, Arena, HOME, Outcome, Sensors};
-use crate::protocol::{self, Board, Command, Game, Percept, State, WUMPUS_ROBOT};
+use crate::protocol::{self, Board, Command, Game, Percept, State, TOLERANCE, WUMPUS_ROBOT};
 
 #[derive(Clone)]
 pub(super) enum GameState {
@@ -26,10 +25,6 @@ impl GameState {
             Self::Wumpus(arena) => Some(arena),
             Self::HotSpot(_) => None,
         }
-    }
-
-    pub(super) fn size(&self) -> Size {
-        self.arena().map_or(Size::STANDARD, |arena| arena.world().size())
     }
 
     /// All that the agent is told.
@@ -81,10 +76,11 @@ impl GameState {
             Self::Wumpus(arena) => act_in(arena, command, has_robots)?,
             Self::HotSpot(hot_spot) => hot_spot.carry_out(command)?,
         };
-        // A driver steers to the stated pose. An agent whose robots have no driver may omit the
-        // pose.
+        // A driver steers to the stated pose. Commands for robots with no driver may omit it.
         let stated = command.pose_after();
-        if has_robots && !is_same_pose(stated, pose) && stated != PoseInTiles::default() {
+        let errors = [stated.x - pose.x, stated.y - pose.y, wrap_angle(stated.yaw - pose.yaw)];
+        let agrees = errors.iter().all(|error| error.abs() < TOLERANCE);
+        if has_robots && !agrees && stated != PoseInTiles::default() {
             return Err(format!("it ends at {pose}, but its x, y and yaw say {stated}"));
         }
         Ok(game)

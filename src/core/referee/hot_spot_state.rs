@@ -5,11 +5,10 @@
 
 use std::f64::consts::TAU;
 
-use super::tolerance::{TOLERANCE, centre_at};
 use crate::games::grid::{PoseInTiles, Size, Tile, wrap_angle};
 use crate::games::hotspot::{Hop, Layout, RED_HOME};
-use crate::games::text::counted;
-use crate::protocol::{Action, Command};
+use crate::protocol::reasons::red_is_home;
+use crate::protocol::{Action, Command, TOLERANCE};
 
 /// In tiles: the distance from a lane to the robots beside it, and from the outer tiles' centres to
 /// the outer lanes.
@@ -34,10 +33,8 @@ impl HotSpotState {
     pub fn win(&self) -> Option<String> {
         let is_home =
             |(name, pose): &(String, _)| name == "red" && centre_at(*pose) == Some(RED_HOME);
-        (self.robots.iter().any(is_home) && self.in_flight.is_none()).then(|| match self.landed {
-            0 => "red is already home".into(),
-            jumps => format!("red is home after {}", counted(jumps, "jump")),
-        })
+        (self.robots.iter().any(is_home) && self.in_flight.is_none())
+            .then(|| red_is_home(self.landed))
     }
 
     /// Returns where the command leaves its robot.
@@ -90,4 +87,10 @@ impl HotSpotState {
         // Back on the exact centre, so that rounding never adds up.
         Ok(PoseInTiles { x: landing.x.into(), y: landing.y.into(), yaw: to.yaw })
     }
+}
+
+/// The tile whose centre is at `pose`, if any.
+fn centre_at(pose: PoseInTiles) -> Option<Tile> {
+    let is_whole = |along: f64| (along - along.round()).abs() < TOLERANCE;
+    pose.tile(Size::STANDARD).filter(|_| is_whole(pose.x) && is_whole(pose.y))
 }

@@ -6,7 +6,6 @@ mod game_state;
 mod hot_spot_state;
 #[cfg(test)]
 mod tests;
-mod tolerance;
 mod true_poses;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,7 +16,6 @@ use itertools::Itertools;
 use self::game_state::GameState;
 pub use self::true_poses::CollisionCheck;
 use self::true_poses::TruePoses;
-use crate::games::cancel::Cancel;
 use crate::games::grid::{PoseInTiles, Size, TilePose};
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
@@ -189,10 +187,8 @@ impl Referee {
 
     /// The command that no robot has answered yet.
     pub fn unanswered(&self) -> Option<&Command> {
-        self.next
-            .as_ref()
-            .map(|(command, _)| command)
-            .filter(|command| command.step > self.started_step)
+        let (command, _) = self.next.as_ref()?;
+        (command.step > self.started_step).then_some(command)
     }
 
     /// Where the game has left `role`. `None` for a robot that is on its way.
@@ -248,7 +244,7 @@ impl Referee {
                 None
             }
             (State::Unsolvable, GameState::HotSpot(hot_spot))
-                if hotspot::solve(hot_spot.layout, &Cancel::default()) == Ok(None) =>
+                if hotspot::shortest(hot_spot.layout).is_none() =>
             {
                 Some((State::Unsolvable, status.reason.clone()))
             }
@@ -347,10 +343,7 @@ impl Referee {
                 }
             }
             let is_done = self.options.acknowledge || self.done_steps.contains(&step);
-            if !is_done {
-                return;
-            }
-            if self.awaits_true_pose(now) {
+            if !is_done || self.awaits_true_pose(now) {
                 return;
             }
             let Some((command, after)) = self.next.take() else { return };
@@ -385,10 +378,8 @@ impl Referee {
     }
 
     fn check(&self, command: &Command) -> Result<GameState, String> {
-        let limit = self
-            .options
-            .max_steps
-            .unwrap_or_else(|| usual_max_steps(self.game.size(), self.options.sensors.conditions));
+        let usual = || usual_max_steps(self.board().size(), self.options.sensors.conditions);
+        let limit = self.options.max_steps.unwrap_or_else(usual);
         if command.step > limit {
             return Err(format!(
                 "the game has passed its limit of {limit} steps; the agent may be going round in circles"

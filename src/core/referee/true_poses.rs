@@ -10,8 +10,7 @@ const HALF_TILE: f64 = 0.5;
 
 struct TruePose {
     pose: PoseInTiles,
-    /// The robot has been seen where the game expects it. Until then the robot may be driving
-    /// there.
+    /// It has been seen where the game expects it. Until then it may be driving there.
     has_arrived: bool,
 }
 
@@ -22,8 +21,8 @@ impl TruePoses {
     pub fn record(&mut self, robot: String, pose: PoseInTiles, game: &GameState) {
         let expected = game.robots().into_iter().find(|(name, _)| *name == robot);
         let is_there = expected.is_some_and(|(_, there)| is_between(pose, there, there, HALF_TILE));
-        let known = self.0.entry(robot).or_insert(TruePose { pose, has_arrived: false });
-        (known.pose, known.has_arrived) = (pose, known.has_arrived || is_there);
+        let has_arrived = is_there || self.0.get(&robot).is_some_and(|known| known.has_arrived);
+        self.0.insert(robot, TruePose { pose, has_arrived });
     }
 
     /// A fault's reason, if a robot is off the path of the step from `before` to `after`.
@@ -49,17 +48,16 @@ impl TruePoses {
         game: &GameState,
         is_at_rest: impl Fn(&str) -> bool,
     ) -> Option<String> {
-        game.robots().into_iter().filter(|(name, _)| is_at_rest(name)).find_map(
-            |(name, expected)| {
-                let pose = self.0.get(&name)?.pose;
-                let [faces, should] = [pose, expected].map(|pose| Heading::nearest(pose.yaw));
-                if !is_between(pose, expected, expected, HALF_TILE) {
-                    return Some(missed(&name, pose, expected));
-                }
-                (game.arena().is_some() && faces != should)
-                    .then(|| format!("{name} really faces {faces}, not {should}"))
-            },
-        )
+        let mut resting = game.robots().into_iter().filter(|(name, _)| is_at_rest(name));
+        resting.find_map(|(name, expected)| {
+            let pose = self.0.get(&name)?.pose;
+            let [faces, should] = [pose, expected].map(|pose| Heading::nearest(pose.yaw));
+            if !is_between(pose, expected, expected, HALF_TILE) {
+                return Some(missed(&name, pose, expected));
+            }
+            (game.arena().is_some() && faces != should)
+                .then(|| format!("{name} really faces {faces}, not {should}"))
+        })
     }
 }
 

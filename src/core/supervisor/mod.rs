@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use self::commands::Commands;
+use crate::agent;
 use crate::control_request::{ControlRequest, StepLimit, UnderWay};
 use crate::floor_follower::FloorFollower;
 use crate::progress::{Progress, SILENCE_TIMEOUT};
@@ -26,22 +27,18 @@ const QUICK_REPEAT_TIME: Duration = Duration::from_secs(2);
 const SLOW_REPEAT_PERIOD: Duration = Duration::from_secs(1);
 /// How long to wait for the reason, which comes on another topic, when another node ends the game.
 const WAIT_FOR_REASON: Duration = Duration::from_millis(300);
+const LISTENING_FOR_STOP: &str = "the agent has just started, and listens for a stop";
 
 #[derive(Debug)]
 pub enum Input {
-    /// The agent wants to publish this message.
-    FromAgent(Message),
-    /// A result, a robot's state, the referee's verdict or another node's `control`.
-    FromGraph(Message),
+    /// The supervisor hears it first. A reset also aborts the game, and gets one reply.
+    Agent(agent::Input),
     /// The copy of `control` that a killed agent stored.
     Restore(Control),
     /// Each request gets one [`Output::Reply`].
     Request(ControlRequest),
-    /// The agent is about to forget its game. This gets a reply too.
-    Reset,
     /// Whether an emergency stop is held; `None` while that is not known yet.
     Stopped(Option<bool>),
-    Tick,
 }
 
 #[derive(Debug, PartialEq)]
@@ -62,7 +59,7 @@ struct SentControl {
 /// A [state machine](crate#state-machines).
 #[derive(Default)]
 pub struct Supervisor {
-    control: SharedControl,
+    pub control: SharedControl,
     sent_control: Option<SentControl>,
     /// Why no command may be published, if an emergency stop is or may be held.
     stop_reason: Option<&'static str>,
@@ -70,8 +67,7 @@ pub struct Supervisor {
     status: Status,
     progress: Progress,
     commands: Commands,
-    /// The referee's latest verdict, and when it came. The verdict may be for a later game than the
-    /// agent's.
+    /// The referee's latest verdict, and when it came. It may be for a game after the agent's.
     verdict: Option<(Verdict, Duration)>,
     floor: FloorFollower,
     /// The agent's win, which is not published until the referee agrees.
@@ -90,38 +86,41 @@ impl Supervisor {
         Self { control: SharedControl::new(agent_id), ..Self::default() }
     }
 
-    pub fn handle_input(&mut self, now: Duration, input: Input) {
+    pub fn handle_input(&mut self, now: Duration, input: &Input) {
         self.now = now;
         self.started.get_or_insert(now);
         match input {
-            Input::FromAgent(Message::Command(command)) => self.handle_command(command),
-            Input::FromAgent(Message::Status(status)) => self.handle_status(status),
-            Input::FromAgent(mut message) => {
-                if let Some(&mut episode) = message.episode_mut() {
-                    self.enter_episode(episode);
-                }
-                self.progress.hear(now, &message);
-                self.publish(message);
-            }
-            Input::FromGraph(message) => self.handle_graph_message(message),
-            Input::Restore(control) => self.control.restore(&control),
-            Input::Request(request) => {
-                let reply = self.grant(request, ABORTED_BY_PERSON);
-                self.outbox.push_back(Output::Reply(reply));
-            }
-            Input::Reset => {
+            Input::Agent(agent::Input::Message(message)) => self.handle_graph_message(message),
+            Input::Agent(agent::Input::Tick) => self.tick(),
+            Input::Agent(agent::Input::Reset) => {
                 // With no game to abort, a reset still succeeds.
                 let _ = self.grant(ControlRequest::Abort, "the agent was reset in mid-game");
                 self.outbox.push_back(Output::Reply(Ok("waiting for a board".into())));
             }
-            Input::Stopped(is_stopped) => {
-                self.stop_reason = match is_stopped {
-                    Some(true) => Some("the emergency stop is on"),
-                    Some(false) => None,
-                    None => Some("the agent has just started, and listens for a stop"),
-                };
+            Input::Agent(_) => {}
+            Input::Restore(control) => self.control.restore(control),
+            Input::Request(request) => {
+                let reply = self.grant(*request, ABORTED_BY_PERSON);
+                self.outbox.push_back(Output::Reply(reply));
             }
-            Input::Tick => self.tick(),
+            Input::Stopped(Some(true)) => self.stop_reason = Some("the emergency stop is on"),
+            Input::Stopped(Some(false)) => self.stop_reason = None,
+            Input::Stopped(None) => self.stop_reason = Some(LISTENING_FOR_STOP),
+        }
+    }
+
+    /// Publishes one of the agent's replies to the latest input, unless it must be held back.
+    pub fn handle_agent_message(&mut self, mut message: Message) {
+        if let Some(&mut episode) = message.episode_mut() {
+            self.enter_episode(episode);
+        }
+        match message {
+            Message::Command(command) => self.handle_command(command),
+            Message::Status(status) => self.handle_status(status),
+            _ => {
+                self.progress.hear(self.now, &message);
+                self.publish(message);
+            }
         }
     }
 
@@ -156,17 +155,13 @@ impl Supervisor {
         Activity { episode, step, state, robot, reason }
     }
 
-    pub fn control(&self) -> &SharedControl {
-        &self.control
-    }
-
     /// Why `command` is still outstanding.
     fn robot_activity(&self, command: &Command) -> (ActivityState, String) {
         match self.progress.busy_robot(self.now) {
             Some(RobotState { robot, hold, .. }) if !hold.is_empty() => {
                 (ActivityState::Held, format!("{robot} is holding: {hold}"))
             }
-            None if self.progress.finished_step() < command.step
+            None if self.progress.finished_step < command.step
                 && self.now >= self.commands.answered_at + SILENCE_TIMEOUT =>
             {
                 let reason = format!("{} does not answer step {}", command.robot, command.step);
@@ -193,7 +188,6 @@ impl Supervisor {
     }
 
     fn handle_command(&mut self, mut command: Command) {
-        self.enter_episode(command.episode);
         // A restarted agent does not know that the step was begun, but a restarted driver must.
         command.started |=
             self.current_verdict().is_some_and(|verdict| command.step <= verdict.step);
@@ -216,7 +210,6 @@ impl Supervisor {
     }
 
     fn handle_status(&mut self, status: Status) {
-        self.enter_episode(status.episode);
         self.status = status.clone();
         self.unconfirmed_win = None;
         if status.state == State::Won && status.step > 0 && self.awaits_verdict() {
@@ -226,26 +219,26 @@ impl Supervisor {
         }
     }
 
-    fn handle_graph_message(&mut self, message: Message) {
+    fn handle_graph_message(&mut self, message: &Message) {
         match message {
-            Message::Control(control) => self.control.merge(&control),
-            Message::Result(ref result) if is_for(result.episode, self.progress.episode()) => {
+            Message::Control(control) => self.control.merge(control),
+            Message::Result(result) if is_for(result.episode, self.progress.episode()) => {
                 self.commands.answered_at = self.now;
                 if result.step <= self.commands.published_step {
-                    self.progress.hear(self.now, &message);
+                    self.progress.hear(self.now, message);
                 }
             }
-            Message::RobotState(_) => self.progress.hear(self.now, &message),
-            Message::Verdict(verdict) => self.handle_verdict(verdict),
+            Message::RobotState(_) => self.progress.hear(self.now, message),
+            Message::Verdict(verdict) => self.handle_verdict(verdict.clone()),
             Message::FloorState(floor) => self.handle_floor_state(floor),
             _ => {}
         }
     }
 
-    fn handle_floor_state(&mut self, floor: FloorState) {
+    fn handle_floor_state(&mut self, floor: &FloorState) {
         let known = self.floor.latest().filter(|known| known.episode == self.progress.episode());
         let known_phase = known.map(|known| known.phase);
-        if !self.floor.hear(self.now, &floor) || known_phase.is_none() {
+        if !self.floor.hear(self.now, floor) || known_phase.is_none() {
             return;
         }
         // A person's game has no judge, but has lost its questions if its manager has restarted.
@@ -282,7 +275,7 @@ impl Supervisor {
             self.current_verdict().filter(|verdict| verdict.state == State::Playing)
         {
             let is_over = self.status.state == State::Won;
-            let finished_step = self.progress.finished_step();
+            let finished_step = self.progress.finished_step;
             let missed = self.commands.missed_by_referee(verdict.step, finished_step, is_over);
             self.outbox.extend(missed.map(|command| Output::Publish(Message::Command(command))));
         }

@@ -12,22 +12,30 @@ struct Rig {
 impl Rig {
     fn new() -> Self {
         let mut rig = Self { supervisor: Supervisor::new(1), now: Duration::ZERO };
-        rig.input(Input::FromAgent(Message::Status(status(State::Playing))));
+        rig.agent_says(Message::Status(status(State::Playing)));
         rig
     }
 
     fn input(&mut self, input: Input) -> Vec<Output> {
-        self.supervisor.handle_input(self.now, input);
+        self.supervisor.handle_input(self.now, &input);
+        std::iter::from_fn(|| self.supervisor.poll_output()).collect()
+    }
+
+    fn agent_says(&mut self, message: Message) -> Vec<Output> {
+        // The agent speaks only after an input, which has set the time.
+        self.supervisor.now = self.now;
+        self.supervisor.started.get_or_insert(self.now);
+        self.supervisor.handle_agent_message(message);
         std::iter::from_fn(|| self.supervisor.poll_output()).collect()
     }
 
     /// Whether the command goes out.
     fn send(&mut self, step: u32) -> bool {
-        !self.input(Input::FromAgent(Message::Command(command(step)))).is_empty()
+        !self.agent_says(Message::Command(command(step))).is_empty()
     }
 
     fn handle_graph_message(&mut self, message: Message) -> Vec<Output> {
-        self.input(Input::FromGraph(message))
+        self.input(Input::Agent(agent::Input::Message(message)))
     }
 
     fn finish(&mut self, step: u32) {
@@ -40,7 +48,7 @@ impl Rig {
 
     fn wait(&mut self, seconds: u64) -> Vec<Output> {
         self.now += Duration::from_secs(seconds);
-        self.input(Input::Tick)
+        self.input(Input::Agent(agent::Input::Tick))
     }
 
     fn state(&self) -> ActivityState {
@@ -85,8 +93,8 @@ fn with_smooth_a_step_is_a_whole_jump() {
     let jump = |last_step| Jump { last_step, ..Jump::default() };
     let plan = Plan { episode: 7, jumps: vec![jump(5), jump(11)] };
     let mut rig = Rig::new();
-    rig.input(Input::FromAgent(Message::Itinerary(Itinerary { episode: 7, legs: Vec::new() })));
-    rig.input(Input::FromAgent(Message::Plan(plan)));
+    rig.agent_says(Message::Itinerary(Itinerary { episode: 7, legs: Vec::new() }));
+    rig.agent_says(Message::Plan(plan));
     rig.ask(ControlRequest::Pause);
 
     for steps in [1..=5, 6..=11] {
@@ -119,10 +127,7 @@ fn a_restarted_agent_learns_of_a_pause_an_abort_and_a_begun_step() {
     let mut rig = Rig::new();
     rig.handle_graph_message(verdict(1, State::Playing));
     let started = Message::Command(Command { started: true, ..command(1) });
-    assert_eq!(
-        rig.input(Input::FromAgent(Message::Command(command(1)))),
-        [Output::Publish(started)]
-    );
+    assert_eq!(rig.agent_says(Message::Command(command(1))), [Output::Publish(started)]);
 
     rig.handle_graph_message(Message::Control(Control {
         revision: 5,
@@ -143,7 +148,7 @@ fn a_restarted_agent_learns_of_a_pause_an_abort_and_a_begun_step() {
 
 #[test]
 fn an_abort_and_a_reset_end_the_game_for_everyone() {
-    for input in [Input::Request(ControlRequest::Abort), Input::Reset] {
+    for input in [Input::Request(ControlRequest::Abort), Input::Agent(agent::Input::Reset)] {
         let mut rig = Rig::new();
 
         let outputs = rig.input(input);
@@ -168,7 +173,7 @@ fn a_win_is_published_only_once_the_referee_agrees() {
         let mut rig = Rig::new();
         rig.handle_graph_message(verdict(1, State::Playing));
 
-        assert_eq!(rig.input(Input::FromAgent(win())), []);
+        assert_eq!(rig.agent_says(win()), []);
         assert_eq!(rig.handle_graph_message(verdict(1, state)), [expected]);
     }
 }
@@ -283,7 +288,7 @@ fn a_step_while_the_percept_is_awaited_allows_the_next_command() {
 #[test]
 fn an_idle_supervisor_wants_ticks_only_to_repeat_control_and_soon_slows_down() {
     let mut rig = Rig::new();
-    rig.input(Input::FromAgent(Message::Status(status(State::GaveUp))));
+    rig.agent_says(Message::Status(status(State::GaveUp)));
     rig.wait(0);
     assert_eq!(rig.supervisor.next_tick(), Duration::MAX);
 
@@ -293,7 +298,10 @@ fn an_idle_supervisor_wants_ticks_only_to_repeat_control_and_soon_slows_down() {
     let mut sent_at = Vec::new();
     while rig.now < Duration::from_secs(4) {
         rig.now = rig.supervisor.next_tick();
-        assert!(rig.input(Input::Tick).contains(&Output::Publish(Message::Control(pause.clone()))));
+        assert!(
+            rig.input(Input::Agent(agent::Input::Tick))
+                .contains(&Output::Publish(Message::Control(pause.clone())))
+        );
         sent_at.push(rig.now.as_millis());
     }
     assert_eq!(sent_at, [100, 350, 600, 850, 1100, 1350, 1600, 1850, 2100, 3100, 4100]);

@@ -32,13 +32,6 @@ impl NoJump {
     }
 }
 
-const DIRECTIONS: [(&str, Heading); 4] = [
-    ("right", Heading::East),
-    ("up", Heading::North),
-    ("left", Heading::West),
-    ("down", Heading::South),
-];
-
 #[derive(Clone, Debug)]
 pub struct Attempt {
     layout: Layout,
@@ -143,9 +136,10 @@ impl Attempt {
 }
 
 fn heading_of(direction: &str) -> Option<Heading> {
-    let is_meant =
-        |(word, heading): &(&str, Heading)| direction == *word || direction == heading.to_string();
-    DIRECTIONS.into_iter().find(is_meant).map(|(_, heading)| heading)
+    let mut headings = Heading::ALL.into_iter().zip(["right", "up", "left", "down"]);
+    let meant =
+        headings.find(|(heading, word)| direction == *word || direction == heading.to_string());
+    meant.map(|(heading, _)| heading)
 }
 
 /// Drops the `3.` or `3)` of a numbered list.

@@ -12,7 +12,7 @@ const UNSOLVABLE: u8 = u8::MAX;
 /// The easier game, solved for every way to place the red robot and one number of blue ones.
 pub(super) struct LowerBound {
     jumps: Vec<u8>,
-    largest: u8,
+    pub largest: u8,
 }
 
 impl LowerBound {
@@ -52,9 +52,5 @@ impl LowerBound {
     pub(super) fn of(&self, layout: Layout) -> Option<usize> {
         let jumps = self.jumps[block_number(layout)];
         (jumps != UNSOLVABLE).then_some(jumps.into())
-    }
-
-    pub(super) fn largest(&self) -> usize {
-        self.largest.into()
     }
 }

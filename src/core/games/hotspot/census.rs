@@ -37,14 +37,12 @@ impl Class {
     /// A search from all the solved boards. Between legal boards every jump can be taken back, so
     /// a board's depth in it is its fewest jumps.
     pub(super) fn search(self) -> Layers {
-        let solved = self
-            .red_and_blue_sets()
-            .filter(|red_and_blue| red_and_blue & HOME != 0)
-            .flat_map(|red_and_blue| {
-                subsets(!red_and_blue, self.greens)
-                    .map(move |green| Layout::new(HOME, green, red_and_blue ^ HOME))
-            });
-        let layer: Vec<Layout> = solved.collect();
+        let with_greens = |red_and_blue: Tiles| {
+            let greens = subsets(!red_and_blue, self.greens);
+            greens.map(move |green| Layout::new(HOME, green, red_and_blue ^ HOME))
+        };
+        let solved = self.red_and_blue_sets().filter(|red_and_blue| red_and_blue & HOME != 0);
+        let layer: Vec<Layout> = solved.flat_map(with_greens).collect();
         Layers { depths: Depths::new(&layer), depth: 0, layer }
     }
 }
@@ -52,20 +50,12 @@ impl Class {
 /// A breadth-first search.
 pub(super) struct Layers {
     depths: Depths,
-    depth: Depth,
-    layer: Vec<Layout>,
+    pub depth: Depth,
+    /// The boards at this depth; none once the search is exhausted.
+    pub layer: Vec<Layout>,
 }
 
 impl Layers {
-    pub(super) fn depth(&self) -> usize {
-        self.depth.into()
-    }
-
-    /// The boards at this depth; none once the search is exhausted.
-    pub(super) fn layer(&self) -> &[Layout] {
-        &self.layer
-    }
-
     pub(super) fn advance(&mut self) {
         self.depths.expand(&self.layer, self.depth, Layout::successors).clone_into(&mut self.layer);
         self.depth += 1;
@@ -94,9 +84,9 @@ impl Census {
         let boards = class.size();
         let mut census = Self { boards, classes: 1, largest_class: boards, ..Self::default() };
         let mut search = class.search();
-        while !search.layer().is_empty() {
-            census.by_jumps.push(search.layer().len() as u64);
-            search.layer().clone_into(&mut census.hardest);
+        while !search.layer.is_empty() {
+            census.by_jumps.push(search.layer.len() as u64);
+            search.layer.clone_into(&mut census.hardest);
             search.advance();
         }
         census.hardest.shrink_to_fit();

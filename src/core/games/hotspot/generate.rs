@@ -46,13 +46,8 @@ pub fn generate_with_colours(
     if blues > Class::MOST_BLUES {
         return Err(GenerateError::Blues(blues));
     }
-    draw(
-        seed,
-        jumps,
-        robots,
-        Class::with_robots(robots).filter(|class| class.blues == blues).collect(),
-        is_wanted,
-    )
+    let classes = Class::with_robots(robots).filter(|class| class.blues == blues);
+    draw(seed, jumps, robots, classes.collect(), is_wanted)
 }
 
 fn draw(
@@ -70,11 +65,11 @@ fn draw(
     let mut most = 0;
     for class in classes {
         let mut search = class.search();
-        while search.depth() < jumps && !search.layer().is_empty() {
-            most = most.max(search.depth());
+        while usize::from(search.depth) < jumps && !search.layer.is_empty() {
+            most = most.max(usize::from(search.depth));
             search.advance();
         }
-        let draws = (0..MOST_DRAWS).map_while(|_| search.layer().choose(&mut random));
+        let draws = (0..MOST_DRAWS).map_while(|_| search.layer.choose(&mut random));
         if let Some(layout) = draws.copied().find(|&layout| is_wanted(layout)) {
             return Ok(layout);
         }

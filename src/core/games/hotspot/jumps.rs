@@ -99,10 +99,8 @@ impl Layout {
     /// Every board that one jump leads to.
     #[inline(always)]
     pub(super) fn successors(self) -> Jumps {
-        Jumps::new(
-            self,
-            [(self.green(), !self.occupied()), (self.red_and_blue(), self.red_and_blue_landings())],
-        )
+        let green = (self.green(), !self.occupied());
+        Jumps::new(self, [green, (self.red_and_blue(), self.red_and_blue_landings())])
     }
 
     /// The successors in which a green robot has jumped.
@@ -128,13 +126,8 @@ impl Layout {
     /// the blue rule: a robot may leave a tile that breaks it, but cannot have landed on one.
     pub(super) fn predecessors(self) -> Jumps {
         let empty = !self.occupied();
-        Jumps::new(
-            self,
-            [
-                (self.green(), empty),
-                (self.red_and_blue() & !neighbours(self.red_and_blue()), empty),
-            ],
-        )
+        let landed = self.red_and_blue() & !neighbours(self.red_and_blue());
+        Jumps::new(self, [(self.green(), empty), (landed, empty)])
     }
 
     /// The predecessors in an easier game, in which robots may jump over empty tiles too.

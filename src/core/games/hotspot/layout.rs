@@ -132,13 +132,9 @@ impl Layout {
     }
 
     pub(super) fn colour(self, bit: usize) -> Option<Colour> {
-        [
-            (self.red(), Colour::Red),
-            (self.red_and_blue(), Colour::Blue),
-            (self.occupied(), Colour::Green),
-        ]
-        .into_iter()
-        .find_map(|(tiles, colour)| (tiles >> bit & 1 == 1).then_some(colour))
+        let sets = [self.red(), self.red_and_blue(), self.occupied()];
+        let first = sets.iter().position(|tiles| tiles >> bit & 1 == 1)?;
+        Some([Colour::Red, Colour::Blue, Colour::Green][first])
     }
 
     /// The four rows, top first, as in a [`Board`](crate::protocol::Board) message.

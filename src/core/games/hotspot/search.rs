@@ -65,7 +65,7 @@ impl Open {
 
     /// Boards that the bound shows to be unsolvable are dropped.
     fn add(&mut self, boards: &[Layout], depth: Depth, bound: &LowerBound) {
-        let mut by_bound = vec![Vec::new(); bound.largest() + 1];
+        let mut by_bound = vec![Vec::new(); usize::from(bound.largest) + 1];
         for &board in boards {
             if let Some(jumps) = bound.of(board) {
                 by_bound[jumps].push(board);

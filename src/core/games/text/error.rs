@@ -33,8 +33,3 @@ impl TextError {
         Self { at: None, problem: problem.into() }
     }
 }
-
-/// "1 row", "3 rows".
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

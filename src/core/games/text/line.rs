@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Position, TextError, counted};
-use crate::games::text::printable;
+use super::{Position, TextError, counted, printable};
 
 /// Room for 400,000 Hot Spot boards.
 pub(crate) const MAX_TEXT_BYTES: usize = 8 << 20;
@@ -43,15 +42,13 @@ pub(crate) fn lines_with_comments(text: &str) -> Result<Vec<Line<'_>>, TextError
     let mut lines = Vec::new();
     for (number, whole) in (1..).zip(split) {
         if lines.len() == MAX_LINES {
-            return Err(TextError::whole(format!(
-                "the text is over the limit of {MAX_LINES} lines"
-            )));
+            let problem = format!("the text is over the limit of {MAX_LINES} lines");
+            return Err(TextError::whole(problem));
         }
         if whole.len() > MAX_LINE_CHARS && whole.chars().count() > MAX_LINE_CHARS {
             let at = Position { line: number, column: MAX_LINE_CHARS as u32 + 1 };
-            return Err(
-                at.error(format!("the line is over the limit of {MAX_LINE_CHARS} characters"))
-            );
+            let problem = format!("the line is over the limit of {MAX_LINE_CHARS} characters");
+            return Err(at.error(problem));
         }
         lines.push(Line { number, column: 1, text: whole, has_comment: false });
     }

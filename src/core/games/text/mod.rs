@@ -11,15 +11,17 @@ mod printable;
 mod row;
 #[cfg(test)]
 pub(crate) mod styles;
+mod wording;
 
 pub use encoding::decode;
-pub use error::counted;
 pub(crate) use error::{Position, TextError};
 pub(crate) use grid_text::{Gap, GridText};
 pub use line::{Count, lines};
 pub(crate) use line::{Line, MAX_TEXT_BYTES, Word, is_noise, lines_with_comments};
 pub use printable::printable;
 pub(crate) use row::{Alphabet, Cell, Row};
+pub use wording::counted;
+pub(crate) use wording::listed;
 
 /// What a text holds, and what its author should hear about.
 #[derive(Clone, Debug, PartialEq)]

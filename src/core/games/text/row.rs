@@ -3,8 +3,7 @@
 use std::ops::Range;
 
 use super::line::is_noise;
-use super::{Line, Position, TextError};
-use crate::games::text::printable;
+use super::{Line, Position, TextError, printable};
 
 /// The letters of one game's boards. `.` is the empty tile in all of them.
 #[derive(Clone, Copy, Debug)]

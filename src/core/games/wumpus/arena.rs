@@ -111,14 +111,19 @@ impl Arena {
             }
             Variant::Classic => (near_wumpus || here == world.wumpus(), gold),
         };
-        let breeze = around.iter().any(|tile| world.has_pit(tile));
+        let breeze = around.meets(world.pits);
         Signals { breeze, stench, glitter, gold, scream: self.scream, dead: false }
     }
 
     /// Plays one action. One that cannot work, such as a second shot, only costs its point.
     pub fn act(&mut self, act: Act) -> Signals {
+        self.act_without_sensing(act);
+        self.sense()
+    }
+
+    pub(super) fn act_without_sensing(&mut self, act: Act) {
         if self.outcome.is_some() {
-            return self.sense();
+            return;
         }
         self.spend_action(act.apply(self.world.size(), self.pose));
         match act {
@@ -135,7 +140,6 @@ impl Arena {
             Act::Finish => self.outcome = Some(Outcome::GaveUp),
             Act::Forward | Act::Left | Act::Right | Act::Shoot | Act::Sense => {}
         }
-        self.sense()
     }
 
     /// Takes the robot's true pose from a simulator, in place of a move or a turn.

@@ -9,8 +9,6 @@ use super::policy::Strategy;
 use super::prior::{pit_layouts, placements, worlds_with};
 use super::sensors::Sensors;
 use super::setup::Setup;
-#[cfg(test)]
-use super::tally::Tally;
 use super::world::World;
 use crate::games::grid::Tile;
 
@@ -76,16 +74,6 @@ impl Trial {
         batch as u64 * size
     }
 
-    #[cfg(test)]
-    pub fn play(&self, strategy: &Arc<Strategy>, batch: usize) -> Tally {
-        let batch = self.batch(batch);
-        let mut tally = Tally::default();
-        for Playout { result, worlds, .. } in Playout::all(strategy, &batch) {
-            tally = worlds.iter().fold(tally, |sum, &at| sum + Tally::of(result, batch[at].1));
-        }
-        tally
-    }
-
     /// The games of one batch, ready to play, and their weights.
     pub fn batch(&self, batch: usize) -> Vec<(Arena, u64)> {
         let indices = batch * BATCH..(self.games() as usize).min((batch + 1) * BATCH);
@@ -141,7 +129,7 @@ impl Playout {
             } else {
                 let act = player.decide().act;
                 history.acts.push(act);
-                arenas.iter_mut().for_each(|(_, arena)| _ = arena.act(act));
+                arenas.iter_mut().for_each(|(_, arena)| arena.act_without_sensing(act));
                 pending.push((player, history, arenas));
             }
         }

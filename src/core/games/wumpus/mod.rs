@@ -22,10 +22,8 @@ mod tally;
 #[cfg(test)]
 mod tests;
 mod turn;
-mod wording;
 mod world;
 mod world_file;
-mod world_text;
 
 pub use arena::{Arena, Outcome};
 pub use belief::Contradiction;
@@ -34,8 +32,7 @@ pub use conditions::{ConditionChanges, Conditions, ConditionsError};
 pub use evaluation::{Playout, Trial, Worlds};
 pub use grading::{Advice, Blunder, Grade, Grader, Mistake, MistakeKind, Skill, Witness};
 pub use history::{GameResult, History};
-pub(crate) use player::Decision;
-pub use player::Player;
+pub use player::{Choice, Player};
 pub use policy::{Page, Strategy, bind};
 pub(crate) use reason::GIVING_UP;
 pub use reason::LINING_UP;
@@ -48,6 +45,4 @@ pub use tally::{Sums, Tally};
 pub use turn::{Act, Signals};
 pub use world::{World, WorldError};
 pub(crate) use world_file::ALPHABET;
-#[cfg(test)]
-use world_file::grid_text;
 pub use world_file::read_worlds;

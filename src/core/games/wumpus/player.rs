@@ -11,7 +11,7 @@ use super::turn::{Act, Signals};
 use crate::games::grid::{Routes, Size, Tile, TilePose, TileSet};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Decision {
+pub struct Choice {
     pub act: Act,
     /// One line in plain words.
     pub reason: String,
@@ -102,7 +102,7 @@ impl Player {
         self.warning.take()
     }
 
-    pub fn decide(&mut self) -> Decision {
+    pub fn decide(&mut self) -> Choice {
         let act = loop {
             match self.acts.pop_front() {
                 Some(act) => break act,
@@ -111,7 +111,7 @@ impl Player {
         };
         self.knowledge.act(act);
         let reason = self.purpose.as_ref().map(|purpose| purpose.reason(self.acts.is_empty()));
-        Decision { act, reason: reason.unwrap_or_default() }
+        Choice { act, reason: reason.unwrap_or_default() }
     }
 
     /// Where the robot is after the action last decided.
@@ -124,7 +124,7 @@ impl Player {
     }
 
     pub fn belief(&self) -> Odds {
-        self.knowledge.odds()
+        self.belief_on(self.size())
     }
 
     pub(crate) fn belief_on(&self, size: Size) -> Odds {

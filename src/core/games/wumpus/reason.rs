@@ -4,9 +4,8 @@ use super::belief::{Knowledge, SignalEstimate};
 use super::policy::{Goal, MOST_RISK};
 use super::settings::Policy;
 use super::setup::HOME;
-use super::wording::listed;
 use crate::games::grid::{Tile, TilePose, TileSet};
-use crate::games::text::counted;
+use crate::games::text::{counted, listed};
 
 /// Starts the reason for finishing without the gold.
 pub(crate) const GIVING_UP: &str = "giving up: ";

@@ -1,5 +1,7 @@
 //! The hidden layout of one game.
 
+use itertools::Itertools;
+
 use super::conditions::Conditions;
 use super::setup::{HOME, Setup, SetupError, Variant};
 use crate::games::grid::{Size, Tile, TileSet};
@@ -10,7 +12,7 @@ pub struct World {
     setup: Setup,
     wumpus: Tile,
     gold: Tile,
-    pits: TileSet,
+    pub(super) pits: TileSet,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,6 +89,31 @@ impl World {
     /// What an agent is told about this world.
     pub fn setup(&self, tell_pits: bool) -> Setup {
         self.setup.with_pits(tell_pits.then(|| self.pits.len() as u16))
+    }
+
+    /// The grid, top row first. Commas part the cells if things share one.
+    pub fn rows(&self) -> Vec<String> {
+        let cell = |tile| {
+            let things =
+                [(tile == self.wumpus, 'W'), (tile == self.gold, 'G'), (self.has_pit(tile), 'P')];
+            let letters: String = things.iter().filter(|it| it.0).map(|it| it.1).collect();
+            if letters.is_empty() { ".".to_owned() } else { letters }
+        };
+        let cells: Vec<String> = self.size().tiles().map(cell).collect();
+        let separator = if cells.iter().any(|cell| cell.len() > 1) { "," } else { "" };
+        cells.chunks(self.size().width.into()).rev().map(|row| row.join(separator)).collect()
+    }
+
+    /// Lines that read back as this world and its game, with no flag: a grid for `wumpus`, and
+    /// UC Irvine's numbers for `classic`.
+    pub fn file_text(&self) -> String {
+        if self.variant() == Variant::Wumpus {
+            return self.rows().join("\n");
+        }
+        let pair = |Tile { x, y }| format!("{x} {y}");
+        let size = format!("{} {}", self.size().width, self.size().height);
+        let head = [size, pair(self.wumpus), pair(self.gold), self.pits.len().to_string()];
+        head.into_iter().chain(self.pits().map(pair)).join("\n")
     }
 
     /// Whether the gold can be reached with no arrow and no risk, by the simplest reasoning: a tile

@@ -74,8 +74,12 @@ fn a_robot_may_leave_a_tile_that_it_could_not_land_on() {
 fn the_search_from_a_board_agrees_with_the_search_from_the_solved_ones() {
     for class in (2..=16).flat_map(Class::with_robots).step_by(3) {
         let mut search = class.search();
-        while let Some(&board) = search.layer().last() {
-            assert_eq!(solution(board).map(|hops| hops.len()), Some(search.depth()), "{board:?}");
+        while let Some(&board) = search.layer.last() {
+            assert_eq!(
+                solution(board).map(|hops| hops.len()),
+                Some(search.depth.into()),
+                "{board:?}"
+            );
             search.advance();
         }
     }

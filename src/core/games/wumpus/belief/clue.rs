@@ -23,7 +23,7 @@ impl Facts {
     }
 
     /// What the facts demand of a board of this size.
-    pub(in crate::games::wumpus) fn within(self, size: Size) -> Self {
+    pub fn within(self, size: Size) -> Self {
         let board = TileSet::all(size);
         let (possible_pits, wumpus, gold) =
             (self.possible_pits & board, self.wumpus & board, self.gold & board);

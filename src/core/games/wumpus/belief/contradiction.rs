@@ -2,9 +2,8 @@
 
 use super::clue::{Clue, Facts, Finding};
 use super::trellis::Trellis;
-use crate::games::text::counted;
+use crate::games::text::{counted, listed};
 use crate::games::wumpus::setup::{Setup, Variant};
-use crate::games::wumpus::wording::listed;
 
 /// The most earlier clues that one message names.
 const NAMED: usize = 6;

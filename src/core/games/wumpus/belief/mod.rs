@@ -145,29 +145,14 @@ impl Knowledge {
         candidates.map(|candidates| candidates.sample(count)).unwrap_or_default()
     }
 
-    pub(super) fn odds(&self) -> Odds {
-        let tiles = || self.setup.size().tiles();
-        let unless = |gone: bool, chances: &Vec<f64>| {
-            if gone { vec![0.0; chances.len()] } else { chances.clone() }
-        };
-        let mut explored = Vec::with_capacity(self.setup.size().area());
-        explored.extend(tiles().map(|tile| self.explored.contains(tile)));
-        Odds {
-            explored,
-            pit: self.chances.pit.clone(),
-            wumpus: unless(!self.wumpus_alive(), &self.chances.wumpus),
-            gold: unless(self.has_gold(), &self.chances.gold),
-        }
-    }
-
     /// The odds for a viewer that knows the board's true `size`.
     pub(super) fn odds_on(&self, size: Size) -> Odds {
-        if size == self.setup.size() {
-            return self.odds();
-        }
         let each = |chance: fn(&Self, Tile) -> f64| {
-            let known = |tile| self.setup.size().contains(tile).then(|| chance(self, tile));
-            size.tiles().map(|tile| known(tile).unwrap_or(0.0)).collect()
+            let mut chances = vec![0.0; size.area()];
+            for tile in size.tiles().filter(|&tile| self.setup.size().contains(tile)) {
+                chances[size.index(tile)] = chance(self, tile);
+            }
+            chances
         };
         let explored = size.tiles().map(|tile| self.explored.contains(tile)).collect();
         Odds { explored, pit: each(Self::pit), wumpus: each(Self::wumpus), gold: each(Self::gold) }

@@ -18,7 +18,7 @@ pub(in crate::games::wumpus) struct SignalEstimate {
 
 impl Knowledge {
     /// One for each signal that was read, the most certain first. None with true sensors.
-    pub(in crate::games::wumpus) fn signal_estimates(&self) -> Vec<SignalEstimate> {
+    pub fn signal_estimates(&self) -> Vec<SignalEstimate> {
         let Some(readings) = &self.readings else { return Vec::new() };
         let (size, chances) = (self.setup.size(), &self.chances);
         let estimate = |tile: Tile, signal: Signal| {
@@ -28,12 +28,8 @@ impl Knowledge {
                 Signal::Stench => sources.map(|at| chances.wumpus[at]).sum(),
                 Signal::Glitter => sources.map(|at| chances.gold[at]).sum(),
             };
-            SignalEstimate {
-                tile,
-                signal,
-                is_there: there > 0.5,
-                error_chance: there.min(1.0 - there).max(0.0),
-            }
+            let error_chance = there.min(1.0 - there).max(0.0);
+            SignalEstimate { tile, signal, is_there: there > 0.5, error_chance }
         };
         let of = |signal| readings.tiles(signal).iter().map(move |tile| estimate(tile, signal));
         let mut estimates: Vec<_> = Signal::ALL.into_iter().flat_map(of).collect();
@@ -42,7 +38,7 @@ impl Knowledge {
     }
 
     /// What a robot at `pose` would know, if true sensors had given it the likeliest signals.
-    pub(in crate::games::wumpus) fn likeliest(&self, pose: TilePose) -> Option<Self> {
+    pub fn likeliest(&self, pose: TilePose) -> Option<Self> {
         let (setup, mut estimates) = (self.setup, self.signal_estimates());
         let facts_of = |estimates: &[SignalEstimate]| -> Facts {
             let clue = |estimate: &SignalEstimate| Clue {
@@ -72,7 +68,7 @@ impl Knowledge {
     }
 
     /// What the robot would know if the signal of `estimate` turned out to be the other way.
-    pub(in crate::games::wumpus) fn if_wrong(&self, estimate: SignalEstimate) -> Option<Self> {
+    pub fn if_wrong(&self, estimate: SignalEstimate) -> Option<Self> {
         let mut readings = self.readings.clone()?;
         readings.suppose(estimate.tile, estimate.signal, !estimate.is_there);
         let chances = infer(self.setup, &self.facts, Some(&readings))?;

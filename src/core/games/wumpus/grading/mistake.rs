@@ -107,14 +107,9 @@ pub struct Blunder {
     pub win_chances: Option<[f64; 2]>,
 }
 
-impl Blunder {
-    pub(super) fn new(knowledge: &Knowledge, mistake: Mistake, best: Advice) -> Self {
-        let did = mistake.act.map_or("forfeited".into(), |act| describe(knowledge, act));
-        Self { mistake, did, best, win_chances: None }
-    }
-}
-
-fn describe(knowledge: &Knowledge, act: Act) -> String {
+/// `None` stands for a forfeit.
+pub(super) fn describe(knowledge: &Knowledge, act: Option<Act>) -> String {
+    let Some(act) = act else { return "forfeited".into() };
     let here = knowledge.pose;
     let next = act.apply(knowledge.setup.size(), here);
     match act {

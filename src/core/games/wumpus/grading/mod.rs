@@ -105,7 +105,7 @@ impl Grader {
             let win_chances = self.values().map(|mut values| {
                 [mistake.act, Some(best.act)].map(|act| values.win_chance(knowledge, act))
             });
-            Blunder { win_chances, ..Blunder::new(knowledge, mistake, best) }
+            Blunder { mistake, did: mistake::describe(knowledge, mistake.act), best, win_chances }
         };
         mistakes.iter().map(explain).collect()
     }

@@ -48,13 +48,13 @@ pub(in crate::games::wumpus) struct Caution {
 }
 
 impl Caution {
-    pub(in crate::games::wumpus) fn new(knowledge: &Knowledge) -> Self {
+    pub fn new(knowledge: &Knowledge) -> Self {
         let (progress, anchor) = ((knowledge.explored, knowledge.shot), knowledge.pose);
         Self { progress, anchor, decisions_since: 0, choice: None, errand: None }
     }
 
     /// Ask after every percept. `routes` start at the robot and run over the explored tiles.
-    pub(in crate::games::wumpus) fn next_step(
+    pub fn next_step(
         &mut self,
         strategy: &Strategy,
         knowledge: &Knowledge,

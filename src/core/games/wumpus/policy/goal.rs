@@ -22,7 +22,7 @@ impl Goal {
     }
 
     /// Where the walk to it ends.
-    pub(in crate::games::wumpus) fn end(self, routes: &Routes) -> TilePose {
+    pub fn end(self, routes: &Routes) -> TilePose {
         let home = || routes.arrival(HOME).expect("the explored tiles lead home").1;
         self.pose().unwrap_or_else(home)
     }

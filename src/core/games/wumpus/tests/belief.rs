@@ -98,13 +98,15 @@ fn check_refusals(knowledge: &Knowledge, worlds: &Worlds) {
         if let Err(contradiction) = verdict {
             let text = contradiction.to_string();
             assert!(text.contains(&format!("{} in step", knowledge.pose.tile)), "{text}");
-            assert_eq!((tried.odds(), tried.facts), (knowledge.odds(), knowledge.facts));
+            let summary = |it: &Knowledge| (it.odds_on(it.setup.size()), it.facts);
+            assert_eq!(summary(&tried), summary(knowledge));
         }
     }
 }
 
 fn check_odds(knowledge: &Knowledge, worlds: &Worlds) {
-    let (size, odds) = (knowledge.setup.size(), knowledge.odds());
+    let size = knowledge.setup.size();
+    let odds = knowledge.odds_on(size);
     let total: u64 = worlds.iter().map(|(_, weight)| weight).sum();
     let check = |chances: &[f64], holds: fn(&Arena, Tile) -> bool| {
         for (tile, &chance) in size.tiles().zip(chances) {

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use super::prior::{placements, worlds_with};
 use super::{
-    Act, Arena, Decision, Player, Policy, Settings, Setup, Signals, Strategy, Tally, Trial,
+    Act, Arena, Choice, Player, Playout, Policy, Settings, Setup, Signals, Strategy, Tally, Trial,
     Variant, World, Worlds, read_worlds,
 };
 use crate::games::cancel::Cancel;
@@ -40,6 +40,17 @@ fn strategy(setup: Setup, policy: Policy, probe_shots: bool) -> Arc<Strategy> {
     Arc::new(Strategy::prepare(setup, settings, &Cancel::default()).unwrap())
 }
 
+impl Trial {
+    pub fn play(&self, strategy: &Arc<Strategy>, batch: usize) -> Tally {
+        let batch = self.batch(batch);
+        let mut tally = Tally::default();
+        for Playout { result, worlds, .. } in Playout::all(strategy, &batch) {
+            tally = worlds.iter().fold(tally, |sum, &at| sum + Tally::of(result, batch[at].1));
+        }
+        tally
+    }
+}
+
 fn tally(strategy: &Arc<Strategy>, worlds: Worlds) -> Tally {
     let trial = Trial { setup: strategy.setup(), worlds };
     (0..trial.batches()).fold(Tally::default(), |sum, at| sum + trial.play(strategy, at))
@@ -53,7 +64,7 @@ fn play_every_world(setup: Setup, policy: Policy, probe_shots: bool) -> Tally {
 fn play(
     strategy: &Arc<Strategy>,
     world: World,
-    watch: impl FnMut(&Player, &Arena, &Decision),
+    watch: impl FnMut(&Player, &Arena, &Choice),
 ) -> Arena {
     play_in(strategy, Arena::new(world), watch)
 }
@@ -61,7 +72,7 @@ fn play(
 fn play_in(
     strategy: &Arc<Strategy>,
     mut arena: Arena,
-    mut watch: impl FnMut(&Player, &Arena, &Decision),
+    mut watch: impl FnMut(&Player, &Arena, &Choice),
 ) -> Arena {
     let mut player = Player::new(Arc::clone(strategy));
     player.observe(arena.sense()).unwrap();

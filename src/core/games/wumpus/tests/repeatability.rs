@@ -1,7 +1,8 @@
 //! What recordings and seeds rely on, and no release may change.
 
 use super::{ACTS, play, setup, strategy};
-use crate::games::wumpus::{Policy, Variant, World, grid_text};
+use crate::games::wumpus::world_file::tests::grid_text;
+use crate::games::wumpus::{Policy, Variant, World};
 
 #[test]
 fn a_seed_gives_the_same_world_for_ever() {

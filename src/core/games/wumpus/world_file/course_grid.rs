@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use super::draft::{Draft, is_square};
 use super::grid::{self, WITH_SIGNALS};
 use super::walls;
-use crate::games::text::{Count, Line, Parsed, TextError, is_noise, printable};
+use crate::games::text::{Count, Line, Parsed, TextError, printable};
 
 const DASHES: [char; 4] = ['-', '_', '–', '—'];
 
@@ -23,12 +23,11 @@ pub(super) fn read(
     under_title: UnderTitle,
 ) -> Option<Result<Parsed<Draft>, TextError>> {
     let is_walled_row = |line| symbols(line).filter(|&c| !is_plain(c) && c != '#').count() < 2;
-    let has_walls =
-        match walls::remove(&mut lines, |line| is_walled_row(line) || one_stranger(line).is_some())
-        {
-            Ok(found) => found,
-            Err(error) => return Some(Err(error)),
-        };
+    let is_row = |line| is_walled_row(line) || one_stranger(line).is_some();
+    let has_walls = match walls::remove(&mut lines, is_row) {
+        Ok(found) => found,
+        Err(error) => return Some(Err(error)),
+    };
     lines.iter_mut().for_each(|line| *line = line.without_comment());
 
     let mut dialect = Dialect::of(&lines, has_walls)?;
@@ -189,7 +188,7 @@ fn dotted_cells(row: Line<'_>) -> Vec<&str> {
 
 /// The characters of a line that are not layout.
 fn symbols(line: Line<'_>) -> impl Iterator<Item = char> {
-    line.text.chars().filter(|&c| !(c.is_whitespace() || is_noise(c) || ",;|".contains(c)))
+    line.text.chars().filter(|&c| !walls::is_filler(c))
 }
 
 fn is_plain(c: char) -> bool {

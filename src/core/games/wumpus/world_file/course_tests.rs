@@ -2,7 +2,8 @@
 
 use proptest::prelude::*;
 
-use super::{grid_text, read_worlds};
+use super::read_worlds;
+use super::tests::grid_text;
 use crate::games::text::styles::{mangled, seeded};
 use crate::games::wumpus::World;
 

@@ -11,15 +11,13 @@ mod keywords;
 mod numbers;
 mod signals;
 #[cfg(test)]
-mod tests;
+pub(super) mod tests;
 mod walls;
 
 use course_grid::UnderTitle;
 use draft::Draft;
 pub(crate) use grid::ALPHABET;
 use keywords::Vocabulary;
-#[cfg(test)]
-pub(super) use tests::grid_text;
 
 use super::{Variant, World};
 use crate::games::text::{self, Line, Parsed, TextError};

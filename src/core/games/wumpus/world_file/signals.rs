@@ -4,7 +4,6 @@ use super::draft::{Draft, Thing};
 use crate::games::grid::Tile;
 use crate::games::text::counted;
 
-#[derive(Default)]
 pub(super) struct WrittenSignals {
     pub breezes: Vec<Thing>,
     pub stenches: Vec<Thing>,

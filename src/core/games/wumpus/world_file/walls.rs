@@ -8,7 +8,7 @@ use crate::games::text::{Line, Position, TextError, is_noise};
 /// The shortest wall that can enclose a world.
 const SHORTEST: usize = 4;
 
-fn is_filler(c: char) -> bool {
+pub(super) fn is_filler(c: char) -> bool {
     c.is_whitespace() || is_noise(c) || ",;|".contains(c)
 }
 

@@ -9,11 +9,7 @@ use crate::games::grid::Tile;
 
 impl Trellis {
     /// Draws one world by its weight, and calls `put` for at least the tiles that hold something.
-    pub(in crate::games::wumpus::belief) fn draw(
-        &self,
-        rng: &mut impl Rng,
-        mut put: impl FnMut(Tile, Content),
-    ) {
+    pub fn draw(&self, rng: &mut impl Rng, mut put: impl FnMut(Tile, Content)) {
         let mut at = 0;
         while at < self.latest {
             let edges = &self.edges[self.edges.partition_point(|edge| edge.from < at)..];

@@ -36,7 +36,7 @@ pub struct Page {
 
 impl ExactPlan {
     /// `None` for a board that is too large to solve, or whose size is hidden.
-    pub(in crate::games::wumpus::policy) fn best(
+    pub fn best(
         setup: Setup,
         settings: Settings,
         cancel: &Cancel,

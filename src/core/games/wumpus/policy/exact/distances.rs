@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::free_walk::Prospect;
-use super::mask::{MOST_TILES, Mask};
 use super::model::{BeliefMasks, Model};
+use super::weights::{MOST_TILES, Mask};
 use crate::games::grid::{Heading, Routes, TilePose, TileSet};
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::Policy;
@@ -52,11 +52,8 @@ impl Distances {
             let via =
                 |pose| Some(i64::from(from.cost(pose)?) + 1 + leave(&open[slot(model, pose)]));
             let cheapest = |tile| {
-                let cost = Heading::ALL
-                    .iter()
-                    .filter_map(|&heading| via(TilePose { tile, heading }))
-                    .min();
-                Some((cost?, model.bit(tile)))
+                let arrivals = Heading::ALL.map(|heading| TilePose { tile, heading });
+                Some((arrivals.into_iter().filter_map(via).min()?, model.bit(tile)))
             };
             let mut fetch: Vec<_> = size.tiles().filter_map(cheapest).collect();
             fetch.sort_unstable();
@@ -121,11 +118,8 @@ impl Distances {
 
 /// In the order of [`slot`].
 fn poses(model: &Model) -> impl Iterator<Item = TilePose> {
-    model
-        .setup
-        .size()
-        .tiles()
-        .flat_map(|tile| Heading::ALL.map(|heading| TilePose { tile, heading }))
+    let tiles = model.setup.size().tiles();
+    tiles.flat_map(|tile| Heading::ALL.map(|heading| TilePose { tile, heading }))
 }
 
 fn slot(model: &Model, pose: TilePose) -> usize {

@@ -3,7 +3,6 @@
 mod book;
 mod distances;
 mod free_walk;
-mod mask;
 mod model;
 mod search;
 mod values;
@@ -67,12 +66,9 @@ impl ExactPlan {
             let walk = distances.walks(belief.seen, pose).cost(model, goal);
             let actions = walk * weight + belief.grabs(&branches);
             worth.value += copies * (model.payoff(belief, weight, goal, &branches)? - actions);
+            let counted = |branch: Branch| Branch { copies: copies * branch.copies, ..branch };
             match goal.pose() {
-                Some(pose) => pending.extend(
-                    branches
-                        .into_iter()
-                        .map(|branch| (Branch { copies: copies * branch.copies, ..branch }, pose)),
-                ),
+                Some(pose) => pending.extend(branches.into_iter().map(|it| (counted(it), pose))),
                 None if belief.has_gold() => worth.wins += model.stakes.first * copies * weight,
                 None => {}
             }

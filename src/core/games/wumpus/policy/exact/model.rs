@@ -2,8 +2,7 @@
 
 use std::array;
 
-use super::mask::{MOST_TILES, Mask, indices};
-use super::weights::Weights;
+use super::weights::{MOST_TILES, Mask, Weights, indices};
 use crate::games::grid::{Heading, Tile, TilePose, TileSet};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::Goal;
@@ -107,13 +106,8 @@ impl Model {
     /// The beliefs after the first percept.
     pub(super) fn starts(&self) -> Vec<Branch> {
         let anywhere = self.everywhere() & !self.bit(HOME);
-        let prior = BeliefMasks {
-            seen: 0,
-            breezy: 0,
-            wumpus: anywhere,
-            gold: anywhere,
-            arrow: Arrow::Ready,
-        };
+        let (wumpus, gold) = (anywhere, anywhere);
+        let prior = BeliefMasks { seen: 0, breezy: 0, wumpus, gold, arrow: Arrow::Ready };
         self.branches(prior, Goal::Enter(self.setup.start()))
     }
 
@@ -193,15 +187,9 @@ impl Model {
                 } else {
                     add(BeliefMasks { wumpus: hit, arrow, ..belief }, 1);
                 }
-                if belief.wumpus != hit {
-                    add(
-                        BeliefMasks {
-                            wumpus: belief.wumpus & !hit,
-                            arrow: Arrow::Missed,
-                            ..belief
-                        },
-                        1,
-                    );
+                let elsewhere = belief.wumpus & !hit;
+                if elsewhere != 0 {
+                    add(BeliefMasks { wumpus: elsewhere, arrow: Arrow::Missed, ..belief }, 1);
                 }
             }
             Goal::Leave => {}

@@ -80,18 +80,13 @@ impl ExactSearch {
     }
 
     /// The best goal, and its value summed over the worlds of the branch's belief.
-    pub(super) fn solve(
-        &mut self,
-        branch: Branch,
-        pose: TilePose,
-    ) -> Result<(Goal, i64), Cancelled> {
+    pub fn solve(&mut self, branch: Branch, pose: TilePose) -> Result<(Goal, i64), Cancelled> {
         let at = self.position(branch, pose) as usize;
         loop {
-            match self.positions[at] {
-                SearchState { settled: Some(goal), upper_bound, .. } => {
-                    return Ok((goal, upper_bound));
-                }
-                SearchState { upper_bound, weight, .. } => self.lower(at, upper_bound - weight)?,
+            let SearchState { settled, upper_bound, weight, .. } = self.positions[at];
+            match settled {
+                Some(goal) => return Ok((goal, upper_bound)),
+                None => self.lower(at, upper_bound - weight)?,
             }
         }
     }
@@ -138,10 +133,8 @@ impl ExactSearch {
             match self.moves[best].links.clone() {
                 None => self.open(best, belief, weight),
                 Some(links) => {
-                    self.lower_all(
-                        links,
-                        upper_bound - target.max(runner_up - weight / OVERSHOOT - 1),
-                    )?;
+                    let lowered = target.max(runner_up - weight / OVERSHOOT - 1);
+                    self.lower_all(links, upper_bound - lowered)?;
                 }
             }
         }

@@ -48,7 +48,7 @@ pub(in crate::games::wumpus) struct Values {
 
 impl Values {
     /// `None` where the `score` policy is not exact.
-    pub(in crate::games::wumpus) fn new(setup: Setup) -> Option<Self> {
+    pub fn new(setup: Setup) -> Option<Self> {
         let settings = Settings::BEST_SCORE;
         // The search counts on signals to find a short way home.
         if setup.conditions().silent_with_gold() {
@@ -70,22 +70,18 @@ impl Values {
     }
 
     /// The best expected score before the first percept.
-    pub(in crate::games::wumpus) fn optimum(&mut self) -> f64 {
+    pub fn optimum(&mut self) -> f64 {
         let (starts, pose) = (self.model.starts(), self.model.setup.start());
         let total: i64 = starts.iter().map(|&branch| self.solve(branch, pose).1).sum();
         total as f64 / starts.iter().map(|branch| branch.weight).sum::<i64>() as f64
     }
 
-    pub(in crate::games::wumpus) fn best(&mut self, knowledge: &Knowledge) -> BestPlan {
+    pub fn best(&mut self, knowledge: &Knowledge) -> BestPlan {
         self.value(self.position(knowledge)).0
     }
 
     /// The best expected score, less the best after `act`. `None` stands for a forfeit.
-    pub(in crate::games::wumpus) fn cost(
-        &mut self,
-        knowledge: &Knowledge,
-        act: Option<Act>,
-    ) -> f64 {
+    pub fn cost(&mut self, knowledge: &Knowledge, act: Option<Act>) -> f64 {
         let position = self.position(knowledge);
         let after = match act {
             Some(act) => self.value_of_act(position, act, knowledge.shot.is_none()),
@@ -95,11 +91,7 @@ impl Values {
     }
 
     /// The chance of winning after `act`, with the best play from there on.
-    pub(in crate::games::wumpus) fn win_chance(
-        &mut self,
-        knowledge: &Knowledge,
-        act: Option<Act>,
-    ) -> f64 {
+    pub fn win_chance(&mut self, knowledge: &Knowledge, act: Option<Act>) -> f64 {
         let position @ Position { belief, weight, pose, .. } = self.position(knowledge);
         let Some(act) = act else { return 0.0 };
         let next = act.apply(self.model.setup.size(), pose);
