@@ -1,7 +1,6 @@
 //! One game: the feedback that is expected next, and the command that is outstanding.
 
 use std::collections::VecDeque;
-use std::fmt;
 use std::mem::take;
 use std::sync::Arc;
 use std::time::Duration;
@@ -26,8 +25,12 @@ const REPEAT_PERIOD: Duration = Duration::from_millis(100);
 const MAX_QUEUED_FEEDBACK: usize = 1024;
 
 /// A percept or a result: what the robot or the referee sends back to the agent.
+#[derive(derive_more::Display)]
+#[display("{_variant} (episode {})", self.episode())]
 pub(super) enum Feedback {
+    #[display("percept {}", _0.step)]
     Percept(Percept),
+    #[display("the result of step {} from \"{}\"", _0.step, printable(&_0.robot))]
     Result(CommandResult),
 }
 
@@ -37,18 +40,6 @@ impl Feedback {
             Self::Percept(percept) => percept.episode,
             Self::Result(result) => result.episode,
         }
-    }
-}
-
-impl fmt::Display for Feedback {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Percept(percept) => write!(f, "percept {}", percept.step)?,
-            Self::Result(CommandResult { step, robot, .. }) => {
-                write!(f, "the result of step {step} from \"{}\"", printable(robot))?;
-            }
-        }
-        write!(f, " (episode {})", self.episode())
     }
 }
 

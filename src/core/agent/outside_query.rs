@@ -1,6 +1,5 @@
 //! One query to an outside player, and the reply. The host runs the query, since it may block.
 
-use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::games::cancel::Cancel;
@@ -8,6 +7,8 @@ use crate::games::hotspot::{self, Hop, Layout};
 use crate::outside::{ActionSource, Choice, Observation};
 use crate::protocol::Board;
 
+#[derive(derive_more::Debug)]
+#[debug("{kind:?}")]
 pub(super) struct Query {
     pub source: Arc<Mutex<dyn ActionSource>>,
     pub episode: u32,
@@ -51,11 +52,5 @@ impl Query {
             },
         };
         Reply { episode: self.episode, content }
-    }
-}
-
-impl fmt::Debug for Query {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.kind.fmt(f)
     }
 }

@@ -1,7 +1,6 @@
 //! Searches, which the host may run on any thread, and the cache of their solutions.
 
 use std::collections::VecDeque;
-use std::fmt;
 use std::sync::Arc;
 
 use super::outside_query::{Query, Reply};
@@ -37,19 +36,14 @@ pub(super) enum Work {
 }
 
 /// What a [`Search`] found.
-#[derive(Clone)]
+#[derive(Clone, derive_more::Debug)]
+#[debug("Solved {{ .. }}")]
 pub struct Solved(pub(super) SearchResult);
 
 #[derive(Clone)]
 pub(super) enum SearchResult {
     Solution(Problem, Result<Solution, Cancelled>),
     Reply(Reply),
-}
-
-impl fmt::Debug for Solved {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Solved").finish_non_exhaustive()
-    }
 }
 
 impl Search {

@@ -1,8 +1,8 @@
 use std::f64::consts::{FRAC_PI_2, PI};
-use std::fmt;
 
 /// A compass direction, in the order of left turns from yaw 0.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Heading {
     East,
     North,
@@ -37,11 +37,5 @@ impl Heading {
     /// The change in x and y of one step this way.
     pub fn delta(self) -> (i8, i8) {
         [(1, 0), (0, 1), (-1, 0), (0, -1)][self as usize]
-    }
-}
-
-impl fmt::Display for Heading {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(["east", "north", "west", "south"][*self as usize])
     }
 }

@@ -1,9 +1,8 @@
-use std::fmt;
-
 use super::{PoseInTiles, Size, Tile};
 
 /// A tile's centre on the board or beside it, where a robot that is not playing is parked.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("({x},{y})")]
 pub struct Spot {
     pub x: i8,
     pub y: i8,
@@ -36,11 +35,5 @@ impl Spot {
 impl From<Tile> for Spot {
     fn from(tile: Tile) -> Self {
         Self { x: tile.x as i8, y: tile.y as i8 }
-    }
-}
-
-impl fmt::Display for Spot {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({},{})", self.x, self.y)
     }
 }

@@ -1,8 +1,7 @@
-use std::fmt;
-
 use super::Heading;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, derive_more::Display)]
+#[display("({x},{y})")]
 pub struct Tile {
     pub x: u8,
     pub y: u8,
@@ -14,12 +13,6 @@ impl Tile {
     }
 }
 
-impl fmt::Display for Tile {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "({},{})", self.x, self.y)
-    }
-}
-
 /// A robot on the centre of a tile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TilePose {
@@ -28,7 +21,8 @@ pub struct TilePose {
 }
 
 /// The extent of a board, in tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+#[display("{width}x{height}")]
 pub struct Size {
     pub width: u8,
     pub height: u8,
@@ -68,11 +62,5 @@ impl Size {
 
     pub fn neighbours(self, tile: Tile) -> impl Iterator<Item = Tile> {
         Heading::ALL.into_iter().filter_map(move |heading| self.step(tile, heading))
-    }
-}
-
-impl fmt::Display for Size {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}x{}", self.width, self.height)
     }
 }

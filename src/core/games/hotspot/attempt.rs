@@ -1,6 +1,5 @@
 //! Somebody's jumps on a board, as they are written and as far as they are legal.
 
-use std::fmt;
 use std::iter::successors;
 
 use super::check::IllegalJump;
@@ -151,12 +150,6 @@ fn without_numbering(text: &str) -> &str {
 fn tile(x: &str, y: &str) -> Result<Tile, NoJump> {
     let number = |word: &str| word.parse().map_err(|_| NoJump::Form);
     Ok(Tile::new(number(x)?, number(y)?))
-}
-
-impl fmt::Display for Hop {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} -> {}", self.from, self.to)
-    }
 }
 
 #[cfg(test)]

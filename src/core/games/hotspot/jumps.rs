@@ -4,7 +4,8 @@ use super::layout::{EAST_EDGE, Layout, SIDE, TILES, Tiles, WEST_EDGE, neighbours
 use crate::games::grid::Tile;
 
 /// One jump.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("{from} -> {to}")]
 pub struct Hop {
     pub from: Tile,
     pub to: Tile,

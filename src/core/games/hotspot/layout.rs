@@ -1,7 +1,5 @@
 //! Where the robots stand.
 
-use std::fmt;
-
 use crate::games::grid::{Heading, Tile, TilePose};
 
 /// A set of tiles: one bit each in reading order, so bit 0 is the top left corner.
@@ -35,7 +33,8 @@ pub(super) fn subsets(tiles: Tiles, size: u32) -> impl Iterator<Item = Tiles> {
     all.filter(move |set| set.count_ones() == size)
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Colour {
     Red,
     Green,
@@ -61,12 +60,6 @@ impl Colour {
     }
 }
 
-impl fmt::Display for Colour {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(["red", "green", "blue"][*self as usize])
-    }
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Robot {
     pub name: String,
@@ -86,7 +79,9 @@ impl Robot {
 ///
 /// It parses from four rows of `R`, `G`, `B` and `.`, top row first, on four lines or joined by
 /// `/`, and displays as four lines.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, derive_more::Display, derive_more::Debug)]
+#[debug("Layout({})", self.rows().join("/"))]
+#[display("{}", self.rows().join("\n"))]
 pub struct Layout(
     /// Three [`Tiles`] side by side: all robots, the red and blue ones, and the red one. One word
     /// keeps the search in registers.
@@ -169,17 +164,5 @@ impl Layout {
             Some(Robot { name, colour, tile: tile(bit) })
         };
         (0..TILES).filter_map(robot).collect()
-    }
-}
-
-impl fmt::Display for Layout {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.rows().join("\n"))
-    }
-}
-
-impl fmt::Debug for Layout {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Layout({})", self.rows().join("/"))
     }
 }

@@ -1,7 +1,6 @@
-use std::fmt;
-
 /// A place in a text as an editor shows it: both count from 1, and columns count characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display("line {line}, column {column}")]
 pub struct Position {
     pub line: u32,
     pub column: u32,
@@ -10,12 +9,6 @@ pub struct Position {
 impl Position {
     pub fn error(self, problem: impl Into<String>) -> TextError {
         TextError { at: Some(self), problem: problem.into() }
-    }
-}
-
-impl fmt::Display for Position {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "line {}, column {}", self.line, self.column)
     }
 }
 

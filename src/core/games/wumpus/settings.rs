@@ -6,7 +6,8 @@ use std::str::FromStr;
 use itertools::Itertools;
 
 /// What the agent plays Wumpus for.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, derive_more::Display)]
+#[display("{}", self.name())]
 #[non_exhaustive]
 pub enum Policy {
     /// A few fixed rules that never risk death. Its moves stay the same in every release.
@@ -60,12 +61,6 @@ impl Policy {
             Self::Bold => "The most wins, whatever the risk",
             Self::Score => "The highest expected score",
         }
-    }
-}
-
-impl fmt::Display for Policy {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(self.name())
     }
 }
 

@@ -13,7 +13,8 @@ use crate::games::text::counted;
 /// Where every game starts and ends.
 pub const HOME: Tile = Tile::new(0, 0);
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub enum Variant {
     /// Gold glitters on its neighbours, the arrow reaches one tile, and nothing shares a tile.
     #[default]
@@ -39,15 +40,6 @@ impl Variant {
         let both = if self == Self::Classic { pit * wumpus } else { 0.0 };
         // Rounding must not make a tile that holds one or the other look survivable.
         Some(pit + wumpus - both).filter(|&risk| risk < 1.0 - 1e-12).unwrap_or(1.0)
-    }
-}
-
-impl fmt::Display for Variant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Wumpus => "wumpus",
-            Self::Classic => "classic",
-        })
     }
 }
 

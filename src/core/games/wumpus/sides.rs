@@ -1,6 +1,5 @@
 //! What an agent knows of a board whose size it is not told.
 
-use std::fmt;
 use std::str::FromStr;
 
 use itertools::Itertools;
@@ -11,7 +10,8 @@ pub(super) const SHORTEST_SIDE: u8 = 2;
 pub(super) const LONGEST_SIDE: u8 = TileSet::SIDE as u8;
 
 /// The width and the height are each equally likely to be any of these numbers of tiles.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, derive_more::Display)]
+#[display("{least}-{most}")]
 pub struct Sides {
     least: u8,
     most: u8,
@@ -49,11 +49,5 @@ impl FromStr for Sides {
         let (least, most) = (side(least)?, side(most)?);
         let is_in_order = [SHORTEST_SIDE, least, most, LONGEST_SIDE].is_sorted();
         is_in_order.then_some(Self { least, most }).ok_or(BadSides)
-    }
-}
-
-impl fmt::Display for Sides {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}-{}", self.least, self.most)
     }
 }

@@ -1,12 +1,10 @@
 //! The results of many games.
 
-use std::ops::Add;
-
 use super::arena::Outcome;
 use super::history::GameResult;
 
 /// Weighted sums over finished games. They are whole numbers, so their order cannot matter.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Add)]
 pub struct Tally {
     pub games: u64,
     /// How many games ended so, whatever their weight.
@@ -20,7 +18,7 @@ pub struct Tally {
     pub score: Sums,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, derive_more::Add)]
 pub struct Sums {
     values: i128,
     squares: i128,
@@ -61,30 +59,5 @@ impl Sums {
     pub fn of(value: i128, weight: u64) -> Self {
         let values = i128::from(weight) * value;
         Self { values, squares: values * value }
-    }
-}
-
-impl Add for Sums {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { values: self.values + other.values, squares: self.squares + other.squares }
-    }
-}
-
-impl Add for Tally {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            games: self.games + other.games,
-            won: self.won + other.won,
-            died: self.died + other.died,
-            weights: self.weights + other.weights,
-            wins: self.wins + other.wins,
-            deaths: self.deaths + other.deaths,
-            actions: self.actions + other.actions,
-            score: self.score + other.score,
-        }
     }
 }

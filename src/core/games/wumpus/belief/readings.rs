@@ -1,7 +1,5 @@
 //! What sensors that may be wrong have said of each tile.
 
-use std::fmt;
-
 use super::clue::Finding;
 use super::layers::{Layer, breeze_bit};
 use crate::games::grid::{Tile, TileSet};
@@ -11,7 +9,8 @@ use crate::games::wumpus::setup::Setup;
 const STRONGEST: f64 = 1e9;
 
 /// A signal that may be misread.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[display(rename_all = "lowercase")]
 pub(in crate::games::wumpus) enum Signal {
     Breeze,
     Stench,
@@ -27,16 +26,6 @@ impl Signal {
             Self::Stench => Finding::Stench(is_there),
             Self::Glitter => Finding::Glitter(is_there),
         }
-    }
-}
-
-impl fmt::Display for Signal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Breeze => "breeze",
-            Self::Stench => "stench",
-            Self::Glitter => "glitter",
-        })
     }
 }
 
