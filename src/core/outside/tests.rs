@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::*;
 use crate::agent::{Agent, Input, Output, Search};
-use crate::games::wumpus::Settings;
+use crate::games::wumpus::{Act, Settings};
 use crate::protocol::{Action, Command, Message};
 
 /// Always moves forward, and records the episode, step and bump of each observation.

@@ -41,8 +41,7 @@ impl Routes {
 
     /// The cheapest way to arrive on `tile`, and its cost.
     pub(crate) fn arrival(&self, tile: Tile) -> Option<(u16, TilePose)> {
-        let poses = Heading::ALL.into_iter().map(|heading| TilePose { tile, heading });
-        poses.filter_map(|pose| Some((self.cost(pose)?, pose))).min_by_key(|&(cost, _)| cost)
+        tile.poses().filter_map(|pose| Some((self.cost(pose)?, pose))).min_by_key(|&(cost, _)| cost)
     }
 
     /// The pose after each action on the way to `to`; none if `to` is the start or out of reach.

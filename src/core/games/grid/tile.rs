@@ -11,6 +11,10 @@ impl Tile {
     pub const fn new(x: u8, y: u8) -> Self {
         Self { x, y }
     }
+
+    pub(crate) fn poses(self) -> impl Iterator<Item = TilePose> {
+        Heading::ALL.into_iter().map(move |heading| TilePose { tile: self, heading })
+    }
 }
 
 /// A robot on the centre of a tile.

@@ -15,8 +15,6 @@ use crate::games::wumpus::sides::Sides;
 
 /// One size that the board may still have.
 struct Candidate {
-    setup: Setup,
-    facts: Facts,
     trellis: Trellis,
     likelihood: f64,
 }
@@ -46,9 +44,8 @@ impl Candidates {
             let is_possible = (board - TileSet::all(setup.size())).is_empty()
                 && (visited - board).is_empty()
                 && setup.pits().is_none_or(|pits| pits <= sized.room_for_pits());
-            let facts = Some(facts.within(size)).filter(|_| is_possible)?;
-            let trellis = Trellis::new(sized, facts, None)?;
-            Some(Candidate { setup: sized, facts, likelihood: trellis.likelihood(&facts), trellis })
+            let trellis = Trellis::new(sized, is_possible.then(|| facts.within(size))?, None)?;
+            Some(Candidate { likelihood: trellis.likelihood(), trellis })
         };
         let all: Vec<Candidate> = sides.sizes().filter_map(candidate).collect();
         let total = all.iter().map(|it| it.likelihood).sum();
@@ -58,15 +55,15 @@ impl Candidates {
     pub(super) fn chances(&self) -> Chances {
         let size = self.setup.size();
         let mut sums = vec![TileWeights::default(); size.area()];
-        for Candidate { setup, facts, trellis, likelihood } in &self.all {
-            let Chances { pit, wumpus, gold, .. } = chances(trellis, *setup, facts, None);
-            for (at, tile) in setup.size().tiles().enumerate() {
+        for Candidate { trellis, likelihood } in &self.all {
+            let Chances { pit, wumpus, gold, .. } = chances(trellis, None);
+            for (at, tile) in trellis.setup.size().tiles().enumerate() {
                 let sum = &mut sums[size.index(tile)];
                 sum.on_board += likelihood;
                 sum.pit += likelihood * pit[at];
                 sum.wumpus += likelihood * wumpus[at];
                 sum.gold += likelihood * gold[at];
-                sum.deadly += likelihood * setup.variant().risk(pit[at], wumpus[at]);
+                sum.deadly += likelihood * self.setup.variant().risk(pit[at], wumpus[at]);
             }
         }
         Chances {
@@ -83,10 +80,10 @@ impl Candidates {
     pub(super) fn sample(&self, count: usize) -> Vec<Hazards> {
         let (mut rng, mut so_far) = (ChaCha8Rng::seed_from_u64(0), 0.0);
         let mut sample = Vec::with_capacity(count);
-        for Candidate { setup, facts, trellis, likelihood } in &self.all {
+        for Candidate { trellis, likelihood } in &self.all {
             so_far += likelihood;
             let numbers = sample.len()..(count as f64 * so_far / self.total).round() as usize;
-            sample.extend(draws(trellis, setup.size(), facts, numbers, &mut rng));
+            sample.extend(draws(trellis, numbers, &mut rng));
         }
         sample
     }

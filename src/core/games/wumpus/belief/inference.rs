@@ -11,7 +11,7 @@ use super::trellis::{Content, Trellis, Weights};
 use crate::games::grid::{Size, Tile, TileSet};
 use crate::games::wumpus::setup::Setup;
 
-/// For each tile, by [`Size::index`](crate::games::grid::Size::index), the chance that a thing is there.
+/// For each tile, by [`Size::index`], the chance that a thing is there.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Chances {
     pub pit: Vec<f64>,
@@ -35,15 +35,11 @@ pub(in crate::games::wumpus) struct Hazards {
 
 /// `None` if no world fits the facts.
 pub(super) fn infer(setup: Setup, facts: &Facts, readings: Option<&Readings>) -> Option<Chances> {
-    Some(chances(&Trellis::new(setup, *facts, readings)?, setup, facts, readings))
+    Some(chances(&Trellis::new(setup, *facts, readings)?, readings))
 }
 
-pub(super) fn chances(
-    trellis: &Trellis,
-    setup: Setup,
-    facts: &Facts,
-    readings: Option<&Readings>,
-) -> Chances {
+pub(super) fn chances(trellis: &Trellis, readings: Option<&Readings>) -> Chances {
+    let Trellis { setup, facts, .. } = trellis;
     let weights = trellis.weights();
     let share = |content: Content| {
         let of = |tile: &Weights| match tile[content as usize] {
@@ -72,22 +68,20 @@ pub(super) fn chances(
 /// `count` draws from the worlds that fit, with a fixed seed; none if no world does.
 pub(super) fn sample(setup: Setup, facts: &Facts, count: usize) -> Vec<Hazards> {
     let Some(trellis) = Trellis::new(setup, *facts, None) else { return Vec::new() };
-    draws(&trellis, setup.size(), facts, 0..count, &mut ChaCha8Rng::seed_from_u64(0))
+    draws(&trellis, 0..count, &mut ChaCha8Rng::seed_from_u64(0))
 }
 
 /// The draws of a sample that have these `numbers`.
 pub(super) fn draws(
     trellis: &Trellis,
-    size: Size,
-    facts: &Facts,
     numbers: Range<usize>,
     rng: &mut ChaCha8Rng,
 ) -> Vec<Hazards> {
-    let lairs: Vec<Tile> = facts.wumpus.iter().collect();
+    let lairs: Vec<Tile> = trellis.facts.wumpus.iter().collect();
     let draw = |index: usize| {
         // Where the trellis leaves the wumpus out its tiles are equally likely, and take turns.
         let wumpus = lairs[index % lairs.len()];
-        let mut hazards = Hazards { pits: TileSet::EMPTY, wumpus, size };
+        let mut hazards = Hazards { pits: TileSet::EMPTY, wumpus, size: trellis.setup.size() };
         trellis.draw(rng, |tile, content| match content {
             Content::Pit => hazards.pits.insert(tile),
             Content::Wumpus => hazards.wumpus = tile,

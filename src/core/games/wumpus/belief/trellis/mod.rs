@@ -60,8 +60,8 @@ struct Edge {
 }
 
 pub(super) struct Trellis {
-    setup: Setup,
-    facts: Facts,
+    pub setup: Setup,
+    pub facts: Facts,
     /// The weight of a pit against an empty tile.
     pit_weight: f64,
     /// The tiles that have no layer, because they are all alike.
@@ -87,31 +87,29 @@ impl Trellis {
     /// Takes one off `budget` for each node. Also `None` if that runs out.
     pub(super) fn within(
         setup: Setup,
-        mut facts: Facts,
+        facts: Facts,
         readings: Option<&Readings>,
         budget: &mut usize,
     ) -> Option<Self> {
         if facts.wumpus.is_empty() || facts.gold.is_empty() {
             return None;
         }
-        if setup.shares_tiles() {
-            facts.wumpus = TileSet::EMPTY;
-            facts.gold = TileSet::EMPTY;
-        }
+        let [wumpus, gold] =
+            if setup.shares_tiles() { [TileSet::EMPTY; 2] } else { [facts.wumpus, facts.gold] };
         let mut layers = match readings {
             Some(readings) => layers_beside(setup, &facts, readings.tiles(Signal::Breeze)),
             None => layers_beside_breezes(setup, &facts)?,
         };
         let linked: TileSet = layers.iter().map(|layer| layer.tile).collect();
         let mut pool = facts.possible_pits - linked;
-        for tiles in [facts.wumpus, facts.gold] {
+        for tiles in [wumpus, gold] {
             let (inside, outside) = (pool & tiles, pool - tiles);
             pool = if inside.len() > outside.len() { inside } else { outside };
         }
-        let loose = (facts.possible_pits | facts.wumpus | facts.gold) - linked - pool;
+        let loose = (facts.possible_pits | wumpus | gold) - linked - pool;
         layers.extend(loose.iter().map(|tile| Layer { tile, opens: 0, explains: 0, closes: 0 }));
 
-        let (wumpus_placed, gold_placed) = (facts.wumpus.is_empty(), facts.gold.is_empty());
+        let (wumpus_placed, gold_placed) = (wumpus.is_empty(), gold.is_empty());
         let mut nodes = Vec::with_capacity(4 * layers.len() + 1);
         nodes.push((Node { unexplained: 0, pits: 0, wumpus_placed, gold_placed }, 1.0));
         let edges = Vec::with_capacity(8 * layers.len());
@@ -237,9 +235,10 @@ impl Trellis {
         Some((ways, tiles))
     }
 
-    /// The chance that a world which is drawn by the rules fits `facts`, the trellis's own.
-    pub(super) fn likelihood(&self, facts: &Facts) -> f64 {
-        let (setup, free) = (self.setup, self.setup.size().area() as f64 - 1.0);
+    /// The chance that a world which is drawn by the rules fits the facts.
+    pub(super) fn likelihood(&self) -> f64 {
+        let Self { setup, facts, .. } = *self;
+        let free = setup.size().area() as f64 - 1.0;
         let placed = match setup.shares_tiles() {
             true => (facts.wumpus.len() * facts.gold.len()) as f64 / (free * free),
             false => 1.0 / (free * (free - 1.0)),
@@ -286,8 +285,7 @@ impl Trellis {
         weights
     }
 
-    /// By [`Size::index`](crate::games::grid::Size::index), the chance that a tile which was read
-    /// truly has a breeze.
+    /// In the same order, the chance that a tile which was read truly has a breeze.
     pub(super) fn breezes(&self, readings: &Readings) -> Vec<f64> {
         let size = self.setup.size();
         let possible = readings.tiles(Signal::Breeze) & self.facts.possible_pits.neighbours(size);

@@ -86,12 +86,11 @@ impl Page {
     /// Solves the game from its rules, and gives the page's bytes.
     pub fn write(self, cancel: &Cancel) -> Result<Vec<u8>, Cancelled> {
         let model = Model::new(self.setup, self.settings);
-        let (mut search, mut distances) =
-            (ExactSearch::new(&model, cancel), Distances::new(&model));
+        let mut search = ExactSearch::new(&model, cancel);
         let mut ranks = Vec::new();
         ExactPlan::follow(&model, |branch, pose| {
             let (best, _) = search.solve(branch, pose)?;
-            let goals = nearest_first(&model, &mut distances, branch.belief, pose);
+            let goals = nearest_first(&model, &mut search.distances, branch.belief, pose);
             ranks.push(goals.iter().take_while(|&&goal| goal != best).count() as u8);
             Ok(best)
         })?;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::free_walk::Prospect;
 use super::model::{BeliefMasks, Model};
 use super::weights::{MOST_TILES, Mask};
-use crate::games::grid::{Heading, Routes, TilePose, TileSet};
+use crate::games::grid::{Heading, Routes, Tile, TilePose, TileSet};
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::Policy;
 use crate::games::wumpus::setup::HOME;
@@ -51,10 +51,8 @@ impl Distances {
         let endings = |from: &Routes| {
             let via =
                 |pose| Some(i64::from(from.cost(pose)?) + 1 + leave(&open[slot(model, pose)]));
-            let cheapest = |tile| {
-                let arrivals = Heading::ALL.map(|heading| TilePose { tile, heading });
-                Some((arrivals.into_iter().filter_map(via).min()?, model.bit(tile)))
-            };
+            let cheapest =
+                |tile: Tile| Some((tile.poses().filter_map(via).min()?, model.bit(tile)));
             let mut fetch: Vec<_> = size.tiles().filter_map(cheapest).collect();
             fetch.sort_unstable();
             Endings { leave: leave(from), fetch }
@@ -118,8 +116,7 @@ impl Distances {
 
 /// In the order of [`slot`].
 fn poses(model: &Model) -> impl Iterator<Item = TilePose> {
-    let tiles = model.setup.size().tiles();
-    tiles.flat_map(|tile| Heading::ALL.map(|heading| TilePose { tile, heading }))
+    model.setup.size().tiles().flat_map(Tile::poses)
 }
 
 fn slot(model: &Model, pose: TilePose) -> usize {

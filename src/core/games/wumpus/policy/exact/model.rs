@@ -3,7 +3,7 @@
 use std::array;
 
 use super::weights::{MOST_TILES, Mask, Weights, indices};
-use crate::games::grid::{Heading, Tile, TilePose, TileSet};
+use crate::games::grid::{Tile, TilePose, TileSet};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::{Policy, Settings};
@@ -149,16 +149,13 @@ impl Model {
     /// Every way to enter a new tile, then every shot that might hit, then leaving.
     pub(super) fn goals(&self, belief: BeliefMasks) -> Vec<Goal> {
         let (size, mut entries, mut shots) = (self.setup.size(), Vec::new(), Vec::new());
-        for tile in self.tiles(belief.seen) {
-            for heading in Heading::ALL {
-                let Some(ahead) = size.step(tile, heading) else { continue };
-                if belief.seen & self.bit(ahead) == 0 {
-                    entries.push(Goal::Enter(TilePose { tile: ahead, heading }));
-                }
-                let pose = TilePose { tile, heading };
-                if belief.arrow == Arrow::Ready && self.targets(belief, pose) != 0 {
-                    shots.push(Goal::Shoot(pose));
-                }
+        for pose @ TilePose { tile, heading } in self.tiles(belief.seen).flat_map(Tile::poses) {
+            let Some(ahead) = size.step(tile, heading) else { continue };
+            if belief.seen & self.bit(ahead) == 0 {
+                entries.push(Goal::Enter(TilePose { tile: ahead, heading }));
+            }
+            if belief.arrow == Arrow::Ready && self.targets(belief, pose) != 0 {
+                shots.push(Goal::Shoot(pose));
             }
         }
         entries.extend(shots);

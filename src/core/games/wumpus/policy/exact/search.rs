@@ -45,7 +45,7 @@ pub(super) struct ExactSearch {
     model: Model,
     cancel: Cancel,
     free_walk: FreeWalk,
-    distances: Distances,
+    pub distances: Distances,
     positions: Vec<SearchState>,
     position_at: FxHashMap<(BeliefMasks, TilePose), u32>,
     moves: Vec<Move>,

@@ -6,12 +6,11 @@
 use rustc_hash::FxHashMap;
 
 use super::ExactPlan;
-use super::distances::Distances;
 use super::free_walk::Prospect;
 use super::model::{BeliefMasks, Branch, Model};
 use super::search::ExactSearch;
 use crate::games::cancel::Cancel;
-use crate::games::grid::{Heading, Tile, TilePose};
+use crate::games::grid::{Tile, TilePose};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::Settings;
@@ -40,7 +39,6 @@ struct Position {
 pub(in crate::games::wumpus) struct Values {
     model: Model,
     search: ExactSearch,
-    distances: Distances,
     with_gold_left: FxHashMap<(BeliefMasks, TilePose, Tile), (BestPlan, i64)>,
     /// The weight of the worlds that the best play wins.
     wins: FxHashMap<(BeliefMasks, TilePose), i64>,
@@ -58,7 +56,6 @@ impl Values {
         let model = Model::new(setup, settings);
         let mut values = Self {
             search: ExactSearch::new(&model, &Cancel::default()),
-            distances: Distances::new(&model),
             with_gold_left: FxHashMap::default(),
             wins: FxHashMap::default(),
             model,
@@ -208,9 +205,9 @@ impl Values {
     /// Walking back over seen tiles is mostly best, but a new tile may be a short cut.
     fn way_back_to_gold(&mut self, position: Position, tile: Tile) -> (BestPlan, i64) {
         let Position { belief, weight, pose, .. } = position;
-        let walks = self.distances.walks(belief.seen, pose);
+        let walks = self.search.distances.walks(belief.seen, pose);
         let mut best = (BestPlan::Goal(Goal::Leave), i64::MIN);
-        for pose in Heading::ALL.map(|heading| TilePose { tile, heading }) {
+        for pose in tile.poses() {
             let walk = walks.cost(&self.model, Goal::Enter(pose));
             let value = self.value(Position { pose, ..position }).1 - walk * weight;
             if value > best.1 {
@@ -236,7 +233,7 @@ impl Values {
     fn upper_bound(&self, Position { mut belief, weight, pose, .. }: Position, tile: Tile) -> i64 {
         belief.gold = self.model.bit(tile);
         let sure_win = Prospect { wins: 0, prize: self.model.stakes.win * weight };
-        self.distances.upper_bound(belief, weight, sure_win, pose)
+        self.search.distances.upper_bound(belief, weight, sure_win, pose)
     }
 
     fn solve(&mut self, branch: Branch, pose: TilePose) -> (Goal, i64) {
@@ -252,7 +249,7 @@ impl Values {
         let goal = plan.goals[&(belief, pose)];
         let branches = self.model.branches(belief, goal);
         let payoff = self.model.payoff(belief, weight, goal, &branches);
-        let walk = self.distances.walks(belief.seen, pose).cost(&self.model, goal);
+        let walk = self.search.distances.walks(belief.seen, pose).cost(&self.model, goal);
         let mut value =
             payoff.expect("the plan keeps the rules") - walk * weight - belief.grabs(&branches);
         for next in branches {

@@ -1,7 +1,7 @@
 //! What to do when no safe tile is left: shoot, gamble or give up.
 
 use super::rollout::{Forecast, Rollout};
-use crate::games::grid::{Heading, Routes, TilePose, TileSet};
+use crate::games::grid::{Routes, Tile, TilePose, TileSet};
 use crate::games::wumpus::belief::Knowledge;
 use crate::games::wumpus::policy::Goal;
 use crate::games::wumpus::settings::{Policy, Settings};
@@ -78,16 +78,14 @@ fn shots(knowledge: &Knowledge, settings: Settings, routes: &Routes) -> Vec<(u16
         return Vec::new();
     }
     let mut shots: Vec<(TileSet, u16, TilePose)> = Vec::new();
-    for tile in knowledge.explored.iter() {
-        for pose in Heading::ALL.map(|heading| TilePose { tile, heading }) {
-            let targets = lairs & knowledge.setup.line_of_fire(pose);
-            let allowed = !targets.is_empty() && (settings.probe_shots || targets == lairs);
-            let Some(walk) = routes.cost(pose).filter(|_| allowed) else { continue };
-            match shots.iter_mut().find(|shot| shot.0 == targets) {
-                Some(shot) if walk < shot.1 => *shot = (targets, walk, pose),
-                Some(_) => {}
-                None => shots.push((targets, walk, pose)),
-            }
+    for pose in knowledge.explored.iter().flat_map(Tile::poses) {
+        let targets = lairs & knowledge.setup.line_of_fire(pose);
+        let allowed = !targets.is_empty() && (settings.probe_shots || targets == lairs);
+        let Some(walk) = routes.cost(pose).filter(|_| allowed) else { continue };
+        match shots.iter_mut().find(|shot| shot.0 == targets) {
+            Some(shot) if walk < shot.1 => *shot = (targets, walk, pose),
+            Some(_) => {}
+            None => shots.push((targets, walk, pose)),
         }
     }
     shots.into_iter().map(|(_, walk, pose)| (walk + 1, Goal::Shoot(pose))).collect()
