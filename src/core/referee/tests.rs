@@ -215,7 +215,7 @@ fn a_robot_that_leaves_its_way_or_stops_short_fails_the_game() {
 /// A referee with robots, on a board of one jump, and that jump's commands.
 fn hot_spot_with_robots() -> (Referee, Vec<Command>) {
     let layout = ".GR./..../..../....".parse().unwrap();
-    let hops = hotspot::solve(layout, &Cancel::default()).unwrap().unwrap();
+    let hops = hotspot::shortest(layout).unwrap();
     let commands = crate::protocol::lanes::lane_plan(layout, &hops).commands;
     let mut referee = Referee::new(9, Puzzle::HotSpot(layout), Options::default());
     report_true_pose(&mut referee, "red", 2.0, 3.0);

@@ -35,12 +35,12 @@ impl Commands {
         referee_step: u32,
         finished_step: u32,
         is_over: bool,
-    ) -> impl Iterator<Item = Command> + use<'_> {
+    ) -> Vec<Command> {
         let is_behind = is_over || referee_step + 1 < self.published_step;
         let missed =
             move |command: &&Command| (referee_step..=finished_step).contains(&command.step);
         let count = if is_behind { MAX_RESENT } else { 0 };
         let resent = self.all.iter().filter(missed).take(count);
-        resent.map(|command| Command { started: true, ..command.clone() })
+        resent.map(|command| Command { started: true, ..command.clone() }).collect()
     }
 }

@@ -41,11 +41,11 @@ pub enum Input {
     Stopped(Option<bool>),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub enum Output {
-    Publish(Message),
-    /// End the agent's game in this state, for this reason.
-    EndGame(State, String),
+    Agent(agent::Output),
+    /// Keep this for the next agent, since this one may be killed before any node has heard it.
+    Store(Control),
     Reply(Result<String, String>),
 }
 
@@ -56,10 +56,11 @@ struct SentControl {
     repeat_due: Duration,
 }
 
-/// A [state machine](crate#state-machines).
 #[derive(Default)]
 pub struct Supervisor {
-    pub control: SharedControl,
+    control: SharedControl,
+    /// The revision of the stored copy of `control`, if there is one.
+    stored_revision: Option<u64>,
     sent_control: Option<SentControl>,
     /// Why no command may be published, if an emergency stop is or may be held.
     stop_reason: Option<&'static str>,
@@ -78,7 +79,9 @@ pub struct Supervisor {
     earliest_tick: Duration,
     started: Option<Duration>,
     now: Duration,
-    outbox: VecDeque<Output>,
+    /// How the agent must end its game, after the latest input.
+    pub(crate) ending: Option<(State, String)>,
+    pub(crate) outbox: VecDeque<Output>,
 }
 
 impl Supervisor {
@@ -86,7 +89,7 @@ impl Supervisor {
         Self { control: SharedControl::new(agent_id), ..Self::default() }
     }
 
-    pub fn handle_input(&mut self, now: Duration, input: &Input) {
+    pub(crate) fn handle_input(&mut self, now: Duration, input: &Input) {
         self.now = now;
         self.started.get_or_insert(now);
         match input {
@@ -98,7 +101,10 @@ impl Supervisor {
                 self.outbox.push_back(Output::Reply(Ok("waiting for a board".into())));
             }
             Input::Agent(_) => {}
-            Input::Restore(control) => self.control.restore(control),
+            Input::Restore(control) => {
+                self.stored_revision = Some(control.revision);
+                self.control.restore(control);
+            }
             Input::Request(request) => {
                 let reply = self.grant(*request, ABORTED_BY_PERSON);
                 self.outbox.push_back(Output::Reply(reply));
@@ -107,10 +113,14 @@ impl Supervisor {
             Input::Stopped(Some(false)) => self.stop_reason = None,
             Input::Stopped(None) => self.stop_reason = Some(LISTENING_FOR_STOP),
         }
+        // An outdated file would make the next agent pause again.
+        if self.stored_revision.is_some_and(|stored| stored != self.control.revision()) {
+            self.store_control();
+        }
     }
 
     /// Publishes one of the agent's replies to the latest input, unless it must be held back.
-    pub fn handle_agent_message(&mut self, mut message: Message) {
+    pub(crate) fn handle_agent_message(&mut self, mut message: Message) {
         if let Some(&mut episode) = message.episode_mut() {
             self.enter_episode(episode);
         }
@@ -122,10 +132,6 @@ impl Supervisor {
                 self.publish(message);
             }
         }
-    }
-
-    pub fn poll_output(&mut self) -> Option<Output> {
-        self.outbox.pop_front()
     }
 
     pub fn next_tick(&self) -> Duration {
@@ -276,8 +282,9 @@ impl Supervisor {
         {
             let is_over = self.status.state == State::Won;
             let finished_step = self.progress.finished_step;
-            let missed = self.commands.missed_by_referee(verdict.step, finished_step, is_over);
-            self.outbox.extend(missed.map(|command| Output::Publish(Message::Command(command))));
+            for command in self.commands.missed_by_referee(verdict.step, finished_step, is_over) {
+                self.publish(Message::Command(command));
+            }
         }
     }
 
@@ -320,6 +327,7 @@ impl Supervisor {
             self.end_game(State::Fault, abort_reason.into());
         }
         self.send_control();
+        self.store_control();
         reply
     }
 
@@ -350,7 +358,7 @@ impl Supervisor {
     fn end_game(&mut self, state: State, reason: String) {
         self.status.state = state;
         self.unconfirmed_win = None;
-        self.outbox.push_back(Output::EndGame(state, reason));
+        self.ending = Some((state, reason));
     }
 
     fn current_verdict(&self) -> Option<&Verdict> {
@@ -395,7 +403,14 @@ impl Supervisor {
         self.sent_control = Some(SentControl { control, first_sent, repeat_due });
     }
 
+    fn store_control(&mut self) {
+        if let Some(control) = self.control.message() {
+            self.stored_revision = Some(control.revision);
+            self.outbox.push_back(Output::Store(control));
+        }
+    }
+
     fn publish(&mut self, message: Message) {
-        self.outbox.push_back(Output::Publish(message));
+        self.outbox.push_back(Output::Agent(agent::Output::Message(message)));
     }
 }

@@ -3,6 +3,14 @@
 use super::*;
 use crate::protocol::{Itinerary, Jump, Plan};
 
+/// What the supervisor does, apart from storing `control`.
+#[derive(Debug, PartialEq)]
+enum Effect {
+    EndGame(State, String),
+    Publish(Message),
+    Reply(Result<String, String>),
+}
+
 /// A supervisor whose agent plays episode 7.
 struct Rig {
     supervisor: Supervisor,
@@ -16,17 +24,27 @@ impl Rig {
         rig
     }
 
-    fn input(&mut self, input: Input) -> Vec<Output> {
+    fn input(&mut self, input: Input) -> Vec<Effect> {
         self.supervisor.handle_input(self.now, &input);
-        std::iter::from_fn(|| self.supervisor.poll_output()).collect()
+        self.effects()
     }
 
-    fn agent_says(&mut self, message: Message) -> Vec<Output> {
+    fn agent_says(&mut self, message: Message) -> Vec<Effect> {
         // The agent speaks only after an input, which has set the time.
         self.supervisor.now = self.now;
         self.supervisor.started.get_or_insert(self.now);
         self.supervisor.handle_agent_message(message);
-        std::iter::from_fn(|| self.supervisor.poll_output()).collect()
+        self.effects()
+    }
+
+    fn effects(&mut self) -> Vec<Effect> {
+        let ending = self.supervisor.ending.take().map(|(state, why)| Effect::EndGame(state, why));
+        let outputs = self.supervisor.outbox.drain(..).filter_map(|output| match output {
+            Output::Agent(agent::Output::Message(message)) => Some(Effect::Publish(message)),
+            Output::Reply(reply) => Some(Effect::Reply(reply)),
+            _ => None,
+        });
+        ending.into_iter().chain(outputs).collect()
     }
 
     /// Whether the command goes out.
@@ -34,7 +52,7 @@ impl Rig {
         !self.agent_says(Message::Command(command(step))).is_empty()
     }
 
-    fn handle_graph_message(&mut self, message: Message) -> Vec<Output> {
+    fn handle_graph_message(&mut self, message: Message) -> Vec<Effect> {
         self.input(Input::Agent(agent::Input::Message(message)))
     }
 
@@ -42,11 +60,11 @@ impl Rig {
         self.handle_graph_message(Message::Result(command(step).result(Ok(()))));
     }
 
-    fn ask(&mut self, request: ControlRequest) -> Vec<Output> {
+    fn ask(&mut self, request: ControlRequest) -> Vec<Effect> {
         self.input(Input::Request(request))
     }
 
-    fn wait(&mut self, seconds: u64) -> Vec<Output> {
+    fn wait(&mut self, seconds: u64) -> Vec<Effect> {
         self.now += Duration::from_secs(seconds);
         self.input(Input::Agent(agent::Input::Tick))
     }
@@ -116,7 +134,7 @@ fn a_step_is_the_robots_own_when_percepts_have_run_ahead() {
 
     let outputs = rig.ask(ControlRequest::Step);
 
-    assert!(outputs.contains(&Output::Reply(Ok("pausing after step 1".into()))));
+    assert!(outputs.contains(&Effect::Reply(Ok("pausing after step 1".into()))));
     assert!(rig.send(3), "the robot needs a heartbeat");
     rig.finish(1);
     assert!(!rig.send(3));
@@ -127,7 +145,7 @@ fn a_restarted_agent_learns_of_a_pause_an_abort_and_a_begun_step() {
     let mut rig = Rig::new();
     rig.handle_graph_message(verdict(1, State::Playing));
     let started = Message::Command(Command { started: true, ..command(1) });
-    assert_eq!(rig.agent_says(Message::Command(command(1))), [Output::Publish(started)]);
+    assert_eq!(rig.agent_says(Message::Command(command(1))), [Effect::Publish(started)]);
 
     rig.handle_graph_message(Message::Control(Control {
         revision: 5,
@@ -143,7 +161,7 @@ fn a_restarted_agent_learns_of_a_pause_an_abort_and_a_begun_step() {
     }));
     assert!(!rig.send(1));
     rig.wait(0);
-    assert!(matches!(rig.wait(1)[0], Output::EndGame(State::Fault, _)));
+    assert!(matches!(rig.wait(1)[0], Effect::EndGame(State::Fault, _)));
 }
 
 #[test]
@@ -153,13 +171,13 @@ fn an_abort_and_a_reset_end_the_game_for_everyone() {
 
         let outputs = rig.input(input);
 
-        let [Output::EndGame(State::Fault, _), Output::Publish(Message::Control(control)), _] =
+        let [Effect::EndGame(State::Fault, _), Effect::Publish(Message::Control(control)), _] =
             &outputs[..]
         else {
             panic!("{outputs:?}")
         };
         assert_eq!(control.ended_episodes, [7]);
-        assert!(matches!(rig.ask(ControlRequest::Abort).pop(), Some(Output::Reply(Err(_)))));
+        assert!(matches!(rig.ask(ControlRequest::Abort).pop(), Some(Effect::Reply(Err(_)))));
     }
 }
 
@@ -167,8 +185,8 @@ fn an_abort_and_a_reset_end_the_game_for_everyone() {
 fn a_win_is_published_only_once_the_referee_agrees() {
     let win = || Message::Status(status(State::Won));
     for (state, expected) in [
-        (State::Won, Output::Publish(win())),
-        (State::Fault, Output::EndGame(State::Fault, "why".into())),
+        (State::Won, Effect::Publish(win())),
+        (State::Fault, Effect::EndGame(State::Fault, "why".into())),
     ] {
         let mut rig = Rig::new();
         rig.handle_graph_message(verdict(1, State::Playing));
@@ -202,7 +220,7 @@ fn steps_that_the_referee_missed_are_sent_again() {
     }
 
     let again =
-        |step| Output::Publish(Message::Command(Command { started: true, ..command(step) }));
+        |step| Effect::Publish(Message::Command(Command { started: true, ..command(step) }));
     assert_eq!(rig.handle_graph_message(verdict(2, State::Playing)), [again(2), again(3)]);
     assert_eq!(rig.handle_graph_message(verdict(3, State::Playing)), []);
 }
@@ -216,7 +234,7 @@ fn a_pause_asked_of_a_new_agent_outlasts_the_resume_that_the_drivers_still_repea
     rig.handle_graph_message(Message::Control(older.clone()));
 
     assert!(!rig.send(1));
-    let Output::Publish(Message::Control(sent)) = &rig.wait(1)[0] else { panic!() };
+    let Effect::Publish(Message::Control(sent)) = &rig.wait(1)[0] else { panic!() };
     assert!(sent.paused && sent.revision > older.revision);
 }
 
@@ -224,7 +242,7 @@ fn a_pause_asked_of_a_new_agent_outlasts_the_resume_that_the_drivers_still_repea
 fn a_new_agent_grants_no_resume_or_step_until_it_can_know_of_a_pause() {
     for request in [ControlRequest::Resume, ControlRequest::Step] {
         let mut rig = Rig::new();
-        assert!(matches!(rig.ask(request).pop(), Some(Output::Reply(Err(_)))));
+        assert!(matches!(rig.ask(request).pop(), Some(Effect::Reply(Err(_)))));
         let pause = Control { revision: 1 << 60, paused: true, ..Control::default() };
         rig.handle_graph_message(Message::Control(pause.clone()));
 
@@ -250,7 +268,7 @@ fn a_restarted_referee_is_followed_whatever_its_revision() {
         rig.handle_graph_message(floor(restarted, 0));
         rig.wait(1);
 
-        let ending = Output::EndGame(State::Fault, "the referee has left this game".into());
+        let ending = Effect::EndGame(State::Fault, "the referee has left this game".into());
         assert_eq!(rig.handle_graph_message(floor(restarted, 0)), [ending]);
     }
 }
@@ -300,7 +318,7 @@ fn an_idle_supervisor_wants_ticks_only_to_repeat_control_and_soon_slows_down() {
         rig.now = rig.supervisor.next_tick();
         assert!(
             rig.input(Input::Agent(agent::Input::Tick))
-                .contains(&Output::Publish(Message::Control(pause.clone())))
+                .contains(&Effect::Publish(Message::Control(pause.clone())))
         );
         sent_at.push(rig.now.as_millis());
     }
