@@ -64,27 +64,23 @@ impl BaseErrors {
     };
 
     pub fn check(&self) -> Result<(), SettingsError> {
-        let ranges = [
-            ("slip", self.slip, 0.0..=1.0),
-            ("noise", self.noise, 0.0..=1.0),
-            ("delay", self.delay, 0.0..=10.0),
-            ("linear_acceleration", self.linear_acceleration, 0.0..=1000.0),
-            ("angular_acceleration", self.angular_acceleration, 0.0..=1000.0),
-            ("wheel_scale_error", self.wheel_scale_error, -0.5..=0.5),
-            ("veer", self.veer, -1.0..=1.0),
-            ("turn_slip", self.turn_slip, 0.0..=1.0),
-            ("turn_shift", self.turn_shift, 0.0..=0.5),
-            ("pivot_left", self.pivot_left, -0.5..=0.5),
-            ("gyro_bias", self.gyro_bias, -1.0..=1.0),
-            ("gyro_noise", self.gyro_noise, 0.0..=1.0),
-            ("linear_dead_band", self.linear_dead_band, 0.0..=1.0),
-            ("angular_dead_band", self.angular_dead_band, 0.0..=2.0),
-            ("placement_error", self.placement_error, 0.0..=10.0),
-            ("placement_yaw_error", self.placement_yaw_error, 0.0..=PI),
-        ];
-        ranges
-            .into_iter()
-            .try_for_each(|(name, value, range)| SettingsError::check(name, value, range))
+        let check = SettingsError::check;
+        check("slip", self.slip, 0.0..=1.0)?;
+        check("noise", self.noise, 0.0..=1.0)?;
+        check("delay", self.delay, 0.0..=10.0)?;
+        check("linear_acceleration", self.linear_acceleration, 0.0..=1000.0)?;
+        check("angular_acceleration", self.angular_acceleration, 0.0..=1000.0)?;
+        check("wheel_scale_error", self.wheel_scale_error, -0.5..=0.5)?;
+        check("veer", self.veer, -1.0..=1.0)?;
+        check("turn_slip", self.turn_slip, 0.0..=1.0)?;
+        check("turn_shift", self.turn_shift, 0.0..=0.5)?;
+        check("pivot_left", self.pivot_left, -0.5..=0.5)?;
+        check("gyro_bias", self.gyro_bias, -1.0..=1.0)?;
+        check("gyro_noise", self.gyro_noise, 0.0..=1.0)?;
+        check("linear_dead_band", self.linear_dead_band, 0.0..=1.0)?;
+        check("angular_dead_band", self.angular_dead_band, 0.0..=2.0)?;
+        check("placement_error", self.placement_error, 0.0..=10.0)?;
+        check("placement_yaw_error", self.placement_yaw_error, 0.0..=PI)
     }
 
     /// Where a base that was meant for `start` is really put down.

@@ -1,12 +1,11 @@
-//! Plans the short segments that correct a small pose error. `None` means that none is needed.
+//! Plans the short paths that correct a small pose error. `None` means that none is needed.
 
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use womper_core::games::grid::wrap_angle;
 
-use super::Settings;
 use super::order::{Motion, Order};
-use super::segment::{ControlState, Corridor, Segment};
+use super::segment::{ControlState, Corridor, Path};
 use crate::geometry::PoseInMetres;
 
 /// How far a robot backs up for a run-up to its target, in tiles.
@@ -17,85 +16,69 @@ const ROUGHLY_ALIGNED: f64 = 0.3;
 /// The share of the tolerance allowed for lateral error, which a straight drive cannot correct.
 const LATERAL_SHARE: f64 = 0.7;
 
-pub(super) struct CorrectionPlanner<'a> {
-    pub state: &'a ControlState,
-    pub settings: &'a Settings,
-    /// The delay, in seconds, that each segment leaves room for.
-    pub reaction_time: f64,
+pub(super) fn face(state: &ControlState, target: PoseInMetres, tolerance: f64) -> Option<Path> {
+    let angle = state.measured.pose.turn_to(target);
+    (angle.abs() > tolerance).then_some(Path::Turn { angle, exit: None })
 }
 
-impl CorrectionPlanner<'_> {
-    pub(super) fn face(&self, target: PoseInMetres, tolerance: f64) -> Option<Segment> {
-        let error = self.pose().turn_to(target);
-        (error.abs() > tolerance).then(|| Segment::turn(self.pose(), error, self.reaction_time))
+/// The next path toward `target`, until only a turn on the spot is needed.
+pub(super) fn approach(state: &ControlState, target: PoseInMetres, tolerance: f64) -> Option<Path> {
+    // A turn does not move the pivot, so the pivot is the point to bring into place.
+    let pivot = state.pivot();
+    let to_target = pivot.of(target).seen_from(pivot.of(state.measured.pose));
+    if to_target.x.hypot(to_target.y) <= tolerance {
+        return None;
     }
+    if to_target.y.abs() < LATERAL_SHARE * tolerance {
+        return Some(straight(state, to_target.x));
+    }
+    // Wheels cannot go sideways: point the nose at the target, or the tail if that is nearer.
+    let bearing = to_target.y.atan2(to_target.x);
+    let angle = if bearing.abs() > FRAC_PI_2 { wrap_angle(bearing + PI) } else { bearing };
+    Some(Path::Turn { angle, exit: None })
+}
 
-    /// The next segment toward `target`, until only a turn on the spot is needed.
-    pub(super) fn approach(&self, target: PoseInMetres, tolerance: f64) -> Option<Segment> {
-        // A turn does not move the pivot, so the pivot is the point to bring into place.
-        let pivot = self.state.pivot();
-        let to_target = pivot.of(target).seen_from(pivot.of(self.pose()));
-        if to_target.x.hypot(to_target.y) <= tolerance {
-            return None;
-        }
-        if to_target.y.abs() < LATERAL_SHARE * tolerance {
-            return Some(self.straight(to_target.x));
-        }
-        // Wheels cannot go sideways: point the nose at the target, or the tail if that is nearer.
-        let bearing = to_target.y.atan2(to_target.x);
-        let angle = if bearing.abs() > FRAC_PI_2 { wrap_angle(bearing + PI) } else { bearing };
-        Some(Segment::turn(self.pose(), angle, self.reaction_time))
-    }
+/// Corrects a small lateral error as a car would, by backing up and driving in again, since turns
+/// on the spot would shift a real robot by as much again. The robot backs along its own path or,
+/// after a turn, within its tile.
+pub(super) fn run_up(state: &ControlState, order: &Order, tolerance: f64) -> Option<Path> {
+    let settings = state.settings;
+    let room = match order.motion {
+        Motion::Turn if order.ends_in_lane() || order.is_among_movers(settings) => 0.0,
+        Motion::Turn => 0.9 * settings.room_on_tile(),
+        _ => order.from.distance_to(order.to),
+    };
+    let offset = state.measured.pose.seen_from(order.to);
+    let run_up = room.min(LONGEST_RUN_UP * settings.tile_size);
+    let fits = state.board.is_some()
+        && run_up > SHORTEST_RUN_UP * settings.tile_size
+        && offset.yaw.abs() < ROUGHLY_ALIGNED
+        && offset.y.abs() < run_up / 3.0;
+    let end = if offset.x.abs() > run_up / 2.0 {
+        order.to
+    } else if offset.y.abs() > LATERAL_SHARE * tolerance && offset.x.hypot(offset.y) > tolerance {
+        order.to.ahead(-run_up * order.command.distance.signum())
+    } else {
+        return None;
+    };
+    fits.then(|| Path::Drive { end, corridor: order.corridor(settings) })
+}
 
-    /// Corrects a small lateral error as a car would, by backing up and driving in again, since
-    /// turns on the spot would shift a real robot by as much again. The robot backs along its own
-    /// path or, after a turn, within its tile.
-    pub(super) fn run_up(&self, order: &Order, tolerance: f64) -> Option<Segment> {
-        let tile_size = self.settings.tile_size;
-        let room = match order.motion {
-            Motion::Turn if order.ends_in_lane() || order.is_among_movers(self.settings) => 0.0,
-            Motion::Turn => 0.9 * self.settings.room_on_tile(),
-            _ => order.from.distance_to(order.to),
-        };
-        let (offset, run_up) =
-            (self.pose().seen_from(order.to), room.min(LONGEST_RUN_UP * tile_size));
-        let fits = self.state.board.is_some()
-            && run_up > SHORTEST_RUN_UP * tile_size
-            && offset.yaw.abs() < ROUGHLY_ALIGNED
-            && offset.y.abs() < run_up / 3.0;
-        let end = if offset.x.abs() > run_up / 2.0 {
-            order.to
-        } else if offset.y.abs() > LATERAL_SHARE * tolerance && offset.x.hypot(offset.y) > tolerance
-        {
-            order.to.ahead(-run_up * order.command.distance.signum())
-        } else {
-            return None;
-        };
-        fits.then(|| {
-            Segment::drive(self.pose(), end, order.corridor(self.settings), self.reaction_time)
-        })
-    }
+/// A drive before a turn, which puts the robot's pivot on the line that the turn ends on. The
+/// turn's shift then lies along that line, where one short drive corrects it.
+pub(super) fn lead_in(state: &ControlState, order: &Order) -> Option<Path> {
+    let (settings, pivot) = (state.settings, state.board?.pivot);
+    let pivot = pivot.of(state.measured.pose).seen_from(pivot.of(order.to));
+    let distance = -pivot.y / pivot.yaw.sin();
+    let room = match order.ends_in_lane() {
+        true => settings.lane_tolerance() / 2.0,
+        false => settings.pose_tolerance(),
+    };
+    let is_needed = pivot.y.abs() > settings.position_tolerance;
+    (is_needed && distance.abs() < room).then(|| straight(state, distance))
+}
 
-    /// A drive before a turn, which puts the robot's pivot on the line that the turn ends on. The
-    /// turn's shift then lies along that line, where one short drive corrects it.
-    pub(super) fn lead_in(&self, order: &Order) -> Option<Segment> {
-        let pivot = self.state.board?.pivot;
-        let pivot = pivot.of(self.pose()).seen_from(pivot.of(order.to));
-        let distance = -pivot.y / pivot.yaw.sin();
-        let room = match order.ends_in_lane() {
-            true => self.settings.lane_tolerance() / 2.0,
-            false => self.settings.pose_tolerance(),
-        };
-        let is_needed = pivot.y.abs() > self.settings.position_tolerance;
-        (is_needed && distance.abs() < room).then(|| self.straight(distance))
-    }
-
-    fn straight(&self, distance: f64) -> Segment {
-        let corridor = Corridor::open(self.settings);
-        Segment::drive(self.pose(), self.pose().ahead(distance), corridor, self.reaction_time)
-    }
-
-    fn pose(&self) -> PoseInMetres {
-        self.state.measured.pose
-    }
+fn straight(state: &ControlState, distance: f64) -> Path {
+    let end = state.measured.pose.ahead(distance);
+    Path::Drive { end, corridor: Corridor::open(state.settings) }
 }

@@ -29,30 +29,25 @@ pub(super) struct Curve {
 
 impl Curve {
     /// A jump from `origin`, of two tiles or more.
-    pub(super) fn new(
-        origin: PoseInMetres,
-        tiles: f64,
-        lane_is_left: bool,
-        tile_size: f64,
-    ) -> Self {
+    pub fn new(origin: PoseInMetres, tiles: f64, lane_is_left: bool, tile_size: f64) -> Self {
         let side = if lane_is_left { 1.0 } else { -1.0 };
         Self { origin, radius: tile_size / 2.0, side, lane_length: (tiles - 2.0) * tile_size }
     }
 
-    pub(super) fn length(&self) -> f64 {
+    pub fn length(&self) -> f64 {
         self.pieces().iter().map(|&(length, _)| length).sum()
     }
 
-    pub(super) fn start(&self) -> PoseInMetres {
+    pub fn start(&self) -> PoseInMetres {
         self.origin.compose(PoseInMetres::new(0.0, 0.0, self.side * FRAC_PI_6))
     }
 
-    pub(super) fn end(&self) -> PoseInMetres {
+    pub fn end(&self) -> PoseInMetres {
         self.pose_at(self.length())
     }
 
     /// The pose at `arc_length` metres. Beyond its ends the curve runs straight on.
-    pub(super) fn pose_at(&self, arc_length: f64) -> PoseInMetres {
+    pub fn pose_at(&self, arc_length: f64) -> PoseInMetres {
         let (mut pose, mut remaining) = (self.start(), arc_length);
         for (length, is_arc) in self.pieces() {
             let part = remaining.clamp(0.0, length);
@@ -69,18 +64,18 @@ impl Curve {
     }
 
     /// The arc length of the curve's nearest point to `pose`.
-    pub(super) fn arc_length_at(&self, pose: PoseInMetres) -> f64 {
+    pub fn arc_length_at(&self, pose: PoseInMetres) -> f64 {
         let guess =
             pose.seen_from(self.origin).x * self.length() / (4.0 * self.radius + self.lane_length);
         (0..3).fold(guess, |arc_length, _| arc_length + pose.seen_from(self.pose_at(arc_length)).x)
     }
 
-    pub(super) fn distance_to(&self, pose: PoseInMetres) -> f64 {
+    pub fn distance_to(&self, pose: PoseInMetres) -> f64 {
         pose.distance_to(self.pose_at(self.arc_length_at(pose).clamp(0.0, self.length())))
     }
 
     /// The cross-track error allowed at `arc_length`. Near the ends there is more room.
-    pub(super) fn tolerance_at(&self, arc_length: f64, settings: &Settings) -> f64 {
+    pub fn tolerance_at(&self, arc_length: f64, settings: &Settings) -> f64 {
         let to_arc = (self.tangent() - arc_length.min(self.length() - arc_length)).max(0.0);
         let extra = self.radius.hypot(to_arc) - self.radius;
         (settings.lane_tolerance() + extra).min(settings.pose_tolerance())
@@ -88,7 +83,7 @@ impl Curve {
 
     /// The pose and the curvature to steer by at `speed`. Angular acceleration is limited, so both
     /// are averaged over the distance in which the turn rate can build up.
-    pub(super) fn eased_at(
+    pub fn eased_at(
         &self,
         arc_length: f64,
         speed: f64,
@@ -103,7 +98,7 @@ impl Curve {
     }
 
     /// The limits of driving, slowed to what the limits of turning allow on the arcs.
-    pub(super) fn limits(&self, settings: &Settings) -> AxisLimits {
+    pub fn limits(&self, settings: &Settings) -> AxisLimits {
         let AxisLimits { speed: rate, acceleration, .. } = settings.angular();
         let rate =
             (TURNING_SHARE * rate).min((LONGEST_EASING * TURNING_SHARE * acceleration).sqrt());

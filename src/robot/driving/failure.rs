@@ -1,6 +1,6 @@
 //! The reasons that a command can fail, and their texts.
 
-use womper_core::games::grid::{Heading, PoseInTiles, wrap_angle};
+use womper_core::games::grid::{Heading, PoseInTiles, Size, wrap_angle};
 use womper_core::protocol::reasons::GAME_ENDED;
 use womper_core::protocol::{Action, Code};
 
@@ -101,10 +101,10 @@ pub(super) enum Failure {
     )]
     MustBePutBack { cause: Box<Failure>, start: Option<PoseInTiles> },
     #[error(
-        "this command leads to {reached}, which is off the floor of {width}x{height} tiles and its \
-         parking ring"
+        "this command leads to {reached}, which is off the floor of {floor} tiles and its parking \
+         ring"
     )]
-    LeavesFloor { reached: PoseInTiles, width: u8, height: u8 },
+    LeavesFloor { reached: PoseInTiles, floor: Size },
     #[error(
         "{0}. A restart would then take this robot to be on its start, so it does not move; free \
          the disk, or set `state_dir`"
@@ -131,7 +131,7 @@ pub(super) enum Failure {
 }
 
 impl Failure {
-    pub(super) fn code(&self) -> Code {
+    pub fn code(&self) -> Code {
         match self {
             Self::UnknownAction(_)
             | Self::Absurd { .. }
@@ -169,7 +169,7 @@ impl Failure {
     }
 
     /// Adds where to put the robot, if only a new anchor mends this failure.
-    pub(super) fn with_anchor_advice(self, start: Option<PoseInTiles>) -> Self {
+    pub fn with_anchor_advice(self, start: Option<PoseInTiles>) -> Self {
         match self {
             Self::NoAnchor | Self::AnchorLost(_) | Self::Elsewhere { .. } => {
                 Self::MustBePutBack { cause: self.into(), start }
@@ -180,7 +180,7 @@ impl Failure {
 
     /// Names the odometry's timing as the cause, if that explains this failure. Late odometry
     /// disagrees with the commands and with every other sensor.
-    pub(super) fn with_odometry_timing(self, locator: &Locator) -> Self {
+    pub fn with_odometry_timing(self, locator: &Locator) -> Self {
         use Failure::{NoDriveSeen, NoTurnSeen, Stalled, Unsettled};
         let is_stall =
             matches!(self, NoDriveSeen(_) | NoTurnSeen(_) | Stalled { .. } | Unsettled { .. });

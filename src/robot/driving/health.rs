@@ -13,7 +13,7 @@ use crate::sensors::{Battery, Stream};
 
 /// Poses may be this many seconds late, since their offset is learnt.
 const LARGEST_POSE_DELAY: f64 = 2.0;
-/// A battery's charge below which a game may not be finished, and below which it is worth a word.
+/// The shares of a full charge below which the battery is an error, and a warning.
 const BATTERY_EMPTY: f64 = 0.1;
 const BATTERY_LOW: f64 = 0.2;
 /// Smaller learnt offsets are not mentioned.
@@ -46,7 +46,7 @@ impl Sensor {
 #[derive(Debug, Default)]
 pub(super) struct HealthMonitor {
     streams: [Stream; Sensor::ALL.len()],
-    battery: Battery,
+    pub battery: Battery,
     /// The latest fault of the poses, until the poses have followed the robot again.
     pub pose_finding: Option<Finding>,
     /// Why the latest motion check failed, until the next check or a call of `anchor`.
@@ -54,7 +54,7 @@ pub(super) struct HealthMonitor {
 }
 
 impl HealthMonitor {
-    pub(super) fn observe(&mut self, now: Duration, input: &Input) {
+    pub fn observe(&mut self, now: Duration, input: &Input) {
         let (sensor, stamp) = match input {
             Input::Odometry(fix) => (Sensor::Odometry, fix.stamp),
             Input::Imu(imu) => (Sensor::Imu, imu.stamp),
@@ -66,22 +66,18 @@ impl HealthMonitor {
         self.streams[sensor as usize].observe(now, stamp);
     }
 
-    pub(super) fn has_heard(&self, sensor: Sensor) -> bool {
+    pub fn has_heard(&self, sensor: Sensor) -> bool {
         self.streams[sensor as usize].last_heard.is_some()
     }
 
-    pub(super) fn has_heard_battery(&self) -> bool {
-        self.battery.charge().is_some()
-    }
-
-    pub(super) fn findings(&self, locator: &Locator, expects_steady_poses: bool) -> Vec<Finding> {
+    pub fn findings(&self, locator: &Locator, expects_steady_poses: bool) -> Vec<Finding> {
         let timed =
             Sensor::ALL.into_iter().filter(|&it| it != Sensor::Poses || expects_steady_poses);
         let timing = timed.flat_map(|sensor| self.timing_findings(sensor)).flatten();
         let imu = locator.imu_faults().map(|fault| imu_finding(fault, locator));
         let mut findings: Vec<_> = timing.chain(self.battery_finding()).chain(imu).collect();
         findings.extend(self.check_finding.iter().chain(&self.pose_finding).cloned());
-        findings.extend(learnt(locator).into_iter().flatten());
+        findings.extend(learnt_offsets(locator).into_iter().flatten());
         findings.dedup_by_key(|finding| finding.code);
         findings
     }
@@ -130,27 +126,23 @@ impl HealthMonitor {
 }
 
 fn imu_finding(fault: SensorFault, locator: &Locator) -> Finding {
-    match locator.fatal_imu_fault() {
-        Some(_) => {
-            let text = format!("{fault}. To do without the IMU, set `localization` to odometry");
-            fault.code().finding(Level::Error, text)
-        }
-        None => {
-            fault.code().finding(Level::Warning, format!("{fault}; the driver does without it"))
-        }
-    }
+    let (level, remedy) = match locator.fatal_imu_fault() {
+        Some(_) => (Level::Error, ". To do without the IMU, set `localization` to odometry"),
+        None => (Level::Warning, "; the driver does without it"),
+    };
+    fault.code().finding(level, format!("{fault}{remedy}"))
 }
 
-fn learnt(locator: &Locator) -> [Option<Finding>; 2] {
-    let stamps =
-        locator.pose_stamp_offset().filter(|offset| offset.abs() > NOTABLE_SECONDS).map(|offset| {
-            let way = if offset > 0.0 { "early" } else { "late" };
-            let text = format!(
-                "the stamps on `board_pose` are {:.2} s {way}, and the driver allows for that",
-                offset.abs()
-            );
-            Code::PoseStampOffset.finding(Level::Note, text)
-        });
+fn learnt_offsets(locator: &Locator) -> [Option<Finding>; 2] {
+    let offset = locator.pose_stamp_offset().filter(|offset| offset.abs() > NOTABLE_SECONDS);
+    let stamps = offset.map(|offset| {
+        let way = if offset > 0.0 { "early" } else { "late" };
+        let text = format!(
+            "the stamps on `board_pose` are {:.2} s {way}, and the driver allows for that",
+            offset.abs()
+        );
+        Code::PoseStampOffset.finding(Level::Note, text)
+    });
     let PoseInMetres { x, y, yaw } = locator.tag_pose();
     let tag = (x.hypot(y) > NOTABLE_METRES || yaw.abs() > NOTABLE_RADIANS).then(|| {
         let text = format!(

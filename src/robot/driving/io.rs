@@ -5,7 +5,6 @@ use womper_core::protocol::{
     RobotState, Status,
 };
 
-use super::HookCall;
 use crate::geometry::Velocity;
 use crate::localization::{AbsoluteFix, AnchorNote, Fix, ImuReading, LocalizationIssue};
 use crate::sensors::{Scan, ScannerMounting};
@@ -93,31 +92,60 @@ pub enum Output {
     Checked(Result<String, String>),
 }
 
+/// One call of a hook: a service through which a shot, a grab or the finish reaches the hardware.
+/// The answer quotes it, so a late answer is not taken for another call's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct HookCall {
+    pub action: Action,
+    episode: u32,
+    step: u32,
+}
+
+impl From<&Command> for HookCall {
+    fn from(command: &Command) -> Self {
+        Self { action: command.action, episode: command.episode, step: command.step }
+    }
+}
+
 /// Why the robot waits with a command unfinished. A hold ends when its cause does.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Hold {
+    #[error("the emergency stop is on")]
     EmergencyStop,
+    #[error("the game is paused")]
     Paused,
+    #[error("the driver has just started, and listens for a stop")]
     Starting,
+    #[error(
+        "no watchdog_node guards this base; start it, or set `require_watchdog` to false in the \
+         launch's arguments or the fleet file's `settings`"
+    )]
     NoWatchdog,
+    #[error("two agents are on this game's topics; end one, or give each game a `namespace`")]
     TwoAgents,
-    /// Another driver has this robot's name.
+    #[error("another driver has this robot's name; end one, or give each game a `namespace`")]
     TwoDrivers,
-    /// The motion check has the robot.
+    #[error("the robot's motion is being checked")]
     Checking,
-    /// A later command has arrived before this robot's next command.
+    #[error("an earlier command has not come yet")]
     CommandMissing,
+    #[error("no new odometry on `odom` for 0.4 s")]
     NoOdometry,
-    /// Odometry comes, but holds NaN or a pose that cannot be.
+    #[error("the odometry on `odom` is refused: NaN, absurd, or no rotation")]
     BadOdometry,
+    #[error("{0}")]
     Unlocated(LocalizationIssue),
-    /// The sensors show nothing of what was commanded, and get a moment to catch up.
+    #[error("the odometry does not show the motion that was commanded")]
     NoResponse,
+    #[error("`scan` shows something in the robot's way")]
     Obstacle,
-    /// Holds the name of the other robot.
+    #[error("the robot {0} is in the way")]
     RobotInTheWay(String),
+    #[error("no new `scan` for 0.6 s, so the way may not be clear")]
     NoScan,
+    #[error("the agent has not repeated its `command` for 0.4 s")]
     AgentSilent,
+    #[error("`use_sim_time` is set, but /clock is not advancing")]
     ClockStalled,
 }
 
@@ -142,36 +170,5 @@ impl Hold {
             Self::AgentSilent => Code::AgentSilent,
             Self::ClockStalled => Code::ClockStalled,
         }
-    }
-}
-
-impl std::fmt::Display for Hold {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::EmergencyStop => "the emergency stop is on",
-            Self::Paused => "the game is paused",
-            Self::Starting => "the driver has just started, and listens for a stop",
-            Self::NoWatchdog => {
-                "no watchdog_node guards this base; start it, or set `require_watchdog` to false \
-                 in the launch's arguments or the fleet file's `settings`"
-            }
-            Self::TwoAgents => {
-                "two agents are on this game's topics; end one, or give each game a `namespace`"
-            }
-            Self::TwoDrivers => {
-                "another driver has this robot's name; end one, or give each game a `namespace`"
-            }
-            Self::Checking => "the robot's motion is being checked",
-            Self::CommandMissing => "an earlier command has not come yet",
-            Self::NoOdometry => "no new odometry on `odom` for 0.4 s",
-            Self::BadOdometry => "the odometry on `odom` is refused: NaN, absurd, or no rotation",
-            Self::Unlocated(issue) => return issue.fmt(f),
-            Self::NoResponse => "the odometry does not show the motion that was commanded",
-            Self::Obstacle => "`scan` shows something in the robot's way",
-            Self::RobotInTheWay(name) => return write!(f, "the robot {name} is in the way"),
-            Self::NoScan => "no new `scan` for 0.6 s, so the way may not be clear",
-            Self::AgentSilent => "the agent has not repeated its `command` for 0.4 s",
-            Self::ClockStalled => "`use_sim_time` is set, but /clock is not advancing",
-        })
     }
 }

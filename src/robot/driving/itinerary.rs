@@ -1,6 +1,7 @@
 //! A game's commands ahead of time, grouped into what `smooth` drives as one motion: Hot Spot's
 //! jumps, and the Wumpus robot's walks.
 
+use std::cmp::Ordering;
 use std::collections::HashMap;
 use std::f64::consts::FRAC_PI_2;
 
@@ -18,17 +19,6 @@ const ITINERARIES_KEPT: usize = 4;
 const MOST_LEGS: usize = 4096;
 /// The rounding error allowed when commands are matched, in tiles and in radians.
 const ROUNDING: f64 = 1e-6;
-
-/// What becomes of a command when its jump is one curve.
-#[derive(Clone, Copy, Debug, PartialEq)]
-enum Part {
-    /// The opening turn faces the curve.
-    Before,
-    /// The move into the lane drives the whole curve.
-    Travel,
-    /// The curve has already carried out this command.
-    After,
-}
 
 #[derive(Clone, Debug)]
 pub(super) struct SmoothJump {
@@ -67,36 +57,28 @@ impl SmoothJump {
         is_jump.then(|| Self { commands: commands.to_vec(), curve })
     }
 
-    pub(super) fn first(&self) -> &Command {
+    pub fn first(&self) -> &Command {
         &self.commands[0]
     }
 
     /// Rewrites `order` as its part of this curve, for a robot at `pose`. A jump that was begun
     /// step by step continues step by step.
-    pub(super) fn smooth(&self, order: Order, pose: PoseInMetres, settings: &Settings) -> Order {
+    pub fn smooth(&self, order: Order, pose: PoseInMetres, settings: &Settings) -> Order {
         let (curve, from, to) = (self.curve, self.curve.start(), self.curve.end());
         let is_step_by_step =
             order.command.started && order.deviation(pose, settings).0 < curve.distance_to(pose);
-        match self.part(&order.command) {
-            Some(Part::Before) => order.facing(from),
-            Some(Part::Travel) if !is_step_by_step => {
+        let move_into_lane = self.commands.len() - Self::LEGS;
+        match position(&self.commands, &order.command).map(|index| index.cmp(&move_into_lane)) {
+            // The opening turn faces the curve, and the move into the lane drives all of it.
+            Some(Ordering::Less) => order.facing(from),
+            Some(Ordering::Equal) if !is_step_by_step => {
                 Order { from, to, motion: Motion::Curve(curve), ..order }
             }
-            Some(Part::After) if pose.distance_to(to) <= settings.pose_tolerance() => {
+            Some(Ordering::Greater) if pose.distance_to(to) <= settings.pose_tolerance() => {
                 Order { from: to, to, motion: Motion::Landed, ..order }
             }
             _ => order,
         }
-    }
-
-    /// `None` unless `command` is one of this jump's, in every detail that moves a robot.
-    fn part(&self, command: &Command) -> Option<Part> {
-        let index = position(&self.commands, command)?;
-        Some(match (index + Self::LEGS).cmp(&self.commands.len()) {
-            std::cmp::Ordering::Less => Part::Before,
-            std::cmp::Ordering::Equal => Part::Travel,
-            std::cmp::Ordering::Greater => Part::After,
-        })
     }
 }
 
@@ -130,7 +112,7 @@ pub(super) struct Itineraries {
 }
 
 impl Itineraries {
-    pub(super) fn hear(&mut self, Itinerary { episode, legs }: Itinerary, settings: &Settings) {
+    pub fn hear(&mut self, Itinerary { episode, legs }: Itinerary, settings: &Settings) {
         let mut counts = HashMap::new();
         let commands = legs.into_iter().take(MOST_LEGS).map(|leg| {
             let count = counts.entry(leg.robot.clone()).or_insert(0);
@@ -148,7 +130,7 @@ impl Itineraries {
     }
 
     /// The walk's next command, if the robot can roll on into it from `command` without a stop.
-    pub(super) fn roll_on_from(&self, command: &Command) -> Option<&Command> {
+    pub fn roll_on_from(&self, command: &Command) -> Option<&Command> {
         let rest = &self.walk[position(&self.walk, command)?..];
         let actions: Vec<Action> = rest.iter().take(3).map(|command| command.action).collect();
         let rolls_on = match actions[..] {
@@ -162,9 +144,9 @@ impl Itineraries {
     }
 
     /// The jump that `command` is part of, and the next jump.
-    pub(super) fn find(&self, command: &Command) -> Option<(&SmoothJump, Option<&SmoothJump>)> {
+    pub fn find(&self, command: &Command) -> Option<(&SmoothJump, Option<&SmoothJump>)> {
         let (_, jumps) = self.jumps.iter().find(|&&(episode, _)| episode == command.episode)?;
-        let index = jumps.iter().position(|jump| jump.part(command).is_some())?;
+        let index = jumps.iter().position(|jump| position(&jump.commands, command).is_some())?;
         Some((&jumps[index], jumps.get(index + 1)))
     }
 }

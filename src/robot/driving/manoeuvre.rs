@@ -4,10 +4,10 @@ use std::f64::consts::FRAC_PI_4;
 use std::time::Duration;
 
 use super::Settings;
-use super::corrections::CorrectionPlanner;
+use super::corrections::{approach, face, lead_in, run_up};
 use super::failure::Failure;
 use super::order::{Motion, Order};
-use super::segment::{ControlState, MotionRequest, REST, Segment};
+use super::segment::{ControlState, MotionRequest, Path, REST, Segment};
 use crate::geometry::PoseInMetres;
 
 /// A robot that needs more segments than this to reach one pose is oscillating.
@@ -47,11 +47,7 @@ pub(super) struct Manoeuvre {
 impl Manoeuvre {
     /// Fails, before any motion, if the robot is not where the order starts. A robot whose pose is
     /// measured drives to its first order's start, and takes up an order that was begun.
-    pub(super) fn new(
-        order: &Order,
-        pose: PoseInMetres,
-        settings: &Settings,
-    ) -> Result<Self, Failure> {
+    pub fn new(order: &Order, pose: PoseInMetres, settings: &Settings) -> Result<Self, Failure> {
         let is_measured = settings.localization.uses_board_poses();
         if is_measured && order.command.started {
             return Self::resume(order, pose, settings);
@@ -69,7 +65,7 @@ impl Manoeuvre {
 
     /// For the order after a step that has succeeded while the robot was still under way. The robot
     /// rolls on if the order `is_expected`, and otherwise first goes to the tile's centre.
-    pub(super) fn under_way(
+    pub fn under_way(
         order: &Order,
         is_expected: bool,
         pose: PoseInMetres,
@@ -85,11 +81,7 @@ impl Manoeuvre {
     }
 
     /// Resumes a begun order from wherever along its path the robot now stands.
-    pub(super) fn resume(
-        order: &Order,
-        pose: PoseInMetres,
-        settings: &Settings,
-    ) -> Result<Self, Failure> {
+    pub fn resume(order: &Order, pose: PoseInMetres, settings: &Settings) -> Result<Self, Failure> {
         let (deviation, limit) = order.deviation(pose, settings);
         let may_be_starting = settings.localization.uses_board_poses()
             && order.command.leg <= 1
@@ -105,7 +97,7 @@ impl Manoeuvre {
     }
 
     /// For an order that only sets the heading, when the robot must not leave its spot.
-    pub(super) fn on_the_spot() -> Self {
+    pub fn on_the_spot() -> Self {
         Self::at_stage(Stage::Aligning)
     }
 
@@ -114,30 +106,26 @@ impl Manoeuvre {
     }
 
     /// `None` once the robot is measured at rest on the target.
-    pub(super) fn step(
+    pub fn step(
         &mut self,
         order: &Order,
         state: &ControlState,
-        settings: &Settings,
     ) -> Result<Option<MotionRequest>, Failure> {
+        let standing = order.standing_still(state);
         loop {
             if let Some(segment) = &mut self.segment {
-                if let Some(velocity) = segment.step(state, settings)? {
-                    let path = segment.path_ahead(state.measured.pose, settings);
-                    return Ok(Some(MotionRequest {
-                        velocity,
-                        path,
-                        ..order.standing_still(state)
-                    }));
+                if let Some(velocity) = segment.step(state)? {
+                    let path = segment.path_ahead(state);
+                    return Ok(Some(MotionRequest { velocity, path, ..standing }));
                 }
                 self.segment = None;
                 self.stopped_at = Some(state.measured.at);
             }
-            if self.awaits_pose(state, settings) {
-                return Ok(Some(order.standing_still(state)));
+            if self.awaits_pose(state) {
+                return Ok(Some(standing));
             }
             let stage = self.stage;
-            self.segment = self.next_segment(order, state, settings)?;
+            self.segment = self.next_segment(order, state)?;
             if self.segment.is_none() && self.stage == stage {
                 return Ok(None);
             }
@@ -145,13 +133,13 @@ impl Manoeuvre {
     }
 
     /// A stop counts only once a board pose taken after the stop confirms it.
-    fn awaits_pose(&self, state: &ControlState, settings: &Settings) -> bool {
+    fn awaits_pose(&self, state: &ControlState) -> bool {
         let Some(board) = state.board else { return false };
         let judges_stop = matches!(self.stage, Stage::ReachingStart | Stage::Correcting);
         let stopped_at = self.stopped_at.filter(|_| judges_stop).unwrap_or_default();
         let is_confirmed = board.seen_at.is_some_and(|seen| seen + REST >= stopped_at);
         let may_come =
-            settings.expects_steady_poses() || state.measured.at < stopped_at + WAIT_FOR_POSE;
+            state.settings.expects_steady_poses() || state.measured.at < stopped_at + WAIT_FOR_POSE;
         !is_confirmed && may_come
     }
 
@@ -160,44 +148,40 @@ impl Manoeuvre {
         &mut self,
         order: &Order,
         state: &ControlState,
-        settings: &Settings,
     ) -> Result<Option<Segment>, Failure> {
-        let (pose, planner) = (state.measured.pose, self.planner(state, settings));
+        let (settings, pose) = (state.settings, state.measured.pose);
         // A move or a turn absorbs a small error in the heading on its way.
         let slack = 3.0 * settings.heading_tolerance;
-        let (segment, next) = match (self.stage, order.motion) {
+        let (path, next) = match (self.stage, order.motion) {
             (Stage::ReachingStart, _) => {
-                (planner.approach(order.from, 2.0 * settings.position_tolerance), Stage::Aligning)
+                (approach(state, order.from, 2.0 * settings.position_tolerance), Stage::Aligning)
             }
             (Stage::Aligning, Motion::Face) => {
-                (planner.face(order.from, settings.heading_tolerance), Stage::Aligning)
+                (face(state, order.from, settings.heading_tolerance), Stage::Aligning)
             }
             (Stage::Aligning, Motion::Landed) => (None, Stage::Correcting),
             (Stage::Aligning, Motion::Curve(curve)) => {
-                (planner.face(curve.pose_at(curve.arc_length_at(pose)), slack), Stage::MainMotion)
+                (face(state, curve.pose_at(curve.arc_length_at(pose)), slack), Stage::MainMotion)
             }
-            (Stage::Aligning, motion) => {
-                let turn = planner.face(order.from, slack);
-                if turn.is_none() && matches!(motion, Motion::Turn) {
-                    self.enter(Stage::MainMotion);
-                    return Ok(self.planner(state, settings).lead_in(order));
-                }
-                (turn, Stage::MainMotion)
+            (Stage::Aligning, Motion::Turn) if face(state, order.from, slack).is_none() => {
+                self.enter(Stage::MainMotion);
+                return Ok(lead_in(state, order).map(|path| self.segment_along(path, state)));
             }
+            (Stage::Aligning, _) => (face(state, order.from, slack), Stage::MainMotion),
             (Stage::MainMotion, motion) => {
-                self.stage = Stage::Correcting;
-                self.segments = 1;
+                self.enter(Stage::Correcting);
                 let angle = pose.turn_to(order.from) + order.command.angle;
-                let delay = planner.reaction_time;
-                return Ok(Some(match motion {
-                    Motion::Turn => Segment::turn(pose, angle, delay),
-                    Motion::Corner => Segment::corner(pose, angle, order.to, delay),
-                    Motion::Curve(curve) => Segment::curve(pose, curve, delay),
-                    _ => Segment::drive(pose, order.to, order.corridor(settings), delay),
-                }));
+                let path = match motion {
+                    Motion::Turn => Path::Turn { angle, exit: None },
+                    Motion::Corner => Path::Turn { angle, exit: Some(order.to) },
+                    Motion::Curve(curve) => Path::Curve(curve),
+                    _ => Path::Drive { end: order.to, corridor: order.corridor(settings) },
+                };
+                (Some(path), Stage::Correcting)
             }
-            (Stage::Correcting, _) => (self.correct(order, state, settings)?, Stage::Correcting),
+            (Stage::Correcting, _) => (self.correct(order, state)?, Stage::Correcting),
         };
+        let segment = path.map(|path| self.segment_along(path, state));
         if segment.is_none() {
             self.enter(next);
         } else if self.segments >= MOST_SEGMENTS {
@@ -215,24 +199,16 @@ impl Manoeuvre {
     }
 
     /// A miss is most often an overshoot, so each further attempt allows for more delay.
-    fn planner<'a>(
-        &self,
-        state: &'a ControlState,
-        settings: &'a Settings,
-    ) -> CorrectionPlanner<'a> {
-        let first = FIRST_REACTION_TIME.max(1.5 / settings.control_rate);
+    fn segment_along(&self, path: Path, state: &ControlState) -> Segment {
+        let first = FIRST_REACTION_TIME.max(1.5 / state.settings.control_rate);
         let reaction_time = (first * f64::from(1 << self.segments)).min(LONGEST_REACTION_TIME);
-        CorrectionPlanner { state, settings, reaction_time }
+        Segment::new(path, state.measured.pose, reaction_time)
     }
 
-    /// The next corrective segment, or `None` if the robot is on its target.
-    fn correct(
-        &self,
-        order: &Order,
-        state: &ControlState,
-        settings: &Settings,
-    ) -> Result<Option<Segment>, Failure> {
-        let (target, is_measured) = (order.to, state.board.is_some());
+    /// The next corrective path, or `None` if the robot is on its target.
+    fn correct(&self, order: &Order, state: &ControlState) -> Result<Option<Path>, Failure> {
+        let (settings, target) = (state.settings, order.to);
+        let is_measured = state.board.is_some();
         let deviation = state.measured.pose.distance_to(target);
         let limit = match order.motion {
             Motion::Turn if !is_measured => settings.pose_tolerance(),
@@ -241,38 +217,31 @@ impl Manoeuvre {
         if deviation > limit {
             return Err(Failure::OffCourse { deviation, limit });
         }
-        let planner = self.planner(state, settings);
         let relaxation = if is_measured && self.segments > STRICT_SEGMENTS { 1.5 } else { 1.0 };
-        let (distance_tolerance, heading_tolerance) =
-            (relaxation * settings.position_tolerance, relaxation * settings.heading_tolerance);
+        let tolerance = relaxation * settings.position_tolerance;
         // Later segments steer too gently for a second run-up to gain anything.
-        let arrive = |distance_tolerance| {
-            let run_up = (self.segments <= RUN_UP_SEGMENTS)
-                .then(|| planner.run_up(order, distance_tolerance));
-            run_up.flatten().or_else(|| planner.approach(target, distance_tolerance))
+        let arrive = |tolerance| {
+            let run_up =
+                run_up(state, order, tolerance).filter(|_| self.segments <= RUN_UP_SEGMENTS);
+            run_up.or_else(|| approach(state, target, tolerance))
         };
-        let (segment, heading_tolerance) = match order.motion {
-            Motion::Drive => (arrive(distance_tolerance), heading_tolerance),
-            // The next jump sets a heading of its own.
-            Motion::Curve(_) => (arrive(distance_tolerance), 3.0 * heading_tolerance),
-            // No move has followed in time, so the robot backs up to the tile's centre.
-            Motion::Corner => (planner.approach(target, distance_tolerance), heading_tolerance),
-            Motion::Landed if self.segments == 0 && deviation < 2.0 * distance_tolerance => {
-                return Ok(None);
-            }
-            Motion::Landed => {
-                (planner.approach(target, distance_tolerance), 3.0 * heading_tolerance)
-            }
+        let path = match order.motion {
+            Motion::Drive | Motion::Curve(_) => arrive(tolerance),
+            Motion::Landed if self.segments == 0 && deviation < 2.0 * tolerance => return Ok(None),
+            // After a corner no move has followed in time, so the robot backs up to the centre.
+            Motion::Corner | Motion::Landed => approach(state, target, tolerance),
             // The next move aims at an absolute pose, and so absorbs the rest of a turn's shift.
             _ if is_measured
-                && (self.segments <= MOST_SEGMENTS / 2 || deviation > 2.0 * distance_tolerance) =>
+                && (self.segments <= MOST_SEGMENTS / 2 || deviation > 2.0 * tolerance) =>
             {
                 let lane = if order.ends_in_lane() { settings.lane_tolerance() / 2.0 } else { 0.0 };
-                (arrive(lane.max(1.5 * settings.position_tolerance)), heading_tolerance)
+                arrive(lane.max(1.5 * settings.position_tolerance))
             }
-            _ => (None, heading_tolerance),
+            _ => None,
         };
-        Ok(segment.or_else(|| planner.face(target, heading_tolerance)))
+        // The next jump sets a heading of its own.
+        let slack = if let Motion::Curve(_) | Motion::Landed = order.motion { 3.0 } else { 1.0 };
+        Ok(path.or_else(|| face(state, target, slack * (relaxation * settings.heading_tolerance))))
     }
 }
 

@@ -19,7 +19,6 @@ mod driver;
 mod example;
 mod failure;
 mod health;
-mod hook;
 mod io;
 mod itinerary;
 mod loopback;
@@ -36,8 +35,7 @@ mod watchdog;
 
 pub use base_errors::BaseErrors;
 pub use driver::{Driver, REPORT_PERIOD};
-pub use hook::HookCall;
-pub use io::{Hold, Input, Output};
+pub use io::{Hold, HookCall, Input, Output};
 pub use itinerary::DrivingTime;
 pub use loopback::LoopbackBase;
 pub(crate) use observer::{Observation, SensorObserver};

@@ -7,6 +7,7 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use super::Settings;
+use super::context::Context;
 use super::segment::approach_speed;
 use crate::geometry::{PoseInMetres, Velocity};
 use crate::localization::{Locator, Odometers, Travel};
@@ -76,7 +77,7 @@ impl Progress {
 }
 
 impl MotionCheck {
-    pub(super) fn new(settings: &Settings) -> Self {
+    pub fn new(settings: &Settings) -> Self {
         let room = settings.room_on_tile();
         let drive = Travel { metres: (DRIVE * settings.tile_size).min(0.8 * room), radians: 0.0 };
         let axes = [Travel { metres: 0.0, radians: TURN }, drive];
@@ -86,13 +87,13 @@ impl MotionCheck {
     }
 
     /// Call at every tick, with what was `commanded` since the previous tick.
-    pub(super) fn observe(&mut self, now: Duration, commanded: Travel, locator: &Locator) {
+    pub fn observe(&mut self, now: Duration, commanded: Travel, locator: &Locator) {
         let (Some(&motion), Some(start), Some(odometry)) =
             (self.motions.get(self.current), self.rests.last(), locator.odometry())
         else {
             return;
         };
-        // One of each pair of terms is zero.
+        // A motion is a turn or a drive, so this divides by its angle or by its length.
         let share = |done: Travel| {
             (done.metres * motion.metres + done.radians * motion.radians)
                 / (motion.metres.powi(2) + motion.radians.powi(2))
@@ -104,7 +105,7 @@ impl MotionCheck {
     }
 
     /// The velocity to ask for, and the metres still to drive. `None` once the check is complete.
-    pub(super) fn step(
+    pub fn step(
         &mut self,
         elapsed: Duration,
         reading: Odometers,
@@ -143,7 +144,7 @@ impl MotionCheck {
     }
 
     /// Call once the check is complete.
-    pub(super) fn measurements(mut self, locator: &Locator, settings: &Settings) -> Measurements {
+    pub fn measurements(mut self, Context { locator, settings, .. }: &Context) -> Measurements {
         let mut measured = Measurements::default();
         self.latencies.sort_by(f64::total_cmp);
         if let Some(latency) = self.latencies.get(self.latencies.len() / 2) {

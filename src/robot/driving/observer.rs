@@ -49,7 +49,7 @@ impl SensorObserver {
         self.now = self.now.max(now);
         let now = self.now;
         if now > self.last_velocity_at + VELOCITY_TIMEOUT && self.is_driven() {
-            self.velocities.cut(now);
+            self.velocities.set(now, Velocity::ZERO);
         }
         let input = match observation {
             Observation::Sensor(input) => input,
@@ -99,7 +99,7 @@ impl SensorObserver {
         findings
     }
 
-    /// Where today's locator has the robot. With no poses on the board, that takes an anchor.
+    /// Where this release's locator has the robot. With no poses on the board, that takes an anchor.
     pub fn pose(&self) -> Option<PoseInTiles> {
         Some(self.locator.estimate()?.pose.in_tiles(self.settings.tile_size))
     }

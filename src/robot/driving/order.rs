@@ -8,6 +8,7 @@ use super::curve::Curve;
 use super::failure::Failure;
 use super::segment::{ControlState, Corridor, MotionRequest};
 use crate::geometry::{PoseInMetres, Velocity};
+use crate::localization::Locator;
 
 /// In tiles: across the largest floor, from one parking spot to another.
 const LONGEST_MOVE: f64 = 25.0;
@@ -30,7 +31,6 @@ pub(super) enum Motion {
     Landed,
 }
 
-/// A command that has been checked, with its poses in metres on the board.
 #[derive(Clone, Debug)]
 pub(super) struct Order {
     pub command: Command,
@@ -41,7 +41,7 @@ pub(super) struct Order {
 }
 
 impl Order {
-    pub(super) fn new(command: &Command, tile_size: f64) -> Result<Self, Failure> {
+    pub fn new(command: &Command, tile_size: f64) -> Result<Self, Failure> {
         for (field, found, limit) in [
             ("distance", command.distance, LONGEST_MOVE),
             ("angle", command.angle, LONGEST_TURN),
@@ -66,22 +66,22 @@ impl Order {
         Ok(Self { command: command.clone(), from, to, motion })
     }
 
-    pub(super) fn facing(self, pose: PoseInMetres) -> Self {
+    pub fn facing(self, pose: PoseInMetres) -> Self {
         Self { from: pose, to: pose, motion: Motion::Face, ..self }
     }
 
     /// Whether other robots share the board.
-    pub(super) fn has_neighbours(&self) -> bool {
+    pub fn has_neighbours(&self) -> bool {
         self.command.robot != WUMPUS_ROBOT
     }
 
-    pub(super) fn standing_still(&self, state: &ControlState) -> MotionRequest {
+    pub fn standing_still(&self, state: &ControlState) -> MotionRequest {
         let (pose, has_neighbours) = (state.measured.pose, self.has_neighbours());
         MotionRequest { velocity: Velocity::ZERO, pose, path: Vec::new(), has_neighbours }
     }
 
-    /// For a robot at `pose` that the previous step, a `previous`, has left under way.
-    pub(super) fn rolled_into(self, previous: Action, pose: PoseInMetres) -> Self {
+    /// Adapts the order to a robot at `pose` that is still rolling from the `previous` action.
+    pub fn rolled_into(self, previous: Action, pose: PoseInMetres) -> Self {
         match (previous, self.motion) {
             (Action::Move, Motion::Turn) => Self { motion: Motion::Corner, ..self },
             (_, Motion::Drive) => {
@@ -92,7 +92,7 @@ impl Order {
     }
 
     /// Whether the whole robot is on the target's tile, and near enough its heading to drive on.
-    pub(super) fn may_roll_on(&self, pose: PoseInMetres, settings: &Settings) -> bool {
+    pub fn may_roll_on(&self, pose: PoseInMetres, settings: &Settings) -> bool {
         // The next move checks its line from the start.
         let is_near_line = pose.seen_from(self.to).y.abs() < settings.pose_tolerance() / 2.0;
         is_near_line
@@ -101,18 +101,17 @@ impl Order {
     }
 
     /// Whether this is part of a set-up in which other robots drive meanwhile, at any angle.
-    pub(super) fn is_among_movers(&self, settings: &Settings) -> bool {
+    pub fn is_among_movers(&self, settings: &Settings) -> bool {
         settings.smooth && self.command.episode & SETUP_BIT != 0 && self.has_neighbours()
     }
 
     /// Whether the order ends between two tiles, on either of which a robot may stand.
-    pub(super) fn ends_in_lane(&self) -> bool {
+    pub fn ends_in_lane(&self) -> bool {
         self.has_neighbours() && is_between_tiles(self.command.pose_after())
     }
 
-    /// The room that the move has. Neighbours stand beside a lane, and ahead of a robot that enters
-    /// a lane.
-    pub(super) fn corridor(&self, settings: &Settings) -> Corridor {
+    /// The room that the move has. Neighbours stand beside a lane, and ahead on the way into one.
+    pub fn corridor(&self, settings: &Settings) -> Corridor {
         let (open, tight) = (Corridor::open(settings), settings.lane_tolerance());
         match (is_between_tiles(self.command.pose_before()), self.ends_in_lane()) {
             (_, ends_in_lane) if self.is_among_movers(settings) => Corridor {
@@ -126,7 +125,7 @@ impl Order {
     }
 
     /// The distance of `pose` from the order's path, and the largest distance allowed.
-    pub(super) fn deviation(&self, pose: PoseInMetres, settings: &Settings) -> (f64, f64) {
+    pub fn deviation(&self, pose: PoseInMetres, settings: &Settings) -> (f64, f64) {
         match self.motion {
             Motion::Drive => {
                 let (seen, end) = (pose.seen_from(self.from), self.to.seen_from(self.from).x);
@@ -142,8 +141,26 @@ impl Order {
     }
 
     /// Whether the robot is still where the game put it, so that `from` is its pose.
-    pub(super) fn may_anchor(&self) -> bool {
+    pub fn may_anchor(&self) -> bool {
         self.command.leg <= 1 && !self.command.started
+    }
+
+    /// Fails if the robot's pose is unknown and this order cannot supply it.
+    pub fn check_anchor(&self, locator: &Locator) -> Result<(), Failure> {
+        match locator.fault() {
+            _ if locator.is_choosing_sensors() => Ok(()),
+            Some(fault) => Err(Failure::AnchorLost(fault)),
+            None if locator.needs_anchor() && !self.may_anchor() => Err(Failure::NoAnchor),
+            None => Ok(()),
+        }
+    }
+
+    /// Anchors at this order's start if need be, and returns the robot's pose.
+    pub fn anchor(&self, locator: &mut Locator) -> Result<PoseInMetres, Failure> {
+        if !locator.anchor_for_episode(self.command.episode, self.from) {
+            return Err(Failure::NoAnchor);
+        }
+        Ok(locator.estimate().ok_or(Failure::NoAnchor)?.pose)
     }
 }
 

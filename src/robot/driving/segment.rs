@@ -7,13 +7,14 @@ use womper_core::games::grid::wrap_angle;
 use super::Settings;
 use super::curve::Curve;
 use super::failure::Failure;
-use super::safety_gate::{DEAD_BAND_MARGIN, obstacle_lookahead};
 use crate::geometry::{PoseInMetres, Velocity};
 use crate::localization::{BoardEstimate, Pivot, TimedPose};
 use crate::settings::AxisLimits;
 
 /// The share of the acceleration limit that braking plans with. The rest absorbs disturbances.
 const BRAKING_SHARE: f64 = 0.8;
+/// A crawl is this many times as fast as the highest speed that does not move the robot.
+pub(super) const DEAD_BAND_MARGIN: f64 = 1.4;
 /// Added to every time allowance, for a base to wake and to settle, in seconds.
 const ALLOWANCE_SLACK: f64 = 2.0;
 /// The robot is at rest once it has all but stood still for this long.
@@ -30,7 +31,8 @@ const SAMPLE_SPACING: f64 = 0.5;
 
 /// What the controller knows at one tick.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct ControlState {
+pub(super) struct ControlState<'a> {
+    pub settings: &'a Settings,
     /// The time since the previous tick, which counts against the time allowance.
     pub elapsed: Duration,
     pub measured: TimedPose,
@@ -42,11 +44,13 @@ pub(super) struct ControlState {
     pub dead_band: Velocity,
     /// `None` unless poses on the board measure where the robot is.
     pub board: Option<BoardEstimate>,
+    /// How many metres of the path the safety gate must be told of.
+    pub obstacle_lookahead: f64,
 }
 
-impl ControlState {
+impl ControlState<'_> {
     /// The estimated pivot, or the middle of the axle if there is no estimate.
-    pub(super) fn pivot(&self) -> Pivot {
+    pub fn pivot(&self) -> Pivot {
         self.board.map_or_else(Pivot::default, |board| board.pivot)
     }
 }
@@ -60,7 +64,7 @@ pub(super) struct Corridor {
 
 impl Corridor {
     /// With no other robot near.
-    pub(super) fn open(settings: &Settings) -> Self {
+    pub fn open(settings: &Settings) -> Self {
         Self { lateral: settings.pose_tolerance(), overshoot: settings.tile_size / 2.0 }
     }
 }
@@ -78,20 +82,17 @@ pub(super) struct MotionRequest {
 }
 
 #[derive(Debug)]
-enum Path {
-    /// `remaining` is the angle still to turn at the heading `yaw`. Counting it down, rather than
-    /// comparing headings, keeps the direction of a half turn and avoids the wrap at ±π.
+pub(super) enum Path {
     Turn {
-        remaining: f64,
-        yaw: f64,
+        /// What is still to be turned. Counting it down, rather than comparing headings, keeps the
+        /// direction of a half turn and avoids the wrap at ±π.
+        angle: f64,
         /// For a corner, the line that the robot rolls onto. `None` for a turn on the spot.
         exit: Option<PoseInMetres>,
     },
     /// Along the line that runs through `end` in the direction of its yaw.
-    Drive {
-        end: PoseInMetres,
-        corridor: Corridor,
-    },
+    Drive { end: PoseInMetres, corridor: Corridor },
+    /// To the curve's end, from its point nearest to the robot.
     Curve(Curve),
 }
 
@@ -108,6 +109,8 @@ pub(super) struct Segment {
     path: Path,
     /// Signed: negative is to the right, or backwards.
     span: f64,
+    /// The heading that a turn has been counted down to.
+    yaw: f64,
     /// The delay, in seconds, that the approach leaves room for.
     reaction_time: f64,
     phase: Phase,
@@ -115,57 +118,24 @@ pub(super) struct Segment {
 }
 
 impl Segment {
-    pub(super) fn turn(from: PoseInMetres, angle: f64, reaction_time: f64) -> Self {
-        Self::new(Path::Turn { remaining: angle, yaw: from.yaw, exit: None }, angle, reaction_time)
-    }
-
-    /// A turn that ends on the line through `exit`, if the robot is still short of that line.
-    pub(super) fn corner(
-        from: PoseInMetres,
-        angle: f64,
-        exit: PoseInMetres,
-        reaction_time: f64,
-    ) -> Self {
-        let path = Path::Turn { remaining: angle, yaw: from.yaw, exit: Some(exit) };
-        Self::new(path, angle, reaction_time)
-    }
-
-    pub(super) fn drive(
-        from: PoseInMetres,
-        end: PoseInMetres,
-        corridor: Corridor,
-        reaction_time: f64,
-    ) -> Self {
-        Self::new(Path::Drive { end, corridor }, -from.seen_from(end).x, reaction_time)
-    }
-
-    /// Along `curve` to its end, from the point nearest to `from`.
-    pub(super) fn curve(from: PoseInMetres, curve: Curve, reaction_time: f64) -> Self {
-        let span = (curve.length() - curve.arc_length_at(from)).max(0.0);
-        Self::new(Path::Curve(curve), span, reaction_time)
-    }
-
-    fn new(path: Path, span: f64, reaction_time: f64) -> Self {
-        Self { path, span, reaction_time, phase: Phase::Moving, spent: Duration::ZERO }
+    pub fn new(path: Path, from: PoseInMetres, reaction_time: f64) -> Self {
+        let span = match path {
+            Path::Turn { angle, .. } => angle,
+            Path::Drive { end, .. } => -from.seen_from(end).x,
+            Path::Curve(curve) => (curve.length() - curve.arc_length_at(from)).max(0.0),
+        };
+        let yaw = from.yaw;
+        Self { path, span, yaw, reaction_time, phase: Phase::Moving, spent: Duration::ZERO }
     }
 
     /// The velocity to ask for. `None` once the robot is at rest, which may be off the target.
-    pub(super) fn step(
-        &mut self,
-        state: &ControlState,
-        settings: &Settings,
-    ) -> Result<Option<Velocity>, Failure> {
-        let remaining = self.track_progress(state, settings)?;
+    pub fn step(&mut self, state: &ControlState) -> Result<Option<Velocity>, Failure> {
+        let ControlState { settings, velocity, dead_band, .. } = *state;
+        let remaining = self.track_progress(state)?;
         let (mut axis, unit, speed, dead_band) = match self.path {
-            Path::Turn { .. } => {
-                (settings.angular(), "rad", state.velocity.angular, state.dead_band.angular)
-            }
-            Path::Drive { .. } => {
-                (settings.linear(), "m", state.velocity.linear, state.dead_band.linear)
-            }
-            Path::Curve(curve) => {
-                (curve.limits(settings), "m", state.velocity.linear, state.dead_band.linear)
-            }
+            Path::Turn { .. } => (settings.angular(), "rad", velocity.angular, dead_band.angular),
+            Path::Drive { .. } => (settings.linear(), "m", velocity.linear, dead_band.linear),
+            Path::Curve(curve) => (curve.limits(settings), "m", velocity.linear, dead_band.linear),
         };
         axis.crawl_speed = axis.crawl_speed.max(DEAD_BAND_MARGIN * dead_band);
         // A robot that cannot creep has to stop while it still has some way to go.
@@ -183,9 +153,9 @@ impl Segment {
             Phase::Moving if remaining > stopping_distance.max(axis.tolerance / 5.0) => {
                 let speed =
                     self.span.signum() * approach_speed(remaining, self.reaction_time, axis);
-                return Ok(Some(self.steer(speed, remaining, state, settings)));
+                return Ok(Some(self.steer(speed, remaining, state)));
             }
-            Phase::Moving | Phase::Braking if state.velocity != Velocity::ZERO => {
+            Phase::Moving | Phase::Braking if velocity != Velocity::ZERO => {
                 self.phase = Phase::Braking;
             }
             Phase::Moving | Phase::Braking => self.phase = Phase::Settling(state.measured),
@@ -200,8 +170,9 @@ impl Segment {
         Ok(Some(Velocity::ZERO))
     }
 
-    /// The poses that a robot at `pose` is about to pass. A turn sweeps only `pose`.
-    pub(super) fn path_ahead(&self, pose: PoseInMetres, settings: &Settings) -> Vec<PoseInMetres> {
+    /// The poses that the robot is about to pass. A turn on the spot sweeps only its own.
+    pub fn path_ahead(&self, state: &ControlState) -> Vec<PoseInMetres> {
+        let (settings, pose) = (state.settings, state.measured.pose);
         let direction = self.span.signum();
         let (remaining, before_end): (_, &dyn Fn(f64) -> PoseInMetres) = match &self.path {
             _ if !matches!(self.phase, Phase::Moving) => return Vec::new(),
@@ -216,32 +187,28 @@ impl Segment {
                 curve.pose_at(curve.length() - gap)
             }),
         };
-        let reach = remaining.min(obstacle_lookahead(settings));
+        let reach = remaining.min(state.obstacle_lookahead);
         let samples = (reach / (SAMPLE_SPACING * settings.robot_radius)).ceil().max(1.0);
         (1..=samples as u32)
             .map(|sample| before_end(remaining - reach * f64::from(sample) / samples))
             .collect()
     }
 
-    /// The distance or angle still to cover, negative past the end. Fails if the robot is off
-    /// course.
-    fn track_progress(
-        &mut self,
-        state: &ControlState,
-        settings: &Settings,
-    ) -> Result<f64, Failure> {
+    /// The distance or angle still to cover, negative past the end. Fails if off course.
+    fn track_progress(&mut self, state: &ControlState) -> Result<f64, Failure> {
+        let (settings, pose) = (state.settings, state.measured.pose);
         let direction = self.span.signum();
         match &mut self.path {
-            Path::Turn { remaining, yaw, .. } => {
-                *remaining -= wrap_angle(state.measured.pose.yaw - *yaw);
-                *yaw = state.measured.pose.yaw;
-                if direction * *remaining > self.span.abs() + WRONG_WAY {
+            Path::Turn { angle, .. } => {
+                *angle -= wrap_angle(pose.yaw - self.yaw);
+                self.yaw = pose.yaw;
+                if direction * *angle > self.span.abs() + WRONG_WAY {
                     return Err(Failure::WrongWay("turns"));
                 }
-                Ok(direction * (*remaining - state.measured.pose.turn_to(state.predicted)))
+                Ok(direction * (*angle - pose.turn_to(state.predicted)))
             }
             Path::Drive { end, corridor } => {
-                let offset = state.measured.pose.seen_from(*end);
+                let offset = pose.seen_from(*end);
                 let behind_start = -direction * offset.x - self.span.abs();
                 for (deviation, limit) in [
                     (offset.y.abs(), corridor.lateral),
@@ -255,27 +222,21 @@ impl Segment {
                 Ok(-direction * state.predicted.seen_from(*end).x)
             }
             Path::Curve(curve) => {
-                let arc_length = curve.arc_length_at(state.measured.pose);
-                let deviation = state.measured.pose.distance_to(curve.pose_at(arc_length.max(0.0)));
+                let arc_length = curve.arc_length_at(pose);
+                let deviation = pose.distance_to(curve.pose_at(arc_length.max(0.0)));
                 let limit = curve.tolerance_at(arc_length, settings);
                 if deviation > limit {
                     return Err(Failure::OffCourse { deviation, limit });
                 }
-                Ok(curve.length() - arc_length - state.predicted.seen_from(state.measured.pose).x)
+                Ok(curve.length() - arc_length - state.predicted.seen_from(pose).x)
             }
         }
     }
 
-    fn steer(
-        &self,
-        speed: f64,
-        remaining: f64,
-        state: &ControlState,
-        settings: &Settings,
-    ) -> Velocity {
+    fn steer(&self, speed: f64, remaining: f64, state: &ControlState) -> Velocity {
+        let (settings, current_speed) = (state.settings, state.velocity.linear);
         // Steer the pivot, since only that point rolls without swinging sideways.
-        let (pivot, current_speed) =
-            (state.predicted.ahead(-state.pivot().behind), state.velocity.linear);
+        let pivot = state.predicted.ahead(-state.pivot().behind);
         let (line, curvature) = match self.path {
             Path::Turn { exit: None, .. } => return Velocity { linear: 0.0, angular: speed },
             Path::Turn { exit: Some(exit), .. } => {

@@ -64,13 +64,13 @@ impl Watchdog {
                     self.state = State::Moving { heard: now };
                 }
             }
-            (WatchdogInput::Odometry(_), _) => {}
             (WatchdogInput::Velocity(Velocity::ZERO), State::Moving { .. }) => {
                 self.state = State::Resting
             }
             (WatchdogInput::Velocity(Velocity::ZERO), _) => {}
             (WatchdogInput::Velocity(_), _) => self.state = State::Moving { heard: now },
-            (WatchdogInput::Tick, _) => self.tick(now),
+            (WatchdogInput::Tick, _) if now >= self.next_tick() => self.request_stop(now),
+            (WatchdogInput::Tick | WatchdogInput::Odometry(_), _) => {}
         }
     }
 
@@ -91,13 +91,11 @@ impl Watchdog {
         !matches!(self.state, State::Resting)
     }
 
-    fn tick(&mut self, now: Duration) {
+    fn request_stop(&mut self, now: Duration) {
         let (request, sent) = match self.state {
-            State::Moving { heard } if now >= heard + self.timeout => (StopRequest::First, 1),
-            State::Stopping { sent, last } if now >= last + REPEAT => {
-                (StopRequest::Again, sent + 1)
-            }
-            _ => return,
+            State::Resting => return,
+            State::Moving { .. } => (StopRequest::First, 1),
+            State::Stopping { sent, .. } => (StopRequest::Again, sent + 1),
         };
         self.state =
             if sent < REPEATS { State::Stopping { sent, last: now } } else { State::Resting };

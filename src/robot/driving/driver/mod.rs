@@ -6,7 +6,7 @@ mod reports;
 
 use std::time::Duration;
 
-use womper_core::games::grid::{PoseInTiles, Spot};
+use womper_core::games::grid::{PoseInTiles, Size, Spot};
 use womper_core::games::hotspot::START_HEADING;
 use womper_core::games::wumpus::Variant;
 use womper_core::protocol::{
@@ -19,8 +19,7 @@ use super::context::Context;
 use super::failure::Failure;
 use super::health::HealthMonitor;
 use super::motion_check::{Measurements, MotionCheck};
-use super::safety_gate::SafetyGate;
-use super::segment::ControlState;
+use super::safety_gate::{ResponseMonitor, SafetyGate};
 use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::geometry::PoseInMetres;
@@ -43,11 +42,10 @@ pub struct Driver {
     /// New at each start of a driver.
     id: u64,
     sequencer: Sequencer,
-    locator: Locator,
     gate: SafetyGate,
     cx: Context,
     last_tick: Duration,
-    /// It had nothing to do at its last tick, and so has asked for the next one late.
+    /// It has had nothing to do since its last tick, so the next tick may come late.
     was_idle: bool,
     schedule: ReportSchedule,
     /// Where a fleet's robot is put down before it is anchored.
@@ -72,13 +70,13 @@ pub struct Driver {
 impl Driver {
     pub fn new(settings: Settings, id: u64) -> Result<Self, SettingsError> {
         settings.check()?;
+        let locator = Locator::new(settings.clone());
         Ok(Self {
             id,
             sequencer: Sequencer::default(),
-            locator: Locator::new(settings.clone()),
-            gate: SafetyGate::default(),
             given_angular_acceleration: settings.max_angular_acceleration,
-            cx: Context::new(settings),
+            gate: SafetyGate::default(),
+            cx: Context { settings, locator, ..Context::default() },
             last_tick: Duration::ZERO,
             was_idle: false,
             schedule: ReportSchedule::default(),
@@ -99,26 +97,27 @@ impl Driver {
         self.set_time(now);
         self.health.observe(self.cx.now, &input);
         self.route(input);
-        self.cx.settings.localization = self.locator.localization();
+        self.cx.settings.localization = self.cx.locator.localization();
         self.sequencer.notice_pause();
         self.end_check_if_stopped();
         // A hold does not wait for the next tick, which a stalled clock would never bring.
         if self.gate.is_moving() && self.hold().is_some() {
             self.gate.stop(&mut self.cx);
         }
+        self.was_idle |= self.is_idle();
     }
 
     pub fn poll_output(&mut self) -> Option<Output> {
         // The note goes first, so that "driven" is on disk before a wheel turns.
         let is_due_again = self.is_note_lost && self.is_in_control() && self.relies_on_note();
-        if let Some(note) = self.locator.note()
+        if let Some(note) = self.cx.locator.note()
             && (self.given_note != Some(note) || is_due_again)
         {
             self.given_note = Some(note);
             self.is_note_lost = false;
             return Some(Output::Store(note));
         }
-        self.cx.poll_output()
+        self.cx.outputs.pop_front()
     }
 
     pub fn next_tick(&self) -> Duration {
@@ -127,7 +126,7 @@ impl Driver {
 
     fn is_idle(&self) -> bool {
         !self.has_unfinished_work()
-            && !self.sequencer.has_motion_between_commands()
+            && self.sequencer.between_commands.is_none()
             && !self.gate.is_sending_zeros(&self.cx)
     }
 
@@ -138,12 +137,12 @@ impl Driver {
 
     /// Where the robot is on the board, once it is anchored.
     pub fn pose(&self) -> Option<PoseInTiles> {
-        Some(self.locator.estimate()?.pose.in_tiles(self.cx.settings.tile_size))
+        Some(self.cx.locator.estimate()?.pose.in_tiles(self.cx.settings.tile_size))
     }
 
     /// Where the odometry's frame lies on the board.
     pub fn odometry_frame(&self) -> Option<PoseInMetres> {
-        Some(self.locator.estimate()?.pose.compose(self.locator.odometry()?.pose.inverse()))
+        Some(self.cx.locator.estimate()?.pose.compose(self.cx.locator.odometry()?.pose.inverse()))
     }
 
     /// `max_angular_acceleration`, or less once the IMU has shown that the wheels skid.
@@ -152,14 +151,14 @@ impl Driver {
     }
 
     pub fn hears_odometry(&self) -> bool {
-        self.locator.hears_odometry(self.cx.now)
+        self.cx.locator.hears_odometry(self.cx.now)
     }
 
     /// What keeps the robot from moving, or would if it had a command.
     pub fn hold(&self) -> Option<Hold> {
         let mut status = self.sequencer.status(&self.cx);
         status.is_under_way |= self.check.is_some();
-        self.gate.hold(status, &self.locator, &self.cx)
+        self.gate.hold(status, &self.cx)
     }
 
     /// Whether only the driver can be moving the robot.
@@ -169,14 +168,14 @@ impl Driver {
 
     /// With `auto`, the next driver may find no camera, and then has only the note.
     fn relies_on_note(&self) -> bool {
-        !self.locator.given_localization().uses_board_poses()
+        !self.cx.locator.given_localization().uses_board_poses()
     }
 
     /// Where the robot is taken to stand after a call of `anchor`, if the driver knows.
     fn start(&self) -> Option<PoseInTiles> {
         let is_wumpus_robot = self.cx.settings.robot == WUMPUS_ROBOT;
         let wumpus_start = is_wumpus_robot.then(|| Variant::Wumpus.start().into());
-        self.home.or(self.locator.game_start()).or(wumpus_start)
+        self.home.or(self.cx.locator.game_start()).or(wumpus_start)
     }
 
     fn set_time(&mut self, now: Duration) {
@@ -188,7 +187,7 @@ impl Driver {
             self.cx.now = now;
             self.last_tick = now;
             self.gate.restart_clock(now);
-            self.locator.forget_readings();
+            self.cx.locator.forget_readings();
             self.interrupt(&jump);
         }
     }
@@ -206,20 +205,22 @@ impl Driver {
             | Input::Itinerary(Itinerary { episode, .. })
                 if is_simulated(episode) && !settings.simulated => {}
             Input::Command(command) => {
-                let role = self.sequencer.role(Some(command.episode), settings);
+                let role = self.sequencer.roles.role(Some(command.episode), settings);
                 self.handle_command(&command, role == Some(&command.robot));
                 self.notice_game_start(&command);
             }
             Input::SetupCommand(command) => {
                 self.handle_command(&command, command.robot == settings.robot);
             }
-            Input::Itinerary(itinerary) => self.sequencer.hear_itinerary(itinerary, settings),
-            Input::GameSetup(setup) => self.sequencer.hear_setup(setup),
+            Input::Itinerary(it) if settings.smooth => {
+                self.sequencer.itineraries.hear(it, settings)
+            }
+            Input::GameSetup(setup) => self.sequencer.roles.hear(setup),
             Input::Control(control) => {
                 if let Err(failure) = self.sequencer.hear_control(&control) {
                     self.fail(&failure);
                 }
-                let own = self.sequencer.control_message().unwrap_or_default();
+                let own = self.sequencer.control.message().unwrap_or_default();
                 self.schedule.hear_control(&control, &own);
             }
             Input::Status(status) => self.gate.rivals.hear_agent(status.agent_id),
@@ -233,12 +234,12 @@ impl Driver {
             Input::Hook { action, ready } => self.sequencer.set_hook(action, ready),
             Input::HookAnswered(call, outcome) => self.handle_hook_answer(call, outcome),
             Input::Odometry(fix) => self.handle_odometry(fix),
-            Input::CorrectedPose(pose) => self.locator.observe_corrected_pose(now, pose),
-            Input::BoardPose(pose) => self.locator.observe_board_pose(now, pose),
-            Input::Imu(imu) => self.locator.observe_imu(now, imu),
-            Input::Scan(scan) => self.gate.obstacles.observe(now, &scan, &self.locator, settings),
+            Input::CorrectedPose(pose) => self.cx.locator.observe_corrected_pose(now, pose),
+            Input::BoardPose(pose) => self.cx.locator.observe_board_pose(now, pose),
+            Input::Imu(imu) => self.cx.locator.observe_imu(now, imu),
+            Input::Scan(scan) => self.gate.obstacles.observe(&scan, &self.cx),
             Input::ScannerMounting(mounting) => self.gate.obstacles.mounting_by_tf = Some(mounting),
-            Input::Battery(_) => {}
+            Input::Itinerary(_) | Input::Battery(_) => {}
             Input::CheckMotion => self.begin_check(),
             Input::EmergencyStop(is_on) => self.gate.emergency_stop = is_on,
             Input::Starting(is_starting) => self.gate.is_starting = is_starting,
@@ -258,7 +259,7 @@ impl Driver {
         }
         if episode == EpisodeStatus::New {
             self.interrupt(&Failure::NewEpisode(command.episode));
-            self.sequencer.drop_between_commands();
+            self.sequencer.between_commands = None;
         }
         if !is_ours {
             if matches!(episode, EpisodeStatus::Current | EpisodeStatus::New) {
@@ -266,7 +267,7 @@ impl Driver {
             }
             return;
         }
-        match self.sequencer.admit(command, episode, self.start(), &self.locator, &self.cx) {
+        match self.sequencer.admit(command, episode, self.start(), &self.cx) {
             Admission::Wanted if self.hold().is_none() => {
                 self.sequencer.report_running(&mut self.cx);
             }
@@ -283,19 +284,21 @@ impl Driver {
     fn notice_game_start(&mut self, command: &Command) {
         let is_first = command.leg == 1 || command.leg == 0 && command.step <= 1;
         if is_first && self.command().is_some_and(|current| current.same_order(command)) {
-            self.locator.set_game_start(command.pose_before());
+            self.cx.locator.set_game_start(command.pose_before());
         }
     }
 
     fn handle_floor(&mut self, floor: &FloorState) {
-        self.gate.observe_floor(floor, &self.cx);
+        self.gate.other_robots.observe_table(&floor.robots, &self.cx);
+        let FloorState { width, height, .. } = *floor;
+        self.cx.floor = (width > 0 && height > 0).then_some(Size { width, height });
         self.is_game_under_way = matches!(floor.phase, Phase::Placing | Phase::Playing);
         if let Some(own) = floor.robots.iter().find(|robot| robot.name == self.cx.settings.robot) {
             let home = Spot { x: own.home_x, y: own.home_y };
             self.home = own.has_home.then(|| home.facing(START_HEADING.yaw()));
             // The anchor is lost only once, so a robot can be anchored before it is put back.
             if !own.on_floor && !self.is_taken_off {
-                self.locator.lose_place(OdometryFault::TakenOff);
+                self.cx.locator.lose_place(OdometryFault::TakenOff);
             }
             self.is_taken_off = !own.on_floor;
         }
@@ -318,16 +321,14 @@ impl Driver {
         } else {
             DriveState::Stopped
         };
-        let continuity = self.locator.observe_odometry(self.cx.now, fix, drive);
-        if self.locator.is_odometry_refused() {
+        let continuity = self.cx.locator.observe_odometry(self.cx.now, fix, drive);
+        if self.cx.locator.is_odometry_refused() {
             return;
         }
-        if let Some(limit) = self.gate.check_traction(drive, &self.locator, &self.cx.settings) {
-            self.cx.settings.max_angular_acceleration = limit;
-        }
+        self.gate.check_traction(drive, &mut self.cx);
         let outcome = match continuity {
             Err(fault) if drive != DriveState::Released => Err(Failure::Odometry(fault)),
-            _ => self.gate.check_response(drive, &self.locator, &self.cx.settings),
+            _ => self.gate.check_response(drive, &self.cx),
         };
         if let Err(failure) = outcome {
             self.fail(&failure);
@@ -335,9 +336,9 @@ impl Driver {
     }
 
     fn restore(&mut self, note: AnchorNote) {
-        self.locator.restore_note(note);
+        self.cx.locator.restore_note(note);
         self.given_note = Some(note);
-        self.sequencer.inherit_episode(note.episode);
+        self.sequencer.inherited_episode = Some(note.episode);
         // The base may still be obeying the previous driver.
         self.gate.stop(&mut self.cx);
     }
@@ -345,7 +346,8 @@ impl Driver {
     fn handle_store_failure(&mut self, why: String) {
         self.is_note_lost = true;
         if self.is_in_control() && self.relies_on_note() {
-            self.cx.withdraw_actions();
+            // Take back what would move the robot, before the host gets it.
+            self.cx.outputs.retain(|it| !matches!(it, Output::Velocity(_) | Output::CallHook(_)));
             self.fail(&Failure::NoteNotStored(why));
         }
     }
@@ -353,8 +355,8 @@ impl Driver {
     fn forget_anchor(&mut self) {
         self.interrupt(&Failure::AnchorForgotten);
         self.health.check_finding = None;
-        self.locator.forget_anchor();
-        self.sequencer.start_afresh(self.locator.note().map(|note| note.episode));
+        self.cx.locator.forget_anchor();
+        self.sequencer.start_afresh(self.cx.locator.note().map(|note| note.episode));
     }
 
     fn tick(&mut self) {
@@ -368,9 +370,9 @@ impl Driver {
         self.gate.rivals.count_down(elapsed);
         // Time that was slept through must not count against a new command.
         let elapsed = if self.was_idle { self.cx.settings.control_period() } else { elapsed };
-        self.was_idle = self.is_idle();
+        self.was_idle = false;
         let status = self.sequencer.status(&self.cx);
-        let hold = self.gate.hold_ignoring_obstacles(status, &self.locator, &self.cx);
+        let hold = self.gate.hold_ignoring_obstacles(status, &self.cx);
         if let Some(failure) = self.take_sensor_failure(hold.as_ref())
             && self.has_unfinished_work()
         {
@@ -380,9 +382,7 @@ impl Driver {
                 self.fail(&failure);
             }
         } else if self.command().is_none() {
-            if !self.tick_between_commands(hold.as_ref(), elapsed) {
-                self.gate.idle(&mut self.cx);
-            }
+            self.tick_between_commands(hold.as_ref(), elapsed);
         } else if hold == Some(Hold::Paused) {
             // A pause leaves `cmd_vel` to teleoperation.
             self.gate.idle(&mut self.cx);
@@ -392,17 +392,16 @@ impl Driver {
     }
 
     fn tick_job(&mut self, hold: Option<&Hold>, elapsed: Duration) -> Result<(), Failure> {
-        self.sequencer.check_current_order(hold, elapsed, &self.locator)?;
+        self.sequencer.check_current_order(hold, elapsed, &self.cx)?;
         if hold.is_some() {
             self.gate.stop(&mut self.cx);
             return Ok(());
         }
-        self.sequencer.begin_job(self.gate.floor_edge, &mut self.locator, &mut self.cx)?;
-        let control_state = self.control_state(elapsed)?;
-        match self.sequencer.step_job(&control_state, &self.cx.settings)? {
+        self.sequencer.begin_job(&mut self.cx)?;
+        match self.sequencer.step_job(&self.gate.control_state(elapsed, &self.cx)?)? {
             Some(JobStep::Drive(request)) => {
-                self.gate.drive(&request, &self.locator, &mut self.cx);
-                self.sequencer.try_to_roll_on(request.pose, &mut self.locator, &mut self.cx);
+                self.gate.drive(&request, &mut self.cx);
+                self.sequencer.try_to_roll_on(request.pose, &mut self.cx);
             }
             Some(JobStep::CallHook(call)) => self.cx.emit(Output::CallHook(call)),
             Some(JobStep::Done) => self.succeed(),
@@ -411,35 +410,17 @@ impl Driver {
         Ok(())
     }
 
-    /// Returns whether the robot was driven in this tick.
-    fn tick_between_commands(&mut self, hold: Option<&Hold>, elapsed: Duration) -> bool {
-        let mut request = None;
-        if self.sequencer.update_between_commands(hold, &mut self.locator, &self.cx) {
-            match self.control_state(elapsed) {
-                Ok(state) => {
-                    request = self.sequencer.step_between_commands(&state, &self.cx.settings)
-                }
-                Err(failure) => self.sequencer.fail_between_commands(&failure),
-            }
+    fn tick_between_commands(&mut self, hold: Option<&Hold>, elapsed: Duration) {
+        if self.sequencer.update_between_commands(hold, &mut self.cx)
+            && let Some(motion) = &mut self.sequencer.between_commands
+            && let Some(request) = motion.step(self.gate.control_state(elapsed, &self.cx))
+        {
+            return self.gate.drive(&request, &mut self.cx);
         }
-        if let Some(request) = &request {
-            self.gate.drive(request, &self.locator, &mut self.cx);
-        } else if self.sequencer.has_motion_between_commands() && self.gate.is_moving() {
+        if self.sequencer.between_commands.is_some() && self.gate.is_moving() {
             self.gate.stop(&mut self.cx);
         }
-        request.is_some()
-    }
-
-    fn control_state(&self, elapsed: Duration) -> Result<ControlState, Failure> {
-        let measured = self.locator.estimate().ok_or(Failure::NoAnchor)?;
-        Ok(ControlState {
-            elapsed: if self.gate.is_blocked() { Duration::ZERO } else { elapsed },
-            measured,
-            predicted: self.gate.predict(measured, &self.cx),
-            velocity: self.gate.velocity(),
-            dead_band: self.gate.response.dead_band(),
-            board: self.locator.board_estimate(),
-        })
+        self.gate.idle(&mut self.cx);
     }
 
     fn succeed(&mut self) {
@@ -449,9 +430,9 @@ impl Driver {
 
     fn end_motion(&mut self) {
         self.gate.stop(&mut self.cx);
-        self.gate.reset_after_success();
-        self.locator.end_command();
-        if self.locator.are_poses_confirmed() {
+        self.gate.end_motion();
+        self.cx.locator.end_command();
+        if self.cx.locator.are_poses_confirmed() {
             self.health.pose_finding = None;
         }
     }
@@ -471,9 +452,11 @@ impl Driver {
     fn fail(&mut self, failure: &Failure) {
         self.gate.stop(&mut self.cx);
         self.lose_anchor_if_unsure();
-        self.gate.reset_after_failure();
-        self.locator.end_command();
-        let failure = failure.clone().with_odometry_timing(&self.locator);
+        self.gate.end_motion();
+        // Blocked wheels look like a dead band, so the learnt one is dropped.
+        self.gate.response = ResponseMonitor::default();
+        self.cx.locator.end_command();
+        let failure = failure.clone().with_odometry_timing(&self.cx.locator);
         self.fail_check(&failure);
         self.sequencer.fail(&failure.with_anchor_advice(self.start()), &mut self.cx);
     }

@@ -9,21 +9,22 @@ use womper_core::protocol::{Control, RobotHealth, RobotState};
 pub const REPORT_PERIOD: Duration = Duration::from_millis(250);
 /// News is reported this often in a row, since any report may be lost.
 const REPORTS_OF_NEWS: u32 = 8;
-/// The game manager takes 3 s of silence for a lost robot, so three reports in a row may be lost.
+/// Between reports with no news. The game manager allows 3 s of silence, so two may be lost.
 const QUIET_PERIODS: u32 = 3;
-/// The agent and the manager repeat `control` every second. A driver steps in if they stop.
+/// The agent and the manager repeat `control` every second. After this silence a driver repeats it.
 const CONTROL_PERIODS: u32 = 6;
-/// A camera's noise stays below these, in tiles and in radians.
-const LEAST_MOVE: f64 = 0.02;
-const LEAST_TURN: f64 = 0.05;
+/// A smaller change of pose is a camera's noise, and no news.
+const NOISE_TILES: f64 = 0.02;
+const NOISE_RADIANS: f64 = 0.05;
 
 #[derive(Debug, Default)]
 pub(super) struct ReportSchedule {
     /// The latest report that was news, and the codes of its findings.
-    news: (RobotState, Vec<u16>),
+    state: RobotState,
+    codes: Vec<u16>,
     periods_since_news: u32,
     sent_control: Option<Control>,
-    /// Since any node sent what this driver knows of `control`.
+    /// Since any node, this driver included, sent an up-to-date copy of `control`.
     periods_since_control: u32,
 }
 
@@ -36,12 +37,13 @@ impl ReportSchedule {
         is_busy: bool,
     ) -> bool {
         let codes: Vec<_> = health.findings.iter().map(|finding| finding.code).collect();
-        let (known, known_codes) = &self.news;
-        let has_moved = state.pose().distance_to(known.pose()) > LEAST_MOVE
-            || wrap_angle(state.yaw - known.yaw).abs() > LEAST_TURN;
+        let known = &self.state;
+        let has_moved = state.pose().distance_to(known.pose()) > NOISE_TILES
+            || wrap_angle(state.yaw - known.yaw).abs() > NOISE_RADIANS;
         let but_for_pose = RobotState { x: known.x, y: known.y, yaw: known.yaw, ..state.clone() };
-        if is_busy || has_moved || but_for_pose != *known || codes != *known_codes {
-            self.news = (state.clone(), codes);
+        if is_busy || has_moved || but_for_pose != *known || codes != self.codes {
+            self.state = state.clone();
+            self.codes = codes;
             self.periods_since_news = 0;
         } else {
             self.periods_since_news += 1;
@@ -50,9 +52,11 @@ impl ReportSchedule {
             || self.periods_since_news.is_multiple_of(QUIET_PERIODS)
     }
 
-    /// Call it once `heard` has been merged into `own`.
+    /// Call it once `heard` has been merged into `own`. A sender that is behind is answered soon.
     pub fn hear_control(&mut self, heard: &Control, own: &Control) {
-        let is_up_to_date = heard.revision == own.revision
+        // Two copies can share a revision and differ on the pause.
+        let pause = |it: &Control| (it.revision, it.paused, it.last_step);
+        let is_up_to_date = pause(heard) == pause(own)
             && own.ended_episodes.iter().all(|episode| heard.ended_episodes.contains(episode));
         self.periods_since_control = if is_up_to_date { 0 } else { CONTROL_PERIODS };
     }
@@ -100,6 +104,8 @@ mod tests {
         }
         assert_eq!((0..12).filter(|_| schedule.is_control_due(&own)).count(), 2);
         schedule.hear_control(&Control { revision: 4, ..Control::default() }, &own);
+        assert!(schedule.is_control_due(&own));
+        schedule.hear_control(&Control { paused: false, ..own.clone() }, &own);
         assert!(schedule.is_control_due(&own));
     }
 }

@@ -19,22 +19,23 @@ impl Driver {
     /// while the clock stands still, with the driver's [`health`](Self::health).
     pub fn due_reports(&mut self, health: RobotHealth) -> Vec<Message> {
         let state = self.state();
-        let is_held_by_person = state.stopped || self.sequencer.is_paused();
-        let is_busy = (self.is_game_under_way || self.has_unfinished_work()) && !is_held_by_person
+        let may_move = self.is_game_under_way || self.has_unfinished_work();
+        // Two drivers of one name must keep hearing each other, or their hold would lapse.
+        let is_busy = may_move && self.hold_by_person().is_none()
             || self.gate.rivals.hold() == Some(Hold::TwoDrivers);
         let mut reports = Vec::new();
         if self.schedule.is_state_due(&state, &health, is_busy) {
             reports.extend([Message::RobotHealth(health), Message::RobotState(state)]);
         }
-        let control = self.sequencer.control_message();
+        let control = self.sequencer.control.message();
         reports.extend(control.filter(|it| self.schedule.is_control_due(it)).map(Message::Control));
         reports
     }
 
     /// The host adds what only the ROS graph can tell.
     pub fn health(&self) -> RobotHealth {
-        let settings = &self.cx.settings;
-        let mut findings = self.health.findings(&self.locator, settings.expects_steady_poses());
+        let (settings, locator) = (&self.cx.settings, &self.cx.locator);
+        let mut findings = self.health.findings(locator, settings.expects_steady_poses());
         findings.extend(self.choice_of_sensors());
         if self.health.has_heard(Sensor::Scan)
             && let Some(text) = self.gate.obstacles.mounting_warning(settings)
@@ -52,8 +53,7 @@ impl Driver {
                         simulated too, set `simulated` to true";
             findings.push(Code::SimulatedGame.finding(Level::Warning, text));
         }
-        let given =
-            Settings { localization: self.locator.given_localization(), ..settings.clone() };
+        let given = Settings { localization: locator.given_localization(), ..settings.clone() };
         RobotHealth {
             robot: settings.robot.clone(),
             node_namespace: String::new(),
@@ -68,12 +68,11 @@ impl Driver {
     }
 
     fn choice_of_sensors(&self) -> Option<Finding> {
-        if self.locator.given_localization() != Localization::Auto
-            || self.locator.is_choosing_sensors()
-        {
+        let locator = &self.cx.locator;
+        if locator.given_localization() != Localization::Auto || locator.is_choosing_sensors() {
             return None;
         }
-        let sensors = match self.locator.localization() {
+        let sensors = match locator.localization() {
             Localization::Camera => "the camera's poses on `board_pose`",
             Localization::Pose => "the poses on `board_pose`",
             Localization::Imu => "its wheels, with the heading from `imu`",
@@ -86,16 +85,19 @@ impl Driver {
     }
 
     fn unchecked(&self) -> impl Iterator<Item = &'static str> {
-        let settings = &self.cx.settings;
+        let (settings, locator) = (&self.cx.settings, &self.cx.locator);
         let lacks = |sensor| !self.health.has_heard(sensor);
         let standing = [
-            (!self.health.has_heard_battery(), "the battery: no charge comes on `battery_state`"),
+            (
+                self.health.battery.charge().is_none(),
+                "the battery: no charge comes on `battery_state`",
+            ),
             (
                 lacks(Sensor::Scan) && settings.obstacle_stop == ObstacleStop::Auto,
                 "obstacles: nothing comes on `scan`",
             ),
             (
-                lacks(Sensor::Imu) && self.locator.given_localization() != Localization::Odometry,
+                lacks(Sensor::Imu) && locator.given_localization() != Localization::Odometry,
                 "the IMU: nothing comes on `imu`",
             ),
             (
@@ -110,15 +112,17 @@ impl Driver {
     pub(crate) fn state(&self) -> RobotState {
         let (episode, step) = self.command().map_or((0, 0), |c| (c.episode, c.step));
         let PoseInTiles { x, y, yaw } = self.pose().unwrap_or_default();
-        let is_sure = self.locator.issue(self.cx.now).is_none();
+        let is_sure = self.cx.locator.issue(self.cx.now).is_none();
         RobotState {
             robot: self.cx.settings.robot.clone(),
-            role: self.sequencer.role(None, &self.cx.settings).unwrap_or_default().into(),
+            role: self.sequencer.roles.role(None, &self.cx.settings).unwrap_or_default().into(),
             episode,
             step,
             has_odometry: self.hears_odometry(),
             located: self.pose().is_some(),
-            measured: is_sure && self.hears_odometry() && self.locator.board_estimate().is_some(),
+            measured: is_sure
+                && self.hears_odometry()
+                && self.cx.locator.board_estimate().is_some(),
             x,
             y,
             yaw,
@@ -126,7 +130,7 @@ impl Driver {
             hold: self.reported_hold().map(|hold| hold.to_string()).unwrap_or_default(),
             failure: self.reported_failure().map(|it| it.to_string()).unwrap_or_default(),
             driver_id: self.id,
-            localization: self.locator.localization().name().into(),
+            localization: self.cx.locator.localization().name().into(),
         }
     }
 
@@ -136,16 +140,16 @@ impl Driver {
     }
 
     fn reported_failure(&self) -> Option<Failure> {
-        let is_unplaced = self.locator.needs_anchor() && !self.locator.is_on_start();
-        if self.locator.is_choosing_sensors() {
+        let is_unplaced = self.cx.locator.needs_anchor() && !self.cx.locator.is_on_start();
+        if self.cx.locator.is_choosing_sensors() {
             None
-        } else if let Some(fault) = self.locator.fault() {
+        } else if let Some(fault) = self.cx.locator.fault() {
             Some(Failure::AnchorLost(fault).with_anchor_advice(self.start()))
         } else if is_unplaced && self.hears_odometry() && self.check.is_none() {
             Some(Failure::NoAnchor.with_anchor_advice(self.start()))
         } else {
             // A robot with no pose has not moved, so no failure keeps it from the next game.
-            self.sequencer.latest_failure().filter(|_| self.pose().is_some()).cloned()
+            self.sequencer.latest_failure.clone().filter(|_| self.pose().is_some())
         }
     }
 }

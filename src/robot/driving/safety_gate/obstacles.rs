@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
+use crate::driving::context::Context;
 use crate::driving::{ObstacleStop, Settings};
 use crate::geometry::PoseInMetres;
-use crate::localization::Locator;
 use crate::sensors::{Scan, ScannerMounting};
 
 /// How long a scanner may be silent: three turns of the slowest common scanners.
@@ -14,7 +14,7 @@ const CLEAR_TIME: Duration = Duration::from_millis(500);
 /// The room that is kept ahead of the robot once it has stopped, and beside it, in metres.
 const ROOM_AHEAD: f64 = 0.15;
 pub(super) const ROOM_BESIDE: f64 = 0.05;
-/// Two accounts of the way that a scanner faces agree within this many radians.
+/// How far `scan_pose` and TF may differ on the way that the scanner faces, in radians.
 const SAME_MOUNTING: f64 = 0.17;
 
 #[derive(Debug, Default)]
@@ -54,8 +54,9 @@ impl Obstacles {
         }
     }
 
-    pub fn observe(&mut self, now: Duration, scan: &Scan, locator: &Locator, settings: &Settings) {
-        let Some(reckoned) = locator.reckoned_at(now, scan.stamp) else { return };
+    pub fn observe(&mut self, scan: &Scan, cx: &Context) {
+        let settings = &cx.settings;
+        let Some(reckoned) = cx.locator.reckoned_at(cx.now, scan.stamp) else { return };
         if settings.obstacle_stop == ObstacleStop::Never {
             return;
         }
@@ -67,37 +68,37 @@ impl Obstacles {
         let points = scan.hits.iter().map(hit);
         self.points =
             points.filter(|point| relevant_range.contains(&point.distance_to(reckoned))).collect();
-        self.last_scan = Some(now);
+        self.last_scan = Some(cx.now);
     }
 
     /// A scanner that has fallen silent cannot say that the way is clear.
-    pub(super) fn is_blind(&self, now: Duration, settings: &Settings) -> bool {
+    pub fn is_blind(&self, now: Duration, settings: &Settings) -> bool {
         match self.last_scan {
             Some(last_scan) => now.abs_diff(last_scan) >= SCAN_TIMEOUT,
             None => settings.obstacle_stop == ObstacleStop::Required,
         }
     }
 
-    pub(super) fn is_blocked(&self) -> bool {
+    pub fn is_blocked(&self) -> bool {
         self.blocked_at.is_some()
     }
 
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.blocked_at = None;
     }
 
     /// Checks `path`, which is in the dead reckoning's frame. Robots on their tiles leave a lane
     /// little room, so among them the strip is hardly wider than the robot.
-    pub(super) fn check(
+    pub fn check(
         &mut self,
-        now: Duration,
         mut path: impl Iterator<Item = PoseInMetres>,
         has_neighbours: bool,
-        settings: &Settings,
+        cx: &Context,
     ) {
+        let (now, settings) = (cx.now, &cx.settings);
         let spare = match has_neighbours {
             true => settings.lane_tolerance() / 4.0,
-            false => (settings.tile_size / 2.0 - settings.robot_radius) / 2.0,
+            false => settings.room_on_tile() / 2.0,
         };
         let half_width = settings.robot_radius + spare.min(ROOM_BESIDE);
         let is_occupied =
@@ -111,7 +112,7 @@ impl Obstacles {
 }
 
 /// How far ahead to look: what the robot covers between two scans and in braking, and some room.
-pub(in crate::driving) fn obstacle_lookahead(settings: &Settings) -> f64 {
+pub(super) fn obstacle_lookahead(settings: &Settings) -> f64 {
     let speed = settings.max_linear_speed;
     let blind = SCAN_TIMEOUT.as_secs_f64() + settings.base_latency;
     speed * blind + speed * speed / (2.0 * settings.max_linear_acceleration) + ROOM_AHEAD

@@ -82,7 +82,7 @@ impl OtherRobots {
         }
     }
 
-    pub(super) fn observe_table(&mut self, table: &[FloorRobot], cx: &Context) {
+    pub fn observe_table(&mut self, table: &[FloorRobot], cx: &Context) {
         for listed in table.iter().filter(|listed| listed.name != cx.settings.robot) {
             let other = self.by_name.entry(listed.name.clone()).or_default();
             other.listed_pose = finite_pose(listed.x, listed.y);
@@ -106,15 +106,15 @@ impl OtherRobots {
     }
 
     /// The name of the robot that this robot holds for.
-    pub(super) fn blocker(&self) -> Option<&str> {
+    pub fn blocker(&self) -> Option<&str> {
         self.blocker.as_ref().map(|(name, _)| name.as_str())
     }
 
-    pub(super) fn clear(&mut self) {
+    pub fn clear(&mut self) {
         self.blocker = None;
     }
 
-    pub(super) fn check(&mut self, request: &MotionRequest, cx: &Context) {
+    pub fn check(&mut self, request: &MotionRequest, cx: &Context) {
         if request.velocity.linear == 0.0 {
             // A turn on the spot sweeps no floor that the robot does not cover already.
             self.clear();

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::velocity_limiter::VelocityLimiter;
 use crate::driving::Settings;
 use crate::driving::failure::Failure;
+use crate::driving::segment::DEAD_BAND_MARGIN;
 use crate::geometry::Velocity;
 use crate::localization::{
     Agreement, Locator, MAX_UNCONFIRMED_RADIANS, MAX_UNCONFIRMED_TILES, TimedPose, Travel,
@@ -20,8 +21,6 @@ const MOST_WAITS: u32 = 3;
 /// How long a slow speed may have no effect before it is raised, at first and later, in seconds.
 const FIRST_RAISE_DELAY: f64 = 0.45;
 const LATER_RAISE_DELAY: f64 = 0.15;
-/// The factor by which a speed within the dead band is raised.
-pub(in crate::driving) const DEAD_BAND_MARGIN: f64 = 1.4;
 
 /// Stops a robot whose sensors do not follow its commands, and learns its motors' dead band.
 #[derive(Debug, Default)]
@@ -130,7 +129,8 @@ struct MotionTally {
 impl MotionTally {
     /// Returns the motion commanded without a response, once that exceeds `limit`.
     fn add(&mut self, commanded: f64, seen: f64, limit: f64) -> Option<f64> {
-        *self = Self { commanded: self.commanded + commanded, seen: self.seen + seen };
+        self.commanded += commanded;
+        self.seen += seen;
         if self.seen.abs() > PROGRESS_SHARE * limit {
             *self = Self::default();
         }

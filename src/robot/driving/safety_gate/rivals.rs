@@ -8,8 +8,8 @@ use crate::driving::Hold;
 /// has been silent for this long has gone.
 const TIMEOUT: Duration = Duration::from_millis(2500);
 
-/// Each time is how much longer a node counts as running. They count down, since a clock that is
-/// set forward would end a deadline early.
+/// Each duration is how much longer that node counts as running. They count down, since a clock
+/// that is set forward would end a deadline early.
 #[derive(Debug, Default)]
 pub(in crate::driving) struct Rivals {
     latest_agent_id: u64,

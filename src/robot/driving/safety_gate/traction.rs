@@ -39,7 +39,7 @@ pub(super) struct Traction {
 impl Traction {
     /// Takes the odometry and the dead reckoning of one moment at which the robot is driven.
     /// Returns a lower angular acceleration if it skids.
-    pub(super) fn observe(
+    pub fn observe(
         &mut self,
         odometry: TimedPose,
         reckoned: PoseInMetres,

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use crate::driving::Settings;
+use crate::driving::context::Context;
 use crate::geometry::{PoseInMetres, Velocity};
 use crate::localization::{TimedPose, Travel};
 use crate::settings::AxisLimits;
@@ -37,26 +38,14 @@ impl VelocityLimiter {
         self.set(now, Velocity { linear, angular });
     }
 
-    /// Stops at once: safety comes before the acceleration limits.
-    pub fn cut(&mut self, now: Duration) {
-        self.set(now, Velocity::ZERO);
-    }
-
-    /// Where the robot will be once it has obeyed every velocity sent. Odometry shows the past, and
-    /// steering by odometry alone overshoots. Speeds within `dead_band` are known to have no
-    /// effect.
-    pub fn predict(
-        &self,
-        now: Duration,
-        estimate: TimedPose,
-        dead_band: Velocity,
-        settings: &Settings,
-    ) -> PoseInMetres {
-        let unseen = estimate.at.saturating_sub(Duration::from_secs_f64(settings.base_latency));
+    /// Where the robot will be once it has obeyed every velocity sent. Odometry shows the past, so
+    /// steering by it alone overshoots. Speeds within `dead_band` are known to have no effect.
+    pub fn predict(&self, estimate: TimedPose, dead_band: Velocity, cx: &Context) -> PoseInMetres {
+        let unseen = estimate.at.saturating_sub(Duration::from_secs_f64(cx.settings.base_latency));
         let moves = |(velocity, _): &(Velocity, f64)| {
             velocity.linear.abs() > dead_band.linear || velocity.angular.abs() > dead_band.angular
         };
-        let intervals = self.intervals(unseen, now).filter(moves);
+        let intervals = self.intervals(unseen, cx.now).filter(moves);
         intervals.fold(estimate.pose, |pose, (velocity, seconds)| pose.after(velocity, seconds))
     }
 
@@ -76,7 +65,7 @@ impl VelocityLimiter {
         })
     }
 
-    /// Notes a velocity that was sent as it is.
+    /// Notes a velocity that was sent without the limits, as a stop is.
     pub fn set(&mut self, now: Duration, velocity: Velocity) {
         if velocity == Velocity::ZERO && self.sent.back() == Some(&(now, velocity)) {
             return;

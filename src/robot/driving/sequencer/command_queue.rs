@@ -2,7 +2,6 @@
 //! memory.
 
 use std::collections::VecDeque;
-use std::time::Duration;
 
 use womper_core::protocol::{Command, CommandResult, UNNUMBERED, WUMPUS_ROBOT, printable};
 
@@ -10,8 +9,6 @@ use super::result_cache::ResultCache;
 use crate::driving::failure::Failure;
 use crate::driving::order::Order;
 
-/// How long the agent may go without repeating its command before the robot holds.
-pub(super) const HEARTBEAT_TIMEOUT: Duration = Duration::from_millis(400);
 /// Wumpus advances on percepts, so an eager sensor can put the agent some steps ahead.
 const MOST_WAITING: usize = 256;
 
@@ -32,25 +29,18 @@ pub(in crate::driving) enum Admission {
 pub(super) struct CommandQueue {
     pub results: ResultCache,
     /// The unfinished orders, sorted by step.
-    orders: VecDeque<Order>,
+    pub orders: VecDeque<Order>,
 }
 
 impl CommandQueue {
-    pub(super) fn current(&self) -> Option<&Order> {
+    pub fn current(&self) -> Option<&Order> {
         self.orders.front()
     }
 
-    /// For when the driver has decided how to carry the current order out.
-    pub(super) fn replace_current(&mut self, order: Order) {
-        if let Some(current) = self.orders.front_mut() {
-            *current = order;
-        }
-    }
-
     /// Whether an earlier command for this robot has not arrived yet.
-    pub(super) fn has_gap(&self) -> bool {
+    pub fn has_gap(&self) -> bool {
         let Some(Order { command, .. }) = self.current() else { return false };
-        let latest = self.results.latest();
+        let latest = self.results.latest.as_ref();
         match command.leg {
             _ if command.episode == UNNUMBERED => false,
             // With no legs to count, only the Wumpus robot knows that every step is its own.
@@ -59,9 +49,8 @@ impl CommandQueue {
         }
     }
 
-    /// Classifies a command of the current episode. `is_busy` says that the current order has
-    /// begun.
-    pub(super) fn hear(&mut self, command: &Command, is_busy: bool, tile_size: f64) -> Admission {
+    /// Classifies a command of the current episode. `is_busy` says that an order has begun.
+    pub fn hear(&mut self, command: &Command, is_busy: bool, tile_size: f64) -> Admission {
         let position = self.orders.partition_point(|order| order.command.step < command.step);
         if let Some(order) = self.orders.get_mut(position)
             && order.command.step == command.step
@@ -76,7 +65,7 @@ impl CommandQueue {
             return Admission::Answered(result);
         }
         let is_overtaken = is_busy && position == 0
-            || self.results.latest().is_some_and(|latest| latest.step > command.step);
+            || self.results.latest.as_ref().is_some_and(|latest| latest.step > command.step);
         match Order::new(command, tile_size) {
             Err(failure) => Admission::Refused(failure),
             Ok(_) if self.orders.len() == MOST_WAITING => {
@@ -101,12 +90,12 @@ impl CommandQueue {
     }
 
     /// Answers `command` with `failure`, unless its step already has a result.
-    pub(super) fn refuse(&mut self, command: &Command, failure: &Failure) -> CommandResult {
+    pub fn refuse(&mut self, command: &Command, failure: &Failure) -> CommandResult {
         self.recall(command).unwrap_or_else(|| self.settle(command.clone(), Err(failure)))
     }
 
     /// Ends the current order, if there is one.
-    pub(super) fn finish(&mut self, outcome: Result<(), &Failure>) -> Option<CommandResult> {
+    pub fn finish(&mut self, outcome: Result<(), &Failure>) -> Option<CommandResult> {
         let order = self.orders.pop_front()?;
         Some(self.settle(order.command, outcome))
     }
@@ -120,8 +109,4 @@ impl CommandQueue {
 
 fn result_of(command: &Command, outcome: Result<(), &Failure>) -> CommandResult {
     command.result(outcome.map_err(|failure| printable(&failure.to_string())))
-}
-
-pub(super) fn running(command: &Command) -> CommandResult {
-    CommandResult { running: true, ok: false, ..command.result(Ok(())) }
 }

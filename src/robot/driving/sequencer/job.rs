@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use womper_core::protocol::Action;
 
-use crate::driving::Settings;
 use crate::driving::failure::Failure;
-use crate::driving::hook::{Hook, HookCall};
 use crate::driving::manoeuvre::Manoeuvre;
 use crate::driving::order::Order;
 use crate::driving::segment::{ControlState, MotionRequest};
-use crate::geometry::PoseInMetres;
+use crate::driving::{HookCall, Settings};
 
 /// How long a job that needs confirmation waits for `started` before moving. Until the agent sets
 /// that flag, a restarted driver would do the job again. The wait is limited because a person who
@@ -18,6 +16,16 @@ use crate::geometry::PoseInMetres;
 const WAIT_BEFORE_MOVING: Duration = Duration::from_millis(200);
 /// The same wait before a hook is called: longer, since a shot cannot be taken back.
 const WAIT_BEFORE_HOOK: Duration = Duration::from_secs(1);
+
+/// The availability of one action's hook.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Hook {
+    /// The robot has no such hook, so the action needs only the right pose.
+    Unused,
+    /// The hook's server has not been seen. A call now would be lost, and cannot be repeated.
+    Missing,
+    Ready,
+}
 
 /// The outcome of one tick of the current job.
 #[derive(Debug)]
@@ -48,40 +56,36 @@ pub(super) struct Job {
 }
 
 impl Job {
-    pub(super) fn new(manoeuvre: Manoeuvre, needs_confirmation: bool) -> Self {
+    pub fn new(manoeuvre: Manoeuvre, needs_confirmation: bool) -> Self {
         let phase = Phase::Moving(manoeuvre);
         Self { phase, needs_confirmation, active_time: Duration::ZERO, closest: f64::INFINITY }
     }
 
     /// What is left of the motion, for a step that succeeds while the robot is under way.
-    pub(super) fn into_manoeuvre(self) -> Option<Manoeuvre> {
+    pub fn into_manoeuvre(self) -> Option<Manoeuvre> {
         if let Phase::Moving(manoeuvre) = self.phase { Some(manoeuvre) } else { None }
     }
 
     /// Resumes from the robot's present pose, since the robot may have been teleoperated.
-    pub(super) fn resume(
-        &mut self,
-        order: &Order,
-        pose: PoseInMetres,
-        settings: &Settings,
-    ) -> Result<(), Failure> {
+    pub fn resume(&mut self, order: &Order, state: &ControlState) -> Result<(), Failure> {
         if !self.awaits_hook() {
-            self.phase = Phase::Moving(Manoeuvre::resume(order, pose, settings)?);
+            let manoeuvre = Manoeuvre::resume(order, state.measured.pose, state.settings)?;
+            self.phase = Phase::Moving(manoeuvre);
         }
         Ok(())
     }
 
-    pub(super) fn awaits_hook(&self) -> bool {
+    pub fn awaits_hook(&self) -> bool {
         matches!(self.phase, Phase::Called(_))
     }
 
-    pub(super) fn step(
+    pub fn step(
         &mut self,
         order: &Order,
         hook: Hook,
         state: &ControlState,
-        settings: &Settings,
     ) -> Result<JobStep, Failure> {
+        let settings = state.settings;
         let wait = JobStep::Drive(order.standing_still(state));
         if order.is_among_movers(settings) && order.command.action == Action::Move {
             self.check_not_set_back(state.measured.pose.distance_to(order.to), settings)?;
@@ -93,7 +97,7 @@ impl Job {
         let action = order.command.action;
         match &mut self.phase {
             Phase::Moving(_) if unconfirmed && active_time < WAIT_BEFORE_MOVING => Ok(wait),
-            Phase::Moving(manoeuvre) => match manoeuvre.step(order, state, settings)? {
+            Phase::Moving(manoeuvre) => match manoeuvre.step(order, state)? {
                 Some(request) => Ok(JobStep::Drive(request)),
                 None if hook == Hook::Unused => Ok(JobStep::Done),
                 None => {

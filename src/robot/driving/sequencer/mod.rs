@@ -1,6 +1,5 @@
 //! Which command is being carried out, and how far it has come.
 
-mod anchoring;
 mod between_commands;
 mod command_queue;
 mod job;
@@ -11,30 +10,27 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use womper_core::games::grid::PoseInTiles;
-use womper_core::protocol::{
-    Action, Command, Control, GameSetup, Itinerary, SharedControl, UNNUMBERED,
-};
+use womper_core::protocol::{Action, Command, CommandResult, Control, SharedControl, UNNUMBERED};
 
-use self::anchoring::{anchor, check_anchor};
 use self::between_commands::{BetweenCommands, RolledOn};
 pub(super) use self::command_queue::Admission;
-use self::command_queue::{CommandQueue, HEARTBEAT_TIMEOUT, running};
-use self::job::Job;
+use self::command_queue::CommandQueue;
 pub(super) use self::job::JobStep;
+use self::job::{Hook, Job};
 pub(super) use self::result_cache::EpisodeStatus;
 use self::roles::Roles;
 use super::context::Context;
 use super::failure::Failure;
-use super::hook::Hook;
 use super::itinerary::Itineraries;
 use super::manoeuvre::Manoeuvre;
 use super::order::Order;
-use super::safety_gate::{FloorEdge, SequencerStatus};
-use super::segment::{ControlState, MotionRequest};
+use super::safety_gate::{SequencerStatus, check_on_floor};
+use super::segment::ControlState;
 use super::{Hold, HookCall, Output, Settings};
 use crate::geometry::PoseInMetres;
-use crate::localization::Locator;
 
+/// How long the agent may go without repeating its command before the robot holds.
+const HEARTBEAT_TIMEOUT: Duration = Duration::from_millis(400);
 /// How long to wait for a command that a later one overtook, since DDS may send it again.
 const WAIT_FOR_COMMAND: Duration = Duration::from_secs(4);
 /// How far a half turn may shift a robot that skids, in metres.
@@ -44,58 +40,41 @@ const TURN_SHIFT: f64 = 0.06;
 /// then sends or withholds.
 #[derive(Debug, Default)]
 pub(super) struct Sequencer {
-    roles: Roles,
-    control: SharedControl,
+    pub roles: Roles,
+    pub control: SharedControl,
     queue: CommandQueue,
     /// The progress of the queue's current order, once that order has begun.
     job: Option<Job>,
     /// The job was paused, so the robot may have been teleoperated.
     was_paused: bool,
-    itineraries: Itineraries,
-    between_commands: Option<BetweenCommands>,
+    pub itineraries: Itineraries,
+    pub between_commands: Option<BetweenCommands>,
     hooks: HashMap<Action, Hook>,
     /// The game in which an earlier driver drove this robot.
-    inherited_episode: Option<u32>,
+    pub inherited_episode: Option<u32>,
     last_heartbeat: Duration,
     /// How long a missing command has been the only reason to hold.
     waited_for_command: Duration,
-    latest_failure: Option<Failure>,
+    /// Why the latest command failed. `None` once another command has begun.
+    pub latest_failure: Option<Failure>,
 }
 
 impl Sequencer {
     /// The command that is being carried out, or held.
-    pub(super) fn command(&self) -> Option<&Command> {
+    pub fn command(&self) -> Option<&Command> {
         self.queue.current().map(|order| &order.command)
     }
 
-    /// The robot's name in `episode`'s commands, or in the latest game's.
-    pub(super) fn role<'a>(
-        &'a self,
-        episode: Option<u32>,
-        settings: &'a Settings,
-    ) -> Option<&'a str> {
-        self.roles.role(episode, settings)
-    }
-
-    /// Why the latest command failed. `None` once another command has begun.
-    pub(super) fn latest_failure(&self) -> Option<&Failure> {
-        self.latest_failure.as_ref()
-    }
-
-    pub(super) fn control_message(&self) -> Option<Control> {
-        self.control.message()
-    }
-
-    pub(super) fn has_unfinished_work(&self) -> bool {
+    pub fn has_unfinished_work(&self) -> bool {
         self.command().is_some() || self.is_moving_between_commands()
     }
 
     /// Whether only the driver can be moving the robot.
-    pub(super) fn is_in_control(&self) -> bool {
+    pub fn is_in_control(&self) -> bool {
         self.job.is_some() && !self.was_paused || self.is_moving_between_commands()
     }
 
-    pub(super) fn status(&self, cx: &Context) -> SequencerStatus {
+    pub fn status(&self, cx: &Context) -> SequencerStatus {
         let is_overdue = cx.now >= self.last_heartbeat + HEARTBEAT_TIMEOUT;
         SequencerStatus {
             is_under_way: self.job.is_some() || self.is_moving_between_commands(),
@@ -105,18 +84,8 @@ impl Sequencer {
         }
     }
 
-    pub(super) fn hear_setup(&mut self, setup: GameSetup) {
-        self.roles.hear(setup);
-    }
-
-    pub(super) fn hear_itinerary(&mut self, itinerary: Itinerary, settings: &Settings) {
-        if settings.smooth {
-            self.itineraries.hear(itinerary, settings);
-        }
-    }
-
     /// Fails if `control` ends the current command's game.
-    pub(super) fn hear_control(&mut self, control: &Control) -> Result<(), Failure> {
+    pub fn hear_control(&mut self, control: &Control) -> Result<(), Failure> {
         self.control.merge(control);
         match self.command() {
             Some(command) if self.control.has_ended(command.episode) => Err(Failure::GameEnded),
@@ -125,25 +94,21 @@ impl Sequencer {
     }
 
     /// Call after every input, so that even a pause between two ticks is noticed.
-    pub(super) fn notice_pause(&mut self) {
+    pub fn notice_pause(&mut self) {
         self.was_paused |= self.job.is_some() && self.is_paused();
     }
 
-    pub(super) fn set_hook(&mut self, action: Action, is_ready: bool) {
+    pub fn set_hook(&mut self, action: Action, is_ready: bool) {
         self.hooks.insert(action, if is_ready { Hook::Ready } else { Hook::Missing });
     }
 
-    pub(super) fn awaits_hook(&self, call: HookCall) -> bool {
+    pub fn awaits_hook(&self, call: HookCall) -> bool {
         self.job.as_ref().is_some_and(Job::awaits_hook)
             && self.command().map(HookCall::from) == Some(call)
     }
 
-    pub(super) fn inherit_episode(&mut self, episode: u32) {
-        self.inherited_episode = Some(episode);
-    }
-
     /// The robot has been put back on its start, so the game that it was driven in cannot go on.
-    pub(super) fn start_afresh(&mut self, driven_episode: Option<u32>) {
+    pub fn start_afresh(&mut self, driven_episode: Option<u32>) {
         self.latest_failure = None;
         if let Some(episode) = driven_episode {
             self.queue.results.mark_failed(episode);
@@ -151,7 +116,7 @@ impl Sequencer {
     }
 
     /// Classifies a command's episode, and makes a new episode the current one.
-    pub(super) fn enter_episode(&mut self, episode: u32) -> EpisodeStatus {
+    pub fn enter_episode(&mut self, episode: u32) -> EpisodeStatus {
         // A late command from an ended game must not replace the game that followed.
         if self.control.has_ended(episode) {
             EpisodeStatus::Ended
@@ -161,19 +126,18 @@ impl Sequencer {
     }
 
     /// Queues or answers a command for this robot. `start` is where the robot is to be put back.
-    pub(super) fn admit(
+    pub fn admit(
         &mut self,
         command: &Command,
         episode: EpisodeStatus,
         start: Option<PoseInTiles>,
-        locator: &Locator,
         cx: &Context,
     ) -> Admission {
         let has_failed = self.queue.results.has_failed(command.episode);
         let refusal = match episode {
             EpisodeStatus::Ended => Some(Failure::GameEnded),
             EpisodeStatus::Replaced(current) => Some(Failure::NewEpisode(current)),
-            _ if has_failed && locator.needs_anchor() => {
+            _ if has_failed && cx.locator.needs_anchor() => {
                 Some(Failure::NoAnchor.with_anchor_advice(start))
             }
             _ if has_failed => Some(Failure::GameEnded),
@@ -186,37 +150,38 @@ impl Sequencer {
         match (&admission, &mut self.between_commands) {
             (Admission::Wanted, _) => self.last_heartbeat = cx.now,
             (Admission::Answered(_), Some(motion))
-                if command.step.checked_add(1) == Some(motion.next_command().step) =>
+                if command.step.checked_add(1) == Some(motion.next.command.step) =>
             {
-                motion.heartbeat(cx.now);
+                motion.last_heartbeat = cx.now;
             }
             _ => {}
         }
         admission
     }
 
-    pub(super) fn refuse(&mut self, command: &Command, failure: &Failure, cx: &mut Context) {
+    pub fn refuse(&mut self, command: &Command, failure: &Failure, cx: &mut Context) {
         cx.emit(Output::Result(self.queue.refuse(command, failure)));
     }
 
     /// Tells the agent that the current command is running, if its job has begun.
-    pub(super) fn report_running(&self, cx: &mut Context) {
+    pub fn report_running(&self, cx: &mut Context) {
         if self.job.is_some()
             && let Some(command) = self.command()
         {
-            cx.emit(Output::Result(running(command)));
+            let running = CommandResult { running: true, ok: false, ..command.result(Ok(())) };
+            cx.emit(Output::Result(running));
         }
     }
 
     /// Fails if the current order can never run: the anchor or an earlier command is lost.
-    pub(super) fn check_current_order(
+    pub fn check_current_order(
         &mut self,
         hold: Option<&Hold>,
         elapsed: Duration,
-        locator: &Locator,
+        cx: &Context,
     ) -> Result<(), Failure> {
         let Some(order) = self.queue.current() else { return Ok(()) };
-        check_anchor(order, locator)?;
+        order.check_anchor(&cx.locator)?;
         match hold {
             Some(Hold::CommandMissing) if self.waited_for_command >= WAIT_FOR_COMMAND => {
                 return Err(Failure::Skipped(order.command.step));
@@ -229,19 +194,14 @@ impl Sequencer {
     }
 
     /// Begins the current order's job, unless that has begun already.
-    pub(super) fn begin_job(
-        &mut self,
-        floor_edge: Option<FloorEdge>,
-        locator: &mut Locator,
-        cx: &mut Context,
-    ) -> Result<(), Failure> {
+    pub fn begin_job(&mut self, cx: &mut Context) -> Result<(), Failure> {
         let (None, Some(order)) = (&self.job, self.queue.current()) else { return Ok(()) };
         let mut order = order.clone();
         let (episode, action) = (order.command.episode, order.command.action);
         let between = self.between_commands.take();
         let rolled_on = between.map(|it| it.hand_over(&order.command)).transpose()?.flatten();
-        let makes_anchor = locator.needs_anchor();
-        let pose = anchor(&order, locator)?;
+        let makes_anchor = cx.locator.needs_anchor();
+        let pose = order.anchor(&mut cx.locator)?;
         // With board poses a restarted driver needs no anchor, so only these two checks stop it
         // from repeating a shot or a game.
         let is_measured = cx.settings.localization.uses_board_poses();
@@ -264,41 +224,31 @@ impl Sequencer {
             }
             None => Manoeuvre::new(&order, pose, &cx.settings)?,
         };
-        if let Some(edge) = floor_edge {
-            edge.check(&order, &cx.settings)?;
+        if let Some(floor) = cx.floor {
+            check_on_floor(&order, floor, &cx.settings)?;
         }
-        cx.emit(Output::Result(running(&order.command)));
         self.latest_failure = None;
         self.job = Some(Job::new(manoeuvre, makes_anchor || guards_hook));
-        self.queue.replace_current(order);
+        self.queue.orders[0] = order;
+        self.report_running(cx);
         Ok(())
     }
 
     /// One tick of the current job, if there is a job.
-    pub(super) fn step_job(
-        &mut self,
-        state: &ControlState,
-        settings: &Settings,
-    ) -> Result<Option<JobStep>, Failure> {
+    pub fn step_job(&mut self, state: &ControlState) -> Result<Option<JobStep>, Failure> {
         let (Some(order), Some(job)) = (self.queue.current(), &mut self.job) else {
             return Ok(None);
         };
-        if self.was_paused {
-            self.was_paused = false;
-            job.resume(order, state.measured.pose, settings)?;
+        if std::mem::take(&mut self.was_paused) {
+            job.resume(order, state)?;
         }
-        let hook = self.hooks.get(&order.command.action).copied().unwrap_or_default();
-        job.step(order, hook, state, settings).map(Some)
+        let hook = self.hooks.get(&order.command.action).copied().unwrap_or(Hook::Unused);
+        job.step(order, hook, state).map(Some)
     }
 
     /// Lets the current step succeed while the robot is under way, if it is on the step's tile and
     /// the itinerary leads on from there. The next command can then come before the robot brakes.
-    pub(super) fn try_to_roll_on(
-        &mut self,
-        pose: PoseInMetres,
-        locator: &mut Locator,
-        cx: &mut Context,
-    ) {
+    pub fn try_to_roll_on(&mut self, pose: PoseInMetres, cx: &mut Context) {
         let Some(order) = self.queue.current() else { return };
         if order.may_roll_on(pose, &cx.settings)
             && let Some(next) = self.itineraries.roll_on_from(&order.command)
@@ -309,12 +259,12 @@ impl Sequencer {
             let heartbeat = self.last_heartbeat;
             self.between_commands =
                 Some(BetweenCommands::rolling_on(next, order.clone(), rest, heartbeat));
-            locator.end_command();
+            cx.locator.end_command();
             self.succeed(cx);
         }
     }
 
-    pub(super) fn succeed(&mut self, cx: &mut Context) {
+    pub fn succeed(&mut self, cx: &mut Context) {
         self.job = None;
         self.was_paused = false;
         if let Some(result) = self.queue.finish(Ok(())) {
@@ -323,11 +273,11 @@ impl Sequencer {
     }
 
     /// Fails every unfinished order, since each order depends on the previous one.
-    pub(super) fn fail(&mut self, failure: &Failure, cx: &mut Context) {
+    pub fn fail(&mut self, failure: &Failure, cx: &mut Context) {
         self.job = None;
         self.was_paused = false;
         self.waited_for_command = Duration::ZERO;
-        self.fail_between_commands(failure);
+        self.between_commands.iter_mut().for_each(|motion| motion.fail(failure));
         while let Some(result) = self.queue.finish(Err(failure)) {
             self.latest_failure = Some(failure.clone());
             cx.emit(Output::Result(result));
@@ -335,20 +285,20 @@ impl Sequencer {
     }
 
     /// Takes another robot's command, and plans an early turn if the next jump is this robot's.
-    pub(super) fn plan_early_turn(&mut self, command: &Command, cx: &Context) {
+    pub fn plan_early_turn(&mut self, command: &Command, cx: &Context) {
         let Some((jump, Some(next))) = self.itineraries.find(command) else { return };
         let (first, start, settings) = (next.first(), next.curve.start(), &cx.settings);
         if let Some(turn) = &mut self.between_commands
-            && turn.next_command() == first
+            && turn.next.command == *first
         {
-            turn.heartbeat(cx.now);
+            turn.last_heartbeat = cx.now;
             return;
         }
         // Only board poses can reveal a skid, so only with them is room left for one.
         let may_swing_out = settings.localization.uses_board_poses()
             && jump.curve.distance_to(start) < 2.0 * settings.robot_radius + TURN_SHIFT;
-        let is_due = self.role(Some(first.episode), settings) == Some(&first.robot)
-            && self.queue.results.latest().map_or(0, |latest| latest.leg) + 1 == first.leg
+        let is_due = self.roles.role(Some(first.episode), settings) == Some(&first.robot)
+            && self.queue.results.latest.as_ref().map_or(0, |latest| latest.leg) + 1 == first.leg
             && self.command().is_none();
         if is_due
             && !may_swing_out
@@ -359,60 +309,32 @@ impl Sequencer {
     }
 
     /// The role that jumps after the current command's jump, and so may turn meanwhile.
-    pub(super) fn next_jumper(&self) -> Option<&str> {
+    pub fn next_jumper(&self) -> Option<&str> {
         let (_, next) = self.itineraries.find(self.command()?)?;
         Some(&next?.first().robot)
     }
 
-    pub(super) fn has_motion_between_commands(&self) -> bool {
-        self.between_commands.is_some()
-    }
-
-    /// Starts or pauses that motion as need be. Returns whether the robot may move in this tick.
-    pub(super) fn update_between_commands(
-        &mut self,
-        hold: Option<&Hold>,
-        locator: &mut Locator,
-        cx: &Context,
-    ) -> bool {
+    /// Starts, pauses or ends the motion between commands. Returns whether it may move the robot.
+    pub fn update_between_commands(&mut self, hold: Option<&Hold>, cx: &mut Context) -> bool {
         let is_paused = self.is_paused();
         let Some(motion) = &mut self.between_commands else { return false };
-        let episode = motion.next_command().episode;
-        let is_allowed = hold.is_none() && !motion.is_agent_silent(cx.now);
+        let episode = motion.next.command.episode;
+        let is_allowed = hold.is_none() && cx.now < motion.last_heartbeat + HEARTBEAT_TIMEOUT;
         if self.control.has_ended(episode) || self.queue.results.has_failed(episode) {
             motion.end();
         } else if is_paused {
             motion.pause();
         } else if is_allowed {
-            motion.try_start(locator, cx);
+            motion.try_start(cx);
         }
         is_allowed && motion.is_moving()
-    }
-
-    pub(super) fn step_between_commands(
-        &mut self,
-        state: &ControlState,
-        settings: &Settings,
-    ) -> Option<MotionRequest> {
-        self.between_commands.as_mut()?.step(state, settings)
-    }
-
-    /// The robot's pose is then in doubt, so its next command fails as well.
-    pub(super) fn fail_between_commands(&mut self, failure: &Failure) {
-        if let Some(motion) = &mut self.between_commands {
-            motion.fail(failure);
-        }
-    }
-
-    pub(super) fn drop_between_commands(&mut self) {
-        self.between_commands = None;
     }
 
     fn is_moving_between_commands(&self) -> bool {
         self.between_commands.as_ref().is_some_and(BetweenCommands::is_moving)
     }
 
-    pub(super) fn is_paused(&self) -> bool {
+    fn is_paused(&self) -> bool {
         match self.command() {
             Some(command) => !self.control.allows(command.episode, command.step),
             None => self.control.is_paused(),
@@ -424,7 +346,7 @@ impl Sequencer {
     fn may_join_game(&self, settings: &Settings) -> bool {
         let earlier_steps_done = |order: &Order| order.command.started || order.has_neighbours();
         settings.localization.uses_board_poses()
-            && self.queue.results.latest().is_none()
+            && self.queue.results.latest.is_none()
             && self.queue.current().is_some_and(earlier_steps_done)
     }
 }

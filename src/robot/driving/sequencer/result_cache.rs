@@ -23,13 +23,14 @@ pub(super) struct ResultCache {
     current: Option<u32>,
     heard: RecentEpisodes,
     finished: VecDeque<(Command, CommandResult)>,
-    latest: Option<Command>,
+    /// The current episode's latest finished command.
+    pub latest: Option<Command>,
     failed: RecentEpisodes,
 }
 
 impl ResultCache {
     /// Makes an episode that was not heard recently the current one.
-    pub(super) fn enter(&mut self, episode: u32) -> EpisodeStatus {
+    pub fn enter(&mut self, episode: u32) -> EpisodeStatus {
         match self.current {
             Some(current) if current == episode => return EpisodeStatus::Current,
             // People who type commands leave them unnumbered again and again.
@@ -45,23 +46,18 @@ impl ResultCache {
         EpisodeStatus::New
     }
 
-    /// The current episode's latest finished command.
-    pub(super) fn latest(&self) -> Option<&Command> {
-        self.latest.as_ref()
-    }
-
     /// Whether a step of this episode has failed. Every later step depends on that step.
-    pub(super) fn has_failed(&self, episode: u32) -> bool {
+    pub fn has_failed(&self, episode: u32) -> bool {
         episode != UNNUMBERED && self.failed.contains(episode)
     }
 
-    pub(super) fn mark_failed(&mut self, episode: u32) {
+    pub fn mark_failed(&mut self, episode: u32) {
         if !self.failed.contains(episode) {
             self.failed.insert(episode);
         }
     }
 
-    pub(super) fn record(&mut self, mut command: Command, result: CommandResult) {
+    pub fn record(&mut self, mut command: Command, result: CommandResult) {
         if self.finished.len() == RESULTS_KEPT {
             self.finished.pop_front();
         }
@@ -70,7 +66,7 @@ impl ResultCache {
             self.mark_failed(command.episode);
         }
         if self.current == Some(command.episode)
-            && self.latest().is_none_or(|c| c.step < command.step)
+            && self.latest.as_ref().is_none_or(|c| c.step < command.step)
         {
             self.latest = Some(command.clone());
         }
@@ -78,7 +74,7 @@ impl ResultCache {
     }
 
     /// The finished command with the same episode and step, and its result.
-    pub(super) fn recall(&self, command: &Command) -> Option<&(Command, CommandResult)> {
+    pub fn recall(&self, command: &Command) -> Option<&(Command, CommandResult)> {
         let same_step = |c: &Command| (c.episode, c.step) == (command.episode, command.step);
         self.finished.iter().rev().find(|(finished, _)| same_step(finished))
     }

@@ -8,22 +8,18 @@ use crate::driving::Settings;
 const SETUPS_KEPT: usize = 4;
 
 #[derive(Debug, Default)]
-pub(super) struct Roles(Vec<GameSetup>);
+pub(in crate::driving) struct Roles(Vec<GameSetup>);
 
 impl Roles {
-    pub(super) fn hear(&mut self, setup: GameSetup) {
+    pub fn hear(&mut self, setup: GameSetup) {
         if self.0.iter().all(|known| known.episode != setup.episode) {
             self.0.truncate(SETUPS_KEPT - 1);
             self.0.insert(0, setup);
         }
     }
 
-    /// `None` if the robot has no part in this game, or has not been told.
-    pub(super) fn role<'a>(
-        &'a self,
-        episode: Option<u32>,
-        settings: &'a Settings,
-    ) -> Option<&'a str> {
+    /// The robot's name in `episode`'s commands, or in the latest game's, if it was given a role.
+    pub fn role<'a>(&'a self, episode: Option<u32>, settings: &'a Settings) -> Option<&'a str> {
         if !settings.take_roles {
             return Some(&settings.robot);
         }
