@@ -2,8 +2,8 @@
 //!
 //! Sources speak on `emergency_stop` and `stop`. A node hears each topic by three subscriptions,
 //! and any of them can lag. So the table keeps each *channel* that a stop has come by: a
-//! subscription, another node's report, or the node's own memory. Any channel starts a stop. The stop
-//! ends only when each has had its release, so a release that is late on one channel undoes no newer stop.
+//! subscription, another node's report, or the node's own memory. Any channel starts a stop. The
+//! stop ends only when each has had its release, so a late release cannot undo a newer stop.
 
 mod page;
 mod release;
@@ -23,11 +23,11 @@ use self::repeated_false::RepeatedFalse;
 
 /// The name of the plain `Bool`'s stop, whoever publishes it.
 pub const PLAIN_SOURCE: &str = "emergency_stop";
-/// Holds every stop that cannot be kept under its own name.
+/// Takes the stops whose source has an unusable name, or for which the table has no room.
 pub const UNLISTED_SOURCE: &str = "unlisted";
 const MAX_SOURCES: usize = 32;
 const MAX_NAME_BYTES: usize = 64;
-/// A release counts after this long, so a source that still repeats its stop moves no robot.
+/// A release counts only after this long, so that a stop that is still being repeated cancels it.
 const RELEASE_DELAY: Duration = Duration::from_millis(300);
 /// A change is reported at once. Every node hears every other, so the repeats are rare.
 const REPORT_PERIOD: Duration = Duration::from_secs(3);
@@ -35,8 +35,8 @@ const REPORT_PERIOD: Duration = Duration::from_secs(3);
 const SHORTEST_REPORT_PERIOD: Duration = Duration::from_millis(100);
 /// A node that has missed two reports has gone, and its stops become this node's own.
 const REPORT_TIMEOUT: Duration = Duration::from_millis(6500);
-/// A node that is younger than this cannot know how long a `false` has been repeated.
-const SHORTEST_HISTORY: Duration = Duration::from_secs(3);
+/// A stop that a node this young learns of second-hand was sent before the node began to listen.
+const START_UP_TIME: Duration = Duration::from_secs(3);
 
 /// The number of each source's stop.
 pub type StopNumbers = BTreeMap<String, u64>;
@@ -65,8 +65,8 @@ pub enum StopOutput {
 
 #[derive(Clone, Copy, Debug)]
 struct ChannelState {
-    heard: Duration,
-    released: Option<Duration>,
+    stopped_at: Duration,
+    released_at: Option<Duration>,
 }
 
 /// One source's stop.
@@ -74,7 +74,7 @@ struct ChannelState {
 pub struct HeldStop {
     /// The highest number that this stop was sent with.
     pub number: u64,
-    /// Changes whenever the source stops anew.
+    /// Changes whenever the source stops again, so that the page can tell one press from the next.
     pub serial: u64,
     channels: BTreeMap<Channel, ChannelState>,
 }
@@ -96,13 +96,13 @@ impl StopTable {
     pub fn handle_input(&mut self, now: Duration, input: StopInput) {
         match input {
             StopInput::Heard(stop, delivery) if stop.stopped => {
-                self.hold(now, &stop.source, stop.number, delivery.channel());
+                self.add_stop(now, &stop.source, stop.number, delivery.channel());
             }
             StopInput::Heard(release, delivery) => self.hear_release(now, &release, delivery),
             StopInput::Report { node_id, stops } => self.hear_report(now, node_id, &stops),
             StopInput::Restore(stops) => {
                 for (source, number) in stops {
-                    self.hold(now, &source, number, Channel::Memory);
+                    self.add_stop(now, &source, number, Channel::Memory);
                 }
             }
             StopInput::Tick => {
@@ -121,7 +121,7 @@ impl StopTable {
         !self.held.is_empty()
     }
 
-    /// False while no stop is held, and all the others know that.
+    /// False once no stop is held, and that has been reported and saved.
     pub fn needs_ticks(&self) -> bool {
         self.is_stopped() || !self.reported.is_empty() || !self.saved.is_empty()
     }
@@ -131,14 +131,14 @@ impl StopTable {
         &self.held
     }
 
-    fn hold(&mut self, now: Duration, source: &str, number: u64, channel: Channel) {
+    fn add_stop(&mut self, now: Duration, source: &str, number: u64, channel: Channel) {
         let (source, number) =
             if self.has_room_for(source) { (source, number) } else { (UNLISTED_SOURCE, 0) };
         let is_new = !self.held.contains_key(source);
         if source == PLAIN_SOURCE && (is_new || channel.is_live()) {
             for repeats in &mut self.repeated_false {
-                if now < SHORTEST_HISTORY && !channel.is_live() {
-                    repeats.assume_repeating(now);
+                if now < START_UP_TIME && !channel.is_live() {
+                    repeats.assume_idle_button(now);
                 } else {
                     repeats.hear_true();
                 }
@@ -150,49 +150,51 @@ impl StopTable {
             stop.serial = self.latest_serial;
         }
         stop.number = stop.number.max(number);
-        stop.channels.insert(channel, ChannelState { heard: now, released: None });
+        stop.channels.insert(channel, ChannelState { stopped_at: now, released_at: None });
     }
 
     fn has_room_for(&self, source: &str) -> bool {
         // A name that is escaped in a report would come back as another source.
         let is_usable = (1..=MAX_NAME_BYTES).contains(&source.len()) && printable(source) == source;
-        let has_place = self.held.contains_key(source) || source == PLAIN_SOURCE;
-        has_place || is_usable && self.held.len() < MAX_SOURCES
+        let needs_no_room = self.held.contains_key(source) || source == PLAIN_SOURCE;
+        needs_no_room || is_usable && self.held.len() < MAX_SOURCES
     }
 
     fn hear_release(&mut self, now: Duration, release: &Stop, delivery: Delivery) {
-        let is_repeat = release.source == PLAIN_SOURCE && self.is_idle_button(now, delivery);
+        let is_idle_button = release.source == PLAIN_SOURCE && self.hear_false(now, delivery);
         let Some(stop) = self.held.get_mut(&release.source) else { return };
-        if is_repeat {
-            // Late repeats can show that an earlier `false` was one of them too.
-            stop.channels.values_mut().for_each(|state| state.released = None);
+        if is_idle_button {
+            // The idle button's earlier `false`, if delayed, may have been taken for a release.
+            stop.channels.values_mut().for_each(|state| state.released_at = None);
         } else if release.number == 0 || release.number > stop.number {
             let is_numbered = release.number > 0 && stop.number > 0;
             for (&channel, state) in &mut stop.channels {
                 if delivery.releases(channel, is_numbered) {
-                    state.released.get_or_insert(now);
+                    state.released_at.get_or_insert(now);
                 }
             }
         }
     }
 
-    /// Takes a release of the plain stop. Returns whether it is from a button that nobody pressed.
-    fn is_idle_button(&mut self, now: Duration, delivery: Delivery) -> bool {
+    /// Notes a release of the plain stop. Returns true if it is from an idle button, and so is void.
+    fn hear_false(&mut self, now: Duration, delivery: Delivery) -> bool {
         let [best_effort, reliable] = &mut self.repeated_false;
         match (delivery.topic, delivery.subscription) {
             (_, Subscription::Latched) => {}
             (StopTopic::Plain, Subscription::BestEffort) => best_effort.hear_false(now),
             (StopTopic::Plain, Subscription::Reliable) => reliable.hear_false(now),
-            (StopTopic::Named, _) => self.repeated_false.iter_mut().for_each(RepeatedFalse::accept),
+            (StopTopic::Named, _) => {
+                self.repeated_false.iter_mut().for_each(RepeatedFalse::allow_release)
+            }
         }
-        self.repeated_false.iter().any(|repeats| repeats.is_unbroken(now))
+        self.repeated_false.iter().any(|repeats| repeats.is_idle_button(now))
     }
 
     fn hear_report(&mut self, now: Duration, node_id: u64, stops: &StopNumbers) {
         let channel = Channel::Node(node_id);
         self.held.values_mut().for_each(|stop| _ = stop.channels.remove(&channel));
         for (source, &number) in stops {
-            self.hold(now, source, number, channel);
+            self.add_stop(now, source, number, channel);
         }
         self.held.retain(|_, stop| !stop.channels.is_empty());
     }
@@ -204,7 +206,8 @@ impl StopTable {
         }
         let own = self.numbers(HeldStop::is_first_hand);
         if own != self.reported || !own.is_empty() && has_passed(REPORT_PERIOD) {
-            (self.reported, self.reported_at) = (own.clone(), Some(now));
+            self.reported = own.clone();
+            self.reported_at = Some(now);
             self.outputs.push(StopOutput::Report(own));
         }
         let all = self.numbers(|_| true);
@@ -221,24 +224,26 @@ impl StopTable {
 }
 
 impl HeldStop {
+    /// Whether more than other nodes' reports holds this stop.
     fn is_first_hand(&self) -> bool {
         self.channels.keys().any(|channel| !matches!(channel, Channel::Node(_)))
     }
 
     /// Drops the channels that have had the release, and takes over from nodes that have gone.
     fn drop_channels(&mut self, now: Duration) {
-        let mut is_orphaned = false;
-        self.channels.retain(|channel, ChannelState { heard, released }| match channel {
-            // A node that still runs says for itself when it has seen the release.
-            Channel::Node(_) if now < *heard + REPORT_TIMEOUT => true,
-            Channel::Node(_) if released.is_none() => {
-                is_orphaned = true;
+        let mut has_reporter_gone = false;
+        self.channels.retain(|channel, ChannelState { stopped_at, released_at }| match channel {
+            // A running node's channel ends only when that node reports the stop as gone.
+            Channel::Node(_) if now < *stopped_at + REPORT_TIMEOUT => true,
+            Channel::Node(_) if released_at.is_none() => {
+                has_reporter_gone = true;
                 false
             }
-            _ => released.is_none_or(|released| now < released + RELEASE_DELAY),
+            _ => released_at.is_none_or(|at| now < at + RELEASE_DELAY),
         });
-        if is_orphaned {
-            self.channels.insert(Channel::Memory, ChannelState { heard: now, released: None });
+        if has_reporter_gone {
+            let state = ChannelState { stopped_at: now, released_at: None };
+            self.channels.insert(Channel::Memory, state);
         }
     }
 }

@@ -15,7 +15,7 @@ pub enum Refusal {
     NotHeld,
 }
 
-/// Its messages are numbered, so that one release by any way is enough on a network that loses some.
+/// Numbers its messages, so that a release works even if only one subscription receives it.
 #[derive(Debug)]
 pub struct PageStop {
     pub source: String,
@@ -31,7 +31,7 @@ impl PageStop {
     /// The message for STOP. The page's own table takes it at once.
     pub fn stop(&mut self, now: Duration, table: &mut StopTable) -> Stop {
         let held = table.held().get(&self.source).map_or(0, |stop| stop.number);
-        // The number between is that of the previous stop's release, which may still be on its way.
+        // Skip the number of the previous stop's release, which may still be on its way.
         self.latest_number = self.latest_number.max(held).saturating_add(2);
         let stop = Stop { source: self.source.clone(), number: self.latest_number, stopped: true };
         let delivery = Delivery {

@@ -1,7 +1,7 @@
 //! On which channels a release ends a stop.
 //!
-//! No rule here compares clocks, or takes any way through the network to be quick. It is enough
-//! that each subscription delivers one publisher's messages in their order.
+//! No rule here compares clocks, or assumes that any message is quick. The rules rely only on each
+//! subscription delivering one publisher's messages in order.
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum StopTopic {
@@ -60,25 +60,25 @@ impl Delivery {
         Channel::Subscription(self.topic, self.subscription)
     }
 
-    /// Whether a release that came this way is later than the stop on `channel`.
-    /// `is_numbered` says that the numbers of the stop and the release show this by themselves.
+    /// Whether a release that came this way ends the stop on `channel`. `is_numbered` says that
+    /// both messages have numbers, and that these prove the release to be the newer.
     pub(super) fn releases(self, channel: Channel, is_numbered: bool) -> bool {
         let Publishers { best_effort, volatile, latching } = self.publishers;
         if self.subscription == Subscription::Latched {
-            // What several publishers have latched comes in any order.
+            // A latched release may be old, and those of several publishers come in any order.
             return channel == self.channel() && (is_numbered || latching <= 1);
         }
         match channel {
             Channel::Subscription(topic, other) if !is_numbered => {
-                // Each subscription waits for its own copy, if that copy is sure to come.
-                let is_copy_due = match other {
+                // A subscription that will get the release too waits for it, to keep the order.
+                let will_get_release = match other {
                     Subscription::BestEffort => true,
                     Subscription::Reliable => best_effort == 0 && volatile + latching > 0,
                     Subscription::Latched => {
                         topic == self.topic && best_effort + volatile == 0 && latching == 1
                     }
                 };
-                other == self.subscription || !is_copy_due
+                other == self.subscription || !will_get_release
             }
             _ => true,
         }

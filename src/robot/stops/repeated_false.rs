@@ -1,79 +1,80 @@
-//! Recognises a `false` that was being repeated before a stop and has not paused since. Such a
-//! `false` comes from a button that nobody has pressed, so it releases nothing.
+//! Tells an idle button from a release on `emergency_stop`.
 //!
-//! A `Bool` does not name its publisher, so only its timing tells one button from two. A pressed
-//! button sends `true` in the place of its repeats, which leaves a pause in them.
+//! Many buttons publish `false` at a steady rate while nobody presses them. That must not release
+//! another publisher's stop. A `Bool` does not name its publisher, so only the timing can tell:
+//!
+//! ```text
+//! F   F   F   T   T   F   F    a gap in the Fs: this button was pressed and let go, so F releases
+//! F   F   F T F   F   F   F    no gap: the T is somebody else's, so F releases nothing
+//! ```
 
 use std::collections::VecDeque;
 use std::time::Duration;
 
-/// After a silence this long, a `false` is no repeat, whatever the period.
-const LONGEST_GAP: Duration = Duration::from_secs(2);
-/// A silence with no `true` in it must last this long, and three periods, to count as a pause.
-const SHORTEST_SILENCE: Duration = Duration::from_secs(1);
-/// This many messages in a row make a repetition.
+/// A longer silence is always a gap.
+const MAX_PERIOD: Duration = Duration::from_secs(2);
+/// A shorter silence with no `true` in it may be only lost messages.
+const MIN_GAP_WITHOUT_TRUE: Duration = Duration::from_secs(1);
+/// It takes this many `false`s in a row to count as a repeating button, and to know its period.
 const MIN_REPEATS: usize = 3;
 const KEPT_ARRIVALS: usize = 16;
-/// Messages that were only held up arrive within this long of each other.
-const BACKLOG_TIME: Duration = Duration::from_millis(250);
+/// Messages that the network has delayed arrive in a burst that is no longer than this.
+const MAX_BURST: Duration = Duration::from_millis(250);
 
-/// A gap that looked like a pause, until the messages that are missing from it turn up.
+/// A gap that may be only a delay in the network. If so, the missing messages follow in a burst.
 #[derive(Debug)]
-struct Pause {
+struct Gap {
     start: Duration,
     end: Duration,
     period: Duration,
-    /// The arrivals before the gap.
-    before: VecDeque<Duration>,
-    /// How many messages have come since the gap.
-    arrived: u32,
+    arrivals_before: VecDeque<Duration>,
+    messages_since: u32,
 }
 
-/// Watches one subscription.
+/// The timing of the `false`s on one subscription.
 #[derive(Debug, Default)]
 pub(super) struct RepeatedFalse {
-    /// When the latest `false`s came, since the last pause.
+    /// When each `false` since the latest gap came.
     arrivals: VecDeque<Duration>,
-    predates_stop: bool,
-    /// A `true` has come since the last `false`.
-    is_interrupted: bool,
-    pause: Option<Pause>,
+    /// This run of `false`s was already going on when the stop came.
+    began_before_stop: bool,
+    is_latest_message_true: bool,
+    gap: Option<Gap>,
 }
 
 impl RepeatedFalse {
-    /// Whether a `false` that comes now is part of a repetition from before the stop.
-    pub fn is_unbroken(&self, now: Duration) -> bool {
-        self.predates_stop && !self.has_paused(now)
+    /// Whether `false` has kept coming, with no gap, since before the stop.
+    pub fn is_idle_button(&self, now: Duration) -> bool {
+        self.began_before_stop && !self.is_in_gap(now)
     }
 
     pub fn hear_true(&mut self) {
-        self.predates_stop |= self.arrivals.len() >= MIN_REPEATS;
-        (self.is_interrupted, self.pause) = (true, None);
+        self.began_before_stop |= self.arrivals.len() >= MIN_REPEATS;
+        self.is_latest_message_true = true;
+        self.gap = None;
     }
 
     pub fn hear_false(&mut self, now: Duration) {
-        if self.has_paused(now) {
-            let (period, start) = (self.period(), self.arrivals.back().copied());
-            let before = std::mem::take(&mut self.arrivals);
-            let known = period.zip(start).filter(|_| self.predates_stop);
-            self.pause =
-                known.map(|(period, start)| Pause { start, end: now, period, before, arrived: 0 });
-            self.predates_stop = false;
+        if self.is_in_gap(now) {
+            self.gap = self.gap_until(now).filter(|_| self.began_before_stop);
+            self.arrivals.clear();
+            self.began_before_stop = false;
         }
-        self.is_interrupted = false;
+        self.is_latest_message_true = false;
         self.arrivals.push_back(now);
-        self.undo_pause_if_nothing_is_missing(now);
+        self.close_gap_if_only_delayed(now);
         self.arrivals.drain(..self.arrivals.len().saturating_sub(KEPT_ARRIVALS));
     }
 
-    /// A node that starts under a stop cannot know how long a `false` has been repeated.
-    pub fn assume_repeating(&mut self, now: Duration) {
-        *self = Self { arrivals: [now].into(), predates_stop: true, ..Self::default() };
+    /// For a node that starts under a stop, and so cannot know what was sent before that stop.
+    pub fn assume_idle_button(&mut self, now: Duration) {
+        *self = Self { arrivals: [now].into(), began_before_stop: true, ..Self::default() };
     }
 
-    /// Lets the repeated `false` count, until the next stop.
-    pub fn accept(&mut self) {
-        (self.predates_stop, self.pause) = (false, None);
+    /// Lets this run of `false`s release the present stop.
+    pub fn allow_release(&mut self) {
+        self.began_before_stop = false;
+        self.gap = None;
     }
 
     fn period(&self) -> Option<Duration> {
@@ -81,28 +82,33 @@ impl RepeatedFalse {
         (self.arrivals.len() >= MIN_REPEATS).then(|| span / (self.arrivals.len() as u32 - 1))
     }
 
-    fn has_paused(&self, now: Duration) -> bool {
+    /// Whether the next `false` is overdue.
+    fn is_in_gap(&self, now: Duration) -> bool {
         let limit = match self.period() {
-            // A single button sends its `true` in the place of a `false`.
-            Some(period) if self.is_interrupted => period * 3 / 2,
-            Some(period) => SHORTEST_SILENCE.max(period * 3),
-            None => LONGEST_GAP,
+            // A pressed button sends `true` in place of `false`, so one missing `false` is enough.
+            Some(period) if self.is_latest_message_true => period * 3 / 2,
+            Some(period) => MIN_GAP_WITHOUT_TRUE.max(period * 3),
+            None => MAX_PERIOD,
         };
-        self.arrivals.back().is_some_and(|&last| now > last + limit.min(LONGEST_GAP))
+        self.arrivals.back().is_some_and(|&last| now > last + limit.min(MAX_PERIOD))
     }
 
-    fn undo_pause_if_nothing_is_missing(&mut self, now: Duration) {
-        let Some(mut pause) = self.pause.take().filter(|pause| now < pause.end + BACKLOG_TIME)
-        else {
-            return;
-        };
-        pause.arrived += 1;
-        let accounted_for = pause.period * pause.arrived + pause.period / 2;
-        if now > pause.start + accounted_for {
-            self.pause = Some(pause);
-            return;
+    fn gap_until(&self, end: Duration) -> Option<Gap> {
+        let (start, period) = (*self.arrivals.back()?, self.period()?);
+        Some(Gap { start, end, period, arrivals_before: self.arrivals.clone(), messages_since: 0 })
+    }
+
+    /// If a burst brings as many `false`s as fit in the gap, the button never stopped sending.
+    fn close_gap_if_only_delayed(&mut self, now: Duration) {
+        let Some(mut gap) = self.gap.take().filter(|gap| now < gap.end + MAX_BURST) else { return };
+        gap.messages_since += 1;
+        let filled_until = gap.start + gap.period * gap.messages_since + gap.period / 2;
+        if now > filled_until {
+            self.gap = Some(gap);
+        } else {
+            self.arrivals =
+                gap.arrivals_before.into_iter().chain(self.arrivals.drain(..)).collect();
+            self.began_before_stop = true;
         }
-        self.arrivals = pause.before.into_iter().chain(self.arrivals.drain(..)).collect();
-        self.predates_stop = true;
     }
 }

@@ -33,7 +33,7 @@ struct Rig {
 impl Rig {
     fn new(nodes: usize) -> Self {
         Self {
-            now: SHORTEST_HISTORY,
+            now: START_UP_TIME,
             tables: (0..nodes).map(|_| StopTable::default()).collect(),
             files: vec![StopNumbers::new(); nodes],
             reports_sent: 0,
@@ -328,7 +328,7 @@ fn a_restarted_page_shows_and_releases_its_earlier_stop() {
     let mut rig = Rig::new(2);
     rig.send(Named, &stop(PAGE, 1 << 60), 200);
     rig.tables[0] = StopTable::default();
-    rig.wait(1100);
+    rig.wait(REPORT_PERIOD.as_millis() as u64 + 100);
     assert_eq!(rig.held(), [PAGE]);
 
     let serial = rig.tables[0].held()[PAGE].serial;
