@@ -99,6 +99,7 @@ impl From<[f64; 3]> for PoseInMetres {
         Self { x, y, yaw }
     }
 }
+
 #[cfg(test)]
 mod tests {
     use std::f64::consts::FRAC_PI_2;

@@ -185,7 +185,7 @@ impl Settings {
         check("hook_timeout", self.hook_timeout, 0.1..=3600.0)
     }
 
-    /// What holds where `RobotHealth` has no line. Stored bags rely on these values.
+    /// The value of each setting that `RobotHealth` leaves out. Stored bags rely on these.
     fn unstated() -> Self {
         Self { localization: Localization::Odometry, ..Self::default() }
     }

@@ -65,7 +65,7 @@ pub fn check(
             lines.push(format!("{absence}, and {place}: carry it away, and mark it as taken off"));
         }
     }
-    lines.extend(table.lost(now));
+    lines.extend(table.in_service(now).filter_map(|robot| robot.why_lost()));
     if lines.is_empty() { Ok(()) } else { Err(lines.join("; ")) }
 }
 
@@ -82,8 +82,8 @@ pub(crate) fn plan(
              and anchor it, or use a fleet file"
         ));
     }
-    let (robots, floor) =
-        (table.resting_robots(now, Some(puzzle)), floor(table, now, puzzle.size()));
+    let robots = table.resting_robots(now, Some(puzzle));
+    let floor = floor(table, now, puzzle.size());
     let casting = Casting::new(&robots, puzzle);
     // Together, the longest drives count most. One after another, all count the same.
     let power = if drive_together(&robots) { 4 } else { 1 };

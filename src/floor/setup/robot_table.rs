@@ -43,12 +43,8 @@ impl From<&Fleet> for RobotTable {
 
 impl RobotTable {
     pub fn of_fleet(members: Vec<FleetMember>, floor: Size) -> Self {
-        let row = |member: FleetMember| Robot::new(member.name.clone(), Some(member));
-        Self {
-            robots: members.into_iter().map(row).collect(),
-            floor: Some(floor),
-            ..Self::default()
-        }
+        let robots = members.into_iter().map(|it| Robot::new(it.name.clone(), Some(it))).collect();
+        Self { robots, floor: Some(floor), ..Self::default() }
     }
 
     pub fn floor(&self) -> Option<Size> {
@@ -182,7 +178,7 @@ impl RobotTable {
         self.robots.iter().chain(&self.spares).find(|robot| robot.name == name)?.fresh_report(now)
     }
 
-    /// Whether every robot in service has been at rest since `since`, so that its pose holds.
+    /// Whether every robot in service has reported since `since`, and has no command.
     pub(crate) fn are_at_rest(&self, now: Duration, since: Duration) -> bool {
         let mut reports = self.in_service(now).filter_map(|robot| robot.report.as_ref());
         reports.all(|(state, received_at)| state.step == 0 && *received_at >= since)
@@ -212,11 +208,6 @@ impl RobotTable {
     pub fn count_in_service(&self, colour: Colour, now: Duration) -> usize {
         let members = self.in_service(now).filter_map(|robot| robot.member.as_ref());
         members.filter(|member| member.colour == colour).count()
-    }
-
-    /// A line for each robot in service whose driver does not know where it is.
-    pub(super) fn lost(&self, now: Duration) -> impl Iterator<Item = String> {
-        self.in_service(now).filter_map(Robot::why_lost)
     }
 
     pub(crate) fn why_lost(&self, name: &str, now: Duration) -> Option<String> {
@@ -289,10 +280,8 @@ impl RobotTable {
         let may_be_mixed = !self.has_fleet()
             && !self.latest_starts.is_empty()
             && self.robots.iter().any(is_located);
-        let mut moved = puzzle
-            .starts()
-            .into_iter()
-            .filter(|start| may_be_mixed && !self.latest_starts.contains(start));
+        let starts = puzzle.starts().into_iter();
+        let mut moved = starts.filter(|start| may_be_mixed && !self.latest_starts.contains(start));
         moved.find(|(name, _)| !self.get(name).is_some_and(is_located)).map(|(name, _)| name)
     }
 

@@ -37,8 +37,7 @@ pub(super) fn check_robots_exist(
         let on_floor = table.all().iter().filter(|robot| robot.is_on_floor(now));
         let surplus = on_floor.filter(|robot| required.iter().all(|role| role.name != robot.name));
         advice.extend(missing.map(|role| format!("add {}", role.name)));
-        advice
-            .extend(surplus.map(|robot| format!("remove {} and mark it as taken off", robot.name)));
+        advice.extend(surplus.map(|it| format!("remove {} and mark it as taken off", it.name)));
     }
     if advice.is_empty() {
         Ok(())

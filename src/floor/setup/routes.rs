@@ -148,21 +148,18 @@ fn push_turn(commands: &mut Vec<Command>, robot: &str, place: PoseInTiles, yaw: 
 
 fn push(commands: &mut Vec<Command>, robot: &str, action: Action, amount: f64, after: PoseInTiles) {
     let (distance, angle) = if action == Action::Move { (amount, 0.0) } else { (0.0, amount) };
-    let step = commands.len() as u32 + 1;
-    let leg = commands.iter().filter(|command| command.robot == robot).count() as u32 + 1;
-    let (PoseInTiles { x, y, yaw }, robot, reason) =
-        (after, robot.into(), "on its way to the board".into());
+    let PoseInTiles { x, y, yaw } = after;
     commands.push(Command {
-        step,
-        robot,
+        step: commands.len() as u32 + 1,
+        leg: commands.iter().filter(|command| command.robot == robot).count() as u32 + 1,
+        robot: robot.into(),
         action,
         distance,
         angle,
         x,
         y,
         yaw,
-        leg,
-        reason,
+        reason: "on its way to the board".into(),
         ..Command::default()
     });
 }

@@ -39,7 +39,7 @@ pub(super) fn quickest(
     let alone = |robot: usize| seconds_alone(&robots[robot], targets[robot]);
     let furthest_first = (0..robots.len()).sorted_by(|&a, &b| alone(b).total_cmp(&alone(a)));
     let mut choice = Choice { order: furthest_first.collect(), targets: targets.into() };
-    let mut timetable = Timetable::new(robots);
+    let mut timetable = Timetable { robots, bookings: Vec::new(), segments_tried: 0 };
     let (mut routes, mut best) = timetable.plan(&choice, floor, f64::INFINITY)?;
 
     let least = (0..robots.len()).map(alone).fold(0.0, f64::max);
@@ -60,7 +60,8 @@ pub(super) fn quickest(
         }
         // A plan that is only as quick is taken too, since it may be one change from a quicker.
         if let Some(plan) = timetable.plan(&changed, floor, best + 0.01) {
-            ((routes, best), choice) = (plan, changed);
+            (routes, best) = plan;
+            choice = changed;
         }
     }
     Some((routes, choice.targets))
@@ -118,11 +119,7 @@ struct Timetable<'a> {
     segments_tried: u32,
 }
 
-impl<'a> Timetable<'a> {
-    fn new(robots: &'a [RestingRobot]) -> Self {
-        Self { robots, bookings: Vec::new(), segments_tried: 0 }
-    }
-
+impl Timetable<'_> {
     /// The routes, and when the last robot arrives. `None` if that is not before `deadline`.
     fn plan(
         &mut self,

@@ -29,25 +29,18 @@ impl GazeboTopics {
     }
 }
 
-#[derive(serde::Serialize)]
-struct Route {
-    ros_topic_name: String,
-    gz_topic_name: String,
-    ros_type_name: &'static str,
-    gz_type_name: &'static str,
-    direction: &'static str,
-}
-
 /// The `config_file` of `ros_gz_bridge` for this scene.
 pub fn bridge_config(scene: &Scene) -> String {
     const TO_ROS: &str = "GZ_TO_ROS";
     const TO_GAZEBO: &str = "ROS_TO_GZ";
-    let route = |ros: &str, gz: &str, ros_type_name, gz_type_name, direction| Route {
-        ros_topic_name: ros.into(),
-        gz_topic_name: gz.into(),
-        ros_type_name,
-        gz_type_name,
-        direction,
+    let route = |ros: &str, gz: &str, ros_type: &str, gz_type: &str, direction: &str| {
+        serde_json::json!({
+            "ros_topic_name": ros,
+            "gz_topic_name": gz,
+            "ros_type_name": ros_type,
+            "gz_type_name": gz_type,
+            "direction": direction,
+        })
     };
     let mut routes = vec![
         route("/clock", "/clock", "rosgraph_msgs/msg/Clock", "gz.msgs.Clock", TO_ROS),
@@ -56,19 +49,15 @@ pub fn bridge_config(scene: &Scene) -> String {
     ];
     for robot in scene.robots() {
         let GazeboTopics { cmd_vel, odometry, imu, true_pose } = GazeboTopics::of(&robot.name);
-        let own = |topic| format!("{}/{topic}", robot.name);
-        routes.extend([
-            route(&own("cmd_vel"), &cmd_vel, "geometry_msgs/msg/Twist", "gz.msgs.Twist", TO_GAZEBO),
-            route(&own("odom"), &odometry, "nav_msgs/msg/Odometry", "gz.msgs.Odometry", TO_ROS),
-            route(&own("imu"), &imu, "sensor_msgs/msg/Imu", "gz.msgs.IMU", TO_ROS),
-            route(
-                &own("true_pose"),
-                &true_pose,
-                "geometry_msgs/msg/PoseStamped",
-                "gz.msgs.Pose",
-                TO_ROS,
-            ),
-        ]);
+        for (topic, gz, ros_type, gz_type, direction) in [
+            ("cmd_vel", cmd_vel, "geometry_msgs/msg/Twist", "gz.msgs.Twist", TO_GAZEBO),
+            ("odom", odometry, "nav_msgs/msg/Odometry", "gz.msgs.Odometry", TO_ROS),
+            ("imu", imu, "sensor_msgs/msg/Imu", "gz.msgs.IMU", TO_ROS),
+            ("true_pose", true_pose, "geometry_msgs/msg/PoseStamped", "gz.msgs.Pose", TO_ROS),
+        ] {
+            let ros = format!("{}/{topic}", robot.name);
+            routes.push(route(&ros, &gz, ros_type, gz_type, direction));
+        }
     }
     serde_saphyr::to_string(&routes).expect("a list of strings is always YAML")
 }

@@ -40,6 +40,7 @@ pub(super) struct ModelFile {
     placeholders: Vec<(Range<usize>, Placeholder)>,
     /// How high the model's origin is when its wheels are on the floor, in metres.
     pub rest_height: f64,
+    pub has_imu: bool,
 }
 
 impl ModelFile {
@@ -69,8 +70,8 @@ impl ModelFile {
         replaced.extend(children(drive, "topic").chain(children(drive, "odom_topic")));
         let links = || children(model, "link");
         let mut sensors = links().flat_map(|link| children(link, "sensor"));
-        if let Some(imu) = sensors.find(|s| s.attribute("type") == Some("imu") && s.has_children())
-        {
+        let imu = sensors.find(|it| it.attribute("type") == Some("imu") && it.has_children());
+        if let Some(imu) = imu {
             replaced.extend(children(imu, "topic"));
             placeholders.push((at_end_of(imu), Placeholder::ImuTopic));
         }
@@ -79,13 +80,8 @@ impl ModelFile {
         let unpainted = visuals.filter_map(|v| child(v, "material")).filter(|m| !m.has_children());
         placeholders.extend(unpainted.map(|material| (material.range(), Placeholder::Material)));
         placeholders.sort_by_key(|(range, _)| (range.start, range.end));
-        Ok(Self { text: text.clone(), model: model.range(), placeholders, rest_height })
-    }
-
-    pub fn has_imu(&self) -> bool {
-        self.placeholders
-            .iter()
-            .any(|(_, placeholder)| matches!(placeholder, Placeholder::ImuTopic))
+        let has_imu = imu.is_some();
+        Ok(Self { text: text.clone(), model: model.range(), placeholders, rest_height, has_imu })
     }
 
     /// The model for one robot. `colour` fills each empty `<material/>`, and `visuals` join a link.

@@ -82,6 +82,6 @@ impl RobotModel {
     }
 
     pub fn has_imu(&self) -> bool {
-        self.file.has_imu()
+        self.file.has_imu
     }
 }

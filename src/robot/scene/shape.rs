@@ -1,5 +1,6 @@
 //! Visual shapes with no collision geometry: robots drive through them.
 
+use itertools::Itertools;
 use womper_core::games::hotspot::Colour;
 
 #[derive(Clone, Copy, Debug)]
@@ -72,5 +73,5 @@ pub(super) fn visuals(shapes: &[Visual], tile_size: f64) -> String {
 }
 
 fn in_metres(tiles: &[f64], tile_size: f64) -> String {
-    tiles.iter().map(|t| format!("{:.4}", t * tile_size)).collect::<Vec<_>>().join(" ")
+    tiles.iter().map(|t| format!("{:.4}", t * tile_size)).join(" ")
 }

@@ -1,6 +1,6 @@
 //! A battery's charge, from the field `percentage` of `BatteryState`.
 
-/// A larger reading is in per cent, and a hundred times that is no charge at all.
+/// A larger reading is in per cent. One over a hundred times this is ignored.
 const LARGEST_SHARE: f64 = 1.5;
 
 /// The field should go from 0 to 1, but a TurtleBot 3 and a Kobuki count to 100. One reading cannot

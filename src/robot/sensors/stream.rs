@@ -6,7 +6,7 @@ use crate::localization::{Lateness, age};
 
 /// The recent rate and delay are means over about this long.
 const WINDOW: Duration = Duration::from_secs(2);
-/// A silence counts as a gap if it is longer than this, and than these many usual periods.
+/// A silence counts as a gap only if it exceeds both of these.
 const SHORTEST_GAP: Duration = Duration::from_millis(400);
 const PERIODS_IN_GAP: f64 = 3.0;
 
