@@ -71,8 +71,8 @@ impl Anchor {
         };
         // The innovation is shared among the robot, the frame and this reading by their variances.
         // So AMCL's rough first guess is corrected later, and does not drag the robot.
-        let (predicted, observed) =
-            (correction.drift.compose(reckoned), correction.frame.compose(measured.fix.pose));
+        let predicted = correction.drift.compose(reckoned);
+        let observed = correction.frame.compose(measured.fix.pose);
         let (robot, frame) = (&mut correction.drift_variance, &mut correction.frame_variance);
         let position = kalman_gains(&mut robot.position, &mut frame.position, noise.position);
         let yaw = kalman_gains(&mut robot.yaw, &mut frame.yaw, noise.yaw);

@@ -15,12 +15,10 @@ pub struct AnchorNote {
     #[serde(default)]
     pub is_on_start: bool,
     /// The odometry's x, y and yaw since then, once it has been heard.
-    #[serde(default)]
     start_odometry: Option<[f64; 3]>,
     /// The latest game in which the robot was driven; 0 for none.
     pub episode: u32,
     /// The x and y, in tiles, and the yaw at which the robot's game started.
-    #[serde(default)]
     game_start: Option<[f64; 3]>,
 }
 
@@ -30,8 +28,9 @@ impl AnchorNote {
         Self { episode, game_start, ..Self::default() }
     }
 
-    pub(super) fn on_start(self, is_on_start: bool) -> Self {
-        Self { is_on_start, start_odometry: None, ..self }
+    pub(super) fn set_on_start(&mut self, is_on_start: bool, odometry: Option<PoseInMetres>) {
+        self.is_on_start = is_on_start;
+        self.start_odometry = odometry.filter(|_| is_on_start).map(|it| [it.x, it.y, it.yaw]);
     }
 
     /// For a robot with no note. A note can be lost, so its odometry must still read zero.

@@ -6,11 +6,12 @@ use std::time::Duration;
 
 use nalgebra::{Matrix3, Rotation3, Vector3};
 
-use super::cross_check::{ImuVote, SensorFault};
+use super::cross_check::SensorFault;
+use super::dead_reckoning::DeadReckoning;
 use super::filter::{Filter, State};
 use super::pose_source::{PoseSource, TagPose};
 use super::reading::AbsoluteFix;
-use super::stamp_offset::Moments;
+use super::stamp_offset::PoseTime;
 use super::track::{HISTORY, Track, Travel};
 use super::{BoardEstimate, LocalizationIssue};
 use crate::geometry::PoseInMetres;
@@ -42,22 +43,15 @@ struct Hypothesis {
     at: Duration,
     /// The times of the first and the latest pose fused, and the number of poses.
     first_pose: Duration,
-    latest_pose: Duration,
+    latest_pose: PoseTime,
     poses: u32,
-    /// The earliest time at which the latest pose may have been taken.
-    surely_seen_at: Duration,
 }
 
 impl Hypothesis {
-    fn new(&Measurement { at, earliest, pose, covariance }: &Measurement) -> Self {
-        Self {
-            filter: Filter::new(pose, covariance),
-            at,
-            first_pose: at,
-            latest_pose: at,
-            poses: 1,
-            surely_seen_at: earliest,
-        }
+    fn new(&Measurement { time, pose, covariance }: &Measurement) -> Self {
+        let filter = Filter::new(pose, covariance);
+        let at = time.likeliest();
+        Self { filter, at, first_pose: at, latest_pose: time, poses: 1 }
     }
 
     fn advance(&mut self, to: Duration, track: &Track) {
@@ -68,12 +62,11 @@ impl Hypothesis {
     }
 
     fn try_update(&mut self, measurement: &Measurement, track: &Track) -> bool {
-        self.advance(measurement.at, track);
+        self.advance(measurement.time.likeliest(), track);
         let is_inlier = self.filter.update(measurement.pose, measurement.covariance);
         if is_inlier {
-            self.latest_pose = measurement.at;
+            self.latest_pose = measurement.time;
             self.poses = self.poses.saturating_add(1);
-            self.surely_seen_at = measurement.earliest;
         }
         is_inlier
     }
@@ -82,8 +75,7 @@ impl Hypothesis {
 /// A pose in the board's frame, at a moment by the driver's clock.
 #[derive(Clone, Copy, Debug)]
 struct Measurement {
-    at: Duration,
-    earliest: Duration,
+    time: PoseTime,
     pose: PoseInMetres,
     covariance: Matrix3<f64>,
 }
@@ -103,8 +95,6 @@ pub(super) struct BoardTracker {
     /// Why the latest pose could not be used at all.
     refusal: Option<LocalizationIssue>,
     pub source: PoseSource,
-    /// The tag's learnt pose on the robot, as the hypotheses have it.
-    mounting: PoseInMetres,
     /// How often and how far the poses have jumped in this command, while the robot drove.
     jumps: u32,
     metres_jumped: f64,
@@ -115,10 +105,8 @@ pub(super) struct BoardTracker {
 impl BoardTracker {
     pub(super) fn estimate(&self) -> Option<(PoseInMetres, BoardEstimate)> {
         let (state, _) = self.current?;
-        let seen_at = self
-            .accepted
-            .filter(|_| self.candidate.is_none())
-            .map(|hypothesis| hypothesis.surely_seen_at);
+        let undisputed = self.accepted.filter(|_| self.candidate.is_none());
+        let seen_at = undisputed.map(|hypothesis| hypothesis.latest_pose.earliest());
         Some((state.pose, BoardEstimate { seen_at, pivot: state.pivot }))
     }
 
@@ -136,8 +124,7 @@ impl BoardTracker {
         let is_lost = if settings.expects_steady_poses() {
             now.saturating_sub(self.last_accepted_at).as_secs_f64() > settings.pose_timeout
         } else {
-            self.motion_since_pose.metres.abs() > MOST_MOTION_WITHOUT_POSE.metres
-                || self.motion_since_pose.radians.abs() > MOST_MOTION_WITHOUT_POSE.radians
+            self.motion_since_pose.exceeds(MOST_MOTION_WITHOUT_POSE)
         };
         if self.accepted.is_none() {
             Some(self.refusal.unwrap_or(LocalizationIssue::NoPose))
@@ -189,31 +176,32 @@ impl BoardTracker {
     }
 
     /// Fuses the poses that the track has reached, and predicts to the track's end.
-    pub(super) fn follow(
-        &mut self,
-        now: Duration,
-        track: &Track,
-        imu: ImuVote,
-        settings: &Settings,
-    ) {
+    pub(super) fn follow(&mut self, now: Duration, reckoning: &DeadReckoning, settings: &Settings) {
+        let track = &reckoning.track;
         let Some(latest) = track.latest() else { return };
+        let mounting = self.source.mounting.pose;
         self.source.learn(track, settings);
-        self.remount(self.source.learnt_mounting());
+        if self.source.mounting.pose != mounting {
+            self.remount(mounting, self.source.mounting.pose);
+        }
         while let Some(&(tag, covariance)) = self.waiting.front()
-            && self.moments(tag, settings).likeliest() <= latest.at
+            && self.time_of(tag, settings).likeliest() <= latest.at
         {
             self.waiting.pop_front();
-            if settings.expects_steady_poses() && !self.passes_check(tag, track, imu, settings) {
-                continue;
+            if settings.expects_steady_poses() {
+                if self.source.has_seen(tag) {
+                    continue;
+                }
+                let checked = self.source.observe(tag, reckoning, settings.tile_size);
+                self.fault = checked.err().or(self.fault);
+                if self.source.check.poses_lag() {
+                    continue;
+                }
             }
-            let moments = self.moments(tag, settings);
-            let measurement = Measurement {
-                at: moments.likeliest(),
-                earliest: moments.earliest(),
-                pose: tag.pose.compose(self.mounting.inverse()),
-                covariance: covariance + stamp_covariance(moments, track),
-            };
-            if self.fuse(measurement, track, settings) {
+            let time = self.time_of(tag, settings);
+            let pose = self.source.robot_pose(tag);
+            let covariance = covariance + stamp_covariance(time, track);
+            if self.fuse(Measurement { time, pose, covariance }, track, settings) {
                 self.current =
                     self.accepted.map(|hypothesis| (hypothesis.filter.state, hypothesis.at));
                 self.last_accepted_at = now;
@@ -234,40 +222,19 @@ impl BoardTracker {
     }
 
     /// A source that publishes only in motion gives too few poses to learn its stamps from.
-    fn moments(&self, tag: TagPose, settings: &Settings) -> Moments {
+    fn time_of(&self, tag: TagPose, settings: &Settings) -> PoseTime {
         match settings.expects_steady_poses() {
-            true => self.source.moments(tag),
-            false => Moments::exactly(tag.stamp),
+            true => self.source.stamp_offset.time_of(tag.stamp, tag.received),
+            false => PoseTime::exactly(tag.stamp),
         }
     }
 
-    fn passes_check(
-        &mut self,
-        tag: TagPose,
-        track: &Track,
-        imu: ImuVote,
-        settings: &Settings,
-    ) -> bool {
-        if self.source.has_seen(tag) {
-            return false;
-        }
-        if let Err(fault) = self.source.observe(tag, self.mounting, track, imu, settings.tile_size)
-        {
-            self.fault = Some(fault);
-        }
-        !self.source.check.poses_lag()
-    }
-
-    /// Moves every estimate from the old mounting's robot to the new mounting's.
-    fn remount(&mut self, mounting: PoseInMetres) {
-        if mounting == self.mounting {
-            return;
-        }
-        let frame = std::mem::replace(&mut self.mounting, mounting).compose(mounting.inverse());
+    /// Moves every estimate from the robot with its tag at `old` to the one with its tag at `new`.
+    fn remount(&mut self, old: PoseInMetres, new: PoseInMetres) {
         let hypotheses = self.accepted.iter_mut().chain(&mut self.candidate);
         let states = hypotheses.map(|hypothesis| &mut hypothesis.filter.state);
         for state in states.chain(self.current.as_mut().map(|(state, _)| state)) {
-            *state = state.in_frame(frame);
+            *state = state.in_frame(old.compose(new.inverse()));
         }
     }
 
@@ -276,10 +243,7 @@ impl BoardTracker {
     fn count_jump(&mut self, candidate: &Hypothesis, track: &Track, settings: &Settings) {
         let Some(accepted) = self.accepted else { return };
         let before = track.wheels_at(candidate.first_pose.saturating_sub(DRIVING_TIME));
-        let moved = track.wheels_at(candidate.first_pose) - before;
-        if moved.metres.abs() > DRIVING_TRAVEL.metres
-            || moved.radians.abs() > DRIVING_TRAVEL.radians
-        {
+        if (track.wheels_at(candidate.first_pose) - before).exceeds(DRIVING_TRAVEL) {
             let metres = accepted.filter.state.pose.distance_to(candidate.filter.state.pose);
             self.jumps += 1;
             self.metres_jumped += metres;
@@ -294,10 +258,9 @@ impl BoardTracker {
 
     /// Returns whether the accepted hypothesis now includes the pose.
     fn fuse(&mut self, measurement: Measurement, track: &Track, settings: &Settings) -> bool {
+        let at = measurement.time.likeliest();
         // Out of order, or a copy.
-        let is_past = |hypothesis: &Hypothesis| {
-            measurement.at < hypothesis.at || measurement.at == hypothesis.latest_pose
-        };
+        let is_past = |it: &Hypothesis| at < it.at || at == it.latest_pose.likeliest();
         if self.accepted.iter().chain(&self.candidate).any(is_past) {
             return false;
         }
@@ -307,24 +270,18 @@ impl BoardTracker {
             self.candidate = None;
             return true;
         }
-        let candidate = if let Some(mut candidate) = self.candidate
-            && candidate.try_update(&measurement, track)
-        {
-            candidate
-        } else {
-            Hypothesis::new(&measurement)
-        };
+        self.candidate.take_if(|candidate| !candidate.try_update(&measurement, track));
+        let candidate = *self.candidate.get_or_insert_with(|| Hypothesis::new(&measurement));
         // A source that publishes only in motion sends no more poses to a robot that waits.
         let is_confirmed = match (settings.expects_steady_poses(), self.accepted) {
             (true, Some(_)) => {
                 candidate.poses >= RELOCALIZATION_POSES
-                    && measurement.at >= candidate.first_pose + RELOCALIZATION_TIME
-                    && !self.source.check.awaits_verdict(track)
+                    && at >= candidate.first_pose + RELOCALIZATION_TIME
+                    && !self.source.check.has_unconfirmed_drive(track)
             }
             (true, None) | (false, Some(_)) => candidate.poses >= 2,
             (false, None) => true,
         };
-        self.candidate = Some(candidate);
         if is_confirmed {
             self.count_jump(&candidate, track, settings);
             self.accepted = self.candidate.take();
@@ -334,12 +291,12 @@ impl BoardTracker {
 }
 
 /// The covariance that a pose gains because its time is not exactly known.
-fn stamp_covariance(moments: Moments, track: &Track) -> Matrix3<f64> {
-    let [earliest, likeliest, latest] = moments.offsets;
-    let then = track.reckoned_at(moments.likeliest());
+fn stamp_covariance(time: PoseTime, track: &Track) -> Matrix3<f64> {
+    let [earliest, likeliest, latest] = time.offsets;
+    let then = track.reckoned_at(time.likeliest());
     let mut most = Travel::default();
     for offset in [earliest, likeliest - STAMP_ERROR, latest] {
-        let moved = track.reckoned_at(moments.after(offset)) - then;
+        let moved = track.reckoned_at(time.after(offset)) - then;
         most.metres = most.metres.max(moved.metres.abs());
         most.radians = most.radians.max(moved.radians.abs());
     }

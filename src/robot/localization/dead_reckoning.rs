@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::cross_check::{ImuCheck, ImuTurns, ImuVote, SensorFault};
+use super::cross_check::{ImuCheck, ImuStatus, MeasuredTurns, SensorFault};
 use super::gyro::Gyro;
 use super::reading::{ImuReading, TimedPose};
 use super::track::{Track, Travel};
@@ -33,9 +33,7 @@ impl DeadReckoning {
     /// The parts of the IMU that have been heard, and are not faulty.
     pub(super) fn working_imu_parts(&self) -> impl Iterator<Item = &Gyro> {
         let parts = [&self.gyro, &self.orientation].into_iter().zip(self.imu_check.faults());
-        let working =
-            parts.filter(|(part, fault)| part.last_received().is_some() && fault.is_none());
-        working.map(|(part, _)| part)
+        parts.filter_map(|(part, fault)| (part.last.is_some() && fault.is_none()).then_some(part))
     }
 
     /// The fault that leaves no part of the IMU to go by.
@@ -44,14 +42,14 @@ impl DeadReckoning {
         fault.filter(|_| self.working_imu_parts().next().is_none())
     }
 
-    /// A faulty part has no vote while another part works.
-    pub(super) fn imu_vote(&self) -> ImuVote {
+    /// A faulty part is ignored while the other part works.
+    pub(super) fn imu_status(&self) -> ImuStatus {
         if self.working_imu_parts().next().is_some() {
-            ImuVote::FollowsWheels
+            ImuStatus::FollowsWheels
         } else if self.imu_check.faults().contains(&Some(SensorFault::ImuShowsNoTurn)) {
-            ImuVote::ShowsNoTurn
+            ImuStatus::ShowsNoTurn
         } else {
-            ImuVote::Absent
+            ImuStatus::Unavailable
         }
     }
 
@@ -66,21 +64,21 @@ impl DeadReckoning {
         let resting = self.is_resting(reading, commanded);
         let wheels = step.yaw * settings.angular_scale;
         let scale = settings.linear_scale;
-        let imu = self.imu_check.turn(ImuTurns {
-            metres: scale * step.x,
+        let metres = scale * step.x;
+        let imu = self.imu_check.turn(MeasuredTurns {
+            metres,
             wheels,
             is_resting: resting,
             gyro: self.gyro.turn_until(reading.at, wheels, resting),
             orientation: self.orientation.turn_until(reading.at, wheels, resting),
         });
-        let travel = Travel { metres: scale * step.x, radians: wheels };
         let turn = imu.unwrap_or(wheels);
         // The chord of an arc points half-way between its two headings.
         let chord = PoseInMetres::new(0.0, 0.0, (turn - step.yaw) / 2.0)
-            .compose(PoseInMetres::new(scale * step.x, scale * step.y, 0.0));
+            .compose(PoseInMetres::new(metres, scale * step.y, 0.0));
         let step = PoseInMetres { yaw: turn, ..chord };
         let pose = self.track.latest().map_or(reading.pose, |last| last.pose.compose(step));
-        self.track.push(TimedPose { pose, ..reading }, travel, imu);
+        self.track.push(TimedPose { pose, ..reading }, Travel { metres, radians: wheels }, imu);
     }
 
     /// For when the clock has jumped.
@@ -96,11 +94,7 @@ impl DeadReckoning {
             since.pose.distance_to(reading.pose) < REST_TOLERANCE.metres
                 && since.pose.turn_to(reading.pose).abs() < REST_TOLERANCE.radians
         };
-        let since = match self.last_motion {
-            Some(since) if !commanded && is_still(&since) => since,
-            _ => reading,
-        };
-        self.last_motion = Some(since);
-        reading.at >= since.at + REST_TIME
+        self.last_motion.take_if(|since| commanded || !is_still(since));
+        reading.at >= self.last_motion.get_or_insert(reading).at + REST_TIME
     }
 }

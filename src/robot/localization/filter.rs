@@ -106,33 +106,24 @@ impl Filter {
         measured: PoseInMetres,
         measurement_covariance: Matrix3<f64>,
     ) -> bool {
-        let State { pose, turn_scale, pivot } = self.state;
+        let State { pose, turn_scale, pivot } = &mut self.state;
         let innovation =
             Vector3::new(measured.x - pose.x, measured.y - pose.y, pose.turn_to(measured));
         let innovation_covariance =
             self.covariance.fixed_view::<3, 3>(0, 0) + measurement_covariance;
-        let Some(inverse_covariance) =
-            innovation_covariance.cholesky().map(|factor| factor.inverse())
-        else {
-            return false;
-        };
+        let Some(factors) = innovation_covariance.cholesky() else { return false };
+        let inverse_covariance = factors.inverse();
         if innovation.dot(&(inverse_covariance * innovation)) > OUTLIER_GATE {
             return false;
         }
         let gain = self.covariance.fixed_columns::<3>(0) * inverse_covariance;
         let correction = gain * innovation;
-        self.state = State {
-            pose: PoseInMetres::new(
-                pose.x + correction[0],
-                pose.y + correction[1],
-                wrap_angle(pose.yaw + correction[2]),
-            ),
-            turn_scale: (turn_scale + correction[3]).clamp(0.5, 1.5),
-            pivot: Pivot {
-                behind: (pivot.behind + correction[4]).clamp(-0.1, 0.1),
-                left: (pivot.left + correction[5]).clamp(-0.1, 0.1),
-            },
-        };
+        pose.x += correction[0];
+        pose.y += correction[1];
+        pose.yaw = wrap_angle(pose.yaw + correction[2]);
+        *turn_scale = (*turn_scale + correction[3]).clamp(0.5, 1.5);
+        pivot.behind = (pivot.behind + correction[4]).clamp(-0.1, 0.1);
+        pivot.left = (pivot.left + correction[5]).clamp(-0.1, 0.1);
         // Joseph's form, which stays symmetric and positive despite rounding.
         let identity_minus_gain = Matrix6::identity() - gain * Matrix3x6::identity();
         self.covariance = identity_minus_gain * self.covariance * identity_minus_gain.transpose()

@@ -41,14 +41,14 @@ pub(super) struct ImuTurn {
     pub measured: f64,
     pub wheels: f64,
     pub seconds: f64,
-    /// The turn for the odometry's latest step. `None` means that the wheels' value stands.
-    pub to_reckon: Option<f64>,
+    /// The turn to use for the odometry's latest step. `None` if the wheels' own turn is better.
+    pub usable: Option<f64>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Gyro {
     /// The latest reading, and when it was heard.
-    last: Option<(ImuReading, Duration)>,
+    pub last: Option<(ImuReading, Duration)>,
     /// The heading, not wrapped and with its bias, since the last gap in the readings.
     history: VecDeque<(Duration, f64)>,
     rate: f64,
@@ -60,10 +60,6 @@ pub(super) struct Gyro {
 }
 
 impl Gyro {
-    pub(super) fn last_received(&self) -> Option<Duration> {
-        self.last.map(|(_, received)| received)
-    }
-
     pub(super) fn knows_bias(&self) -> bool {
         self.bias.seconds >= FIRST_REST
     }
@@ -117,15 +113,14 @@ impl Gyro {
         resting: bool,
     ) -> Option<ImuTurn> {
         let &(latest, _) = self.history.back()?;
-        if self.pending_wheel_turns.len() == HISTORY_LIMIT {
-            self.pending_wheel_turns = Default::default();
-            self.reported_until = Default::default();
+        let pending = &mut self.pending_wheel_turns;
+        if pending.len() == HISTORY_LIMIT {
+            pending.clear();
+            self.reported_until = None;
         }
-        self.pending_wheel_turns.push_back((at, wheels));
-        let reached = self
-            .pending_wheel_turns
-            .partition_point(|&(at, _)| at <= latest + LONGEST_EXTRAPOLATION);
-        let (until, _) = self.pending_wheel_turns[reached.checked_sub(1)?];
+        pending.push_back((at, wheels));
+        let reached = pending.partition_point(|&(at, _)| at <= latest + LONGEST_EXTRAPOLATION);
+        let (until, _) = pending[reached.checked_sub(1)?];
         let yaw = self.yaw_at(until)?;
         let wheel_turn: f64 = self.pending_wheel_turns.drain(..reached).map(|(_, turn)| turn).sum();
         let (then, before) = self.reported_until.replace((until, yaw))?;
@@ -135,7 +130,7 @@ impl Gyro {
         let is_orientation = self.last.is_some_and(|(last, _)| last.yaw.is_some());
         let is_sudden = error.abs() > LARGEST_DISAGREEMENT * (1.0 + wheel_turn.abs());
         // A lagging IMU may still be reporting the end of a turn.
-        let to_reckon = if is_sudden {
+        let usable = if is_sudden {
             None
         } else if resting && wheel_turn.abs() < WHEEL_NOISE {
             Some(self.bias.learn(measured))
@@ -148,7 +143,7 @@ impl Gyro {
             measured: wheel_turn + if is_sudden && is_orientation { 0.0 } else { error },
             wheels: wheel_turn,
             seconds: measured.seconds,
-            to_reckon: to_reckon.filter(|_| self.knows_bias() || is_orientation),
+            usable: usable.filter(|_| self.knows_bias() || is_orientation),
         })
     }
 

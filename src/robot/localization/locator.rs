@@ -14,7 +14,7 @@ use super::dead_reckoning::DeadReckoning;
 use super::gyro::Gyro;
 use super::odometry::{Continuity, OdometryFault, OdometryStream, ReceivedFix};
 use super::reading::{AbsoluteFix, Fix, ImuReading, TimedPose, age, skew, taken_at};
-use super::stamp_offset::EARLIEST;
+use super::stamp_offset::{EARLIEST, shifted};
 use super::track::{HISTORY, Travel};
 use super::{BoardEstimate, LocalizationIssue};
 use crate::geometry::PoseInMetres;
@@ -47,7 +47,7 @@ pub struct Odometers {
 
 /// Where one robot is on the board, from the sensors that `localization` names or finds.
 ///
-/// A check of the sensors has three outlets: a [`LocalizationIssue`] holds the robot while it lasts, a
+/// Trouble comes in three kinds: a [`LocalizationIssue`] holds the robot while it lasts, a
 /// [`SensorFault`] fails the command, and an [`OdometryFault`] also invalidates the anchor.
 #[derive(Debug, Default)]
 pub struct Locator {
@@ -87,14 +87,6 @@ impl Locator {
         self.choice.chosen.is_none()
     }
 
-    fn choose_sensors(&mut self, now: Duration, drive: DriveState) {
-        self.choice.update(now, drive == DriveState::Released);
-        if self.localization().uses_board_poses() {
-            self.anchor = Anchor::default();
-            self.fault = None;
-        }
-    }
-
     /// One reading that no motion could explain is dropped as a glitch, and a second is an error.
     /// A NaN or absurd reading only sets [`Self::is_odometry_refused`].
     pub(crate) fn observe_odometry(
@@ -107,9 +99,13 @@ impl Locator {
         if self.odometry_refused {
             return Ok(());
         }
-        self.choose_sensors(now, drive);
-        let (received, is_driven) =
-            (ReceivedFix { fix, received: now }, drive != DriveState::Released);
+        let is_driven = drive != DriveState::Released;
+        self.choice.update(now, !is_driven);
+        if self.localization().uses_board_poses() {
+            self.anchor = Anchor::default();
+            self.fault = None;
+        }
+        let received = ReceivedFix { fix, received: now };
         let (step, continuity) = match self.odometry.observe(received, is_driven, &self.settings) {
             Continuity::Dropped => return Ok(()),
             Continuity::Step(step) => (step, Ok(())),
@@ -117,13 +113,13 @@ impl Locator {
         };
         self.note.get_or_insert_with(AnchorNote::never_driven).observe_odometry(fix.pose);
         let reading = TimedPose { pose: fix.pose, at: taken_at(now, fix.stamp) };
-        self.reckoning.imu_check.is_odometry_late = self.odometry.delay().is_some();
+        self.reckoning.imu_check.is_odometry_late = self.odometry.delay.is_some();
         self.reckoning.advance(reading, step, drive == DriveState::Moving, &self.settings);
         self.anchor.travel(step);
         if let Some(early) = self.early_correction.take() {
             self.observe_corrected_pose(now, early);
         }
-        self.follow_board(now);
+        self.board.follow(now, &self.reckoning, &self.settings);
         if let Err(fault) = continuity {
             self.lose_anchor(fault);
         }
@@ -148,12 +144,8 @@ impl Locator {
             let lead = if is_steady { -EARLIEST } else { LARGEST_CLOCK_LEAD };
             let at = self.moment_of(now, pose.fix.stamp, lead);
             self.board.observe(now, at, pose, &self.settings);
-            self.follow_board(now);
+            self.board.follow(now, &self.reckoning, &self.settings);
         }
-    }
-
-    fn follow_board(&mut self, now: Duration) {
-        self.board.follow(now, &self.reckoning.track, self.reckoning.imu_vote(), &self.settings);
     }
 
     /// Pairs a corrected pose with the dead reckoning at its stamp, which carries it forward.
@@ -175,7 +167,7 @@ impl Locator {
     }
 
     pub fn hears_odometry(&self, now: Duration) -> bool {
-        self.odometry.last().is_some_and(|last| now < last.received + ODOMETRY_TIMEOUT)
+        self.odometry.last.is_some_and(|last| now < last.received + ODOMETRY_TIMEOUT)
     }
 
     /// Whether the latest odometry held NaN or an impossible pose.
@@ -185,7 +177,7 @@ impl Locator {
 
     /// The latest accepted odometry, as the base gave it.
     pub fn odometry(&self) -> Option<TimedPose> {
-        Some(TimedPose { pose: self.odometry.last()?.fix.pose, at: self.reckoned()?.at })
+        Some(TimedPose { pose: self.odometry.last?.fix.pose, at: self.reckoned()?.at })
     }
 
     /// The dead reckoning: the odometry, corrected by the scales and the IMU.
@@ -200,12 +192,12 @@ impl Locator {
 
     /// How many seconds the odometry's stamps are behind the driver's clock, if that is unhealthy.
     pub(crate) fn odometry_skew(&self) -> Option<f64> {
-        self.odometry.last().and_then(|last| skew(last.received, last.fix.stamp))
+        self.odometry.last.and_then(|last| skew(last.received, last.fix.stamp))
     }
 
     /// By how many seconds the odometry has lately fallen behind, if that is unhealthy.
     pub(crate) fn odometry_delay(&self) -> Option<f64> {
-        self.odometry.delay()
+        self.odometry.delay
     }
 
     /// The robot's pose on the board. It needs odometry, and an anchor or a board pose.
@@ -245,8 +237,8 @@ impl Locator {
     }
 
     fn hears_imu(&self, now: Duration) -> bool {
-        let mut heard = self.reckoning.working_imu_parts().filter_map(Gyro::last_received);
-        heard.any(|at| now < at + IMU_TIMEOUT)
+        let mut readings = self.reckoning.working_imu_parts().filter_map(|part| part.last);
+        readings.any(|(_, received)| now < received + IMU_TIMEOUT)
     }
 
     /// The faults of the gyro and of the orientation. A faulty part is left out.
@@ -275,12 +267,12 @@ impl Locator {
 
     /// How many seconds after its stamp a pose on the board is taken, once that is known.
     pub(crate) fn pose_stamp_offset(&self) -> Option<f64> {
-        self.board.source.stamp_offset()
+        self.board.source.stamp_offset.known()
     }
 
     /// The tag's pose on the robot: the parameter `tag_pose`, and what has been learnt besides.
     pub(crate) fn tag_pose(&self) -> PoseInMetres {
-        self.board.source.learnt_mounting().compose(self.settings.tag_pose.into())
+        self.board.source.mounting.pose.compose(self.settings.tag_pose.into())
     }
 
     pub(crate) fn odometers(&self, now: Duration) -> Odometers {
@@ -341,11 +333,11 @@ impl Locator {
     }
 
     pub(crate) fn set_on_start(&mut self, is_on_start: bool) {
-        let note = self.note.insert(self.note.unwrap_or_default().on_start(is_on_start));
-        self.odometry.last().into_iter().for_each(|last| note.observe_odometry(last.fix.pose));
+        let odometry = self.odometry.last.map(|last| last.fix.pose);
+        self.note.get_or_insert_default().set_on_start(is_on_start, odometry);
     }
 
-    /// The robot is no longer where its anchor or its start has it, for this reason.
+    /// The robot has left its start, and its anchor is invalid, because of `fault`.
     pub(crate) fn lose_place(&mut self, fault: OdometryFault) {
         self.set_on_start(false);
         if !self.localization().uses_board_poses() {
@@ -357,7 +349,7 @@ impl Locator {
     /// carried robot has moved without its odometry.
     pub(crate) fn forget_anchor(&mut self) {
         self.anchor = Default::default();
-        self.fault = Default::default();
+        self.fault = None;
         self.forget_sensor_faults();
         self.set_on_start(true);
     }
@@ -385,16 +377,9 @@ impl Locator {
         }
         let ours = age(stamp, now);
         let bases = ours - self.odometry_skew().unwrap_or_default();
-        let ages = if self.choice.best_heard == Localization::Camera {
-            [ours, bases]
-        } else {
-            [bases, ours]
-        };
+        let is_camera = self.choice.best_heard == Localization::Camera;
+        let ages = if is_camera { [ours, bases] } else { [bases, ours] };
         let age = ages.into_iter().find(|age| (-lead..HISTORY.as_secs_f64()).contains(age))?;
-        Some(if age == ours {
-            stamp
-        } else {
-            now.saturating_sub(Duration::from_secs_f64(age.max(0.0)))
-        })
+        Some(if age == ours { stamp } else { shifted(now, -age.max(0.0)) })
     }
 }

@@ -16,7 +16,6 @@ mod lateness;
 mod locator;
 mod odometry;
 mod pose_source;
-mod pose_step;
 mod reading;
 mod stamp_offset;
 mod tag_mounting;

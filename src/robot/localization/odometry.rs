@@ -79,41 +79,26 @@ pub(super) struct ReceivedFix {
 
 #[derive(Debug, Default)]
 pub(super) struct OdometryStream {
-    last: Option<ReceivedFix>,
+    pub last: Option<ReceivedFix>,
     /// The previous reading, if it jumped and was dropped.
     suspected_jump: Option<(PoseInMetres, OdometryFault)>,
     reversals: Reversals,
     lateness: Lateness,
-    queue: Option<Queue>,
-}
-
-/// A spell in which the readings came late.
-#[derive(Clone, Copy, Debug)]
-struct Queue {
-    /// In seconds.
-    longest_delay: f64,
-    last_seen: Duration,
+    /// The longest delay, in seconds, if the readings are queueing on their way or just were.
+    pub delay: Option<f64>,
+    last_delayed_at: Duration,
 }
 
 impl OdometryStream {
-    /// The longest delay, in seconds, if the readings are queueing on their way or just were.
-    pub(super) fn delay(&self) -> Option<f64> {
-        self.queue.map(|queue| queue.longest_delay)
-    }
-
     fn notice_delay(&mut self, ReceivedFix { fix, received }: ReceivedFix) {
         self.lateness.observe(received, fix.stamp);
-        self.queue.take_if(|queue| received > queue.last_seen + DELAY_MEMORY);
+        self.delay.take_if(|_| received > self.last_delayed_at + DELAY_MEMORY);
         if let Some(age) = skew(received, fix.stamp)
             && let Some(delay) = self.lateness.delay(age, LONGEST_DELAY.as_secs_f64())
         {
-            let longest_delay = delay.max(self.delay().unwrap_or_default());
-            self.queue = Some(Queue { longest_delay, last_seen: received });
+            self.delay = Some(delay.max(self.delay.unwrap_or_default()));
+            self.last_delayed_at = received;
         }
-    }
-
-    pub(super) fn last(&self) -> Option<ReceivedFix> {
-        self.last
     }
 
     /// `driven` says that only the driver moves the robot, so its speed limits apply.

@@ -4,12 +4,12 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use super::cross_check::{ImuVote, PoseCheck, SensorFault};
-use super::pose_step::{PoseStep, StampedStep};
+use super::cross_check::{PoseCheck, PoseReading, SensorFault};
+use super::dead_reckoning::DeadReckoning;
 use super::reading::age;
-use super::stamp_offset::{Moments, StampOffset, shifted};
+use super::stamp_offset::{StampOffset, StampedStep, shifted};
 use super::tag_mounting::TagMounting;
-use super::track::{HISTORY, Track, Travel};
+use super::track::{HISTORY, PoseStep, Track, Travel};
 use crate::geometry::PoseInMetres;
 use crate::settings::Settings;
 
@@ -34,8 +34,9 @@ pub(super) struct TagPose {
 #[derive(Debug, Default)]
 pub(super) struct PoseSource {
     pub check: PoseCheck,
-    stamp_offset: StampOffset,
-    mounting: TagMounting,
+    pub stamp_offset: StampOffset,
+    /// Relative to the parameter `tag_pose`.
+    pub mounting: TagMounting,
     latest: Option<TagPose>,
     /// Where the next step to learn from begins.
     step_start: Option<TagPose>,
@@ -46,18 +47,8 @@ pub(super) struct PoseSource {
 }
 
 impl PoseSource {
-    /// How many seconds after its stamp a pose is taken, once that is known.
-    pub(super) fn stamp_offset(&self) -> Option<f64> {
-        self.stamp_offset.known()
-    }
-
-    /// The tag's pose on the robot, relative to the parameter `tag_pose`.
-    pub(super) fn learnt_mounting(&self) -> PoseInMetres {
-        self.mounting.pose
-    }
-
-    pub(super) fn moments(&self, pose: TagPose) -> Moments {
-        self.stamp_offset.moments(pose.stamp, pose.received)
+    pub(super) fn robot_pose(&self, tag: TagPose) -> PoseInMetres {
+        tag.pose.compose(self.mounting.pose.inverse())
     }
 
     /// Whether `pose` is out of order, or a copy.
@@ -65,13 +56,10 @@ impl PoseSource {
         self.latest.is_some_and(|latest| pose.stamp <= latest.stamp)
     }
 
-    /// `mounting` is the tag's pose on the robot, as it is applied now.
     pub(super) fn observe(
         &mut self,
         pose: TagPose,
-        mounting: PoseInMetres,
-        track: &Track,
-        imu: ImuVote,
+        reckoning: &DeadReckoning,
         tile_size: f64,
     ) -> Result<(), SensorFault> {
         let previous = self.latest.replace(pose).unwrap_or(pose);
@@ -80,14 +68,16 @@ impl PoseSource {
             self.stamp_offset = StampOffset::default();
         }
         self.queue_step(pose);
-        let [from, to] = [previous, pose].map(|tag| tag.pose.compose(mounting.inverse()));
+        let [from, to] = [previous, pose].map(|tag| self.robot_pose(tag));
         let step = PoseStep::between(from, to);
         self.travel = self.travel + Travel { metres: step.forward, radians: step.turn };
         // The robot may have gone anywhere while it was hidden.
         if pose.stamp > previous.stamp + STEP_TIME.end {
             self.check.skip_gap();
         }
-        self.check.observe(step, self.moments(pose), track, imu, tile_size)
+        let time = self.stamp_offset.time_of(pose.stamp, pose.received);
+        let imu = reckoning.imu_status();
+        self.check.observe(PoseReading { step, time, track: &reckoning.track, imu, tile_size })
     }
 
     /// Learns from the steps that `track` has reached.
@@ -117,8 +107,8 @@ impl PoseSource {
         }
         self.step_start = Some(pose);
         if time < STEP_TIME.end && self.waiting.len() < MOST_WAITING && !self.check.poses_lag() {
-            let (step, stamps) =
-                (PoseStep::between(start.pose, pose.pose), [start.stamp, pose.stamp]);
+            let step = PoseStep::between(start.pose, pose.pose);
+            let stamps = [start.stamp, pose.stamp];
             self.waiting.push_back(StampedStep { step, stamps, received: pose.received });
         }
     }

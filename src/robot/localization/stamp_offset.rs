@@ -6,9 +6,8 @@
 
 use std::time::Duration;
 
-use super::pose_step::StampedStep;
 use super::reading::age;
-use super::track::{Track, Travel};
+use super::track::{PoseStep, Track, Travel};
 
 /// The candidates, in seconds.
 pub(super) const EARLIEST: f64 = -0.6;
@@ -29,15 +28,23 @@ const KNOWN_WITHIN: f64 = 0.35;
 /// A smaller offset is taken to be the wheels' own lag, and the stamps to be true.
 const NEGLIGIBLE: f64 = 0.06;
 
+/// A step of the tag, with the stamps of its two poses, and the time when the second pose came.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct StampedStep {
+    pub step: PoseStep,
+    pub stamps: [Duration; 2],
+    pub received: Duration,
+}
+
 /// When a pose was taken.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Moments {
+pub(super) struct PoseTime {
     stamp: Duration,
     /// In seconds after the stamp: at the earliest, most likely, and at the latest.
     pub offsets: [f64; 3],
 }
 
-impl Moments {
+impl PoseTime {
     pub(super) fn exactly(stamp: Duration) -> Self {
         Self { stamp, offsets: [0.0; 3] }
     }
@@ -76,9 +83,9 @@ impl StampOffset {
     }
 
     /// No pose is taken after it was `received`.
-    pub(super) fn moments(&self, stamp: Duration, received: Duration) -> Moments {
+    pub(super) fn time_of(&self, stamp: Duration, received: Duration) -> PoseTime {
         let offsets = self.known().map_or(self.offsets, |offset| [offset; 3]);
-        Moments { stamp, offsets: offsets.map(|offset| offset.min(age(stamp, received))) }
+        PoseTime { stamp, offsets: offsets.map(|offset| offset.min(age(stamp, received))) }
     }
 
     /// `track` must have reached the time when the step was received.
@@ -89,29 +96,23 @@ impl StampOffset {
             ((seen - reckoned) / error).powi(2).min(LARGEST_STEP_COST)
         };
         let age = age(stamps[1], received);
+        // A tag that is askew shortens `forward`, but not the step.
+        let metres = step.forward.hypot(step.sideways).copysign(step.forward);
         for (index, total) in self.costs.iter_mut().enumerate() {
             let offset = candidate(index);
             let [from, to] = stamps.map(|stamp| track.reckoned_at(shifted(stamp, offset)));
-            // A tag that is askew shortens `forward`, but not the step.
-            let metres = step.forward.hypot(step.sideways).copysign(step.forward);
+            let reckoned = to - from;
             *total += if offset > age + NEGLIGIBLE {
                 2.0 * LARGEST_STEP_COST
             } else {
-                cost(metres, to.metres - from.metres, STEP_ERROR.metres, DRIVE_ERROR_SHARE)
-                    + cost(
-                        step.turn,
-                        to.radians - from.radians,
-                        STEP_ERROR.radians,
-                        TURN_ERROR_SHARE,
-                    )
+                cost(metres, reckoned.metres, STEP_ERROR.metres, DRIVE_ERROR_SHARE)
+                    + cost(step.turn, reckoned.radians, STEP_ERROR.radians, TURN_ERROR_SHARE)
             };
         }
         let least = self.costs.into_iter().fold(f64::MAX, f64::min);
         self.costs = self.costs.map(|cost| (cost - least).min(LARGEST_COST));
-        let below = |limit: f64| {
-            let costs = &self.costs;
-            (0..CANDIDATES).filter(move |&index| costs[index] <= limit).map(candidate)
-        };
+        let costs = &self.costs;
+        let below = |limit: f64| (0..CANDIDATES).filter(move |&i| costs[i] <= limit).map(candidate);
         let best = below(0.0).min_by(|a, b| a.abs().total_cmp(&b.abs())).unwrap_or_default();
         let likeliest = if best.abs() <= NEGLIGIBLE { 0.0 } else { best };
         let (earliest, latest) = (below(RULED_OUT).next(), below(RULED_OUT).next_back());

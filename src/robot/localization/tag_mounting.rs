@@ -6,8 +6,7 @@
 
 use nalgebra::Complex;
 
-use super::pose_step::PoseStep;
-use super::track::Travel;
+use super::track::{PoseStep, Travel};
 use crate::geometry::PoseInMetres;
 
 /// The noise of neighbouring steps cancels, so steps are summed up to these metres or radians.

@@ -38,6 +38,28 @@ impl Travel {
     pub(crate) fn times(self, factor: f64) -> Self {
         Self { metres: factor * self.metres, radians: factor * self.radians }
     }
+
+    /// Whether the drive or the turn is over its limit, in either direction.
+    pub(super) fn exceeds(self, limit: Self) -> bool {
+        self.metres.abs() > limit.metres || self.radians.abs() > limit.radians
+    }
+}
+
+/// The motion between two poses, in metres and radians. A wheeled robot drives along arcs, so the
+/// directions are those of the heading half-way between the two.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct PoseStep {
+    pub forward: f64,
+    pub sideways: f64,
+    pub turn: f64,
+}
+
+impl PoseStep {
+    pub(super) fn between(from: PoseInMetres, to: PoseInMetres) -> Self {
+        let turn = from.turn_to(to);
+        let chord = to.seen_from(PoseInMetres { yaw: from.yaw + turn / 2.0, ..from });
+        Self { forward: chord.x, sideways: chord.y, turn }
+    }
 }
 
 /// A short stretch of the track.
@@ -69,7 +91,7 @@ impl Track {
         self.0.back().map(|point| point.timed)
     }
 
-    /// `wheels` is the step that ends at `timed`, and `imu_turn` the IMU's word on its turn.
+    /// `wheels` is the step that ends at `timed`, and `imu_turn` its turn by the IMU.
     pub(super) fn push(&mut self, timed: TimedPose, wheels: Travel, imu_turn: Option<f64>) {
         let reckoned = Travel { radians: imu_turn.unwrap_or(wheels.radians), ..wheels };
         let (wheels, reckoned) = match self.0.back() {

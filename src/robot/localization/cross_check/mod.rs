@@ -1,36 +1,37 @@
-//! Checks each source of motion against the others, to tell which one is wrong.
+//! Checks each sensor of motion against the others, to tell which one is wrong.
 //!
-//! Every check sums what two sources say of the same motion, and judges the sums by
-//! [`Agreement`]. The wheels are the common reference:
+//! Every check adds up what two sensors measure of the same motion, and compares the two totals.
+//! One of the two is always the wheels:
 //!
 //! | Checked against the wheels | By | If they disagree |
 //! | --- | --- | --- |
-//! | The commands | the safety gate's `ResponseMonitor` | The robot stands, and then fails. |
-//! | The gyro and the orientation | [`ImuCheck`] | The faulty one is left out. |
-//! | The poses on the board | [`PoseCheck`] | The robot stands, and the IMU's vote names the cause. |
+//! | The commands | the safety gate's `ResponseMonitor` | The robot stops, and the command fails. |
+//! | The gyro and the orientation | [`ImuCheck`] | The faulty one is not used. |
+//! | The poses on the board | [`PoseCheck`] | The robot stops, and the IMU helps to name the cause. |
 
 mod fault;
 mod imu;
 mod poses;
 
 pub(crate) use self::fault::SensorFault;
-pub(super) use self::imu::{ImuCheck, ImuTurns, ImuVote};
-pub(super) use self::poses::PoseCheck;
+pub(super) use self::imu::{ImuCheck, MeasuredTurns};
+pub(super) use self::poses::{ImuStatus, PoseCheck, PoseReading};
 
-/// A smaller share of the wheels' turn may be noise. A skid-steer base turns by more.
-const LEAST_SKID_SCALE: f64 = 0.1;
+/// Even a base that skids makes this share of the turn that its wheels report. Less may be noise.
+const MIN_SKID_SCALE: f64 = 0.1;
 
-/// How one source's sum of a motion compares with another source's.
+/// How a measured motion compares with the expected one.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Agreement {
     Reversed,
+    /// Less than a quarter as much, either way.
     ShowsNothing,
     /// The same direction, by any amount.
     Follows,
 }
 
 impl Agreement {
-    /// `expected` must be well above both sources' noise.
+    /// `expected` must be well above the noise of both measurements.
     pub fn of(seen: f64, expected: f64) -> Self {
         match seen / expected {
             ..-0.25 => Self::Reversed,
