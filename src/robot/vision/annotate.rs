@@ -26,14 +26,12 @@ pub fn annotate(picture: &GrayImage, view: &View, board: Size, tile_size: f64) -
     if let Some(calibration) = &view.calibration {
         let corner = |x: u8, y: u8| {
             let place = [x, y].map(|tiles| (f64::from(tiles) - 0.5) * tile_size);
-            calibration.camera().project(place, 0.0)
+            calibration.best.camera.project(place, 0.0)
         };
         for (x, y) in itertools::iproduct!(0..=board.width, 0..=board.height) {
-            for next in [corner((x + 1).min(board.width), y), corner(x, (y + 1).min(board.height))]
-            {
-                if let (Some(from), Some(to)) = (corner(x, y), next) {
-                    canvas.line(from, to, 2, GRID);
-                }
+            let next = [corner((x + 1).min(board.width), y), corner(x, (y + 1).min(board.height))];
+            for (from, to) in itertools::iproduct!(corner(x, y), next.into_iter().flatten()) {
+                canvas.line(from, to, 2, GRID);
             }
         }
     }

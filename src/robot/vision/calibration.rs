@@ -3,13 +3,12 @@
 use nalgebra::{Matrix3, Vector3};
 use womper_core::games::grid::wrap_angle;
 
-use super::camera::Camera;
-use super::camera_model::{CameraModel, Estimate, Parameters};
+use super::camera_model::{CameraModel, Estimate, Parameters, RayCache};
 use super::detection::Detection;
 use super::homography::distance;
-use super::least_squares::minimise;
+use super::least_squares::{Minimum, minimise};
 use super::problem::{Problem, Warning};
-use super::{FLOOR_TAGS, Tag, TagKind};
+use super::{FLOOR_TAGS, Tag};
 use crate::geometry::PoseInMetres;
 
 /// More tags add time, and hardly any accuracy.
@@ -45,13 +44,8 @@ pub struct Calibration {
 }
 
 impl Calibration {
-    /// `tags` must hold each floor tag once.
-    pub(super) fn new(model: CameraModel, tags: &[Detection]) -> Result<Self, Problem> {
-        Self::within(model, tags, f64::INFINITY)
-    }
-
-    /// The same, but skips the fits that cannot cost less than `max_cost`.
-    pub(super) fn within(
+    /// `tags` must hold each floor tag once. Fits that cannot cost less than `max_cost` are skipped.
+    pub(super) fn new(
         model: CameraModel,
         tags: &[Detection],
         max_cost: f64,
@@ -60,20 +54,18 @@ impl Calibration {
         let fit = |model: CameraModel, max_cost| {
             let start = model.initial_parameters(&floor)?;
             let by_eye = CameraModel { is_laid_by_eye: true, ..model };
-            prefer_given(Self::fit(model, start, tags), max_cost, |_| {
-                Self::fit(by_eye, start, tags)
-            })
+            let measured_fit = Self::fit(model, start, tags);
+            prefer_given(measured_fit, max_cost, |_| Self::fit(by_eye, start, tags))
         };
         let has_robot = tags.iter().any(|detection| detection.tag.is_robot());
         let with_any_size = |model, max_cost| {
             let free = CameraModel { trusts_tag_size: false, ..model };
-            prefer_given(fit(model, max_cost), max_cost, |rest| {
-                has_robot.then(|| fit(free, rest))?
-            })
+            let free_fit = |to_beat| has_robot.then(|| fit(free, to_beat))?;
+            prefer_given(fit(model, max_cost), max_cost, free_fit)
         };
-        let best = prefer_given(with_any_size(model, max_cost), max_cost, |rest| {
+        let best = prefer_given(with_any_size(model, max_cost), max_cost, |to_beat| {
             let free = model.lens.map(|_| CameraModel { lens: None, ..model })?;
-            Some(Self { rejects_lens: true, ..with_any_size(free, rest)? })
+            Some(Self { rejects_lens: true, ..with_any_size(free, to_beat)? })
         });
         best.filter(|fit| fit.fits_floor_tags(tags)).ok_or(Problem::NotThisBoard(model.board))
     }
@@ -89,55 +81,44 @@ impl Calibration {
 
     fn fit(model: CameraModel, start: Parameters, tags: &[Detection]) -> Option<Self> {
         // A tag on a wall or a shelf would mislead, so only tags near the board count.
-        let rough = model.estimate(&start);
+        let rough = model.estimate(&start).camera;
         let [south_west, _, north_east, _] = model.floor_positions();
         let is_near = |detection: &&Detection| {
-            let place = rough.camera.unproject(detection.centre(), 0.0);
+            let ray = rough.lens.unproject(detection.centre());
+            let place = ray.and_then(|ray| rough.intersect(ray, 0.0));
             let margin = model.dimensions.tile_size;
             let within =
                 |i: usize, at| (south_west[i] - margin..north_east[i] + margin).contains(&at);
-            detection.tag.kind() == Some(TagKind::Floor)
-                || place.is_some_and(|[x, y]| within(0, x) && within(1, y))
+            detection.is_floor() || place.is_some_and(|[x, y]| within(0, x) && within(1, y))
         };
         let tags: Vec<_> = tags.iter().filter(is_near).take(MAX_FITTED_TAGS).copied().collect();
-        let minimum = minimise(start, |parameters| model.residuals(parameters, &tags))?;
-        let parameters = minimum.parameters;
+        let cache = &mut RayCache::default();
+        let Minimum { parameters, cost, deviations } =
+            minimise(start, |parameters| model.residuals(parameters, &tags, cache))?;
         // Residuals that are larger than expected inflate every pose's covariance.
-        let inflation = (minimum.cost / (2 * tags.len()) as f64).max(1.0).sqrt();
-        let perturbed = minimum.deviations.iter().map(|deviation| {
-            model.estimate(&std::array::from_fn(|index| {
-                parameters[index] + inflation * deviation[index]
-            }))
+        let inflation = (cost / (2 * tags.len()) as f64).max(1.0).sqrt();
+        let perturbed = deviations.map(|deviation| {
+            model.estimate(&std::array::from_fn(|i| parameters[i] + inflation * deviation[i]))
         });
-        Some(Self {
-            model,
-            parameters,
-            best: model.estimate(&parameters),
-            perturbed: perturbed.collect(),
-            cost: minimum.cost,
-            rejects_lens: false,
-        })
+        let best = model.estimate(&parameters);
+        let perturbed = perturbed.into();
+        Some(Self { model, parameters, best, perturbed, cost, rejects_lens: false })
     }
 
     /// Whether the floor tags are on their tiles, and most of them square.
     fn fits_floor_tags(&self, tags: &[Detection]) -> bool {
+        let max_offset = MAX_FLOOR_TAG_OFFSET * self.model.dimensions.tile_size;
         let mut skewed = 0;
         for (tag, place) in FLOOR_TAGS.into_iter().zip(self.model.floor_positions()) {
             let Some(detection) = tags.iter().find(|found| found.tag == tag) else { continue };
             let Some(square) = self.best.square(detection) else { return false };
-            if distance(square.centre, place)
-                > MAX_FLOOR_TAG_OFFSET * self.model.dimensions.tile_size
-            {
+            if distance(square.centre, place) > max_offset {
                 return false;
             }
             let skew = square.skew[0].hypot(square.skew[1]);
             skewed += usize::from(skew > MAX_SKEW + 2.0 * detection.error);
         }
         skewed < 2
-    }
-
-    pub fn camera(&self) -> &Camera {
-        &self.best.camera
     }
 
     pub(super) fn warnings(&self) -> impl Iterator<Item = Warning> {
@@ -169,8 +150,8 @@ impl Calibration {
             // A tag that looks too large may be higher up, and so nearer to the point under the
             // camera.
             let excess = (square.side / self.best.tag_size).ln().abs() - 2.0 * detection.error;
-            let [nadir_x, nadir_y] = self.camera().nadir();
-            add(Vector3::new(x - nadir_x, y - nadir_y, 0.0) * excess.max(0.0));
+            let camera = self.best.camera.position;
+            add(Vector3::new(x - camera.x, y - camera.y, 0.0) * excess.max(0.0));
         }
         Some(covariance)
     }
@@ -201,10 +182,7 @@ pub(super) fn missing_floor_tags(tags: &[Detection]) -> Vec<Tag> {
 pub(super) fn floor_tags(tags: &[Detection]) -> Result<[Detection; 4], Problem> {
     let found = FLOOR_TAGS.map(|tag| tags.iter().find(|found| found.tag == tag).copied());
     let [Some(a), Some(b), Some(c), Some(d)] = found else {
-        return Err(match tags {
-            [] => Problem::NoTags,
-            _ => Problem::FloorTagsMissing(missing_floor_tags(tags)),
-        });
+        return Err(Problem::FloorTagsMissing(missing_floor_tags(tags)));
     };
     let floor = [a, b, c, d];
     let turns_left = |index: usize| {

@@ -12,7 +12,7 @@ pub struct Camera {
     pub lens: Lens,
     /// The columns are the camera's right, down and forward axes, in the board's frame.
     rotation: Matrix3<f64>,
-    position: Vector3<f64>,
+    pub position: Vector3<f64>,
 }
 
 impl Camera {
@@ -36,11 +36,6 @@ impl Camera {
         Self { lens, rotation, position }
     }
 
-    /// The position straight under the camera.
-    pub(crate) fn nadir(&self) -> Position {
-        [self.position.x, self.position.y]
-    }
-
     /// Where `ray` meets the level plane `height` above the floor.
     pub(crate) fn intersect(&self, [x, y]: Ray, height: f64) -> Option<Position> {
         // Written out, since drawing a picture does this for every pixel.
@@ -50,10 +45,6 @@ impl Camera {
         let reach = (height - from_z) / along(2);
         (from_z > height && along(2) < 0.0)
             .then(|| [from_x + reach * along(0), from_y + reach * along(1)])
-    }
-
-    pub(crate) fn unproject(&self, pixel: Pixel, height: f64) -> Option<Position> {
-        self.intersect(self.lens.unproject(pixel)?, height)
     }
 
     /// The pixel that shows this point, or `None` if the point is behind the camera.

@@ -9,9 +9,9 @@ use super::camera::{Camera, Position};
 use super::detection::Detection;
 use super::dimensions::Dimensions;
 use super::homography::Homography;
-use super::lens::{Distortion, Lens};
+use super::lens::{Distortion, Lens, Ray};
 use super::square::Square;
-use super::tags::floor_tag_tiles;
+use super::tags::{Tag, floor_tag_tiles};
 
 /// The parameters are chosen to be nearly independent in their effect on the picture, so that the
 /// fit converges quickly. Lengths in the picture are in half diagonals.
@@ -63,9 +63,20 @@ pub(super) struct Estimate {
 
 impl Estimate {
     pub(super) fn square(&self, detection: &Detection) -> Option<Square> {
-        let height = if detection.tag.is_robot() { self.tag_height } else { 0.0 };
-        Square::fit(&self.camera, detection, height)
+        self.square_of_rays(detection.tag, &self.camera.lens.unproject_four(detection.corners)?)
     }
+
+    fn square_of_rays(&self, tag: Tag, corners: &[Ray; 4]) -> Option<Square> {
+        Square::fit(&self.camera, corners, if tag.is_robot() { self.tag_height } else { 0.0 })
+    }
+}
+
+/// The rays through each tag's corners, for the latest lens. Undistorting the corners is much of a
+/// fit's work, and most parameters leave the lens as it is.
+#[derive(Default)]
+pub(super) struct RayCache {
+    lens: Option<Lens>,
+    corners: Vec<[Ray; 4]>,
 }
 
 impl CameraModel {
@@ -115,9 +126,8 @@ impl CameraModel {
         parameters[TAG_HEIGHT] = self.dimensions.tag_height.unwrap_or_default();
         let lens = self.lens(&parameters);
         let focal = lens.focal[0] / self.half_diagonal();
-        let ray = |index: usize| lens.unproject(floor[index].centre());
-        let to_floor =
-            Homography::between([ray(0)?, ray(1)?, ray(2)?, ray(3)?], self.floor_positions())?;
+        let rays = lens.unproject_four(floor.map(|tag| tag.centre()))?;
+        let to_floor = Homography::between(rays, self.floor_positions())?;
         let vertical = [0, 1].map(|axis| to_floor.0[(2, axis)] / to_floor.0[(2, 2)]);
         let cos_tilt = 1.0 / vertical[0].hypot(vertical[1]).hypot(1.0);
         let [right, down] = to_floor.jacobian([0.0, 0.0]);
@@ -135,11 +145,17 @@ impl CameraModel {
         &self,
         parameters: &Parameters,
         tags: &[Detection],
+        cache: &mut RayCache,
     ) -> Option<Vec<f64>> {
         let (estimate, floor_positions) = (self.estimate(parameters), self.floor_positions());
+        let lens = estimate.camera.lens;
+        if cache.lens != Some(lens) {
+            let corners = tags.iter().map(|detection| lens.unproject_four(detection.corners));
+            *cache = RayCache { lens: Some(lens), corners: corners.collect::<Option<_>>()? };
+        }
         let mut residuals = self.priors(parameters).to_vec();
-        for detection in tags {
-            let square = estimate.square(detection)?;
+        for (detection, corners) in tags.iter().zip(&cache.corners) {
+            let square = estimate.square_of_rays(detection.tag, corners)?;
             let error = detection.error.hypot(PRINTING_ERROR);
             residuals.extend(square.skew.map(|skew| pseudo_huber(skew / error)));
             if let Some(place) = floor_positions.get(usize::from(detection.tag.0)) {

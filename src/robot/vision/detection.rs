@@ -1,8 +1,8 @@
 //! A tag that was found in a picture, measured in pixels.
 
-use super::Tag;
 use super::homography::distance;
 use super::lens::Pixel;
+use super::{Tag, TagKind};
 
 /// A tag in a picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -21,6 +21,10 @@ impl Detection {
         [0, 1].map(|axis| self.corners.iter().map(|corner| corner[axis]).sum::<f64>() / 4.0)
     }
 
+    pub(super) fn is_floor(&self) -> bool {
+        self.tag.kind() == Some(TagKind::Floor)
+    }
+
     /// The mean length of a side, in pixels.
     pub(crate) fn side(&self) -> f64 {
         (0..4).map(|i| distance(self.corners[i], self.corners[(i + 1) % 4])).sum::<f64>() / 4.0
@@ -30,6 +34,11 @@ impl Detection {
     pub(crate) fn coincides_with(&self, other: &Self) -> bool {
         self.tag == other.tag && distance(self.centre(), other.centre()) < self.side() / 2.0
     }
+}
+
+/// The tags whose numbers womper uses.
+pub(super) fn known_tags(tags: &[Detection]) -> Vec<Detection> {
+    tags.iter().copied().filter(|found| found.tag.kind().is_some()).collect()
 }
 
 /// Adds each detection in `found` that `known` lacks.

@@ -47,21 +47,27 @@ impl Detector {
         for pass in [Pass::Plain, Pass::Smoothed, Pass::Halved, Pass::Doubled] {
             // The slowest pass is worth its time only if some tag is small, as others may be smaller.
             if pass != Pass::Doubled || found.iter().any(|d: &Detection| d.side() < SMALL_SIDE) {
-                let more = self.find(picture, &whole, pass, &found)?;
-                merge(&mut found, more);
+                self.find(picture, &whole, pass, &mut found)?;
             }
         }
         Ok(found)
     }
 
-    /// The tags in `region`, except the tags that are `known`.
+    /// The tags that [`Pass::Plain`] finds, in order of their numbers.
+    pub(super) fn find_plain(&mut self, picture: &GrayImage) -> Result<Vec<Detection>, Problem> {
+        let mut found = Vec::new();
+        self.find(picture, &Region::whole(picture.dimensions()), Pass::Plain, &mut found)?;
+        Ok(found)
+    }
+
+    /// Adds the tags in `region` to those that are `known`.
     pub(super) fn find(
         &mut self,
         picture: &GrayImage,
         region: &Region,
         pass: Pass,
-        known: &[Detection],
-    ) -> Result<Vec<Detection>, Problem> {
+        known: &mut Vec<Detection>,
+    ) -> Result<(), Problem> {
         let (width, height) = (region.columns.len(), region.rows.len());
         let decimation = ((width * height) as f64 / MAX_SEARCHED_PIXELS).sqrt().ceil();
         let (zoom, decimation) = match pass {
@@ -74,7 +80,7 @@ impl Detector {
         if !has_memory_for((pixels + BYTES_PER_PIXEL * pixels / decimation.powi(2)) as usize) {
             return Err(Problem::OutOfMemory);
         } else if pixels == 0.0 {
-            return Ok(Vec::new());
+            return Ok(());
         }
         // Smoothing also turns repeated pixels into an interpolation.
         let sigma = if pass == Pass::Smoothed || zoom > 1 { 0.8 } else { 0.0 };
@@ -97,7 +103,9 @@ impl Detector {
             // A pattern that needed correcting and then does not fit may be no tag at all.
             refine(picture, &rough).or((raw.corrected_bits == 0).then_some(rough))
         });
-        Ok(found.collect())
+        let found: Vec<_> = found.collect();
+        merge(known, found);
+        Ok(())
     }
 }
 

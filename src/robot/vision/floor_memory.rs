@@ -43,9 +43,7 @@ impl FloorMemory {
             let missing = missing_floor_tags(visible);
             let warnings = Vec::from_iter((over(MOVED_PIXELS) > 0).then_some(Warning::CameraMoved));
             return match visible.len() {
-                MIN_TAGS_TO_RELOCATE.. => {
-                    Ok(FloorTags { tags: visible.to_vec(), warnings, has_moved: true })
-                }
+                MIN_TAGS_TO_RELOCATE.. => Ok(FloorTags { warnings, ..FloorTags::fresh(visible) }),
                 _ if warnings.is_empty() => Err(Problem::FloorTagsMissing(missing)),
                 _ => Err(Problem::MovedAndCovered(missing)),
             };

@@ -26,13 +26,13 @@ const ROBOT_REACH: f64 = 1.7;
 /// A tag as it was last seen.
 struct Track {
     last: Detection,
-    /// How far the tag's centre had moved since the picture before, and how far the tag had turned.
-    step: ([f64; 2], f64),
+    /// The same tag in the picture before that, or `last` again if it was not seen there.
+    previous: Detection,
     pictures_unseen: u32,
 }
 
+#[derive(Default)]
 pub(super) struct TagFollower {
-    detector: Detector,
     changes: ChangeDetector,
     tracks: Vec<Track>,
     searched_at: Duration,
@@ -47,38 +47,14 @@ pub(super) struct Found {
 }
 
 impl TagFollower {
-    pub(super) fn new(detector: Detector) -> Self {
-        Self {
-            detector,
-            changes: ChangeDetector::default(),
-            tracks: Vec::new(),
-            searched_at: Duration::ZERO,
-            pictures_since_search: 0,
-            searches: 0,
-        }
-    }
-
-    /// For when earlier pictures say nothing of the next, as after a change of resolution.
-    pub(super) fn forget(&mut self) {
-        self.changes = Default::default();
-        self.tracks = Default::default();
-    }
-
-    /// Searches the whole picture, without using earlier pictures.
-    pub(super) fn search(&mut self, picture: &GrayImage) -> Result<Found, Problem> {
-        let whole = Region::whole(picture.dimensions());
-        let mut tags = Vec::new();
-        merge(&mut tags, self.detector.find(picture, &whole, Pass::Plain, &[])?);
-        Ok(Found { tags, searched: true })
-    }
-
     pub(super) fn follow(
         &mut self,
+        detector: &mut Detector,
         now: Duration,
         picture: &GrayImage,
         must_search: bool,
     ) -> Result<Found, Problem> {
-        let mut tags = self.find_known(picture)?;
+        let mut tags = self.find_known(detector, picture)?;
         self.pictures_since_search += 1;
         let searched = must_search
             || self.pictures_since_search >= SEARCH_PICTURES
@@ -99,14 +75,17 @@ impl TagFollower {
             self.searches += 1;
         }
         for region in regions {
-            let new = self.detector.find(picture, &region, pass, &tags)?;
-            merge(&mut tags, new);
+            detector.find(picture, &region, pass, &mut tags)?;
         }
         self.remember(&tags);
         Ok(Found { tags, searched })
     }
 
-    fn find_known(&mut self, picture: &GrayImage) -> Result<Vec<Detection>, Problem> {
+    fn find_known(
+        &self,
+        detector: &mut Detector,
+        picture: &GrayImage,
+    ) -> Result<Vec<Detection>, Problem> {
         // Most tags lie still or carry on as they were, and need no detector.
         let close = self.tracks.iter().filter_map(|track| {
             refine(picture, &track.predicted()).or_else(|| refine(picture, &track.last))
@@ -120,15 +99,11 @@ impl TagFollower {
                 _ => &[],
             };
             let corners = [track.last.corners, track.predicted().corners];
-            let near = Region::around(
-                corners.as_flattened(),
-                0.7 * track.last.side(),
-                picture.dimensions(),
-            );
+            let margin = 0.7 * track.last.side();
+            let near = Region::around(corners.as_flattened(), margin, picture.dimensions());
             for &pass in passes {
                 if tags.iter().all(|found| found.tag != track.last.tag) {
-                    let new = self.detector.find(picture, &near, pass, &tags)?;
-                    merge(&mut tags, new);
+                    detector.find(picture, &near, pass, &mut tags)?;
                 }
             }
         }
@@ -142,15 +117,11 @@ impl TagFollower {
                     && track.pictures_unseen == 0
                     && distance(track.last.centre(), found.centre()) < 2.0 * found.side()
             };
-            let step = self.tracks.iter().find(is_same).map(|track| {
-                let (from, to) = (track.last.centre(), found.centre());
-                ([to[0] - from[0], to[1] - from[1]], angle(found) - angle(&track.last))
-            });
-            Track { last: *found, step: step.unwrap_or_default(), pictures_unseen: 0 }
+            let previous = self.tracks.iter().find(is_same).map_or(*found, |track| track.last);
+            Track { last: *found, previous, pictures_unseen: 0 }
         });
         let seen: Vec<Track> = seen.collect();
-        // Lost tracks are kept for good, since a card reappears in place when a robot drives off
-        // it.
+        // Lost tracks are kept, since a card reappears in place when a robot drives off it.
         self.tracks.retain(|track| tags.iter().all(|found| found.tag != track.last.tag));
         for track in &mut self.tracks {
             track.pictures_unseen = track.pictures_unseen.saturating_add(1);
@@ -162,8 +133,9 @@ impl TagFollower {
 impl Track {
     /// Where the tag would be if it kept its speed and its rate of turn.
     fn predicted(&self) -> Detection {
-        let ((step, turn), centre) = (self.step, self.last.centre());
-        let (sin, cos) = turn.sin_cos();
+        let centre = self.last.centre();
+        let step = [0, 1].map(|axis| centre[axis] - self.previous.centre()[axis]);
+        let (sin, cos) = (angle(&self.last) - angle(&self.previous)).sin_cos();
         let corners = self.last.corners.map(|corner: Pixel| {
             let [x, y] = [0, 1].map(|axis| corner[axis] - centre[axis] + step[axis]);
             [centre[0] + cos * x - sin * y, centre[1] + sin * x + cos * y]

@@ -20,7 +20,7 @@ pub(super) struct Minimum<const N: usize> {
 /// parameters, and must include a prior for each parameter that the data may not constrain.
 pub(super) fn minimise<const N: usize>(
     start: [f64; N],
-    residuals: impl Fn(&[f64; N]) -> Option<Vec<f64>>,
+    mut residuals: impl FnMut(&[f64; N]) -> Option<Vec<f64>>,
 ) -> Option<Minimum<N>> {
     let dot = |a: &[f64], b: &[f64]| a.iter().zip(b).map(|(a, b)| a * b).sum::<f64>();
     let (mut parameters, mut current) = (start, residuals(&start)?);

@@ -2,7 +2,6 @@
 
 use image::GrayImage;
 use itertools::{Itertools, iproduct};
-use womper_core::games::grid::Spot;
 
 use super::calibration::Calibration;
 use super::camera_model::{CameraModel, Estimate};
@@ -68,7 +67,7 @@ pub(super) fn check_board(
     let unused = tags.iter().filter(|found| found.tag.kind().is_none());
     let on_board = unused
         .filter_map(|found| calibration.locate(found))
-        .filter(|it| Spot::nearest(it.pose.in_tiles(dimensions.tile_size)).is_on(board));
+        .filter(|it| it.pose.in_tiles(dimensions.tile_size).tile(board).is_some());
     warnings.extend(on_board.map(|sighting| Warning::UnusedTag(sighting.tag)));
     let unreadable = unreadable_squares(picture, tags, calibration);
     warnings.extend(&unreadable);
@@ -116,14 +115,18 @@ fn black_level(picture: &GrayImage, tag: &Detection) -> Option<f64> {
 /// less, so that a line of tape counts for little.
 fn edges(picture: &GrayImage, centre: Pixel, side: f64) -> Option<f64> {
     let offset = |index: usize| (index as f64 / (SAMPLES - 1) as f64 - 0.5) * WINDOW * side;
-    let mut greys = [[0.0; SAMPLES]; SAMPLES];
-    for (x, y) in iproduct!(0..SAMPLES, 0..SAMPLES) {
-        greys[y][x] = grey(picture, [centre[0] + offset(x), centre[1] + offset(y)])?;
-    }
-    let (mut across, mut down) = (0.0, 0.0);
+    let indices = |middle: f64, size: u32| {
+        let places: [f64; SAMPLES] = std::array::from_fn(|index| middle + offset(index));
+        let is_inside = places.iter().all(|at| (0.0..f64::from(size)).contains(at));
+        is_inside.then(|| places.map(|at| at as usize))
+    };
+    let columns = indices(centre[0], picture.width())?;
+    let rows = indices(centre[1], picture.height())?;
+    let greys = rows.map(|y| columns.map(|x| picture.as_raw()[y * picture.width() as usize + x]));
+    let (mut across, mut down) = (0, 0);
     for (along, line) in iproduct!(1..SAMPLES, 0..SAMPLES) {
-        across += (greys[line][along] - greys[line][along - 1]).abs();
-        down += (greys[along][line] - greys[along - 1][line]).abs();
+        across += u32::from(greys[line][along].abs_diff(greys[line][along - 1]));
+        down += u32::from(greys[along][line].abs_diff(greys[along - 1][line]));
     }
-    Some(f64::min(across, down))
+    Some(f64::from(u32::min(across, down)))
 }

@@ -83,6 +83,10 @@ impl Lens {
         let Self { focal, centre, distortion } = self;
         distortion.undistort([(x - centre[0]) / focal[0], (y - centre[1]) / focal[1]])
     }
+
+    pub(super) fn unproject_four(&self, [a, b, c, d]: [Pixel; 4]) -> Option<[Ray; 4]> {
+        Some([self.unproject(a)?, self.unproject(b)?, self.unproject(c)?, self.unproject(d)?])
+    }
 }
 
 /// A lens as its calibration describes it, for pictures of one size.

@@ -9,7 +9,7 @@ use womper_core::games::hotspot::Colour;
 
 use super::calibration::{Calibration, floor_tags};
 use super::camera_model::CameraModel;
-use super::detection::Detection;
+use super::detection::{Detection, known_tags};
 use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::homography::{Homography, UNIT_SQUARE};
@@ -38,7 +38,7 @@ pub fn look_at_photo(
         Ok(tags) => tags,
         Err(problem) => return (View::refused(problem), None),
     };
-    let detections = all_tags.iter().copied().filter(|it| it.tag.kind().is_some()).collect_vec();
+    let detections = known_tags(&all_tags);
     let model = |board| CameraModel {
         picture_size: picture.dimensions(),
         board,
@@ -50,7 +50,7 @@ pub fn look_at_photo(
     let fitted = match (detections.iter().map(|found| found.tag).duplicates().next(), board) {
         _ if detections.is_empty() => Err(why_no_tags(picture)),
         (Some(tag), _) => Err(Problem::Twice(tag)),
-        (None, Some(board)) => Calibration::new(model(board), &detections),
+        (None, Some(board)) => Calibration::new(model(board), &detections, f64::INFINITY),
         (None, None) => likeliest_board(&detections, model),
     };
     let mut problem = fitted.as_ref().err().cloned();
@@ -91,7 +91,10 @@ fn likeliest_board(
     // The usual board goes first, since a good fit saves work on all the others.
     for board in boards.sorted_by_key(|&board| board != Size::STANDARD) {
         let max_cost = best_cost - prior(board) - least_placing_cost;
-        let Ok(calibration) = Calibration::within(model(board), tags, max_cost) else { continue };
+        if max_cost < 0.0 {
+            continue;
+        }
+        let Ok(calibration) = Calibration::new(model(board), tags, max_cost) else { continue };
         let cost = calibration.cost + placing_cost(&calibration, tags) + prior(board);
         if cost < best_cost {
             best = Some(calibration);
@@ -134,5 +137,5 @@ fn offset_cost(offset: f64) -> f64 {
 }
 
 fn pieces(tags: &[Detection]) -> impl Iterator<Item = &Detection> {
-    tags.iter().filter(|found| found.tag.kind() != Some(TagKind::Floor))
+    tags.iter().filter(|found| !found.is_floor())
 }

@@ -2,7 +2,7 @@
 
 use std::io::Cursor;
 
-use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::{DynamicImage, GrayImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
 use super::lens::Pixel;
 
@@ -77,8 +77,7 @@ pub fn decode(file: &[u8]) -> Result<GrayImage, PictureError> {
         _ if is_complete => PictureError::Damaged(error.to_string()),
         _ => PictureError::CutOff,
     };
-    let mut reader = ImageReader::with_format(Cursor::new(file), format);
-    reader.limits(Limits::default());
+    let reader = ImageReader::with_format(Cursor::new(file), format);
     let mut decoder = reader.into_decoder().map_err(failed)?;
     let (width, height) = decoder.dimensions();
     check_size(width, height)?;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use womper_core::games::grid::{Size, Tile};
-use womper_core::games::hotspot::{Colour, Layout, LayoutError};
+use womper_core::games::hotspot::{Layout, LayoutError};
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::{Variant, World, WorldError};
 use womper_core::protocol::Game;
@@ -26,7 +26,10 @@ pub struct FloorReading {
 pub enum FloorError {
     #[error("{0} is on the floor twice")]
     Twice(Tag),
-    #[error("{} is between tiles: {tag} is at ({x:.1},{y:.1}), counted in tiles", noun(*.tag))]
+    #[error(
+        "a {} is between tiles: {tag} is at ({x:.1},{y:.1}), counted in tiles",
+        if tag.is_robot() { "robot" } else { "card" }
+    )]
     BetweenTiles { tag: Tag, x: f64, y: f64 },
     #[error("{0} and {1} are both on {2}")]
     Crowded(Tag, Tag, Tile),
@@ -42,10 +45,6 @@ pub enum FloorError {
     Layout(#[from] LayoutError),
     #[error(transparent)]
     World(#[from] WorldError),
-}
-
-fn noun(tag: Tag) -> &'static str {
-    if tag.is_robot() { "a robot" } else { "a card" }
 }
 
 /// Reads `game` from the floor. With `None`, any card on the board makes it Wumpus, and cards that
@@ -67,9 +66,8 @@ pub fn read_floor(
             Some(_) if game == Some(Game::HotSpot) => continue,
             Some(_) => (&mut cards, CARD_TOLERANCE),
         };
-        list.extend(
-            tile_of(sighting, size, tile_size, tolerance)?.map(|tile| (sighting.tag, tile)),
-        );
+        let tile = tile_of(sighting, size, tile_size, tolerance)?;
+        list.extend(tile.map(|tile| (sighting.tag, tile)));
     }
     robots.sort_by_key(|&(tag, tile)| (u8::MAX - tile.y, tile.x, tag));
     if let Some((a, b)) = robots.iter().tuple_windows().find(|(a, b)| a.1 == b.1) {
@@ -129,7 +127,7 @@ fn layout(size: Size, robots: &[(Tag, Tile)]) -> Result<Layout, FloorError> {
     if size != Size::STANDARD {
         return Err(FloorError::NotFourByFour(size));
     }
-    if robots.iter().all(|(tag, _)| tag.kind() != Some(TagKind::Robot(Colour::Red))) {
+    if robots.iter().all(|&(tag, _)| tag != Tag::RED) {
         return Err(FloorError::Missing(Tag::RED));
     }
     let mut letters = vec!['.'; size.area()];

@@ -118,8 +118,8 @@ fn samples(picture: &GrayImage, tag: &Detection, block: usize) -> Vec<[f64; 3]> 
     let mut samples = Vec::with_capacity(rows.len() * columns.len() / (block * block));
     for down in 0..rows.len() / block {
         for across in 0..columns.len() / block {
-            let (x, y) =
-                (columns.start as usize + across * block, rows.start as usize + down * block);
+            let x = columns.start as usize + across * block;
+            let y = rows.start as usize + down * block;
             let mut sum = 0;
             for row in y..y + block {
                 for &grey in &greys[row * width + x..row * width + x + block] {
@@ -156,8 +156,8 @@ impl NormalEquations {
             if !(u.abs() < FIT_RADIUS && v.abs() < FIT_RADIUS) {
                 continue;
             }
-            let (across, down) =
-                (BlurWeights::at(u, sharpness[0]), BlurWeights::at(v, sharpness[1]));
+            let across = BlurWeights::at(u, sharpness[0]);
+            let down = BlurWeights::at(v, sharpness[1]);
             let (mut white, mut by_u, mut by_v, mut by_blur) = (0.0, 0.0, 0.0, 0.0);
             for i in 0..3 {
                 let row = &cells[down.first + i][across.first..across.first + 3];

@@ -6,7 +6,7 @@ use nalgebra::Complex;
 use womper_core::games::grid::wrap_angle;
 
 use super::camera::{Camera, Position};
-use super::detection::Detection;
+use super::lens::Ray;
 
 pub(super) struct Square {
     pub centre: Position,
@@ -18,11 +18,10 @@ pub(super) struct Square {
 }
 
 impl Square {
-    /// The square nearest to where `camera` puts the corners of a tag that is `height` up.
-    pub(super) fn fit(camera: &Camera, detection: &Detection, height: f64) -> Option<Self> {
-        let corner = |index: usize| {
-            camera.unproject(detection.corners[index], height).map(|[x, y]| Complex::new(x, y))
-        };
+    /// The square nearest to where the rays through a tag's `corners` meet the plane `height` up.
+    pub(super) fn fit(camera: &Camera, corners: &[Ray; 4], height: f64) -> Option<Self> {
+        let corner =
+            |i: usize| camera.intersect(corners[i], height).map(|[x, y]| Complex::new(x, y));
         let [a, b, c, d] = [corner(0)?, corner(1)?, corner(2)?, corner(3)?];
         // A square's second diagonal is its first diagonal turned by a right angle.
         let (first, turned_back) = (a - c, (d - b) * Complex::i());

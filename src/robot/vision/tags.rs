@@ -15,11 +15,8 @@ pub const FLOOR_TAG_SIZE: f64 = 0.16;
 
 /// South-west, south-east, north-east and north-west.
 pub(crate) const FLOOR_TAGS: [Tag; 4] = [Tag(0), Tag(1), Tag(2), Tag(3)];
-const RED: u16 = 10;
 const GREEN: RangeInclusive<u16> = 11..=25;
 const BLUE: RangeInclusive<u16> = 30..=37;
-const WUMPUS: u16 = 40;
-const GOLD: u16 = 41;
 const FIRST_PIT: u16 = 50;
 
 /// The number of an AprilTag of the family 36h11.
@@ -37,20 +34,20 @@ pub enum TagKind {
 }
 
 impl Tag {
-    pub const RED: Self = Self(RED);
-    pub(crate) const WUMPUS: Self = Self(WUMPUS);
-    pub(crate) const GOLD: Self = Self(GOLD);
+    pub const RED: Self = Self(10);
+    pub(crate) const WUMPUS: Self = Self(40);
+    pub(crate) const GOLD: Self = Self(41);
 
     /// `None` for a number that womper does not use.
     pub fn kind(self) -> Option<TagKind> {
-        Some(match self.0 {
-            0..=3 => TagKind::Floor,
-            RED => TagKind::Robot(Colour::Red),
-            number if GREEN.contains(&number) => TagKind::Robot(Colour::Green),
-            number if BLUE.contains(&number) => TagKind::Robot(Colour::Blue),
-            WUMPUS => TagKind::Wumpus,
-            GOLD => TagKind::Gold,
-            FIRST_PIT.. => TagKind::Pit,
+        Some(match self {
+            Self(0..=3) => TagKind::Floor,
+            Self::RED => TagKind::Robot(Colour::Red),
+            Self(number) if GREEN.contains(&number) => TagKind::Robot(Colour::Green),
+            Self(number) if BLUE.contains(&number) => TagKind::Robot(Colour::Blue),
+            Self::WUMPUS => TagKind::Wumpus,
+            Self::GOLD => TagKind::Gold,
+            Self(FIRST_PIT..) => TagKind::Pit,
             _ => return None,
         })
     }
@@ -65,7 +62,7 @@ impl Tag {
         if name.is_empty() || name == WUMPUS_ROBOT {
             return Some(Self::RED);
         }
-        (RED..=*BLUE.end()).map(Self).find(|tag| tag.robot_name().as_deref() == Some(name))
+        (Self::RED.0..=*BLUE.end()).map(Self).find(|tag| tag.robot_name().as_deref() == Some(name))
     }
 
     /// The default name of the robot that carries this tag.

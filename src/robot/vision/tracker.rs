@@ -8,9 +8,10 @@ use itertools::Itertools;
 use nalgebra::Matrix3;
 use womper_core::games::grid::Size;
 
+use super::Tag;
 use super::calibration::{Calibration, Sighting, floor_tags};
 use super::camera_model::CameraModel;
-use super::detection::Detection;
+use super::detection::{Detection, known_tags};
 use super::detector::Detector;
 use super::dimensions::Dimensions;
 use super::floor_memory::{FloorMemory, FloorTags};
@@ -18,7 +19,6 @@ use super::follower::{Found, TagFollower};
 use super::legibility::{check_board, weak_tags, why_no_tags};
 use super::lens::LensInfo;
 use super::problem::{Problem, Warning};
-use super::{Tag, TagKind};
 
 #[derive(Clone, Copy, Debug)]
 pub struct TrackerSettings {
@@ -35,7 +35,7 @@ pub enum Input<'a> {
 }
 
 /// What one picture shows.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct View {
     /// Every tag of womper's in the picture.
     pub detections: Vec<Detection>,
@@ -49,62 +49,54 @@ pub struct View {
 
 impl View {
     pub(super) fn refused(problem: Problem) -> Self {
-        Self {
-            detections: Vec::new(),
-            calibration: None,
-            problem: Some(problem),
-            warnings: Vec::new(),
-        }
+        Self { problem: Some(problem), ..Self::default() }
     }
 
     /// The robots and cards that appear once, each with the covariance of its x, y and yaw.
     pub fn measurements(&self) -> impl Iterator<Item = (Sighting, Matrix3<f64>)> {
         let is_single = |tag: Tag| self.detections.iter().filter(|d| d.tag == tag).count() == 1;
-        self.detections.iter().filter(move |d| !is_floor(d) && is_single(d.tag)).filter_map(
-            |detection| {
-                let calibration = self.calibration.as_ref()?;
-                calibration.locate(detection).zip(calibration.covariance(detection))
-            },
-        )
+        let pieces = self.detections.iter().filter(move |d| !d.is_floor() && is_single(d.tag));
+        pieces.filter_map(|detection| {
+            let calibration = self.calibration.as_ref()?;
+            calibration.locate(detection).zip(calibration.covariance(detection))
+        })
     }
 }
 
 /// Answers each picture with one [`View`]. A tracker needs no ticks.
 pub struct Tracker {
     settings: TrackerSettings,
-    follower: TagFollower,
+    detector: Detector,
     lens: Option<LensInfo>,
+    history: History,
+    views: VecDeque<View>,
+}
+
+/// What earlier pictures of one size have shown.
+#[derive(Default)]
+struct History {
     picture_size: (u32, u32),
+    follower: TagFollower,
     floor: FloorMemory,
     /// The latest good calibration.
     calibration: Option<Calibration>,
-    needs_search: bool,
-    views: VecDeque<View>,
+    /// The latest picture gave a calibration, with the present lens.
+    is_calibrated: bool,
 }
 
 impl Tracker {
     pub fn new(settings: TrackerSettings, detector: Detector) -> Self {
-        Self {
-            settings,
-            follower: TagFollower::new(detector),
-            lens: None,
-            picture_size: (0, 0),
-            floor: FloorMemory::default(),
-            calibration: None,
-            needs_search: true,
-            views: VecDeque::new(),
-        }
+        Self { settings, detector, lens: None, history: History::default(), views: VecDeque::new() }
     }
 
     pub fn handle_input(&mut self, now: Duration, input: Input<'_>) {
         match input {
-            // The next search fits the camera afresh, with this lens.
             Input::Lens(lens) => {
-                self.needs_search |= lens != self.lens;
+                self.history.is_calibrated &= lens == self.lens;
                 self.lens = lens;
             }
             Input::Picture(picture) => {
-                let view = self.process(now, picture);
+                let view = self.process(now, picture).unwrap_or_else(View::refused);
                 self.views.push_back(view);
             }
         }
@@ -114,51 +106,42 @@ impl Tracker {
         self.views.pop_front()
     }
 
-    fn process(&mut self, now: Duration, picture: &GrayImage) -> View {
-        if picture.dimensions() != self.picture_size {
-            self.picture_size = picture.dimensions();
-            self.floor = FloorMemory::default();
-            self.calibration = None;
-            self.needs_search = true;
-            self.follower.forget();
+    fn process(&mut self, now: Duration, picture: &GrayImage) -> Result<View, Problem> {
+        let picture_size = picture.dimensions();
+        if picture_size != self.history.picture_size {
+            self.history = History { picture_size, ..History::default() };
         }
-        let found = match self.settings.follow {
-            true => self.follower.follow(now, picture, self.needs_search),
-            false => self.follower.search(picture),
+        let Found { tags: all_tags, searched } = if self.settings.follow {
+            let must_search = !self.history.is_calibrated;
+            self.history.follower.follow(&mut self.detector, now, picture, must_search)?
+        } else {
+            Found { tags: self.detector.find_plain(picture)?, searched: true }
         };
-        let Found { tags: all_tags, searched } = match found {
-            Ok(found) => found,
-            Err(problem) => return View::refused(problem),
-        };
-        let detections =
-            all_tags.iter().copied().filter(|it| it.tag.kind().is_some()).collect_vec();
+        let detections = known_tags(&all_tags);
         let duplicates: Vec<Tag> = detections.iter().map(|found| found.tag).duplicates().collect();
         let singles = detections.iter().filter(|found| !duplicates.contains(&found.tag));
-        let (floor, others): (Vec<_>, Vec<_>) = singles.copied().partition(is_floor);
-        let duplicates = duplicates.first().map(|&tag| Problem::Twice(tag));
+        let (floor, others): (Vec<_>, Vec<_>) = singles.copied().partition(Detection::is_floor);
+        let duplicate = duplicates.first().map(|&tag| Problem::Twice(tag));
 
         let fitted = self.calibrate(&floor, &others, searched);
-        self.needs_search = fitted.is_err();
-        match fitted {
-            Ok((calibration, floor)) => {
-                self.floor.accept(&floor);
-                self.calibration = Some(calibration.clone());
-                let mut warnings = floor.warnings;
-                warnings.extend(calibration.warnings());
-                warnings.extend(weak_tags(picture, &detections));
-                let unreadable = check_board(picture, &all_tags, &calibration, &mut warnings);
-                if self.lens.is_some_and(|lens| lens.scaled_to(self.picture_size).is_none()) {
-                    warnings.push(Warning::LensDoesNotFit);
-                }
-                let problem = duplicates.or(unreadable);
-                View { detections, calibration: Some(calibration), problem, warnings }
-            }
+        self.history.is_calibrated = fitted.is_ok();
+        let (calibration, floor) = match fitted {
+            Ok(fitted) => fitted,
+            Err(_) if detections.is_empty() => return Err(why_no_tags(picture)),
             Err(problem) => {
-                let problem = if detections.is_empty() { why_no_tags(picture) } else { problem };
-                let problem = duplicates.or(Some(problem));
-                View { detections, calibration: None, problem, warnings: Vec::new() }
+                return Ok(View { detections, ..View::refused(duplicate.unwrap_or(problem)) });
             }
+        };
+        self.history.floor.accept(&floor);
+        self.history.calibration = Some(calibration.clone());
+        let mut warnings = floor.warnings;
+        warnings.extend(calibration.warnings());
+        warnings.extend(weak_tags(picture, &detections));
+        let problem = duplicate.or(check_board(picture, &all_tags, &calibration, &mut warnings));
+        if self.lens.is_some_and(|lens| lens.scaled_to(picture_size).is_none()) {
+            warnings.push(Warning::LensDoesNotFit);
         }
+        Ok(View { detections, calibration: Some(calibration), problem, warnings })
     }
 
     /// Fits the camera to each picture, so that a shaking stand does no harm.
@@ -169,22 +152,22 @@ impl Tracker {
         searched: bool,
     ) -> Result<(Calibration, FloorTags), Problem> {
         let model = CameraModel {
-            picture_size: self.picture_size,
+            picture_size: self.history.picture_size,
             board: self.settings.board,
             dimensions: self.settings.dimensions,
-            lens: self.lens.and_then(|lens| lens.scaled_to(self.picture_size)),
+            lens: self.lens.and_then(|lens| lens.scaled_to(self.history.picture_size)),
             trusts_tag_size: true,
             is_laid_by_eye: false,
         };
         let fit = |floor: FloorTags| {
             let tags = [&floor.tags, others].concat();
-            let calibration = match &self.calibration {
+            let calibration = match &self.history.calibration {
                 Some(last) if !searched || floor.tags.len() < 4 => last.updated(&tags),
-                _ => Calibration::new(model, &tags),
+                _ => Calibration::new(model, &tags, f64::INFINITY),
             };
             Ok((calibration?, floor))
         };
-        let (calibration, floor) = fit(self.floor.complete(visible)?)?;
+        let (calibration, floor) = fit(self.history.floor.complete(visible)?)?;
         // Somebody may have moved a floor tag to put it right.
         let is_moved = |warning: &Warning| matches!(warning, Warning::FloorTagMoved(_));
         if searched
@@ -197,8 +180,4 @@ impl Tracker {
         }
         Ok((calibration, floor))
     }
-}
-
-fn is_floor(detection: &Detection) -> bool {
-    detection.tag.kind() == Some(TagKind::Floor)
 }

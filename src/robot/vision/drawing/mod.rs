@@ -125,11 +125,8 @@ impl Renderer {
         for tag in changed {
             // The blur spreads a change by its radius, and reads pixels up to twice that far away.
             let blur_radius = self.sensor.blur_radius();
-            let (Some(inner), Some(outer)) =
-                (self.region(&tag, blur_radius), self.region(&tag, 2.0 * blur_radius))
-            else {
-                continue;
-            };
+            let Some(inner) = self.region(&tag, blur_radius) else { continue };
+            let Some(outer) = self.region(&tag, 2.0 * blur_radius) else { continue };
             let light = self.paint(&outer, tags);
             self.sensor.expose(light, &outer, &inner, &mut self.last);
         }
@@ -167,12 +164,10 @@ impl Renderer {
         let mut light: Vec<f32> =
             pixels().map(|(y, x)| self.floor[(y * self.size.0 + x) as usize]).collect();
         for tag in tags {
-            let (Some(own), Some(pattern)) = (self.region(tag, 0.0), Pattern::of(tag.tag)) else {
+            let Some(own) = self.region(tag, 0.0).filter(|it| it.overlaps(region)) else {
                 continue;
             };
-            if !own.overlaps(region) {
-                continue;
-            }
+            let Some(pattern) = Pattern::of(tag.tag) else { continue };
             let cell = tag.size / f64::from(SQUARE_CELLS);
             let (sin, cos) = tag.pose.yaw.sin_cos();
             // In cells right and down from the tag's centre.

@@ -3,6 +3,7 @@
 use womper_core::games::grid::Size;
 
 use crate::vision::camera::Camera;
+use crate::vision::homography;
 use crate::vision::lens::{Distortion, Lens};
 use crate::vision::tags::floor_tag_tiles;
 
@@ -80,7 +81,7 @@ impl CameraMount {
         let scales = steps.filter_map(|(tile, step)| {
             let from = camera.project(tile.map(|tiles| tiles * tile_size), 0.0)?;
             let to = camera.project([0, 1].map(|i| tile[i] * tile_size + step[i]), 0.0)?;
-            Some((to[0] - from[0]).hypot(to[1] - from[1]) / STEP)
+            Some(homography::distance(from, to) / STEP)
         });
         scales.fold(f64::INFINITY, f64::min)
     }

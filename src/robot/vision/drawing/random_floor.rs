@@ -37,8 +37,8 @@ impl RandomFloor {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let (puzzle, board, pieces) =
             if seed.is_multiple_of(2) { hot_spot(&mut random) } else { wumpus(&mut random) };
-        let (tile_size, tag_height) =
-            (random.random_range(0.4..0.6), random.random_range(0.05..0.25));
+        let tile_size = random.random_range(0.4..0.6);
+        let tag_height = random.random_range(0.05..0.25);
         let dimensions =
             Dimensions { tile_size, tag_height: Some(tag_height), ..Dimensions::default() };
 
@@ -75,9 +75,8 @@ impl RandomFloor {
                     + random.random_range(-0.2..0.2),
                 aim: [(); 2].map(|()| random.random_range(-0.15..0.15)),
             };
-            if mount.least_pixels_per_metre(board, tile_size) * dimensions.tag_size
-                >= MIN_TAG_PIXELS
-            {
+            let tag_pixels = mount.least_pixels_per_metre(board, tile_size) * dimensions.tag_size;
+            if tag_pixels >= MIN_TAG_PIXELS {
                 break mount;
             }
         };

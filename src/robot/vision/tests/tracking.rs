@@ -53,8 +53,9 @@ impl Rig {
 fn moving_and_new_tags_are_found_at_once_with_no_search_of_the_whole_picture() {
     let mut floor = plain_floor();
     floor.defects.noise = 4.0;
-    let (mut renderer, mut follower) =
-        (floor.renderer(), TagFollower::new(Detector::new().unwrap()));
+    let mut renderer = floor.renderer();
+    let mut detector = Detector::new().unwrap();
+    let mut follower = TagFollower::default();
     for count in 0..20 {
         let pose = &mut floor.tags[4].pose;
         *pose = pose.compose(PoseInMetres::new(-0.004 * f64::from(count), 0.0, -0.02));
@@ -62,8 +63,8 @@ fn moving_and_new_tags_are_found_at_once_with_no_search_of_the_whole_picture() {
             floor.tags.push(robot(31, -0.5, 1.0));
             floor.tags[5].pose.x -= 0.9;
         }
-        let found =
-            follower.follow(PERIOD * count, &renderer.picture(&floor.tags), count == 0).unwrap();
+        let picture = renderer.picture(&floor.tags);
+        let found = follower.follow(&mut detector, PERIOD * count, &picture, count == 0).unwrap();
         assert_eq!((found.tags.len(), found.searched), (floor.tags.len(), count == 0), "{count}");
     }
 }
