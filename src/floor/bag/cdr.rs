@@ -35,7 +35,7 @@ macro_rules! codecs {
 
         pub(super) fn decode(kind: Topic, data: &[u8]) -> anyhow::Result<Message> {
             match kind {
-                $(Topic::$topic => decode_body(data).map(Message::$topic),)+
+                $(Topic::$topic => fields::<(Header, _)>(data).map(|(_, body)| Message::$topic(body)),)+
             }
             .with_context(|| format!("it is not a {}", kind.type_name()))
         }
@@ -49,10 +49,6 @@ fn encode_body(body: &impl Serialize, stamp: Duration) -> anyhow::Result<Vec<u8>
     let mut data = LITTLE_ENDIAN_CDR.to_vec();
     cdr_encoding::to_writer::<_, LittleEndian, _>(&mut data, &(header, body))?;
     Ok(data)
-}
-
-fn decode_body<T: DeserializeOwned>(data: &[u8]) -> anyhow::Result<T> {
-    fields::<(Header, T)>(data).map(|(_, body)| body)
 }
 
 /// Bytes after the last field are padding, of which each middleware adds its own amount.

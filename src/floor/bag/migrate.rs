@@ -1,48 +1,35 @@
 //! Brings the messages of older bags up to date, so that every reader sees today's fields.
 
-use womper_core::protocol::{Message, RobotState, Topic};
+use womper_core::protocol::Topic;
 
 use super::cdr::{self, Header};
 
-/// `RobotState` up to format version 3, before `driver_id` and `localization`.
-#[derive(serde::Deserialize)]
-struct OldRobotState {
-    robot: String,
-    role: String,
-    episode: u32,
-    step: u32,
-    has_odometry: bool,
-    located: bool,
-    measured: bool,
-    x: f64,
-    y: f64,
-    yaw: f64,
-    stopped: bool,
-    hold: String,
-    failure: String,
-}
+/// The fields of `RobotState` up to format version 3, which end with `hold` and `failure`.
+type OldRobotState = (Header, [String; 2], [u32; 2], [bool; 3], [f64; 3], bool, [String; 2]);
 
 /// Today's CDR for a message in an older form. `None` if it is in today's form, or in none.
 pub(super) fn migrate(kind: Topic, data: &[u8]) -> Option<Vec<u8>> {
     if kind != Topic::RobotState || cdr::decode(kind, data).is_ok() {
         return None;
     }
-    let (header, old) = cdr::fields::<(Header, OldRobotState)>(data).ok()?;
-    let state = RobotState {
-        robot: old.robot,
-        role: old.role,
-        episode: old.episode,
-        step: old.step,
-        has_odometry: old.has_odometry,
-        located: old.located,
-        measured: old.measured,
-        x: old.x,
-        y: old.y,
-        yaw: old.yaw,
-        stopped: old.stopped,
-        hold: old.hold,
-        failure: old.failure,
-        ..RobotState::default()
-    };
-    cdr::encode(&Message::RobotState(state), header.stamp()).ok()
+    let ((header, ..), padding) = cdr::first_fields::<OldRobotState>(data).ok()?;
+    // The new fields are at the end, and zeros are read as 0 or as an empty string.
+    let extended = [&data[..data.len() - padding.len()], &[0; 32]].concat();
+    cdr::encode(&cdr::decode(kind, &extended).ok()?, header.stamp()).ok()
+}
+
+#[test]
+fn an_old_robot_state_gains_empty_fields_whatever_its_padding() {
+    use std::time::Duration;
+
+    use womper_core::protocol::{Message, RobotState};
+
+    for failure in (0..8).map(|length| "x".repeat(length)) {
+        let state = RobotState { robot: "red".into(), y: 2.0, failure, ..RobotState::default() };
+        let today = cdr::encode(&Message::RobotState(state), Duration::from_secs(7)).unwrap();
+        let (_, new_fields) = cdr::first_fields::<OldRobotState>(&today).unwrap();
+        let old = [&today[..today.len() - new_fields.len()], &[0xff; 3]].concat();
+        assert_eq!(migrate(Topic::RobotState, &today), None);
+        assert_eq!(migrate(Topic::RobotState, &old), Some(today));
+    }
 }

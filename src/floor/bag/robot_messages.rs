@@ -5,73 +5,57 @@ use anyhow::Context;
 use womper_core::games::grid::Size;
 use womper_robot::geometry::{PoseInMetres, Velocity};
 use womper_robot::localization::{AbsoluteFix, Fix};
-use womper_robot::recording::{Content, Diagnosis, Recorded, RecordedView};
+use womper_robot::recording::{Content, Recorded, RecordedView};
 use womper_robot::sensors::{ImuSample, LaserSweep, StaticTransform};
 use womper_robot::vision::{Sighting, Tag};
 
 use super::cdr::{self, Header};
 use super::topic::BagTopic;
 
-/// Of `rcl_interfaces/Log`, and of `diagnostic_msgs/DiagnosticStatus`.
+/// Of `rcl_interfaces/Log`.
 const LOG_WARNING: u8 = 30;
-const DIAGNOSTIC_ERROR: u8 = 2;
 
 type Vector = [f64; 3];
 /// A position or a translation, and a quaternion.
 type Pose = (Vector, [f64; 4]);
-type Status = (u8, String, String, String, Vec<(String, String)>);
+type WithCovariance<T> = (T, [f64; 9]);
+type Imu = (Header, WithCovariance<[f64; 4]>, WithCovariance<Vector>, WithCovariance<Vector>);
 
 impl BagTopic {
     /// `None` for a topic that tells nothing of a game or a robot.
     pub fn content(&self) -> Option<Content> {
         let last_part = self.name.rsplit('/').next()?;
-        Some(match (self.type_name.split_once("/msg/")?, last_part) {
-            (("nav_msgs", "Odometry"), _) => Content::Odometry,
-            (("sensor_msgs", "Imu"), _) => Content::Imu,
-            (("sensor_msgs", "LaserScan"), _) => Content::Scan,
-            (("sensor_msgs", "BatteryState"), _) => Content::Battery,
-            (("sensor_msgs", "CompressedImage"), _)
-                if !self.name.ends_with("/annotated/compressed") =>
-            {
-                Content::Picture
-            }
-            (("geometry_msgs", "PoseStamped" | "PoseWithCovarianceStamped"), "board_pose") => {
-                Content::BoardPose
-            }
-            (("geometry_msgs", "PoseStamped" | "PoseWithCovarianceStamped"), "corrected_pose") => {
-                Content::CorrectedPose
-            }
-            (("geometry_msgs", "Twist" | "TwistStamped"), "cmd_vel") => Content::Velocity,
-            (("tf2_msgs", "TFMessage"), "tf_static") => Content::StaticTransforms,
-            (("rosgraph_msgs", "Clock"), _) => Content::Clock,
-            (("std_msgs", "Bool"), "emergency_stop") => Content::EmergencyStop,
-            (("rcl_interfaces", "Log"), _) => Content::Log,
-            (("diagnostic_msgs", "DiagnosticArray"), _) => Content::Diagnostics,
-            (("womper", "FloorView"), _) => Content::FloorView,
+        let (package, name) = self.type_name.split_once("/msg/")?;
+        let is_pose = matches!(name, "PoseStamped" | "PoseWithCovarianceStamped");
+        let is_annotated = self.name.ends_with("/annotated/compressed");
+        Some(match (package, name, last_part) {
+            ("nav_msgs", "Odometry", _) => Content::Odometry,
+            ("sensor_msgs", "Imu", _) => Content::Imu,
+            ("sensor_msgs", "LaserScan", _) => Content::Scan,
+            ("sensor_msgs", "BatteryState", _) => Content::Battery,
+            ("sensor_msgs", "CompressedImage", _) if !is_annotated => Content::Picture,
+            ("geometry_msgs", _, "board_pose") if is_pose => Content::BoardPose,
+            ("geometry_msgs", _, "corrected_pose") if is_pose => Content::CorrectedPose,
+            ("geometry_msgs", "Twist" | "TwistStamped", "cmd_vel") => Content::Velocity,
+            ("tf2_msgs", "TFMessage", "tf_static") => Content::StaticTransforms,
+            ("rosgraph_msgs", "Clock", _) => Content::Clock,
+            ("std_msgs", "Bool", "emergency_stop") => Content::EmergencyStop,
+            ("rcl_interfaces", "Log", _) => Content::Log,
+            ("diagnostic_msgs", "DiagnosticArray", _) => Content::Diagnostics,
+            ("womper", "FloorView", _) => Content::FloorView,
             _ => Content::Game(self.kind()?),
         })
     }
 }
 
-pub(super) fn decode(topic: &BagTopic, content: Content, data: &[u8]) -> anyhow::Result<Recorded> {
-    decode_fields(&topic.type_name, content, data)
-        .with_context(|| format!("it is not a {}", topic.type_name))
-}
-
-fn decode_fields(type_name: &str, content: Content, data: &[u8]) -> anyhow::Result<Recorded> {
+pub(super) fn decode(type_name: &str, content: Content, data: &[u8]) -> anyhow::Result<Recorded> {
     Ok(match content {
         Content::Odometry => {
             let (header, child_frame, pose): (Header, String, Pose) = cdr::fields(data)?;
             Recorded::Odometry(fix(&header, pose), child_frame)
         }
         Content::Imu => {
-            type Part<T> = (T, [f64; 9]);
-            let (header, orientation, rate, felt): (
-                Header,
-                Part<[f64; 4]>,
-                Part<Vector>,
-                Part<Vector>,
-            ) = cdr::fields(data)?;
+            let (header, orientation, rate, felt): Imu = cdr::fields(data)?;
             let sample = ImuSample {
                 stamp: header.stamp(),
                 orientation: (orientation.0, orientation.1[0]),
@@ -81,20 +65,12 @@ fn decode_fields(type_name: &str, content: Content, data: &[u8]) -> anyhow::Resu
             Recorded::Imu(sample, header.frame_id)
         }
         Content::Scan => {
-            let (header, [angle_min, _, angle_increment, _, _, range_min, range_max], ranges): (
-                Header,
-                [f32; 7],
-                _,
-            ) = cdr::fields(data)?;
+            let (header, limits, ranges): (Header, [f32; 7], _) = cdr::fields(data)?;
+            let [angle_min, _, angle_increment, _, _, range_min, range_max] = limits;
             let stamp = header.stamp();
-            Recorded::Scan(LaserSweep {
-                stamp,
-                angle_min,
-                angle_increment,
-                range_min,
-                range_max,
-                ranges,
-            })
+            let sweep =
+                LaserSweep { stamp, angle_min, angle_increment, range_min, range_max, ranges };
+            Recorded::Scan(sweep)
         }
         Content::BoardPose | Content::CorrectedPose if type_name.ends_with("/PoseStamped") => {
             let (header, pose) = cdr::fields(data)?;
@@ -102,10 +78,8 @@ fn decode_fields(type_name: &str, content: Content, data: &[u8]) -> anyhow::Resu
         }
         Content::BoardPose | Content::CorrectedPose => {
             let (header, pose, covariance): (_, _, [[f64; 6]; 6]) = cdr::fields(data)?;
-            Recorded::Pose(AbsoluteFix::with_covariance(
-                fix(&header, pose),
-                covariance.as_flattened(),
-            ))
+            let fix = fix(&header, pose);
+            Recorded::Pose(AbsoluteFix::with_covariance(fix, covariance.as_flattened()))
         }
         Content::Battery => {
             let (header, [.., percentage]): (Header, [f32; 7]) = cdr::fields(data)?;
@@ -122,25 +96,15 @@ fn decode_fields(type_name: &str, content: Content, data: &[u8]) -> anyhow::Resu
             let transform = |(header, child, (translation, rotation)): (Header, String, Pose)| {
                 StaticTransform { parent: header.frame_id, child, translation, rotation }
             };
-            Recorded::StaticTransforms(
-                cdr::fields::<Vec<_>>(data)?.into_iter().map(transform).collect(),
-            )
+            let transforms: Vec<_> = cdr::fields(data)?;
+            Recorded::StaticTransforms(transforms.into_iter().map(transform).collect())
         }
         Content::EmergencyStop => Recorded::EmergencyStop(cdr::fields(data)?),
         Content::Log => {
             let (_, level, node, text): ((i32, u32), u8, _, _) = cdr::fields(data)?;
             Recorded::Log { is_warning: level >= LOG_WARNING, node, text }
         }
-        Content::Diagnostics => {
-            let (_, statuses): (Header, Vec<Status>) = cdr::fields(data)?;
-            let diagnosis = |(level, node, text, _, values): Status| Diagnosis {
-                is_error: level == DIAGNOSTIC_ERROR,
-                node,
-                text,
-                values,
-            };
-            Recorded::Diagnostics(statuses.into_iter().map(diagnosis).collect())
-        }
+        Content::Diagnostics => Recorded::Diagnostics(cdr::fields::<(Header, _)>(data)?.1),
         Content::Picture => {
             // Reading the file byte by byte would be slow.
             let ((header, _, length), rest): ((Header, String, u32), _) = cdr::first_fields(data)?;
@@ -154,8 +118,8 @@ fn decode_fields(type_name: &str, content: Content, data: &[u8]) -> anyhow::Resu
                 tag: Tag(tag),
                 pose: PoseInMetres::new(x, y, yaw),
             };
-            let (board, tags) =
-                (Size::new(width, height), tags.into_iter().map(sighting).collect());
+            let board = Size::new(width, height);
+            let tags = tags.into_iter().map(sighting).collect();
             Recorded::FloorView(RecordedView { stamp: header.stamp(), board, tile_size, tags })
         }
         Content::Clock => Recorded::Clock,

@@ -18,13 +18,11 @@ pub(super) fn verdict(namespace: &str, game: &LoggedGame, conditions: Conditions
             messages.extend(command.cloned().map(Message::Command));
             let mut answers = game.answers_to(step, since).into_iter();
             let percept = answers.find_map(|(answer, at)| Some((*answer.percept()?, at)));
-            match percept {
-                Some((percept, at)) => {
-                    messages.push(Message::Percept(Percept { episode, ..percept }));
-                    since = at;
-                }
-                None if step > 0 && command.is_none() => break,
-                None => {}
+            if let Some((percept, at)) = percept {
+                messages.push(Message::Percept(Percept { episode, ..percept }));
+                since = at;
+            } else if step > 0 && command.is_none() {
+                break;
             }
         }
     }

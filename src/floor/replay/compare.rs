@@ -7,7 +7,7 @@ use womper_core::game_log::{Arrival, GameLog, LoggedGame, MAX_TOPIC_SKEW};
 use womper_core::protocol::reasons::is_abort;
 use womper_core::protocol::{Message, State, Status};
 
-use super::rerun::Rerun;
+use super::rerun::{Rerun, fits_recording};
 use super::verdict::{Difference, ReplayVerdict, Side};
 
 /// An agent that has not answered an input after this long is not going to.
@@ -29,7 +29,9 @@ pub(super) struct Comparison<'a> {
 impl Comparison<'_> {
     /// `reruns` has a rerun for each agent that played, and is never empty.
     pub fn verdict(&self, namespace: &str, mut reruns: Vec<Rerun>) -> ReplayVerdict {
-        reruns.sort_by_key(|rerun| self.agreeing_steps(rerun));
+        reruns.sort_by_key(|rerun| {
+            rerun.commands.iter().take_while(|(now, _)| fits_recording(now, self.game)).count()
+        });
         let rerun = reruns.pop().expect("there are always settings to play with");
         let mut verdict = ReplayVerdict {
             namespace: namespace.into(),
@@ -52,14 +54,6 @@ impl Comparison<'_> {
             verdict.messages.truncate(kept);
         }
         verdict
-    }
-
-    fn agreeing_steps(&self, rerun: &Rerun) -> usize {
-        let agrees = rerun.commands.iter().take_while(|(now, _)| {
-            let recorded = self.game.commands.get(&now.step);
-            recorded.is_none_or(|recorded| recorded.iter().any(|(old, _)| old.same_order(now)))
-        });
-        agrees.count()
     }
 
     /// Counts the matching commands and notes the gaps, up to the first difference.

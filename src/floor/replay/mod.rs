@@ -86,10 +86,8 @@ impl Replay {
         }
         while self.held_bytes > limits::OPEN_GAMES.bytes {
             let fullest = self.logs.iter_mut().max_by_key(|(_, log)| log.closable_games());
-            let Some((namespace, Some(game))) = fullest.map(|(n, t)| (n.clone(), t.close_oldest()))
-            else {
-                break;
-            };
+            let oldest = fullest.and_then(|(name, log)| Some((name.clone(), log.close_oldest()?)));
+            let Some((namespace, game)) = oldest else { break };
             self.held_bytes -= game.held_bytes;
             verdicts.extend(self.judge(&namespace, game, None)?);
         }

@@ -6,6 +6,12 @@ use womper_core::games::wumpus::{Conditions, Settings};
 use womper_core::outside::OutsidePlayer;
 use womper_core::protocol::{Board, Command, Message, Status, printable};
 
+/// Whether the recording has this command, or none for its step.
+pub(super) fn fits_recording(command: &Command, game: &LoggedGame) -> bool {
+    let recorded = game.commands.get(&command.step);
+    recorded.is_none_or(|recorded| recorded.iter().any(|(old, _)| old.same_order(command)))
+}
+
 pub(super) struct Rerun {
     pub settings: Settings,
     pub conditions: Conditions,
@@ -34,10 +40,7 @@ impl Rerun {
         let agent = &mut Agent::new(settings, game.number.wrapping_sub(1).into())
             .with_conditions(conditions)
             .with_outside_player(outside_player);
-        Self::play_while(game, settings, agent, |now| {
-            let recorded = game.commands.get(&now.step);
-            recorded.is_none_or(|recorded| recorded.iter().any(|(old, _)| old.same_order(now)))
-        })
+        Self::play_while(game, settings, agent, |command| fits_recording(command, game))
     }
 
     fn play_while(

@@ -24,10 +24,8 @@ impl Overrides {
         log: &GameLog,
     ) -> anyhow::Result<Vec<(Settings, Conditions)>> {
         let apply = |status| anyhow::Ok((self.settings(status)?, self.conditions(status, log)?));
-        if statuses.is_empty() {
-            return Ok(vec![apply(None)?]);
-        }
-        statuses.iter().map(Some).map(apply).process_results(|all| all.unique().collect())
+        let statuses = statuses.iter().map(Some).pad_using(1, |_| None);
+        statuses.map(apply).process_results(|all| all.unique().collect())
     }
 
     pub(super) fn conditions(

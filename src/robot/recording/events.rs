@@ -10,6 +10,7 @@ use super::message::Recorded;
 
 /// Bounds the memory. Things that are said by more sources than this may be listed twice.
 const MOST_SUBJECTS: usize = 4096;
+const DIAGNOSTIC_ERROR: u8 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
@@ -32,17 +33,8 @@ pub struct Event {
     pub is_problem: bool,
 }
 
-/// What one message says of one subject.
-struct Statement<'a> {
-    kind: Kind,
-    source: &'a str,
-    /// Tells apart the things that one source speaks of.
-    subject: u64,
-    /// Empty if a hold, a stop or a pause is off.
-    text: String,
-}
-
-/// What was said last of each subject.
+/// The latest text of each kind, source and subject. A subject tells apart the things that one
+/// source speaks of, such as its findings.
 #[derive(Default)]
 pub(super) struct EventFilter(HashMap<(Kind, String, u64), String>);
 
@@ -51,64 +43,63 @@ impl EventFilter {
         if self.0.len() >= MOST_SUBJECTS {
             self.0.clear();
         }
-        statements(topic, recorded).into_iter().filter_map(|it| self.event(it)).collect()
+        let mut news = Vec::new();
+        let mut says = |kind, source: &str, subject, text: &str, is_on: bool| {
+            news.extend(self.event(kind, source, subject, if is_on { text } else { "" }));
+        };
+        match recorded {
+            // An idle robot's hold delays nothing, and a stop is listed by its source.
+            Recorded::Game(Message::RobotState(state)) => {
+                says(Kind::Hold, &state.robot, 0, &state.hold, state.step != 0 && !state.stopped)
+            }
+            Recorded::Game(Message::Result(result)) if !result.ok && !result.running => {
+                let text = format!("step {} failed: {}", result.step, result.reason);
+                let episode = result.episode.into();
+                says(Kind::Failure, &result.robot, episode, &text, !is_on_purpose(&text))
+            }
+            Recorded::Game(Message::Verdict(verdict)) if verdict.state.is_final() => {
+                let has_failed = verdict.state == State::Fault && !is_on_purpose(&verdict.reason);
+                let kind = if has_failed { Kind::Failure } else { Kind::Ending };
+                says(kind, topic, 0, &verdict.to_string(), true)
+            }
+            Recorded::Game(Message::RobotHealth(health)) => {
+                for finding in health.findings.iter().filter(|it| it.level != Level::Note) {
+                    says(Kind::Finding, &health.robot, finding.code.into(), &finding.text, true);
+                }
+            }
+            Recorded::Game(Message::Stop(it)) => {
+                says(Kind::Stop, &it.source, 0, "stop", it.stopped)
+            }
+            Recorded::Game(Message::Activity(activity)) => {
+                says(Kind::Pause, topic, 0, "paused", activity.state == ActivityState::Paused)
+            }
+            Recorded::EmergencyStop(is_on) => says(Kind::Stop, topic, 0, "stop", *is_on),
+            Recorded::Log { is_warning: true, node, text } => says(Kind::Log, node, 0, text, true),
+            Recorded::Diagnostics(diagnoses) => {
+                for it in diagnoses {
+                    says(Kind::Log, &it.node, 1, &it.text, it.level == DIAGNOSTIC_ERROR);
+                }
+            }
+            _ => {}
+        }
+        news
     }
 
-    fn event(&mut self, Statement { kind, source, subject, text }: Statement) -> Option<Event> {
-        let before =
-            self.0.insert((kind, source.into(), subject), text.clone()).unwrap_or_default();
-        let (text, is_problem) = match kind {
+    /// An empty `text` says that a hold, a stop or a pause is off.
+    fn event(&mut self, kind: Kind, source: &str, subject: u64, text: &str) -> Option<Event> {
+        let before = self.0.insert((kind, source.into(), subject), text.into()).unwrap_or_default();
+        let text = match (kind, text) {
             _ if before == text => return None,
             // A finding's numbers change from one report to the next.
-            Kind::Finding if !before.is_empty() => return None,
-            Kind::Hold if text.is_empty() => ("no longer holding".into(), false),
-            Kind::Stop if text.is_empty() => ("released".into(), false),
-            Kind::Pause if text.is_empty() => ("no longer paused".into(), false),
-            _ if text.is_empty() => return None,
-            _ => (text, matches!(kind, Kind::Failure | Kind::Finding)),
+            (Kind::Finding, _) if !before.is_empty() => return None,
+            (Kind::Hold, "") => "no longer holding",
+            (Kind::Stop, "") => "released",
+            (Kind::Pause, "") => "no longer paused",
+            (_, "") => return None,
+            _ => text,
         };
-        Some(Event { kind, source: source.into(), text, is_problem })
-    }
-}
-
-fn statements<'a>(topic: &'a str, recorded: &'a Recorded) -> Vec<Statement<'a>> {
-    let says = |kind, source, subject, text: &str, is_on: bool| {
-        let text = if is_on { text.into() } else { String::new() };
-        vec![Statement { kind, source, subject, text }]
-    };
-    match recorded {
-        // An idle robot's hold delays nothing, and a stop is listed by its source.
-        Recorded::Game(Message::RobotState(state)) => {
-            says(Kind::Hold, &state.robot, 0, &state.hold, state.step != 0 && !state.stopped)
-        }
-        Recorded::Game(Message::Result(result)) if !result.ok && !result.running => {
-            let text = format!("step {} failed: {}", result.step, result.reason);
-            says(Kind::Failure, &result.robot, result.episode.into(), &text, !is_on_purpose(&text))
-        }
-        Recorded::Game(Message::Verdict(verdict)) if verdict.state.is_final() => {
-            let has_failed = verdict.state == State::Fault && !is_on_purpose(&verdict.reason);
-            let kind = if has_failed { Kind::Failure } else { Kind::Ending };
-            says(kind, topic, 0, &verdict.to_string(), true)
-        }
-        Recorded::Game(Message::RobotHealth(health)) => {
-            let findings = health.findings.iter().filter(|finding| finding.level != Level::Note);
-            findings
-                .flat_map(|it| says(Kind::Finding, &health.robot, it.code.into(), &it.text, true))
-                .collect()
-        }
-        Recorded::Game(Message::Stop(stop)) => {
-            says(Kind::Stop, &stop.source, 0, "stop", stop.stopped)
-        }
-        Recorded::Game(Message::Activity(activity)) => {
-            says(Kind::Pause, topic, 0, "paused", activity.state == ActivityState::Paused)
-        }
-        Recorded::EmergencyStop(is_on) => says(Kind::Stop, topic, 0, "stop", *is_on),
-        Recorded::Log { is_warning: true, node, text } => says(Kind::Log, node, 0, text, true),
-        Recorded::Diagnostics(diagnoses) => diagnoses
-            .iter()
-            .flat_map(|it| says(Kind::Log, &it.node, 1, &it.text, it.is_error))
-            .collect(),
-        _ => Vec::new(),
+        let is_problem = matches!(kind, Kind::Failure | Kind::Finding);
+        Some(Event { kind, source: source.into(), text: text.into(), is_problem })
     }
 }
 

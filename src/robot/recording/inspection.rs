@@ -59,6 +59,7 @@ pub struct RobotFinding {
     pub finding: Finding,
 }
 
+#[derive(Default)]
 pub struct Inspection {
     robots: Robots,
     /// By topic, with the recorder's time of the latest message.
@@ -72,8 +73,7 @@ pub struct Inspection {
 
 impl Inspection {
     pub fn new(robots: Robots) -> Self {
-        let (streams, events, report) = Default::default();
-        Self { robots, streams, robot_names: BTreeSet::new(), events, start: None, report }
+        Self { robots, ..Self::default() }
     }
 
     /// `time` is when the recorder got the message.
@@ -81,7 +81,15 @@ impl Inspection {
         let seconds = time.saturating_sub(*self.start.get_or_insert(time)).as_secs_f64();
         self.report.seconds = self.report.seconds.max(seconds);
         if content.is_sensor() {
-            self.time_sensor((topic, content), time, recorded.stamp().unwrap_or_default());
+            let stamp = recorded.stamp();
+            let unheard = (content, Stream::default(), time);
+            let (_, stream, last) = self.streams.entry(topic.into()).or_insert(unheard);
+            *last = time;
+            let gap = stream.observe(if self.robots.is_simulated { stamp } else { time }, stamp);
+            if let Some((gap, code)) = gap.map(|gap| gap.as_secs_f64()).zip(missing_code(content)) {
+                let text = format!("it is silent for {gap:.1} s, which makes a driver hold");
+                self.report.add_finding(seconds, topic, code.finding(Level::Warning, text));
+            }
         }
         if let Recorded::Game(Message::RobotState(state)) = recorded
             && self.robot_names.len() <= MOST_ROBOTS
@@ -129,33 +137,16 @@ impl Inspection {
         self.report.findings.sort_by(|a, b| a.time.total_cmp(&b.time));
         self.report
     }
-
-    fn time_sensor(&mut self, (topic, content): (&str, Content), time: Duration, stamp: Duration) {
-        if !self.streams.contains_key(topic) {
-            self.streams.insert(topic.into(), (content, Stream::default(), time));
-        }
-        let Some((_, stream, last)) = self.streams.get_mut(topic) else { return };
-        *last = time;
-        let gap = stream.observe(if self.robots.is_simulated { stamp } else { time }, stamp);
-        if let Some((gap, code)) = gap.zip(missing_code(content)) {
-            let text =
-                format!("it is silent for {:.1} s, which makes a driver hold", gap.as_secs_f64());
-            let seconds = time.saturating_sub(self.start.unwrap_or_default()).as_secs_f64();
-            self.report.add_finding(seconds, topic, code.finding(Level::Warning, text));
-        }
-    }
 }
 
 impl Report {
     /// Each code is listed once for each topic. A note keeps its latest text, which is best learnt.
     fn add_finding(&mut self, time: f64, topic: &str, finding: Finding) {
-        let is_same = |known: &&mut Timed<RobotFinding>| {
-            let known = &known.what;
-            known.topic == topic
-                && (known.finding.code, known.finding.level) == (finding.code, finding.level)
-        };
-        match self.findings.iter_mut().find(is_same) {
-            Some(known) if finding.level == Level::Note => known.what.finding = finding,
+        let mut known =
+            self.findings.iter_mut().map(|it| &mut it.what).filter(|it| it.topic == topic);
+        match known.find(|it| it.finding.code == finding.code && it.finding.level == finding.level)
+        {
+            Some(known) if finding.level == Level::Note => known.finding = finding,
             Some(_) => {}
             None => {
                 self.problems += usize::from(finding.level != Level::Note);

@@ -64,25 +64,26 @@ pub enum Recorded {
 }
 
 impl Recorded {
-    /// A sensor's stamp. It is zero if the sensor sets none.
-    pub(super) fn stamp(&self) -> Option<Duration> {
+    /// A sensor's stamp. It is zero if the sensor sets none, and for any other message.
+    pub(super) fn stamp(&self) -> Duration {
         match self {
-            Self::Odometry(fix, _) | Self::Pose(AbsoluteFix { fix, .. }) => Some(fix.stamp),
+            Self::Odometry(fix, _) | Self::Pose(AbsoluteFix { fix, .. }) => fix.stamp,
             Self::Imu(ImuSample { stamp, .. }, _)
             | Self::Scan(LaserSweep { stamp, .. })
             | Self::Battery(stamp, _)
-            | Self::Picture(stamp, _) => Some(*stamp),
-            _ => None,
+            | Self::Picture(stamp, _) => *stamp,
+            _ => Duration::ZERO,
         }
     }
 }
 
-/// One node's `DiagnosticStatus`.
-#[derive(Debug)]
+/// The fields of one node's `diagnostic_msgs/DiagnosticStatus`.
+#[derive(Debug, serde::Deserialize)]
 pub struct Diagnosis {
-    pub is_error: bool,
+    pub level: u8,
     pub node: String,
     pub text: String,
+    pub hardware_id: String,
     pub values: Vec<(String, String)>,
 }
 

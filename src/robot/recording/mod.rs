@@ -9,7 +9,7 @@ mod pose_comparison;
 mod robots;
 
 pub use self::inspection::{Inspection, Report};
-pub use self::message::{Content, Diagnosis, Recorded, RecordedView};
+pub use self::message::{Content, Recorded, RecordedView};
 pub use self::picture_comparison::PictureComparison;
 pub use self::pose_comparison::{Comparison, PoseComparison, TOLERANCE};
 pub use self::robots::{Drivers, Robots};

@@ -82,11 +82,9 @@ impl PictureComparison {
         recorded: &RecordedView,
         file: &[u8],
     ) -> anyhow::Result<()> {
-        if recorded.tags.is_empty() && self.tracker.is_none() {
-            return Ok(());
-        }
         let tracker = match &mut self.tracker {
             Some(tracker) => tracker,
+            None if recorded.tags.is_empty() => return Ok(()),
             None => {
                 Setup::new(Variant::Wumpus, recorded.board, None)?;
                 let dimensions = Dimensions { tile_size: recorded.tile_size, ..self.dimensions };
@@ -102,10 +100,11 @@ impl PictureComparison {
         });
         let in_tiles =
             |pose: PoseInMetres| PoseInMetres::from_tiles(pose.in_tiles(recorded.tile_size), 1.0);
+        let today: Vec<_> = today.iter().flat_map(|view| view.measurements()).collect();
         let mut missed = None;
         for sighting in &recorded.tags {
-            let mut found = today.iter().flat_map(|view| view.measurements()).map(|(it, _)| it);
-            let found = found.find(|it| it.tag == sighting.tag).map(|it| in_tiles(it.pose));
+            let found = today.iter().find(|(it, _)| it.tag == sighting.tag);
+            let found = found.map(|(it, _)| in_tiles(it.pose));
             if !self.comparison.add(in_tiles(sighting.pose), found.into_iter()) {
                 missed = Some((in_tiles(sighting.pose), found));
             }

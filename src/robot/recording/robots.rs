@@ -14,6 +14,8 @@ use crate::sensors::{Frames, ImuMounting};
 
 pub(super) const MOST_ROBOTS: usize = 64;
 const LARGEST_SKEW: Duration = Duration::from_millis(500);
+/// Odometry whose stamps go back this far shows that a simulation was reset.
+const RESET: Duration = Duration::from_secs(2);
 /// What goes with a robot's odometry.
 const OF_A_ROBOT: [Content; 6] = [
     Content::Imu,
@@ -40,6 +42,7 @@ impl Drivers {
     }
 }
 
+#[derive(Default)]
 pub(super) struct Robot {
     pub odometry_topic: String,
     /// Its name in `robot_state`, as far as the recording tells.
@@ -49,13 +52,14 @@ pub(super) struct Robot {
     pub observer: SensorObserver,
     imu_mounting: ImuMounting,
     base_frame: String,
-    /// The latest stamp of any of its sensors.
+    /// The latest stamp of its odometry or its IMU.
     latest_stamp: Duration,
     has_odometry: bool,
     has_board_pose: bool,
 }
 
 /// One robot for each topic of odometry.
+#[derive(Default)]
 pub struct Robots {
     pub(super) all: Vec<Robot>,
     /// For each topic: what it carries, and the robots that it is about.
@@ -92,10 +96,8 @@ impl Robots {
             let described = drivers.0.get(namespace(topic)).or(only_driver);
             let assumed = || assumed_settings(topic, has(Content::BoardPose));
             let mut settings = described.cloned().unwrap_or_else(assumed);
-            if checks_every_imu
-                && has(Content::Imu)
-                && settings.localization == Localization::Odometry
-            {
+            let ignores_imu = has(Content::Imu) && settings.localization == Localization::Odometry;
+            if checks_every_imu && ignores_imu {
                 settings.localization = Localization::Imu;
             }
             all.push(Robot {
@@ -104,10 +106,7 @@ impl Robots {
                 is_described: described.is_some(),
                 imu_mounting: ImuMounting::new(settings.imu_up),
                 observer: SensorObserver::new(settings),
-                base_frame: String::new(),
-                latest_stamp: Duration::ZERO,
-                has_odometry: false,
-                has_board_pose: false,
+                ..Robot::default()
             });
         }
         let is_simulated = carrying(Content::Clock).count() > 0;
@@ -124,31 +123,26 @@ impl Robots {
             transforms.iter().for_each(|transform| self.frames.add(transform));
         }
         let Some((content, robots)) = self.routes.get(topic) else { return &[] };
+        let is_odometry = *content == Content::Odometry;
+        let stamp = recorded.stamp();
         for &index in robots {
             let robot = &mut self.all[index];
-            robot.latest_stamp = match (content, recorded.stamp()) {
-                // The odometry's stamps also show a simulation's reset.
-                (Content::Odometry, Some(stamp))
-                    if stamp + Duration::from_secs(2) < robot.latest_stamp =>
-                {
-                    stamp
-                }
-                (Content::Odometry | Content::Imu, Some(stamp)) => stamp.max(robot.latest_stamp),
-                _ => robot.latest_stamp,
-            };
+            let is_reset = is_odometry && stamp + RESET < robot.latest_stamp;
+            if is_reset || (is_odometry || *content == Content::Imu) && stamp > robot.latest_stamp {
+                robot.latest_stamp = stamp;
+            }
             let now = if self.is_simulated { robot.latest_stamp } else { time };
             // The recorder may get one topic of a fast simulation well before the others.
-            let is_early = self.is_simulated
-                && recorded.stamp().is_some_and(|stamp| stamp > now + LARGEST_SKEW);
+            let is_early = self.is_simulated && stamp > now + LARGEST_SKEW;
             if !is_early
                 && let Some(observation) = robot.observation(*content, recorded, &self.frames)
             {
                 robot.observer.observe(now, observation);
-                robot.has_odometry |= *content == Content::Odometry;
+                robot.has_odometry |= is_odometry;
                 robot.has_board_pose |= matches!(recorded, Recorded::Pose(_));
             }
         }
-        if *content == Content::Odometry { robots } else { &[] }
+        if is_odometry { robots } else { &[] }
     }
 }
 

@@ -1,6 +1,5 @@
 //! Finds a bag's storage files and their order. All else that a reader needs is in the files.
 
-use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -8,9 +7,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, bail, ensure};
 use serde::Deserialize;
 use womper_core::games::text::decode;
+use womper_robot::output_file::folder_of;
 use womper_robot::yaml;
 
-use super::Bag;
 use crate::bag::{METADATA_FILE, limits};
 
 const STORAGE_SUFFIXES: [&str; 4] = [".mcap", ".db3", ".mcap.zstd", ".db3.zstd"];
@@ -26,15 +25,30 @@ struct Information {
     relative_file_paths: Vec<String>,
 }
 
-pub(super) fn find(path: &Path) -> anyhow::Result<Bag> {
+/// The storage files of one recording.
+#[derive(Debug)]
+pub struct Bag {
+    pub(super) files: Vec<PathBuf>,
+    /// A file that `metadata.yaml` lists next, and that is not there.
+    pub(super) missing: Option<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+impl Bag {
+    /// `path` is a bag's folder, its `metadata.yaml`, or one storage file.
+    pub fn open(path: &Path) -> anyhow::Result<Self> {
+        find(path).with_context(|| format!("cannot read {}", path.display()))
+    }
+}
+
+fn find(path: &Path) -> anyhow::Result<Bag> {
     let entry = fs::metadata(path)?;
     if entry.is_dir() {
         return in_folder(path, &path.join(METADATA_FILE));
     }
     ensure!(entry.is_file(), "it is neither a file nor a folder");
     if path.extension().is_some_and(|extension| extension == "yaml" || extension == "yml") {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        return in_folder(folder.unwrap_or(Path::new(".")), path);
+        return in_folder(folder_of(path), path);
     }
     Ok(Bag { files: vec![path.into()], missing: None, warnings: Vec::new() })
 }
@@ -55,7 +69,8 @@ fn in_folder(folder: &Path, metadata: &Path) -> anyhow::Result<Bag> {
 }
 
 fn listed(folder: &Path, metadata: &[u8]) -> anyhow::Result<Bag> {
-    let names = file_names(metadata)?;
+    let metadata: Metadata = serde_saphyr::from_str(&decode(metadata)).map_err(yaml::explain)?;
+    let names = metadata.rosbag2_bagfile_information.relative_file_paths;
     // Only the last part of a name counts: old versions put the folder first, and no name may
     // lead out of the bag.
     let paths = names.iter().filter_map(|name| name.rsplit(['/', '\\']).next());
@@ -68,11 +83,6 @@ fn listed(folder: &Path, metadata: &[u8]) -> anyhow::Result<Bag> {
         paths[..first].last().map(|path| format!("the bag starts late: no {}", path.display()));
     let missing = paths.get(first + files.len()).cloned();
     Ok(Bag { files, missing, warnings: warnings.into_iter().collect() })
-}
-
-fn file_names(metadata: &[u8]) -> anyhow::Result<Vec<String>> {
-    let metadata: Metadata = serde_saphyr::from_str(&decode(metadata)).map_err(yaml::explain)?;
-    Ok(metadata.rosbag2_bagfile_information.relative_file_paths)
 }
 
 /// A recorder that was killed has written no metadata.
@@ -94,7 +104,7 @@ fn unlisted(folder: &Path, warnings: Vec<String>) -> anyhow::Result<Bag> {
 }
 
 fn file_name(path: &Path) -> String {
-    path.file_name().map(OsStr::to_string_lossy).unwrap_or_default().into_owned()
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 /// Puts `run_9.mcap` before `run_10.mcap`.

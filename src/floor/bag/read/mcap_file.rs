@@ -9,8 +9,7 @@ use mcap::McapError;
 use mcap::records::{Record, op};
 use mcap::sans_io::linear_reader::{LinearReadEvent, LinearReader, LinearReaderOptions};
 
-use super::Reach;
-use super::scan::{Scan, Slot};
+use super::scan::{Reach, Scan, Slot};
 use crate::bag::limits;
 use crate::bag::topic::BagTopic;
 

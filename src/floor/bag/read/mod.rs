@@ -7,43 +7,21 @@ mod sqlite_file;
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, bail};
 use indicatif::ProgressBar;
 
+pub use self::folder::Bag;
 pub use self::scan::Contents;
-pub(crate) use self::scan::Record;
-use self::scan::Scan;
+use self::scan::{Reach, Record, Scan, ZSTD_MAGIC};
 use super::topic::BagTopic;
 
 const SQLITE_MAGIC: &[u8] = b"SQLite format 3\0";
-const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 /// Enough for any magic number, and for the length that a database declares.
 const HEAD_BYTES: u64 = 32;
 
-/// The storage files of one recording.
-#[derive(Debug)]
-pub struct Bag {
-    files: Vec<PathBuf>,
-    /// A file that `metadata.yaml` lists next, and that is not there.
-    missing: Option<PathBuf>,
-    pub warnings: Vec<String>,
-}
-
-/// How far a storage file went.
-#[derive(PartialEq, Eq)]
-enum Reach {
-    Whole,
-    CutOff,
-}
-
 impl Bag {
-    /// `path` is a bag's folder, its `metadata.yaml`, or one storage file.
-    pub fn open(path: &Path) -> anyhow::Result<Self> {
-        folder::find(path).with_context(|| format!("cannot read {}", path.display()))
-    }
-
     /// Gives `visit` each message of the topics that `wants` picks, up to the end or the first cut.
     /// `progress` counts bytes on disk.
     pub fn read(

@@ -8,10 +8,18 @@ use anyhow::{Context, ensure};
 use womper_core::protocol::{Message, Topic};
 use womper_robot::recording::{Content, Recorded};
 
-use super::ZSTD_MAGIC;
 use crate::bag::migrate::migrate;
 use crate::bag::topic::BagTopic;
 use crate::bag::{cdr, limits, robot_messages};
+
+pub(super) const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
+
+/// How far a storage file went.
+#[derive(PartialEq, Eq)]
+pub(super) enum Reach {
+    Whole,
+    CutOff,
+}
 
 /// One recorded message.
 pub struct Record<'a> {
@@ -36,7 +44,8 @@ impl Record<'_> {
     }
 
     pub fn decode_content(&self, content: Content) -> anyhow::Result<Recorded> {
-        robot_messages::decode(self.topic, content, self.data)
+        robot_messages::decode(&self.topic.type_name, content, self.data)
+            .with_context(|| format!("it is not a {}", self.topic.type_name))
     }
 }
 
@@ -107,12 +116,9 @@ impl<'a> Scan<'a> {
         if let Some(slot) = self.slots.get(&topic) {
             return Ok(*slot);
         }
-        ensure!(
-            self.topics.len() < limits::TOPICS,
-            "it has more topics than the limit of {}",
-            limits::TOPICS
-        );
-        let slot = Slot { index: self.topics.len(), is_wanted: (self.wants)(&topic) };
+        let index = self.topics.len();
+        ensure!(index < limits::TOPICS, "it has more topics than the limit of {}", limits::TOPICS);
+        let slot = Slot { index, is_wanted: (self.wants)(&topic) };
         ensure!(
             !slot.is_wanted || encoding == "cdr",
             "{} is encoded as {encoding:?}, and only cdr can be read",
@@ -133,9 +139,9 @@ impl<'a> Scan<'a> {
             return Ok(());
         }
         let place = || format!("message {count} on {}", topic.name);
-        // CDR starts with a zero, so compression by message needs no metadata to be told.
         let is_picture = topic.type_name.ends_with("/CompressedImage");
         let limit = if is_picture { limits::PICTURE } else { limits::MESSAGE };
+        // CDR starts with a zero, so a compressed message is recognised without the metadata.
         let unpacked = data.starts_with(ZSTD_MAGIC).then(|| unpack(data, limit));
         let unpacked = unpacked.transpose().with_context(place)?;
         let data = unpacked.as_deref().unwrap_or(data);

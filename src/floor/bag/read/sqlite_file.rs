@@ -12,31 +12,26 @@ use rusqlite::config::DbConfig;
 use rusqlite::limits::Limit;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
-use super::Reach;
-use super::scan::{Scan, Slot};
+use super::scan::{Reach, Scan, Slot};
 use crate::bag::limits;
 use crate::bag::topic::BagTopic;
 
 const COPY: &str = "bag.db3";
 
 /// The length of a database, as its header has it.
-#[derive(Clone, Copy)]
-struct Pages {
-    size: u64,
-    count: u64,
+struct Length {
+    page_bytes: u64,
+    bytes: u64,
 }
 
-impl Pages {
+impl Length {
     fn of(head: &[u8]) -> Option<Self> {
-        let size = match BigEndian::read_u16(head.get(16..18)?) {
+        let page_bytes = match BigEndian::read_u16(head.get(16..18)?) {
             1 => 1 << 16,
             size => u64::from(size).max(1),
         };
-        Some(Self { size, count: BigEndian::read_u32(head.get(28..32)?).into() })
-    }
-
-    fn bytes(self) -> u64 {
-        self.size * self.count
+        let pages = u64::from(BigEndian::read_u32(head.get(28..32)?));
+        Some(Self { page_bytes, bytes: pages * page_bytes })
     }
 }
 
@@ -46,27 +41,26 @@ pub(super) fn read(
     scan: &mut Scan<'_>,
     progress: &ProgressBar,
 ) -> anyhow::Result<Reach> {
-    let Some(pages) = Pages::of(head) else { return Ok(Reach::CutOff) };
+    let Some(declared) = Length::of(head) else { return Ok(Reach::CutOff) };
     let length = fs::metadata(path)?.len();
-    let is_short = length < pages.bytes();
+    let is_short = length < declared.bytes;
     let log = write_ahead_log(path);
     let has_log = fs::metadata(&log).is_ok_and(|log| log.is_file() && log.len() > 0);
     if !has_log && !is_short {
         // Even a read-only connection writes beside a database, unless that is called immutable.
         let uri = format!("file:{}?immutable=1", escape(&path.canonicalize()?));
         let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
-        let connection = Connection::open_with_flags(uri, flags)?;
-        return Database { connection, is_short, progress }.read(scan);
+        return read_database(&Connection::open_with_flags(uri, flags)?, is_short, scan, progress);
     }
     // A killed recorder's last messages are in the log, and to read that is to write. A page that
     // is cut would be filled up with zeros, and give false messages. Both call for a copy.
     let folder = tempfile::tempdir()?;
     let copy = folder.path().join(COPY);
-    keep(File::open(path)?.take(length - length % pages.size), &copy)?;
+    keep(File::open(path)?.take(length - length % declared.page_bytes), &copy)?;
     if has_log {
         keep(File::open(log)?, &write_ahead_log(&copy))?;
     }
-    Database { connection: Connection::open(copy)?, is_short, progress }.read(scan)
+    read_database(&Connection::open(copy)?, is_short, scan, progress)
 }
 
 pub(super) fn read_stream(
@@ -74,11 +68,11 @@ pub(super) fn read_stream(
     stream: impl Read,
     scan: &mut Scan<'_>,
 ) -> anyhow::Result<Reach> {
-    let Some(pages) = Pages::of(head) else { return Ok(Reach::CutOff) };
-    limits::UNPACKED_DATABASE.check("the unpacked database", pages.bytes())?;
+    let Some(declared) = Length::of(head) else { return Ok(Reach::CutOff) };
+    limits::UNPACKED_DATABASE.check("the unpacked database", declared.bytes)?;
     let folder = tempfile::tempdir()?;
     let copy = folder.path().join(COPY);
-    keep(stream.take(pages.bytes()), &copy)?;
+    keep(stream.take(declared.bytes), &copy)?;
     read(&copy, head, scan, &ProgressBar::hidden())
 }
 
@@ -97,67 +91,66 @@ fn escape(path: &Path) -> String {
     path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect()
 }
 
-struct Database<'a> {
-    connection: Connection,
-    /// The file has fewer pages than it declares.
+/// `is_short` says that the file has fewer pages than it declares.
+fn read_database(
+    connection: &Connection,
     is_short: bool,
-    progress: &'a ProgressBar,
+    scan: &mut Scan<'_>,
+    progress: &ProgressBar,
+) -> anyhow::Result<Reach> {
+    let configured = configure(connection, is_short).map_err(Into::into);
+    let Err(error) = configured.and_then(|()| read_messages(connection, scan, progress)) else {
+        return Ok(if is_short { Reach::CutOff } else { Reach::Whole });
+    };
+    let Some(cause) = error.downcast_ref::<rusqlite::Error>() else { return Err(error) };
+    match cause.sqlite_error_code() {
+        Some(ErrorCode::TooBig) => bail!("a row is larger than the limit of {}", limits::RECORD),
+        _ if is_short => Ok(Reach::CutOff),
+        _ => bail!("the database is damaged, or is not rosbag2's: {cause}"),
+    }
 }
 
-impl Database<'_> {
-    fn read(&self, scan: &mut Scan<'_>) -> anyhow::Result<Reach> {
-        let Err(error) = self.configure().map_err(Into::into).and_then(|()| self.messages(scan))
-        else {
-            return Ok(if self.is_short { Reach::CutOff } else { Reach::Whole });
-        };
-        let Some(cause) = error.downcast_ref::<rusqlite::Error>() else { return Err(error) };
-        match cause.sqlite_error_code() {
-            Some(ErrorCode::TooBig) => {
-                bail!("a row is larger than the limit of {}", limits::RECORD)
-            }
-            _ if self.is_short => Ok(Reach::CutOff),
-            _ => bail!("the database is damaged, or is not rosbag2's: {cause}"),
-        }
-    }
+fn configure(connection: &Connection, is_short: bool) -> rusqlite::Result<()> {
+    // A view could stand in for a table, and run for ever.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
+    // Otherwise SQLite refuses the whole of a short file.
+    connection.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, is_short)?;
+    connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::RECORD.bytes as i32).map(drop)
+}
 
-    fn configure(&self) -> rusqlite::Result<()> {
-        // A view could stand in for a table, and run for ever.
-        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_VIEW, false)?;
-        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_TRUSTED_SCHEMA, false)?;
-        // Otherwise SQLite refuses the whole of a short file.
-        self.connection.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, self.is_short)?;
-        self.connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, limits::RECORD.bytes as i32).map(drop)
+fn read_messages(
+    connection: &Connection,
+    scan: &mut Scan<'_>,
+    progress: &ProgressBar,
+) -> anyhow::Result<()> {
+    let slots = read_topics(connection, scan)?;
+    let wanted = slots.iter().filter(|(_, slot)| slot.is_wanted).map(|(id, _)| id.to_string());
+    // The CASE spares SQLite from loading the camera frames.
+    let mut query = connection.prepare(&format!(
+        "SELECT topic_id, timestamp, length(data), CASE WHEN topic_id IN ({}) THEN data END
+         FROM messages ORDER BY rowid",
+        wanted.collect::<Vec<_>>().join(",")
+    ))?;
+    let mut rows = query.query([])?;
+    while let Some(row) = rows.next()? {
+        let slot = slots.get(&row.get(0)?);
+        let slot = slot.context("the database is damaged: a message belongs to no topic")?;
+        let time = row.get::<_, i64>(1)?.try_into().unwrap_or(0);
+        scan.take(*slot, time, row.get_ref(3)?.as_blob().unwrap_or_default())?;
+        progress.inc(row.get::<_, u32>(2).unwrap_or(0).into());
     }
+    Ok(())
+}
 
-    fn messages(&self, scan: &mut Scan<'_>) -> anyhow::Result<()> {
-        let slots = self.topics(scan)?;
-        let wanted = slots.iter().filter(|(_, slot)| slot.is_wanted).map(|(id, _)| id.to_string());
-        // The CASE spares SQLite from loading the camera frames.
-        let mut query = self.connection.prepare(&format!(
-            "SELECT topic_id, timestamp, length(data), CASE WHEN topic_id IN ({}) THEN data END
-             FROM messages ORDER BY rowid",
-            wanted.collect::<Vec<_>>().join(",")
-        ))?;
-        let mut rows = query.query([])?;
-        while let Some(row) = rows.next()? {
-            let slot = slots.get(&row.get(0)?);
-            let slot = slot.context("the database is damaged: a message belongs to no topic")?;
-            let time = row.get::<_, i64>(1)?.try_into().unwrap_or(0);
-            scan.take(*slot, time, row.get_ref(3)?.as_blob().unwrap_or_default())?;
-            self.progress.inc(row.get::<_, u32>(2).unwrap_or(0).into());
-        }
-        Ok(())
+fn read_topics(connection: &Connection, scan: &mut Scan<'_>) -> anyhow::Result<HashMap<i64, Slot>> {
+    let query = "SELECT id, name, type, serialization_format FROM topics";
+    let mut query = connection.prepare(query)?;
+    let mut rows = query.query([])?;
+    let mut slots = HashMap::new();
+    while let Some(row) = rows.next()? {
+        let topic = BagTopic { name: row.get(1)?, type_name: row.get(2)? };
+        slots.insert(row.get(0)?, scan.declare(topic, &row.get::<_, String>(3)?)?);
     }
-
-    fn topics(&self, scan: &mut Scan<'_>) -> anyhow::Result<HashMap<i64, Slot>> {
-        let query = "SELECT id, name, type, serialization_format FROM topics";
-        let mut query = self.connection.prepare(query)?;
-        let mut rows = query.query([])?;
-        let mut slots = HashMap::new();
-        while let Some(row) = rows.next()? {
-            let topic = BagTopic { name: row.get(1)?, type_name: row.get(2)? };
-            slots.insert(row.get(0)?, scan.declare(topic, &row.get::<_, String>(3)?)?);
-        }
-        Ok(slots)
-    }
+    Ok(slots)
 }

@@ -2,6 +2,7 @@
 //! no file beside it.
 
 use anyhow::Context;
+use itertools::Itertools;
 
 /// Each type that can be recorded, and each type inside those.
 const DEFINITIONS: &[(&str, &str)] = &[
@@ -105,11 +106,7 @@ pub(super) fn full_text(type_name: &str) -> anyhow::Result<String> {
         }
         full += text;
         written += 1;
-        for inner in inner_types(&name, text) {
-            if !names.contains(&inner) {
-                names.push(inner);
-            }
-        }
+        names = names.into_iter().chain(inner_types(&name, text)).unique().collect();
     }
     Ok(full)
 }

@@ -39,29 +39,19 @@ pub(super) fn qos_text(offered: &[Qos]) -> anyhow::Result<String> {
 }
 
 pub(super) struct Metadata {
-    file_name: String,
-    topics: Vec<TopicEntry>,
+    pub file_name: String,
+    pub topics: Vec<TopicEntry>,
     /// The first and the last message's times, in nanoseconds.
-    span: Option<(u64, u64)>,
+    pub span: Option<(u64, u64)>,
 }
 
-struct TopicEntry {
-    topic: BagTopic,
-    profiles: String,
-    messages: u64,
+pub(super) struct TopicEntry {
+    pub topic: BagTopic,
+    pub profiles: String,
+    pub messages: u64,
 }
 
 impl Metadata {
-    pub fn new(file_name: String) -> Self {
-        Self { file_name, topics: Vec::new(), span: None }
-    }
-
-    /// Returns the topic's index.
-    pub fn add_topic(&mut self, topic: BagTopic, profiles: String) -> usize {
-        self.topics.push(TopicEntry { topic, profiles, messages: 0 });
-        self.topics.len() - 1
-    }
-
     /// Counts one more message, and returns its number on its topic.
     pub fn count(&mut self, index: usize, time: u64) -> u64 {
         let (first, last) = self.span.unwrap_or((time, time));

@@ -14,8 +14,8 @@ use mcap::records::MessageHeader;
 use womper_core::protocol::{Message, Topic};
 use womper_robot::output_file::folder_of;
 
-use self::metadata::Metadata;
 pub use self::metadata::Qos;
+use self::metadata::{Metadata, TopicEntry};
 use super::topic::BagTopic;
 use super::{METADATA_FILE, cdr};
 
@@ -63,7 +63,8 @@ impl Writer {
             // Each chunk is then written once and whole, so a kill leaves no false length behind.
             .disable_seeking(true);
         let file = options.create(BufWriter::new(File::create_new(folder.join(&name))?))?;
-        Ok(Self { folder: folder.into(), file, metadata: Metadata::new(name) })
+        let metadata = Metadata { file_name: name, topics: Vec::new(), span: None };
+        Ok(Self { folder: folder.into(), file, metadata })
     }
 
     /// `offered` has the QoS of each of the topic's publishers.
@@ -75,21 +76,18 @@ impl Writer {
             let profiles = metadata::qos_text(offered)?;
             let details = BTreeMap::from([("offered_qos_profiles".into(), profiles.clone())]);
             let id = this.file.add_channel(schema, &topic.name, "cdr", &details)?;
-            Ok(Channel { id, index: this.metadata.add_topic(topic, profiles) })
+            this.metadata.topics.push(TopicEntry { topic, profiles, messages: 0 });
+            Ok(Channel { id, index: this.metadata.topics.len() - 1 })
         })
     }
 
     /// `time` counts from 1970, and `data` is CDR.
     pub fn write(&mut self, channel: Channel, time: Duration, data: &[u8]) -> anyhow::Result<()> {
+        let Channel { id: channel_id, index } = channel;
         self.guard(|this| {
             let log_time = time.as_nanos().try_into()?;
-            let sequence = this.metadata.count(channel.index, log_time) as u32;
-            let header = MessageHeader {
-                channel_id: channel.id,
-                sequence,
-                log_time,
-                publish_time: log_time,
-            };
+            let sequence = this.metadata.count(index, log_time) as u32;
+            let header = MessageHeader { channel_id, sequence, log_time, publish_time: log_time };
             Ok(this.file.write_to_known_channel(&header, data)?)
         })
     }
