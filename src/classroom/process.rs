@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Child, ChildStderr, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
@@ -33,10 +33,8 @@ pub(super) enum ProcessError {
 
 pub(super) struct Process {
     guard: Child,
+    /// Each of its pipes is set to `None` once it is closed.
     child: Child,
-    input: Option<ChildStdin>,
-    output: Option<ChildStdout>,
-    errors: Option<ChildStderr>,
     chunk: Vec<u8>,
     /// The output since the latest query, and how many of its bytes were returned as lines.
     written: Vec<u8>,
@@ -60,22 +58,17 @@ impl Process {
         program.env("PYTHONUNBUFFERED", "1").process_group(guard.id() as i32);
         // It would also walk through a set of strings in another order in each run.
         program.env("PYTHONHASHSEED", "0").current_dir(folder);
-        let mut child = program.spawn().inspect_err(|_| drop(guard.wait()))?;
-        let (input, output, errors) =
-            (child.stdin.take(), child.stdout.take(), child.stderr.take());
+        let child = program.spawn().inspect_err(|_| drop(guard.wait()))?;
         let process = Self {
             guard,
             child,
-            input,
-            output,
-            errors,
             chunk: vec![0; CHUNK_BYTES],
             written: Vec::new(),
             consumed: 0,
             stderr_tail: Vec::new(),
             echoes_errors,
         };
-        if let Some(input) = &process.input {
+        if let Some(input) = &process.child.stdin {
             rustix::io::ioctl_fionbio(input, true)?;
         }
         Ok(process)
@@ -85,11 +78,11 @@ impl Process {
     /// [`ProcessError::Closed`].
     pub(super) fn send(&mut self, mut bytes: &[u8], deadline: Instant) -> Result<(), ProcessError> {
         self.written.drain(..std::mem::take(&mut self.consumed));
-        while let (Some(input), [_, ..]) = (&mut self.input, bytes) {
+        while let (Some(input), [_, ..]) = (&mut self.child.stdin, bytes) {
             match input.write(bytes) {
                 Ok(count) => bytes = &bytes[count..],
                 Err(_) if Instant::now() >= deadline => return Err(ProcessError::TimedOut),
-                Err(error) if error.kind() == ErrorKind::BrokenPipe => self.input = None,
+                Err(error) if error.kind() == ErrorKind::BrokenPipe => self.child.stdin = None,
                 Err(_) => self.poll_pipes(Duration::from_millis(1)),
             }
         }
@@ -104,7 +97,7 @@ impl Process {
             if self.has_too_much_output() {
                 return Err(ProcessError::TooMuchOutput);
             }
-            if self.output.is_none() {
+            if self.child.stdout.is_none() {
                 return Err(ProcessError::Closed);
             }
             self.poll_pipes(
@@ -116,7 +109,7 @@ impl Process {
     /// The next line in the buffer, without blocking. The final line needs no line ending.
     pub(super) fn buffered_line(&mut self) -> Option<String> {
         let rest = &self.written[self.consumed..];
-        let last = (self.output.is_none() && !rest.is_empty()).then_some(rest.len());
+        let last = (self.child.stdout.is_none() && !rest.is_empty()).then_some(rest.len());
         let length = rest.iter().position(|&byte| byte == b'\n').map(|at| at + 1).or(last)?;
         self.consumed += length;
         Some(decode(&rest[..length]).into_owned())
@@ -124,20 +117,20 @@ impl Process {
 
     /// Reads the available output, after waiting at most `timeout` for some.
     pub(super) fn poll_pipes(&mut self, timeout: Duration) {
-        let output = self.output.as_ref().filter(|_| !self.has_too_much_output());
+        let output = self.child.stdout.as_ref().filter(|_| !self.has_too_much_output());
         let mut pipes = Vec::with_capacity(2);
         pipes.extend(output.map(|pipe| PollFd::new(pipe, PollFlags::IN)));
-        pipes.extend(self.errors.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::IN)));
+        pipes.extend(self.child.stderr.as_ref().map(|pipe| PollFd::new(pipe, PollFlags::IN)));
         // After an interruption nothing is ready, and the caller asks again.
         let _ = poll(&mut pipes, Timespec::try_from(timeout).ok().as_ref());
         let mut ready = pipes.iter().map(|pipe| !pipe.revents().is_empty());
         let has_output = output.is_some() && ready.next() == Some(true);
         let has_errors = ready.next() == Some(true);
         if has_output {
-            self.written.extend(read(&mut self.output, &mut self.chunk));
+            self.written.extend(read(&mut self.child.stdout, &mut self.chunk));
         }
         if has_errors {
-            let bytes = read(&mut self.errors, &mut self.chunk);
+            let bytes = read(&mut self.child.stderr, &mut self.chunk);
             if self.echoes_errors {
                 let lines: Vec<_> = lines(bytes).collect();
                 let _ = io::stderr().write_all(lines.join("\n").as_bytes());
@@ -170,7 +163,7 @@ impl Process {
 
     /// Closes the process's input, so that the process can save its work before it is killed.
     pub(super) fn shut_down(mut self) {
-        self.input = None;
+        self.child.stdin = None;
         self.exit();
         self.poll_pipes(Duration::ZERO);
     }

@@ -1,5 +1,6 @@
 //! An outside program as a player. The program reads what `womper pipe` reads, never the world.
 
+use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -30,6 +31,14 @@ pub struct Forfeit {
     pub is_breakdown: bool,
 }
 
+/// The cause, and under it the end of the program's standard error.
+impl fmt::Display for Forfeit {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.cause)?;
+        self.stderr.iter().try_for_each(|line| write!(f, "\n  | {line}"))
+    }
+}
+
 /// A program that an agent plays for, and that its host tells how each game has ended.
 pub struct SharedProgram(Arc<Mutex<AgentProgram>>);
 
@@ -45,20 +54,23 @@ impl SharedProgram {
     }
 
     pub fn player(&self) -> OutsidePlayer {
-        let is_climb_harmless = self.lock().options.is_climb_harmless;
-        OutsidePlayer {
-            is_climb_harmless,
-            ..OutsidePlayer::new(ProgramOptions::NAME, self.0.clone())
-        }
+        let player = OutsidePlayer::new("program", self.0.clone());
+        OutsidePlayer { is_climb_harmless: self.lock().options.is_climb_harmless, ..player }
     }
 
     /// A fault is a forfeit, whether the program or the referee has caused it.
     pub fn end_game(&self, ending: &Status, score: Option<i32>) -> Option<Forfeit> {
-        let mut program = self.lock();
-        if ending.state == State::Fault {
-            return Some(program.forfeit(&ending.reason));
+        let program = &mut *self.lock();
+        let Status { episode, state, reason, .. } = ending;
+        if *state == State::Fault {
+            program.kill();
+            let (cause, stderr) = (reason.clone(), std::mem::take(&mut program.last_stderr));
+            return Some(Forfeit { cause, stderr, is_breakdown: program.has_broken_down });
         }
-        program.tell_outcome(ending, score);
+        let process = program.process.as_mut().filter(|_| program.options.tells_outcome)?;
+        let outcome = json!({"outcome": {"episode": episode, "state": state, "score": score}});
+        // A program that does not take the line will not take its next board either.
+        let _ = process.send(format!("{outcome}\n").as_bytes(), Instant::now() + STARTUP_TIME);
         None
     }
 
@@ -78,21 +90,6 @@ struct AgentProgram {
 }
 
 impl AgentProgram {
-    fn forfeit(&mut self, cause: &str) -> Forfeit {
-        self.kill();
-        let stderr = std::mem::take(&mut self.last_stderr);
-        Forfeit { cause: cause.into(), stderr, is_breakdown: self.has_broken_down }
-    }
-
-    fn tell_outcome(&mut self, &Status { episode, state, .. }: &Status, score: Option<i32>) {
-        let Some(process) = self.process.as_mut().filter(|_| self.options.tells_outcome) else {
-            return;
-        };
-        let outcome = json!({"outcome": {"episode": episode, "state": state, "score": score}});
-        // A program that does not take the line will not take its next board either.
-        let _ = process.send(format!("{outcome}\n").as_bytes(), Instant::now() + STARTUP_TIME);
-    }
-
     fn kill(&mut self) {
         if let Some(process) = self.process.take() {
             self.last_stderr = process.kill();
@@ -156,19 +153,15 @@ impl AgentProgram {
         let Some(process) = &mut self.process else { return Ok(()) };
         while let Some(line) = process.buffered_line() {
             if Answer::read(&line, episode)?.is_some() {
-                let line = quoted(&line);
-                return Err(format!(
-                    "flooded its output: it wrote {line} with no percept to answer"
-                ));
+                let wrote = format!("it wrote {} with no percept to answer", quoted(&line));
+                return Err(format!("flooded its output: {wrote}"));
             }
         }
         Ok(())
     }
 
-    fn next_act(
-        &mut self,
-        Observation { board, percept, bump }: &Observation,
-    ) -> Result<Choice, String> {
+    fn next_act(&mut self, observation: &Observation) -> Result<Choice, String> {
+        let Observation { board, percept, bump } = observation;
         let mut percept_line = line(&Message::Percept(*percept));
         // Only a true bump is written, so that readers of the released percept keep working.
         if *bump {

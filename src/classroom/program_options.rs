@@ -27,8 +27,6 @@ pub struct ProgramOptions {
 }
 
 impl ProgramOptions {
-    /// The name of an agent that plays for a program.
-    pub const NAME: &str = "program";
     pub const USUAL_TIME_LIMIT: Duration = Duration::from_secs(2);
 
     pub fn time_limit(seconds: f64) -> anyhow::Result<Duration> {
@@ -62,16 +60,10 @@ impl ProgramOptions {
             let is_there =
                 r#"case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1"; esac"#;
             let mut shell = Command::new("/bin/sh");
-            shell
-                .args(["-c", is_there, "sh", first])
-                .current_dir(&self.folder)
-                .stdout(Stdio::null());
+            shell.args(["-c", is_there, "sh", first]).current_dir(&self.folder);
+            let exists = shell.stdout(Stdio::null()).status()?.success();
             let hint = if first.ends_with(".py") { "; write python3 before it" } else { "" };
-            ensure!(
-                shell.status()?.success(),
-                "there is no program {} to run{hint}",
-                quoted(first)
-            );
+            ensure!(exists, "there is no program {} to run{hint}", quoted(first));
         }
         Ok(())
     }

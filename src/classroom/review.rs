@@ -14,12 +14,8 @@ pub fn history<'a>(messages: impl IntoIterator<Item = &'a Message>) -> History {
     let mut history = History::default();
     let Some(first) = signals_at(0) else { return history };
     history.percepts.push(first);
-    for step in 1.. {
-        let (Some(Ok(act)), Some(signals)) =
-            (game.command(step).map(protocol::wumpus::act), signals_at(step))
-        else {
-            break;
-        };
+    let act_at = |step| protocol::wumpus::act(game.command(step)?).ok();
+    for (act, signals) in (1..).map_while(|step| act_at(step).zip(signals_at(step))) {
         history.acts.push(act);
         history.percepts.push(signals);
         if signals.dead || act == Act::Finish {
@@ -70,12 +66,5 @@ impl Review {
         let grade = grader.grade(history)?;
         let blunders = grader.explain(history, &grade.mistakes);
         Ok(Self { exact: grader.optimum().zip(grade.regret), blunders })
-    }
-
-    /// The costliest first.
-    pub fn worst(&self) -> Vec<&Blunder> {
-        let mut blunders: Vec<_> = self.blunders.iter().collect();
-        blunders.sort_by(|a, b| a.mistake.by_severity(&b.mistake));
-        blunders
     }
 }

@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use womper_classroom::{Forfeit, ProgramOptions, SharedProgram};
+use womper_classroom::{ProgramOptions, SharedProgram};
 
-use super::size_args::SizeArgs;
+use super::options::SizeArgs;
 
 pub(super) const ABOUT_AGENT: &str = "A program that plays, such as \"python3 agent.py\". It runs \
 unsandboxed, with your rights. See docs/teaching.md";
@@ -49,11 +49,6 @@ impl AgentArgs {
         ];
         flags.into_iter().flatten().collect()
     }
-}
-
-/// The cause, and under it the end of the program's standard error.
-pub(super) fn forfeit_text(Forfeit { cause, stderr, .. }: &Forfeit) -> String {
-    stderr.iter().fold(cause.clone(), |text, line| format!("{text}\n  | {line}"))
 }
 
 fn parse_time_limit(text: &str) -> anyhow::Result<Duration> {

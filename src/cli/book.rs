@@ -1,26 +1,22 @@
 //! `womper book`: proves or regenerates the built-in plans for the 4x4 board.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use indicatif::ProgressBar;
 use rayon::prelude::*;
 use womper_core::games::cancel::{Cancel, Cancelled};
 use womper_core::games::wumpus::{Page, bind};
-
 use womper_robot::output_file;
-
-const EXAMPLES: &str = "\
-Examples:
-  womper book
-  womper book --write src/core/games/wumpus/policy/exact/book.bin
-
-Exits 0 if every built-in plan is optimal, and 1 if not.";
 
 /// Solve every 4x4 Wumpus game from its rules, and check the built-in plans against the results.
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = "Examples:
+  womper book
+  womper book --write src/core/games/wumpus/policy/exact/book.bin
+
+Exits 0 if every built-in plan is optimal, and 1 if not.")]
 pub(super) struct Args {
     /// Write the results to FILE as a new book, and check nothing
     #[arg(long, value_name = "FILE")]
@@ -29,16 +25,12 @@ pub(super) struct Args {
 
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
-        self.write.as_deref().map_or_else(check, write)
+        let Some(path) = self.write.as_deref() else { return check() };
+        super::outputs::check([], [("--write", Some(path))])?;
+        let book = bind(&for_every_page(Page::write)?);
+        output_file::write(path, &book)?;
+        super::print(format!("wrote {} plans in {} bytes\n", Page::all().count(), book.len()))
     }
-}
-
-fn write(path: &Path) -> anyhow::Result<ExitCode> {
-    super::outputs::check([], [("--write", Some(path))])?;
-    let book = bind(&for_every_page(Page::write)?);
-    output_file::write(path, &book)?;
-    writeln!(io::stdout(), "wrote {} plans in {} bytes", Page::all().count(), book.len())?;
-    Ok(ExitCode::SUCCESS)
 }
 
 fn check() -> anyhow::Result<ExitCode> {

@@ -44,9 +44,10 @@ pub(super) struct Args {
 }
 
 /// The first jump that breaks a rule.
+#[derive(serde::Serialize)]
 struct Refusal {
     number: usize,
-    text: String,
+    jump: String,
     why: String,
 }
 
@@ -56,7 +57,7 @@ impl Args {
             bail!("the board and the jumps cannot both come from standard input");
         }
         let boards = files::layouts(Path::new(&self.board))?;
-        boards.warnings.iter().for_each(|warning| warn(warning));
+        boards.warnings.iter().for_each(warn);
         let layout = match (self.puzzle, &boards.items[..]) {
             (None, [only]) => *only,
             (Some(number), all) if (1..=all.len()).contains(&number) => all[number - 1],
@@ -70,14 +71,12 @@ impl Args {
         if self.json {
             let mut result = marking_json(&marking);
             result["legal"] = json!(refusal.is_none());
-            result["illegal"] = json!(refusal.as_ref().map(|Refusal { number, text, why }| {
-                json!({"number": number, "jump": text, "why": why})
-            }));
+            result["illegal"] = json!(refusal);
             writeln!(out, "{result}")?;
         } else {
             match &refusal {
-                Some(Refusal { number, text, why }) => {
-                    writeln!(out, "jump {number} is illegal: {text}: {why}")?;
+                Some(Refusal { number, jump, why }) => {
+                    writeln!(out, "jump {number} is illegal: {jump}: {why}")?;
                 }
                 None => writeln!(out, "every jump is legal")?,
             }
@@ -93,9 +92,8 @@ impl Args {
         if self.jumps == files::STANDARD_INPUT && io::stdin().is_terminal() {
             tell("type the jumps, one a line, then Ctrl-D");
         }
-        let has_suffix = path
-            .extension()
-            .is_some_and(|it| it.to_string_lossy().chars().all(char::is_alphabetic));
+        let suffix = path.extension().map(|suffix| suffix.to_string_lossy());
+        let has_suffix = suffix.is_some_and(|suffix| suffix.chars().all(char::is_alphabetic));
         let is_typed = !path.exists() && !has_suffix && self.jumps.contains([' ', ',']);
         Ok(if is_typed { self.jumps.clone() } else { files::read_text(path)? })
     }
@@ -115,23 +113,23 @@ fn play(attempt: &mut Attempt, list: &str) -> anyhow::Result<Option<Refusal>> {
             && Some(index) < last_jump
             && !line.text.split(';').any(Attempt::may_be_a_jump);
         if is_title {
-            warn(&format!("line {} was read as a title", line.number));
+            warn(format!("line {} was read as a title", line.number));
             continue;
         }
         for entry in line.text.split(';').filter(|entry| !is_filler(entry)) {
-            let (number, text) = (attempt.hops().len() + 1, printable(entry.trim()));
+            let (number, jump) = (attempt.hops().len() + 1, printable(entry.trim()));
             if number > MAX_JUMPS {
                 bail!("the list is over the limit of {MAX_JUMPS} jumps");
             }
             let why = match attempt.read(entry) {
                 Ok(hop) => attempt.jump(hop).err().map(|why| why.to_string()),
                 Err(error) if error.is_unreadable() => {
-                    bail!("line {}: {text}: {error}", line.number)
+                    bail!("line {}: {jump}: {error}", line.number)
                 }
                 Err(error) => Some(error.to_string()),
             };
             if let Some(why) = why {
-                return Ok(Some(Refusal { number, text, why }));
+                return Ok(Some(Refusal { number, jump, why }));
             }
         }
     }
@@ -146,10 +144,8 @@ pub(super) fn write_marking(out: &mut impl Write, marking: &Marking) -> io::Resu
             writeln!(out, "solved in {jumps}: {extra} more than the fewest, {fewest}")
         }
         (_, Some(fewest), Some(more)) => {
-            writeln!(
-                out,
-                "not solved after {jumps}: it takes {more} more, and {fewest} from the start"
-            )
+            let needed = format!("it takes {more} more, and {fewest} from the start");
+            writeln!(out, "not solved after {jumps}: {needed}")
         }
         (_, Some(_), None) => writeln!(out, "not solved after {jumps}, and now it cannot be"),
         (_, None, _) => writeln!(out, "this board has no solution"),

@@ -4,9 +4,8 @@ use std::process::ExitCode;
 
 use anyhow::Context;
 use rayon::prelude::*;
-use womper_robot::vision::{Detector, Dimensions, PoseError, RandomFloor};
-
 use womper_robot::output_file;
+use womper_robot::vision::{Detector, Dimensions, PoseError, RandomFloor};
 
 const TARGET_METRES: f64 = 0.01;
 const TARGET_DEGREES: f64 = 1.5;
@@ -33,7 +32,15 @@ impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let seeds = u64::from(self.seed)..u64::from(self.seed) + u64::from(self.count);
         let results = seeds.clone().into_par_iter().map_init(Detector::new, |detector, seed| {
-            self.read(detector.as_mut().ok().context("cannot make a tag detector")?, seed)
+            let detector = detector.as_mut().ok().context("cannot make a tag detector")?;
+            let floor = RandomFloor::new(seed);
+            let picture = floor.picture();
+            if let Some(folder) = &self.save {
+                let path = folder.join(format!("floor_{seed}.png"));
+                output_file::write_picture(&path, picture.clone())?;
+            }
+            let tag_height = floor.dimensions.tag_height.filter(|_| !self.no_tag_height);
+            Ok(floor.read(detector, &picture, Dimensions { tag_height, ..floor.dimensions }))
         });
         let results: Vec<_> = results.collect::<anyhow::Result<_>>()?;
 
@@ -69,19 +76,5 @@ impl Args {
         writeln!(out, "in deviations:    {deviations} (an exact covariance gives 95% 2.80)")?;
         let is_met = right == self.count && errors.iter().all(is_within);
         Ok(if is_met { ExitCode::SUCCESS } else { ExitCode::FAILURE })
-    }
-
-    fn read(
-        &self,
-        detector: &mut Detector,
-        seed: u64,
-    ) -> anyhow::Result<Result<Vec<PoseError>, String>> {
-        let floor = RandomFloor::new(seed);
-        let picture = floor.picture();
-        if let Some(folder) = &self.save {
-            output_file::write_picture(&folder.join(format!("floor_{seed}.png")), picture.clone())?;
-        }
-        let tag_height = floor.dimensions.tag_height.filter(|_| !self.no_tag_height);
-        Ok(floor.read(detector, &picture, Dimensions { tag_height, ..floor.dimensions }))
     }
 }

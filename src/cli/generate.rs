@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::value_parser;
 use itertools::Itertools;
 use serde_json::json;
@@ -24,17 +24,14 @@ const USUAL_ROBOTS: u32 = 7;
 const DRAWS: u64 = 20;
 const MOST_PUZZLES: u32 = 1000;
 
-const EXAMPLES: &str = "\
-Examples:
+/// Make Hot Spot puzzles of a chosen difficulty, or a set of Wumpus worlds.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
   womper generate --jumps 10 --robots 8 --seed 7 > puzzle.txt
   womper generate --jumps 20 | womper solve --moves
   womper generate --fleet config/fleet.yaml --jumps 4
   womper generate --count 6 --jumps 12 --sheet sheet.html --key key.html > puzzles.txt
-  womper generate --game classic --size 4-7 --count 160 --exam 'spring, first sitting' > exam.txt";
-
-/// Make Hot Spot puzzles of a chosen difficulty, or a set of Wumpus worlds.
-#[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+  womper generate --game classic --size 4-7 --count 160 --exam 'spring, first sitting' > exam.txt")]
 pub(super) struct Args {
     /// hot_spot, wumpus or classic
     #[arg(long, default_value = "hot_spot")]
@@ -96,7 +93,7 @@ struct WorldArgs {
 }
 
 impl Args {
-    pub(super) fn run(self) -> anyhow::Result<ExitCode> {
+    pub(super) fn run(self) -> Result<ExitCode> {
         let chosen = self.seed.or(self.exam.as_deref().map(seed_of_name));
         // A 32-bit seed is short to type, and survives JSON readers that have only floats.
         let seed = chosen.unwrap_or_else(|| rand::random::<u32>().into());
@@ -113,12 +110,7 @@ impl Args {
     }
 
     /// World n is that of `play --seed`, and of `eval --sample`, for the seed plus n.
-    fn write_worlds(
-        &self,
-        out: &mut impl Write,
-        variant: Variant,
-        seed: u64,
-    ) -> anyhow::Result<()> {
+    fn write_worlds(&self, out: &mut impl Write, variant: Variant, seed: u64) -> Result<()> {
         ensure!(
             self.puzzles == PuzzleArgs::default(),
             "--jumps, the robots, --sheet and --key are for Hot Spot, not for {variant}"
@@ -136,11 +128,8 @@ impl Args {
                 World::random(setup, seed)
             };
             if self.json {
-                writeln!(
-                    out,
-                    "{}",
-                    json!({"game": self.game, "rows": world.rows(), "seed": seed})
-                )?;
+                let json = json!({"game": self.game, "rows": world.rows(), "seed": seed});
+                writeln!(out, "{json}")?;
             } else {
                 heading.take().map_or(Ok(()), |heading| writeln!(out, "{heading}"))?;
                 writeln!(out, "{}{}", if index > 0 { "\n" } else { "" }, world.file_text())?;
@@ -149,7 +138,7 @@ impl Args {
         Ok(())
     }
 
-    fn write_puzzles(&self, out: &mut impl Write, seed: u64) -> anyhow::Result<()> {
+    fn write_puzzles(&self, out: &mut impl Write, seed: u64) -> Result<()> {
         let PuzzleArgs { jumps, robots, greens, blues, fleet, sheet, key } = &self.puzzles;
         let colours = match fleet.as_deref().map(Fleet::read).transpose()? {
             Some(fleet) => Some([Colour::Green, Colour::Blue].map(|colour| fleet.count(colour))),
@@ -162,17 +151,14 @@ impl Args {
             bail!("--size, --pits and --winnable need --game wumpus or --game classic");
         }
         ensure!(self.count <= MOST_PUZZLES, "--count is at most {MOST_PUZZLES} for Hot Spot");
-        outputs::check(
-            fleet.as_deref(),
-            [("--sheet", sheet.as_deref()), ("--key", key.as_deref())],
-        )?;
+        let pages = [("--sheet", sheet.as_deref()), ("--key", key.as_deref())];
+        outputs::check(fleet.as_deref(), pages)?;
         let (count, robots) = (self.count as usize, robots.unwrap_or(USUAL_ROBOTS));
         let hardest = jumps.unwrap_or(count.clamp(USUAL_JUMPS, 20));
         let mut puzzles: Vec<(Layout, usize, u64)> = Vec::new();
         // The hardest comes first here, so that one that is out of reach is refused at once.
         for index in (0..count).rev() {
             let jumps = (hardest.saturating_mul(index + 1)).div_ceil(count);
-            let mut drawn = None;
             for draw in 0..DRAWS {
                 let seed = seed.wrapping_add(index as u64 + draw * count as u64);
                 let layout = match colours {
@@ -181,12 +167,11 @@ impl Args {
                     }
                     None => hotspot::generate(seed, jumps, robots)?,
                 };
-                drawn = Some((layout, jumps, seed));
-                if puzzles.iter().all(|puzzle| puzzle.0 != layout) {
+                if draw == DRAWS - 1 || puzzles.iter().all(|puzzle| puzzle.0 != layout) {
+                    puzzles.push((layout, jumps, seed));
                     break;
                 }
             }
-            puzzles.extend(drawn);
         }
         puzzles.reverse();
 
@@ -199,11 +184,8 @@ impl Args {
         for (index, (layout, jumps, seed)) in puzzles.into_iter().enumerate() {
             if self.json {
                 let rows = layout.rows();
-                writeln!(
-                    out,
-                    "{}",
-                    json!({"rows": rows, "jumps": jumps, "robots": robots, "seed": seed})
-                )?;
+                let json = json!({"rows": rows, "jumps": jumps, "robots": robots, "seed": seed});
+                writeln!(out, "{json}")?;
             } else {
                 writeln!(out, "{}{layout}", if index > 0 { "\n" } else { "" })?;
             }

@@ -48,7 +48,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let bag = Bag::open(&self.bag)?;
-        bag.warnings.iter().for_each(|warning| warn(warning));
+        bag.warnings.iter().for_each(warn);
         let mut inspection = Inspection::new(recording::find_robots(&bag, |_| true, true, |_| ())?);
         let wants = |_: &_, content| match content {
             Content::Game(kind) => GAME_TOPICS.contains(&kind),
@@ -59,12 +59,12 @@ impl Args {
             Ok(())
         })?;
         if let Some(cut) = &contents.cut_off {
-            warn(&format!("{cut}; inspecting it as far as it goes"));
+            warn(format!("{cut}; inspecting it as far as it goes"));
         }
         let mut report = inspection.finish();
         if report.robots_checked < report.robots {
             let robots = counted(report.robots - report.robots_checked, "robot");
-            warn(&format!("the bag lacks the odometry of {robots}"));
+            warn(format!("the bag lacks the odometry of {robots}"));
         }
         report.partial |= recording::is_partial(&bag, &contents);
         let out = &mut io::stdout().lock();
@@ -79,8 +79,7 @@ impl Args {
             report.robots_checked > 0,
             "no robot was checked: record a robot's odometry, a topic of nav_msgs/Odometry"
         );
-        self.partial.check(report.partial)?;
-        Ok(ExitCode::SUCCESS)
+        self.partial.exit_code(report.partial)
     }
 }
 
@@ -88,10 +87,8 @@ fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let number =
         |value: Option<f64>, digits| value.map_or("-".into(), |it| format!("{it:.digits$}"));
     if report.sensors.is_empty() {
-        writeln!(
-            out,
-            "The bag has no odometry, IMU, scans, poses on the board, battery or pictures."
-        )?;
+        let sensors = "odometry, IMU, scans, poses on the board, battery or pictures";
+        writeln!(out, "The bag has no {sensors}.")?;
     } else {
         writeln!(out, " messages  per second  gaps  longest silence, s  delay, s  sensor")?;
     }
@@ -106,25 +103,16 @@ fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
     }
     for timed in &report.findings {
         let (topic, finding) = (printable(&timed.what.topic), &timed.what.finding);
-        writeln!(
-            out,
-            "{:8.1} s  {} {}  {topic}: {}",
-            timed.time, finding.level, finding.code, finding.text
-        )?;
+        let (level, code, text) = (&finding.level, &finding.code, &finding.text);
+        writeln!(out, "{:8.1} s  {level} {code}  {topic}: {text}", timed.time)?;
     }
     if !report.events.is_empty() {
         writeln!(out, "\nHolds, stops and failures:")?;
     }
     for timed in &report.events {
-        let event = &timed.what;
-        let mark = if event.is_problem { "problem  " } else { "" };
-        writeln!(
-            out,
-            "{:8.1} s  {mark}{}: {}",
-            timed.time,
-            printable(&event.source),
-            printable(&event.text)
-        )?;
+        let mark = if timed.what.is_problem { "problem  " } else { "" };
+        let (source, text) = (printable(&timed.what.source), printable(&timed.what.text));
+        writeln!(out, "{:8.1} s  {mark}{source}: {text}", timed.time)?;
     }
     if report.events_left_out > 0 {
         writeln!(out, "and {} more", report.events_left_out)?;

@@ -1,12 +1,10 @@
-//! The `womper` command: one file a subcommand.
+//! The `womper` command: a module for each subcommand.
 
-mod adapter;
 mod agent_args;
 mod book;
 mod census;
 mod check;
 mod completions;
-mod condition_args;
 mod eval;
 mod floors;
 mod generate;
@@ -22,17 +20,17 @@ mod review;
 mod sdf;
 mod see;
 mod show;
-mod size_args;
 mod solve;
-mod starter;
 mod table;
 mod tags;
+mod templates;
 
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser};
+use womper_core::protocol::printable;
 
 use self::given_flags::GivenFlags;
 
@@ -53,20 +51,14 @@ Each command has more under its own --help.";
 /// Plays Wumpus and solves Hot Spot, with no ROS needed.
 #[derive(Parser)]
 #[command(name = "womper", version, after_help = EXAMPLES)]
-struct Cli {
-    #[command(subcommand)]
-    command: Command,
-}
-
-#[derive(Subcommand)]
 enum Command {
     Play(play::Args),
     Replay(replay::Args),
     Inspect(inspect::Args),
     Pipe(pipe::Args),
     Eval(eval::Args),
-    Starter(starter::Args),
-    Adapter(adapter::Args),
+    Starter(templates::StarterArgs),
+    Adapter(templates::AdapterArgs),
     Book(book::Args),
     Solve(solve::Args),
     Generate(generate::Args),
@@ -87,14 +79,14 @@ impl Command {
             Self::Inspect(args) => args.run(),
             Self::Pipe(args) => args.run(),
             Self::Eval(args) => args.run(given),
-            Self::Starter(args) => args.run(),
-            Self::Adapter(args) => args.run(),
+            Self::Starter(args) => print(args.source()),
+            Self::Adapter(args) => print(args.source()),
             Self::Book(args) => args.run(),
             Self::Solve(args) => args.run(),
             Self::Generate(args) => args.run(),
             Self::Check(args) => args.run(),
             Self::Census(args) => args.run(),
-            Self::Completions(args) => args.run(),
+            Self::Completions(args) => print(args.script(Self::command())),
             Self::Sdf(args) => args.run(given),
             Self::Tags(args) => args.run(),
             Self::See(args) => args.run(),
@@ -105,9 +97,9 @@ impl Command {
 
 /// Runs the command line of this process.
 pub fn main() -> ExitCode {
-    let matches = Cli::command().get_matches();
-    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    match cli.command.run(&GivenFlags::of_subcommand(&matches)) {
+    let matches = Command::command().get_matches();
+    let command = Command::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match command.run(&GivenFlags::of_subcommand(&matches)) {
         Ok(code) => code,
         Err(error) if is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
@@ -117,13 +109,18 @@ pub fn main() -> ExitCode {
     }
 }
 
-/// One line on standard error. If that is full or closed, there is nowhere else to say so.
-fn tell(text: impl Display) {
-    let _ =
-        writeln!(io::stderr(), "womper: {}", womper_core::protocol::printable(&text.to_string()));
+/// For a subcommand whose whole result is this text.
+fn print(text: impl AsRef<[u8]>) -> anyhow::Result<ExitCode> {
+    io::stdout().write_all(text.as_ref())?;
+    Ok(ExitCode::SUCCESS)
 }
 
-fn warn(text: &str) {
+/// One line on standard error. If that is full or closed, there is nowhere else to say so.
+fn tell(text: impl Display) {
+    let _ = writeln!(io::stderr(), "womper: {}", printable(&text.to_string()));
+}
+
+fn warn(text: impl Display) {
     tell(format_args!("warning: {text}"));
 }
 

@@ -1,8 +1,9 @@
 //! Flags that several subcommands share.
 
+use anyhow::ensure;
 use clap::builder::{BoolishValueParser, PossibleValue, PossibleValuesParser, TypedValueParser};
 use womper_core::games::grid::Size;
-use womper_core::games::wumpus::{Conditions, Policy, Settings, Sides};
+use womper_core::games::wumpus::{ConditionChanges, Conditions, Policy, Settings, Sides};
 use womper_core::pick::PuzzlePick;
 use womper_core::protocol::Game;
 
@@ -48,6 +49,94 @@ impl From<SettingsArgs> for Settings {
     }
 }
 
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct ConditionArgs {
+    /// All signals stop once the robot has the gold [default: false, or as a bag says]
+    #[arg(long, value_name = "BOOL", value_parser = BoolishValueParser::new())]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "true")]
+    #[arg(hide_possible_values = true)]
+    silent_with_gold: Option<bool>,
+    /// The chance that a breeze, a stench or a glitter is misread [default: 0, or as a bag says]
+    #[arg(long, value_name = "CHANCE", value_parser = parse_sensor_error)]
+    #[arg(allow_negative_numbers = true)]
+    sensor_error: Option<f64>,
+    /// The chance of a pit on a tile, if their number is not told [default: 0.2, or as a bag says]
+    #[arg(long, value_name = "CHANCE", value_parser = parse_pit_chance)]
+    #[arg(allow_negative_numbers = true)]
+    pit_chance: Option<f64>,
+}
+
+impl ConditionArgs {
+    pub(super) fn changes(self) -> ConditionChanges {
+        let Self { silent_with_gold, sensor_error, pit_chance } = self;
+        ConditionChanges { silent_with_gold, sensor_error, pit_chance }
+    }
+
+    pub(super) fn conditions(self) -> Conditions {
+        self.changes().apply(Conditions::default()).expect("each flag was checked when parsed")
+    }
+
+    /// The words that give these flags again.
+    pub(super) fn flags(self) -> Vec<String> {
+        let flags = [
+            self.conditions().silent_with_gold().then(|| "--silent-with-gold".to_owned()),
+            self.sensor_error.map(|chance| format!("--sensor-error={chance}")),
+            self.pit_chance.map(|chance| format!("--pit-chance={chance}")),
+        ];
+        flags.into_iter().flatten().collect()
+    }
+}
+
+fn parse_sensor_error(text: &str) -> anyhow::Result<f64> {
+    Ok(Conditions::default().with_sensor_error(parse_chance(text)?)?.sensor_error())
+}
+
+fn parse_pit_chance(text: &str) -> anyhow::Result<f64> {
+    Ok(Conditions::default().with_pit_chance(parse_chance(text)?)?.pit_chance())
+}
+
+fn parse_chance(text: &str) -> anyhow::Result<f64> {
+    text.trim().parse().map_err(|_| anyhow::anyhow!("expected a number such as 0.05, for 5%"))
+}
+
+#[derive(Clone, Copy, clap::Args)]
+pub(super) struct SizeArgs {
+    /// Tell no policy or agent the board's size, so that it must find the walls by bumping
+    #[arg(long)]
+    hide_size: bool,
+    /// The lengths that a hidden side may have [default: 4-7, or wider if a world needs it]
+    #[arg(long, value_name = "LEAST-MOST", requires = "hide_size")]
+    sides: Option<Sides>,
+}
+
+impl SizeArgs {
+    /// `None` if the size is told.
+    pub(super) fn sides(self) -> Option<Sides> {
+        self.hide_size.then(|| self.sides.unwrap_or(Sides::USUAL))
+    }
+
+    /// The same, for worlds of these sizes.
+    pub(super) fn sides_for(
+        self,
+        sizes: impl IntoIterator<Item = Size>,
+    ) -> anyhow::Result<Option<Sides>> {
+        let widen = |sides: Sides, size| {
+            let fits = self.sides.is_none() || sides.covering(size) == sides;
+            ensure!(fits, "a world is {size}, which --sides {sides} does not allow");
+            Ok(sides.covering(size))
+        };
+        self.sides().map(|sides| sizes.into_iter().try_fold(sides, widen)).transpose()
+    }
+
+    /// The words that hide the size in the same way again.
+    pub(super) fn flags(sides: Option<Sides>) -> Vec<String> {
+        let unusual = sides.filter(|&sides| sides != Sides::USUAL);
+        let flags =
+            [sides.map(|_| "--hide-size".into()), unusual.map(|it| format!("--sides={it}"))];
+        flags.into_iter().flatten().collect()
+    }
+}
+
 #[derive(clap::Args)]
 pub(super) struct PickArgs {
     /// A Wumpus world or a Hot Spot board: a file, "-" for standard input, or rows joined by "/"
@@ -67,17 +156,13 @@ pub(super) struct PickArgs {
     pits: Option<u16>,
     /// Tell the agent how many pits the world has
     #[arg(long)]
-    tell_pits: bool,
+    pub tell_pits: bool,
     /// Pick a random world that can be won without risk
     #[arg(long, conflicts_with = "world")]
     winnable: bool,
 }
 
 impl PickArgs {
-    pub(super) fn tells_pits(&self) -> bool {
-        self.tell_pits || self.pits.is_some()
-    }
-
     pub(super) fn pick(&self, conditions: Conditions) -> PuzzlePick {
         PuzzlePick {
             game: self.game,

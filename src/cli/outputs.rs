@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
 use womper_core::games::files::STANDARD_INPUT;
-
 use womper_robot::output_file::{STANDARD_OUTPUT, folder_of, follow_links};
 
 /// What two names of one file have in common.

@@ -5,9 +5,7 @@ use womper_core::agent::Agent;
 use womper_core::pick::fresh_node_id;
 
 use super::BAD_INPUT;
-use super::condition_args::ConditionArgs;
-use super::options::SettingsArgs;
-use super::size_args::SizeArgs;
+use super::options::{ConditionArgs, SettingsArgs, SizeArgs};
 
 /// Run the agent over standard input and output, one JSON message a line
 ///

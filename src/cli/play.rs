@@ -14,7 +14,7 @@ use clap::value_parser;
 use womper_classroom::ProgramOptions;
 use womper_core::agent::Agent;
 use womper_core::games::puzzle::Puzzle;
-use womper_core::games::wumpus::{Grader, Sensors, Settings};
+use womper_core::games::wumpus::{GameResult, Grader, Sensors, Settings};
 use womper_core::offline::{self, Transcript};
 use womper_core::outside::OutsidePlayer;
 use womper_core::pick::{PuzzlePick, fresh_episode, fresh_node_id};
@@ -22,16 +22,15 @@ use womper_core::protocol::{SETUP_BIT, State};
 use womper_core::referee::Options;
 use womper_floor::bag::Writer;
 use womper_floor::operator::{self, OfflineGame};
+use womper_robot::output_file::folder_of;
 
 use self::ending::Ending;
 use self::keyboard::Keyboard;
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
-use super::condition_args::ConditionArgs;
 use super::given_flags::GivenFlags;
-use super::options::{PickArgs, SettingsArgs};
+use super::options::{ConditionArgs, PickArgs, SettingsArgs};
 use super::show::ShowArgs;
 use super::{ignore_closed_pipe, outputs, review, tell, warn};
-use womper_robot::output_file::folder_of;
 
 /// Play one game offline: with the node's own agent, with yours, or yourself
 #[derive(clap::Args)]
@@ -102,7 +101,7 @@ impl Args {
         }
         self.record.as_deref().map_or(Ok(()), Writer::check_is_new)?;
         let record = self.record.as_deref().filter(|folder| folder_of(folder).is_dir());
-        let outputs = [("--record", record), ("--report", self.show.report())];
+        let outputs = [("--record", record), ("--report", self.show.report.as_deref())];
         outputs::check(pick.source.as_deref().map(Path::new), outputs)?;
         let (game, ending) =
             if self.ask { (self.ask(&pick)?, Ending::default()) } else { self.deal(&pick, given)? };
@@ -116,15 +115,15 @@ impl Args {
         let graded = ending.review.as_ref();
         let annotated = graded.map(|graded| review::annotated(&game.messages, graded));
         let shown = annotated.as_ref().unwrap_or(&game.messages);
-        show.game_with_remark(shown, ending.world(), ending.remark(&game));
+        show.game(shown, ending.world(), ending.remark(&game));
         ignore_closed_pipe(show.finish())?;
         let out = &mut Vec::new();
+        if self.keyboard {
+            ending.draw(out, &game)?;
+        }
         if self.json {
             ending.write_json(out, &game)?;
         } else {
-            if self.keyboard {
-                ending.draw(out, &game)?;
-            }
             ending.write_text(out)?;
         }
         ignore_closed_pipe(io::stdout().write_all(out))?;
@@ -134,11 +133,11 @@ impl Args {
 
     fn deal(&self, pick: &PuzzlePick, given: &GivenFlags) -> anyhow::Result<(Transcript, Ending)> {
         let ((puzzle, rules), warnings) = pick.puzzle_and_rules()?;
-        warnings.iter().for_each(|warning| warn(warning));
+        warnings.iter().for_each(warn);
         if pick.source.is_none() {
             tell(format_args!("this is the game of --seed {}", pick.seed));
         }
-        let tell_pits = self.pick.tells_pits() || rules.has_chosen_pits;
+        let tell_pits = self.pick.tell_pits || pick.pits.is_some() || rules.has_chosen_pits;
         let told = match &puzzle {
             Puzzle::Wumpus(world) => Some(world.setup(tell_pits).under(pick.conditions)),
             Puzzle::HotSpot(_) => None,
@@ -187,7 +186,9 @@ impl Args {
         } else {
             play(None)
         };
-        ending.score(&game);
+        let forfeited = |score| GameResult::new(None, 0, score).score;
+        ending.score =
+            if ending.forfeit.is_some() { game.score.map(forfeited) } else { game.score };
         if is_graded {
             ending.grade(&game, grader.as_deref(), hops)?;
         }

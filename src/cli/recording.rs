@@ -1,5 +1,6 @@
 //! Reads the robots' side of a bag, for `inspect` and `replay`.
 
+use std::process::ExitCode;
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -17,12 +18,12 @@ pub(super) struct PartialArgs {
 
 impl PartialArgs {
     /// For a run that found nothing wrong. The warnings have said what is missing.
-    pub(super) fn check(self, is_partial: bool) -> anyhow::Result<()> {
+    pub(super) fn exit_code(self, is_partial: bool) -> anyhow::Result<ExitCode> {
         ensure!(
             !is_partial || self.allow_partial,
             "a part of the run could not be checked; --allow-partial accepts that"
         );
-        Ok(())
+        Ok(ExitCode::SUCCESS)
     }
 }
 
@@ -45,16 +46,11 @@ pub(super) fn read(
     mut visit: impl FnMut((&str, Content), Duration, Recorded) -> anyhow::Result<()>,
 ) -> anyhow::Result<Contents> {
     let wanted = |topic: &BagTopic| topic.content().filter(|&content| wants(topic, content));
-    bag.read(
-        &progress_bar()?,
-        |topic| wanted(topic).is_some(),
-        |record| match wanted(record.topic) {
-            Some(content) => {
-                visit((&record.topic.name, content), record.time, record.decode_content(content)?)
-            }
-            None => Ok(()),
-        },
-    )
+    let is_wanted = |topic: &BagTopic| wanted(topic).is_some();
+    bag.read(&progress_bar()?, is_wanted, |record| {
+        let Some(content) = wanted(record.topic) else { return Ok(()) };
+        visit((&record.topic.name, content), record.time, record.decode_content(content)?)
+    })
 }
 
 /// A first reading, which finds the robots among the topics that `is_chosen`, and their drivers'

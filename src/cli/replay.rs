@@ -20,9 +20,8 @@ use self::grades::Grades;
 use self::robot_side::{FailedSetups, compare_poses};
 use self::summary::ReplaySummary;
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
-use super::condition_args::ConditionArgs;
 use super::given_flags::GivenFlags;
-use super::options::PlayingArgs;
+use super::options::{ConditionArgs, PlayingArgs};
 use super::recording::{PartialArgs, is_partial, progress_bar};
 use super::show::ShowArgs;
 use super::warn;
@@ -89,15 +88,13 @@ impl Args {
         }
         let show = self.show.open(draws);
         let bag = Bag::open(&self.bag)?;
-        bag.warnings.iter().for_each(|warning| warn(warning));
+        bag.warnings.iter().for_each(warn);
         if self.grade {
             let mut grades = Grades::new(show, self.json, self.agent_args.size.sides());
             let (contents, _) =
                 self.replay(&bag, given, Replayer::Nobody, |game| grades.add(game))?;
             contents.game_namespaces(self.namespace.as_deref())?;
-            let are_all_graded = grades.finish()?;
-            self.partial.check(!are_all_graded || is_partial(&bag, &contents))?;
-            return Ok(ExitCode::SUCCESS);
+            return self.partial.exit_code(grades.finish()? || is_partial(&bag, &contents));
         }
         let replayer = self.agent.as_ref().map_or(Replayer::OurAgent, |options| {
             Replayer::OutsidePlayer(self.agent_args.start(options).player())
@@ -107,10 +104,8 @@ impl Args {
             self.replay(&bag, given, replayer, |verdict| summary.add(verdict))?;
         let has =
             |content| contents.topics.iter().any(|(topic, _)| topic.content() == Some(content));
-        let poses = match self.robots
-            || has(Content::Game(Topic::RobotHealth))
-            || has(Content::FloorView)
-        {
+        let has_settings = has(Content::Game(Topic::RobotHealth)) || has(Content::FloorView);
+        let poses = match self.robots || has_settings {
             true => compare_poses(&bag, self.namespace.as_deref(), self.robots)?,
             false => Vec::new(),
         };
@@ -135,40 +130,36 @@ impl Args {
         mut take: impl FnMut(&ReplayVerdict),
     ) -> anyhow::Result<(Contents, FailedSetups)> {
         let mut setups = FailedSetups::default();
-        let probe_shots = self.playing.probe_shots();
         let mut replay = Replay::new(Overrides {
             conditions: self.arena.changes(),
             policy: self.policy,
-            probe_shots,
+            probe_shots: self.playing.probe_shots(),
             hidden_sides: self.agent_args.size.sides(),
         })
         .played_by(replayer);
 
         let mut games = HashSet::new();
         let progress = progress_bar()?;
-        let contents = bag.read(
-            &progress,
-            |topic| self.role_of(topic).is_some(),
-            |record| {
-                let Some((namespace, kind)) = self.role_of(record.topic) else { return Ok(()) };
-                let message = record.decode(kind)?;
-                setups.hear(&namespace, &message);
-                if let Message::Board(board) = &message {
-                    games.insert(board.game);
-                }
-                if kind == Topic::Verdict {
-                    return Ok(());
-                }
-                for verdict in replay.take(&namespace, record.time, message)? {
-                    progress.suspend(|| take(&verdict));
-                }
-                Ok(())
-            },
-        );
+        let is_needed = |topic: &BagTopic| self.role_of(topic).is_some();
+        let contents = bag.read(&progress, is_needed, |record| {
+            let Some((namespace, kind)) = self.role_of(record.topic) else { return Ok(()) };
+            let message = record.decode(kind)?;
+            setups.hear(&namespace, &message);
+            if let Message::Board(board) = &message {
+                games.insert(board.game);
+            }
+            if kind == Topic::Verdict {
+                return Ok(());
+            }
+            for verdict in replay.take(&namespace, record.time, message)? {
+                progress.suspend(|| take(&verdict));
+            }
+            Ok(())
+        });
         progress.finish_and_clear();
         let mut contents = contents?;
         if let Some(cut) = &contents.cut_off {
-            warn(&format!("{cut}; replaying it as far as it goes"));
+            warn(format!("{cut}; replaying it as far as it goes"));
         }
         for (from, _) in &self.remap {
             let is_there = contents.topics.iter().any(|(topic, _)| topic.name == *from);

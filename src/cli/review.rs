@@ -13,8 +13,6 @@ use womper_core::games::wumpus::Blunder;
 use womper_core::protocol::Message;
 use womper_floor::view::report::Remark;
 
-use super::agent_args::forfeit_text;
-
 pub(super) const NOT_EXACT: &str = "Perfect play is not known here, so the grading is not exact. It \
 flags only taking a risk, or giving up, while a safe move was available.";
 
@@ -89,10 +87,13 @@ fn verdict(review: &Review) -> String {
 
 pub(super) fn write_text(out: &mut impl Write, review: &Review) -> io::Result<()> {
     writeln!(out, "{}", verdict(review))?;
-    for blunder in review.worst().into_iter().take(BLUNDERS_SHOWN) {
-        writeln!(out, "\n{}", BlunderText::from(blunder))?;
-    }
-    Ok(())
+    worst(review).try_for_each(|blunder| writeln!(out, "\n{blunder}"))
+}
+
+/// The few costliest mistakes, in that order.
+fn worst(review: &Review) -> impl Iterator<Item = BlunderText> {
+    let sorted = review.blunders.iter().sorted_by(|a, b| a.mistake.by_severity(&b.mistake));
+    sorted.take(BLUNDERS_SHOWN).map(BlunderText::from)
 }
 
 /// Adds the grade to the JSON object of its game.
@@ -134,7 +135,7 @@ pub(super) fn remark(
         _ => None,
     });
     let (ending, reason) = match (forfeit, closing) {
-        (Some(forfeit), _) => ("forfeited".into(), Some(forfeit_text(forfeit))),
+        (Some(forfeit), _) => ("forfeited".into(), Some(forfeit.to_string())),
         (None, Some(status)) => {
             (status.state.to_string().replace('_', " "), Some(status.reason.clone()))
         }
@@ -146,7 +147,7 @@ pub(super) fn remark(
         score.map(|score| format!("score {score}")),
         exact.map(|(optimum, regret)| format!("grade {:.2}", optimum - regret)),
     ];
-    let worst = review.iter().flat_map(|it| it.worst()).take(BLUNDERS_SHOWN).map(BlunderText::from);
+    let worst = review.into_iter().flat_map(worst);
     let worst = worst.map(|text| format!("Step {}: {}: {}", text.step, text.headline(), text.did));
     let lines = reason.into_iter().chain(review.map(verdict)).chain(worst);
     Remark {

@@ -1,4 +1,3 @@
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -43,7 +42,7 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self, given: &GivenFlags) -> anyhow::Result<ExitCode> {
         let (puzzle, warnings) = self.pick.pick(Conditions::default()).puzzle()?;
-        warnings.iter().for_each(|warning| super::warn(warning));
+        warnings.iter().for_each(super::warn);
         given.refuse(&["--tell-pits"], "has no effect on a scene, which holds no agent")?;
         if matches!(puzzle, Puzzle::HotSpot(_)) {
             given.refuse_for_hot_spot(&[])?;
@@ -55,8 +54,6 @@ impl Args {
             camera: self.camera,
             tag_folder: self.tags.as_deref(),
         };
-        let text = if self.bridge { bridge_config(&scene) } else { scene.sdf(options)? };
-        io::stdout().write_all(text.as_bytes())?;
-        Ok(ExitCode::SUCCESS)
+        super::print(if self.bridge { bridge_config(&scene) } else { scene.sdf(options)? })
     }
 }

@@ -1,5 +1,4 @@
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, bail, ensure};
@@ -10,10 +9,10 @@ use womper_core::games::grid::Size;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::{HOME, Setup, Variant};
 use womper_core::protocol::Game;
+use womper_robot::output_file;
 use womper_robot::vision::{self, Detector, Dimensions, FloorReading, MAX_PICTURE_BYTES, Sighting};
 
 use super::options::parse_size;
-use womper_robot::output_file;
 
 /// Read a Hot Spot board or a Wumpus world from a photo of the floor
 #[derive(clap::Args)]
@@ -52,13 +51,16 @@ pub(super) struct Args {
 impl Args {
     pub(super) fn run(self) -> anyhow::Result<ExitCode> {
         let Self { tile_size, tag_size, tag_height, .. } = self;
-        let dimensions = Dimensions { tile_size, tag_size, tag_height }.checked([
-            "--tile-size",
-            "--tag-size",
-            "--tag-height",
-        ])?;
+        let flags = ["--tile-size", "--tag-size", "--tag-height"];
+        let dimensions = Dimensions { tile_size, tag_size, tag_height }.checked(flags)?;
         self.size.map(|size| Setup::new(Variant::Wumpus, size, None)).transpose()?;
-        self.annotated.as_deref().map(|path| self.check_annotated(path)).transpose()?;
+        if let Some(path) = self.annotated.as_deref() {
+            ensure!(
+                matches!(ImageFormat::from_path(path), Ok(ImageFormat::Png | ImageFormat::Jpeg)),
+                "--annotated needs a name that ends in .png or .jpg"
+            );
+            super::outputs::check([&*self.image], [("--annotated", Some(path))])?;
+        }
         let name = self.image.display();
         let file = read_bytes(&self.image, MAX_PICTURE_BYTES)
             .with_context(|| format!("cannot read {name}"))?;
@@ -71,7 +73,7 @@ impl Args {
             let annotated = vision::annotate(&picture, &view, board, tile_size);
             output_file::write_picture(path, annotated)?;
         }
-        view.warnings.iter().for_each(|warning| super::warn(&warning.to_string()));
+        view.warnings.iter().for_each(super::warn);
         if let Some(problem) = &view.problem {
             bail!("{name}: {problem}");
         }
@@ -81,21 +83,11 @@ impl Args {
         if let (Puzzle::Wumpus(_), [(tag, tile)]) = (&reading.puzzle, &reading.robots[..])
             && *tile != HOME
         {
-            super::warn(&format!("{tag} stands on {tile}, where it may hide a card"));
+            super::warn(format!("{tag} stands on {tile}, where it may hide a card"));
         }
         let robots: Vec<_> = sightings.into_iter().filter(|seen| seen.tag.is_robot()).collect();
         let text = if self.json { as_json(&reading, &robots) } else { as_file(&reading, &robots) };
-        writeln!(io::stdout(), "{text}")?;
-        Ok(ExitCode::SUCCESS)
-    }
-
-    fn check_annotated(&self, path: &Path) -> anyhow::Result<()> {
-        let format = ImageFormat::from_path(path);
-        ensure!(
-            matches!(format, Ok(ImageFormat::Png | ImageFormat::Jpeg)),
-            "--annotated needs a name that ends in .png or .jpg"
-        );
-        super::outputs::check([&*self.image], [("--annotated", Some(path))])
+        super::print(text + "\n")
     }
 }
 

@@ -13,15 +13,15 @@ use womper_core::protocol::Message;
 use womper_floor::view::report::{Games, Remark};
 use womper_floor::view::terminal::{self, Look, Screen};
 use womper_floor::view::{self, Frame};
+use womper_robot::output_file;
 
 use super::{outputs, tell, warn};
-use womper_robot::output_file;
 
 #[derive(clap::Args)]
 pub(super) struct ShowArgs {
     /// Also write a web page that steps through the game
     #[arg(long, value_name = "FILE.html", value_parser = parse_report)]
-    report: Option<PathBuf>,
+    pub report: Option<PathBuf>,
     /// On a terminal, the seconds to show each step; 0 for no animation [default: 6 s a game at most]
     #[arg(long, value_name = "SECONDS", value_parser = parse_pace)]
     pace: Option<Duration>,
@@ -38,14 +38,9 @@ impl ShowArgs {
         Ok(())
     }
 
-    pub(super) fn report(&self) -> Option<&Path> {
-        self.report.as_deref()
-    }
-
     /// With `draws` false, as under `--json`, games go to the report alone.
     pub(super) fn open(&self, draws: bool) -> Show {
-        let report = self.report.clone().map(|path| (path, Games::default()));
-        Show { draws, pace: self.pace, report, failure: None }
+        Show { draws, pace: self.pace, report: self.report.clone(), ..Show::default() }
     }
 
     /// Writes the report of these Hot Spot boards, if one was asked for.
@@ -54,10 +49,10 @@ impl ShowArgs {
             return Ok(());
         }
         let mut show = self.open(false);
-        if let Some((_, games)) = &mut show.report {
-            games.left_out = layouts.len().saturating_sub(Games::LIMIT);
+        show.games.left_out = layouts.len().saturating_sub(Games::LIMIT);
+        for &layout in layouts.iter().take(Games::LIMIT) {
+            show.game(&solution(layout), None, None);
         }
-        layouts.iter().take(Games::LIMIT).for_each(|&layout| show.game(&solution(layout), None));
         show.finish()
     }
 
@@ -81,47 +76,43 @@ impl ShowArgs {
 }
 
 /// Give it each game, then call [`finish`](Self::finish).
+#[derive(Default)]
 pub(super) struct Show {
     draws: bool,
     pace: Option<Duration>,
-    report: Option<(PathBuf, Games)>,
-    /// A reader that has gone, as with `| head`, must not cost the report.
+    report: Option<PathBuf>,
+    games: Games,
+    /// A reader that has gone, as with `| head`, must cost neither the report nor the exit code.
     failure: Option<io::Error>,
 }
 
 impl Show {
-    /// Draws the game in `messages` on standard output, and adds it to the report.
-    pub(super) fn game(&mut self, messages: &[Message], world: Option<&World>) {
-        self.game_with_remark(messages, world, None);
-    }
-
-    /// In the report, `remark` follows the last step.
-    pub(super) fn game_with_remark(
-        &mut self,
-        messages: &[Message],
-        world: Option<&World>,
-        remark: Option<Remark>,
-    ) {
+    /// Draws the game on standard output, and adds it to the report, where `remark` ends it.
+    pub fn game(&mut self, messages: &[Message], world: Option<&World>, remark: Option<Remark>) {
         if !self.draws && self.report.is_none() {
             return;
         }
         let frames = view::frames(messages, world);
-        if let Some((_, games)) = &mut self.report {
-            games.add(&frames, remark);
+        if self.report.is_some() {
+            self.games.add(&frames, remark);
         }
         if self.draws && self.failure.is_none() {
             self.failure = play(frames, self.pace).and_then(|mut screen| screen.finish()).err();
         }
     }
 
+    /// Writes to standard output, and keeps a failure for [`finish`](Self::finish).
+    pub fn print(&mut self, write: impl FnOnce(&mut io::Stdout) -> io::Result<()>) {
+        self.failure = self.failure.take().or_else(|| write(&mut io::stdout()).err());
+    }
+
     /// Writes the report, if one was asked for.
-    pub(super) fn finish(self) -> anyhow::Result<()> {
-        if let Some((path, games)) = &self.report {
-            write_report(path, &games.html())?;
+    pub fn finish(self) -> anyhow::Result<()> {
+        if let Some(path) = &self.report {
+            write_report(path, &self.games.html())?;
         }
-        if self.report.is_some_and(|(_, games)| games.left_out > 0) {
-            let limit = Games::LIMIT;
-            warn(&format!("the report has only the first {limit} games"));
+        if self.games.left_out > 0 {
+            warn(format!("the report has only the first {} games", Games::LIMIT));
         }
         self.failure.map_or(Ok(()), |error| Err(error.into()))
     }
@@ -141,17 +132,6 @@ fn play(frames: Vec<Frame>, pace: Option<Duration>) -> io::Result<Screen<io::Std
 
 fn solution(layout: Layout) -> Vec<Message> {
     offline::play(Puzzle::HotSpot(layout), false, Settings::default(), (1, 1)).messages
-}
-
-/// Draws the board as the agent saw it when it chose command `step`, or ended the game instead.
-pub(super) fn belief_before(
-    out: &mut impl Write,
-    messages: &[Message],
-    step: u32,
-) -> io::Result<()> {
-    let frames = view::frames(messages, None);
-    let Some(frame) = frames.iter().rfind(|frame| frame.step < step.max(1)) else { return Ok(()) };
-    writeln!(out, "{}", terminal::picture(frame, Look::of_stdout()).join("\n"))
 }
 
 pub(super) fn write_report(path: &Path, html: &str) -> anyhow::Result<()> {

@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use womper_core::protocol::printable;
-
 use womper_robot::output_file::{self, STANDARD_OUTPUT};
 
 /// The cells of one row, each with its heading.
 pub(super) type Cells = Vec<(&'static str, String)>;
 
 /// The first column is on the left, the rest right.
-pub(super) fn write_table(out: &mut impl Write, rows: &[Cells]) -> io::Result<()> {
+pub(super) fn write_table(out: &mut impl Write, rows: Vec<Cells>) -> io::Result<()> {
     let mut lines = vec![rows[0].iter().map(|cell| cell.0).collect::<Vec<_>>()];
     lines.extend(rows.iter().map(|row| row.iter().map(|cell| &*cell.1).collect()));
     let width = |at: usize| lines.iter().map(|line| line[at].chars().count()).max().unwrap_or(0);

@@ -1,14 +1,12 @@
-use std::io::{self, Write};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use womper_core::games::text::counted;
-use womper_floor::view::{TagSheet, tag_sheets};
+use womper_floor::view::tag_sheets;
 use womper_robot::driving::SettingsError;
-use womper_robot::vision::{DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, Tag};
-
 use womper_robot::output_file;
+use womper_robot::vision::{DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, Tag};
 
 /// Write the tags for the floor, the robots and the cards as a PDF file to print
 #[derive(clap::Args)]
@@ -52,7 +50,7 @@ impl Args {
         SettingsError::check("--floor-tag-size", self.floor_tag_size, 0.02..=1.0)?;
         let size = |tag: Tag| if tag.is_robot() { self.tag_size } else { self.floor_tag_size };
         let tags = self.tags.iter().cloned().flatten().map(Tag);
-        let sheets: Vec<_> = tags.map(|tag| TagSheet { tag, size: size(tag) }).collect();
+        let sheets: Vec<_> = tags.map(|tag| (tag, size(tag))).collect();
         let paper = match self.paper {
             Paper::A4 => [0.210, 0.297],
             Paper::A3 => [0.297, 0.420],
@@ -60,14 +58,12 @@ impl Args {
         };
         let pdf = tag_sheets(&sheets, paper)?;
         if self.output == Path::new("-") {
-            io::stdout().write_all(&pdf)?;
-        } else {
-            let (name, count) = (self.output.display(), counted(sheets.len(), "sheet"));
-            super::outputs::check([], [("--output", Some(&*self.output))])?;
-            output_file::write(&self.output, &pdf)?;
-            writeln!(io::stdout(), "Wrote {count} to {name}. Print at 100%, on matt paper.")?;
+            return super::print(pdf);
         }
-        Ok(ExitCode::SUCCESS)
+        let (name, count) = (self.output.display(), counted(sheets.len(), "sheet"));
+        super::outputs::check([], [("--output", Some(&*self.output))])?;
+        output_file::write(&self.output, &pdf)?;
+        super::print(format!("Wrote {count} to {name}. Print at 100%, on matt paper.\n"))
     }
 }
 

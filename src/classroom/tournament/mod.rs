@@ -13,13 +13,12 @@ use rayon::prelude::*;
 use womper_core::games::cancel::Cancel;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::{
-    Arena, GameResult, Grader, History, Outcome, Playout, Settings, Setup, Strategy, Trial,
+    Arena, GameResult, Grader, History, Outcome, Playout, Settings, Strategy, Trial,
 };
 use womper_core::protocol::State;
 use womper_core::referee::Options;
 
-pub use self::pool::ProgramPool;
-use self::pool::Worker;
+pub use self::pool::{ProgramPool, Worker};
 use self::reference::Reference;
 pub use self::totals::{GameRecord, Totals, WorstMistake};
 use crate::{Forfeit, review};
@@ -43,7 +42,7 @@ type GameInBatch = (usize, usize, Arc<Vec<(Arena, u64)>>, usize);
 pub struct Tournament<'a> {
     trials: &'a [Trial],
     /// A grader for each trial, or empty if the games are not graded.
-    graders: Vec<Grader>,
+    pub graders: Vec<Grader>,
     /// One for each trial, or empty unless the games are to be graded and that is not exact.
     references: Vec<Reference>,
     keeps_games: bool,
@@ -78,10 +77,8 @@ impl<'a> Tournament<'a> {
         let (graders, references) = (graders.unwrap_or_default(), references.unwrap_or_default());
         let mut shuffled = Vec::new();
         // The trials are grouped by size, so one game's walls would give away the next game's.
-        if trials.len() > 1
-            && trials[0].setup.hidden_sides().is_some()
-            && grading == Grading::Always
-        {
+        let gives_away_walls = trials.len() > 1 && trials[0].setup.hidden_sides().is_some();
+        if gives_away_walls && grading == Grading::Always {
             shuffled.extend(0..count_games(trials) as usize);
             shuffled.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
         }
@@ -99,30 +96,14 @@ impl<'a> Tournament<'a> {
         !self.references.is_empty()
     }
 
-    pub fn is_graded(&self) -> bool {
-        !self.graders.is_empty()
-    }
-
     /// The best expected score, if every game is solved.
     pub fn optimum(&self) -> Option<f64> {
         let games = count_games(self.trials);
         let share = |(trial, grader): (&Trial, &Grader)| {
             Some(grader.optimum()? * (trial.games() as f64 / games as f64))
         };
-        self.trials
-            .iter()
-            .zip(&self.graders)
-            .map(share)
-            .sum::<Option<f64>>()
-            .filter(|_| self.is_graded())
-    }
-
-    pub fn setup(&self, trial: usize) -> Setup {
-        self.trials[trial].setup
-    }
-
-    pub fn grader(&self, trial: usize) -> &Grader {
-        &self.graders[trial]
+        let optimum: Option<f64> = self.trials.iter().zip(&self.graders).map(share).sum();
+        optimum.filter(|_| !self.graders.is_empty())
     }
 
     /// `progress` is told how many games have just ended. A policy's result does not depend on the
@@ -187,11 +168,12 @@ impl<'a> Tournament<'a> {
         let earlier = count_games(&self.trials[..trial]);
         let first_game = 1 + earlier + self.trials[trial].games_before(batch);
         let reference = self.references.get(trial).map(|it| it.scores(batch, arenas));
+        let setup = self.trials[trial].setup;
+        let position = totals::BatchPosition { trial, setup, first_game, arenas, reference };
         let mut totals = Totals::default();
         for (playout, forfeit) in playouts {
             let grade = self.graders.get(trial).map(|grader| grader.grade(&playout.history));
             let grade = grade.map(|grade| grade.expect("a real world gave these percepts"));
-            let position = totals::BatchPosition { trial, first_game, arenas, reference };
             totals.add(position, &playout, grade.as_ref(), forfeit, self.keeps_games);
         }
         totals

@@ -1,6 +1,6 @@
 //! Shares a tournament's games among the processes of one outside program.
 
-use std::sync::OnceLock;
+use std::sync::Once;
 
 use rayon::prelude::*;
 use womper_core::agent::Agent;
@@ -18,12 +18,10 @@ const FIRST_GAMES: usize = 3;
 /// If it does so in all of these too, it plays no more. The first games alone may be much alike.
 const SPREAD_GAMES: usize = 8;
 
-type OnForfeit = Box<dyn Fn(&Forfeit) + Send + Sync>;
-
 pub struct ProgramPool {
     options: ProgramOptions,
-    first_forfeit: OnceLock<()>,
-    on_first_forfeit: OnForfeit,
+    first_forfeit: Once,
+    on_first_forfeit: Box<dyn Fn(&Forfeit) + Send + Sync>,
 }
 
 /// One process at a time, which plays its games in order.
@@ -38,8 +36,11 @@ pub struct Worker<'a> {
 }
 
 impl ProgramPool {
-    pub fn new(options: ProgramOptions, on_first_forfeit: OnForfeit) -> Self {
-        Self { options, first_forfeit: OnceLock::new(), on_first_forfeit }
+    pub fn new(
+        options: ProgramOptions,
+        tell_first: impl Fn(&Forfeit) + Send + Sync + 'static,
+    ) -> Self {
+        Self { options, first_forfeit: Once::new(), on_first_forfeit: Box::new(tell_first) }
     }
 
     /// Of n workers, the k-th plays games k, k + n, k + 2n and so on, and `play` adds each to a sum.
@@ -101,17 +102,15 @@ impl Worker<'_> {
             let cause = cause.into();
             return (None, Some(Forfeit { cause, stderr: Vec::new(), is_breakdown: true }));
         }
+        let player = OutsidePlayer { publishes_belief: false, ..self.program.player() };
         let mut agent = Agent::new(Settings::default(), fresh_node_id())
             .with_conditions(options.sensors.conditions)
-            .with_outside_player(OutsidePlayer {
-                publishes_belief: false,
-                ..self.program.player()
-            });
+            .with_outside_player(player);
         let game = offline::play_with(&mut agent, puzzle, options, self.episode);
         let forfeit = self.program.end_game(&game.ending, game.score);
         self.has_lasted_a_game |= forfeit.as_ref().is_none_or(|it| !it.is_breakdown);
         if let Some(forfeit) = &forfeit {
-            self.pool.first_forfeit.get_or_init(|| (self.pool.on_first_forfeit)(forfeit));
+            self.pool.first_forfeit.call_once(|| (self.pool.on_first_forfeit)(forfeit));
         }
         (Some(game), forfeit)
     }

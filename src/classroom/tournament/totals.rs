@@ -5,8 +5,8 @@ use std::ops::Add;
 use std::sync::Arc;
 
 use womper_core::games::wumpus::{
-    Arena, GameResult, Grade, History, Mistake, MistakeKind, Playout, Sensors, Skill, Sums, Tally,
-    World,
+    Arena, GameResult, Grade, History, Mistake, MistakeKind, Playout, Sensors, Setup, Skill, Sums,
+    Tally, World,
 };
 
 use crate::Forfeit;
@@ -44,10 +44,9 @@ pub struct WorstMistake {
     pub mistake: Mistake,
 }
 
-#[derive(Clone)]
 pub struct ForfeitedGame {
     pub game: u64,
-    pub trial: usize,
+    pub setup: Setup,
     pub world: World,
     pub sensors: Sensors,
     pub forfeit: Forfeit,
@@ -66,6 +65,7 @@ pub struct GameRecord {
 #[derive(Clone, Copy)]
 pub(super) struct BatchPosition<'a> {
     pub trial: usize,
+    pub setup: Setup,
     pub first_game: u64,
     pub arenas: &'a [(Arena, u64)],
     /// The reference's score in each of them, if there is a reference.
@@ -95,7 +95,7 @@ impl Totals {
 
     pub(super) fn add(
         &mut self,
-        BatchPosition { trial, first_game, arenas, reference }: BatchPosition,
+        BatchPosition { trial, setup, first_game, arenas, reference }: BatchPosition,
         Playout { history, result, worlds }: &Playout,
         grade: Option<&Grade>,
         forfeit: Option<Forfeit>,
@@ -137,7 +137,7 @@ impl Totals {
         if let Some(forfeit) = forfeit.clone() {
             self.forfeits += 1;
             let (world, sensors) = (world.clone(), arenas[worlds[0]].0.sensors());
-            self.keep_forfeits([ForfeitedGame { game, trial, world, sensors, forfeit }]);
+            self.keep_forfeits([ForfeitedGame { game, setup, world, sensors, forfeit }]);
         }
         if keeps_games {
             let worst = mistakes.iter().copied().min_by(Mistake::by_severity);
@@ -209,9 +209,8 @@ fn count<Key: Ord>(counts: &mut BTreeMap<Key, (u64, Sums)>, key: Key, (times, co
 
 impl WorstMistake {
     fn order(&self, other: Mistake, game: u64) -> std::cmp::Ordering {
-        self.mistake
-            .by_severity(&other)
-            .then((self.game, self.mistake.step).cmp(&(game, other.step)))
+        let by_time = (self.game, self.mistake.step).cmp(&(game, other.step));
+        self.mistake.by_severity(&other).then(by_time)
     }
 
     /// The same cost nearly always means the same mistake in the same position.

@@ -2,17 +2,19 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use indicatif::ProgressBar;
 use itertools::Itertools;
 use womper_classroom::ProgramOptions;
+use womper_classroom::tournament::ProgramPool;
 use womper_core::protocol::printable;
+use womper_robot::output_file::{folder_of, follow_links};
 
-use super::output::Mark;
 use crate::cli::table::{self, Csv, number_cell, text_cell};
 use crate::cli::{tell, warn};
-use womper_robot::output_file::{folder_of, follow_links};
 
 #[derive(clap::Args)]
 pub(super) struct ClassArgs {
@@ -37,6 +39,25 @@ pub(super) struct NamedProgram {
     pub options: ProgramOptions,
     /// Where its feedback goes.
     pub page: Option<PathBuf>,
+}
+
+impl NamedProgram {
+    /// The first forfeit is told at once, since a broken program can make a run very long.
+    pub(super) fn pool(&self, progress: &ProgressBar) -> ProgramPool {
+        let (name, progress) = (self.name.clone(), progress.clone());
+        ProgramPool::new(self.options.clone(), move |forfeit| {
+            let _ =
+                progress.suspend(|| writeln!(io::stderr(), "womper: {name} forfeits: {forfeit}"));
+        })
+    }
+}
+
+/// A row of the gradebook.
+pub(super) struct Mark {
+    pub name: String,
+    pub mark: f64,
+    /// The further cells, each with its heading.
+    pub cells: Vec<(String, String)>,
 }
 
 impl ClassArgs {
@@ -126,19 +147,16 @@ impl ClassArgs {
 
 /// The names of the students' folders, in order.
 fn students(submissions: &Path) -> anyhow::Result<Vec<OsString>> {
-    let names: Vec<_> =
-        fs::read_dir(submissions)?.map_ok(|entry| entry.file_name()).try_collect()?;
+    let entries = fs::read_dir(submissions)?;
+    let mut names: Vec<_> = entries.map_ok(|entry| entry.file_name()).try_collect()?;
     // An archive that was made on a Mac unpacks with __MACOSX beside its contents.
-    let is_shown = |name: &OsString| !name.to_string_lossy().starts_with('.') && name != "__MACOSX";
-    let (folders, files): (Vec<_>, Vec<_>) = names
-        .into_iter()
-        .filter(is_shown)
-        .sorted()
-        .partition(|name| submissions.join(name).is_dir());
+    names.retain(|name| !name.to_string_lossy().starts_with('.') && name != "__MACOSX");
+    let is_folder = |name: &OsString| submissions.join(name).is_dir();
+    let (folders, files): (Vec<_>, Vec<_>) = names.into_iter().sorted().partition(is_folder);
     ensure!(!folders.is_empty(), "it has no folders, and each student needs one");
     if !files.is_empty() {
         let files = files.iter().map(|name| name.display()).join(", ");
-        warn(&format!("only folders are graded, so these are not: {files}"));
+        warn(format!("only folders are graded, so these are not: {files}"));
     }
     Ok(folders)
 }

@@ -1,23 +1,23 @@
 //! `womper eval --game hot_spot`: programs against the fewest jumps.
 
-use std::io::{self, Write};
+use std::io::Write;
 
 use indicatif::ProgressBar;
 use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
+use serde_json::json;
 use womper_classroom::Forfeit;
+use womper_classroom::tournament::Worker;
+use womper_core::game_log::LoggedGame;
 use womper_core::games::hotspot::{self, Layout};
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::text::counted;
-use womper_core::protocol::{Message, State};
+use womper_core::protocol::State;
 use womper_core::referee::Options;
 
-use super::class_args::NamedProgram;
-use super::entries;
-use super::output::{Findings, Mark};
-use crate::cli::agent_args::forfeit_text;
-use crate::cli::table::{Cells, Csv, optional_cell, text_cell};
+use super::class_args::{Mark, NamedProgram};
+use crate::cli::table::{Cells, Csv, optional_cell, text_cell, write_table};
 
 /// A sample's boards take 1, 2, … and up to this many jumps, and then start again.
 const MOST_SAMPLED_JUMPS: u64 = 12;
@@ -33,17 +33,11 @@ pub(super) fn sample(first_seed: u64, count: u32) -> anyhow::Result<Vec<Layout>>
 
 /// How one program did on one board.
 struct Game {
+    index: usize,
     state: State,
     jumps: Option<usize>,
     fewest: Option<usize>,
     forfeit: Option<Forfeit>,
-}
-
-#[derive(Serialize)]
-pub(super) struct Results {
-    about: &'static str,
-    boards: usize,
-    policies: Vec<Row>,
 }
 
 #[derive(Serialize)]
@@ -57,92 +51,59 @@ struct Row {
     first_forfeit: Option<Forfeit>,
 }
 
+/// Adds the games to `csv`, writes the results to `out`, and returns each program's mark.
 pub(super) fn compare(
     boards: &[Layout],
     programs: &[NamedProgram],
     progress: &ProgressBar,
-    mut csv: Option<&mut Csv>,
-) -> anyhow::Result<Results> {
+    csv: &mut Csv,
+    is_json: bool,
+    out: &mut impl Write,
+) -> anyhow::Result<Vec<Mark>> {
     let fewest = |&board: &Layout| hotspot::shortest(board).map(|hops| hops.len());
     let fewest: Vec<_> = boards.par_iter().map(fewest).collect();
     progress.set_length((boards.len() * programs.len()) as u64);
+    let play = |mut games: Vec<_>, worker: &mut Worker, index: usize| {
+        let (game, forfeit) = worker.play(Puzzle::HotSpot(boards[index]), Options::default());
+        progress.inc(1);
+        let state = game.as_ref().map_or(State::Fault, |game| game.ending.state);
+        let plan = game.and_then(|game| LoggedGame::of(&game.messages).plan);
+        let jumps = plan.filter(|_| state == State::Won).map(|plan| plan.jumps.len());
+        games.push(Game { index, state, jumps, fewest: fewest[index], forfeit });
+        games
+    };
     let mut rows = Vec::new();
     for program in programs {
-        let games = play(boards, &fewest, program, progress);
-        if let Some(csv) = &mut csv {
-            for (number, (board, game)) in (1..).zip(boards.iter().zip(&games)) {
-                csv.add(&game.cells(&program.name, number, *board))?;
-            }
+        let shares = program.pool(progress).play_all(boards.len(), || 0..boards.len(), play);
+        let games: Vec<_> = shares.into_iter().flatten().sorted_by_key(|game| game.index).collect();
+        for Game { index, state, jumps, fewest, forfeit } in &games {
+            csv.add(&[
+                ("agent", text_cell(&program.name)),
+                ("game", (index + 1).to_string()),
+                ("board", boards[*index].rows().join("/")),
+                ("outcome", if forfeit.is_some() { "forfeit".into() } else { state.to_string() }),
+                ("jumps", optional_cell(*jumps)),
+                ("fewest", optional_cell(*fewest)),
+                ("forfeit", optional_cell(forfeit.as_ref().map(|it| text_cell(&it.cause)))),
+            ])?;
         }
         rows.push(Row::new(&program.name, &games));
     }
-    Ok(Results { about: "hot_spot", boards: boards.len(), policies: rows })
-}
+    progress.finish_and_clear();
 
-impl Findings for Results {
-    fn title(&self) -> String {
-        format!("Hot Spot ({})", counted(self.boards, "board"))
-    }
-
-    fn table(&self) -> Vec<Cells> {
-        self.policies.iter().map(Row::cells).collect()
-    }
-
-    fn marks(&self) -> Vec<Mark> {
-        self.policies.iter().map(Row::mark).collect()
-    }
-
-    fn write_notes(&self, out: &mut impl Write) -> io::Result<()> {
-        for Row { policy, first_forfeit, .. } in &self.policies {
+    if is_json {
+        let results = json!({"about": "hot_spot", "boards": boards.len(), "policies": rows});
+        writeln!(out, "{results}")?;
+    } else {
+        writeln!(out, "Hot Spot ({})\n", counted(boards.len(), "board"))?;
+        write_table(out, rows.iter().map(Row::cells).collect())?;
+        for Row { policy, first_forfeit, .. } in &rows {
             if let Some(forfeit) = first_forfeit {
-                writeln!(out, "\nFirst forfeit of {policy}: {}", forfeit_text(forfeit))?;
+                writeln!(out, "\nFirst forfeit of {policy}: {forfeit}")?;
             }
         }
-        Ok(())
     }
-}
-
-/// One game for each board, in their order.
-fn play(
-    boards: &[Layout],
-    fewest: &[Option<usize>],
-    program: &NamedProgram,
-    progress: &ProgressBar,
-) -> Vec<Game> {
-    let pool = entries::program_pool(program, progress);
-    let shares = pool.play_all(
-        boards.len(),
-        || 0..boards.len(),
-        |mut games: Vec<_>, worker, at| {
-            let (game, forfeit) = worker.play(Puzzle::HotSpot(boards[at]), Options::default());
-            progress.inc(1);
-            let state = game.as_ref().map_or(State::Fault, |game| game.ending.state);
-            let jumps =
-                game.iter().flat_map(|game| &game.messages).find_map(|message| match message {
-                    Message::Plan(plan) if state == State::Won => Some(plan.jumps.len()),
-                    _ => None,
-                });
-            games.push((at, Game { state, jumps, fewest: fewest[at], forfeit }));
-            games
-        },
-    );
-    shares.into_iter().flatten().sorted_by_key(|&(at, _)| at).map(|(_, game)| game).collect()
-}
-
-impl Game {
-    fn cells(&self, agent: &str, number: u64, board: Layout) -> Cells {
-        let outcome =
-            if self.forfeit.is_some() { "forfeit".into() } else { self.state.to_string() };
-        vec![
-            ("agent", text_cell(agent)),
-            ("game", number.to_string()),
-            ("board", board.rows().join("/")),
-            ("outcome", outcome),
-            ("jumps", optional_cell(self.jumps)),
-            ("fewest", optional_cell(self.fewest)),
-            ("forfeit", optional_cell(self.forfeit.as_ref().map(|it| text_cell(&it.cause)))),
-        ]
-    }
+    Ok(rows.iter().map(Row::mark).collect())
 }
 
 impl Row {

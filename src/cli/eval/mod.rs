@@ -2,14 +2,12 @@
 
 mod class_args;
 mod entries;
-mod games_csv;
 mod hot_spot;
-mod output;
 mod results;
 mod timing;
 mod world_args;
 
-use std::io;
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -21,18 +19,17 @@ use rayon::ThreadPoolBuilder;
 use womper_classroom::tournament::{Entrant, Grading, Tournament};
 use womper_core::games::wumpus::{Policy, Strategy, Trial};
 use womper_floor::view::report;
+use womper_robot::output_file;
 
-use self::class_args::{ClassArgs, NamedProgram};
+use self::class_args::{ClassArgs, Mark, NamedProgram};
 use self::entries::Entry;
-use self::output::Findings;
 use self::results::{Results, Row};
-use self::world_args::{WorldArgs, WorldSet};
+use self::world_args::WorldArgs;
 use super::agent_args::{ABOUT_AGENT, AgentArgs};
 use super::given_flags::GivenFlags;
 use super::options::PlayingArgs;
 use super::table::{self, Csv};
 use super::{outputs, show};
-use womper_robot::output_file;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -86,52 +83,34 @@ impl Args {
         programs.iter_mut().for_each(|it| it.options = self.agent_args.apply(&it.options));
         let is_hot_spot = self.worlds.is_hot_spot(!programs.is_empty());
         if is_hot_spot {
-            ensure!(
-                !programs.is_empty(),
-                "Hot Spot needs an --agent: womper solve gives our own answers"
-            );
+            let refusal = "Hot Spot needs an --agent: womper solve gives our own answers";
+            ensure!(!programs.is_empty(), refusal);
             given.refuse_for_hot_spot(&["--grade", "--report", "--feedback"])?;
         } else if self.policy.is_empty() && !programs.is_empty() {
-            given.refuse(
-                &["--probe-shots", "--no-probe-shots"],
-                "is for a --policy, not an --agent",
-            )?;
+            let flags = ["--probe-shots", "--no-probe-shots"];
+            given.refuse(&flags, "is for a --policy, not an --agent")?;
         }
         self.check_outputs(&programs)?;
         let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} games, {eta}");
         let progress = ProgressBar::new(0).with_style(style?).with_finish(ProgressFinish::AndClear);
         let threads =
             ThreadPoolBuilder::new().num_threads(self.jobs.unwrap_or(0).into()).build()?;
-        let mut csv = self.csv.is_some().then(Csv::new);
-        threads.install(|| {
+        let (mut csv, mut text) = (Csv::new(), Vec::new());
+        let marks = threads.install(|| {
             if is_hot_spot {
-                let results =
-                    hot_spot::compare(&self.worlds.boards()?, &programs, &progress, csv.as_mut())?;
-                progress.finish_and_clear();
-                self.publish(&results, csv, programs.len())
+                let boards = self.worlds.boards()?;
+                hot_spot::compare(&boards, &programs, &progress, &mut csv, self.json, &mut text)
             } else {
-                let results = self.compare(&programs, given, &progress, csv.as_mut())?;
-                self.publish(&results, csv, programs.len())
+                self.compare(&programs, given, &progress, &mut csv, &mut text)
             }
-        })
-    }
-
-    /// The last rows are those of the `programs`. Only they get marks, unless there are none.
-    fn publish(
-        &self,
-        results: &impl Findings,
-        csv: Option<Csv>,
-        programs: usize,
-    ) -> anyhow::Result<ExitCode> {
-        if let (Some(csv), Some(path)) = (csv, &self.csv) {
+        })?;
+        if let Some(path) = &self.csv {
             csv.save(path)?;
         }
-        let marks = results.marks();
-        let marks = if programs == 0 { &marks } else { &marks[marks.len() - programs..] };
-        self.class.write_gradebook(marks)?;
+        self.class.write_gradebook(&marks)?;
         // The text is printed last, so that a reader who leaves early costs no file.
-        let printed = results.write(&mut io::stdout(), self.json);
-        if self.class.tell_failures(marks) {
+        let printed = io::stdout().write_all(&text);
+        if self.class.tell_failures(&marks) {
             return Ok(ExitCode::FAILURE);
         }
         Ok(printed.map(|()| ExitCode::SUCCESS)?)
@@ -152,13 +131,15 @@ impl Args {
         outputs::check(self.worlds.files.iter().map(PathBuf::as_path), outputs)
     }
 
+    /// Returns the marks of the programs, or of the policies if there is no program.
     fn compare(
         &self,
         programs: &[NamedProgram],
         given: &GivenFlags,
         progress: &ProgressBar,
-        mut csv: Option<&mut Csv>,
-    ) -> anyhow::Result<Results> {
+        csv: &mut Csv,
+        out: &mut impl Write,
+    ) -> anyhow::Result<Vec<Mark>> {
         let set = self.worlds.worlds(self.agent_args.size)?;
         if set.trials.iter().all(|trial| trial.setup.pits().is_some()) {
             given.refuse_pit_chance()?;
@@ -166,28 +147,31 @@ impl Args {
         if set.trials.iter().any(|trial| trial.setup.conditions().is_noisy()) {
             given.refuse_grade_with_noise()?;
         }
-        let entries = self.entries(&set, programs, progress)?;
+        let usual = (self.policy.is_empty() && programs.is_empty()).then(Policy::default);
+        let mut entries = Vec::new();
+        for policy in self.policy.iter().copied().unique().chain(usual) {
+            let settings = self.playing.with_policy(policy);
+            set.trials.iter().try_for_each(|trial| Strategy::supports(trial.setup, settings))?;
+            entries.push(Entry::policy(settings, &set.flags));
+        }
+        let flags = [set.flags.clone(), self.agent_args.flags()].concat();
+        entries.extend(programs.iter().map(|program| Entry::program(program, &flags, progress)));
+
         let worlds = set.trials.iter().map(Trial::games).sum();
         progress.set_length(worlds * entries.len() as u64 * (1 + u64::from(self.timing)));
         let tournament =
-            Tournament::new(&set.trials, set.is_winnable_only, self.grading(), csv.is_some());
+            Tournament::new(&set.trials, set.is_winnable_only, self.grading(), self.csv.is_some());
         let (weighted, optimum) = (set.is_weighted, tournament.optimum());
-        let with_mistakes = self.class.feedback.is_none();
-        let results =
-            |about, policies| Results { about, worlds, weighted, optimum, policies, with_mistakes };
+        let results = |about, policies| Results { about, worlds, weighted, optimum, policies };
 
         let (mut rows, mut boards) = (Vec::new(), Vec::new());
         for entry in entries {
             let totals = tournament.play(&entry.entrant, &|games| progress.inc(games));
-            let mut row =
-                Row::new(&entry.name, entry.probe_shots(), &totals, set.is_estimate, &tournament);
-            let frames = entry.tell_mistakes(&mut row, &totals, &tournament);
+            let (mut row, frames) = entry.row(&totals, &tournament, set.is_estimate);
             if let (true, Entrant::Policy(settings)) = (self.timing, &entry.entrant) {
                 row.timing = Some(timing::measure(&set.trials, *settings, progress)?);
             }
-            if let Some(csv) = &mut csv {
-                games_csv::add(csv, &entry.name, &set.trials, &totals.games)?;
-            }
+            entry.add_to_csv(csv, &set.trials, &totals.games)?;
             if let Some(page) = &entry.page {
                 // The source may name a seed, which would give all the worlds away.
                 let own = results(set.rules.clone(), vec![row.clone()]);
@@ -203,7 +187,12 @@ impl Args {
         if let Some(path) = &self.report {
             show::write_report(path, &report::charts(&results, &boards))?;
         }
-        Ok(results)
+        match self.json {
+            true => writeln!(out, "{}", serde_json::to_string(&results)?)?,
+            false => results.write_text(out, self.class.feedback.is_none())?,
+        }
+        let policies = if programs.is_empty() { 0 } else { boards.len() - programs.len() };
+        Ok(results.policies[policies..].iter().map(Row::mark).collect())
     }
 
     /// Grading can take seconds, so a plain table of policies goes without.
@@ -215,24 +204,5 @@ impl Args {
         } else {
             Grading::Never
         }
-    }
-
-    /// The policies come first.
-    fn entries(
-        &self,
-        set: &WorldSet,
-        programs: &[NamedProgram],
-        progress: &ProgressBar,
-    ) -> anyhow::Result<Vec<Entry>> {
-        let usual = (self.policy.is_empty() && programs.is_empty()).then(Policy::default);
-        let mut entries = Vec::new();
-        for policy in self.policy.iter().copied().unique().chain(usual) {
-            let settings = self.playing.with_policy(policy);
-            set.trials.iter().try_for_each(|trial| Strategy::supports(trial.setup, settings))?;
-            entries.push(Entry::policy(settings, &set.flags));
-        }
-        let flags = [set.flags.clone(), self.agent_args.flags()].concat();
-        entries.extend(programs.iter().map(|program| Entry::program(program, &flags, progress)));
-        Ok(entries)
     }
 }

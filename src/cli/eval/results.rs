@@ -4,15 +4,13 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 use womper_classroom::Forfeit;
-use womper_classroom::tournament::{Totals, Tournament};
 use womper_core::games::text::counted;
-use womper_core::games::wumpus::{Skill, Sums};
+use womper_core::games::wumpus::Skill;
 
-use super::output::{Findings, Mark};
+use super::class_args::Mark;
 use super::timing::Timing;
-use crate::cli::agent_args::forfeit_text;
-use crate::cli::review::BlunderText;
-use crate::cli::table::{Cells, number_cell, text_cell};
+use crate::cli::review::{BlunderText, NOT_EXACT};
+use crate::cli::table::{Cells, number_cell, text_cell, write_table};
 
 const ABOUT_LEAD: &str =
     "The lead is the score minus that of womper's best policy on the same worlds.";
@@ -28,9 +26,6 @@ pub(super) struct Results {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub optimum: Option<f64>,
     pub policies: Vec<Row>,
-    /// Whether the text lists the mistakes.
-    #[serde(skip)]
-    pub with_mistakes: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -103,43 +98,6 @@ pub(super) struct InGame<T> {
 }
 
 impl Row {
-    /// It has the figures alone.
-    pub(super) fn new(
-        name: &str,
-        probe_shots: bool,
-        totals: &Totals,
-        is_sample: bool,
-        tournament: &Tournament,
-    ) -> Self {
-        let optimum = tournament.optimum();
-        let tally = &totals.tally;
-        let figure = |mean, error: Option<f64>| MeanWithError {
-            mean,
-            standard_error: error.filter(|_| is_sample),
-        };
-        let estimate = |sums: Sums| figure(tally.mean(sums), tally.standard_error(sums));
-        let (regret, error) = totals.regret();
-        Self {
-            policy: name.into(),
-            probe_shots,
-            wins: tally.won,
-            deaths: tally.died,
-            forfeits: totals.forfeits,
-            win_rate: estimate(tally.wins),
-            death_rate: estimate(tally.deaths),
-            actions: estimate(tally.actions),
-            score: estimate(tally.score),
-            regret: optimum.map(|_| figure(regret, error)),
-            grade: optimum.map(|optimum| figure(optimum - regret, error)),
-            lead: tournament.has_reference().then(|| estimate(totals.lead)),
-            timing: None,
-            mistakes: None,
-            losses: Vec::new(),
-            blunders: Vec::new(),
-            forfeited: Vec::new(),
-        }
-    }
-
     fn cells(&self, weighted: bool, with_forfeits: bool) -> Cells {
         let mut cells = vec![("policy", self.policy.clone())];
         if !weighted {
@@ -162,11 +120,10 @@ impl Row {
         cells
     }
 
-    fn mark(&self) -> Mark {
+    pub(super) fn mark(&self) -> Mark {
         let mut cells = Vec::new();
-        for (name, figure) in
-            [("grade", self.grade), ("score", Some(self.score)), ("lead", self.lead)]
-        {
+        let figures = [("grade", self.grade), ("score", Some(self.score)), ("lead", self.lead)];
+        for (name, figure) in figures {
             let error = figure.and_then(|it| it.standard_error);
             cells.push((name.into(), number_cell(figure.map(|it| it.mean))));
             cells.push((format!("{name}_error"), number_cell(error)));
@@ -193,7 +150,7 @@ impl Row {
             writeln!(out, "  {skill}: {}{cost} ({about})", counted(*count as usize, "time"))?;
         }
         for InGame { game, event, watch } in &self.forfeited {
-            writeln!(out, "\nGame {game}, forfeit: {}\n  watch: {watch}", forfeit_text(event))?;
+            writeln!(out, "\nGame {game}, forfeit: {event}\n  watch: {watch}")?;
         }
         for Loss { skill, example, .. } in &self.losses {
             if let Some(InGame { game, event, watch }) = example {
@@ -213,39 +170,24 @@ impl MeanWithError {
     }
 }
 
-impl Findings for Results {
-    fn title(&self) -> String {
+impl Results {
+    pub(super) fn write_text(&self, out: &mut impl Write, with_mistakes: bool) -> io::Result<()> {
+        let rows = || self.policies.iter();
         let worlds = counted(self.worlds as usize, "world");
         let weighted = if self.weighted { ", weighted by the prior" } else { "" };
-        let has_probes = self.policies.iter().all(|row| row.probe_shots);
-        let probes = if has_probes { "" } else { ", no probe shots" };
-        format!("{} ({worlds}{weighted}){probes}", self.about)
-    }
-
-    fn table(&self) -> Vec<Cells> {
-        let with_forfeits = self.policies.iter().any(|row| row.forfeits > 0);
-        self.policies.iter().map(|row| row.cells(self.weighted, with_forfeits)).collect()
-    }
-
-    fn marks(&self) -> Vec<Mark> {
-        self.policies.iter().map(Row::mark).collect()
-    }
-
-    fn write_notes(&self, out: &mut impl Write) -> io::Result<()> {
+        let probes = if rows().all(|row| row.probe_shots) { "" } else { ", no probe shots" };
+        writeln!(out, "{} ({worlds}{weighted}){probes}\n", self.about)?;
+        let with_forfeits = rows().any(|row| row.forfeits > 0);
+        write_table(out, rows().map(|row| row.cells(self.weighted, with_forfeits)).collect())?;
         if let Some(optimum) = self.optimum {
-            writeln!(
-                out,
-                "\nPerfect play averages {optimum:.2} over all worlds. The grade is that, less the regret."
-            )?;
-        } else if self.policies.iter().any(|row| row.mistakes.is_some()) {
-            writeln!(out, "\n{}", crate::cli::review::NOT_EXACT)?;
+            write!(out, "\nPerfect play averages {optimum:.2} over all worlds. ")?;
+            writeln!(out, "The grade is that, less the regret.")?;
+        } else if rows().any(|row| row.mistakes.is_some()) {
+            writeln!(out, "\n{NOT_EXACT}")?;
         }
-        if self.policies.iter().any(|row| row.lead.is_some()) {
+        if rows().any(|row| row.lead.is_some()) {
             writeln!(out, "{ABOUT_LEAD}")?;
         }
-        self.policies
-            .iter()
-            .filter(|_| self.with_mistakes)
-            .try_for_each(|row| row.write_mistakes(out))
+        rows().filter(|_| with_mistakes).try_for_each(|row| row.write_mistakes(out))
     }
 }

@@ -14,9 +14,7 @@ use womper_core::games::wumpus::{Setup, Trial, Variant, World, Worlds};
 use womper_core::protocol::Game;
 
 use super::hot_spot;
-use crate::cli::condition_args::ConditionArgs;
-use crate::cli::options::{Sizes, parse_sizes};
-use crate::cli::size_args::SizeArgs;
+use crate::cli::options::{ConditionArgs, SizeArgs, Sizes, parse_sizes};
 use crate::cli::{tell, warn};
 
 /// A file of many worlds can have a warning for each.
@@ -68,13 +66,13 @@ pub(super) struct WorldSet {
 impl WorldArgs {
     /// A stream cannot be read twice, so its boards need `--game`.
     pub(super) fn is_hot_spot(&self, has_agent: bool) -> bool {
-        let first = self.files.first().filter(|_| self.game.is_none() && has_agent);
-        let first =
-            first.filter(|path| path.is_file() || !path.exists()).and_then(|it| it.to_str());
-        let first = first.filter(|&source| source != files::STANDARD_INPUT);
-        self.game == Some(Game::HotSpot)
-            || first
-                .is_some_and(|it| matches!(files::puzzle(it, None), Ok((Puzzle::HotSpot(_), _))))
+        let first = self.files.first().filter(|path| path.is_file() || !path.exists());
+        match (self.game, first.and_then(|path| path.to_str())) {
+            (None, Some(source)) if has_agent && source != files::STANDARD_INPUT => {
+                matches!(files::puzzle(source, None), Ok((Puzzle::HotSpot(_), _)))
+            }
+            (game, _) => game == Some(Game::HotSpot),
+        }
     }
 
     pub(super) fn boards(&self) -> anyhow::Result<Vec<Layout>> {
@@ -175,7 +173,7 @@ impl WorldArgs {
 }
 
 fn tell_warnings(warnings: &[String]) {
-    warnings.iter().take(WARNINGS_SHOWN).for_each(|warning| warn(warning));
+    warnings.iter().take(WARNINGS_SHOWN).for_each(warn);
     if let more @ 1.. = warnings.len().saturating_sub(WARNINGS_SHOWN) {
         tell(format_args!("and {}", counted(more, "more warning")));
     }

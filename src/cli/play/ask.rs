@@ -1,17 +1,18 @@
 //! `womper play --ask`: the conversation with the person who senses for the robot.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 
 use womper_core::games::grid::Heading;
-use womper_core::protocol::{Message, printable};
+use womper_core::protocol::Message;
 use womper_floor::operator::{HELP, INPUT_ENDED, OfflineGame, Reply};
 use womper_floor::view;
-use womper_floor::view::terminal::{self, Look, Screen};
+use womper_floor::view::terminal::{Look, Screen};
+
+use super::keyboard::prompt;
 
 /// Returns when the game ends, the person quits or the input runs out.
 pub(super) fn converse(game: &mut OfflineGame) -> io::Result<()> {
-    let (input, out) = (&mut io::stdin().lock(), &mut io::stdout());
-    let look = Look::of_stdout();
+    let (out, look) = (&mut io::stdout(), Look::of_stdout());
     let mut screen = Screen::scrolling(io::stdout(), look);
     let mut shown = 0;
     writeln!(out, "{HELP}\nType undo to take back your latest answer.\n")?;
@@ -21,14 +22,7 @@ pub(super) fn converse(game: &mut OfflineGame) -> io::Result<()> {
             shown += 1;
         }
         let Some(question) = game.question() else { return Ok(()) };
-        write!(out, "{}", question.prompt())?;
-        out.flush()?;
-        let Some(line) = terminal::read_line(input)? else {
-            return writeln!(out, "\n{INPUT_ENDED}");
-        };
-        if !(input.is_terminal() && out.is_terminal()) {
-            writeln!(out, "{}", printable(line.trim()))?;
-        }
+        let Some(line) = prompt(&question.prompt())? else { return writeln!(out, "{INPUT_ENDED}") };
         match game.answer(&line) {
             Reply::Taken => {}
             Reply::Again(advice) | Reply::Impossible(advice) => writeln!(out, "{advice}")?,

@@ -8,14 +8,13 @@ use womper_classroom::review::{Review, history, hops};
 use womper_core::games::hotspot::{Attempt, Hop, Marking};
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::text::counted;
-use womper_core::games::wumpus::{GameResult, Grader, World};
+use womper_core::games::wumpus::{Grader, World};
 use womper_core::offline::Transcript;
 use womper_core::protocol::Message;
 use womper_floor::view;
 use womper_floor::view::report::Remark;
 use womper_floor::view::terminal::{self, Look};
 
-use crate::cli::agent_args::forfeit_text;
 use crate::cli::{check, review};
 
 #[derive(Default)]
@@ -37,11 +36,6 @@ impl Ending {
             Some(Puzzle::Wumpus(world)) => Some(world),
             _ => None,
         }
-    }
-
-    pub(super) fn score(&mut self, game: &Transcript) {
-        let forfeited = |score| GameResult::new(None, 0, score).score;
-        self.score = if self.forfeit.is_some() { game.score.map(forfeited) } else { game.score };
     }
 
     /// `typed` has the jumps of a person, who may have left before they were played.
@@ -88,7 +82,7 @@ impl Ending {
 
     pub(super) fn write_text(&self, out: &mut impl Write) -> io::Result<()> {
         if let Some(forfeit) = &self.forfeit {
-            writeln!(out, "forfeit: {}", forfeit_text(forfeit))?;
+            writeln!(out, "forfeit: {forfeit}")?;
         }
         if self.hints > 0 {
             writeln!(out, "with {}", counted(self.hints, "hint"))?;

@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 use std::sync::Arc;
 
+use anyhow::{Context, bail};
 use console::{Key, Term};
 use womper_classroom::{act_of, word};
 use womper_core::games::hotspot::{self, Attempt, Hop, Layout};
@@ -22,6 +23,7 @@ const FLEET_KEYS: &str = "Bring R to the top left corner. Type a jump such as R 
 2,3 0,3; or hint, undo, unsolvable or quit.";
 const LEFT: &str = "you left the game";
 
+#[derive(Default)]
 pub(super) struct Keyboard {
     /// For Wumpus.
     cave: Option<(Setup, Witness)>,
@@ -37,14 +39,7 @@ pub(super) struct Keyboard {
 impl Keyboard {
     pub(super) fn new(setup: Option<Setup>, grader: Option<Arc<Grader>>) -> Self {
         let cave = setup.map(|setup| (setup, Witness::new(setup)));
-        Self {
-            cave,
-            grader,
-            history: History::default(),
-            drawn_rows: 0,
-            hints: 0,
-            hops: Vec::new(),
-        }
+        Self { cave, grader, ..Self::default() }
     }
 
     /// Takes the last picture away.
@@ -68,13 +63,7 @@ impl Keyboard {
     }
 
     fn read_line(&mut self) -> io::Result<String> {
-        let mut out = io::stdout();
-        write!(out, "> ")?;
-        out.flush()?;
-        let line = terminal::read_line(&mut io::stdin().lock())?;
-        if line.is_none() || !is_interactive() {
-            writeln!(out, "{}", printable(line.as_deref().unwrap_or_default().trim()))?;
-        }
+        let line = prompt("> ")?;
         self.drawn_rows += usize::from(self.drawn_rows > 0);
         Ok(line.map_or("quit".into(), |line| line.trim().to_lowercase()))
     }
@@ -95,9 +84,8 @@ impl Keyboard {
         Ok(words.into_iter().find(|word| word[..1] == typed).map_or(typed, String::from))
     }
 
-    /// `None` if the person quits.
-    fn ask_act(&mut self, turn: &Observation) -> io::Result<Option<Act>> {
-        let Some((setup, mut witness)) = self.cave.take() else { return Ok(None) };
+    fn ask_act(&mut self, turn: &Observation) -> anyhow::Result<Choice> {
+        let (setup, mut witness) = self.cave.take().context(LEFT)?;
         let signals = protocol::wumpus::signals(&turn.percept);
         self.history.percepts.push(signals);
         // A percept that is refused adds nothing to what is known.
@@ -112,7 +100,7 @@ impl Keyboard {
             self.draw(&frame, advice.is_some(), &[&heading, &note])?;
             let typed = self.read_word()?;
             note = match (&*typed, act_of(&typed), &self.grader) {
-                ("quit", ..) => return Ok(None),
+                ("quit", ..) => bail!(LEFT),
                 ("hint", _, Some(grader)) => {
                     self.hints += usize::from(advice.is_none());
                     let Advice { act, reason, .. } = advice.insert(grader.advise(&witness));
@@ -130,11 +118,11 @@ impl Keyboard {
         witness.act(act);
         self.history.acts.push(act);
         self.cave = Some((setup, witness));
-        Ok(Some(act))
+        Ok(Choice { act, reason: String::new() })
     }
 
-    /// `None` if the person quits.
-    fn ask_jumps(&mut self, layout: Layout) -> io::Result<Option<Option<Vec<Hop>>>> {
+    /// `None` for a board that the person rightly calls unsolvable.
+    fn ask_jumps(&mut self, layout: Layout) -> anyhow::Result<Option<Vec<Hop>>> {
         let (mut attempts, mut note) = (vec![Attempt::new(layout)], String::new());
         while let Some(mut attempt) = attempts.last().cloned() {
             self.hops = attempt.hops().to_vec();
@@ -144,53 +132,62 @@ impl Keyboard {
             let heading = format!("Jump {}. {FLEET_KEYS}", self.hops.len() + 1);
             self.draw(&view::fleet_position(&attempt), false, &[&heading, &note])?;
             note = match &*self.read_line()? {
-                "quit" | "q" => return Ok(None),
+                "quit" | "q" => bail!(LEFT),
                 "hint" | "h" | "?" => {
                     self.hints += 1;
-                    hotspot::shortest(attempt.layout()).map_or(
-                        "Hint: no jumps solve this.".into(),
-                        |way| {
-                            format!(
-                                "Hint: {}; {} to go.",
-                                attempt.describe(way[0]),
-                                counted(way.len(), "jump")
-                            )
-                        },
-                    )
+                    hint(&attempt)
                 }
                 "undo" | "u" if attempts.len() == 1 => "There is no jump to take back.".into(),
                 "undo" | "u" => {
                     attempts.pop();
                     "Taken back.".into()
                 }
-                "unsolvable" if hotspot::shortest(layout).is_none() => return Ok(Some(None)),
+                "unsolvable" if hotspot::shortest(layout).is_none() => return Ok(None),
                 "unsolvable" => "This board can be solved.".into(),
-                typed => {
-                    let hop = attempt.read(typed).map_err(|why| why.to_string());
-                    match hop.and_then(|hop| attempt.jump(hop).map_err(|why| why.to_string())) {
-                        Ok(()) => attempts.push(attempt),
-                        Err(why) => {
-                            note = format!("No: {why}.");
-                            continue;
-                        }
+                typed => match jump(&mut attempt, typed) {
+                    Ok(()) => {
+                        attempts.push(attempt);
+                        String::new()
                     }
-                    String::new()
-                }
+                    Err(why) => format!("No: {why}."),
+                },
             };
         }
-        Ok(Some(Some(self.hops.clone())))
+        Ok(Some(self.hops.clone()))
     }
 }
 
 impl ActionSource for Keyboard {
     fn act(&mut self, turn: &Observation) -> Result<Choice, String> {
-        let act = self.ask_act(turn).map_err(|error| error.to_string())?.ok_or(LEFT)?;
-        Ok(Choice { act, reason: String::new() })
+        self.ask_act(turn).map_err(|error| error.to_string())
     }
 
     fn jumps(&mut self, _: &Board, layout: Layout) -> Result<Option<Vec<Hop>>, String> {
-        Ok(self.ask_jumps(layout).map_err(|error| error.to_string())?.ok_or(LEFT)?)
+        self.ask_jumps(layout).map_err(|error| error.to_string())
     }
+}
+
+fn hint(attempt: &Attempt) -> String {
+    let Some(way) = hotspot::shortest(attempt.layout()) else {
+        return "Hint: no jumps solve this.".into();
+    };
+    format!("Hint: {}; {} to go.", attempt.describe(way[0]), counted(way.len(), "jump"))
+}
+
+fn jump(attempt: &mut Attempt, typed: &str) -> anyhow::Result<()> {
+    Ok(attempt.jump(attempt.read(typed)?)?)
+}
+
+/// Asks for a line, and echoes it where no terminal does. `None` at the end of the input.
+pub(super) fn prompt(text: &str) -> io::Result<Option<String>> {
+    let mut out = io::stdout();
+    write!(out, "{text}")?;
+    out.flush()?;
+    let line = terminal::read_line(&mut io::stdin().lock())?;
+    if line.is_none() || !is_interactive() {
+        writeln!(out, "{}", printable(line.as_deref().unwrap_or_default().trim()))?;
+    }
+    Ok(line)
 }
 
 fn is_interactive() -> bool {

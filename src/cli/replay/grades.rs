@@ -1,7 +1,7 @@
 //! `womper replay --grade`: the grade of each recorded game.
 
 use std::collections::HashMap;
-use std::io::{self, Write};
+use std::io::Write;
 
 use anyhow::{Context, ensure};
 use serde_json::{Value, json};
@@ -9,70 +9,54 @@ use womper_classroom::review::{Review, beliefs, history, hops};
 use womper_core::games::hotspot::{Layout, Marking};
 use womper_core::games::text::counted;
 use womper_core::games::wumpus::{Act, Grader, Setup, Sides};
-use womper_core::protocol::{Board, Game, Message, printable};
+use womper_core::protocol::{Game, Message, printable};
 use womper_floor::replay::ReplayVerdict;
 
 use super::summary::name;
 use crate::cli::show::Show;
 use crate::cli::{check, ignore_closed_pipe, review, warn};
 
+#[derive(Default)]
 pub(super) struct Grades {
     show: Show,
     json: bool,
     hidden_sides: Option<Sides>,
     graders: HashMap<Setup, Option<Grader>>,
     graded: usize,
-    are_all_whole: bool,
-    output: io::Result<()>,
+    is_partial: bool,
 }
 
 impl Grades {
     pub fn new(show: Show, json: bool, hidden_sides: Option<Sides>) -> Self {
-        Self {
-            show,
-            json,
-            hidden_sides,
-            graders: HashMap::new(),
-            graded: 0,
-            are_all_whole: true,
-            output: Ok(()),
-        }
+        Self { show, json, hidden_sides, ..Self::default() }
     }
 
     pub fn add(&mut self, game: &ReplayVerdict) {
-        let mut json = json!({"namespace": printable(&game.namespace), "episode": game.episode});
-        let mut text = Vec::new();
-        if let Err(error) = self.grade(game, &mut json, &mut text) {
-            self.are_all_whole = false;
-            return warn(&format!("{} cannot be graded: {error:#}", name(game)));
+        let mut text = format!("{}: ", name(game)).into_bytes();
+        match self.grade(game, &mut text) {
+            Ok(json) if self.json => {
+                self.show.print(|out| writeln!(out, "{}", json!({"game": json})))
+            }
+            Ok(_) => self.show.print(|out| out.write_all(&text)),
+            Err(error) => {
+                self.is_partial = true;
+                return warn(format!("{} cannot be graded: {error:#}", name(game)));
+            }
         }
         self.graded += 1;
-        if self.output.is_ok() {
-            let out = &mut io::stdout().lock();
-            self.output = match self.json {
-                true => writeln!(out, "{}", json!({"game": json})),
-                false => write!(out, "{}: {}", name(game), String::from_utf8_lossy(&text)),
-            };
-        }
     }
 
-    /// Returns whether every game was graded to its end.
+    /// Returns whether any game was not graded to its end.
     pub fn finish(self) -> anyhow::Result<bool> {
-        ensure!(
-            self.graded > 0,
-            "nothing to grade: no game in the bag has its board and its steps"
-        );
+        let refusal = "nothing to grade: no game in the bag has its board and its steps";
+        ensure!(self.graded > 0, refusal);
         ignore_closed_pipe(self.show.finish())?;
-        ignore_closed_pipe(self.output)?;
-        Ok(self.are_all_whole)
+        Ok(self.is_partial)
     }
 
-    fn grade(
-        &mut self,
-        game: &ReplayVerdict,
-        json: &mut Value,
-        text: &mut Vec<u8>,
-    ) -> anyhow::Result<()> {
+    /// Adds the grade to `text`, and returns it as JSON.
+    fn grade(&mut self, game: &ReplayVerdict, text: &mut Vec<u8>) -> anyhow::Result<Value> {
+        let mut json = json!({"namespace": printable(&game.namespace), "episode": game.episode});
         let Some(Message::Board(board)) = game.messages.first() else {
             anyhow::bail!("the bag has no board for it");
         };
@@ -80,10 +64,13 @@ impl Grades {
             let layout = Layout::from_rows(&board.rows)?;
             let marking = Marking::new(layout, &hops(layout, &game.messages));
             json["marking"] = check::marking_json(&marking);
-            self.show.game(&game.messages, None);
-            return Ok(check::write_marking(text, &marking)?);
+            self.show.game(&game.messages, None, None);
+            check::write_marking(text, &marking)?;
+            return Ok(json);
         }
-        let setup = setup_of(board)?.under(game.conditions).hiding_size(self.hidden_sides);
+        let variant = board.game.variant().context("its board is of no known game")?;
+        let setup = Setup::new(variant, board.size(), u16::try_from(board.pits).ok())?;
+        let setup = setup.under(game.conditions).hiding_size(self.hidden_sides);
         let history = history(&game.messages);
         ensure!(!history.acts.is_empty(), "the bag lacks its first percepts or its first command");
         let grader = self.graders.entry(setup).or_insert_with(|| Grader::new(setup));
@@ -92,24 +79,17 @@ impl Grades {
 
         let is_complete = history.acts.last() == Some(&Act::Finish)
             || history.percepts.last().is_some_and(|signals| signals.dead);
-        self.are_all_whole &= is_complete || game.state.is_final();
+        self.is_partial |= !is_complete && !game.state.is_final();
         json["actions"] = json!(history.acts.len());
         json["complete"] = json!(is_complete);
-        review::add_json(json, &graded);
+        review::add_json(&mut json, &graded);
         let mut shown = beliefs(setup, game.episode, &history);
         shown.extend(review::annotated(&game.messages, &graded));
-        self.show.game_with_remark(
-            &shown,
-            None,
-            Some(review::remark(&game.messages, None, None, Some(&graded))),
-        );
+        let remark = review::remark(&game.messages, None, None, Some(&graded));
+        self.show.game(&shown, None, Some(remark));
         let so_far = if is_complete { "" } else { ", and the game was not finished" };
         writeln!(text, "{}{so_far}", counted(history.acts.len(), "action"))?;
-        Ok(review::write_text(text, &graded)?)
+        review::write_text(text, &graded)?;
+        Ok(json)
     }
-}
-
-fn setup_of(board: &Board) -> anyhow::Result<Setup> {
-    let variant = board.game.variant().context("its board is of no known game")?;
-    Ok(Setup::new(variant, board.size(), u16::try_from(board.pits).ok())?)
 }

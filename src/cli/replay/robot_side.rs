@@ -76,10 +76,8 @@ pub(super) fn compare_poses(
         let is_needed = match content {
             Content::Game(kind) => kind == Topic::RobotState,
             Content::Picture | Content::FloorView => compares_pictures,
-            content => !matches!(
-                content,
-                Content::Clock | Content::Log | Content::Diagnostics | Content::Scan
-            ),
+            Content::Clock | Content::Log | Content::Diagnostics | Content::Scan => false,
+            _ => true,
         };
         is_needed && is_chosen(topic)
     };

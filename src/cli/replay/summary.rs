@@ -7,19 +7,18 @@ use std::process::ExitCode;
 use anyhow::ensure;
 use itertools::Itertools;
 use serde_json::json;
-use womper_core::games::text::counted;
-use womper_core::protocol::printable;
+use womper_core::games::text::{counted, printable};
 use womper_floor::replay::{Difference, ReplayVerdict};
 use womper_floor::view::report::Remark;
+use womper_floor::view::{self, terminal};
 use womper_robot::recording::{Comparison, TOLERANCE};
 
 use super::robot_side::FailedSetup;
 use crate::cli::recording::PartialArgs;
-use crate::cli::show::{self, Show};
+use crate::cli::show::Show;
 use crate::cli::{ignore_closed_pipe, warn};
 
-const DIFFERENT: u8 = 1;
-
+#[derive(Default)]
 pub(super) struct ReplaySummary {
     show: Show,
     json: bool,
@@ -30,23 +29,11 @@ pub(super) struct ReplaySummary {
     /// Some of the run could not be compared.
     pub is_partial: bool,
     warned_of_settings: BTreeSet<String>,
-    /// A reader that has gone, as with `| head`, must not turn a difference into success.
-    output: io::Result<()>,
 }
 
 impl ReplaySummary {
     pub fn new(show: Show, json: bool) -> Self {
-        Self {
-            show,
-            json,
-            same: 0,
-            different: 0,
-            not_compared: 0,
-            same_commands: 0,
-            is_partial: false,
-            warned_of_settings: BTreeSet::new(),
-            output: Ok(()),
-        }
+        Self { show, json, ..Self::default() }
     }
 
     pub fn add(&mut self, verdict: &ReplayVerdict) {
@@ -57,28 +44,24 @@ impl ReplaySummary {
         } += 1;
         self.same_commands += verdict.same_commands as usize;
         self.is_partial |= !verdict.gaps.is_empty() || !verdict.compared_anything();
-        if verdict.settings_are_assumed && self.warned_of_settings.insert(verdict.namespace.clone())
-        {
-            warn(&format!(
-                "the bag has no {}/status, so the default policy is assumed; \
-                 --policy and --probe-shots set another",
-                verdict.namespace
+        let namespace = &verdict.namespace;
+        if verdict.settings_are_assumed && self.warned_of_settings.insert(namespace.clone()) {
+            warn(format!(
+                "the bag has no {namespace}/status, so the default policy is assumed; \
+                 --policy and --probe-shots set another"
             ));
         }
         if verdict.compared_anything() {
             let remark = verdict.difference.as_ref().map(remark);
-            self.show.game_with_remark(&verdict.messages, None, remark);
+            self.show.game(&verdict.messages, None, remark);
         }
-        verdict.gaps.iter().for_each(|gap| warn(&format!("{}: {gap}", name(verdict))));
-        if self.output.is_ok() {
-            let out = &mut io::stdout().lock();
-            self.output =
-                if self.json { write_json(out, verdict) } else { write_text(out, verdict) };
-        }
+        verdict.gaps.iter().for_each(|gap| warn(format!("{}: {gap}", name(verdict))));
+        let write = if self.json { write_json } else { write_text };
+        self.show.print(|out| write(out, verdict));
     }
 
     pub fn finish(
-        self,
+        mut self,
         partial: PartialArgs,
         is_cut_off: bool,
         failed_setups: &[FailedSetup],
@@ -90,15 +73,8 @@ impl ReplaySummary {
             "nothing to compare: the bag has no game with both its inputs and its commands"
         );
         let games = counted(same + different, "game");
-        let left_out = match not_compared {
-            0 => String::new(),
-            games => format!("; {} not compared", counted(games, "game")),
-        };
-        let with_other_poses = poses
-            .iter()
-            .filter(|it| it.difference.is_some())
-            .map(|it| printable(&it.name))
-            .join(", ");
+        let differing = poses.iter().filter(|it| it.difference.is_some());
+        let with_other_poses = differing.map(|it| printable(&it.name)).join(", ");
         let summary = if self.json {
             let counts = json!({
                 "same": same, "different": different, "not_compared": not_compared,
@@ -108,7 +84,7 @@ impl ReplaySummary {
             json!({ "bag": counts }).to_string()
         } else {
             let commands = counted(same_commands, "command");
-            let last_line = match (different, with_other_poses.is_empty()) {
+            let mut last_line = match (different, with_other_poses.is_empty()) {
                 (0, true) if !failed_setups.is_empty() => {
                     let failed = counted(failed_setups.len(), "game");
                     format!("{failed} failed in set-up; otherwise as recorded: {games}, {commands}")
@@ -118,18 +94,19 @@ impl ReplaySummary {
                 (0, false) => format!("different: the poses of {with_other_poses}"),
                 _ => format!("different: {different} of {games}"),
             };
+            if not_compared > 0 {
+                last_line += &format!("; {} not compared", counted(not_compared, "game"));
+            }
             let lines =
                 failed_setups.iter().map(failed_setup_line).chain(poses.iter().map(pose_line));
-            lines.chain([last_line + &left_out]).join("\n")
+            lines.chain([last_line]).join("\n")
         };
-        let written = self.output.and_then(|()| writeln!(io::stdout(), "{summary}"));
+        self.show.print(|out| writeln!(out, "{summary}"));
         ignore_closed_pipe(self.show.finish())?;
-        ignore_closed_pipe(written)?;
         if different > 0 || !with_other_poses.is_empty() || !failed_setups.is_empty() {
-            return Ok(DIFFERENT.into());
+            return Ok(ExitCode::FAILURE);
         }
-        partial.check(is_partial)?;
-        Ok(ExitCode::SUCCESS)
+        partial.exit_code(is_partial)
     }
 }
 
@@ -138,15 +115,11 @@ fn failed_setup_line(FailedSetup { namespace, episode, reason }: &FailedSetup) -
 }
 
 fn pose_line(Comparison { name, poses, largest_error, difference, .. }: &Comparison) -> String {
-    let name = printable(name);
-    match difference {
-        Some(difference) => {
-            format!("{name}: its pose differs by over {TOLERANCE} tiles or radians {difference}")
-        }
-        None => {
-            format!("{name}: {poses} poses as recorded, within {largest_error:.3} tiles or radians")
-        }
-    }
+    let outcome = match difference {
+        Some(how) => format!("its pose differs by over {TOLERANCE} tiles or radians {how}"),
+        None => format!("{poses} poses as recorded, within {largest_error:.3} tiles or radians"),
+    };
+    format!("{}: {outcome}", printable(name))
 }
 
 fn write_text(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
@@ -171,7 +144,9 @@ fn write_text(out: &mut impl Write, verdict: &ReplayVerdict) -> io::Result<()> {
     if verdict.belief().is_some() {
         writeln!(out, "The agent's belief there:")?;
     }
-    show::belief_before(out, &verdict.messages, *step)
+    let (frames, step) = (view::frames(&verdict.messages, None), difference.step.max(1));
+    let Some(before) = frames.iter().rfind(|frame| frame.step < step) else { return Ok(()) };
+    writeln!(out, "{}", terminal::picture(before, terminal::Look::of_stdout()).join("\n"))
 }
 
 fn remark(difference @ Difference { step, recorded, now }: &Difference) -> Remark {

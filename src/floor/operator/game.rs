@@ -86,12 +86,9 @@ impl Operator {
         is_by_hand: bool,
         agent_settings: Option<AgentSettings>,
     ) -> Self {
+        let board = protocol::wumpus::board(episode, setup);
         Self {
-            responder: Responder::new(
-                "the operator",
-                protocol::wumpus::board(episode, setup),
-                false,
-            ),
+            responder: Responder::new("the operator", board, false),
             setup,
             is_by_hand,
             agent_settings,

@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use womper_core::games::grid::{PoseInTiles, Tile};
 use womper_core::games::wumpus::{Act, Contradiction, Setup, Signals, Variant, Witness};
-use womper_core::protocol::reasons::STEP_LIMIT;
 use womper_core::protocol::{self, Command};
 use womper_core::referee::usual_max_steps;
 
@@ -42,7 +41,7 @@ impl KnownSignals {
     pub fn follow(&mut self, command: &Command) -> Result<(), String> {
         let limit = usual_max_steps(self.setup.size(), self.setup.conditions());
         if command.step > limit {
-            return Err(format!("{STEP_LIMIT} {limit} steps"));
+            return Err(format!("the game has passed its limit of {limit} steps"));
         }
         let act = protocol::wumpus::act(command)?;
         let place = PoseInTiles::from(act.apply(self.setup.size(), self.witness.pose()));

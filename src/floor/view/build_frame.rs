@@ -15,6 +15,7 @@ use womper_core::protocol::{
 
 use super::frame::{
     Cave, Decision, Fleet, Frame, GameView, Mark, Piece, Shot, Square, game_name, is_drawable,
+    tile_of,
 };
 
 /// Hot Spot's longest solution has 57.
@@ -232,8 +233,4 @@ fn fleet_frame(log: &LoggedGame, step: u32, done: u32, next: Decision) -> Frame 
 pub(super) fn is_on(size: Size, PoseInTiles { x, y, yaw }: PoseInTiles) -> bool {
     let within = |along: f64, count: u8| (0.0..=f64::from(count) - 1.0).contains(&along);
     within(x, size.width) && within(y, size.height) && yaw.abs() <= std::f64::consts::TAU
-}
-
-pub(super) fn tile_of(place: PoseInTiles) -> Tile {
-    Tile::new(place.x.round() as u8, place.y.round() as u8)
 }

@@ -135,6 +135,10 @@ impl Frame {
         }
     }
 
+    pub(super) fn robot_on(&self, tile: Tile) -> Option<&Piece> {
+        self.robots.iter().find(|robot| tile_of(robot.place) == tile)
+    }
+
     /// Whether this shows anything but a robot further along its way than in `earlier`.
     pub(crate) fn is_news_after(&self, earlier: &Self) -> bool {
         let odds = |square: &Square| (square.mark, square.pit, square.wumpus, square.gold);
@@ -176,15 +180,9 @@ impl Cave {
 
 pub(crate) fn signal_names(signals: Signals) -> Vec<&'static str> {
     let Signals { breeze, stench, glitter, gold, scream, dead } = signals;
-    let all = [
-        (breeze, "breeze"),
-        (stench, "stench"),
-        (glitter, "glitter"),
-        (gold, "gold"),
-        (scream, "scream"),
-        (dead, "dead"),
-    ];
-    all.into_iter().filter_map(|(sensed, name)| sensed.then_some(name)).collect()
+    let sensed = [breeze, stench, glitter, gold, scream, dead];
+    let names = ["breeze", "stench", "glitter", "gold", "scream", "dead"];
+    sensed.into_iter().zip(names).filter_map(|(sensed, name)| sensed.then_some(name)).collect()
 }
 
 /// Never rounds a doubt into a certainty: only 0 gives 0, and only 1 gives 100.
@@ -203,6 +201,10 @@ pub(super) fn game_name(game: Game) -> &'static str {
         Game::HotSpot => "Hot Spot",
         _ => "Unknown game",
     }
+}
+
+pub(super) fn tile_of(place: PoseInTiles) -> Tile {
+    Tile::new(place.x.round() as u8, place.y.round() as u8)
 }
 
 pub(super) fn is_drawable(size: Size) -> bool {

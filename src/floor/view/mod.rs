@@ -19,4 +19,4 @@ pub use frame::Frame;
 pub use live_status::LiveStatus;
 pub use position::{fleet_position, position};
 pub use spectator::{LiveSpectator, frames};
-pub use tag_sheets::{TagSheet, tag_sheets};
+pub use tag_sheets::tag_sheets;

@@ -43,18 +43,14 @@ impl Games {
     }
 
     pub fn html(&self) -> String {
-        let left_out = match self.left_out {
-            0 => String::new(),
-            count => format!(
-                "<p class=\"warning\" id=\"left-out\">This page has only the first {} games. \
-                 It leaves out {}.</p>\n",
-                Self::LIMIT,
-                counted(count, "more game"),
-            ),
-        };
-        let body = &(left_out + include_str!("games.html"));
+        let mut body = include_str!("games.html").to_owned();
+        if self.left_out > 0 {
+            let (limit, more) = (Self::LIMIT, counted(self.left_out, "more game"));
+            let text = format!("This page has only the first {limit} games. It leaves out {more}.");
+            body = format!("<p class=\"warning\" id=\"left-out\">{text}</p>\n{body}");
+        }
         let (style, script) = (include_str!("games.css"), include_str!("games.js"));
-        Page { body, style, script, ..Page::default() }.html(&json!(self.games))
+        Page { body: &body, style, script, ..Page::default() }.html(&json!(self.games))
     }
 }
 

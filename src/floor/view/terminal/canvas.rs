@@ -1,25 +1,26 @@
 //! A sheet of characters to draw on, and the lines of a board.
 
+use anstyle::Style;
 use womper_core::games::grid::{PoseInTiles, Size, Tile};
 
-use super::look::{Ink, Look};
+use super::look::{Look, ink};
 
 /// It grows as it is drawn on. Each character must be one column wide.
 #[derive(Default)]
-pub(super) struct Canvas(Vec<Vec<(char, Ink)>>);
+pub(super) struct Canvas(Vec<Vec<(char, Style)>>);
 
 impl Canvas {
-    pub(super) fn put(&mut self, (column, row): (usize, usize), text: &str, ink: Ink) {
+    pub(super) fn put(&mut self, (column, row): (usize, usize), text: &str, ink: Style) {
         self.0.resize(self.0.len().max(row + 1), Vec::new());
         let line = &mut self.0[row];
         for (column, symbol) in (column..).zip(text.chars()) {
-            line.resize(line.len().max(column + 1), (' ', Ink::Plain));
+            line.resize(line.len().max(column + 1), (' ', ink::PLAIN));
             line[column] = (symbol, ink);
         }
     }
 
     /// Words with a space between them, centred on `column`.
-    pub(super) fn centre(&mut self, (column, row): (usize, usize), words: &[(String, Ink)]) {
+    pub(super) fn centre(&mut self, (column, row): (usize, usize), words: &[(String, Style)]) {
         let width: usize = words.iter().map(|(word, _)| word.chars().count() + 1).sum();
         let mut column = column.saturating_sub(width.saturating_sub(1) / 2);
         for (word, ink) in words {
@@ -29,7 +30,7 @@ impl Canvas {
     }
 
     pub(super) fn lines(&self, look: Look) -> Vec<String> {
-        let paint = |run: &[(char, Ink)]| {
+        let paint = |run: &[(char, Style)]| {
             look.paint(run[0].1, &run.iter().map(|cell| cell.0).collect::<String>())
         };
         let runs = self.0.iter().map(|line| line.chunk_by(|a, b| a.1 == b.1));
@@ -85,11 +86,11 @@ impl Lattice {
 
     pub(super) fn draw(self, canvas: &mut Canvas, look: Look) {
         for y in 0..self.size.height {
-            canvas.put((self.left, self.on(Tile::new(0, y)).1), &format!("{y:>2}"), Ink::Faint);
+            canvas.put((self.left, self.on(Tile::new(0, y)).1), &format!("{y:>2}"), ink::FAINT);
         }
         for x in 0..self.size.width {
             let below = (self.on(Tile::new(x, 0)).0, self.height() - 1);
-            canvas.centre(below, &[(x.to_string(), Ink::Faint)]);
+            canvas.centre(below, &[(x.to_string(), ink::FAINT)]);
         }
         if self.is_ruled() {
             self.rule(canvas, look);
@@ -110,7 +111,7 @@ impl Lattice {
             let tiles =
                 vec![fill.repeat(self.pitch.columns - 1); self.size.width.into()].join(joint);
             let start = (self.left + Self::MARGIN, row);
-            canvas.put(start, &format!("{left}{tiles}{right}"), Ink::Faint);
+            canvas.put(start, &format!("{left}{tiles}{right}"), ink::FAINT);
         }
     }
 }

@@ -1,25 +1,25 @@
 //! A Wumpus board: the belief, and beside it the true world if that is known and fits.
 
-use anstyle::AnsiColor;
-use womper_core::games::grid::{Heading, Tile};
-use womper_core::games::wumpus::World;
+use anstyle::{AnsiColor, Style};
+use womper_core::games::grid::Tile;
 
 use super::canvas::{Canvas, Lattice, Pitch};
-use super::look::{Ink, Look};
-use crate::view::build_frame::tile_of;
+use super::look::{Look, ink};
 use crate::view::frame::{Cave, Frame, Mark, Square, percent, signal_names};
 
 const ROOMY: Pitch = Pitch { columns: 10, rows: 3 };
 const TIGHT: Pitch = Pitch { columns: 4, rows: 1 };
 const TRUTH: Pitch = Pitch { columns: 3, rows: 1 };
 const GAP: usize = 3;
+/// The rows that the title, the legend and the words around a board need, and one for the cursor.
+const ROWS_OF_TEXT: usize = 9;
 
-type Words = Vec<(String, Ink)>;
+type Words = Vec<(String, Style)>;
 
-/// The board, in at most `rows` rows if that can be done, and its legend.
-pub(super) fn draw(frame: &Frame, cave: &Cave, look: Look, rows: usize) -> (Canvas, String) {
+/// The board, which fits the look if that can be done, and its legend.
+pub(super) fn draw(frame: &Frame, cave: &Cave, look: Look) -> (Canvas, String) {
     let mut lattice = Lattice { size: frame.size, left: 0, pitch: ROOMY };
-    if lattice.right() > look.columns || lattice.height() > rows {
+    if lattice.right() > look.columns || lattice.height() + ROWS_OF_TEXT > look.rows {
         lattice.pitch = TIGHT;
     }
     let mut canvas = Canvas::default();
@@ -28,43 +28,40 @@ pub(super) fn draw(frame: &Frame, cave: &Cave, look: Look, rows: usize) -> (Canv
         let (column, row) = lattice.on(tile);
         let robot = robot_on(tile, frame, cave, look);
         let is_on_route = frame.route.iter().skip(1).any(|&ahead| ahead == tile);
+        let words = robot.unwrap_or_else(|| dangers(square, look, lattice.is_ruled()));
+        canvas.centre((column, row), &words);
         if lattice.is_ruled() {
-            canvas.centre((column, row), &robot.unwrap_or_else(|| dangers(square, look)));
             canvas.centre((column, row + 1), &details(square));
-        } else {
-            canvas.centre((column, row), &robot.unwrap_or_else(|| vec![briefly(square, look)]));
         }
         if is_on_route {
             let inside_edge = column + usize::from(lattice.is_ruled()) - lattice.pitch.columns / 2;
-            canvas.put((inside_edge, row), "*", Ink::Accent);
+            canvas.put((inside_edge, row), "*", ink::ACCENT);
         }
     }
     let beside = Lattice { left: lattice.right() + GAP, pitch: TRUTH, ..lattice };
-    if let Some(world) = cave.world.as_ref().filter(|_| beside.right() <= look.columns) {
-        draw_truth(&mut canvas, beside, world, frame, cave, look);
+    if beside.right() <= look.columns {
+        draw_truth(&mut canvas, beside, frame, cave, look);
     }
-    let dot = look.dot();
-    (canvas, format!("P pit, W wumpus, G gold: chance in %   {dot} explored   * route"))
+    (canvas, format!("P pit, W wumpus, G gold: chance in %   {} explored   * route", look.dot()))
 }
 
 fn robot_on(tile: Tile, frame: &Frame, cave: &Cave, look: Look) -> Option<Words> {
-    let robot = frame.robots.iter().find(|robot| tile_of(robot.place) == tile)?;
-    let (symbol, colour) = match look.arrow(Heading::nearest(robot.place.yaw)) {
+    let (symbol, colour) = match look.arrow(frame.robot_on(tile)?) {
         _ if cave.sensed.is_some_and(|signals| signals.dead) => ('X', AnsiColor::Red),
         arrow if cave.has_gold => (arrow, AnsiColor::Yellow),
         arrow => (arrow, AnsiColor::Cyan),
     };
     let text = if look.is_rich { format!(" {symbol} ") } else { format!("[{symbol}]") };
-    Some(vec![(text, Ink::Block(colour))])
+    Some(vec![(text, ink::block(colour))])
 }
 
-fn ink(square: &Square) -> Ink {
+fn ink(square: &Square) -> Style {
     match square.mark {
-        Mark::Safe => Ink::Good,
-        Mark::Risky => Ink::Caution,
-        Mark::Deadly => Ink::Danger,
-        Mark::Explored => Ink::Plain,
-        Mark::Unknown | Mark::Distant => Ink::Faint,
+        Mark::Safe => ink::GOOD,
+        Mark::Risky => ink::CAUTION,
+        Mark::Deadly => ink::DANGER,
+        Mark::Explored => ink::PLAIN,
+        Mark::Unknown | Mark::Distant => ink::FAINT,
     }
 }
 
@@ -77,66 +74,48 @@ fn chance(name: &str, chance: f64) -> Option<String> {
     }
 }
 
-fn dangers(square: &Square, look: Look) -> Words {
+/// What is known of a tile. Without `is_roomy`, only what matters most, in three columns.
+fn dangers(square: &Square, look: Look, is_roomy: bool) -> Words {
+    let (pit, wumpus) = (chance("PIT", square.pit), chance("WUM", square.wumpus));
     let words = match square.mark {
         Mark::Unknown => vec![Some("?".into())],
         Mark::Explored => vec![Some(look.dot().into())],
-        Mark::Safe => vec![Some("safe".into())],
+        Mark::Safe => vec![Some(if is_roomy { "safe" } else { "ok" }.into())],
+        _ if !is_roomy => vec![if square.pit >= square.wumpus { pit } else { wumpus }],
         _ if square.pit == 0.0 => vec![chance("WUMPUS", square.wumpus)],
-        _ => vec![chance("PIT", square.pit), chance("WUM", square.wumpus)],
+        _ => vec![pit, wumpus],
     };
     words.into_iter().flatten().map(|word| (word, ink(square))).collect()
 }
 
 /// What was sensed on a tile, or the chance of the gold.
 fn details(square: &Square) -> Words {
-    let ink = if square.gold >= 0.25 { Ink::Gold } else { Ink::Faint };
+    let ink = if square.gold >= 0.25 { ink::GOLD } else { ink::FAINT };
     if let Some(gold) = chance("GOLD", square.gold) {
         return vec![(gold, ink)];
     }
     let names = signal_names(square.signals);
     let letters = [usize::MAX, usize::MAX, 3, 2][names.len().min(3)];
-    names.iter().map(|name| (name.chars().take(letters).collect(), Ink::Accent)).collect()
+    names.iter().map(|name| (name.chars().take(letters).collect(), ink::ACCENT)).collect()
 }
 
-/// The one thing that matters most about a tile, in three columns.
-fn briefly(square: &Square, look: Look) -> (String, Ink) {
-    let word = match square.mark {
-        Mark::Unknown => Some("?".into()),
-        Mark::Explored => Some(look.dot().into()),
-        Mark::Safe => Some("ok".into()),
-        _ if square.pit >= square.wumpus => chance("PIT", square.pit),
-        _ => chance("WUM", square.wumpus),
-    };
-    (word.unwrap_or_default(), ink(square))
-}
-
-fn draw_truth(
-    canvas: &mut Canvas,
-    lattice: Lattice,
-    world: &World,
-    frame: &Frame,
-    cave: &Cave,
-    look: Look,
-) {
+fn draw_truth(canvas: &mut Canvas, lattice: Lattice, frame: &Frame, cave: &Cave, look: Look) {
+    let Some(world) = &cave.world else { return };
     lattice.draw(canvas, look);
     for tile in frame.size.tiles() {
-        let robot = frame.robots.iter().find(|robot| tile_of(robot.place) == tile);
-        let arrow = robot.map(|robot| look.arrow(Heading::nearest(robot.place.yaw)));
         let things = [
-            world.has_pit(tile).then_some(('P', Ink::Danger)),
-            (world.wumpus() == tile && cave.wumpus_alive).then_some(('W', Ink::Danger)),
-            (world.wumpus() == tile && !cave.wumpus_alive).then_some(('w', Ink::Faint)),
-            (world.gold() == tile && !cave.has_gold).then_some(('G', Ink::Gold)),
-            arrow.map(|arrow| (arrow, Ink::Accent)),
+            world.has_pit(tile).then_some(('P', ink::DANGER)),
+            (world.wumpus() == tile && cave.wumpus_alive).then_some(('W', ink::DANGER)),
+            (world.wumpus() == tile && !cave.wumpus_alive).then_some(('w', ink::FAINT)),
+            (world.gold() == tile && !cave.has_gold).then_some(('G', ink::GOLD)),
+            frame.robot_on(tile).map(|robot| (look.arrow(robot), ink::ACCENT)),
         ];
         let (column, row) = lattice.on(tile);
-        canvas.put((column, row), look.dot(), Ink::Faint);
-        for (column, (symbol, ink)) in
-            (column..).zip(things.into_iter().flatten().take(lattice.pitch.columns))
-        {
+        canvas.put((column, row), look.dot(), ink::FAINT);
+        let columns = column..column + lattice.pitch.columns;
+        for (column, (symbol, ink)) in columns.zip(things.into_iter().flatten()) {
             canvas.put((column, row), &symbol.to_string(), ink);
         }
     }
-    canvas.put((lattice.left + 1, lattice.height()), "true world", Ink::Faint);
+    canvas.put((lattice.left + 1, lattice.height()), "true world", ink::FAINT);
 }

@@ -1,13 +1,12 @@
 //! A Hot Spot board, and beside it the jumps. A robot in a lane stands on the line between tiles.
 
-use anstyle::AnsiColor;
-use womper_core::games::grid::{Heading, Size, Tile};
+use anstyle::{AnsiColor, Style};
+use womper_core::games::grid::{Size, Tile};
 use womper_core::games::hotspot::{Colour, RED_HOME};
 use womper_core::protocol::Jump;
 
 use super::canvas::{Canvas, Lattice, Pitch};
-use super::look::{Ink, Look};
-use crate::view::build_frame::tile_of;
+use super::look::{Look, ink};
 use crate::view::frame::{Fleet, Frame, GameView, Piece};
 
 const LATTICE: Lattice =
@@ -22,13 +21,13 @@ pub(super) fn draw(frame: &Frame, fleet: &Fleet, look: Look) -> (Canvas, String)
     let mut canvas = Canvas::default();
     LATTICE.draw(&mut canvas, look);
     if !frame.robots.iter().any(|robot| LATTICE.at(robot.place) == LATTICE.on(RED_HOME)) {
-        canvas.centre(LATTICE.on(RED_HOME), &[("goal".into(), Ink::Faint)]);
+        canvas.centre(LATTICE.on(RED_HOME), &[("goal".into(), ink::FAINT)]);
     }
     if let Some(&landing) = frame.route.last() {
-        canvas.centre(LATTICE.on(landing), &[("  *  ".into(), Ink::Accent)]);
+        canvas.centre(LATTICE.on(landing), &[("  *  ".into(), ink::ACCENT)]);
     }
     for robot in &frame.robots {
-        let text = format!("{}{}", robot.label(), look.arrow(Heading::nearest(robot.place.yaw)));
+        let text = format!("{}{}", robot.label(), look.arrow(robot));
         let text = if look.is_rich { format!("{text:^5}") } else { text };
         canvas.centre(LATTICE.at(robot.place), &[(text, ink(robot))]);
     }
@@ -38,8 +37,8 @@ pub(super) fn draw(frame: &Frame, fleet: &Fleet, look: Look) -> (Canvas, String)
     (canvas, "R red, G green, B blue   * where this jump lands".into())
 }
 
-fn ink(robot: &Piece) -> Ink {
-    Ink::Block(match robot.colour {
+fn ink(robot: &Piece) -> Style {
+    ink::block(match robot.colour {
         Some(Colour::Red) => AnsiColor::Red,
         Some(Colour::Green) => AnsiColor::Green,
         _ => AnsiColor::BrightBlue,
@@ -52,9 +51,9 @@ fn list_jumps(canvas: &mut Canvas, Fleet { jumps, done }: &Fleet) {
     let first = done.saturating_sub(room / 2).min(jumps.len().saturating_sub(room));
     for (row, (index, jump)) in jumps.iter().enumerate().skip(first).take(room).enumerate() {
         let (pointer, ink) = match index.cmp(done) {
-            std::cmp::Ordering::Less => (' ', Ink::Faint),
-            std::cmp::Ordering::Equal => ('>', Ink::Strong),
-            std::cmp::Ordering::Greater => (' ', Ink::Plain),
+            std::cmp::Ordering::Less => (' ', ink::FAINT),
+            std::cmp::Ordering::Equal => ('>', ink::STRONG),
+            std::cmp::Ordering::Greater => (' ', ink::PLAIN),
         };
         let Jump { from_x, from_y, to_x, to_y, .. } = *jump;
         let (from, to) = (Tile::new(from_x, from_y), Tile::new(to_x, to_y));
@@ -75,14 +74,14 @@ pub fn filmstrip(frames: &[Frame], look: Look) -> Vec<String> {
         let (left, top) = (index % across * STILL_WIDTH + 2, index / across * 6 + 1);
         let at = |tile: Tile| (left + usize::from(tile.x) * 3, top + 4 - usize::from(tile.y));
         let caption = if frame.is_last() { "end".into() } else { format!("{}.", fleet.done + 1) };
-        canvas.put((left + 1, top), &caption, Ink::Faint);
+        canvas.put((left + 1, top), &caption, ink::FAINT);
         for tile in frame.size.tiles() {
-            let robot = frame.robots.iter().find(|robot| tile_of(robot.place) == tile);
+            let robot = frame.robot_on(tile);
             let (text, ink) = match robot.and_then(|r| Some((r.colour?.letter(), ink(r)))) {
                 Some((c, ink)) if frame.route.first() == Some(&tile) => (format!("[{c}]"), ink),
                 Some((c, ink)) => (format!(" {c} "), ink),
-                None if frame.route.last() == Some(&tile) => (" * ".into(), Ink::Accent),
-                None => (format!(" {} ", look.dot()), Ink::Faint),
+                None if frame.route.last() == Some(&tile) => (" * ".into(), ink::ACCENT),
+                None => (format!(" {} ", look.dot()), ink::FAINT),
             };
             canvas.put(at(tile), &text, ink);
         }

@@ -1,8 +1,10 @@
 //! What the output can show.
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 use console::Term;
 use womper_core::games::grid::Heading;
+
+use crate::view::frame::Piece;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Look {
@@ -22,14 +24,15 @@ impl Look {
         Self { is_rich, columns: columns.into(), rows: rows.into() }
     }
 
-    pub(super) fn paint(self, ink: Ink, text: &str) -> String {
-        let style = if self.is_rich { ink.style() } else { Style::new() };
+    pub(super) fn paint(self, ink: Style, text: &str) -> String {
+        let style = if self.is_rich { ink } else { Style::new() };
         format!("{style}{text}{style:#}")
     }
 
-    pub(super) fn arrow(self, heading: Heading) -> char {
+    /// The way that the robot faces.
+    pub(super) fn arrow(self, robot: &Piece) -> char {
         let arrows = if self.is_rich { ['►', '▲', '◄', '▼'] } else { ['>', '^', '<', 'v'] };
-        arrows[heading as usize]
+        arrows[Heading::nearest(robot.place.yaw) as usize]
     }
 
     /// The mark of an explored or empty tile.
@@ -39,33 +42,20 @@ impl Look {
 }
 
 /// The terminal's own sixteen colours, which suit its background. No meaning rests on them alone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) enum Ink {
-    #[default]
-    Plain,
-    Faint,
-    Strong,
-    Good,
-    Caution,
-    Danger,
-    Gold,
-    Accent,
-    /// A robot: a block of its colour.
-    Block(AnsiColor),
-}
+pub(super) mod ink {
+    use anstyle::{AnsiColor, Style};
 
-impl Ink {
-    fn style(self) -> Style {
-        match self {
-            Self::Plain => Style::new(),
-            Self::Faint => Style::new().dimmed(),
-            Self::Strong => Style::new().bold(),
-            Self::Good => AnsiColor::Green.on_default().bold(),
-            Self::Caution => AnsiColor::Magenta.on_default(),
-            Self::Danger => AnsiColor::Red.on_default().bold(),
-            Self::Gold => AnsiColor::Yellow.on_default().bold(),
-            Self::Accent => AnsiColor::Cyan.on_default(),
-            Self::Block(colour) => colour.on_default().bold().invert(),
-        }
+    pub const PLAIN: Style = Style::new();
+    pub const FAINT: Style = PLAIN.dimmed();
+    pub const STRONG: Style = PLAIN.bold();
+    pub const GOOD: Style = AnsiColor::Green.on_default().bold();
+    pub const CAUTION: Style = AnsiColor::Magenta.on_default();
+    pub const DANGER: Style = AnsiColor::Red.on_default().bold();
+    pub const GOLD: Style = AnsiColor::Yellow.on_default().bold();
+    pub const ACCENT: Style = AnsiColor::Cyan.on_default();
+
+    /// A robot: a block of its colour.
+    pub fn block(colour: AnsiColor) -> Style {
+        colour.on_default().bold().invert()
     }
 }

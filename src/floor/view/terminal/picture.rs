@@ -1,37 +1,33 @@
 //! One frame as lines of text.
 
+use anstyle::Style;
 use womper_core::protocol::State;
 
-use super::look::{Ink, Look};
+use super::look::{Look, ink};
 use super::{cave, fleet};
 use crate::view::frame::{Frame, GameView};
 
-/// The rows that the title, the legend and the words around a board need, and one for the cursor.
-const ROWS_OF_TEXT: usize = 9;
-
 /// The title, the board, and what the agent does next and why. No line is wider than the look.
 pub fn picture(frame: &Frame, look: Look) -> Vec<String> {
-    let mut lines = wrapped(&frame.title, Ink::Strong, look);
+    let mut lines = wrapped(&frame.title, ink::STRONG, look);
     lines.extend(board(frame, look, true));
     lines.extend(wrapped(&frame.headline(), headline_ink(frame), look));
-    lines.extend(wrapped(frame.reason(), Ink::Plain, look));
+    lines.extend(wrapped(frame.reason(), ink::PLAIN, look));
     lines
 }
 
 /// The board, and what the robot senses and carries.
 pub fn board(frame: &Frame, look: Look, with_legend: bool) -> Vec<String> {
     let (canvas, legend) = match &frame.scene {
-        GameView::Cave(cave) => {
-            cave::draw(frame, cave, look, look.rows.saturating_sub(ROWS_OF_TEXT))
-        }
+        GameView::Cave(cave) => cave::draw(frame, cave, look),
         GameView::Fleet(fleet) => fleet::draw(frame, fleet, look),
     };
     let mut lines = canvas.lines(look);
     if with_legend {
-        lines.extend(wrapped(&legend, Ink::Faint, look));
+        lines.extend(wrapped(&legend, ink::FAINT, look));
     }
     if let GameView::Cave(cave) = &frame.scene {
-        lines.extend(wrapped(&cave.situation(), Ink::Accent, look));
+        lines.extend(wrapped(&cave.situation(), ink::ACCENT, look));
     }
     lines
 }
@@ -49,15 +45,15 @@ pub(super) fn log_line(frame: &Frame, look: Look) -> String {
     }
 }
 
-fn headline_ink(frame: &Frame) -> Ink {
+fn headline_ink(frame: &Frame) -> Style {
     match frame.ending() {
-        None => Ink::Strong,
-        Some(State::Won) => Ink::Good,
-        Some(State::GaveUp | State::Unsolvable) => Ink::Caution,
-        Some(_) => Ink::Danger,
+        None => ink::STRONG,
+        Some(State::Won) => ink::GOOD,
+        Some(State::GaveUp | State::Unsolvable) => ink::CAUTION,
+        Some(_) => ink::DANGER,
     }
 }
 
-fn wrapped(text: &str, ink: Ink, look: Look) -> Vec<String> {
+fn wrapped(text: &str, ink: Style, look: Look) -> Vec<String> {
     textwrap::wrap(text, look.columns).iter().map(|line| look.paint(ink, line)).collect()
 }

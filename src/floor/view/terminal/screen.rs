@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use super::look::{Ink, Look};
+use super::look::{Look, ink};
 use super::picture::{board, log_line, picture};
 use crate::view::frame::Frame;
 
@@ -68,7 +68,7 @@ impl<W: Write> Screen<W> {
     /// Leaves the game in its lasting form. Only one that is cut short needs this call.
     pub fn finish(&mut self) -> io::Result<()> {
         let (Some(frame), Some(last_line)) = (&self.latest, self.log.pop()) else { return Ok(()) };
-        let mut lines = vec![self.look.paint(Ink::Strong, &frame.title)];
+        let mut lines = vec![self.look.paint(ink::STRONG, &frame.title)];
         lines.append(&mut self.log);
         lines.extend(board(frame, self.look, true));
         lines.push(last_line);
@@ -83,7 +83,7 @@ impl<W: Write> Screen<W> {
     fn append(&mut self, frame: &Frame) -> io::Result<()> {
         let earlier = self.latest.as_ref().filter(|latest| latest.episode == frame.episode);
         if earlier.is_none() {
-            writeln!(self.out, "{}", self.look.paint(Ink::Strong, &frame.title))?;
+            writeln!(self.out, "{}", self.look.paint(ink::STRONG, &frame.title))?;
         }
         if earlier.is_none_or(|earlier| frame.is_news_after(earlier)) {
             writeln!(self.out, "\n{}", board(frame, self.look, earlier.is_none()).join("\n"))?;
