@@ -6,7 +6,6 @@ mod census;
 mod check;
 mod completions;
 mod eval;
-mod floors;
 mod generate;
 mod given_flags;
 mod inspect;
@@ -68,7 +67,6 @@ enum Command {
     Sdf(sdf::Args),
     Tags(tags::Args),
     See(see::Args),
-    Floors(floors::Args),
 }
 
 impl Command {
@@ -90,7 +88,6 @@ impl Command {
             Self::Sdf(args) => args.run(given),
             Self::Tags(args) => args.run(),
             Self::See(args) => args.run(),
-            Self::Floors(args) => args.run(),
         }
     }
 }

@@ -7,7 +7,6 @@ use std::process::ExitCode;
 use rayon::prelude::*;
 use serde::Serialize;
 use womper_core::games::files;
-use womper_core::games::grid::Tile;
 use womper_core::games::hotspot::{self, Layout};
 use womper_core::protocol::Jump;
 use womper_core::protocol::lanes::{self, LanePlan};
@@ -134,7 +133,7 @@ impl Answer {
             writeln!(out, "driving time: at least {times}")?;
         }
         for (number, jump) in (1..).zip(&self.moves).filter(|_| with_moves) {
-            let (from, to) = (Tile::new(jump.from_x, jump.from_y), Tile::new(jump.to_x, jump.to_y));
+            let [from, to] = jump.ends();
             writeln!(out, "{number:>3}. {} {from} -> {to}", jump.robot)?;
         }
         Ok(())

@@ -8,8 +8,8 @@ use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 use womper_core::games::files;
-use womper_core::games::grid::{Size, Spot};
-use womper_core::games::hotspot::Colour;
+use womper_core::games::grid::{PoseInTiles, Size, Spot};
+use womper_core::games::hotspot::{Colour, START_HEADING};
 
 use super::vision::Tag;
 use crate::yaml;
@@ -28,7 +28,7 @@ pub struct Fleet {
     pub floor: Size,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct FleetRobot {
     pub name: String,
     pub colour: Colour,
@@ -41,6 +41,12 @@ pub struct FleetRobot {
     pub own_computer: bool,
     /// The driver's parameters: the file's shared settings, overridden by the robot's own.
     pub settings: Map<String, Value>,
+}
+
+impl FleetRobot {
+    pub fn home_pose(&self) -> PoseInTiles {
+        self.home.facing(START_HEADING.yaw())
+    }
 }
 
 #[derive(Deserialize)]

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 use serde_json::json;
+use smart_default::SmartDefault;
 use womper_core::protocol::WUMPUS_ROBOT;
 
 /// Room for the errors of two robots that pass each other, in metres.
@@ -59,27 +60,44 @@ pub enum ObstacleStop {
     Never,
 }
 
-/// How one robot is driven, in metres, radians and seconds. docs/driving.md explains each field.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+/// How one robot is driven, in metres, radians and seconds. src/ros/runtime/parameter_help.txt
+/// explains each field.
+#[derive(SmartDefault, Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
+    #[default(WUMPUS_ROBOT.into())]
     pub robot: String,
     pub take_roles: bool,
+    #[default(0.5)]
     pub tile_size: f64,
+    #[default(0.1)]
     pub robot_radius: f64,
+    #[default(0.2)]
     pub max_linear_speed: f64,
+    #[default(0.5)]
     pub max_linear_acceleration: f64,
+    #[default(1.2)]
     pub max_angular_speed: f64,
+    #[default(3.0)]
     pub max_angular_acceleration: f64,
+    #[default(0.01)]
     pub position_tolerance: f64,
+    #[default(0.02)]
     pub heading_tolerance: f64,
+    #[default(50.0)]
     pub control_rate: f64,
+    #[default(0.03)]
     pub base_latency: f64,
+    #[default(2.0)]
     pub time_allowance_factor: f64,
+    #[default(10.0)]
     pub hook_timeout: f64,
     pub localization: Localization,
+    #[default(1.0)]
     pub linear_scale: f64,
+    #[default(1.0)]
     pub angular_scale: f64,
     pub board_origin: [f64; 3],
+    #[default(1.0)]
     pub pose_timeout: f64,
     pub smooth: bool,
     pub obstacle_stop: ObstacleStop,
@@ -88,39 +106,6 @@ pub struct Settings {
     pub imu_up: [f64; 3],
     pub require_watchdog: bool,
     pub simulated: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            robot: WUMPUS_ROBOT.into(),
-            take_roles: false,
-            tile_size: 0.5,
-            robot_radius: 0.1,
-            max_linear_speed: 0.2,
-            max_linear_acceleration: 0.5,
-            max_angular_speed: 1.2,
-            max_angular_acceleration: 3.0,
-            position_tolerance: 0.01,
-            heading_tolerance: 0.02,
-            control_rate: 50.0,
-            base_latency: 0.03,
-            time_allowance_factor: 2.0,
-            hook_timeout: 10.0,
-            localization: Localization::Auto,
-            linear_scale: 1.0,
-            angular_scale: 1.0,
-            board_origin: [0.0; 3],
-            pose_timeout: 1.0,
-            smooth: false,
-            obstacle_stop: ObstacleStop::Auto,
-            scan_pose: [0.0; 3],
-            tag_pose: [0.0; 3],
-            imu_up: [0.0; 3],
-            require_watchdog: false,
-            simulated: false,
-        }
-    }
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]

@@ -1,4 +1,4 @@
-//! The parameters that choose a world or a board, which the referee and the simulator share.
+//! The parameters that choose a game and its rules, which several nodes share.
 
 use std::path::Path;
 
@@ -10,8 +10,6 @@ use womper_core::games::wumpus::Conditions;
 use womper_core::pick::PuzzlePick;
 use womper_core::protocol::Game;
 use womper_robot::fleet::Fleet;
-
-use super::condition_parameters::with_pit_chance;
 
 /// `None` for an empty parameter `fleet`.
 pub(super) fn read_fleet(path: &Path) -> anyhow::Result<Option<Fleet>> {
@@ -65,4 +63,26 @@ impl GameParameters {
             conditions: with_pit_chance(self.pit_chance)?,
         })
     }
+}
+
+/// How an arena differs from the stated rules. Under `/**` they reach the agent and the referee.
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
+pub(super) struct SensorParameters {
+    silent_with_gold: bool,
+    sensor_error: f64,
+}
+
+impl SensorParameters {
+    pub fn apply(self, conditions: Conditions) -> anyhow::Result<Conditions> {
+        let conditions = conditions.with_silent_with_gold(self.silent_with_gold);
+        conditions.with_sensor_error(self.sensor_error).map_err(bad_parameter)
+    }
+}
+
+pub(super) fn with_pit_chance(pit_chance: f64) -> anyhow::Result<Conditions> {
+    Conditions::default().with_pit_chance(pit_chance).map_err(bad_parameter)
+}
+
+fn bad_parameter(error: impl std::fmt::Display) -> anyhow::Error {
+    anyhow::anyhow!("bad parameter {error}")
 }

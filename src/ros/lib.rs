@@ -6,8 +6,7 @@
 
 mod base_topics;
 mod children;
-mod cmd_vel_observers;
-mod condition_parameters;
+mod cmd_vel_listeners;
 mod convert;
 mod game_parameters;
 mod ground_truth;

@@ -5,7 +5,7 @@ use womper_core::protocol::{Code, Finding, Level, printable};
 
 use crate::base_topics::{VelocityInbox, VelocityOutlet};
 use crate::runtime::Node;
-use crate::{cmd_vel_observers, watchdog_heartbeat};
+use crate::{cmd_vel_listeners, watchdog_heartbeat};
 
 const TOPIC: &str = "cmd_vel";
 /// Discovery takes a moment to tell whose a publisher is, and after a move the driver's own zeros
@@ -48,7 +48,7 @@ impl OtherPublishers {
         }
         if self.velocities.is_none() {
             self.velocities = Some(VelocityInbox::new(node, TOPIC, cmd_vel.is_stamped())?);
-            cmd_vel_observers::announce(node, TOPIC, cmd_vel.type_name())?;
+            cmd_vel_listeners::announce(node, TOPIC, cmd_vel.type_name())?;
         }
         if is_silent && has_heard {
             self.heard = self.heard.saturating_add(1);

@@ -12,6 +12,7 @@ pub(super) enum BoardKind {
     Conflict,
 }
 
+#[derive(Default)]
 pub(super) struct BoardHistory {
     /// Episode numbers with their boards' fingerprints, the least recently seen first.
     seen: VecDeque<(u32, u64)>,

@@ -52,6 +52,7 @@ const MAX_EARLY_PERCEPTS: usize = 64;
 /// let Message::Command(command) = &replies[0] else { panic!("the command comes first") };
 /// assert_eq!((command.step, command.action), (1, Action::Move));
 /// ```
+#[derive(Default)]
 pub struct Agent {
     /// The current game's settings.
     settings: Settings,
@@ -80,25 +81,8 @@ pub struct Agent {
 impl Agent {
     /// `id` should be new at each start. It also seeds the numbers given to episode-0 boards.
     pub fn new(settings: Settings, id: u64) -> Self {
-        Self {
-            settings,
-            default_policy: settings.policy,
-            requested_policy: None,
-            conditions: Conditions::default(),
-            hidden_sides: None,
-            outside_player: None,
-            id,
-            now: Duration::ZERO,
-            episode: None,
-            history: BoardHistory::new(id),
-            solutions: SolutionCache::default(),
-            other_agent: None,
-            other_settings: None,
-            early_percepts: VecDeque::new(),
-            outbox: VecDeque::new(),
-            published: None,
-            status_due: Duration::ZERO,
-        }
+        let history = BoardHistory::new(id);
+        Self { settings, default_policy: settings.policy, id, history, ..Self::default() }
     }
 
     /// Plays Wumpus under `conditions`, which say how the arena differs from the stated rules.

@@ -42,7 +42,7 @@ pub fn lane_plan(layout: Layout, hops: &[Hop]) -> LanePlan {
 /// The commands of `plan` ahead of time. It must be one that [`lane_plan`] made.
 pub fn itinerary(plan: &Plan) -> Itinerary {
     let robot_hop = |jump: &Jump| {
-        let (from, to) = (Tile::new(jump.from_x, jump.from_y), Tile::new(jump.to_x, jump.to_y));
+        let [from, to] = jump.ends();
         RobotHop { robot: jump.robot.clone(), hop: Hop { from, to }, purpose: String::new() }
     };
     let commands = drive(&plan.jumps.iter().map(robot_hop).collect_vec()).commands;

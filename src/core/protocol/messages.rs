@@ -4,7 +4,7 @@ use super::{
     Action, Activity, AgentSettings, Control, FloorState, Game, GameSetup, Itinerary, RobotState,
     State, Stop, Verdict,
 };
-use crate::games::grid::{PoseInTiles, Size, wrap_angle};
+use crate::games::grid::{PoseInTiles, Size, Tile, wrap_angle};
 
 /// In tiles and radians: room for a command whose numbers were typed with a few digits.
 pub(crate) const TOLERANCE: f64 = 0.01;
@@ -246,6 +246,13 @@ pub struct Jump {
     pub to_y: u8,
     /// The step of the command that ends this jump.
     pub last_step: u32,
+}
+
+impl Jump {
+    /// The tile that it leaves, and the one that it lands on.
+    pub fn ends(&self) -> [Tile; 2] {
+        [Tile::new(self.from_x, self.from_y), Tile::new(self.to_x, self.to_y)]
+    }
 }
 
 /// The fewest jumps that solve a Hot Spot board.

@@ -11,14 +11,14 @@ use womper_core::games::hotspot::START_HEADING;
 use womper_core::games::wumpus::{HOME, Settings};
 use womper_core::protocol::{Message, Phase, State};
 use womper_robot::driving::{self, BaseErrors};
-use womper_robot::fleet::Fleet;
+use womper_robot::fleet::{Fleet, FleetRobot};
 use womper_robot::localization::Localization;
 
 use super::graph::{Graph, News, STEP};
 use super::robot::Robot;
 use super::searches::Searches;
 use crate::manager::{GameRequest, Input, Output, Request};
-use crate::setup::{FleetMember, RobotTable};
+use crate::setup::RobotTable;
 
 const GAMES: [&str; 5] = [
     "GGR./G.../..../..B.",
@@ -49,10 +49,8 @@ impl<'a> Floor<'a> {
     /// The robots of `config/fleet.yaml`.
     fn new(settings: &driving::Settings, flaws: BaseErrors, searches: &'a Searches) -> Self {
         let fleet = Fleet::read("../../config/fleet.yaml".as_ref()).unwrap();
-        let members = (fleet.robots.into_iter())
-            .map(|robot| FleetMember { name: robot.name, colour: robot.colour, home: robot.home })
-            .collect_vec();
-        let robot = |FleetMember { name, home, .. }: &FleetMember| {
+        let members = fleet.robots;
+        let robot = |FleetRobot { name, home, .. }: &FleetRobot| {
             let own =
                 driving::Settings { robot: name.clone(), take_roles: true, ..settings.clone() };
             Robot::new(own, home.facing(START_HEADING.yaw()), flaws)
@@ -127,7 +125,7 @@ fn smooth() -> driving::Settings {
 #[test]
 fn smooth_robots_set_up_together_and_walk_without_stopping() {
     let searches = Searches::default();
-    let mut floor = Floor::new(&smooth(), BaseErrors::NONE, &searches);
+    let mut floor = Floor::new(&smooth(), BaseErrors::default(), &searches);
 
     let times = GAMES.map(|game| floor.play(game));
 
@@ -141,7 +139,7 @@ fn smooth_robots_set_up_together_and_walk_without_stopping() {
 #[test]
 fn without_smooth_one_robot_drives_at_a_time() {
     let searches = Searches::default();
-    let mut floor = Floor::new(&driving::Settings::default(), BaseErrors::NONE, &searches);
+    let mut floor = Floor::new(&driving::Settings::default(), BaseErrors::default(), &searches);
 
     floor.play(GAMES[0]);
 
@@ -156,13 +154,13 @@ fn smooth_robots_that_skid_or_turn_slowly_keep_apart_and_on_their_tiles() {
         veer: 0.03,
         turn_slip: 0.14,
         turn_shift: 0.04,
-        ..BaseErrors::NONE
+        ..BaseErrors::default()
     };
     let seen = driving::Settings { localization: Localization::Camera, ..smooth() };
     let slow =
         driving::Settings { max_angular_speed: 0.5, max_angular_acceleration: 0.6, ..smooth() };
     let searches = Searches::default();
-    for (settings, flaws) in [(seen, skidding), (slow, BaseErrors::NONE)] {
+    for (settings, flaws) in [(seen, skidding), (slow, BaseErrors::default())] {
         let mut floor = Floor::new(&settings, flaws, &searches);
         GAMES.iter().for_each(|game| _ = floor.play(game));
         assert!(floor.least_distance > 2.0 * RADIUS + 0.02, "{}", floor.least_distance);

@@ -83,7 +83,7 @@ pub(super) struct Robot {
 /// One base in ten ignores slow speeds.
 pub(super) fn random_flaws(random: &mut ChaCha8Rng) -> BaseErrors {
     let band = if random.random_bool(0.1) { 0.05 } else { 0.0 };
-    BaseErrors { linear_dead_band: band, angular_dead_band: 4.0 * band, ..BaseErrors::NONE }
+    BaseErrors { linear_dead_band: band, angular_dead_band: 4.0 * band, ..BaseErrors::default() }
 }
 
 impl Robot {
@@ -226,9 +226,7 @@ impl Robot {
             (Some(firmware), Message::Command(command)) if command.robot == self.name => {
                 self.outbox.push(Message::Result(firmware.hear(now, command)));
             }
-            (_, message) => {
-                Input::from_message(message).into_iter().for_each(|it| self.feed(now, it))
-            }
+            (_, message) => self.feed(now, Input::Message(message)),
         }
     }
 

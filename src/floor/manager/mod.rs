@@ -36,14 +36,16 @@ use crate::setup::{Duties, RobotTable};
 const WAIT_FOR_AGENT: Duration = Duration::from_secs(2);
 
 /// Whether [`Output::GameOver`] has been given for the current game.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 enum EndReport {
+    #[default]
     NotOver,
     Due(Duration),
     Given,
 }
 
 /// A [state machine](womper_core#state-machines).
+#[derive(Default)]
 pub struct GameManager {
     options: Options,
     robots: RobotTable,
@@ -81,32 +83,9 @@ impl GameManager {
     /// `robot_diameter` is in tiles: robots whose true poses are closer than that touch.
     /// `id` is random, and new at each start.
     pub fn new(options: Options, robots: RobotTable, robot_diameter: f64, id: u64) -> Self {
-        Self {
-            options,
-            robots,
-            control: SharedControl::new(id),
-            collisions: CollisionCheck::new(robot_diameter),
-            game: None,
-            is_scheduled: false,
-            agent_episode: None,
-            agent_has_ended: false,
-            agent_settings: None,
-            usual_policy: None,
-            end_report: EndReport::NotOver,
-            blocker: None,
-            is_anchoring: false,
-            robot_changes: 0,
-            stored_duties: Duties::new(),
-            games_won: 0,
-            revision: Revision::new(id),
-            published: None,
-            needs_tick: true,
-            repeat_due: Duration::ZERO,
-            started: None,
-            now: Duration::ZERO,
-            messages: VecDeque::new(),
-            events: VecDeque::new(),
-        }
+        let (control, revision) = (SharedControl::new(id), Revision::new(id));
+        let collisions = CollisionCheck::new(robot_diameter);
+        Self { options, robots, control, collisions, revision, ..Self::default() }
     }
 
     pub fn handle_input(&mut self, now: Duration, input: Input) {

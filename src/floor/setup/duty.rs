@@ -1,28 +1,21 @@
 //! What a person has said of a robot. No report can tell that again, so it is stored.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
+use derive_more::Display;
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, Display)]
 #[serde(rename_all = "snake_case")]
 pub enum Duty {
     #[default]
+    #[display("back on the floor")]
     Active,
     /// The robot gets no command, and the others keep clear of it.
+    #[display("benched")]
     Benched,
+    #[display("off the floor")]
     TakenOff,
-}
-
-impl fmt::Display for Duty {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Active => "back on the floor",
-            Self::Benched => "benched",
-            Self::TakenOff => "off the floor",
-        })
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

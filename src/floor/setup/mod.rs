@@ -11,7 +11,7 @@ mod routes;
 mod segment;
 mod stranded;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod timetable;
 
 use std::time::Duration;
@@ -20,7 +20,6 @@ pub(crate) use drive::{SetupDrive, SetupPlan, SetupProgress};
 pub use duty::Duties;
 pub(crate) use duty::Duty;
 use itertools::Itertools;
-pub use resting_robot::FleetMember;
 pub(crate) use robot::{RECENTRING_RADIUS, is_in_play_area};
 pub use robot_table::RobotTable;
 pub use stranded::game_avoids;

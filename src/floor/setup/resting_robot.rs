@@ -1,32 +1,18 @@
 //! A robot as a set-up is planned for it: at rest, with room around it.
 
 use womper_core::games::grid::{PoseInTiles, Spot};
-use womper_core::games::hotspot::{Colour, START_HEADING};
 use womper_robot::driving::Settings;
+use womper_robot::fleet::FleetRobot;
 
 /// In tiles: two robots' centres stay half a tile apart, less a little for rounding.
 pub(super) const CLEARANCE: f64 = 0.499;
-
-#[derive(Clone, Debug)]
-pub struct FleetMember {
-    pub name: String,
-    pub colour: Colour,
-    /// Where the robot stands, facing north, when it is anchored.
-    pub home: Spot,
-}
-
-impl FleetMember {
-    pub(super) fn home_pose(&self) -> PoseInTiles {
-        self.home.facing(START_HEADING.yaw())
-    }
-}
 
 /// One robot at rest.
 #[derive(Clone, Debug)]
 pub(super) struct RestingRobot {
     pub name: String,
     /// `None` without a fleet file.
-    pub member: Option<FleetMember>,
+    pub member: Option<FleetRobot>,
     /// Snapped to a tile's centre, if the robot is near that centre.
     pub pose: PoseInTiles,
     /// The driver must first anchor the robot, or bring it onto its tile's centre.

@@ -8,9 +8,10 @@ use womper_core::games::puzzle::Puzzle;
 use womper_core::progress::SILENCE_TIMEOUT;
 use womper_core::protocol::{RobotHealth, RobotState};
 use womper_robot::driving::Settings;
+use womper_robot::fleet::FleetRobot;
 
 use super::duty::Duty;
-use super::resting_robot::{FleetMember, RestingRobot, is_free};
+use super::resting_robot::{RestingRobot, is_free};
 
 /// In tiles. A driver takes a robot this close to a centre as standing on it.
 const ON_CENTRE_RADIUS: f64 = 0.18;
@@ -27,7 +28,7 @@ const PARKED_DISTANCE: f64 = 1.0 - ON_CENTRE_RADIUS;
 #[derive(Clone, Debug, Default)]
 pub struct Robot {
     pub name: String,
-    pub(super) member: Option<FleetMember>,
+    pub(super) member: Option<FleetRobot>,
     pub duty: Duty,
     /// The latest report, and when it came.
     pub(super) report: Option<(RobotState, Duration)>,
@@ -43,7 +44,7 @@ pub struct Robot {
 }
 
 impl Robot {
-    pub(super) fn new(name: String, member: Option<FleetMember>) -> Self {
+    pub(super) fn new(name: String, member: Option<FleetRobot>) -> Self {
         Self { name, member, ..Self::default() }
     }
 
@@ -90,7 +91,7 @@ impl Robot {
 
     /// Where the robot is, or was last known to be.
     pub(super) fn pose(&self) -> Option<PoseInTiles> {
-        let home = self.member.as_ref().map(FleetMember::home_pose);
+        let home = self.member.as_ref().map(FleetRobot::home_pose);
         self.last_pose.or(home)
     }
 
@@ -134,7 +135,7 @@ impl Robot {
     /// Why the robot's driver does not know where the robot is.
     pub(super) fn why_lost(&self) -> Option<String> {
         let (state, _) = self.report.as_ref()?;
-        if let Some(FleetMember { name, home, .. }) = &self.member
+        if let Some(FleetRobot { name, home, .. }) = &self.member
             && self.was_carried
         {
             let remedy = match self.was_measured {
@@ -160,7 +161,7 @@ impl Robot {
         let settings = Settings::from_lines(&self.health.parameters).unwrap_or_default();
         let Some((state, _)) = self.report.as_ref().filter(|(state, _)| state.located) else {
             // A robot with no anchor has not moved since it was put down.
-            let home = member.as_ref().map(FleetMember::home_pose);
+            let home = member.as_ref().map(FleetRobot::home_pose);
             let mut starts = puzzle.into_iter().flat_map(Puzzle::starts);
             let start = starts.find(|(role, _)| *role == name).map(|(_, start)| start.into());
             let pose = home.or(start).unwrap_or_default();

@@ -7,10 +7,10 @@ use womper_core::games::grid::{PoseInTiles, Size, Spot, TilePose};
 use womper_core::games::hotspot::Colour;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::protocol::{FloorRobot, Level, RobotHealth, RobotState};
-use womper_robot::fleet::{Fleet, FleetRobot};
+use womper_robot::fleet::FleetRobot;
 
 use super::duty::{Duties, Duty, StoredDuty};
-use super::resting_robot::{FleetMember, RestingRobot};
+use super::resting_robot::RestingRobot;
 use super::robot::Robot;
 
 /// More than any board has.
@@ -30,19 +30,8 @@ pub struct RobotTable {
     latest_starts: Vec<(String, TilePose)>,
 }
 
-impl From<&Fleet> for RobotTable {
-    fn from(fleet: &Fleet) -> Self {
-        let member = |it: &FleetRobot| FleetMember {
-            name: it.name.clone(),
-            colour: it.colour,
-            home: it.home,
-        };
-        Self::of_fleet(fleet.robots.iter().map(member).collect(), fleet.floor)
-    }
-}
-
 impl RobotTable {
-    pub fn of_fleet(members: Vec<FleetMember>, floor: Size) -> Self {
+    pub fn of_fleet(members: Vec<FleetRobot>, floor: Size) -> Self {
         let robots = members.into_iter().map(|it| Robot::new(it.name.clone(), Some(it))).collect();
         Self { robots, floor: Some(floor), ..Self::default() }
     }

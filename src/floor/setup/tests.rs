@@ -9,6 +9,8 @@ use womper_core::games::files;
 use womper_core::games::grid::{PoseInTiles, Size, Spot};
 use womper_core::games::hotspot::Colour;
 use womper_core::protocol::{Action, RobotHealth, RobotState};
+use womper_robot::fleet::FleetRobot;
+use womper_robot::vision::Tag;
 
 use super::*;
 
@@ -18,11 +20,8 @@ const COLOURS: [Colour; 8] = {
 };
 
 fn table_with(poses: &[PoseInTiles]) -> RobotTable {
-    let member = |(index, colour)| FleetMember {
-        name: format!("r{index}"),
-        colour,
-        home: Spot { x: index as i8, y: -1 },
-    };
+    let member =
+        |(index, colour)| member(&format!("r{index}"), colour, Spot { x: index as i8, y: -1 });
     let mut roll = RobotTable::of_fleet(
         COLOURS.into_iter().take(poses.len()).enumerate().map(member).collect(),
         Size::STANDARD,
@@ -291,4 +290,9 @@ fn the_roll_call_names_each_robot_that_is_missing_silent_unseen_lost_or_off_its_
         lines.len() == 5 && lines.iter().zip(starts).all(|(line, start)| line.starts_with(start)),
         "{lines:?}"
     );
+}
+
+pub(crate) fn member(name: &str, colour: Colour, home: Spot) -> FleetRobot {
+    let (namespace, tag, settings) = (name.into(), Tag(10), Default::default());
+    FleetRobot { name: name.into(), colour, namespace, tag, home, own_computer: false, settings }
 }

@@ -196,9 +196,8 @@ fn squares(belief: &Belief, size: Size, variant: Variant) -> Vec<Square> {
 fn fleet_frame(log: &LoggedGame, step: u32, done: u32, next: Decision) -> Frame {
     let size = Size::STANDARD;
     let layout = log.board().and_then(|board| Layout::from_rows(&board.rows).ok());
-    let ends = |jump: &Jump| [Tile::new(jump.from_x, jump.from_y), Tile::new(jump.to_x, jump.to_y)];
     let jumps: Vec<Jump> = (log.plan.iter().flat_map(|plan| &plan.jumps).take(MAX_JUMPS))
-        .filter(|jump| ends(jump).iter().all(|&tile| size.contains(tile)))
+        .filter(|jump| jump.ends().iter().all(|&tile| size.contains(tile)))
         .map(|jump| Jump { robot: printable(&jump.robot), ..*jump })
         .collect();
     let jumped = jumps.iter().take_while(|jump| jump.last_step <= done).count();
@@ -213,7 +212,7 @@ fn fleet_frame(log: &LoggedGame, step: u32, done: u32, next: Decision) -> Frame 
         let coming = log.command(done + 1).filter(is_own);
         let place = (coming.map(Command::pose_before).or(latest.map(Command::pose_after)))
             .filter(|&place| is_on(size, place))
-            .unwrap_or(facing_north(landing.map_or(robot.tile, |jump| ends(jump)[1])));
+            .unwrap_or(facing_north(landing.map_or(robot.tile, |jump| jump.ends()[1])));
         Piece { name: robot.name, colour: Some(robot.colour), place }
     });
     let under_way = jumps.get(jumped).filter(|_| matches!(next, Decision::Command(_)));
@@ -224,7 +223,7 @@ fn fleet_frame(log: &LoggedGame, step: u32, done: u32, next: Decision) -> Frame 
         title: layout.map_or(name.into(), |layout| format!("{name} {}", layout.rows().join("/"))),
         size,
         robots: robots.collect(),
-        route: under_way.map(ends).into_iter().flatten().collect(),
+        route: under_way.map(Jump::ends).into_iter().flatten().collect(),
         scene: GameView::Fleet(Fleet { jumps, done: jumped }),
         next,
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use womper_core::games::grid::{PoseInTiles, wrap_angle};
+use womper_core::games::grid::PoseInTiles;
 use womper_core::protocol::{Activity, ActivityState, Message, RobotState, printable};
 
 use super::frame::Frame;
@@ -11,9 +11,6 @@ use super::frame::Frame;
 /// Even an idle driver reports more than once a second.
 const SILENT_AFTER: Duration = Duration::from_secs(3);
 pub(super) const MAX_ROBOTS: usize = 64;
-/// A pose that changes by less is noise.
-const MIN_SHIFT_IN_TILES: f64 = 0.02;
-const MIN_TURN_IN_RADIANS: f64 = 0.05;
 /// A robot stands once its reports have shown the same pose for this long.
 const SETTLING_TIME: Duration = Duration::from_millis(200);
 
@@ -42,11 +39,7 @@ impl Report {
     fn update(&mut self, now: Duration, state: &RobotState) {
         *self = Self { state: state.clone(), is_silent: false, received_at: now, ..*self };
         let Some(pose) = self.pose() else { return };
-        let has_moved = |(from, _): (PoseInTiles, _)| {
-            pose.distance_to(from) > MIN_SHIFT_IN_TILES
-                || wrap_angle(pose.yaw - from.yaw).abs() > MIN_TURN_IN_RADIANS
-        };
-        if self.last_move.is_none_or(has_moved) {
+        if self.last_move.is_none_or(|(earlier, _)| pose.has_moved_from(earlier)) {
             self.last_move = Some((pose, now));
         }
     }

@@ -44,25 +44,6 @@ pub struct BaseErrors {
 }
 
 impl BaseErrors {
-    pub const NONE: Self = Self {
-        slip: 0.0,
-        noise: 0.0,
-        delay: 0.0,
-        linear_acceleration: 0.0,
-        angular_acceleration: 0.0,
-        wheel_scale_error: 0.0,
-        veer: 0.0,
-        turn_slip: 0.0,
-        turn_shift: 0.0,
-        pivot_left: 0.0,
-        gyro_bias: 0.0,
-        gyro_noise: 0.0,
-        linear_dead_band: 0.0,
-        angular_dead_band: 0.0,
-        placement_error: 0.0,
-        placement_yaw_error: 0.0,
-    };
-
     pub fn check(&self) -> Result<(), SettingsError> {
         let check = SettingsError::check;
         check("slip", self.slip, 0.0..=1.0)?;

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use womper_core::protocol::Command;
+use womper_core::protocol::{Command, Message};
 
 use super::{BaseErrors, Driver, Input, LoopbackBase, Output, Settings};
 use crate::geometry::PoseInMetres;
@@ -14,7 +14,7 @@ fn a_driver_moves_a_base_one_tile_east() {
     let period = Duration::from_millis(20);
     for now in (1..400).map(|tick| tick * period) {
         // A command is repeated until it has its result, or the robot holds.
-        driver.handle_input(now, Input::Command(command.clone()));
+        driver.handle_input(now, Input::Message(Message::Command(command.clone())));
         driver.handle_input(now, Input::Odometry(base.advance(period, now).fix));
         driver.handle_input(now, Input::Tick);
         while let Some(output) = driver.poll_output() {

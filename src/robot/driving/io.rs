@@ -1,9 +1,6 @@
 //! What goes into the driver, and what comes out.
 
-use womper_core::protocol::{
-    Action, Code, Command, CommandResult, Control, FloorState, GameSetup, Itinerary, Message,
-    RobotState, Status,
-};
+use womper_core::protocol::{Action, Code, Command, CommandResult, Message};
 
 use crate::geometry::Velocity;
 use crate::localization::{AbsoluteFix, AnchorNote, Fix, ImuReading, LocalizationIssue};
@@ -13,8 +10,8 @@ use crate::sensors::{Scan, ScannerMounting};
 pub enum Input {
     /// Time has passed. Tick at least once a control period; extra ticks do no harm.
     Tick,
-    /// For any robot: another robot's command can tell of a new episode.
-    Command(Command),
+    /// Those for other robots too: their commands tell of a new episode, and they are obstacles.
+    Message(Message),
     Odometry(Fix),
     /// From AMCL or motion capture, in a frame that does not drift.
     CorrectedPose(AbsoluteFix),
@@ -28,24 +25,11 @@ pub enum Input {
     Battery(f32),
     /// Make the motions of the check before a game, and answer with [`Output::Checked`].
     CheckMotion,
-    /// With `smooth`: the commands to come.
-    Itinerary(Itinerary),
     EmergencyStop(bool),
     /// While true, a stop or a pause that was sent before this driver started may yet be heard.
     Starting(bool),
     /// With `require_watchdog`: whether no watchdog is heard.
     WatchdogMissing(bool),
-    Control(Control),
-    /// With `take_roles`: which robot has which name in a game's commands.
-    GameSetup(GameSetup),
-    /// A command that names the robot itself, whatever its role, to drive it to the next board.
-    SetupCommand(Command),
-    /// Any robot's report, since the other robots are obstacles.
-    RobotState(RobotState),
-    /// From the game manager: the floor's size, the robots' homes and their last known poses.
-    FloorState(FloorState),
-    /// Any agent's status, which tells one agent from two.
-    Status(Status),
     /// What the previous driver of this robot left, or the default if that cannot be read.
     Restore(AnchorNote),
     /// [`Output::Store`] has failed, for this reason. Give it before taking another output.
@@ -61,23 +45,6 @@ pub enum Input {
     ClockStalled,
     /// The process is ending, for this reason.
     Shutdown(String),
-}
-
-impl Input {
-    /// `None` for a message that is not for drivers.
-    pub fn from_message(message: Message) -> Option<Self> {
-        Some(match message {
-            Message::Command(command) => Self::Command(command),
-            Message::SetupCommand(command) => Self::SetupCommand(command),
-            Message::Control(control) => Self::Control(control),
-            Message::GameSetup(setup) => Self::GameSetup(setup),
-            Message::Itinerary(itinerary) => Self::Itinerary(itinerary),
-            Message::RobotState(report) => Self::RobotState(report),
-            Message::Status(status) => Self::Status(status),
-            Message::FloorState(floor) => Self::FloorState(floor),
-            _ => return None,
-        })
-    }
 }
 
 #[derive(Clone, Debug, PartialEq)]

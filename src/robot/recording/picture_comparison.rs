@@ -8,7 +8,7 @@ use womper_core::games::wumpus::{Setup, Variant};
 use super::message::{Recorded, RecordedView};
 use super::pose_comparison::Comparison;
 use crate::geometry::PoseInMetres;
-use crate::vision::{Detector, Dimensions, Input, Tracker, TrackerSettings, decode};
+use crate::vision::{Detector, Dimensions, Tracker, TrackerSettings, decode};
 
 /// How many pictures wait for their views, and views for their pictures.
 const MOST_WAITING: usize = 8;
@@ -94,10 +94,7 @@ impl PictureComparison {
             }
         };
         // A picture that cannot be read shows no tags today.
-        let today = decode(file).ok().and_then(|picture| {
-            tracker.handle_input(recorded.stamp, Input::Picture(&picture));
-            tracker.poll_output()
-        });
+        let today = decode(file).ok().map(|picture| tracker.view(recorded.stamp, &picture));
         let in_tiles =
             |pose: PoseInMetres| PoseInMetres::from_tiles(pose.in_tiles(recorded.tile_size), 1.0);
         let today: Vec<_> = today.iter().flat_map(|view| view.measurements()).collect();

@@ -42,7 +42,7 @@ impl RobotModel {
                 resource_folders: Vec::new(),
                 radius: ROBOT_RADIUS,
                 tag_height: 0.11,
-                flaws: Some(BaseErrors::NONE),
+                flaws: Some(BaseErrors::default()),
                 driver_parameters: None,
             },
             "turtlebot3" => Self {
@@ -51,7 +51,11 @@ impl RobotModel {
                 resource_folders: Vec::new(),
                 radius: TURTLEBOT_RADIUS,
                 tag_height: 0.2,
-                flaws: Some(BaseErrors { turn_slip: 0.14, turn_shift: 0.04, ..BaseErrors::NONE }),
+                flaws: Some(BaseErrors {
+                    turn_slip: 0.14,
+                    turn_shift: 0.04,
+                    ..BaseErrors::default()
+                }),
                 driver_parameters: Some(include_str!("models/turtlebot3_humble.yaml")),
             },
             path => Self::read(Path::new(path))?,

@@ -5,7 +5,6 @@
 //! [`look_at_photo`] takes the first two steps for one picture, and a [`Tracker`] for a stream of
 //! pictures.
 
-mod accuracy;
 mod annotate;
 mod apriltag;
 mod calibration;
@@ -35,12 +34,11 @@ mod tags;
 mod tests;
 mod tracker;
 
-pub use accuracy::PoseError;
 pub use annotate::{annotate, jpeg};
 pub use calibration::Sighting;
 pub use detector::Detector;
 pub use dimensions::Dimensions;
-pub use drawing::{CameraMount, ImageDefects, PlacedTag, RandomFloor, Renderer};
+pub use drawing::{CameraMount, ImageDefects, PlacedTag, Renderer};
 pub use lens::{LensError, LensInfo};
 pub use pattern::{PATTERN_CELLS, Pattern, SQUARE_CELLS};
 pub use photo::look_at_photo;
@@ -48,4 +46,4 @@ pub use picture::{MAX_PICTURE_BYTES, PictureError, RawPicture, decode};
 pub use reading::{FloorReading, may_hide_a_card, read_floor};
 pub use tags::{DEFAULT_TAG_SIZE, FLOOR_TAG_SIZE, Tag, TagKind, cards};
 pub(crate) use tags::{FLOOR_TAGS, floor_tag_tiles};
-pub use tracker::{Input, Tracker, TrackerSettings, View};
+pub use tracker::{Tracker, TrackerSettings, View};

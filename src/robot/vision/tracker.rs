@@ -1,6 +1,5 @@
 //! What `camera_node` decides: from a stream of pictures to poses on the board.
 
-use std::collections::VecDeque;
 use std::time::Duration;
 
 use image::GrayImage;
@@ -26,12 +25,6 @@ pub struct TrackerSettings {
     pub dimensions: Dimensions,
     /// Whether to follow tags from picture to picture, or to search each picture whole.
     pub follow: bool,
-}
-
-pub enum Input<'a> {
-    Picture(&'a GrayImage),
-    /// What `camera_info` now says, if anything.
-    Lens(Option<LensInfo>),
 }
 
 /// What one picture shows.
@@ -63,13 +56,11 @@ impl View {
     }
 }
 
-/// Answers each picture with one [`View`]. A tracker needs no ticks.
 pub struct Tracker {
     settings: TrackerSettings,
     detector: Detector,
     lens: Option<LensInfo>,
     history: History,
-    views: VecDeque<View>,
 }
 
 /// What earlier pictures of one size have shown.
@@ -86,24 +77,17 @@ struct History {
 
 impl Tracker {
     pub fn new(settings: TrackerSettings, detector: Detector) -> Self {
-        Self { settings, detector, lens: None, history: History::default(), views: VecDeque::new() }
+        Self { settings, detector, lens: None, history: History::default() }
     }
 
-    pub fn handle_input(&mut self, now: Duration, input: Input<'_>) {
-        match input {
-            Input::Lens(lens) => {
-                self.history.is_calibrated &= lens == self.lens;
-                self.lens = lens;
-            }
-            Input::Picture(picture) => {
-                let view = self.process(now, picture).unwrap_or_else(View::refused);
-                self.views.push_back(view);
-            }
-        }
+    /// What `camera_info` now says, if anything.
+    pub fn set_lens(&mut self, lens: Option<LensInfo>) {
+        self.history.is_calibrated &= lens == self.lens;
+        self.lens = lens;
     }
 
-    pub fn poll_output(&mut self) -> Option<View> {
-        self.views.pop_front()
+    pub fn view(&mut self, now: Duration, picture: &GrayImage) -> View {
+        self.process(now, picture).unwrap_or_else(View::refused)
     }
 
     fn process(&mut self, now: Duration, picture: &GrayImage) -> Result<View, Problem> {

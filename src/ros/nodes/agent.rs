@@ -14,7 +14,7 @@ use womper_core::pick::fresh_node_id;
 use womper_core::protocol::{ActivityState, Message, State, Topic};
 use womper_core::supervised_agent::{self, SupervisedAgent};
 
-use crate::condition_parameters::{SensorParameters, with_pit_chance};
+use crate::game_parameters::{SensorParameters, with_pit_chance};
 use crate::markers::Markers;
 use crate::program_parameters::ProgramParameters;
 use crate::runtime::{Diagnostics, Health, Level, Next, Node, RosNode, Task};

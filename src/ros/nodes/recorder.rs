@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use womper_core::protocol::{Topic, WUMPUS_ROBOT};
 use womper_floor::bag::{BagTopic, Channel, Qos, Writer};
 
-use crate::cmd_vel_observers;
+use crate::cmd_vel_listeners;
 use crate::observers::Observer;
 use crate::runtime::{CLOCK_TOPIC, Inbox, NEWEST, Next, Node, Ready, RosMessage, RosNode};
 
@@ -252,7 +252,7 @@ impl RecorderNode {
             let Some(publisher) = publishers.into_iter().next() else { continue };
             self.settled.insert(name.clone());
             let topic = BagTopic { name, type_name: publisher.type_name };
-            cmd_vel_observers::announce(node, &topic.name, &topic.type_name)?;
+            cmd_vel_listeners::announce(node, &topic.name, &topic.type_name)?;
             match tap(node, &topic.name, &topic.type_name)? {
                 Some(tap) => self.tracks.push(Track::new(topic, tap)),
                 None => node.log.warn(format_args!(

@@ -28,6 +28,11 @@ impl PoseInTiles {
         (other.x - self.x).hypot(other.y - self.y)
     }
 
+    /// Whether the two differ by more than a camera's noise.
+    pub fn has_moved_from(self, earlier: Self) -> bool {
+        self.distance_to(earlier) > 0.02 || wrap_angle(self.yaw - earlier.yaw).abs() > 0.05
+    }
+
     /// To the nearest point of the straight line that runs from `from` to `to` and no further.
     pub fn distance_to_line(self, from: Self, to: Self) -> f64 {
         let (dx, dy) = (to.x - from.x, to.y - from.y);

@@ -18,6 +18,7 @@ use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::Settings;
 use womper_core::protocol::{FloorState, Message, Phase, State};
 use womper_robot::driving;
+use womper_robot::fleet::FleetRobot;
 use womper_robot::localization::Localization;
 
 use self::events::{Event, Tap};
@@ -30,7 +31,8 @@ use super::searches::Searches;
 use super::stops::Keeper;
 use super::trace::Trace;
 use crate::manager::{GameRequest, Input, Output, Request};
-use crate::setup::{Duty, FleetMember, RobotTable};
+use crate::setup::tests::member;
+use crate::setup::{Duty, RobotTable};
 
 const COLOURS: [Colour; 3] = [Colour::Red, Colour::Green, Colour::Green];
 /// The last three must be refused: one cannot be solved, one needs a blue robot, one is too large.
@@ -52,7 +54,7 @@ const GLANCE: Duration = Duration::from_secs(5);
 
 struct Day<'a> {
     graph: Graph<'a>,
-    members: Vec<FleetMember>,
+    members: Vec<FleetRobot>,
     /// The latest first.
     events: Vec<(Duration, Event)>,
     /// What the phones show.
@@ -75,9 +77,9 @@ pub(super) fn play_and_check(
     let mut homes = spots().collect_vec();
     homes.shuffle(&mut random);
     let members = (COLOURS.into_iter().zip(homes).enumerate())
-        .map(|(index, (colour, home))| FleetMember { name: format!("r{index}"), colour, home })
+        .map(|(index, (colour, home))| member(&format!("r{index}"), colour, home))
         .collect_vec();
-    let robot = |member: &FleetMember| {
+    let robot = |member: &FleetRobot| {
         let localization = if has_camera { Localization::Camera } else { Localization::Odometry };
         let settings = driving::Settings {
             robot: member.name.clone(),

@@ -9,6 +9,7 @@ use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
 
 use itertools::Itertools;
+use smart_default::SmartDefault;
 use womper_core::control_request::StepLimit;
 use womper_core::games::grid::{PoseInTiles, Spot};
 use womper_core::games::puzzle::Puzzle;
@@ -48,7 +49,9 @@ pub(super) struct Outcome {
     pub reason: String,
 }
 
+#[derive(SmartDefault)]
 enum Stage {
+    #[default]
     Checking {
         since: Duration,
     },
@@ -69,6 +72,7 @@ enum Stage {
     },
 }
 
+#[derive(Default)]
 pub(super) struct Game {
     pub episode: u32,
     /// `None` for the drive home. The referee is kept after the end, to answer repeated commands.
@@ -110,22 +114,10 @@ impl Game {
     }
 
     pub fn drive_home(now: Duration, episode: u32) -> Self {
-        Self {
-            episode,
-            played: None,
-            outcome: None,
-            waiting_for: String::new(),
-            operator: None,
-            is_world_shown: false,
-            options: Options::default(),
-            has_robots: true,
-            stage: Stage::Checking { since: now },
-            setup: GameSetup { episode, ..GameSetup::default() },
-            progress: Progress::new(episode),
-            pose_errors: PoseErrors::default(),
-            stranded: Vec::new(),
-            judged_by_true_pose: BTreeSet::new(),
-        }
+        let (setup, progress) =
+            (GameSetup { episode, ..Default::default() }, Progress::new(episode));
+        let stage = Stage::Checking { since: now };
+        Self { episode, has_robots: true, stage, setup, progress, ..Self::default() }
     }
 
     pub fn phase(&self) -> Phase {

@@ -15,9 +15,11 @@ use womper_core::games::hotspot::Colour;
 use womper_core::games::wumpus::{Settings, World};
 use womper_core::offline;
 use womper_core::protocol::{Command, Control, Status};
+use womper_robot::fleet::FleetRobot;
 
 use super::*;
-use crate::setup::{Duty, FleetMember};
+use crate::setup::Duty;
+use crate::setup::tests::member;
 
 const BOARD: &str = ".GR./..../..../....";
 const TICK: Duration = Duration::from_millis(100);
@@ -37,9 +39,9 @@ struct Rig {
 }
 
 /// `ada` and `bo` stand on [`BOARD`], and `cy` is parked.
-fn members() -> [FleetMember; 3] {
+fn members() -> [FleetRobot; 3] {
     [("ada", Colour::Red, 2, 3), ("bo", Colour::Green, 1, 3), ("cy", Colour::Green, 0, -1)]
-        .map(|(name, colour, x, y)| FleetMember { name: name.into(), colour, home: Spot { x, y } })
+        .map(|(name, colour, x, y)| member(name, colour, Spot { x, y }))
 }
 
 fn fleet() -> RobotTable {
@@ -52,7 +54,7 @@ impl Rig {
     }
 
     fn seen_by_camera(measured: bool) -> Self {
-        let report = |member: &FleetMember| RobotState {
+        let report = |member: &FleetRobot| RobotState {
             robot: member.name.clone(),
             has_odometry: true,
             located: true,

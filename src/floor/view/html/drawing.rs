@@ -47,7 +47,7 @@ pub(in crate::view) fn robot(pose: PoseInTiles, colour: Option<&str>, label: &st
 pub(in crate::view) fn jumps(frame: &Frame) -> Value {
     let GameView::Fleet(fleet) = &frame.scene else { return json!([]) };
     let jumps = fleet.jumps.iter().map(|jump| {
-        let (from, to) = (Tile::new(jump.from_x, jump.from_y), Tile::new(jump.to_x, jump.to_y));
+        let [from, to] = jump.ends();
         format!("{} from {from} to {to}", jump.robot)
     });
     jumps.collect()

@@ -164,8 +164,7 @@ fn jumping(fleet: &Fleet, frame: &Frame, robots: &Robots) -> (String, String) {
     let Some(jump) = fleet.jumps.get(fleet.done) else {
         return words("The game begins", "");
     };
-    let [from, to] = [(jump.from_x, jump.from_y), (jump.to_x, jump.to_y)]
-        .map(|(x, y)| Spot::from(Tile::new(x, y)).facing(0.0));
+    let [from, to] = jump.ends().map(|tile| Spot::from(tile).facing(0.0));
     let over = (frame.robots.iter())
         .filter(|piece| piece.name != jump.robot && piece.place.distance_to_line(from, to) < 0.1)
         .map(|piece| robots.name_of(&piece.name));

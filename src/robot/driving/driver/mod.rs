@@ -10,7 +10,7 @@ use womper_core::games::grid::{PoseInTiles, Size, Spot};
 use womper_core::games::hotspot::START_HEADING;
 use womper_core::games::wumpus::Variant;
 use womper_core::protocol::{
-    Command, FloorState, GameSetup, Itinerary, Phase, WUMPUS_ROBOT, is_simulated,
+    Command, FloorState, GameSetup, Itinerary, Message, Phase, WUMPUS_ROBOT, is_simulated,
 };
 
 pub use self::report_schedule::REPORT_PERIOD;
@@ -37,7 +37,7 @@ const CLOCK_JITTER: Duration = Duration::from_millis(20);
 /// [state machine](womper_core#state-machines):
 ///
 #[doc = concat!("```text\n", include_str!("../example.rs"), "```")]
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Driver {
     /// New at each start of a driver.
     id: u64,
@@ -71,26 +71,9 @@ impl Driver {
     pub fn new(settings: Settings, id: u64) -> Result<Self, SettingsError> {
         settings.check()?;
         let locator = Locator::new(settings.clone());
-        Ok(Self {
-            id,
-            sequencer: Sequencer::default(),
-            given_angular_acceleration: settings.max_angular_acceleration,
-            gate: SafetyGate::default(),
-            cx: Context { settings, locator, ..Context::default() },
-            last_tick: Duration::ZERO,
-            was_idle: false,
-            schedule: ReportSchedule::default(),
-            home: None,
-            is_game_under_way: false,
-            is_taken_off: false,
-            given_note: None,
-            is_note_lost: false,
-            simulation_heard: None,
-            health: HealthMonitor::default(),
-            check: None,
-            measurements: None,
-            imu_faults: 0,
-        })
+        let given_angular_acceleration = settings.max_angular_acceleration;
+        let cx = Context { settings, locator, ..Context::default() };
+        Ok(Self { id, given_angular_acceleration, cx, ..Self::default() })
     }
 
     pub fn handle_input(&mut self, now: Duration, input: Input) {
@@ -193,44 +176,10 @@ impl Driver {
     }
 
     fn route(&mut self, input: Input) {
-        let (now, settings) = (self.cx.now, &self.cx.settings);
+        let now = self.cx.now;
         match input {
             Input::Tick => self.tick(),
-            Input::Command(command) | Input::SetupCommand(command)
-                if is_simulated(command.episode) && !settings.simulated =>
-            {
-                self.simulation_heard = Some(now);
-            }
-            Input::GameSetup(GameSetup { episode, .. })
-            | Input::Itinerary(Itinerary { episode, .. })
-                if is_simulated(episode) && !settings.simulated => {}
-            Input::Command(command) => {
-                let role = self.sequencer.roles.role(Some(command.episode), settings);
-                self.handle_command(&command, role == Some(&command.robot));
-                self.notice_game_start(&command);
-            }
-            Input::SetupCommand(command) => {
-                self.handle_command(&command, command.robot == settings.robot);
-            }
-            Input::Itinerary(it) if settings.smooth => {
-                self.sequencer.itineraries.hear(it, settings)
-            }
-            Input::GameSetup(setup) => self.sequencer.roles.hear(setup),
-            Input::Control(control) => {
-                if let Err(failure) = self.sequencer.hear_control(&control) {
-                    self.fail(&failure);
-                }
-                let own = self.sequencer.control.message().unwrap_or_default();
-                self.schedule.hear_control(&control, &own);
-            }
-            Input::Status(status) => self.gate.rivals.hear_agent(status.agent_id),
-            Input::RobotState(report) => {
-                if report.robot == settings.robot && report.driver_id != self.id {
-                    self.gate.rivals.hear_other_driver();
-                }
-                self.gate.other_robots.observe_report(&report, self.is_in_control(), &self.cx);
-            }
-            Input::FloorState(floor) => self.handle_floor(&floor),
+            Input::Message(message) => self.handle_message(message),
             Input::Hook { action, ready } => self.sequencer.set_hook(action, ready),
             Input::HookAnswered(call, outcome) => self.handle_hook_answer(call, outcome),
             Input::Odometry(fix) => self.handle_odometry(fix),
@@ -239,7 +188,7 @@ impl Driver {
             Input::Imu(imu) => self.cx.locator.observe_imu(now, imu),
             Input::Scan(scan) => self.gate.obstacles.observe(&scan, &self.cx),
             Input::ScannerMounting(mounting) => self.gate.obstacles.mounting_by_tf = Some(mounting),
-            Input::Itinerary(_) | Input::Battery(_) => {}
+            Input::Battery(_) => {}
             Input::CheckMotion => self.begin_check(),
             Input::EmergencyStop(is_on) => self.gate.emergency_stop = is_on,
             Input::Starting(is_starting) => self.gate.is_starting = is_starting,
@@ -249,6 +198,48 @@ impl Driver {
             Input::StoreFailed(why) => self.handle_store_failure(why),
             Input::ForgetAnchor => self.forget_anchor(),
             Input::Shutdown(cause) => self.fail(&Failure::Shutdown(cause)),
+        }
+    }
+
+    fn handle_message(&mut self, message: Message) {
+        let (now, settings) = (self.cx.now, &self.cx.settings);
+        match message {
+            Message::Command(command) | Message::SetupCommand(command)
+                if is_simulated(command.episode) && !settings.simulated =>
+            {
+                self.simulation_heard = Some(now);
+            }
+            Message::GameSetup(GameSetup { episode, .. })
+            | Message::Itinerary(Itinerary { episode, .. })
+                if is_simulated(episode) && !settings.simulated => {}
+            Message::Command(command) => {
+                let role = self.sequencer.roles.role(Some(command.episode), settings);
+                self.handle_command(&command, role == Some(&command.robot));
+                self.notice_game_start(&command);
+            }
+            Message::SetupCommand(command) => {
+                self.handle_command(&command, command.robot == settings.robot);
+            }
+            Message::Itinerary(it) if settings.smooth => {
+                self.sequencer.itineraries.hear(it, settings)
+            }
+            Message::GameSetup(setup) => self.sequencer.roles.hear(setup),
+            Message::Control(control) => {
+                if let Err(failure) = self.sequencer.hear_control(&control) {
+                    self.fail(&failure);
+                }
+                let own = self.sequencer.control.message().unwrap_or_default();
+                self.schedule.hear_control(&control, &own);
+            }
+            Message::Status(status) => self.gate.rivals.hear_agent(status.agent_id),
+            Message::RobotState(report) => {
+                if report.robot == settings.robot && report.driver_id != self.id {
+                    self.gate.rivals.hear_other_driver();
+                }
+                self.gate.other_robots.observe_report(&report, self.is_in_control(), &self.cx);
+            }
+            Message::FloorState(floor) => self.handle_floor(&floor),
+            _ => {}
         }
     }
 

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use womper_core::games::grid::wrap_angle;
 use womper_core::protocol::{Control, RobotHealth, RobotState};
 
 /// How often the host asks for reports. The limits below count these periods.
@@ -13,9 +12,6 @@ const REPORTS_OF_NEWS: u32 = 8;
 const QUIET_PERIODS: u32 = 3;
 /// The agent and the manager repeat `control` every second. After this silence a driver repeats it.
 const CONTROL_PERIODS: u32 = 6;
-/// A smaller change of pose is a camera's noise, and no news.
-const NOISE_TILES: f64 = 0.02;
-const NOISE_RADIANS: f64 = 0.05;
 
 #[derive(Debug, Default)]
 pub(super) struct ReportSchedule {
@@ -38,8 +34,7 @@ impl ReportSchedule {
     ) -> bool {
         let codes: Vec<_> = health.findings.iter().map(|finding| finding.code).collect();
         let known = &self.state;
-        let has_moved = state.pose().distance_to(known.pose()) > NOISE_TILES
-            || wrap_angle(state.yaw - known.yaw).abs() > NOISE_RADIANS;
+        let has_moved = state.pose().has_moved_from(known.pose());
         let but_for_pose = RobotState { x: known.x, y: known.y, yaw: known.yaw, ..state.clone() };
         if is_busy || has_moved || but_for_pose != *known || codes != self.codes {
             self.state = state.clone();

@@ -57,7 +57,7 @@ fn a_set_up_drive_is_not_the_start_of_a_game() {
     rig.last.step = 0;
     rig.last.leg = 0;
     let command = rig.next(Move, 1.0);
-    rig.input(Input::SetupCommand(command));
+    rig.input(Input::Message(Message::SetupCommand(command)));
     rig.run(0.3);
     assert_eq!(rig.note.unwrap().episode, 2);
     restart(&mut rig, |_| {});

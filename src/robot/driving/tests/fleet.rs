@@ -5,6 +5,7 @@ use std::time::Duration;
 use itertools::Itertools;
 use womper_core::games::cancel::Cancel;
 use womper_core::games::hotspot::{self, Layout};
+use womper_core::protocol::Message;
 use womper_core::protocol::lanes::{itinerary, lane_plan};
 use womper_core::protocol::{Command, Itinerary, Plan};
 
@@ -87,7 +88,7 @@ impl Fleet {
     }
 
     pub fn send_itinerary(&mut self) {
-        self.tell_all(&Input::Itinerary(self.itinerary.clone()));
+        self.tell_all(&Input::Message(Message::Itinerary(self.itinerary.clone())));
     }
 
     pub fn tell_all(&mut self, input: &Input) {
@@ -121,7 +122,7 @@ impl Fleet {
         if let Some(command) =
             self.commands.get(self.done).filter(is_due).filter(|_| self.agent_alive)
         {
-            self.tell_all(&Input::Command(command.clone()));
+            self.tell_all(&Input::Message(Message::Command(command.clone())));
         }
         for index in 0..self.robots.len() {
             let robot = &mut self.robots[index];
@@ -134,7 +135,7 @@ impl Fleet {
         // Every game here shows that the drivers' reports of each other hold no robot.
         if self.ticks.is_multiple_of(12) {
             let states = self.robots.iter().map(|robot| robot.driver.state());
-            for input in states.map(Input::RobotState).collect_vec() {
+            for input in states.map(Message::RobotState).map(Input::Message).collect_vec() {
                 self.tell_all(&input);
             }
         }

@@ -167,10 +167,10 @@ fn a_robot_that_is_put_on_a_curve_holds_the_jump() {
     let along = fleet.commands.iter().find(|command| command.distance >= 2.0).unwrap();
     let in_lane = PoseInMetres::from_tiles(along.pose_after(), 0.5).ahead(-0.5);
     let at = in_lane.in_tiles(0.5);
-    fleet.tell_all(&Input::RobotState(report(at.x, at.y)));
+    fleet.tell_all(&Input::Message(Message::RobotState(report(at.x, at.y))));
     fleet.run(15);
     assert!(fleet.holds_for_a_robot());
     assert!(fleet.robots.iter().all(|robot| robot.base.true_pose().distance_to(in_lane) > 0.2));
-    fleet.tell_all(&Input::RobotState(report(-1.0, -1.0)));
+    fleet.tell_all(&Input::Message(Message::RobotState(report(-1.0, -1.0))));
     fleet.run_until(|fleet| fleet.done > 6);
 }

@@ -2,13 +2,14 @@
 
 use womper_core::protocol::Action::{Move, Turn};
 use womper_core::protocol::Control;
+use womper_core::protocol::Message;
 
 use super::rig::{LEFT, Rig};
 use crate::driving::*;
 use crate::geometry::Velocity;
 
 fn set_paused(rig: &mut Rig, revision: u64, paused: bool) {
-    rig.input(Input::Control(Control { revision, paused, ..Control::default() }));
+    rig.input(Input::Message(Message::Control(Control { revision, paused, ..Control::default() })));
 }
 
 /// Pauses in mid-move, and drives the robot to its left by hand.
@@ -61,7 +62,7 @@ fn a_step_finishes_one_command_of_those_that_wait() {
     rig.send(Turn, LEFT);
     let step =
         Control { revision: 1, paused: true, episode: 1, last_step: 1, ..Control::default() };
-    rig.input(Input::Control(step));
+    rig.input(Input::Message(Message::Control(step)));
     rig.run(20.0);
 
     let finished: Vec<_> =
@@ -72,7 +73,10 @@ fn a_step_finishes_one_command_of_those_that_wait() {
 #[test]
 fn an_aborted_game_stops_at_once_and_never_goes_on() {
     let mut rig = Rig::mid_move();
-    rig.input(Input::Control(Control { ended_episodes: vec![1], ..Control::default() }));
+    rig.input(Input::Message(Message::Control(Control {
+        ended_episodes: vec![1],
+        ..Control::default()
+    })));
     assert!(!rig.base.is_driven());
     rig.expect_failure("stays ended");
 

@@ -90,10 +90,10 @@ fn a_robot_does_not_move_until_its_note_is_stored() {
         rig.is_disk_full = true;
         for episode in &episodes[..2] {
             // An unnumbered game is new only after another.
-            rig.input(Input::Command(womper_core::protocol::Command {
+            rig.input(Input::Message(Message::Command(womper_core::protocol::Command {
                 episode: 9,
                 ..Default::default()
-            }));
+            })));
             rig.new_episode(*episode);
             rig.send(Move, 1.0);
             rig.expect_failure("disk full");

@@ -122,7 +122,7 @@ impl Rig {
 
     pub fn repeat(&mut self, command: Command) {
         self.outstanding = Some(command.clone());
-        self.deliver(Input::Command(command));
+        self.deliver(Input::Message(Message::Command(command)));
     }
 
     /// Sends a command, which must succeed, and returns the seconds that it took.
@@ -204,7 +204,7 @@ impl Rig {
         if self.steps.is_multiple_of(10)
             && let Some(command) = self.outstanding.clone()
         {
-            self.deliver(Input::Command(command));
+            self.deliver(Input::Message(Message::Command(command)));
         }
         self.input(Input::Tick);
         self.watchdog.iter_mut().for_each(|dog| dog.handle_input(self.now, WatchdogInput::Tick));
@@ -239,7 +239,7 @@ impl Rig {
     }
 
     pub fn hear(&mut self, message: Message) {
-        self.input(Input::from_message(message).expect("a message for drivers"));
+        self.input(Input::Message(message));
     }
 
     fn deliver(&mut self, input: Input) {
@@ -274,4 +274,26 @@ impl Rig {
             check(self, seconds);
         }
     }
+}
+
+impl BaseErrors {
+    /// The default, for constants.
+    pub(crate) const NONE: Self = Self {
+        slip: 0.0,
+        noise: 0.0,
+        delay: 0.0,
+        linear_acceleration: 0.0,
+        angular_acceleration: 0.0,
+        wheel_scale_error: 0.0,
+        veer: 0.0,
+        turn_slip: 0.0,
+        turn_shift: 0.0,
+        pivot_left: 0.0,
+        gyro_bias: 0.0,
+        gyro_noise: 0.0,
+        linear_dead_band: 0.0,
+        angular_dead_band: 0.0,
+        placement_error: 0.0,
+        placement_yaw_error: 0.0,
+    };
 }

@@ -2,6 +2,7 @@
 
 use womper_core::protocol::Action::{self, Move, Turn};
 use womper_core::protocol::Command;
+use womper_core::protocol::Message;
 
 use super::rig::{LEFT, Rig, Tampering};
 use crate::driving::*;
@@ -123,7 +124,11 @@ fn motors_that_are_wired_backwards_are_stopped_early() {
 fn a_new_episode_mid_move_fails_even_if_it_is_for_another_robot() {
     for robot in ["robot", "red"] {
         let mut rig = Rig::mid_move();
-        rig.input(Input::Command(Command { episode: 2, robot: robot.into(), ..rig.last.clone() }));
+        rig.input(Input::Message(Message::Command(Command {
+            episode: 2,
+            robot: robot.into(),
+            ..rig.last.clone()
+        })));
         assert!(!rig.base.is_driven());
         rig.expect_failure("new episode");
         rig.velocities.clear();

@@ -4,6 +4,7 @@ use std::f64::consts::PI;
 use std::time::Duration;
 
 use womper_core::protocol::Action::{Move, Turn};
+use womper_core::protocol::Message;
 use womper_core::protocol::{Code, Level, RobotState};
 
 use super::localization::{SKIDDING, camera_rig, imu_rig};
@@ -158,7 +159,7 @@ fn swapped_tags_stop_the_robot_and_both_robots_are_named() {
                 y,
                 ..Default::default()
             };
-            rig.input(Input::RobotState(other));
+            rig.input(Input::Message(Message::RobotState(other)));
             rig.run(0.25);
         }
         rig.expect_failure(if is_other_heard {

@@ -15,7 +15,7 @@ fn a_real_robot_neither_obeys_nor_answers_a_simulated_game_and_says_so() {
     let mut rig = Rig::new();
     rig.new_episode(SIMULATED_EPISODES.start | SETUP_BIT);
     let setup = rig.next(Move, 1.0);
-    rig.input(Input::SetupCommand(setup));
+    rig.input(Input::Message(Message::SetupCommand(setup)));
     rig.run(0.3);
     rig.new_episode(SIMULATED_EPISODES.end - 1);
     rig.send(Move, 1.0);
@@ -29,7 +29,10 @@ fn a_real_robot_neither_obeys_nor_answers_a_simulated_game_and_says_so() {
 #[test]
 fn a_simulated_game_does_not_interrupt_a_real_one() {
     let mut rig = Rig::mid_move();
-    rig.input(Input::Command(Command { episode: SIMULATED_EPISODES.start, ..rig.last.clone() }));
+    rig.input(Input::Message(Message::Command(Command {
+        episode: SIMULATED_EPISODES.start,
+        ..rig.last.clone()
+    })));
     rig.expect_success();
 }
 

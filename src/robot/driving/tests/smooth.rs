@@ -1,6 +1,6 @@
 //! Jumps as curves.
 
-use womper_core::protocol::Control;
+use womper_core::protocol::{Control, Message};
 
 use super::fleet::{EPISODE, FLEET, Fleet};
 use super::localization::SKIDDING;
@@ -16,7 +16,7 @@ fn fleet() -> Fleet {
 }
 
 fn pause(revision: u64, paused: bool) -> Input {
-    Input::Control(Control { revision, paused, ..Control::default() })
+    Input::Message(Message::Control(Control { revision, paused, ..Control::default() }))
 }
 
 #[test]
@@ -146,8 +146,10 @@ fn every_hold_stops_a_curve_and_an_early_turn_and_both_go_on() {
 fn an_abort_ends_a_curve_and_an_early_turn() {
     let mut fleet = fleet();
     fleet.run_until(|fleet| fleet.turning_early().is_some());
-    fleet
-        .tell_all(&Input::Control(Control { ended_episodes: vec![EPISODE], ..Control::default() }));
+    fleet.tell_all(&Input::Message(Message::Control(Control {
+        ended_episodes: vec![EPISODE],
+        ..Control::default()
+    })));
     for _ in 0..100 {
         fleet.step();
         assert!(fleet.is_still());

@@ -1,6 +1,7 @@
 //! Repeats, episodes, restarts and the anchor.
 
 use womper_core::protocol::Action::{Finish, Move, Shoot, Turn};
+use womper_core::protocol::Message;
 use womper_core::protocol::{Command, GameSetup};
 
 use super::rig::{LEFT, Rig, START};
@@ -51,7 +52,7 @@ fn a_step_that_was_overtaken_is_waited_for_and_done_first() {
     rig.run(2.0);
     assert!(!rig.has_moved());
 
-    rig.input(Input::Command(overtaken));
+    rig.input(Input::Message(Message::Command(overtaken)));
     rig.expect_success();
     rig.expect_on_target();
 }
@@ -94,7 +95,12 @@ fn a_robot_in_a_fleet_takes_only_the_commands_of_its_role() {
     rig.run(1.0);
     let [roles, robots] =
         [["green_1", "green_2"], ["green_2", "green_1"]].map(|n| n.map(String::from).into());
-    rig.input(Input::GameSetup(GameSetup { episode: 1, roles, robots, ..GameSetup::default() }));
+    rig.input(Input::Message(Message::GameSetup(GameSetup {
+        episode: 1,
+        roles,
+        robots,
+        ..GameSetup::default()
+    })));
     rig.run(1.0);
     assert!(!rig.has_moved());
 
@@ -133,7 +139,7 @@ fn a_second_game_keeps_the_anchor_and_first_turns_to_its_heading() {
     rig.new_episode(2);
     rig.send(Move, 1.0);
     rig.run(1.0);
-    rig.input(Input::Command(straggler));
+    rig.input(Input::Message(Message::Command(straggler)));
     rig.expect_success();
     rig.expect_on_target();
 }
@@ -206,7 +212,7 @@ fn a_person_who_never_sets_started_is_obeyed() {
     rig.new_episode(0);
     let command = rig.next(Move, 1.0);
     for _ in 0..40 {
-        rig.input(Input::Command(command.clone()));
+        rig.input(Input::Message(Message::Command(command.clone())));
         rig.run(0.1);
     }
     assert!(rig.results.last().unwrap().ok);

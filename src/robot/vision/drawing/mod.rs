@@ -1,12 +1,10 @@
 //! Draws what a camera would see of the floor, for simulations, tests and benchmarks.
 
 mod mount;
-mod random_floor;
 mod sensor;
 
 use image::GrayImage;
 pub use mount::CameraMount;
-pub use random_floor::RandomFloor;
 pub use sensor::ImageDefects;
 use womper_core::games::grid::{Size, Tile};
 

@@ -1,5 +1,6 @@
 //! Where a drawn camera hangs, and what lens it has.
 
+use smart_default::SmartDefault;
 use womper_core::games::grid::Size;
 
 use crate::vision::camera::Camera;
@@ -11,14 +12,17 @@ use crate::vision::tags::floor_tag_tiles;
 const BORDER: f64 = 0.4;
 
 /// Angles are in radians.
-#[derive(Clone, Copy, Debug)]
+#[derive(SmartDefault, Clone, Copy, Debug)]
 pub struct CameraMount {
+    #[default((1280, 960))]
     pub picture_size: (u32, u32),
     /// Across the picture's diagonal, before distortion.
+    #[default(72_f64.to_radians())]
     pub field_of_view: f64,
     /// The first radial coefficient. Below 0 is barrel distortion, as in most webcams.
     pub distortion: f64,
     /// From straight down.
+    #[default(20_f64.to_radians())]
     pub tilt: f64,
     /// The direction of the tilt: 0 is towards the top of the picture.
     pub tilt_direction: f64,
@@ -26,20 +30,6 @@ pub struct CameraMount {
     pub turn: f64,
     /// From the middle of the board to where the camera aims, in metres.
     pub aim: [f64; 2],
-}
-
-impl Default for CameraMount {
-    fn default() -> Self {
-        Self {
-            picture_size: (1280, 960),
-            field_of_view: 72_f64.to_radians(),
-            distortion: 0.0,
-            tilt: 20_f64.to_radians(),
-            tilt_direction: 0.0,
-            turn: 0.0,
-            aim: [0.0; 2],
-        }
-    }
 }
 
 impl CameraMount {

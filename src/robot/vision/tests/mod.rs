@@ -1,7 +1,9 @@
 //! Drawn floors and checks that the vision tests share.
 
+mod accuracy;
 mod photos;
 mod pictures;
+mod random_floor;
 mod reading;
 mod tracking;
 
@@ -11,6 +13,8 @@ use image::GrayImage;
 use womper_core::games::grid::Size;
 use womper_core::games::puzzle::Puzzle;
 
+use self::accuracy::PoseError;
+use self::random_floor::RandomFloor;
 use super::detection::Detection;
 use super::*;
 use crate::geometry::PoseInMetres;

@@ -29,9 +29,7 @@ impl Rig {
 
     fn next_view(&mut self) -> View {
         self.now += PERIOD;
-        self.tracker
-            .handle_input(self.now, Input::Picture(&self.renderer.picture(&self.floor.tags)));
-        self.tracker.poll_output().unwrap()
+        self.tracker.view(self.now, &self.renderer.picture(&self.floor.tags))
     }
 
     #[track_caller]
@@ -75,9 +73,7 @@ fn glare_is_a_problem_in_just_the_pictures_that_have_it_and_other_robots_keep_th
     let tag = rig.next_view().detections.into_iter().find(|found| found.tag == Tag(11)).unwrap();
     let picture = half_spoilt(rig.floor.picture(), &tag, |_| 255);
 
-    rig.tracker.handle_input(rig.now, Input::Picture(&picture));
-
-    let view = rig.tracker.poll_output().unwrap();
+    let view = rig.tracker.view(rig.now, &picture);
     assert_eq!(view.problem, Some(Problem::UnreadableTag));
     assert_eq!(view.measurements().count(), 2);
     assert_eq!(rig.next_accurate_view(), []);
@@ -169,7 +165,7 @@ fn a_camera_info_of_another_lens_is_set_aside() {
     let (focal, centre) = ([500.0; 2], [480.0, 400.0]);
     let lens = Lens { focal, centre, distortion: Distortion::radial(0.2, 0.0) };
     for picture_size in [(960, 800), (640, 480)] {
-        rig.tracker.handle_input(rig.now, Input::Lens(Some(LensInfo { lens, picture_size })));
+        rig.tracker.set_lens(Some(LensInfo { lens, picture_size }));
         assert_eq!(rig.next_accurate_view(), [Warning::LensDoesNotFit]);
     }
 }

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use womper_robot::vision::{
-    Detector, Input, LensInfo, PictureError, Tracker, TrackerSettings, View, annotate, jpeg,
+    Detector, LensInfo, PictureError, Tracker, TrackerSettings, View, annotate, jpeg,
 };
 
 use super::pictures::Picture;
@@ -46,9 +46,7 @@ impl Worker {
         let ((jobs, job_queue), (results, finished)) = (mpsc::channel(), mpsc::channel());
         let work = move || {
             let mut tracker = Tracker::new(settings, Detector::new().ok()?);
-            job_queue
-                .iter()
-                .try_for_each(|job| results.send(run(&mut tracker, settings, job)?).ok())
+            job_queue.iter().try_for_each(|job| results.send(run(&mut tracker, settings, job)).ok())
         };
         let thread = std::thread::Builder::new().name("pictures".into());
         thread.spawn(work).context("cannot start the thread for pictures")?;
@@ -76,22 +74,18 @@ impl Worker {
     }
 }
 
-fn run(tracker: &mut Tracker, settings: TrackerSettings, job: Job) -> Option<Finished> {
+fn run(tracker: &mut Tracker, settings: TrackerSettings, job: Job) -> Finished {
     let began = Instant::now();
     let mut annotated = None;
-    let view = match job.picture.to_grey() {
-        Ok(picture) => {
-            tracker.handle_input(job.stamp, Input::Lens(job.lens));
-            tracker.handle_input(job.stamp, Input::Picture(&picture));
-            let view = tracker.poll_output()?;
-            if job.wants_annotated {
-                let tile_size = settings.dimensions.tile_size;
-                annotated = jpeg(&annotate(&picture, &view, settings.board, tile_size)).ok();
-            }
-            Ok(view)
+    tracker.set_lens(job.lens);
+    let view = job.picture.to_grey().map(|picture| {
+        let view = tracker.view(job.stamp, &picture);
+        if job.wants_annotated {
+            let tile_size = settings.dimensions.tile_size;
+            annotated = jpeg(&annotate(&picture, &view, settings.board, tile_size)).ok();
         }
-        Err(error) => Err(error),
-    };
+        view
+    });
     let camera_frame = job.picture.header().frame_id.clone();
-    Some(Finished { stamp: job.stamp, camera_frame, view, annotated, took: began.elapsed() })
+    Finished { stamp: job.stamp, camera_frame, view, annotated, took: began.elapsed() }
 }

@@ -2,7 +2,6 @@
 
 mod health;
 mod hooks;
-mod mismatch;
 mod parameters;
 mod report;
 mod sensors;
@@ -191,8 +190,10 @@ impl DriverNode {
     fn take_input(&mut self) -> Option<Input> {
         None.or_else(|| self.sensors.take())
             .or_else(|| self.hooks.take())
-            .or_else(|| Input::from_message(Message::Status(Wire::from_ros(self.statuses.take()?))))
-            .or_else(|| Input::from_message(self.topics.take()?))
+            .or_else(|| {
+                self.statuses.take().map(Wire::from_ros).map(Message::Status).map(Input::Message)
+            })
+            .or_else(|| self.topics.take().map(Input::Message))
     }
 
     fn feed(&mut self, node: &mut Node, input: Input) {

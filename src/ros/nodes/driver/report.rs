@@ -6,8 +6,8 @@ use womper_core::protocol::{self, Code, CommandResult, Finding};
 use womper_robot::driving::{Driver, Hold};
 use womper_robot::localization::LocalizationIssue;
 
-use super::mismatch;
 use crate::base_topics::VelocityOutlet;
+use crate::cmd_vel_listeners::missing_base;
 use crate::other_cmd_vel_publishers::OtherPublishers;
 use crate::runtime::{Diagnostics, Health, Level, Node};
 
@@ -93,7 +93,7 @@ impl Reporter {
         if self.graph_checked.elapsed() >= GRAPH_CHECK_PERIOD {
             self.graph_checked = Instant::now();
             let expects_base = driver.hears_odometry() || driver.command().is_some();
-            let found = mismatch::find(node, cmd_vel).filter(|_| expects_base);
+            let found = missing_base(node, cmd_vel).filter(|_| expects_base);
             self.suspicions = if found.is_some() { self.suspicions.saturating_add(1) } else { 0 };
             let found = found.filter(|_| self.suspicions >= CHECKS_TO_BE_SURE);
             if let Some(news) = found.as_ref().filter(|_| found != self.mismatch) {

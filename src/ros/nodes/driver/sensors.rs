@@ -12,10 +12,10 @@ use womper_robot::driving::{Input, ObstacleStop};
 use womper_robot::localization::{AbsoluteFix, Localization};
 use womper_robot::sensors::{ImuMounting, ImuSample, LaserSweep, ScannerMounting};
 
-use super::mismatch;
 use super::parameters::{PLAIN, Parameters, WITH_COVARIANCE};
 use super::tf::FixedFrames;
 use crate::base_topics::{VelocityOutlet, fix, stamp_of};
+use crate::cmd_vel_listeners::missing_base;
 use crate::runtime::{Inbox, NEWEST, Node, Ready};
 
 /// A gyro's rates are summed, so none may be dropped between two turns of the node's loop.
@@ -86,7 +86,7 @@ impl Sensors {
     /// Lets odometry through once the base listens to `cmd_vel`, or has had its time to.
     pub fn find_base(&mut self, node: &Node, cmd_vel: &VelocityOutlet) {
         let is_late = matches!(self.base, Base::HeardSince(since) if since.elapsed() > DISCOVERY);
-        if self.base != Base::Found && (is_late || mismatch::find(node, cmd_vel).is_none()) {
+        if self.base != Base::Found && (is_late || missing_base(node, cmd_vel).is_none()) {
             self.base = Base::Found;
         }
     }

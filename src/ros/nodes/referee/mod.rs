@@ -103,7 +103,8 @@ impl RosNode for RefereeNode {
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
         let pick = parameters.game.pick()?;
         let fleet = read_fleet(&parameters.fleet)?;
-        let robots = fleet.as_ref().map(RobotTable::from).unwrap_or_default();
+        let robots = fleet.as_ref().map(|it| RobotTable::of_fleet(it.robots.clone(), it.floor));
+        let robots = robots.unwrap_or_default();
         let diameter = parameters.robot_diameter()?;
         let ground_truth = parameters.true_pose.then(|| {
             let names = match &fleet {

@@ -11,8 +11,7 @@ use womper_core::referee::Options;
 use womper_robot::driving::{Settings, SettingsError};
 use womper_robot::scene::RobotModel;
 
-use crate::condition_parameters::SensorParameters;
-use crate::game_parameters::GameParameters;
+use crate::game_parameters::{GameParameters, SensorParameters};
 
 #[derive(SmartDefault, Serialize, Deserialize)]
 pub(crate) struct Parameters {

@@ -1,6 +1,5 @@
 //! The robots of a fleet file, in a simulation. Each has its name as its namespace.
 
-use womper_core::games::hotspot::START_HEADING;
 use womper_core::games::puzzle::Puzzle;
 use womper_robot::driving::SettingsError;
 use womper_robot::fleet::{Fleet, FleetRobot};
@@ -26,7 +25,7 @@ pub(super) fn scene(fleet: &Fleet, puzzle: Puzzle, tile_size: f64) -> Result<Sce
         name: robot.name.clone(),
         colour: robot.colour,
         tag: robot.tag,
-        pose: PoseInMetres::from_tiles(robot.home.facing(START_HEADING.yaw()), tile_size),
+        pose: PoseInMetres::from_tiles(robot.home_pose(), tile_size),
     };
     Scene::with_robots(puzzle, tile_size, fleet.robots.iter().map(placed).collect())
 }

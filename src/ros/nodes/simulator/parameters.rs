@@ -85,7 +85,6 @@ pub(crate) struct RobotParameters {
     /// x, y and yaw for each robot; empty for the game's own starts.
     pub start_poses: Vec<f64>,
     #[serde(flatten)]
-    #[default(BaseErrors::NONE)]
     pub flaws: BaseErrors,
 }
 

@@ -1,6 +1,7 @@
 //! Reads a drawn floor as `womper see` would, and compares the result with what was drawn.
 
 use image::GrayImage;
+use itertools::Itertools;
 
 use super::{Detector, Dimensions, RandomFloor, Sighting, View, look_at_photo, read_floor};
 
@@ -48,4 +49,27 @@ impl RandomFloor {
         });
         errors.collect()
     }
+}
+
+/// `scripts/bench floors` runs this.
+#[test]
+#[ignore = "a benchmark"]
+fn seeded_floors_are_read_within_a_centimetre() {
+    let mut detector = Detector::new().unwrap();
+    let mut errors = Vec::new();
+    for seed in 0..200 {
+        let floor = RandomFloor::new(seed);
+        let read = floor.read(&mut detector, &floor.picture(), floor.dimensions);
+        errors.extend(read.unwrap_or_else(|how| panic!("floor {seed}: {how}")));
+    }
+    let worst = |what: &str, value: fn(&PoseError) -> f64| {
+        let values = errors.iter().map(value).sorted_by(f64::total_cmp).collect_vec();
+        let [median, high, worst] = [50, 95, 100].map(|it| values[(values.len() - 1) * it / 100]);
+        println!("{what}: median {median:.2}, 95% {high:.2}, worst {worst:.2}");
+        worst
+    };
+    println!("200 floors read rightly; {} poses", errors.len());
+    worst("in deviations (an exact covariance gives 95% 2.80)", |error| error.deviations);
+    assert!(worst("place, mm", |error| error.metres * 1e3) <= 10.0);
+    assert!(worst("heading, degrees", |error| error.radians.to_degrees()) <= 1.5);
 }
