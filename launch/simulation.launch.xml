@@ -15,7 +15,7 @@
   <arg name="placement_error" default="" description="Puts each robot down this many metres from its start"/>
   <arg name="placement_yaw_error" default="" description="Turns each robot this many radians from its start"/>
 
-  <!-- The loopback base's flaws. docs/gazebo.md explains each. -->
+  <!-- The loopback base's flaws. `ros2 param describe` explains each. -->
   <arg name="wheel_scale_error" default=""/>
   <arg name="veer" default=""/>
   <arg name="turn_slip" default=""/>

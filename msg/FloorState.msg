@@ -14,7 +14,8 @@ uint8 outcome      # once the phase is OVER: one of the constants of Status
 string reason      # what the game waits for, or why it ended so
 bool paused
 bool stopped       # a robot reports the emergency stop
-string[] allowed   # the requests that would be granted now, such as new_game or abort
+string[] allowed   # the requests that would be granted now, such as new_game or abort;
+                   # replace_referee says that this referee would give way to a new one
 uint32 step_episode  # a step would allow the commands of this episode
 uint32 last_step     # up to this one; 0 if there is nothing to step
 uint8 width        # of a fleet's floor in tiles, without the parking ring; 0 with no fleet

@@ -1,4 +1,4 @@
-# The emergency stops that one node holds. Latched, and repeated every second while there are any.
+# The emergency stops that one node holds. Latched, and repeated every 3 s while there are any.
 # Only womper's nodes publish it. To stop the robots, publish on stop or emergency_stop.
 
 std_msgs/Header header

@@ -1,4 +1,4 @@
-# What a driver has found about its robot and its sensors. Sent on each change, and every second.
+# What a driver has found about its robot and its sensors. Sent with each RobotState.
 
 std_msgs/Header header
 string robot

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::protocol::{Message, RobotState, is_for};
+use crate::protocol::{Message, RobotState, UNNUMBERED};
 
 /// A robot or a referee that says nothing for this long is taken to be gone.
 pub const SILENCE_TIMEOUT: Duration = Duration::from_secs(3);
@@ -33,10 +33,13 @@ impl Progress {
             Message::Command(command) if command.episode == self.episode => {
                 self.commanded_step = self.commanded_step.max(command.step);
             }
-            Message::Result(result)
-                if is_for(result.episode, self.episode) && result.ok && !result.running =>
-            {
-                self.finished_step = self.finished_step.max(result.step);
+            Message::Result(result) if result.ok && !result.running => {
+                // A result with no episode may be a late one, of an earlier game.
+                let is_asked_for =
+                    result.episode == UNNUMBERED && result.step <= self.commanded_step;
+                if result.episode == self.episode || is_asked_for {
+                    self.finished_step = self.finished_step.max(result.step);
+                }
             }
             Message::Plan(plan) if plan.episode == self.episode => {
                 self.jump_ends = plan.jumps.iter().map(|jump| jump.last_step).collect();

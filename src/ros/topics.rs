@@ -1,5 +1,7 @@
 //! The game's topics: a node's publishers and subscriptions.
 
+use std::time::{Duration, Instant};
+
 use r2r::QosProfile;
 use womper_core::protocol::{self, Access, Message, Topic};
 
@@ -7,6 +9,7 @@ use super::convert::Wire;
 use super::runtime::{LATCHED, Node, Outlet, RELIABLE, RosMessage};
 
 const DEPTH: usize = 100;
+const LONGEST_SILENCE: Duration = Duration::from_secs(2);
 
 type Heard = Box<dyn FnMut() -> Option<Message>>;
 
@@ -14,6 +17,8 @@ type Heard = Box<dyn FnMut() -> Option<Message>>;
 pub(super) struct Topics {
     heard: Vec<Heard>,
     outlets: Outlets,
+    /// The latest message by which others know that this node runs, and when it was published.
+    sign_of_life: Option<(Message, Instant)>,
 }
 
 impl Topics {
@@ -31,7 +36,7 @@ impl Topics {
         for &topic in say {
             outlets.open(node, topic, &name(node, topic))?;
         }
-        Ok(Self { heard, outlets })
+        Ok(Self { heard, outlets, sign_of_life: None })
     }
 
     pub fn take(&mut self) -> Option<Message> {
@@ -39,8 +44,19 @@ impl Topics {
     }
 
     /// A message whose topic was not in `say` goes nowhere.
-    pub fn publish(&self, node: &mut Node, message: Message) {
+    pub fn publish(&mut self, node: &mut Node, message: Message) {
+        if let Message::Status(_) | Message::FloorState(_) | Message::RobotState(_) = message {
+            self.sign_of_life = Some((message.clone(), Instant::now()));
+        }
         self.outlets.publish(node, message);
+    }
+
+    /// Repeats follow simulated time, so in a slow simulation the node would look dead without this.
+    pub fn repeat_sign_of_life(&mut self, node: &mut Node) {
+        if let Some((message, _)) = self.sign_of_life.take_if(|it| it.1.elapsed() > LONGEST_SILENCE)
+        {
+            self.publish(node, message);
+        }
     }
 }
 

@@ -254,8 +254,11 @@ def test_the_page_says_that_robots_stand_only_while_they_do(graph, open_page, tm
     expect_standstill("Paused")
     catch_up(phone, node)
     before = truth.places()
+    # The stop keeps the granted step from beginning, as a robot in the way would.
+    phone.click("#stop")
     phone.click("#step")
-    says(phone, "#notice", "may still be moving")
+    says(phone, "#notice", "one more step")
+    hold(phone, "#release")
     expect_standstill("Paused")
     assert truth.has_moved_from(before)
     assert wait_for_floor(node)["phase"] == phase
@@ -415,11 +418,17 @@ def test_an_answer_is_taken_back_and_the_question_outlives_the_page(graph, open_
     node.state(lambda state: state["step"].get("squares") == before["step"]["squares"])
     assert node.state()["question"] == before["question"]
     phone = open_page(node.link, PHONE)
-    phone.click("#resume")
-    wait_for_floor(node, paused=False)
     phone.click("#take_back")
     says(phone, "#asked", "(0,1)")
     says(phone, "#reply", "put the robot where")
+    state = node.state(lambda state: [it[:2] for it in state["scene"]["robots"]] == [[0, 1]])
+    assert state["isPaused"] and state["step"]["squares"]
+
+    assert node.ask("answer", question=state["question"]["number"], text="nothing")[0] == 200
+    wait_for_floor(node, paused=True)
+    catch_up(phone, node)
+    phone.click("#step")
+    node.state(lambda later: later["step"]["headline"] != state["step"]["headline"])
 
 
 def test_a_game_by_hand_shows_one_robot_the_question_and_the_shot(graph, open_page, tmp_path):
@@ -673,7 +682,7 @@ def test_no_control_moves_and_no_earlier_result_shows(graph, open_page, tmp_path
     for button, words in [
         ("bench", "benched"),
         ("take_off", "taken off"),
-        ("put_back", "in service"),
+        ("put_back", "lost"),
     ]:
         phone.click(f"#{button}-bo")
         shows("#service-bo", words)

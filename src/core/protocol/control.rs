@@ -26,7 +26,8 @@ pub struct SharedControl {
     ended: RecentEpisodes,
     /// What this node's pause adds to the revision.
     pause_increment: u64,
-    /// While a pause that was asked of this node stands: the highest revision that can answer it.
+    /// Set while this node's own pause stands. A resume or step up to this revision knew of that
+    /// pause. One with a higher revision did not, so the pause is renewed.
     answer_limit: Option<u64>,
     /// Another node's copy has outranked this one.
     was_outranked: bool,

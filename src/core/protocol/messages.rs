@@ -158,6 +158,17 @@ impl Command {
         PoseInTiles { x: self.x, y: self.y, yaw: self.yaw }
     }
 
+    /// A driver steers to the stated pose, so it must be `true_pose`. A command may also state none.
+    pub fn check_pose_after(&self, true_pose: PoseInTiles) -> Result<(), String> {
+        let stated = self.pose_after();
+        let errors =
+            [self.x - true_pose.x, self.y - true_pose.y, wrap_angle(self.yaw - true_pose.yaw)];
+        if errors.iter().all(|error| error.abs() < TOLERANCE) || stated == PoseInTiles::default() {
+            return Ok(());
+        }
+        Err(format!("it ends at {true_pose}, but its x, y and yaw say {stated}"))
+    }
+
     /// Where the robot must stand for the command to leave it there.
     pub fn pose_before(&self) -> PoseInTiles {
         let PoseInTiles { x, y, yaw } = self.pose_after();

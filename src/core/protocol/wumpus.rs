@@ -4,7 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::messages::TOLERANCE;
 use crate::games::grid::{PoseInTiles, Size, Tile, TilePose};
-use crate::games::wumpus::{Act, Conditions, ConditionsError, Odds, Setup, Signals, Variant};
+use crate::games::wumpus::{Act, Conditions, ConditionsError, HOME, Odds, Setup, Signals, Variant};
 use crate::protocol::{Action, AgentSettings, Belief, Board, Command, Game, Percept, WUMPUS_ROBOT};
 
 /// All that the agent is told of a game.
@@ -55,6 +55,26 @@ pub fn act(command: &Command) -> Result<Act, String> {
         Action::Finish => Ok(Act::Finish),
         Action::Sense => Ok(Act::Sense),
         Action::Unknown(code) => Err(format!("there is no action {code}")),
+    }
+}
+
+/// What a command asks of a robot at `pose`, or why the rules do not allow it.
+pub fn legal_act(
+    command: &Command,
+    size: Size,
+    pose: TilePose,
+    has_robot: bool,
+) -> Result<Act, String> {
+    match act(command)? {
+        _ if command.robot != WUMPUS_ROBOT => Err(format!("no robot is named {}", command.robot)),
+        Act::Finish if pose.tile != HOME => {
+            Err(format!("a game is finished on {HOME}, and the robot is on {}", pose.tile))
+        }
+        // Without a robot a wall stops the move, but nothing stops a real robot.
+        Act::Forward if has_robot && Act::Forward.apply(size, pose) == pose => {
+            Err("that move would leave the board".into())
+        }
+        act => Ok(act),
     }
 }
 

@@ -1,10 +1,10 @@
 //! The true state of a game, and how a command changes that state.
 
 use super::hot_spot_state::HotSpotState;
-use crate::games::grid::{PoseInTiles, Size, wrap_angle};
+use crate::games::grid::{PoseInTiles, Size};
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Act, Arena, HOME, Outcome, Sensors};
-use crate::protocol::{self, Board, Command, Game, Percept, State, TOLERANCE, WUMPUS_ROBOT};
+use crate::games::wumpus::{Arena, Outcome, Sensors};
+use crate::protocol::{self, Board, Command, Game, Percept, State, WUMPUS_ROBOT};
 
 #[derive(Clone)]
 pub(super) enum GameState {
@@ -73,32 +73,16 @@ impl GameState {
     pub(super) fn after(&self, command: &Command, has_robots: bool) -> Result<Self, String> {
         let mut game = self.clone();
         let pose = match &mut game {
-            Self::Wumpus(arena) => act_in(arena, command, has_robots)?,
+            Self::Wumpus(arena) => {
+                let (size, before) = (arena.world().size(), arena.pose());
+                arena.act(protocol::wumpus::legal_act(command, size, before, has_robots)?);
+                arena.pose().into()
+            }
             Self::HotSpot(hot_spot) => hot_spot.carry_out(command)?,
         };
-        // A driver steers to the stated pose. Commands for robots with no driver may omit it.
-        let stated = command.pose_after();
-        let errors = [stated.x - pose.x, stated.y - pose.y, wrap_angle(stated.yaw - pose.yaw)];
-        let agrees = errors.iter().all(|error| error.abs() < TOLERANCE);
-        if has_robots && !agrees && stated != PoseInTiles::default() {
-            return Err(format!("it ends at {pose}, but its x, y and yaw say {stated}"));
+        if has_robots {
+            command.check_pose_after(pose)?;
         }
         Ok(game)
     }
-}
-
-fn act_in(arena: &mut Arena, command: &Command, has_robots: bool) -> Result<PoseInTiles, String> {
-    if command.robot != WUMPUS_ROBOT {
-        return Err(format!("no robot is named {}", command.robot));
-    }
-    let (act, before) = (protocol::wumpus::act(command)?, arena.pose());
-    if act == Act::Finish && before.tile != HOME {
-        return Err(format!("a game is finished on {HOME}, and the robot is on {}", before.tile));
-    }
-    arena.act(act);
-    // Without robots a wall stops the move, but nothing stops a real robot.
-    if has_robots && act == Act::Forward && arena.pose() == before {
-        return Err("that move would leave the board".into());
-    }
-    Ok(arena.pose().into())
 }

@@ -4,7 +4,8 @@ use womper_core::protocol::Topic;
 
 use super::cdr::{self, Header};
 
-/// The fields of `RobotState` up to format version 3, which end with `hold` and `failure`.
+/// The fields of `RobotState` up to format version 3, in the order of its .msg file: header; robot
+/// and role; episode and step; three flags; the pose; stopped; hold and failure.
 type OldRobotState = (Header, [String; 2], [u32; 2], [bool; 3], [f64; 3], bool, [String; 2]);
 
 /// Today's CDR for a message in an older form. `None` if it is in today's form, or in none.
@@ -14,7 +15,8 @@ pub(super) fn migrate(kind: Topic, data: &[u8]) -> Option<Vec<u8>> {
     }
     let ((header, ..), padding) = cdr::first_fields::<OldRobotState>(data).ok()?;
     // The new fields are at the end, and zeros are read as 0 or as an empty string.
-    let extended = [&data[..data.len() - padding.len()], &[0; 32]].concat();
+    let (old_fields, zeros) = (&data[..data.len() - padding.len()], [0; 32]);
+    let extended = [old_fields, &zeros].concat();
     cdr::encode(&cdr::decode(kind, &extended).ok()?, header.stamp()).ok()
 }
 

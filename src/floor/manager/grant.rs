@@ -27,6 +27,7 @@ impl GameManager {
             is_scheduled: self.is_scheduled,
             is_anchoring: self.is_anchoring,
             usual_policy: self.usual_policy.as_deref(),
+            agent_episode: self.agent_episode,
             game: self.game.as_ref(),
         }
     }

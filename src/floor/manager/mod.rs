@@ -89,13 +89,16 @@ impl GameManager {
     }
 
     pub fn handle_input(&mut self, now: Duration, input: Input) {
+        // Moving the time on would pass over a repeat that has just come due.
+        if matches!(input, Input::Blocker(blocker) if blocker == self.blocker) {
+            return;
+        }
         self.now = now;
         self.started.get_or_insert(now);
         let may_publish = match &input {
             // A new game waits for its first tick, which may deal it at once.
             Input::Request { request, .. } => !matches!(request, Request::NewGame(_)),
             Input::Tick => true,
-            Input::Blocker(blocker) if *blocker == self.blocker => return,
             _ => false,
         };
         self.needs_tick = !matches!(input, Input::Tick);

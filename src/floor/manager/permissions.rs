@@ -12,7 +12,7 @@ use womper_core::protocol::{Phase, State};
 
 use super::game::{Game, Outcome};
 use super::person;
-use super::request::{GameRequest, Request};
+use super::request::{GameRequest, PerceptSource, Request};
 use crate::operator::TakeBackError;
 use crate::setup::{self, Duty, RobotTable};
 
@@ -29,6 +29,8 @@ pub(super) struct Permissions<'a> {
     pub is_anchoring: bool,
     /// The agent's, once that is known.
     pub usual_policy: Option<&'a str>,
+    /// The episode that the agent is playing, which another program may have dealt.
+    pub agent_episode: Option<u32>,
     pub game: Option<&'a Game>,
 }
 
@@ -38,6 +40,11 @@ impl Permissions<'_> {
             Request::Control(request) => require(request.applies(&self.under_way), NO_GAME),
             Request::NewGame(request) => {
                 self.check_free()?;
+                let ended =
+                    self.game.filter(|_| self.phase == Phase::Over).map(|game| game.episode);
+                let is_agent_free = self.agent_episode.is_none() || self.agent_episode == ended;
+                let has_person = matches!(request.source, PerceptSource::Person { .. });
+                require(is_agent_free || !has_person, UNDER_WAY)?;
                 self.check_puzzle(request).map_err(|outcome| outcome.reason)?;
                 self.usual_policy.map_or(Ok(()), |usual| person::check_agent(request, usual))?;
                 if !self.drives_robots_for(request) {

@@ -6,7 +6,7 @@ use womper_core::protocol::SensorQuestion;
 use super::request::GameRequest;
 use crate::operator::{Operator, Question, Reply};
 
-/// What to do about a wrong answer that cannot be taken back.
+/// Advice for a person whose wrong answer a robot has already acted on.
 pub(super) const START_AGAIN: &str = "abort the game, and start it again; with no fleet file, first \
     put the robot on (0,0), facing north (east in classic), and anchor it";
 

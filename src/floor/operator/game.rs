@@ -45,7 +45,7 @@ pub enum Input {
 }
 
 #[derive(Clone)]
-struct Answer {
+struct TypedAnswer {
     step: u32,
     question: Question,
     text: String,
@@ -69,9 +69,9 @@ pub struct Operator {
     /// The robot has carried out the next step. Its result may overtake its command.
     next_is_done: bool,
     question: Option<Question>,
-    answers: Vec<Answer>,
+    answers: Vec<TypedAnswer>,
     /// After a take-back: the answers that still stand, and the step of the one taken back.
-    answers_to_repeat: VecDeque<Answer>,
+    answers_to_repeat: VecDeque<TypedAnswer>,
     step_taken_back: u32,
     ending: Option<Status>,
     /// No command is answered after a refusal or a death.
@@ -185,7 +185,7 @@ impl Operator {
             }
             Err(further_question) => self.question = Some(further_question),
         }
-        self.answers.push(Answer { step, question, text: line.into() });
+        self.answers.push(TypedAnswer { step, question, text: line.into() });
         Reply::Taken
     }
 

@@ -2,15 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use womper_core::games::grid::{PoseInTiles, Tile};
+use womper_core::games::grid::Tile;
 use womper_core::games::wumpus::{Act, Contradiction, Setup, Signals, Variant, Witness};
 use womper_core::protocol::{self, Command};
 use womper_core::referee::usual_max_steps;
 
 use super::answer::Question;
-
-/// In tiles: room for a place that was written with few digits.
-const TOLERANCE: f64 = 0.01;
 
 /// Follows any agent, since it goes only by the commands and the answers.
 pub(super) struct KnownSignals {
@@ -43,11 +40,9 @@ impl KnownSignals {
         if command.step > limit {
             return Err(format!("the game has passed its limit of {limit} steps"));
         }
-        let act = protocol::wumpus::act(command)?;
-        let place = PoseInTiles::from(act.apply(self.setup.size(), self.witness.pose()));
-        if !(0.0..TOLERANCE).contains(&place.distance_to(command.pose_after())) {
-            return Err(format!("it ends at {place}, not at {}", command.pose_after()));
-        }
+        let (size, pose) = (self.setup.size(), self.witness.pose());
+        let act = protocol::wumpus::legal_act(command, size, pose, true)?;
+        command.check_pose_after(act.apply(size, pose).into())?;
         self.witness.act(act);
         self.latest_act = Some(if act == Act::Shoot && self.has_shot { Act::Sense } else { act });
         self.has_shot |= act == Act::Shoot;

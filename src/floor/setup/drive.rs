@@ -10,7 +10,7 @@ use itertools::Itertools;
 use womper_core::games::grid::PoseInTiles;
 use womper_core::protocol::{Action, Command, CommandResult, RobotState};
 
-use super::segment::{CORRECTION_ROOM, ClearWhen, Segment};
+use super::swept_line::{CORRECTION_ROOM, ClearWhen, SweptLine};
 
 const REPEAT_PERIOD: Duration = Duration::from_millis(100);
 /// In tiles. A pose that is corrected on the way may be this far behind the previous one.
@@ -175,7 +175,7 @@ impl SetupDrive {
 fn clears(earlier: &Command, later: &Command) -> Option<ClearWhen> {
     // A turn by nothing brings a robot onto its tile's centre, and its way there is not known.
     let is_centring = |command: &Command| command.action == Action::Turn && command.angle == 0.0;
-    let segment = |it: &Command| Segment { from: it.pose_before(), to: it.pose_after() };
+    let segment = |it: &Command| SweptLine { from: it.pose_before(), to: it.pose_after() };
     if earlier.robot == later.robot || is_centring(earlier) && !is_centring(later) {
         Some(ClearWhen::Finished)
     } else {

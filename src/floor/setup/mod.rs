@@ -8,8 +8,8 @@ mod robot;
 mod robot_table;
 mod roles;
 mod routes;
-mod segment;
 mod stranded;
+mod swept_line;
 #[cfg(test)]
 pub(crate) mod tests;
 mod timetable;

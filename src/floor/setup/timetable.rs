@@ -12,7 +12,7 @@ use womper_core::games::grid::{PoseInTiles, Spot, wrap_angle};
 
 use super::resting_robot::RestingRobot;
 use super::routes::{self, DrivingArea, Route, Trip, arriving, pose_at};
-use super::segment::{ClearWhen, Segment};
+use super::swept_line::{ClearWhen, SweptLine};
 
 /// In seconds: coming to rest, and the messages that end one command and begin the next.
 const COMMAND_TIME: f64 = 0.3;
@@ -97,7 +97,7 @@ struct Choice {
 /// A planned segment, with its times in seconds from the start of the set-up.
 struct Booking {
     robot: usize,
-    segment: Segment,
+    segment: SweptLine,
     start: f64,
     end: f64,
 }
@@ -182,14 +182,14 @@ impl Timetable<'_> {
 
     /// The turn and the drive from `from` to `to`, as soon after `now` as the bookings allow.
     fn booking(&self, robot: usize, from: PoseInTiles, to: PoseInTiles, now: f64) -> Booking {
-        let (segment, resting) = (Segment { from, to }, &self.robots[robot]);
-        let may_turn = self.free_at(robot, Segment { from, to: from }, now);
+        let (segment, resting) = (SweptLine { from, to }, &self.robots[robot]);
+        let may_turn = self.free_at(robot, SweptLine { from, to: from }, now);
         let start = self.free_at(robot, segment, may_turn + turn_time(resting, from, to));
         Booking { robot, segment, start, end: start + drive_time(resting, from, to) }
     }
 
     /// When `robot` has driven its own bookings, and the other robots' have cleared `segment`.
-    fn free_at(&self, robot: usize, segment: Segment, earliest: f64) -> f64 {
+    fn free_at(&self, robot: usize, segment: SweptLine, earliest: f64) -> f64 {
         self.bookings.iter().rev().fold(earliest, |time, earlier| {
             if earlier.end <= time || earlier.robot == robot {
                 return time.max(earlier.end);

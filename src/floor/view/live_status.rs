@@ -39,7 +39,7 @@ impl Report {
     fn update(&mut self, now: Duration, state: &RobotState) {
         *self = Self { state: state.clone(), is_silent: false, received_at: now, ..*self };
         let Some(pose) = self.pose() else { return };
-        if self.last_move.is_none_or(|(earlier, _)| pose.has_moved_from(earlier)) {
+        if self.last_move.is_none_or(|(earlier, _)| pose.differs_visibly_from(earlier)) {
             self.last_move = Some((pose, now));
         }
     }

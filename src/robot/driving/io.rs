@@ -8,7 +8,7 @@ use crate::sensors::{Scan, ScannerMounting};
 
 #[derive(Clone, Debug)]
 pub enum Input {
-    /// Time has passed. Tick at least once a control period; extra ticks do no harm.
+    /// Time has passed. Tick by [`next_tick`](super::Driver::next_tick); extra ticks do no harm.
     Tick,
     /// Those for other robots too: their commands tell of a new episode, and they are obstacles.
     Message(Message),

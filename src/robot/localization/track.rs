@@ -1,7 +1,6 @@
 //! The last few seconds of dead reckoning, so that a late pose can be fused at its own time.
 
 use std::collections::VecDeque;
-use std::ops::{Add, Sub};
 use std::time::Duration;
 
 use super::reading::TimedPose;
@@ -12,26 +11,10 @@ pub(super) const HISTORY: Duration = Duration::from_secs(3);
 const HISTORY_LIMIT: usize = 8192;
 
 /// Sums of motion, forward and to the left, as an odometer counts them.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, derive_more::Add, derive_more::Sub)]
 pub struct Travel {
     pub metres: f64,
     pub radians: f64,
-}
-
-impl Add for Travel {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self { metres: self.metres + other.metres, radians: self.radians + other.radians }
-    }
-}
-
-impl Sub for Travel {
-    type Output = Self;
-
-    fn sub(self, other: Self) -> Self {
-        self + other.times(-1.0)
-    }
 }
 
 impl Travel {

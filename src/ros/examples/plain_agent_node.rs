@@ -30,7 +30,7 @@ async fn main() -> Result<(), Box<dyn std::error::Error>> {
         }
     });
 
-    let mut agent = Agent::new(Settings::default(), std::process::id().into());
+    let mut agent = Agent::new(Settings::default(), womper_core::pick::fresh_node_id());
     let mut searches = JoinSet::new();
     let started = Instant::now();
     loop {

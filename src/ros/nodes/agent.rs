@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Context;
 use serde::{Deserialize, Serialize};
@@ -26,8 +26,6 @@ use crate::triggers::{TriggerCall, Triggers};
 
 /// A finished search cannot wake the node, so it looks this often while one runs.
 const SEARCH_POLL: Duration = Duration::from_millis(2);
-/// Under a slow simulation the status is repeated by the wall clock too, or the agent looks dead.
-const LONGEST_SILENCE: Duration = Duration::from_secs(2);
 const REMEMBERED_LOG_LINES: usize = 8;
 /// `reset` is for the agent itself, and no request about `control`.
 const SERVICES: [(&str, Option<ControlRequest>); 5] = [
@@ -70,8 +68,6 @@ pub(super) struct AgentNode {
     diagnostics: Diagnostics,
     markers: Markers,
     search: Option<Task<Solved>>,
-    /// The latest status, and when it was published.
-    status: Option<(Message, Instant)>,
     logged: VecDeque<String>,
     /// The episode with the step or the state that was last logged, since a repeat is no news.
     logged_command: (u32, u32),
@@ -132,7 +128,6 @@ impl RosNode for AgentNode {
             markers: Markers::new(node, &parameters.frame_id, parameters.tile_size)?,
             topics: Topics::new(node, &hear, &say)?,
             search: None,
-            status: None,
             logged: VecDeque::new(),
             logged_command: (0, 0),
             logged_status: (0, State::Playing),
@@ -175,9 +170,7 @@ impl RosNode for AgentNode {
         if node.clock.uptime() >= self.agent.next_tick() {
             self.feed(node, Input::Tick);
         }
-        if let Some((status, _)) = self.status.take_if(|(_, at)| at.elapsed() > LONGEST_SILENCE) {
-            self.publish(node, status);
-        }
+        self.topics.repeat_sign_of_life(node);
         self.solver.step(node);
         self.markers.update(node);
         self.diagnostics.update(node, || health(&self.agent));
@@ -213,7 +206,7 @@ impl AgentNode {
             };
             match output {
                 Output::Message(message) => {
-                    self.publish(node, message.clone());
+                    self.topics.publish(node, message.clone());
                     if self.log(node, &message) {
                         self.markers.hear(message);
                     }
@@ -225,13 +218,6 @@ impl AgentNode {
                 _ => {}
             }
         }
-    }
-
-    fn publish(&mut self, node: &mut Node, message: Message) {
-        if let Message::Status(_) = message {
-            self.status = Some((message.clone(), Instant::now()));
-        }
-        self.topics.publish(node, message);
     }
 
     /// Logs a new message. Returns false for a repeat.

@@ -2,7 +2,6 @@
 //! `camera_node` if they need it.
 
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use itertools::Itertools;
@@ -132,7 +131,7 @@ impl RosNode for FleetNode {
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         self.0.check(node)?;
-        Ok(Next::Wait(Duration::MAX))
+        Ok(Next::POLL)
     }
 
     fn stop(&mut self, _node: &mut Node, _cause: &str) {

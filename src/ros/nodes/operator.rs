@@ -56,7 +56,7 @@ pub(super) struct Parameters {
 }
 
 /// The episode that the referee has started for this node.
-struct Game {
+struct AskedGame {
     episode: u32,
     floor: FloorState,
     floor_heard_at: Instant,
@@ -70,12 +70,13 @@ pub(super) struct OperatorNode {
     own_referee: OwnReferee,
     started: Instant,
     has_heard_agent: bool,
-    has_heard_referee: bool,
+    /// `None` until a referee is heard.
+    has_fleet: Option<bool>,
     requests: Service<FloorRequest::Service>,
     call: Option<Call<FloorRequest::Response>>,
     /// Messages wait here during a call, whose response may name their episode.
     unsorted: Vec<Message>,
-    game: Option<Game>,
+    game: Option<AskedGame>,
     topics: Topics,
     spectator: LiveSpectator,
     renderer: RenderThread,
@@ -112,7 +113,7 @@ impl RosNode for OperatorNode {
             own_referee: OwnReferee::new(node)?,
             started: Instant::now(),
             has_heard_agent: false,
-            has_heard_referee: false,
+            has_fleet: None,
             requests: Service::new(node, "floor_request", "referee_node")?,
             call: None,
             unsorted: Vec::new(),
@@ -167,12 +168,16 @@ impl RosNode for OperatorNode {
 
 impl OperatorNode {
     fn ask_for_game(&mut self, node: &mut Node) -> anyhow::Result<()> {
-        if self.has_heard_referee && self.has_heard_agent {
+        ensure!(
+            self.has_fleet != Some(true) || self.choice.by_hand,
+            "a fleet is on these topics, and would set off: use its page, or another namespace"
+        );
+        if self.has_fleet.is_some() && self.has_heard_agent {
             self.ask(
                 "sense_game",
                 FloorRequest::Request { game: self.choice.clone(), ..Default::default() },
             );
-        } else if !self.has_heard_referee && self.started.elapsed() > WAIT_FOR_REFEREE {
+        } else if self.has_fleet.is_none() && self.started.elapsed() > WAIT_FOR_REFEREE {
             self.own_referee.ensure_running(node)?;
         }
         Ok(())
@@ -196,7 +201,7 @@ impl OperatorNode {
         }
         if episode != 0 {
             self.spectator = LiveSpectator::new(None);
-            self.game = Some(Game {
+            self.game = Some(AskedGame {
                 episode,
                 floor: FloorState::default(),
                 floor_heard_at: Instant::now(),
@@ -209,7 +214,9 @@ impl OperatorNode {
 
     fn hear(&mut self, now: Duration, mut message: Message) {
         self.has_heard_agent |= matches!(message, Message::Status(_));
-        self.has_heard_referee |= matches!(message, Message::FloorState(_));
+        if let Message::FloorState(floor) = &message {
+            self.has_fleet = Some(floor.width > 0);
+        }
         let Some(game) = &mut self.game else { return };
         if let Message::FloorState(floor) = message {
             let is_newer = floor.revision >= game.floor.revision && game.floor.phase != Phase::Over;

@@ -180,7 +180,12 @@ impl Parameters {
                 |name: &str| bag.topics.iter().find(|(it, count)| it.name == name && *count > 0);
             // A simulation in a namespace keeps its clock there.
             let own_clock = find(&format!("{namespace}/clock")).filter(|_| name == CLOCK_TOPIC);
-            let found = own_clock.or_else(|| find(&recorded));
+            // Older bags have the internal topics under other names.
+            let kind =
+                Topic::ALL.iter().find(|kind| [kind.name(), kind.base_name()].contains(&name));
+            let names = kind.into_iter().flat_map(|kind| [kind.name(), kind.base_name()]);
+            let mut of_game = names.filter_map(|name| find(&format!("{namespace}/{name}")));
+            let found = own_clock.or_else(|| find(&recorded)).or_else(|| of_game.next());
             let is_usual = name == CLOCK_TOPIC || USUAL_TOPICS.contains(&name);
             ensure!(found.is_some() || is_usual, "bad parameter topics: the bag has no {recorded}");
             let Some((topic, _)) = found else { continue };
@@ -192,8 +197,6 @@ impl Parameters {
                 self.allow_robots || !moves_robots,
                 "{name} could move a robot: to play it, set the parameter allow_robots to true"
             );
-            // Older bags have the internal topics under other names.
-            let kind = topic.kind().filter(|kind| kind.base_name() == name);
             chosen.push((topic, kind.map_or(name, |kind| kind.name())));
         }
         Ok(chosen)

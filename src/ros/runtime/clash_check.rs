@@ -13,12 +13,10 @@ use super::{NEWEST, Node, discovery};
 
 /// Set in the environment of a node whose parent has checked for it.
 pub(crate) const CLASHES_CHECKED: &str = "WOMPER_CLASHES_CHECKED";
-/// Enough for discovery, and then for a latched message or a driver's next report.
+/// After discovery, the time for a latched message or an idle driver's next report.
 const LISTENING_TIME: Duration = Duration::from_secs(1);
 /// The longest that discovery is awaited. Fast DDS announces each process every 3 s.
 const ANNOUNCEMENT_PERIOD: Duration = Duration::from_millis(3100);
-/// After a late discovery, the time for a latched message or a driver's next report.
-const AFTER_DISCOVERY: Duration = Duration::from_millis(500);
 const POLL: Duration = Duration::from_millis(100);
 
 type Detector = Box<dyn FnMut(&Node) -> bool>;
@@ -40,7 +38,7 @@ pub(super) fn listen(
     let mut discovery_check_due = Duration::ZERO;
     // There is no way to know when every process of another computer has been found.
     let is_for_other_computers = is_for_other_computers();
-    while discovered_at.is_none_or(|at| listened < LISTENING_TIME.max(at + AFTER_DISCOVERY)) {
+    while discovered_at.is_none_or(|at| listened < at + LISTENING_TIME) {
         let began = Instant::now();
         node.raw.spin_once(POLL);
         listened += began.elapsed().min(2 * POLL);

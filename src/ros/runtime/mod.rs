@@ -96,7 +96,7 @@ pub(super) enum Next {
 }
 
 impl Next {
-    /// For a node that also waits for a thread or a process, which cannot wake it.
+    /// For a node that also waits for a thread, a process or a signal, none of which can wake it.
     pub const POLL: Self = Self::Wait(POLL_PERIOD);
 }
 

@@ -28,8 +28,8 @@ impl PoseInTiles {
         (other.x - self.x).hypot(other.y - self.y)
     }
 
-    /// Whether the two differ by more than a camera's noise.
-    pub fn has_moved_from(self, earlier: Self) -> bool {
+    /// Whether the two differ by more than a camera's noise: 0.02 tiles or 0.05 radians.
+    pub fn differs_visibly_from(self, earlier: Self) -> bool {
         self.distance_to(earlier) > 0.02 || wrap_angle(self.yaw - earlier.yaw).abs() > 0.05
     }
 

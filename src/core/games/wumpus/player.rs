@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::belief::{Contradiction, Knowledge, Odds};
-use super::policy::{Caution, Goal, NextStep, Strategy};
+use super::policy::{Caution, CautiousStep, Goal, Strategy};
 use super::reason::Purpose;
 use super::settings::Policy;
 use super::turn::{Act, Signals};
@@ -163,17 +163,17 @@ impl Player {
         let goes_straight_home = self.is_in_silence() || self.has_gold() && self.caution.is_some();
         let purpose = &mut self.purpose;
         let step = match &mut self.caution {
-            _ if self.is_retreating => NextStep::Retreat,
-            _ if goes_straight_home => NextStep::Pursue(Goal::Leave, knowledge),
-            None => NextStep::Pursue(self.strategy.choose(knowledge, &routes), knowledge),
+            _ if self.is_retreating => CautiousStep::Retreat,
+            _ if goes_straight_home => CautiousStep::Pursue(Goal::Leave, knowledge),
+            None => CautiousStep::Pursue(self.strategy.choose(knowledge, &routes), knowledge),
             Some(caution) => caution.next_step(&self.strategy, knowledge, &routes),
         };
         let goal = match step {
-            NextStep::Pursue(goal, likeliest) => {
+            CautiousStep::Pursue(goal, likeliest) => {
                 explain(purpose, || Purpose::new(likeliest, knowledge, policy, goal));
                 goal
             }
-            NextStep::Check(estimate, goal) => {
+            CautiousStep::Check(estimate, goal) => {
                 explain(purpose, || Purpose::check(estimate, goal));
                 let way = routes.arrival(estimate.tile).filter(|&(walk, _)| walk > 0);
                 return match way {
@@ -181,7 +181,7 @@ impl Player {
                     None => self.acts.push_back(Act::Sense),
                 };
             }
-            NextStep::Retreat => {
+            CautiousStep::Retreat => {
                 self.is_retreating = true;
                 explain(purpose, || Purpose::retreat(knowledge));
                 Goal::Leave

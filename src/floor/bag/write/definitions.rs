@@ -4,32 +4,19 @@
 use anyhow::Context;
 use itertools::Itertools;
 
+macro_rules! from_files {
+    ($($name:ident),+) => {
+        &[$((concat!("womper/", stringify!($name)), include_str!(concat!("msg/", stringify!($name), ".msg")))),+]
+    };
+}
+
 /// Each type that can be recorded, and each type inside those.
-const DEFINITIONS: &[(&str, &str)] = &[
-    ("womper/Belief", include_str!("msg/Belief.msg")),
-    ("womper/Board", include_str!("msg/Board.msg")),
-    ("womper/Command", include_str!("msg/Command.msg")),
-    ("womper/CommandResult", include_str!("msg/CommandResult.msg")),
-    ("womper/Jump", include_str!("msg/Jump.msg")),
-    ("womper/Percept", include_str!("msg/Percept.msg")),
-    ("womper/Plan", include_str!("msg/Plan.msg")),
-    ("womper/Status", include_str!("msg/Status.msg")),
-    ("womper/Activity", include_str!("msg/Activity.msg")),
-    ("womper/AgentSettings", include_str!("msg/AgentSettings.msg")),
-    ("womper/Control", include_str!("msg/Control.msg")),
-    ("womper/GameSetup", include_str!("msg/GameSetup.msg")),
-    ("womper/Itinerary", include_str!("msg/Itinerary.msg")),
-    ("womper/Leg", include_str!("msg/Leg.msg")),
-    ("womper/RobotState", include_str!("msg/RobotState.msg")),
-    ("womper/Verdict", include_str!("msg/Verdict.msg")),
-    ("womper/FloorRobot", include_str!("msg/FloorRobot.msg")),
-    ("womper/FloorState", include_str!("msg/FloorState.msg")),
-    ("womper/SensorQuestion", include_str!("msg/SensorQuestion.msg")),
-    ("womper/Stop", include_str!("msg/Stop.msg")),
-    ("womper/Finding", include_str!("msg/Finding.msg")),
-    ("womper/RobotHealth", include_str!("msg/RobotHealth.msg")),
-    ("womper/FloorView", include_str!("msg/FloorView.msg")),
-    ("womper/Sighting", include_str!("msg/Sighting.msg")),
+const OWN: &[(&str, &str)] = from_files! {
+    Activity, AgentSettings, Belief, Board, Command, CommandResult, Control, Finding,
+    FloorRobot, FloorState, FloorView, GameSetup, Itinerary, Jump, Leg, Percept, Plan,
+    RobotHealth, RobotState, SensorQuestion, Sighting, Status, Stop, Verdict
+};
+const STANDARD: &[(&str, &str)] = &[
     ("builtin_interfaces/Time", "int32 sec\nuint32 nanosec\n"),
     ("rosgraph_msgs/Clock", "builtin_interfaces/Time clock\n"),
     ("std_msgs/Bool", "bool data\n"),
@@ -99,7 +86,7 @@ pub(super) fn full_text(type_name: &str) -> anyhow::Result<String> {
     let mut full = String::new();
     let mut written = 0;
     while let Some(name) = names.get(written).cloned() {
-        let (_, text) = (DEFINITIONS.iter().find(|(known, _)| *known == name))
+        let (_, text) = (OWN.iter().chain(STANDARD).find(|(known, _)| *known == name))
             .with_context(|| format!("there is no definition of {name}"))?;
         if written > 0 {
             full += &format!("{}\nMSG: {name}\n", "=".repeat(80));

@@ -4,8 +4,9 @@ use std::time::Duration;
 
 use womper_core::games::wumpus::World;
 
-/// Every reading in this time must be the same, and there must be this many.
+/// The cards count as read once the pictures have agreed for this long.
 const AGREE_FOR: Duration = Duration::from_secs(1);
+/// A slow camera must still show them in this many pictures.
 const LEAST_PICTURES: u32 = 3;
 
 /// Pictures in a row that were read the same.

@@ -552,10 +552,31 @@ fn count_ticks_and_states(rig: &mut Rig, seconds: u64) -> (usize, usize) {
     while rig.manager.next_tick() <= end {
         assert!(rig.manager.next_tick() > rig.now, "it would never sleep");
         rig.now = rig.manager.next_tick();
+        // As the node does, whenever it wakes.
+        rig.feed(Input::Blocker(None));
+        assert_eq!(rig.manager.next_tick(), rig.now);
         rig.feed(Input::Tick);
         ticks += 1;
     }
     (ticks, rig.sent.iter().filter(|it| matches!(it, Message::FloorState(_))).count())
+}
+
+#[test]
+fn a_set_up_repeats_its_command_ten_times_a_second_with_no_other_input() {
+    let mut rig = Rig::new();
+    rig.new_game("..../G.../R.../....").unwrap();
+    rig.wait(1.0);
+    count_ticks_and_states(&mut rig, 1);
+    assert!(rig.sent.iter().filter(|it| matches!(it, Message::SetupCommand(_))).count() >= 10);
+}
+
+#[test]
+fn a_late_result_with_no_episode_does_not_lengthen_a_step() {
+    let mut rig = Rig::new();
+    let first = rig.deal().remove(0);
+    rig.hear(Message::Command(first));
+    rig.hear(Message::Result(CommandResult { step: 20, ok: true, ..Default::default() }));
+    assert_eq!(rig.ask(STEP).unwrap(), "pausing after step 1");
 }
 
 #[test]

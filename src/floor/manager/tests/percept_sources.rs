@@ -278,3 +278,14 @@ fn a_new_game_that_was_asked_for_before_another_began_is_refused() {
 
     assert!(rig.ask_having_seen(late, Some(seen)).unwrap_err().contains("since you asked"));
 }
+
+#[test]
+fn a_persons_game_does_not_end_one_that_the_agent_plays_for_another_program() {
+    let mut rig = Rig::new();
+    let setup = Setup::new(Variant::Wumpus, Size::STANDARD, None).unwrap();
+    for (state, is_granted) in [(State::Playing, false), (State::Won, true)] {
+        rig.hear(Message::Status(Status { episode: 77, state, ..Status::default() }));
+        let granted = rig.ask(Request::NewGame(GameRequest::sensed(1, setup, true)));
+        assert_eq!(granted.is_ok(), is_granted, "{granted:?}");
+    }
+}

@@ -2,7 +2,7 @@
 
 use womper_core::game_log::LoggedGame;
 use womper_core::protocol::{
-    Board, Command, FloorState, Game, Message, Phase, SensorQuestion, State,
+    Board, Command, FloorState, Game, Message, Phase, SensorQuestion, State, Verdict,
 };
 
 use crate::view::build_frame;
@@ -14,6 +14,8 @@ pub(super) struct CurrentGame<'a> {
     pub episode: Option<u32>,
     /// The state of the manager that runs this game, if one does.
     pub floor: Option<&'a FloorState>,
+    /// Of a referee that is no manager.
+    pub verdict: Option<&'a Verdict>,
     /// The board that the manager is about to deal.
     pub next_board: Option<&'a Board>,
     pub logged: Option<&'a LoggedGame>,
@@ -49,10 +51,10 @@ impl<'a> CurrentGame<'a> {
         self.logged.is_some() && !robots.is_empty() && is_idle_fleet
     }
 
-    /// How the game ended and why, once its manager has said so.
+    /// How the game ended and why, once its referee has said so.
     pub fn outcome(self) -> Option<(State, &'a str)> {
-        let floor = self.floor.filter(|it| it.phase == Phase::Over && it.outcome.is_final())?;
-        Some((floor.outcome, &floor.reason))
+        let of_manager = self.floor.map(|floor| (floor.outcome, &*floor.reason));
+        of_manager.or(self.verdict.map(|it| (it.state, &*it.reason))).filter(|it| it.0.is_final())
     }
 
     pub fn question(self) -> Option<SensorQuestion> {

@@ -26,9 +26,10 @@ function addFleetRow(name) {
 function serviceInWords(member, state) {
   if (!member) return "the referee does not report it.";
   const home = `(${member.home_x},${member.home_y}), facing north`;
-  const next = isAllowed(state, "put_back") ? `To anchor it, stand it on ${home}.` : "Its buttons are grey until no game is under way.";
-  if (!member.on_floor) return `taken off the floor, so there is nothing to bench or take off. ${next}`;
-  if (member.benched) return `benched already, and still on the floor. ${next}`;
+  const next = isAllowed(state, "anchor") ? `To anchor it, stand it on ${home}.` : "Its buttons are grey until no game is under way.";
+  const back = isAllowed(state, "put_back") ? "" : " It can be put back between games.";
+  if (!member.on_floor) return `taken off the floor, so there is nothing to bench or take off. ${next}${back}`;
+  if (member.benched) return `benched already, and still on the floor. ${next}${back}`;
   if (!member.problem) return `in service, so there is nothing to put back. ${next}`;
   const problem = member.problem.replace(`${member.name} is `, "");
   return member.in_service ? `${problem}. ${next}` : `out of service (${problem}). ${next}`;

@@ -36,12 +36,7 @@ impl Heading {
             }
             (Some(Phase::Over), _) => Self::open("ready", waiting_for),
             // The manager names the drive that is due, even while it is held up.
-            (Some(Phase::Placing), _)
-                if game.floor.is_some_and(|it| it.paused || it.stopped)
-                    && motion < Motion::Driving =>
-            {
-                Self::open("setting up", "")
-            }
+            (Some(Phase::Placing), _) if motion < Motion::Driving => Self::open("setting up", ""),
             _ if game.is_setting_up() => Self::open("setting up", waiting_for),
             (_, None) => Self::open("waiting for the first step", waiting_for),
             (phase, Some(frame)) => match frame.ending() {

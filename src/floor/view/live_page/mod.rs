@@ -16,8 +16,8 @@ use womper_core::games::hotspot::Colour;
 use womper_core::games::wumpus::World;
 use womper_core::protocol::reasons::{win_remark, win_remark_in};
 use womper_core::protocol::{
-    ActivityState, Board, FloorState, Message, Phase, RobotHealth, State, Status, UNNUMBERED,
-    is_simulated, printable,
+    ActivityState, Board, FloorState, Message, Phase, RobotHealth, SharedControl, State, Status,
+    UNNUMBERED, Verdict, is_simulated, printable,
 };
 
 use self::current_game::CurrentGame;
@@ -68,7 +68,11 @@ pub struct LiveView {
     /// The agent's latest status, and when it came.
     status: Option<(Status, Duration)>,
     floor: FloorFollower,
-    /// A logged game is newer than the manager's if it was opened after this sequence number.
+    control: SharedControl,
+    /// For a game that somebody's own referee runs.
+    verdict: Option<Verdict>,
+    /// How many messages had been logged when the manager's game began. A game that was opened
+    /// later is somebody else's, and is shown in its place.
     managed_game_since: u64,
     /// The episode whose secrets a person has asked to see, and its world if there is one.
     revealed: Option<(u32, Option<World>)>,
@@ -85,8 +89,10 @@ impl LiveView {
         match &message {
             Message::NextBoard(board) => self.next_board = Some(board.clone()),
             Message::FloorState(floor) => self.hear_floor(now, floor),
+            Message::Control(control) => self.control.merge(control),
+            Message::Verdict(verdict) => self.verdict = Some(verdict.clone()),
             Message::Status(status) => {
-                // A page that starts late may hear of the manager's last game after a newer one.
+                // The agent plays on after the manager's game, so whatever was logged is newer.
                 let is_past =
                     |it: &FloorState| it.phase == Phase::Over && it.episode != status.episode;
                 if status.state == State::Playing && self.floor.latest().is_some_and(is_past) {
@@ -158,6 +164,10 @@ impl LiveView {
         CurrentGame {
             episode,
             floor,
+            verdict: self
+                .verdict
+                .as_ref()
+                .filter(|it| floor.is_none() && Some(it.episode) == episode),
             next_board: self.next_board.as_ref().filter(|board| Some(board.episode) == episode),
             logged: games().rfind(|game| Some(game.number) == episode),
             frame: self.frame.as_ref().filter(|frame| Some(frame.episode) == episode),
@@ -225,10 +235,16 @@ impl LiveView {
         self.floor().map_or(is_agent_paused, |floor| floor.paused)
     }
 
+    /// Whether a step has been granted in the pause, and is not finished.
+    fn is_stepping(&self) -> bool {
+        let is_granted = |it: &FloorState| self.control.allows(it.step_episode, it.last_step);
+        self.control.is_paused() && self.floor().is_some_and(is_granted)
+    }
+
     fn halt(&self, is_stop_held: bool) -> Option<Halt> {
         match self.live_status.activity.state {
             _ if is_stop_held => Some(Halt::Stop),
-            _ if self.is_paused() => Some(Halt::Pause),
+            _ if self.is_paused() && !self.is_stepping() => Some(Halt::Pause),
             ActivityState::Held | ActivityState::NoAnswer => Some(Halt::Stall),
             _ => None,
         }
@@ -244,6 +260,7 @@ impl LiveView {
         match self.live_status.activity.state {
             _ if self.is_paused() => Some(match problem {
                 _ if !moving.is_empty() => format!("Keep clear: {moving} may still be moving."),
+                _ if self.is_stepping() => "Keep clear: one more step will follow.".into(),
                 _ if robots.motion() > Motion::Held => {
                     "The last command is not finished yet.".into()
                 }

@@ -67,9 +67,7 @@ impl Story {
             _ if let Some(question) = game.question() => asking(question, &hero),
             _ if let Some(standing) = standstill(halt, motion) => standing,
             (_, Some(Phase::Checking), _) => words("Getting ready", &reason),
-            (_, Some(Phase::Placing), _) if motion == Motion::Standing => {
-                words("Getting ready", "")
-            }
+            (_, Some(Phase::Placing), _) if motion < Motion::Driving => words("Getting ready", ""),
             (_, Some(Phase::Placing), _) if kind.is_none() => words("The robots drive home", ""),
             (_, Some(Phase::Placing), _) => {
                 words("The robots drive to their places", "The game begins in a moment.")

@@ -34,7 +34,7 @@ impl ReportSchedule {
     ) -> bool {
         let codes: Vec<_> = health.findings.iter().map(|finding| finding.code).collect();
         let known = &self.state;
-        let has_moved = state.pose().has_moved_from(known.pose());
+        let has_moved = state.pose().differs_visibly_from(known.pose());
         let but_for_pose = RobotState { x: known.x, y: known.y, yaw: known.yaw, ..state.clone() };
         if is_busy || has_moved || but_for_pose != *known || codes != self.codes {
             self.state = state.clone();

@@ -9,7 +9,6 @@ mod tf;
 
 use std::time::{Duration, Instant};
 
-use r2r::womper::msg::Status;
 use womper_core::pick::fresh_node_id;
 use womper_core::protocol::{Action, Message, RobotHealth, Topic};
 use womper_robot::driving::{Driver, Input, Output, REPORT_PERIOD, Settings};
@@ -22,8 +21,7 @@ use self::report::Reporter;
 use self::sensors::Sensors;
 use self::tf::BoardFrame;
 use crate::base_topics::VelocityOutlet;
-use crate::convert::Wire;
-use crate::runtime::{NEWEST, Next, Node, Ready, Role, RosNode};
+use crate::runtime::{Next, Node, Role, RosNode};
 use crate::state_file::StateFile;
 use crate::stops::Stops;
 use crate::topics::Topics;
@@ -42,8 +40,6 @@ enum Service {
 pub(super) struct DriverNode {
     driver: Driver,
     topics: Topics,
-    /// Heard only to notice a second agent. Best effort hears any agent, and sends it no answers.
-    statuses: Ready<Status>,
     cmd_vel: VelocityOutlet,
     sensors: Sensors,
     board_frame: Option<BoardFrame>,
@@ -80,7 +76,7 @@ impl RosNode for DriverNode {
         node.log.info(settings);
         let mut hear = Vec::from_iter(settings.smooth.then_some(Topic::Itinerary));
         // The floor and the other robots are heard before a command that they may forbid.
-        hear.extend([Topic::FloorState, Topic::RobotState]);
+        hear.extend([Topic::FloorState, Topic::RobotState, Topic::Status]);
         hear.extend([Topic::Control, Topic::GameSetup, Topic::SetupCommand, Topic::Command]);
         let mut this = Self {
             driver,
@@ -105,7 +101,6 @@ impl RosNode for DriverNode {
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
             panic_at_speed: parameters.panic_drill.then_some(settings.max_linear_speed),
-            statuses: node.subscribe(&node.beside("status", "command"), NEWEST.keep_last(10))?,
             topics: Topics::new(
                 node,
                 &hear,
@@ -155,7 +150,8 @@ impl RosNode for DriverNode {
         self.reporter.update(node, &self.driver, &self.cmd_vel);
         if let Some(board_frame) = &mut self.board_frame {
             let on_board = self.driver.odometry_frame().filter(|_| self.driver.hears_odometry());
-            board_frame.update(node, self.sensors.odometry_header.as_ref(), on_board);
+            let is_busy = self.driver.command().is_some() && self.driver.hold().is_none();
+            board_frame.update(node, self.sensors.odometry_header.as_ref(), on_board, is_busy);
         }
         if node.clock.uptime() >= self.report_due {
             self.report_due = node.clock.uptime() + REPORT_PERIOD;
@@ -164,6 +160,7 @@ impl RosNode for DriverNode {
                 self.topics.publish(node, report);
             }
         }
+        self.topics.repeat_sign_of_life(node);
         node.wake_within(self.report_due.saturating_sub(node.clock.uptime()));
 
         // Each message on /clock wakes the node by itself.

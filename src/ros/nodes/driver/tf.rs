@@ -18,11 +18,10 @@ use crate::runtime::{LATCHED, NEWEST, Node, Outlet, RELIABLE, Ready};
 
 const BOARD_FRAME: &str = "womper";
 /// The transform changes only as the wheels drift, and every driver hears every other's.
-const PERIOD: Duration = Duration::from_secs(1);
+const DRIVING_PERIOD: Duration = Duration::from_millis(100);
+const STANDING_PERIOD: Duration = Duration::from_secs(1);
 /// How long another parent is listened for, before the first transform is sent.
 const LISTENING: Duration = Duration::from_secs(2);
-/// Each transform is dated this far ahead, as AMCL's are, so that it holds until the next.
-const VALID_FOR: Duration = Duration::from_millis(1500);
 const DEPTH: usize = 100;
 
 /// A TurtleBot 4 keeps `tf` and `tf_static` in its namespace, and most robots do not.
@@ -90,6 +89,7 @@ impl BoardFrame {
         node: &mut Node,
         odometry: Option<&Header>,
         on_board: Option<PoseInMetres>,
+        is_driving: bool,
     ) {
         // Until the frame's name is known, what others say of it waits in the queues.
         let Some(odometry) = odometry.filter(|header| !header.frame_id.is_empty()) else { return };
@@ -105,14 +105,16 @@ impl BoardFrame {
         let now = node.clock.uptime();
         let is_due = now >= *self.due.get_or_insert(now + LISTENING);
         let Some(on_board) = on_board.filter(|_| is_due && frame != BOARD_FRAME) else { return };
-        self.due = Some(now + PERIOD);
+        let period = if is_driving { DRIVING_PERIOD } else { STANDING_PERIOD };
+        self.due = Some(now + period);
         let (parent, child, pose) = match &self.parent {
             None => (BOARD_FRAME, &*frame, on_board),
             Some((parent, pose)) => (&**parent, BOARD_FRAME, pose.compose(on_board.inverse())),
         };
         if pose.yaw.is_finite() {
             let transform = TransformStamped {
-                header: header(stamp_of(odometry) + VALID_FOR, parent),
+                // Dated ahead, as AMCL's are, so that it holds until the next.
+                header: header(stamp_of(odometry) + period + DRIVING_PERIOD * 2, parent),
                 child_frame_id: child.into(),
                 transform: Transform {
                     translation: Vector3 { x: pose.x, y: pose.y, z: 0.0 },

@@ -1,5 +1,4 @@
-//! `page_node`: serves the live page. It is a client of the graph like any other, so no game and no
-//! robot depends on it.
+//! `page_node`: serves the live page. It is a client of the game manager, and starts one if need be.
 
 mod access;
 mod camera;
@@ -23,7 +22,7 @@ use smart_default::SmartDefault;
 use tokio::sync::oneshot;
 use womper_core::games::wumpus::read_worlds;
 use womper_core::protocol::reasons::UNDER_WAY;
-use womper_core::protocol::{Message, State, Topic, printable};
+use womper_core::protocol::{Message, Topic, printable};
 use womper_floor::view::live_page::LiveView;
 
 use self::access::Access;
@@ -124,6 +123,8 @@ impl RosNode for PageNode {
             Topic::RobotHealth,
             Topic::FloorState,
             Topic::NextBoard,
+            Topic::Control,
+            Topic::Verdict,
         ];
         let page = Self {
             topics: Topics::new(node, &hear, &[])?,
@@ -247,12 +248,8 @@ impl PageNode {
 
     /// Refuses before any robot sets off, if no agent is free to play.
     fn check_agent(&self) -> Result<(), String> {
-        if self.deferred_game.is_some()
-            || self.view.status().ok_or("no agent is heard")?.state == State::Playing
-        {
-            return Err(UNDER_WAY.into());
-        }
-        Ok(())
+        self.view.status().ok_or("no agent is heard")?;
+        if self.deferred_game.is_some() { Err(UNDER_WAY.into()) } else { Ok(()) }
     }
 
     fn start_deferred_game(&mut self, node: &mut Node) {

@@ -81,8 +81,8 @@ impl RefereeNode {
 /// Only the person knows this game's world, so `world` can say no more than "pits 2".
 fn sensed_game(choice: &GameChoice) -> anyhow::Result<GameRequest> {
     let GameChoice { game, world, policy, width, height, by_hand, .. } = choice;
-    let count = world.strip_prefix("pits ").map(str::parse).transpose();
-    let pits = count.context("the number of pits cannot be read")?;
+    let count = (!world.is_empty()).then(|| world.trim_start_matches("pits ").parse()).transpose();
+    let pits = count.context("world must be empty, or such as \"pits 2\"")?;
     let setup = operator::setup(game.parse()?, Size::new(*width, *height), pits)?;
     GameRequest::sensed(UNNUMBERED, setup, *by_hand).with_policy(policy)
 }

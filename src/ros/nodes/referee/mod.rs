@@ -35,7 +35,7 @@ use crate::topics::Topics;
 
 /// How long a first Hot Spot board waits for its robots' drivers to report. A robot with firmware
 /// of its own never does. A simulator's drivers all do, but start when the referee does.
-const WAIT_FOR_DRIVERS: Duration = Duration::from_secs(1);
+const WAIT_FOR_DRIVERS: Duration = Duration::from_millis(2500);
 const WAIT_FOR_SIMULATED_DRIVERS: Duration = Duration::from_secs(8);
 /// An abort is taken before the failed result that it causes.
 const HEARD: [Topic; 9] = [
@@ -203,6 +203,7 @@ impl RosNode for RefereeNode {
             truth.remove_models(node, referee);
         }
         self.warn_of_a_missing_robot(node);
+        self.topics.repeat_sign_of_life(node);
         let exit = self.pass_on(node, None)?;
         let until_tick = self.manager.next_tick().saturating_sub(node.clock.uptime());
         Ok(exit.map_or(Next::Wait(until_tick), Next::Exit))

@@ -5,8 +5,6 @@ mod gazebo;
 mod parameters;
 mod process_plan;
 
-use std::time::Duration;
-
 use anyhow::ensure;
 use tempfile::TempDir;
 
@@ -63,7 +61,7 @@ impl RosNode for SimulatorNode {
                 node.resolve(topic)
             );
         }
-        Ok(Next::Wait(Duration::MAX))
+        Ok(Next::POLL)
     }
 
     fn stop(&mut self, _node: &mut Node, _cause: &str) {

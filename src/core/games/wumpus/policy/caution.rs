@@ -25,7 +25,7 @@ const MAX_SIGNALS_WEIGHED: usize = 16;
 /// A signal whose loss cannot reach this many actions is skipped.
 const MIN_LOSS: f64 = 0.05;
 
-pub(in crate::games::wumpus) enum NextStep<'a> {
+pub(in crate::games::wumpus) enum CautiousStep<'a> {
     /// With the knowledge that it was chosen on.
     Pursue(Goal, &'a Knowledge),
     /// Read the signal's tile again, before pursuing the goal.
@@ -59,14 +59,14 @@ impl Caution {
         strategy: &Strategy,
         knowledge: &Knowledge,
         routes: &Routes,
-    ) -> NextStep<'_> {
+    ) -> CautiousStep<'_> {
         if self.progress != (knowledge.explored, knowledge.shot) {
             *self = Self::new(knowledge);
         }
         self.decisions_since += 1;
         let is_patient = self.decisions_since <= patience(knowledge.setup);
         let Some(likeliest) = knowledge.likeliest(self.anchor).filter(|_| is_patient) else {
-            return NextStep::Retreat;
+            return CautiousStep::Retreat;
         };
         self.choice.take_if(|(_, before)| before.facts != likeliest.facts);
         let (goal, likeliest) = match &mut self.choice {
@@ -79,23 +79,23 @@ impl Caution {
         let (goal, here) = (*goal, knowledge.pose.tile);
         self.errand.take_if(|estimate| estimate.tile == here);
         if let Some(estimate) = self.errand {
-            return NextStep::Check(estimate, goal);
+            return CautiousStep::Check(estimate, goal);
         }
         let way = routes.path(goal.end(routes));
         // A turn brings a reading for nothing.
         if way.first().is_some_and(|next| next.tile == here) {
-            return NextStep::Pursue(goal, likeliest);
+            return CautiousStep::Pursue(goal, likeliest);
         }
         let pricing = Pricing { strategy, knowledge, likeliest, goal };
         let passed = way.iter().map(|pose| pose.tile).collect::<TileSet>() | here;
         match pricing.costliest(routes, passed) {
-            Some(estimate) if estimate.tile == here => NextStep::Check(estimate, goal),
+            Some(estimate) if estimate.tile == here => CautiousStep::Check(estimate, goal),
             Some(estimate) if !passed.contains(estimate.tile) => {
                 self.errand = Some(estimate);
-                NextStep::Check(estimate, goal)
+                CautiousStep::Check(estimate, goal)
             }
-            None if way.len() == 1 && pricing.is_too_risky() => NextStep::Retreat,
-            _ => NextStep::Pursue(goal, likeliest),
+            None if way.len() == 1 && pricing.is_too_risky() => CautiousStep::Retreat,
+            _ => CautiousStep::Pursue(goal, likeliest),
         }
     }
 }

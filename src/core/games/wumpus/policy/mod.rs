@@ -7,7 +7,7 @@ mod goal;
 mod lookahead;
 mod rules;
 
-pub(super) use caution::{Caution, MOST_RISK, NextStep};
+pub(super) use caution::{Caution, CautiousStep, MOST_RISK};
 use exact::ExactPlan;
 pub(super) use exact::{BestPlan, Values};
 pub use exact::{Page, bind};

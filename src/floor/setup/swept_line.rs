@@ -11,7 +11,7 @@ const SHORTEST_STEP: f64 = 0.05;
 
 /// A straight line that a robot's centre follows. For a turn, both ends are the same.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Segment {
+pub(super) struct SweptLine {
     pub from: PoseInTiles,
     pub to: PoseInTiles,
 }
@@ -25,7 +25,7 @@ pub(super) enum ClearWhen {
     Finished,
 }
 
-impl Segment {
+impl SweptLine {
     pub fn length(self) -> f64 {
         self.from.distance_to(self.to)
     }
