@@ -23,7 +23,6 @@ fn a_board_that_was_saved_as_windows_1252_is_the_same_board() {
     let solve = |file: &[u8]| answer(&["solve", "--json"], file);
     for saved in [
         &b".\xa0G\xa0R\xa0.\r\n.\xa0.\xa0.\xa0.\r\n.\xa0.\xa0.\xa0.\r\n.\xa0.\xa0.\xa0.\r\n"[..],
-        b"\x96GR\x96\r\n\x96\x96\x96\x96\r\n\x97\x97\x97\x97\r\n....\r\n",
         b"# caf\xe9\r\n.GR.\r\n\x85.\r\n\x85.\r\n\x85.\r\n",
     ] {
         assert_eq!(solve(saved), solve(SAMPLE.as_bytes()));

@@ -3,7 +3,7 @@ use std::borrow::Cow;
 use encoding_rs::{UTF_8, WINDOWS_1252};
 
 /// The text in `bytes`, without its byte-order mark. With no mark, bytes that are not UTF-8 are
-/// Windows-1252: a lossy decode could not tell its no-break space, dash and ellipsis apart, and a
+/// Windows-1252: a lossy decode could not tell its no-break space and its ellipsis apart, and a
 /// statistical detector takes rows of them for Cyrillic.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     let unmarked = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };

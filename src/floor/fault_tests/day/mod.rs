@@ -287,7 +287,7 @@ impl Day<'_> {
         place = in_front.filter(is_on_board).filter(|_| random.random_bool(0.5)).unwrap_or(place);
         if others.all(|other| other.pose().distance_to(place) >= ROOM_FOR_A_HAND) {
             self.graph.robots[index].put_down(place);
-            self.judge.note_carried(index, place);
+            self.judge.note_carried(index, self.graph.robots[index].pose());
         }
     }
 
@@ -328,7 +328,7 @@ impl Day<'_> {
         for (index, member) in self.members.iter().enumerate() {
             let home = member.home.facing(START_HEADING.yaw());
             self.graph.robots[index].put_down(home);
-            self.judge.note_carried(index, home);
+            self.judge.note_carried(index, self.graph.robots[index].pose());
         }
         self.tap(Tap::AnchorAll)?;
         self.wait(GLANCE, |_| false)

@@ -14,7 +14,7 @@ use womper_core::games::grid::{PoseInTiles, Size, Spot};
 use womper_core::games::hotspot::Colour;
 use womper_core::games::wumpus::{Settings, World};
 use womper_core::offline;
-use womper_core::protocol::{Command, Control, Status};
+use womper_core::protocol::{Command, CommandResult, Control, Status};
 use womper_robot::fleet::FleetRobot;
 
 use super::*;
@@ -573,6 +573,7 @@ fn a_set_up_repeats_its_command_ten_times_a_second_with_no_other_input() {
 #[test]
 fn a_late_result_with_no_episode_does_not_lengthen_a_step() {
     let mut rig = Rig::new();
+    rig.wait(3.0);
     let first = rig.deal().remove(0);
     rig.hear(Message::Command(first));
     rig.hear(Message::Result(CommandResult { step: 20, ok: true, ..Default::default() }));

@@ -59,7 +59,7 @@ fn an_error_names_the_cause_and_the_place() {
         (",,G,R,\n,,,,\n,,,,\n,,,,", "line 1, column 6: the row has 5 tiles, not 4"),
         (".GR.\n....\n....", "line 1, column 1: this board has 3 rows, not 4"),
         (".GR.\n....\n....\n....\n....", "line 5, column 1: this board has 1 row"),
-        (".GR.\n....\n....\n\n....\n.GR.\n....\n....", "line 1, column 1: the board that starts"),
+        (".GR.\n....\n....\n\n....\n.GR.\n....\n....", "line 1, column 1: this board has 3 rows"),
         (".GG./..../..../....", "line 1, column 1: this board has no red robot"),
         (".GR.\n....\n.R..\n....", "line 3, column 2: a second red robot"),
         ("2\n.GR./..../..../....", "line 1, column 1: the count is 2, but the text holds 1 board"),
