@@ -187,9 +187,6 @@ impl DriverNode {
     fn take_input(&mut self) -> Option<Input> {
         None.or_else(|| self.sensors.take())
             .or_else(|| self.hooks.take())
-            .or_else(|| {
-                self.statuses.take().map(Wire::from_ros).map(Message::Status).map(Input::Message)
-            })
             .or_else(|| self.topics.take().map(Input::Message))
     }
 
