@@ -67,7 +67,7 @@ pub(super) fn find_robots(
             || content == Content::Game(Topic::RobotHealth) && is_chosen(topic)
     };
     let contents = read(bag, wants, |_, _, recorded| match &recorded {
-        Recorded::Game(Message::RobotHealth(health)) => drivers.hear(health),
+        Recorded::Game(Message::RobotHealth(health), _) => drivers.hear(health),
         _ => {
             see_diagnostics(&recorded);
             Ok(())

@@ -115,7 +115,7 @@ def test_an_answer_by_hand_is_taken_back(graph):
 def test_a_person_senses_for_an_outside_agent(graph):
     script = graph.folder / "agent.sh"
     script.write_text(f"read -r board; for it in {ACTIONS}; do read -r percept; echo $it; done")
-    graph.start("agent_node", program=f"sh {script}")
+    graph.start("agent_node", "-p", f"program:=sh {script}")
     operator = start_operator(graph, acknowledge="true")
 
     type_in(operator, "g\no\n")

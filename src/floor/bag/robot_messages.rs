@@ -123,7 +123,9 @@ pub(super) fn decode(type_name: &str, content: Content, data: &[u8]) -> anyhow::
             Recorded::FloorView(RecordedView { stamp: header.stamp(), board, tile_size, tags })
         }
         Content::Clock => Recorded::Clock,
-        Content::Game(kind) => Recorded::Game(cdr::decode(kind, data)?),
+        Content::Game(kind) => {
+            Recorded::Game(cdr::decode(kind, data)?, cdr::fields::<Header>(data)?.stamp())
+        }
     })
 }
 

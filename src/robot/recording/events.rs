@@ -49,28 +49,28 @@ impl EventFilter {
         };
         match recorded {
             // An idle robot's hold delays nothing, and a stop is listed by its source.
-            Recorded::Game(Message::RobotState(state)) => {
+            Recorded::Game(Message::RobotState(state), _) => {
                 says(Kind::Hold, &state.robot, 0, &state.hold, state.step != 0 && !state.stopped)
             }
-            Recorded::Game(Message::Result(result)) if !result.ok && !result.running => {
+            Recorded::Game(Message::Result(result), _) if !result.ok && !result.running => {
                 let text = format!("step {} failed: {}", result.step, result.reason);
                 let episode = result.episode.into();
                 says(Kind::Failure, &result.robot, episode, &text, !is_on_purpose(&text))
             }
-            Recorded::Game(Message::Verdict(verdict)) if verdict.state.is_final() => {
+            Recorded::Game(Message::Verdict(verdict), _) if verdict.state.is_final() => {
                 let has_failed = verdict.state == State::Fault && !is_on_purpose(&verdict.reason);
                 let kind = if has_failed { Kind::Failure } else { Kind::Ending };
                 says(kind, topic, 0, &verdict.to_string(), true)
             }
-            Recorded::Game(Message::RobotHealth(health)) => {
+            Recorded::Game(Message::RobotHealth(health), _) => {
                 for finding in health.findings.iter().filter(|it| it.level != Level::Note) {
                     says(Kind::Finding, &health.robot, finding.code.into(), &finding.text, true);
                 }
             }
-            Recorded::Game(Message::Stop(it)) => {
+            Recorded::Game(Message::Stop(it), _) => {
                 says(Kind::Stop, &it.source, 0, "stop", it.stopped)
             }
-            Recorded::Game(Message::Activity(activity)) => {
+            Recorded::Game(Message::Activity(activity), _) => {
                 says(Kind::Pause, topic, 0, "paused", activity.state == ActivityState::Paused)
             }
             Recorded::EmergencyStop(is_on) => says(Kind::Stop, topic, 0, "stop", *is_on),

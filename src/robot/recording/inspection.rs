@@ -91,7 +91,7 @@ impl Inspection {
                 self.report.add_finding(seconds, topic, code.finding(Level::Warning, text));
             }
         }
-        if let Recorded::Game(Message::RobotState(state)) = recorded
+        if let Recorded::Game(Message::RobotState(state), _) = recorded
             && self.robot_names.len() <= MOST_ROBOTS
         {
             self.robot_names.insert(state.robot.clone());

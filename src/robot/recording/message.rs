@@ -39,7 +39,8 @@ impl Content {
 
 #[derive(Debug)]
 pub enum Recorded {
-    Game(Message),
+    /// With its stamp.
+    Game(Message, Duration),
     /// With the robot's own frame.
     Odometry(Fix, String),
     /// With the IMU's frame.

@@ -20,6 +20,8 @@ pub const TOLERANCE: f64 = 0.06;
 const SKEW: usize = 2;
 /// And from this many seconds around it, which hold many more reports in a fast simulation.
 const SKEW_SECONDS: f64 = 0.5;
+/// A busy recorder falls behind on odometry, so a report waits up to this long for that of its stamp.
+const LONGEST_LAG_SECONDS: f64 = 3.0;
 const MOST_REPORTS: usize = 200;
 /// Today's localization may need a few poses on the board more than the recorded driver did.
 const MISSES_ALLOWED: u32 = 3;
@@ -72,11 +74,20 @@ impl Comparison {
     }
 }
 
+struct Report {
+    /// When it was recorded.
+    seconds: f64,
+    stamp: Duration,
+    pose: Option<PoseInMetres>,
+    /// Today's poses from this report to the next.
+    today: Vec<PoseInMetres>,
+}
+
 /// One robot's poses, all with one tile as their metre.
 #[derive(Default)]
 struct RobotTrack {
-    /// Each recent report's time and pose, and today's poses since that report.
-    reports: VecDeque<(f64, Option<PoseInMetres>, Vec<PoseInMetres>)>,
+    reports: VecDeque<Report>,
+    odometry_stamp: Duration,
     /// How many of `reports` have been compared.
     compared: usize,
     /// With an anchor: where today's poses count from.
@@ -102,9 +113,12 @@ impl PoseComparison {
     pub fn take(&mut self, topic: &str, time: Duration, recorded: &Recorded) {
         let seconds = time.saturating_sub(*self.start.get_or_insert(time)).as_secs_f64();
         for index in self.robots.take(topic, time, recorded).to_vec() {
+            if let Recorded::Odometry(fix, _) = recorded {
+                self.tracks[index].odometry_stamp = fix.stamp;
+            }
             self.tracks[index].add_today(&self.robots.all[index].observer);
         }
-        if let Recorded::Game(Message::RobotState(state)) = recorded {
+        if let Recorded::Game(Message::RobotState(state), stamp) = recorded {
             let is_alone = self.tracks.len() == 1;
             for (robot, track) in self.robots.all.iter_mut().zip(&mut self.tracks) {
                 let is_first_heard =
@@ -112,7 +126,7 @@ impl PoseComparison {
                 if (robot.name == state.robot || is_first_heard) && robot.are_sensors_recorded() {
                     robot.name.clone_from(&state.robot);
                     track.comparison.has_settings = robot.is_described;
-                    track.add_report(seconds, state, &mut robot.observer);
+                    track.add_report(seconds, *stamp, state, &mut robot.observer);
                 }
             }
         }
@@ -126,14 +140,20 @@ impl PoseComparison {
 
 impl RobotTrack {
     fn add_today(&mut self, observer: &SensorObserver) {
-        if let (Some(pose), Some((.., today))) = (observer.pose(), self.reports.back_mut())
+        if let (Some(pose), Some(Report { today, .. })) = (observer.pose(), self.reports.back_mut())
             && today.len() < MOST_POSES
         {
             today.push(PoseInMetres::from_tiles(pose, 1.0));
         }
     }
 
-    fn add_report(&mut self, seconds: f64, state: &RobotState, observer: &mut SensorObserver) {
+    fn add_report(
+        &mut self,
+        seconds: f64,
+        stamp: Duration,
+        state: &RobotState,
+        observer: &mut SensorObserver,
+    ) {
         self.comparison.name.clone_from(&state.robot);
         let pose = state.located.then(|| PoseInMetres::from_tiles(state.pose(), 1.0));
         if observer.uses_anchor() {
@@ -141,13 +161,17 @@ impl RobotTrack {
         } else {
             self.origin = Some(PoseInMetres::default());
         }
-        self.reports.push_back((seconds, pose.filter(|_| self.origin.is_some()), Vec::new()));
-        while let Some(&(due, ..)) = self.reports.get(self.compared)
+        let pose = pose.filter(|_| self.origin.is_some());
+        self.reports.push_back(Report { seconds, stamp, pose, today: Vec::new() });
+        while let Some(&Report { seconds: due, stamp, .. }) = self.reports.get(self.compared)
             && self.reports.len() - self.compared > SKEW
-            && (seconds - due >= SKEW_SECONDS || self.reports.len() > MOST_REPORTS)
+            && let wait =
+                if stamp > self.odometry_stamp { LONGEST_LAG_SECONDS } else { SKEW_SECONDS }
+            && (seconds - due >= wait || self.reports.len() > MOST_REPORTS)
         {
             while self.compared > SKEW
-                && (due - self.reports[0].0 > SKEW_SECONDS || self.compared > MOST_REPORTS / 2)
+                && (due - self.reports[0].seconds > SKEW_SECONDS
+                    || self.compared > MOST_REPORTS / 2)
             {
                 self.reports.pop_front();
                 self.compared -= 1;
@@ -161,11 +185,9 @@ impl RobotTrack {
     }
 
     fn compare(&mut self, report: usize) {
-        let ((seconds, Some(recorded), since), Some(origin)) = (&self.reports[report], self.origin)
-        else {
-            return;
-        };
-        let today = self.reports.iter().flat_map(|(.., today)| today).map(|&it| origin.compose(it));
+        let Report { seconds, pose, today: since, .. } = &self.reports[report];
+        let (Some(recorded), Some(origin)) = (pose, self.origin) else { return };
+        let today = self.reports.iter().flat_map(|it| &it.today).map(|&it| origin.compose(it));
         self.misses = if self.comparison.add(*recorded, today) { 0 } else { self.misses + 1 };
         if self.misses > MISSES_ALLOWED {
             let today = since.first().map(|&it| origin.compose(it));

@@ -21,8 +21,8 @@ use crate::runtime::{Next, Node, RosNode};
 use crate::service_call::{Call, Service};
 use crate::topics::Topics;
 
-/// How long discovery gets to find a referee, before this node starts its own.
-const WAIT_FOR_REFEREE: Duration = Duration::from_secs(2);
+/// How long a referee is listened for, before this node starts its own. Discovery may take 3 s.
+const WAIT_FOR_REFEREE: Duration = Duration::from_millis(3500);
 /// The game is given up when no `floor_state` has told of it for this long.
 const SILENCE_TIMEOUT: Duration = Duration::from_secs(10);
 /// The agent's last messages may come after the `floor_state` that ends the game.

@@ -6,7 +6,7 @@ const QUESTION_GUARD_MS = 800;
 
 let asked = { text: "", since: 0 };
 // The latest game that has had a question, and when that game was last seen under way.
-let sensed = { episode: null, seenAt: -Infinity };
+let sensedGame = { episode: null, seenAt: -Infinity };
 
 const signalButton = (name) => byId(`signal-${name}`);
 const isSignalOn = (name) => signalButton(name).getAttribute("aria-pressed") === "true";
@@ -30,11 +30,11 @@ function drawQuestion(state) {
     byId("asked").textContent = questionInWords(question);
     byId("question").classList.toggle("asking", Boolean(question));
   }
-  if (question || (state?.floor?.phase === "playing" && state.floor.episode === sensed.episode)) {
-    sensed = { episode: state.floor.episode, seenAt: performance.now() };
+  if (question || (state?.floor?.phase === "playing" && state.floor.episode === sensedGame.episode)) {
+    sensedGame = { episode: state.floor.episode, seenAt: performance.now() };
   }
   // The buttons that start games come back late, so that a double tap on the last answer starts none.
-  document.body.classList.toggle("sensing", performance.now() < sensed.seenAt + 2 * QUESTION_GUARD_MS);
+  document.body.classList.toggle("sensing", performance.now() < sensedGame.seenAt + 2 * QUESTION_GUARD_MS);
   const mayAnswer = question && performance.now() >= asked.since + QUESTION_GUARD_MS;
   for (const name of SIGNALS) enable(signalButton(name), question?.tile);
   for (const id of ["send", "dead"]) enable(byId(id), mayAnswer && question.tile);
