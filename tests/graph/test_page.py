@@ -19,10 +19,11 @@ from womper.msg import Activity, Board, Command, RobotState, Stop
 expect.set_options(timeout=1000 * TIMEOUT)
 
 ONE_JUMP = ".GR./..../..../...."
-# Where each control lies on the page, however far that is scrolled.
+# Where each control lies on the page, however far that is scrolled. The findings lie below the
+# robots' health, and only unfold a text.
 CONTROL_PLACES = """() => {
   scrollTo(0, 0);
-  const controls = [...document.querySelectorAll("button, select, input, summary, a")];
+  const controls = [...document.querySelectorAll("button, select, input, #own summary, a")];
   return controls.map((control) => [control.id, control.getBoundingClientRect().toJSON()]);
 }"""
 # Taps Send in the instant in which the next question appears.
@@ -313,7 +314,7 @@ def test_a_phone_runs_a_fleet_through_every_kind_of_game(graph, open_page, tmp_p
     assert node.state()["world"]["wumpus"] == [3, 3]
 
     phone.click("#go_home")
-    says(phone, "#reason", "the robots are on their homes")
+    says(phone, "#reason", "have driven home")
     assert not node.state()["isRevealed"]
     expect(phone.locator("#verdict")).to_be_hidden()
 

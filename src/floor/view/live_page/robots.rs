@@ -73,10 +73,13 @@ impl Robot<'_> {
             Some(it) if it.stopped && self.motion() > Motion::Held => ("stopped", "braking"),
             Some(it) if it.stopped => ("stopped", "stopped"),
             Some(it) if !it.has_odometry => ("bad", "no odometry"),
-            Some(it) if !problem.is_empty() && !problem.ends_with(&it.hold) => ("bad", problem),
+            Some(it)
+                if !problem.is_empty() && (it.hold.is_empty() || !problem.ends_with(&it.hold)) =>
+            {
+                ("bad", problem)
+            }
             Some(it) if !["", GAME_ENDED].contains(&&*it.failure) => ("bad", &*it.failure),
             Some(it) if !it.hold.is_empty() => ("waiting", &*it.hold),
-            _ if !problem.is_empty() => ("bad", problem),
             _ if let Some(text) = finding(Level::Error) => ("bad", text),
             _ if let Some(text) = finding(Level::Warning) => ("waiting", text),
             Some(it) if !it.located => ("waiting", "does not know yet where it is"),
