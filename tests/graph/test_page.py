@@ -164,7 +164,7 @@ def test_a_phone_stops_pauses_steps_and_aborts_a_robot(graph, open_page):
     says(projector, "#stopped", "held by this page")
     graph.start("referee_node", world=world, observers=1)
     says(projector, "#headline", "waiting for the first step")
-    says(projector, "#notice", "the emergency stop is on")
+    expect(projector.locator("#notice")).to_be_hidden()
     assert not projector.is_visible("#caption")
 
     phone.click("#pause")

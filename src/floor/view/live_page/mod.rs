@@ -251,7 +251,7 @@ impl LiveView {
     }
 
     /// The line that says what holds the game up.
-    fn notice(&self, game: CurrentGame, robots: &Robots) -> Option<String> {
+    fn notice(&self, game: CurrentGame, robots: &Robots, is_stop_held: bool) -> Option<String> {
         // While a game is played, the manager's reason names a robot that a person must see to.
         let floor = self.floor().filter(|it| it.phase == Phase::Playing && !it.reason.is_empty());
         let problem = floor.map(|floor| printable(&floor.reason));
@@ -268,6 +268,8 @@ impl LiveView {
                 None => "Paused".into(),
             }),
             _ if self.status().is_none() => Some("No agent is heard.".into()),
+            // A stop has a line of its own.
+            _ if is_stop_held => problem,
             // The agent has yet to hear of the resume.
             ActivityState::Paused => problem,
             // The agent cannot tell a person who is thinking from a robot that does not answer.
@@ -303,7 +305,7 @@ impl LiveView {
             "jumps": game.frame.map(drawing::jumps),
             "hasAgent": self.status().is_some(),
             "activity": self.live_status.activity.state,
-            "notice": self.notice(game, robots),
+            "notice": self.notice(game, robots, is_stop_held),
             "verdict": game.outcome().map(|(state, reason)| {
                 json!({"state": state, "words": outcome_in_words(state, reason), "reason": printable(reason)})
             }),
