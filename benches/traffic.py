@@ -21,6 +21,7 @@ from node import cpu_seconds
 SECONDS = 15
 PORT = 8080
 BOARD = ["GGR.", "G...", "....", "..B."]
+LOCAL = ["env", "ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST"]
 # Only unicast is counted. The laptop is 192.0.2.1.
 COUNTERS = """nft -f - <<END
 table inet traffic {
@@ -49,7 +50,8 @@ class Floor:
             for topic in ("command", "result", "emergency_stop"):
                 own += ["-r", f"{topic}:=/{topic}"]
             state = graph.folder / name
-            graph.start("loopback_node", *own, prefix=computer, localhost_only=False)
+            # The base is no part of womper, so no other computer finds it.
+            graph.start("loopback_node", *own, prefix=[*computer, *LOCAL], localhost_only=False)
             driving = {"robot": name, "take_roles": True, "smooth": True, "state_dir": state}
             self.nodes += [
                 graph.start("driver_node", *own, prefix=computer, **driving),
@@ -107,6 +109,8 @@ def main(fleets: list[int]) -> None:
             finally:
                 for process in reversed(graph.processes):
                     process.end()
+                graph.closing.set()
+                graph.thread.join()
 
 
 if __name__ == "__main__":

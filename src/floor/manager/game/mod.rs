@@ -417,8 +417,9 @@ impl Game {
             }
             SetupProgress::Driving(_) => {
                 self.waiting_for = drive.describe();
-                let episode = drive.episode;
-                let due = drive.due_commands(cx.now, |step| cx.control.allows(episode, step));
+                let (episode, is_stopped) = (drive.episode, cx.robots.is_stopped(cx.now));
+                let due = drive
+                    .due_commands(cx.now, |step| !is_stopped && cx.control.allows(episode, step));
                 cx.outbox.extend(due.into_iter().map(Message::SetupCommand));
             }
             SetupProgress::Done => self.stage = self.stage_after_placing(cx.now),

@@ -567,7 +567,14 @@ fn a_set_up_repeats_its_command_ten_times_a_second_with_no_other_input() {
     rig.new_game("..../G.../R.../....").unwrap();
     rig.wait(1.0);
     count_ticks_and_states(&mut rig, 1);
-    assert!(rig.sent.iter().filter(|it| matches!(it, Message::SetupCommand(_))).count() >= 10);
+    let commands =
+        |rig: &Rig| rig.sent.iter().filter(|it| matches!(it, Message::SetupCommand(_))).count();
+    assert!(commands(&rig) >= 10);
+
+    rig.reports[0].stopped = true;
+    rig.wait(0.1);
+    count_ticks_and_states(&mut rig, 1);
+    assert_eq!(commands(&rig), 0, "nothing is commanded under a stop");
 }
 
 #[test]
