@@ -80,7 +80,9 @@ def test_the_rclpy_agent_wins_and_its_bag_is_graded(graph, tmp_path):
     assert (game["actions"], game["complete"], game["regret"]) == (6, True, 0)
 
 
-@pytest.mark.parametrize("game", [{"world": "..../WGP./..../..P."}, {"board": ".GR./..../..../...."}])
+@pytest.mark.parametrize(
+    "game", [{"world": "..../WGP./..../..P."}, {"board": ".GR./..../..../...."}]
+)
 def test_the_plain_example_node_wins_with_driven_robots(graph, game):
     graph.start("plain_agent_node")
     graph.start("simulator_node", **game)

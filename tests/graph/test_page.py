@@ -503,7 +503,9 @@ def test_the_odds_their_key_and_the_camera_fit_on_a_projector(graph, open_page, 
     picture = '<svg xmlns="http://www.w3.org/2000/svg" width="640" height="480"/>'
     for width, height in [(1024, 768), PROJECTOR]:
         projector = open_page(node.link + "#projector", (width, height))
-        projector.route("**/picture", lambda it: it.fulfill(body=picture, content_type="image/svg+xml"))
+        projector.route(
+            "**/picture", lambda it: it.fulfill(body=picture, content_type="image/svg+xml")
+        )
         projector.click("#odds")
         for part in ["#key", "#odds", "#picture", "#board"]:
             expect(projector.locator(part)).to_be_in_viewport(ratio=0.99)

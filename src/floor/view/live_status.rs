@@ -8,7 +8,7 @@ use womper_core::protocol::{Activity, ActivityState, Message, RobotState, printa
 
 use super::frame::Frame;
 
-/// Even an idle driver reports more than once a second.
+/// Even an idle driver reports once a second.
 const SILENT_AFTER: Duration = Duration::from_secs(3);
 pub(super) const MAX_ROBOTS: usize = 64;
 /// A robot stands once its reports have shown the same pose for this long.

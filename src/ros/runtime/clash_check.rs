@@ -14,7 +14,7 @@ use super::{NEWEST, Node, discovery};
 /// Set in the environment of a node whose parent has checked for it.
 pub(crate) const CLASHES_CHECKED: &str = "WOMPER_CLASHES_CHECKED";
 /// After discovery, the time for a latched message or an idle driver's next report.
-const LISTENING_TIME: Duration = Duration::from_secs(1);
+const LISTENING_TIME: Duration = Duration::from_millis(1200);
 /// The longest that discovery is awaited. Fast DDS announces each process every 3 s.
 const ANNOUNCEMENT_PERIOD: Duration = Duration::from_millis(3100);
 const POLL: Duration = Duration::from_millis(100);

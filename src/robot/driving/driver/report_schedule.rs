@@ -5,11 +5,11 @@ use std::time::Duration;
 use womper_core::protocol::{Control, RobotHealth, RobotState};
 
 /// How often the host asks for reports. The limits below count these periods.
-pub const REPORT_PERIOD: Duration = Duration::from_millis(250);
+pub const REPORT_PERIOD: Duration = Duration::from_millis(240);
 /// News is reported this often in a row, since any report may be lost.
 const REPORTS_OF_NEWS: u32 = 8;
 /// Between reports with no news. The game manager allows 3 s of silence, so two may be lost.
-const QUIET_PERIODS: u32 = 3;
+const QUIET_PERIODS: u32 = 4;
 /// The agent and the manager repeat `control` every second. After this silence a driver repeats it.
 const CONTROL_PERIODS: u32 = 6;
 
@@ -82,7 +82,7 @@ mod tests {
         let mut schedule = ReportSchedule::default();
         let idle = RobotState { robot: "ruby".into(), ..RobotState::default() };
         reports(&mut schedule, &idle, false);
-        assert_eq!(reports(&mut schedule, &RobotState { x: 0.01, ..idle.clone() }, false), 4);
+        assert_eq!(reports(&mut schedule, &RobotState { x: 0.01, ..idle.clone() }, false), 3);
         assert_eq!(reports(&mut schedule, &RobotState { x: 0.03, ..idle.clone() }, false), 9);
         assert_eq!(reports(&mut schedule, &RobotState { stopped: true, ..idle.clone() }, false), 9);
         assert_eq!(reports(&mut schedule, &idle, true), 12);
