@@ -1,4 +1,4 @@
-# How one robot stands. Its driver sends this every 0.25 s, or every 0.75 s while nothing happens.
+# How one robot stands. Its driver sends this four times a second, or once while nothing happens.
 
 std_msgs/Header header
 string robot        # the robot's own name
