@@ -5,7 +5,7 @@ use std::env;
 use anyhow::bail;
 use itertools::Itertools;
 
-use crate::children::{Child, Launch, Siblings};
+use crate::children::{Assignments, Child, Launch, Siblings};
 use crate::runtime::Node;
 
 /// The referee deals no game until it is asked, and ends with its client. It does not start beside a
@@ -24,7 +24,7 @@ impl OwnReferee {
             format!("localhost_only:='{}'", node.is_localhost_only),
         ];
         let siblings = Siblings::new(node.raw.namespace()?, "")?;
-        let mut launch = siblings.launch("referee_node", "", settings.into());
+        let mut launch = siblings.launch("referee_node", "", Assignments::fixed(settings));
         // It shares the client's terminal, and the client's names for the topics.
         launch.words.extend(["--log-level".into(), "warn".into()]);
         for (flag, rule) in env::args().tuple_windows() {

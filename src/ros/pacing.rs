@@ -3,14 +3,13 @@
 use std::time::Duration;
 
 use r2r::womper::msg::FloorView;
-use womper_robot::geometry::Velocity;
 use womper_robot::scene::Pacer;
 
 use super::base_topics::stamp_of;
 use super::runtime::{NEWEST, Node, Ready};
 
 pub(super) struct Pacing {
-    pacer: Pacer,
+    pub pacer: Pacer,
     floor_views: Option<Ready<FloorView>>,
 }
 
@@ -21,10 +20,6 @@ impl Pacing {
             pacer: Pacer::new(robots, wait_for_camera),
             floor_views: floor_views.transpose()?,
         })
-    }
-
-    pub fn note_velocity(&mut self, now: Duration, robot: usize, velocity: Velocity) {
-        self.pacer.note_velocity(now, robot, velocity);
     }
 
     /// See [`Pacer::wait`].

@@ -3,7 +3,6 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use r2r::WrappedTypesupport;
 use r2r::std_msgs::msg::Bool;
 use r2r::womper::msg::{self, HeldStops};
 use womper_core::pick::fresh_node_id;
@@ -14,7 +13,7 @@ use womper_robot::stops::{
 };
 
 use super::convert::Wire;
-use super::runtime::{LATCHED, Node, Outlet, POLL_PERIOD, RELIABLE, Ready};
+use super::runtime::{LATCHED, Node, Outlet, POLL_PERIOD, RELIABLE, Ready, RosMessage};
 use super::state_file::{StateFile, StateFileError};
 
 const PLAIN_TOPIC: &str = "emergency_stop";
@@ -38,7 +37,7 @@ struct Sources<T> {
     subscriptions: Vec<(Subscription, Ready<T>)>,
 }
 
-impl<T: WrappedTypesupport + 'static> Sources<T> {
+impl<T: RosMessage> Sources<T> {
     fn new(node: &mut Node, topic: StopTopic, name: &str) -> anyhow::Result<Self> {
         let mut subscriptions = Vec::new();
         for (subscription, qos) in [

@@ -21,15 +21,9 @@ pub(crate) struct Assignments {
     pub fixed: Vec<String>,
 }
 
-impl<const N: usize> From<[String; N]> for Assignments {
-    fn from(fixed: [String; N]) -> Self {
-        Self::fixed(fixed.into())
-    }
-}
-
 impl Assignments {
-    pub fn fixed(fixed: Vec<String>) -> Self {
-        Self { defaults: Vec::new(), default_file: None, fixed }
+    pub fn fixed(fixed: impl Into<Vec<String>>) -> Self {
+        Self { defaults: Vec::new(), default_file: None, fixed: fixed.into() }
     }
 }
 

@@ -123,7 +123,7 @@ impl RosNode for LoopbackNode {
             while let Some(velocity) = robot.cmd_vel.take() {
                 robot.base.command(velocity);
                 robot.steps_since_velocity = 0;
-                self.pacing.note_velocity(self.simulated_time, index, velocity);
+                self.pacing.pacer.note_velocity(self.simulated_time, index, velocity);
             }
         }
         let mut pace = self.pace;

@@ -34,7 +34,7 @@ macro_rules! nodes {
         const ENTRY_POINTS: &[(&str, EntryPoint)] =
             &[$((<$node as runtime::RosNode>::NAME, runtime::run::<$node>),)+];
 
-        fn all_nodes() -> Vec<NodeInfo> {
+        pub(crate) fn all_nodes() -> Vec<NodeInfo> {
             vec![$(NodeInfo::of::<$node>(),)+ NodeInfo::named("gazebo_bridge_node")]
         }
     };
@@ -73,9 +73,4 @@ pub fn womper_node() -> ExitCode {
 #[cfg(feature = "gazebo")]
 pub fn gazebo_bridge_node<T: GazeboTransport>() -> ExitCode {
     runtime::run::<gazebo_bridge::GazeboBridgeNode<T>>(&all_nodes())
-}
-
-#[test]
-fn every_parameter_is_described() {
-    assert_eq!(all_nodes().iter().flat_map(NodeInfo::undescribed).collect_vec(), [""; 0]);
 }

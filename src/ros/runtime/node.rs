@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use futures::FutureExt;
 use itertools::Itertools;
 use r2r::std_msgs::msg::Header;
@@ -53,7 +53,7 @@ impl Node {
         names: Names,
         values: &Values,
         log_options: &LogOptions,
-    ) -> anyhow::Result<Self> {
+    ) -> Result<Self> {
         let clock = Clock::new(raw.get_ros_clock(), values.all[USE_SIM_TIME] == true, Vec::new());
         let log = Log::new(&mut raw, log_options)?;
         Ok(Self {
@@ -73,7 +73,7 @@ impl Node {
 
     /// Starts the uptime. A simulation in a namespace keeps its clock there, so unless `/clock` is
     /// remapped this also listens in the node's namespace and in its game's.
-    pub(super) fn start_clock(&mut self) -> anyhow::Result<()> {
+    pub(super) fn start_clock(&mut self) -> Result<()> {
         let simulated = self.clock.is_simulated();
         let mut nearer = Vec::new();
         if simulated && !self.names.is_remapped(CLOCK_TOPIC) {
@@ -147,7 +147,7 @@ impl Node {
     }
 
     /// Hears `topic` from any publisher: reliable or best effort, latched or not.
-    pub fn listen<T: RosMessage>(&mut self, topic: &str) -> anyhow::Result<Inbox<T>> {
+    pub fn listen<T: RosMessage>(&mut self, topic: &str) -> Result<Inbox<T>> {
         Inbox::subscribe(&mut self.raw, topic, USUAL_DEPTH)
             .and_then(|(inbox, latched)| latched.open(&mut self.raw).map(|()| inbox))
             .with_context(|| format!("cannot subscribe to {topic}"))
@@ -155,7 +155,7 @@ impl Node {
 
     /// As [`listen`](Self::listen), for a topic that is seldom latched. Its publishers get no
     /// "incompatible QoS" warning for not latching, and a latched message may come 0.2 s later.
-    pub fn listen_unlatched<T: RosMessage>(&mut self, topic: &str) -> anyhow::Result<Inbox<T>> {
+    pub fn listen_unlatched<T: RosMessage>(&mut self, topic: &str) -> Result<Inbox<T>> {
         self.listen_with_depth(topic, USUAL_DEPTH)
     }
 
@@ -164,7 +164,7 @@ impl Node {
         &mut self,
         topic: &str,
         depth: usize,
-    ) -> anyhow::Result<Inbox<T>> {
+    ) -> Result<Inbox<T>> {
         let subscribed = Inbox::subscribe(&mut self.raw, topic, depth);
         let (inbox, latched) =
             subscribed.with_context(|| format!("cannot subscribe to {topic}"))?;
@@ -173,24 +173,18 @@ impl Node {
     }
 
     /// Hears `topic` from the publishers that match `qos`.
-    pub fn subscribe<T>(&mut self, topic: &str, qos: QosProfile) -> anyhow::Result<Ready<T>>
-    where
-        T: WrappedTypesupport + 'static,
-    {
+    pub fn subscribe<T: RosMessage>(&mut self, topic: &str, qos: QosProfile) -> Result<Ready<T>> {
         let stream = self.raw.subscribe(topic, qos);
         stream.map(Ready::new).with_context(|| format!("cannot subscribe to {topic}"))
     }
 
-    pub fn advertise<T>(&mut self, topic: &str, qos: QosProfile) -> anyhow::Result<Outlet<T>>
-    where
-        T: WrappedTypesupport + 'static,
-    {
+    pub fn advertise<T: RosMessage>(&mut self, topic: &str, qos: QosProfile) -> Result<Outlet<T>> {
         let publisher = self.raw.create_publisher(topic, qos);
         let publisher = publisher.with_context(|| format!("cannot publish on {topic}"))?;
         Ok(Outlet { topic: topic.into(), publisher })
     }
 
-    pub fn serve<S>(&mut self, name: &str) -> anyhow::Result<Ready<ServiceRequest<S>>>
+    pub fn serve<S>(&mut self, name: &str) -> Result<Ready<ServiceRequest<S>>>
     where
         S: WrappedServiceTypeSupport + 'static,
     {
@@ -199,7 +193,7 @@ impl Node {
     }
 
     /// A failed publish is logged and no more: whatever matters is sent again.
-    pub fn publish<T: WrappedTypesupport + 'static>(&mut self, outlet: &Outlet<T>, message: &T) {
+    pub fn publish<T: RosMessage>(&mut self, outlet: &Outlet<T>, message: &T) {
         if let Err(error) = outlet.publisher.publish(message) {
             self.log.warn(format_args!("could not publish on {}: {error}", outlet.topic));
         }
@@ -207,7 +201,7 @@ impl Node {
 
     /// Runs `work` on another thread.
     pub fn spawn<T: Send + 'static>(&self, work: impl FnOnce() -> T + Send + 'static) -> Task<T> {
-        self.runtime.spawn_blocking(work).into()
+        Task(Some(self.runtime.spawn_blocking(work)))
     }
 
     /// A header stamped with the ROS time.
@@ -223,12 +217,6 @@ pub(crate) struct Outlet<T: WrappedTypesupport> {
 
 /// Work on another thread, which the node's own thread can ask after without waiting.
 pub(crate) struct Task<T>(Option<JoinHandle<T>>);
-
-impl<T> From<JoinHandle<T>> for Task<T> {
-    fn from(handle: JoinHandle<T>) -> Self {
-        Self(Some(handle))
-    }
-}
 
 impl<T> Task<T> {
     /// The work's result, once. A panic in the work continues here.

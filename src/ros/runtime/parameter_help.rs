@@ -8,3 +8,12 @@ pub(super) fn describe(node: &str, parameter: &str) -> &'static str {
         |key: &str| TABLE.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix(": "));
     find(&format!("{node}.{parameter}")).or_else(|| find(parameter)).unwrap_or_default()
 }
+
+#[test]
+fn every_parameter_is_described() {
+    for node in crate::nodes::all_nodes() {
+        for name in node.parameters.keys() {
+            assert_ne!(describe(node.name, name), "", "{name} of {}", node.name);
+        }
+    }
+}

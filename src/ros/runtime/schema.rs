@@ -33,12 +33,6 @@ impl NodeInfo {
         Self { name, parameters: Map::new() }
     }
 
-    #[cfg(test)]
-    pub fn undescribed(&self) -> impl Iterator<Item = &str> {
-        let names = self.parameters.keys().map(String::as_str);
-        names.filter(|name| super::parameter_help::describe(self.name, name).is_empty())
-    }
-
     pub(super) fn has(&self, parameter: &str) -> bool {
         self.parameters.contains_key(parameter)
     }

@@ -100,13 +100,13 @@ impl RosNode for CameraNode {
             self.report.finished(node, &finished);
             self.publish(node, finished);
         }
-        if let Some((picture, stamp)) = self.waiting.take_if(|_| !self.worker.is_busy()) {
+        if let Some((picture, stamp)) = self.waiting.take_if(|_| !self.worker.is_busy) {
             let listeners = self.annotated.publisher.get_inter_process_subscription_count();
             let wants_annotated = listeners.unwrap_or_default() > 0;
             self.worker.begin(Job { picture, stamp, lens: self.lens, wants_annotated });
         }
         self.report.update(node);
-        Ok(Next::Wait(if self.worker.is_busy() { WHILE_BUSY } else { POLL_PERIOD }))
+        Ok(Next::Wait(if self.worker.is_busy { WHILE_BUSY } else { POLL_PERIOD }))
     }
 }
 

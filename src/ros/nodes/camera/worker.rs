@@ -38,7 +38,7 @@ impl Finished {
 pub(super) struct Worker {
     jobs: Sender<Job>,
     finished: Receiver<Finished>,
-    is_busy: bool,
+    pub is_busy: bool,
 }
 
 impl Worker {
@@ -51,10 +51,6 @@ impl Worker {
         let thread = std::thread::Builder::new().name("pictures".into());
         thread.spawn(work).context("cannot start the thread for pictures")?;
         Ok(Self { jobs, finished, is_busy: false })
-    }
-
-    pub fn is_busy(&self) -> bool {
-        self.is_busy
     }
 
     pub fn begin(&mut self, job: Job) {

@@ -1,7 +1,7 @@
 //! The `std_srvs/Trigger` services that shoot, grab and finish.
 
 use anyhow::Context;
-use futures::future::{self, LocalBoxFuture};
+use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use r2r::QosProfile;
@@ -46,10 +46,8 @@ impl Hooks {
         else {
             return;
         };
-        let response = match client.request(&Trigger::Request::default()) {
-            Ok(response) => response.boxed_local(),
-            Err(error) => future::err(error).boxed_local(),
-        };
+        let request = client.request(&Trigger::Request::default());
+        let response = async { request?.await };
         let answer = response.map(move |response| {
             let outcome = match response {
                 Ok(Trigger::Response { success: true, .. }) => Ok(()),

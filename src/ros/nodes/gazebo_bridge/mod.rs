@@ -89,7 +89,7 @@ impl<T: GazeboTransport> RosNode for GazeboBridgeNode<T> {
         let mut all_sent = true;
         for (robot, (inbox, send)) in self.velocities.iter_mut().enumerate() {
             while let Some(velocity) = inbox.take() {
-                self.pacing.note_velocity(now, robot, velocity);
+                self.pacing.pacer.note_velocity(now, robot, velocity);
                 all_sent &= send(base_topics::twist(velocity));
             }
         }

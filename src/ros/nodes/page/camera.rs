@@ -3,11 +3,10 @@
 
 use std::time::{Duration, Instant};
 
-use r2r::QosProfile;
 use r2r::sensor_msgs::msg::CompressedImage;
 
-use super::server::Server;
-use crate::runtime::{Node, Ready};
+use super::server::Shared;
+use crate::runtime::{NEWEST, Node, Ready};
 
 const WANTED_FOR: Duration = Duration::from_secs(5);
 const MAX_PICTURE_BYTES: usize = 8 << 20;
@@ -19,7 +18,7 @@ impl Camera {
     pub fn update(
         &mut self,
         node: &mut Node,
-        server: &Server,
+        server: &Shared,
         may_show: bool,
     ) -> anyhow::Result<()> {
         let is_wanted = server.picture().wanted_at.is_some_and(|at| at.elapsed() < WANTED_FOR);
@@ -30,10 +29,7 @@ impl Camera {
         }
         let pictures = match &mut self.0 {
             Some(pictures) => pictures,
-            None => {
-                let qos = QosProfile::default().keep_last(1).best_effort();
-                self.0.insert(node.subscribe("annotated/compressed", qos)?)
-            }
+            None => self.0.insert(node.subscribe("annotated/compressed", NEWEST)?),
         };
         let latest = std::iter::from_fn(|| pictures.take()).last();
         if let Some(picture) = latest.filter(|picture| picture.data.len() <= MAX_PICTURE_BYTES) {

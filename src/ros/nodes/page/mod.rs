@@ -145,13 +145,13 @@ impl RosNode for PageNode {
         };
         // Not through the log, which goes out on /rosout for anyone to read or record.
         io::stdout()
-            .write_all(links::text(page.server.address, page.server.access())?.as_bytes())?;
+            .write_all(links::text(page.server.address, &page.server.shared.access)?.as_bytes())?;
         Ok(page)
     }
 
     fn step(&mut self, node: &mut Node) -> anyhow::Result<Next> {
         let now = self.started.elapsed();
-        self.stop.listen(node);
+        self.stop.stops.update(node);
         while let Some(message) = self.topics.take() {
             match &message {
                 Message::Status(_) => self.observer.heard_the_agent(node)?,
@@ -164,7 +164,7 @@ impl RosNode for PageNode {
             self.view.hear(now, message);
         }
         self.view.advance(now);
-        while let Some((request, reply)) = self.server.take_request() {
+        while let Ok((request, reply)) = self.server.requests.try_recv() {
             self.handle(node, request, reply);
         }
         self.start_deferred_game(node);
@@ -172,8 +172,8 @@ impl RosNode for PageNode {
             self.world_call = Some((self.services.trigger("show_world"), episode));
         }
         self.finish_calls(now);
-        self.camera.update(node, &self.server, self.view.may_show_camera())?;
-        while let Some(reply) = self.server.take_state_request() {
+        self.camera.update(node, &self.server.shared, self.view.may_show_camera())?;
+        while let Ok(reply) = self.server.state_requests.try_recv() {
             // A browser that has gone needs no answer.
             let _ = reply.send(self.state());
         }

@@ -47,8 +47,8 @@ pub(super) struct Picture {
     pub wanted_at: Option<Instant>,
 }
 
-struct Shared {
-    access: Access,
+pub(super) struct Shared {
+    pub access: Access,
     picture: Mutex<Picture>,
     requests: mpsc::Sender<Asked>,
     /// A queue of its own, so that no number of watchers can hold up a STOP.
@@ -57,7 +57,7 @@ struct Shared {
 
 impl Shared {
     /// It is held only to copy a pointer, and never while waiting for a browser.
-    fn picture(&self) -> MutexGuard<'_, Picture> {
+    pub fn picture(&self) -> MutexGuard<'_, Picture> {
         self.picture.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -66,9 +66,9 @@ impl Shared {
 pub(super) struct Server {
     /// With the port that the system chose, if it was 0.
     pub address: SocketAddr,
-    shared: Arc<Shared>,
-    requests: mpsc::Receiver<Asked>,
-    state_requests: mpsc::Receiver<StateReply>,
+    pub shared: Arc<Shared>,
+    pub requests: mpsc::Receiver<Asked>,
+    pub state_requests: mpsc::Receiver<StateReply>,
 }
 
 impl Server {
@@ -90,22 +90,6 @@ impl Server {
         let serving = connections::serve(listener, routes(shared.clone()));
         std::thread::spawn(move || runtime.block_on(serving));
         Ok(Self { address, shared, requests, state_requests })
-    }
-
-    pub fn access(&self) -> &Access {
-        &self.shared.access
-    }
-
-    pub fn picture(&self) -> MutexGuard<'_, Picture> {
-        self.shared.picture()
-    }
-
-    pub fn take_request(&mut self) -> Option<Asked> {
-        self.requests.try_recv().ok()
-    }
-
-    pub fn take_state_request(&mut self) -> Option<StateReply> {
-        self.state_requests.try_recv().ok()
     }
 }
 

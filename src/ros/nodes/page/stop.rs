@@ -13,7 +13,7 @@ use crate::stops::{self, Stops};
 const DEPTH: usize = 100;
 
 pub(super) struct EmergencyStop {
-    stops: Stops,
+    pub stops: Stops,
     own: PageStop,
     outlet: Outlet<<Stop as Wire>::Ros>,
 }
@@ -25,10 +25,6 @@ impl EmergencyStop {
             own: PageStop::new(node.raw.name()?),
             outlet: node.advertise(&stops::named_topic(node), RELIABLE.keep_last(DEPTH))?,
         })
-    }
-
-    pub fn listen(&mut self, node: &mut Node) {
-        self.stops.update(node);
     }
 
     pub fn stop(&mut self, node: &mut Node) -> Outcome {

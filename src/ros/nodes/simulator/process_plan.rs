@@ -104,7 +104,7 @@ impl Nodes<'_> {
 
     fn driver(&self, robot: &str, model_file: Option<&Path>) -> Launch {
         let mut settings =
-            Assignments::from([self.tile_size(), format!("robot_radius:={}", self.model.radius)]);
+            Assignments::fixed([self.tile_size(), format!("robot_radius:={}", self.model.radius)]);
         let (localization, smooth) =
             (self.parameters.robots.localization, self.parameters.robots.smooth);
         let is_given = self.node.was_given("localization");
@@ -125,7 +125,7 @@ impl Nodes<'_> {
     }
 
     fn watchdog(&self) -> Launch {
-        self.launch("watchdog_node", [self.robots()].into())
+        self.launch("watchdog_node", Assignments::fixed([self.robots()]))
     }
 
     fn camera(&self) -> Launch {
@@ -140,7 +140,7 @@ impl Nodes<'_> {
 
     fn what_the_camera_sees(&self) -> Assignments {
         let size = self.scene.size();
-        Assignments::from([
+        Assignments::fixed([
             self.robots(),
             format!("tags:=[{}]", self.scene.robots().iter().map(|robot| robot.tag.0).join(",")),
             self.tile_size(),
@@ -152,7 +152,7 @@ impl Nodes<'_> {
 
     fn loopback(&self) -> anyhow::Result<Launch> {
         let Parameters { robots, simulate_time, real_time_factor, game, .. } = self.parameters;
-        let mut settings = Assignments::from([
+        let mut settings = Assignments::fixed([
             self.robots(),
             self.wait_for_camera(),
             format!("real_time_factor:={}", if *simulate_time { *real_time_factor } else { 1.0 }),
@@ -180,7 +180,7 @@ impl Nodes<'_> {
         );
         // It makes /clock, and must not wait for it.
         let settings = [self.robots(), self.wait_for_camera(), "use_sim_time:=false".into()];
-        Ok(self.launch(BRIDGE, settings.into()))
+        Ok(self.launch(BRIDGE, Assignments::fixed(settings)))
     }
 
     /// One of this package's nodes, in the game's namespace.
