@@ -106,7 +106,7 @@ def compare_round_trips(agent: Client, echo: Client, games: list[list[dict[str, 
     for name, client in [("agent_node", agent), ("echo node", echo)]:
         slow = statistics.quantiles(times[client], n=100)[-1]
         print(f"round trip, {name}: median {medians[client] * 1e6:.0f} µs, 99% {slow * 1e6:.0f} µs")
-    print(f"round trip, ratio of medians: {medians[agent] / medians[echo]:.2f} (target 1.2)")
+    print(f"round trip, ratio of medians: {medians[agent] / medians[echo]:.2f} (target 1.05)")
 
 
 def soak(pid: int) -> None:
