@@ -2,27 +2,20 @@ cmake_minimum_required(VERSION 3.16)
 project(womper)
 
 find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
 find_package(std_msgs REQUIRED)
-find_program(CARGO cargo HINTS "$ENV{HOME}/.cargo/bin")
-if(NOT CARGO)
-  message(FATAL_ERROR "womper needs Rust: install it from https://rustup.rs")
-endif()
-# Ubuntu's own cargo is too old, and would fail only after the messages were built.
-file(STRINGS Cargo.toml oldest_rust REGEX "^rust-version")
-string(REGEX MATCH "[0-9.]+" oldest_rust "${oldest_rust}")
-execute_process(COMMAND "${CARGO}" --version OUTPUT_VARIABLE cargo_version)
-string(REGEX MATCH "[0-9]+[.][0-9.]+" cargo_version "${cargo_version}")
-if(NOT cargo_version VERSION_GREATER_EQUAL oldest_rust)
-  set(problem "womper needs Rust ${oldest_rust} or later, but ${CARGO} is version '${cargo_version}'")
-  # So that the next build looks for cargo again.
-  unset(CARGO CACHE)
-  message(FATAL_ERROR "${problem}: run `rustup update`, or install it from https://rustup.rs")
+find_package(geometry_msgs REQUIRED)
+
+option(WOMPER_NODES "Build the nodes, which needs Rust. OFF builds only the messages." ON)
+if(WOMPER_NODES)
+  include(cmake/find_cargo.cmake)
 endif()
 
-file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" msg/*.msg srv/*.srv)
+file(GLOB interfaces CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+  msg/*.msg srv/*.srv action/*.action)
 include(cmake/cpp_messages.cmake)
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES std_msgs)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES geometry_msgs std_msgs)
 ament_export_dependencies(rosidl_default_runtime)
 
 # CMake refuses to export a path inside the source folder, and NumPy's headers may be in .deps.
@@ -33,21 +26,14 @@ if(TARGET ${python_messages})
   set_property(TARGET ${python_messages} PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${includes})
 endif()
 
-install(DIRECTORY config worlds DESTINATION share/${PROJECT_NAME})
-if("$ENV{ROS_DISTRO}" STREQUAL "humble")
-  # Humble's XML reader refuses these attributes. So there a launch goes on after its referee has
-  # ended, and a watchdog is started again however often it ends.
-  file(GLOB launch_files RELATIVE "${PROJECT_SOURCE_DIR}" launch/*.launch.*)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${launch_files})
-  foreach(launch_file IN LISTS launch_files)
-    file(READ "${launch_file}" text)
-    string(REGEX REPLACE " (on_exit|respawn_max_retries)=\"[a-z0-9]+\"" "" text "${text}")
-    file(WRITE "${PROJECT_BINARY_DIR}/${launch_file}" "${text}")
-  endforeach()
-  install(DIRECTORY "${PROJECT_BINARY_DIR}/launch" DESTINATION share/${PROJECT_NAME})
-else()
-  install(DIRECTORY launch DESTINATION share/${PROJECT_NAME})
+if(NOT WOMPER_NODES)
+  ament_package()
+  return()
 endif()
+
+install(DIRECTORY config launch worlds DESTINATION share/${PROJECT_NAME}
+  PATTERN womper_launch EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN .mypy_cache EXCLUDE)
+ament_python_install_package(womper_launch PACKAGE_DIR launch/womper_launch)
 
 if(BUILD_TESTING)
   add_test(NAME cargo_test WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
@@ -92,7 +78,7 @@ file(WRITE "${PROJECT_BINARY_DIR}/idl_package_filter" "${idl_packages}")
 
 # r2r reads the installed messages, so cargo runs as the last step of the installation.
 set(cargo_features ros)
-option(WOMPER_GAZEBO "Build gazebo_bridge_node, which needs Gazebo Harmonic's libraries" OFF)
+option(WOMPER_GAZEBO "Build gazebo_bridge_node, which needs Gazebo's libraries" OFF)
 if(WOMPER_GAZEBO)
   list(APPEND cargo_features gazebo)
 endif()

@@ -35,7 +35,7 @@ class Judge:
             # An exception is the one way to make `ros2 launch` exit 1.
             raise RuntimeError(f"not every game was won: {ending}")
         self.has_won = True
-        # Humble's XML files cannot end the launch themselves.
+        # Under a parent launch file, the game's own file would leave the launch running.
         return Shutdown()
 
 

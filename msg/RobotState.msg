@@ -15,4 +15,4 @@ bool stopped        # the emergency stop is on
 string hold         # what keeps it from moving; empty if nothing does
 string failure      # why its latest command failed; empty if it did not
 uint64 driver_id    # new at each start of a driver
-string localization # what it goes by now: odometry, imu, camera or pose
+string localization # what it goes by now: odometry, imu, camera, pose, tf, or action for its goals

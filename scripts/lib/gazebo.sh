@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Finds Gazebo Harmonic, or installs it from conda-forge into an ignored folder.
+# Finds Gazebo Harmonic or later, or installs Harmonic from conda-forge into an ignored folder.
 
 # shellcheck source=scripts/lib/common.sh
 source "$(dirname "${BASH_SOURCE[0]}")/common.sh"
@@ -9,7 +9,8 @@ gazebo=$downloads/gazebo
 gazebo_packages=(gz-sim8=8.10.0 pkgconf)
 
 have_own_gazebo() {
-  have gz && [[ $(command -v gz) != "$gazebo"* ]] && gz sim --versions 2>/dev/null | grep -q '^8\.'
+  have gz && [[ $(command -v gz) != "$gazebo"* ]] &&
+    gz sim --versions 2>/dev/null | grep -qE '^([89]|[1-9][0-9])\.'
 }
 
 install_gazebo() {

@@ -17,13 +17,20 @@ use_ros() {
   fi
 }
 
+# As in cmake/install_nodes.cmake.in: the name under which r2r builds for this distribution.
+cargo() {
+  local distro=${ROS_DISTRO:-}
+  distro=${distro/kilted/jazzy}
+  ROS_DISTRO=${distro/rolling/lyrical} command cargo "$@"
+}
+
 have_libclang() {
   [[ -n ${LIBCLANG_PATH:-} ]] || compgen -G '/usr/lib/llvm-*/lib/libclang.so' >/dev/null ||
     compgen -G '/usr/lib*/libclang.so' >/dev/null
 }
 
 need_build_tools() {
-  have cargo || die "Rust is missing: install it from https://rustup.rs"
+  type -P cargo >/dev/null || die "Rust is missing: install it from https://rustup.rs"
   need_commands cmake:cmake make:make g++:g++ colcon:python3-colcon-common-extensions
   have_libclang || install_packages libclang-dev
 }
@@ -50,8 +57,8 @@ run_colcon() {
 
 sources_checksum() {
   cd "$root" || return
-  find CMakeLists.txt package.xml Cargo.* build.rs cmake config launch msg src srv worlds \
-    -type f -print0 |
+  find CMakeLists.txt package.xml Cargo.* build.rs action cmake config launch msg src srv worlds \
+    -name __pycache__ -prune -o -name .mypy_cache -prune -o -type f -print0 |
     LC_ALL=C sort -z | xargs -0 cksum | cksum
 }
 

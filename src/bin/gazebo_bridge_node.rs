@@ -18,12 +18,12 @@ use womper_ros::r2r::std_msgs::msg::{Header, String as Name};
 const PATIENCE: Duration = Duration::from_millis(200);
 
 fn main() -> std::process::ExitCode {
-    womper_ros::nodes::gazebo_bridge_node::<Harmonic>()
+    womper_ros::nodes::gazebo_bridge_node::<Gazebo>()
 }
 
-struct Harmonic(gz::transport::Node);
+struct Gazebo(gz::transport::Node);
 
-impl Harmonic {
+impl Gazebo {
     fn hear<G: GzMessage, R: 'static>(
         &mut self,
         topic: &str,
@@ -47,7 +47,7 @@ impl Harmonic {
     }
 }
 
-impl GazeboTransport for Harmonic {
+impl GazeboTransport for Gazebo {
     fn connect() -> Result<Self> {
         gz::transport::Node::new().map(Self).context("cannot start Gazebo's transport")
     }

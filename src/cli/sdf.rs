@@ -9,7 +9,7 @@ use womper_robot::scene::{RobotModel, Scene, SdfOptions, bridge_config};
 use super::given_flags::GivenFlags;
 use super::options::PickArgs;
 
-/// Write a world or a board as an SDF file for Gazebo Harmonic
+/// Write a world or a board as an SDF file for Gazebo Harmonic or later
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   womper sdf worlds/arena.txt > arena.sdf && gz sim -r arena.sdf

@@ -1,11 +1,12 @@
 //! A fleet file: the robots of one floor, which keep their names whatever board they play.
 
+use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 use womper_core::games::files;
 use womper_core::games::grid::{PoseInTiles, Size, Spot};
@@ -20,6 +21,28 @@ const FLOOR_SIDES: RangeInclusive<u8> = 2..=16;
 const MAX_ROBOTS: usize = 24;
 /// Each robot gets a copy of the shared settings. All of a driver's parameters take under 2 KiB.
 const MAX_SETTINGS_KIB: usize = 16;
+
+/// What a robot's `topics` may rename.
+const TOPICS: [&str; 8] = [
+    "odom",
+    "cmd_vel",
+    "imu",
+    "scan",
+    "battery_state",
+    "board_pose",
+    "corrected_pose",
+    "carry_out",
+];
+
+/// How a robot is told to move.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DriverKind {
+    #[default]
+    CmdVel,
+    /// It serves the action `carry_out`.
+    Action,
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Fleet {
@@ -39,6 +62,10 @@ pub struct FleetRobot {
     pub home: Spot,
     /// The robot's driver and watchdog run on the robot's own computer.
     pub own_computer: bool,
+    /// `None` leaves it to the launch.
+    pub driver: Option<DriverKind>,
+    /// The robot's own name for each topic that has one: in its namespace, or absolute.
+    pub topics: BTreeMap<String, String>,
     /// The driver's parameters: the file's shared settings, overridden by the robot's own.
     pub settings: Map<String, Value>,
 }
@@ -68,6 +95,8 @@ struct RobotEntry {
     home: Option<[i8; 2]>,
     #[serde(default)]
     own_computer: bool,
+    driver: Option<DriverKind>,
+    topics: Option<BTreeMap<String, String>>,
     settings: Option<Map<String, Value>>,
 }
 
@@ -112,7 +141,12 @@ impl Fleet {
                 ("tag", first.tag == second.tag),
                 ("home", first.home == second.home),
             ];
-            if let Some((what, _)) = shared.iter().find(|(_, is_same)| *is_same) {
+            // One robot would get the other's velocities.
+            let is_shared = |(usual, own): (&String, &String)| {
+                own.starts_with('/') && second.topics.get(usual) == Some(own)
+            };
+            let shared = shared.into_iter().chain([("topic", first.topics.iter().any(is_shared))]);
+            if let Some((what, _)) = shared.into_iter().find(|(_, is_same)| *is_same) {
                 bail!("{} and {} have the same {what}", first.name, second.name);
             }
         }
@@ -130,8 +164,12 @@ impl Fleet {
             "a name has letters, digits and _, and starts with a letter"
         );
         let namespace = entry.namespace.as_ref().unwrap_or(&entry.name).trim_end_matches('/');
-        let mut parts = namespace.strip_prefix('/').unwrap_or(namespace).split('/');
-        ensure!(parts.all(is_ros_name), "{namespace:?} is not a ROS namespace");
+        ensure!(is_ros_path(namespace), "{namespace:?} is not a ROS namespace");
+        let topics = entry.topics.clone().unwrap_or_default();
+        for (usual, own) in &topics {
+            ensure!(TOPICS.contains(&&**usual), "{usual:?} is none of {}", TOPICS.join(", "));
+            ensure!(is_ros_path(own), "{own:?} is not a ROS topic's name");
+        }
 
         let mut colours = [Colour::Red, Colour::Green, Colour::Blue].into_iter();
         let colour = colours.find(|colour| colour.to_string().eq_ignore_ascii_case(&entry.colour));
@@ -166,9 +204,15 @@ impl Fleet {
             tag,
             home,
             own_computer: entry.own_computer,
+            driver: entry.driver,
+            topics,
             settings,
         })
     }
+}
+
+fn is_ros_path(path: &str) -> bool {
+    path.strip_prefix('/').unwrap_or(path).split('/').all(is_ros_name)
 }
 
 fn is_ros_name(name: &str) -> bool {
@@ -223,6 +267,12 @@ robots:
             ("{name: b, colour: blue, namespace: a}", "same namespace"),
             ("{name: b, colour: blue, home: [-1, -1]}", "its home (-1,-1)"),
             ("{name: 'b c', colour: blue}", "starts with a letter"),
+            ("{name: b, colour: blue, topics: {odometry: odom}}", "is none of odom, cmd_vel"),
+            ("{name: b, colour: blue, topics: {odom: a b}}", "not a ROS topic's name"),
+            (
+                "{name: b, colour: blue, topics: {imu: /i}}, {name: c, colour: green, topics: {imu: /i}}",
+                "b and c have the same topic",
+            ),
             ("{name: b, colour: blue, speed: 2}", "unknown field `speed`"),
             ("{name: b, colour: blue, settings: {smooth: true, smooth: false}}", "key `smooth`"),
             (&format!("{{name: b, colour: blue, settings: {{a: {:x<20000}}}}}", ""), "16 KiB"),

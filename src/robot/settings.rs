@@ -29,6 +29,8 @@ pub enum Localization {
     Camera,
     /// Poses from anything else, such as motion capture or AMCL.
     Pose,
+    /// The same, looked up in TF.
+    Tf,
 }
 
 impl Localization {
@@ -39,12 +41,13 @@ impl Localization {
             Self::Imu => "imu",
             Self::Camera => "camera",
             Self::Pose => "pose",
+            Self::Tf => "tf",
         }
     }
 
     /// Whether poses on the board take the anchor's place.
     pub fn uses_board_poses(self) -> bool {
-        matches!(self, Self::Camera | Self::Pose)
+        matches!(self, Self::Camera | Self::Pose | Self::Tf)
     }
 }
 

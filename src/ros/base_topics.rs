@@ -4,13 +4,18 @@ use std::time::Duration;
 
 use r2r::QosProfile;
 use r2r::builtin_interfaces::msg::Time;
-use r2r::geometry_msgs::msg::{Point, Pose, Quaternion, Twist, TwistStamped, Vector3};
+use r2r::geometry_msgs::msg::{
+    Point, Pose, Quaternion, Transform, TransformStamped, Twist, TwistStamped, Vector3,
+};
 use r2r::std_msgs::msg::Header;
+use r2r::tf2_msgs::msg::TFMessage;
 use womper_robot::geometry::{PoseInMetres, Velocity};
 use womper_robot::localization::Fix;
 
 use super::runtime::{NEWEST, Node, Outlet, RELIABLE, Ready};
 
+/// Its origin is the centre of tile (0, 0), and its x points east.
+pub(super) const BOARD_FRAME: &str = "womper";
 pub(super) const PLAIN_VELOCITY: &str = "geometry_msgs/msg/Twist";
 pub(super) const STAMPED_VELOCITY: &str = "geometry_msgs/msg/TwistStamped";
 /// As [`NEWEST`], for those who must also see that there was a message.
@@ -19,11 +24,6 @@ const EVERY: QosProfile = NEWEST.keep_last(10);
 /// `topic` for one robot of several. The only robot may go without a name.
 pub(super) fn topic_of(robot: &str, topic: &str) -> String {
     if robot.is_empty() { topic.into() } else { format!("{robot}/{topic}") }
-}
-
-/// What the frames of a simulated robot begin with. In TF no two robots may share one.
-pub(super) fn frame_prefix(robot: &str, fleet: &[String]) -> String {
-    if fleet.len() > 1 { topic_of(robot, "") } else { String::new() }
 }
 
 /// The `robots` parameter of a node that serves one unnamed robot unless told of others.
@@ -121,6 +121,15 @@ pub(super) fn fix(header: &Header, pose: &Pose) -> Fix {
 pub(super) fn ros_pose(PoseInMetres { x, y, yaw }: PoseInMetres) -> Pose {
     let (z, w) = (yaw / 2.0).sin_cos();
     Pose { position: Point { x, y, z: 0.0 }, orientation: Quaternion { x: 0.0, y: 0.0, z, w } }
+}
+
+/// The pose of `child` in the header's frame.
+pub(super) fn transform(header: Header, child: &str, pose: PoseInMetres) -> TFMessage {
+    let translation = Vector3 { x: pose.x, y: pose.y, z: 0.0 };
+    let transform = Transform { translation, rotation: ros_pose(pose).orientation };
+    TFMessage {
+        transforms: vec![TransformStamped { header, child_frame_id: child.into(), transform }],
+    }
 }
 
 pub(super) fn header(stamp: Duration, frame: &str) -> Header {

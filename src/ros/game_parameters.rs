@@ -11,6 +11,9 @@ use womper_core::pick::PuzzlePick;
 use womper_core::protocol::Game;
 use womper_robot::fleet::Fleet;
 
+/// In place of a world: nobody knows it, and the robot's own sensors give the percepts.
+pub(super) const SENSED_WORLD: &str = "sensed";
+
 /// `None` for an empty parameter `fleet`.
 pub(super) fn read_fleet(path: &Path) -> anyhow::Result<Option<Fleet>> {
     (!path.as_os_str().is_empty()).then(|| Fleet::read(path)).transpose()

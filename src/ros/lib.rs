@@ -4,6 +4,7 @@
 //! Start at `examples/plain_agent_node.rs`, a whole node on plain r2r. Then read `nodes/agent.rs`, and
 //! `runtime/mod.rs` for the loop that every node shares. Build it with colcon or `scripts/with-ros`.
 
+mod action_call;
 mod base_topics;
 mod children;
 mod cmd_vel_listeners;
@@ -20,6 +21,7 @@ mod pacing;
 mod program_parameters;
 mod runtime;
 mod service_call;
+mod simulated_frames;
 mod solver_service;
 mod state_file;
 mod stops;

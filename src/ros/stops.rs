@@ -39,14 +39,12 @@ struct Sources<T> {
 
 impl<T: RosMessage> Sources<T> {
     fn new(node: &mut Node, topic: StopTopic, name: &str) -> anyhow::Result<Self> {
-        let mut subscriptions = Vec::new();
-        for (subscription, qos) in [
-            (Subscription::BestEffort, RELIABLE.best_effort()),
-            (Subscription::Reliable, RELIABLE),
-            (Subscription::Latched, LATCHED),
-        ] {
-            subscriptions.push((subscription, node.subscribe(name, qos.keep_last(DEPTH))?));
-        }
+        let reliable = RELIABLE.keep_last(DEPTH);
+        let subscriptions = vec![
+            (Subscription::BestEffort, node.subscribe(name, reliable.clone().best_effort())?),
+            (Subscription::Reliable, node.subscribe(name, reliable)?),
+            (Subscription::Latched, node.subscribe_latched(name, DEPTH)),
+        ];
         Ok(Self { topic, name: name.into(), subscriptions })
     }
 

@@ -10,6 +10,7 @@ use super::runtime::{LATCHED, Node, Outlet, RELIABLE, RosMessage};
 
 const DEPTH: usize = 100;
 const LONGEST_SILENCE: Duration = Duration::from_secs(2);
+const TYPE_CHECK_PERIOD: Duration = Duration::from_secs(3);
 
 type Heard = Box<dyn FnMut() -> Option<Message>>;
 
@@ -19,6 +20,9 @@ pub(super) struct Topics {
     outlets: Outlets,
     /// The latest message by which others know that this node runs, and when it was published.
     sign_of_life: Option<(Message, Instant)>,
+    /// The topics that it publishes, with their names, until one is found to have another type too.
+    unshared: Vec<(Topic, String)>,
+    types_checked_at: Instant,
 }
 
 impl Topics {
@@ -36,7 +40,9 @@ impl Topics {
         for &topic in say {
             outlets.open(node, topic, &name(node, topic))?;
         }
-        Ok(Self { heard, outlets, sign_of_life: None })
+        let open = say.iter().filter(|topic| topic.access() == Access::Open);
+        let unshared = open.map(|&topic| (topic, name(node, topic))).collect();
+        Ok(Self { heard, outlets, sign_of_life: None, unshared, types_checked_at: Instant::now() })
     }
 
     pub fn take(&mut self) -> Option<Message> {
@@ -51,13 +57,35 @@ impl Topics {
         self.outlets.publish(node, message);
     }
 
-    /// Repeats follow simulated time, so in a slow simulation the node would look dead without this.
-    pub fn repeat_sign_of_life(&mut self, node: &mut Node) {
+    /// Call it in every step.
+    pub fn keep_up(&mut self, node: &mut Node) {
+        if self.types_checked_at.elapsed() >= TYPE_CHECK_PERIOD {
+            self.types_checked_at = Instant::now();
+            self.unshared.retain(|(topic, name)| !warn_of_other_type(node, *topic, name));
+        }
+        // Repeats follow simulated time, so in a slow simulation the node would look dead.
         if let Some((message, _)) = self.sign_of_life.take_if(|it| it.1.elapsed() > LONGEST_SILENCE)
         {
             self.publish(node, message);
         }
     }
+}
+
+/// Returns whether it has warned. Nav2, for one, has a `plan` of its own.
+fn warn_of_other_type(node: &mut Node, topic: Topic, name: &str) -> bool {
+    let publishers = node.publishers(name).unwrap_or_default();
+    let Some(other) = publishers.iter().find(|it| it.type_name != topic.type_name()) else {
+        return false;
+    };
+    node.log.warn(format_args!(
+        "{} publishes {} as {}, and womper as {}, so tools cannot read that topic; give womper a \
+         namespace, or remap it",
+        other.node,
+        node.resolve(name),
+        other.type_name,
+        topic.type_name()
+    ));
+    true
 }
 
 macro_rules! topics {

@@ -4,8 +4,9 @@ import os
 import signal
 
 import pytest
+from bags import on, read_rows
 from geometry_msgs.msg import PoseStamped
-from harness import LATCHED, wait_for
+from harness import LATCHED, ROOT, wait_for
 from page_client import PageClient
 from std_msgs.msg import Bool
 from std_srvs.srv import Trigger
@@ -196,3 +197,23 @@ def test_both_launches_make_one_fleet_whose_page_is_started_again(graph, launch,
 
     wait_for(lambda: laptop.output.count("#projector") == 2, "a new page")
     assert laptop.alive and graph.call(Trigger, "roll_call").success
+
+
+def test_a_robot_under_ros2_control_is_driven_and_recorded_by_its_own_topic_names(graph, tmp_path):
+    fleet = tmp_path / "fleet.yaml"
+    names = "{odom: diff_drive_controller/odom, cmd_vel: diff_drive_controller/cmd_vel}"
+    fleet.write_text(f"robots: [{{name: ada, colour: red, home: [0, 0], topics: {names}}}]")
+    base = {"robots": "[ada/diff_drive_controller]", "stamped_cmd_vel": True, "delay": 0.06}
+    graph.start("loopback_node", use_sim_time=True, real_time_factor=5, **base)
+    poses = graph.listen(PoseStamped, "ada/diff_drive_controller/true_pose")
+    recorder = graph.start("recorder_node", bag=tmp_path / "run", fleet=fleet)
+    file = ROOT / "config" / "diff_drive_controller.yaml"
+    graph.start("fleet_node", fleet=fleet, params_file=file, simulate_time=True)
+    graph.start("agent_node", use_sim_time=True, policy="rules")
+
+    game = {"world": "...W/..../G.../....", "exit_when_done": True, "observers": 1}
+    assert graph.start("referee_node", fleet=fleet, use_sim_time=True, **game).wait() == 0
+
+    assert max(it.pose.position.y for it in poses) == pytest.approx(0.8, abs=0.03)
+    assert recorder.stop() == 0
+    assert on(read_rows(tmp_path / "run"), "ada/odom")

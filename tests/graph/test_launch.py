@@ -4,6 +4,7 @@ import pytest
 from bags import replay
 from fake_robot import FakeRobot
 from harness import LATCHED, ROOT, WORLDS, wait_for
+from std_msgs.msg import Bool
 from womper.msg import Status
 
 ARENA_FILE = ROOT / "config" / "original_arena.yaml"
@@ -107,3 +108,69 @@ def test_a_base_with_absolute_names_is_driven_and_recorded(graph, launch, tmp_pa
 )
 def test_the_check_fails_unless_the_game_is_won(launch, arguments, code):
     assert launch("check.launch.py", **arguments).wait() == code
+
+
+FILES = ["agent", "wumpus", "hot_spot", "loopback", "gazebo", "robot", "fleet", "fleet_robot"]
+
+
+@pytest.mark.parametrize("file", FILES)
+def test_every_argument_has_a_description(graph, launch, file):
+    process = graph.run("ros2", "launch", "womper", f"{file}.launch.xml", "--show-args")
+
+    assert process.wait() == 0
+    assert "'params_file':" in process.output and "no description" not in process.output
+
+
+def include(file, **arguments):
+    given = "".join(f'<arg name="{name}" value="{value}"/>' for name, value in arguments.items())
+    return f'<include file="$(find-pkg-share womper)/launch/{file}.launch.xml">{given}</include>'
+
+
+def launch_parent(graph, body, *words):
+    """The parent pushes this graph's namespace, and has a process of its own."""
+    parent = graph.folder / "parent.launch.xml"
+    parent.write_text(f"""
+        <launch>
+          <arg name="world" default="warehouse.sdf"/>
+          <arg name="params_file" default="/no/such/nav2.yaml"/>
+          <set_parameter name="robot_base_frame" value="base_link"/>
+          <executable cmd="sleep 600"/>
+          <push_ros_namespace namespace="{graph.namespace}"/>
+          {body}
+        </launch>""")
+    return graph.run("ros2", "launch", parent, *words)
+
+
+def test_two_games_play_in_one_parent_beside_its_arguments_and_end_only_themselves(graph, launch):
+    first = include("hot_spot", namespace="a", board=".GR./..../..../....", policy="bold")
+    second = include("wumpus", namespace="b", winnable="true")
+    statuses = graph.listen(Status, "b/status", LATCHED)
+
+    parent = launch_parent(graph, first + second, "exit_when_done:=true", "world:=hall.sdf")
+
+    wait_for(lambda: parent.output.count("games won: 1 of 1") == 2, "both games")
+    wait_for(lambda: list(parent.descendants().values()) == ["sleep"], "womper's nodes to end")
+    assert statuses.first(state=Status.WON).policy == "safe"
+    assert parent.alive and "womper ignores its parent's world, params_file" in parent.output
+
+
+def test_a_robot_in_a_pushed_namespace_hears_that_namespaces_stop(graph, launch):
+    robot = FakeRobot(graph, topics="base/")
+    clock = '<set_parameter name="use_sim_time" value="true"/>'
+    launch_parent(graph, clock + include("robot", robot_namespace="base", agent="false"))
+    button = graph.publisher(Bool, "emergency_stop")
+    robot.set_off()
+    wait_for(lambda: button.get_subscription_count() >= 4, "the driver and the watchdog")
+
+    robot.expect_stop_after(lambda: button.publish(Bool(data=True)))
+
+
+def test_a_bad_argument_is_named_and_ends_womper_but_not_its_parent(graph, launch):
+    alone = launch("robot.launch.xml", localization="nonsense")
+    assert alone.wait() == 1 and "bad parameter localization: unknown variant" in alone.output
+
+    parent = launch_parent(graph, include("robot", localization="nonsense"))
+
+    parent.wait_for_output("other nodes end with it")
+    wait_for(lambda: list(parent.descendants().values()) == ["sleep"], "womper's nodes to end")
+    assert parent.alive

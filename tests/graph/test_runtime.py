@@ -6,11 +6,12 @@ import shutil
 import pytest
 from builtin_interfaces.msg import Time
 from harness import LATCHED, RELIABLE, wait_for
+from nav_msgs.msg import Path
 from rcl_interfaces.msg import Log
 from rcl_interfaces.srv import GetParameters
 from rclpy.event_handler import PublisherEventCallbacks
 from rosgraph_msgs.msg import Clock
-from womper.msg import Board, Status
+from womper.msg import Board, Status, Stop
 
 BOARD = Board(episode=7, game=Board.HOT_SPOT, rows=[".GR.", "....", "....", "...."])
 
@@ -124,3 +125,41 @@ def test_a_link_to_a_node_runs_it_and_a_copy_under_another_name_says_why_not(gra
 
     assert link.wait() == 0 and "Usage: driver_node" in link.output
     assert copy.wait() == 2 and "must be named after a node: agent_node" in copy.output
+
+
+def test_a_foreign_shared_parameter_is_ignored_and_a_near_miss_is_not(graph):
+    foreign = "robot_base_frame: base_link, speed: 2, qos_overrides: {a: b}"
+    driver = start_with_file(graph, f"/**:\n  ros__parameters: {{{foreign}, tile_size: 0.8}}")
+    driver.wait_for_output("tile_size 0.8 m")
+
+    for name in ["tilesize", "tile_sizes", "Tile_Size"]:
+        driver = start_with_file(graph, f"/**:\n  ros__parameters: {{{name}: 0.8}}")
+        assert driver.wait() == 2 and "did you mean tile_size?" in driver.output
+
+
+def test_another_packages_plan_is_named(graph):
+    graph.publisher(Path, "plan")
+
+    graph.start("agent_node").wait_for_output("/plan as nav_msgs/msg/Path, and womper as")
+
+
+def test_a_plain_publisher_of_stops_meets_no_incompatible_subscription(graph):
+    warnings = []
+    events = PublisherEventCallbacks(incompatible_qos=warnings.append)
+    stops = graph.node.create_publisher(Stop, "stop", 10, event_callbacks=events)
+    agent = graph.start("agent_node")
+
+    stop = Stop(source="me", stopped=True)
+    agent.wait_for_output("me holds a stop", meanwhile=lambda: stops.publish(stop))
+
+    assert not warnings
+
+
+def test_under_a_discovery_server_the_recorder_asks_for_the_whole_graph(graph):
+    prefix = ["env", "ROS_DISCOVERY_SERVER=127.0.0.1:11811"]
+    recorder = graph.start("recorder_node", prefix=prefix, bag=graph.folder / "run")
+
+    recorder.wait_for_output("recording to")
+
+    with open(f"/proc/{recorder.popen.pid}/environ") as environment:
+        assert "ROS_SUPER_CLIENT=TRUE" in environment.read()

@@ -52,6 +52,8 @@ pub enum Message {
     RobotHealth(super::RobotHealth),
     #[doc(hidden)]
     NextBoard(Board),
+    #[doc(hidden)]
+    RobotPercept(Percept),
 }
 
 /// Starts a game.

@@ -15,6 +15,9 @@ pub const GAME_ENDED: &str = "this game was aborted or lost, and stays ended";
 /// In `floor_state.allowed`: this referee ends when another starts.
 pub const REPLACE_REFEREE: &str = "replace_referee";
 
+/// The `localization` of a robot whose driver knows only where its goals have sent it.
+pub const LOCATED_BY_GOALS: &str = "action";
+
 /// Whether a person or another node ended the game on purpose, by a fault's reason.
 pub fn is_abort(reason: &str) -> bool {
     [ABORTED, ABORTED_BY_PERSON].iter().any(|words| reason.contains(words))
@@ -36,8 +39,8 @@ pub fn win_remark<'a>(players: impl Iterator<Item = (&'a str, Option<&'a RobotSt
     let evidence = players.filter_map(|(name, report)| match report {
         Some(report) if report.measured => None,
         Some(report) if report.localization == "imu" => Some(("wheel odometry and an IMU", name)),
-        Some(_) => Some(("wheel odometry", name)),
-        None => Some(("its own word, as it reports no pose", name)),
+        Some(report) if report.localization != LOCATED_BY_GOALS => Some(("wheel odometry", name)),
+        _ => Some(("its own word, as it reports no pose", name)),
     });
     let groups = evidence.sorted().chunk_by(|&(source, _)| source);
     let mut parts = groups.into_iter().map(|(source, group)| {

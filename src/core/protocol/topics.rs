@@ -43,6 +43,7 @@ macro_rules! topic_table {
             Stop(Stop) on stop, Open, latched: true;
             RobotHealth(RobotHealth) on robot_health, ReadOnly, latched: false;
             NextBoard(Board) on next_board, Internal, latched: false;
+            RobotPercept(Percept) on robot_percept, Internal, latched: false;
         }
     };
 }

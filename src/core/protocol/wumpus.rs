@@ -4,6 +4,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use super::messages::TOLERANCE;
 use crate::games::grid::{PoseInTiles, Size, Tile, TilePose};
+use crate::games::puzzle::Puzzle;
 use crate::games::wumpus::{Act, Conditions, ConditionsError, HOME, Odds, Setup, Signals, Variant};
 use crate::protocol::{Action, AgentSettings, Belief, Board, Command, Game, Percept, WUMPUS_ROBOT};
 
@@ -103,6 +104,13 @@ impl AgentSettings {
 }
 
 impl Game {
+    pub fn of(puzzle: &Puzzle) -> Self {
+        match puzzle {
+            Puzzle::Wumpus(world) => game(world.variant()),
+            Puzzle::HotSpot(_) => Self::HotSpot,
+        }
+    }
+
     /// The rules of a Wumpus game, or `None` for any other game.
     pub fn variant(self) -> Option<Variant> {
         Variant::ALL.into_iter().find(|&variant| game(variant) == self)

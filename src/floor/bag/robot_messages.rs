@@ -6,7 +6,7 @@ use womper_core::games::grid::Size;
 use womper_robot::geometry::{PoseInMetres, Velocity};
 use womper_robot::localization::{AbsoluteFix, Fix};
 use womper_robot::recording::{Content, Recorded, RecordedView};
-use womper_robot::sensors::{ImuSample, LaserSweep, StaticTransform};
+use womper_robot::sensors::{FrameTransform, ImuSample, LaserSweep};
 use womper_robot::vision::{Sighting, Tag};
 
 use super::cdr::{self, Header};
@@ -94,7 +94,7 @@ pub(super) fn decode(type_name: &str, content: Content, data: &[u8]) -> anyhow::
         }
         Content::StaticTransforms => {
             let transform = |(header, child, (translation, rotation)): (Header, String, Pose)| {
-                StaticTransform { parent: header.frame_id, child, translation, rotation }
+                FrameTransform { parent: header.frame_id, child, translation, rotation }
             };
             let transforms: Vec<_> = cdr::fields(data)?;
             Recorded::StaticTransforms(transforms.into_iter().map(transform).collect())

@@ -48,12 +48,26 @@ struct Times {
 impl<'a> Floor<'a> {
     /// The robots of `config/fleet.yaml`.
     fn new(settings: &driving::Settings, flaws: BaseErrors, searches: &'a Searches) -> Self {
+        Self::with_servers(settings, flaws, searches, &[])
+    }
+
+    /// The robots named in `servers` have action servers of their own.
+    fn with_servers(
+        settings: &driving::Settings,
+        flaws: BaseErrors,
+        searches: &'a Searches,
+        servers: &[&str],
+    ) -> Self {
         let fleet = Fleet::read("../../config/fleet.yaml".as_ref()).unwrap();
         let members = fleet.robots;
         let robot = |FleetRobot { name, home, .. }: &FleetRobot| {
             let own =
                 driving::Settings { robot: name.clone(), take_roles: true, ..settings.clone() };
-            Robot::new(own, home.facing(START_HEADING.yaw()), flaws)
+            let mut robot = Robot::new(own, home.facing(START_HEADING.yaw()), flaws);
+            if servers.contains(&name.as_str()) {
+                robot.serve_actions(None);
+            }
+            robot
         };
         let robots = members.iter().map(robot).collect();
         let mut graph = Graph::new(robots, ChaCha8Rng::seed_from_u64(0), searches);
@@ -144,6 +158,19 @@ fn without_smooth_one_robot_drives_at_a_time() {
     floor.play(GAMES[0]);
 
     assert_eq!(floor.most_driven_at_once, 1);
+}
+
+#[test]
+fn robots_with_action_servers_play_in_a_fleet_alone_or_among_others() {
+    let searches = Searches::default();
+    for servers in [&["ruby", "fern", "ivy", "moss", "sky"][..], &["ruby", "ivy"]] {
+        let mut floor = Floor::with_servers(&smooth(), BaseErrors::default(), &searches, servers);
+
+        GAMES.iter().for_each(|game| _ = floor.play(game));
+
+        assert_eq!(floor.most_driven_at_once, 1);
+        assert!(floor.least_distance > 0.45, "{}", floor.least_distance);
+    }
 }
 
 #[test]

@@ -216,7 +216,9 @@ impl<'a> Graph<'a> {
         self.trace.iter_mut().for_each(|trace| trace.message(self.now, from, &message));
         let (agent, referee, robots) = match message {
             Message::Command(_) => (false, true, true),
-            Message::Plan(_) | Message::RobotHealth(_) => (false, true, false),
+            Message::Plan(_) | Message::RobotHealth(_) | Message::RobotPercept(_) => {
+                (false, true, false)
+            }
             Message::Belief(_) | Message::Activity(_) | Message::NextBoard(_) => {
                 (false, false, false)
             }

@@ -2,6 +2,7 @@
 //! loses, repeats, reorders and delays messages, while nodes restart, bases fail, and a person
 //! stops, pauses and aborts. Everything is judged on the robots' true poses.
 
+mod action_robot;
 mod day;
 mod events;
 mod firmware;
@@ -123,6 +124,8 @@ fn faults_never_move_a_robot_wrongly_or_make_a_win_false() {
         "faulty files",
         "checks cut short",
         "games with firmware",
+        "games with action servers",
+        "games that the robot senses",
         "curves",
         "answers under way",
         "wins",

@@ -6,11 +6,13 @@ use std::time::Duration;
 use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use womper_core::games::grid::PoseInTiles;
+use womper_core::games::wumpus::World;
 use womper_core::protocol::{Action, Message};
 use womper_robot::driving::*;
 use womper_robot::geometry::{PoseInMetres, Velocity};
 use womper_robot::localization::{AnchorNote, Fix};
 
+use super::action_robot::{ActionRobot, ServerFault};
 use super::events::End;
 use super::firmware::Firmware;
 
@@ -70,6 +72,8 @@ pub(super) struct Robot {
     watchdog: Option<Watchdog>,
     /// In place of the driver and the watchdog.
     pub firmware: Option<Firmware>,
+    /// In place of the driver, the watchdog and the base.
+    pub server: Option<ActionRobot>,
     /// What its computer's clock shows when the simulation begins.
     pub clock_offset: Duration,
     stored_note: Option<AnchorNote>,
@@ -102,6 +106,7 @@ impl Robot {
             driver: None,
             watchdog: None,
             firmware: None,
+            server: None,
             clock_offset: Duration::ZERO,
             stored_note: None,
             file_fault: None,
@@ -109,6 +114,12 @@ impl Robot {
             hook_calls: Vec::new(),
             outbox: Vec::new(),
         }
+    }
+
+    /// Gives it an action server, which senses `world` if there is one.
+    pub(super) fn serve_actions(&mut self, world: Option<World>) -> &mut ActionRobot {
+        let settings = Settings { smooth: false, ..self.settings.clone() };
+        self.server.insert(ActionRobot::new(settings, self.pose(), world))
     }
 
     pub(super) fn pose(&self) -> PoseInTiles {
@@ -121,11 +132,11 @@ impl Robot {
     }
 
     pub(super) fn is_driven(&self) -> bool {
-        self.base.is_driven()
+        self.base.is_driven() || self.server.as_ref().is_some_and(ActionRobot::is_driven)
     }
 
     pub(super) fn has_driver(&self) -> bool {
-        self.driver.is_some()
+        self.driver.is_some() || self.server.as_ref().is_some_and(|it| it.driver.is_some())
     }
 
     pub(super) fn has_watchdog(&self) -> bool {
@@ -137,7 +148,9 @@ impl Robot {
     }
 
     pub(super) fn start(&mut self, now: Duration, random: &mut ChaCha8Rng) {
-        if self.firmware.is_some() {
+        if let Some(server) = &mut self.server {
+            return server.start(now, random.random());
+        } else if self.firmware.is_some() {
             return;
         }
         self.watchdog.get_or_insert_with(|| Watchdog::new(Duration::from_millis(300)));
@@ -154,7 +167,12 @@ impl Robot {
     /// With neither a driver nor a watchdog, nothing could stop a base that keeps its velocity.
     /// So only a power cut takes both.
     pub(super) fn end_driver(&mut self, now: Duration, end: End) {
-        if end == End::Signal {
+        if let Some(server) = &mut self.server {
+            if end == End::Signal {
+                server.feed(now, ActionInput::Shutdown("a signal".into()));
+            }
+            server.kill_driver();
+        } else if end == End::Signal {
             self.feed(now, Input::Shutdown("a signal".into()));
         }
         self.driver.take_if(|_| end == End::Signal || self.watchdog.is_some());
@@ -167,6 +185,7 @@ impl Robot {
     /// A robot with no file and odometry at zero cannot be told from a new one. So a base neither
     /// restarts nor fails while its file is lost.
     pub(super) fn cut_power(&mut self) {
+        self.server.iter_mut().for_each(ActionRobot::cut_power);
         if self.file_fault != Some(FileFault::Lost) {
             (self.driver, self.watchdog) = (None, None);
             self.restart_base();
@@ -175,8 +194,15 @@ impl Robot {
 
     /// Returns whether it has happened.
     pub(super) fn break_files(&mut self, fault: FileFault) -> bool {
-        if self.file_fault.is_some() || fault == FileFault::Lost && self.has_wrong_odometry {
+        // An action driver has no odometry, so without its file any robot looks new.
+        let looks_new = self.has_wrong_odometry || self.server.is_some();
+        if self.file_fault.is_some() || fault == FileFault::Lost && looks_new {
             return false;
+        }
+        match (&mut self.server, fault) {
+            (Some(server), FileFault::Unwritable) => server.is_disk_full = true,
+            (Some(server), _) => server.stored_note = Some(ActionNote::default()),
+            (None, _) => {}
         }
         self.file_fault = Some(fault);
         match fault {
@@ -188,7 +214,10 @@ impl Robot {
     }
 
     pub(super) fn break_base(&mut self, fault: BaseFault) {
-        if self.fault.is_none() && self.file_fault != Some(FileFault::Lost) {
+        if let Some(server) = &mut self.server {
+            let faults = [ServerFault::Refuses, ServerFault::Hangs, ServerFault::Ends];
+            server.fault = Some(faults[fault as usize % faults.len()]);
+        } else if self.fault.is_none() && self.file_fault != Some(FileFault::Lost) {
             self.has_wrong_odometry = true;
             self.fault = Some(fault);
             match fault {
@@ -218,10 +247,14 @@ impl Robot {
     }
 
     pub(super) fn set_stopped(&mut self, now: Duration, is_stopped: bool) {
+        self.server.iter_mut().for_each(|it| it.feed(now, ActionInput::EmergencyStop(is_stopped)));
         self.feed(now, Input::EmergencyStop(is_stopped));
     }
 
     pub(super) fn hear(&mut self, now: Duration, message: Message) {
+        if let Some(server) = &mut self.server {
+            return server.feed(now, ActionInput::Message(message));
+        }
         match (&mut self.firmware, message) {
             (Some(firmware), Message::Command(command)) if command.robot == self.name => {
                 self.outbox.push(Message::Result(firmware.hear(now, command)));
@@ -231,6 +264,13 @@ impl Robot {
     }
 
     pub(super) fn advance(&mut self, now: Duration, step: Duration, random: &mut ChaCha8Rng) {
+        if let Some(server) = &mut self.server {
+            server.advance(now);
+            self.outbox.append(&mut server.outbox);
+            self.hook_calls.append(&mut server.shots_and_grabs);
+            let pose = server.pose;
+            return self.put_down(pose);
+        }
         if let Some(command) = self.firmware.as_mut().and_then(|firmware| firmware.finish(now)) {
             self.put_down(command.pose_after());
         }

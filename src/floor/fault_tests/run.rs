@@ -9,13 +9,14 @@ use womper_core::agent;
 use womper_core::control_request::ControlRequest;
 use womper_core::games::grid::{PoseInTiles, TilePose};
 use womper_core::games::puzzle::Puzzle;
-use womper_core::games::wumpus::Settings;
+use womper_core::games::wumpus::{Settings, Setup};
 use womper_core::protocol::{
     Command, GameSetup, Message, SIMULATED_EPISODES, State, Status, Verdict,
 };
 use womper_core::supervised_agent::Input;
 use womper_robot::driving;
 
+use super::action_robot::ActionRobot;
 use super::events::{self, End, Event};
 use super::firmware::Firmware;
 use super::graph::{Graph, News, STEP};
@@ -42,6 +43,8 @@ pub(super) struct Run<'a> {
     pub counts: Counts,
     pub graph: Graph<'a>,
     puzzle: Puzzle,
+    /// If the robot senses the world itself.
+    sensed_setup: Option<Setup>,
     settings: Settings,
     events: Vec<(Duration, Event)>,
     /// Any further robot of the graph is another team's.
@@ -63,16 +66,30 @@ impl<'a> Run<'a> {
         searches: &'a Searches,
     ) -> Self {
         let has_firmware = must_survive && random.random_bool(0.15);
+        let has_servers = !has_firmware && random.random_bool(0.25);
+        let sensed = match &puzzle {
+            Puzzle::Wumpus(world) if has_servers && random.random() => Some(world.clone()),
+            _ => None,
+        };
         let robot = |(name, start): (String, TilePose)| {
             let mut robot = new_robot(name, start.into(), &mut random);
             robot.firmware = has_firmware.then(Firmware::default);
+            if has_servers {
+                // A shot that is cancelled ends the game.
+                robot.serve_actions(sensed.clone()).has_slow_shots = !must_survive;
+            }
             robot
         };
         let robots = puzzle.starts().into_iter().map(robot).collect_vec();
         let mut judge = Judge::new(&robots);
         judge.expect(setup_of(FIRST_EPISODE), &puzzle, || commands);
         Self {
-            counts: Counts::from([("games with firmware", has_firmware.into())]),
+            counts: Counts::from([
+                ("games with firmware", has_firmware.into()),
+                ("games with action servers", has_servers.into()),
+                ("games that the robot senses", sensed.is_some().into()),
+            ]),
+            sensed_setup: sensed.map(|world| world.setup(true)),
             puzzle,
             settings,
             events: events::schedule(robots.len(), must_survive, &mut random),
@@ -136,7 +153,11 @@ impl<'a> Run<'a> {
                 self.verdict = None;
                 let commands = self.judge.commands().to_vec();
                 self.judge.expect(setup_of(self.episode), &self.puzzle, || commands);
-                let game = GameRequest::new(self.episode, self.puzzle.clone());
+                let game = match self.sensed_setup {
+                    Some(setup) => GameRequest::sensed_by_robot(self.episode, setup),
+                    None => GameRequest::new(self.episode, self.puzzle.clone()),
+                };
+                let game = GameRequest { may_drive: false, ..game };
                 self.graph.feed_manager(manager::Input::ScheduledGame(game));
             }
             Event::EndReferee(end) => {
@@ -253,6 +274,9 @@ impl<'a> Run<'a> {
         let now = self.graph.now;
         for (index, robot) in self.graph.robots.iter().enumerate() {
             match &robot.firmware {
+                None if robot.server.as_ref().is_some_and(ActionRobot::is_unattended) => {
+                    self.judge.note_carried(index, robot.pose());
+                }
                 None => {
                     let stopped = self.graph.stops.heard_since(Receiver::Robot(index));
                     self.judge.check_motion(now, index, robot, stopped)?;
@@ -267,7 +291,9 @@ impl<'a> Run<'a> {
         for news in std::mem::take(&mut self.graph.news) {
             match news {
                 News::DriverHeard(index, message) => self.judge.note_heard(now, index, message),
-                News::Published(Receiver::Robot(index), Message::Result(result)) => {
+                News::Published(Receiver::Robot(index), Message::Result(result))
+                    if result.step > 0 =>
+                {
                     self.judge.note_result(&result, &self.graph.robots);
                     let is_curve =
                         self.judge.check_result(index, &self.graph.robots[index], &result)?;

@@ -174,10 +174,7 @@ impl GameManager {
 
     /// The current game's commands and percepts so far.
     pub fn played_steps(&self) -> Vec<Message> {
-        match self.game.as_ref().filter(|game| game.has_begun()) {
-            Some(Game { operator: Some(operator), .. }) => operator.played_steps(),
-            game => game.and_then(Game::referee).map(Referee::played_steps).unwrap_or_default(),
-        }
+        self.game.as_ref().map(Game::played_steps).unwrap_or_default()
     }
 
     pub fn roll_call(&self, now: Duration) -> Result<String, String> {

@@ -144,6 +144,10 @@ impl Permissions<'_> {
             let reason = format!("this board is {size}, but the floor is only {floor}");
             return Err(Outcome { state: State::Fault, reason });
         }
+        if matches!(request.source, PerceptSource::Robot(_)) && !self.has_robots {
+            let reason = "a sensed world needs a robot, so acknowledge must be false".into();
+            return Err(Outcome { state: State::Fault, reason });
+        }
         if let Puzzle::HotSpot(layout) = request.puzzle
             && self.has_robots
             && request.may_drive

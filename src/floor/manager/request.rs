@@ -18,6 +18,8 @@ pub enum PerceptSource {
     Cards,
     /// A person's answers. With `by_hand`, the person also moves the robot.
     Person { setup: Setup, by_hand: bool },
+    /// The robot's own sensors.
+    Robot(Setup),
     /// Another program, which deals its own board under this game's episode.
     OtherProgram,
 }
@@ -42,7 +44,14 @@ impl GameRequest {
 
     /// A Wumpus game in which a person is the sensor.
     pub fn sensed(episode: u32, setup: Setup, by_hand: bool) -> Self {
-        let source = PerceptSource::Person { setup, by_hand };
+        Self::of_unknown_world(episode, setup, PerceptSource::Person { setup, by_hand })
+    }
+
+    pub fn sensed_by_robot(episode: u32, setup: Setup) -> Self {
+        Self::of_unknown_world(episode, setup, PerceptSource::Robot(setup))
+    }
+
+    fn of_unknown_world(episode: u32, setup: Setup, source: PerceptSource) -> Self {
         let game = Self::new(episode, Puzzle::Wumpus(World::random(setup, 0)));
         Self { source, may_drive: true, ..game }
     }
@@ -53,7 +62,7 @@ impl GameRequest {
             return Ok(self);
         }
         let policy: Policy = name.parse()?;
-        if let PerceptSource::Person { setup, .. } = self.source {
+        if let PerceptSource::Person { setup, .. } | PerceptSource::Robot(setup) = self.source {
             Strategy::supports(setup, Settings { policy, ..Settings::default() })?;
         }
         Ok(Self { policy: policy.to_string(), ..self })

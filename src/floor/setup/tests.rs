@@ -294,5 +294,15 @@ fn the_roll_call_names_each_robot_that_is_missing_silent_unseen_lost_or_off_its_
 
 pub(crate) fn member(name: &str, colour: Colour, home: Spot) -> FleetRobot {
     let (namespace, tag, settings) = (name.into(), Tag(10), Default::default());
-    FleetRobot { name: name.into(), colour, namespace, tag, home, own_computer: false, settings }
+    FleetRobot {
+        name: name.into(),
+        colour,
+        namespace,
+        tag,
+        home,
+        own_computer: false,
+        driver: None,
+        topics: Default::default(),
+        settings,
+    }
 }

@@ -126,6 +126,20 @@ pub(super) enum Failure {
     Replayed,
     #[error("the {0} service failed: {1}")]
     HookRefused(Action, String),
+    #[error("its `carry_out` server refused the goal")]
+    GoalRefused,
+    #[error("its `carry_out` server does not answer the goal")]
+    GoalUnanswered,
+    #[error("its `carry_out` server has not finished the goal in the `goal_timeout` of {0} s")]
+    GoalOverdue(f64),
+    #[error("its `carry_out` server failed: {0}")]
+    GoalFailed(String),
+    #[error("another client cancelled its `carry_out` goal")]
+    GoalCancelledByOther,
+    #[error("its `carry_out` server has gone in the middle of a goal")]
+    ServerGone,
+    #[error("its `{0}` goal was cut short, and is not sent again since it may have happened")]
+    MayHaveHappened(Action),
     #[error("the driver is shutting down: {0}")]
     Shutdown(String),
 }
@@ -161,6 +175,13 @@ impl Failure {
             Self::LeavesFloor { .. } => Code::LeavesFloor,
             Self::NoteNotStored(_) => Code::StateFile,
             Self::ClockJumped(_) => Code::ClockJumped,
+            Self::ServerGone => Code::ServerMissing,
+            Self::GoalRefused
+            | Self::GoalUnanswered
+            | Self::GoalOverdue(_)
+            | Self::GoalFailed(_)
+            | Self::GoalCancelledByOther
+            | Self::MayHaveHappened(_) => Code::GoalFailed,
             Self::HookMissing(_)
             | Self::HookSilent(_)
             | Self::HookMayHaveRun(_)

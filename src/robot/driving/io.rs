@@ -4,7 +4,7 @@ use womper_core::protocol::{Action, Code, Command, CommandResult, Message};
 
 use crate::geometry::Velocity;
 use crate::localization::{AbsoluteFix, AnchorNote, Fix, ImuReading, LocalizationIssue};
-use crate::sensors::{Scan, ScannerMounting};
+use crate::sensors::{Scan, ScannerMounting, TfProblem};
 
 #[derive(Clone, Debug)]
 pub enum Input {
@@ -17,6 +17,8 @@ pub enum Input {
     CorrectedPose(AbsoluteFix),
     /// In the frame that `board_origin` is given in.
     BoardPose(AbsoluteFix),
+    /// With `localization` tf: why TF gives no pose, or `None` once it does.
+    TfProblem(Option<TfProblem>),
     Imu(ImuReading),
     Scan(Scan),
     /// From TF. The parameter `scan_pose` outranks it.
@@ -102,6 +104,10 @@ pub enum Hold {
     BadOdometry,
     #[error("{0}")]
     Unlocated(LocalizationIssue),
+    #[error("{0}")]
+    Tf(TfProblem),
+    #[error("no action server is found on `carry_out`; start the robot's, in this namespace")]
+    NoServer,
     #[error("the odometry does not show the motion that was commanded")]
     NoResponse,
     #[error("`scan` shows something in the robot's way")]
@@ -130,6 +136,8 @@ impl Hold {
             Self::NoOdometry => Code::OdometryMissing,
             Self::BadOdometry => Code::OdometryInvalid,
             Self::Unlocated(issue) => issue.code(),
+            Self::Tf(_) => Code::PoseMissing,
+            Self::NoServer => Code::ServerMissing,
             Self::NoResponse => Code::BaseStalled,
             Self::Obstacle => Code::Obstacle,
             Self::RobotInTheWay(_) => Code::RobotInTheWay,

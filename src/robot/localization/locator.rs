@@ -230,7 +230,7 @@ impl Locator {
                 let knows_bias = self.reckoning.working_imu_parts().any(Gyro::knows_bias);
                 (!knows_bias).then_some(LocalizationIssue::LearningBias)
             }
-            Localization::Camera | Localization::Pose => {
+            Localization::Camera | Localization::Pose | Localization::Tf => {
                 self.board.issue(now, &self.reckoning.track, &self.settings)
             }
         }

@@ -7,7 +7,7 @@ use womper_core::protocol::{Message, Topic};
 
 use crate::geometry::Velocity;
 use crate::localization::{AbsoluteFix, Fix};
-use crate::sensors::{ImuSample, LaserSweep, StaticTransform};
+use crate::sensors::{FrameTransform, ImuSample, LaserSweep};
 use crate::vision::Sighting;
 
 /// What a topic carries.
@@ -50,7 +50,7 @@ pub enum Recorded {
     /// With the field `percentage`.
     Battery(Duration, f32),
     Velocity(Velocity),
-    StaticTransforms(Vec<StaticTransform>),
+    StaticTransforms(Vec<FrameTransform>),
     Clock,
     EmergencyStop(bool),
     Log {

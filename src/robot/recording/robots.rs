@@ -7,7 +7,7 @@ use itertools::Itertools;
 use womper_core::protocol::{RobotHealth, Topic};
 
 use super::message::{Content, Recorded};
-use crate::driving::{Input, Observation, SensorObserver, Settings};
+use crate::driving::{ACTION_DRIVER_LINE, Input, Observation, SensorObserver, Settings};
 use crate::geometry::Velocity;
 use crate::localization::Localization;
 use crate::sensors::{Frames, ImuMounting};
@@ -35,7 +35,8 @@ pub struct Drivers(BTreeMap<String, Settings>);
 impl Drivers {
     pub fn hear(&mut self, health: &RobotHealth) -> anyhow::Result<()> {
         let namespace = health.node_namespace.trim_end_matches('/');
-        if !self.0.contains_key(namespace) && self.0.len() < MOST_ROBOTS {
+        let reads_sensors = health.parameters.iter().all(|line| line != ACTION_DRIVER_LINE);
+        if reads_sensors && !self.0.contains_key(namespace) && self.0.len() < MOST_ROBOTS {
             self.0.insert(namespace.into(), Settings::from_lines(&health.parameters)?);
         }
         Ok(())

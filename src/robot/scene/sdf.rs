@@ -26,7 +26,7 @@ pub struct SdfOptions<'a> {
 }
 
 impl Scene {
-    /// A world for Gazebo Harmonic.
+    /// A world for Gazebo Harmonic or later.
     pub fn sdf(&self, options: SdfOptions) -> anyhow::Result<String> {
         let SdfOptions { model, real_time_factor, camera, tag_folder } = options;
         SettingsError::check("real_time_factor", real_time_factor, 0.01..=100.0)?;

@@ -8,7 +8,7 @@ mod scan;
 mod stream;
 
 pub use self::battery::Battery;
-pub use self::frames::{Frames, StaticTransform};
+pub use self::frames::{FrameTransform, Frames, TfProblem};
 pub use self::imu::{ImuMounting, ImuSample};
 pub(crate) use self::scan::Scan;
 pub use self::scan::{LaserSweep, ScannerMounting};

@@ -7,9 +7,9 @@ use womper_core::games::grid::wrap_angle;
 
 use super::*;
 
-fn transform(parent: &str, child: &str, x: f64, turn: UnitQuaternion<f64>) -> StaticTransform {
+fn transform(parent: &str, child: &str, x: f64, turn: UnitQuaternion<f64>) -> FrameTransform {
     let (parent, child) = (parent.into(), child.into());
-    StaticTransform { parent, child, translation: [x, 0.0, 0.1], rotation: turn.coords.into() }
+    FrameTransform { parent, child, translation: [x, 0.0, 0.1], rotation: turn.coords.into() }
 }
 
 #[test]
@@ -84,4 +84,26 @@ fn a_battery_is_read_as_a_share_or_in_per_cent() {
     assert_eq!(charge_after(&[255.0, 1.0]), Some(1.0));
     assert_eq!(charge_after(&[25.0, 1.0]), Some(0.01));
     assert_eq!(charge_after(&[0.25, 0.0]), Some(0.0));
+}
+
+#[test]
+fn a_robot_is_located_only_through_a_whole_chain_that_is_fresh() {
+    let (mut frames, second) = (Frames::default(), std::time::Duration::from_secs);
+    let quarter = UnitQuaternion::from_euler_angles(0.0, 0.0, FRAC_PI_2);
+    let locate = |frames: &Frames| frames.locate(["base", "/map"], |received| received < second(5));
+    frames.add_moving(&transform("odom", "base", 1.0, quarter), second(20), second(6));
+    assert!(locate(&frames).unwrap_err().to_string().contains("nothing gives odom a parent"));
+
+    // The second only repeats the first's stamp.
+    for now in [4, 6] {
+        frames.add_moving(&transform("map", "odom", 2.0, quarter), second(21), second(now));
+        assert!(matches!(locate(&frames), Err(TfProblem::Stale { .. })));
+    }
+
+    frames.add_moving(&transform("map", "odom", 2.0, quarter), second(22), second(6));
+    let (pose, stamp) = locate(&frames).unwrap();
+    assert!((pose.x - 2.0).hypot(pose.y - 1.0) < 1e-9 && wrap_angle(pose.yaw - PI).abs() < 1e-9);
+    assert_eq!(stamp, second(20));
+    frames.add(&transform("map", "base", 0.0, quarter));
+    assert_eq!(locate(&frames), Err(TfProblem::Static));
 }

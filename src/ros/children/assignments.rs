@@ -71,7 +71,7 @@ impl Siblings {
         words.extend(settings.fixed.into_iter().flat_map(flagged));
         let restart = match program {
             // The watchdog stops the robot, and the new driver fails the command that was cut off.
-            "driver_node" => Restart::IfKilled,
+            "driver_node" | "action_driver_node" => Restart::IfKilled,
             "watchdog_node" | "camera_node" => Restart::UnlessRefused,
             _ => Restart::Never,
         };
@@ -79,9 +79,15 @@ impl Siblings {
         Launch { name: program.into(), words, ends_gently: true, restart, environment }
     }
 
-    pub fn driver(&self, robot: &str, namespace: &str, mut settings: Assignments) -> Launch {
+    pub fn driver(
+        &self,
+        program: &str,
+        robot: &str,
+        namespace: &str,
+        mut settings: Assignments,
+    ) -> Launch {
         settings.fixed.push(format!("robot:={}", Value::from(robot)));
-        let launch = self.launch("driver_node", namespace, settings);
+        let launch = self.launch(program, namespace, settings);
         let launch = self.joined_to_the_game(launch, &SHARED_TOPICS);
         Launch { name: format!("the driver of {robot}"), ..launch }
     }

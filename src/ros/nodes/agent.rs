@@ -14,6 +14,7 @@ use womper_core::pick::fresh_node_id;
 use womper_core::protocol::{ActivityState, Message, State, Topic};
 use womper_core::supervised_agent::{self, SupervisedAgent};
 
+use crate::base_topics::BOARD_FRAME;
 use crate::game_parameters::{SensorParameters, with_pit_chance};
 use crate::markers::Markers;
 use crate::program_parameters::ProgramParameters;
@@ -49,7 +50,7 @@ pub(super) struct Parameters {
     #[serde(flatten)]
     outside: ProgramParameters,
     /// For the markers and the path only, as is `tile_size`.
-    #[default("map")]
+    #[default(BOARD_FRAME.into())]
     frame_id: String,
     #[default(0.5)]
     tile_size: f64,
@@ -170,7 +171,7 @@ impl RosNode for AgentNode {
         if node.clock.uptime() >= self.agent.next_tick() {
             self.feed(node, Input::Tick);
         }
-        self.topics.repeat_sign_of_life(node);
+        self.topics.keep_up(node);
         self.solver.step(node);
         self.markers.update(node);
         self.diagnostics.update(node, || health(&self.agent));

@@ -1,4 +1,4 @@
-//! `fleet_node`: starts a driver and a watchdog for each real robot of a fleet file, and
+//! `fleet_node`: starts a driver for each real robot of a fleet file, a watchdog for each base, and
 //! `camera_node` if they need it.
 
 use std::path::PathBuf;
@@ -7,20 +7,23 @@ use anyhow::{bail, ensure};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use womper_robot::fleet::{Fleet, FleetRobot};
+use womper_robot::fleet::{DriverKind, Fleet, FleetRobot};
 
+use super::driver::{ActionDriverNode, DriverNode};
 use crate::children::{Assignments, Children, Launch, Siblings, assign};
-use crate::runtime::{Next, Node, RosNode};
+use crate::runtime::{Next, Node, NodeInfo, RosNode};
 
 /// The settings of a driver that its watchdog must share.
 const WATCHDOG_SETTINGS: [&str; 3] = ["stamped_cmd_vel", "base_frame", "state_dir"];
 
-/// All but the first two are passed on, and an empty one is left to the other nodes' own parameters.
+/// All but the first three are passed on, and an empty one is left to the other nodes' own parameters.
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Parameters {
     fleet: PathBuf,
     /// On a robot's own computer: that robot. Otherwise every robot that has no such computer.
     only_robot: String,
+    /// For the robots that the fleet file gives none.
+    driver: DriverKind,
     params_file: String,
     localization: String,
     smooth: String,
@@ -85,19 +88,28 @@ impl RosNode for FleetNode {
             bail!("the fleet file has no robot named {name} with `own_computer: true`");
         }
         let (mut drivers, mut supports) = (Vec::new(), Vec::new());
-        for FleetRobot { name, namespace, settings: own, .. } in &here {
+        for robot @ FleetRobot { name, namespace, settings: own, topics, .. } in &here {
+            let scan = Some(("scan", &parameters.scan)).filter(|_| !topics.contains_key("scan"));
+            let remaps =
+                topics.iter().map(|(usual, own)| (&**usual, own)).chain(scan).collect_vec();
+            if robot.driver.unwrap_or(parameters.driver) == DriverKind::Action {
+                let mut driver = settings(&for_action_driver(own));
+                driver.fixed.push("take_roles:=true".into());
+                let driver = siblings.driver(ActionDriverNode::NAME, name, namespace, driver);
+                drivers.push(remapped(driver, &remaps));
+                continue;
+            }
             let mut driver = settings(own);
             driver.defaults.push("require_watchdog:=true".into());
             driver.defaults.extend(parameters.default_smooth.then(|| "smooth:=true".into()));
             driver.fixed.push("take_roles:=true".into());
-            drivers.push(remapped(
-                siblings.driver(name, namespace, driver),
-                &[("scan", &parameters.scan)],
-            ));
+            let driver = siblings.driver(DriverNode::NAME, name, namespace, driver);
+            drivers.push(remapped(driver, &remaps));
             let mut guarded = own.clone();
             guarded.retain(|key, _| WATCHDOG_SETTINGS.contains(&&**key));
             let watchdog = siblings.launch("watchdog_node", namespace, settings(&guarded));
             let watchdog = siblings.joined_to_the_game(watchdog, &["emergency_stop"]);
+            let watchdog = remapped(watchdog, &remaps);
             supports.push(Launch { name: format!("the watchdog of {name}"), ..watchdog });
         }
         let needs_camera =
@@ -137,6 +149,14 @@ impl RosNode for FleetNode {
     fn stop(&mut self, _node: &mut Node, _cause: &str) {
         self.0.stop_drivers();
     }
+}
+
+/// Leaves out what only a base's driver has, since a fleet may have both kinds.
+fn for_action_driver(settings: &Map<String, Value>) -> Map<String, Value> {
+    let (action, base) = (NodeInfo::of::<ActionDriverNode>(), NodeInfo::of::<DriverNode>());
+    let mut settings = settings.clone();
+    settings.retain(|name, _| action.has(name) || !base.has(name));
+    settings
 }
 
 /// Adds each remap whose new name is not empty.

@@ -17,6 +17,7 @@ use womper_robot::sensors::Battery;
 use crate::base_topics::{self, VelocityInbox, one_or_more, topic_of};
 use crate::pacing::Pacing;
 use crate::runtime::{NEWEST, Next, Node, Outlet, RELIABLE, Ready, RosNode};
+use crate::simulated_frames::{OdometryTransform, frame_prefix};
 use crate::watchdog_heartbeat;
 
 const STEP: Duration = Duration::from_millis(20);
@@ -46,6 +47,7 @@ pub(super) struct Parameters {
 struct Robot {
     base: LoopbackBase,
     frame_prefix: String,
+    tf: OdometryTransform,
     /// Counts the watchdogs, which listen to the odometry as a driver does.
     heartbeat_topic: String,
     cmd_vel: VelocityInbox,
@@ -96,7 +98,8 @@ impl RosNode for LoopbackNode {
                     flaws,
                     seed.wrapping_add(index),
                 )?,
-                frame_prefix: base_topics::frame_prefix(name, &names),
+                frame_prefix: frame_prefix(node, name),
+                tf: OdometryTransform::new(node)?,
                 heartbeat_topic: topic_of(name, watchdog_heartbeat::TOPIC),
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
                 battery_states: node.subscribe(&topic_of(name, "battery_state"), NEWEST)?,
@@ -189,7 +192,7 @@ impl Robot {
         let pose = base_topics::ros_pose(self.base.true_pose());
         node.publish(
             &self.true_pose,
-            &PoseStamped { header: base_topics::header(stamp, "womper"), pose },
+            &PoseStamped { header: base_topics::header(stamp, base_topics::BOARD_FRAME), pose },
         );
         if is_flat {
             return;
@@ -203,5 +206,6 @@ impl Robot {
         imu.linear_acceleration_covariance[0] = -1.0;
         node.publish(&self.imu, &imu);
         node.publish(&self.odom, &odom);
+        self.tf.publish_if_due(&odom);
     }
 }

@@ -10,6 +10,7 @@ mod gazebo_bridge;
 mod loopback;
 mod operator;
 mod page;
+mod play_game;
 mod player;
 mod recorder;
 mod referee;
@@ -49,6 +50,8 @@ nodes! {
     recorder::RecorderNode,
     referee::RefereeNode,
     driver::DriverNode,
+    driver::ActionDriverNode,
+    play_game::PlayGameNode,
     check::CheckNode,
     watchdog::WatchdogNode,
     loopback::LoopbackNode,

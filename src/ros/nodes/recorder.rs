@@ -1,6 +1,6 @@
 //! `recorder_node`: writes its namespace's game, and the robots in it, to a rosbag2 folder.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::time::{Duration, Instant, SystemTime};
 
@@ -11,6 +11,7 @@ use womper_core::protocol::{Topic, WUMPUS_ROBOT};
 use womper_floor::bag::{BagTopic, Channel, Qos, Writer};
 
 use crate::cmd_vel_listeners;
+use crate::game_parameters::read_fleet;
 use crate::observers::Observer;
 use crate::runtime::{CLOCK_TOPIC, Inbox, NEWEST, Next, Node, Ready, RosMessage, RosNode};
 
@@ -103,7 +104,7 @@ recordable! {
         std_msgs::Bool, rosgraph_msgs::Clock, nav_msgs::Odometry, tf2_msgs::TFMessage,
         geometry_msgs::PoseStamped, geometry_msgs::PoseWithCovarianceStamped,
         rcl_interfaces::Log,
-        diagnostic_msgs::DiagnosticArray;
+        diagnostic_msgs::DiagnosticArray, visualization_msgs::MarkerArray, nav_msgs::Path;
     as_sensor:
         sensor_msgs::Imu, sensor_msgs::LaserScan, sensor_msgs::BatteryState,
         geometry_msgs::Twist, geometry_msgs::TwistStamped;
@@ -117,6 +118,7 @@ pub(super) struct Parameters {
     pictures: bool,
     /// Further topics, such as odometry outside the namespace.
     topics: Vec<String>,
+    fleet: PathBuf,
 }
 
 struct Track {
@@ -140,6 +142,8 @@ pub(super) struct RecorderNode {
     tracks: Vec<Track>,
     /// The topics that are recorded, or cannot be.
     settled: BTreeSet<String>,
+    /// The full name that a fleet's robot has for a topic, by the usual name that it is recorded under.
+    renamed: BTreeMap<String, String>,
     observer: Observer,
     /// With a final slash.
     namespace: String,
@@ -160,7 +164,17 @@ impl RosNode for RecorderNode {
         // A simulation in a namespace keeps its clock there.
         let clocks = [CLOCK_TOPIC, "clock"].into_iter().unique_by(|name| node.resolve(name));
         let clocks = clocks.map(|name| (name, "rosgraph_msgs/msg/Clock")).collect_vec();
-        let others = clocks.into_iter().chain([("emergency_stop", "std_msgs/msg/Bool")]);
+        let others = clocks.into_iter().chain([
+            ("emergency_stop", "std_msgs/msg/Bool"),
+            ("markers", "visualization_msgs/msg/MarkerArray"),
+            ("path", "nav_msgs/msg/Path"),
+        ]);
+        let mut renamed = BTreeMap::new();
+        for robot in read_fleet(&parameters.fleet)?.into_iter().flat_map(|fleet| fleet.robots) {
+            let place = absolute(&namespace, &robot.namespace) + "/";
+            let full = |name: &String| absolute(&place, name);
+            renamed.extend(robot.topics.iter().map(|(usual, own)| (full(usual), full(own))));
+        }
         let mut tracks = Vec::new();
         for (name, type_name) in game.chain(others) {
             // A topic that is remapped is still recorded under its usual name.
@@ -174,6 +188,7 @@ impl RosNode for RecorderNode {
             writer: Some(writer),
             settled: tracks.iter().map(|track| track.topic.name.clone()).collect(),
             tracks,
+            renamed,
             observer: Observer::new(node)?,
             namespace,
             began: (SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default(), Instant::now()),
@@ -248,12 +263,13 @@ impl RecorderNode {
             if self.settled.contains(&name) {
                 continue;
             }
-            let publishers = node.publishers(&name)?;
+            let heard = self.renamed.get(&name).unwrap_or(&name).clone();
+            let publishers = node.publishers(&heard)?;
             let Some(publisher) = publishers.into_iter().next() else { continue };
             self.settled.insert(name.clone());
             let topic = BagTopic { name, type_name: publisher.type_name };
-            cmd_vel_listeners::announce(node, &topic.name, &topic.type_name)?;
-            match tap(node, &topic.name, &topic.type_name)? {
+            cmd_vel_listeners::announce(node, &heard, &topic.type_name)?;
+            match tap(node, &heard, &topic.type_name)? {
                 Some(tap) => self.tracks.push(Track::new(topic, tap)),
                 None => node.log.warn(format_args!(
                     "cannot record {}, of type {}: use ros2 bag record for it",

@@ -85,7 +85,9 @@ impl Newcomer<'_> {
             // A fleet's referee only sets the robots up for a game that another node deals.
             "referee_node" if self.parameters["fleet"] != "" => vec![referee()],
             "referee_node" => vec![referee(), dealer()],
-            "driver_node" => vec![driver(node, self.parameters["robot"].as_str().unwrap_or(""))],
+            "driver_node" | "action_driver_node" => {
+                vec![driver(node, self.parameters["robot"].as_str().unwrap_or(""))]
+            }
             "simulator_node" => simulated_robots.iter().map(base).chain([any_driver()]).collect(),
             "loopback_node" | "gazebo_bridge_node" => self.robots().iter().map(base).collect(),
             "player_node" if self.has_no_real_robot() => vec![result_publisher()],

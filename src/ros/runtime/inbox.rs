@@ -58,6 +58,21 @@ type Subscribe = Box<dyn FnOnce(&mut r2r::Node) -> r2r::Result<()>>;
 pub(super) struct LatchedSubscription(Subscribe);
 
 impl LatchedSubscription {
+    /// Also returns the messages, which come once it is open.
+    pub fn new<T: RosMessage>(topic: &str, depth: usize) -> (Self, Ready<T>) {
+        let (opened, late_stream) = oneshot::channel::<LocalBoxStream<'static, T>>();
+        let (topic, [.., qos]) = (topic.to_owned(), PROFILES);
+        let subscription = Self(Box::new(move |node| {
+            // This fails only if the messages are no longer wanted.
+            let _ = opened.send(node.subscribe(&topic, qos.keep_last(depth))?.boxed_local());
+            Ok(())
+        }));
+        (
+            subscription,
+            Ready::new(late_stream.into_stream().flat_map(futures::stream::iter).flatten()),
+        )
+    }
+
     pub fn open(self, node: &mut r2r::Node) -> r2r::Result<()> {
         self.0(node)
     }
@@ -70,19 +85,13 @@ impl<T: RosMessage> Inbox<T> {
         topic: &str,
         depth: usize,
     ) -> r2r::Result<(Self, LatchedSubscription)> {
-        let [any, reliable, latched] = PROFILES.map(|qos| qos.keep_last(depth));
-        let (opened, late_stream) = oneshot::channel::<LocalBoxStream<'static, T>>();
+        let [any, reliable, _] = PROFILES.map(|qos| qos.keep_last(depth));
+        let (subscription, latched) = LatchedSubscription::new(topic, depth);
         let subscriptions = [
             Ready::new(node.subscribe(topic, any)?),
             Ready::new(node.subscribe(topic, reliable)?),
-            Ready::new(late_stream.into_stream().flat_map(futures::stream::iter).flatten()),
+            latched,
         ];
-        let topic = topic.to_owned();
-        let subscription = LatchedSubscription(Box::new(move |node| {
-            // This fails only if the inbox is gone.
-            let _ = opened.send(node.subscribe(&topic, latched)?.boxed_local());
-            Ok(())
-        }));
         Ok((Self::new(subscriptions), subscription))
     }
 }

@@ -55,6 +55,11 @@ pub(super) fn apply(newcomer: &Newcomer<'_>, names: &Names) -> anyhow::Result<Op
         let middleware = env::var("RMW_IMPLEMENTATION").ok().filter(|name| !name.is_empty());
         changes = localhost(middleware.as_deref().unwrap_or(FAST_DDS[0]))?;
     }
+    let has_server = changes.is_empty() && env::var_os("ROS_DISCOVERY_SERVER").is_some();
+    if has_server && newcomer.program == "recorder_node" {
+        // A discovery server tells any other client only of the topics that it has already.
+        changes.push(("ROS_SUPER_CLIENT", Some("TRUE".into())));
+    }
     changes.retain(|(name, value)| env::var_os(name) != *value);
     let moves_clock =
         newcomer.makes_a_clock() && names.namespace != "/" && !names.is_remapped(CLOCK_TOPIC);

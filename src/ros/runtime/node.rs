@@ -172,6 +172,13 @@ impl Node {
         Ok(inbox)
     }
 
+    /// Hears only the publishers that latch, from up to 0.2 s after the first is found.
+    pub fn subscribe_latched<T: RosMessage>(&mut self, topic: &str, depth: usize) -> Ready<T> {
+        let (subscription, messages) = LatchedSubscription::new(topic, depth);
+        self.unopened_subscriptions.push((self.resolve(topic), subscription));
+        messages
+    }
+
     /// Hears `topic` from the publishers that match `qos`.
     pub fn subscribe<T: RosMessage>(&mut self, topic: &str, qos: QosProfile) -> Result<Ready<T>> {
         let stream = self.raw.subscribe(topic, qos);

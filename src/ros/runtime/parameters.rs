@@ -59,13 +59,21 @@ pub(super) fn declare<N: RosNode>(
     runtime: &Runtime,
     values: &Values,
 ) -> anyhow::Result<N::Parameters> {
-    let mut values = values.all.clone();
-    let (services, _changes) = node
-        .make_derived_parameter_handler(Arc::new(Mutex::new(ReadOnly(values.clone(), N::NAME))))?;
+    let (services, _changes) = node.make_derived_parameter_handler(Arc::new(Mutex::new(
+        ReadOnly(values.all.clone(), N::NAME),
+    )))?;
     runtime.spawn(keep_serving(services, Arc::clone(&node.params)));
-    values.retain(|name, _| ![USE_SIM_TIME, LOCALHOST_ONLY].contains(&&**name));
-    serde_path_to_error::deserialize(Value::Object(values))
-        .map_err(|error| anyhow!("bad parameter {}: {}", error.path(), error.inner()))
+    let read = |mut values: Map<String, Value>| {
+        values.retain(|name, _| ![USE_SIM_TIME, LOCALHOST_ONLY].contains(&&**name));
+        serde_json::from_value::<N::Parameters>(values.into())
+    };
+    // serde cannot name a field of a flattened struct, so each value is first tried alone.
+    for (name, value) in values.all.iter().filter(|(name, _)| values.given.contains(*name)) {
+        let mut alone = defaults::<N::Parameters>();
+        alone.insert(name.clone(), value.clone());
+        read(alone).map_err(|error| anyhow!("bad parameter {name}: {error}"))?;
+    }
+    Ok(read(values.all.clone())?)
 }
 
 /// r2r panics when DDS cannot deliver an answer, which would end all of the parameter services.
@@ -84,8 +92,11 @@ fn apply(
     let place = block.file.as_ref().map(|file| format!(" in {file}")).unwrap_or_default();
     for (name, value) in &block.parameters {
         let Some(current) = values.get_mut(name) else {
-            if block.is_shared() && all_nodes.iter().any(|node| node.has(name)) {
-                continue;
+            if block.is_shared() {
+                match misspelt(name, all_nodes) {
+                    Some(meant) => bail!("unknown parameter {name}{place}; did you mean {meant}?"),
+                    None => continue,
+                }
             }
             let known = values.keys().map(String::as_str).collect::<Vec<_>>().join(", ");
             bail!("unknown parameter {name}{place}; this node has: {known}");
@@ -97,6 +108,20 @@ fn apply(
         }
     }
     Ok(())
+}
+
+/// The parameter of some womper node that `name` nearly is. Any other is another package's.
+fn misspelt<'a>(name: &str, all_nodes: &'a [NodeInfo]) -> Option<&'a String> {
+    if all_nodes.iter().any(|node| node.has(name)) {
+        return None;
+    }
+    let letters = |name: &str| name.to_lowercase().replace(['_', '-'], "");
+    let mut known = all_nodes.iter().flat_map(|node| node.parameters.keys());
+    known.find(|known| {
+        // Short names are near many other words: `seed` and `speed`.
+        let most_edits = (known.len() / 5).min(2);
+        strsim::osa_distance(&letters(name), &letters(known)) <= most_edits
+    })
 }
 
 /// A warning for each of `values` that a file sets in two ways under the same key.

@@ -33,7 +33,7 @@ impl NodeInfo {
         Self { name, parameters: Map::new() }
     }
 
-    pub(super) fn has(&self, parameter: &str) -> bool {
+    pub fn has(&self, parameter: &str) -> bool {
         self.parameters.contains_key(parameter)
     }
 }

@@ -107,9 +107,16 @@ fn file_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// Puts `run_9.mcap` before `run_10.mcap`.
-fn split_order(name: &str) -> (String, Option<u64>, String) {
-    let (base, rest) = name.rsplit_once('_').unwrap_or((name, ""));
-    let number = rest.split('.').next().and_then(|digits| digits.parse().ok());
-    (base.into(), number, name.into())
+/// Puts `run_9.mcap` before `run_10.mcap`, and `9_run_TIME.mcap`, as Lyrical names it, before `10_…`.
+fn split_order(name: &str) -> Vec<(Option<u64>, String)> {
+    name.split(['_', '.']).map(|part| (part.parse().ok(), part.into())).collect()
+}
+
+#[test]
+fn split_files_are_ordered_by_their_numbers_wherever_those_stand() {
+    for names in
+        [["a_2.db3", "a_10.db3"], ["2_a_2026_05_01-10_00_09.mcap", "10_a_2026_05_01-10_01_00.mcap"]]
+    {
+        assert!(split_order(names[0]) < split_order(names[1]), "{names:?}");
+    }
 }

@@ -67,6 +67,21 @@ const STANDARD: &[(&str, &str)] = &[
          string serial_number\n",
     ),
     ("sensor_msgs/CompressedImage", "std_msgs/Header header\nstring format\nuint8[] data\n"),
+    ("builtin_interfaces/Duration", "int32 sec\nuint32 nanosec\n"),
+    ("nav_msgs/Path", "std_msgs/Header header\ngeometry_msgs/PoseStamped[] poses\n"),
+    ("std_msgs/ColorRGBA", "float32 r\nfloat32 g\nfloat32 b\nfloat32 a\n"),
+    ("visualization_msgs/MarkerArray", "Marker[] markers\n"),
+    (
+        "visualization_msgs/Marker",
+        "std_msgs/Header header\nstring ns\nint32 id\nint32 type\nint32 action\n\
+         geometry_msgs/Pose pose\ngeometry_msgs/Vector3 scale\nstd_msgs/ColorRGBA color\n\
+         builtin_interfaces/Duration lifetime\nbool frame_locked\ngeometry_msgs/Point[] points\n\
+         std_msgs/ColorRGBA[] colors\nstring texture_resource\nsensor_msgs/CompressedImage texture\n\
+         UVCoordinate[] uv_coordinates\nstring text\nstring mesh_resource\nMeshFile mesh_file\n\
+         bool mesh_use_embedded_materials\n",
+    ),
+    ("visualization_msgs/MeshFile", "string filename\nuint8[] data\n"),
+    ("visualization_msgs/UVCoordinate", "float32 u\nfloat32 v\n"),
     ("diagnostic_msgs/KeyValue", "string key\nstring value\n"),
     (
         "diagnostic_msgs/DiagnosticStatus",

@@ -4,6 +4,7 @@ mod cards;
 mod evidence;
 mod pose_checks;
 mod pose_errors;
+mod robot_sensor;
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Duration;
@@ -17,12 +18,13 @@ use womper_core::games::wumpus::World;
 use womper_core::progress::Progress;
 use womper_core::protocol::{
     AgentSettings, Board, GameSetup, Message, Phase, SETUP_BIT, SensorQuestion, SharedControl,
-    State, Verdict,
+    State, Verdict, WUMPUS_ROBOT,
 };
 use womper_core::referee::{self, Options, Referee};
 
 use self::cards::CardReader;
 use self::pose_errors::PoseErrors;
+use self::robot_sensor::RobotSensor;
 use super::person;
 use super::request::{GameRequest, PerceptSource};
 use crate::operator::{self, Operator};
@@ -34,6 +36,8 @@ const ANNOUNCE_TIME: Duration = Duration::from_millis(500);
 const WAIT_FOR_REPORTS: Duration = Duration::from_secs(20);
 /// The reason in the verdicts of a game that the referee does not judge.
 const PERSON_IS_SENSOR: &str = "a person is the sensor";
+const ROBOT_IS_SENSOR: &str = "the robot is the sensor";
+const NO_FIRST_PERCEPT: &str = "waiting for the robot's first percept, which needs driver:=action";
 
 /// What the manager shares with its game.
 pub(super) struct Context<'a> {
@@ -64,6 +68,8 @@ enum Stage {
     Refereed,
     /// The board is dealt, and a person answers the agent.
     PersonAnswers,
+    /// The robot's own percepts answer the agent.
+    RobotSenses(Box<RobotSensor>),
     /// Another program deals the board and answers the agent.
     DealtElsewhere,
     /// The referee has seen the winning step, and the robots' reports must agree.
@@ -141,13 +147,28 @@ impl Game {
             Stage::Announcing { since } => Some(*since + ANNOUNCE_TIME),
             Stage::Refereed => self.referee().map(Referee::next_tick),
             Stage::PersonAnswers => self.operator.as_ref().map(Operator::next_tick),
+            Stage::RobotSenses(sensor) => Some(sensor.next_tick()),
             _ => None,
         }
     }
 
     /// Whether the robots were placed, and the game itself began.
     pub fn has_begun(&self) -> bool {
-        self.is_refereed() || matches!(self.stage, Stage::PersonAnswers | Stage::DealtElsewhere)
+        self.is_refereed()
+            || matches!(
+                self.stage,
+                Stage::PersonAnswers | Stage::RobotSenses(_) | Stage::DealtElsewhere
+            )
+    }
+
+    /// The commands and percepts so far.
+    pub fn played_steps(&self) -> Vec<Message> {
+        match (&self.stage, &self.operator) {
+            _ if !self.has_begun() => Vec::new(),
+            (Stage::RobotSenses(sensor), _) => sensor.played_steps(),
+            (_, Some(operator)) => operator.played_steps(),
+            _ => self.referee().map(Referee::played_steps).unwrap_or_default(),
+        }
     }
 
     /// A person's game for which no robot is placed is no part of a referee's series of games.
@@ -254,6 +275,10 @@ impl Game {
                 self.pose_errors.record(cx.now, &report, error);
             }
             (Stage::Placing(drive), Message::Result(result)) => drive.handle_result(&result),
+            (Stage::RobotSenses(sensor), message) => {
+                sensor.handle_message(cx.now, message);
+                self.follow_robot_sensor(cx);
+            }
             (Stage::PersonAnswers, message) | (_, message @ Message::AgentSettings(_)) => {
                 self.feed_operator(operator::Input::Message(message), cx)
             }
@@ -298,6 +323,16 @@ impl Game {
         }
     }
 
+    fn follow_robot_sensor(&mut self, cx: &mut Context) {
+        let Stage::RobotSenses(sensor) = &mut self.stage else { return };
+        cx.outbox.append(&mut sensor.responder.outbox);
+        self.waiting_for =
+            if sensor.has_dealt() { ROBOT_IS_SENSOR } else { NO_FIRST_PERCEPT }.into();
+        if let Some((state, reason)) = sensor.ending.clone() {
+            self.end(state, reason, cx);
+        }
+    }
+
     pub fn handle_true_pose(&mut self, robot: &str, pose: PoseInTiles, cx: &mut Context) {
         if let Some(role) = self.role_of(robot, cx.robots).filter(|_| self.is_refereed()) {
             let input = referee::Input::TruePose { robot: role.into(), pose };
@@ -329,7 +364,12 @@ impl Game {
         if let Stage::Refereed = self.stage {
             self.feed_referee(referee::Input::Tick, cx);
         }
-        if let Stage::PersonAnswers | Stage::DealtElsewhere = self.stage {
+        if let Stage::RobotSenses(sensor) = &mut self.stage {
+            let may_move = cx.control.allows(self.episode, 1) && !cx.robots.is_stopped(cx.now);
+            sensor.tick(cx.now, may_move);
+            self.follow_robot_sensor(cx);
+        }
+        if let Stage::PersonAnswers | Stage::RobotSenses(_) | Stage::DealtElsewhere = self.stage {
             self.act_on_pose_errors(cx);
         }
         if let Stage::PersonAnswers = self.stage {
@@ -464,6 +504,12 @@ impl Game {
             PerceptSource::OtherProgram => (Stage::DealtElsewhere, PERSON_IS_SENSOR),
             _ if !is_heard => (Stage::Announcing { since }, "dealing the board"),
             PerceptSource::Person { .. } => (Stage::PersonAnswers, PERSON_IS_SENSOR),
+            PerceptSource::Robot(setup) => {
+                let player = self.setup.roles.iter().position(|role| role == WUMPUS_ROBOT);
+                let name = player.map_or(WUMPUS_ROBOT, |index| &self.setup.robots[index]);
+                let sensor = RobotSensor::new(self.episode, setup, name.into());
+                (Stage::RobotSenses(sensor.into()), NO_FIRST_PERCEPT)
+            }
             PerceptSource::Puzzle | PerceptSource::Cards => {
                 cx.robots.note_start_of(&request.puzzle);
                 (Stage::Refereed, "")

@@ -66,7 +66,8 @@ impl Game {
                     format!("{name} has no part in this game, but is on the board at {pose}");
                 return is_in_the_way.then_some(PoseError::Displaced(text));
             }
-            (Stage::PersonAnswers | Stage::DealtElsewhere, ..) | (_, None, _) => return None,
+            (Stage::PersonAnswers | Stage::RobotSenses(_) | Stage::DealtElsewhere, ..)
+            | (_, None, _) => return None,
             (_, Some((_, referee)), Some(role)) => referee.place_of(role)?,
         };
         if robot.is_unseen() {

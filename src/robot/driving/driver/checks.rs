@@ -81,7 +81,7 @@ impl Driver {
         hold: Option<&Hold>,
         elapsed: Duration,
     ) -> Result<(), Failure> {
-        let (now, pose) = (self.cx.now, self.pose().or(self.home));
+        let (now, pose) = (self.cx.now, self.pose().or(self.cx.home));
         let hold_or_obstacle = self.hold();
         let Some(check) = &mut self.check else { return Ok(()) };
         let commanded = self.gate.limiter.commanded(now.saturating_sub(elapsed), now);

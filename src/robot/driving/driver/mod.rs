@@ -1,26 +1,22 @@
 //! Routes each input to the sequencer, the locator or the safety gate, and runs the control loop.
 
 mod checks;
-mod report_schedule;
 mod reports;
 
 use std::time::Duration;
 
-use womper_core::games::grid::{PoseInTiles, Size, Spot};
-use womper_core::games::hotspot::START_HEADING;
+use womper_core::games::grid::PoseInTiles;
 use womper_core::games::wumpus::Variant;
-use womper_core::protocol::{
-    Command, FloorState, GameSetup, Itinerary, Message, Phase, WUMPUS_ROBOT, is_simulated,
-};
+use womper_core::protocol::{Command, FloorState, Message, Phase, WUMPUS_ROBOT};
 
-pub use self::report_schedule::REPORT_PERIOD;
-use self::report_schedule::ReportSchedule;
+use super::commands::{Admission, EpisodeStatus};
 use super::context::Context;
 use super::failure::Failure;
 use super::health::HealthMonitor;
 use super::motion_check::{Measurements, MotionCheck};
+use super::report_schedule::ReportSchedule;
 use super::safety_gate::{ResponseMonitor, SafetyGate};
-use super::sequencer::{Admission, EpisodeStatus, JobStep, Sequencer};
+use super::sequencer::{JobStep, Sequencer};
 use super::{Hold, HookCall, Input, Output, Settings, SettingsError};
 use crate::geometry::PoseInMetres;
 use crate::localization::{AnchorNote, DriveState, Fix, Locator, OdometryFault};
@@ -48,16 +44,11 @@ pub struct Driver {
     /// It has had nothing to do since its last tick, so the next tick may come late.
     was_idle: bool,
     schedule: ReportSchedule,
-    /// Where a fleet's robot is put down before it is anchored.
-    home: Option<PoseInTiles>,
     is_game_under_way: bool,
-    is_taken_off: bool,
     /// The note that the host was last given to store.
     given_note: Option<AnchorNote>,
     /// The host could not store that note, so it is given again before the robot moves.
     is_note_lost: bool,
-    /// When a real robot last heard a simulated game's command.
-    simulation_heard: Option<Duration>,
     health: HealthMonitor,
     check: Option<MotionCheck>,
     measurements: Option<Measurements>,
@@ -158,7 +149,7 @@ impl Driver {
     fn start(&self) -> Option<PoseInTiles> {
         let is_wumpus_robot = self.cx.settings.robot == WUMPUS_ROBOT;
         let wumpus_start = is_wumpus_robot.then(|| Variant::Wumpus.start().into());
-        self.home.or(self.cx.locator.game_start()).or(wumpus_start)
+        self.cx.home.or(self.cx.locator.game_start()).or(wumpus_start)
     }
 
     fn set_time(&mut self, now: Duration) {
@@ -185,6 +176,7 @@ impl Driver {
             Input::Odometry(fix) => self.handle_odometry(fix),
             Input::CorrectedPose(pose) => self.cx.locator.observe_corrected_pose(now, pose),
             Input::BoardPose(pose) => self.cx.locator.observe_board_pose(now, pose),
+            Input::TfProblem(problem) => self.gate.tf_problem = problem,
             Input::Imu(imu) => self.cx.locator.observe_imu(now, imu),
             Input::Scan(scan) => self.gate.obstacles.observe(&scan, &self.cx),
             Input::ScannerMounting(mounting) => self.gate.obstacles.mounting_by_tf = Some(mounting),
@@ -202,16 +194,11 @@ impl Driver {
     }
 
     fn handle_message(&mut self, message: Message) {
-        let (now, settings) = (self.cx.now, &self.cx.settings);
+        if self.gate.simulation.refuses(&message, &self.cx) {
+            return;
+        }
+        let settings = &self.cx.settings;
         match message {
-            Message::Command(command) | Message::SetupCommand(command)
-                if is_simulated(command.episode) && !settings.simulated =>
-            {
-                self.simulation_heard = Some(now);
-            }
-            Message::GameSetup(GameSetup { episode, .. })
-            | Message::Itinerary(Itinerary { episode, .. })
-                if is_simulated(episode) && !settings.simulated => {}
             Message::Command(command) => {
                 let role = self.sequencer.roles.role(Some(command.episode), settings);
                 self.handle_command(&command, role == Some(&command.robot));
@@ -233,9 +220,7 @@ impl Driver {
             }
             Message::Status(status) => self.gate.rivals.hear_agent(status.agent_id),
             Message::RobotState(report) => {
-                if report.robot == settings.robot && report.driver_id != self.id {
-                    self.gate.rivals.hear_other_driver();
-                }
+                self.gate.rivals.hear_driver(&report, &settings.robot, self.id);
                 self.gate.other_robots.observe_report(&report, self.is_in_control(), &self.cx);
             }
             Message::FloorState(floor) => self.handle_floor(&floor),
@@ -281,17 +266,9 @@ impl Driver {
 
     fn handle_floor(&mut self, floor: &FloorState) {
         self.gate.other_robots.observe_table(&floor.robots, &self.cx);
-        let FloorState { width, height, .. } = *floor;
-        self.cx.floor = (width > 0 && height > 0).then_some(Size { width, height });
         self.is_game_under_way = matches!(floor.phase, Phase::Placing | Phase::Playing);
-        if let Some(own) = floor.robots.iter().find(|robot| robot.name == self.cx.settings.robot) {
-            let home = Spot { x: own.home_x, y: own.home_y };
-            self.home = own.has_home.then(|| home.facing(START_HEADING.yaw()));
-            // The anchor is lost only once, so a robot can be anchored before it is put back.
-            if !own.on_floor && !self.is_taken_off {
-                self.cx.locator.lose_place(OdometryFault::TakenOff);
-            }
-            self.is_taken_off = !own.on_floor;
+        if self.cx.hear_floor(floor) {
+            self.cx.locator.lose_place(OdometryFault::TakenOff);
         }
     }
 

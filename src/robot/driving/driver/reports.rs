@@ -1,7 +1,5 @@
 //! What the driver tells other nodes of its robot.
 
-use std::time::Duration;
-
 use womper_core::games::grid::PoseInTiles;
 use womper_core::protocol::{Code, Finding, Level, Message, RobotHealth, RobotState};
 
@@ -10,9 +8,6 @@ use crate::driving::failure::Failure;
 use crate::driving::health::Sensor;
 use crate::driving::{Hold, ObstacleStop, Settings};
 use crate::localization::Localization;
-
-/// How long a simulated game is mentioned after its latest command.
-const SIMULATION_NOTICE: Duration = Duration::from_secs(5);
 
 impl Driver {
     /// What to tell the other nodes now. Call it every [`REPORT_PERIOD`](super::REPORT_PERIOD), even
@@ -23,13 +18,7 @@ impl Driver {
         // Two drivers of one name must keep hearing each other, or their hold would lapse.
         let is_busy = may_move && self.hold_by_person().is_none()
             || self.gate.rivals.hold() == Some(Hold::TwoDrivers);
-        let mut reports = Vec::new();
-        if self.schedule.is_state_due(&state, &health, is_busy) {
-            reports.extend([Message::RobotHealth(health), Message::RobotState(state)]);
-        }
-        let control = self.sequencer.control.message();
-        reports.extend(control.filter(|it| self.schedule.is_control_due(it)).map(Message::Control));
-        reports
+        self.schedule.due_reports(state, health, is_busy, self.sequencer.control.message())
     }
 
     /// The host adds what only the ROS graph can tell.
@@ -47,12 +36,7 @@ impl Driver {
                 "no watchdog_node guards this base, so it must stop by itself if the driver dies";
             findings.push(Code::WatchdogMissing.finding(Level::Note, text));
         }
-        if self.simulation_heard.is_some_and(|heard| self.cx.now < heard + SIMULATION_NOTICE) {
-            let text = "a game that is simulated, or has no robot, is on these topics, and a real \
-                        robot does not obey it; give that game a `namespace`, or if this robot is \
-                        simulated too, set `simulated` to true";
-            findings.push(Code::SimulatedGame.finding(Level::Warning, text));
-        }
+        findings.extend(self.gate.simulation.finding(self.cx.now));
         let given = Settings { localization: locator.given_localization(), ..settings.clone() };
         RobotHealth {
             robot: settings.robot.clone(),
@@ -74,7 +58,7 @@ impl Driver {
         }
         let sensors = match locator.localization() {
             Localization::Camera => "the camera's poses on `board_pose`",
-            Localization::Pose => "the poses on `board_pose`",
+            Localization::Pose | Localization::Tf => "the poses on `board_pose`",
             Localization::Imu => "its wheels, with the heading from `imu`",
             Localization::Odometry | Localization::Auto => {
                 "its wheels alone, so nothing confirms where it is"

@@ -5,6 +5,7 @@ mod obstacles;
 mod other_robots;
 mod response;
 mod rivals;
+mod simulation_filter;
 mod traction;
 mod velocity_limiter;
 
@@ -12,9 +13,10 @@ use std::time::Duration;
 
 pub(super) use self::floor_edge::check_on_floor;
 use self::obstacles::{Obstacles, obstacle_lookahead};
-use self::other_robots::OtherRobots;
+pub(super) use self::other_robots::OtherRobots;
 pub(super) use self::response::ResponseMonitor;
-use self::rivals::Rivals;
+pub(super) use self::rivals::Rivals;
+pub(super) use self::simulation_filter::SimulationFilter;
 use self::traction::Traction;
 pub(super) use self::velocity_limiter::VelocityLimiter;
 use super::context::Context;
@@ -23,6 +25,7 @@ use super::segment::{ControlState, MotionRequest};
 use super::{Hold, Output};
 use crate::geometry::Velocity;
 use crate::localization::DriveState;
+use crate::sensors::TfProblem;
 
 /// How long zero is repeated after a stop, in case a message is lost. Then `cmd_vel` is left free.
 const ZERO_TAIL: Duration = Duration::from_millis(500);
@@ -48,6 +51,8 @@ pub(super) struct SafetyGate {
     pub is_watchdog_missing: bool,
     pub clock_stalled: bool,
     pub rivals: Rivals,
+    pub simulation: SimulationFilter,
+    pub tf_problem: Option<TfProblem>,
     pub obstacles: Obstacles,
     pub other_robots: OtherRobots,
     pub response: ResponseMonitor,
@@ -114,6 +119,8 @@ impl SafetyGate {
             Some(Hold::Starting)
         } else if self.is_watchdog_missing && cx.settings.require_watchdog {
             Some(Hold::NoWatchdog)
+        } else if let Some(problem) = &self.tf_problem {
+            Some(Hold::Tf(problem.clone()))
         } else if let Some(issue) = locator.issue(cx.now) {
             Some(Hold::Unlocated(issue))
         } else if self.obstacles.is_blind(cx.now, &cx.settings) {

@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use womper_core::protocol::RobotState;
+
 use crate::driving::Hold;
 
 /// An agent repeats its status every second, and a driver reports at least that often. One that
@@ -27,8 +29,10 @@ impl Rivals {
         self.latest_agent = TIMEOUT;
     }
 
-    pub fn hear_other_driver(&mut self) {
-        self.other_driver = TIMEOUT;
+    pub fn hear_driver(&mut self, report: &RobotState, own_name: &str, own_id: u64) {
+        if report.robot == own_name && report.driver_id != own_id {
+            self.other_driver = TIMEOUT;
+        }
     }
 
     pub fn count_down(&mut self, elapsed: Duration) {

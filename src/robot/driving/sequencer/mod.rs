@@ -1,10 +1,7 @@
 //! Which command is being carried out, and how far it has come.
 
 mod between_commands;
-mod command_queue;
 mod job;
-mod result_cache;
-mod roles;
 
 use std::collections::HashMap;
 use std::time::Duration;
@@ -13,12 +10,11 @@ use womper_core::games::grid::PoseInTiles;
 use womper_core::protocol::{Action, Command, CommandResult, Control, SharedControl, UNNUMBERED};
 
 use self::between_commands::{BetweenCommands, RolledOn};
-pub(super) use self::command_queue::Admission;
-use self::command_queue::CommandQueue;
 pub(super) use self::job::JobStep;
 use self::job::{Hook, Job};
-pub(super) use self::result_cache::EpisodeStatus;
-use self::roles::Roles;
+use super::commands::{
+    Admission, CommandQueue, EpisodeStatus, HEARTBEAT_TIMEOUT, Roles, WAIT_FOR_COMMAND,
+};
 use super::context::Context;
 use super::failure::Failure;
 use super::itinerary::Itineraries;
@@ -29,10 +25,6 @@ use super::segment::ControlState;
 use super::{Hold, HookCall, Output, Settings};
 use crate::geometry::PoseInMetres;
 
-/// How long the agent may go without repeating its command before the robot holds.
-const HEARTBEAT_TIMEOUT: Duration = Duration::from_millis(400);
-/// How long to wait for a command that a later one overtook, since DDS may send it again.
-const WAIT_FOR_COMMAND: Duration = Duration::from_secs(4);
 /// How far a half turn may shift a robot that skids, in metres.
 const TURN_SHIFT: f64 = 0.06;
 
@@ -115,14 +107,8 @@ impl Sequencer {
         }
     }
 
-    /// Classifies a command's episode, and makes a new episode the current one.
     pub fn enter_episode(&mut self, episode: u32) -> EpisodeStatus {
-        // A late command from an ended game must not replace the game that followed.
-        if self.control.has_ended(episode) {
-            EpisodeStatus::Ended
-        } else {
-            self.queue.results.enter(episode)
-        }
+        self.queue.enter_episode(episode, &self.control)
     }
 
     /// Queues or answers a command for this robot. `start` is where the robot is to be put back.
@@ -133,15 +119,12 @@ impl Sequencer {
         start: Option<PoseInTiles>,
         cx: &Context,
     ) -> Admission {
-        let has_failed = self.queue.results.has_failed(command.episode);
-        let refusal = match episode {
-            EpisodeStatus::Ended => Some(Failure::GameEnded),
-            EpisodeStatus::Replaced(current) => Some(Failure::NewEpisode(current)),
-            _ if has_failed && cx.locator.needs_anchor() => {
+        let is_open = matches!(episode, EpisodeStatus::Current | EpisodeStatus::New);
+        let refusal = match self.queue.refusal(command.episode, &episode) {
+            Some(_) if is_open && cx.locator.needs_anchor() => {
                 Some(Failure::NoAnchor.with_anchor_advice(start))
             }
-            _ if has_failed => Some(Failure::GameEnded),
-            _ => None,
+            refusal => refusal,
         };
         if let Some(failure) = refusal {
             return Admission::Answered(self.queue.refuse(command, &failure));

@@ -1,19 +1,22 @@
-//! `driver_node`: the [`Driver`] on ROS topics.
+//! `driver_node`: the [`Driver`] on ROS topics. `action.rs` has the other driver.
 
+mod action;
 mod health;
 mod hooks;
 mod parameters;
 mod report;
 mod sensors;
 mod tf;
+mod tf_poses;
 
 use std::time::{Duration, Instant};
 
 use womper_core::pick::fresh_node_id;
 use womper_core::protocol::{Action, Message, RobotHealth, Topic};
 use womper_robot::driving::{Driver, Input, Output, REPORT_PERIOD, Settings};
-use womper_robot::localization::AnchorNote;
+use womper_robot::localization::{AnchorNote, Localization};
 
+pub(super) use self::action::ActionDriverNode;
 use self::health::GraphHealth;
 use self::hooks::Hooks;
 use self::parameters::Parameters;
@@ -30,6 +33,17 @@ use crate::watchdog_heartbeat::HeartbeatListener;
 
 /// How long DDS gets to bring a stop or a pause that was sent before this node started.
 const START_UP: Duration = Duration::from_secs(1);
+/// The floor and the other robots are heard before a command that they may forbid.
+const HEARD: [Topic; 7] = [
+    Topic::FloorState,
+    Topic::RobotState,
+    Topic::Status,
+    Topic::Control,
+    Topic::GameSetup,
+    Topic::SetupCommand,
+    Topic::Command,
+];
+const SAID: [Topic; 4] = [Topic::Result, Topic::RobotState, Topic::RobotHealth, Topic::Control];
 
 #[derive(Clone, Copy)]
 enum Service {
@@ -75,9 +89,12 @@ impl RosNode for DriverNode {
         let driver = Driver::new(Settings { simulated, ..settings.clone() }, fresh_node_id())?;
         node.log.info(settings);
         let mut hear = Vec::from_iter(settings.smooth.then_some(Topic::Itinerary));
-        // The floor and the other robots are heard before a command that they may forbid.
-        hear.extend([Topic::FloorState, Topic::RobotState, Topic::Status]);
-        hear.extend([Topic::Control, Topic::GameSetup, Topic::SetupCommand, Topic::Command]);
+        hear.extend(HEARD);
+        let uses_tf = settings.localization == Localization::Tf;
+        if uses_tf && parameters.publish_tf {
+            let Parameters { map_frame, namespaced_tf, .. } = &parameters;
+            tf::fix_board_in(node, map_frame, settings.board_origin, *namespaced_tf)?;
+        }
         let mut this = Self {
             driver,
             note_file: StateFile::new(node, &parameters.state_dir, "anchor"),
@@ -87,8 +104,7 @@ impl RosNode for DriverNode {
             stops: Stops::new(node)?.stored_in(node, &parameters.state_dir).with_output(node)?,
             cmd_vel: VelocityOutlet::new(node, "cmd_vel", *stamped, base_frame)?,
             sensors: Sensors::new(node, &parameters)?,
-            board_frame: parameters
-                .publish_tf
+            board_frame: (parameters.publish_tf && !uses_tf)
                 .then(|| BoardFrame::new(node, parameters.namespaced_tf))
                 .transpose()?,
             watchdog: HeartbeatListener::new(node)?,
@@ -101,11 +117,7 @@ impl RosNode for DriverNode {
             hooks: Hooks::new(node, services)?,
             reporter: Reporter::new(node, &settings.robot)?,
             panic_at_speed: parameters.panic_drill.then_some(settings.max_linear_speed),
-            topics: Topics::new(
-                node,
-                &hear,
-                &[Topic::Result, Topic::RobotState, Topic::RobotHealth, Topic::Control],
-            )?,
+            topics: Topics::new(node, &hear, &SAID)?,
         };
         this.feed(node, Input::Starting(true));
         if let Some(note) = this.note_file.read().transpose() {
@@ -128,6 +140,7 @@ impl RosNode for DriverNode {
         while let Some(input) = self.take_input() {
             self.feed(node, input);
         }
+        self.sensors.look_up_pose(node).into_iter().for_each(|input| self.feed(node, input));
         if self.started.take_if(|started| started.elapsed() >= START_UP).is_some() {
             self.feed(node, Input::Starting(false));
         }
@@ -160,7 +173,7 @@ impl RosNode for DriverNode {
                 self.topics.publish(node, report);
             }
         }
-        self.topics.repeat_sign_of_life(node);
+        self.topics.keep_up(node);
         node.wake_within(self.report_due.saturating_sub(node.clock.uptime()));
 
         // Each message on /clock wakes the node by itself.

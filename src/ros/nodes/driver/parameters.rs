@@ -9,6 +9,7 @@ use womper_robot::driving::Settings;
 /// The values of `corrected_pose_type`: as from AMCL, and as from motion capture.
 pub(super) const WITH_COVARIANCE: &str = "PoseWithCovarianceStamped";
 pub(super) const PLAIN: &str = "PoseStamped";
+pub(super) const USUAL_MAP_FRAME: &str = "map";
 
 #[derive(SmartDefault, Serialize, Deserialize)]
 pub(crate) struct Parameters {
@@ -17,6 +18,8 @@ pub(crate) struct Parameters {
     pub stamped_cmd_vel: bool,
     #[default("base_link")]
     pub base_frame: String,
+    #[default(USUAL_MAP_FRAME.into())]
+    pub map_frame: String,
     #[default(WITH_COVARIANCE.into())]
     pub corrected_pose_type: String,
     pub shoot_service: String,

@@ -2,7 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use womper_core::protocol::{self, Code, CommandResult, Finding};
+use womper_core::games::grid::PoseInTiles;
+use womper_core::protocol::{self, Code, Command, CommandResult, Finding};
 use womper_robot::driving::{Driver, Hold};
 use womper_robot::localization::LocalizationIssue;
 
@@ -22,10 +23,8 @@ pub(super) struct Reporter {
     graph_checked: Instant,
     /// The checks in a row that found a mismatch.
     suspicions: u32,
-    logged_hold: Option<Hold>,
     angular_acceleration: Option<f64>,
-    /// The latest failure, until a later command is under way.
-    failure: Option<CommandResult>,
+    log: StepLog,
 }
 
 impl Reporter {
@@ -36,9 +35,8 @@ impl Reporter {
             other_publishers: OtherPublishers::default(),
             graph_checked: Instant::now(),
             suspicions: 0,
-            logged_hold: None,
             angular_acceleration: None,
-            failure: None,
+            log: StepLog::default(),
         })
     }
 
@@ -50,39 +48,14 @@ impl Reporter {
 
     /// Logs a failure once, and adds the likely cause to its reason if the graph shows one.
     pub fn note(&mut self, node: &mut Node, result: &mut CommandResult) {
-        if result.running {
-            self.failure = None;
-        } else if !result.ok {
-            if let Some(mismatch) = &self.mismatch {
-                result.reason = format!("{} ({mismatch})", result.reason);
-            }
-            if self.failure.replace(result.clone()).as_ref() != Some(result) {
-                node.log.error(format_args!("step {} failed: {}", result.step, result.reason));
-            }
+        if let Some(mismatch) = self.mismatch.as_ref().filter(|_| !result.running && !result.ok) {
+            result.reason = format!("{} ({mismatch})", result.reason);
         }
+        self.log.note_result(node, result);
     }
 
     pub fn update(&mut self, node: &mut Node, driver: &Driver, cmd_vel: &VelocityOutlet) {
-        let hold = driver.hold();
-        let hold = hold.filter(|hold| driver.command().is_some() || *hold == Hold::EmergencyStop);
-        // Every start has one for a moment, and a pause is no surprise.
-        let hold = hold.filter(|hold| {
-            !matches!(
-                hold,
-                Hold::Starting
-                    | Hold::Paused
-                    | Hold::Unlocated(
-                        LocalizationIssue::PosesUnconfirmed | LocalizationIssue::ChoosingSensors
-                    )
-            )
-        });
-        if hold != self.logged_hold {
-            match &hold {
-                Some(hold) => node.log.warn(format_args!("holding: {hold}")),
-                None => node.log.info("no longer holding"),
-            }
-            self.logged_hold = hold;
-        }
+        self.log.note_hold(node, driver.hold(), driver.command());
         let limit = driver.angular_acceleration();
         if self.angular_acceleration.replace(limit).is_some_and(|before| limit < before) {
             node.log.warn(format_args!(
@@ -102,8 +75,9 @@ impl Reporter {
             self.mismatch = found;
             self.check_other_publishers(node, driver, cmd_vel);
         }
-        let error = self.mismatch.as_ref().or(self.failure.as_ref().map(|result| &result.reason));
-        self.diagnostics.update(node, || health(driver, error));
+        self.diagnostics.update(node, || {
+            self.log.health(self.mismatch.as_ref(), driver.hold(), driver.command(), driver.pose())
+        });
     }
 
     fn check_other_publishers(
@@ -127,17 +101,65 @@ impl Reporter {
     }
 }
 
-fn health(driver: &Driver, error: Option<&String>) -> Health {
-    let (level, message) = match (error, driver.hold(), driver.command()) {
-        (Some(error), ..) => (Level::Error, error.clone()),
-        (_, Some(hold), _) => (Level::Warn, format!("holding: {hold}")),
-        (.., Some(command)) => (Level::Ok, format!("step {}: {}", command.step, command.action)),
-        (.., None) => (Level::Ok, "idle".into()),
-    };
-    let place = driver.pose().map(|at| format!("({:.3}, {:.3}), yaw {:.3}", at.x, at.y, at.yaw));
-    let values = vec![
-        ("place", place.unwrap_or("not anchored".into())),
-        ("hold", driver.hold().map_or("none".into(), |hold| hold.to_string())),
-    ];
-    Health { level, message, values }
+/// Logs each hold and each failure once.
+#[derive(Default)]
+pub(super) struct StepLog {
+    logged_hold: Option<Hold>,
+    /// The latest failure, until a later command is under way.
+    failure: Option<CommandResult>,
+}
+
+impl StepLog {
+    pub fn note_result(&mut self, node: &mut Node, result: &CommandResult) {
+        if result.running {
+            self.failure = None;
+        } else if !result.ok && self.failure.replace(result.clone()).as_ref() != Some(result) {
+            node.log.error(format_args!("step {} failed: {}", result.step, result.reason));
+        }
+    }
+
+    pub fn note_hold(&mut self, node: &mut Node, hold: Option<Hold>, command: Option<&Command>) {
+        let hold = hold.filter(|hold| command.is_some() || *hold == Hold::EmergencyStop);
+        // Every start has one for a moment, and a pause is no surprise.
+        let hold = hold.filter(|hold| {
+            !matches!(
+                hold,
+                Hold::Starting
+                    | Hold::Paused
+                    | Hold::Unlocated(
+                        LocalizationIssue::PosesUnconfirmed | LocalizationIssue::ChoosingSensors
+                    )
+            )
+        });
+        if hold != self.logged_hold {
+            match &hold {
+                Some(hold) => node.log.warn(format_args!("holding: {hold}")),
+                None => node.log.info("no longer holding"),
+            }
+            self.logged_hold = hold;
+        }
+    }
+
+    /// For `/diagnostics`. An `error` outranks the latest failure.
+    pub fn health(
+        &self,
+        error: Option<&String>,
+        hold: Option<Hold>,
+        command: Option<&Command>,
+        pose: Option<PoseInTiles>,
+    ) -> Health {
+        let error = error.or(self.failure.as_ref().map(|result| &result.reason));
+        let (level, message) = match (error, &hold, command) {
+            (Some(error), ..) => (Level::Error, error.clone()),
+            (_, Some(hold), _) => (Level::Warn, format!("holding: {hold}")),
+            (.., Some(it)) => (Level::Ok, format!("step {}: {}", it.step, it.action)),
+            (.., None) => (Level::Ok, "idle".into()),
+        };
+        let place = pose.map(|at| format!("({:.3}, {:.3}), yaw {:.3}", at.x, at.y, at.yaw));
+        let values = vec![
+            ("place", place.unwrap_or("not anchored".into())),
+            ("hold", hold.map_or("none".into(), |hold| hold.to_string())),
+        ];
+        Health { level, message, values }
+    }
 }

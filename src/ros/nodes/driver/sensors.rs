@@ -14,6 +14,7 @@ use womper_robot::sensors::{ImuMounting, ImuSample, LaserSweep, ScannerMounting}
 
 use super::parameters::{PLAIN, Parameters, WITH_COVARIANCE};
 use super::tf::FixedFrames;
+use super::tf_poses::TfPoses;
 use crate::base_topics::{VelocityOutlet, fix, stamp_of};
 use crate::cmd_vel_listeners::missing_base;
 use crate::runtime::{Inbox, NEWEST, Node, Ready};
@@ -38,6 +39,7 @@ pub(super) struct Sensors {
     base_frame: String,
     board_poses: Option<Poses>,
     corrected_poses: Option<Poses>,
+    tf_poses: Option<TfPoses>,
     base: Base,
 }
 
@@ -62,7 +64,8 @@ impl Sensors {
             ),
         };
         let may_anchor = !settings.localization.uses_board_poses();
-        let has_poses = !may_anchor || settings.localization == Localization::Auto;
+        let uses_tf = settings.localization == Localization::Tf;
+        let has_poses = !may_anchor && !uses_tf || settings.localization == Localization::Auto;
         let board_poses =
             has_poses.then(|| Poses::new(node, "board_pose", is_plain)).transpose()?;
         let corrected_poses =
@@ -79,6 +82,7 @@ impl Sensors {
             base_frame: parameters.base_frame.clone(),
             board_poses,
             corrected_poses,
+            tf_poses: uses_tf.then(|| TfPoses::new(node, parameters)).transpose()?,
             base: Base::Unheard,
         })
     }
@@ -89,6 +93,12 @@ impl Sensors {
         if self.base != Base::Found && (is_late || missing_base(node, cmd_vel).is_none()) {
             self.base = Base::Found;
         }
+    }
+
+    /// Call it once in each step.
+    pub fn look_up_pose(&mut self, node: &mut Node) -> Vec<Input> {
+        let Self { tf_poses, frames, base_frame, .. } = self;
+        tf_poses.as_mut().map_or(Vec::new(), |it| it.update(node, &mut frames.known, base_frame))
     }
 
     /// The IMU comes first, so that odometry finds the heading of its moment.

@@ -11,12 +11,11 @@ use r2r::std_msgs::msg::Header;
 use r2r::tf2_msgs::msg::TFMessage;
 use womper_core::protocol::printable;
 use womper_robot::geometry::PoseInMetres;
-use womper_robot::sensors::{Frames, StaticTransform};
+use womper_robot::sensors::{FrameTransform, Frames};
 
-use crate::base_topics::{header, ros_pose, stamp_of};
+use crate::base_topics::{BOARD_FRAME, header, stamp_of, transform};
 use crate::runtime::{LATCHED, NEWEST, Node, Outlet, RELIABLE, Ready};
 
-const BOARD_FRAME: &str = "womper";
 /// The transform changes only as the wheels drift, and every driver hears every other's.
 const DRIVING_PERIOD: Duration = Duration::from_millis(100);
 const STANDING_PERIOD: Duration = Duration::from_secs(1);
@@ -27,6 +26,36 @@ const DEPTH: usize = 100;
 /// A TurtleBot 4 keeps `tf` and `tf_static` in its namespace, and most robots do not.
 fn topic(name: &str, is_namespaced: bool) -> String {
     if is_namespaced { name.into() } else { format!("/{name}") }
+}
+
+pub(super) fn subscribe(node: &mut Node, is_namespaced: bool) -> anyhow::Result<Ready<TFMessage>> {
+    node.subscribe(&topic("tf", is_namespaced), NEWEST.keep_last(DEPTH))
+}
+
+pub(super) fn frame_transform(message: TransformStamped) -> FrameTransform {
+    let Transform { translation: Vector3 { x, y, z }, rotation: q } = message.transform;
+    FrameTransform {
+        parent: message.header.frame_id,
+        child: message.child_frame_id,
+        translation: [x, y, z],
+        rotation: [q.x, q.y, q.z, q.w],
+    }
+}
+
+/// For a board whose place in `map_frame` is given.
+pub(super) fn fix_board_in(
+    node: &mut Node,
+    map_frame: &str,
+    origin: [f64; 3],
+    is_namespaced: bool,
+) -> anyhow::Result<()> {
+    if name(map_frame) != BOARD_FRAME {
+        // r2r keeps a publisher for as long as its node.
+        let outlet = node.advertise(&topic("tf_static", is_namespaced), LATCHED)?;
+        let header = header(Duration::ZERO, &name(map_frame));
+        node.publish(&outlet, &transform(header, BOARD_FRAME, origin.into()));
+    }
+    Ok(())
 }
 
 /// Where the robot's sensors are mounted.
@@ -46,17 +75,7 @@ impl FixedFrames {
 
     pub fn update(&mut self) {
         while let Some(message) = self.heard.iter_mut().find_map(Ready::take) {
-            for TransformStamped { header, child_frame_id: child, transform } in message.transforms
-            {
-                let Transform { translation: Vector3 { x, y, z }, rotation: q } = transform;
-                let (translation, rotation) = ([x, y, z], [q.x, q.y, q.z, q.w]);
-                self.known.add(&StaticTransform {
-                    parent: header.frame_id,
-                    child,
-                    translation,
-                    rotation,
-                });
-            }
+            message.transforms.into_iter().for_each(|it| self.known.add(&frame_transform(it)));
         }
     }
 }
@@ -75,7 +94,7 @@ impl BoardFrame {
         Ok(Self {
             outlet: node.advertise(&tf, RELIABLE.keep_last(DEPTH))?,
             heard: [
-                node.subscribe(&tf, NEWEST.keep_last(DEPTH))?,
+                subscribe(node, is_namespaced)?,
                 node.subscribe(&tf_static, LATCHED.keep_last(DEPTH))?,
             ],
             parent: None,
@@ -112,16 +131,9 @@ impl BoardFrame {
             Some((parent, pose)) => (&**parent, BOARD_FRAME, pose.compose(on_board.inverse())),
         };
         if pose.yaw.is_finite() {
-            let transform = TransformStamped {
-                // Dated ahead, as AMCL's are, so that it holds until the next.
-                header: header(stamp_of(odometry) + period + DRIVING_PERIOD * 2, parent),
-                child_frame_id: child.into(),
-                transform: Transform {
-                    translation: Vector3 { x: pose.x, y: pose.y, z: 0.0 },
-                    rotation: ros_pose(pose).orientation,
-                },
-            };
-            node.publish(&self.outlet, &TFMessage { transforms: vec![transform] });
+            // Dated ahead, as AMCL's are, so that it holds until the next.
+            let header = header(stamp_of(odometry) + period + DRIVING_PERIOD * 2, parent);
+            node.publish(&self.outlet, &transform(header, child, pose));
         }
     }
 }

@@ -3,8 +3,8 @@
 mod clock;
 mod transport;
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use r2r::geometry_msgs::msg::Twist;
@@ -22,6 +22,7 @@ use self::transport::{PERIOD, forward};
 use crate::base_topics::{self, VelocityInbox, topic_of};
 use crate::pacing::Pacing;
 use crate::runtime::{Next, Node, RELIABLE, Ready, RosNode};
+use crate::simulated_frames::{OdometryTransform, frame_prefix};
 
 /// Gazebo's transport looks for peers once a second, and drops velocities until it has found them.
 const CONNECTION_TIME: Duration = Duration::from_millis(1500);
@@ -58,10 +59,13 @@ impl<T: GazeboTransport> RosNode for GazeboBridgeNode<T> {
             let inbox = VelocityInbox::new(node, &topic_of(robot, "cmd_vel"), false)?;
             let topics = GazeboTopics::of(robot);
             velocities.push((inbox, gazebo.send_velocities(&topics.cmd_vel)?));
-            let prefix = base_topics::frame_prefix(robot, &robots);
+            let prefix = frame_prefix(node, robot);
             let odom = prefixed(
                 &prefix,
-                forward(node, &topic_of(robot, "odom"))?,
+                with_transform(
+                    OdometryTransform::new(node)?,
+                    forward(node, &topic_of(robot, "odom"))?,
+                ),
                 |odom: &mut Odometry| vec![&mut odom.header.frame_id, &mut odom.child_frame_id],
             );
             let imu =
@@ -110,6 +114,14 @@ impl<T: GazeboTransport> RosNode for GazeboBridgeNode<T> {
         }
         self.clock.resume(&mut self.gazebo, Duration::ZERO);
     }
+}
+
+fn with_transform(tf: OdometryTransform, publish: FromGazebo<Odometry>) -> FromGazebo<Odometry> {
+    let tf = Mutex::new(tf);
+    Box::new(move |odom| {
+        tf.lock().iter_mut().for_each(|tf| tf.publish_if_due(&odom));
+        publish(odom);
+    })
 }
 
 /// Puts `prefix` before each of a message's `frames`.

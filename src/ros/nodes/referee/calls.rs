@@ -38,6 +38,7 @@ impl RefereeNode {
                 self.floor_request(node, &call.message)
             }
             Caller::NewGame(call) => self.new_game(node, &game_choice(call.message.clone())),
+            Caller::Goal(goal) => self.new_game(node, &goal.choice()),
         };
         match request {
             Ok(mut request) => {

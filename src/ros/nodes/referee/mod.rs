@@ -4,6 +4,7 @@ mod anchor_all;
 mod calls;
 mod duty_file;
 mod floor_views;
+mod game_goals;
 mod other_dealers;
 mod parameters;
 mod picker;
@@ -12,16 +13,18 @@ mod services;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use womper_core::control_request::ControlRequest;
 use womper_core::games::hotspot::Colour;
 use womper_core::pick::{EpisodeNumbers, fresh_node_id};
-use womper_core::protocol::{Message, Phase, State, Topic, UNNUMBERED, Verdict};
+use womper_core::protocol::{Message, Phase, State, Topic, Verdict};
 use womper_core::referee::Referee;
-use womper_floor::manager::{GameManager, GameRequest, Input, Output};
+use womper_floor::manager::{GameManager, GameRequest, Input, Output, Request};
 use womper_floor::setup::RobotTable;
 
 use self::anchor_all::{AnchorCalls, AnchorClients};
 use self::duty_file::DutyFile;
 use self::floor_views::FloorViews;
+use self::game_goals::GameGoals;
 use self::other_dealers::OtherDealers;
 use self::parameters::Parameters;
 use self::picker::PuzzlePicker;
@@ -38,12 +41,13 @@ use crate::topics::Topics;
 const WAIT_FOR_DRIVERS: Duration = Duration::from_millis(2500);
 const WAIT_FOR_SIMULATED_DRIVERS: Duration = Duration::from_secs(8);
 /// An abort is taken before the failed result that it causes.
-const HEARD: [Topic; 9] = [
+const HEARD: [Topic; 10] = [
     Topic::AgentSettings,
     Topic::RobotHealth,
     Topic::Control,
     Topic::Command,
     Topic::Result,
+    Topic::RobotPercept,
     Topic::Status,
     Topic::RobotState,
     Topic::Plan,
@@ -77,6 +81,7 @@ pub(super) struct RefereeNode {
     other_dealers: Option<OtherDealers>,
     floor_views: FloorViews,
     services: Services,
+    goals: GameGoals,
     anchor_clients: AnchorClients,
     anchoring: Option<(AnchorCalls, Caller)>,
     motion_checks: MotionChecks,
@@ -101,27 +106,29 @@ impl RosNode for RefereeNode {
     type Parameters = Parameters;
 
     fn start(node: &mut Node, parameters: Parameters) -> anyhow::Result<Self> {
-        let pick = parameters.game.pick()?;
         let fleet = read_fleet(&parameters.fleet)?;
+        let colours = fleet.as_ref().map(|it| (it.count(Colour::Green), it.count(Colour::Blue)));
+        let picker = PuzzlePicker::new(parameters.game.pick()?, colours);
+        let pick = &picker.pick;
         let robots = fleet.as_ref().map(|it| RobotTable::of_fleet(it.robots.clone(), it.floor));
         let robots = robots.unwrap_or_default();
         let diameter = parameters.robot_diameter()?;
         let ground_truth = parameters.true_pose.then(|| {
             let names = match &fleet {
                 Some(fleet) => fleet.robots.iter().map(|robot| robot.name.clone()).collect(),
-                None => parameters.simulated_robots(&pick)?,
+                None => parameters.simulated_robots(pick)?,
             };
             GroundTruth::new(node, names, parameters.tile_size)
         });
         let manager =
-            GameManager::new(parameters.options(&pick)?, robots, diameter, fresh_node_id());
+            GameManager::new(parameters.options(pick)?, robots, diameter, fresh_node_id());
         let waits_to_be_asked = parameters.wait_for_request
             || fleet.is_some()
                 && pick.source.is_none()
+                && !picker.is_sensed
                 && !parameters.from_camera
                 && parameters.games == 1;
         let gives_way = parameters.wait_for_request && fleet.is_none();
-        let colours = fleet.as_ref().map(|it| (it.count(Colour::Green), it.count(Colour::Blue)));
         let is_simulation = node.has_no_real_robot;
         // A rehearsal must neither read nor change what was said of the real robots.
         let keeps_duties =
@@ -130,13 +137,14 @@ impl RosNode for RefereeNode {
             numbers: EpisodeNumbers::new(is_simulation),
             duty_file: keeps_duties.then(|| DutyFile::new(node, &parameters.state_dir)),
             ground_truth: ground_truth.transpose()?,
-            picker: PuzzlePicker::new(pick, colours),
+            picker,
             manager,
             topics: Topics::new(node, &HEARD, &SAID)?,
             observers: ExpectedObservers::new(node, parameters.observers)?,
             other_dealers: gives_way.then(|| OtherDealers::new(node)).transpose()?,
             floor_views: FloorViews::new(node)?,
             services: Services::new(node)?,
+            goals: GameGoals::new(node)?,
             anchor_clients: AnchorClients::new(node, fleet.as_ref())?,
             anchoring: None,
             motion_checks: MotionChecks::default(),
@@ -181,7 +189,16 @@ impl RosNode for RefereeNode {
             self.feed(node, Input::Message(message));
         }
         self.floor_views.update();
-        while let Some(caller) = self.services.take() {
+        if self.goals.take_cancels() {
+            let request = Request::Control(ControlRequest::Abort);
+            self.feed(node, Input::Request { request, seen: None });
+            if let Some(code) = self.pass_on(node, None)? {
+                return Ok(Next::Exit(code));
+            }
+        }
+        while let Some(caller) =
+            self.services.take().or_else(|| self.goals.take().map(Caller::Goal))
+        {
             if let Some(code) = self.serve(node, caller)? {
                 return Ok(Next::Exit(code));
             }
@@ -203,7 +220,7 @@ impl RosNode for RefereeNode {
             truth.remove_models(node, referee);
         }
         self.warn_of_a_missing_robot(node);
-        self.topics.repeat_sign_of_life(node);
+        self.topics.keep_up(node);
         let exit = self.pass_on(node, None)?;
         let until_tick = self.manager.next_tick().saturating_sub(node.clock.uptime());
         Ok(exit.map_or(Next::Wait(until_tick), Next::Exit))
@@ -216,8 +233,10 @@ impl RosNode for RefereeNode {
     fn stop(&mut self, node: &mut Node, cause: &str) {
         self.feed(node, Input::Shutdown(cause.into()));
         while let Some(Output::Message(message)) = self.manager.poll_output() {
+            self.goals.hear(node, &message);
             self.topics.publish(node, message);
         }
+        self.goals.hand_out_results(node);
     }
 }
 
@@ -251,6 +270,7 @@ impl RefereeNode {
                     if let Message::Verdict(Verdict { state: State::Idle, reason, .. }) = &message {
                         self.log_waiting(node, reason);
                     }
+                    self.goals.hear(node, &message);
                     self.topics.publish(node, message);
                 }
                 Output::Store(duties) => {
@@ -269,7 +289,10 @@ impl RefereeNode {
                         if episode.is_some() && self.manager.is_game_of_series() {
                             self.note_new_game();
                         }
-                        caller.answer(node, reply, episode.unwrap_or_default());
+                        match (caller, episode) {
+                            (Caller::Goal(goal), Some(episode)) => self.goals.follow(goal, episode),
+                            (caller, _) => caller.answer(node, reply, episode.unwrap_or_default()),
+                        }
                     }
                 }
                 Output::Anchor(robots) => {
@@ -319,9 +342,9 @@ impl RefereeNode {
         if self.dealt > 0 {
             self.count_robots_in_service(node);
         }
-        let (puzzle, warnings) = self.picker.next()?;
+        let (game, warnings) = self.picker.next()?;
         warnings.iter().for_each(|warning| node.log.warn(warning));
-        self.schedule(node, GameRequest::new(UNNUMBERED, puzzle));
+        self.schedule(node, game);
         Ok(())
     }
 
@@ -414,6 +437,8 @@ impl RefereeNode {
         }
         if needs_person {
             node.log.warn("no game follows until you have seen to the robots, and call new_game");
+        } else {
+            node.log.info("waiting for a call of new_game; Ctrl-C ends this");
         }
         Ok(None)
     }

@@ -8,9 +8,11 @@ use womper_core::games::{files, hotspot};
 use womper_core::pick::PuzzlePick;
 use womper_core::protocol::{Game, UNNUMBERED};
 use womper_floor::manager::{GameRequest, PerceptSource};
+use womper_floor::operator;
 use womper_floor::setup::game_avoids;
 
 use super::floor_views::FloorViews;
+use crate::game_parameters::SENSED_WORLD;
 
 /// In place of a world: set the robots up, and leave the game to the caller.
 const UNKNOWN_WORLD: &str = "?";
@@ -27,19 +29,37 @@ pub(super) struct PuzzlePicker {
     pub stranded: Vec<Spot>,
     /// Games of the parameters that have been dealt. Each has the next seed.
     picked: u64,
+    /// The parameter `world` is [`SENSED_WORLD`].
+    pub is_sensed: bool,
 }
 
 impl PuzzlePicker {
-    pub fn new(pick: PuzzlePick, colours: Option<(u32, u32)>) -> Self {
-        Self { pick, colours, stranded: Vec::new(), picked: 0 }
+    pub fn new(mut pick: PuzzlePick, colours: Option<(u32, u32)>) -> Self {
+        let is_sensed = pick.source.take_if(|source| source == SENSED_WORLD).is_some();
+        Self { pick, colours, stranded: Vec::new(), picked: 0, is_sensed }
     }
 
     /// The next game of the parameters, and any warnings about its file.
-    pub fn next(&mut self) -> anyhow::Result<(Puzzle, Vec<String>)> {
+    pub fn next(&mut self) -> anyhow::Result<(GameRequest, Vec<String>)> {
+        if self.is_sensed {
+            return Ok((self.sensed(None)?, Vec::new()));
+        }
         let pick =
             PuzzlePick { seed: self.pick.seed.wrapping_add(self.picked), ..self.pick.clone() };
         self.picked += 1;
-        if pick.source.is_some() { pick.puzzle() } else { Ok((self.random(pick, 0)?, Vec::new())) }
+        let (puzzle, warnings) = if pick.source.is_some() {
+            pick.puzzle()?
+        } else {
+            (self.random(pick, 0)?, Vec::new())
+        };
+        Ok((GameRequest::new(UNNUMBERED, puzzle), warnings))
+    }
+
+    /// Its size and its number of pits are the parameters'.
+    fn sensed(&self, game: Option<Game>) -> anyhow::Result<GameRequest> {
+        let game = game.or(self.pick.game).unwrap_or(Game::Wumpus);
+        let setup = operator::setup(game, self.pick.size, self.pick.pits)?;
+        Ok(GameRequest::sensed_by_robot(UNNUMBERED, setup))
     }
 
     pub fn asked(
@@ -65,6 +85,7 @@ impl PuzzlePicker {
         ensure!(!is_setup_only || game != Some(Game::HotSpot), "Hot Spot has nothing to sense");
         let rows = format!("{world}{board}");
         let puzzle = match sources {
+            _ if world == SENSED_WORLD => return self.sensed(game)?.with_policy(policy),
             // A caller must not be able to make this node read a file.
             [true, ..] | [_, true, ..] if !is_setup_only => {
                 files::typed_puzzle(&rows, game.map(Game::variant))?
@@ -73,7 +94,9 @@ impl PuzzlePicker {
                 let game = camera.game_on_the_floor(game)?;
                 return GameRequest { may_drive: true, ..game }.with_policy(policy);
             }
-            [false, false, false, false] if game.is_none() && *difficulty == 0 => self.next()?.0,
+            [false, false, false, false] if game.is_none() && *difficulty == 0 => {
+                return GameRequest { may_drive: true, ..self.next()?.0 }.with_policy(policy);
+            }
             _ => {
                 let seed = u64::try_from(*seed).unwrap_or_else(|_| rand::random());
                 self.random(

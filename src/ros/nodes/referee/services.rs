@@ -4,6 +4,7 @@ use r2r::ServiceRequest;
 use r2r::womper::srv::{FloorRequest, NewGame, PlayedSteps};
 use womper_core::protocol::{Message, printable};
 
+use super::game_goals::Goal;
 use crate::convert::Wire;
 use crate::runtime::{Node, Ready};
 use crate::triggers::{TriggerCall, Triggers};
@@ -20,6 +21,8 @@ pub(super) enum Caller {
     Trigger(TriggerName, TriggerCall),
     Floor(ServiceRequest<FloorRequest::Service>),
     NewGame(ServiceRequest<NewGame::Service>),
+    /// It is answered here only if its game is refused.
+    Goal(Goal),
 }
 
 pub(super) struct Services {
@@ -73,6 +76,7 @@ impl Caller {
         // A caller that has gone cannot be told.
         let _ = match self {
             Self::Trigger(_, call) => return call.answer(node, reply),
+            Self::Goal(goal) => return goal.refuse(node, reason),
             Self::Floor(call) => call.respond(FloorRequest::Response { ok, reason, episode }),
             Self::NewGame(call) => call.respond(NewGame::Response { ok, reason, episode }),
         };

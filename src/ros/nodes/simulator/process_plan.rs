@@ -118,6 +118,7 @@ impl Nodes<'_> {
         settings.fixed.extend(member.into_iter().flat_map(fleet::driver_settings));
         settings.fixed.push("simulated:=true".into());
         self.on_the_clock(self.siblings.driver(
+            "driver_node",
             robot,
             robot,
             self.in_simulation("driver_node", settings),

@@ -3,9 +3,11 @@
 
 use std::collections::VecDeque;
 
-use womper_core::protocol::{Command, CommandResult, UNNUMBERED, WUMPUS_ROBOT, printable};
+use womper_core::protocol::{
+    Command, CommandResult, SharedControl, UNNUMBERED, WUMPUS_ROBOT, printable,
+};
 
-use super::result_cache::ResultCache;
+use super::result_cache::{EpisodeStatus, ResultCache};
 use crate::driving::failure::Failure;
 use crate::driving::order::Order;
 
@@ -26,7 +28,7 @@ pub(in crate::driving) enum Admission {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct CommandQueue {
+pub(in crate::driving) struct CommandQueue {
     pub results: ResultCache,
     /// The unfinished orders, sorted by step.
     pub orders: VecDeque<Order>,
@@ -35,6 +37,21 @@ pub(super) struct CommandQueue {
 impl CommandQueue {
     pub fn current(&self) -> Option<&Order> {
         self.orders.front()
+    }
+
+    /// Classifies a command's episode, and makes a new episode the current one.
+    pub fn enter_episode(&mut self, episode: u32, control: &SharedControl) -> EpisodeStatus {
+        // A late command from an ended game must not replace the game that followed.
+        if control.has_ended(episode) { EpisodeStatus::Ended } else { self.results.enter(episode) }
+    }
+
+    /// Why no command of this episode may be carried out.
+    pub fn refusal(&self, episode: u32, status: &EpisodeStatus) -> Option<Failure> {
+        match *status {
+            EpisodeStatus::Ended => Some(Failure::GameEnded),
+            EpisodeStatus::Replaced(current) => Some(Failure::NewEpisode(current)),
+            _ => self.results.has_failed(episode).then_some(Failure::GameEnded),
+        }
     }
 
     /// Whether an earlier command for this robot has not arrived yet.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use womper_core::protocol::{Control, RobotHealth, RobotState};
+use womper_core::protocol::{Control, Message, RobotHealth, RobotState};
 
 /// How often the host asks for reports. The limits below count these periods.
 pub const REPORT_PERIOD: Duration = Duration::from_millis(240);
@@ -26,12 +26,22 @@ pub(super) struct ReportSchedule {
 
 impl ReportSchedule {
     /// `is_busy` says that other nodes are waiting for this robot, or steering round it.
-    pub fn is_state_due(
+    pub fn due_reports(
         &mut self,
-        state: &RobotState,
-        health: &RobotHealth,
+        state: RobotState,
+        health: RobotHealth,
         is_busy: bool,
-    ) -> bool {
+        control: Option<Control>,
+    ) -> Vec<Message> {
+        let mut reports = Vec::new();
+        if self.is_state_due(&state, &health, is_busy) {
+            reports.extend([Message::RobotHealth(health), Message::RobotState(state)]);
+        }
+        reports.extend(control.filter(|it| self.is_control_due(it)).map(Message::Control));
+        reports
+    }
+
+    fn is_state_due(&mut self, state: &RobotState, health: &RobotHealth, is_busy: bool) -> bool {
         let codes: Vec<_> = health.findings.iter().map(|finding| finding.code).collect();
         let known = &self.state;
         let has_moved = state.pose().differs_visibly_from(known.pose());
@@ -57,7 +67,7 @@ impl ReportSchedule {
     }
 
     /// Each new copy is sent once, so that it is latched on every robot.
-    pub fn is_control_due(&mut self, own: &Control) -> bool {
+    fn is_control_due(&mut self, own: &Control) -> bool {
         self.periods_since_control += 1;
         let is_due = self.sent_control.as_ref() != Some(own)
             || self.periods_since_control >= CONTROL_PERIODS;

@@ -19,7 +19,7 @@ pub(in crate::driving) enum EpisodeStatus {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct ResultCache {
+pub(in crate::driving) struct ResultCache {
     current: Option<u32>,
     heard: RecentEpisodes,
     finished: VecDeque<(Command, CommandResult)>,

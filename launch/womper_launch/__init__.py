@@ -1,0 +1,1 @@
+"""What womper's launch files start. The files themselves only declare their arguments."""
