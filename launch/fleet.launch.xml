@@ -18,6 +18,8 @@
     <arg name="headless" default="" description="To rehearse: false opens Gazebo's window"/>
     <arg name="driver" default="" description="cmd_vel or action, for the robots that the fleet file gives none"/>
     <arg name="smooth" default="" description="false to drive each jump step by step"/>
+    <arg name="map_frame" default="" description="The frame of the targets, or in which TF places the robots (empty: map)"/>
+    <arg name="board_origin" default="" description="[x, y, yaw] of tile (0, 0) and of east in that frame"/>
     <include file="$(find-pkg-share womper)/launch/arguments/agent.xml"/>
     <include file="$(find-pkg-share womper)/launch/nodes.launch.py">
       <arg name="womper_setup" value="fleet"/>

@@ -15,6 +15,8 @@
     <arg name="obstacle_stop" default="" description="As for fleet.launch.xml"/>
     <arg name="use_sim_time" default="" description="true to run on /clock"/>
     <arg name="driver" default="" description="As for fleet.launch.xml"/>
+    <arg name="map_frame" default="" description="As for fleet.launch.xml"/>
+    <arg name="board_origin" default="" description="As for fleet.launch.xml"/>
     <include file="$(find-pkg-share womper)/launch/nodes.launch.py">
       <arg name="womper_setup" value="fleet_robot"/>
     </include>

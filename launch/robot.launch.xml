@@ -23,6 +23,10 @@
          description="The frame of the targets, or the one in which TF places the robot (empty: as in params_file, or map)"/>
     <arg name="board_origin" default=""
          description="[x, y, yaw] of tile (0, 0) and of east in that frame (empty: as in params_file, or all 0)"/>
+    <arg name="game" default="" description="With a referee: wumpus, classic or hot_spot"/>
+    <arg name="width" default="" description="With a referee: the width of a random or sensed world"/>
+    <arg name="height" default="" description="With a referee: the height of a random or sensed world"/>
+    <arg name="pits" default="" description="With a referee: the number of pits, which the agent is told"/>
     <include file="$(find-pkg-share womper)/launch/arguments/agent.xml"/>
     <include file="$(find-pkg-share womper)/launch/nodes.launch.py">
       <arg name="womper_setup" value="robot"/>

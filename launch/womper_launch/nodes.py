@@ -57,6 +57,7 @@ class Nodes:
         self.namespace = join(pushed, self.arguments["namespace"])
         self.files = [self.arguments["params_file"], *take_parents_parameters(context)]
         self.programs: dict[Action, str] = {}
+        self.leading = LEADING.copy()
         self.is_ending = False
 
     def is_true(self, name: str, node: str = "", default: bool = False) -> bool:
@@ -105,7 +106,7 @@ class Nodes:
         if has_refused and not self.scope.has_parent:
             # An exception is the one way to make `ros2 launch` exit 1.
             raise RuntimeError(f"{event.process_name} cannot go on: see its error above")
-        if self.is_ending or context.is_shutdown or not (has_refused or program in LEADING):
+        if self.is_ending or context.is_shutdown or not (has_refused or program in self.leading):
             return []
         self.is_ending = True
         reason = f"{event.process_name} has ended, and womper's other nodes end with it"

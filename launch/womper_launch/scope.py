@@ -52,6 +52,7 @@ def given_names(context: LaunchContext, entities: list[object]) -> set[str]:
 def has_parent(entities: list[object]) -> bool:
     """`ros2 launch` makes a description that holds only the include of the file that it runs."""
     files = [it for it in entities if isinstance(it, IncludeLaunchDescription)]
+    # womper's own check.launch.py includes a file as `ros2 launch` would, and is no parent.
     if any(not it.launch_description_source.location.endswith("check.launch.py") for it in files):
         return True
     before = takewhile(lambda it: not isinstance(it, IncludeLaunchDescription), entities)

@@ -24,7 +24,7 @@ SENSOR_FLAWS = ["gyro_bias", "gyro_noise", "noise"]
 MOTOR_FLAWS = ["linear_dead_band", "angular_dead_band", "delay"]
 ACCELERATIONS = ["linear_acceleration", "angular_acceleration"]
 FLEET = ["fleet", "params_file", "localization", "smooth", "tile_size"]
-REAL_FLEET = ["driver", "scan", "obstacle_stop"]
+REAL_FLEET = ["driver", "scan", "obstacle_stop", "map_frame", "board_origin"]
 BOARD_IN_MAP = ["robot", "tile_size", "map_frame", "board_origin", "use_sim_time"]
 BASE = ["localization", "smooth", "stamped_cmd_vel", "obstacle_stop", "require_watchdog"]
 BASE_TOPICS = ["odom", "cmd_vel", "imu", "scan", "board_pose", "corrected_pose"]
@@ -42,8 +42,11 @@ class Game:
     # Where the recorder and RViz find the robot's topics.
     remappings: list[tuple[str, str]] = field(default_factory=list)
 
+    def is_simulated(self) -> bool:
+        return bool(self.state_dir)
+
     def network(self) -> dict[str, str]:
-        return {"localhost_only": "true" if self.state_dir else "auto"}
+        return {"localhost_only": "true" if self.is_simulated() else "auto"}
 
     def clock(self) -> dict[str, str]:
         return {"use_sim_time": str(self.on_sim_time).lower()}
@@ -58,7 +61,7 @@ def add_agent(nodes: Nodes, game: Game) -> None:
     if folder := nodes.arguments["record"]:
         fixed = {"bag": folder, "pictures": nodes.arguments["record_pictures"]}
         # A simulated fleet's topics have their usual names.
-        fleet = {} if game.state_dir else game.fleet
+        fleet = {} if game.is_simulated() else game.fleet
         nodes.add(
             "recorder_node",
             list(fleet),
@@ -139,6 +142,8 @@ def robot(nodes: Nodes) -> None:
     add_agent(nodes, game)
     if nodes.is_true("referee"):
         add_referee(nodes, game, {"wait_for_request": "true"})
+        # This referee leaves when another node deals, and the robot then plays that game.
+        nodes.leading.remove("referee_node")
     if is_action:
         # Only a new driver can cancel the goal of one that was killed.
         nodes.add(driver, BOARD_IN_MAP, namespace=place, remappings=shared, **restarted())

@@ -21,7 +21,7 @@ pub(super) struct Topics {
     /// The latest message by which others know that this node runs, and when it was published.
     sign_of_life: Option<(Message, Instant)>,
     /// The topics that it publishes, with their names, until one is found to have another type too.
-    unshared: Vec<(Topic, String)>,
+    to_check_for_clashes: Vec<(Topic, String)>,
     types_checked_at: Instant,
 }
 
@@ -41,8 +41,14 @@ impl Topics {
             outlets.open(node, topic, &name(node, topic))?;
         }
         let open = say.iter().filter(|topic| topic.access() == Access::Open);
-        let unshared = open.map(|&topic| (topic, name(node, topic))).collect();
-        Ok(Self { heard, outlets, sign_of_life: None, unshared, types_checked_at: Instant::now() })
+        let to_check_for_clashes = open.map(|&topic| (topic, name(node, topic))).collect();
+        Ok(Self {
+            heard,
+            outlets,
+            sign_of_life: None,
+            to_check_for_clashes,
+            types_checked_at: Instant::now(),
+        })
     }
 
     pub fn take(&mut self) -> Option<Message> {
@@ -57,11 +63,12 @@ impl Topics {
         self.outlets.publish(node, message);
     }
 
-    /// Call it in every step.
+    /// Repeats the sign of life, and looks for topics of another type. Call it in every step.
     pub fn keep_up(&mut self, node: &mut Node) {
         if self.types_checked_at.elapsed() >= TYPE_CHECK_PERIOD {
             self.types_checked_at = Instant::now();
-            self.unshared.retain(|(topic, name)| !warn_of_other_type(node, *topic, name));
+            self.to_check_for_clashes
+                .retain(|(topic, name)| !warn_of_other_type(node, *topic, name));
         }
         // Repeats follow simulated time, so in a slow simulation the node would look dead.
         if let Some((message, _)) = self.sign_of_life.take_if(|it| it.1.elapsed() > LONGEST_SILENCE)

@@ -119,6 +119,30 @@ def test_an_aborted_move_is_cancelled_and_the_next_game_needs_an_anchor(graph):
     assert graph.start("referee_node", world=WORLD, exit_when_done=True).wait() == 0
 
 
+def test_a_new_driver_does_not_trust_where_an_earlier_game_left_the_robot(graph):
+    server = Server(graph)
+    nodes = start_game(graph)
+    assert nodes["referee"].wait() == 0
+    nodes["driver"].stop()
+    goals = len(server.steps)
+
+    graph.start("action_driver_node")
+    second = graph.start("referee_node", world=WORLD, exit_when_done=True)
+
+    assert second.wait() == 1 and "call `anchor`" in second.output
+    assert len(server.steps) == goals
+
+
+def test_a_sensed_world_ends_if_the_robot_has_a_driver_for_cmd_vel(graph):
+    graph.start("loopback_node")
+    graph.start("driver_node")
+    graph.start("agent_node")
+
+    referee = graph.start("referee_node", world="sensed", exit_when_done=True)
+
+    assert referee.wait() == 1 and "driver:=action" in referee.output
+
+
 def test_a_missing_server_is_named_and_waited_for(graph):
     nodes = start_game(graph)
 
@@ -196,14 +220,14 @@ def test_a_fleet_of_servers_is_set_up_and_plays_both_games(graph, tmp_path):
     )
     ada, bo = Server(graph, "ada/go"), Server(graph, "bo/carry_out")
     states = graph.listen(RobotState, "robot_state")
-    graph.start("fleet_node", fleet=fleet, driver="action")
+    graph.start("fleet_node", fleet=fleet, driver="action", board_origin="[2.0, 0.5, 0.0]")
     graph.start("agent_node", smooth=True)
     graph.start("referee_node", fleet=fleet)
     states.first(robot="ada", hold="")
     wait_for(lambda: graph.call(Trigger, "roll_call").success, "the roll call")
 
     assert graph.start("play_game_node", board=BOARD).wait() == 0
-    assert ada.targets[-1][:2] == (0, 1.5) and bo.targets[-1][:2] == (0.5, 1.5)
+    assert ada.targets[-1][:2] == (2, 2) and bo.targets[-1][:2] == (2.5, 2)
     assert graph.start("play_game_node", world=WORLD).wait() == 0
     assert ada.requests[-1].command.action == Command.FINISH
 

@@ -83,7 +83,7 @@ pub fn puzzle(source: &str, variant: Option<Variant>) -> Result<(Puzzle, Vec<Str
 }
 
 /// The same, with the rules of its set. `game` is as for [`typed_puzzle`].
-pub(crate) fn puzzle_of_set(
+pub fn puzzle_of_set(
     source: &str,
     game: Option<Option<Variant>>,
 ) -> Result<((Puzzle, SetRules), Vec<String>), FileError> {

@@ -58,6 +58,8 @@ struct Watched {
     episode: u32,
     /// When its driver heard of each game's end.
     ended_since: BTreeMap<u32, Duration>,
+    /// When its driver heard of the pause that is on.
+    pause_heard_at: Option<Duration>,
     /// The id of the agent that its driver heard last, and when.
     latest_agent: Option<(u64, Duration)>,
     /// When it must not be driven, since its driver has heard a rival, and which rival.
@@ -118,9 +120,11 @@ impl Judge {
 
     /// Takes what a running driver has heard.
     pub fn note_heard(&mut self, now: Duration, index: usize, message: Message) {
-        let Watched { ended_since, latest_agent, rival, .. } = &mut self.robots[index];
+        let Watched { ended_since, pause_heard_at, latest_agent, rival, .. } =
+            &mut self.robots[index];
         match message {
             Message::Control(control) => {
+                *pause_heard_at = control.paused.then(|| pause_heard_at.unwrap_or(now));
                 for episode in control.ended_episodes {
                     ended_since.entry(episode).or_insert(now);
                 }
@@ -182,9 +186,12 @@ impl Judge {
         }
         let episode = robot.noted_episode().unwrap_or(watched.episode);
         let ended = watched.ended_since.get(&episode).copied();
-        for (since, why) in
-            [(stopped, "a stop"), (self.paused_since, "a pause"), (ended, "its game's end")]
-        {
+        // A motion check has no heartbeat to miss, so only a pause that arrives can end it.
+        let paused = match robot.is_checking_motion() {
+            true => self.paused_since.and(watched.pause_heard_at),
+            false => self.paused_since,
+        };
+        for (since, why) in [(stopped, "a stop"), (paused, "a pause"), (ended, "its game's end")] {
             if since.is_some_and(|since| now > since + TIME_TO_STOP) {
                 return Err(format!("{} moves at {now:?}, after {why} at {since:?}", robot.name));
             }

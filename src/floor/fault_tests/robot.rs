@@ -242,6 +242,10 @@ impl Robot {
         driver.is_some_and(|driver| driver.command().is_some() && driver.hold().is_none())
     }
 
+    pub(super) fn is_checking_motion(&self) -> bool {
+        self.driver.as_ref().is_some_and(|it| it.driver.hold() == Some(Hold::Checking))
+    }
+
     pub(super) fn check_motion(&mut self, now: Duration) {
         self.feed(now, Input::CheckMotion);
     }

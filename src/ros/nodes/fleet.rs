@@ -9,9 +9,9 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use womper_robot::fleet::{DriverKind, Fleet, FleetRobot};
 
-use super::driver::{ActionDriverNode, DriverNode};
+use super::driver::{ActionDriverNode, DriverNode, settings_for};
 use crate::children::{Assignments, Children, Launch, Siblings, assign};
-use crate::runtime::{Next, Node, NodeInfo, RosNode};
+use crate::runtime::{Next, Node, RosNode};
 
 /// The settings of a driver that its watchdog must share.
 const WATCHDOG_SETTINGS: [&str; 3] = ["stamped_cmd_vel", "base_frame", "state_dir"];
@@ -29,6 +29,8 @@ pub(super) struct Parameters {
     smooth: String,
     default_smooth: bool,
     tile_size: String,
+    map_frame: String,
+    board_origin: String,
     tag_height: String,
     /// The topic of the camera's pictures, and the name of each robot's scans.
     image: String,
@@ -53,6 +55,8 @@ impl RosNode for FleetNode {
             ("smooth", &parameters.smooth),
             ("tile_size", &parameters.tile_size),
             ("obstacle_stop", &parameters.obstacle_stop),
+            ("map_frame", &parameters.map_frame),
+            ("board_origin", &parameters.board_origin),
         ]);
         for robot in &mut fleet.robots {
             robot.settings = shared.clone().into_iter().chain(robot.settings.clone()).collect();
@@ -93,13 +97,13 @@ impl RosNode for FleetNode {
             let remaps =
                 topics.iter().map(|(usual, own)| (&**usual, own)).chain(scan).collect_vec();
             if robot.driver.unwrap_or(parameters.driver) == DriverKind::Action {
-                let mut driver = settings(&for_action_driver(own));
+                let mut driver = settings(&settings_for(DriverKind::Action, own));
                 driver.fixed.push("take_roles:=true".into());
                 let driver = siblings.driver(ActionDriverNode::NAME, name, namespace, driver);
                 drivers.push(remapped(driver, &remaps));
                 continue;
             }
-            let mut driver = settings(own);
+            let mut driver = settings(&settings_for(DriverKind::CmdVel, own));
             driver.defaults.push("require_watchdog:=true".into());
             driver.defaults.extend(parameters.default_smooth.then(|| "smooth:=true".into()));
             driver.fixed.push("take_roles:=true".into());
@@ -149,14 +153,6 @@ impl RosNode for FleetNode {
     fn stop(&mut self, _node: &mut Node, _cause: &str) {
         self.0.stop_drivers();
     }
-}
-
-/// Leaves out what only a base's driver has, since a fleet may have both kinds.
-fn for_action_driver(settings: &Map<String, Value>) -> Map<String, Value> {
-    let (action, base) = (NodeInfo::of::<ActionDriverNode>(), NodeInfo::of::<DriverNode>());
-    let mut settings = settings.clone();
-    settings.retain(|name, _| action.has(name) || !base.has(name));
-    settings
 }
 
 /// Adds each remap whose new name is not empty.

@@ -78,6 +78,7 @@ impl RosNode for PlayGameNode {
             && let Some(goal) = self.goal.take()
         {
             self.referee.send(goal);
+            self.is_playing = true;
             self.heard_at = Instant::now();
         }
         while let Some(event) = self.referee.take() {

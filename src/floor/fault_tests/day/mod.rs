@@ -12,7 +12,7 @@ use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use womper_core::control_request::ControlRequest;
 use womper_core::games::files;
-use womper_core::games::grid::{PoseInTiles, Size, Spot};
+use womper_core::games::grid::{PoseInTiles, Size, Spot, wrap_angle};
 use womper_core::games::hotspot::{Colour, START_HEADING};
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::Settings;
@@ -278,7 +278,7 @@ impl Day<'_> {
         let mut place = self.graph.robots[index].pose();
         if random.random_bool(0.8) {
             let [x, y] = [(); 2].map(|()| f64::from(random.random_range(-1..8)) / 2.0);
-            place = PoseInTiles { x, y, yaw: random.random_range(-3.0..3.0) };
+            place = PoseInTiles { x, y, yaw: wrap_angle(random.random_range(-3.0..3.0)) };
         }
         let mut others = self.graph.robots.iter().filter(|robot| !robot.is_lifted);
         let ahead = random.random_range(ROOM_FOR_A_HAND..0.8);

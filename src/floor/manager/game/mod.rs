@@ -268,8 +268,10 @@ impl Game {
         }
         match (&mut self.stage, message) {
             (stage, Message::RobotState(report)) => {
-                if let Stage::Placing(drive) = stage {
-                    drive.handle_report(&report);
+                match stage {
+                    Stage::Placing(drive) => drive.handle_report(&report),
+                    Stage::RobotSenses(sensor) => sensor.handle_report(&report),
+                    _ => {}
                 }
                 let error = self.pose_error(&report, cx);
                 self.pose_errors.record(cx.now, &report, error);

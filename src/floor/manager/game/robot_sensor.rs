@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use womper_core::games::grid::TilePose;
 use womper_core::games::wumpus::{Act, Setup, Variant};
-use womper_core::protocol::{self, Command, Message, Percept, State, is_for};
+use womper_core::protocol::reasons::LOCATED_BY_GOALS;
+use womper_core::protocol::{self, Command, Message, Percept, RobotState, State, is_for};
 use womper_core::responder::Responder;
 
 const SENSE_REPEAT_PERIOD: Duration = Duration::from_millis(100);
@@ -69,6 +70,13 @@ impl RobotSensor {
 
     pub fn played_steps(&self) -> Vec<Message> {
         self.responder.played_steps(self.next.as_ref().map(|(command, _)| command))
+    }
+
+    pub fn handle_report(&mut self, report: &RobotState) {
+        if report.robot == self.first_command.robot && report.localization != LOCATED_BY_GOALS {
+            let reason = "a sensed world needs a robot that returns percepts: use driver:=action";
+            self.ending.get_or_insert((State::Fault, reason.into()));
+        }
     }
 
     pub fn handle_message(&mut self, now: Duration, message: Message) {

@@ -64,6 +64,9 @@ pub struct ActionDriver {
     /// It stays until the robot is anchored, since the next stop would fail too.
     cancel_finding: Option<Finding>,
     note: ActionNote,
+    /// The note is an earlier driver's, and its game is not known to be still on. Between games a
+    /// robot may have been carried anywhere.
+    is_note_stale: bool,
     latest_failure: Option<Failure>,
     outputs: VecDeque<ActionOutput>,
 }
@@ -88,14 +91,23 @@ impl ActionDriver {
         match input {
             ActionInput::Tick => self.tick(),
             ActionInput::Message(message) => self.handle_message(message),
-            ActionInput::EmergencyStop(is_on) => self.is_stopped = is_on,
+            ActionInput::EmergencyStop(is_on) => {
+                if is_on && !self.is_stopped && self.goal.is_none() {
+                    // The server may have a goal that this driver does not know of.
+                    self.send_cancel_if_due();
+                }
+                self.is_stopped = is_on;
+            }
             ActionInput::Server(true) => _ = self.server_found_at.get_or_insert(now),
             ActionInput::Server(false) => {
                 self.server_found_at = None;
                 self.handle_server_gone();
             }
             ActionInput::Goal(event) => self.handle_goal_event(event),
-            ActionInput::Restore(note) => self.note = note,
+            ActionInput::Restore(note) => {
+                self.is_note_stale = note.place == Place::LatestGoal;
+                self.note = note;
+            }
             ActionInput::StoreFailed(why) => self.handle_store_failure(why),
             ActionInput::Anchor => self.anchor(),
             ActionInput::Shutdown(cause) => self.fail(Failure::Shutdown(cause)),
@@ -188,6 +200,7 @@ impl ActionDriver {
         if episode == EpisodeStatus::New {
             self.fail(Failure::NewEpisode(command.episode));
         }
+        self.is_note_stale &= self.note.latest_in(command.episode).is_none();
         if !is_ours {
             return;
         }
@@ -275,7 +288,11 @@ impl ActionDriver {
     fn anchor(&mut self) {
         self.fail(Failure::AnchorForgotten);
         // A server that was restarted in mid-goal never reports that goal's end.
-        self.goal = None;
+        if self.goal.take().is_some() {
+            // It is cancelled all the same, as at a start.
+            self.server_found_at = self.server_found_at.and(Some(self.cx.now));
+        }
+        self.is_note_stale = false;
         self.cancel_finding = None;
         self.latest_failure = None;
         self.store(ActionNote { place: Place::Start, ..self.note.clone() });

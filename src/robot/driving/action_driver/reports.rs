@@ -15,7 +15,8 @@ pub(crate) const ACTION_DRIVER_LINE: &str = "driver: \"action\"";
 impl ActionDriver {
     /// Where the goals have taken the robot. In an unfinished move, that is where the move began.
     pub fn pose(&self) -> Option<PoseInTiles> {
-        let latest = self.note.latest.as_ref().filter(|_| self.note.place == Place::LatestGoal)?;
+        let is_known = self.note.place == Place::LatestGoal && !self.is_note_stale;
+        let latest = self.note.latest.as_ref().filter(|_| is_known)?;
         if self.note.percept.is_some() || latest.action != Action::Move {
             return Some(latest.pose_after());
         }

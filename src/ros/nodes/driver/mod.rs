@@ -11,9 +11,11 @@ mod tf_poses;
 
 use std::time::{Duration, Instant};
 
+use serde_json::{Map, Value};
 use womper_core::pick::fresh_node_id;
 use womper_core::protocol::{Action, Message, RobotHealth, Topic};
 use womper_robot::driving::{Driver, Input, Output, REPORT_PERIOD, Settings};
+use womper_robot::fleet::DriverKind;
 use womper_robot::localization::{AnchorNote, Localization};
 
 pub(super) use self::action::ActionDriverNode;
@@ -24,7 +26,7 @@ use self::report::Reporter;
 use self::sensors::Sensors;
 use self::tf::BoardFrame;
 use crate::base_topics::VelocityOutlet;
-use crate::runtime::{Next, Node, Role, RosNode};
+use crate::runtime::{Next, Node, NodeInfo, Role, RosNode};
 use crate::state_file::StateFile;
 use crate::stops::Stops;
 use crate::topics::Topics;
@@ -44,6 +46,15 @@ const HEARD: [Topic; 7] = [
     Topic::Command,
 ];
 const SAID: [Topic; 4] = [Topic::Result, Topic::RobotState, Topic::RobotHealth, Topic::Control];
+
+/// Leaves out what only the other kind of driver has, since a fleet may have both.
+pub(super) fn settings_for(kind: DriverKind, settings: &Map<String, Value>) -> Map<String, Value> {
+    let (action, base) = (NodeInfo::of::<ActionDriverNode>(), NodeInfo::of::<DriverNode>());
+    let (own, other) = if kind == DriverKind::Action { (action, base) } else { (base, action) };
+    let mut settings = settings.clone();
+    settings.retain(|name, _| own.has(name) || !other.has(name));
+    settings
+}
 
 #[derive(Clone, Copy)]
 enum Service {

@@ -2,11 +2,12 @@
 
 use womper_core::games::puzzle::Puzzle;
 use womper_robot::driving::SettingsError;
-use womper_robot::fleet::{Fleet, FleetRobot};
+use womper_robot::fleet::{DriverKind, Fleet, FleetRobot};
 use womper_robot::geometry::PoseInMetres;
 use womper_robot::scene::{PlacedRobot, Scene};
 
 use crate::children::assign;
+use crate::nodes::driver::settings_for;
 
 /// These describe a real robot and its floor. The simulator has its own word on them.
 const OVERRULED: [&str; 7] = [
@@ -31,7 +32,7 @@ pub(super) fn scene(fleet: &Fleet, puzzle: Puzzle, tile_size: f64) -> Result<Sce
 }
 
 pub(super) fn driver_settings(robot: &FleetRobot) -> Vec<String> {
-    let mut settings = robot.settings.clone();
+    let mut settings = settings_for(DriverKind::CmdVel, &robot.settings);
     settings.retain(|name, _| !OVERRULED.contains(&&**name));
     settings.insert("take_roles".into(), true.into());
     assign(&settings)
