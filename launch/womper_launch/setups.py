@@ -24,7 +24,7 @@ SENSOR_FLAWS = ["gyro_bias", "gyro_noise", "noise"]
 MOTOR_FLAWS = ["linear_dead_band", "angular_dead_band", "delay"]
 ACCELERATIONS = ["linear_acceleration", "angular_acceleration"]
 FLEET = ["fleet", "params_file", "localization", "smooth", "tile_size"]
-REAL_FLEET = ["driver", "scan", "obstacle_stop", "map_frame", "board_origin"]
+REAL_FLEET = ["driver", "scan", "obstacle_stop", "map_frame"]
 BOARD_IN_MAP = ["robot", "tile_size", "map_frame", "board_origin", "use_sim_time"]
 BASE = ["localization", "smooth", "stamped_cmd_vel", "obstacle_stop", "require_watchdog"]
 BASE_TOPICS = ["odom", "cmd_vel", "imu", "scan", "board_pose", "corrected_pose"]
@@ -184,7 +184,8 @@ def fleet(nodes: Nodes) -> None:
     clock = {"simulate_time": nodes.arguments["use_sim_time"]}
     if is_real:
         passed = [*FLEET, *REAL_FLEET, "image", "tag_height"]
-        nodes.add("fleet_node", passed, defaults=defaults, fixed=clock)
+        origin = {"drivers_board_origin": nodes.arguments["board_origin"]}
+        nodes.add("fleet_node", passed, defaults=defaults, fixed=clock | origin)
     else:
         passed = [*FLEET, *MODEL, *SIMULATION]
         nodes.add("simulator_node", passed, defaults=defaults, fixed=clock | {"base": base})
@@ -193,6 +194,7 @@ def fleet(nodes: Nodes) -> None:
 def fleet_robot(nodes: Nodes) -> None:
     name, clock = nodes.arguments["robot"], nodes.arguments["use_sim_time"]
     fixed = {"only_robot": name, "simulate_time": clock, "default_smooth": "true"}
+    fixed["drivers_board_origin"] = nodes.arguments["board_origin"]
     nodes.add("fleet_node", [*FLEET, *REAL_FLEET], fixed=fixed, name=f"fleet_node_{name}")
 
 

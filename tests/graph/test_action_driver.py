@@ -208,11 +208,11 @@ def test_a_robot_senses_its_own_world_and_the_bag_replays(graph, tmp_path):
     assert [game["state"] for game in replay(tmp_path / "run")] == ["won"]
 
 
-def test_a_fleet_of_servers_is_set_up_and_plays_both_games(graph, tmp_path):
+def test_a_fleet_of_servers_is_set_up_and_plays_both_games(graph, launch, tmp_path):
     fleet = tmp_path / "fleet.yaml"
     fleet.write_text(
         """
-        settings: {max_linear_speed: 0.1}
+        settings: {max_linear_speed: 0.1, goal_timeout: 90}
         robots:
           - {name: ada, colour: red, home: [0, 0], topics: {carry_out: go}}
           - {name: bo, colour: green, home: [3, 0]}
@@ -220,9 +220,7 @@ def test_a_fleet_of_servers_is_set_up_and_plays_both_games(graph, tmp_path):
     )
     ada, bo = Server(graph, "ada/go"), Server(graph, "bo/carry_out")
     states = graph.listen(RobotState, "robot_state")
-    graph.start("fleet_node", fleet=fleet, driver="action", board_origin="[2.0, 0.5, 0.0]")
-    graph.start("agent_node", smooth=True)
-    graph.start("referee_node", fleet=fleet)
+    launch("fleet.launch.xml", fleet=fleet, driver="action", board_origin="[2, 0.5, 0]", port=0)
     states.first(robot="ada", hold="")
     wait_for(lambda: graph.call(Trigger, "roll_call").success, "the roll call")
 

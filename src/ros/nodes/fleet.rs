@@ -30,7 +30,8 @@ pub(super) struct Parameters {
     default_smooth: bool,
     tile_size: String,
     map_frame: String,
-    board_origin: String,
+    /// As text, which a `board_origin` in a parameter file is not.
+    drivers_board_origin: String,
     tag_height: String,
     /// The topic of the camera's pictures, and the name of each robot's scans.
     image: String,
@@ -56,7 +57,7 @@ impl RosNode for FleetNode {
             ("tile_size", &parameters.tile_size),
             ("obstacle_stop", &parameters.obstacle_stop),
             ("map_frame", &parameters.map_frame),
-            ("board_origin", &parameters.board_origin),
+            ("board_origin", &parameters.drivers_board_origin),
         ]);
         for robot in &mut fleet.robots {
             robot.settings = shared.clone().into_iter().chain(robot.settings.clone()).collect();
