@@ -2,20 +2,22 @@
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde::Serialize;
 use serde_json::json;
 use womper_core::games::hotspot::{Attempt, Hop, Layout};
+use womper_core::games::wumpus::{CHARGED_ACTIONS, DEATH_PENALTY};
+use womper_core::offline::Transcript;
 use womper_core::outside::{ActionSource, Choice, Observation, OutsidePlayer};
 use womper_core::protocol::{Board, CommandResult, Game, Message, State, Status};
 
 use crate::ProgramOptions;
-use crate::answer::{Answer, JumpFinder, quoted};
-use crate::process::{MAX_OUTPUT_BYTES, Process, ProcessError};
+use crate::answer::{Answer, JumpFinder, act_of, quoted};
+use crate::process::{Process, Stopwatch};
 
 /// The extra time allowed for the first action of a game.
-const STARTUP_TIME: Duration = Duration::from_secs(3);
+pub(super) const STARTUP_TIME: Duration = Duration::from_secs(3);
 /// Nearly three times the longest solution, and few enough commands for the referee's step limit.
 const MAX_JUMPS: usize = 160;
 const MAX_HOT_SPOT_ANSWERS: u32 = 1000;
@@ -29,6 +31,22 @@ pub struct Forfeit {
     /// The program hung, crashed or could not be started.
     #[serde(skip)]
     pub is_breakdown: bool,
+}
+
+impl Forfeit {
+    pub fn breakdown(cause: String) -> Self {
+        Self { cause, stderr: Vec::new(), is_breakdown: true }
+    }
+
+    /// The cause, and the line of the standard error that most likely names the error.
+    pub fn summary(&self) -> String {
+        // A trace's other lines are indented, in Python and in Java.
+        let headings = || self.stderr.iter().rev().filter(|line| !line.starts_with(' '));
+        match headings().find(|line| line.contains("error:")).or(headings().next()) {
+            Some(error) if self.is_breakdown => format!("{}: {error}", self.cause),
+            _ => self.cause.clone(),
+        }
+    }
 }
 
 /// The cause, and under it the end of the program's standard error.
@@ -61,17 +79,32 @@ impl SharedProgram {
     /// A fault is a forfeit, whether the program or the referee has caused it.
     pub fn end_game(&self, ending: &Status, score: Option<i32>) -> Option<Forfeit> {
         let program = &mut *self.lock();
-        let Status { episode, state, reason, .. } = ending;
-        if *state == State::Fault {
-            program.kill();
-            let (cause, stderr) = (reason.clone(), std::mem::take(&mut program.last_stderr));
-            return Some(Forfeit { cause, stderr, is_breakdown: program.has_broken_down });
+        if ending.state != State::Fault {
+            program.tell_outcome(ending, score);
+            return None;
         }
-        let process = program.process.as_mut().filter(|_| program.options.tells_outcome)?;
-        let outcome = json!({"outcome": {"episode": episode, "state": state, "score": score}});
-        // A program that does not take the line will not take its next board either.
-        let _ = process.send(format!("{outcome}\n").as_bytes(), Instant::now() + STARTUP_TIME);
-        None
+        program.kill();
+        let (cause, stderr) = (ending.reason.clone(), std::mem::take(&mut program.last_stderr));
+        Some(Forfeit { cause, stderr, is_breakdown: program.has_broken_down })
+    }
+
+    /// The same, with the score. A forfeit costs as much as a death, or a program would gain by
+    /// crashing in place of walking home. An endless game has paid for itself.
+    pub fn end_offline_game(&self, game: &Transcript) -> (Option<Forfeit>, Option<i32>) {
+        if !game.is_endless {
+            let forfeit = self.end_game(&game.ending, game.score);
+            let penalty = if forfeit.is_some() { DEATH_PENALTY } else { 0 };
+            return (forfeit, game.score.map(|score| score - penalty));
+        } else if self.lock().options.course.is_none() {
+            let actions = crate::review::history(&game.messages).acts.len() as u32;
+            let refund = actions.saturating_sub(CHARGED_ACTIONS);
+            let score = game.score.map(|score| score.saturating_add_unsigned(refund));
+            return (self.end_game(&game.ending, score), score);
+        }
+        // In the courses the agent lives on, with its memory.
+        self.lock().tell_outcome(&game.ending, game.score);
+        let forfeit = Forfeit::breakdown(game.ending.reason.clone());
+        (Some(Forfeit { is_breakdown: false, ..forfeit }), game.score)
     }
 
     fn lock(&self) -> MutexGuard<'_, AgentProgram> {
@@ -96,17 +129,32 @@ impl AgentProgram {
         }
     }
 
-    /// Starts a game with `lines`, and gives the first answer.
+    fn tell_outcome(&mut self, Status { episode, state, .. }: &Status, score: Option<i32>) {
+        let Some(process) = self.process.as_mut().filter(|_| self.options.tells_outcome) else {
+            return;
+        };
+        let outcome = json!({"outcome": {"episode": episode, "state": state, "score": score}});
+        // A program that does not take the line will not take its next board either.
+        let _ = process.send(format!("{outcome}\n").as_bytes(), &mut Stopwatch::new(STARTUP_TIME));
+    }
+
+    /// Starts a game with `lines`, and gives the first answer. Lines are read only when an answer is
+    /// due, so that it cannot matter when they arrive.
     fn start_game(&mut self, board: &Board, lines: &str) -> Result<Answer, String> {
         let (episode, limit) = (board.episode, self.options.time_limit + STARTUP_TIME);
-        self.process.iter_mut().for_each(|process| process.poll_pipes(Duration::ZERO));
-        if self.process.is_some() && self.check_no_unasked_answer(episode).is_ok() {
+        if self.process.is_some() {
             let answer = self.ask(lines, episode, limit);
-            // A program that plays one game and exits, or closes its jumps with `finish`, has
-            // done nothing wrong in this game.
+            // A program that plays one game and exits, or goes on writing after it, may have done
+            // nothing wrong in this game. A new process shows that.
             let is_from_last_game = match &answer {
-                Ok(Answer::Text { text, .. }) => board.game == Game::HotSpot && is_finish(text),
-                Ok(_) => false,
+                Ok(Answer::Text { text, .. }) if board.game == Game::HotSpot => {
+                    Layout::from_rows(&board.rows)
+                        .is_ok_and(|it| Attempt::new(it).read(text).is_err())
+                }
+                Ok(Answer::Text { text, .. }) => act_of(text).is_none(),
+                Ok(Answer::Unsolvable) => board.game != Game::HotSpot,
+                Ok(Answer::Command(_)) => false,
+                Err(_) if !self.has_broken_down => true,
                 Err(_) => self.process.as_mut().is_some_and(Process::has_succeeded),
             };
             if !is_from_last_game {
@@ -122,12 +170,12 @@ impl AgentProgram {
     }
 
     fn ask(&mut self, lines: &str, episode: u32, limit: Duration) -> Result<Answer, String> {
-        let deadline = Instant::now() + limit;
+        let mut watch = Stopwatch::new(limit);
         let process = self.process.as_mut().ok_or("was stopped")?;
         self.has_broken_down = false;
-        let sent = process.send(lines.as_bytes(), deadline);
+        let sent = process.send(lines.as_bytes(), &mut watch);
         let error = loop {
-            match sent.and_then(|()| process.line(deadline)) {
+            match sent.and_then(|()| process.line(&mut watch)) {
                 Ok(line) => match Answer::read(&line, episode)? {
                     Some(answer) => return Ok(answer),
                     None => continue,
@@ -136,28 +184,7 @@ impl AgentProgram {
             }
         };
         self.has_broken_down = true;
-        Err(match error {
-            ProcessError::TimedOut => format!("took over {} s to answer", limit.as_secs_f64()),
-            ProcessError::TooMuchOutput => {
-                format!("flooded its output with over {} MiB and no answer", MAX_OUTPUT_BYTES >> 20)
-            }
-            ProcessError::Closed => match process.exit() {
-                Some(ending) => format!("{ending} before it had answered"),
-                None => "closed its output".into(),
-            },
-        })
-    }
-
-    /// An unasked answer would shift every later answer by a step.
-    fn check_no_unasked_answer(&mut self, episode: u32) -> Result<(), String> {
-        let Some(process) = &mut self.process else { return Ok(()) };
-        while let Some(line) = process.buffered_line() {
-            if Answer::read(&line, episode)?.is_some() {
-                let wrote = format!("it wrote {} with no percept to answer", quoted(&line));
-                return Err(format!("flooded its output: {wrote}"));
-            }
-        }
-        Ok(())
+        Err(process.explain(error))
     }
 
     fn next_act(&mut self, observation: &Observation) -> Result<Choice, String> {
@@ -169,10 +196,7 @@ impl AgentProgram {
         }
         let answer = match board {
             Some(board) => self.start_game(board, &(self.board_line(board) + &percept_line))?,
-            None => {
-                self.check_no_unasked_answer(percept.episode)?;
-                self.ask(&percept_line, percept.episode, self.options.time_limit)?
-            }
+            None => self.ask(&percept_line, percept.episode, self.options.time_limit)?,
         };
         answer.choice(percept.step + 1)
     }
@@ -180,7 +204,10 @@ impl AgentProgram {
     fn board_line(&self, board: &Board) -> String {
         let Board { episode, game, pits, .. } = *board;
         if self.options.hides_size {
-            let board = json!({"episode": episode, "game": game, "pits": pits});
+            let mut board = json!({"episode": episode, "game": game, "pits": pits});
+            if let earlier @ 1.. = episode.saturating_sub(1) % self.options.tries {
+                board["try"] = json!(earlier + 1);
+            }
             return format!("{{\"board\":{board}}}\n");
         }
         let size = board.size();

@@ -2,10 +2,14 @@
 
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
+use tempfile::TempDir;
+use womper_core::games::wumpus::Course;
 
+use crate::Sandbox;
 use crate::answer::quoted;
 
 #[derive(Clone, Debug)]
@@ -14,7 +18,7 @@ pub struct ProgramOptions {
     pub command: String,
     /// Where the command runs.
     pub folder: PathBuf,
-    /// The time for one action.
+    /// The CPU time for one action.
     pub time_limit: Duration,
     /// Leave the width and the height out of a Wumpus board.
     pub hides_size: bool,
@@ -24,6 +28,13 @@ pub struct ProgramOptions {
     pub is_climb_harmless: bool,
     /// Copy the program's standard error to womper's.
     pub echoes_errors: bool,
+    pub course: Option<Course>,
+    /// So many games in a row are in one world. The program is told, if the size is hidden.
+    pub tries: u32,
+    pub memory_limit_mb: Option<u64>,
+    /// For a submission: the copy that holds `folder`, and lasts as long as these options.
+    pub own_folder: Option<Arc<TempDir>>,
+    pub sandbox: Option<Arc<Sandbox>>,
 }
 
 impl ProgramOptions {
@@ -35,32 +46,37 @@ impl ProgramOptions {
     }
 
     pub fn new(command: &str) -> anyhow::Result<Self> {
-        let options = Self::in_folder(command, ".".into());
+        let options = Self::unchecked(command);
         options.check()?;
         Ok(options)
     }
 
-    pub fn in_folder(command: &str, folder: PathBuf) -> Self {
+    pub fn unchecked(command: &str) -> Self {
         Self {
             command: command.into(),
-            folder,
+            folder: ".".into(),
             time_limit: Self::USUAL_TIME_LIMIT,
             hides_size: false,
             tells_outcome: false,
             is_climb_harmless: false,
             echoes_errors: false,
+            course: None,
+            tries: 1,
+            memory_limit_mb: None,
+            own_folder: None,
+            sandbox: None,
         }
     }
 
     /// Refuses a command that could only forfeit every game.
-    pub fn check(&self) -> anyhow::Result<()> {
+    fn check(&self) -> anyhow::Result<()> {
         let words = shlex::split(&self.command).context("a quote is not closed")?;
         let first = words.first().filter(|word| !word.is_empty()).context("it is empty")?;
         if first.chars().all(|c| c.is_alphanumeric() || " ._-+/".contains(c)) {
             let is_there =
                 r#"case $1 in */*) [ -f "$1" ] && [ -x "$1" ] ;; *) command -v -- "$1"; esac"#;
             let mut shell = Command::new("/bin/sh");
-            shell.args(["-c", is_there, "sh", first]).current_dir(&self.folder);
+            shell.args(["-c", is_there, "sh", first]);
             let exists = shell.stdout(Stdio::null()).status()?.success();
             let hint = if first.ends_with(".py") { "; write python3 before it" } else { "" };
             ensure!(exists, "there is no program {} to run{hint}", quoted(first));

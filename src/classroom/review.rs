@@ -55,8 +55,10 @@ pub fn hops<'a>(layout: Layout, messages: impl IntoIterator<Item = &'a Message>)
 /// A game's grade, with every mistake in words.
 #[derive(Clone, Debug)]
 pub struct Review {
-    /// The best expected score and this game's regret, where the game is solved.
+    /// The best expected score and this game's regret, where the game is solved. A game that
+    /// was left half way has none, since it was spared its remaining mistakes.
     pub exact: Option<(f64, f64)>,
+    pub is_over: bool,
     /// In the order of their steps.
     pub blunders: Vec<Blunder>,
 }
@@ -65,6 +67,8 @@ impl Review {
     pub fn new(grader: &Grader, history: &History) -> Result<Self, Contradiction> {
         let grade = grader.grade(history)?;
         let blunders = grader.explain(history, &grade.mistakes);
-        Ok(Self { exact: grader.optimum().zip(grade.regret), blunders })
+        let is_over = history.is_played_out() || history.forfeited;
+        let exact = grader.optimum().zip(grade.regret).filter(|_| is_over);
+        Ok(Self { exact, is_over, blunders })
     }
 }

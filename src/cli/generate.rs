@@ -7,10 +7,14 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use clap::value_parser;
 use itertools::Itertools;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 use serde_json::json;
 use womper_core::games::grid::Size;
 use womper_core::games::hotspot::{self, Colour, Layout};
 use womper_core::games::wumpus::{SetRules, Setup, Variant, World};
+use womper_core::pick::{secret_seed, seed_of_text};
 use womper_core::protocol::Game;
 use womper_floor::view::report;
 use womper_robot::fleet::Fleet;
@@ -31,7 +35,7 @@ const MOST_PUZZLES: u32 = 1000;
   womper generate --jumps 20 | womper solve --moves
   womper generate --fleet config/fleet.yaml --jumps 4
   womper generate --count 6 --jumps 12 --sheet sheet.html --key key.html > puzzles.txt
-  womper generate --game classic --size 4-7 --count 160 --exam 'spring, first sitting' > exam.txt")]
+  womper generate --game classic --size 4-7 --count 2000 > exam.txt")]
 pub(super) struct Args {
     /// hot_spot, wumpus or classic
     #[arg(long, default_value = "hot_spot")]
@@ -81,7 +85,7 @@ struct PuzzleArgs {
 
 #[derive(clap::Args, Default, PartialEq)]
 struct WorldArgs {
-    /// The board, or several in turn: joined by commas, or 4-7 for all with such sides [default: 4x4]
+    /// The board, or several, mixed: joined by commas, or 4-7 for all with such sides [default: 4x4]
     #[arg(long, value_name = "WxH", value_parser = parse_sizes, value_delimiter = ',')]
     size: Vec<Sizes>,
     /// The number of pits [default: each tile has one with a chance of 20%]
@@ -94,9 +98,8 @@ struct WorldArgs {
 
 impl Args {
     pub(super) fn run(self) -> Result<ExitCode> {
-        let chosen = self.seed.or(self.exam.as_deref().map(seed_of_name));
-        // A 32-bit seed is short to type, and survives JSON readers that have only floats.
-        let seed = chosen.unwrap_or_else(|| rand::random::<u32>().into());
+        let chosen = self.seed.or(self.exam.as_deref().map(seed_of_text));
+        let seed = chosen.unwrap_or_else(secret_seed);
         let mut out = BufWriter::new(io::stdout().lock());
         match self.game.variant() {
             Some(variant) => self.write_worlds(&mut out, variant, seed)?,
@@ -120,7 +123,10 @@ impl Args {
         let setups: Vec<_> =
             sizes.iter().map(|&size| Setup::new(variant, size, pits)).try_collect()?;
         let mut heading = SetRules::comment(pits, winnable);
-        for (index, &setup) in (0..self.count).zip(setups.iter().cycle()) {
+        // In turn, a game's number would tell its hidden size.
+        let mut setups = setups.iter().cycle().take(self.count as usize).collect_vec();
+        setups.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+        for (index, &setup) in (0..self.count).zip(setups) {
             let seed = seed.wrapping_add(index.into());
             let world = if winnable {
                 World::random_winnable(setup, seed)?
@@ -178,7 +184,7 @@ impl Args {
         let layouts: Vec<_> = puzzles.iter().map(|puzzle| puzzle.0).collect();
         for (path, is_key) in [(sheet, false), (key, true)] {
             if let Some(path) = path {
-                show::write_report(path, &report::sheet(&layouts, seed, is_key))?;
+                show::write_report(path, &report::sheet(&layouts, is_key))?;
             }
         }
         for (index, (layout, jumps, seed)) in puzzles.into_iter().enumerate() {
@@ -192,10 +198,4 @@ impl Args {
         }
         Ok(())
     }
-}
-
-/// The FNV-1a hash, which must never change, cut to the 53 bits that any JSON reader keeps whole.
-fn seed_of_name(name: &str) -> u64 {
-    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
-    name.trim().bytes().fold(0xcbf2_9ce4_8422_2325, mix) % (1 << 53)
 }

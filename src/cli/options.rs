@@ -12,6 +12,16 @@ pub(super) fn policy_parser() -> impl TypedValueParser<Value = Policy> {
     PossibleValuesParser::new(names).try_map(|name| name.parse::<Policy>())
 }
 
+/// For a few values of a type that clap does not know.
+pub(super) fn named_parser<T: Copy + Send + Sync>(
+    values: &'static [(&str, T)],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(values.iter().map(|value| value.0)).try_map(|name| {
+        let named = values.iter().find(|value| value.0.eq_ignore_ascii_case(&name));
+        named.map(|value| value.1).ok_or("it is none of the names")
+    })
+}
+
 /// How the agent plays, apart from its policy.
 #[derive(Clone, Copy, clap::Args)]
 pub(super) struct PlayingArgs {
@@ -103,7 +113,7 @@ fn parse_chance(text: &str) -> anyhow::Result<f64> {
 pub(super) struct SizeArgs {
     /// Tell no policy or agent the board's size, so that it must find the walls by bumping
     #[arg(long)]
-    hide_size: bool,
+    pub hide_size: bool,
     /// The lengths that a hidden side may have [default: 4-7, or wider if a world needs it]
     #[arg(long, value_name = "LEAST-MOST", requires = "hide_size")]
     sides: Option<Sides>,
@@ -143,7 +153,7 @@ pub(super) struct PickArgs {
     world: Option<String>,
     /// wumpus, classic or hot_spot [default: what WORLD holds, or wumpus]
     #[arg(long)]
-    game: Option<Game>,
+    pub game: Option<Game>,
     /// With no WORLD: the seed of a random one [default: a new seed each time]
     #[arg(long, conflicts_with = "world")]
     seed: Option<u64>,

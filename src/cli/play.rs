@@ -9,12 +9,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use anyhow::ensure;
-use clap::value_parser;
+use anyhow::{bail, ensure};
+use clap::{ArgGroup, value_parser};
 use womper_classroom::ProgramOptions;
+use womper_classroom::submission::Download;
 use womper_core::agent::Agent;
 use womper_core::games::puzzle::Puzzle;
-use womper_core::games::wumpus::{GameResult, Grader, Sensors, Settings};
+use womper_core::games::wumpus::{Grader, Sensors, Settings};
 use womper_core::offline::{self, Transcript};
 use womper_core::outside::OutsidePlayer;
 use womper_core::pick::{PuzzlePick, fresh_episode, fresh_node_id};
@@ -26,7 +27,7 @@ use womper_robot::output_file::folder_of;
 
 use self::ending::Ending;
 use self::keyboard::Keyboard;
-use super::agent_args::{ABOUT_AGENT, AgentArgs};
+use super::agent_args::{ABOUT_AGENT, AgentArgs, CourseArgs};
 use super::given_flags::GivenFlags;
 use super::options::{ConditionArgs, PickArgs, SettingsArgs};
 use super::show::ShowArgs;
@@ -35,6 +36,7 @@ use super::{ignore_closed_pipe, outputs, review, tell, warn};
 /// Play one game offline: with the node's own agent, with yours, or yourself
 #[derive(clap::Args)]
 #[command(
+    group = ArgGroup::new("program").multiple(true).conflicts_with_all(["ask", "keyboard"]),
     override_usage = "womper play [OPTIONS] [WORLD]\n       womper play --ask [OPTIONS]",
     after_help = "Examples:
   womper play --winnable
@@ -58,17 +60,19 @@ pub(super) struct Args {
     #[arg(long, value_name = "SEED", requires = "sensor_error", conflicts_with = "ask")]
     noise_seed: Option<u64>,
     #[arg(long, value_name = "COMMAND", value_parser = ProgramOptions::new, help = ABOUT_AGENT)]
-    #[arg(conflicts_with_all = ["policy", "probe_shots", "no_probe_shots", "ask"])]
+    #[arg(group = "program", conflicts_with_all = ["policy", "probe_shots", "no_probe_shots"])]
     agent: Option<ProgramOptions>,
+    #[command(flatten)]
+    course: CourseArgs,
     #[command(flatten)]
     agent_args: AgentArgs,
     /// The game's number, which an --agent may seed itself with [default: 1]
-    #[arg(long, value_name = "N", requires = "agent")]
+    #[arg(long, value_name = "N", requires = "program")]
     #[arg(value_parser = value_parser!(u32).range(1..i64::from(SETUP_BIT)))]
     episode: Option<u32>,
     /// Play the game yourself, with hints on request and a grade at the end
     #[arg(long, conflicts_with_all = ["policy", "probe_shots", "no_probe_shots"])]
-    #[arg(conflicts_with_all = ["agent", "ask", "json", "hide_size"])]
+    #[arg(conflicts_with_all = ["ask", "json", "hide_size"])]
     keyboard: bool,
     /// Grade the game against perfect play, as --agent and --keyboard do
     #[arg(long, conflicts_with = "ask")]
@@ -87,7 +91,17 @@ pub(super) struct Args {
 }
 
 impl Args {
-    pub(super) fn run(self, given: &GivenFlags) -> anyhow::Result<ExitCode> {
+    pub(super) fn run(mut self, given: &GivenFlags) -> anyhow::Result<ExitCode> {
+        self.course.apply(&mut self.agent_args, &mut self.pick.game)?;
+        if self.agent_args.course.is_some() && self.agent.is_none() {
+            let options = self.agent_args.apply(&ProgramOptions::unchecked(""));
+            let own = Download::of_one(Path::new("."))?.submissions[0].prepare(&options, None);
+            own.note.iter().for_each(tell);
+            match own.program {
+                Ok(program) => self.agent = Some(program),
+                Err(forfeit) => bail!("{}", forfeit.summary()),
+            }
+        }
         let pick = self.pick.pick(self.arena.conditions());
         let draws = !self.json && !self.ask && !self.keyboard;
         if !draws {
@@ -156,7 +170,8 @@ impl Args {
         let grader = grader.map(Arc::new);
         let seed = self.noise_seed.unwrap_or(if pick.source.is_none() { pick.seed } else { 0 });
         let sensors = Sensors { conditions: pick.conditions, seed };
-        let options = Options { tell_pits, sensors, ..Options::default() };
+        let course = self.agent_args.course;
+        let options = Options { tell_pits, sensors, course, ..Options::default() };
         let episode = self.agent.as_ref().map_or_else(fresh_episode, |_| self.episode.unwrap_or(1));
         let play_as = |settings, outside_player: Option<OutsidePlayer>| {
             let agent = Agent::new(settings, fresh_node_id()).with_conditions(pick.conditions);
@@ -172,8 +187,8 @@ impl Args {
         let mut hops = None;
         let game = if let Some(options) = &self.agent {
             let program = self.agent_args.start(options);
-            let game = play(Some(OutsidePlayer { hidden_sides: sides, ..program.player() }));
-            ending.forfeit = program.end_game(&game.ending, game.score);
+            let mut game = play(Some(OutsidePlayer { hidden_sides: sides, ..program.player() }));
+            (ending.forfeit, game.score) = program.end_offline_game(&game);
             game
         } else if self.keyboard {
             let person = Arc::new(Mutex::new(Keyboard::new(setup, grader.clone())));
@@ -186,9 +201,8 @@ impl Args {
         } else {
             play(None)
         };
-        let forfeited = |score| GameResult::new(None, 0, score).score;
-        ending.score =
-            if ending.forfeit.is_some() { game.score.map(forfeited) } else { game.score };
+        let has_quit = self.keyboard && game.ending.state == State::Fault;
+        ending.score = game.score.filter(|_| !has_quit);
         if is_graded {
             ending.grade(&game, grader.as_deref(), hops)?;
         }

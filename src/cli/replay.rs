@@ -51,7 +51,7 @@ pub(super) struct Args {
     #[command(flatten)]
     arena: ConditionArgs,
     #[arg(long, value_name = "COMMAND", value_parser = ProgramOptions::new, help = ABOUT_AGENT)]
-    #[arg(conflicts_with_all = ["policy", "probe_shots", "no_probe_shots"])]
+    #[arg(group = "program", conflicts_with_all = ["policy", "probe_shots", "no_probe_shots"])]
     agent: Option<ProgramOptions>,
     #[command(flatten)]
     agent_args: AgentArgs,

@@ -14,7 +14,7 @@ use womper_core::protocol::Message;
 use womper_floor::view::report::Remark;
 
 pub(super) const NOT_EXACT: &str = "Perfect play is not known here, so the grading is not exact. It \
-flags only taking a risk, or giving up, while a safe move was available.";
+flags only hopeless gambles, and taking a risk or giving up while a safe move was available.";
 
 const BLUNDERS_SHOWN: usize = 5;
 
@@ -27,6 +27,8 @@ pub(super) struct BlunderText {
     did: String,
     best: &'static str,
     why: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    signals: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     win_chance: Option<WinChance>,
 }
@@ -39,7 +41,7 @@ struct WinChance {
 }
 
 impl From<&Blunder> for BlunderText {
-    fn from(Blunder { mistake, did, best, win_chances }: &Blunder) -> Self {
+    fn from(Blunder { mistake, did, best, signals, win_chances }: &Blunder) -> Self {
         Self {
             step: mistake.step,
             kind: mistake.kind.name(),
@@ -48,6 +50,7 @@ impl From<&Blunder> for BlunderText {
             did: did.clone(),
             best: word(best.act),
             why: best.reason.clone(),
+            signals: signals.clone(),
             win_chance: win_chances
                 .map(|[after_chosen, after_best]| WinChance { after_chosen, after_best }),
         }
@@ -66,6 +69,9 @@ impl fmt::Display for BlunderText {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { step, did, best, why, .. } = self;
         write!(f, "step {step}: {}\n  did:   {did}\n  best:  {best}: {why}", self.headline())?;
+        if !self.signals.is_empty() {
+            write!(f, "\n  knew:  {}", self.signals)?;
+        }
         self.win_chance.map_or(Ok(()), |WinChance { after_chosen, after_best }| {
             let [chosen, best] = [after_chosen, after_best].map(|chance| 100.0 * chance);
             write!(f, "\n  wins:  {chosen:.0}% after what it did, {best:.0}% after the best")
@@ -81,6 +87,7 @@ fn verdict(review: &Review) -> String {
             "grade: {:.2} (perfect play averages {optimum:.2}, and {mistakes} cost {regret:.2})",
             optimum - regret
         ),
+        None if !review.is_over => format!("no grade, since the game was not finished; {mistakes}"),
         None => format!("{mistakes}. {NOT_EXACT}"),
     }
 }

@@ -44,8 +44,15 @@ impl Csv {
     }
 
     pub(super) fn save(self, path: &Path) -> anyhow::Result<()> {
-        output_file::write(path, &self.writer.into_inner()?)
+        save_csv(path, self.writer)
     }
+}
+
+pub(super) fn save_csv(path: &Path, writer: csv::Writer<Vec<u8>>) -> anyhow::Result<()> {
+    let text = writer.into_inner()?;
+    // Without a byte order mark, Excel takes a file for the system's old encoding.
+    let mark = if text.is_ascii() || path == Path::new(STANDARD_OUTPUT) { "" } else { "\u{feff}" };
+    output_file::write(path, &[mark.as_bytes(), &text].concat())
 }
 
 /// Empty if there is no value.

@@ -1,5 +1,9 @@
 //! `womper starter` and `womper adapter`: programs for a student or a teacher to copy.
 
+use womper_classroom::submission::Interface;
+
+use super::options::named_parser;
+
 /// Print a small Wumpus agent to start from
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -31,33 +35,26 @@ impl StarterArgs {
 
 /// Print a program that plays an agent written for the UC Irvine or Washington State simulator
 ///
-/// The top of each says how to build and run it.
+/// The top of each says how to build and run it. `womper eval --course` does all that by itself.
 #[derive(clap::Args)]
 #[command(after_help = r#"Example:
   womper adapter uci-python > uci.py
-  womper eval exam.txt --hide-size --harmless-climb --submissions class --agent "python3 $PWD/uci.py""#)]
+  womper eval exam.txt --course uci --submissions class --agent "python3 $PWD/uci.py""#)]
 pub(super) struct AdapterArgs {
-    #[arg(value_enum, ignore_case = true)]
+    #[arg(value_parser = named_parser(&INTERFACES), ignore_case = true)]
     interface: Interface,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Interface {
-    UciPython,
-    UciJava,
-    UciCpp,
-    WsuPython,
-    WsuCpp,
-}
+const INTERFACES: [(&str, Interface); 5] = [
+    ("uci-python", Interface::UciPython),
+    ("uci-java", Interface::UciJava),
+    ("uci-cpp", Interface::UciCpp),
+    ("wsu-python", Interface::WsuPython),
+    ("wsu-cpp", Interface::WsuCpp),
+];
 
 impl AdapterArgs {
     pub(super) fn source(self) -> &'static str {
-        match self.interface {
-            Interface::UciPython => include_str!("../../examples/adapters/uci.py"),
-            Interface::UciJava => include_str!("../../examples/adapters/UciAdapter.java"),
-            Interface::UciCpp => include_str!("../../examples/adapters/uci.cpp"),
-            Interface::WsuPython => include_str!("../../examples/adapters/wsu.py"),
-            Interface::WsuCpp => include_str!("../../examples/adapters/wsu.cpp"),
-        }
+        self.interface.adapter().1
     }
 }

@@ -17,6 +17,8 @@ pub struct Transcript {
     pub ending: Status,
     /// Wumpus only.
     pub score: Option<i32>,
+    /// The game has ended at the limit of its steps.
+    pub is_endless: bool,
 }
 
 pub fn play(
@@ -48,5 +50,5 @@ pub fn play_with(agent: &mut Agent, puzzle: Puzzle, options: Options, episode: u
         ending.state = verdict.state;
         ending.reason = verdict.reason;
     }
-    Transcript { messages, ending, score: referee.score() }
+    Transcript { messages, ending, score: referee.score(), is_endless: referee.is_endless() }
 }

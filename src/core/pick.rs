@@ -12,6 +12,20 @@ use crate::protocol::{Game, SETUP_BIT, SIMULATED_EPISODES, is_simulated};
 const SEEDED_JUMPS: usize = 4;
 const SEEDED_ROBOTS: u32 = 5;
 
+/// Seeds have 53 bits, which any JSON reader keeps whole.
+const SEEDS: u64 = 1 << 53;
+
+/// One of too many to try them all.
+pub fn secret_seed() -> u64 {
+    rand::random_range(SEEDS / 2..SEEDS)
+}
+
+/// The FNV-1a hash, which must never change.
+pub fn seed_of_text(text: &str) -> u64 {
+    let mix = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    text.trim().bytes().fold(0xcbf2_9ce4_8422_2325, mix) % SEEDS
+}
+
 #[derive(Clone, Debug)]
 pub struct PuzzlePick {
     /// With `None`, `source` decides the game, and a seeded puzzle is `wumpus`.

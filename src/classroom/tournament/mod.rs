@@ -1,26 +1,26 @@
 //! Plays policies and outside programs over many worlds, on all cores, and grades them.
 
+mod order;
 mod pool;
 mod reference;
 mod totals;
 
 use std::sync::Arc;
 
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-use rand::seq::SliceRandom;
+use itertools::Itertools;
 use rayon::prelude::*;
 use womper_core::games::cancel::Cancel;
 use womper_core::games::puzzle::Puzzle;
 use womper_core::games::wumpus::{
-    Arena, GameResult, Grader, History, Outcome, Playout, Settings, Strategy, Trial,
+    Arena, DEATH_PENALTY, GameResult, Grader, History, Outcome, Playout, Settings, Strategy, Trial,
 };
 use womper_core::protocol::State;
 use womper_core::referee::Options;
 
+pub use self::order::GameOrder;
 pub use self::pool::{ProgramPool, Worker};
 use self::reference::Reference;
-pub use self::totals::{GameRecord, Totals, WorstMistake};
+pub use self::totals::{ForfeitedGame, GameRecord, Totals, WorstMistake};
 use crate::{Forfeit, review};
 
 pub enum Entrant {
@@ -43,11 +43,10 @@ pub struct Tournament<'a> {
     trials: &'a [Trial],
     /// A grader for each trial, or empty if the games are not graded.
     pub graders: Vec<Grader>,
-    /// One for each trial, or empty unless the games are to be graded and that is not exact.
+    /// One for each trial, or empty if no game is compared with the `score` policy's.
     references: Vec<Reference>,
     keeps_games: bool,
-    /// The games' indices in the order that a program plays them, or empty for their own order.
-    shuffled: Vec<usize>,
+    order: &'a GameOrder,
 }
 
 impl<'a> Tournament<'a> {
@@ -55,6 +54,7 @@ impl<'a> Tournament<'a> {
     /// were not drawn by the rules, which the costs of actions assume.
     pub fn new(
         trials: &'a [Trial],
+        order: &'a GameOrder,
         is_winnable_only: bool,
         grading: Grading,
         keeps_games: bool,
@@ -66,29 +66,17 @@ impl<'a> Tournament<'a> {
         // Every game is graded in the same way, so that the totals agree with their parts.
         let is_exact =
             !is_winnable_only && graders.as_ref().is_some_and(|it| it.iter().all(Grader::is_exact));
-        let (graders, references) = match grading {
-            _ if is_exact => (graders, None),
-            Grading::Always => (
-                graders.map(|graders| graders.into_par_iter().map(Grader::without_costs).collect()),
-                trials.par_iter().map(Reference::new).collect(),
-            ),
-            Grading::Never | Grading::WhereSolved => (None, None),
+        let graders = match (grading, graders) {
+            (_, Some(graders)) if is_exact => graders,
+            (Grading::Always, Some(graders)) => {
+                graders.into_par_iter().map(Grader::without_costs).collect()
+            }
+            _ => Vec::new(),
         };
-        let (graders, references) = (graders.unwrap_or_default(), references.unwrap_or_default());
-        let mut shuffled = Vec::new();
-        // The trials are grouped by size, so one game's walls would give away the next game's.
-        let gives_away_walls = trials.len() > 1 && trials[0].setup.hidden_sides().is_some();
-        if gives_away_walls && grading == Grading::Always {
-            shuffled.extend(0..count_games(trials) as usize);
-            shuffled.shuffle(&mut ChaCha8Rng::seed_from_u64(0));
-        }
-        Self { trials, graders, references, keeps_games, shuffled }
-    }
-
-    /// The episode under which a program plays the game of this number.
-    pub fn episode(&self, game: u64) -> u64 {
-        let place = self.shuffled.iter().position(|&index| index as u64 + 1 == game);
-        place.map_or(game, |place| place as u64 + 1)
+        let needs_reference = grading == Grading::Always && (!is_exact || keeps_games);
+        let references: Option<_> =
+            trials.par_iter().filter(|_| needs_reference).map(Reference::new).collect();
+        Self { trials, graders, references: references.unwrap_or_default(), keeps_games, order }
     }
 
     /// Whether each game is also compared with the `score` policy's in the same world.
@@ -149,11 +137,11 @@ impl<'a> Tournament<'a> {
             totals.merge(self.sum(trial, at, &batch, [game].into_iter()))
         };
         let total = count_games(self.trials) as usize;
-        let sums = if self.shuffled.is_empty() {
+        let sums = if self.order.0.is_empty() {
             pool.play_all(total, games, play)
         } else {
-            let games: Vec<_> = games().collect();
-            pool.play_all(total, || self.shuffled.iter().map(|&index| games[index].clone()), play)
+            let games = games().zip(&self.order.0).sorted_by_key(|it| it.1).collect_vec();
+            pool.play_all(total, || games.iter().map(|(game, _)| game.clone()), play)
         };
         sums.into_iter().fold(Totals::default(), Totals::merge)
     }
@@ -166,10 +154,12 @@ impl<'a> Tournament<'a> {
         playouts: impl Iterator<Item = (Playout, Option<Forfeit>)>,
     ) -> Totals {
         let earlier = count_games(&self.trials[..trial]);
-        let first_game = 1 + earlier + self.trials[trial].games_before(batch);
+        let first_index = earlier + self.trials[trial].games_before(batch);
         let reference = self.references.get(trial).map(|it| it.scores(batch, arenas));
         let setup = self.trials[trial].setup;
-        let position = totals::BatchPosition { trial, setup, first_game, arenas, reference };
+        let order = self.order;
+        let position =
+            totals::BatchPosition { trial, setup, first_index, order, arenas, reference };
         let mut totals = Totals::default();
         for (playout, forfeit) in playouts {
             let grade = self.graders.get(trial).map(|grader| grader.grade(&playout.history));
@@ -195,6 +185,7 @@ fn play_outside(
     let unplayed = || History { percepts: vec![arena.sense()], ..History::default() };
     let mut history = game.as_ref().map_or_else(unplayed, |game| review::history(&game.messages));
     history.forfeited = forfeit.is_some();
+    history.is_endless = game.as_ref().is_some_and(|game| game.is_endless);
     let (state, score) = game.map_or((State::Fault, None), |game| (game.ending.state, game.score));
     let outcome = match state {
         State::Won => Some(Outcome::Won),
@@ -202,6 +193,7 @@ fn play_outside(
         State::Died => Some(Outcome::Died),
         _ => None,
     };
-    let result = GameResult::new(outcome, history.acts.len() as u32, score.unwrap_or(0));
+    let (actions, score) = (history.acts.len() as u32, score.unwrap_or(-DEATH_PENALTY));
+    let result = GameResult { outcome, actions, score };
     (Playout { history, result, worlds: vec![index] }, forfeit)
 }

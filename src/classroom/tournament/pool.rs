@@ -17,9 +17,12 @@ use crate::{Forfeit, ProgramOptions, SharedProgram};
 const FIRST_GAMES: usize = 3;
 /// If it does so in all of these too, it plays no more. The first games alone may be much alike.
 const SPREAD_GAMES: usize = 8;
+const GIVEN_UP: &str =
+    "not played, since the program hung or crashed in every game it was tried on";
 
 pub struct ProgramPool {
-    options: ProgramOptions,
+    /// Or why there is no program.
+    options: Result<ProgramOptions, Forfeit>,
     first_forfeit: Once,
     on_first_forfeit: Box<dyn Fn(&Forfeit) + Send + Sync>,
 }
@@ -27,17 +30,17 @@ pub struct ProgramPool {
 /// One process at a time, which plays its games in order.
 pub struct Worker<'a> {
     pool: &'a ProgramPool,
-    program: SharedProgram,
+    /// Or why it plays no more.
+    program: Result<SharedProgram, Forfeit>,
     /// The game's place in the order of play, from 1.
     episode: u32,
     /// A game has ended with no hang and no crash.
     has_lasted_a_game: bool,
-    is_given_up: bool,
 }
 
 impl ProgramPool {
     pub fn new(
-        options: ProgramOptions,
+        options: Result<ProgramOptions, Forfeit>,
         tell_first: impl Fn(&Forfeit) + Send + Sync + 'static,
     ) -> Self {
         Self { options, first_forfeit: Once::new(), on_first_forfeit: Box::new(tell_first) }
@@ -52,13 +55,14 @@ impl ProgramPool {
         games: impl Fn() -> Games + Sync,
         play: impl Fn(Sum, &mut Worker, Games::Item) -> Sum + Sync,
     ) -> Vec<Sum> {
-        let count = rayon::current_num_threads();
+        // A submission's mark must not depend on the number of cores.
+        let is_submission = self.options.as_ref().is_ok_and(|it| it.own_folder.is_some());
+        let count = if is_submission { 1 } else { rayon::current_num_threads() };
         let worker = |_| Worker {
             pool: self,
-            program: SharedProgram::new(self.options.clone()),
+            program: self.options.clone().map(SharedProgram::new),
             episode: 0,
             has_lasted_a_game: false,
-            is_given_up: false,
         };
         let mut workers: Vec<Worker> = (0..count).map(worker).collect();
         let play_those = |workers: &mut [Worker], end, is_due: &(dyn Fn(usize) -> bool + Sync)| {
@@ -81,8 +85,9 @@ impl ProgramPool {
             spread.extend((0..SPREAD_GAMES).map(|part| FIRST_GAMES + part * rest / SPREAD_GAMES));
             sums.extend(play_those(&mut workers, total, &|index| spread.contains(&index)));
         }
-        let is_given_up = has_always_broken_down(&workers);
-        workers.iter_mut().for_each(|worker| worker.is_given_up = is_given_up);
+        if self.options.is_ok() && has_always_broken_down(&workers) {
+            workers.iter_mut().for_each(|it| it.program = Err(Forfeit::breakdown(GIVEN_UP.into())));
+        }
         let is_left = |index| index >= FIRST_GAMES && !spread.contains(&index);
         sums.extend(play_those(&mut workers, total, &is_left));
         sums
@@ -96,22 +101,24 @@ impl Worker<'_> {
         puzzle: Puzzle,
         options: Options,
     ) -> (Option<Transcript>, Option<Forfeit>) {
-        if self.is_given_up {
-            let cause =
-                "not played, since the program hung or crashed in every game it was tried on";
-            let cause = cause.into();
-            return (None, Some(Forfeit { cause, stderr: Vec::new(), is_breakdown: true }));
-        }
-        let player = OutsidePlayer { publishes_belief: false, ..self.program.player() };
-        let mut agent = Agent::new(Settings::default(), fresh_node_id())
-            .with_conditions(options.sensors.conditions)
-            .with_outside_player(player);
-        let game = offline::play_with(&mut agent, puzzle, options, self.episode);
-        let forfeit = self.program.end_game(&game.ending, game.score);
+        let (game, forfeit) = match &self.program {
+            Ok(program) => {
+                let course = self.pool.options.as_ref().ok().and_then(|options| options.course);
+                let player = OutsidePlayer { publishes_belief: false, ..program.player() };
+                let mut agent = Agent::new(Settings::default(), fresh_node_id())
+                    .with_conditions(options.sensors.conditions)
+                    .with_outside_player(player);
+                let options = Options { course, ..options };
+                let game = offline::play_with(&mut agent, puzzle, options, self.episode);
+                let (forfeit, score) = program.end_offline_game(&game);
+                (Some(Transcript { score, ..game }), forfeit)
+            }
+            Err(forfeit) => (None, Some(forfeit.clone())),
+        };
         self.has_lasted_a_game |= forfeit.as_ref().is_none_or(|it| !it.is_breakdown);
         if let Some(forfeit) = &forfeit {
             self.pool.first_forfeit.call_once(|| (self.pool.on_first_forfeit)(forfeit));
         }
-        (Some(game), forfeit)
+        (game, forfeit)
     }
 }

@@ -1,21 +1,21 @@
 //! The totals of one entrant's games: scores, regret, mistakes and forfeits.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::ops::Add;
 use std::sync::Arc;
 
 use womper_core::games::wumpus::{
-    Arena, GameResult, Grade, History, Mistake, MistakeKind, Playout, Sensors, Setup, Skill, Sums,
-    Tally, World,
+    Arena, GameResult, Grade, History, Mistake, MistakeKind, Outcome, Playout, Sensors, Setup,
+    Skill, Sums, Tally, World,
 };
 
+use super::GameOrder;
 use crate::Forfeit;
 
 /// Costs are summed as whole numbers of these parts, so that the order of addition cannot matter.
 const PARTS_PER_POINT: f64 = 1e7;
 /// More mistakes of one kind would crowd out the other kinds.
 const WORST_OF_A_KIND: usize = 2;
-const FORFEIT_CAUSES: usize = 5;
 
 #[derive(Default)]
 pub struct Totals {
@@ -28,11 +28,13 @@ pub struct Totals {
     pub worst_by_skill: BTreeMap<Skill, WorstMistake>,
     /// The score, less the reference's in the same world.
     pub lead: Sums,
+    /// The same for each way in which its games ended, with their number.
+    leads: HashMap<Option<Outcome>, (u64, Sums)>,
     /// The costliest first, and no two alike.
     pub worst: Vec<WorstMistake>,
     pub forfeits: u64,
-    /// The first game for each of the first few causes.
-    pub forfeited: Vec<ForfeitedGame>,
+    /// The first game for each cause. Causes that differ only in their numbers are one.
+    pub forfeited: BTreeMap<String, ForfeitedGame>,
     pub games: Vec<GameRecord>,
 }
 
@@ -50,12 +52,18 @@ pub struct ForfeitedGame {
     pub world: World,
     pub sensors: Sensors,
     pub forfeit: Forfeit,
+    /// How many games were lost in this way.
+    pub count: u64,
 }
 
 pub struct GameRecord {
     /// Counts all the games of the tournament from 1.
     pub number: u64,
+    pub world: World,
+    pub weight: u64,
     pub result: GameResult,
+    /// The `score` policy's score in that world.
+    pub reference: Option<i32>,
     pub regret: Option<f64>,
     pub worst: Option<Mistake>,
     pub forfeit: Option<Arc<Forfeit>>,
@@ -66,7 +74,8 @@ pub struct GameRecord {
 pub(super) struct BatchPosition<'a> {
     pub trial: usize,
     pub setup: Setup,
-    pub first_game: u64,
+    pub first_index: u64,
+    pub order: &'a GameOrder,
     pub arenas: &'a [(Arena, u64)],
     /// The reference's score in each of them, if there is a reference.
     pub reference: Option<&'a [i32]>,
@@ -89,13 +98,18 @@ impl Totals {
         self.losses.iter().map(|(&skill, &(count, cost))| (skill, count, self.points(cost)))
     }
 
+    /// How many games ended so, and what they add to the lead.
+    pub fn lead_in(&self, ending: Option<Outcome>) -> Option<(u64, f64)> {
+        self.leads.get(&ending).map(|&(count, lead)| (count, self.tally.mean(lead)))
+    }
+
     fn points(&self, sums: Sums) -> f64 {
         self.tally.mean(sums) / PARTS_PER_POINT
     }
 
     pub(super) fn add(
         &mut self,
-        BatchPosition { trial, setup, first_game, arenas, reference }: BatchPosition,
+        BatchPosition { trial, setup, first_index, order, arenas, reference }: BatchPosition,
         Playout { history, result, worlds }: &Playout,
         grade: Option<&Grade>,
         forfeit: Option<Forfeit>,
@@ -105,7 +119,9 @@ impl Totals {
         self.tally = tallies.fold(self.tally, |sum, tally| sum + tally);
         if let Some(scores) = reference {
             let lead = |&at: &usize| Sums::of((result.score - scores[at]).into(), arenas[at].1);
-            self.lead = worlds.iter().map(lead).fold(self.lead, Sums::add);
+            let lead = worlds.iter().map(lead).fold(Sums::default(), Sums::add);
+            self.lead = self.lead + lead;
+            count(self.leads.entry(result.outcome).or_default(), (worlds.len() as u64, lead));
         }
         let weight = worlds.iter().map(|&at| arenas[at].1).sum();
         let sums = |cost: Option<f64>| {
@@ -115,11 +131,12 @@ impl Totals {
         self.regret = self.regret + sums(regret);
 
         let mistakes = grade.map_or(&[][..], |grade| &grade.mistakes);
-        let (game, world) = (first_game + worlds[0] as u64, arenas[worlds[0]].0.world());
+        let number = |at: usize| order.number(first_index + at as u64);
+        let (game, world) = (number(worlds[0]), arenas[worlds[0]].0.world());
         for &mistake in mistakes {
             let occurrences = (worlds.len() as u64, sums(mistake.cost));
-            count(&mut self.mistakes, mistake.kind, occurrences);
-            count(&mut self.losses, mistake.skill, occurrences);
+            count(self.mistakes.entry(mistake.kind).or_default(), occurrences);
+            count(self.losses.entry(mistake.skill).or_default(), occurrences);
             let worst = || WorstMistake {
                 game,
                 trial,
@@ -137,14 +154,22 @@ impl Totals {
         if let Some(forfeit) = forfeit.clone() {
             self.forfeits += 1;
             let (world, sensors) = (world.clone(), arenas[worlds[0]].0.sensors());
-            self.keep_forfeits([ForfeitedGame { game, setup, world, sensors, forfeit }]);
+            let cause = forfeit.summary().replace(|letter: char| letter.is_ascii_digit(), "");
+            let lost = ForfeitedGame { game, setup, world, sensors, forfeit, count: 1 };
+            self.keep_forfeit(cause, lost);
         }
         if keeps_games {
             let worst = mistakes.iter().copied().min_by(Mistake::by_severity);
             let forfeit = forfeit.map(Arc::new);
-            self.games.extend(worlds.iter().map(|&at| {
-                let (number, forfeit) = (first_game + at as u64, forfeit.clone());
-                GameRecord { number, result: *result, regret, worst, forfeit }
+            self.games.extend(worlds.iter().map(|&at| GameRecord {
+                number: number(at),
+                world: arenas[at].0.world().clone(),
+                weight: arenas[at].1,
+                result: *result,
+                reference: reference.map(|scores| scores[at]),
+                regret,
+                worst,
+                forfeit: forfeit.clone(),
             }));
         }
     }
@@ -154,8 +179,15 @@ impl Totals {
         self.tally = self.tally + other.tally;
         self.regret = self.regret + other.regret;
         self.lead = self.lead + other.lead;
-        other.mistakes.into_iter().for_each(|(kind, more)| count(&mut self.mistakes, kind, more));
-        other.losses.into_iter().for_each(|(skill, more)| count(&mut self.losses, skill, more));
+        for (ending, more) in other.leads {
+            count(self.leads.entry(ending).or_default(), more);
+        }
+        for (kind, more) in other.mistakes {
+            count(self.mistakes.entry(kind).or_default(), more);
+        }
+        for (skill, more) in other.losses {
+            count(self.losses.entry(skill).or_default(), more);
+        }
         self.keep_worst(other.worst);
         for (skill, worst) in other.worst_by_skill {
             if self.is_worst_of_its_skill(worst.mistake, worst.game) {
@@ -163,7 +195,7 @@ impl Totals {
             }
         }
         self.forfeits += other.forfeits;
-        self.keep_forfeits(other.forfeited);
+        other.forfeited.into_iter().for_each(|(cause, lost)| self.keep_forfeit(cause, lost));
         self.games.extend(other.games);
         self
     }
@@ -190,20 +222,16 @@ impl Totals {
         }
     }
 
-    fn keep_forfeits(&mut self, more: impl IntoIterator<Item = ForfeitedGame>) {
-        let mut all: Vec<_> = self.forfeited.drain(..).chain(more).collect();
-        all.sort_by_key(|lost| lost.game);
-        for game in all {
-            let is_new = self.forfeited.iter().all(|kept| kept.forfeit.cause != game.forfeit.cause);
-            if is_new && self.forfeited.len() < FORFEIT_CAUSES {
-                self.forfeited.push(game);
-            }
+    fn keep_forfeit(&mut self, cause: String, mut lost: ForfeitedGame) {
+        if let Some(kept) = self.forfeited.remove(&cause) {
+            let count = kept.count + lost.count;
+            lost = ForfeitedGame { count, ..std::cmp::min_by_key(kept, lost, |it| it.game) };
         }
+        self.forfeited.insert(cause, lost);
     }
 }
 
-fn count<Key: Ord>(counts: &mut BTreeMap<Key, (u64, Sums)>, key: Key, (times, cost): (u64, Sums)) {
-    let sum = counts.entry(key).or_default();
+fn count(sum: &mut (u64, Sums), (times, cost): (u64, Sums)) {
     *sum = (sum.0 + times, sum.1 + cost);
 }
 
@@ -217,7 +245,7 @@ impl WorstMistake {
     fn is_like(&self, other: Mistake) -> bool {
         match (self.mistake.cost, other.cost) {
             (Some(cost), Some(other)) => cost == other,
-            _ => self.mistake.step == other.step,
+            _ => (self.mistake.step, self.mistake.risk) == (other.step, other.risk),
         }
     }
 }

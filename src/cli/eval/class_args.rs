@@ -1,93 +1,179 @@
-//! Grades a class: finds the submissions, writes the gradebook and applies the pass mark.
+//! Which programs `eval` plays: those of `--agent`, or a class's submissions.
 
-use std::ffi::OsString;
+use std::collections::HashSet;
 use std::fs;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
+use clap::value_parser;
 use indicatif::ProgressBar;
 use itertools::Itertools;
-use womper_classroom::ProgramOptions;
+use rayon::prelude::*;
+use womper_classroom::submission::{Download, Prepared, Student, Submission};
 use womper_classroom::tournament::ProgramPool;
+use womper_classroom::{Forfeit, ProgramOptions, Sandbox};
 use womper_core::protocol::printable;
 use womper_robot::output_file::{folder_of, follow_links};
 
-use crate::cli::table::{self, Csv, number_cell, text_cell};
-use crate::cli::{tell, warn};
+use crate::cli::agent_args::AgentArgs;
+use crate::cli::warn;
+
+/// File systems allow 255, and a page needs some for its number and its suffix.
+const PAGE_NAME_BYTES: usize = 200;
 
 #[derive(clap::Args)]
 pub(super) struct ClassArgs {
-    /// A folder with a folder for each student, in which the one --agent is run
-    #[arg(long, value_name = "DIR", requires = "agent")]
-    submissions: Option<PathBuf>,
-    /// Also write a row for each student or agent, for a spreadsheet
-    #[arg(long, value_name = "FILE.csv", value_parser = table::parse_csv)]
-    pub gradebook: Option<PathBuf>,
+    /// A folder or a zip with a folder or a zip for each student, or a download from Canvas or Moodle
+    #[arg(long, value_name = "DIR", requires = "program")]
+    pub submissions: Option<PathBuf>,
+    /// Run this once in each submission, before the --agent
+    #[arg(long, value_name = "COMMAND", requires = "submissions")]
+    build: Option<String>,
+    /// The memory that a submission may use
+    #[arg(long, value_name = "MB", default_value_t = 1024, requires = "submissions")]
+    #[arg(value_parser = value_parser!(u64).range(64..=1 << 20))]
+    memory_limit: u64,
+    /// Let the submissions use the network
+    #[arg(long, requires = "submissions", conflicts_with = "no_sandbox")]
+    allow_network: bool,
+    /// Run the submissions with your rights, where they can read the exam and all your files
+    #[arg(long, requires = "submissions")]
+    no_sandbox: bool,
     /// Also write a web page for each student into this folder
     #[arg(long, value_name = "DIR", requires = "submissions")]
     pub feedback: Option<PathBuf>,
-    /// Exit 1 if anyone's mark is lower. The mark is the grade where there is one, or else the mean
-    /// score; in Hot Spot, the boards solved
-    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_mark)]
-    pass_mark: Option<f64>,
+}
+
+pub(super) struct Programs {
+    pub all: Vec<NamedProgram>,
+    /// It holds the files of a zip.
+    download: Option<Download>,
 }
 
 /// An outside program, under the name that the results give it.
 pub(super) struct NamedProgram {
-    pub name: String,
+    pub student: Student,
     pub options: ProgramOptions,
     /// Where its feedback goes.
     pub page: Option<PathBuf>,
+    submission: Option<Submission>,
+    build: Option<String>,
 }
 
 impl NamedProgram {
+    pub(super) fn prepare(&self) -> Prepared {
+        match &self.submission {
+            Some(submission) => submission.prepare(&self.options, self.build.as_deref()),
+            None => Prepared { program: Ok(self.options.clone()), note: None },
+        }
+    }
+
     /// The first forfeit is told at once, since a broken program can make a run very long.
-    pub(super) fn pool(&self, progress: &ProgressBar) -> ProgramPool {
-        let (name, progress) = (self.name.clone(), progress.clone());
-        ProgramPool::new(self.options.clone(), move |forfeit| {
-            let _ =
-                progress.suspend(|| writeln!(io::stderr(), "womper: {name} forfeits: {forfeit}"));
+    pub(super) fn pool(
+        &self,
+        program: Result<ProgramOptions, Forfeit>,
+        progress: &ProgressBar,
+    ) -> ProgramPool {
+        let (name, progress) = (self.student.name.clone(), progress.clone());
+        let is_one_of_many = self.page.is_some();
+        ProgramPool::new(program, move |forfeit| {
+            let why = if is_one_of_many { forfeit.summary() } else { forfeit.to_string() };
+            let _ = progress.suspend(|| writeln!(io::stderr(), "womper: {name} forfeits: {why}"));
         })
     }
 }
 
-/// A row of the gradebook.
-pub(super) struct Mark {
-    pub name: String,
-    pub mark: f64,
-    /// The further cells, each with its heading.
-    pub cells: Vec<(String, String)>,
+impl Programs {
+    /// A submission has one core, and several play at once. Any other program has all the cores.
+    pub(super) fn map<T: Send>(&self, play: impl Fn(&NamedProgram) -> T + Sync) -> Vec<T> {
+        match self.download {
+            Some(_) => self.all.par_iter().with_max_len(1).map(&play).collect(),
+            None => self.all.iter().map(play).collect(),
+        }
+    }
 }
 
 impl ClassArgs {
-    /// One for each student, or else one for each command.
-    pub(super) fn programs(&self, commands: &[String]) -> anyhow::Result<Vec<NamedProgram>> {
-        let refusal = |command: &str| format!("--agent '{command}' cannot be run");
-        let Some(submissions) = &self.submissions else {
-            let program = |command: &String| {
-                let options = ProgramOptions::new(command).with_context(|| refusal(command))?;
-                Ok(NamedProgram { name: printable(command), options, page: None })
+    /// With `is_one_submission`, the folder of `--submissions` is itself one.
+    pub(super) fn programs(
+        &self,
+        commands: &[String],
+        agent_args: AgentArgs,
+        is_one_submission: bool,
+    ) -> anyhow::Result<Programs> {
+        let options = |command: &String| {
+            // A program in a submission's own folder may be missing from some.
+            let is_own = self.submissions.is_some() && command.starts_with("./");
+            let options = match is_own {
+                true => Ok(ProgramOptions::unchecked(command)),
+                false => ProgramOptions::new(command),
             };
-            return commands.iter().map(program).collect();
+            options.with_context(|| format!("--agent '{command}' cannot be run"))
         };
-        let [command] = commands else { bail!("--submissions takes one --agent for all students") };
-        let names = students(submissions).with_context(|| submissions.display().to_string())?;
-        let program = |mut name: OsString| NamedProgram {
-            name: printable(&name.to_string_lossy()),
-            options: ProgramOptions::in_folder(command, submissions.join(&name)),
-            page: self.feedback.as_ref().map(|folder| {
-                name.push(".html");
-                folder.join(name)
-            }),
+        let options: Vec<_> = commands.iter().map(options).try_collect()?;
+        let program = |student, options: &ProgramOptions| NamedProgram {
+            student,
+            options: agent_args.apply(options),
+            page: None,
+            submission: None,
+            build: self.build.clone(),
         };
-        let programs: Vec<_> = names.into_iter().map(program).collect();
-        // A student who lacks the program forfeits. If all do, the command is wrong.
-        if programs.iter().all(|program| program.options.check().is_err()) {
-            let context = || format!("{} in any student's folder", refusal(command));
-            programs[0].options.check().with_context(context)?;
+        let download = match &self.submissions {
+            Some(path) if is_one_submission => Download::of_one(path),
+            Some(path) => Download::open(path),
+            None if commands.is_empty() && agent_args.course.is_some() => {
+                Download::of_one(Path::new("."))
+            }
+            None => {
+                let student = |command: &str| Student { name: printable(command), id: None };
+                let all = options.iter().map(|it| program(student(&it.command), it)).collect();
+                return Ok(Programs { all, download: None });
+            }
+        };
+        let folder = self.submissions.as_deref().unwrap_or(Path::new("."));
+        let download = download.with_context(|| folder.display().to_string())?;
+        ensure!(options.len() <= 1, "--submissions takes one --agent for all students");
+        if !download.left_out.is_empty() {
+            let files = download.left_out.join(", ");
+            warn(format!("these are nobody's folder or zip, and are not marked: {files}"));
         }
-        Ok(programs)
+        let options = ProgramOptions {
+            memory_limit_mb: Some(self.memory_limit),
+            ..ProgramOptions::unchecked(commands.first().map_or("", String::as_str))
+        };
+        let mut pages = HashSet::new();
+        let submitted = |submission: &Submission| NamedProgram {
+            page: self.page(&submission.student.name, &mut pages),
+            submission: Some(submission.clone()),
+            ..program(submission.student.clone(), &options)
+        };
+        let all = download.submissions.iter().map(submitted).collect();
+        Ok(Programs { all, download: Some(download) })
+    }
+
+    /// Two students may have one name.
+    fn page(&self, name: &str, taken: &mut HashSet<String>) -> Option<PathBuf> {
+        let name = &name[..name.floor_char_boundary(PAGE_NAME_BYTES)];
+        let numbered = (2..).map(|number| format!("{name} ({number})"));
+        let mut names = [name.to_owned()].into_iter().chain(numbered);
+        let free = names.find(|name| taken.insert(name.to_lowercase()))?;
+        Some(self.feedback.as_ref()?.join(free + ".html"))
+    }
+
+    /// `secrets` are the exam and the outputs.
+    pub(super) fn isolate(&self, programs: &mut Programs, secrets: &[&Path]) -> anyhow::Result<()> {
+        let Some(submissions) = self.submissions.as_deref().filter(|_| !self.no_sandbox) else {
+            return Ok(());
+        };
+        let command = programs.all[0].options.command.clone();
+        let commands = [&*command, self.build.as_deref().unwrap_or_default()];
+        let folders = [submissions].into_iter().chain(self.feedback.as_deref());
+        let secrets = folders.chain(secrets.iter().copied()).collect_vec();
+        let sandbox = Arc::new(Sandbox::new(&commands, &secrets, self.allow_network)?);
+        programs.all.iter_mut().for_each(|it| it.options.sandbox = Some(sandbox.clone()));
+        Ok(())
     }
 
     /// Refuses to write in a student's folder, or to make a folder that would pass for one.
@@ -109,58 +195,4 @@ impl ClassArgs {
         let Some(folder) = &self.feedback else { return Ok(()) };
         fs::create_dir_all(folder).with_context(|| format!("cannot write {}", folder.display()))
     }
-
-    pub(super) fn needs_marks(&self) -> bool {
-        self.gradebook.is_some() || self.pass_mark.is_some()
-    }
-
-    pub(super) fn write_gradebook(&self, marks: &[Mark]) -> anyhow::Result<()> {
-        let Some(path) = &self.gradebook else { return Ok(()) };
-        let mut csv = Csv::new();
-        for mark in marks {
-            let passed = self.has_passed(mark).map_or("", |it| if it { "yes" } else { "no" });
-            let mut row = vec![
-                ("name", text_cell(&mark.name)),
-                ("mark", number_cell(Some(mark.mark))),
-                ("passed", passed.into()),
-            ];
-            row.extend(mark.cells.iter().map(|(heading, cell)| (&**heading, cell.clone())));
-            csv.add(&row)?;
-        }
-        csv.save(path)
-    }
-
-    /// Names those who are below the pass mark. Returns whether there are any.
-    pub(super) fn tell_failures(&self, marks: &[Mark]) -> bool {
-        let failed = marks.iter().filter(|mark| self.has_passed(mark) == Some(false));
-        let names = failed.map(|it| format!("{} ({:.2})", it.name, it.mark)).join(", ");
-        if !names.is_empty() {
-            tell(format_args!("below the pass mark: {names}"));
-        }
-        !names.is_empty()
-    }
-
-    fn has_passed(&self, mark: &Mark) -> Option<bool> {
-        self.pass_mark.map(|least| mark.mark >= least)
-    }
-}
-
-/// The names of the students' folders, in order.
-fn students(submissions: &Path) -> anyhow::Result<Vec<OsString>> {
-    let entries = fs::read_dir(submissions)?;
-    let mut names: Vec<_> = entries.map_ok(|entry| entry.file_name()).try_collect()?;
-    // An archive that was made on a Mac unpacks with __MACOSX beside its contents.
-    names.retain(|name| !name.to_string_lossy().starts_with('.') && name != "__MACOSX");
-    let is_folder = |name: &OsString| submissions.join(name).is_dir();
-    let (folders, files): (Vec<_>, Vec<_>) = names.into_iter().sorted().partition(is_folder);
-    ensure!(!folders.is_empty(), "it has no folders, and each student needs one");
-    if !files.is_empty() {
-        let files = files.iter().map(|name| name.display()).join(", ");
-        warn(format!("only folders are graded, so these are not: {files}"));
-    }
-    Ok(folders)
-}
-
-fn parse_mark(text: &str) -> anyhow::Result<f64> {
-    text.trim().parse().ok().filter(|mark: &f64| mark.is_finite()).context("expected a number")
 }

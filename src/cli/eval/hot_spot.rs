@@ -1,9 +1,8 @@
 //! `womper eval --game hot_spot`: programs against the fewest jumps.
 
-use std::io::Write;
+use std::io::{self, Write};
 
 use indicatif::ProgressBar;
-use itertools::Itertools;
 use rayon::prelude::*;
 use serde::Serialize;
 use serde_json::json;
@@ -16,7 +15,9 @@ use womper_core::games::text::counted;
 use womper_core::protocol::State;
 use womper_core::referee::Options;
 
-use super::class_args::{Mark, NamedProgram};
+use super::class_args::Programs;
+use super::contest;
+use super::marks::{Marked, Marker};
 use crate::cli::table::{Cells, Csv, optional_cell, text_cell, write_table};
 
 /// A sample's boards take 1, 2, … and up to this many jumps, and then start again.
@@ -32,16 +33,16 @@ pub(super) fn sample(first_seed: u64, count: u32) -> anyhow::Result<Vec<Layout>>
 }
 
 /// How one program did on one board.
-struct Game {
-    index: usize,
-    state: State,
-    jumps: Option<usize>,
-    fewest: Option<usize>,
-    forfeit: Option<Forfeit>,
+pub(super) struct Game {
+    pub index: usize,
+    pub state: State,
+    pub jumps: Option<usize>,
+    pub fewest: Option<usize>,
+    pub forfeit: Option<Forfeit>,
 }
 
 #[derive(Serialize)]
-struct Row {
+pub(super) struct Row {
     policy: String,
     /// With those rightly called unsolvable.
     solved: usize,
@@ -51,34 +52,41 @@ struct Row {
     first_forfeit: Option<Forfeit>,
 }
 
-/// Adds the games to `csv`, writes the results to `out`, and returns each program's mark.
+/// Adds the games to `csv`, and returns each program's results and its mark.
 pub(super) fn compare(
     boards: &[Layout],
-    programs: &[NamedProgram],
+    programs: &Programs,
+    is_contest: bool,
+    marker: &Marker,
     progress: &ProgressBar,
     csv: &mut Csv,
-    is_json: bool,
-    out: &mut impl Write,
-) -> anyhow::Result<Vec<Mark>> {
-    let fewest = |&board: &Layout| hotspot::shortest(board).map(|hops| hops.len());
-    let fewest: Vec<_> = boards.par_iter().map(fewest).collect();
-    progress.set_length((boards.len() * programs.len()) as u64);
+) -> anyhow::Result<(Vec<Row>, Vec<Marked>)> {
+    let solve = |&board: &Layout| (board, hotspot::shortest(board).map(|hops| hops.len()));
+    let solved: Vec<_> = boards.par_iter().map(solve).collect();
+    progress.set_length((boards.len() * programs.all.len()) as u64);
     let play = |mut games: Vec<_>, worker: &mut Worker, index: usize| {
         let (game, forfeit) = worker.play(Puzzle::HotSpot(boards[index]), Options::default());
         progress.inc(1);
         let state = game.as_ref().map_or(State::Fault, |game| game.ending.state);
         let plan = game.and_then(|game| LoggedGame::of(&game.messages).plan);
         let jumps = plan.filter(|_| state == State::Won).map(|plan| plan.jumps.len());
-        games.push(Game { index, state, jumps, fewest: fewest[index], forfeit });
+        games.push(Game { index, state, jumps, fewest: solved[index].1, forfeit });
         games
     };
-    let mut rows = Vec::new();
-    for program in programs {
-        let shares = program.pool(progress).play_all(boards.len(), || 0..boards.len(), play);
-        let games: Vec<_> = shares.into_iter().flatten().sorted_by_key(|game| game.index).collect();
+    let played = programs.map(|program| {
+        let prepared = program.prepare().program;
+        if is_contest {
+            return contest::play(&prepared, &solved, progress);
+        }
+        let pool = program.pool(prepared, progress);
+        pool.play_all(boards.len(), || 0..boards.len(), play).into_iter().flatten().collect()
+    });
+    let (mut rows, mut marks) = (Vec::new(), Vec::new());
+    for (program, mut games) in programs.all.iter().zip(played) {
+        games.sort_by_key(|game| game.index);
         for Game { index, state, jumps, fewest, forfeit } in &games {
             csv.add(&[
-                ("agent", text_cell(&program.name)),
+                ("agent", text_cell(&program.student.name)),
                 ("game", (index + 1).to_string()),
                 ("board", boards[*index].rows().join("/")),
                 ("outcome", if forfeit.is_some() { "forfeit".into() } else { state.to_string() }),
@@ -87,23 +95,48 @@ pub(super) fn compare(
                 ("forfeit", optional_cell(forfeit.as_ref().map(|it| text_cell(&it.cause)))),
             ])?;
         }
-        rows.push(Row::new(&program.name, &games));
+        let row = Row::new(&program.student.name, &games);
+        let first_forfeit = row.first_forfeit.as_ref().map(Forfeit::summary);
+        let cells = row.cells().into_iter().skip(1).map(|(heading, cell)| (heading.into(), cell));
+        let cause =
+            ("first_forfeit".into(), optional_cell(first_forfeit.as_deref().map(text_cell)));
+        marks.push(Marked {
+            student: program.student.clone(),
+            mark: marker.mark(
+                "the number of boards solved",
+                row.solved as f64,
+                boards.len() as f64,
+            ),
+            cells: cells.chain([cause]).collect(),
+            advice: Vec::from_iter(first_forfeit),
+            notes: Vec::new(),
+        });
+        rows.push(row);
     }
-    progress.finish_and_clear();
+    Ok((rows, marks))
+}
 
+pub(super) fn write(
+    out: &mut impl Write,
+    rows: &[Row],
+    boards: usize,
+    is_json: bool,
+) -> io::Result<()> {
     if is_json {
-        let results = json!({"about": "hot_spot", "boards": boards.len(), "policies": rows});
-        writeln!(out, "{results}")?;
-    } else {
-        writeln!(out, "Hot Spot ({})\n", counted(boards.len(), "board"))?;
-        write_table(out, rows.iter().map(Row::cells).collect())?;
-        for Row { policy, first_forfeit, .. } in &rows {
-            if let Some(forfeit) = first_forfeit {
-                writeln!(out, "\nFirst forfeit of {policy}: {forfeit}")?;
-            }
+        return writeln!(
+            out,
+            "{}",
+            json!({"about": "hot_spot", "boards": boards, "policies": rows})
+        );
+    }
+    writeln!(out, "Hot Spot ({})\n", counted(boards, "board"))?;
+    write_table(out, rows.iter().map(Row::cells).collect())?;
+    for Row { policy, first_forfeit, .. } in rows {
+        if let Some(forfeit) = first_forfeit {
+            writeln!(out, "\nFirst forfeit of {policy}: {forfeit}")?;
         }
     }
-    Ok(rows.iter().map(Row::mark).collect())
+    Ok(())
 }
 
 impl Row {
@@ -117,12 +150,6 @@ impl Row {
             forfeits: games.len() - solved().count(),
             first_forfeit: games.iter().find_map(|game| game.forfeit.clone()),
         }
-    }
-
-    fn mark(&self) -> Mark {
-        let cells = self.cells().into_iter().skip(1);
-        let cells = cells.map(|(heading, cell)| (heading.into(), cell)).collect();
-        Mark { name: self.policy.clone(), mark: self.solved as f64, cells }
     }
 
     fn cells(&self) -> Cells {

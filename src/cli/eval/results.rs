@@ -7,7 +7,7 @@ use womper_classroom::Forfeit;
 use womper_core::games::text::counted;
 use womper_core::games::wumpus::Skill;
 
-use super::class_args::Mark;
+use super::marks::Mark;
 use super::timing::Timing;
 use crate::cli::review::{BlunderText, NOT_EXACT};
 use crate::cli::table::{Cells, number_cell, text_cell, write_table};
@@ -50,6 +50,12 @@ pub(super) struct Row {
     pub lead: Option<MeanWithError>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub timing: Option<Timing>,
+    /// Of a program, or of a policy if marks are asked for.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mark: Option<Mark>,
+    /// Where the lead comes from, the greatest loss first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub lead_by_ending: Vec<LeadPart>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mistakes: Option<Vec<MistakeCount>>,
     /// The same mistakes by skill, the costliest first.
@@ -58,7 +64,23 @@ pub(super) struct Row {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub blunders: Vec<InGame<BlunderText>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub forfeited: Vec<InGame<Forfeit>>,
+    pub forfeited: Vec<InGame<CountedForfeit>>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct CountedForfeit {
+    #[serde(flatten)]
+    pub forfeit: Forfeit,
+    /// How many games were lost in this way.
+    pub count: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(super) struct LeadPart {
+    pub ending: &'static str,
+    pub count: u64,
+    /// Over all games, so that the parts add up to the lead.
+    pub points: f64,
 }
 
 #[derive(Clone, Copy, Debug, Serialize)]
@@ -113,6 +135,8 @@ impl Row {
         cells.extend(self.regret.map(|regret| ("regret", regret.text(1.0))));
         cells.extend(self.grade.map(|grade| ("grade", grade.text(1.0))));
         cells.extend(self.lead.map(|lead| ("lead", lead.text(1.0))));
+        let scaled = self.mark.as_ref().filter(|mark| mark.out_of.is_some());
+        cells.extend(scaled.map(|mark| ("mark", format!("{:.2}", mark.value))));
         if let Some(Timing { median_us, p99_us, longest_us }) = self.timing {
             let times = [("median µs", median_us), ("p99 µs", p99_us), ("longest µs", longest_us)];
             cells.extend(times.map(|(heading, time)| (heading, format!("{time:.1}"))));
@@ -120,7 +144,8 @@ impl Row {
         cells
     }
 
-    pub(super) fn mark(&self) -> Mark {
+    /// What follows the mark in a gradebook.
+    pub(super) fn gradebook_cells(&self) -> Vec<(String, String)> {
         let mut cells = Vec::new();
         let figures = [("grade", self.grade), ("score", Some(self.score)), ("lead", self.lead)];
         for (name, figure) in figures {
@@ -135,22 +160,37 @@ impl Row {
             let heading = format!("lost to {skill}");
             cells.push((heading, number_cell(self.grade.map(|_| cost.unwrap_or(0.0)))));
         }
-        let forfeit = self.forfeited.first().map(|first| text_cell(&first.event.cause));
+        let forfeit = self.forfeited.first().map(|first| text_cell(&first.event.forfeit.summary()));
         cells.push(("first_forfeit".into(), forfeit.unwrap_or_default()));
-        Mark { name: self.policy.clone(), mark: self.grade.unwrap_or(self.score).mean, cells }
+        cells
+    }
+
+    /// Where the points went, in lines that give no world away.
+    pub(super) fn advice(&self) -> Vec<String> {
+        let loss = |Loss { skill, about, count, cost, .. }: &Loss| {
+            let cost = cost.map(|cost| format!(", {cost:.2} points a game")).unwrap_or_default();
+            format!("{skill}: {}{cost} ({about})", counted(*count as usize, "time"))
+        };
+        let part = |LeadPart { ending, count, points }: &LeadPart| {
+            let games = counted(*count as usize, "game");
+            format!(
+                "{} in {games}: {points:+.2} points a game against womper's policy",
+                ending.replace('_', " ")
+            )
+        };
+        self.losses.iter().map(loss).chain(self.lead_by_ending.iter().map(part)).collect()
     }
 
     fn write_mistakes(&self, out: &mut impl Write) -> io::Result<()> {
-        if self.losses.is_empty() && self.forfeited.is_empty() {
+        let is_behind = self.lead.is_some_and(|lead| lead.mean < 0.0);
+        if self.losses.is_empty() && self.forfeited.is_empty() && !is_behind {
             return Ok(());
         }
         writeln!(out, "\nMistakes of {}", self.policy)?;
-        for Loss { skill, about, count, cost, .. } in &self.losses {
-            let cost = cost.map(|cost| format!(", {cost:.2} points a game")).unwrap_or_default();
-            writeln!(out, "  {skill}: {}{cost} ({about})", counted(*count as usize, "time"))?;
-        }
+        self.advice().iter().try_for_each(|line| writeln!(out, "  {line}"))?;
         for InGame { game, event, watch } in &self.forfeited {
-            writeln!(out, "\nGame {game}, forfeit: {event}\n  watch: {watch}")?;
+            let (forfeit, times) = (&event.forfeit, counted(event.count as usize, "time"));
+            writeln!(out, "\nGame {game}, forfeit ({times}): {forfeit}\n  watch: {watch}")?;
         }
         for Loss { skill, example, .. } in &self.losses {
             if let Some(InGame { game, event, watch }) = example {

@@ -48,6 +48,7 @@ impl Ending {
         if let Some(grader) = grader {
             let mut history = history(&game.messages);
             history.forfeited = self.forfeit.is_some();
+            history.is_endless = game.is_endless;
             self.review = Some(Review::new(grader, &history)?);
         } else if let (Some(Puzzle::HotSpot(layout)), None) = (&self.puzzle, &self.forfeit) {
             let hops = typed.unwrap_or_else(|| hops(*layout, &game.messages));

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use womper_classroom::review::{Review, beliefs, history, hops};
 use womper_core::games::hotspot::{Layout, Marking};
 use womper_core::games::text::counted;
-use womper_core::games::wumpus::{Act, Grader, Setup, Sides};
+use womper_core::games::wumpus::{Grader, Setup, Sides};
 use womper_core::protocol::{Game, Message, printable};
 use womper_floor::replay::ReplayVerdict;
 
@@ -77,8 +77,7 @@ impl Grades {
         let grader = grader.as_ref().context("its sensors were noisy")?;
         let graded = Review::new(grader, &history)?;
 
-        let is_complete = history.acts.last() == Some(&Act::Finish)
-            || history.percepts.last().is_some_and(|signals| signals.dead);
+        let is_complete = history.is_played_out();
         self.is_partial |= !is_complete && !game.state.is_final();
         json["actions"] = json!(history.acts.len());
         json["complete"] = json!(is_complete);

@@ -19,7 +19,7 @@ use self::true_poses::TruePoses;
 use crate::games::grid::{PoseInTiles, Size, TilePose};
 use crate::games::hotspot;
 use crate::games::puzzle::Puzzle;
-use crate::games::wumpus::{Arena, Conditions, Sensors};
+use crate::games::wumpus::{Arena, Conditions, Course, Sensors};
 use crate::protocol::{
     Action, Board, Command, CommandResult, Message, State, Status, Verdict, WUMPUS_ROBOT, is_for,
 };
@@ -45,6 +45,8 @@ pub struct Options {
     /// `None` for [`usual_max_steps`].
     pub max_steps: Option<u32>,
     pub sensors: Sensors,
+    /// Its limit and its scoring replace the usual ones.
+    pub course: Option<Course>,
 }
 
 /// Several times what a sensible game on this board takes.
@@ -177,7 +179,14 @@ impl Referee {
 
     /// The Wumpus score so far.
     pub fn score(&self) -> Option<i32> {
-        self.arena().map(Arena::score)
+        let arena = self.arena()?;
+        Some(self.options.course.map_or(arena.score(), |course| course.score(arena)))
+    }
+
+    /// Whether a Wumpus game has used up its steps without an outcome.
+    pub fn is_endless(&self) -> bool {
+        let unfinished = self.arena().filter(|arena| arena.outcome().is_none());
+        unfinished.is_some_and(|arena| self.passed_limit(arena.actions() + 1).is_some())
     }
 
     /// The commands and percepts so far.
@@ -377,10 +386,17 @@ impl Referee {
         is_waiting
     }
 
-    fn check(&self, command: &Command) -> Result<GameState, String> {
+    /// The limit of steps, if the next step, which has this number, would pass it.
+    fn passed_limit(&self, step: u32) -> Option<u32> {
+        if let Some((course, arena)) = self.options.course.zip(self.arena()) {
+            return course.is_at_limit(arena).then(|| arena.actions());
+        }
         let usual = || usual_max_steps(self.board().size(), self.options.sensors.conditions);
-        let limit = self.options.max_steps.unwrap_or_else(usual);
-        if command.step > limit {
+        Some(self.options.max_steps.unwrap_or_else(usual)).filter(|&limit| step > limit)
+    }
+
+    fn check(&self, command: &Command) -> Result<GameState, String> {
+        if let Some(limit) = self.passed_limit(command.step) {
             return Err(format!(
                 "the game has passed its limit of {limit} steps; the agent may be going round in circles"
             ));

@@ -64,7 +64,12 @@ impl OfflineGame {
     }
 
     pub fn into_transcript(self) -> Transcript {
-        Transcript { messages: self.messages, ending: self.agent.status(), score: None }
+        Transcript {
+            messages: self.messages,
+            ending: self.agent.status(),
+            score: None,
+            is_endless: false,
+        }
     }
 
     fn exchange_messages(&mut self) {

@@ -63,6 +63,10 @@ impl Arena {
         self.wumpus_alive
     }
 
+    pub(super) fn has_arrow(&self) -> bool {
+        self.has_arrow
+    }
+
     pub fn has_gold(&self) -> bool {
         self.has_gold
     }

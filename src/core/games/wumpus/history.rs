@@ -1,7 +1,7 @@
 //! A game as it went.
 
 use super::arena::{Arena, Outcome};
-use super::turn::{Act, DEATH_PENALTY, Signals};
+use super::turn::{Act, Signals};
 
 /// What the agent sensed and did. It holds nothing of the hidden world.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -11,6 +11,14 @@ pub struct History {
     pub acts: Vec<Act>,
     /// The agent forfeited after the last percept.
     pub forfeited: bool,
+    /// It forfeited by using up its steps, which have cost it enough.
+    pub is_endless: bool,
+}
+
+impl History {
+    pub fn is_played_out(&self) -> bool {
+        self.acts.last() == Some(&Act::Finish) || self.percepts.last().is_some_and(|it| it.dead)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,14 +30,7 @@ pub struct GameResult {
 }
 
 impl GameResult {
-    /// A game that has no outcome was forfeited. That costs as much as a death, or an agent would
-    /// gain by crashing in place of walking home.
-    pub fn new(outcome: Option<Outcome>, actions: u32, score_so_far: i32) -> Self {
-        let penalty = if outcome.is_none() { DEATH_PENALTY } else { 0 };
-        Self { outcome, actions, score: score_so_far - penalty }
-    }
-
     pub fn of(arena: &Arena) -> Self {
-        Self::new(arena.outcome(), arena.actions(), arena.score())
+        Self { outcome: arena.outcome(), actions: arena.actions(), score: arena.score() }
     }
 }

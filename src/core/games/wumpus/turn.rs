@@ -3,7 +3,7 @@
 use crate::games::grid::{Size, TilePose};
 
 pub(super) const WIN_REWARD: i32 = 1000;
-pub(super) const DEATH_PENALTY: i32 = 1000;
+pub const DEATH_PENALTY: i32 = 1000;
 /// On top of the one point that every action costs.
 pub(super) const SHOT_PENALTY: i32 = 10;
 

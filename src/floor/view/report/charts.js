@@ -54,6 +54,7 @@ const isOneAgent = hasAgents && data.policies.length === 1;
 document.title = isOneAgent ? `Feedback for ${data.policies[0].policy}` : hasAgents ? "Agents compared" : "Policies compared";
 fill(byId("main"), {}, [
   html("h1", {}, document.title),
+  data.policies.length === 1 && data.policies[0].mark && markCard(data.policies[0]),
   html(
     "div",
     { class: "card" },
@@ -64,5 +65,7 @@ fill(byId("main"), {}, [
   agentCards(),
   html("div", { class: "pair" }, CHARTS.map(chart)),
 ]);
-addEventListener("hashchange", openAddressedCard);
-openAddressedCard();
+addEventListener("hashchange", () => openCard(location.hash));
+addEventListener("click", ({ target }) => target.hash && openCard(target.hash));
+// After a reload, the cards are as they were left, and the browser knows the place.
+if (performance.getEntriesByType("navigation")[0]?.type === "navigate") openCard(location.hash);

@@ -10,19 +10,29 @@ function figure(estimate, scale = 1, unit = "") {
 
 function figures(headings, rows) {
   const line = ([name, ...cells]) =>
-    html("tr", {}, html("th", { scope: "row" }, name), cells.map((cell) => html("td", {}, cell)));
+    html("tr", {}, html("th", { scope: "row" }, name), cells.map((cell, at) => html("td", { "data-heading": headings[at + 1] }, cell)));
   const head = html("tr", {}, headings.map((heading) => html("th", { scope: "col" }, heading)));
   const table = html("table", { class: "figures" }, html("thead", {}, head), html("tbody", {}, rows.map(line)));
   return html("div", { class: "scrolls", tabindex: 0 }, table);
 }
 
+const markText = ({ value, out_of }) => (out_of ? `${value} out of ${out_of}` : fixed(value));
+
+function markCard({ mark }) {
+  const verdict = mark.passed === null ? "" : `: ${mark.passed ? "passed" : "not passed"}`;
+  const needed = mark.passed !== null && ` The pass mark is ${mark.pass_mark}.`;
+  return html("section", { class: "card", id: "mark" }, html("h2", {}, `Mark ${markText(mark)}${verdict}`), html("p", {}, mark.rule, needed));
+}
+
 function classTable() {
   const isExact = "optimum" in data;
   const hasLead = data.policies.every((row) => row.lead);
+  const hasMarks = data.policies.every((row) => row.mark);
   const merit = (row) => (row.grade ?? row.score).mean;
-  const ranked = [...data.policies].sort((a, b) => merit(b) - merit(a));
+  const ranked = [...data.policies].sort((a, b) => (hasMarks && b.mark.value - a.mark.value) || merit(b) - merit(a));
   const cells = (row) => [
     row.mistakes ? html("a", { href: `#agent-${data.policies.indexOf(row)}` }, row.policy) : row.policy,
+    ...(hasMarks ? [markText(row.mark)] : []),
     ...(isExact ? [figure(row.grade), figure(row.regret)] : []),
     figure(row.score),
     ...(hasLead ? [figure(row.lead)] : []),
@@ -30,7 +40,7 @@ function classTable() {
     figure(row.death_rate, 100, "%"),
     row.forfeits,
   ];
-  const headings = ["Agent", ...(isExact ? ["Grade", "Regret"] : []), "Score", ...(hasLead ? ["Lead"] : []), "Won", "Died", "Forfeits"];
+  const headings = ["Agent", ...(hasMarks ? ["Mark"] : []), ...(isExact ? ["Grade", "Regret"] : []), "Score", ...(hasLead ? ["Lead"] : []), "Won", "Died", "Forfeits"];
   const notes = [
     isExact
       ? `Perfect play averages ${fixed(data.optimum)} points over all the worlds that the rules can draw, so an easy ` +
@@ -56,6 +66,7 @@ function blunderCard(blunder, step) {
   const chance = blunder.win_chance;
   const facts = [
     ["It knew", `${step.situation}; the board shows the rest`],
+    ...(blunder.signals ? [["Signals", blunder.signals]] : []),
     ["It did", blunder.did],
     [blunder.cost === null ? "Better" : "Best", html("b", {}, blunder.best)],
     ["Why", blunder.why],
@@ -77,11 +88,11 @@ function blunderCard(blunder, step) {
   );
 }
 
-const forfeitCard = ({ game, cause, stderr, watch }) =>
+const forfeitCard = ({ game, count, cause, stderr, watch }) =>
   html(
     "div",
     { class: "warning forfeit" },
-    html("p", {}, `Forfeited game ${game}: ${cause}`),
+    html("p", {}, `Forfeited ${count === 1 ? "" : `${count} games, first `}game ${game}: ${cause}`),
     stderr.length > 0 && html("pre", {}, stderr.join("\n")),
     html("code", {}, watch),
   );
@@ -95,6 +106,17 @@ function blunderCards(row, boards) {
   return [...drawn.slice(worst.length), ...others].map(([blunder, step]) => blunderCard(blunder, step));
 }
 
+// Where no mistake has a price, this still shows where the points went.
+function leadTable(parts) {
+  const cells = ({ ending, count, points }) => [ending.replace("_", " "), count.toLocaleString("en"), fixed(points)];
+  return figures(["How its games ended", "Games", "Points a game, against womper's policy"], parts.map(cells));
+}
+
+function remember() {
+  const cards = [...document.querySelectorAll("details")];
+  history.replaceState(Object.fromEntries(cards.map((card) => [card.id, card.open])), "");
+}
+
 function agentCard(row, index) {
   const cells = ({ skill, about, count, cost }) => [
     [html("b", {}, skill), html("small", {}, `: ${about}`)],
@@ -106,18 +128,21 @@ function agentCard(row, index) {
     "details",
     { class: "card", id: `agent-${index}`, ...(data.policies.length <= 3 && { open: "" }) },
     html("summary", {}, html("h2", {}, `Mistakes of ${row.policy}`)),
-    row.losses ? figures(headings, row.losses.map(cells)) : row.mistakes && html("p", {}, "None were found."),
+    row.lead_by_ending && leadTable(row.lead_by_ending),
+    row.losses ? figures(headings, row.losses.map(cells)) : row.mistakes && html("p", {}, "No single action was plainly wrong."),
     (row.forfeited ?? []).map(forfeitCard),
     blunderCards(row, BOARDS[index]),
   );
-  addEventListener("beforeprint", () => (card.open = true));
+  card.open = history.state?.[card.id] ?? card.open;
+  card.ontoggle = remember;
   return card;
 }
 
-function openAddressedCard() {
-  const card = byId(location.hash.slice(1));
+function openCard(hash) {
+  const card = byId(hash.slice(1));
   if (card?.tagName !== "DETAILS") return;
   card.open = true;
+  remember();
   card.scrollIntoView();
 }
 

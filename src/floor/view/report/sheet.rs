@@ -2,12 +2,13 @@
 
 use serde_json::{Value, json};
 use womper_core::games::hotspot::{self, Attempt, Layout};
+use womper_core::pick::seed_of_text;
 
 use crate::view::html::{Page, drawing};
 use crate::view::position::fleet_position;
 
-/// Only the key holds any answer, even in its source. `seed` tells which key is a sheet's.
-pub fn sheet(layouts: &[Layout], seed: u64, is_key: bool) -> String {
+/// Only the key holds any answer, even in its source. A label tells which key is a sheet's.
+pub fn sheet(layouts: &[Layout], is_key: bool) -> String {
     let puzzle = |&layout: &Layout| {
         let board = drawing::step(&fleet_position(&Attempt::new(layout)));
         let (rows, jumps) = (layout.rows().join("/"), key(layout));
@@ -16,9 +17,12 @@ pub fn sheet(layouts: &[Layout], seed: u64, is_key: bool) -> String {
         json!({"board": board, "rows": rows, "lines": lines, "jumps": is_key.then_some(jumps)})
     };
     let puzzles: Value = layouts.iter().map(puzzle).collect();
+    // It is made from the puzzles alone, so it tells nothing that the sheet does not.
+    let rows: String = layouts.iter().flat_map(Layout::rows).collect();
+    let label = format!("{:08X}", seed_of_text(&rows) >> 21);
     let (style, script) = (include_str!("sheet.css"), include_str!("sheet.js"));
     Page { body: "<main id=\"main\"></main>\n", style, script, ..Page::default() }
-        .html(&json!({"set": seed.to_string(), "isKey": is_key, "puzzles": puzzles}))
+        .html(&json!({"set": label, "isKey": is_key, "puzzles": puzzles}))
 }
 
 fn key(layout: Layout) -> Vec<String> {

@@ -50,6 +50,7 @@ impl Parameters {
             sensors: Sensors { conditions: self.sensors.apply(pick.conditions)?, seed: pick.seed },
             acknowledge: self.acknowledge,
             max_steps: (self.max_steps > 0).then_some(self.max_steps),
+            course: None,
         })
     }
 

@@ -20,6 +20,8 @@ pub struct Mistake {
     pub skill: Skill,
     /// In expected points, where the game is solved.
     pub cost: Option<f64>,
+    /// The chance that the action would kill.
+    pub risk: f64,
 }
 
 /// The gravest first.
@@ -36,10 +38,11 @@ pub enum MistakeKind {
 }
 
 impl Mistake {
-    /// The costliest first, and where costs are not known, the graver kind.
+    /// The costliest first, and where costs are not known, the graver kind and the greater risk.
     pub fn by_severity(&self, other: &Self) -> Ordering {
         let cost = |mistake: &Self| mistake.cost.unwrap_or(0.0);
-        cost(other).total_cmp(&cost(self)).then(self.kind.cmp(&other.kind))
+        let by_risk = other.risk.total_cmp(&self.risk);
+        cost(other).total_cmp(&cost(self)).then(self.kind.cmp(&other.kind)).then(by_risk)
     }
 }
 
@@ -102,6 +105,8 @@ pub struct Blunder {
     /// Such as "stepped onto (1,1), with 56% risk of a pit".
     pub did: String,
     pub best: Advice,
+    /// The signals that bear on both. Empty if none do, as for a detour.
+    pub signals: String,
     /// Where the game is solved: the chance of winning after the action that was chosen, and after
     /// the best, if play is perfect from there on.
     pub win_chances: Option<[f64; 2]>,

@@ -4,6 +4,7 @@
 //! after it. A game's regret is the sum of its costs. Elsewhere only plain mistakes are flagged.
 
 mod advice;
+mod evidence;
 mod mistake;
 mod skill;
 mod witness;
@@ -19,8 +20,11 @@ use super::belief::{Contradiction, Knowledge};
 use super::history::History;
 use super::policy::{BestPlan, Goal, Strategy, Values};
 use super::setup::Setup;
-use super::turn::Act;
+use super::turn::{Act, DEATH_PENALTY};
 use crate::games::grid::Routes;
+
+/// Beyond this chance of death, not even a certain win after it would make up for the risk.
+const HOPELESS_RISK: f64 = 0.55;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Grade {
@@ -86,6 +90,11 @@ impl Grader {
             mistakes.extend(self.judge(&witness.knowledge, step, act));
             act.inspect(|&act| witness.act(act));
         }
+        if let Some(Mistake { cost: Some(cost), act: None, .. }) = mistakes.last_mut()
+            && history.is_endless
+        {
+            *cost -= f64::from(DEATH_PENALTY);
+        }
         let total = || mistakes.iter().filter_map(|m| m.cost).fold(0.0, |sum, cost| sum + cost);
         Ok(Grade { regret: self.is_exact().then(total), mistakes })
     }
@@ -105,7 +114,13 @@ impl Grader {
             let win_chances = self.values().map(|mut values| {
                 [mistake.act, Some(best.act)].map(|act| values.win_chance(knowledge, act))
             });
-            Blunder { mistake, did: mistake::describe(knowledge, mistake.act), best, win_chances }
+            let chosen = mistake.act.map(|act| act.apply(self.setup.size(), knowledge.pose).tile);
+            let goal = best.route.last().copied().filter(|_| mistake.skill != Skill::Walking);
+            let is_about_a_shot = mistake.skill == Skill::Arrow;
+            let signals =
+                evidence::evidence(knowledge, witness.glittering, chosen, goal, is_about_a_shot);
+            let did = mistake::describe(knowledge, mistake.act);
+            Blunder { mistake, did, best, signals, win_chances }
         };
         mistakes.iter().map(explain).collect()
     }
@@ -123,26 +138,27 @@ impl Grader {
     fn judge(&self, knowledge: &Knowledge, step: u32, act: Option<Act>) -> Option<Mistake> {
         let kind = MistakeKind::of(knowledge, act);
         let cost = self.values().map(|mut values| values.cost(knowledge, act));
+        let ahead = Act::Forward.apply(knowledge.setup.size(), knowledge.pose).tile;
+        let risk = if kind == MistakeKind::Risk { knowledge.risk(ahead) } else { 0.0 };
         let is_mistake =
-            cost.map_or_else(|| self.is_plainly_wrong(knowledge, act, kind), |cost| cost != 0.0);
+            cost.map_or_else(|| self.is_plainly_wrong(knowledge, kind, risk), |cost| cost != 0.0);
         let skill =
             is_mistake.then(|| MistakeKind::skill(knowledge, act, || self.best(knowledge)))?;
-        Some(Mistake { step, act, kind, skill, cost })
+        Some(Mistake { step, act, kind, skill, cost, risk })
     }
 
-    /// The look-ahead may itself be wrong about a gamble, so only a riskless choice counts against
-    /// the agent's.
-    fn is_plainly_wrong(&self, knowledge: &Knowledge, act: Option<Act>, kind: MistakeKind) -> bool {
+    /// The look-ahead may itself be wrong about a gamble, so only a riskless choice, or hopeless
+    /// odds, count against the agent's.
+    fn is_plainly_wrong(&self, knowledge: &Knowledge, kind: MistakeKind, risk: f64) -> bool {
         let has_safe_plan = || match self.best(knowledge) {
             BestPlan::Goal(Goal::Enter(pose)) => knowledge.risk(pose.tile) == 0.0,
             BestPlan::Goal(Goal::Leave) => knowledge.has_gold(),
             BestPlan::Goal(Goal::Shoot(_)) => false,
             BestPlan::Fetch(_) => true,
         };
-        let tile = act.map(|act| act.apply(knowledge.setup.size(), knowledge.pose).tile);
         match kind {
             MistakeKind::Forfeit => true,
-            MistakeKind::Risk if tile.is_some_and(|tile| knowledge.risk(tile) == 1.0) => true,
+            MistakeKind::Risk if risk > HOPELESS_RISK => true,
             MistakeKind::Risk | MistakeKind::GaveUp => has_safe_plan(),
             _ => false,
         }

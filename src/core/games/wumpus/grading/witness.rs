@@ -1,6 +1,6 @@
 //! What can be known in somebody else's game.
 
-use crate::games::grid::{Size, Tile, TilePose};
+use crate::games::grid::{Size, Tile, TilePose, TileSet};
 use crate::games::wumpus::belief::{Contradiction, Knowledge, Odds};
 use crate::games::wumpus::setup::Setup;
 use crate::games::wumpus::turn::{Act, Signals};
@@ -10,19 +10,23 @@ use crate::games::wumpus::turn::{Act, Signals};
 #[derive(Clone, Debug)]
 pub struct Witness {
     pub(super) knowledge: Knowledge,
+    pub(super) glittering: TileSet,
     /// The true size, which only tells when a move bumps.
     size: Size,
 }
 
 impl Witness {
     pub fn new(setup: Setup) -> Self {
-        Self { knowledge: Knowledge::new(setup), size: setup.size() }
+        Self { knowledge: Knowledge::new(setup), glittering: TileSet::EMPTY, size: setup.size() }
     }
 
     pub fn observe(&mut self, signals: Signals) -> Result<(), Contradiction> {
         if self.knowledge.has_gold() && self.knowledge.setup.conditions().silent_with_gold() {
             self.knowledge.observe_nothing();
             return Ok(());
+        }
+        if signals.glitter {
+            self.glittering.insert(self.pose().tile);
         }
         self.knowledge.observe(signals)
     }

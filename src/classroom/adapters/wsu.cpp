@@ -1,16 +1,22 @@
 // Plays an Agent.cc that was written for Washington State's simulator. In the agent's folder:
 //
 //   c++ -I. -o agent wsu.cpp Agent.cc Action.cc Location.cc Orientation.cc Percept.cc
-//   womper eval exam.txt --hide-size --harmless-climb --tell-outcome --agent ./agent
+//   womper eval exam.txt --course wsu --agent ./agent
 
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <string>
 
 #include "Agent.h"
+
+static unsigned episode = 0;
+
+// An agent that seeds by the clock gets the game's number instead.
+extern "C" void srand(unsigned seed) { srandom(seed > 1000000000 ? episode : seed); }
 
 static const char* word_for(Action action) {
     switch (action) {
@@ -21,7 +27,8 @@ static const char* word_for(Action action) {
         case SHOOT: return "shoot";
         case CLIMB: return "climb";
     }
-    return "no action";
+    // In the course, anything but an action only costs its point.
+    return "sense";
 }
 
 int main() {
@@ -37,8 +44,14 @@ int main() {
                 std::cerr << "this agent needs --game classic\n";
                 return 1;
             }
-            // Each game has a new world, so the agent must not keep what it has learnt.
-            agent.reset(new Agent());
+            episode = std::stoul(line.substr(line.find_first_of("0123456789")));
+            srand(episode);
+            // Only for another try at the same world does the agent keep what it has learnt.
+            if (!agent || !has("\"try\"")) {
+                // The old agent may save for the new one as it ends.
+                agent.reset();
+                agent.reset(new Agent());
+            }
             agent->Initialize();
         } else if (has("{\"percept\"")) {
             Percept percept;

@@ -1,16 +1,22 @@
 // Plays a MyAI.cpp that was written for UC Irvine's simulator. In the agent's folder:
 //
 //   c++ -I. -o agent uci.cpp MyAI.cpp
-//   womper eval exam.txt --hide-size --harmless-climb --agent ./agent
+//   womper eval exam.txt --course uci --agent ./agent
 
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <iostream>
 #include <memory>
 #include <string>
 
 #include "MyAI.hpp"
+
+static unsigned episode = 0;
+
+// An agent that seeds by the clock gets the game's number instead.
+extern "C" void srand(unsigned seed) { srandom(seed > 1000000000 ? episode : seed); }
 
 static const char* word_for(Agent::Action action) {
     switch (action) {
@@ -21,7 +27,8 @@ static const char* word_for(Agent::Action action) {
         case Agent::SHOOT: return "shoot";
         case Agent::CLIMB: return "climb";
     }
-    return "no action";
+    // In the course, anything but an action only costs its point.
+    return "sense";
 }
 
 int main() {
@@ -37,6 +44,8 @@ int main() {
                 std::cerr << "this agent needs --game classic\n";
                 return 1;
             }
+            episode = std::stoul(line.substr(line.find_first_of("0123456789")));
+            srand(episode);
             agent.reset(new MyAI());
         } else if (has("{\"percept\"")) {
             const Agent::Action action = agent->getAction(

@@ -1,13 +1,19 @@
 // Plays a MyAI.java that was written for UC Irvine's simulator. In the agent's folder:
 //
 //   javac -d . UciAdapter.java
-//   womper eval exam.txt --hide-size --harmless-climb --agent "java UciAdapter"
+//   womper eval exam.txt --course uci --agent "java UciAdapter"
 
+import java.io.ByteArrayInputStream;
 import java.io.PrintStream;
 import java.util.Locale;
+import java.util.Random;
 import java.util.Scanner;
+import java.util.SplittableRandom;
 
 class UciAdapter {
+    // It is seeded in each game. With --course alone, the agent's random numbers come from here.
+    static final Random RANDOM = new Random(0);
+
     static boolean senses(String percept, String signal) {
         return percept.contains("\"" + signal + "\":true");
     }
@@ -17,6 +23,7 @@ class UciAdapter {
         PrintStream answers = System.out;
         System.setOut(System.err);
         Scanner input = new Scanner(System.in);
+        System.setIn(new ByteArrayInputStream(new byte[0]));
         Agent agent = null;
         while (input.hasNextLine()) {
             String line = input.nextLine();
@@ -24,11 +31,15 @@ class UciAdapter {
                 if (!line.contains("\"classic\"")) {
                     throw new IllegalArgumentException("this agent needs --game classic");
                 }
+                long episode = Long.parseLong(line.split("[^0-9]+")[1]);
+                // Close seeds would give much the same first number.
+                RANDOM.setSeed(new SplittableRandom(episode).nextLong());
                 agent = new MyAI();
             } else if (line.startsWith("{\"percept\"")) {
                 Agent.Action action = agent.getAction(senses(line, "stench"), senses(line, "breeze"),
                         senses(line, "glitter"), senses(line, "bump"), senses(line, "scream"));
-                answers.println(action.name().replace("TURN_", "").toLowerCase(Locale.ROOT));
+                String name = action == null ? "SENSE" : action.name();
+                answers.println(name.replace("TURN_", "").toLowerCase(Locale.ROOT));
             }
         }
     }
