@@ -187,7 +187,7 @@ impl Judge {
         let episode = robot.noted_episode().unwrap_or(watched.episode);
         let ended = watched.ended_since.get(&episode).copied();
         // A motion check has no heartbeat to miss, so only a pause that arrives can end it.
-        let paused = match robot.is_checking_motion() {
+        let paused = match self.paused_since.is_some() && robot.is_checking_motion() {
             true => self.paused_since.and(watched.pause_heard_at),
             false => self.paused_since,
         };

@@ -7,7 +7,7 @@ use rand::RngExt;
 use rand::rngs::ChaCha8Rng;
 use womper_core::games::grid::PoseInTiles;
 use womper_core::games::wumpus::World;
-use womper_core::protocol::{Action, Message};
+use womper_core::protocol::{Action, Code, Message};
 use womper_robot::driving::*;
 use womper_robot::geometry::{PoseInMetres, Velocity};
 use womper_robot::localization::{AnchorNote, Fix};
@@ -243,7 +243,8 @@ impl Robot {
     }
 
     pub(super) fn is_checking_motion(&self) -> bool {
-        self.driver.as_ref().is_some_and(|it| it.driver.hold() == Some(Hold::Checking))
+        let hold_code = self.driver.as_ref().map(|it| it.driver.health().hold_code);
+        hold_code == Some(Code::Checking as u16)
     }
 
     pub(super) fn check_motion(&mut self, now: Duration) {
