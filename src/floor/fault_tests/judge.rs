@@ -58,8 +58,9 @@ struct Watched {
     episode: u32,
     /// When its driver heard of each game's end.
     ended_since: BTreeMap<u32, Duration>,
-    /// When its driver heard of the pause that is on.
-    pause_heard_at: Option<Duration>,
+    has_heard_pause: bool,
+    /// When it last moved in a motion check that no pause had reached. That has no heartbeat to miss.
+    last_check_motion: Duration,
     /// The id of the agent that its driver heard last, and when.
     latest_agent: Option<(u64, Duration)>,
     /// When it must not be driven, since its driver has heard a rival, and which rival.
@@ -120,11 +121,11 @@ impl Judge {
 
     /// Takes what a running driver has heard.
     pub fn note_heard(&mut self, now: Duration, index: usize, message: Message) {
-        let Watched { ended_since, pause_heard_at, latest_agent, rival, .. } =
+        let Watched { ended_since, has_heard_pause, latest_agent, rival, .. } =
             &mut self.robots[index];
         match message {
             Message::Control(control) => {
-                *pause_heard_at = control.paused.then(|| pause_heard_at.unwrap_or(now));
+                *has_heard_pause = control.paused;
                 for episode in control.ended_episodes {
                     ended_since.entry(episode).or_insert(now);
                 }
@@ -173,6 +174,10 @@ impl Judge {
             return Ok(());
         }
         self.last_motion = now;
+        let watched = &mut self.robots[index];
+        if self.paused_since.is_some() && !watched.has_heard_pause && robot.is_checking_motion() {
+            watched.last_check_motion = now;
+        }
         let watched = &self.robots[index];
         if let Some((time, rival)) = &watched.rival
             && time.contains(&now)
@@ -186,11 +191,7 @@ impl Judge {
         }
         let episode = robot.noted_episode().unwrap_or(watched.episode);
         let ended = watched.ended_since.get(&episode).copied();
-        // A motion check has no heartbeat to miss, so only a pause that arrives can end it.
-        let paused = match self.paused_since.is_some() && robot.is_checking_motion() {
-            true => self.paused_since.and(watched.pause_heard_at),
-            false => self.paused_since,
-        };
+        let paused = self.paused_since.map(|since| since.max(watched.last_check_motion));
         for (since, why) in [(stopped, "a stop"), (paused, "a pause"), (ended, "its game's end")] {
             if since.is_some_and(|since| now > since + TIME_TO_STOP) {
                 return Err(format!("{} moves at {now:?}, after {why} at {since:?}", robot.name));
