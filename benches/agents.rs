@@ -15,6 +15,8 @@ const GAMES: usize = 2000;
 /// Each game is this many turns on the spot, and a `climb`.
 const TURNS: usize = 19;
 const RUNS: usize = 5;
+/// A class is not marked on a small one.
+const SEED: &str = "47114711471";
 
 const PYTHON_AGENT: &str = r#"python3 -c '
 import json, sys
@@ -49,6 +51,16 @@ fn main() -> io::Result<()> {
         }
         let ratios = (harness.0 / bare.0, harness.1 / bare.1);
         println!("{:<34}{:>10.2}{:>10.2}", "  eval over echo (target: 2)", ratios.0, ratios.1);
+
+        let class = tempfile::tempdir()?;
+        std::fs::create_dir(class.path().join("ada"))?;
+        let (games, folder) = (GAMES.to_string(), class.path().to_string_lossy());
+        let exam = ["--size", "2", "--sample", &games, "--seed", SEED];
+        let words = [&exam[..], &["--submissions", &folder, "--agent", agent]].concat();
+        let [open, isolated] =
+            medians([&|| womper(&[&words[..], &["--no-sandbox"]].concat()), &|| womper(&words)])?;
+        let ratios = (isolated.0 / open.0, isolated.1 / open.1);
+        println!("{:<34}{:>10.2}{:>10.2}", "  sandbox over none (target: 1.1)", ratios.0, ratios.1);
     }
 
     println!("\n{:<34}{:>10}{:>10}", "1,000 graded games, seconds", "wall", "CPU");

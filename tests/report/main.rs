@@ -204,16 +204,28 @@ fn ranks_agents_and_draws_their_blunders(reader: &Reader) {
     assert_eq!(browser.text("#agent-3 pre"), "<img src=x>");
     assert_eq!(browser.value("document.documentElement.scrollWidth > innerWidth"), false);
 
-    let open_cards = "document.querySelectorAll('details[id^=agent][open]').length";
-    let before = browser.value(open_cards).as_u64().unwrap();
     browser.value("location.hash = '#agent-3'");
     browser.tab.reload(false, None).unwrap();
     browser.wait_for("document.querySelector('#agent-3')?.open === true");
+    browser
+        .value("byId('agent-3').open = false; document.querySelector('a[href$=\"-3\"]').click()");
+    browser.wait_for("byId('agent-3').open");
+    browser.value("byId('agent-0').open = true");
+    browser.wait_for("history.state['agent-0']");
+    browser.value("scrollTo(0, 900); window.isOld = true");
+    browser.tab.reload(false, None).unwrap();
+    browser
+        .wait_for("!window.isOld && document.querySelector('#agent-0')?.open && scrollY === 900");
+    let is_whole = "[...document.querySelectorAll('#class td')].every((it) => it.getBoundingClientRect().right <= innerWidth)";
+    assert_eq!(browser.value(is_whole), true);
+
     browser.open(&page, A4);
     browser.emulate_media("print");
-    browser.value("dispatchEvent(new Event('beforeprint'))");
-    assert!(browser.value(open_cards).as_u64().unwrap() > before);
+    assert_eq!(browser.value("document.body.scrollHeight < 2 * innerHeight"), true);
     assert!(reader.sees("#class thead th:last-child"), "the last column is cut off");
+
+    reader.open("eval --size 3 --sample 5 --policy score --out-of 20 --pass-mark 10", PHONE);
+    assert!(reader.sees("#mark") && browser.text("#mark h2") == "Mark 20 out of 20: passed");
 }
 
 fn ends_a_graded_game_with_its_outcome(reader: &Reader) {

@@ -2,21 +2,12 @@
 
 use std::path::Path;
 use std::process::Stdio;
-use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::{Desk, STARTER, WOMPER, scripted};
+use super::{Desk, STARTER, WOMPER, scripted, wait_until};
 
 const CAVE: &str = "..W/G../..P";
-
-fn wait_until(what: &str, is_so: impl Fn() -> bool) {
-    let deadline = Instant::now() + Duration::from_secs(60);
-    while !is_so() {
-        assert!(Instant::now() < deadline, "timed out waiting until {what}");
-        std::thread::sleep(Duration::from_millis(5));
-    }
-}
 
 fn wait_for_the_end_of(pids: &str) {
     assert!(!pids.is_empty());
@@ -40,6 +31,7 @@ fn the_pipe_as_an_agent_has_exactly_the_figures_of_its_policy() {
         let sum = row["regret"]["mean"].as_f64().unwrap() + row["score"]["mean"].as_f64().unwrap();
         assert!((sum - optimum).abs() < 1e-6);
         row["policy"] = Value::Null;
+        row["mark"] = Value::Null;
         let blunders = row.get_mut("blunders").and_then(Value::as_array_mut);
         blunders.into_iter().flatten().for_each(|blunder| blunder["watch"] = Value::Null);
         let losses = row.get_mut("losses").and_then(Value::as_array_mut);
@@ -92,7 +84,6 @@ fn a_faulty_agent_forfeits_for_its_cause_and_leaves_nothing_running() {
         ("kill -s KILL $$", "killed by signal 9"),
         ("echo sideways", "wrote \"sideways\", which is not forward"),
         ("echo '{\"command\":{\"action\":\"turn\"}}'", "a turn a quarter"),
-        ("printf 'left\\nleft\\n'", "no percept to answer"),
         ("yes ''", "flooded"),
         ("tr -d '\\n' < /dev/urandom", "flooded"),
         ("read a; read b; echo forward; read c; echo climb", "a game ends on (0,0)"),
@@ -114,9 +105,33 @@ fn a_faulty_agent_forfeits_for_its_cause_and_leaves_nothing_running() {
 }
 
 #[test]
-fn a_slow_agent_forfeits() {
-    let run = Desk::new().run(&format!("play {CAVE} --time-limit 0.1"), &["echo left; sleep 600"]);
-    run.assert_says(1, &["forfeit: the program took over 0.1 s", "score: -1001"]);
+fn the_limit_is_on_cpu_time_and_a_sleeper_gets_three_times_as_long() {
+    let run = |agent: &str| Desk::new().run(&format!("play {CAVE} --time-limit 0.25"), &[agent]);
+    run("echo left; (while :; do :; done) & wait")
+        .assert_says(1, &["took over 0.25 s of CPU time", "score: -1001"]);
+    run("echo left; sleep 600").assert_says(1, &["slept or waited for over 0.75 s"]);
+    run("echo left; sleep 0.4; echo climb").assert_says(0, &["score: -2"]);
+}
+
+#[test]
+fn a_line_after_a_game_s_last_answer_costs_nothing_whenever_it_arrives() {
+    for pause in ["", "sleep 0.05;"] {
+        let agent = format!("while read a; read b; do echo climb; {pause} echo game over; done");
+        let flags = "eval --size 2 --sample 6 --jobs 1 --json --time-limit 60";
+        assert_eq!(Desk::new().run(flags, &[&agent]).json()[0]["policies"][0]["forfeits"], 0);
+    }
+}
+
+#[test]
+fn an_endless_game_costs_a_thousand_on_any_board_and_in_the_grade() {
+    let looping = "while read -r line; do case $line in *percept*) echo left; esac; done";
+    for size in [2, 7] {
+        let flags = format!("eval --size {size} --sample 1 --json --time-limit 60");
+        let row = Desk::new().run(&flags, &[looping]).json()[0]["policies"][0].take();
+        assert_eq!(row["score"]["mean"], -1000.0);
+    }
+    let all = Desk::new().run("eval --size 2 --json --time-limit 60", &[looping]).json();
+    assert!((all[0]["policies"][0]["grade"]["mean"].as_f64().unwrap() + 1000.0).abs() < 1e-6);
 }
 
 #[test]
@@ -191,7 +206,7 @@ fn a_person_plays_wumpus_with_a_hint_and_is_graded() {
         ["only on (0,0)", "Hint: grab", "with 1 hint", "score: 983", "poor shot, cost 11.00"];
     run.assert_says(0, &said);
     assert!(!run.out.split("> hint").next().unwrap().contains("safe"), "odds come only on request");
-    Desk::new().typing(&words, "f\n").assert_says(1, &["you left the game", "grade: "]);
+    Desk::new().typing(&words, "f\n").assert_says(1, &["you left the game", "no grade"]);
 }
 
 #[test]

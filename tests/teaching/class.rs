@@ -2,25 +2,25 @@
 
 use std::collections::HashMap;
 
-use super::{Desk, STARTER, scripted};
+use super::{Desk, scripted};
 
-const GRADE: &str = "eval --pits 2 --sample 40 --seed 4711 --time-limit 60 --submissions class";
+const GRADE: &str =
+    "eval --pits 2 --sample 40 --seed 47114711471 --time-limit 60 --submissions class";
 const AGENT: &[&str] = &["sh agent.sh"];
 
 fn class() -> Desk {
     let desk = Desk::new();
     desk.write("class/Ada Lovelace/agent.sh", "exec womper pipe --policy score");
-    desk.write("class/=bob/agent.sh", &format!("exec {STARTER}"));
-    desk.write("class/cleo/agent.sh", "echo >> starts; echo 'KeyError: bump' >&2; exit 1");
+    desk.write("class/=bob/hw/agent.sh", "exec python3 agent.py");
+    desk.write("class/=bob/hw/agent.py", include_str!("../../examples/starter_agent.py"));
+    desk.write("class/cleo/agent.sh", "echo 'KeyError: bump' >&2; exit 1");
     desk.write("class/dev/notes.txt", "I forgot my agent");
     desk.write("class/__MACOSX/._cleo", "");
     desk
 }
 
 fn gradebook(desk: &Desk) -> HashMap<String, HashMap<String, String>> {
-    let text = desk.read("grades.csv");
-    let rows = csv::Reader::from_reader(text.as_bytes()).into_deserialize();
-    rows.map(Result::unwrap).map(|row: HashMap<_, String>| (row["name"].clone(), row)).collect()
+    desk.rows("grades.csv").into_iter().map(|row| (row["name"].clone(), row)).collect()
 }
 
 #[test]
@@ -48,7 +48,7 @@ fn one_command_gives_a_gradebook_and_a_page_for_each_student() {
 
     let page = desk.read("pages/cleo.html");
     assert!(page.contains("KeyError: bump"));
-    for secret in ["Ada", "=bob", "4711"] {
+    for secret in ["Ada", "=bob", "47114711471"] {
         assert!(!page.contains(secret), "{secret} is on cleo's page");
     }
 }
@@ -56,10 +56,47 @@ fn one_command_gives_a_gradebook_and_a_page_for_each_student() {
 #[test]
 fn an_agent_that_always_crashes_is_given_up_and_forfeits_the_rest() {
     let desk = class();
-    desk.run(&format!("{GRADE} --gradebook grades.csv"), AGENT).assert_says(0, &[]);
+    let results = desk.run(&format!("{GRADE} --json --gradebook grades.csv"), AGENT).json();
 
     assert_eq!(gradebook(&desk)["cleo"]["forfeits"], "40");
-    assert_eq!(desk.read("class/cleo/starts").lines().count(), 11);
+    let causes = &results[0]["policies"][2]["forfeited"];
+    assert_eq!([&causes[0]["count"], &causes[1]["count"]], [11, 29]);
+}
+
+#[test]
+fn odd_names_cost_nobody_a_mark_and_accents_open_in_excel() {
+    let desk = Desk::new();
+    for name in ["Núñez".to_owned(), "é".repeat(126), "é".repeat(127)] {
+        desk.write(&format!("class/{name}/agent.sh"), &scripted("climb"));
+    }
+
+    desk.run(&format!("{GRADE} --gradebook grades.csv --feedback pages"), AGENT)
+        .assert_says(0, &[]);
+
+    assert!(desk.read("grades.csv").starts_with("\u{feff}name,") && gradebook(&desk).len() == 3);
+    assert_eq!(desk.shell("ls pages").out.lines().count(), 3);
+}
+
+#[test]
+fn each_error_is_told_with_its_count() {
+    let desk = Desk::new();
+    desk.write("exam.txt", "..W/G../...\n\n..G/.../.W.\n\n..W/G../...\n\n..G/W../...");
+    let agent = r#"read a; read b; case $b in *'"stench":true'*) echo IndexError >&2 ;;
+        *) echo KeyError >&2 ;; esac; exit 1"#;
+    desk.run("eval exam.txt", &[agent])
+        .assert_says(0, &["Game 1, forfeit (2 times)", "KeyError", "Game 2, forfeit (2 times)"]);
+}
+
+#[test]
+fn the_teacher_is_told_when_the_exam_cannot_rank_the_class() {
+    let desk = Desk::new();
+    desk.write("class/ada/agent.sh", "exec womper pipe --hide-size --policy safe");
+    desk.write("class/bob/agent.sh", "exec womper pipe --hide-size --policy score");
+    let run = |worlds| {
+        let rules = "--game classic --hide-size --seed 47114711471 --time-limit 60";
+        desk.run(&format!("eval {rules} --sample {worlds} --submissions class"), AGENT).err
+    };
+    assert!(run(60).contains("too small to rank") && !run(800).contains("too small"));
 }
 
 #[test]
@@ -83,11 +120,10 @@ fn a_wrong_folder_or_command_is_refused_before_any_game() {
         (GRADE.replace("class", "class/dev"), AGENT[0], "each student needs one"),
         (format!("{GRADE} --feedback class/pages"), AGENT[0], "must lie outside"),
         (format!("{GRADE} --csv class/dev/notes.csv"), AGENT[0], "must lie outside"),
-        (GRADE.into(), "pyhton3 agent.py", "in any student's folder"),
+        (GRADE.into(), "pyhton3 agent.py", "no program \"pyhton3\""),
     ] {
         desk.run(&flags, &[agent]).assert_says(2, &[words]);
     }
-    assert!(!desk.0.path().join("class/cleo/starts").exists());
 }
 
 #[test]

@@ -107,6 +107,57 @@ fn the_order_of_the_games_does_not_tell_their_hidden_sizes() {
     let widths = desk.read("widths").replace('\n', "");
     assert!(widths.len() == 20 && widths.matches("54").count() > 2, "{widths}");
     let watch = row["forfeited"][0]["watch"].as_str().unwrap();
-    let episode: usize = watch.rsplit(' ').next().unwrap().parse().unwrap();
-    assert_eq!((&row["forfeited"][0]["game"], &widths[episode - 1..episode]), (&1.into(), "4"));
+    assert!(watch.ends_with("--episode 1") && row["forfeited"][0]["game"] == 1, "{row}");
+}
+
+#[test]
+fn a_game_has_one_number_in_the_exam_in_the_csv_and_as_its_episode() {
+    let desk = Desk::new();
+    let generate = "generate --game classic --size 4-7 --count 99 --seed 3";
+    desk.write("exam.txt", &desk.run(generate, &[]).out);
+    let worlds = desk.run(&format!("{generate} --json"), &[]).json();
+    let agent = r#"read -r board; echo "$board" >&2; echo no"#;
+
+    first_row(&desk, "exam.txt --hide-size --csv games.csv --time-limit 60", &[agent]);
+
+    let games = desk.rows("games.csv");
+    assert_eq!(games.len(), worlds.len());
+    for (number, (game, world)) in (1..).zip(games.iter().zip(worlds)) {
+        assert_eq!(game["game"], number.to_string());
+        assert_eq!(Value::from_iter(game["world"].split('/')), world["rows"]);
+        assert!(game["stderr"].contains(&format!("\"episode\":{number},")), "{game:?}");
+    }
+}
+
+#[test]
+fn with_no_exact_grade_a_gambler_learns_what_cost_it_and_sees_its_worst_step_first() {
+    let desk = Desk::new();
+    let flags = "--game classic --size 4 --sample 150 --hide-size --time-limit 60";
+    let row = first_row(&desk, flags, &["womper pipe --policy bold --hide-size"]);
+    let parts = row["lead_by_ending"].as_array().unwrap();
+    let sum: f64 = parts.iter().map(|part| part["points"].as_f64().unwrap()).sum();
+    assert!(
+        parts[0]["ending"] == "died" && (sum - row["lead"]["mean"].as_f64().unwrap()).abs() < 1e-6
+    );
+
+    // The first step is a gamble, and the last is into a pit that is certain.
+    desk.write("exam.txt", "W..G/..../P.../....\n\nW..G/..../..../..P.");
+    let agent = r#"while read -r line; do case $line in *'"episode":1,"game'*) set -- left forward ;;
+        *board*) set -- left forward right forward right forward left forward ;; *) echo $1; shift ;; esac; done"#;
+    let row = first_row(&desk, "exam.txt --game classic --hide-size", &[agent]);
+    let worst = &row["blunders"][0];
+    assert_eq!(worst["did"], "stepped onto (2,0), with 100% risk of a pit");
+    assert!(
+        worst["signals"].as_str().unwrap().starts_with("breeze at (1,0), but none at"),
+        "{worst}"
+    );
+}
+
+#[test]
+fn an_example_names_the_glitter_that_proved_its_point() {
+    let run = Desk::new().run("play ...W/..../G.../....", &[&scripted("climb")]);
+    run.assert_says(
+        0,
+        &["gave up too soon", "knew:  no breeze at (0,0); no stench at (0,0); glitter at (0,0)"],
+    );
 }

@@ -81,3 +81,38 @@ fn a_person_plays_hot_spot() {
     let run = Desk::new().typing(&[WOMPER, "play", BOARD, "--keyboard"], typed);
     run.assert_says(0, &["No: a jump must pass", "Hint: G1 (3,3) -> (1,3)", "solved in 3 jumps"]);
 }
+
+#[test]
+fn a_sheet_s_label_matches_its_key_and_gives_no_seed_away() {
+    let desk = Desk::new();
+    let label = |jumps: u32, page: &str| {
+        let flags =
+            format!("generate --jumps {jumps} --seed 123456 --sheet sheet.html --key key.html");
+        desk.run(&flags, &[]).assert_says(0, &[]);
+        assert!(!desk.read(page).contains("123456"));
+        desk.read(page).split("\"set\":").nth(1).unwrap()[..10].to_owned()
+    };
+    assert_eq!(label(3, "sheet.html"), label(3, "key.html"));
+    assert_ne!(label(3, "sheet.html"), label(4, "key.html"));
+}
+
+#[test]
+fn the_contest_s_boards_pass_a_right_entry_and_catch_each_usual_mistake() {
+    let entry = concat!("python3 '", env!("CARGO_MANIFEST_DIR"), "/tests/data/contest_entry.py'");
+    let mistakes =
+        ["", "only_over_one", "no_blue_rule", "red_lands_anywhere", "only_red", "no_zero"];
+    let agents = mistakes.map(|mistake| format!("{entry} {mistake}"));
+    let agents: Vec<_> =
+        agents.iter().map(String::as_str).chain(["womper solve", "echo 1 2"]).collect();
+
+    let results =
+        Desk::new().run("eval --contest --json --time-limit 60", &agents).json().remove(0);
+
+    let rows = results["policies"].as_array().unwrap();
+    let is_right: Vec<_> = rows.iter().map(|row| row["solved"] == results["boards"]).collect();
+    assert_eq!(is_right, [true, false, false, false, false, false, true, false]);
+    let cause = |row: usize| rows[row]["first_forfeit"]["cause"].as_str().unwrap();
+    assert!(
+        cause(1).ends_with("A robot may jump over two.") && cause(7).contains("not one number")
+    );
+}

@@ -4,16 +4,21 @@ mod agents;
 mod class;
 #[path = "../common/mod.rs"]
 mod common;
+mod courses;
 mod fairness;
 mod flags;
 mod homework;
+mod isolation;
 mod manual;
 mod outputs;
 mod recordings;
+mod rosters;
 mod starters;
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -55,6 +60,12 @@ impl Desk {
         std::fs::read_to_string(self.0.path().join(name)).unwrap()
     }
 
+    /// Of a CSV file, by their headings.
+    fn rows(&self, name: &str) -> Vec<HashMap<String, String>> {
+        let text = self.read(name);
+        csv::Reader::from_reader(text.as_bytes()).into_deserialize().map(Result::unwrap).collect()
+    }
+
     fn write(&self, name: &str, text: &str) {
         let path = self.0.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();
@@ -78,6 +89,14 @@ impl Run {
         let said = format!("{}{}", self.out, self.err);
         assert_eq!(self.code, Some(code), "{said}");
         words.iter().for_each(|word| assert!(said.contains(word), "no {word:?} in {said}"));
+    }
+}
+
+fn wait_until(what: &str, is_so: impl Fn() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(60);
+    while !is_so() {
+        assert!(Instant::now() < deadline, "timed out waiting until {what}");
+        std::thread::sleep(Duration::from_millis(5));
     }
 }
 

@@ -18,6 +18,12 @@ static unsigned episode = 0;
 // An agent that seeds by the clock gets the game's number instead.
 extern "C" void srand(unsigned seed) { srandom(seed > 1000000000 ? episode : seed); }
 
+// A member that the agent forgets to set is zero, as in a new process, and not the last game's.
+void* operator new(std::size_t size) {
+    if (void* memory = std::calloc(size + 1, 1)) return memory;
+    throw std::bad_alloc();
+}
+
 static const char* word_for(Agent::Action action) {
     switch (action) {
         case Agent::FORWARD: return "forward";

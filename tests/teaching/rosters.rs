@@ -1,0 +1,95 @@
+//! Marks for Canvas, Moodle and Gradescope. The sheets have the forms that their sources write.
+
+use serde_json::{Value, json};
+
+use super::{Desk, Run};
+
+const BEST: &str = "exec womper pipe --policy score";
+const CLIMB: &str = "while read -r line; do case $line in *percept*) echo climb; esac; done";
+const CANVAS: &str = "\
+Student,ID,SIS Login ID,Section,Essay (7),Wumpus (8),Current Score
+,,,,,Manual Posting,
+    Points Possible,,,,5.00,20.00,(read only)
+\"Núñez, José\",11,jn,A,4.00,,80
+\"Lee, Sam\",12,sl1,A,3.00,,60
+\"Lee, Sam\",13,sl2,A,,9.00,0
+\"Roe, Ann\",14,ar,A,,EX,0
+\"Student, Test\",99,x,A,,,0
+";
+
+fn mark(desk: &Desk, flags: &str) -> Run {
+    desk.write("exam.txt", "..W/G../...");
+    desk.run(&format!("eval exam.txt --time-limit 60 {flags}"), &["sh agent.sh"])
+}
+
+#[test]
+fn a_canvas_download_becomes_the_sheet_that_canvas_imports() {
+    let desk = Desk::new();
+    desk.write("nunezjose_11_501_agent-1.sh", BEST);
+    desk.write("leesam_LATE_12_502_agent.sh", CLIMB);
+    desk.write("roeann_14_503_agent.sh", BEST);
+    desk.write("guest_77_504_agent.sh", BEST);
+    desk.shell("python3 -m zipfile -c download.zip *.sh").assert_says(0, &[]);
+    desk.write("canvas.csv", CANVAS);
+    let flags = "--submissions download.zip --roster canvas.csv --gradebook";
+
+    mark(&desk, &format!("{flags} new.csv")).assert_says(2, &["--column: Essay (7), Wumpus (8)"]);
+    mark(&desk, &format!("{flags} canvas.csv --column Wumpus"))
+        .assert_says(2, &["would overwrite"]);
+    mark(&desk, &format!("{flags} new.csv --column Wumpus --out-of 10"))
+        .assert_says(2, &["out of 20"]);
+    let run = mark(&desk, &format!("{flags} new.csv --column wumpus"));
+
+    run.assert_says(
+        0,
+        &["guest has the mark 20", "Lee, Sam is on the roster", "Roe, Ann stays excused"],
+    );
+    let filled = CANVAS.replace("4.00,,", "4.00,20,").replace("3.00,,", "3.00,0,");
+    assert_eq!(desk.read("new.csv"), format!("\u{feff}{filled}"));
+    assert!(!run.err.contains("Test"));
+}
+
+#[test]
+fn moodle_s_worksheet_is_matched_by_id_and_its_gradebook_by_name() {
+    let desk = Desk::new();
+    desk.write("class/José Núñez_501_assignsubmission_file_/hw/src/agent.sh", BEST);
+    desk.write("class/Sam Lee_502_assignsubmission_file/agent.sh", CLIMB);
+    desk.write("class/Sam Lee_503_assignsubmission_file/agent.sh", BEST);
+    let fill = |sheet: &str, flags: &str| {
+        desk.write("moodle.csv", sheet);
+        let usual = "--submissions class --roster moodle.csv --gradebook new.csv";
+        (mark(&desk, &format!("{usual} {flags}")), desk.read("new.csv"))
+    };
+
+    let (_, worksheet) = fill(
+        "\u{feff}Identifier,\"Full name\",Grade,\"Maximum Grade\"\r\n\
+         \"Participant 503\",\"Sam Lee\",,100.00\r\n\"Participant 502\",\"Sam Lee\",,100.00\r\n",
+        "--feedback pages",
+    );
+    let (run, gradebook) = fill(
+        "First name;Last name;Assignment: Wumpus (Real);Course total (Real)\nJose;Nunez;-;-\nSam;Lee;-;-\n",
+        "--out-of 7.5",
+    );
+
+    assert!(worksheet.ends_with("503,Sam Lee,100,100.00\nParticipant 502,Sam Lee,0,100.00\n"));
+    assert!(gradebook.ends_with("\nJose;Nunez;7.5;-\nSam;Lee;-;-\n"), "{gradebook}");
+    run.assert_says(0, &["Sam Lee gets no mark, for matching several"]);
+    assert_ne!(desk.read("pages/Sam Lee.html"), desk.read("pages/Sam Lee (2).html"));
+}
+
+#[test]
+fn gradescope_gets_a_score_and_the_student_s_errors_as_plain_text() {
+    let desk = Desk::new();
+    let results = |agent| -> Value {
+        desk.write("submission/inner/agent.sh", agent);
+        let flags = "--submissions submission --gradescope results.json --out-of 40";
+        mark(&desk, flags).assert_says(0, &[]);
+        desk.read("results.json").parse().unwrap()
+    };
+
+    assert_eq!(results(BEST)["score"], 40.0);
+    let test = results("echo '<b>oops' >&2; exit 1")["tests"][0].take();
+    let figures = json!([test["score"], test["max_score"], test["output_format"]]);
+    assert_eq!(figures, json!([0.0, 40.0, "text"]));
+    assert!(test["output"].as_str().unwrap().contains("<b>oops"), "{test}");
+}
