@@ -7,14 +7,11 @@ use std::process::ExitCode;
 use anyhow::{Result, bail, ensure};
 use clap::value_parser;
 use itertools::Itertools;
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-use rand::seq::SliceRandom;
 use serde_json::json;
 use womper_core::games::grid::Size;
 use womper_core::games::hotspot::{self, Colour, Layout};
 use womper_core::games::wumpus::{SetRules, Setup, Variant, World};
-use womper_core::pick::{secret_seed, seed_of_text};
+use womper_core::pick::{secret_seed, seed_of_text, shuffled};
 use womper_core::protocol::Game;
 use womper_floor::view::report;
 use womper_robot::fleet::Fleet;
@@ -112,7 +109,7 @@ impl Args {
         Ok(ExitCode::SUCCESS)
     }
 
-    /// World n is that of `play --seed`, and of `eval --sample`, for the seed plus n.
+    /// With one size, world n is that of `play --seed`, and of `eval --sample`, for the seed plus n.
     fn write_worlds(&self, out: &mut impl Write, variant: Variant, seed: u64) -> Result<()> {
         ensure!(
             self.puzzles == PuzzleArgs::default(),
@@ -123,11 +120,11 @@ impl Args {
         let setups: Vec<_> =
             sizes.iter().map(|&size| Setup::new(variant, size, pits)).try_collect()?;
         let mut heading = SetRules::comment(pits, winnable);
-        // In turn, a game's number would tell its hidden size.
-        let mut setups = setups.iter().cycle().take(self.count as usize).collect_vec();
-        setups.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
-        for (index, &setup) in (0..self.count).zip(setups) {
-            let seed = seed.wrapping_add(index.into());
+        // With sizes in turn, a game's number would tell its hidden size.
+        let count = self.count as usize;
+        let order = if setups.len() > 1 { shuffled(count, seed) } else { (0..count).collect() };
+        for (index, drawn) in order.into_iter().enumerate() {
+            let (setup, seed) = (setups[drawn % setups.len()], seed.wrapping_add(drawn as u64));
             let world = if winnable {
                 World::random_winnable(setup, seed)?
             } else {

@@ -1,6 +1,9 @@
 //! Which world or board to play, as chosen by flags or by node parameters.
 
 use anyhow::ensure;
+use rand::SeedableRng;
+use rand::rngs::ChaCha8Rng;
+use rand::seq::SliceRandom;
 
 use crate::games::grid::Size;
 use crate::games::puzzle::Puzzle;
@@ -18,6 +21,13 @@ const SEEDS: u64 = 1 << 53;
 /// One of too many to try them all.
 pub fn secret_seed() -> u64 {
     rand::random_range(SEEDS / 2..SEEDS)
+}
+
+/// The numbers below `count`, in the order that `seed` gives them.
+pub fn shuffled(count: usize, seed: u64) -> Vec<usize> {
+    let mut order: Vec<_> = (0..count).collect();
+    order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed));
+    order
 }
 
 /// The FNV-1a hash, which must never change.

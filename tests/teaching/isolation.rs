@@ -116,7 +116,7 @@ fn a_system_that_cannot_isolate_is_refused() {
 fn a_class_is_not_marked_on_worlds_that_a_student_can_work_out() {
     let desk = Desk::new();
     desk.write("class/ada/agent.sh", CLIMB);
-    desk.shell("womper generate --game classic --count 9 --seed 2026 > exam.txt")
+    desk.shell("womper generate --game classic --size 4-5 --count 9 --seed 2026 > exam.txt")
         .assert_says(0, &[]);
     let run =
         |flags: &str| desk.run(&format!("eval {flags} --submissions class"), &["sh agent.sh"]);

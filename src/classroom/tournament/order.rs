@@ -1,11 +1,8 @@
 //! The games' numbers. A program plays them in that order, and is told each as its episode.
 
 use itertools::Itertools;
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-use rand::seq::SliceRandom;
 use womper_core::games::wumpus::{Trial, World, Worlds};
-use womper_core::pick::seed_of_text;
+use womper_core::pick::{seed_of_text, shuffled};
 
 /// Sizes follow a pattern if so many of them are told by the one before.
 const PATTERN_SHARE: f64 = 0.8;
@@ -37,8 +34,7 @@ impl GameOrder {
             && told as f64 >= PATTERN_SHARE * sizes.len() as f64;
         if has_pattern {
             let rows: String = worlds.iter().flat_map(World::rows).collect();
-            self.0 = (0..worlds.len()).collect();
-            self.0.shuffle(&mut ChaCha8Rng::seed_from_u64(seed_of_text(&rows)));
+            self.0 = shuffled(worlds.len(), seed_of_text(&rows));
         }
         has_pattern
     }

@@ -2,12 +2,9 @@
 
 use indicatif::ProgressBar;
 use itertools::Itertools;
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-use rand::seq::SliceRandom;
 use womper_classroom::{Forfeit, ProgramOptions, fewest_jumps};
 use womper_core::games::hotspot::Layout;
-use womper_core::pick::seed_of_text;
+use womper_core::pick::{seed_of_text, shuffled};
 use womper_core::protocol::State;
 
 use super::hot_spot::Game;
@@ -35,10 +32,8 @@ pub(super) fn play(
 ) -> Vec<Game> {
     // Generated boards rise by a jump at a time, and a program could count them in a file.
     let rows: String = boards.iter().flat_map(|board| board.0.rows()).collect();
-    let mut order = (0..boards.len()).collect_vec();
-    order.shuffle(&mut ChaCha8Rng::seed_from_u64(seed_of_text(&rows)));
     let mut games: Vec<Game> = Vec::new();
-    for index in order {
+    for index in shuffled(boards.len(), seed_of_text(&rows)) {
         let (board, fewest) = boards[index];
         let breakdown = |game: &Game| game.forfeit.clone().filter(|it| it.is_breakdown);
         let first = games.get(..MOST_BREAKDOWNS);

@@ -3,29 +3,33 @@
 use itertools::Itertools;
 use womper_classroom::tournament::GameRecord;
 use womper_core::games::wumpus::{SetRules, World};
+use womper_core::pick::shuffled;
 
 /// A seed below this may be one that a person chose, and so one that a student can guess.
 pub(super) const LEAST_SECRET_SEED: u64 = 1 << 32;
 /// An exam in a file is compared with the worlds of so many first seeds.
 const SEEDS_TRIED: u64 = 5000;
-/// So many worlds in a row do not match by chance.
+/// Fewer worlds could match by chance.
 const TELLING_WORLDS: usize = 4;
 /// womper's policy is near the best there is, so no honest lead is above this many points.
 const HONEST_LEAD: f64 = 10.0;
 /// Marks this many points apart should not be in their order by luck.
 const RESOLUTION: f64 = 25.0;
 
-/// The seed with which `womper generate` makes an exam that begins so, if it is easily guessed.
+/// The seed with which `womper generate` makes this exam, if it is easily guessed.
 pub(super) fn small_seed(exam: &[(World, SetRules)]) -> Option<u64> {
-    let first_worlds = exam.get(..TELLING_WORLDS)?;
-    (0..SEEDS_TRIED).find(|&first_seed| {
-        first_worlds.iter().zip(first_seed..).all(|((world, rules), seed)| {
-            let setup = world.setup(rules.has_chosen_pits);
+    let is_from = |first_seed: u64, order: Vec<usize>| {
+        exam.iter().zip(order).all(|((world, rules), drawn)| {
+            let (setup, seed) = (world.setup(rules.has_chosen_pits), first_seed + drawn as u64);
             match rules.is_winnable {
                 true => World::random_winnable(setup, seed).is_ok_and(|it| it == *world),
                 false => World::random(setup, seed) == *world,
             }
         })
+    };
+    let mut seeds = (0..SEEDS_TRIED).filter(|_| exam.len() >= TELLING_WORLDS);
+    seeds.find(|&seed| {
+        is_from(seed, (0..exam.len()).collect()) || is_from(seed, shuffled(exam.len(), seed))
     })
 }
 
