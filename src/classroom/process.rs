@@ -26,6 +26,8 @@ const TIME_TO_SAVE: Duration = Duration::from_millis(500);
 const USAGE_PERIOD: Duration = Duration::from_millis(20);
 /// A process may sleep this many times as long as it may compute.
 const SLEEP_FACTOR: u32 = 3;
+/// Whatever it does, it has no more than this many times as long.
+const WALL_FACTOR: u32 = 30;
 const MAX_THREADS: usize = 500;
 /// 256 MB, in the blocks of `ulimit`.
 const MAX_FILE_BLOCKS: u32 = 1 << 19;
@@ -48,15 +50,19 @@ pub(super) enum ProcessError {
 }
 
 /// The time that a process has had for one answer. Waiting for a core counts as neither kind.
+#[derive(Default)]
 pub(super) struct Stopwatch {
     cpu_limit: Duration,
     cpu_time_before: Option<Duration>,
     slept: Duration,
+    waited: Duration,
+    /// Computing and sleeping since the last reading, even if that was for an earlier answer.
+    pub spent: Duration,
 }
 
 impl Stopwatch {
     pub(super) fn new(cpu_limit: Duration) -> Self {
-        Self { cpu_limit, cpu_time_before: None, slept: Duration::ZERO }
+        Self { cpu_limit, ..Self::default() }
     }
 }
 
@@ -72,6 +78,7 @@ pub(super) struct Process {
     echoes_errors: bool,
     memory_limit_mb: Option<u64>,
     usage_read_at: Instant,
+    cpu_time: Duration,
     _temporary_folder: Option<TempDir>,
 }
 
@@ -116,6 +123,7 @@ impl Process {
             echoes_errors,
             memory_limit_mb,
             usage_read_at: Instant::now(),
+            cpu_time: Duration::ZERO,
             _temporary_folder: temporary,
         };
         if let Some(input) = &process.child.stdin {
@@ -166,14 +174,20 @@ impl Process {
         if self.usage_read_at.elapsed() >= USAGE_PERIOD {
             let usage = Usage::of(self.child.id());
             self.usage_read_at = Instant::now();
-            if !usage.is_awake && watch.cpu_time_before.is_some() {
-                watch.slept += USAGE_PERIOD;
+            let slept = if usage.is_awake { Duration::ZERO } else { USAGE_PERIOD };
+            watch.spent += slept + usage.cpu_time.saturating_sub(self.cpu_time);
+            self.cpu_time = usage.cpu_time;
+            if watch.cpu_time_before.is_some() {
+                watch.slept += slept;
+                watch.waited += USAGE_PERIOD;
             }
             let before = *watch.cpu_time_before.get_or_insert(usage.cpu_time);
             if usage.cpu_time > before + watch.cpu_limit {
                 return Err(ProcessError::Computed(watch.cpu_limit));
             } else if watch.slept > watch.cpu_limit * SLEEP_FACTOR {
                 return Err(ProcessError::Slept(watch.cpu_limit * SLEEP_FACTOR));
+            } else if watch.waited > watch.cpu_limit * WALL_FACTOR {
+                return Err(ProcessError::Slept(watch.cpu_limit * WALL_FACTOR));
             }
             // `ulimit` holds for each process by itself.
             match self.memory_limit_mb {
@@ -266,10 +280,12 @@ impl Process {
     }
 
     /// Closes the process's input, so that the process can save its work before it is killed.
-    pub(super) fn shut_down(mut self) {
+    /// Returns the lines that were never asked for.
+    pub(super) fn shut_down(mut self) -> Vec<String> {
         self.close_input();
         self.exit(TIME_TO_SAVE);
         self.poll_pipes(Duration::ZERO);
+        std::iter::from_fn(|| self.buffered_line()).collect()
     }
 
     /// Kills the process, and returns the end of its standard error as printable lines.

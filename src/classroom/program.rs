@@ -34,8 +34,18 @@ pub struct Forfeit {
 }
 
 impl Forfeit {
+    /// Of a program that runs, but has done wrong.
+    pub fn new(cause: String) -> Self {
+        Self { cause, stderr: Vec::new(), is_breakdown: false }
+    }
+
     pub fn breakdown(cause: String) -> Self {
-        Self { cause, stderr: Vec::new(), is_breakdown: true }
+        Self { is_breakdown: true, ..Self::new(cause) }
+    }
+
+    /// The shell found no such command.
+    pub fn is_not_found(&self) -> bool {
+        self.cause.contains("exited with status 127")
     }
 
     /// The cause, and the line of the standard error that most likely names the error.
@@ -67,6 +77,7 @@ impl SharedProgram {
             process: None,
             last_stderr: Vec::new(),
             has_broken_down: false,
+            time_spent: Duration::ZERO,
         };
         Self(Arc::new(Mutex::new(program)))
     }
@@ -88,23 +99,38 @@ impl SharedProgram {
         Some(Forfeit { cause, stderr, is_breakdown: program.has_broken_down })
     }
 
-    /// The same, with the score. A forfeit costs as much as a death, or a program would gain by
+    /// Ends the game, and returns its forfeit and its score.
+    ///
+    /// A forfeit costs as much as a death, or a program would gain by
     /// crashing in place of walking home. An endless game has paid for itself.
     pub fn end_offline_game(&self, game: &Transcript) -> (Option<Forfeit>, Option<i32>) {
         if !game.is_endless {
             let forfeit = self.end_game(&game.ending, game.score);
             let penalty = if forfeit.is_some() { DEATH_PENALTY } else { 0 };
             return (forfeit, game.score.map(|score| score - penalty));
-        } else if self.lock().options.course.is_none() {
-            let actions = crate::review::history(&game.messages).acts.len() as u32;
+        }
+        let actions = crate::review::history(&game.messages).acts.len() as u32;
+        let reason =
+            format!("the game was cut off at the limit of {actions} steps; it may go in circles");
+        if self.lock().options.course.is_none() {
             let refund = actions.saturating_sub(CHARGED_ACTIONS);
             let score = game.score.map(|score| score.saturating_add_unsigned(refund));
-            return (self.end_game(&game.ending, score), score);
+            return (self.end_game(&Status { reason, ..game.ending.clone() }, score), score);
         }
         // In the courses the agent lives on, with its memory.
         self.lock().tell_outcome(&game.ending, game.score);
-        let forfeit = Forfeit::breakdown(game.ending.reason.clone());
-        (Some(Forfeit { is_breakdown: false, ..forfeit }), game.score)
+        (Some(Forfeit::new(reason)), game.score)
+    }
+
+    /// How long it has computed or slept, in all its games.
+    pub(super) fn time_spent(&self) -> Duration {
+        self.lock().time_spent
+    }
+
+    /// Ends the process, and counts the Wumpus actions that it wrote with no percept to answer.
+    pub(super) fn count_spare_answers(&self) -> usize {
+        let lines = self.lock().process.take().map(Process::shut_down).unwrap_or_default();
+        lines.iter().filter_map(|line| act_of(line.split('#').next()?.trim())).count()
     }
 
     fn lock(&self) -> MutexGuard<'_, AgentProgram> {
@@ -120,6 +146,7 @@ struct AgentProgram {
     last_stderr: Vec<String>,
     /// The latest query has had no answer at all.
     has_broken_down: bool,
+    time_spent: Duration,
 }
 
 impl AgentProgram {
@@ -175,7 +202,9 @@ impl AgentProgram {
         self.has_broken_down = false;
         let sent = process.send(lines.as_bytes(), &mut watch);
         let error = loop {
-            match sent.and_then(|()| process.line(&mut watch)) {
+            let line = sent.and_then(|()| process.line(&mut watch));
+            self.time_spent += std::mem::take(&mut watch.spent);
+            match line {
                 Ok(line) => match Answer::read(&line, episode)? {
                     Some(answer) => return Ok(answer),
                     None => continue,

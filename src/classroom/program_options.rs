@@ -68,6 +68,10 @@ impl ProgramOptions {
         }
     }
 
+    pub(super) fn is_submission(&self) -> bool {
+        self.own_folder.is_some()
+    }
+
     /// Refuses a command that could only forfeit every game.
     fn check(&self) -> anyhow::Result<()> {
         let words = shlex::split(&self.command).context("a quote is not closed")?;

@@ -8,12 +8,21 @@ use std::{env, fs};
 use anyhow::{Context, ensure};
 use itertools::Itertools;
 
-/// Where a submission finds itself. So the folder above it is its temporary one.
+/// Where a submission finds itself. A file that it writes in `..` is then a temporary one of its own.
 const OWN_FOLDER: &str = "/tmp/submission";
 const SYSTEM: [&str; 7] = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/opt"];
 /// The beginnings of the names in `/etc` that programs need. Others there may hold passwords.
-const SETTINGS: [&str; 9] =
-    ["alternatives", "ld.so", "java", "python", "localtime", "passwd", "hosts", "resolv", "nssw"];
+const SETTINGS: [&str; 9] = [
+    "alternatives",
+    "ld.so",
+    "java",
+    "python",
+    "localtime",
+    "passwd",
+    "hosts",
+    "resolv",
+    "nsswitch",
+];
 /// These may be installed anywhere, with their libraries beside their folder.
 const TOOLS: [&str; 3] = ["python3", "java", "c++"];
 const CERTIFICATES: &str = "/etc/ssl/certs";

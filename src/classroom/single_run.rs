@@ -27,10 +27,8 @@ pub(super) fn build(options: &ProgramOptions, command: &str) -> Result<(), Forfe
 pub fn fewest_jumps(options: &ProgramOptions, board: Layout) -> Result<i64, Forfeit> {
     let input = board.rows().join("\n") + "\n";
     let output = run(options, &input, options.time_limit + STARTUP_TIME)?;
-    output.trim().parse().map_err(|_| Forfeit {
-        is_breakdown: false,
-        ..Forfeit::breakdown(format!("the program wrote {}, and not one number", quoted(&output)))
-    })
+    let no_number = || format!("the program wrote {}, and not one number", quoted(&output));
+    output.trim().parse().map_err(|_| Forfeit::new(no_number()))
 }
 
 /// The output of a program that exits with 0.

@@ -72,9 +72,10 @@ impl AgentArgs {
 
     /// The same flags, to type again, but for those of the size.
     pub(super) fn flags(self) -> Vec<String> {
-        let is_plain = self.course.is_none();
+        let course = COURSES.iter().find(|course| Some(course.1) == self.course);
+        let is_plain = course.is_none();
         let flags = [
-            self.course.map(|course| format!("--course={course}")),
+            course.map(|(name, _)| format!("--course={name}")),
             self.time_limit.map(|limit| format!("--time-limit={}", limit.as_secs_f64())),
             (self.tell_outcome && is_plain).then(|| "--tell-outcome".into()),
             (self.harmless_climb && is_plain).then(|| "--harmless-climb".into()),

@@ -95,7 +95,7 @@ impl Args {
         self.course.apply(&mut self.agent_args, &mut self.pick.game)?;
         if self.agent_args.course.is_some() && self.agent.is_none() {
             let options = self.agent_args.apply(&ProgramOptions::unchecked(""));
-            let own = Download::of_one(Path::new("."))?.submissions[0].prepare(&options, None);
+            let own = Download::of_one(Path::new("."))?.submissions[0].prepare(&options, None)?;
             own.note.iter().for_each(tell);
             match own.program {
                 Ok(program) => self.agent = Some(program),

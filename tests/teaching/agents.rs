@@ -237,3 +237,10 @@ fn an_agent_reads_exactly_the_lines_of_the_manual() {
 
     assert_eq!(desk.read("heard").lines().collect::<Vec<_>>(), shown);
 }
+
+#[test]
+fn a_spare_answer_is_named_before_the_mistakes_that_it_causes() {
+    let agent = "while read a; read b; do echo climb; echo climb; done";
+    let run = Desk::new().run("eval --size 2 --sample 6 --jobs 1 --time-limit 60", &[agent]);
+    run.assert_says(0, &["mend this first", "too many shifted the rest"]);
+}

@@ -113,13 +113,14 @@ fn an_agent_that_crashes_only_in_worlds_like_the_first_is_not_given_up() {
 }
 
 #[test]
-fn a_wrong_folder_or_command_is_refused_before_any_game() {
+fn a_wrong_folder_or_command_is_refused() {
     let desk = class();
     for (flags, agent, words) in [
         (GRADE.replace("class", "nobody"), AGENT[0], "nobody: No such file"),
         (GRADE.replace("class", "class/dev"), AGENT[0], "each student needs one"),
         (format!("{GRADE} --feedback class/pages"), AGENT[0], "must lie outside"),
         (format!("{GRADE} --csv class/dev/notes.csv"), AGENT[0], "must lie outside"),
+        (GRADE.into(), "bin/agnet", "in no student's folder"),
         (GRADE.into(), "pyhton3 agent.py", "no program \"pyhton3\""),
     ] {
         desk.run(&flags, &[agent]).assert_says(2, &[words]);

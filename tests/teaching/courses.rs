@@ -108,7 +108,7 @@ fn washington_state_s_agent_remembers_its_tries_at_a_world_and_no_more() {
 #[test]
 fn random_agents_play_the_same_in_every_run_and_differently_in_each_game() {
     let desk = Desk::new();
-    let python = "random.choice([Agent.Action.CLIMB, *[Agent.Action.GRAB] * 9])";
+    let python = "random.Random(random.random() + random.Random().random()).choice([Agent.Action.CLIMB, *[Agent.Action.GRAB] * 9])";
     desk.write("class/py/MyAI.py", &format!("import random; random.seed()\n{UCI_PYTHON}{python}"));
     desk.write(
         "class/java/MyAI.java",
@@ -131,4 +131,13 @@ fn random_agents_play_the_same_in_every_run_and_differently_in_each_game() {
     for games in first.as_object().unwrap().values().map(|games| games.as_array().unwrap()) {
         assert!(games.iter().any(|score| *score != games[0]), "{first}");
     }
+}
+
+#[test]
+fn a_compiler_that_is_missing_is_the_teacher_s_error_and_no_student_s_mark() {
+    let desk = Desk::new();
+    desk.write("class/ada/MyAI.java", "");
+    let line =
+        "PATH=${PATH%%:*}; womper eval --sample 2 --course uci --submissions class --no-sandbox";
+    desk.shell(line).assert_says(2, &["no program \"javac\""]);
 }

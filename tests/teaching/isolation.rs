@@ -144,3 +144,11 @@ fn a_mark_that_is_too_good_is_pointed_out_to_the_teacher_alone() {
     run.assert_says(0, &["ada: it beats womper's best policy", "too good to be honest"]);
     assert!(!run.err.contains("bob:") && !desk.read("pages/ada.html").contains("too good"));
 }
+
+#[test]
+fn a_submission_that_is_slow_in_every_game_runs_out_of_time() {
+    let desk = Desk::new();
+    desk.write("class/ada/agent.sh", &CLIMB.replace("echo", "sleep 0.5; echo"));
+    let flags = "eval --size 2 --sample 100 --submissions class --time-limit 0.01";
+    desk.run(flags, &["sh agent.sh"]).assert_says(0, &["had used up its 2s in all"]);
+}

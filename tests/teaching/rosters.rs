@@ -74,7 +74,7 @@ fn moodle_s_worksheet_is_matched_by_id_and_its_gradebook_by_name() {
     assert!(worksheet.ends_with("503,Sam Lee,100,100.00\nParticipant 502,Sam Lee,0,100.00\n"));
     assert!(gradebook.ends_with("\nJose;Nunez;7.5;-\nSam;Lee;-;-\n"), "{gradebook}");
     run.assert_says(0, &["Sam Lee gets no mark, for matching several"]);
-    assert_ne!(desk.read("pages/Sam Lee.html"), desk.read("pages/Sam Lee (2).html"));
+    assert_ne!(desk.read("pages/Sam Lee 502.html"), desk.read("pages/Sam Lee 503.html"));
 }
 
 #[test]
@@ -92,4 +92,38 @@ fn gradescope_gets_a_score_and_the_student_s_errors_as_plain_text() {
     let figures = json!([test["score"], test["max_score"], test["output_format"]]);
     assert_eq!(figures, json!([0.0, 40.0, "text"]));
     assert!(test["output"].as_str().unwrap().contains("<b>oops"), "{test}");
+}
+
+#[test]
+fn a_team_s_id_is_not_taken_for_a_student_s_and_a_worksheet_gets_no_new_column() {
+    let desk = Desk::new();
+    desk.write("class/Team Red_502_assignsubmission_file/agent.sh", CLIMB);
+    let sheet = "Identifier,Full name,Grade,Maximum grade\nParticipant 502,Zoe Other,17,20\n";
+    desk.write("moodle.csv", sheet);
+    let flags = "--submissions class --roster moodle.csv --gradebook new.csv";
+
+    mark(&desk, flags).assert_says(0, &["Team Red has the mark 0", "Zoe Other is on the roster"]);
+
+    assert_eq!(desk.read("new.csv"), sheet);
+    mark(&desk, &format!("{flags} --column Wumpus")).assert_says(2, &["leave out --column"]);
+}
+
+#[test]
+fn a_zip_of_the_class_s_folder_is_marked_though_one_of_its_files_cannot_be_unpacked() {
+    let desk = Desk::new();
+    let pack = format!(
+        "import zipfile
+with zipfile.ZipFile('all.zip', 'w') as z:
+    z.writestr('class/ada/agent.sh', '{BEST}')
+    z.writestr('class/bob_1_2_agent.sh', 'cat table-1.txt table-2.txt && {BEST}')
+    for name in ['bob_1_3_table-1.txt', 'bob_1_4_table-2.txt', 'cleo_5_6_' + 'x' * 250]:
+        z.writestr('class/' + name, '')"
+    );
+    desk.typing(&["python3", "-c", &pack], "").assert_says(0, &[]);
+
+    mark(&desk, "--submissions all.zip --gradebook marks.csv").assert_says(0, &["cleo_5_6_"]);
+
+    let wins: Vec<_> =
+        desk.rows("marks.csv").iter().map(|it| format!("{} {}", it["name"], it["wins"])).collect();
+    assert_eq!(wins, ["ada 1", "bob 1"]);
 }

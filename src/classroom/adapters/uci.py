@@ -15,24 +15,26 @@ WORDS = {"TURN_LEFT": "left", "TURN_RIGHT": "right"}
 lines, answers = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
 os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 os.dup2(2, 1)
-episode = 0
-seed_with = random.seed
+seeds = random.Random()
+seed_with = random.Random.seed
 
 
-def seed(a: object = None, version: int = 2) -> None:
-    """An agent that seeds by the clock gets the game's number instead."""
+def seed(generator: random.Random, a: object = None, version: int = 2) -> None:
+    """An agent that seeds by the clock gets the game's next seed instead."""
     is_clock = a is None or (isinstance(a, (int, float)) and a > 1e9)
-    seed_with(episode if is_clock else a, version)  # type: ignore[arg-type]
+    seed_with(generator, seeds.getrandbits(64) if is_clock else a, version)  # type: ignore[arg-type]
 
 
-def seed_all() -> None:
-    seed()
+def seed_all(episode: int) -> None:
+    seed_with(seeds, episode)
+    random.seed()
     if numpy := sys.modules.get("numpy"):
         numpy.random.seed(episode)
 
 
-random.seed = seed
-seed_all()
+random.Random.seed = seed  # type: ignore[assignment]
+random.seed = random._inst.seed
+seed_all(0)
 sys.path[:0] = [".", "src"]
 new_agent = importlib.import_module("MyAI").MyAI
 
@@ -41,8 +43,7 @@ for line in lines:
     if board := message.get("board"):
         if board["game"] != "classic":
             sys.exit("this agent needs --game classic")
-        episode = board["episode"]
-        seed_all()
+        seed_all(board["episode"])
         agent = new_agent()
     elif percept := message.get("percept"):
         names = ["stench", "breeze", "glitter", "bump", "scream"]

@@ -105,8 +105,9 @@ pub(super) fn install(
     let names = || agent_files(course).iter().map(|it| it.0).join(" or ");
     let &((.., length), file, interface) = (agents.iter().rev().max_by_key(|agent| agent.0))
         .with_context(|| format!("the submission has no {}", names()))?;
+    let is_rival = |other: &Path| code_lines(other) != code_lines(file);
     let has_rival =
-        agents.iter().any(|it| (length / 3..length).contains(&it.0.2) || it.0.2 > length);
+        agents.iter().any(|&((.., lines), other, _)| 3 * lines > length && is_rival(other));
     let shown = printable(&file.strip_prefix(own)?.to_string_lossy());
     let note = has_rival.then(|| format!("of several agents, {shown} was played"));
 

@@ -15,16 +15,20 @@ const MAX_FILES: u64 = 100_000;
 /// A whole class's download may be as large as this many of the largest submissions.
 const DOWNLOAD_FACTOR: u64 = 10;
 
+#[derive(Debug, thiserror::Error)]
+#[error("the limit is {0} {1}")]
+struct OverLimit(u64, &'static str);
+
 pub(super) struct Copier {
-    /// How many of the largest submissions it may write.
-    factor: u64,
+    /// The limits are those of so many submissions.
+    submissions: u64,
     bytes: u64,
     files: u64,
 }
 
 impl Default for Copier {
     fn default() -> Self {
-        Self { factor: 1, bytes: 0, files: 0 }
+        Self { submissions: 1, bytes: 0, files: 0 }
     }
 }
 
@@ -39,7 +43,7 @@ impl Copier {
                 let to: PathBuf = to.components().chain(inner.components()).collect();
                 self.write(File::open(entry.path())?, &to)?;
                 if is_zip(&to) {
-                    let unpacked = self.unpack(&to, &to.with_extension("unzipped"));
+                    let unpacked = self.unpack(&to, &to.with_extension("unzipped"), Err);
                     // A broken zip among other files may be of no account.
                     unpacked
                         .or_else(|error| if entry.depth() == 0 { Err(error) } else { Ok(()) })?;
@@ -49,20 +53,27 @@ impl Copier {
         Ok(())
     }
 
-    fn unpack(&mut self, zip: &Path, to: &Path) -> anyhow::Result<()> {
+    /// `on_error` may let the unpacking go on after a file that cannot be unpacked.
+    fn unpack(
+        &mut self,
+        zip: &Path,
+        to: &Path,
+        mut on_error: impl FnMut(anyhow::Error) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
         let mut archive = ZipArchive::new(File::open(zip)?)?;
         for index in 0..archive.len() {
-            let file = archive.by_index(index)?;
-            let name = file.enclosed_name().filter(|name| !name.ancestors().any(is_clutter));
-            if let Some(name) = name.filter(|_| file.is_file()) {
-                self.write(file, &to.join(name))?;
-            }
+            let unpacked = archive.by_index(index).map_err(Into::into).and_then(|file| {
+                let name = file.enclosed_name().filter(|name| !name.ancestors().any(is_clutter));
+                let Some(name) = name.filter(|_| file.is_file()) else { return Ok(()) };
+                self.write(file, &to.join(&name)).with_context(|| name.display().to_string())
+            });
+            unpacked.or_else(&mut on_error)?;
         }
         Ok(())
     }
 
     fn write(&mut self, from: impl Read, to: &Path) -> anyhow::Result<()> {
-        let (megabytes, files) = (self.factor * MAX_MEGABYTES, self.factor * MAX_FILES);
+        let (megabytes, files) = (self.submissions * MAX_MEGABYTES, self.submissions * MAX_FILES);
         fs::create_dir_all(to.parent().context("a file has no name")?)?;
         let mut file = File::create(to)?;
         // Uploads lose the right to be run.
@@ -70,16 +81,30 @@ impl Copier {
         let room = (megabytes << 20).saturating_sub(self.bytes);
         self.bytes += io::copy(&mut from.take(room), &mut file)?;
         self.files += 1;
-        ensure!(self.bytes < megabytes << 20, "they are over the limit of {megabytes} MB");
-        ensure!(self.files <= files, "they are over the limit of {files} files");
+        ensure!(self.bytes < megabytes << 20, OverLimit(megabytes, "MB"));
+        ensure!(self.files <= files, OverLimit(files, "files"));
         Ok(())
     }
 }
 
-pub(super) fn unpack_download(zip: &Path) -> anyhow::Result<TempDir> {
-    let folder = tempfile::tempdir()?;
-    Copier { factor: DOWNLOAD_FACTOR, ..Copier::default() }.unpack(zip, folder.path())?;
-    Ok(folder)
+/// With the files that could not be unpacked, and why.
+pub(super) fn unpack_download(zip: &Path) -> anyhow::Result<(TempDir, Vec<String>)> {
+    let (folder, mut failures) = (tempfile::tempdir()?, Vec::new());
+    let mut copier = Copier { submissions: DOWNLOAD_FACTOR, ..Copier::default() };
+    copier.unpack(zip, folder.path(), |error| {
+        if is_disk_full(&error) || error.is::<OverLimit>() {
+            return Err(error);
+        }
+        failures.push(format!("{error:#}"));
+        Ok(())
+    })?;
+    Ok((folder, failures))
+}
+
+/// That is no student's fault.
+pub(super) fn is_disk_full(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref().map(io::Error::kind);
+    matches!(kind, Some(io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded))
 }
 
 /// In the order of their paths.

@@ -45,17 +45,22 @@ fn canvas(name: &str) -> Option<(&str, u64, String)> {
         Some((&name[..at], id.parse().ok()?, own))
     })?;
     let student = student.trim_end_matches("_LATE").trim_end_matches("_late");
-    // Canvas adds `-1`, `-2` and at last a UUID to a file that is handed in again.
-    let (stem, suffix) = own.split_at(own.rfind('.').unwrap_or(own.len()));
+    Some((student, id, own.into()))
+}
+
+/// Without the `-1`, the `-2` or at last the UUID that Canvas adds to a file that is handed in again.
+pub(super) fn original_name(file: &Path) -> PathBuf {
+    let name = file.to_string_lossy();
+    let (stem, suffix) = name.split_at(name.rfind('.').unwrap_or(name.len()));
     let is_uuid = |text: &str| text.len() == 36 && text.matches('-').count() == 4;
     let mut splits = stem.match_indices('-').map(|(at, _)| (&stem[..at], &stem[at + 1..]));
     let again = splits.find(|(_, added)| added.parse::<u32>().is_ok() || is_uuid(added));
-    Some((student, id, format!("{}{suffix}", again.map_or(stem, |(first, _)| first))))
+    format!("{}{suffix}", again.map_or(stem, |(first, _)| first)).into()
 }
 
 #[cfg(test)]
 mod tests {
-    use super::read;
+    use super::{original_name, read};
 
     #[test]
     fn each_system_s_names_give_the_student_and_their_own_name_for_the_file() {
@@ -71,7 +76,10 @@ mod tests {
             ("ada.ZIP", false, ("ada", None, "ada.ZIP")),
         ] {
             let (student, own) = read(name, is_folder).unwrap();
-            assert_eq!((&*student.name, student.id, own.to_str().unwrap()), expected);
+            assert_eq!(
+                (&*student.name, student.id, original_name(&own).to_str().unwrap()),
+                expected
+            );
         }
         assert_eq!([read("notes.txt", false), read("doe_1_2_..", false)], [None, None]);
     }

@@ -1,6 +1,8 @@
 //! Shares a tournament's games among the processes of one outside program.
 
 use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
 use rayon::prelude::*;
 use womper_core::agent::Agent;
@@ -19,10 +21,13 @@ const FIRST_GAMES: usize = 3;
 const SPREAD_GAMES: usize = 8;
 const GIVEN_UP: &str =
     "not played, since the program hung or crashed in every game it was tried on";
+/// In all, a submission has one action's time for each game, and for so many more.
+const SPARE_GAMES: usize = 100;
 
 pub struct ProgramPool {
     /// Or why there is no program.
     options: Result<ProgramOptions, Forfeit>,
+    spare_answers: AtomicUsize,
     first_forfeit: Once,
     on_first_forfeit: Box<dyn Fn(&Forfeit) + Send + Sync>,
 }
@@ -36,6 +41,8 @@ pub struct Worker<'a> {
     episode: u32,
     /// A game has ended with no hang and no crash.
     has_lasted_a_game: bool,
+    /// For all its games, so that one slow submission cannot hold up a class for days.
+    time_allowed: Option<Duration>,
 }
 
 impl ProgramPool {
@@ -43,7 +50,13 @@ impl ProgramPool {
         options: Result<ProgramOptions, Forfeit>,
         tell_first: impl Fn(&Forfeit) + Send + Sync + 'static,
     ) -> Self {
-        Self { options, first_forfeit: Once::new(), on_first_forfeit: Box::new(tell_first) }
+        let (spare_answers, first_forfeit) = (AtomicUsize::new(0), Once::new());
+        Self { options, spare_answers, first_forfeit, on_first_forfeit: Box::new(tell_first) }
+    }
+
+    /// How many answers were left over after the last game. Each has shifted those after it.
+    pub fn spare_answers(&self) -> usize {
+        self.spare_answers.load(Ordering::Relaxed)
     }
 
     /// Of n workers, the k-th plays games k, k + n, k + 2n and so on, and `play` adds each to a sum.
@@ -56,13 +69,14 @@ impl ProgramPool {
         play: impl Fn(Sum, &mut Worker, Games::Item) -> Sum + Sync,
     ) -> Vec<Sum> {
         // A submission's mark must not depend on the number of cores.
-        let is_submission = self.options.as_ref().is_ok_and(|it| it.own_folder.is_some());
-        let count = if is_submission { 1 } else { rayon::current_num_threads() };
+        let submission = self.options.as_ref().ok().filter(|options| options.is_submission());
+        let count = if submission.is_some() { 1 } else { rayon::current_num_threads() };
         let worker = |_| Worker {
             pool: self,
             program: self.options.clone().map(SharedProgram::new),
             episode: 0,
             has_lasted_a_game: false,
+            time_allowed: submission.map(|it| it.time_limit.mul_f64((total + SPARE_GAMES) as f64)),
         };
         let mut workers: Vec<Worker> = (0..count).map(worker).collect();
         let play_those = |workers: &mut [Worker], end, is_due: &(dyn Fn(usize) -> bool + Sync)| {
@@ -90,6 +104,9 @@ impl ProgramPool {
         }
         let is_left = |index| index >= FIRST_GAMES && !spread.contains(&index);
         sums.extend(play_those(&mut workers, total, &is_left));
+        let programs = workers.iter().flat_map(|worker| &worker.program);
+        let spare = programs.map(SharedProgram::count_spare_answers).sum();
+        self.spare_answers.store(spare, Ordering::Relaxed);
         sums
     }
 }
@@ -101,6 +118,12 @@ impl Worker<'_> {
         puzzle: Puzzle,
         options: Options,
     ) -> (Option<Transcript>, Option<Forfeit>) {
+        if let (Ok(program), Some(allowed)) = (&self.program, self.time_allowed)
+            && program.time_spent() > allowed
+        {
+            let cause = format!("not played, since the program had used up its {allowed:?} in all");
+            self.program = Err(Forfeit::new(cause));
+        }
         let (game, forfeit) = match &self.program {
             Ok(program) => {
                 let course = self.pool.options.as_ref().ok().and_then(|options| options.course);

@@ -63,10 +63,10 @@ pub(super) struct NamedProgram {
 }
 
 impl NamedProgram {
-    pub(super) fn prepare(&self) -> Prepared {
+    pub(super) fn prepare(&self) -> anyhow::Result<Prepared> {
         match &self.submission {
             Some(submission) => submission.prepare(&self.options, self.build.as_deref()),
-            None => Prepared { program: Ok(self.options.clone()), note: None },
+            None => Ok(Prepared { program: Ok(self.options.clone()), note: None }),
         }
     }
 
@@ -77,7 +77,7 @@ impl NamedProgram {
         progress: &ProgressBar,
     ) -> ProgramPool {
         let (name, progress) = (self.student.name.clone(), progress.clone());
-        let is_one_of_many = self.page.is_some();
+        let is_one_of_many = self.submission.is_some();
         ProgramPool::new(program, move |forfeit| {
             let why = if is_one_of_many { forfeit.summary() } else { forfeit.to_string() };
             let _ = progress.suspend(|| writeln!(io::stderr(), "womper: {name} forfeits: {why}"));
@@ -87,7 +87,10 @@ impl NamedProgram {
 
 impl Programs {
     /// A submission has one core, and several play at once. Any other program has all the cores.
-    pub(super) fn map<T: Send>(&self, play: impl Fn(&NamedProgram) -> T + Sync) -> Vec<T> {
+    pub(super) fn map<T: Send>(
+        &self,
+        play: impl Fn(&NamedProgram) -> anyhow::Result<T> + Sync,
+    ) -> anyhow::Result<Vec<T>> {
         match self.download {
             Some(_) => self.all.par_iter().with_max_len(1).map(&play).collect(),
             None => self.all.iter().map(play).collect(),
@@ -105,7 +108,10 @@ impl ClassArgs {
     ) -> anyhow::Result<Programs> {
         let options = |command: &String| {
             // A program in a submission's own folder may be missing from some.
-            let is_own = self.submissions.is_some() && command.starts_with("./");
+            let first = command.split(' ').next().unwrap_or_default();
+            let is_own = self.submissions.is_some()
+                && first.contains('/')
+                && !first.starts_with(['/', '\'', '"']);
             let options = match is_own {
                 true => Ok(ProgramOptions::unchecked(command)),
                 false => ProgramOptions::new(command),
@@ -137,7 +143,7 @@ impl ClassArgs {
         ensure!(options.len() <= 1, "--submissions takes one --agent for all students");
         if !download.left_out.is_empty() {
             let files = download.left_out.join(", ");
-            warn(format!("these are nobody's folder or zip, and are not marked: {files}"));
+            warn(format!("these files are left out, and not marked: {files}"));
         }
         let options = ProgramOptions {
             memory_limit_mb: Some(self.memory_limit),
@@ -145,7 +151,7 @@ impl ClassArgs {
         };
         let mut pages = HashSet::new();
         let submitted = |submission: &Submission| NamedProgram {
-            page: self.page(&submission.student.name, &mut pages),
+            page: self.page(&submission.student, &mut pages),
             submission: Some(submission.clone()),
             ..program(submission.student.clone(), &options)
         };
@@ -154,10 +160,11 @@ impl ClassArgs {
     }
 
     /// Two students may have one name.
-    fn page(&self, name: &str, taken: &mut HashSet<String>) -> Option<PathBuf> {
+    fn page(&self, Student { name, id }: &Student, taken: &mut HashSet<String>) -> Option<PathBuf> {
         let name = &name[..name.floor_char_boundary(PAGE_NAME_BYTES)];
+        let name = id.map_or(name.into(), |id| format!("{name} {id}"));
         let numbered = (2..).map(|number| format!("{name} ({number})"));
-        let mut names = [name.to_owned()].into_iter().chain(numbered);
+        let mut names = [name.clone()].into_iter().chain(numbered);
         let free = names.find(|name| taken.insert(name.to_lowercase()))?;
         Some(self.feedback.as_ref()?.join(free + ".html"))
     }

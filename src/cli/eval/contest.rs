@@ -65,5 +65,5 @@ fn wrong_answer(board: Layout, answer: i64, right: i64) -> Forfeit {
         }
         None => format!("it answered {answer}, and not {right}"),
     };
-    Forfeit { is_breakdown: false, ..Forfeit::breakdown(cause) }
+    Forfeit::new(cause)
 }

@@ -8,10 +8,10 @@ use womper_core::pick::shuffled;
 /// A seed below this may be one that a person chose, and so one that a student can guess.
 pub(super) const LEAST_SECRET_SEED: u64 = 1 << 32;
 /// An exam in a file is compared with the worlds of so many first seeds.
-const SEEDS_TRIED: u64 = 5000;
+const SEEDS_TRIED: u64 = 20_000;
 /// Fewer worlds could match by chance.
 const TELLING_WORLDS: usize = 4;
-/// womper's policy is near the best there is, so no honest lead is above this many points.
+/// An honest agent can beat womper's policy, which is near the best, by at most this many points a game.
 const HONEST_LEAD: f64 = 10.0;
 /// Marks this many points apart should not be in their order by luck.
 const RESOLUTION: f64 = 25.0;

@@ -126,6 +126,10 @@ impl Entry {
             lead: has_lead.then(|| estimate(totals.lead)),
             lead_by_ending: parts.sorted_by(|a, b| a.points.total_cmp(&b.points)).collect(),
             mark: None,
+            spare_answers: match &self.entrant {
+                Entrant::Program(pool) => Some(pool.spare_answers()).filter(|&count| count > 0),
+                Entrant::Policy(_) => None,
+            },
             timing: None,
             mistakes: (!tournament.graders.is_empty()).then_some(mistakes),
             losses: losses.into_iter().map(loss).collect(),

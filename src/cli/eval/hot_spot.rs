@@ -74,13 +74,13 @@ pub(super) fn compare(
         games
     };
     let played = programs.map(|program| {
-        let prepared = program.prepare().program;
+        let prepared = program.prepare()?.program;
         if is_contest {
-            return contest::play(&prepared, &solved, progress);
+            return Ok(contest::play(&prepared, &solved, progress));
         }
         let pool = program.pool(prepared, progress);
-        pool.play_all(boards.len(), || 0..boards.len(), play).into_iter().flatten().collect()
-    });
+        Ok(pool.play_all(boards.len(), || 0..boards.len(), play).into_iter().flatten().collect())
+    })?;
     let (mut rows, mut marks) = (Vec::new(), Vec::new());
     for (program, mut games) in programs.all.iter().zip(played) {
         games.sort_by_key(|game| game.index);
@@ -110,6 +110,7 @@ pub(super) fn compare(
             cells: cells.chain([cause]).collect(),
             advice: Vec::from_iter(first_forfeit),
             notes: Vec::new(),
+            is_not_found: row.first_forfeit.as_ref().is_some_and(Forfeit::is_not_found),
         });
         rows.push(row);
     }

@@ -60,10 +60,12 @@ pub(super) struct Marked {
     pub mark: Mark,
     /// The further cells, each with its heading.
     pub cells: Vec<(String, String)>,
-    /// What the student should mend, in lines that give no world away.
+    /// What the student should mend.
     pub advice: Vec<String>,
     /// For the teacher alone.
     pub notes: Vec<String>,
+    /// The shell found no such program.
+    pub is_not_found: bool,
 }
 
 impl MarkArgs {

@@ -115,6 +115,8 @@ impl Args {
             Ok(marks)
         })?;
         progress.finish_and_clear();
+        let is_typo = marks.len() > 1 && marks.iter().all(|marked| marked.is_not_found);
+        ensure!(!is_typo, "the command names a program that is in no student's folder");
         if let Some(path) = &self.csv {
             csv.save(path)?;
         }

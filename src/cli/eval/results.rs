@@ -53,6 +53,9 @@ pub(super) struct Row {
     /// Of a program, or of a policy if marks are asked for.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mark: Option<Mark>,
+    /// Answers that the program wrote with no percept to answer.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spare_answers: Option<usize>,
     /// Where the lead comes from, the greatest loss first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lead_by_ending: Vec<LeadPart>,
@@ -165,7 +168,7 @@ impl Row {
         cells
     }
 
-    /// Where the points went, in lines that give no world away.
+    /// Where the points went.
     pub(super) fn advice(&self) -> Vec<String> {
         let loss = |Loss { skill, about, count, cost, .. }: &Loss| {
             let cost = cost.map(|cost| format!(", {cost:.2} points a game")).unwrap_or_default();
@@ -178,7 +181,11 @@ impl Row {
                 ending.replace('_', " ")
             )
         };
-        self.losses.iter().map(loss).chain(self.lead_by_ending.iter().map(part)).collect()
+        let spare = self.spare_answers.map(|count| {
+            format!("mend this first: {} too many shifted the rest", counted(count, "answer"))
+        });
+        let losses = spare.into_iter().chain(self.losses.iter().map(loss));
+        losses.chain(self.lead_by_ending.iter().map(part)).collect()
     }
 
     fn write_mistakes(&self, out: &mut impl Write) -> io::Result<()> {

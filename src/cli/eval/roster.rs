@@ -11,7 +11,7 @@ use super::marks::Marked;
 use crate::cli::table::{save_csv, text_cell};
 use crate::cli::warn;
 
-/// The first cell of the row in which Canvas gives each assignment's full marks.
+/// It heads the row in which Canvas gives each assignment's full marks.
 const POINTS_ROW: &str = "Points Possible";
 /// Canvas adds this student to a course by itself.
 const TEST_STUDENT: &str = "Student, Test";
@@ -19,6 +19,9 @@ const NAME_HEADINGS: [&str; 7] =
     ["student", "fullname", "firstname", "lastname", "surname", "name", "givenname"];
 /// Canvas's, and that of Moodle's worksheet. Moodle's gradebook has no id that a download has too.
 const ID_HEADINGS: [&str; 2] = ["id", "identifier"];
+/// A teacher's own folders may be named by one of these.
+const LOGIN_HEADINGS: [&str; 6] =
+    ["id", "sisuserid", "sisloginid", "idnumber", "emailaddress", "username"];
 
 pub(super) struct Roster {
     delimiter: u8,
@@ -26,6 +29,7 @@ pub(super) struct Roster {
     rows: Vec<Vec<String>>,
     name_columns: Vec<usize>,
     id_column: Option<usize>,
+    login_columns: Vec<usize>,
     mark_column: usize,
 }
 
@@ -56,6 +60,9 @@ impl Roster {
         };
         let mark_column = match (&headings.iter().positions(is_named).collect_vec()[..], column) {
             ([only], _) => *only,
+            ([], Some(_)) if !find(&["identifier"]).is_empty() => {
+                bail!("Moodle imports only a worksheet's column Grade: leave out --column")
+            }
             ([], Some(new)) => {
                 warn(format!("the roster has no column {new}, so it is added"));
                 rows[0].push(text_cell(new));
@@ -74,7 +81,8 @@ impl Roster {
         }
         let width = rows[0].len();
         rows.iter_mut().for_each(|row| row.resize(width, String::new()));
-        Ok(Self { delimiter, rows, name_columns, id_column, mark_column })
+        let login_columns = find(&LOGIN_HEADINGS);
+        Ok(Self { delimiter, rows, name_columns, id_column, login_columns, mark_column })
     }
 
     pub(super) fn full_marks(&self) -> Option<f64> {
@@ -122,16 +130,18 @@ impl Roster {
     /// By the id, if both have one, since two students may have one name.
     fn row_of(&self, student: &Student) -> Option<usize> {
         let own = words(&student.name);
-        let is_theirs = |&row: &usize| match student.id.zip(self.id_column) {
-            Some((id, column)) => {
-                let digits = self.rows[row][column].trim_matches(|it: char| !it.is_ascii_digit());
-                digits.parse() == Ok(id)
+        let is_theirs = |&row: &usize| {
+            let (cells, listed) = (&self.rows[row], words(&self.name(row)));
+            if let Some((id, column)) = student.id.zip(self.id_column) {
+                // A team's id may be that of some student, whose name it does not have.
+                let is_named = listed.iter().any(|word| own.concat().contains(word));
+                let digits = cells[column].trim_matches(|it: char| !it.is_ascii_digit());
+                return digits.parse() == Ok(id) && is_named;
             }
-            None => {
-                let listed = words(&self.name(row));
-                let is_same = listed.iter().sorted().eq(own.iter().sorted());
-                !own.is_empty() && (is_same || listed.concat() == own.concat())
-            }
+            let is_login = |&at: &usize| cells[at].trim().eq_ignore_ascii_case(&student.name);
+            let is_same =
+                listed.iter().sorted().eq(own.iter().sorted()) || listed.concat() == own.concat();
+            !own.is_empty() && is_same || self.login_columns.iter().any(is_login)
         };
         (1..self.rows.len()).filter(is_theirs).exactly_one().ok()
     }
@@ -144,7 +154,7 @@ impl Roster {
     }
 
     fn points_row(&self) -> Option<usize> {
-        self.rows.iter().position(|row| row[0].trim() == POINTS_ROW)
+        self.rows.iter().position(|row| row.iter().any(|cell| cell.trim() == POINTS_ROW))
     }
 }
 

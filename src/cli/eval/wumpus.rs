@@ -91,13 +91,13 @@ impl Args {
         }
         let flags = [set.flags.clone(), self.agent_args.flags()].concat();
         all.extend(programs.map(|program| {
-            let prepared = program.prepare();
+            let prepared = program.prepare()?;
             let entry = Entry::program(program, program.pool(prepared.program, progress), &flags);
             let mut played = play(&entry, program.student.clone());
             let too_good = doubts::too_good(&played.games, set.tries).filter(|_| is_class);
             played.marked.notes.extend(prepared.note.into_iter().chain(too_good));
-            played
-        }));
+            Ok(played)
+        })?);
         progress.finish_and_clear();
 
         let of_programs = &all[policies.len()..];
@@ -112,6 +112,12 @@ impl Args {
         }
         if is_class {
             let points = of_programs.iter().map(|it| doubts::points_by_world(&it.games, set.tries));
+            let is_full = |it: &&Played| Some(it.marked.mark.value) == marker.out_of;
+            if set.tries > 1 && of_programs.iter().filter(is_full).count() > 1 {
+                warn(
+                    "womper's policy remembers no try, so several reach full marks; compare their scores",
+                );
+            }
             doubts::too_small(&points.collect_vec()).inspect(|doubt| warn(doubt));
         }
         for Played { row, games, .. } in all.iter().filter(|_| self.csv.is_some()) {
@@ -145,9 +151,7 @@ impl Args {
 fn mark(row: &Row, student: Student, optimum: Option<f64>, marker: &Marker) -> Marked {
     let best = optimum.unwrap_or(row.score.mean - row.lead.map_or(0.0, |lead| lead.mean));
     let (what, points) = match row.grade {
-        _ if row.actions.mean == 0.0 => {
-            ("that of a program that never took an action", NEVER_PLAYED)
-        }
+        _ if row.actions.mean == 0.0 => ("the score for never taking an action", NEVER_PLAYED),
         Some(grade) => ("the grade", grade.mean),
         None => ("the mean score", row.score.mean),
     };
@@ -160,5 +164,6 @@ fn mark(row: &Row, student: Student, optimum: Option<f64>, marker: &Marker) -> M
         cells: row.gradebook_cells(),
         advice: row.advice().into_iter().chain(forfeits).collect(),
         notes: Vec::new(),
+        is_not_found: row.forfeited.first().is_some_and(|it| it.event.forfeit.is_not_found()),
     }
 }

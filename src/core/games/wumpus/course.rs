@@ -5,11 +5,9 @@ use super::arena::Arena;
 /// An endless game is charged for this many actions.
 pub const CHARGED_ACTIONS: u32 = 1000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, derive_more::Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Course {
-    #[display("uci")]
     Irvine,
-    #[display("wsu")]
     WashingtonState,
 }
 

@@ -11,7 +11,7 @@ pub struct History {
     pub acts: Vec<Act>,
     /// The agent forfeited after the last percept.
     pub forfeited: bool,
-    /// It forfeited by using up its steps, which have cost it enough.
+    /// It forfeited by using up its steps, for which there is no further penalty.
     pub is_endless: bool,
 }
 

@@ -109,7 +109,7 @@ function blunderCards(row, boards) {
 // Where no mistake has a price, this still shows where the points went.
 function leadTable(parts) {
   const cells = ({ ending, count, points }) => [ending.replace("_", " "), count.toLocaleString("en"), fixed(points)];
-  return figures(["How its games ended", "Games", "Points a game, against womper's policy"], parts.map(cells));
+  return figures(["How its games ended", "Games", "Share of the lead"], parts.map(cells));
 }
 
 function remember() {
@@ -128,6 +128,7 @@ function agentCard(row, index) {
     "details",
     { class: "card", id: `agent-${index}`, ...(data.policies.length <= 3 && { open: "" }) },
     html("summary", {}, html("h2", {}, `Mistakes of ${row.policy}`)),
+    row.spare_answers && html("p", { class: "warning" }, `Mend this first: it wrote more answers than it had percepts, which shifted the rest.`),
     row.lead_by_ending && leadTable(row.lead_by_ending),
     row.losses ? figures(headings, row.losses.map(cells)) : row.mistakes && html("p", {}, "No single action was plainly wrong."),
     (row.forfeited ?? []).map(forfeitCard),
