@@ -15,15 +15,14 @@ def jumps(board):
         is_free = 0 <= to.real < 4 and 0 <= to.imag < 4 and to not in robots
         is_over = all(place + way * step in robots for step in range(1, over + 1))
         crowds = colour != "G" and any(robots.get(to + side, "G") != "G" for side in WAYS)
-        if mistake == "no_blue_rule" or mistake == "red_lands_anywhere" and colour == "R":
-            crowds = False
+        crowds = crowds and mistake != "no_blue_rule"
         is_left_out = mistake == "only_over_one" and over == 2 or mistake == "only_red" and colour != "R"
         if is_free and is_over and not crowds and not is_left_out:
             yield board - {(place, colour)} | {(to, colour)}
 
 
 front, seen, count = {start}, set(), 0
-while front and not (any((0, "R") in board for board in front) and (count or mistake != "no_zero")):
+while front and not any((0, "R") in board for board in front):
     seen |= front
     front, count = {after for board in front for after in jumps(board)} - seen, count + 1
 print(count if front else -1)

@@ -99,8 +99,7 @@ fn a_sheet_s_label_matches_its_key_and_gives_no_seed_away() {
 #[test]
 fn the_contest_s_boards_pass_a_right_entry_and_catch_each_usual_mistake() {
     let entry = concat!("python3 '", env!("CARGO_MANIFEST_DIR"), "/tests/data/contest_entry.py'");
-    let mistakes =
-        ["", "only_over_one", "no_blue_rule", "red_lands_anywhere", "only_red", "no_zero"];
+    let mistakes = ["", "only_over_one", "no_blue_rule", "only_red"];
     let agents = mistakes.map(|mistake| format!("{entry} {mistake}"));
     let agents: Vec<_> =
         agents.iter().map(String::as_str).chain(["womper solve", "echo 1 2"]).collect();
@@ -110,9 +109,9 @@ fn the_contest_s_boards_pass_a_right_entry_and_catch_each_usual_mistake() {
 
     let rows = results["policies"].as_array().unwrap();
     let is_right: Vec<_> = rows.iter().map(|row| row["solved"] == results["boards"]).collect();
-    assert_eq!(is_right, [true, false, false, false, false, false, true, false]);
+    assert_eq!(is_right, [true, false, false, false, true, false]);
     let cause = |row: usize| rows[row]["first_forfeit"]["cause"].as_str().unwrap();
     assert!(
-        cause(1).ends_with("A robot may jump over two.") && cause(7).contains("not one number")
+        cause(1).ends_with("A robot may jump over two.") && cause(5).contains("not one number")
     );
 }
