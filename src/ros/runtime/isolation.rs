@@ -113,12 +113,15 @@ fn localhost(middleware: &str) -> anyhow::Result<Environment> {
         profile = Some(path.into_os_string());
     }
     let range = if profile.is_some() { "SYSTEM_DEFAULT" } else { "LOCALHOST" };
+    // Not by r2r's name for it, which is jazzy on Kilted.
+    let has_fast_dds_3 = env::var("ROS_DISTRO")
+        .is_ok_and(|distro| matches!(&*distro, "kilted" | "lyrical" | "rolling"));
     let mut environment = vec![
         ("RMW_IMPLEMENTATION", Some(middleware.into())),
         ("ROS_AUTOMATIC_DISCOVERY_RANGE", Some(range.into())),
         ("ROS_LOCALHOST_ONLY", is_humble.then(|| "1".into())),
-        // The name changed with Fast DDS 3.
-        ("FASTRTPS_DEFAULT_PROFILES_FILE", profile.clone()),
+        // The name changed with Fast DDS 3, which reads the file under each name and prints errors.
+        ("FASTRTPS_DEFAULT_PROFILES_FILE", profile.clone().filter(|_| !has_fast_dds_3)),
         ("FASTDDS_DEFAULT_PROFILES_FILE", profile),
         // A profile in the working folder would be read too.
         ("SKIP_DEFAULT_XML_FILE", Some("1".into())),
