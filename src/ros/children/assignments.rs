@@ -111,7 +111,18 @@ impl Siblings {
 }
 
 pub(crate) fn assign(parameters: &Map<String, Value>) -> Vec<String> {
-    parameters.iter().map(|(name, value)| format!("{name}:={value}")).collect()
+    parameters.iter().map(|(name, value)| format!("{name}:={}", of_one_type(value))).collect()
+}
+
+/// rcl refuses a list that has both integers and fractions, such as `[2, 0.5, 0]`.
+fn of_one_type(value: &Value) -> Value {
+    match value.as_array() {
+        Some(items) if items.iter().any(Value::is_f64) => items
+            .iter()
+            .map(|item| item.as_f64().map_or_else(|| item.clone(), Value::from))
+            .collect(),
+        _ => value.clone(),
+    }
 }
 
 /// An assignment for each field of a flat struct that differs from its default.
