@@ -27,6 +27,7 @@ FLEET = ["fleet", "params_file", "localization", "smooth", "tile_size"]
 REAL_FLEET = ["driver", "scan", "obstacle_stop", "map_frame"]
 BOARD_IN_MAP = ["robot", "tile_size", "map_frame", "board_origin", "use_sim_time"]
 BASE = ["localization", "smooth", "stamped_cmd_vel", "obstacle_stop", "require_watchdog"]
+SHARED_TOPICS = ["board", "command", "result", "emergency_stop"]
 BASE_TOPICS = ["odom", "cmd_vel", "imu", "scan", "board_pose", "corrected_pose"]
 
 
@@ -133,7 +134,7 @@ def simulation(nodes: Nodes, base: str) -> None:
 def robot(nodes: Nodes) -> None:
     place = join(nodes.namespace, nodes.arguments["robot_namespace"])
     own = [(topic, join(place, nodes.arguments[topic])) for topic in BASE_TOPICS]
-    shared = [(it, join(nodes.namespace, it)) for it in ["command", "result", "emergency_stop"]]
+    shared = [(it, join(nodes.namespace, it)) for it in SHARED_TOPICS]
     is_action = nodes.arguments["driver"] == "action"
     driver = "action_driver_node" if is_action else "driver_node"
     game = Game(remappings=own.copy())

@@ -112,7 +112,7 @@ def test_a_tree_that_jumps_in_mid_move_ends_the_game_on_the_robots_way(graph, lo
 
 @pytest.mark.parametrize(
     ("puzzle", "robots"),
-    [({"world": WORLD}, ["robot"]), ({"board": "..../..../R.../G..."}, ["red", "green_1"])],
+    [({"world": WORLD}, ["robot"]), ({"board": ".GR./..../..../...."}, ["red", "green_1"])],
 )
 def test_a_simulations_bag_has_its_markers_and_robots_in_one_tree(graph, tmp_path, puzzle, robots):
     recorder = graph.start("recorder_node", bag=tmp_path / "run")

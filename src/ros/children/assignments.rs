@@ -11,7 +11,7 @@ use super::child::{Launch, Restart};
 use crate::runtime::FLEET_NAMESPACES;
 
 /// What every robot shares with the agent. Its other topics are in a namespace of its own.
-const SHARED_TOPICS: [&str; 3] = ["command", "result", "emergency_stop"];
+const SHARED_TOPICS: [&str; 4] = ["board", "command", "result", "emergency_stop"];
 
 pub(crate) struct Assignments {
     /// The user's parameter file overrules these, and this file.

@@ -6,6 +6,7 @@ mod reports;
 use std::time::Duration;
 
 use womper_core::games::grid::PoseInTiles;
+use womper_core::games::hotspot::Layout;
 use womper_core::games::wumpus::Variant;
 use womper_core::protocol::{Command, FloorState, Message, Phase, WUMPUS_ROBOT};
 
@@ -45,6 +46,8 @@ pub struct Driver {
     was_idle: bool,
     schedule: ReportSchedule,
     is_game_under_way: bool,
+    /// Where the latest Hot Spot board has a robot of this name. Only viewers are told.
+    dealt_start: Option<PoseInTiles>,
     /// The note that the host was last given to store.
     given_note: Option<AnchorNote>,
     /// The host could not store that note, so it is given again before the robot moves.
@@ -114,9 +117,17 @@ impl Driver {
         Some(self.cx.locator.estimate()?.pose.in_tiles(self.cx.settings.tile_size))
     }
 
-    /// Where the odometry's frame lies on the board.
+    /// Where the odometry's frame lies on the board. A robot that no command has anchored yet, as
+    /// one that is only jumped over, is taken to stand on its start.
     pub fn odometry_frame(&self) -> Option<PoseInMetres> {
-        Some(self.cx.locator.estimate()?.pose.compose(self.cx.locator.odometry()?.pose.inverse()))
+        let locator = &self.cx.locator;
+        let pose = if locator.needs_anchor() && locator.is_on_start() {
+            let start = self.dealt_start.or(self.cx.home)?;
+            PoseInMetres::from_tiles(start, self.cx.settings.tile_size)
+        } else {
+            locator.estimate()?.pose
+        };
+        Some(pose.compose(locator.odometry()?.pose.inverse()))
     }
 
     /// `max_angular_acceleration`, or less once the IMU has shown that the wheels skid.
@@ -209,6 +220,11 @@ impl Driver {
             }
             Message::Itinerary(it) if settings.smooth => {
                 self.sequencer.itineraries.hear(it, settings)
+            }
+            Message::Board(board) => {
+                let robots = Layout::from_rows(&board.rows).map(|layout| layout.robots());
+                let own = robots.into_iter().flatten().find(|robot| robot.name == settings.robot);
+                self.dealt_start = own.map(|robot| robot.start().into());
             }
             Message::GameSetup(setup) => self.sequencer.roles.hear(setup),
             Message::Control(control) => {

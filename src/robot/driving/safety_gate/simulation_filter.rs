@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use womper_core::protocol::{Code, Finding, GameSetup, Itinerary, Level, Message, is_simulated};
+use womper_core::protocol::{
+    Board, Code, Finding, GameSetup, Itinerary, Level, Message, is_simulated,
+};
 
 use crate::driving::context::Context;
 
@@ -22,7 +24,8 @@ impl SimulationFilter {
                 self.command_heard_at = Some(cx.now);
                 true
             }
-            Message::GameSetup(GameSetup { episode, .. })
+            Message::Board(Board { episode, .. })
+            | Message::GameSetup(GameSetup { episode, .. })
             | Message::Itinerary(Itinerary { episode, .. }) => is_refused(*episode),
             _ => false,
         }

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Map, Value};
 use womper_core::pick::fresh_node_id;
-use womper_core::protocol::{Action, Message, RobotHealth, Topic};
+use womper_core::protocol::{Action, Message, RobotHealth, Topic, WUMPUS_ROBOT};
 use womper_robot::driving::{Driver, Input, Output, REPORT_PERIOD, Settings};
 use womper_robot::fleet::DriverKind;
 use womper_robot::localization::{AnchorNote, Localization};
@@ -101,6 +101,9 @@ impl RosNode for DriverNode {
         node.log.info(settings);
         let mut hear = Vec::from_iter(settings.smooth.then_some(Topic::Itinerary));
         hear.extend(HEARD);
+        // Only a Hot Spot board tells where a robot that is named after its role starts.
+        let is_named_by_board = !settings.take_roles && settings.robot != WUMPUS_ROBOT;
+        hear.extend(is_named_by_board.then_some(Topic::Board));
         let uses_tf = settings.localization == Localization::Tf;
         if uses_tf && parameters.publish_tf {
             let Parameters { map_frame, namespaced_tf, .. } = &parameters;
