@@ -48,8 +48,9 @@ struct Robot {
     base: LoopbackBase,
     frame_prefix: String,
     tf: OdometryTransform,
-    /// Counts the watchdogs, which listen to the odometry as a driver does.
+    /// Counts the watchdogs, which have the same two topics as a driver.
     heartbeat_topic: String,
+    cmd_vel_topic: String,
     cmd_vel: VelocityInbox,
     battery_states: Ready<BatteryState>,
     battery: Battery,
@@ -101,6 +102,7 @@ impl RosNode for LoopbackNode {
                 frame_prefix: frame_prefix(node, name),
                 tf: OdometryTransform::new(node)?,
                 heartbeat_topic: topic_of(name, watchdog_heartbeat::TOPIC),
+                cmd_vel_topic: topic_of(name, "cmd_vel"),
                 cmd_vel: VelocityInbox::new(node, &topic_of(name, "cmd_vel"), stamped_cmd_vel)?,
                 battery_states: node.subscribe(&topic_of(name, "battery_state"), NEWEST)?,
                 battery: Battery::default(),
@@ -156,11 +158,13 @@ impl RosNode for LoopbackNode {
 }
 
 impl Robot {
-    /// Its driver has yet to start, or has fallen silent. Neither is a time to run fast.
+    /// Its driver has yet to be discovered, or has fallen silent. Neither is a time to run fast.
+    /// DDS discovers each topic by itself, so a driver may hear the base long before it is heard.
     fn awaits_driver(&self, node: &Node) -> bool {
         let listeners = self.odom.publisher.get_inter_process_subscription_count();
-        let watchdogs = node.publishers(&self.heartbeat_topic);
-        listeners.unwrap_or_default() <= watchdogs.unwrap_or_default().len()
+        let publishers = |topic| node.publishers(topic).unwrap_or_default().len();
+        let known = listeners.unwrap_or_default().min(publishers(&self.cmd_vel_topic));
+        known <= publishers(&self.heartbeat_topic)
             || self.base.is_driven() && self.steps_since_velocity >= LEAD_STEPS
     }
 
