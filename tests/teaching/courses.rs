@@ -112,9 +112,10 @@ fn random_agents_play_the_same_in_every_run_and_differently_in_each_game() {
     desk.write("class/py/MyAI.py", &format!("import random; random.seed()\n{UCI_PYTHON}{python}"));
     desk.write(
         "class/java/MyAI.java",
-        "import java.util.Random; class MyAI extends Agent { Random dice = new Random();
+        "import java.util.*; class MyAI extends Agent { Random dice = new Random();
          public Action getAction(boolean a, boolean b, boolean c, boolean d, boolean e) {
-         return dice.nextDouble() + Math.random() < 0.4 ? Action.CLIMB : Action.GRAB; } }",
+         List<Double> odds = Arrays.asList(0.1, 0.7); Collections.shuffle(odds);
+         return dice.nextDouble() + java.lang.Math.random() < odds.get(0) ? Action.CLIMB : Action.GRAB; } }",
     );
     desk.write("class/cpp/MyAI.cpp", "");
     desk.write(

@@ -5,6 +5,8 @@
 
 import java.io.ByteArrayInputStream;
 import java.io.PrintStream;
+import java.util.Collections;
+import java.util.List;
 import java.util.Locale;
 import java.util.Random;
 import java.util.Scanner;
@@ -13,6 +15,14 @@ import java.util.SplittableRandom;
 class UciAdapter {
     // It is seeded in each game. With --course alone, the agent's random numbers come from here.
     static final Random RANDOM = new Random(0);
+
+    static void shuffle(List<?> list) {
+        Collections.shuffle(list, RANDOM);
+    }
+
+    static void shuffle(List<?> list, Random own) {
+        Collections.shuffle(list, own);
+    }
 
     static boolean senses(String percept, String signal) {
         return percept.contains("\"" + signal + "\":true");

@@ -15,11 +15,15 @@ const IN_UNTOUCHED_AGENT: &str = "Huh?";
 /// The sources that belong to a course's simulator, or need more than its agent does.
 const NOT_COMPILED: [&str; 4] = ["Main", "World", "PyAgent", "wumpsim"];
 /// Java cannot be seeded from outside, so its sources are given the adapter's generator.
-const JAVA_SEEDING: [(&str, &str); 4] = [
+const JAVA_SEEDING: [(&str, &str); 8] = [
+    ("java.util.Collections.shuffle(", "UciAdapter.shuffle("),
+    ("Collections.shuffle(", "UciAdapter.shuffle("),
+    ("java.lang.Math.random()", "UciAdapter.RANDOM.nextDouble()"),
     ("Math.random()", "UciAdapter.RANDOM.nextDouble()"),
     ("new Random()", "new Random(UciAdapter.RANDOM.nextLong())"),
     ("new java.util.Random()", "new java.util.Random(UciAdapter.RANDOM.nextLong())"),
     ("new Random(System.currentTimeMillis())", "new Random(UciAdapter.RANDOM.nextLong())"),
+    ("new Random(System.nanoTime())", "new Random(UciAdapter.RANDOM.nextLong())"),
 ];
 
 /// A course's way to write an agent in one language.
