@@ -36,7 +36,7 @@ DRIFT = {
     "placement_yaw_error": 0.17,
 }
 EARLY_STAMPS = "/**:\n  ros__parameters:\n    camera_stamp_offset: -0.4\n"
-# Four boards and arena.txt, whose times with an earlier release are known.
+# Four boards and arena.txt.
 FIVE_GAMES = [
     ("hot_spot", "GGR./G.../..../..B."),
     ("hot_spot", "..GR/.B../.GG./...."),

@@ -5,7 +5,7 @@ uint8 TURN=1
 uint8 SHOOT=2
 uint8 GRAB=3
 uint8 FINISH=4
-uint8 SENSE=5  # stay put and report the signals again; sent only with sensor_error
+uint8 SENSE=5  # stay put and report the signals again
 
 std_msgs/Header header
 uint32 episode

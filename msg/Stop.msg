@@ -2,5 +2,5 @@
 
 std_msgs/Header header
 string source  # who holds it, such as a button's name
-uint64 number  # of two messages with one source, the higher number counts
+uint64 number  # count it up; a release counts if its number is 0, or above its stop's
 bool stopped

@@ -24,7 +24,7 @@ SENSOR_FLAWS = ["gyro_bias", "gyro_noise", "noise"]
 MOTOR_FLAWS = ["linear_dead_band", "angular_dead_band", "delay"]
 ACCELERATIONS = ["linear_acceleration", "angular_acceleration"]
 FLEET = ["fleet", "params_file", "localization", "smooth", "tile_size"]
-REAL_FLEET = ["driver", "scan", "obstacle_stop", "map_frame"]
+REAL_FLEET = ["driver", "scan", "obstacle_stop"]
 BOARD_IN_MAP = ["robot", "tile_size", "map_frame", "board_origin", "use_sim_time"]
 BASE = ["localization", "smooth", "stamped_cmd_vel", "obstacle_stop", "require_watchdog"]
 SHARED_TOPICS = ["board", "command", "result", "emergency_stop"]
@@ -160,6 +160,10 @@ def restarted() -> dict[str, Any]:
     return {"respawn": True, "respawn_delay": 1.0, **limit}
 
 
+def board_place(nodes: Nodes) -> dict[str, str]:
+    return {f"drivers_{name}": nodes.arguments[name] for name in ["map_frame", "board_origin"]}
+
+
 def fleet(nodes: Nodes) -> None:
     base = nodes.arguments["base"]
     is_real = base == "real"
@@ -185,8 +189,7 @@ def fleet(nodes: Nodes) -> None:
     clock = {"simulate_time": nodes.arguments["use_sim_time"]}
     if is_real:
         passed = [*FLEET, *REAL_FLEET, "image", "tag_height"]
-        origin = {"drivers_board_origin": nodes.arguments["board_origin"]}
-        nodes.add("fleet_node", passed, defaults=defaults, fixed=clock | origin)
+        nodes.add("fleet_node", passed, defaults=defaults, fixed=clock | board_place(nodes))
     else:
         passed = [*FLEET, *MODEL, *SIMULATION]
         nodes.add("simulator_node", passed, defaults=defaults, fixed=clock | {"base": base})
@@ -195,7 +198,7 @@ def fleet(nodes: Nodes) -> None:
 def fleet_robot(nodes: Nodes) -> None:
     name, clock = nodes.arguments["robot"], nodes.arguments["use_sim_time"]
     fixed = {"only_robot": name, "simulate_time": clock, "default_smooth": "true"}
-    fixed["drivers_board_origin"] = nodes.arguments["board_origin"]
+    fixed |= board_place(nodes)
     nodes.add("fleet_node", [*FLEET, *REAL_FLEET], fixed=fixed, name=f"fleet_node_{name}")
 
 

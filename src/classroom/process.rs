@@ -174,7 +174,11 @@ impl Process {
         if self.usage_read_at.elapsed() >= USAGE_PERIOD {
             let usage = Usage::of(self.child.id());
             self.usage_read_at = Instant::now();
-            let slept = if usage.is_awake { Duration::ZERO } else { USAGE_PERIOD };
+            // A program that has answered sleeps only because it waits for womper.
+            let length_before = self.written.len();
+            self.poll_pipes(Duration::ZERO);
+            let has_written = self.written.len() > length_before;
+            let slept = if usage.is_awake || has_written { Duration::ZERO } else { USAGE_PERIOD };
             watch.spent += slept + usage.cpu_time.saturating_sub(self.cpu_time);
             self.cpu_time = usage.cpu_time;
             if watch.cpu_time_before.is_some() {
@@ -195,6 +199,7 @@ impl Process {
                     return Err(ProcessError::TooManyMegabytes(limit));
                 }
                 Some(_) if usage.threads > MAX_THREADS => return Err(ProcessError::TooManyThreads),
+                _ if has_written => return Ok(()),
                 _ => {}
             }
         }

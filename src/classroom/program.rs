@@ -43,11 +43,6 @@ impl Forfeit {
         Self { is_breakdown: true, ..Self::new(cause) }
     }
 
-    /// The shell found no such command.
-    pub fn is_not_found(&self) -> bool {
-        self.cause.contains("exited with status 127")
-    }
-
     /// The cause, and the line of the standard error that most likely names the error.
     pub fn summary(&self) -> String {
         // A trace's other lines are indented, in Python and in Java.

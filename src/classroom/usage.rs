@@ -14,7 +14,7 @@ pub(super) struct Usage {
     pub cpu_time: Duration,
     pub memory_bytes: u64,
     pub threads: usize,
-    /// A thread is running, or waits only for a core.
+    /// A thread is running, or waits only for a core or the disk.
     pub is_awake: bool,
 }
 
@@ -33,7 +33,7 @@ impl Usage {
             for thread in fs::read_dir(process.join("task")).into_iter().flatten().flatten() {
                 let fields = stat_fields(thread.path().join("stat"));
                 usage.threads += 1;
-                usage.is_awake |= fields.first().is_some_and(|state| state == "R");
+                usage.is_awake |= fields.first().is_some_and(|state| state == "R" || state == "D");
                 let children = fs::read_to_string(thread.path().join("children"));
                 pending.extend(children.unwrap_or_default().split_whitespace().map(String::from));
             }

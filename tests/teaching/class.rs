@@ -120,7 +120,8 @@ fn a_wrong_folder_or_command_is_refused() {
         (GRADE.replace("class", "class/dev"), AGENT[0], "each student needs one"),
         (format!("{GRADE} --feedback class/pages"), AGENT[0], "must lie outside"),
         (format!("{GRADE} --csv class/dev/notes.csv"), AGENT[0], "must lie outside"),
-        (GRADE.into(), "bin/agnet", "in no student's folder"),
+        (GRADE.into(), "bin/agnet", "check the command"),
+        (GRADE.into(), "python3 agnet.py", "can't open file"),
         (GRADE.into(), "pyhton3 agent.py", "no program \"pyhton3\""),
     ] {
         desk.run(&flags, &[agent]).assert_says(2, &[words]);

@@ -125,6 +125,9 @@ fn a_class_is_not_marked_on_worlds_that_a_student_can_work_out() {
     run("--contest").assert_says(2, &["in advance"]);
     run("--sample 9 --seed 7").assert_says(2, &["can guess --seed 7"]);
     run("exam.txt").assert_says(2, &["which is --seed 2026"]);
+    let longer = "(womper generate --game classic --count 30 --seed 7; echo; womper generate --game classic)";
+    desk.shell(&format!("{longer} > longer.txt")).assert_says(0, &[]);
+    run("longer.txt").assert_says(2, &["which is --seed 7"]);
     let [first, second] = [(); 2].map(|()| run("--size 2 --sample 9").err);
     assert!(first.contains("gives the same marks again") && first != second);
 }

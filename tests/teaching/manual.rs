@@ -21,7 +21,8 @@ fn the_page_s_commands_work_and_print_what_it_shows() {
                 for line in
                     lines.lines().filter(|line| !NOT_RUN.iter().any(|it| line.starts_with(it)))
                 {
-                    let typed = if line.contains("warm_up") { "undo\nhint\nquit" } else { "climb" };
+                    let typed =
+                        if line.contains("# Hot Spot") { "undo\nhint\nquit" } else { "climb" };
                     let run = desk.typing(&["sh", "-c", line], typed);
                     run.assert_says(typed.ends_with("quit").into(), &[]);
                     assert!(!run.err.contains("forfeit"), "{line}: {}", run.err);

@@ -98,11 +98,11 @@ fn gradescope_gets_a_score_and_the_student_s_errors_as_plain_text() {
 fn a_team_s_id_is_not_taken_for_a_student_s_and_a_worksheet_gets_no_new_column() {
     let desk = Desk::new();
     desk.write("class/Team Red_502_assignsubmission_file/agent.sh", CLIMB);
-    let sheet = "Identifier,Full name,Grade,Maximum grade\nParticipant 502,Zoe Other,17,20\n";
+    let sheet = "Identifier,Full name,Grade,Maximum grade\nParticipant 502,Ed Lee,17,20\n";
     desk.write("moodle.csv", sheet);
     let flags = "--submissions class --roster moodle.csv --gradebook new.csv";
 
-    mark(&desk, flags).assert_says(0, &["Team Red has the mark 0", "Zoe Other is on the roster"]);
+    mark(&desk, flags).assert_says(0, &["Team Red has the mark 0", "Ed Lee is on the roster"]);
 
     assert_eq!(desk.read("new.csv"), sheet);
     mark(&desk, &format!("{flags} --column Wumpus")).assert_says(2, &["leave out --column"]);
@@ -116,14 +116,21 @@ fn a_zip_of_the_class_s_folder_is_marked_though_one_of_its_files_cannot_be_unpac
 with zipfile.ZipFile('all.zip', 'w') as z:
     z.writestr('class/ada/agent.sh', '{BEST}')
     z.writestr('class/bob_1_2_agent.sh', 'cat table-1.txt table-2.txt && {BEST}')
+    z.writestr('class/Di_9_assignsubmission_file_agent.sh', 'cat table-2.txt && {BEST}')
+    z.writestr('class/Di_9_assignsubmission_file_table-2.txt', '')
+    z.writestr('class/eve_7_8_agent.sh', 'intact')
     for name in ['bob_1_3_table-1.txt', 'bob_1_4_table-2.txt', 'cleo_5_6_' + 'x' * 250]:
-        z.writestr('class/' + name, '')"
+        z.writestr('class/' + name, '')
+damaged = open('all.zip', 'rb').read().replace(b'intact', b'broken')
+open('all.zip', 'wb').write(damaged)"
     );
     desk.typing(&["python3", "-c", &pack], "").assert_says(0, &[]);
 
-    mark(&desk, "--submissions all.zip --gradebook marks.csv").assert_says(0, &["cleo_5_6_"]);
+    let run = mark(&desk, "--submissions all.zip --gradebook marks.csv");
+
+    run.assert_says(0, &["cleo_5_6_", "eve_7_8_"]);
 
     let wins: Vec<_> =
         desk.rows("marks.csv").iter().map(|it| format!("{} {}", it["name"], it["wins"])).collect();
-    assert_eq!(wins, ["ada 1", "bob 1"]);
+    assert_eq!(wins, ["Di 1", "ada 1", "bob 1"]);
 }

@@ -45,8 +45,9 @@ impl Copier {
                 if is_zip(&to) {
                     let unpacked = self.unpack(&to, &to.with_extension("unzipped"), Err);
                     // A broken zip among other files may be of no account.
-                    unpacked
-                        .or_else(|error| if entry.depth() == 0 { Err(error) } else { Ok(()) })?;
+                    if entry.depth() == 0 || unpacked.as_ref().is_err_and(is_disk_full) {
+                        unpacked?;
+                    }
                 }
             }
         }
@@ -79,7 +80,10 @@ impl Copier {
         // Uploads lose the right to be run.
         file.set_permissions(Permissions::from_mode(0o700))?;
         let room = (megabytes << 20).saturating_sub(self.bytes);
-        self.bytes += io::copy(&mut from.take(room), &mut file)?;
+        // A part of a file must not be marked as if it were the whole.
+        self.bytes += io::copy(&mut from.take(room), &mut file).inspect_err(|_| {
+            let _ = fs::remove_file(to);
+        })?;
         self.files += 1;
         ensure!(self.bytes < megabytes << 20, OverLimit(megabytes, "MB"));
         ensure!(self.files <= files, OverLimit(files, "files"));

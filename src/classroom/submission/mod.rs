@@ -65,9 +65,11 @@ impl Download {
         let submission = |(student, mut parts): (_, Vec<(_, PathBuf)>)| {
             // `table-1.txt` and `table-2.txt` were named so by the student.
             let counts = parts.iter().counts_by(|(_, own)| names::original_name(own));
-            for (_, own) in parts.iter_mut().filter(|it| counts[&names::original_name(&it.1)] == 1)
-            {
-                *own = names::original_name(own);
+            for (path, own) in &mut parts {
+                let original = names::original_name(own);
+                if counts[&original] == 1 && names::moodle(&file_name(path)).is_none() {
+                    *own = original;
+                }
             }
             Submission { student, parts }
         };

@@ -30,7 +30,7 @@ pub(super) fn read(name: &str, is_folder: bool) -> Option<(Student, PathBuf)> {
 }
 
 /// `Ada Lovelace_123_assignsubmission_file`, with `_` and a file's name after it in a flat download.
-fn moodle(name: &str) -> Option<(&str, u64, String)> {
+pub(super) fn moodle(name: &str) -> Option<(&str, u64, String)> {
     let (owner, rest) = name.split_once("_assignsubmission_")?;
     let (student, id) = owner.rsplit_once('_')?;
     Some((student, id.parse().ok()?, rest.split_once('_').map_or("", |(_, own)| own).into()))

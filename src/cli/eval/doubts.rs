@@ -11,6 +11,8 @@ pub(super) const LEAST_SECRET_SEED: u64 = 1 << 32;
 const SEEDS_TRIED: u64 = 20_000;
 /// Fewer worlds could match by chance.
 const TELLING_WORLDS: usize = 4;
+/// A teacher may have changed or added later ones.
+const COMPARED_WORLDS: usize = 20;
 /// An honest agent can beat womper's policy, which is near the best, by at most this many points a game.
 const HONEST_LEAD: f64 = 10.0;
 /// Marks this many points apart should not be in their order by luck.
@@ -19,7 +21,7 @@ const RESOLUTION: f64 = 25.0;
 /// The seed with which `womper generate` makes this exam, if it is easily guessed.
 pub(super) fn small_seed(exam: &[(World, SetRules)]) -> Option<u64> {
     let is_from = |first_seed: u64, order: Vec<usize>| {
-        exam.iter().zip(order).all(|((world, rules), drawn)| {
+        exam.iter().zip(order).take(COMPARED_WORLDS).all(|((world, rules), drawn)| {
             let (setup, seed) = (world.setup(rules.has_chosen_pits), first_seed + drawn as u64);
             match rules.is_winnable {
                 true => World::random_winnable(setup, seed).is_ok_and(|it| it == *world),

@@ -110,7 +110,7 @@ pub(super) fn compare(
             cells: cells.chain([cause]).collect(),
             advice: Vec::from_iter(first_forfeit),
             notes: Vec::new(),
-            is_not_found: row.first_forfeit.as_ref().is_some_and(Forfeit::is_not_found),
+            breakdown: row.first_forfeit.clone().filter(|it| it.is_breakdown && row.solved == 0),
         });
         rows.push(row);
     }

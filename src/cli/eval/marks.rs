@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
+use womper_classroom::Forfeit;
 use womper_classroom::submission::Student;
 use womper_core::games::files;
 use womper_robot::output_file;
@@ -64,8 +65,8 @@ pub(super) struct Marked {
     pub advice: Vec<String>,
     /// For the teacher alone.
     pub notes: Vec<String>,
-    /// The shell found no such program.
-    pub is_not_found: bool,
+    /// How the program broke down, if it achieved nothing at all.
+    pub breakdown: Option<Forfeit>,
 }
 
 impl MarkArgs {
@@ -156,6 +157,17 @@ fn gradescope_results(Marked { mark, advice, notes, .. }: &Marked) -> String {
         test["status"] = json!(if passed { "passed" } else { "failed" });
     }
     json!({"score": mark.value, "tests": [test], "extra_data": {"notes": notes}}).to_string()
+}
+
+/// A class in which every program ends in the same way has been given a wrong command.
+pub(super) fn refuse_common_breakdown(marks: &[Marked]) -> anyhow::Result<()> {
+    let breakdowns: Option<Vec<_>> = marks.iter().map(|it| it.breakdown.as_ref()).collect();
+    if let Some(all @ [first, _, ..]) = breakdowns.as_deref()
+        && all.iter().map(|it| &it.cause).all_equal()
+    {
+        bail!("every program failed alike, so check the command: {}", first.summary());
+    }
+    Ok(())
 }
 
 /// Names those who are below the pass mark. Returns whether there are any.

@@ -115,8 +115,7 @@ impl Args {
             Ok(marks)
         })?;
         progress.finish_and_clear();
-        let is_typo = marks.len() > 1 && marks.iter().all(|marked| marked.is_not_found);
-        ensure!(!is_typo, "the command names a program that is in no student's folder");
+        marks::refuse_common_breakdown(&marks)?;
         if let Some(path) = &self.csv {
             csv.save(path)?;
         }

@@ -133,10 +133,12 @@ impl Roster {
         let is_theirs = |&row: &usize| {
             let (cells, listed) = (&self.rows[row], words(&self.name(row)));
             if let Some((id, column)) = student.id.zip(self.id_column) {
-                // A team's id may be that of some student, whose name it does not have.
-                let is_named = listed.iter().any(|word| own.concat().contains(word));
+                // In Moodle a team's id may be that of some student, whose name it does not have.
+                let may_be_team = words(&self.rows[0][column]) == ["identifier"]
+                    && !self.name_columns.is_empty()
+                    && !listed.iter().any(|word| own.contains(word));
                 let digits = cells[column].trim_matches(|it: char| !it.is_ascii_digit());
-                return digits.parse() == Ok(id) && is_named;
+                return digits.parse() == Ok(id) && !may_be_team;
             }
             let is_login = |&at: &usize| cells[at].trim().eq_ignore_ascii_case(&student.name);
             let is_same =

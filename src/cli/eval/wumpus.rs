@@ -158,12 +158,13 @@ fn mark(row: &Row, student: Student, optimum: Option<f64>, marker: &Marker) -> M
     let forfeits = row.forfeited.iter().map(|InGame { event, .. }| {
         format!("{} lost: {}", counted(event.count as usize, "game"), event.forfeit.summary())
     });
+    let first_forfeit = row.forfeited.first().map(|it| it.event.forfeit.clone());
     Marked {
         student,
         mark: marker.mark(what, points, best),
         cells: row.gradebook_cells(),
         advice: row.advice().into_iter().chain(forfeits).collect(),
         notes: Vec::new(),
-        is_not_found: row.forfeited.first().is_some_and(|it| it.event.forfeit.is_not_found()),
+        breakdown: first_forfeit.filter(|it| it.is_breakdown && row.actions.mean == 0.0),
     }
 }

@@ -29,8 +29,8 @@ pub(super) struct Parameters {
     smooth: String,
     default_smooth: bool,
     tile_size: String,
-    map_frame: String,
-    /// As text, which a `board_origin` in a parameter file is not.
+    /// These two have names of their own, so that a parameter file can give each driver another.
+    drivers_map_frame: String,
     drivers_board_origin: String,
     tag_height: String,
     /// The topic of the camera's pictures, and the name of each robot's scans.
@@ -56,7 +56,7 @@ impl RosNode for FleetNode {
             ("smooth", &parameters.smooth),
             ("tile_size", &parameters.tile_size),
             ("obstacle_stop", &parameters.obstacle_stop),
-            ("map_frame", &parameters.map_frame),
+            ("map_frame", &parameters.drivers_map_frame),
             ("board_origin", &parameters.drivers_board_origin),
         ]);
         for robot in &mut fleet.robots {
