@@ -62,7 +62,7 @@ impl Download {
                 None => left_out.push(name),
             }
         }
-        let submission = |(student, mut parts): (_, Vec<(_, PathBuf)>)| {
+        let submission = |(student, mut parts): (_, Vec<(PathBuf, PathBuf)>)| {
             // `table-1.txt` and `table-2.txt` were named so by the student.
             let counts = parts.iter().counts_by(|(_, own)| names::original_name(own));
             for (path, own) in &mut parts {
