@@ -20,7 +20,8 @@ fn history_of(world: World, letters: &str) -> History {
     history
 }
 
-/// A policy that does anything at all, but the same for the same percepts. It forfeits in the end.
+/// A policy that does anything at all, but the same for the same percepts. It forfeits in the end,
+/// which costs 1000 points unless the game counts as endless.
 fn play_erratically(world: World, seed: u64) -> (History, GameResult) {
     let mut arena = Arena::new(world);
     let mut history = History { percepts: vec![arena.sense()], ..History::default() };
@@ -34,7 +35,9 @@ fn play_erratically(world: World, seed: u64) -> (History, GameResult) {
         history.percepts.push(arena.act(act));
     }
     history.forfeited = arena.outcome().is_none();
-    (history, GameResult::of(&arena))
+    history.is_endless = history.forfeited && seed % 2 == 1;
+    let penalty = if history.forfeited && !history.is_endless { 1000 } else { 0 };
+    (history, GameResult { score: arena.score() - penalty, ..GameResult::of(&arena) })
 }
 
 fn small_setups() -> impl Iterator<Item = Setup> {
