@@ -1,14 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- The Fast DDS profile of a node with localhost_only. It talks only over the loopback interface.
+<!-- The Fast DDS profile of a node with localhost_only. The node also sets
+     FASTDDS_BUILTIN_TRANSPORTS to NONE or SHM, and then talks only to this computer.
      ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST alone still answers a computer that names this one as
      a static peer, and finds at most 32 processes. -->
 <dds xmlns="http://www.eprosima.com/XMLSchemas/fastRTPS_Profiles">
   <profiles>
     <transport_descriptors>
-      <transport_descriptor>
-        <transport_id>shared_memory</transport_id>
-        <type>SHM</type>
-      </transport_descriptor>
       <transport_descriptor>
         <transport_id>loopback</transport_id>
         <type>UDPv4</type>
@@ -18,11 +15,7 @@
     </transport_descriptors>
     <participant profile_name="localhost_only" is_default_profile="true">
       <rtps>
-        <userTransports>
-          <transport_id>shared_memory</transport_id>
-          <transport_id>loopback</transport_id>
-        </userTransports>
-        <useBuiltinTransports>false</useBuiltinTransports>
+        <userTransports><transport_id>loopback</transport_id></userTransports>
         <builtin>
           <!-- Multicast finds nodes with ROS's default range, and unicast those with LOCALHOST. -->
           <initialPeersList>

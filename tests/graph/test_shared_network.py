@@ -119,6 +119,24 @@ def test_a_simulation_is_seen_here_and_elsewhere_only_by_choice(graph, localhost
 
 
 @needs_a_private_network
+def test_a_killed_node_can_lock_no_memory_of_a_watchdog_or_a_simulation(graph):
+    (host,) = make_lan(graph, 1)
+    prefix = [*host.enter, *DEFAULT_SETTINGS]
+    robot = [graph.start(name, prefix=prefix) for name in ["driver_node", "watchdog_node"]]
+    simulated = {"prefix": prefix, "use_sim_time": True}
+    base = graph.start("loopback_node", "-r", "__ns:=/simulation", **simulated)
+    camera = graph.start("camera_node", "-r", "__ns:=/simulation", **simulated)
+    robot[0].wait_for_output("driving robot")
+    for node in [base, camera]:
+        node.wait_for_output("staying on this computer")
+
+    def shares_memory(node):
+        return "/dev/shm/fast" in Path(f"/proc/{node.popen.pid}/maps").read_text()
+
+    assert [shares_memory(node) for node in [*robot, base, camera]] == [False, False, False, True]
+
+
+@needs_a_private_network
 def test_a_simulation_is_won_while_a_real_robot_of_its_name_stands_on_another_computer(graph):
     laptop, robot = ([*host.enter, *DEFAULT_SETTINGS] for host in make_lan(graph, 2))
     graph.start("loopback_node", prefix=robot, robots="[robot]", localhost_only=False)

@@ -1,6 +1,7 @@
-//! Keeps what has no real robot on this computer, and a simulation's clock in its namespace.
+//! Keeps what has no real robot on this computer, a simulation's clock in its namespace, and nodes
+//! out of each other's memory.
 //!
-//! rcl reads both from the process's environment and arguments, which safe Rust cannot change. So
+//! rcl reads these from the process's environment and arguments, which safe Rust cannot change. So
 //! the node replaces itself with a process that has the right ones.
 
 use std::env;
@@ -29,8 +30,15 @@ const PEER_VARIABLES: [&str; 8] = [
     "NDDS_DISCOVERY_PEERS",
     "GZ_RELAY",
 ];
+const PROFILE: &str = "FASTDDS_DEFAULT_PROFILES_FILE";
 /// From the folder of the executables.
 const FAST_DDS_PROFILE: &str = "../../share/womper/config/localhost_only.xml";
+/// What Fast DDS uses beside the transports of a profile.
+const TRANSPORTS: &str = "FASTDDS_BUILTIN_TRANSPORTS";
+/// A picture is too large for a UDP socket's usual buffer.
+const PICTURE_NODES: [&str; 4] =
+    ["camera_node", "drawn_camera_node", "gazebo_bridge_node", "recorder_node"];
+const NODES_THAT_STOP_ROBOTS: [&str; 3] = ["driver_node", "action_driver_node", "watchdog_node"];
 
 /// Variables, each with its value or with `None` to remove it.
 type Environment = Vec<(&'static str, Option<OsString>)>;
@@ -60,14 +68,15 @@ pub(super) fn apply(newcomer: &Newcomer<'_>, names: &Names) -> anyhow::Result<Op
         // A discovery server tells any other client only of the topics that it has already.
         changes.push(("ROS_SUPER_CLIENT", Some("TRUE".into())));
     }
-    changes.retain(|(name, value)| env::var_os(name) != *value);
+    let is_new = |(name, value): &(&str, Option<OsString>)| env::var_os(name) != *value;
+    let sees_other_computers = changes.iter().any(is_new)
+        && env::var_os("ROS_AUTOMATIC_DISCOVERY_RANGE").is_none_or(|range| range != "LOCALHOST");
+    changes.extend(transports(newcomer.program, &changes).map(|it| (TRANSPORTS, Some(it.into()))));
     let moves_clock =
         newcomer.makes_a_clock() && names.namespace != "/" && !names.is_remapped(CLOCK_TOPIC);
-    if changes.is_empty() && !moves_clock {
+    if !changes.iter().any(is_new) && !moves_clock {
         return Ok(None);
     }
-    let sees_other_computers = !changes.is_empty()
-        && env::var_os("ROS_AUTOMATIC_DISCOVERY_RANGE").is_none_or(|range| range != "LOCALHOST");
     if sees_other_computers && newcomer.has_no_real_robot() && newcomer.must_check_other_computers()
     {
         let checked = this_command()?.env(CHECK_ONLY, "1").status()?;
@@ -86,6 +95,17 @@ pub(super) fn apply(newcomer: &Newcomer<'_>, names: &Names) -> anyhow::Result<Op
         command.args(["--ros-args", "-r", &format!("{CLOCK_TOPIC}:=clock")]);
     }
     Err(command.exec()).context("cannot start again with a new environment")
+}
+
+/// A process that is killed may leave Fast DDS's shared memory locked, and all that write to it
+/// then hang for good. That would be the watchdog, just when its driver has died.
+fn transports(program: &str, changes: &Environment) -> Option<&'static str> {
+    if changes.iter().any(|(name, profile)| *name == PROFILE && profile.is_some()) {
+        Some(if PICTURE_NODES.contains(&program) { "SHM" } else { "NONE" })
+    } else {
+        let is_chosen = env::var_os(TRANSPORTS).is_some();
+        (NODES_THAT_STOP_ROBOTS.contains(&program) && !is_chosen).then_some("UDPv4")
+    }
 }
 
 fn this_command() -> std::io::Result<Command> {
@@ -122,7 +142,7 @@ fn localhost(middleware: &str) -> anyhow::Result<Environment> {
         ("ROS_LOCALHOST_ONLY", is_humble.then(|| "1".into())),
         // The name changed with Fast DDS 3, which reads the file under each name and prints errors.
         ("FASTRTPS_DEFAULT_PROFILES_FILE", profile.clone().filter(|_| !has_fast_dds_3)),
-        ("FASTDDS_DEFAULT_PROFILES_FILE", profile),
+        (PROFILE, profile),
         // A profile in the working folder would be read too.
         ("SKIP_DEFAULT_XML_FILE", Some("1".into())),
         ("GZ_IP", Some("127.0.0.1".into())),
