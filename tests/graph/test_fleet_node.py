@@ -68,7 +68,8 @@ def test_a_fleet_that_is_put_down_carelessly_gets_a_camera_and_plays(graph, tmp_
 
     assert graph.call(NewGame, "new_game", from_camera=True).ok
 
-    referee.wait_for_output("games won: 1 of 1")
+    # Simulated time waits for each picture, so a busy machine slows the game.
+    referee.wait_for_output("games won: 1 of 1", timeout=600)
 
 
 def test_a_fleet_with_two_tile_sizes_is_refused(graph, tmp_path):

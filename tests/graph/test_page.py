@@ -745,7 +745,9 @@ def test_the_page_shows_text_as_text_and_says_when_it_is_cut_off(graph, open_pag
         "robot_state": RobotState(robot=markup, has_odometry=True, hold=markup, located=True),
         "activity": Activity(state=Activity.HELD, reason=markup),
     }
-    publishers = {topic: graph.publisher(type(sent), topic) for topic, sent in messages.items()}
+    publishers = {
+        topic: graph.publisher(type(it), topic, LATCHED) for topic, it in messages.items()
+    }
 
     projector.click("#odds")
     wait_for(

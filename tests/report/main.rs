@@ -207,12 +207,12 @@ fn ranks_agents_and_draws_their_blunders(reader: &Reader) {
     browser.value("location.hash = '#agent-3'");
     browser.tab.reload(false, None).unwrap();
     browser.wait_for("document.querySelector('#agent-3')?.open === true");
-    browser
-        .value("byId('agent-3').open = false; document.querySelector('a[href$=\"-3\"]').click()");
+    browser.value("document.querySelector('#agent-3').open = false");
+    browser.value("document.querySelector('a[href$=\"-3\"]').click()");
     browser.wait_for("byId('agent-3').open");
     browser.value("byId('agent-0').open = true");
     browser.wait_for("history.state['agent-0']");
-    browser.value("scrollTo(0, 900); window.isOld = true");
+    browser.value("[scrollTo(0, 900), window.isOld = true]");
     browser.tab.reload(false, None).unwrap();
     browser
         .wait_for("!window.isOld && document.querySelector('#agent-0')?.open && scrollY === 900");
