@@ -751,7 +751,7 @@ def test_the_page_shows_text_as_text_and_says_when_it_is_cut_off(graph, open_pag
 
     projector.click("#odds")
     wait_for(
-        lambda: all(markup in projector.inner_text(part) for part in ["#reason", "#robots"]),
+        lambda: all(markup in projector.text_content(part) for part in ["#reason", "#robots"]),
         "the text on the page",
         meanwhile=lambda: [publishers[topic].publish(sent) for topic, sent in messages.items()],
     )
