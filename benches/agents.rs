@@ -59,8 +59,8 @@ fn main() -> io::Result<()> {
         let words = [&exam[..], &["--submissions", &folder, "--agent", agent]].concat();
         let [open, isolated] =
             medians([&|| womper(&[&words[..], &["--no-sandbox"]].concat()), &|| womper(&words)])?;
-        let ratios = (isolated.0 / open.0, isolated.1 / open.1);
-        println!("{:<34}{:>10.2}{:>10.2}", "  sandbox over none (target: 1.1)", ratios.0, ratios.1);
+        // The CPU time of a sandboxed program does not reach its parent's account.
+        println!("{:<34}{:>10.2}", "  sandbox over none (target: 1.1)", isolated.0 / open.0);
     }
 
     println!("\n{:<34}{:>10}{:>10}", "1,000 graded games, seconds", "wall", "CPU");
