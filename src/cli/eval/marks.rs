@@ -121,7 +121,10 @@ impl Marker<'_> {
             output_file::write(path, gradescope_results(only).as_bytes())?;
         }
         match (&self.args.gradebook, self.roster, self.out_of) {
-            (Some(path), Some(roster), Some(out_of)) => roster.fill(marks, out_of, path),
+            (Some(path), Some(roster), Some(out_of)) => {
+                let marks = marks.iter().map(|it| (&it.student, it.mark.value)).collect_vec();
+                roster.fill(&marks, out_of, path)
+            }
             (Some(path), ..) => write_gradebook(marks, path),
             (None, ..) => Ok(()),
         }

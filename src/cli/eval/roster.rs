@@ -7,7 +7,6 @@ use deunicode::deunicode;
 use itertools::Itertools;
 use womper_classroom::submission::Student;
 
-use super::marks::Marked;
 use crate::cli::table::{save_csv, text_cell};
 use crate::cli::warn;
 
@@ -93,10 +92,14 @@ impl Roster {
     }
 
     /// Every other cell stays as it was, and so does the mark of a student who is not matched.
-    pub(super) fn fill(mut self, marks: &[Marked], out_of: f64, path: &Path) -> anyhow::Result<()> {
-        let mut by_row = marks.iter().into_group_map_by(|it| self.row_of(&it.student));
-        for Marked { student, mark, .. } in by_row.remove(&None).unwrap_or_default() {
-            let (name, mark) = (&student.name, mark.value);
+    pub(super) fn fill(
+        mut self,
+        marks: &[(&Student, f64)],
+        out_of: f64,
+        path: &Path,
+    ) -> anyhow::Result<()> {
+        let mut by_row = marks.iter().into_group_map_by(|(student, _)| self.row_of(student));
+        for (Student { name, .. }, mark) in by_row.remove(&None).unwrap_or_default() {
             warn(format!("{name} has the mark {mark}, but matches no single row of the roster"));
         }
         for row in 1..self.rows.len() {
@@ -110,10 +113,10 @@ impl Roster {
                 [_] if cell.trim().eq_ignore_ascii_case("EX") => {
                     warn(format!("{name} stays excused"))
                 }
-                [only] => *cell = only.mark.value.to_string(),
+                [(_, mark)] => *cell = mark.to_string(),
                 _ => {
                     let all =
-                        found.iter().map(|it| format!("{} ({})", it.student.name, it.mark.value));
+                        found.iter().map(|(student, mark)| format!("{} ({mark})", student.name));
                     warn(format!(
                         "{name} gets no mark, for matching several: {}",
                         all.format(", ")
